@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.25)
+project(keel VERSION 0.1.0 DESCRIPTION "An object system for game engines" LANGUAGES CXX)
+
+# These are off even at the top level, so that installing keel builds and downloads nothing.
+# The presets turn them on.
+option(KEEL_BUILD_EXAMPLES "Build keel's examples" OFF)
+option(KEEL_BUILD_TESTS "Build keel's tests" OFF)
+option(KEEL_BUILD_BENCHMARKS "Build keel's benchmarks" OFF)
+option(KEEL_INSTALL "Install keel's headers and CMake package" ${PROJECT_IS_TOP_LEVEL})
+
+add_library(keel INTERFACE)
+add_library(keel::keel ALIAS keel)
+target_compile_features(keel INTERFACE cxx_std_20)
+target_include_directories(keel INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+
+include(cmake/pfr.cmake)
+if(KEEL_BUILD_EXAMPLES OR KEEL_BUILD_TESTS OR KEEL_BUILD_BENCHMARKS)
+    include(cmake/dependencies.cmake)
+    include(cmake/development.cmake)
+endif()
+keel_use_pfr(keel)
+
+if(KEEL_INSTALL)
+    include(cmake/install.cmake)
+endif()
+if(KEEL_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
+if(KEEL_BUILD_EXAMPLES)
+    add_subdirectory(examples)
+endif()
+if(KEEL_BUILD_BENCHMARKS AND EXISTS "${PROJECT_SOURCE_DIR}/benchmarks/CMakeLists.txt")
+    add_subdirectory(benchmarks)
+endif()

@@ -1,0 +1,27 @@
+# keel_development: what keel's own tests, examples and benchmarks link in place of keel::keel.
+
+option(KEEL_USE_SINGLE_HEADER "Build keel's own programs against the single header" OFF)
+get_filename_component(default_data_folder "${PROJECT_SOURCE_DIR}/../shared/data" ABSOLUTE)
+set(KEEL_DATA_DIR "${default_data_folder}" CACHE PATH
+    "Scenes and class hierarchies; the tests that read them are skipped without it")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+include("${CMAKE_CURRENT_LIST_DIR}/layers.cmake")
+# Every header, as a program names it: keel/core/result.hpp.
+file(GLOB_RECURSE keel_headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/include"
+    "${PROJECT_SOURCE_DIR}/include/*.hpp")
+
+add_library(keel_development INTERFACE)
+target_link_libraries(keel_development INTERFACE keel::keel)
+if(MSVC)
+    target_compile_options(keel_development INTERFACE /W4 /WX /permissive- /utf-8 /bigobj)
+else()
+    target_compile_options(keel_development INTERFACE
+        -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror)
+endif()
+
+if(KEEL_USE_SINGLE_HEADER)
+    include("${CMAKE_CURRENT_LIST_DIR}/single_header.cmake")
+endif()

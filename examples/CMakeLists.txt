@@ -1,0 +1,15 @@
+# Each source here is a whole program, keel_<name>, and a test that it runs without failing.
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS sources)
+    cmake_path(GET source STEM name)
+    add_executable(keel_${name} "${source}")
+    target_link_libraries(keel_${name} PRIVATE keel_development)
+    add_test(NAME examples/${name} COMMAND keel_${name})
+endforeach()
+
+add_custom_target(keel_run_demo COMMAND keel_demo USES_TERMINAL)
+
+if(TARGET TinyGLTF::TinyGLTF AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/gltf/CMakeLists.txt")
+    add_subdirectory(gltf)
+endif()
