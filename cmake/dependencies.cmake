@@ -36,7 +36,7 @@ if(NOT KEEL_PFR_INCLUDE_DIR)
     else()
         # SOURCE_SUBDIR names a folder with no CMakeLists.txt, since only the headers are wanted.
         FetchContent_Declare(pfr GIT_REPOSITORY https://github.com/boostorg/pfr.git
-            GIT_TAG boost-1.87.0 GIT_SHALLOW ON SOURCE_SUBDIR include)
+            GIT_TAG boost-1.88.0 GIT_SHALLOW ON SOURCE_SUBDIR include)
         FetchContent_MakeAvailable(pfr)
         set(pfr_prefix "${pfr_SOURCE_DIR}")
     endif()
