@@ -1,0 +1,24 @@
+# Passes only if the command COMPILE fails on SOURCE and prints the text on the first line of SOURCE.
+
+cmake_minimum_required(VERSION 3.25)
+
+file(READ "${SOURCE}" program)
+if(NOT program MATCHES "^// error: (keel: [^\n]+)")
+    message(FATAL_ERROR "${SOURCE} must begin with // error: keel: <text>")
+endif()
+set(first_line "${CMAKE_MATCH_0}")
+set(expected "${CMAKE_MATCH_1}")
+
+execute_process(COMMAND ${COMPILE} "${SOURCE}"
+    RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE output)
+if(status EQUAL 0)
+    message(FATAL_ERROR "${SOURCE} compiles, but must fail with: ${expected}")
+endif()
+
+# A compiler may quote the first line itself, which proves nothing.
+string(REPLACE "${first_line}" "" diagnostics "${output}")
+string(FIND "${diagnostics}" "${expected}" position)
+if(position EQUAL -1)
+    message(NOTICE "${output}")
+    message(FATAL_ERROR "${SOURCE} fails without the message: ${expected}")
+endif()
