@@ -1,0 +1,49 @@
+# Copies consumer/ to a temporary folder, gives it keel by ROUTE, builds it and runs it. PFR_FOLDER
+# holds the consumer's Boost.PFR; if it is empty, the consumer has only a Boost that is too old.
+# The temporary folder is kept when the test fails.
+
+cmake_minimum_required(VERSION 3.25)
+
+function(run)
+    execute_process(COMMAND ${ARGN} COMMAND_ECHO STDOUT COMMAND_ERROR_IS_FATAL ANY)
+endfunction()
+
+find_path(temporary . PATHS ENV TMPDIR ENV TEMP /tmp NO_DEFAULT_PATH REQUIRED)
+string(RANDOM LENGTH 12 suffix)
+cmake_path(SET work NORMALIZE "${temporary}/keel consumer ${suffix}")
+set(toolchain -G "${GENERATOR}" "-DCMAKE_CXX_COMPILER=${COMPILER}")
+
+file(COPY "${CMAKE_CURRENT_LIST_DIR}/consumer" DESTINATION "${work}")
+file(COPY "${KEEL_FOLDER}/CMakeLists.txt" "${KEEL_FOLDER}/LICENSE" "${KEEL_FOLDER}/cmake"
+    "${KEEL_FOLDER}/include" DESTINATION "${work}/keel")
+
+if(ROUTE STREQUAL "find_package")
+    # keel is installed where PFR is present, and then moved. Neither may leave a trace.
+    file(WRITE "${work}/packager/include/boost/pfr/core_name.hpp" "#error the packager's Boost\n")
+    run("${CMAKE_COMMAND}" -S "${work}/keel" -B "${work}/keel/build" ${toolchain}
+        "-DCMAKE_PREFIX_PATH=${work}/packager")
+    run("${CMAKE_COMMAND}" --install "${work}/keel/build" --prefix "${work}/installed")
+    file(REMOVE_RECURSE "${work}/keel")
+    file(RENAME "${work}/installed" "${work}/prefix")
+elseif(ROUTE STREQUAL "single_header")
+    run("${CMAKE_COMMAND}" "-DOUTPUT=${work}/consumer/keel/keel.hpp"
+        -P "${KEEL_FOLDER}/tools/single_header.cmake")
+endif()
+
+if(PFR_FOLDER)
+    file(COPY "${PFR_FOLDER}/boost/pfr" "${PFR_FOLDER}/boost/pfr.hpp"
+        DESTINATION "${work}/prefix/include/boost")
+    set(expect_pfr 1)
+else()
+    file(WRITE "${work}/prefix/include/boost/pfr.hpp" "#error a Boost older than 1.84\n")
+    file(WRITE "${work}/prefix/include/boost/pfr/core.hpp" "#error a Boost older than 1.84\n")
+    set(expect_pfr 0)
+endif()
+
+# The search for headers is confined to the temporary folder, whatever Boost this machine has.
+run("${CMAKE_COMMAND}" -S "${work}/consumer" -B "${work}/build" ${toolchain}
+    "-DROUTE=${ROUTE}" "-DEXPECT_PFR=${expect_pfr}" "-DCMAKE_PREFIX_PATH=${work}/prefix"
+    "-DCMAKE_FIND_ROOT_PATH=${work}" -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY)
+run("${CMAKE_COMMAND}" --build "${work}/build" --target run)
+
+file(REMOVE_RECURSE "${work}")

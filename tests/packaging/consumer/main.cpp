@@ -1,0 +1,45 @@
+// A user's first program: it saves an object and loads it again.
+
+#include <keel/keel.hpp>
+
+#if EXPECT_PFR
+static_assert(KEEL_HAS_PFR == 1);
+#elif !__has_include(<boost/pfr/core_name.hpp>) // the compiler's own folders may hold a Boost
+static_assert(KEEL_HAS_PFR == 0);
+#endif
+
+namespace {
+
+struct Size {
+    int width = 0;
+
+#if !EXPECT_PFR
+    friend constexpr auto describe(keel::tag<Size>) {
+        return keel::members(keel::member<&Size::width>());
+    }
+#endif
+};
+
+class Crate : public keel::object<Crate> {
+public:
+    Size size;
+
+    friend constexpr auto describe(keel::tag<Crate>) {
+        return keel::members(keel::member<&Crate::size>());
+    }
+};
+
+} // namespace
+
+int main() {
+    const keel::catalog types{keel::registry<Crate>{}};
+    const keel::ref<Crate> crate = keel::make<Crate>();
+    crate->size.width = 7;
+
+    const auto bytes = keel::to_bytes(types, crate);
+    if (!bytes) {
+        return 1;
+    }
+    const auto loaded = keel::from_bytes<keel::ref<Crate>>(types, *bytes);
+    return loaded && (*loaded)->size.width == 7 ? 0 : 1;
+}
