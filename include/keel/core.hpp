@@ -1,0 +1,14 @@
+#pragma once
+
+// Results, errors and the assertion handler.
+
+#include <keel/core/assertion.hpp>
+#include <keel/core/config.hpp>
+#include <keel/core/error.hpp>
+#include <keel/core/hash.hpp>
+#include <keel/core/identity.hpp>
+#include <keel/core/names.hpp>
+#include <keel/core/result.hpp>
+#include <keel/core/signature.hpp>
+#include <keel/core/text.hpp>
+#include <keel/core/type_list.hpp>

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <keel/core/config.hpp>
+
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+
+namespace keel::inline KEEL_ABI {
+
+/// Told of a mistake in the program, such as reading the value of a failed result. Bad data never
+/// comes here: it gives an `error`. The program aborts if the handler returns.
+using assertion_handler = void (*)(const char* message);
+
+namespace detail {
+
+inline void print_assertion(const char* message) {
+    std::fprintf(stderr, "%s\n", message);
+}
+
+inline std::atomic<assertion_handler> current_assertion_handler{&print_assertion};
+
+[[noreturn]] KEEL_COLD inline void fail_assertion(const char* message) {
+    current_assertion_handler.load()(message);
+    std::abort();
+}
+
+/// A precondition that holds in every build.
+constexpr void expects(bool condition, const char* message) {
+    if (!condition) {
+        fail_assertion(message);
+    }
+}
+
+} // namespace detail
+
+/// Replaces the handler, which at first prints to stderr, and gives back the one before.
+inline assertion_handler set_assertion_handler(assertion_handler handler) noexcept {
+    return detail::current_assertion_handler.exchange(
+        handler != nullptr ? handler : &detail::print_assertion);
+}
+
+} // namespace keel::inline KEEL_ABI

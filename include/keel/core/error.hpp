@@ -1,0 +1,71 @@
+#pragma once
+
+#include <keel/core/config.hpp>
+#include <keel/core/text.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+
+namespace keel::inline KEEL_ABI {
+
+/// The kind of an `error`, for code that reacts to it. People read its message.
+enum class errc {
+    file_not_found = 1, ///< There is no such file or folder.
+    io_failed,          ///< The system refused a read or a write.
+    foreign_file,       ///< The bytes are not keel's format.
+    newer_format,       ///< A later version of keel wrote the file.
+    damaged,            ///< The bytes were cut short or changed.
+    wrong_type,         ///< A value or an object is not of the type asked for.
+    unregistered_class, ///< The catalog lacks a class.
+    unknown_name,       ///< A saved field, enumerator or alternative has no place in the program.
+    bad_value,          ///< A value does not fit, or a setter or codec refused it.
+    cannot_create,      ///< A class is abstract, or lacks a constructor or one of its arguments.
+    limit_exceeded,     ///< The data is nested too deeply or is too large.
+    name_clash,         ///< Two catalogs cannot be joined.
+};
+
+/// Why an operation failed, and where.
+class error {
+public:
+    error(errc code, std::string reason) : code_(code), reason_(std::move(reason)) {}
+
+    [[nodiscard]] errc code() const noexcept { return code_; }
+
+    /// What was found and what to do, without the place.
+    [[nodiscard]] const std::string& reason() const noexcept { return reason_; }
+
+    /// The file's path in UTF-8, or empty.
+    [[nodiscard]] const std::string& file() const noexcept { return file_; }
+
+    /// The field, as in `Node.children[2]`, or empty.
+    [[nodiscard]] const std::string& path() const noexcept { return path_; }
+
+    /// The position in the file or the bytes, where one applies.
+    [[nodiscard]] std::optional<std::uint64_t> offset() const noexcept { return offset_; }
+
+    /// Everything on one line: `level.keel: Light.range (offset 412): reason`.
+    [[nodiscard]] std::string message() const {
+        std::string place = path_;
+        if (offset_) {
+            place += path_.empty() ? detail::concatenate("offset ", *offset_)
+                                   : detail::concatenate(" (offset ", *offset_, ")");
+        }
+        return detail::printable(detail::concatenate(file_, file_.empty() ? "" : ": ", place,
+                                                     place.empty() ? "" : ": ", reason_));
+    }
+
+    void set_file(std::string file) { file_ = std::move(file); }
+    void set_path(std::string path) { path_ = std::move(path); }
+    void set_offset(std::uint64_t offset) noexcept { offset_ = offset; }
+
+private:
+    errc code_;
+    std::string reason_;
+    std::string file_;
+    std::string path_;
+    std::optional<std::uint64_t> offset_;
+};
+
+} // namespace keel::inline KEEL_ABI

@@ -1,0 +1,167 @@
+#pragma once
+
+#include <keel/core/assertion.hpp>
+#include <keel/core/config.hpp>
+#include <keel/core/error.hpp>
+
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+namespace keel::inline KEEL_ABI {
+
+template <class T>
+class result;
+
+namespace detail {
+
+/// The half of a result that does not depend on its value.
+class outcome {
+public:
+    using error_type = keel::error;
+
+    [[nodiscard]] bool has_value() const noexcept { return !error_.has_value(); }
+    explicit operator bool() const noexcept { return has_value(); }
+
+    /// The result must have failed.
+    [[nodiscard]] const error_type& error() const& {
+        if (!error_) {
+            fail_assertion("keel: this result has no error; test it first");
+        }
+        return *error_;
+    }
+    [[nodiscard]] error_type error() && { return error(); }
+
+protected:
+    outcome() = default;
+    explicit outcome(error_type failure) : error_(std::move(failure)) {}
+
+    void expect_value() const {
+        if (error_) {
+            fail_assertion(("keel: this result has no value: " + error_->message()).c_str());
+        }
+    }
+
+private:
+    std::optional<error_type> error_;
+};
+
+/// Calls `function`, and gives what it returns, or its returning nothing, as a result.
+template <class Function, class... Value>
+auto result_of_call(Function&& function, Value&&... value) {
+    using returned = std::remove_cvref_t<std::invoke_result_t<Function, Value...>>;
+    if constexpr (std::is_void_v<returned>) {
+        std::forward<Function>(function)(std::forward<Value>(value)...);
+        return result<returned>{};
+    } else {
+        return result<returned>{std::forward<Function>(function)(std::forward<Value>(value)...)};
+    }
+}
+
+} // namespace detail
+
+/// A value or an `error`, shaped like std::expected. Reading the half that is absent goes to the
+/// assertion handler.
+template <class T>
+class [[nodiscard]] result : public detail::outcome {
+public:
+    using value_type = T;
+
+    template <class From = T>
+        requires(!std::is_base_of_v<detail::outcome, std::remove_cvref_t<From>> &&
+                 !std::is_same_v<std::remove_cvref_t<From>, error_type> &&
+                 std::is_convertible_v<From, T>)
+    result(From&& from) : value_(std::in_place, std::forward<From>(from)) {}
+
+    result(error_type failure) : outcome(std::move(failure)) {}
+
+    [[nodiscard]] T& value() & { return held(*this); }
+    [[nodiscard]] const T& value() const& { return held(*this); }
+    /// By value, so that `for (auto& item : *load<...>(...))` does not outlive it.
+    [[nodiscard]] T value() && { return std::move(held(*this)); }
+
+    T& operator*() & { return held(*this); }
+    const T& operator*() const& { return held(*this); }
+    T operator*() && { return std::move(held(*this)); }
+    T* operator->() { return &held(*this); }
+    const T* operator->() const { return &held(*this); }
+
+    template <class Fallback = T>
+    [[nodiscard]] T value_or(Fallback&& fallback) const& {
+        return value_.value_or(std::forward<Fallback>(fallback));
+    }
+    template <class Fallback = T>
+    [[nodiscard]] T value_or(Fallback&& fallback) && {
+        return std::move(value_).value_or(std::forward<Fallback>(fallback));
+    }
+
+    /// Passes the value to `next`, which returns a result. An error passes through.
+    template <class Function>
+    auto and_then(Function&& next) const& -> std::invoke_result_t<Function, const T&> {
+        return has_value() ? std::forward<Function>(next)(**this) : error();
+    }
+    template <class Function>
+    auto and_then(Function&& next) && -> std::invoke_result_t<Function, T> {
+        return has_value() ? std::forward<Function>(next)(std::move(**this)) : error();
+    }
+
+    /// Like `and_then`, for a function that cannot fail.
+    template <class Function>
+    auto transform(Function&& change) const& {
+        return has_value() ? detail::result_of_call(std::forward<Function>(change), **this)
+                           : error();
+    }
+    template <class Function>
+    auto transform(Function&& change) && {
+        return has_value()
+                   ? detail::result_of_call(std::forward<Function>(change), std::move(**this))
+                   : error();
+    }
+
+    /// Passes the error to `recover`, which returns a result. A value passes through.
+    template <class Function>
+    result or_else(Function&& recover) const& {
+        return has_value() ? *this : result(std::forward<Function>(recover)(error()));
+    }
+    template <class Function>
+    result or_else(Function&& recover) && {
+        return has_value() ? std::move(*this) : result(std::forward<Function>(recover)(error()));
+    }
+
+private:
+    static auto& held(auto& self) {
+        self.expect_value();
+        return *self.value_; // NOLINT(bugprone-unchecked-optional-access): checked just above
+    }
+
+    std::optional<T> value_;
+};
+
+/// Success or an `error`.
+template <>
+class [[nodiscard]] result<void> : public detail::outcome {
+public:
+    using value_type = void;
+
+    result() = default;
+    result(error_type failure) : outcome(std::move(failure)) {}
+
+    void value() const { expect_value(); }
+
+    template <class Function>
+    auto and_then(Function&& next) const -> std::invoke_result_t<Function> {
+        return has_value() ? std::forward<Function>(next)() : error();
+    }
+
+    template <class Function>
+    auto transform(Function&& change) const {
+        return has_value() ? detail::result_of_call(std::forward<Function>(change)) : error();
+    }
+
+    template <class Function>
+    result or_else(Function&& recover) const {
+        return has_value() ? *this : result(std::forward<Function>(recover)(error()));
+    }
+};
+
+} // namespace keel::inline KEEL_ABI

@@ -1,0 +1,41 @@
+#pragma once
+
+// Declarations for headers that only name keel's types.
+
+#include <keel/core/config.hpp>
+
+namespace keel::inline KEEL_ABI {
+
+class any_object;
+class byte_buffer;
+class catalog;
+class class_info;
+class error;
+class load_context;
+class type_info;
+
+template <class Self, class... Bases>
+class object;
+
+template <class Self, class... Bases>
+class facet;
+
+template <class T>
+class ref;
+
+template <class T>
+class weak;
+
+template <class T>
+class shared_array;
+
+template <class T>
+class result;
+
+template <class T>
+struct tag;
+
+template <class... Entries>
+struct registry;
+
+} // namespace keel::inline KEEL_ABI

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <keel/core/config.hpp>
+#include <keel/core/type_list.hpp>
+#include <keel/object/any_object.hpp>
+
+#include <type_traits>
+
+// What the compiler knows of a class's bases.
+
+namespace keel::inline KEEL_ABI::detail {
+
+template <class T>
+concept object_class = std::is_base_of_v<any_object, T>;
+
+template <class T>
+concept facet_class = std::is_base_of_v<keel_any_facet, T> && !object_class<T>;
+
+template <class T>
+concept keel_class = object_class<T> || facet_class<T>;
+
+/// The arguments of `object<Self, Bases...>` or `facet<Self, Bases...>`, sorted by role.
+template <class Self, class... Bases>
+struct declaration {
+    using self = Self;
+    using parents = joined<kept_if<object_class<Bases>, Bases>...>;
+    using facets = joined<kept_if<facet_class<Bases>, Bases>...>;
+    using data = joined<kept_if<!keel_class<Bases>, Bases>...>;
+    using parent = type_at<0, joined<parents, type_list<any_object>>>;
+};
+
+/// Whether T names itself in an `object` or `facet` base, and so has a type of its own.
+template <class T>
+concept declared =
+    std::is_same_v<T, any_object> || std::is_same_v<typename T::keel_declaration::self, T>;
+
+/// True, or the one message for a class that keel would take for another.
+template <class T>
+constexpr bool require_declared() noexcept {
+    if constexpr (!requires { sizeof(T); }) {
+        static_assert(always_false<T>, "keel: this class is incomplete here; include its header");
+    } else if constexpr (object_class<T>) {
+        static_assert(declared<T>, "keel: this class derives from a keel object directly; write "
+                                   "class X : public keel::object<X, Parent>");
+    } else if constexpr (facet_class<T>) {
+        static_assert(declared<T>, "keel: this class derives from a facet directly; write "
+                                   "class X : public keel::facet<X, Base>");
+    } else {
+        static_assert(always_false<T>, "keel: this type is neither an object nor a facet; write "
+                                       "class X : public keel::object<X>");
+    }
+    return declared<T>;
+}
+
+template <class T>
+using parent_of = typename T::keel_declaration::parent;
+
+template <class T>
+using direct_facets_of = typename T::keel_declaration::facets;
+
+template <class T>
+struct ancestry;
+
+/// T and every class and facet that it is, but for `any_object`: each once, after its own bases,
+/// and the parent's line before the facets'.
+template <class T>
+using lineage_of = typename ancestry<T>::lineage;
+
+template <class... Facets>
+merged<lineage_of<Facets>...> merge_lineages(type_list<Facets...>);
+
+template <class T>
+struct ancestry {
+    using inherited = lineage_of<parent_of<T>>;
+    using facet_lineage = decltype(detail::merge_lineages(direct_facets_of<T>{}));
+    using lineage = joined<decltype(inherited{} | facet_lineage{}), type_list<T>>;
+};
+
+template <>
+struct ancestry<any_object> {
+    using lineage = type_list<>;
+};
+
+} // namespace keel::inline KEEL_ABI::detail

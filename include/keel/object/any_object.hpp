@@ -1,0 +1,97 @@
+#pragma once
+
+#include <keel/core/assertion.hpp>
+#include <keel/core/config.hpp>
+#include <keel/core/identity.hpp>
+#include <keel/object/allocator.hpp>
+#include <keel/object/counter.hpp>
+#include <keel/object/side_block.hpp>
+#include <keel/object/type_info.hpp>
+
+#include <atomic>
+#include <cstddef>
+#include <new>
+
+namespace keel::inline KEEL_ABI {
+namespace detail {
+
+inline constexpr type_identity root_identity{"keel::any_object"};
+inline constexpr type_info root_type{root_identity, {}, {}, false};
+
+/// All that keel keeps in an object.
+struct object_state {
+    const type_info* type = &root_type;
+    shared_value<side_block*> side{nullptr};
+    counter count;
+
+    /// Expires the weak handles. No other thread can be adding the block by now.
+    void cut_ties() noexcept {
+        if (side_block* const block = side.load(std::memory_order_acquire)) {
+            side.store(nullptr, std::memory_order_relaxed);
+            block->expire();
+            keel_release(*block);
+        }
+    }
+
+    KEEL_NOINLINE void end() noexcept {
+        cut_ties();
+        expects(count.owners() == 1, "keel: an object was destroyed while a ref still points at "
+                                     "it; a ref must not outlive a stack object or a destructor");
+    }
+};
+
+} // namespace detail
+
+/// The root of every object class. Derive from `keel::object`, not from this.
+///
+/// The count starts at one and `make` adopts it. So a `ref` to an object on the stack, or to `this`
+/// in a constructor, adds to a count that never falls to zero, and frees nothing.
+class any_object {
+public:
+    /// Runs once after a load has filled every object of the file; in a tree, children first.
+    virtual void on_loaded() {}
+
+    static void* operator new(std::size_t) = delete;   // keel: create objects with keel::make<T>()
+    static void* operator new[](std::size_t) = delete; // keel: create objects with keel::make<T>()
+
+    friend detail::object_state& keel_state(const any_object& target) noexcept {
+        return target.keel_state_;
+    }
+
+    friend void keel_delete(const any_object& target) noexcept { delete &target; }
+
+protected:
+    any_object() = default;
+
+    /// A copy is a new object, with its own count and no weak handles.
+    any_object(const any_object&) noexcept {}
+    // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it assigns nothing
+    any_object& operator=(const any_object&) noexcept { return *this; }
+
+    virtual ~any_object() { keel_state_.end(); }
+
+    static void operator delete(void* memory, std::size_t size) noexcept {
+        detail::free_object(memory, size, detail::default_alignment);
+    }
+    static void operator delete(void* memory, std::size_t size, std::align_val_t align) noexcept {
+        detail::free_object(memory, size, static_cast<std::size_t>(align));
+    }
+
+private:
+    mutable detail::object_state keel_state_;
+};
+
+namespace detail {
+
+/// The root of every facet. A virtual base, so an object has one however many facets it has.
+class keel_any_facet {
+public:
+    virtual ~keel_any_facet() = default;
+
+    /// The object that this facet is part of. Null before that object's construction begins, and
+    /// in a class that is no object, such as a mock.
+    [[nodiscard]] virtual const any_object* keel_owner() const noexcept { return nullptr; }
+};
+
+} // namespace detail
+} // namespace keel::inline KEEL_ABI

@@ -1,0 +1,130 @@
+#pragma once
+
+#include <keel/core/config.hpp>
+
+#include <atomic>
+#include <cstdint>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+#if defined(KEEL_SINGLE_THREADED)
+
+/// The part of std::atomic that keel uses, on a plain value.
+template <class T>
+class shared_value {
+public:
+    constexpr shared_value(T value) noexcept : value_(value) {}
+
+    [[nodiscard]] T load(std::memory_order) const noexcept { return value_; }
+    void store(T value, std::memory_order) noexcept { value_ = value; }
+    T fetch_add(T amount, std::memory_order) noexcept {
+        return std::exchange(value_, value_ + amount);
+    }
+    T fetch_sub(T amount, std::memory_order) noexcept {
+        return std::exchange(value_, value_ - amount);
+    }
+    bool compare_exchange_strong(T& expected, T desired, std::memory_order) noexcept {
+        if (value_ != expected) {
+            expected = value_;
+            return false;
+        }
+        value_ = desired;
+        return true;
+    }
+
+private:
+    T value_;
+};
+
+#else
+
+template <class T>
+using shared_value = std::atomic<T>;
+
+#endif
+
+/// How many owners something has. It starts with one: whoever made it.
+class counter {
+public:
+    /// Relaxed: the caller is an owner already, so nothing can end meanwhile.
+    void retain() noexcept { value_.fetch_add(1, std::memory_order_relaxed); }
+
+    /// Whether that was the last owner. Release publishes this owner's writes, and acquire shows
+    /// everyone's to the one who goes on to destroy.
+    [[nodiscard]] bool release() noexcept {
+        return value_.fetch_sub(1, std::memory_order_acq_rel) == 1;
+    }
+
+    /// Adds an owner unless the last has left. Acquire: the caller, unlike in `retain`, has no
+    /// other link to the writes of owners who have left.
+    [[nodiscard]] bool try_retain() noexcept {
+        std::uint32_t seen = value_.load(std::memory_order_relaxed);
+        while (seen != 0 && seen < ending) {
+            if (value_.compare_exchange_strong(seen, seen + 1, std::memory_order_acquire)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /// Makes the destroyer the one owner, so that handles made in a destructor never reach zero.
+    void begin_ending() noexcept { value_.store(ending + 1, std::memory_order_relaxed); }
+
+    [[nodiscard]] bool is_ending() const noexcept {
+        return value_.load(std::memory_order_relaxed) >= ending;
+    }
+
+    [[nodiscard]] std::uint32_t owners() const noexcept {
+        return value_.load(std::memory_order_relaxed) & ~ending;
+    }
+
+private:
+    static constexpr std::uint32_t ending = 1U << 31U;
+
+    shared_value<std::uint32_t> value_{1};
+};
+
+/// Owns one count of a Target, which provides `keel_retain` and `keel_release` for argument
+/// lookup. The storage of `ref`, `weak` and `shared_array`.
+template <class Target>
+class counted_ptr {
+public:
+    constexpr counted_ptr() noexcept = default;
+
+    /// Takes over a count that the caller holds.
+    static counted_ptr adopt(Target* target) noexcept {
+        counted_ptr made;
+        made.target_ = target;
+        return made;
+    }
+
+    explicit counted_ptr(Target* target) noexcept : target_(target) {
+        if (target_ != nullptr) {
+            keel_retain(*target_);
+        }
+    }
+
+    counted_ptr(const counted_ptr& other) noexcept : counted_ptr(other.target_) {}
+    counted_ptr(counted_ptr&& other) noexcept : target_(other.detach()) {}
+
+    /// The old target is released last, so `other` may be this handle, or live inside that target.
+    counted_ptr& operator=(counted_ptr other) noexcept {
+        std::swap(target_, other.target_);
+        return *this;
+    }
+
+    ~counted_ptr() {
+        if (target_ != nullptr) {
+            keel_release(*target_);
+        }
+    }
+
+    [[nodiscard]] Target* get() const noexcept { return target_; }
+    [[nodiscard]] Target* detach() noexcept { return std::exchange(target_, nullptr); }
+
+private:
+    Target* target_ = nullptr;
+};
+
+} // namespace keel::inline KEEL_ABI::detail

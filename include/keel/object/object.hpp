@@ -1,0 +1,135 @@
+#pragma once
+
+#include <keel/core/config.hpp>
+#include <keel/core/type_list.hpp>
+#include <keel/object/ancestry.hpp>
+#include <keel/object/any_object.hpp>
+#include <keel/object/type_tables.hpp>
+
+#include <cstddef>
+
+// The bases that user classes derive from. The name of a base or a member here is visible inside
+// those classes, so each starts with keel_.
+
+// Ends a class on its own alignment. Otherwise a derived class may place a member in the padding,
+// and its size would not show that it added data. MSVC never does that.
+#if defined(_MSC_VER)
+#define KEEL_CLOSE_PADDING(alignment) static_assert(true)
+#else
+#define KEEL_CLOSE_PADDING(alignment) [[gnu::aligned(alignment)]] char : 0
+#endif
+
+// UBSan takes a cast from a base to a class that is still being constructed for a wrong one.
+#if defined(_MSC_VER)
+#define KEEL_CASTS_IN_CONSTRUCTION
+#else
+#define KEEL_CASTS_IN_CONSTRUCTION __attribute__((no_sanitize("vptr")))
+#endif
+
+namespace keel::inline KEEL_ABI {
+namespace detail {
+
+template <class... Types>
+inline constexpr std::size_t joint_alignment = [] {
+    std::size_t alignment = alignof(void*);
+    ((alignment = alignof(Types) > alignment ? alignof(Types) : alignment), ...);
+    return alignment;
+}();
+
+/// Keeps an object's type in step with its construction and destruction, as the compiler does its
+/// vtable. It is a base, so that every constructor of Object, inherited or implicit, runs it.
+template <class Object>
+class keel_stamp {
+protected:
+    keel_stamp() noexcept { keel_set(own_type<typename Object::keel_declaration::self>); }
+    keel_stamp(const keel_stamp&) noexcept : keel_stamp() {}
+    keel_stamp& operator=(const keel_stamp&) = default;
+    ~keel_stamp() { keel_set(type_info_of<parent_of<Object>>()); }
+
+private:
+    KEEL_CASTS_IN_CONSTRUCTION void keel_set(const type_info& type) noexcept {
+        keel_state(*static_cast<Object*>(this)).type = &type;
+    }
+};
+
+template <class Self, class Data, class Facets>
+struct keel_parts;
+
+/// The bases other than the parent. Data starts at zero, whichever constructor runs.
+template <class Self, class... Data, class... Facets>
+struct KEEL_EMPTY_BASES keel_parts<Self, type_list<Data...>, type_list<Facets...>>
+    : Data..., virtual Facets... {
+    keel_parts()
+        requires(std::is_default_constructible_v<Data> && ...)
+        : Data()... {}
+};
+
+template <class Declaration>
+using parts_of = keel_parts<typename Declaration::self, typename Declaration::data,
+                            typename Declaration::facets>;
+
+template <class Base>
+constexpr bool require_base() noexcept {
+    if constexpr (keel_class<Base>) {
+        return require_declared<Base>();
+    } else {
+        static_assert(std::is_default_constructible_v<Base>,
+                      "keel: a data base needs a default constructor; make it a member instead");
+        return true;
+    }
+}
+
+} // namespace detail
+
+/// The base of a counted, castable class. Self is that class. Bases are, in any order: at most one
+/// object class as the parent, facets, and plain structs whose fields the class takes on.
+///
+///     class Door : public keel::object<Door, Spatial, Usable, DoorData> {
+///     public:
+///         explicit Door(std::string name) : object(std::move(name)) {}  // Spatial's constructor
+///     };
+template <class Self, class... Bases>
+class KEEL_EMPTY_BASES object : public detail::declaration<Self, Bases...>::parent,
+                                public detail::parts_of<detail::declaration<Self, Bases...>>,
+                                public detail::keel_stamp<object<Self, Bases...>> {
+public:
+    using keel_declaration = detail::declaration<Self, Bases...>;
+    using keel_base = object;
+    using keel_parent = typename keel_declaration::parent;
+    using keel_parent::keel_parent;
+
+    /// Overrides the function of the facets, if there are any.
+    // NOLINTNEXTLINE(modernize-use-override)
+    [[nodiscard]] const any_object* keel_owner() const noexcept { return this; }
+
+private:
+    static_assert(keel_declaration::parents::size <= 1,
+                  "keel: a class has one counted parent; make the others facets");
+    static_assert((detail::require_base<Bases>() && ...));
+
+    KEEL_CLOSE_PADDING((detail::joint_alignment<Bases...>));
+};
+
+/// The base of an interface or mix-in that objects can have any number of, and be cast to. Bases
+/// are other facets and plain structs. An object that reaches a facet by two paths has it once.
+///
+///     class Usable : public keel::facet<Usable> {
+///     public:
+///         virtual void use() = 0;
+///     };
+template <class Self, class... Bases>
+class facet : public virtual detail::keel_any_facet,
+              public detail::parts_of<detail::declaration<Self, Bases...>> {
+public:
+    using keel_declaration = detail::declaration<Self, Bases...>;
+    using keel_base = facet;
+
+private:
+    static_assert(keel_declaration::parents::size == 0,
+                  "keel: a facet cannot derive from an object class; make it a keel::object");
+    static_assert((detail::require_base<Bases>() && ...));
+
+    KEEL_CLOSE_PADDING((detail::joint_alignment<Bases...>));
+};
+
+} // namespace keel::inline KEEL_ABI

@@ -1,0 +1,141 @@
+#pragma once
+
+#include <keel/core/config.hpp>
+#include <keel/core/type_list.hpp>
+#include <keel/object/any_object.hpp>
+#include <keel/object/cast.hpp>
+#include <keel/object/counter.hpp>
+#include <keel/object/lifetime.hpp>
+
+#include <compare>
+#include <cstddef>
+#include <string_view> // the cheapest header that declares std::hash
+#include <type_traits>
+#include <utility>
+
+namespace keel::inline KEEL_ABI {
+namespace detail {
+
+using object_ptr = counted_ptr<any_object>;
+
+/// Lets keel reach the untyped pointer inside a handle.
+struct handles {
+    template <class Handle>
+    static auto& pointer(Handle& handle) noexcept {
+        return handle.pointer_;
+    }
+
+    template <class Handle, class Pointer>
+    static Handle wrap(Pointer pointer) noexcept {
+        Handle handle;
+        handle.pointer_ = std::move(pointer);
+        return handle;
+    }
+};
+
+} // namespace detail
+
+/// Shares the ownership of an object, through its class, a base or a facet. It is one pointer and
+/// reads like std::shared_ptr. T may be incomplete wherever the object itself is not reached.
+template <class T>
+class ref {
+public:
+    using element_type = T;
+
+    constexpr ref() noexcept = default;
+    constexpr ref(std::nullptr_t) noexcept {}
+
+    /// The count is in the object, so any pointer to a live one will do, `this` included.
+    template <class From>
+        requires std::is_convertible_v<From*, T*>
+    ref(From* target) noexcept : pointer_(detail::root_of(target)) {}
+
+    template <class From>
+        requires std::is_convertible_v<From*, T*>
+    ref(const ref<From>& other) noexcept : pointer_(detail::handles::pointer(other)) {}
+
+    template <class From>
+        requires std::is_convertible_v<From*, T*>
+    ref(ref<From>&& other) noexcept : pointer_(std::move(detail::handles::pointer(other))) {}
+
+    [[nodiscard]] T* get() const noexcept { return detail::known_part<T>(pointer_.get()); }
+    T& operator*() const noexcept { return *get(); }
+    T* operator->() const noexcept { return get(); }
+    explicit operator bool() const noexcept { return pointer_.get() != nullptr; }
+
+    [[nodiscard]] long use_count() const noexcept {
+        return *this ? static_cast<long>(keel_state(*pointer_.get()).count.owners()) : 0;
+    }
+
+    void reset(ref replacement = nullptr) noexcept { *this = std::move(replacement); }
+    void swap(ref& other) noexcept { std::swap(pointer_, other.pointer_); }
+
+    /// Empties the handle and hands its count to the caller, to pass through C code as a plain
+    /// pointer. `keel::adopt` takes it back.
+    [[nodiscard]] T* detach() noexcept { return detail::known_part<T>(pointer_.detach()); }
+
+    /// Handles are equal if they reach one object, whatever their types.
+    template <class Other>
+    bool operator==(const ref<Other>& other) const noexcept {
+        return pointer_.get() == detail::handles::pointer(other).get();
+    }
+
+    template <class Other>
+    bool operator==(Other* other) const noexcept {
+        return pointer_.get() == detail::root_of(other);
+    }
+
+    bool operator==(std::nullptr_t) const noexcept { return !*this; }
+
+    /// By address, so the order differs from run to run.
+    template <class Other>
+    std::strong_ordering operator<=>(const ref<Other>& other) const noexcept {
+        return std::compare_three_way{}(pointer_.get(), detail::handles::pointer(other).get());
+    }
+
+private:
+    friend detail::handles;
+
+    detail::object_ptr pointer_;
+};
+
+template <class T>
+ref(T*) -> ref<T>;
+
+/// Takes back the count that `ref::detach` gave out.
+template <class T>
+[[nodiscard]] ref<T> adopt(T* target) noexcept {
+    return detail::handles::wrap<ref<T>>(detail::object_ptr::adopt(detail::root_of(target)));
+}
+
+template <class T, class From>
+[[nodiscard]] bool is(const ref<From>& source) noexcept {
+    return keel::is<T>(detail::handles::pointer(source).get());
+}
+
+template <class T, class From>
+[[nodiscard]] bool is_exactly(const ref<From>& source) noexcept {
+    return keel::is_exactly<T>(detail::handles::pointer(source).get());
+}
+
+/// A handle to the same object as a T, or an empty one.
+template <class T, class From>
+[[nodiscard]] ref<detail::const_like<From, T>> cast(const ref<From>& source) noexcept {
+    using made = ref<detail::const_like<From, T>>;
+    return keel::is<T>(source) ? detail::handles::wrap<made>(detail::handles::pointer(source))
+                               : made{};
+}
+
+template <class T, class From>
+[[nodiscard]] ref<detail::const_like<From, T>> unchecked_cast(const ref<From>& source) {
+    return keel::unchecked_cast<T>(detail::handles::pointer(source).get());
+}
+
+} // namespace keel::inline KEEL_ABI
+
+template <class T>
+struct std::hash<keel::ref<T>> {
+    std::size_t operator()(const keel::ref<T>& handle) const noexcept {
+        return std::hash<const void*>{}(keel::detail::handles::pointer(handle).get());
+    }
+};

@@ -1,0 +1,159 @@
+#pragma once
+
+#include <keel/core/assertion.hpp>
+#include <keel/core/config.hpp>
+#include <keel/object/allocator.hpp>
+#include <keel/object/counter.hpp>
+#include <keel/object/ref.hpp>
+
+#include <compare>
+#include <cstddef>
+#include <initializer_list>
+#include <new>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+namespace keel::inline KEEL_ABI {
+namespace detail {
+
+/// The head of one allocation, with the elements behind it.
+struct array_block {
+    counter owners;
+    std::size_t size = 0;
+    std::size_t alignment = 0;
+    void* elements = nullptr;
+    void (*destroy_elements)(array_block&) noexcept = nullptr; // null where there is nothing to do
+
+    friend void keel_retain(array_block& block) noexcept { block.owners.retain(); }
+
+    friend void keel_release(array_block& block) noexcept {
+        if (block.owners.release()) {
+            block.destroy();
+        }
+    }
+
+    KEEL_NOINLINE void destroy() noexcept {
+        if (destroy_elements != nullptr) {
+            destroy_elements(*this);
+        }
+        free_memory(this, alignment);
+    }
+};
+
+using array_ptr = counted_ptr<array_block>;
+
+/// Room for `capacity` elements, none of them made yet.
+template <class T>
+array_ptr allocate_array(std::size_t capacity) {
+    constexpr std::size_t head = (sizeof(array_block) + alignof(T) - 1) / alignof(T) * alignof(T);
+    expects(capacity <= (~std::size_t{0} - head) / sizeof(T), "keel: a shared_array is too large");
+    void* const memory = allocate_memory(head + (capacity * sizeof(T)), alignof(T));
+    auto* const block = ::new (memory) array_block;
+    block->alignment = alignof(T);
+    block->elements = static_cast<std::byte*>(memory) + head;
+    if constexpr (!std::is_trivially_destructible_v<T>) {
+        block->destroy_elements = [](array_block& full) noexcept {
+            while (full.size != 0) {
+                static_cast<T*>(full.elements)[--full.size].~T();
+            }
+        };
+    }
+    return array_ptr::adopt(block);
+}
+
+/// Makes the next element. The block counts it only once it is whole.
+template <class T, class... Arguments>
+T& append_element(array_block& block, Arguments&&... arguments) {
+    void* const place = static_cast<T*>(block.elements) + block.size;
+    T* const made = ::new (place) T(std::forward<Arguments>(arguments)...);
+    ++block.size;
+    return *made;
+}
+
+} // namespace detail
+
+/// An array that never changes, and whose copies share one allocation: for vertices, keyframes and
+/// the like. A file holds it once however many fields share it, and they share it again on load.
+template <class T>
+class shared_array {
+public:
+    using value_type = T;
+    using size_type = std::size_t;
+    using iterator = const T*;
+    using const_iterator = const T*;
+
+    constexpr shared_array() noexcept = default;
+
+    shared_array(std::initializer_list<T> elements)
+        : shared_array(std::span<const T>{elements.begin(), elements.size()}) {}
+
+    /// Copies the elements of a vector, a span or any other sized range.
+    template <class Range>
+        requires(!std::is_same_v<Range, shared_array>) &&
+                requires(const Range& range) { std::size(range), T(*std::begin(range)); }
+    explicit shared_array(const Range& elements) {
+        if (std::size(elements) != 0) {
+            pointer_ = detail::allocate_array<T>(std::size(elements));
+            for (const auto& each : elements) {
+                detail::append_element<T>(*pointer_.get(), each);
+            }
+        }
+    }
+
+    /// Builds the elements in place: element `index` is `generate(index)`.
+    template <class Generator>
+        requires std::is_invocable_r_v<T, Generator&, std::size_t>
+    shared_array(std::size_t count, Generator generate) {
+        if (count != 0) {
+            pointer_ = detail::allocate_array<T>(count);
+            for (std::size_t index = 0; index < count; ++index) {
+                detail::append_element<T>(*pointer_.get(), generate(index));
+            }
+        }
+    }
+
+    [[nodiscard]] const T* data() const noexcept {
+        return empty() ? nullptr : static_cast<const T*>(pointer_.get()->elements);
+    }
+    [[nodiscard]] std::size_t size() const noexcept { return empty() ? 0 : pointer_.get()->size; }
+    [[nodiscard]] bool empty() const noexcept { return pointer_.get() == nullptr; }
+    [[nodiscard]] const T* begin() const noexcept { return data(); }
+    [[nodiscard]] const T* end() const noexcept { return data() + size(); }
+
+    const T& operator[](std::size_t index) const noexcept {
+        return static_cast<const T*>(pointer_.get()->elements)[index];
+    }
+
+    [[nodiscard]] long use_count() const noexcept {
+        return empty() ? 0 : static_cast<long>(pointer_.get()->owners.owners());
+    }
+
+    void reset() noexcept { pointer_ = {}; }
+
+    /// As with the other handles, arrays are equal if they are the same array.
+    bool operator==(const shared_array& other) const noexcept {
+        return pointer_.get() == other.pointer_.get();
+    }
+
+    std::strong_ordering operator<=>(const shared_array& other) const noexcept {
+        return std::compare_three_way{}(pointer_.get(), other.pointer_.get());
+    }
+
+private:
+    friend detail::handles;
+
+    detail::array_ptr pointer_;
+};
+
+template <class Range>
+shared_array(const Range&) -> shared_array<typename Range::value_type>;
+
+} // namespace keel::inline KEEL_ABI
+
+template <class T>
+struct std::hash<keel::shared_array<T>> {
+    std::size_t operator()(const keel::shared_array<T>& handle) const noexcept {
+        return std::hash<const void*>{}(keel::detail::handles::pointer(handle).get());
+    }
+};

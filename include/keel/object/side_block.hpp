@@ -1,0 +1,70 @@
+#pragma once
+
+#include <keel/core/config.hpp>
+#include <keel/object/counter.hpp>
+
+#include <atomic>
+#include <cstdint>
+
+namespace keel::inline KEEL_ABI {
+
+class any_object;
+
+namespace detail {
+
+/// What few objects need, made on first use. The object and its weak handles own it together, so
+/// it outlives the object and can tell them that the object is gone.
+class side_block {
+public:
+    side_block(any_object& target, counter& target_count) noexcept
+        : target_(&target), target_count_(&target_count) {}
+
+    /// The object's address, which is only an address once the block has expired.
+    [[nodiscard]] const any_object* target() const noexcept { return target_; }
+
+    [[nodiscard]] bool expired() const noexcept {
+        return visitors_.load(std::memory_order_acquire) >= closed;
+    }
+
+    /// The object with one more count, or null. The count lives in the object, so a visitor signs
+    /// in before touching it, and `expire` waits for those inside to leave.
+    [[nodiscard]] any_object* lock() noexcept {
+        if (expired()) {
+            return nullptr;
+        }
+        // Acquire and release keep the use of the count between signing in and signing out.
+        const bool locked = visitors_.fetch_add(1, std::memory_order_acquire) < closed &&
+                            target_count_->try_retain();
+        visitors_.fetch_sub(1, std::memory_order_release);
+        return locked ? target_ : nullptr;
+    }
+
+    /// After this, nothing reaches the object through the block.
+    void expire() noexcept {
+        visitors_.fetch_add(closed, std::memory_order_acq_rel);
+        while (visitors_.load(std::memory_order_acquire) != closed) {
+            // A visitor is a few instructions from leaving, and no new one stays.
+        }
+    }
+
+    friend void keel_retain(side_block& block) noexcept { block.owners_.retain(); }
+
+    friend void keel_release(side_block& block) noexcept {
+        if (block.owners_.release()) {
+            block.destroy();
+        }
+    }
+
+private:
+    KEEL_NOINLINE void destroy() noexcept { delete this; }
+
+    static constexpr std::uint32_t closed = 1U << 31U;
+
+    any_object* target_;
+    counter* target_count_;
+    counter owners_;
+    shared_value<std::uint32_t> visitors_{0};
+};
+
+} // namespace detail
+} // namespace keel::inline KEEL_ABI

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <keel/core/config.hpp>
+#include <keel/object/cast.hpp>
+#include <keel/object/counter.hpp>
+#include <keel/object/lifetime.hpp>
+#include <keel/object/ref.hpp>
+#include <keel/object/side_block.hpp>
+
+#include <compare>
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+namespace keel::inline KEEL_ABI {
+namespace detail {
+
+using weak_ptr = counted_ptr<side_block>;
+
+inline weak_ptr observe(any_object* target) {
+    return weak_ptr{target == nullptr ? nullptr : side_block_of(*target)};
+}
+
+} // namespace detail
+
+/// Knows an object without keeping it alive. It is one pointer and reads like std::weak_ptr. It
+/// expires before the object's first destructor runs, and does not hold on to the object's memory.
+template <class T>
+class weak {
+public:
+    using element_type = T;
+
+    constexpr weak() noexcept = default;
+    constexpr weak(std::nullptr_t) noexcept {}
+
+    template <class From>
+        requires std::is_convertible_v<From*, T*>
+    weak(From* target) : pointer_(detail::observe(detail::root_of(target))) {}
+
+    template <class From>
+        requires std::is_convertible_v<From*, T*>
+    weak(const ref<From>& target)
+        : pointer_(detail::observe(detail::handles::pointer(target).get())) {}
+
+    template <class From>
+        requires std::is_convertible_v<From*, T*>
+    weak(const weak<From>& other) noexcept : pointer_(detail::handles::pointer(other)) {}
+
+    /// The object, or an empty handle. Safe while another thread drops the last `ref`.
+    [[nodiscard]] ref<T> lock() const noexcept {
+        detail::side_block* const block = pointer_.get();
+        return detail::handles::wrap<ref<T>>(
+            detail::object_ptr::adopt(block == nullptr ? nullptr : block->lock()));
+    }
+
+    [[nodiscard]] bool expired() const noexcept {
+        return pointer_.get() == nullptr || pointer_.get()->expired();
+    }
+
+    [[nodiscard]] long use_count() const noexcept {
+        const ref<T> held = lock();
+        return held ? held.use_count() - 1 : 0;
+    }
+
+    void reset() noexcept { pointer_ = {}; }
+    void swap(weak& other) noexcept { std::swap(pointer_, other.pointer_); }
+
+    /// Equality, order and hash stay the same when the object dies, so a weak handle is a sound
+    /// key.
+    template <class Other>
+    bool operator==(const weak<Other>& other) const noexcept {
+        return pointer_.get() == detail::handles::pointer(other).get();
+    }
+
+    template <class Other>
+    std::strong_ordering operator<=>(const weak<Other>& other) const noexcept {
+        return std::compare_three_way{}(pointer_.get(), detail::handles::pointer(other).get());
+    }
+
+private:
+    friend detail::handles;
+
+    detail::weak_ptr pointer_;
+};
+
+template <class T>
+weak(T*) -> weak<T>;
+
+template <class T>
+weak(ref<T>) -> weak<T>;
+
+} // namespace keel::inline KEEL_ABI
+
+template <class T>
+struct std::hash<keel::weak<T>> {
+    std::size_t operator()(const keel::weak<T>& handle) const noexcept {
+        return std::hash<const void*>{}(keel::detail::handles::pointer(handle).get());
+    }
+};
