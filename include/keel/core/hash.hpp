@@ -2,6 +2,9 @@
 
 #include <keel/core/config.hpp>
 
+#include <array>
+#include <bit>
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
 
@@ -17,5 +20,46 @@ constexpr std::uint64_t hash_name(std::string_view name, std::uint64_t seed = 0)
     hash = (hash ^ (hash >> 27U)) * 0x94D049BB133111EBU;
     return hash ^ (hash >> 31U);
 }
+
+/// A set of hashes with a fixed capacity, for work at compile time that must not be quadratic.
+template <std::size_t Capacity>
+class hash_set {
+public:
+    /// The hash's number, counting different hashes from zero in the order that they came.
+    constexpr std::size_t insert(std::uint64_t hash) noexcept {
+        entry& found = entries_[place_of(hash)];
+        if (found.ordinal == 0) {
+            found = {hash, ++size_};
+        }
+        return found.ordinal - 1;
+    }
+
+    /// The hash's number, or `size()`.
+    [[nodiscard]] constexpr std::size_t find(std::uint64_t hash) const noexcept {
+        const std::size_t ordinal = entries_[place_of(hash)].ordinal;
+        return ordinal == 0 ? size_ : ordinal - 1;
+    }
+
+    [[nodiscard]] constexpr std::size_t size() const noexcept { return size_; }
+
+private:
+    struct entry {
+        std::uint64_t hash = 0;
+        std::size_t ordinal = 0;
+    };
+
+    static constexpr std::size_t places = std::bit_ceil((Capacity * 2) + 1);
+
+    [[nodiscard]] constexpr std::size_t place_of(std::uint64_t hash) const noexcept {
+        auto place = static_cast<std::size_t>(hash % places);
+        while (entries_[place].ordinal != 0 && entries_[place].hash != hash) {
+            place = (place + 1) % places;
+        }
+        return place;
+    }
+
+    std::array<entry, places> entries_{};
+    std::size_t size_ = 0;
+};
 
 } // namespace keel::inline KEEL_ABI::detail

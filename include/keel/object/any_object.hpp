@@ -15,12 +15,12 @@
 namespace keel::inline KEEL_ABI {
 namespace detail {
 
-inline constexpr type_identity root_identity{"keel::any_object"};
-inline constexpr type_info root_type{root_identity, {}, {}, false};
+inline constexpr type_identity any_object_identity{"keel::any_object"};
+inline constexpr type_info any_object_type{any_object_identity, {}, {}, false};
 
 /// All that keel keeps in an object.
 struct object_state {
-    const type_info* type = &root_type;
+    const type_info* type = &any_object_type;
     shared_value<side_block*> side{nullptr};
     counter count;
 

@@ -75,7 +75,7 @@ template <class T>
     if constexpr (detail::require_declared<std::remove_cv_t<T>>()) {
         return detail::type_info_of<std::remove_cv_t<T>>();
     } else {
-        return detail::root_type;
+        return detail::any_object_type;
     }
 }
 

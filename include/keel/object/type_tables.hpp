@@ -26,7 +26,7 @@ inline constexpr type_info own_type = make_type_info<T>();
 template <class T>
 constexpr const type_info& type_info_of() noexcept {
     if constexpr (std::is_same_v<T, any_object>) {
-        return root_type;
+        return any_object_type;
     } else {
         return own_type<T>;
     }

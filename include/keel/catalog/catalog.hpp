@@ -1,0 +1,218 @@
+#pragma once
+
+#include <keel/catalog/class_info.hpp>
+#include <keel/catalog/registry.hpp>
+#include <keel/core/config.hpp>
+#include <keel/core/error.hpp>
+#include <keel/core/hash.hpp>
+#include <keel/core/result.hpp>
+#include <keel/core/text.hpp>
+#include <keel/object/ref.hpp>
+#include <keel/object/type_info.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace keel::inline KEEL_ABI {
+namespace detail {
+
+KEEL_COLD inline error not_in_catalog(std::string_view name) {
+    return {errc::unregistered_class,
+            concatenate("the class ", name, " is not in the catalog; add it to the registry")};
+}
+
+template <class Classes>
+struct class_table;
+
+template <class... Classes>
+struct class_table<type_list<Classes...>> {
+    static constexpr std::array<const class_info*, sizeof...(Classes)> infos{
+        &class_info_of<Classes>...};
+
+    static constexpr bool has_distinct_names = [] {
+        hash_set<sizeof...(Classes)> names;
+        for (const std::string_view name :
+             std::array<std::string_view, sizeof...(Classes)>{saved_name<Classes>...}) {
+            names.insert(hash_name(name));
+        }
+        return names.size() == sizeof...(Classes);
+    }();
+    static_assert(has_distinct_names, "keel: two classes have one saved name; give one a "
+                                      "keel::named(\"...\") in a describe function");
+};
+
+} // namespace detail
+
+/// The run-time face of a registry: what saving, loading and creation by name work from. Its
+/// constructor compiles every class's codec, so build it in one source file and pass it by
+/// reference; files that use it need not include the classes.
+///
+/// Any number of threads may use a catalog, but not while it joins or parts.
+class catalog {
+public:
+    /// No classes: enough for plain values, or to join others to.
+    catalog() = default;
+
+    template <class... Entries>
+    explicit catalog(registry<Entries...>)
+        : catalog(detail::class_table<typename registry<Entries...>::classes>::infos) {}
+
+    /// The copy has the same classes, and is joined by the same catalogs.
+    catalog(const catalog& other) : catalog(other.own_) {
+        for (const catalog* const guest : other.guests_) {
+            link(*guest);
+        }
+    }
+
+    catalog& operator=(const catalog&) = delete;
+
+    /// Parts from every catalog that this one has joined, so a plugin's can simply be unloaded.
+    ~catalog() {
+        while (!hosts_.empty()) {
+            hosts_.back()->part(*this);
+        }
+        while (!guests_.empty()) {
+            part(*guests_.back());
+        }
+    }
+
+    /// The class with this saved name, or null.
+    [[nodiscard]] const class_info* find(std::string_view name) const noexcept {
+        const auto found =
+            std::partition_point(by_name_.begin(), by_name_.end(),
+                                 [name](const class_info* info) { return info->name() < name; });
+        return found != by_name_.end() && (*found)->name() == name ? *found : find_in_guests(name);
+    }
+
+    /// The class of this type, or null.
+    [[nodiscard]] const class_info* find(const type_info& type) const noexcept {
+        auto found =
+            std::partition_point(by_id_.begin(), by_id_.end(), [&](const class_info* info) {
+                return info->type().id() < type.id();
+            });
+        return found != by_id_.end() && (*found)->type() == type ? *found : find_in_guests(type);
+    }
+
+    /// Every class once: this catalog's own in registry order, then those of the joined ones.
+    [[nodiscard]] std::vector<const class_info*> classes() const {
+        std::vector<const class_info*> all(own_.begin(), own_.end());
+        for (const catalog* const guest : guests_) {
+            const std::size_t known = all.size();
+            for (const class_info* const info : guest->classes()) {
+                const auto end = all.begin() + static_cast<std::ptrdiff_t>(known);
+                if (find(info->name()) == info && std::find(all.begin(), end, info) == end) {
+                    all.push_back(info);
+                }
+            }
+        }
+        return all;
+    }
+
+    /// A new object of the class with this saved name, which must be a T.
+    template <class T = any_object>
+    [[nodiscard]] result<ref<T>> create(std::string_view name,
+                                        const load_context& context = {}) const {
+        return create_as(type_of<T>(), name, context).transform([](const ref<any_object>& made) {
+            return keel::unchecked_cast<T>(made);
+        });
+    }
+
+    /// Adds the classes of `guest` until either parts or is destroyed. Both may have the same
+    /// class, as they do a plugin's bases. If two classes would share a name, nothing changes.
+    result<void> join(const catalog& guest) {
+        if (guest.reaches(*this)) {
+            return error{errc::name_clash, "a catalog cannot join itself, or one that it is in"};
+        }
+        if (std::find(guests_.begin(), guests_.end(), &guest) != guests_.end()) {
+            return {};
+        }
+        for (const class_info* const info : guest.classes()) {
+            if (const class_info* const rival = find_rival(*info)) {
+                return error{errc::name_clash,
+                             detail::concatenate(rival->type().qualified_name(), " and another ",
+                                                 info->type().qualified_name(),
+                                                 " are both saved as ", info->name(),
+                                                 "; give one a keel::named")};
+            }
+        }
+        link(guest);
+        return {};
+    }
+
+    /// A temporary would part again at once.
+    result<void> join(const catalog&&) = delete;
+
+    /// Undoes `join`. Release a plugin's objects too before unloading it: their code is in it.
+    void part(const catalog& guest) noexcept {
+        std::erase(guests_, &guest);
+        std::erase(guest.hosts_, this);
+    }
+
+private:
+    KEEL_NOINLINE explicit catalog(std::span<const class_info* const> own)
+        : own_(own), by_name_(own.begin(), own.end()), by_id_(by_name_) {
+        std::sort(by_name_.begin(), by_name_.end(),
+                  [](auto* left, auto* right) { return left->name() < right->name(); });
+        std::sort(by_id_.begin(), by_id_.end(),
+                  [](auto* left, auto* right) { return left->type().id() < right->type().id(); });
+    }
+
+    template <class Key>
+    [[nodiscard]] const class_info* find_in_guests(const Key& key) const noexcept {
+        for (const catalog* const guest : guests_) {
+            if (const class_info* const found = guest->find(key)) {
+                return found;
+            }
+        }
+        return nullptr;
+    }
+
+    /// Another class of the same name, here or in any catalog that this one has joined.
+    [[nodiscard]] const class_info* find_rival(const class_info& info) const noexcept {
+        const class_info* rival = find(info.name());
+        if (rival != nullptr && rival->type() == info.type()) {
+            return nullptr;
+        }
+        for (auto host = hosts_.begin(); rival == nullptr && host != hosts_.end(); ++host) {
+            rival = (*host)->find_rival(info);
+        }
+        return rival;
+    }
+
+    [[nodiscard]] bool reaches(const catalog& other) const noexcept {
+        return this == &other || std::any_of(guests_.begin(), guests_.end(),
+                                             [&](auto* guest) { return guest->reaches(other); });
+    }
+
+    void link(const catalog& guest) {
+        guests_.reserve(guests_.size() + 1); // so that both links are made, or neither
+        guest.hosts_.push_back(this);
+        guests_.push_back(&guest);
+    }
+
+    [[nodiscard]] result<ref<any_object>> create_as(const type_info& wanted, std::string_view name,
+                                                    const load_context& context) const {
+        const class_info* const info = find(name);
+        if (info == nullptr) {
+            return detail::not_in_catalog(name);
+        }
+        if (!info->type().is_a(wanted)) {
+            return error{errc::wrong_type,
+                         detail::concatenate("a ", name, " is not a ", wanted.name())};
+        }
+        return info->create(context);
+    }
+
+    std::span<const class_info* const> own_;
+    std::vector<const class_info*> by_name_;
+    std::vector<const class_info*> by_id_;
+    std::vector<const catalog*> guests_;
+    mutable std::vector<catalog*> hosts_;
+};
+
+} // namespace keel::inline KEEL_ABI

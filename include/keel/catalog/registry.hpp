@@ -1,0 +1,150 @@
+#pragma once
+
+#include <keel/core/config.hpp>
+#include <keel/core/hash.hpp>
+#include <keel/core/type_list.hpp>
+#include <keel/object/ancestry.hpp>
+#include <keel/object/cast.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+namespace keel::inline KEEL_ABI {
+
+template <class... Entries>
+struct registry;
+
+namespace detail {
+
+template <class Entry>
+constexpr auto expand_entry() noexcept {
+    if constexpr (is_instance_of<Entry, registry>) {
+        return typename Entry::classes{};
+    } else if constexpr (require_declared<Entry>()) {
+        return lineage_of<Entry>{};
+    } else {
+        return type_list<>{};
+    }
+}
+
+/// The classes that one entry of a registry stands for.
+template <class Entry>
+using expansion_of = decltype(expand_entry<Entry>());
+
+template <class List>
+inline constexpr std::array<std::uint64_t, 0> ids_of{};
+
+template <class... Classes>
+inline constexpr std::array<std::uint64_t, sizeof...(Classes)> ids_of<type_list<Classes...>>{
+    class_identity<Classes>.id...};
+
+/// Lists each class once. This works on ids, then looks the types up: a fold over the types would
+/// take quadratic time, and pass the compilers' limits at a few hundred classes.
+template <class... Entries>
+struct flattening {
+    struct position {
+        std::size_t entry = 0;
+        std::size_t within = 0;
+    };
+
+    static constexpr std::array<std::span<const std::uint64_t>, sizeof...(Entries)> expansions{
+        std::span<const std::uint64_t>{ids_of<expansion_of<Entries>>}...};
+
+    static constexpr std::size_t mentions = [] {
+        std::size_t sum = 0;
+        for (const auto ids : expansions) {
+            sum += ids.size();
+        }
+        return sum;
+    }();
+
+    static constexpr auto firsts = [] {
+        hash_set<mentions> seen;
+        std::array<position, mentions> found{};
+        for (std::size_t entry = 0; entry < expansions.size(); ++entry) {
+            for (std::size_t within = 0; within < expansions[entry].size(); ++within) {
+                const std::size_t count = seen.size();
+                if (seen.insert(expansions[entry][within]) == count) {
+                    found[count] = {entry, within};
+                }
+            }
+        }
+        return std::pair{found, seen.size()};
+    }();
+
+    template <std::size_t... Index>
+    static type_list<
+        type_at<firsts.first[Index].within,
+                expansion_of<type_at<firsts.first[Index].entry, type_list<Entries...>>>>...>
+        look_up(std::index_sequence<Index...>);
+
+    using classes = decltype(look_up(std::make_index_sequence<firsts.second>{}));
+};
+
+/// The position of each of a registry's classes, by id.
+template <class Registry>
+inline constexpr auto positions_in = [] {
+    hash_set<Registry::size> positions;
+    for (const std::uint64_t id : ids_of<typename Registry::classes>) {
+        positions.insert(id);
+    }
+    return positions;
+}();
+
+template <class Registry>
+inline constexpr auto types_in = []<class... Classes>(type_list<Classes...>) {
+    return std::array<const type_info*, sizeof...(Classes)>{&type_of<Classes>()...};
+}(typename Registry::classes{});
+
+template <class T, std::size_t Index>
+std::integral_constant<std::size_t, Index> find_index(const indexed<Index, tag<T>>*);
+
+template <class T, class List>
+using index_in = decltype(detail::find_index<T>(static_cast<list_index<List>*>(nullptr)));
+
+} // namespace detail
+
+/// A list of classes, known at compile time. An entry is a class, which brings its parent and
+/// facets along, or another registry. Each class stands once, after its bases.
+///
+///     using scene_types = keel::registry<Node, Door, audio_types>;
+template <class... Entries>
+struct registry {
+    using classes = typename detail::flattening<Entries...>::classes;
+
+    static constexpr std::size_t size = classes::size;
+
+    template <class T>
+    static constexpr bool contains = requires { typename detail::index_in<T, classes>; };
+
+    /// The position of T, from 0 to `size - 1`. It changes with the list, so never save it.
+    template <class T>
+    static constexpr std::size_t index_of = [] {
+        if constexpr (contains<T>) {
+            return detail::index_in<T, classes>::value;
+        } else {
+            static_assert(contains<T>, "keel: this class is not in the registry; add it");
+            return size;
+        }
+    }();
+
+    /// The class at a position.
+    template <std::size_t Index>
+    using at = detail::type_at<Index, classes>;
+
+    /// Calls `function(keel::tag<T>{})` for each class T in order.
+    template <class Function>
+    static constexpr void for_each(Function&& function) {
+        [&]<class... Classes>(detail::type_list<Classes...>) {
+            // Not a fold, which Clang limits to 256 terms.
+            [[maybe_unused]] const std::array<bool, size> done{
+                (static_cast<void>(function(tag<Classes>{})), true)...};
+        }(classes{});
+    }
+};
+
+} // namespace keel::inline KEEL_ABI

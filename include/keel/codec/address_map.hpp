@@ -1,0 +1,64 @@
+#pragma once
+
+#include <keel/core/config.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Numbers by address, with open addressing. Zero stands for no number.
+class address_map {
+public:
+    [[nodiscard]] std::uint32_t find(const void* address) const noexcept {
+        return entries_.empty() ? 0 : entries_[place_of(address)].number;
+    }
+
+    /// The number of `address`, zero if it is new. The reference lasts until the next call.
+    std::uint32_t& operator[](const void* address) {
+        if (used_ * 2 >= entries_.size()) [[unlikely]] {
+            grow();
+        }
+        entry& found = entries_[place_of(address)];
+        if (found.address == nullptr) {
+            found.address = address;
+            ++used_;
+        }
+        return found.number;
+    }
+
+private:
+    struct entry {
+        const void* address = nullptr;
+        std::uint32_t number = 0;
+    };
+
+    /// Where `address` is, or would go. Fibonacci hashing spreads evenly spaced addresses.
+    [[nodiscard]] std::size_t place_of(const void* address) const noexcept {
+        const std::uint64_t bits = reinterpret_cast<std::uintptr_t>(address);
+        auto place = static_cast<std::size_t>((bits * 0x9E3779B97F4A7C15U) >> shift_);
+        while (entries_[place].address != address && entries_[place].address != nullptr) {
+            place = (place + 1) & (entries_.size() - 1);
+        }
+        return place;
+    }
+
+    KEEL_NOINLINE void grow() {
+        shift_ -= entries_.empty() ? 4U : 2U;
+        const std::vector<entry> old =
+            std::exchange(entries_, std::vector<entry>(std::size_t{1} << (64U - shift_)));
+        for (const entry& each : old) {
+            if (each.address != nullptr) {
+                entries_[place_of(each.address)] = each;
+            }
+        }
+    }
+
+    std::vector<entry> entries_;
+    std::size_t used_ = 0;
+    unsigned shift_ = 64;
+};
+
+} // namespace keel::inline KEEL_ABI::detail

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <keel/codec/decoder.hpp>
+#include <keel/codec/encoder.hpp>
+#include <keel/codec/family.hpp>
+#include <keel/codec/fresh.hpp>
+#include <keel/codec/sequences.hpp>
+#include <keel/codec/shape.hpp>
+#include <keel/core/config.hpp>
+#include <keel/core/type_list.hpp>
+
+#include <cstddef>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+// Sets and maps: ordered or not, with unique keys or not.
+
+namespace keel::inline KEEL_ABI::detail {
+
+template <class T>
+struct entry_parts {
+    using type = type_list<typename T::key_type>;
+};
+
+template <class T>
+    requires requires { typename T::mapped_type; }
+struct entry_parts<T> {
+    using type = type_list<typename T::key_type, typename T::mapped_type>;
+};
+
+template <class... Parts>
+constexpr shape associative_shape(type_list<Parts...>) noexcept {
+    return {sizeof...(Parts) == 2 ? type_code::map : type_code::list, shapes_of<Parts...>};
+}
+
+template <class T>
+struct codec_of<T, family::associative> : codec_defaults {
+    using key = typename T::key_type;
+    using contents = typename entry_parts<T>::type;
+    static constexpr bool is_map = contents::size == 2;
+    static constexpr shape form = associative_shape(contents{});
+
+    static void write(encoder& out, const T& entries) {
+        // An object's fields are loaded after the handles to it.
+        static_assert(!is_handle || has_standard_order(),
+                      "keel: this container may order objects by fields that a load has not filled "
+                      "yet; save a vector, and build the container in on_loaded");
+        write_count(out, entries);
+        for (const auto& entry : entries) {
+            if constexpr (is_map) {
+                write_value(out, entry.first);
+                write_value(out, entry.second);
+            } else {
+                write_value(out, entry);
+            }
+        }
+    }
+
+    static bool read(decoder& in, T& entries, const plan* how) {
+        entries.clear();
+        std::size_t count = 0;
+        if (!in.get_count(count)) {
+            return false;
+        }
+        if constexpr (requires { entries.reserve(count); }) {
+            entries.reserve(count);
+        }
+        return read_each(in, count, [&](std::size_t) {
+            const std::byte* const place = in.position();
+            return read_and_pass<key>(in, part_of(how), [&](key&& saved) {
+                return read_entry(in, entries, std::move(saved), how, place);
+            });
+        });
+    }
+
+    static void unlink(T& entries) { entries.clear(); }
+
+private:
+    static constexpr bool is_weak = family_of<key>() == family::weak;
+    static constexpr bool is_handle = is_weak || family_of<key>() == family::ref;
+
+    static constexpr bool has_standard_order() noexcept {
+        if constexpr (requires { typename T::hasher; }) {
+            return standard_type<typename T::hasher> && standard_type<typename T::key_equal>;
+        } else {
+            return standard_type<typename T::key_compare>;
+        }
+    }
+
+    static bool read_entry(decoder& in, T& entries, key&& saved, [[maybe_unused]] const plan* how,
+                           const std::byte* place) {
+        // Weak keys whose objects are gone all load as empty, and then one of them stays.
+        bool may_repeat = false;
+        if constexpr (is_weak) {
+            may_repeat = saved.expired();
+        }
+        const std::size_t before = entries.size();
+        const auto was_added = [&] {
+            return entries.size() != before || may_repeat ||
+                   in.fail(errc::bad_value, "this key equals an earlier one", place);
+        };
+        if constexpr (!is_map) {
+            entries.emplace_hint(entries.end(), std::move(saved));
+            return was_added();
+        } else {
+            using mapped = typename T::mapped_type;
+            const auto add = [&](auto&&... arguments) -> mapped& {
+                // A new piecewise_construct_t: naming the constant would pin a plugin in memory.
+                return entries
+                    .emplace_hint(
+                        entries.end(), std::piecewise_construct_t{},
+                        std::forward_as_tuple(std::move(saved)),
+                        std::forward_as_tuple(std::forward<decltype(arguments)>(arguments)...))
+                    ->second;
+            };
+            return read_in_place<mapped>(in, part_of(how, 1), add) && was_added();
+        }
+    }
+};
+
+} // namespace keel::inline KEEL_ABI::detail

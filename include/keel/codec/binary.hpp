@@ -1,0 +1,231 @@
+#pragma once
+
+#include <keel/codec/byte_buffer.hpp>
+#include <keel/core/config.hpp>
+#include <keel/core/error.hpp>
+#include <keel/core/text.hpp>
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+// The format's primitives: little-endian numbers, varints and strings.
+
+namespace keel::inline KEEL_ABI::detail {
+
+inline constexpr bool is_little_endian = std::endian::native == std::endian::little;
+
+/// Copies a number's bytes, between the machine's order and the format's.
+template <std::size_t Size>
+void copy_little_endian(void* to, const void* from) noexcept {
+    if constexpr (is_little_endian) {
+        std::memcpy(to, from, Size);
+    } else {
+        for (std::size_t index = 0; index < Size; ++index) {
+            static_cast<std::byte*>(to)[index] =
+                static_cast<const std::byte*>(from)[Size - 1 - index];
+        }
+    }
+}
+
+template <class Number>
+void store_number(std::byte* place, Number value) noexcept {
+    copy_little_endian<sizeof(Number)>(place, &value);
+}
+
+template <class Number>
+Number load_number(const std::byte* place) noexcept {
+    Number value;
+    copy_little_endian<sizeof(Number)>(&value, place);
+    return value;
+}
+
+class binary_writer {
+public:
+    [[nodiscard]] byte_buffer& buffer() noexcept { return buffer_; }
+
+    void put_bytes(const void* bytes, std::size_t count) { buffer_.append(bytes, count); }
+
+    template <class Number>
+    void put(Number value) {
+        store_number(buffer_.extend(sizeof(Number)), value);
+    }
+
+    void put_varint(std::uint64_t value) {
+        for (; value >= 0x80; value >>= 7U) {
+            put(static_cast<std::uint8_t>(value | 0x80U));
+        }
+        put(static_cast<std::uint8_t>(value));
+    }
+
+    /// Zigzag: small numbers of either sign are short.
+    void put_signed_varint(std::int64_t value) {
+        const std::uint64_t doubled = static_cast<std::uint64_t>(value) << 1U;
+        put_varint(value < 0 ? ~doubled : doubled);
+    }
+
+    KEEL_NOINLINE void put_string(std::string_view text) {
+        put_varint(text.size());
+        put_bytes(text.data(), text.size());
+    }
+
+private:
+    byte_buffer buffer_;
+};
+
+/// Reads within bounds. Each function returns false once it has recorded why it failed, and callers
+/// return false in turn, adding to the field path as they go.
+class binary_reader {
+public:
+    /// Offsets in errors count from `origin`.
+    binary_reader(std::span<const std::byte> bytes, const std::byte* origin) noexcept
+        : next_(bytes.data()), end_(bytes.data() + bytes.size()), origin_(origin) {}
+
+    [[nodiscard]] std::size_t remaining() const noexcept {
+        return static_cast<std::size_t>(end_ - next_);
+    }
+
+    [[nodiscard]] const std::byte* position() const noexcept { return next_; }
+
+    /// Passes over `count` bytes, and points `bytes` at them.
+    [[nodiscard]] bool take(std::size_t count, const std::byte*& bytes) {
+        if (count > remaining()) [[unlikely]] {
+            return fail_damaged("the data ends in the middle of a value");
+        }
+        bytes = std::exchange(next_, next_ + count);
+        return true;
+    }
+
+    template <class Number>
+    [[nodiscard]] bool get(Number& value) {
+        const std::byte* bytes = nullptr;
+        if (!take(sizeof(Number), bytes)) {
+            return false;
+        }
+        value = load_number<Number>(bytes);
+        return true;
+    }
+
+    [[nodiscard]] bool get_flag(bool& value) {
+        std::uint8_t byte = 0;
+        if (!get(byte)) {
+            return false;
+        }
+        value = byte != 0;
+        return byte <= 1 || fail_damaged("a flag is neither 0 nor 1");
+    }
+
+    [[nodiscard]] bool get_varint(std::uint64_t& value) {
+        if (next_ != end_ && *next_ < std::byte{0x80}) [[likely]] {
+            value = std::to_integer<std::uint64_t>(*next_++);
+            return true;
+        }
+        return get_long_varint(value);
+    }
+
+    [[nodiscard]] bool get_signed_varint(std::int64_t& value) {
+        std::uint64_t zigzag = 0;
+        const bool got = get_varint(zigzag);
+        value = static_cast<std::int64_t>((zigzag & 1U) != 0 ? ~(zigzag >> 1U) : zigzag >> 1U);
+        return got;
+    }
+
+    /// A number below `bound`, which picks one of a list.
+    [[nodiscard]] bool get_index(std::size_t& index, std::size_t bound) {
+        std::uint64_t value = 0;
+        const bool got = get_varint(value);
+        index = static_cast<std::size_t>(value);
+        return got && (value < bound || fail_damaged("an index is out of range"));
+    }
+
+    /// How many items follow, each of `item_size` bytes or more. A count that the remaining bytes
+    /// cannot hold fails here, before anything is allocated for it.
+    [[nodiscard]] bool get_count(std::size_t& count, std::size_t item_size = 1) {
+        std::uint64_t value = 0;
+        const bool got = get_varint(value);
+        count = static_cast<std::size_t>(value);
+        return got && (value <= remaining() / item_size || fail_count(value));
+    }
+
+    /// `text` points into the bytes being read.
+    [[nodiscard]] bool get_string(std::string_view& text) {
+        std::size_t size = 0;
+        if (!get_count(size)) {
+            return false;
+        }
+        text = {reinterpret_cast<const char*>(std::exchange(next_, next_ + size)), size};
+        return true;
+    }
+
+    /// Records the cause, at `place` or else at the current position.
+    KEEL_COLD bool fail(errc code, std::string reason, const std::byte* place = nullptr) {
+        failure_.emplace(code, std::move(reason));
+        failure_->set_offset(
+            static_cast<std::uint64_t>((place != nullptr ? place : next_) - origin_));
+        return false;
+    }
+
+    KEEL_COLD bool fail_damaged(const char* reason) {
+        return fail(errc::damaged, concatenate("the file is damaged: ", reason));
+    }
+
+    KEEL_COLD bool blame_field(std::string_view name) { return blame(concatenate(".", name)); }
+    KEEL_COLD bool blame_element(std::size_t index) { return blame(concatenate("[", index, "]")); }
+
+    /// The failure, with `owner` at the head of its path.
+    [[nodiscard]] KEEL_COLD error failure(std::string_view owner = {}) {
+        error found = failure_.value_or(error{errc::damaged, "the file is damaged"});
+        const std::size_t dot = owner.empty() && path_.starts_with('.') ? 1 : 0;
+        found.set_path(concatenate(owner, std::string_view{path_}.substr(dot)));
+        return found;
+    }
+
+private:
+    KEEL_NOINLINE bool get_long_varint(std::uint64_t& value) {
+        value = 0;
+        for (unsigned shift = 0;; shift += 7) {
+            std::uint8_t byte = 0;
+            if (!get(byte)) {
+                return false;
+            }
+            if (shift == 63 && byte > 1) {
+                return fail_damaged("a number has more than 64 bits");
+            }
+            value |= std::uint64_t{byte & 0x7FU} << shift;
+            if (byte < 0x80) {
+                return true;
+            }
+        }
+    }
+
+    KEEL_COLD bool fail_count(std::uint64_t count) {
+        return fail(errc::damaged, concatenate("the file is damaged: it claims ", count,
+                                               " items where ", remaining(), " bytes remain"));
+    }
+
+    /// Keeps the innermost steps of a path that is too long to read.
+    bool blame(const std::string& step) {
+        constexpr std::size_t longest = 200;
+        if (path_.size() < longest) {
+            path_.insert(0, step);
+        } else if (!path_.starts_with("[...]")) {
+            path_.insert(0, "[...]");
+        }
+        return false;
+    }
+
+    const std::byte* next_;
+    const std::byte* end_;
+    const std::byte* origin_;
+    std::optional<error> failure_;
+    std::string path_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail

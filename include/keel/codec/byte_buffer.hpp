@@ -1,0 +1,103 @@
+#pragma once
+
+#include <keel/core/assertion.hpp>
+#include <keel/core/config.hpp>
+
+#include <cstddef>
+#include <cstdlib>
+#include <cstring>
+#include <span>
+#include <utility>
+
+namespace keel::inline KEEL_ABI {
+
+/// The bytes that `to_bytes` gives: a contiguous range that converts to a span. Unlike a vector it
+/// grows without filling, and through realloc, which moves a large block without copying it.
+class byte_buffer {
+public:
+    using value_type = std::byte;
+    using iterator = std::byte*;
+    using const_iterator = const std::byte*;
+
+    byte_buffer() = default;
+    byte_buffer(const byte_buffer& other) { append(other.data(), other.size()); }
+    byte_buffer(byte_buffer&& other) noexcept { swap(other); }
+
+    byte_buffer& operator=(byte_buffer other) noexcept {
+        swap(other);
+        return *this;
+    }
+
+    ~byte_buffer() { std::free(begin_); }
+
+    [[nodiscard]] std::byte* data() noexcept { return begin_; }
+    [[nodiscard]] const std::byte* data() const noexcept { return begin_; }
+    [[nodiscard]] std::byte* begin() noexcept { return begin_; }
+    [[nodiscard]] const std::byte* begin() const noexcept { return begin_; }
+    [[nodiscard]] std::byte* end() noexcept { return end_; }
+    [[nodiscard]] const std::byte* end() const noexcept { return end_; }
+    [[nodiscard]] bool empty() const noexcept { return begin_ == end_; }
+    [[nodiscard]] std::size_t size() const noexcept {
+        return static_cast<std::size_t>(end_ - begin_);
+    }
+
+    std::byte& operator[](std::size_t index) noexcept { return begin_[index]; }
+    const std::byte& operator[](std::size_t index) const noexcept { return begin_[index]; }
+
+    /// Makes room for `capacity` bytes in all. False if there is no such memory.
+    [[nodiscard]] bool try_reserve(std::size_t capacity) noexcept {
+        if (capacity <= static_cast<std::size_t>(limit_ - begin_)) {
+            return true;
+        }
+        const std::size_t used = size();
+        auto* const moved = static_cast<std::byte*>(std::realloc(begin_, capacity));
+        if (moved == nullptr) {
+            return false;
+        }
+        begin_ = moved;
+        end_ = moved + used;
+        limit_ = moved + capacity;
+        return true;
+    }
+
+    /// Adds `count` bytes for the caller to fill, and gives the first.
+    [[nodiscard]] std::byte* extend(std::size_t count) {
+        if (count > static_cast<std::size_t>(limit_ - end_)) [[unlikely]] {
+            grow(count);
+        }
+        return std::exchange(end_, end_ + count);
+    }
+
+    void append(const void* bytes, std::size_t count) {
+        if (count != 0) {
+            std::memcpy(extend(count), bytes, count);
+        }
+    }
+
+    void swap(byte_buffer& other) noexcept {
+        std::swap(begin_, other.begin_);
+        std::swap(end_, other.end_);
+        std::swap(limit_, other.limit_);
+    }
+
+    friend bool operator==(const byte_buffer& left, const byte_buffer& right) noexcept {
+        return left.size() == right.size() &&
+               (left.empty() || std::memcmp(left.data(), right.data(), left.size()) == 0);
+    }
+
+private:
+    KEEL_NOINLINE void grow(std::size_t count) {
+        constexpr std::size_t headroom = 512;
+        const std::size_t needed = size() + count;
+        const std::size_t roomy = needed + size() + headroom;
+        detail::expects(needed >= count &&
+                            ((roomy > needed && try_reserve(roomy)) || try_reserve(needed)),
+                        "keel: out of memory");
+    }
+
+    std::byte* begin_ = nullptr;
+    std::byte* end_ = nullptr;
+    std::byte* limit_ = nullptr;
+};
+
+} // namespace keel::inline KEEL_ABI

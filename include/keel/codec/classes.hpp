@@ -1,0 +1,156 @@
+#pragma once
+
+#include <keel/codec/decoder.hpp>
+#include <keel/codec/encoder.hpp>
+#include <keel/codec/records.hpp>
+#include <keel/codec/shape.hpp>
+#include <keel/core/config.hpp>
+#include <keel/core/names.hpp>
+#include <keel/core/type_list.hpp>
+#include <keel/object/ancestry.hpp>
+#include <keel/object/any_object.hpp>
+#include <keel/object/cast.hpp>
+#include <keel/object/make.hpp>
+#include <keel/reflect/description.hpp>
+#include <keel/reflect/fields.hpp>
+#include <keel/reflect/load_context.hpp>
+
+#include <array>
+#include <new>
+#include <string_view>
+#include <type_traits>
+
+// The codecs of object classes and facets. Only a catalog instantiates them.
+
+namespace keel::inline KEEL_ABI::detail {
+
+template <class T, class... Data>
+joined<fields_of<Data>..., listed_fields<T>> find_class_fields(type_list<Data...>);
+
+template <class T, class... Data>
+joined<sources_of<Data>..., sources_of<T>> find_class_sources(type_list<Data...>);
+
+/// Whether T has an `on_loaded` other than the root's, be it private or not.
+template <class T>
+concept has_load_hook =
+    !requires { requires std::is_same_v<decltype(&T::on_loaded), void (any_object::*)()>; };
+
+template <class T>
+constexpr bool require_savable_class() noexcept {
+    static_assert(lists_fields<T> || sizeof(T) == sizeof(typename T::keel_base),
+                  "keel: this class adds data and does not describe it; list its members in a "
+                  "describe function, or return keel::members() from one to save none");
+    static_assert(has_given_name<T> || saved_name<T> == unqualified(type_name<T>),
+                  "keel: compilers spell template arguments differently; give this class a "
+                  "keel::named(\"...\") in a describe function");
+    if constexpr (facet_class<T>) {
+        static_assert(
+            !requires(T& part) { part.on_loaded(); },
+            "keel: on_loaded runs only on objects; call this one from its owner's, under "
+            "another name");
+    } else if constexpr (requires { &T::on_loaded; }) {
+        static_assert(std::is_convertible_v<decltype(&T::on_loaded), void (T::*)()>,
+                      "keel: this on_loaded would never run; write void on_loaded() override");
+    }
+    return true;
+}
+
+template <class T>
+const shape& class_shape() noexcept;
+
+/// What one class or facet adds to its bases: the fields of its data bases, then those it lists.
+template <class T>
+struct class_part {
+    using data = typename T::keel_declaration::data;
+    using fields = field_set<T, saved_among<decltype(detail::find_class_fields<T>(data{}))>>;
+    using bases = joined<kept_if<!std::is_same_v<parent_of<T>, any_object>, parent_of<T>>,
+                         direct_facets_of<T>>;
+
+    static_assert(require_savable_class<T>());
+
+    static constexpr auto base_shapes = []<class... Bases>(type_list<Bases...>) {
+        return std::array<shape_source, sizeof...(Bases)>{&class_shape<Bases>...};
+    }(bases{});
+    static constexpr auto renamings =
+        gather_entries<renaming>(decltype(detail::find_class_sources<T>(data{})){});
+    static constexpr shape form{.code = facet_class<T> ? type_code::facet : type_code::object,
+                                .parts = base_shapes,
+                                .identity = &class_identity<T>,
+                                .name = saved_name<T>,
+                                .fields = fields::shapes,
+                                .renamings = renamings};
+};
+
+template <class T>
+const shape& class_shape() noexcept {
+    return class_part<T>::form;
+}
+
+template <class Part>
+using part_fields = typename class_part<Part>::fields;
+
+template <class T, class Lineage = lineage_of<T>>
+struct whole_class;
+
+/// A class with all its bases. Its fields are those of each part of its lineage in turn.
+template <class T, class... Parts>
+struct whole_class<T, type_list<Parts...>> {
+    /// Names are unique in the whole class, so that a field can move to a base and still be found.
+    template <class Part>
+    static constexpr bool adds_new_names() noexcept {
+        if constexpr (std::is_base_of_v<Part, parent_of<T>>) {
+            return true; // the parent has checked
+        } else {
+            constexpr auto& names = part_fields<Part>::name_hashes;
+            return are_distinct(names) && ((std::is_same_v<Part, Parts> ||
+                                            are_distinct(names, part_fields<Parts>::name_hashes)) &&
+                                           ...);
+        }
+    }
+    static_assert(require_distinct_fields<(adds_new_names<Parts>() && ...)>());
+
+    static any_object* create([[maybe_unused]] const load_context& context,
+                              [[maybe_unused]] std::string_view& missing) {
+        if constexpr (has_constructor<T>) {
+            missing = missing_service<T>(context);
+            if (!missing.empty()) {
+                return nullptr;
+            }
+            object_memory<T> memory;
+            return memory.keep(::new (memory.address()) T(construct<T>(context)));
+        } else {
+            return keel::make<T>().detach();
+        }
+    }
+
+    static void write(encoder& out, const any_object& source) {
+        (part_fields<Parts>::write(out, static_cast<const T&>(source)), ...);
+    }
+
+    static bool read(decoder& in, any_object& target) {
+        return (part_fields<Parts>::read(in, static_cast<T&>(target)) && ...);
+    }
+
+    static void unlink(any_object& target) {
+        (part_fields<Parts>::unlink(static_cast<T&>(target)), ...);
+    }
+
+    static constexpr class_codec make_codec() noexcept {
+        class_codec codec{&type_of<T>(), &class_shape<T>};
+        if constexpr (object_class<T>) {
+            if constexpr (has_constructor<T> ||
+                          requires { ::new (static_cast<void*>(nullptr)) T(); }) {
+                codec.create = &create;
+                codec.write = &write;
+                codec.read = &read;
+                codec.has_hook = has_load_hook<T>;
+                if constexpr ((part_fields<Parts>::can_own_objects() || ...)) {
+                    codec.unlink = &unlink;
+                }
+            }
+        }
+        return codec;
+    }
+};
+
+} // namespace keel::inline KEEL_ABI::detail

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <keel/codec/decoder.hpp>
+#include <keel/codec/encoder.hpp>
+#include <keel/codec/family.hpp>
+#include <keel/codec/fresh.hpp>
+#include <keel/codec/shape.hpp>
+#include <keel/core/config.hpp>
+#include <keel/core/result.hpp>
+#include <keel/core/signature.hpp>
+#include <keel/core/type_list.hpp>
+#include <keel/reflect/description.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Writes what a user's function returned.
+template <class T>
+void write_computed(encoder& out, const T& value) {
+    const encoder::origin before = out.set_origin(encoder::origin::function);
+    write_value(out, value);
+    out.set_origin(before);
+}
+
+/// A type with a `keel::codec`. The file knows only the type that it is saved as.
+template <class T>
+struct codec_of<T, family::custom> : codec_defaults {
+    static constexpr auto entry = entry_of<T, codec_entry>;
+    using saved =
+        std::remove_cvref_t<decltype(detail::call_on(entry.encode, std::declval<const T&>()))>;
+    using contents = type_list<saved>;
+    static constexpr shape form = codec_of<saved>::form;
+
+    static_assert(!has_entry<T, member_entry> && !has_entry<T, property_entry>,
+                  "keel: a codec saves the whole type; remove the members from its description");
+
+    static void write(encoder& out, const T& value) {
+        write_computed<saved>(out, detail::call_on(entry.encode, value));
+    }
+
+    static bool read(decoder& in, T& value, const plan* how) {
+        return decode(in, how, [&value](T&& decoded) { replace(value, std::move(decoded)); });
+    }
+
+    /// Passes the loaded T to `take`.
+    template <class Take>
+    static bool decode(decoder& in, const plan* how, Take take) {
+        const std::byte* const place = in.position();
+        return read_and_pass<saved>(in, how, [&](saved&& stored) {
+            result<T> decoded = entry.decode(std::move(stored));
+            return in.accept(decoded, place) && (take(std::move(*decoded)), true);
+        });
+    }
+
+    static void unlink(T& value) {
+        saved stored = detail::call_on(entry.encode, value);
+        unlink_value(stored);
+        if (result<T> emptied = entry.decode(std::move(stored))) {
+            replace(value, std::move(*emptied));
+        } else if constexpr (std::is_default_constructible_v<T>) {
+            replace(value, T{});
+        }
+    }
+
+private:
+    /// A class with a const member cannot be assigned to, but can be made again where it stands.
+    static void replace(T& value, T&& other) {
+        if constexpr (std::is_move_assignable_v<T>) {
+            value = std::move(other);
+        } else {
+            // noexcept: if the move threw, `value` would be destroyed twice.
+            [&]() noexcept { // NOLINT(bugprone-exception-escape)
+                std::destroy_at(std::addressof(value));
+                std::construct_at(std::addressof(value), std::move(other));
+            }();
+        }
+    }
+};
+
+} // namespace keel::inline KEEL_ABI::detail

@@ -1,0 +1,151 @@
+#pragma once
+
+#include <keel/codec/binary.hpp>
+#include <keel/codec/encoder.hpp>
+#include <keel/codec/nesting.hpp>
+#include <keel/codec/shape.hpp>
+#include <keel/core/config.hpp>
+#include <keel/core/error.hpp>
+#include <keel/core/identity.hpp>
+#include <keel/core/result.hpp>
+#include <keel/core/text.hpp>
+#include <keel/object/any_object.hpp>
+#include <keel/object/ref.hpp>
+#include <keel/object/shared_array.hpp>
+#include <keel/object/type_info.hpp>
+#include <keel/object/weak.hpp>
+#include <keel/reflect/load_context.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// All that can be done to an object of one class without knowing that class.
+struct class_codec {
+    const type_info* type;
+    shape_source form;
+
+    // Null for a class that cannot be made.
+    /// Gives the object with its first count; or null, and the name of what the context lacks.
+    any_object* (*create)(const load_context& context, std::string_view& missing) = nullptr;
+    void (*write)(encoder& out, const any_object& source) = nullptr;
+    bool (*read)(decoder& in, any_object& target) = nullptr;
+
+    /// Empties the fields that own objects. Null if there are none.
+    void (*unlink)(any_object& target) = nullptr;
+    bool has_hook = false;
+};
+
+KEEL_COLD inline std::string lacks_service(std::string_view name, std::string_view missing) {
+    return concatenate("cannot create ", name, ": its constructor needs a ", missing,
+                       "; pass one in the context");
+}
+
+/// What codecs read from. It creates each object when a handle first mentions it, and owns them
+/// all until it is destroyed.
+class decoder : public binary_reader {
+public:
+    /// A class of the file, matched with the program's.
+    struct saved_class {
+        const class_codec* codec = nullptr;
+        const plan* how = nullptr;
+    };
+
+    /// Only a `ref` moves an object on from `unowned`, and only then may its fields come. So every
+    /// object hangs from the root, and no file can make a ring that nothing reaches.
+    enum class stage : std::uint8_t { unowned, owned, filled };
+
+    struct entry {
+        object_ptr target;
+        std::uint32_t class_index = 0;
+        stage reached = stage::unowned;
+    };
+
+    struct shared_entry {
+        array_ptr array;
+        const type_identity* element;
+    };
+
+    decoder(std::span<const std::byte> bytes, const std::byte* origin, const load_context& services,
+            std::size_t nesting_limit) noexcept
+        : binary_reader(bytes, origin), context(services), depth(nesting_limit) {}
+
+    KEEL_NOINLINE bool get_ref(const type_info& expected, object_ptr& handle) {
+        entry* found = nullptr;
+        if (!get_object(expected, found)) {
+            return false;
+        }
+        if (found == nullptr) {
+            handle = {};
+            return true;
+        }
+        if (found->reached == stage::unowned) {
+            found->reached = stage::owned;
+        }
+        handle = found->target;
+        return true;
+    }
+
+    KEEL_NOINLINE bool get_weak(const type_info& expected, weak_ptr& handle) {
+        entry* found = nullptr;
+        if (!get_object(expected, found)) {
+            return false;
+        }
+        handle = observe(found == nullptr ? nullptr : found->target.get());
+        return true;
+    }
+
+    /// Takes the answer of a setter or a codec to the value read from `place`.
+    bool accept(const outcome& answer, const std::byte* place) {
+        return answer.has_value() || fail(answer.error().code(), answer.error().reason(), place);
+    }
+
+    const load_context& context;
+    nesting depth;
+    std::vector<saved_class> classes;
+    std::vector<entry> objects; // the first has id 1
+    std::vector<shared_entry> arrays;
+
+private:
+    bool get_object(const type_info& expected, entry*& found) {
+        object_id id = 0;
+        if (!get(id)) {
+            return false;
+        }
+        if (id == 0) {
+            return true;
+        }
+        if (id > objects.size()) {
+            return fail_damaged("a handle names an object that is not in the file");
+        }
+        found = &objects[id - 1];
+        const class_codec& codec = *classes[found->class_index].codec;
+        if (!codec.type->is_a(expected)) {
+            return fail_class(codec, expected);
+        }
+        return found->target.get() != nullptr || create(codec, *found);
+    }
+
+    bool create(const class_codec& codec, entry& place) {
+        std::string_view missing;
+        place.target = object_ptr::adopt(codec.create(context, missing));
+        return place.target.get() != nullptr ||
+               fail(errc::cannot_create, lacks_service(codec.form().name, missing),
+                    position() - sizeof(object_id));
+    }
+
+    KEEL_COLD bool fail_class(const class_codec& found, const type_info& expected) {
+        return fail(errc::wrong_type,
+                    concatenate("the file holds a ", found.form().name,
+                                " where the program wants a ", expected.name()),
+                    position() - sizeof(object_id));
+    }
+};
+
+} // namespace keel::inline KEEL_ABI::detail

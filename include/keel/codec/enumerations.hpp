@@ -1,0 +1,81 @@
+#pragma once
+
+#include <keel/codec/decoder.hpp>
+#include <keel/codec/encoder.hpp>
+#include <keel/codec/family.hpp>
+#include <keel/codec/shape.hpp>
+#include <keel/core/config.hpp>
+#include <keel/core/identity.hpp>
+#include <keel/core/text.hpp>
+#include <keel/reflect/description.hpp>
+#include <keel/reflect/enums.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Reads an enum's number, and changes it to the one that its saved name has in the program.
+KEEL_NOINLINE inline bool get_enum_number(decoder& in, const plan* how, const shape& form,
+                                          bool (*fits)(std::int64_t), std::int64_t& number) {
+    const std::byte* const place = in.position();
+    if (!in.get_signed_varint(number)) {
+        return false;
+    }
+    if (how != nullptr) {
+        const auto found = std::partition_point(
+            how->choices.begin(), how->choices.end(),
+            [number](const plan::choice& choice) { return choice.saved < number; });
+        if (found != how->choices.end() && found->saved == number) {
+            number = found->current;
+            return found->exists ||
+                   in.fail(errc::unknown_name,
+                           concatenate(form.name, " has no enumerator ", found->name,
+                                       "; add keel::renamed to its description"),
+                           place);
+        }
+    }
+    return fits(number) ||
+           in.fail(errc::bad_value, concatenate(number, " does not fit in a ", form.name), place);
+}
+
+/// The schema holds each name with its number, so a value costs only the number.
+template <class T>
+struct codec_of<T, family::enumeration> : codec_defaults {
+    static constexpr shape form{.code = type_code::enumeration,
+                                .identity = &identity_of<T>,
+                                .name = saved_name<T>,
+                                .enumerators = enumerators_of<T>,
+                                .renamings = entries_of<T, renaming>};
+
+    static_assert(
+        [] {
+            constexpr auto& all = enumerators_of<T>;
+            for (std::size_t index = 0; index < all.size(); ++index) {
+                // The compiler's own names differ already.
+                for (const enumerator_entry& listed : entries_of<T, enumerator_entry>) {
+                    if (listed.value != all[index].value &&
+                        listed.notes.name == all[index].notes.name) {
+                        return false;
+                    }
+                }
+            }
+            return true;
+        }(),
+        "keel: two enumerators have one saved name; change one with .named(\"...\")");
+
+    static void write(encoder& out, T value) { out.put_signed_varint(enum_number(value)); }
+
+    static bool read(decoder& in, T& value, const plan* how) {
+        std::int64_t number = 0;
+        if (!get_enum_number(in, how, form, &fits_enum<T>, number)) {
+            return false;
+        }
+        value = enum_value<T>(number);
+        return true;
+    }
+};
+
+} // namespace keel::inline KEEL_ABI::detail

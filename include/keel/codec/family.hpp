@@ -1,0 +1,217 @@
+#pragma once
+
+#include <keel/codec/decoder.hpp>
+#include <keel/codec/encoder.hpp>
+#include <keel/codec/shape.hpp>
+#include <keel/core/config.hpp>
+#include <keel/core/names.hpp>
+#include <keel/core/type_list.hpp>
+#include <keel/object/ancestry.hpp>
+#include <keel/object/ref.hpp>
+#include <keel/object/shared_array.hpp>
+#include <keel/object/weak.hpp>
+#include <keel/reflect/description.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+#include <variant>
+
+// Sorts every C++ type into a family, and says what the codec of a family provides.
+
+namespace keel::inline KEEL_ABI::detail {
+
+enum class family {
+    unsupported,
+    custom,
+    number,
+    enumeration,
+    string,
+    ref,
+    weak,
+    shared_array,
+    array,
+    sequence,
+    associative,
+    adaptor,
+    optional,
+    pointer,
+    tuple,
+    variant,
+    record,
+};
+
+/// Containers are known by their members, which spares including each one's header. Only the
+/// standard's are: another class with those members may hold more than its elements.
+template <class T>
+concept standard_type = type_name<T>.starts_with("std::");
+
+template <class T>
+inline constexpr bool is_std_array = false;
+
+template <class Element, std::size_t Length>
+inline constexpr bool is_std_array<std::array<Element, Length>> = true;
+
+template <class T>
+constexpr family family_of_standard() noexcept {
+    if constexpr (is_instance_of<T, std::basic_string>) {
+        return sizeof(typename T::value_type) == 1 ? family::string : family::sequence;
+    } else if constexpr (is_std_array<T>) {
+        return family::array;
+    } else if constexpr (is_instance_of<T, std::optional>) {
+        return family::optional;
+    } else if constexpr (is_instance_of<T, std::unique_ptr>) {
+        return family::pointer;
+    } else if constexpr (is_instance_of<T, std::pair> || is_instance_of<T, std::tuple>) {
+        return family::tuple;
+    } else if constexpr (is_instance_of<T, std::variant>) {
+        return family::variant;
+    } else if constexpr (requires { typename T::container_type; }) {
+        return family::adaptor;
+    } else if constexpr (requires { typename T::key_type; }) {
+        return family::associative;
+    } else if constexpr (requires(T& items) { items.front(), items.get_allocator(); }) {
+        return family::sequence;
+    } else {
+        return std::is_same_v<T, std::monostate> ? family::record : family::unsupported;
+    }
+}
+
+template <class T>
+constexpr family family_of() noexcept {
+    if constexpr (std::is_const_v<T> || std::is_volatile_v<T>) {
+        return family::unsupported;
+    } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::byte>) {
+        return std::is_same_v<T, long double> || sizeof(T) > 8 ? family::unsupported
+                                                               : family::number;
+    } else if constexpr (std::is_bounded_array_v<T>) {
+        return family::array;
+    } else if constexpr (is_instance_of<T, keel::ref>) {
+        return family::ref;
+    } else if constexpr (is_instance_of<T, keel::weak>) {
+        return family::weak;
+    } else if constexpr (is_instance_of<T, keel::shared_array>) {
+        return family::shared_array;
+    } else if constexpr (object_class<T>) {
+        return family::unsupported;
+    } else if constexpr (has_entry<T, codec_entry>) {
+        return family::custom;
+    } else if constexpr (std::is_enum_v<T>) {
+        return family::enumeration;
+    } else if constexpr (described<T>) {
+        return family::record;
+    } else if constexpr (standard_type<T>) {
+        return family_of_standard<T>();
+    } else {
+        return std::is_class_v<T> && std::is_aggregate_v<T> ? family::record : family::unsupported;
+    }
+}
+
+/// Reads and writes T. Each family specialises this, with:
+///
+///     static constexpr shape form;
+///     static void write(encoder&, const T&);
+///     static bool read(decoder&, T&, const plan*);   // replaces the value
+///
+/// and whichever of the defaults in `codec_defaults` it must change.
+template <class T, family = family_of<T>()>
+struct codec_of;
+
+struct codec_defaults {
+    /// The types that a T holds. If any can own an object, the codec needs `unlink(T&)`.
+    using contents = type_list<>;
+
+    /// Whether a T in memory is its own saved bytes, so that an array of them is one copy.
+    static constexpr bool is_flat() noexcept { return false; }
+};
+
+template <class T>
+const shape& shape_of() noexcept {
+    return codec_of<T>::form;
+}
+
+template <class... Types>
+inline constexpr std::array<shape_source, sizeof...(Types)> shapes_of{&shape_of<Types>...};
+
+template <class T>
+void write_value(encoder& out, const T& value) {
+    codec_of<T>::write(out, value);
+}
+
+template <class T>
+[[nodiscard]] bool read_value(decoder& in, T& value, const plan* how) {
+    return codec_of<T>::read(in, value, how);
+}
+
+template <class T>
+[[nodiscard]] bool read_flat(decoder& in, T& value) {
+    const std::byte* bytes = nullptr;
+    return in.take(sizeof(T), bytes) &&
+           (std::memcpy(static_cast<void*>(std::addressof(value)), bytes, sizeof(T)), true);
+}
+
+/// A value with nothing in it takes one byte, so that a file's size bounds every count in it.
+inline void write_nothing(encoder& out) {
+    out.put(std::uint8_t{0});
+}
+
+[[nodiscard]] inline bool read_nothing(decoder& in) {
+    std::size_t zero = 0;
+    return in.get_index(zero, 1);
+}
+
+/// Whether a T can hold a `ref`. Path is the types that it lies in, and stops the search going
+/// round a type that contains itself.
+template <class T, class... Path>
+constexpr bool can_own() noexcept {
+    if constexpr (family_of<T>() == family::ref) {
+        return true;
+    } else if constexpr (type_list<Path...>::template contains<T>) {
+        return false;
+    } else {
+        return []<class... Contents>(type_list<Contents...>) {
+            return (can_own<Contents, T, Path...>() || ...);
+        }(typename codec_of<T>::contents{});
+    }
+}
+
+/// Lets go of every object that the value owns. A failed load breaks its rings this way.
+template <class T>
+void unlink_value([[maybe_unused]] T& value) {
+    if constexpr (can_own<T>()) {
+        codec_of<T>::unlink(value);
+    }
+}
+
+/// The one message for each kind of type that cannot be saved.
+template <class T>
+struct codec_of<T, family::unsupported> : codec_defaults {
+    static constexpr bool is_fixed = std::is_const_v<T> || std::is_volatile_v<T>;
+    static constexpr bool is_pointer =
+        !is_fixed && (std::is_pointer_v<T> || //
+                      is_instance_of<T, std::shared_ptr> || is_instance_of<T, std::weak_ptr>);
+    static constexpr bool is_object = !is_fixed && object_class<T>;
+
+    static_assert(!is_fixed,
+                  "keel: a const or volatile value cannot be loaded; drop the qualifier, "
+                  "mark the member .transient(), or give its class a keel::codec");
+    static_assert(!is_pointer, "keel: a pointer cannot be saved; use keel::ref, keel::weak or "
+                               "std::unique_ptr, or mark the member .transient()");
+    static_assert(!is_object, "keel: an object cannot be saved by value; hold it in a keel::ref");
+    static_assert(is_fixed || is_pointer || is_object,
+                  "keel: this type cannot be saved; give it a describe function or a keel::codec, "
+                  "or mark the member .transient()");
+
+    static constexpr shape form{};
+    static void write(encoder&, const T&) {}
+    static bool read(decoder&, T&, const plan*) { return false; }
+};
+
+} // namespace keel::inline KEEL_ABI::detail

@@ -1,0 +1,131 @@
+#pragma once
+
+#include <keel/codec/decoder.hpp>
+#include <keel/codec/encoder.hpp>
+#include <keel/codec/family.hpp>
+#include <keel/codec/fresh.hpp>
+#include <keel/codec/sequences.hpp>
+#include <keel/codec/shape.hpp>
+#include <keel/core/config.hpp>
+#include <keel/core/identity.hpp>
+#include <keel/core/type_list.hpp>
+#include <keel/object/cast.hpp>
+#include <keel/object/ref.hpp>
+#include <keel/object/shared_array.hpp>
+#include <keel/object/weak.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+template <class T>
+struct codec_of<ref<T>, family::ref> : codec_defaults {
+    static constexpr shape form{type_code::ref};
+
+    static void write(encoder& out, const ref<T>& handle) {
+        out.put_ref(handles::pointer(handle).get());
+    }
+
+    static bool read(decoder& in, ref<T>& handle, const plan*) {
+        return in.get_ref(type_of<T>(), handles::pointer(handle));
+    }
+
+    static void unlink(ref<T>& handle) noexcept { handle.reset(); }
+};
+
+template <class T>
+struct codec_of<weak<T>, family::weak> : codec_defaults {
+    static constexpr shape form{type_code::weak};
+
+    static void write(encoder& out, const weak<T>& handle) {
+        out.put_weak(handles::pointer(handle));
+    }
+
+    static bool read(decoder& in, weak<T>& handle, const plan*) {
+        return in.get_weak(type_of<T>(), handles::pointer(handle));
+    }
+};
+
+/// The first mention of an array holds its elements, and later ones its number.
+template <class T>
+struct codec_of<shared_array<T>, family::shared_array> : codec_defaults {
+    using contents = type_list<T>;
+    static constexpr shape form{type_code::shared_array, shapes_of<T>};
+
+    static void write(encoder& out, const shared_array<T>& array) {
+        const array_ptr& block = handles::pointer(array);
+        if (array.empty()) {
+            out.put_varint(empty_mark);
+        } else if (const std::uint32_t number = out.find_array(block); number != 0) {
+            out.put_varint(new_mark + number);
+        } else {
+            out.put_varint(new_mark);
+            write_count(out, array);
+            write_elements<T>(out, array);
+            out.add_array(block);
+        }
+    }
+
+    static bool read(decoder& in, shared_array<T>& array, const plan* how) {
+        array_ptr& block = handles::pointer(array);
+        block = {};
+        const std::byte* const place = in.position();
+        std::size_t mark = 0;
+        if (!in.get_index(mark, new_mark + in.arrays.size() + 1)) {
+            return false;
+        }
+        if (mark == new_mark) {
+            array_ptr made;
+            if (!read_elements(in, made, part_of(how))) {
+                return false;
+            }
+            in.arrays.push_back({made, &identity_of<T>});
+            block = std::move(made);
+        } else if (mark != empty_mark) {
+            const decoder::shared_entry& earlier = in.arrays[mark - new_mark - 1];
+            if (*earlier.element != identity_of<T>) {
+                return in.fail(errc::wrong_type,
+                               concatenate("this array is shared with a field that holds ",
+                                           earlier.element->name, ", not ", type_name<T>),
+                               place);
+            }
+            block = earlier.array;
+        }
+        return true;
+    }
+
+    static void unlink(shared_array<T>& array) noexcept { array.reset(); }
+
+private:
+    static constexpr std::size_t empty_mark = 0;
+    static constexpr std::size_t new_mark = 1;
+
+    static bool read_elements(decoder& in, array_ptr& block, const plan* how) {
+        const bool is_copy = codec_of<T>::is_flat() && how == nullptr;
+        std::size_t count = 0;
+        const std::byte* bytes = nullptr;
+        if (!(is_copy ? take_flat(in, sizeof(T), count, bytes) : in.get_count(count))) {
+            return false;
+        }
+        if (count == 0) {
+            return in.fail_damaged("a shared array has no elements");
+        }
+        block = allocate_array<T>(count);
+        if (is_copy) {
+            std::memcpy(block.get()->elements, bytes, count * sizeof(T));
+            block.get()->size = count;
+            return true;
+        }
+        return read_each(in, count, [&](std::size_t) {
+            return read_in_place<T>(in, how, [&](auto&&... arguments) -> T& {
+                return append_element<T>(*block.get(),
+                                         std::forward<decltype(arguments)>(arguments)...);
+            });
+        });
+    }
+};
+
+} // namespace keel::inline KEEL_ABI::detail

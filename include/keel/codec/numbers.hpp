@@ -1,0 +1,104 @@
+#pragma once
+
+#include <keel/codec/binary.hpp>
+#include <keel/codec/decoder.hpp>
+#include <keel/codec/encoder.hpp>
+#include <keel/codec/family.hpp>
+#include <keel/codec/shape.hpp>
+#include <keel/core/config.hpp>
+#include <keel/core/number.hpp>
+#include <keel/core/text.hpp>
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// A type whose size or sign differs between platforms is saved as the same on all.
+template <class T>
+constexpr type_code code_of_number() noexcept {
+    if constexpr (std::is_floating_point_v<T>) {
+        static_assert(std::numeric_limits<T>::is_iec559 && sizeof(T) >= 4,
+                      "keel: only float and double can be saved; give this type a keel::codec");
+        return sizeof(T) == 4 ? type_code::f32 : type_code::f64;
+    } else if constexpr (std::is_same_v<T, long> || std::is_same_v<T, unsigned long>) {
+        return std::is_signed_v<T> ? type_code::i64 : type_code::u64;
+    } else if constexpr (std::is_same_v<T, wchar_t>) {
+        return type_code::u32;
+    } else {
+        const bool has_sign = std::is_signed_v<T> && !std::is_same_v<T, char>;
+        const int first = static_cast<int>(has_sign ? type_code::i8 : type_code::u8);
+        return static_cast<type_code>(first + static_cast<int>(std::bit_width(sizeof(T))) - 1);
+    }
+}
+
+/// The C++ type of each number's code.
+template <type_code Code>
+using number_of_code =
+    type_at<static_cast<std::size_t>(Code) - static_cast<std::size_t>(type_code::i8),
+            type_list<std::int8_t, std::int16_t, std::int32_t, std::int64_t, std::uint8_t,
+                      std::uint16_t, std::uint32_t, std::uint64_t, float, double>>;
+
+/// Reads a number of any saved type.
+template <type_code Code = type_code::i8>
+bool get_any_number(binary_reader& in, type_code saved, any_number& number) {
+    if constexpr (Code != type_code::f64) {
+        if (saved != Code) {
+            return get_any_number<static_cast<type_code>(static_cast<int>(Code) + 1)>(in, saved,
+                                                                                      number);
+        }
+    }
+    number_of_code<Code> value{};
+    const bool got = in.get(value);
+    number = any_number{value};
+    return got;
+}
+
+template <class T>
+struct codec_of<T, family::number> : codec_defaults {
+    static constexpr shape form{code_of_number<T>()};
+    using saved = number_of_code<form.code>;
+
+    static constexpr bool is_flat() noexcept {
+        return sizeof(T) == sizeof(saved) && (is_little_endian || sizeof(T) == 1);
+    }
+
+    static void write(encoder& out, T value) { out.put(static_cast<saved>(value)); }
+
+    static bool read(decoder& in, T& value, const plan* how) {
+        if (sizeof(T) == sizeof(saved) && how == nullptr) [[likely]] {
+            return in.get(value);
+        }
+        return convert(in, value, how == nullptr ? form.code : how->saved);
+    }
+
+private:
+    KEEL_NOINLINE static bool convert(decoder& in, T& value, type_code code) {
+        const std::byte* const place = in.position();
+        any_number number;
+        if (!get_any_number(in, code, number)) {
+            return false;
+        }
+        // For char and std::byte, the range is that of the saved type.
+        std::conditional_t<sizeof(T) == sizeof(saved), saved, T> converted{};
+        if (!number.convert_to(converted)) {
+            return in.fail(errc::bad_value,
+                           concatenate(number.text(), " does not fit in a ", type_name<T>), place);
+        }
+        value = static_cast<T>(converted);
+        return true;
+    }
+};
+
+template <>
+struct codec_of<bool, family::number> : codec_defaults {
+    static constexpr shape form{type_code::boolean};
+
+    static void write(encoder& out, bool value) { out.put(static_cast<std::uint8_t>(value)); }
+    static bool read(decoder& in, bool& value, const plan*) { return in.get_flag(value); }
+};
+
+} // namespace keel::inline KEEL_ABI::detail

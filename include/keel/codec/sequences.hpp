@@ -1,0 +1,220 @@
+#pragma once
+
+#include <keel/codec/decoder.hpp>
+#include <keel/codec/encoder.hpp>
+#include <keel/codec/family.hpp>
+#include <keel/codec/fresh.hpp>
+#include <keel/codec/shape.hpp>
+#include <keel/core/config.hpp>
+#include <keel/core/type_list.hpp>
+
+#include <cstddef>
+#include <cstring>
+#include <iterator>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+// Strings, arrays, and the containers that keep elements in the order given.
+
+namespace keel::inline KEEL_ABI::detail {
+
+template <class Range, class Element>
+concept flat_range = codec_of<Element>::is_flat() && requires(Range& range) { std::data(range); };
+
+template <class Element, class Range>
+void write_elements(encoder& out, const Range& elements) {
+    if constexpr (flat_range<Range, Element>) {
+        out.put_bytes(std::data(elements), std::size(elements) * sizeof(Element));
+    } else {
+        for (const auto& each : elements) {
+            write_value<Element>(out, each);
+        }
+    }
+}
+
+template <class Range>
+void write_count(encoder& out, const Range& elements) {
+    if constexpr (requires { elements.size(); }) {
+        out.put_varint(elements.size());
+    } else {
+        out.put_varint(static_cast<std::size_t>(std::distance(elements.begin(), elements.end())));
+    }
+}
+
+/// Calls `read_one` for each of `count` elements.
+template <class ReadOne>
+[[nodiscard]] bool read_each(decoder& in, std::size_t count, ReadOne read_one) {
+    for (std::size_t index = 0; index < count; ++index) {
+        if (!read_one(index)) {
+            return in.blame_element(index);
+        }
+    }
+    return true;
+}
+
+/// Reads a count, and points `bytes` at that many flat elements.
+[[nodiscard]] inline bool take_flat(decoder& in, std::size_t element_size, std::size_t& count,
+                                    const std::byte*& bytes) {
+    return in.get_count(count, element_size) && in.take(count * element_size, bytes);
+}
+
+template <class T>
+struct codec_of<T, family::string> : codec_defaults {
+    static constexpr shape form{type_code::string};
+
+    static void write(encoder& out, const T& text) {
+        out.put_string({reinterpret_cast<const char*>(text.data()), text.size()});
+    }
+
+    KEEL_NOINLINE static bool read(decoder& in, T& text, const plan*) {
+        std::string_view saved;
+        if (!in.get_string(saved)) {
+            return false;
+        }
+        text.assign(reinterpret_cast<const typename T::value_type*>(saved.data()), saved.size());
+        return true;
+    }
+};
+
+template <class T>
+struct array_traits {
+    using element = typename T::value_type;
+    static constexpr std::size_t length = std::tuple_size_v<T>;
+};
+
+template <class Element, std::size_t Length>
+struct array_traits<Element[Length]> { // NOLINT(*-avoid-c-arrays)
+    using element = Element;
+    static constexpr std::size_t length = Length;
+};
+
+template <class T>
+struct codec_of<T, family::array> : codec_defaults {
+    using element = typename array_traits<T>::element;
+    using contents = type_list<element>;
+    static constexpr std::size_t length = array_traits<T>::length;
+    static constexpr shape form{type_code::array, shapes_of<element>, length};
+
+    static constexpr bool is_flat() noexcept { return length != 0 && codec_of<element>::is_flat(); }
+
+    static void write(encoder& out, const T& elements) {
+        if constexpr (length == 0) {
+            write_nothing(out);
+        } else {
+            write_elements<element>(out, elements);
+        }
+    }
+
+    static bool read(decoder& in, T& elements, [[maybe_unused]] const plan* how) {
+        if constexpr (length == 0) {
+            return read_nothing(in);
+        } else {
+            if constexpr (is_flat()) {
+                if (how == nullptr) {
+                    return read_flat(in, elements);
+                }
+            }
+            return read_each(in, length, [&](std::size_t index) {
+                return read_value(in, elements[index], part_of(how));
+            });
+        }
+    }
+
+    static void unlink(T& elements) {
+        for (element& each : elements) {
+            unlink_value(each);
+        }
+    }
+};
+
+template <class T>
+struct codec_of<T, family::sequence> : codec_defaults {
+    using element = typename T::value_type;
+    using contents = type_list<element>;
+    static constexpr shape form{type_code::list, shapes_of<element>};
+
+    static void write(encoder& out, const T& elements) {
+        write_count(out, elements);
+        write_elements<element>(out, elements);
+    }
+
+    static bool read(decoder& in, T& elements, const plan* how) {
+        elements.clear();
+        std::size_t count = 0;
+        if constexpr (flat_range<T, element> && starts_by_default<element>) {
+            if (how == nullptr) {
+                const std::byte* bytes = nullptr;
+                return take_flat(in, sizeof(element), count, bytes) &&
+                       (copy_flat(bytes, count, elements), true);
+            }
+        }
+        if (!in.get_count(count)) {
+            return false;
+        }
+        if constexpr (requires { elements.reserve(count); }) {
+            elements.reserve(count);
+        }
+        const bool filled = read_each(
+            in, count, [&](std::size_t) { return read_element(in, elements, part_of(how)); });
+        if constexpr (!has_back) {
+            elements.reverse();
+        }
+        return filled;
+    }
+
+    static void unlink(T& elements) { elements.clear(); }
+
+private:
+    static constexpr bool has_back = requires(T& elements) { elements.back(); };
+
+    static bool read_element(decoder& in, T& elements, const plan* how) {
+        if constexpr (has_back && std::is_arithmetic_v<element>) { // vector<bool>, wide strings
+            element value{};
+            return read_value(in, value, how) && (elements.push_back(value), true);
+        } else {
+            return read_in_place<element>(in, how, [&](auto&&... arguments) -> element& {
+                if constexpr (has_back) {
+                    return elements.emplace_back(std::forward<decltype(arguments)>(arguments)...);
+                } else {
+                    return elements.emplace_front(std::forward<decltype(arguments)>(arguments)...);
+                }
+            });
+        }
+    }
+
+    /// A vector cannot grow without initialising. In small steps, that stays in the nearest cache.
+    static void copy_flat(const std::byte* bytes, std::size_t count, T& elements) {
+        constexpr std::size_t stride = (8192 / sizeof(element)) + 1;
+        elements.reserve(count);
+        for (std::size_t done = 0; done < count; done += stride) {
+            const std::size_t step = count - done < stride ? count - done : stride;
+            elements.resize(done + step);
+            std::memcpy(static_cast<void*>(elements.data() + done),
+                        bytes + (done * sizeof(element)), step * sizeof(element));
+        }
+    }
+};
+
+/// A stack or a queue is saved as the container inside it.
+template <class T>
+struct codec_of<T, family::adaptor> : codec_defaults {
+    using container = typename T::container_type;
+    using contents = type_list<container>;
+    static constexpr shape form = codec_of<container>::form;
+
+    static void write(encoder& out, const T& items) { write_value(out, items.*opened::inside); }
+
+    static bool read(decoder& in, T& items, const plan* how) {
+        return read_value(in, items.*opened::inside, how);
+    }
+
+    static void unlink(T& items) { (items.*opened::inside).clear(); }
+
+private:
+    struct opened : T {
+        static constexpr auto inside = &opened::c;
+    };
+};
+
+} // namespace keel::inline KEEL_ABI::detail

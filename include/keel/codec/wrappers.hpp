@@ -1,0 +1,167 @@
+#pragma once
+
+#include <keel/codec/decoder.hpp>
+#include <keel/codec/encoder.hpp>
+#include <keel/codec/family.hpp>
+#include <keel/codec/fresh.hpp>
+#include <keel/codec/shape.hpp>
+#include <keel/core/config.hpp>
+#include <keel/core/text.hpp>
+#include <keel/core/type_list.hpp>
+#include <keel/reflect/description.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+#include <variant>
+
+// optional, unique_ptr, pair, tuple and variant.
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// A holder of one Element or none.
+template <class T, class Element>
+struct nullable_codec : codec_defaults {
+    using contents = type_list<Element>;
+    static constexpr shape form{type_code::optional, shapes_of<Element>};
+
+    static void write(encoder& out, const T& holder) {
+        out.put(static_cast<std::uint8_t>(holder ? 1 : 0));
+        if (holder) {
+            write_value<Element>(out, *holder);
+        }
+    }
+
+    static bool read(decoder& in, T& holder, const plan* how) {
+        holder.reset();
+        bool is_full = false;
+        return in.get_flag(is_full) &&
+               (!is_full || read_in_place<Element>(in, part_of(how), codec_of<T>::place(holder)));
+    }
+
+    static void unlink(T& holder) { holder.reset(); }
+};
+
+template <class T>
+struct codec_of<T, family::optional> : nullable_codec<T, typename T::value_type> {
+    static auto place(T& holder) noexcept { return emplace_in(holder); }
+};
+
+template <class T>
+struct codec_of<T, family::pointer>
+    : nullable_codec<T, std::remove_const_t<typename T::element_type>> {
+    using element = std::remove_const_t<typename T::element_type>;
+
+    static auto place(T& holder) noexcept {
+        static_assert(std::is_same_v<T, std::unique_ptr<typename T::element_type>>,
+                      "keel: a unique_ptr to an array or with a deleter cannot be saved; use a "
+                      "vector, or mark the member .transient()");
+        static_assert(!std::is_polymorphic_v<element> || std::is_final_v<element>,
+                      "keel: a unique_ptr would lose the derived class; make the base a "
+                      "keel::object and use keel::ref");
+        return [&holder](auto&&... arguments) -> element& {
+            auto made = std::make_unique<element>(std::forward<decltype(arguments)>(arguments)...);
+            element& value = *made;
+            holder = std::move(made);
+            return value;
+        };
+    }
+};
+
+template <template <class...> class Tuple, class... Parts>
+struct codec_of<Tuple<Parts...>, family::tuple> : codec_defaults {
+    using contents = type_list<Parts...>;
+    static constexpr shape form{type_code::tuple, shapes_of<Parts...>};
+
+    static void write(encoder& out, const Tuple<Parts...>& parts) {
+        if constexpr (sizeof...(Parts) == 0) {
+            write_nothing(out);
+        }
+        std::apply([&](const Parts&... each) { (write_value<Parts>(out, each), ...); }, parts);
+    }
+
+    static bool read(decoder& in, Tuple<Parts...>& parts, [[maybe_unused]] const plan* how) {
+        std::size_t index = 0;
+        const auto read_parts = [&](Parts&... each) {
+            return ((read_value<Parts>(in, each, part_of(how, index)) && (++index, true)) && ...);
+        };
+        return sizeof...(Parts) == 0 ? read_nothing(in)
+                                     : std::apply(read_parts, parts) || in.blame_element(index);
+    }
+
+    static void unlink(Tuple<Parts...>& parts) {
+        std::apply([](Parts&... each) { (unlink_value(each), ...); }, parts);
+    }
+};
+
+/// Structs are otherwise matched by structure, which cannot tell `Idle{}` from `Walking{}`.
+template <class T>
+constexpr std::string_view label_of() noexcept {
+    constexpr family kind = family_of<T>();
+    if constexpr (kind == family::record || kind == family::enumeration || kind == family::custom) {
+        return saved_name<T>;
+    } else {
+        return {};
+    }
+}
+
+template <class... Choices>
+struct codec_of<std::variant<Choices...>, family::variant> : codec_defaults {
+    using variant = std::variant<Choices...>;
+    using contents = type_list<Choices...>;
+    static constexpr std::array labels{label_of<Choices>()...};
+    static constexpr shape form{type_code::variant, shapes_of<Choices...>, 0, labels};
+
+    static void write(encoder& out, const variant& value) {
+        if (value.valueless_by_exception()) {
+            out.fail(errc::bad_value, "a variant has lost its value to an exception");
+            return;
+        }
+        out.put_varint(value.index());
+        std::visit([&](const auto& held) { write_value(out, held); }, value);
+    }
+
+    static bool read(decoder& in, variant& value, const plan* how) {
+        const std::byte* const place = in.position();
+        std::size_t saved = 0;
+        if (!in.get_index(saved, how == nullptr ? sizeof...(Choices) : how->choices.size())) {
+            return false;
+        }
+        std::size_t current = saved;
+        if (how != nullptr) {
+            const plan::choice& choice = how->choices[saved];
+            if (!choice.exists) {
+                return in.fail(errc::unknown_name,
+                               concatenate("the variant has no alternative ", choice.name), place);
+            }
+            current = static_cast<std::size_t>(choice.current);
+        }
+        return [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+            return ((current == Index && read_choice<Index>(in, value, part_of(how, saved))) ||
+                    ...);
+        }(std::index_sequence_for<Choices...>{});
+    }
+
+    static void unlink(variant& value) {
+        if (!value.valueless_by_exception()) {
+            std::visit([](auto& held) { unlink_value(held); }, value);
+        }
+    }
+
+private:
+    template <std::size_t Index>
+    static bool read_choice(decoder& in, variant& value, const plan* how) {
+        return read_in_place<std::variant_alternative_t<Index, variant>>(
+            in, how, [&value](auto&&... arguments) -> auto& {
+                return value.template emplace<Index>(
+                    std::forward<decltype(arguments)>(arguments)...);
+            });
+    }
+};
+
+} // namespace keel::inline KEEL_ABI::detail

@@ -1,0 +1,11 @@
+#pragma once
+
+// All of keel.
+
+#include <keel/catalog.hpp>
+#include <keel/codec.hpp>
+#include <keel/core.hpp>
+#include <keel/fwd.hpp>
+#include <keel/object.hpp>
+#include <keel/reflect.hpp>
+#include <keel/stream.hpp>

@@ -1,0 +1,10 @@
+#pragma once
+
+// The vocabulary of describe.
+
+#include <keel/reflect/aggregate.hpp>
+#include <keel/reflect/description.hpp>
+#include <keel/reflect/entries.hpp>
+#include <keel/reflect/enums.hpp>
+#include <keel/reflect/fields.hpp>
+#include <keel/reflect/load_context.hpp>

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <keel/core/config.hpp>
+#include <keel/core/type_list.hpp>
+
+#include <cstddef>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+// The fields of a plain struct, through Boost.PFR where it is installed. This is all that keel
+// knows of PFR. Define KEEL_NO_PFR to leave it out.
+
+#if !defined(KEEL_NO_PFR) && __has_include(<boost/pfr/core_name.hpp>)
+#define KEEL_HAS_PFR 1
+#include <boost/pfr/core.hpp>
+#include <boost/pfr/core_name.hpp>
+#else
+#define KEEL_HAS_PFR 0
+#endif
+
+namespace keel::inline KEEL_ABI::detail {
+
+template <class T, std::size_t Index>
+struct aggregate_member;
+
+#if KEEL_HAS_PFR
+
+template <class T, std::size_t Index>
+struct aggregate_member {
+    static constexpr std::string_view identifier = boost::pfr::get_name<Index, T>();
+
+    template <class Owner>
+    static constexpr auto& of(Owner& owner) noexcept {
+        return boost::pfr::get<Index>(static_cast<const_like<Owner, T>&>(owner));
+    }
+};
+
+/// Stands for any value, in a test of what an aggregate can be initialised from.
+template <std::size_t>
+struct any_value {
+    template <class To>
+    operator To() const;
+};
+
+template <class T>
+struct any_base_of {
+    template <class To>
+        requires(std::is_base_of_v<To, T> && !std::is_same_v<To, T>)
+    operator To() const;
+
+    // Keeps a first field that takes any argument, such as std::any, from passing for a base.
+    any_base_of(const any_base_of&) = delete;
+};
+
+template <class T>
+concept has_base_class = requires { T(std::declval<any_base_of<T>>()); };
+
+/// PFR counts each element of a C array as a field, because braces let an initialiser spill into
+/// the array. Parentheses do not.
+template <class T, std::size_t... Index>
+constexpr bool has_c_array([[maybe_unused]] std::index_sequence<Index...> fields) noexcept {
+#if defined(__cpp_aggregate_paren_init)
+    return sizeof...(Index) > 1 && !requires { T(any_value<Index>{}...); };
+#else
+    return false;
+#endif
+}
+
+/// How many fields PFR finds in T, or a message for what it cannot read.
+template <class T>
+constexpr std::size_t count_aggregate_members() noexcept {
+    if constexpr (has_base_class<T>) {
+        static_assert(always_false<T>,
+                      "keel: Boost.PFR cannot read a struct with a base class; add "
+                      "a describe function that lists keel::base<Base>");
+        return 0;
+    } else if constexpr (has_c_array<T>(std::make_index_sequence<boost::pfr::tuple_size_v<T>>{})) {
+        static_assert(always_false<T>, "keel: Boost.PFR cannot read a struct with a C array; use "
+                                       "std::array, or list its members in a describe function");
+        return 0;
+    } else {
+        // These two cannot be detected beforehand, so the message follows the compiler's own.
+        constexpr bool readable = requires(T& value) { boost::pfr::structure_tie(value); };
+        static_assert(readable, "keel: Boost.PFR cannot read bit-fields or anonymous unions; add a "
+                                "describe function, with keel::property for each bit-field");
+        return readable ? boost::pfr::tuple_size_v<T> : 0;
+    }
+}
+
+#else
+
+template <class T>
+constexpr std::size_t count_aggregate_members() noexcept {
+    static_assert(always_false<T>, "keel: cannot find this struct's fields; install Boost.PFR 1.84 "
+                                   "or later, or list them in a describe function");
+    return 0;
+}
+
+#endif
+
+} // namespace keel::inline KEEL_ABI::detail

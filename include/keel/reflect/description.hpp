@@ -1,0 +1,89 @@
+#pragma once
+
+#include <keel/core/config.hpp>
+#include <keel/core/names.hpp>
+#include <keel/core/type_list.hpp>
+#include <keel/reflect/entries.hpp>
+
+#include <array>
+#include <cstddef>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+// Finds a type's `describe`, and picks entries out of what it returns.
+
+namespace keel::inline KEEL_ABI::detail {
+
+template <class T>
+concept described = requires { describe(tag<T>{}); };
+
+template <class T>
+constexpr auto find_description() {
+    if constexpr (!described<T>) {
+        return members();
+    } else if constexpr (is_instance_of<decltype(describe(tag<T>{})), entry_list>) {
+        return describe(tag<T>{});
+    } else {
+        return members(describe(tag<T>{})); // a lone entry needs no keel::members
+    }
+}
+
+template <class T>
+inline constexpr auto description = find_description<T>();
+
+template <class... Entries>
+type_list<Entries...> list_entries(const entry_list<Entries...>&);
+
+template <class T>
+using entry_types = decltype(detail::list_entries(description<T>));
+
+template <class T, std::size_t Index>
+inline constexpr const auto& entry_at = detail::element<Index>(description<T>.entries);
+
+/// Copies of the entries of T whose type is Entry.
+template <class T, class Entry>
+inline constexpr auto entries_of = []<std::size_t... Index, class... Entries>(
+                                       std::index_sequence<Index...>, type_list<Entries...>) {
+    std::array<Entry, (std::size_t{0} + ... + std::is_same_v<Entries, Entry>)> found{};
+    if constexpr (found.size() != 0) {
+        std::size_t count = 0;
+        const auto take = [&]<class Each>(const Each& entry) {
+            if constexpr (std::is_same_v<Each, Entry>) {
+                found[count++] = entry;
+            }
+        };
+        (take(entry_at<T, Index>), ...);
+    }
+    return found;
+}(std::make_index_sequence<entry_types<T>::size>{}, entry_types<T>{});
+
+template <template <class...> class Kind, class... Entries>
+constexpr std::size_t index_of_kind(type_list<Entries...>) noexcept {
+    std::size_t index = 0;
+    static_cast<void>(((is_instance_of<Entries, Kind> || (++index, false)) || ...));
+    return index;
+}
+
+template <class T, template <class...> class Kind>
+inline constexpr bool has_entry = index_of_kind<Kind>(entry_types<T>{}) != entry_types<T>::size;
+
+/// The first entry of T that is a `Kind<...>`.
+template <class T, template <class...> class Kind>
+inline constexpr const auto& entry_of = entry_at<T, index_of_kind<Kind>(entry_types<T>{})>;
+
+template <class T>
+inline constexpr bool has_given_name = entry_types<T>::template contains<name_entry>;
+
+/// What files call T. Compilers spell template arguments differently, so those are left out.
+template <class T>
+inline constexpr std::string_view saved_name = [] {
+    if constexpr (has_given_name<T>) {
+        return entries_of<T, name_entry>[0].name;
+    } else {
+        const std::string_view name = unqualified(type_name<T>);
+        return name.substr(0, find_unbracketed(name, '<'));
+    }
+}();
+
+} // namespace keel::inline KEEL_ABI::detail

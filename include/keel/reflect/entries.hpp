@@ -1,0 +1,188 @@
+#pragma once
+
+#include <keel/core/config.hpp>
+#include <keel/core/names.hpp>
+#include <keel/core/signature.hpp>
+#include <keel/core/type_list.hpp>
+
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+
+// The vocabulary of `describe`:
+//
+//     friend constexpr auto describe(keel::tag<Door>) {
+//         return keel::members(keel::member<&Door::speed_>("Degrees a second"),
+//                              keel::member<&Door::cache_>().transient(),
+//                              keel::renamed("rate", "speed"));
+//     }
+
+namespace keel::inline KEEL_ABI {
+namespace detail {
+
+/// What a description says of one member, whatever its kind.
+struct member_notes {
+    std::string_view name = "";
+    std::string_view comment = "";
+    bool is_transient = false;
+};
+
+/// `speed_` is saved as `speed`.
+constexpr std::string_view saved_spelling(std::string_view identifier) noexcept {
+    return identifier.size() > 1 && identifier.back() == '_'
+               ? identifier.substr(0, identifier.size() - 1)
+               : identifier;
+}
+
+/// The modifiers that may follow `member`, `property` and `enumerator`.
+template <class Entry>
+struct noted_entry {
+    member_notes notes;
+
+    /// Gives the member this name in files, whatever it is called in C++.
+    [[nodiscard]] constexpr Entry named(std::string_view name) const {
+        Entry changed = static_cast<const Entry&>(*this);
+        changed.notes.name = name;
+        return changed;
+    }
+
+    /// Leaves the member out of files, so it may be of any type. A load does not touch it.
+    [[nodiscard]] constexpr Entry transient() const {
+        Entry changed = static_cast<const Entry&>(*this);
+        changed.notes.is_transient = true;
+        return changed;
+    }
+};
+
+template <class Pointer>
+struct member_entry : noted_entry<member_entry<Pointer>> {
+    Pointer pointer;
+    std::string_view identifier;
+};
+
+template <class Getter, class Setter>
+struct property_entry : noted_entry<property_entry<Getter, Setter>> {
+    Getter get;
+    Setter set;
+};
+
+struct enumerator_entry : noted_entry<enumerator_entry> {
+    std::int64_t value = 0;
+};
+
+struct name_entry {
+    std::string_view name;
+};
+
+struct renaming {
+    std::string_view old_name;
+    std::string_view new_name;
+};
+
+struct all_fields_entry {};
+
+template <class Base>
+struct base_entry {};
+
+template <class Function>
+struct constructor_entry {
+    Function build;
+};
+
+template <class Encoder, class Decoder>
+struct codec_entry {
+    Encoder encode;
+    Decoder decode;
+};
+
+template <class... Entries>
+struct entry_list {
+    flat_tuple<Entries...> entries;
+};
+
+/// The number that stands for an enum's value in files. The largest unsigned ones wrap around.
+template <class Enum>
+constexpr std::int64_t enum_number(Enum value) noexcept {
+    return static_cast<std::int64_t>(static_cast<std::underlying_type_t<Enum>>(value));
+}
+
+} // namespace detail
+
+/// What `describe` returns: the entries below, in any order. Fields are saved in the order given.
+template <class... Entries>
+constexpr auto members(Entries... entries) {
+    return detail::entry_list<Entries...>{{{entries}...}};
+}
+
+/// A data member, of the class or of a base. It is saved under its name less a trailing underscore.
+template <auto Pointer>
+constexpr auto member(std::string_view comment = {}) {
+    static_assert(std::is_member_object_pointer_v<decltype(Pointer)>,
+                  "keel: member takes a pointer to a member; write keel::member<&Class::name>()");
+    constexpr std::string_view identifier =
+        detail::last_identifier(detail::spell_values<Pointer>());
+    return detail::member_entry<decltype(Pointer)>{
+        {{detail::saved_spelling(identifier), comment}}, Pointer, identifier};
+}
+
+/// A field that is read and written through functions: member functions, or callables that take the
+/// object first. The setter may return a `result<void>` to refuse a value.
+template <class Getter, class Setter>
+constexpr auto property(std::string_view name, Getter get, Setter set,
+                        std::string_view comment = {}) {
+    return detail::property_entry<Getter, Setter>{{{name, comment}}, get, set};
+}
+
+template <auto Getter, auto Setter>
+constexpr auto property(std::string_view name, std::string_view comment = {}) {
+    return keel::property(name, Getter, Setter, comment);
+}
+
+/// Every field of an aggregate, as Boost.PFR finds them. A `member` entry beside it changes that
+/// one field.
+inline constexpr detail::all_fields_entry all_fields{};
+
+/// Every field of a plain base class, from that class's own description.
+template <class Base>
+inline constexpr detail::base_entry<Base> base{};
+
+/// In the description of an enum: a value that keel does not find by itself, or that gets a comment
+/// or another name.
+template <auto Value>
+constexpr auto enumerator(std::string_view comment = {}) {
+    constexpr std::string_view name = detail::last_identifier(detail::spell_values<Value>());
+    static_assert(std::is_enum_v<decltype(Value)> && !name.empty(),
+                  "keel: enumerator takes a named value; write keel::enumerator<Team::blue>()");
+    return detail::enumerator_entry{{{name, comment}}, detail::enum_number(Value)};
+}
+
+/// The class's name in files, in place of its unqualified C++ name.
+constexpr auto named(std::string_view name) {
+    return detail::name_entry{name};
+}
+
+/// Loads a field or an enumerator that older files hold under another name.
+constexpr auto renamed(std::string_view old_name, std::string_view new_name) {
+    return detail::renaming{old_name, new_name};
+}
+
+/// How a load makes the type before it fills the fields. `build` returns it by value; each of its
+/// parameters is a reference to something in the load's context.
+///
+///     keel::constructor([](Device& device) { return Texture(device); })
+template <class Function>
+constexpr auto constructor(Function build) {
+    static_assert(detail::has_signature<Function>,
+                  "keel: a constructor's parameters need exact types; write [](Device& device)");
+    return detail::constructor_entry<Function>{build};
+}
+
+/// Saves the type as a value of another. `decode` returns the type, or a `result` of it.
+///
+///     keel::codec([](const Uuid& id) { return id.text(); }, &Uuid::parse)
+template <class Encoder, class Decoder>
+constexpr auto codec(Encoder encode, Decoder decode) {
+    return detail::codec_entry<Encoder, Decoder>{encode, decode};
+}
+
+} // namespace keel::inline KEEL_ABI

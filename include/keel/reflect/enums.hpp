@@ -1,0 +1,147 @@
+#pragma once
+
+#include <keel/core/config.hpp>
+#include <keel/core/names.hpp>
+#include <keel/core/type_list.hpp>
+#include <keel/reflect/description.hpp>
+#include <keel/reflect/entries.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+// Finds an enum's names by asking the compiler to spell each likely value.
+
+// Clang 16 to 19 warn of a value outside an enum without a fixed type. Later ones refuse it, which
+// `is_valid_number` sees.
+#if defined(__clang__)
+#pragma clang diagnostic push
+#if __has_warning("-Wenum-constexpr-conversion")
+#pragma clang diagnostic ignored "-Wenum-constexpr-conversion"
+#endif
+#endif
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The values tried: -128 to 511, then each higher power of two, for flags.
+inline constexpr std::size_t run_of_candidates = 640;
+inline constexpr std::size_t enum_candidates = run_of_candidates + 55;
+
+constexpr std::int64_t enum_candidate(std::size_t index) noexcept {
+    return index < run_of_candidates
+               ? static_cast<std::int64_t>(index) - 128
+               : static_cast<std::int64_t>(std::uint64_t{512} << (index - run_of_candidates));
+}
+
+template <class Enum>
+constexpr bool fits_enum(std::int64_t number) noexcept {
+    return static_cast<std::int64_t>(static_cast<std::underlying_type_t<Enum>>(number)) == number;
+}
+
+template <class Enum>
+constexpr Enum enum_value(std::int64_t number) noexcept {
+    return __builtin_bit_cast(Enum, static_cast<std::underlying_type_t<Enum>>(number));
+}
+
+template <auto>
+struct constant {};
+
+template <class Enum, std::int64_t Number>
+concept is_valid_number = requires { typename constant<enum_value<Enum>(Number)>; };
+
+/// The candidate, or zero, which every enum can hold, in place of one that Enum cannot.
+template <class Enum>
+inline constexpr auto candidates_of = []<std::size_t... Index>(std::index_sequence<Index...>) {
+    std::array<std::int64_t, enum_candidates> numbers{};
+    for (std::size_t index = 0; index < enum_candidates; ++index) {
+        numbers[index] = fits_enum<Enum>(enum_candidate(index)) ? enum_candidate(index) : 0;
+    }
+    if constexpr (!requires { Enum{std::underlying_type_t<Enum>{}}; }) { // it has no fixed type
+        numbers = {(is_valid_number<Enum, enum_candidate(Index)> ? numbers[Index] : 0)...};
+    }
+    return numbers;
+}(std::make_index_sequence<enum_candidates>{});
+
+template <class Enum>
+inline constexpr std::string_view spelled_candidates =
+    []<std::size_t... Index>(std::index_sequence<Index...>) {
+        return value_margins.cut(spell<enum_value<Enum>(candidates_of<Enum>[Index])...>());
+    }(std::make_index_sequence<enum_candidates>{});
+
+/// Room for all that a search could find.
+template <std::size_t Capacity>
+struct enumerator_search {
+    std::array<enumerator_entry, Capacity> entries;
+    std::size_t count = 0;
+    std::size_t letters = 0;
+
+    constexpr enumerator_search() noexcept { entries.fill({}); }
+
+    /// Keeps the entries in order of number, and the first that comes for each.
+    constexpr void insert(const enumerator_entry& entry) noexcept {
+        std::size_t place = count;
+        while (place > 0 && entries[place - 1].value > entry.value) {
+            --place;
+        }
+        if (place == 0 || entries[place - 1].value != entry.value) {
+            for (std::size_t index = count++; index > place; --index) {
+                entries[index] = entries[index - 1];
+            }
+            entries[place] = entry;
+            letters += entry.notes.name.size();
+        }
+    }
+};
+
+template <class Enum>
+inline constexpr auto found_enumerators = [] {
+    enumerator_search<enum_candidates + entries_of<Enum, enumerator_entry>.size()> found;
+    for (const enumerator_entry& listed : entries_of<Enum, enumerator_entry>) {
+        found.insert(listed);
+    }
+    const std::string_view text = spelled_candidates<Enum>;
+    std::size_t start = 0;
+    for (const std::int64_t number : candidates_of<Enum>) {
+        const std::size_t comma = find_unbracketed(text, ',', start);
+        const std::string_view name = last_identifier(text.substr(start, comma - start));
+        if (!name.empty()) {
+            found.insert({{{name}}, number});
+        }
+        start = comma + 1;
+    }
+    return found;
+}();
+
+/// Copies the names out, so that the spelling of all the candidates stays out of the program.
+template <class Enum>
+inline constexpr auto enumerator_letters = [] {
+    std::array<char, found_enumerators<Enum>.letters + 1> letters{};
+    for (std::size_t index = 0, next = 0; index < found_enumerators<Enum>.count; ++index) {
+        for (const char letter : found_enumerators<Enum>.entries[index].notes.name) {
+            letters[next++] = letter;
+        }
+    }
+    return letters;
+}();
+
+/// The enumerators that the description lists or the search finds, by ascending number.
+template <class Enum>
+inline constexpr auto enumerators_of = [] {
+    std::array<enumerator_entry, found_enumerators<Enum>.count> entries{};
+    for (std::size_t index = 0, next = 0; index < entries.size(); ++index) {
+        entries[index] = found_enumerators<Enum>.entries[index];
+        std::string_view& name = entries[index].notes.name;
+        name = std::string_view{enumerator_letters<Enum>.data() + next, name.size()};
+        next += name.size();
+    }
+    return entries;
+}();
+
+} // namespace keel::inline KEEL_ABI::detail
+
+#if defined(__clang__)
+#pragma clang diagnostic pop
+#endif

@@ -1,0 +1,183 @@
+#pragma once
+
+#include <keel/core/config.hpp>
+#include <keel/core/signature.hpp>
+#include <keel/core/type_list.hpp>
+#include <keel/reflect/aggregate.hpp>
+#include <keel/reflect/description.hpp>
+#include <keel/reflect/entries.hpp>
+
+#include <array>
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+// Turns a description, or an aggregate, into a list of fields. A field is a type with `notes`, a
+// `type`, and either `of(owner)`, a reference to the member, or `get(owner)` and `set(owner,
+// value)`.
+
+namespace keel::inline KEEL_ABI::detail {
+
+template <class T, std::size_t Index>
+struct member_field {
+    static constexpr bool is_property = false;
+    static constexpr member_notes notes = entry_at<T, Index>.notes;
+    static constexpr auto pointer = entry_at<T, Index>.pointer;
+    using type = std::remove_reference_t<decltype(std::declval<T&>().*pointer)>;
+
+    template <class Owner>
+    static constexpr auto& of(Owner& owner) noexcept {
+        return static_cast<const_like<Owner, T>&>(owner).*pointer;
+    }
+};
+
+template <class T, std::size_t Index>
+struct property_field {
+    static constexpr bool is_property = true;
+    static constexpr auto entry = entry_at<T, Index>;
+    static constexpr member_notes notes = entry.notes;
+    using type =
+        std::remove_cvref_t<decltype(detail::call_on(entry.get, std::declval<const T&>()))>;
+
+    static decltype(auto) get(const T& owner) { return detail::call_on(entry.get, owner); }
+
+    static decltype(auto) set(T& owner, type&& value) {
+        return detail::call_on(entry.set, owner, std::move(value));
+    }
+};
+
+/// The notes of the `member` entry of T for this identifier, or else the default ones.
+template <class T, std::size_t... Index>
+constexpr member_notes find_notes(std::string_view identifier, std::index_sequence<Index...>) {
+    member_notes notes{saved_spelling(identifier)};
+    [[maybe_unused]] const auto consider = [&]<class Entry>(const Entry& entry) {
+        if constexpr (is_instance_of<Entry, member_entry>) {
+            notes = entry.identifier == identifier ? entry.notes : notes;
+        }
+    };
+    (consider(entry_at<T, Index>), ...);
+    return notes;
+}
+
+template <class T, std::size_t Index>
+struct aggregate_field : aggregate_member<T, Index> {
+    static constexpr bool is_property = false;
+    static constexpr member_notes notes = find_notes<T>(
+        aggregate_member<T, Index>::identifier, std::make_index_sequence<entry_types<T>::size>{});
+    using type =
+        std::remove_reference_t<decltype(aggregate_member<T, Index>::of(std::declval<T&>()))>;
+};
+
+template <class T>
+constexpr auto aggregate_fields() {
+    if constexpr (std::is_empty_v<T>) {
+        return type_list<>{};
+    } else if constexpr (!std::is_aggregate_v<T>) {
+        static_assert(always_false<T>, "keel: only a plain struct's fields can be found; list this "
+                                       "class's members in a describe function");
+        return type_list<>{};
+    } else {
+        return []<std::size_t... Index>(std::index_sequence<Index...>) {
+            return type_list<aggregate_field<T, Index>...>{};
+        }(std::make_index_sequence<count_aggregate_members<T>()>{});
+    }
+}
+
+template <class T>
+constexpr auto find_fields();
+
+/// The fields of T, transient ones included.
+template <class T>
+using fields_of = decltype(find_fields<T>());
+
+template <class T, std::size_t Index, class Entry>
+constexpr auto fields_of_entry() {
+    if constexpr (is_instance_of<Entry, member_entry>) {
+        return kept_if<!entry_types<T>::template contains<all_fields_entry>,
+                       member_field<T, Index>>{};
+    } else if constexpr (is_instance_of<Entry, property_entry>) {
+        return type_list<property_field<T, Index>>{};
+    } else if constexpr (std::is_same_v<Entry, all_fields_entry>) {
+        return aggregate_fields<T>();
+    } else if constexpr (is_instance_of<Entry, base_entry>) {
+        return []<class Base>(base_entry<Base>) { return fields_of<Base>{}; }(Entry{});
+    } else {
+        static_assert(std::is_same_v<Entry, name_entry> || std::is_same_v<Entry, renaming> ||
+                          is_instance_of<Entry, constructor_entry>,
+                      "keel: this is no entry for a class with fields; use member, property, "
+                      "all_fields, base, named, renamed or constructor");
+        return type_list<>{};
+    }
+}
+
+template <class T, std::size_t... Index, class... Entries>
+joined<decltype(fields_of_entry<T, Index, Entries>())...>
+    fields_of_entries(std::index_sequence<Index...>, type_list<Entries...>);
+
+template <class T>
+using listed_fields = decltype(detail::fields_of_entries<T>(
+    std::make_index_sequence<entry_types<T>::size>{}, entry_types<T>{}));
+
+/// Whether T has a description that speaks of its fields. One that only names, renames or
+/// constructs does not; an empty `keel::members()` does, and says that there are none.
+template <class T>
+inline constexpr bool lists_fields =
+    described<T> && (entry_types<T>::size == 0 || listed_fields<T>::size != 0);
+
+/// The one place that knows where fields come from.
+template <class T>
+constexpr auto find_fields() {
+    if constexpr (lists_fields<T>) {
+        return listed_fields<T>{};
+    } else {
+        return aggregate_fields<T>();
+    }
+}
+
+template <class... Fields>
+joined<kept_if<!Fields::notes.is_transient, Fields>...> without_transient(type_list<Fields...>);
+
+template <class Fields>
+using saved_among = decltype(detail::without_transient(Fields{}));
+
+template <class... Fields>
+constexpr std::array<std::string_view, sizeof...(Fields)> names_of(type_list<Fields...>) noexcept {
+    return {Fields::notes.name...};
+}
+
+template <class T, class Entry>
+struct listed_bases {
+    using type = type_list<>;
+};
+
+template <class T, class... Entries>
+joined<typename listed_bases<T, Entries>::type..., type_list<T>>
+    find_sources(type_list<Entries...>);
+
+/// The types whose descriptions make up that of T: the plain bases that it lists, then T.
+template <class T>
+using sources_of = decltype(detail::find_sources<T>(entry_types<T>{}));
+
+template <class T, class Base>
+struct listed_bases<T, base_entry<Base>> {
+    using type = sources_of<Base>;
+};
+
+/// The entries of type Entry in the descriptions of all the Sources.
+template <class Entry, class... Sources>
+constexpr auto gather_entries(type_list<Sources...>) {
+    std::array<Entry, (std::size_t{0} + ... + entries_of<Sources, Entry>.size())> all{};
+    if constexpr (all.size() != 0) {
+        std::size_t count = 0;
+        for (const auto part : {std::span<const Entry>{entries_of<Sources, Entry>}...}) {
+            for (const Entry& each : part) {
+                all[count++] = each;
+            }
+        }
+    }
+    return all;
+}
+
+} // namespace keel::inline KEEL_ABI::detail

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <keel/core/config.hpp>
+#include <keel/core/identity.hpp>
+#include <keel/core/names.hpp>
+#include <keel/core/signature.hpp>
+#include <keel/core/type_list.hpp>
+#include <keel/reflect/description.hpp>
+#include <keel/reflect/entries.hpp>
+
+#include <memory>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace keel::inline KEEL_ABI {
+
+/// The things that `keel::constructor` functions may ask for, each found by its exact type. It
+/// refers to them and owns none.
+///
+///     keel::load<Level>(types, "level.keel", {.context = {device, mixer}})
+class load_context {
+public:
+    load_context() = default;
+
+    template <class... Services>
+        requires(sizeof...(Services) != 0 &&
+                 (!std::is_same_v<std::remove_cv_t<Services>, load_context> && ...))
+    load_context(Services&... services)
+        : services_{service{&detail::identity_of<std::remove_cv_t<Services>>,
+                            std::addressof(services), std::is_const_v<Services>}...} {}
+
+    /// The Service, or null. One that was given as const is found only as const.
+    template <class Service>
+    [[nodiscard]] Service* find() const noexcept {
+        for (const service& each : services_) {
+            if (*each.type == detail::identity_of<std::remove_cv_t<Service>> &&
+                (std::is_const_v<Service> || !each.is_const)) {
+                return static_cast<Service*>(const_cast<void*>(each.address));
+            }
+        }
+        return nullptr;
+    }
+
+private:
+    struct service {
+        const detail::type_identity* type;
+        const void* address;
+        bool is_const;
+    };
+
+    std::vector<service> services_;
+};
+
+namespace detail {
+
+template <class T>
+concept has_constructor = has_entry<T, constructor_entry>;
+
+template <class T>
+using constructor_parameters = parameters_of<decltype(entry_of<T, constructor_entry>.build)>;
+
+/// The name of something that the constructor of T needs and the context lacks, or else empty.
+template <has_constructor T>
+std::string_view missing_service([[maybe_unused]] const load_context& context) noexcept {
+    return [&]<class... Parameters>(type_list<Parameters...>) {
+        std::string_view missing;
+        ((missing = context.find<std::remove_reference_t<Parameters>>() == nullptr
+                        ? type_name<std::remove_cvref_t<Parameters>>
+                        : missing),
+         ...);
+        return missing;
+    }(constructor_parameters<T>{});
+}
+
+/// Calls the constructor of T. No service may be missing.
+template <has_constructor T>
+T construct([[maybe_unused]] const load_context& context) {
+    return [&]<class... Parameters>(type_list<Parameters...>) -> T {
+        constexpr auto& build = entry_of<T, constructor_entry>.build;
+        static_assert(
+            std::is_same_v<std::invoke_result_t<decltype(build), Parameters...>, T>,
+            "keel: a constructor returns its class by value; write return Texture(device)");
+        return build(*context.find<std::remove_reference_t<Parameters>>()...);
+    }(constructor_parameters<T>{});
+}
+
+} // namespace detail
+} // namespace keel::inline KEEL_ABI
