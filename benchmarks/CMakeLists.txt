@@ -1,0 +1,31 @@
+# One program holds every row. A new file in workloads/ joins it by itself.
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS harness/*.cpp workloads/*.cpp)
+add_executable(keel_benchmarks ${sources})
+target_include_directories(keel_benchmarks PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(keel_benchmarks PRIVATE
+    keel_development benchmark::benchmark Threads::Threads)
+
+# Links a peer and defines KEEL_PEER_<name>, if the peer is installed.
+function(keel_use_peer name target)
+    if(TARGET ${target})
+        target_link_libraries(keel_benchmarks PRIVATE ${target})
+        target_compile_definitions(keel_benchmarks PRIVATE KEEL_PEER_${name})
+    endif()
+endfunction()
+
+keel_use_peer(BOOST keel_peer_boost)
+keel_use_peer(CEREAL cereal::cereal)
+keel_use_peer(LLVM keel_peer_llvm)
+
+# Clang rejects RTTR 0.9.6 as C++20, for a default argument that is a vector of an incomplete type.
+if(TARGET RTTR::Core)
+    include(CheckCXXSourceCompiles)
+    set(CMAKE_REQUIRED_LIBRARIES RTTR::Core)
+    check_cxx_source_compiles("#include <rttr/type>\nint main() {}" KEEL_RTTR_COMPILES)
+    if(KEEL_RTTR_COMPILES)
+        keel_use_peer(RTTR RTTR::Core)
+    endif()
+endif()
+
+add_custom_target(keel_run_benchmarks COMMAND keel_benchmarks USES_TERMINAL)

@@ -1,0 +1,140 @@
+#include "harness/table.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdio>
+#include <optional>
+#include <vector>
+
+namespace bench {
+namespace {
+
+using line = std::array<std::string, 7>;
+
+/// Figures closer than this ratio cannot be told apart on a shared machine.
+constexpr double tie_ratio = 1.15;
+
+/// Three significant digits, or all those before the point.
+std::string rounded(double value) {
+    std::array<char, 32> text{};
+    std::snprintf(text.data(), text.size(), "%.*f", value < 10 ? 2 : value < 100 ? 1 : 0, value);
+    return text.data();
+}
+
+std::string figure_text(std::optional<double> value, unit measured_in) {
+    if (!value) {
+        return "not run";
+    }
+    if (measured_in == unit::bytes) {
+        return rounded(*value / 1e6) + " MB";
+    }
+    if (*value < 1e-6) {
+        return rounded(*value * 1e9) + " ns";
+    }
+    return *value < 1e-3 ? rounded(*value * 1e6) + " us" : rounded(*value * 1e3) + " ms";
+}
+
+/// `ratio` is keel's figure over the peer's. It is worded as the target is.
+std::string ratio_text(double ratio, const extra& shown) {
+    if (shown.measured_in == unit::bytes) {
+        return rounded(ratio) + "x the size";
+    }
+    const bool as_speed = shown.goal.bound != target::kind::at_most && ratio < 1;
+    return as_speed ? rounded(1 / ratio) + "x faster" : rounded(ratio) + "x the time";
+}
+
+std::string target_text(target goal) {
+    std::array<char, 32> factor{};
+    std::snprintf(factor.data(), factor.size(), "%gx", goal.factor);
+    switch (goal.bound) {
+    case target::kind::at_most:
+        return std::string{"at most "} + factor.data();
+    case target::kind::faster:
+        return std::string{factor.data()} + " faster";
+    case target::kind::smaller:
+        return "smaller";
+    case target::kind::none:
+        break;
+    }
+    return "";
+}
+
+std::string verdict(double ratio, const extra& shown) {
+    bool is_met = false;
+    switch (shown.goal.bound) {
+    case target::kind::at_most:
+        is_met = ratio <= shown.goal.factor;
+        break;
+    case target::kind::faster:
+        is_met = ratio * shown.goal.factor <= 1;
+        break;
+    case target::kind::smaller:
+        is_met = ratio < 1;
+        break;
+    case target::kind::none:
+        return "";
+    }
+    const bool is_tie =
+        shown.measured_in == unit::seconds && std::max(ratio, 1 / ratio) < tie_ratio;
+    return std::string{is_met ? "met" : "missed"} + (is_tie ? " (tie)" : "");
+}
+
+std::optional<double> find_figure(const results& best, const std::string& contender,
+                                  const std::string& figure) {
+    const auto found = best.find(contender);
+    if (found == best.end() || !found->second.contains(figure)) {
+        return std::nullopt;
+    }
+    return found->second.at(figure);
+}
+
+void add_line(std::vector<line>& lines, const results& best, const row& job, const peer& rival,
+              const extra& shown) {
+    const auto ours = find_figure(best, contender_name(job), shown.figure);
+    const auto theirs = find_figure(best, contender_name(job, rival.name), shown.figure);
+    if (!ours && !theirs) {
+        return;
+    }
+    const bool is_missing = std::holds_alternative<not_installed>(rival.measured);
+    lines.push_back({shown.figure == time_figure ? job.name : job.name + ", " + shown.figure,
+                     figure_text(ours, shown.measured_in), rival.name,
+                     is_missing ? "not installed" : figure_text(theirs, shown.measured_in),
+                     ours && theirs ? ratio_text(*ours / *theirs, shown) : "",
+                     target_text(shown.goal),
+                     ours && theirs ? verdict(*ours / *theirs, shown) : ""});
+}
+
+void print_lines(std::ostream& out, std::vector<line> lines) {
+    line rule;
+    for (const line& cells : lines) {
+        for (std::size_t column = 0; column < cells.size(); ++column) {
+            rule[column].resize(std::max(rule[column].size(), cells[column].size()), '-');
+        }
+    }
+    lines.insert(lines.begin() + 1, rule);
+    for (line& cells : lines) {
+        for (std::size_t column = 0; column < cells.size(); ++column) {
+            cells[column].resize(rule[column].size(), ' ');
+            out << "| " << cells[column] << ' ';
+        }
+        out << "|\n";
+    }
+}
+
+} // namespace
+
+void print_table(std::ostream& out, std::span<const row> rows, const results& best) {
+    std::vector<line> lines{{"Row", "keel", "Peer", "Peer's", "Ratio", "Target", "Result"}};
+    for (const row& job : rows) {
+        for (const peer& rival : job.peers) {
+            add_line(lines, best, job, rival, {time_figure, unit::seconds, rival.goal});
+            for (const extra& shown : job.extras) {
+                add_line(lines, best, job, rival, shown);
+            }
+        }
+    }
+    print_lines(out, std::move(lines));
+}
+
+} // namespace bench

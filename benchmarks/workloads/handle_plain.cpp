@@ -1,0 +1,24 @@
+// This gives the file a keel of its own, in another namespace. None of its types leave the file.
+#define KEEL_SINGLE_THREADED
+
+#include "workloads/handle.hpp"
+
+#include <keel/object.hpp>
+
+namespace {
+
+struct counted : keel::object<counted> {};
+
+#if defined(KEEL_PEER_BOOST)
+const bench::work boost_copies = bench::intrusive_ptr_copies<boost::thread_unsafe_counter>();
+#else
+constexpr bench::not_installed boost_copies;
+#endif
+
+const bench::registration plain_row{{
+    .name = "handle/plain",
+    .keel = bench::handle_copies([] { return keel::make<counted>(); }),
+    .peers = {{"intrusive_ptr", boost_copies, bench::at_most(1.1)}},
+}};
+
+} // namespace

@@ -1,0 +1,42 @@
+// Saves a scene to memory, loads it, and loads it into classes that have each gained a field.
+
+#include "harness/row.hpp"
+#include "workloads/scene/trials.hpp"
+
+#include <array>
+#include <string>
+
+namespace bench::scene {
+namespace {
+
+std::array<registration, 3> add_rows(const std::string& label, tree shape, int rounds) {
+    const contender ours = keel_contender(shape);
+    const contender cereal = cereal_contender(shape);
+    return {registration{{
+                .name = "scene/save/" + label,
+                .keel = ours.save,
+                .peers = {{"cereal", cereal.save, faster(5)}},
+                .extras = {{warm_figure}},
+                .rounds = rounds,
+            }},
+            registration{{
+                .name = "scene/load/" + label,
+                .keel = ours.load,
+                .peers = {{"cereal", cereal.load, faster(4)}},
+                .extras = {{warm_figure}, {file_figure, unit::bytes, smaller}},
+                .rounds = rounds,
+            }},
+            registration{{
+                .name = "scene/changed/" + label,
+                .keel = ours.changed,
+                .peers = {{"cereal", cereal.changed, faster(2)}},
+                .extras = {{warm_figure}},
+                .rounds = rounds,
+            }}};
+}
+
+const auto small_rows = add_rows("100k", tree{100'000}, 15);
+const auto large_rows = add_rows("1M", tree{1'000'000}, 6);
+
+} // namespace
+} // namespace bench::scene

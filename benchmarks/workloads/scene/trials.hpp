@@ -1,0 +1,75 @@
+#pragma once
+
+#include "harness/row.hpp"
+#include "workloads/scene/graph.hpp"
+#include "workloads/scene/source.hpp"
+
+#include <cstddef>
+#include <cstdio>
+#include <functional>
+#include <span>
+#include <string_view>
+
+// A trial's time is that of its process's first call. It then frees the result and calls again, for
+// the warm time. Building, checking and freeing the scene are not timed.
+
+namespace bench::scene {
+
+inline constexpr const char* warm_figure = "warm";
+inline constexpr const char* file_figure = "file";
+
+inline std::size_t hash_bytes(std::span<const std::byte> bytes) {
+    return std::hash<std::string_view>{}(
+        {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+}
+
+template <class Library>
+trial saving(tree shape) {
+    return {[shape](std::span<const std::byte>) {
+        const root_handle<Library> root = builder<Library>::build(shape);
+        const auto save = [&] { return timed([&] { return Library::save(root); }); };
+
+        auto [first_file, first] = save();
+        const std::size_t first_hash = hash_bytes(first_file);
+        first_file = {};
+        const auto [file, warm] = save();
+
+        verify(hash_bytes(file) == first_hash, "two saves differ");
+        checker<Library>::check(shape, Library::load(file));
+        return figures{{time_figure, first}, {warm_figure, warm}};
+    }};
+}
+
+/// Loads, into the classes of Library, a file that another process saved from those of Writer.
+template <class Library, class Writer = Library>
+trial loading(tree shape) {
+    const auto run = [shape](std::span<const std::byte> file) {
+        const auto load = [&] {
+            const auto [root, seconds] = timed([&] { return Library::load(file); });
+            checker<Library>::check(shape, root);
+            return seconds;
+        };
+        const double first = load();
+        const double warm = load();
+        return figures{{time_figure, first},
+                       {warm_figure, warm},
+                       {file_figure, static_cast<double>(file.size())}};
+    };
+    const auto write_input = [shape](std::FILE* input) {
+        const auto file = Writer::save(builder<Writer>::build(shape));
+        std::fwrite(file.data(), 1, file.size(), input);
+    };
+    return {run, write_input};
+}
+
+/// What one library does in each of the scene's rows.
+struct contender {
+    work save;
+    work load;
+    work changed;
+};
+
+contender keel_contender(tree shape);
+contender cereal_contender(tree shape);
+
+} // namespace bench::scene
