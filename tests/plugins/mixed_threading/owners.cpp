@@ -1,0 +1,5 @@
+#include "owners.hpp"
+
+long count_owners(const keel::ref<Crate>& crate) {
+    return crate.use_count();
+}

@@ -1,0 +1,7 @@
+#pragma once
+
+#include <keel/object.hpp>
+
+class Crate : public keel::object<Crate> {};
+
+long count_owners(const keel::ref<Crate>& crate);
