@@ -1,7 +1,8 @@
 #pragma once
 
-// Saving and loading.
+// Saving and loading, with the catalogs that they work from.
 
+#include <keel/catalog.hpp>
 #include <keel/stream/crc32c.hpp>
 #include <keel/stream/files.hpp>
 #include <keel/stream/frame.hpp>
