@@ -36,11 +36,12 @@ struct aggregate_member {
     }
 };
 
-/// Stands for any value, in a test of what an aggregate can be initialised from.
+/// Stands for any value, in a test of what an aggregate can be initialised from. The && settles the
+/// tie with a field's constructor that takes anything by const reference.
 template <std::size_t>
 struct any_value {
     template <class To>
-    operator To() const;
+    operator To() const&&;
 };
 
 template <class T>
@@ -48,13 +49,12 @@ struct any_base_of {
     template <class To>
         requires(std::is_base_of_v<To, T> && !std::is_same_v<To, T>)
     operator To() const;
-
-    // Keeps a first field that takes any argument, such as std::any, from passing for a base.
-    any_base_of(const any_base_of&) = delete;
 };
 
+/// The second test keeps a first field that takes any argument, such as std::any, from passing for
+/// a base.
 template <class T>
-concept has_base_class = requires { T(std::declval<any_base_of<T>>()); };
+concept has_base_class = requires { T(any_base_of<T>{}); } && !requires { T(any_base_of<void>{}); };
 
 /// PFR counts each element of a C array as a field, because braces let an initialiser spill into
 /// the array. Parentheses do not.
@@ -80,8 +80,10 @@ constexpr std::size_t count_aggregate_members() noexcept {
                                        "std::array, or list its members in a describe function");
         return 0;
     } else {
-        // These two cannot be detected beforehand, so the message follows the compiler's own.
-        constexpr bool readable = requires(T& value) { boost::pfr::structure_tie(value); };
+        // These two cannot be detected beforehand, so the message follows the compiler's own. Under
+        // GCC, PFR finds no fields at all in a struct that starts with an anonymous union.
+        constexpr bool readable = boost::pfr::tuple_size_v<T> != 0 &&
+                                  requires(T& value) { boost::pfr::structure_tie(value); };
         static_assert(readable, "keel: Boost.PFR cannot read bit-fields or anonymous unions; add a "
                                 "describe function, with keel::property for each bit-field");
         return readable ? boost::pfr::tuple_size_v<T> : 0;
