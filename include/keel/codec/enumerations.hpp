@@ -41,6 +41,19 @@ KEEL_NOINLINE inline bool get_enum_number(decoder& in, const plan* how, const sh
            in.fail(errc::bad_value, concatenate(number, " does not fit in a ", form.name), place);
 }
 
+template <class T>
+constexpr bool has_distinct_enumerators() noexcept {
+    // The compiler's own names differ already.
+    for (const enumerator_entry& listed : entries_of<T, enumerator_entry>) {
+        for (const enumerator_entry& other : enumerators_of<T>) {
+            if (listed.value != other.value && listed.notes.name == other.notes.name) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 /// The schema holds each name with its number, so a value costs only the number.
 template <class T>
 struct codec_of<T, family::enumeration> : codec_defaults {
@@ -50,21 +63,8 @@ struct codec_of<T, family::enumeration> : codec_defaults {
                                 .enumerators = enumerators_of<T>,
                                 .renamings = entries_of<T, renaming>};
 
-    static_assert(
-        [] {
-            constexpr auto& all = enumerators_of<T>;
-            for (std::size_t index = 0; index < all.size(); ++index) {
-                // The compiler's own names differ already.
-                for (const enumerator_entry& listed : entries_of<T, enumerator_entry>) {
-                    if (listed.value != all[index].value &&
-                        listed.notes.name == all[index].notes.name) {
-                        return false;
-                    }
-                }
-            }
-            return true;
-        }(),
-        "keel: two enumerators have one saved name; change one with .named(\"...\")");
+    static_assert(has_distinct_enumerators<T>(),
+                  "keel: two enumerators have one saved name; change one with .named(\"...\")");
 
     static void write(encoder& out, T value) { out.put_signed_varint(enum_number(value)); }
 

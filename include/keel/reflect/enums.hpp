@@ -55,6 +55,8 @@ concept is_valid_number = requires { typename constant<enum_value<Enum>(Number)>
 /// The candidate, or zero, which every enum can hold, in place of one that Enum cannot.
 template <class Enum>
 inline constexpr auto candidates_of = []<std::size_t... Index>(std::index_sequence<Index...>) {
+    // Clang knows the names of an enum in a class template only once it has looked one up.
+    static_cast<void>(requires { Enum::keel_any_name; });
     std::array<std::int64_t, enum_candidates> numbers{};
     for (std::size_t index = 0; index < enum_candidates; ++index) {
         numbers[index] = fits_enum<Enum>(enum_candidate(index)) ? enum_candidate(index) : 0;
