@@ -14,7 +14,6 @@
 #include <tuple>
 #include <type_traits>
 #include <utility>
-#include <variant>
 
 // Reads a value that does not exist yet, such as the next element of a vector.
 
@@ -23,56 +22,49 @@ namespace keel::inline KEEL_ABI::detail {
 template <class T>
 concept starts_by_default = std::is_default_constructible_v<T> && !has_constructor<T>;
 
-/// A T to read into, for a type that does not simply start by default. Empty after a failure.
-template <class T>
-std::optional<T> make_blank(decoder& in) {
-    if constexpr (starts_by_default<T>) {
-        return std::optional<T>{std::in_place};
-    } else if constexpr (has_constructor<T>) {
-        if (const std::string_view missing = missing_service<T>(in.context); !missing.empty()) {
-            in.fail(errc::cannot_create, lacks_service(saved_name<T>, missing));
-            return std::nullopt;
-        }
-        return construct<T>(in.context);
-    } else if constexpr (family_of<T>() == family::tuple || is_std_array<T>) {
-        return [&]<std::size_t... Index>(std::index_sequence<Index...>) -> std::optional<T> {
-            std::tuple parts{make_blank<std::tuple_element_t<Index, T>>(in)...};
-            if ((std::get<Index>(parts).has_value() && ...)) {
-                return T{std::move(*std::get<Index>(parts))...};
-            }
-            return std::nullopt;
-        }(std::make_index_sequence<std::tuple_size_v<T>>{});
-    } else if constexpr (family_of<T>() == family::variant) {
-        if (auto first = make_blank<std::variant_alternative_t<0, T>>(in)) {
-            return T{std::in_place_index<0>, std::move(*first)};
-        }
-        return std::nullopt;
-    } else {
-        static_assert(always_false<T>, "keel: a load must create this type, which has no default "
-                                       "constructor; add keel::constructor to its description");
-        return std::nullopt;
-    }
-}
-
-/// `place` constructs the T from its arguments, where it is to stay, and returns a reference.
-template <class T, class Place>
-[[nodiscard]] bool read_in_place(decoder& in, const plan* how, Place place) {
-    if constexpr (starts_by_default<T>) {
-        return read_value<T>(in, place(), how);
-    } else if constexpr (family_of<T>() == family::custom) {
-        return codec_of<T>::decode(in, how, place);
-    } else {
-        std::optional<T> blank = make_blank<T>(in);
-        return blank && read_value<T>(in, place(std::move(*blank)), how);
-    }
-}
-
 /// A `place` for anything that has `emplace`.
 template <class Holder>
 auto emplace_in(Holder& holder) noexcept {
     return [&holder](auto&&... arguments) -> auto& {
         return holder.emplace(std::forward<decltype(arguments)>(arguments)...);
     };
+}
+
+template <class T, class Place>
+[[nodiscard]] bool read_in_place(decoder& in, const plan* how, Place place);
+
+/// Reads each part of a pair, a tuple or an array, and then makes the whole from them.
+template <class T, class Place, std::size_t... Index>
+[[nodiscard]] bool read_piecewise(decoder& in, const plan* how, Place place,
+                                  std::index_sequence<Index...>) {
+    std::tuple<std::optional<std::tuple_element_t<Index, T>>...> parts;
+    const auto read_part = [&]<class Part>(std::optional<Part>& part, std::size_t index) {
+        const plan* const its_plan = part_of(how, is_std_array<T> ? 0 : index);
+        return read_in_place<Part>(in, its_plan, emplace_in(part)) || in.blame_element(index);
+    };
+    return (read_part(std::get<Index>(parts), Index) && ...) &&
+           (place(T{std::move(*std::get<Index>(parts))...}), true);
+}
+
+/// `place` constructs the T from its arguments, where it is to stay, and returns a reference.
+template <class T, class Place>
+bool read_in_place(decoder& in, const plan* how, Place place) {
+    if constexpr (starts_by_default<T>) {
+        return read_value<T>(in, place(), how);
+    } else if constexpr (family_of<T>() == family::custom || family_of<T>() == family::variant) {
+        return codec_of<T>::decode(in, how, place);
+    } else if constexpr (has_constructor<T>) {
+        const std::string_view missing = missing_service<T>(in.context);
+        return missing.empty()
+                   ? read_value<T>(in, place(construct<T>(in.context)), how)
+                   : in.fail(errc::cannot_create, lacks_service(saved_name<T>, missing));
+    } else if constexpr (family_of<T>() == family::tuple || is_std_array<T>) {
+        return read_piecewise<T>(in, how, place, std::make_index_sequence<std::tuple_size_v<T>>{});
+    } else {
+        static_assert(always_false<T>, "keel: a load must create this type, which has no default "
+                                       "constructor; add keel::constructor to its description");
+        return false;
+    }
 }
 
 /// Reads a T and passes it to `take`, which returns whether all is well.

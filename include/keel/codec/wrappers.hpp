@@ -127,7 +127,19 @@ struct codec_of<std::variant<Choices...>, family::variant> : codec_defaults {
     }
 
     static bool read(decoder& in, variant& value, const plan* how) {
-        const std::byte* const place = in.position();
+        return decode(in, how,
+                      [&value]<std::size_t Index>(std::in_place_index_t<Index>,
+                                                  auto&&... arguments) -> variant& {
+                          value.template emplace<Index>(
+                              std::forward<decltype(arguments)>(arguments)...);
+                          return value;
+                      });
+    }
+
+    /// Has `place` make the variant, holding the saved alternative from the start.
+    template <class Place>
+    static bool decode(decoder& in, const plan* how, Place place) {
+        const std::byte* const start = in.position();
         std::size_t saved = 0;
         if (!in.get_index(saved, how == nullptr ? sizeof...(Choices) : how->choices.size())) {
             return false;
@@ -137,12 +149,12 @@ struct codec_of<std::variant<Choices...>, family::variant> : codec_defaults {
             const plan::choice& choice = how->choices[saved];
             if (!choice.exists) {
                 return in.fail(errc::unknown_name,
-                               concatenate("the variant has no alternative ", choice.name), place);
+                               concatenate("the variant has no alternative ", choice.name), start);
             }
             current = static_cast<std::size_t>(choice.current);
         }
         return [&]<std::size_t... Index>(std::index_sequence<Index...>) {
-            return ((current == Index && read_choice<Index>(in, value, part_of(how, saved))) ||
+            return ((current == Index && read_choice<Index>(in, part_of(how, saved), place)) ||
                     ...);
         }(std::index_sequence_for<Choices...>{});
     }
@@ -154,12 +166,12 @@ struct codec_of<std::variant<Choices...>, family::variant> : codec_defaults {
     }
 
 private:
-    template <std::size_t Index>
-    static bool read_choice(decoder& in, variant& value, const plan* how) {
+    template <std::size_t Index, class Place>
+    static bool read_choice(decoder& in, const plan* how, Place& place) {
         return read_in_place<std::variant_alternative_t<Index, variant>>(
-            in, how, [&value](auto&&... arguments) -> auto& {
-                return value.template emplace<Index>(
-                    std::forward<decltype(arguments)>(arguments)...);
+            in, how, [&place](auto&&... arguments) -> auto& {
+                return std::get<Index>(place(std::in_place_index_t<Index>{},
+                                             std::forward<decltype(arguments)>(arguments)...));
             });
     }
 };
