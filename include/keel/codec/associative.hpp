@@ -90,8 +90,9 @@ private:
 
     static bool read_entry(decoder& in, T& entries, key&& saved, [[maybe_unused]] const plan* how,
                            const std::byte* place) {
-        // Weak keys whose objects are gone all load as empty, and then one of them stays.
-        bool may_repeat = false;
+        // Weak keys whose objects are gone all load as empty, and then one of them stays. So it is
+        // with keys that have a weak handle inside, where it cannot be seen whether that is empty.
+        bool may_repeat = can_hold<family::weak, key>();
         if constexpr (is_weak) {
             may_repeat = saved.expired();
         }

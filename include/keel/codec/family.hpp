@@ -167,19 +167,24 @@ inline void write_nothing(encoder& out) {
     return in.get_index(zero, 1);
 }
 
-/// Whether a T can hold a `ref`. Path is the types that it lies in, and stops the search going
-/// round a type that contains itself.
-template <class T, class... Path>
-constexpr bool can_own() noexcept {
-    if constexpr (family_of<T>() == family::ref) {
+/// Whether a T is, or can hold, a value of the Wanted family. Path is the types that it lies in,
+/// and stops the search going round a type that contains itself.
+template <family Wanted, class T, class... Path>
+constexpr bool can_hold() noexcept {
+    if constexpr (family_of<T>() == Wanted) {
         return true;
     } else if constexpr (type_list<Path...>::template contains<T>) {
         return false;
     } else {
         return []<class... Contents>(type_list<Contents...>) {
-            return (can_own<Contents, T, Path...>() || ...);
+            return (can_hold<Wanted, Contents, T, Path...>() || ...);
         }(typename codec_of<T>::contents{});
     }
+}
+
+template <class T>
+constexpr bool can_own() noexcept {
+    return can_hold<family::ref, T>();
 }
 
 /// Lets go of every object that the value owns. A failed load breaks its rings this way.

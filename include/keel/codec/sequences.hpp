@@ -8,6 +8,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/type_list.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstring>
 #include <iterator>
@@ -206,7 +207,20 @@ struct codec_of<T, family::adaptor> : codec_defaults {
     static void write(encoder& out, const T& items) { write_value(out, items.*opened::inside); }
 
     static bool read(decoder& in, T& items, const plan* how) {
-        return read_value(in, items.*opened::inside, how);
+        container& elements = items.*opened::inside;
+        if (!read_value(in, elements, how)) {
+            return false;
+        }
+        // A priority queue's order may have changed since the save. But one that has handles may be
+        // ordered by objects that are not filled yet, and must stay as it was saved.
+        if constexpr (requires { typename T::value_compare; } && !can_own<container>() &&
+                      !can_hold<family::weak, container>()) {
+            auto& order = items.*opened::order();
+            if (!std::is_heap(elements.begin(), elements.end(), order)) {
+                std::make_heap(elements.begin(), elements.end(), order);
+            }
+        }
+        return true;
     }
 
     static void unlink(T& items) { (items.*opened::inside).clear(); }
@@ -214,6 +228,7 @@ struct codec_of<T, family::adaptor> : codec_defaults {
 private:
     struct opened : T {
         static constexpr auto inside = &opened::c;
+        static constexpr auto order() noexcept { return &opened::comp; }
     };
 };
 
