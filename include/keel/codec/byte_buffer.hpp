@@ -45,7 +45,8 @@ public:
     const std::byte& operator[](std::size_t index) const noexcept { return begin_[index]; }
 
     /// Makes room for `capacity` bytes in all. False if there is no such memory.
-    [[nodiscard]] bool try_reserve(std::size_t capacity) noexcept {
+    // Not inline, or GCC 12 moves size() past the realloc and warns of a use after free.
+    [[nodiscard]] KEEL_NOINLINE bool try_reserve(std::size_t capacity) noexcept {
         if (capacity <= static_cast<std::size_t>(limit_ - begin_)) {
             return true;
         }
