@@ -86,7 +86,7 @@ constexpr family family_of_standard() noexcept {
 
 template <class T>
 constexpr family family_of() noexcept {
-    if constexpr (std::is_const_v<T> || std::is_volatile_v<T>) {
+    if constexpr (std::is_const_v<T> || std::is_volatile_v<T> || object_class<T>) {
         return family::unsupported;
     } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::byte>) {
         return std::is_same_v<T, long double> || sizeof(T) > 8 ? family::unsupported
@@ -99,8 +99,6 @@ constexpr family family_of() noexcept {
         return family::weak;
     } else if constexpr (is_instance_of<T, keel::shared_array>) {
         return family::shared_array;
-    } else if constexpr (object_class<T>) {
-        return family::unsupported;
     } else if constexpr (has_entry<T, codec_entry>) {
         return family::custom;
     } else if constexpr (std::is_enum_v<T>) {

@@ -138,6 +138,7 @@ struct field_set<Owner, type_list<Fields...>> {
             return true;
         } else {
             std::size_t done = 0;
+            // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): && and || give the order
             return ((read_field<Fields>(in, owner, nullptr) && (++done, true)) && ...) ||
                    in.blame_field(shapes[done].name);
         }
@@ -179,6 +180,7 @@ constexpr bool lie_in_order() noexcept {
 /// Whether the fields are flat, fill a T, and are listed in the order in which they lie.
 template <class T, class... Fields>
 constexpr bool fill_flatly(type_list<Fields...>) noexcept {
+    // NOLINTBEGIN(bugprone-branch-clone): the first test keeps the second from recursing for ever
     if constexpr (!std::is_trivially_copyable_v<T> || (Fields::is_property || ...) ||
                   (std::size_t{0} + ... + sizeof(typename Fields::type)) != sizeof(T)) {
         return false;
@@ -189,6 +191,7 @@ constexpr bool fill_flatly(type_list<Fields...>) noexcept {
     } else {
         return requires { requires std::bool_constant<lie_in_order<T, Fields...>()>::value; };
     }
+    // NOLINTEND(bugprone-branch-clone)
 }
 
 template <class T>

@@ -88,6 +88,7 @@ struct codec_of<Tuple<Parts...>, family::tuple> : codec_defaults {
     static bool read(decoder& in, Tuple<Parts...>& parts, [[maybe_unused]] const plan* how) {
         std::size_t index = 0;
         const auto read_parts = [&](Parts&... each) {
+            // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): && gives the order
             return ((read_value<Parts>(in, each, part_of(how, index)) && (++index, true)) && ...);
         };
         return sizeof...(Parts) == 0 ? read_nothing(in)

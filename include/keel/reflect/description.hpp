@@ -46,7 +46,7 @@ template <class T, class Entry>
 inline constexpr auto entries_of = []<std::size_t... Index, class... Entries>(
                                        std::index_sequence<Index...>, type_list<Entries...>) {
     std::array<Entry, (std::size_t{0} + ... + std::is_same_v<Entries, Entry>)> found{};
-    if constexpr (found.size() != 0) {
+    if constexpr (!found.empty()) {
         std::size_t count = 0;
         const auto take = [&]<class Each>(const Each& entry) {
             if constexpr (std::is_same_v<Each, Entry>) {

@@ -169,7 +169,7 @@ struct listed_bases<T, base_entry<Base>> {
 template <class Entry, class... Sources>
 constexpr auto gather_entries(type_list<Sources...>) {
     std::array<Entry, (std::size_t{0} + ... + entries_of<Sources, Entry>.size())> all{};
-    if constexpr (all.size() != 0) {
+    if constexpr (!all.empty()) {
         std::size_t count = 0;
         for (const auto part : {std::span<const Entry>{entries_of<Sources, Entry>}...}) {
             for (const Entry& each : part) {

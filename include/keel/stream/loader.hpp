@@ -186,8 +186,8 @@ private:
 
     /// An owner's record comes before those of its objects, and its last child's first.
     void run_hooks() {
-        for (auto target = hooked_.rbegin(); target != hooked_.rend(); ++target) {
-            (*target)->on_loaded();
+        for (; !hooked_.empty(); hooked_.pop_back()) {
+            hooked_.back()->on_loaded();
         }
         is_done_ = true;
     }

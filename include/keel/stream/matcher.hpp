@@ -125,6 +125,7 @@ private:
             return &made;
         }
         std::vector<const saved_type*> fields;
+        fields.reserve(saved.fields.size());
         for (const saved_type& field : saved.fields) {
             fields.push_back(&field);
         }
