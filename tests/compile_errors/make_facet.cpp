@@ -1,0 +1,6 @@
+// error: keel: a facet cannot be made alone
+#include <keel/object.hpp>
+
+class Usable : public keel::facet<Usable> {};
+
+const auto usable = keel::make<Usable>();

@@ -1,0 +1,6 @@
+// error: keel: create objects with keel::make<T>()
+#include <keel/object.hpp>
+
+class Node : public keel::object<Node> {};
+
+Node* const nodes = new Node[2];
