@@ -10,6 +10,6 @@ endforeach()
 
 add_custom_target(keel_run_demo COMMAND keel_demo USES_TERMINAL)
 
-if(TARGET TinyGLTF::TinyGLTF AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/gltf/CMakeLists.txt")
+if(TARGET TinyGLTF::TinyGLTF)
     add_subdirectory(gltf)
 endif()

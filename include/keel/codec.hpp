@@ -6,6 +6,7 @@
 #include <keel/codec/associative.hpp>
 #include <keel/codec/binary.hpp>
 #include <keel/codec/byte_buffer.hpp>
+#include <keel/codec/class_codec.hpp>
 #include <keel/codec/classes.hpp>
 #include <keel/codec/custom.hpp>
 #include <keel/codec/decoder.hpp>

@@ -9,6 +9,7 @@
 #include <keel/core/identity.hpp>
 #include <keel/core/names.hpp>
 #include <keel/core/number.hpp>
+#include <keel/core/pages.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/signature.hpp>
 #include <keel/core/text.hpp>

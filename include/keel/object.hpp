@@ -13,6 +13,7 @@
 #include <keel/object/ref.hpp>
 #include <keel/object/shared_array.hpp>
 #include <keel/object/side_block.hpp>
+#include <keel/object/slabs.hpp>
 #include <keel/object/type_info.hpp>
 #include <keel/object/type_tables.hpp>
 #include <keel/object/weak.hpp>

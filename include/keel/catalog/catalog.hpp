@@ -156,9 +156,10 @@ public:
 private:
     KEEL_NOINLINE explicit catalog(std::span<const class_info* const> own)
         : own_(own), by_name_(own.begin(), own.end()), by_id_(by_name_) {
-        std::sort(by_name_.begin(), by_name_.end(),
+        // Pointers, because at -O0 libstdc++'s iterators leave a "unique" symbol in a plugin.
+        std::sort(by_name_.data(), by_name_.data() + own.size(),
                   [](auto* left, auto* right) { return left->name() < right->name(); });
-        std::sort(by_id_.begin(), by_id_.end(),
+        std::sort(by_id_.data(), by_id_.data() + own.size(),
                   [](auto* left, auto* right) { return left->type().id() < right->type().id(); });
     }
 

@@ -33,12 +33,10 @@ public:
         if (!can_create()) {
             return keel_cannot_create(*this);
         }
-        std::string_view missing;
-        any_object* const made = codec_.create(context, missing);
-        if (made == nullptr) {
+        if (const std::string_view missing = codec_.lacks(context); !missing.empty()) {
             return error{errc::cannot_create, detail::lacks_service(name(), missing)};
         }
-        return adopt(made);
+        return detail::handles::wrap<ref<any_object>>(codec_.create(codec_, context, nullptr));
     }
 
     friend const detail::class_codec& keel_codec(const class_info& info) noexcept {

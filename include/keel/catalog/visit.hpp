@@ -43,7 +43,7 @@ std::uint64_t nearness(const any_object& target) noexcept {
     if constexpr (std::is_void_v<T>) {
         return 0;
     } else if constexpr (facet_class<T>) {
-        const facet_entry* const entry = tables_of(target).facets.find(class_identity<T>);
+        const facet_entry* const entry = find_facet<T>(target);
         return entry == nullptr ? 0 : (entry->depth * level) + type_of<T>().depth();
     } else {
         return object_is<T>(target) ? ((type_of<T>().depth() + 1) * level) - 1 : 0;

@@ -2,6 +2,7 @@
 
 #include <keel/core/assertion.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/pages.hpp>
 
 #include <cstddef>
 #include <cstdlib>
@@ -55,6 +56,7 @@ public:
         if (moved == nullptr) {
             return false;
         }
+        detail::expect_to_fill(moved, capacity);
         begin_ = moved;
         end_ = moved + used;
         limit_ = moved + capacity;

@@ -109,17 +109,12 @@ struct whole_class<T, type_list<Parts...>> {
     }
     static_assert(require_distinct_fields<(adds_new_names<Parts>() && ...)>());
 
-    static any_object* create([[maybe_unused]] const load_context& context,
-                              [[maybe_unused]] std::string_view& missing) {
+    static any_object* construct_at(void* memory, [[maybe_unused]] const load_context& context) {
+        static_assert(require_makeable<T>());
         if constexpr (has_constructor<T>) {
-            missing = missing_service<T>(context);
-            if (!missing.empty()) {
-                return nullptr;
-            }
-            object_memory<T> memory;
-            return memory.keep(::new (memory.address()) T(construct<T>(context)));
+            return ::new (memory) T(construct<T>(context));
         } else {
-            return keel::make<T>().detach();
+            return ::new (memory) T();
         }
     }
 
@@ -140,7 +135,13 @@ struct whole_class<T, type_list<Parts...>> {
         if constexpr (object_class<T>) {
             if constexpr (has_constructor<T> ||
                           requires { ::new (static_cast<void*>(nullptr)) T(); }) {
-                codec.create = &create;
+                codec.create = &create_object;
+                codec.construct_at = &construct_at;
+                codec.size = sizeof(T);
+                codec.alignment = alignof(T);
+                if constexpr (has_constructor<T>) {
+                    codec.missing_service = &missing_service<T>;
+                }
                 codec.write = &write;
                 codec.read = &read;
                 codec.has_hook = has_load_hook<T>;

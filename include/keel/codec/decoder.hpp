@@ -1,6 +1,7 @@
 #pragma once
 
 #include <keel/codec/binary.hpp>
+#include <keel/codec/class_codec.hpp>
 #include <keel/codec/encoder.hpp>
 #include <keel/codec/nesting.hpp>
 #include <keel/codec/shape.hpp>
@@ -25,27 +26,6 @@
 #include <vector>
 
 namespace keel::inline KEEL_ABI::detail {
-
-/// All that can be done to an object of one class without knowing that class.
-struct class_codec {
-    const type_info* type;
-    shape_source form;
-
-    // Null for a class that cannot be made.
-    /// Gives the object with its first count; or null, and the name of what the context lacks.
-    any_object* (*create)(const load_context& context, std::string_view& missing) = nullptr;
-    void (*write)(encoder& out, const any_object& source) = nullptr;
-    bool (*read)(decoder& in, any_object& target) = nullptr;
-
-    /// Empties the fields that own objects. Null if there are none.
-    void (*unlink)(any_object& target) = nullptr;
-    bool has_hook = false;
-};
-
-KEEL_COLD inline std::string lacks_service(std::string_view name, std::string_view missing) {
-    return concatenate("cannot create ", name, ": its constructor needs a ", missing,
-                       "; pass one in the context");
-}
 
 /// What codecs read from. It creates each object when a handle first mentions it, and owns them
 /// all until it is destroyed.
@@ -108,6 +88,8 @@ public:
 
     const load_context& context;
     nesting depth;
+    /// Where objects' memory comes from, if there are very many.
+    slabs* bulk = nullptr;
     std::vector<saved_class> classes;
     std::vector<entry> objects; // the first has id 1
     std::vector<shared_entry> arrays;
@@ -133,11 +115,12 @@ private:
     }
 
     bool create(const class_codec& codec, entry& place) {
-        std::string_view missing;
-        place.target = object_ptr::adopt(codec.create(context, missing));
-        return place.target.get() != nullptr ||
-               fail(errc::cannot_create, lacks_service(codec.form().name, missing),
-                    position() - sizeof(object_id));
+        if (const std::string_view missing = codec.lacks(context); !missing.empty()) {
+            return fail(errc::cannot_create, lacks_service(codec.form().name, missing),
+                        position() - sizeof(object_id));
+        }
+        place.target = codec.create(codec, context, bulk);
+        return true;
     }
 
     KEEL_COLD bool fail_class(const class_codec& found, const type_info& expected) {

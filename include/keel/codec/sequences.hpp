@@ -6,6 +6,7 @@
 #include <keel/codec/fresh.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/pages.hpp>
 #include <keel/core/type_list.hpp>
 
 #include <algorithm>
@@ -28,6 +29,15 @@ void write_elements(encoder& out, const Range& elements) {
     if constexpr (flat_range<Range, Element>) {
         out.put_bytes(std::data(elements), std::size(elements) * sizeof(Element));
     } else {
+        if constexpr (family_of<Element>() == family::ref) {
+            // Each object's count is read below, and its fields soon after.
+            constexpr int most = 16;
+            int ahead = 0;
+            for (auto each = std::begin(elements); each != std::end(elements) && ahead < most;
+                 ++each, ++ahead) {
+                prefetch(handles::pointer(*each).get());
+            }
+        }
         for (const auto& each : elements) {
             write_value<Element>(out, each);
         }
@@ -188,6 +198,7 @@ private:
     static void copy_flat(const std::byte* bytes, std::size_t count, T& elements) {
         constexpr std::size_t stride = (8192 / sizeof(element)) + 1;
         elements.reserve(count);
+        expect_to_fill(elements.data(), count * sizeof(element));
         for (std::size_t done = 0; done < count; done += stride) {
             const std::size_t step = count - done < stride ? count - done : stride;
             elements.resize(done + step);

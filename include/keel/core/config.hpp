@@ -6,6 +6,12 @@
 // cannot pass keel's types to each other.
 #if defined(KEEL_SINGLE_THREADED)
 #define KEEL_ABI single_threaded
+#if defined(__GNUC__)
+// A return type is not part of a function's symbol, but this tag is.
+namespace keel {
+inline namespace single_threaded __attribute__((abi_tag("single_threaded"))) {}
+} // namespace keel
+#endif
 #else
 #define KEEL_ABI v1
 #endif
@@ -20,7 +26,9 @@
 #define KEEL_EMPTY_BASES
 #endif
 
-// Marks a variable that each executable and shared library keeps to itself.
+// Marks a variable that each executable and shared library keeps to itself. GCC 12 also
+// needs it on a variable template of a standard type: it would export that in spite of
+// -fvisibility=hidden, as a "unique" symbol that stops a plugin from being unloaded.
 #if defined(__ELF__) || defined(__APPLE__)
 #define KEEL_PER_MODULE [[gnu::visibility("hidden")]]
 #else

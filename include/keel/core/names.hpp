@@ -54,7 +54,8 @@ constexpr std::string_view without_keyword(std::string_view name) noexcept {
 
 /// The qualified name of T, as this compiler spells it.
 template <class T>
-inline constexpr std::string_view type_name = without_keyword(type_margins.cut(spell<T>()));
+KEEL_PER_MODULE inline constexpr std::string_view type_name =
+    without_keyword(type_margins.cut(spell<T>()));
 
 /// The values as this compiler spells them, with commas between.
 template <auto... Values>

@@ -24,14 +24,10 @@ namespace detail {
 /// thread-exit destructor would stop a plugin from being unloaded.
 class census {
 public:
+    /// Relaxed throughout: whoever needs an exact total has joined the other threads first.
     static void add(std::ptrdiff_t change) noexcept {
         if (mine == nullptr) [[unlikely]] {
-            const std::size_t turn = threads.fetch_add(1, std::memory_order_relaxed);
-            mine = turn < tallies.size() ? &tallies[turn] : &tallies.back();
-        }
-        // Relaxed: whoever needs an exact total has joined the other threads first.
-        if (mine == &tallies.back()) {
-            mine->count.fetch_add(change, std::memory_order_relaxed);
+            add_to_shared(change);
         } else {
             mine->count.store(mine->count.load(std::memory_order_relaxed) + change,
                               std::memory_order_relaxed);
@@ -50,6 +46,14 @@ private:
     struct alignas(64) tally {
         std::atomic<std::ptrdiff_t> count;
     };
+
+    KEEL_NOINLINE static void add_to_shared(std::ptrdiff_t change) noexcept {
+        tallies.back().count.fetch_add(change, std::memory_order_relaxed);
+        if (threads.load(std::memory_order_relaxed) < tallies.size() - 1) {
+            const std::size_t turn = threads.fetch_add(1, std::memory_order_relaxed);
+            mine = turn < tallies.size() - 1 ? &tallies[turn] : nullptr;
+        }
+    }
 
     static inline constinit std::array<tally, 64> tallies{};
     static inline constinit std::atomic<std::size_t> threads{0};
@@ -73,11 +77,14 @@ inline void free_memory(void* memory, std::size_t alignment) noexcept {
     }
 }
 
-KEEL_NOINLINE inline void* allocate_object(std::size_t size, std::size_t alignment) {
-    void* const memory = current_allocator.allocate != nullptr
-                             ? current_allocator.allocate(size, alignment)
-                             : allocate_memory(size, alignment);
-    expects(memory != nullptr, "keel: the object allocator returned no memory");
+inline void* allocate_object(std::size_t size, std::size_t alignment) {
+    void* memory = nullptr;
+    if (current_allocator.allocate == nullptr) [[likely]] {
+        memory = allocate_memory(size, alignment);
+    } else {
+        memory = current_allocator.allocate(size, alignment);
+        expects(memory != nullptr, "keel: the object allocator returned no memory");
+    }
     census::add(1);
     return memory;
 }
@@ -85,10 +92,10 @@ KEEL_NOINLINE inline void* allocate_object(std::size_t size, std::size_t alignme
 KEEL_NOINLINE inline void free_object(void* memory, std::size_t size,
                                       std::size_t alignment) noexcept {
     census::add(-1);
-    if (current_allocator.deallocate != nullptr) {
-        current_allocator.deallocate(memory, size, alignment);
-    } else {
+    if (current_allocator.deallocate == nullptr) [[likely]] {
         free_memory(memory, alignment);
+    } else {
+        current_allocator.deallocate(memory, size, alignment);
     }
 }
 

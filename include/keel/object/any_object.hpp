@@ -6,10 +6,12 @@
 #include <keel/object/allocator.hpp>
 #include <keel/object/counter.hpp>
 #include <keel/object/side_block.hpp>
+#include <keel/object/slabs.hpp>
 #include <keel/object/type_info.hpp>
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <new>
 
 namespace keel::inline KEEL_ABI {
@@ -23,17 +25,33 @@ struct object_state {
     const type_info* type = &any_object_type;
     shared_value<side_block*> side{nullptr};
     counter count;
+    /// A copy of the type's, in what would be padding. Most casts to a facet that fail end here.
+    std::uint16_t facet_filter = 0;
+    bool is_in_slab = false;
+
+    void set_type(const type_info& current) noexcept {
+        type = &current;
+        facet_filter = keel_cast_tables(current).facets.filter;
+    }
 
     /// Expires the weak handles. No other thread can be adding the block by now.
     void cut_ties() noexcept {
-        if (side_block* const block = side.load(std::memory_order_acquire)) {
+        if (side_block* const block = side.load(std::memory_order_acquire)) [[unlikely]] {
             side.store(nullptr, std::memory_order_relaxed);
             block->expire();
             keel_release(*block);
         }
     }
 
-    KEEL_NOINLINE void end() noexcept {
+    /// There is work here only for an object that `make` did not create, or for a mistake.
+    void end() noexcept {
+        if (side.load(std::memory_order_relaxed) != nullptr || count.owners() != 1) [[unlikely]] {
+            end_with_handles();
+        }
+    }
+
+private:
+    KEEL_NOINLINE void end_with_handles() noexcept {
         cut_ties();
         expects(count.owners() == 1, "keel: an object was destroyed while a ref still points at "
                                      "it; a ref must not outlive a stack object or a destructor");
@@ -58,7 +76,13 @@ public:
         return target.keel_state_;
     }
 
-    friend void keel_delete(const any_object& target) noexcept { delete &target; }
+    friend void keel_delete(const any_object& target) noexcept {
+        if (target.keel_state_.is_in_slab) [[unlikely]] {
+            target.keel_delete_from_slab();
+        } else {
+            delete &target;
+        }
+    }
 
 protected:
     any_object() = default;
@@ -78,6 +102,12 @@ protected:
     }
 
 private:
+    /// Virtual, so that like the destructor it runs in the module that counted the object.
+    KEEL_NOINLINE virtual void keel_delete_from_slab() const noexcept {
+        this->~any_object();
+        detail::free_slab_object(this);
+    }
+
     mutable detail::object_state keel_state_;
 };
 

@@ -31,15 +31,33 @@ inline const cast_tables& tables_of(const any_object& target) noexcept {
     return keel_cast_tables(*keel_state(target).type);
 }
 
+template <class Facet>
+const facet_entry* find_facet(const any_object& target) noexcept {
+    return (keel_state(target).facet_filter & filter_bit(class_identity<Facet>.id)) != 0
+               ? tables_of(target).facets.find(class_identity<Facet>)
+               : nullptr;
+}
+
 template <class T>
 bool object_is(const any_object& target) noexcept {
     if constexpr (!require_declared<T>() || std::is_same_v<T, any_object>) {
         return true;
     } else if constexpr (facet_class<T>) {
-        return tables_of(target).facets.find(class_identity<T>) != nullptr;
+        return find_facet<T>(target) != nullptr;
     } else {
         return tables_of(target).has_class(class_identity<T>, own_type<T>.depth());
     }
+}
+
+/// Spares the caller a second test for null.
+template <class T>
+T* never_null(T* pointer) noexcept {
+#if defined(__GNUC__)
+    if (pointer == nullptr) {
+        __builtin_unreachable();
+    }
+#endif
+    return pointer;
 }
 
 /// `target` as a T, or null if it is none.
@@ -49,9 +67,8 @@ T* find_part(any_object* target) noexcept {
     if constexpr (!require_declared<plain>()) {
         return nullptr;
     } else if constexpr (facet_class<T>) {
-        const facet_entry* const entry =
-            target == nullptr ? nullptr : tables_of(*target).facets.find(class_identity<plain>);
-        return entry == nullptr ? nullptr : static_cast<T*>(entry->locate(target));
+        const facet_entry* const entry = target == nullptr ? nullptr : find_facet<plain>(*target);
+        return entry == nullptr ? nullptr : never_null(static_cast<T*>(entry->locate(target)));
     } else {
         return target != nullptr && object_is<plain>(*target) ? static_cast<T*>(target) : nullptr;
     }

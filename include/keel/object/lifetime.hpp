@@ -23,7 +23,7 @@ public:
         object_state& state = keel_state(target);
         state.count.begin_ending();
         state.cut_ties();
-        if (depth == nested_destruction_limit) {
+        if (depth == nested_destruction_limit) [[unlikely]] {
             // The side pointer is free now, and links the queue without allocating.
             state.side.store(reinterpret_cast<side_block*>(waiting), std::memory_order_relaxed);
             waiting = &target;
@@ -31,7 +31,7 @@ public:
         }
         ++depth;
         keel_delete(target);
-        while (waiting != nullptr) {
+        while (waiting != nullptr) [[unlikely]] {
             any_object& next = *waiting;
             shared_value<side_block*>& link = keel_state(next).side;
             waiting = reinterpret_cast<any_object*>(link.load(std::memory_order_relaxed));

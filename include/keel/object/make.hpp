@@ -4,6 +4,7 @@
 #include <keel/object/allocator.hpp>
 #include <keel/object/ancestry.hpp>
 #include <keel/object/ref.hpp>
+#include <keel/object/slabs.hpp>
 
 #include <cstddef>
 #include <new>
@@ -12,29 +13,8 @@
 namespace keel::inline KEEL_ABI {
 namespace detail {
 
-/// The memory for one T, which goes back to the allocator if the constructor throws.
 template <class T>
-class object_memory {
-public:
-    object_memory() = default;
-    object_memory(const object_memory&) = delete;
-    object_memory& operator=(const object_memory&) = delete;
-
-    ~object_memory() {
-        if (address_ != nullptr) {
-            free_object(address_, sizeof(T), alignment);
-        }
-    }
-
-    [[nodiscard]] void* address() const noexcept { return address_; }
-
-    /// Hands the memory over to the object that now lives in it.
-    T* keep(T* made) noexcept {
-        address_ = nullptr;
-        return made;
-    }
-
-private:
+constexpr bool require_makeable() noexcept {
     static_assert(require_declared<std::remove_cv_t<T>>());
     static_assert(!facet_class<T>, "keel: a facet cannot be made alone; make a class that has it");
     static_assert(
@@ -42,11 +22,50 @@ private:
             !requires(void* memory) { T::operator delete(memory); },
         "keel: an object class cannot have its own operator new or delete; use "
         "keel::set_object_allocator");
+    return true;
+}
 
-    static constexpr std::size_t alignment = alignof(T) > default_alignment ? alignof(T)
-                                                                            : default_alignment;
+/// The memory for one object, which goes back if the constructor throws.
+class object_memory {
+public:
+    /// It comes from `bulk`, if there is one and the user has not chosen an allocator.
+    object_memory(std::size_t size, std::size_t alignment, slabs* bulk = nullptr)
+        : size_(size), alignment_(alignment > default_alignment ? alignment : default_alignment),
+          is_in_slab_(bulk != nullptr && slabs::can_hold(size) &&
+                      current_allocator.allocate == nullptr),
+          address_(is_in_slab_ ? allocate_slab_object(*bulk, size, alignment)
+                               : allocate_object(size, alignment_)) {}
 
-    void* address_ = allocate_object(sizeof(T), alignment);
+    object_memory(const object_memory&) = delete;
+    object_memory& operator=(const object_memory&) = delete;
+
+    ~object_memory() {
+        if (address_ == nullptr) {
+            return;
+        }
+        if (is_in_slab_) {
+            free_slab_object(address_);
+        } else {
+            free_object(address_, size_, alignment_);
+        }
+    }
+
+    [[nodiscard]] void* address() const noexcept { return address_; }
+
+    /// Hands the memory over to the object that now lives in it, and gives its first count.
+    object_ptr keep(const any_object* made) noexcept {
+        address_ = nullptr;
+        if (is_in_slab_) {
+            keel_state(*made).is_in_slab = true;
+        }
+        return object_ptr::adopt(const_cast<any_object*>(made));
+    }
+
+private:
+    std::size_t size_;
+    std::size_t alignment_;
+    bool is_in_slab_;
+    void* address_;
 };
 
 } // namespace detail
@@ -54,8 +73,9 @@ private:
 /// Creates an object and gives its first handle.
 template <class T, class... Arguments>
 [[nodiscard]] ref<T> make(Arguments&&... arguments) {
-    detail::object_memory<T> memory;
-    return keel::adopt(
+    static_assert(detail::require_makeable<T>());
+    detail::object_memory memory{sizeof(T), alignof(T)};
+    return detail::handles::wrap<ref<T>>(
         memory.keep(::new (memory.address()) T(std::forward<Arguments>(arguments)...)));
 }
 

@@ -48,7 +48,7 @@ protected:
 
 private:
     KEEL_CASTS_IN_CONSTRUCTION void keel_set(const type_info& type) noexcept {
-        keel_state(*static_cast<Object*>(this)).type = &type;
+        keel_state(*static_cast<Object*>(this)).set_type(type);
     }
 };
 

@@ -29,10 +29,19 @@ struct ancestor {
         if (same_address != (id == wanted.id)) [[unlikely]] {
             return is_copy_of(wanted);
         }
-        return same_address;
+        return hidden_from_optimiser(identity) == &wanted;
     }
 
 private:
+    /// Makes the caller branch on a comparison of its own, not on a flag kept from the one above. A
+    /// wrong guess at that branch is then found two cycles sooner.
+    static const type_identity* hidden_from_optimiser(const type_identity* pointer) noexcept {
+#if defined(__GNUC__)
+        __asm__("" : "+r"(pointer));
+#endif
+        return pointer;
+    }
+
     [[nodiscard]] KEEL_NOINLINE bool is_copy_of(const type_identity& wanted) const noexcept {
         return *identity == wanted;
     }
@@ -48,11 +57,18 @@ struct facet_entry {
 
 inline constexpr facet_entry no_facets{};
 
+/// One of 16 bits, which stands for the facet in a filter.
+constexpr std::uint16_t filter_bit(std::uint64_t id) noexcept {
+    return static_cast<std::uint16_t>(1U << (id >> 60U));
+}
+
 /// A perfect hash of a class's facets: some run of the bits of their ids tells them all apart.
 struct facet_table {
     const facet_entry* entries = &no_facets;
     std::uint32_t shift = 0;
     std::uint32_t mask = 0;
+    /// The `filter_bit` of each facet.
+    std::uint16_t filter = 0;
 
     [[nodiscard]] const facet_entry* find(const type_identity& facet) const noexcept {
         const facet_entry& entry = entries[(facet.id >> shift) & mask];

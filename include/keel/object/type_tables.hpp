@@ -58,7 +58,7 @@ inline constexpr auto deep_ancestors = [] {
 
 template <class Class, class Facet>
 void* locate_facet(any_object* target) noexcept {
-    return static_cast<Facet*>(static_cast<Class*>(target));
+    return __builtin_addressof(static_cast<Facet&>(static_cast<Class&>(*target)));
 }
 
 /// The entry of Facet in T. It goes through the first class to have the facet, so that all which
@@ -114,7 +114,13 @@ struct hashed_facets {
         }
         return placed;
     }();
-    static constexpr facet_table table{entries.data(), hash.shift, hash.mask};
+    static constexpr facet_table table = [] {
+        facet_table made{entries.data(), hash.shift, hash.mask};
+        for (const facet_entry& entry : facets) {
+            made.filter |= filter_bit(entry.facet.id);
+        }
+        return made;
+    }();
 };
 
 template <class T, class... Facets>

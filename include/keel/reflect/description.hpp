@@ -77,7 +77,7 @@ inline constexpr bool has_given_name = entry_types<T>::template contains<name_en
 
 /// What files call T. Compilers spell template arguments differently, so those are left out.
 template <class T>
-inline constexpr std::string_view saved_name = [] {
+KEEL_PER_MODULE inline constexpr std::string_view saved_name = [] {
     if constexpr (has_given_name<T>) {
         return entries_of<T, name_entry>[0].name;
     } else {

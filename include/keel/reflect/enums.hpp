@@ -119,7 +119,7 @@ inline constexpr auto found_enumerators = [] {
 
 /// Copies the names out, so that the spelling of all the candidates stays out of the program.
 template <class Enum>
-inline constexpr auto enumerator_letters = [] {
+KEEL_PER_MODULE inline constexpr auto enumerator_letters = [] {
     std::array<char, found_enumerators<Enum>.letters + 1> letters{};
     for (std::size_t index = 0, next = 0; index < found_enumerators<Enum>.count; ++index) {
         for (const char letter : found_enumerators<Enum>.entries[index].notes.name) {

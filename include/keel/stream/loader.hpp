@@ -101,6 +101,8 @@ private:
         const std::size_t most = in_.remaining() / sizeof(object_id);
         in_.classes.resize(schema_.definitions.size());
         in_.objects.reserve(in.remaining() < most ? in.remaining() : most);
+        expect_to_fill(in_.objects.data(), in_.objects.capacity() * sizeof(decoder::entry));
+        std::uint64_t total_size = 0;
         while (in.remaining() != 0) {
             std::size_t index = 0;
             if (!in.get_index(index, in_.classes.size()) ||
@@ -111,7 +113,9 @@ private:
                 return in.fail_damaged("it lists more objects than it holds");
             }
             in_.objects.emplace_back().class_index = static_cast<std::uint32_t>(index);
+            total_size += in_.classes[index].codec->size;
         }
+        in_.bulk = slabs::suit(total_size) ? &slabs_ : nullptr;
         return true;
     }
 
@@ -193,6 +197,7 @@ private:
     }
 
     const catalog& types_;
+    slabs slabs_;
     decoder in_;
     schema_reader schema_;
     saved_type root_type_;

@@ -21,7 +21,7 @@ function(keel_expect_no_link caller callee)
     add_test(NAME plugins/${name} COMMAND "${CMAKE_CXX_COMPILER}" ${flags} -o ${name}
         $<TARGET_OBJECTS:keel_${caller}_main> $<TARGET_OBJECTS:keel_${callee}_owners>)
     set_tests_properties(plugins/${name} PROPERTIES
-        ENVIRONMENT LC_ALL=C PASS_REGULAR_EXPRESSION "undefined [^\n]*count_owners")
+        ENVIRONMENT LC_ALL=C PASS_REGULAR_EXPRESSION "undefined [^\n]*make_crate.*undefined [^\n]*count_owners")
 endfunction()
 
 keel_expect_no_link(atomic plain)

@@ -1,5 +1,5 @@
 #include "owners.hpp"
 
 int main() {
-    return count_owners(keel::make<Crate>()) == 1 ? 0 : 1;
+    return count_owners(make_crate()) == 1 ? 0 : 1;
 }

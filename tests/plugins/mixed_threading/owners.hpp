@@ -5,3 +5,4 @@
 class Crate : public keel::object<Crate> {};
 
 long count_owners(const keel::ref<Crate>& crate);
+keel::ref<Crate> make_crate();
