@@ -1,10 +1,19 @@
 #pragma once
 
-// Registries, visit and catalogs, with the objects and descriptions that go in them.
+// Registries, catalogs, and members by name, with the objects and descriptions that go in them.
 
+#include <keel/catalog/calls.hpp>
 #include <keel/catalog/catalog.hpp>
 #include <keel/catalog/class_info.hpp>
+#include <keel/catalog/delivery.hpp>
+#include <keel/catalog/member_info.hpp>
+#include <keel/catalog/path_steps.hpp>
+#include <keel/catalog/paths.hpp>
+#include <keel/catalog/port.hpp>
+#include <keel/catalog/ports.hpp>
 #include <keel/catalog/registry.hpp>
 #include <keel/catalog/visit.hpp>
 #include <keel/object.hpp>
 #include <keel/reflect.hpp>
+#include <keel/signal.hpp>
+#include <keel/value.hpp>

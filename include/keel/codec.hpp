@@ -17,7 +17,9 @@
 #include <keel/codec/handles.hpp>
 #include <keel/codec/nesting.hpp>
 #include <keel/codec/numbers.hpp>
+#include <keel/codec/operations.hpp>
 #include <keel/codec/records.hpp>
 #include <keel/codec/sequences.hpp>
 #include <keel/codec/shape.hpp>
+#include <keel/codec/type_text.hpp>
 #include <keel/codec/wrappers.hpp>

@@ -4,10 +4,13 @@
 
 #include <keel/core/assertion.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/counter.hpp>
 #include <keel/core/error.hpp>
 #include <keel/core/hash.hpp>
 #include <keel/core/identity.hpp>
+#include <keel/core/memory.hpp>
 #include <keel/core/names.hpp>
+#include <keel/core/nearest.hpp>
 #include <keel/core/number.hpp>
 #include <keel/core/pages.hpp>
 #include <keel/core/result.hpp>

@@ -10,9 +10,13 @@ class any_object;
 class byte_buffer;
 class catalog;
 class class_info;
+class connection;
 class error;
 class load_context;
+class queue;
+class receiver;
 class type_info;
+class value;
 
 template <class Self, class... Bases>
 class object;
@@ -31,6 +35,9 @@ class shared_array;
 
 template <class T>
 class result;
+
+template <class... Arguments>
+class signal;
 
 template <class T>
 struct tag;

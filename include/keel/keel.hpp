@@ -8,4 +8,7 @@
 #include <keel/fwd.hpp>
 #include <keel/object.hpp>
 #include <keel/reflect.hpp>
+#include <keel/signal.hpp>
 #include <keel/stream.hpp>
+#include <keel/value.hpp>
+#include <keel/wire.hpp>

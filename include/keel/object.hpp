@@ -6,7 +6,6 @@
 #include <keel/object/ancestry.hpp>
 #include <keel/object/any_object.hpp>
 #include <keel/object/cast.hpp>
-#include <keel/object/counter.hpp>
 #include <keel/object/lifetime.hpp>
 #include <keel/object/make.hpp>
 #include <keel/object/object.hpp>
@@ -14,6 +13,7 @@
 #include <keel/object/shared_array.hpp>
 #include <keel/object/side_block.hpp>
 #include <keel/object/slabs.hpp>
+#include <keel/object/tracking.hpp>
 #include <keel/object/type_info.hpp>
 #include <keel/object/type_tables.hpp>
 #include <keel/object/weak.hpp>

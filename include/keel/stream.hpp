@@ -14,3 +14,5 @@
 #include <keel/stream/schema.hpp>
 #include <keel/stream/schema_reader.hpp>
 #include <keel/stream/schema_writer.hpp>
+#include <keel/stream/wires.hpp>
+#include <keel/wire.hpp>

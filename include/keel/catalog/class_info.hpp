@@ -1,5 +1,7 @@
 #pragma once
 
+#include <keel/catalog/member_info.hpp>
+#include <keel/catalog/ports.hpp>
 #include <keel/codec.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/error.hpp>
@@ -10,14 +12,30 @@
 #include <keel/object/type_info.hpp>
 #include <keel/reflect/load_context.hpp>
 
+#include <array>
+#include <cstddef>
+#include <span>
 #include <string_view>
+#include <vector>
 
 namespace keel::inline KEEL_ABI {
+namespace detail {
+
+/// What one class or facet adds to its bases.
+struct class_layer {
+    const type_info* type;
+    shape_source form;
+    std::span<const port* const> ports;
+};
+
+} // namespace detail
 
 /// A class or facet in a catalog. It is constant data of the program or plugin that registered it.
 class class_info {
 public:
-    constexpr explicit class_info(const detail::class_codec& codec) noexcept : codec_(codec) {}
+    constexpr class_info(const detail::class_codec& codec,
+                         std::span<const detail::class_layer* const> layers) noexcept
+        : codec_(codec), layers_(layers) {}
 
     /// The name in files, and for `catalog::create`.
     [[nodiscard]] std::string_view name() const noexcept { return codec_.form().name; }
@@ -39,6 +57,29 @@ public:
         return detail::handles::wrap<ref<any_object>>(codec_.create(codec_, context, nullptr));
     }
 
+    /// The fields, signals and slots of each base in turn, then the class's own. To learn the
+    /// defaults, it creates an object.
+    [[nodiscard]] std::vector<member_info> members(const load_context& context = {}) const {
+        const ref<any_object> sample = create(context).value_or(nullptr);
+        std::vector<member_info> listed;
+        for (const detail::class_layer* const layer : layers_) {
+            const std::size_t start = listed.size();
+            detail::list_fields(layer->form(), sample.get(), listed);
+            for (const detail::port* const each : layer->ports) {
+                listed.push_back(detail::info_of(*each));
+            }
+            for (std::size_t index = start; index < listed.size(); ++index) {
+                listed[index].owner = layer->type;
+            }
+        }
+        return listed;
+    }
+
+    friend std::span<const detail::class_layer* const>
+    keel_layers(const class_info& info) noexcept {
+        return info.layers_;
+    }
+
     friend const detail::class_codec& keel_codec(const class_info& info) noexcept {
         return info.codec_;
     }
@@ -52,12 +93,40 @@ public:
 
 private:
     detail::class_codec codec_;
+    std::span<const detail::class_layer* const> layers_;
 };
 
 namespace detail {
 
+inline std::vector<const shape*> lineage_shapes(const class_info& info) {
+    std::vector<const shape*> shapes;
+    for (const class_layer* const layer : keel_layers(info)) {
+        shapes.push_back(&layer->form());
+    }
+    return shapes;
+}
+
 template <class T>
-inline constexpr class_info class_info_of{whole_class<T>::make_codec()};
+inline constexpr class_layer layer_of{&type_of<T>(), &class_shape<T>, port_table<T>::ports};
+
+template <class... Lineage>
+inline constexpr std::array<const class_layer*, sizeof...(Lineage)> layers_of{
+    &layer_of<Lineage>...};
+
+template <class T, class... Lineage>
+constexpr class_info make_class_info(type_list<Lineage...>) noexcept {
+    if constexpr ((!port_table<Lineage>::ports.empty() || ...)) {
+        static_assert(has_distinct_ports(joined<port_members<Lineage>...>{}),
+                      "keel: two signals or slots have one name; leave one out, or change it with "
+                      "keel::member<...>().named(\"...\")");
+    }
+    class_codec codec = whole_class<T>::make_codec();
+    codec.has_signals = (port_table<Lineage>::has_signals || ...);
+    return {codec, layers_of<Lineage...>};
+}
+
+template <class T>
+inline constexpr class_info class_info_of = make_class_info<T>(lineage_of<T>{});
 
 } // namespace detail
 } // namespace keel::inline KEEL_ABI

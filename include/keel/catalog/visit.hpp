@@ -145,8 +145,7 @@ decltype(auto) visit(Source& source, Handlers&&... handlers) {
                       (std::is_same_v<handled_by<Handlers>, any_object> || ...),
                   "keel: visit has nothing to return for some classes; add a handler for the base");
 
-    any_object* const target = detail::root_of(&source);
-    detail::expects(target != nullptr, "keel: visit needs a facet that is part of an object");
+    any_object* const target = &detail::whole_of(source);
     const std::array<std::uint64_t, none> ranks{detail::nearness<handled_by<Handlers>>(*target)...};
     std::size_t chosen = none;
     for (std::size_t index = 0; index < none; ++index) {

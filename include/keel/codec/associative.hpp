@@ -10,9 +10,11 @@
 #include <keel/core/type_list.hpp>
 
 #include <cstddef>
+#include <span>
 #include <tuple>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 // Sets and maps: ordered or not, with unique keys or not.
 
@@ -30,8 +32,10 @@ struct entry_parts<T> {
 };
 
 template <class... Parts>
-constexpr shape associative_shape(type_list<Parts...>) noexcept {
-    return {sizeof...(Parts) == 2 ? type_code::map : type_code::list, shapes_of<Parts...>};
+constexpr shape associative_shape(type_list<Parts...>, bool is_unordered) noexcept {
+    return {.code = sizeof...(Parts) == 2 ? type_code::map : type_code::list,
+            .parts = shapes_of<Parts...>,
+            .is_unordered = is_unordered};
 }
 
 template <class T>
@@ -39,11 +43,13 @@ struct codec_of<T, family::associative> : codec_defaults {
     using key = typename T::key_type;
     using contents = typename entry_parts<T>::type;
     static constexpr bool is_map = contents::size == 2;
-    static constexpr shape form = associative_shape(contents{});
+    static constexpr shape form = associative_shape(contents{}, requires { typename T::hasher; });
+
+    static constexpr bool is_sound() noexcept { return !has_handle_key || has_standard_order(); }
 
     static void write(encoder& out, const T& entries) {
         // An object's fields are loaded after the handles to it.
-        static_assert(!is_handle || has_standard_order(),
+        static_assert(is_sound(),
                       "keel: this container may order objects by fields that a load has not filled "
                       "yet; save a vector, and build the container in on_loaded");
         write_count(out, entries);
@@ -74,11 +80,24 @@ struct codec_of<T, family::associative> : codec_defaults {
         });
     }
 
+    /// A map's keys and values come in turn.
+    static std::size_t list(const T& entries, std::size_t first, std::span<part> found) {
+        if constexpr (is_map) {
+            std::vector<part> all;
+            for (const auto& [name, item] : entries) {
+                all.insert(all.end(), {part_for(name, true), part_for(item)});
+            }
+            return list_parts(all, first, found);
+        } else {
+            return list_elements<key>(entries, first, found, true);
+        }
+    }
+
     static void unlink(T& entries) { entries.clear(); }
 
 private:
     static constexpr bool is_weak = family_of<key>() == family::weak;
-    static constexpr bool is_handle = is_weak || family_of<key>() == family::ref;
+    static constexpr bool has_handle_key = is_weak || family_of<key>() == family::ref;
 
     static constexpr bool has_standard_order() noexcept {
         if constexpr (requires { typename T::hasher; }) {

@@ -15,8 +15,6 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-class encoder;
-
 /// All that can be done to an object of one class without knowing that class.
 struct class_codec {
     const type_info* type;
@@ -37,6 +35,7 @@ struct class_codec {
     /// Empties the fields that own objects. Null if there are none.
     void (*unlink)(any_object& target) = nullptr;
     bool has_hook = false;
+    bool has_signals = false;
 
     /// The name of something that `create` needs and the context does not have, or else empty.
     [[nodiscard]] std::string_view lacks(const load_context& context) const noexcept {

@@ -30,6 +30,14 @@ joined<fields_of<Data>..., listed_fields<T>> find_class_fields(type_list<Data...
 template <class T, class... Data>
 joined<sources_of<Data>..., sources_of<T>> find_class_sources(type_list<Data...>);
 
+/// What a class or facet adds to its bases: the fields of its data bases, then those it lists.
+template <class T>
+using class_fields = decltype(detail::find_class_fields<T>(typename T::keel_declaration::data{}));
+
+/// The types whose descriptions those come from.
+template <class T>
+using class_sources = decltype(detail::find_class_sources<T>(typename T::keel_declaration::data{}));
+
 /// Whether T has an `on_loaded` other than the root's, be it private or not.
 template <class T>
 concept has_load_hook =
@@ -58,11 +66,9 @@ constexpr bool require_savable_class() noexcept {
 template <class T>
 const shape& class_shape() noexcept;
 
-/// What one class or facet adds to its bases: the fields of its data bases, then those it lists.
 template <class T>
 struct class_part {
-    using data = typename T::keel_declaration::data;
-    using fields = field_set<T, saved_among<decltype(detail::find_class_fields<T>(data{}))>>;
+    using fields = field_set<T, saved_among<class_fields<T>>>;
     using bases = joined<kept_if<!std::is_same_v<parent_of<T>, any_object>, parent_of<T>>,
                          direct_facets_of<T>>;
 
@@ -71,14 +77,15 @@ struct class_part {
     static constexpr auto base_shapes = []<class... Bases>(type_list<Bases...>) {
         return std::array<shape_source, sizeof...(Bases)>{&class_shape<Bases>...};
     }(bases{});
-    static constexpr auto renamings =
-        gather_entries<renaming>(decltype(detail::find_class_sources<T>(data{})){});
+    static constexpr auto renamings = gather_entries<renaming>(class_sources<T>{});
     static constexpr shape form{.code = facet_class<T> ? type_code::facet : type_code::object,
                                 .parts = base_shapes,
                                 .identity = &class_identity<T>,
                                 .name = saved_name<T>,
                                 .fields = fields::shapes,
-                                .renamings = renamings};
+                                .renamings = renamings,
+                                .transient_fields =
+                                    field_set<T, transient_among<class_fields<T>>>::shapes};
 };
 
 template <class T>

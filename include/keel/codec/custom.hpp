@@ -33,7 +33,12 @@ struct codec_of<T, family::custom> : codec_defaults {
     using saved =
         std::remove_cvref_t<decltype(detail::call_on(entry.encode, std::declval<const T&>()))>;
     using contents = type_list<saved>;
-    static constexpr shape form = codec_of<saved>::form;
+    using stand_in = saved;
+    static constexpr shape form = [] {
+        shape borrowed = codec_of<saved>::form;
+        borrowed.name = saved_name<T>;
+        return borrowed;
+    }();
 
     static_assert(!has_entry<T, member_entry> && !has_entry<T, property_entry>,
                   "keel: a codec saves the whole type; remove the members from its description");

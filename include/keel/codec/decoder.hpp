@@ -47,11 +47,6 @@ public:
         stage reached = stage::unowned;
     };
 
-    struct shared_entry {
-        array_ptr array;
-        const type_identity* element;
-    };
-
     decoder(std::span<const std::byte> bytes, const std::byte* origin, const load_context& services,
             std::size_t nesting_limit) noexcept
         : binary_reader(bytes, origin), context(services), depth(nesting_limit) {}
@@ -92,7 +87,7 @@ public:
     slabs* bulk = nullptr;
     std::vector<saved_class> classes;
     std::vector<entry> objects; // the first has id 1
-    std::vector<shared_entry> arrays;
+    std::vector<known_array> arrays;
 
 private:
     bool get_object(const type_info& expected, entry*& found) {
@@ -107,11 +102,13 @@ private:
             return fail_damaged("a handle names an object that is not in the file");
         }
         found = &objects[id - 1];
-        const class_codec& codec = *classes[found->class_index].codec;
-        if (!codec.type->is_a(expected)) {
-            return fail_class(codec, expected);
+        if (found->target.get() != nullptr) {
+            const type_info& type = *keel_state(*found->target.get()).type;
+            return type.is_a(expected) || fail_class(type, expected);
         }
-        return found->target.get() != nullptr || create(codec, *found);
+        const class_codec& codec = *classes[found->class_index].codec;
+        return codec.type->is_a(expected) ? create(codec, *found)
+                                          : fail_class(*codec.type, expected);
     }
 
     bool create(const class_codec& codec, entry& place) {
@@ -123,10 +120,10 @@ private:
         return true;
     }
 
-    KEEL_COLD bool fail_class(const class_codec& found, const type_info& expected) {
+    KEEL_COLD bool fail_class(const type_info& found, const type_info& expected) {
         return fail(errc::wrong_type,
-                    concatenate("the file holds a ", found.form().name,
-                                " where the program wants a ", expected.name()),
+                    concatenate("the file holds a ", found.name(), " where the program wants a ",
+                                expected.name()),
                     position() - sizeof(object_id));
     }
 };

@@ -6,6 +6,7 @@
 #include <keel/core/assertion.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/error.hpp>
+#include <keel/core/identity.hpp>
 #include <keel/object/any_object.hpp>
 #include <keel/object/ref.hpp>
 #include <keel/object/shared_array.hpp>
@@ -24,6 +25,11 @@ namespace keel::inline KEEL_ABI::detail {
 
 /// An object's number in one file. Zero is no object.
 using object_id = std::uint32_t;
+
+struct known_array {
+    array_ptr array;
+    const type_identity* element;
+};
 
 /// What codecs write to. It numbers objects as handles mention them, and keeps a worklist of those
 /// whose fields are yet to be written.
@@ -45,6 +51,14 @@ public:
     /// Sets the origin, and gives the one before.
     origin set_origin(origin from) noexcept { return std::exchange(origin_, from); }
 
+    /// For bytes that stay in memory: every handle, weak ones and arrays too, is written as a place
+    /// in `objects()` or `arrays()`, where the reader finds the same thing again.
+    void pass_handles() noexcept {
+        passes_handles_ = true;
+        origin_ = origin::function;
+    }
+    [[nodiscard]] bool passes_handles() const noexcept { return passes_handles_; }
+
     KEEL_NOINLINE void put_ref(any_object* target) {
         if (target == nullptr) {
             put(object_id{0});
@@ -58,6 +72,10 @@ public:
     /// A weak handle does not bring its target into the file. If nothing else has yet, the id is
     /// left for `finish_weak_handles`.
     KEEL_NOINLINE void put_weak(const weak_ptr& handle) {
+        if (passes_handles_ && handle.get() != nullptr) {
+            put_ref(object_ptr::adopt(handle.get()->lock()).get());
+            return;
+        }
         object_id id = 0;
         if (handle.get() != nullptr) {
             prepare_map();
@@ -81,9 +99,16 @@ public:
     }
 
     /// Holding the array keeps another from taking its address.
-    void add_array(const array_ptr& array) {
-        arrays_.push_back(array);
-        array_numbers_[array.get()] = static_cast<std::uint32_t>(arrays_.size());
+    std::uint32_t add_array(const known_array& known) {
+        arrays_.push_back(known);
+        return array_numbers_[known.array.get()] = static_cast<std::uint32_t>(arrays_.size());
+    }
+
+    [[nodiscard]] const std::vector<known_array>& arrays() const noexcept { return arrays_; }
+
+    /// The id of an object that has a side block, or zero if it has not been mentioned.
+    [[nodiscard]] object_id find(const any_object& target) const noexcept {
+        return ids_.find(&target);
     }
 
     /// The next object to write, or zero. The last to be mentioned comes first, while it is still
@@ -163,9 +188,10 @@ private:
     std::vector<object_ptr> held_;
     std::vector<unresolved_weak> unresolved_;
     address_map array_numbers_;
-    std::vector<array_ptr> arrays_;
+    std::vector<known_array> arrays_;
     origin origin_ = origin::member;
     bool maps_all_ = false;
+    bool passes_handles_ = false;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

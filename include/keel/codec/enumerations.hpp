@@ -38,7 +38,7 @@ KEEL_NOINLINE inline bool get_enum_number(decoder& in, const plan* how, const sh
         }
     }
     return fits(number) ||
-           in.fail(errc::bad_value, concatenate(number, " does not fit in a ", form.name), place);
+           in.fail(errc::bad_value, concatenate(number, " does not fit in ", form.name), place);
 }
 
 template <class T>
@@ -75,6 +75,14 @@ struct codec_of<T, family::enumeration> : codec_defaults {
         }
         value = enum_value<T>(number);
         return true;
+    }
+
+    static leaf peek(T value) noexcept { return {any_number{enum_number(value)}}; }
+
+    static bool from_number(const any_number& source, T& value) noexcept {
+        std::int64_t number = 0;
+        return source.convert_to(number) && fits_enum<T>(number) &&
+               (value = enum_value<T>(number), true);
     }
 };
 

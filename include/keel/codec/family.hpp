@@ -18,6 +18,7 @@
 #include <cstring>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <tuple>
 #include <type_traits>
@@ -118,7 +119,9 @@ constexpr family family_of() noexcept {
 ///     static void write(encoder&, const T&);
 ///     static bool read(decoder&, T&, const plan*);   // replaces the value
 ///
-/// and whichever of the defaults in `codec_defaults` it must change.
+/// and whichever of the defaults in `codec_defaults` it must change. So that values and paths can
+/// look inside, a family other than structs has a `peek`, a `list` or a `stand_in`: see
+/// `operations`.
 template <class T, family = family_of<T>()>
 struct codec_of;
 
@@ -128,12 +131,13 @@ struct codec_defaults {
 
     /// Whether a T in memory is its own saved bytes, so that an array of them is one copy.
     static constexpr bool is_flat() noexcept { return false; }
+
+    /// False where `write` or `read` would refuse to compile.
+    static constexpr bool is_sound() noexcept { return true; }
 };
 
 template <class T>
-const shape& shape_of() noexcept {
-    return codec_of<T>::form;
-}
+const shape& shape_of() noexcept; // defined in operations.hpp
 
 template <class... Types>
 inline constexpr std::array<shape_source, sizeof...(Types)> shapes_of{&shape_of<Types>...};
@@ -153,6 +157,20 @@ template <class T>
     const std::byte* bytes = nullptr;
     return in.take(sizeof(T), bytes) &&
            (std::memcpy(static_cast<void*>(std::addressof(value)), bytes, sizeof(T)), true);
+}
+
+template <class T>
+part part_for(const T& item, bool is_fixed = false) noexcept {
+    return {&shape_of<T>(), std::addressof(item), is_fixed};
+}
+
+/// A `list` for parts that are at hand.
+inline std::size_t list_parts(std::span<const part> all, std::size_t first,
+                              std::span<part> found) noexcept {
+    for (std::size_t index = 0; index < found.size() && first + index < all.size(); ++index) {
+        found[index] = all[first + index];
+    }
+    return all.size();
 }
 
 /// A value with nothing in it takes one byte, so that a file's size bounds every count in it.

@@ -22,6 +22,23 @@ namespace keel::inline KEEL_ABI::detail {
 template <class T>
 concept starts_by_default = std::is_default_constructible_v<T> && !has_constructor<T>;
 
+/// Whether `read_in_place` can make a T.
+template <class T>
+constexpr bool can_start() noexcept {
+    constexpr family kind = family_of<T>();
+    if constexpr (starts_by_default<T> || kind == family::custom) {
+        return true;
+    } else if constexpr (has_constructor<T>) {
+        return std::is_move_constructible_v<T>;
+    } else if constexpr (kind == family::variant || kind == family::tuple || is_std_array<T>) {
+        return []<class... Parts>(type_list<Parts...>) {
+            return (can_start<Parts>() && ...);
+        }(typename codec_of<T>::contents{});
+    } else {
+        return false;
+    }
+}
+
 /// A `place` for anything that has `emplace`.
 template <class Holder>
 auto emplace_in(Holder& holder) noexcept {

@@ -17,13 +17,25 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
+#include <type_traits>
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
+template <class T, type_code Code>
+struct handle_codec : codec_defaults {
+    static constexpr shape form{
+        .code = Code, .target = &type_of<T>(), .is_const_target = std::is_const_v<T>};
+
+    static constexpr bool is_sound() noexcept {
+        return requires { sizeof(T); };
+    }
+};
+
 template <class T>
-struct codec_of<ref<T>, family::ref> : codec_defaults {
-    static constexpr shape form{type_code::ref};
+struct codec_of<ref<T>, family::ref> : handle_codec<T, type_code::ref> {
+    static leaf peek(const ref<T>& handle) noexcept { return {.target = handles::pointer(handle)}; }
 
     static void write(encoder& out, const ref<T>& handle) {
         out.put_ref(handles::pointer(handle).get());
@@ -37,8 +49,10 @@ struct codec_of<ref<T>, family::ref> : codec_defaults {
 };
 
 template <class T>
-struct codec_of<weak<T>, family::weak> : codec_defaults {
-    static constexpr shape form{type_code::weak};
+struct codec_of<weak<T>, family::weak> : handle_codec<T, type_code::weak> {
+    static leaf peek(const weak<T>& handle) noexcept {
+        return codec_of<ref<T>>::peek(handle.lock());
+    }
 
     static void write(encoder& out, const weak<T>& handle) {
         out.put_weak(handles::pointer(handle));
@@ -49,6 +63,9 @@ struct codec_of<weak<T>, family::weak> : codec_defaults {
     }
 };
 
+inline constexpr std::size_t empty_array_mark = 0;
+inline constexpr std::size_t new_array_mark = 1;
+
 /// The first mention of an array holds its elements, and later ones its number.
 template <class T>
 struct codec_of<shared_array<T>, family::shared_array> : codec_defaults {
@@ -58,14 +75,16 @@ struct codec_of<shared_array<T>, family::shared_array> : codec_defaults {
     static void write(encoder& out, const shared_array<T>& array) {
         const array_ptr& block = handles::pointer(array);
         if (array.empty()) {
-            out.put_varint(empty_mark);
+            out.put_varint(empty_array_mark);
         } else if (const std::uint32_t number = out.find_array(block); number != 0) {
-            out.put_varint(new_mark + number);
+            out.put_varint(new_array_mark + number);
+        } else if (out.passes_handles()) {
+            out.put_varint(new_array_mark + out.add_array({block, &identity_of<T>}));
         } else {
-            out.put_varint(new_mark);
+            out.put_varint(new_array_mark);
             write_count(out, array);
             write_elements<T>(out, array);
-            out.add_array(block);
+            out.add_array({block, &identity_of<T>});
         }
     }
 
@@ -74,18 +93,18 @@ struct codec_of<shared_array<T>, family::shared_array> : codec_defaults {
         block = {};
         const std::byte* const place = in.position();
         std::size_t mark = 0;
-        if (!in.get_index(mark, new_mark + in.arrays.size() + 1)) {
+        if (!in.get_index(mark, new_array_mark + in.arrays.size() + 1)) {
             return false;
         }
-        if (mark == new_mark) {
+        if (mark == new_array_mark) {
             array_ptr made;
             if (!read_elements(in, made, part_of(how))) {
                 return false;
             }
             in.arrays.push_back({made, &identity_of<T>});
             block = std::move(made);
-        } else if (mark != empty_mark) {
-            const decoder::shared_entry& earlier = in.arrays[mark - new_mark - 1];
+        } else if (mark != empty_array_mark) {
+            const known_array& earlier = in.arrays[mark - new_array_mark - 1];
             if (*earlier.element != identity_of<T>) {
                 return in.fail(errc::wrong_type,
                                concatenate("this array is shared with a field that holds ",
@@ -97,12 +116,14 @@ struct codec_of<shared_array<T>, family::shared_array> : codec_defaults {
         return true;
     }
 
+    static std::size_t list(const shared_array<T>& array, std::size_t first,
+                            std::span<part> found) {
+        return list_elements<T>(array, first, found, true);
+    }
+
     static void unlink(shared_array<T>& array) noexcept { array.reset(); }
 
 private:
-    static constexpr std::size_t empty_mark = 0;
-    static constexpr std::size_t new_mark = 1;
-
     static bool read_elements(decoder& in, array_ptr& block, const plan* how) {
         const bool is_copy = codec_of<T>::is_flat() && how == nullptr;
         std::size_t count = 0;

@@ -75,21 +75,22 @@ struct codec_of<T, family::number> : codec_defaults {
         return convert(in, value, how == nullptr ? form.code : how->saved);
     }
 
+    static leaf peek(T value) noexcept { return {any_number{static_cast<saved>(value)}}; }
+
+    static bool from_number(const any_number& number, T& value) noexcept {
+        // For char and std::byte, the range is that of the saved type.
+        std::conditional_t<sizeof(T) == sizeof(saved), saved, T> converted{};
+        return number.convert_to(converted) && (value = static_cast<T>(converted), true);
+    }
+
 private:
     KEEL_NOINLINE static bool convert(decoder& in, T& value, type_code code) {
         const std::byte* const place = in.position();
         any_number number;
-        if (!get_any_number(in, code, number)) {
-            return false;
-        }
-        // For char and std::byte, the range is that of the saved type.
-        std::conditional_t<sizeof(T) == sizeof(saved), saved, T> converted{};
-        if (!number.convert_to(converted)) {
-            return in.fail(errc::bad_value,
-                           concatenate(number.text(), " does not fit in a ", type_name<T>), place);
-        }
-        value = static_cast<T>(converted);
-        return true;
+        return get_any_number(in, code, number) &&
+               (from_number(number, value) ||
+                in.fail(errc::bad_value,
+                        concatenate(number.text(), " does not fit in ", type_name<T>), place));
     }
 };
 
@@ -99,6 +100,11 @@ struct codec_of<bool, family::number> : codec_defaults {
 
     static void write(encoder& out, bool value) { out.put(static_cast<std::uint8_t>(value)); }
     static bool read(decoder& in, bool& value, const plan*) { return in.get_flag(value); }
+    static leaf peek(bool value) noexcept { return {any_number{value}}; }
+
+    static bool from_number(const any_number& number, bool& value) noexcept {
+        return number.convert_to(value);
+    }
 };
 
 } // namespace keel::inline KEEL_ABI::detail

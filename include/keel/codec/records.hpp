@@ -5,6 +5,7 @@
 #include <keel/codec/encoder.hpp>
 #include <keel/codec/family.hpp>
 #include <keel/codec/fresh.hpp>
+#include <keel/codec/operations.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/hash.hpp>
@@ -76,19 +77,58 @@ void unlink_field([[maybe_unused]] Owner& owner) {
 }
 
 template <class Field, class Owner>
-bool read_erased_field(decoder& in, void* owner, const plan* how) {
-    if constexpr (keel_class<Owner>) {
-        return read_field<Field>(in, *known_part<Owner>(static_cast<any_object*>(owner)), how);
-    } else {
-        return read_field<Field>(in, *static_cast<Owner*>(owner), how);
+struct erased_field {
+    static Owner& typed(const void* owner) noexcept {
+        if constexpr (keel_class<Owner>) {
+            return *known_part<Owner>(static_cast<any_object*>(const_cast<void*>(owner)));
+        } else {
+            return *static_cast<Owner*>(const_cast<void*>(owner));
+        }
     }
-}
+
+    static bool read(decoder& in, void* owner, const plan* how) {
+        return read_field<Field>(in, typed(owner), how);
+    }
+
+    static void write(encoder& out, const void* owner) { write_field<Field>(out, typed(owner)); }
+    static void* locate(void* owner) noexcept {
+        return const_cast<void*>(
+            static_cast<const volatile void*>(std::addressof(Field::of(typed(owner)))));
+    }
+
+    /// A transient member may be of any type, so only those that surely have a codec get one.
+    static constexpr bool is_reachable() noexcept {
+        constexpr family kind = family_of<typename Field::type>();
+        if constexpr (!Field::notes.is_transient || kind == family::number ||
+                      kind == family::enumeration || kind == family::string) {
+            return true;
+        } else if constexpr (described<typename Field::type>) {
+            return is_savable<typename Field::type>();
+        } else {
+            return false;
+        }
+    }
+
+    static constexpr field_shape make() noexcept {
+        using type = typename Field::type;
+        static_assert(!Field::notes.has_range ||
+                          (std::is_arithmetic_v<type> && !std::is_same_v<type, bool>),
+                      "keel: only a number has a range; put it on the fields of this type");
+        if constexpr (!is_reachable()) {
+            return {Field::notes, &opaque_shape<type>};
+        } else if constexpr (Field::is_property) {
+            return {Field::notes, &shape_of<type>, &read, nullptr, &write};
+        } else {
+            return {Field::notes, &shape_of<type>, &read, &locate};
+        }
+    }
+};
 
 /// The slower way to read, for a type that has changed: a call for each saved field.
 KEEL_NOINLINE inline bool follow_steps(decoder& in, void* owner, const plan& how) {
     for (const plan::step& step : how.steps) {
         if (!step.field->read(in, owner, step.how)) {
-            return in.blame_field(step.field->name);
+            return in.blame_field(step.field->notes.name);
         }
     }
     return true;
@@ -113,14 +153,13 @@ constexpr bool are_distinct(std::span<const std::uint64_t> names,
 template <class Owner, class Fields>
 struct field_set;
 
-/// The saved fields of Owner, in order.
+/// Some fields of Owner, in order.
 template <class Owner, class... Fields>
 struct field_set<Owner, type_list<Fields...>> {
     using types = type_list<typename Fields::type...>;
 
     static constexpr std::array<field_shape, sizeof...(Fields)> shapes{
-        field_shape{Fields::notes.name, &shape_of<typename Fields::type>,
-                    &read_erased_field<Fields, Owner>}...};
+        erased_field<Fields, Owner>::make()...};
 
     static constexpr std::array<std::uint64_t, sizeof...(Fields)> name_hashes{
         hash_name(Fields::notes.name)...};
@@ -140,7 +179,7 @@ struct field_set<Owner, type_list<Fields...>> {
             std::size_t done = 0;
             // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): && and || give the order
             return ((read_field<Fields>(in, owner, nullptr) && (++done, true)) && ...) ||
-                   in.blame_field(shapes[done].name);
+                   in.blame_field(shapes[done].notes.name);
         }
     }
 
@@ -195,7 +234,7 @@ constexpr bool fill_flatly(type_list<Fields...>) noexcept {
 }
 
 template <class T>
-struct codec_of<T, family::record> {
+struct codec_of<T, family::record> : codec_defaults {
     using saved_fields = saved_among<fields_of<T>>;
     using fields = field_set<T, saved_fields>;
     using contents = typename fields::types;
@@ -211,7 +250,9 @@ struct codec_of<T, family::record> {
                                 .identity = &identity_of<T>,
                                 .name = saved_name<T>,
                                 .fields = fields::shapes,
-                                .renamings = renamings};
+                                .renamings = renamings,
+                                .transient_fields =
+                                    field_set<T, transient_among<fields_of<T>>>::shapes};
 
     static constexpr bool is_flat() noexcept { return fill_flatly<T>(saved_fields{}); }
 

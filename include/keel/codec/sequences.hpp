@@ -12,10 +12,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstring>
+#include <forward_list>
 #include <iterator>
+#include <span>
 #include <string_view>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 // Strings, arrays, and the containers that keep elements in the order given.
 
@@ -45,12 +48,31 @@ void write_elements(encoder& out, const Range& elements) {
 }
 
 template <class Range>
-void write_count(encoder& out, const Range& elements) {
-    if constexpr (requires { elements.size(); }) {
-        out.put_varint(elements.size());
+std::size_t count_of(const Range& elements) {
+    if constexpr (requires { std::size(elements); }) {
+        return std::size(elements);
     } else {
-        out.put_varint(static_cast<std::size_t>(std::distance(elements.begin(), elements.end())));
+        return static_cast<std::size_t>(std::distance(elements.begin(), elements.end()));
     }
+}
+
+template <class Range>
+void write_count(encoder& out, const Range& elements) {
+    out.put_varint(count_of(elements));
+}
+
+template <class Element, class Range>
+std::size_t list_elements(const Range& elements, std::size_t first, std::span<part> found,
+                          bool are_fixed = false) {
+    const std::size_t count = count_of(elements);
+    if (first < count) {
+        auto each = std::next(std::begin(elements), static_cast<std::ptrdiff_t>(first));
+        for (std::size_t index = 0; index < found.size() && first + index < count;
+             ++index, ++each) {
+            found[index] = part_for<Element>(*each, are_fixed);
+        }
+    }
+    return count;
 }
 
 /// Calls `read_one` for each of `count` elements.
@@ -85,6 +107,10 @@ struct codec_of<T, family::string> : codec_defaults {
         }
         text.assign(reinterpret_cast<const typename T::value_type*>(saved.data()), saved.size());
         return true;
+    }
+
+    static leaf peek(const T& text) noexcept {
+        return {.text = {reinterpret_cast<const char*>(text.data()), text.size()}};
     }
 };
 
@@ -132,6 +158,10 @@ struct codec_of<T, family::array> : codec_defaults {
         }
     }
 
+    static std::size_t list(const T& elements, std::size_t first, std::span<part> found) {
+        return list_elements<element>(elements, first, found);
+    }
+
     static void unlink(T& elements) {
         for (element& each : elements) {
             unlink_value(each);
@@ -140,7 +170,20 @@ struct codec_of<T, family::array> : codec_defaults {
 };
 
 template <class T>
-struct codec_of<T, family::sequence> : codec_defaults {
+struct sequence_access : codec_defaults {
+    static std::size_t list(const T& elements, std::size_t first, std::span<part> found) {
+        return list_elements<typename T::value_type>(elements, first, found);
+    }
+};
+
+/// Its elements have no addresses.
+template <class Allocator>
+struct sequence_access<std::vector<bool, Allocator>> : codec_defaults {
+    using stand_in = std::forward_list<bool>;
+};
+
+template <class T>
+struct codec_of<T, family::sequence> : sequence_access<T> {
     using element = typename T::value_type;
     using contents = type_list<element>;
     static constexpr shape form{type_code::list, shapes_of<element>};
@@ -213,6 +256,7 @@ template <class T>
 struct codec_of<T, family::adaptor> : codec_defaults {
     using container = typename T::container_type;
     using contents = type_list<container>;
+    using stand_in = container;
     static constexpr shape form = codec_of<container>::form;
 
     static void write(encoder& out, const T& items) { write_value(out, items.*opened::inside); }

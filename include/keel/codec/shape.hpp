@@ -2,6 +2,8 @@
 
 #include <keel/core/config.hpp>
 #include <keel/core/identity.hpp>
+#include <keel/core/number.hpp>
+#include <keel/object/lifetime.hpp>
 #include <keel/reflect/entries.hpp>
 
 #include <cstddef>
@@ -16,6 +18,7 @@ namespace keel::inline KEEL_ABI::detail {
 
 /// These numbers are in files: see docs/format.md.
 enum class type_code : std::uint8_t {
+    opaque = 0, // in memory only: a type that cannot be saved
     boolean = 1,
     i8 = 2,
     i16 = 3,
@@ -30,6 +33,7 @@ enum class type_code : std::uint8_t {
     string = 12,
     ref = 13,
     weak = 14,
+    dynamic = 31, // in memory only: a keel::value
 
     list = 32,
     array = 33,
@@ -38,6 +42,7 @@ enum class type_code : std::uint8_t {
     tuple = 36,
     variant = 37,
     shared_array = 38,
+    compound = 63, // in memory only
 
     // These have a definition in the file's schema.
     record = 64,
@@ -50,18 +55,89 @@ constexpr bool is_number(type_code code) noexcept {
     return code >= type_code::i8 && code <= type_code::f64;
 }
 
+constexpr bool is_handle(type_code code) noexcept {
+    return code == type_code::ref || code == type_code::weak;
+}
+
+/// Whether its elements are known by position.
+constexpr bool is_series(type_code code) noexcept {
+    return code == type_code::list || code == type_code::array || code == type_code::tuple ||
+           code == type_code::shared_array || code == type_code::compound;
+}
+
 class decoder;
+class encoder;
 struct plan;
 struct shape;
 
 /// A function rather than an address, so that a type can contain itself.
 using shape_source = const shape& (*)() noexcept;
 
+/// In each function, `owner` is the struct; for a field of a class or a facet, the `any_object`.
 struct field_shape {
-    std::string_view name;
+    member_notes notes;
     shape_source type;
-    /// `owner` is the struct; for a field of a class or a facet, the `any_object`.
-    bool (*read)(decoder& in, void* owner, const plan* how);
+    bool (*read)(decoder& in, void* owner, const plan* how) = nullptr;
+    /// Null for a property.
+    void* (*locate)(void* owner) noexcept = nullptr;
+    /// Null but for a property.
+    void (*write)(encoder& out, const void* owner) = nullptr;
+
+    /// False for a transient member of a type that keel cannot look into.
+    [[nodiscard]] bool is_reachable() const noexcept { return read != nullptr; }
+};
+
+/// Some value in memory. One without a type is nothing: an empty optional, say.
+struct part {
+    const shape* type = nullptr;
+    const void* address = nullptr;
+    /// It cannot be changed in place, as a set's element cannot.
+    bool is_fixed = false;
+};
+
+/// What a number, a bool, an enum, a string or a handle holds.
+struct leaf {
+    any_number number = {};
+    std::string_view text = {};
+    counted_ptr<any_object> target = {};
+};
+
+struct user_conversion {
+    const type_identity* from;
+    const type_identity* to;
+    /// Writes the converted value in its saved form.
+    void (*write)(encoder& out, const void* source);
+};
+
+struct storage_operations {
+    void (*copy)(void* to, const void* from);
+    void (*move)(void* to, void* from) noexcept;
+    void (*destroy)(void* stored) noexcept;
+};
+
+/// What can be done to a value of one C++ type. A function is null where it does not apply.
+struct operations {
+    const type_identity* identity = nullptr;
+    std::size_t size = 0;
+    /// Whether it lies inside a `keel::value`.
+    bool is_inline = false;
+    /// Of what the `keel::value` stores. Null if copying the bytes will do.
+    const storage_operations* storage = nullptr;
+
+    void (*write)(encoder& out, const void* source) = nullptr;
+    bool (*read)(decoder& in, void* target, const plan* how) = nullptr;
+    /// Reads into a value's empty storage.
+    bool (*make)(decoder& in, void* storage, const plan* how, bool& is_made) = nullptr;
+    bool (*from_number)(const any_number& number, void* storage) noexcept = nullptr;
+
+    // A type that is not a struct has one of these three.
+    leaf (*peek)(const void* source) = nullptr;
+    /// Fills `found` with the parts from `first` on, and gives the number of all of them.
+    std::size_t (*list)(const void* whole, std::size_t first, std::span<part> found) = nullptr;
+    /// A type with the same saved form, to look into in its place.
+    shape_source stand_in = nullptr;
+
+    std::span<const user_conversion> conversions = {};
 };
 
 struct shape {
@@ -79,7 +155,39 @@ struct shape {
     std::span<const field_shape> fields = {};
     std::span<const enumerator_entry> enumerators = {};
     std::span<const renaming> renamings = {};
+    std::span<const field_shape> transient_fields = {};
+
+    // Of a handle.
+    const type_info* target = nullptr;
+    bool is_const_target = false;
+
+    /// Of a container whose order means nothing.
+    bool is_unordered = false;
+    /// Null for a class or a facet.
+    const operations* actions = nullptr;
 };
+
+/// Calls `find` with a saved name, then with each later name that `renamed` gives it, until that
+/// returns a pointer.
+template <class Find>
+auto find_renamed(std::string_view name, std::span<const shape* const> owners, Find find) {
+    constexpr int most_hops = 128; // renamings may form a ring
+    auto found = find(name);
+    for (int hops = 0; found == nullptr && hops < most_hops; ++hops) {
+        const renaming* next = nullptr;
+        for (const shape* const owner : owners) {
+            for (const renaming& each : owner->renamings) {
+                next = each.old_name == name ? &each : next;
+            }
+        }
+        if (next == nullptr) {
+            break;
+        }
+        name = next->new_name;
+        found = find(name);
+    }
+    return found;
+}
 
 /// How to read a value whose saved type differs from the program's. Where they are the same, which
 /// is the common and fast case, there is no plan and the pointer to it is null.

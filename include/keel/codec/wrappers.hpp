@@ -14,6 +14,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string_view>
 #include <tuple>
 #include <type_traits>
@@ -44,6 +45,13 @@ struct nullable_codec : codec_defaults {
                (!is_full || read_in_place<Element>(in, part_of(how), codec_of<T>::place(holder)));
     }
 
+    static std::size_t list(const T& holder, std::size_t first, std::span<part> found) {
+        constexpr bool is_fixed =
+            std::is_const_v<std::remove_reference_t<decltype(*std::declval<T&>())>>;
+        return holder ? list_parts(std::array{part_for<Element>(*holder, is_fixed)}, first, found)
+                      : 0;
+    }
+
     static void unlink(T& holder) { holder.reset(); }
 };
 
@@ -57,11 +65,21 @@ struct codec_of<T, family::pointer>
     : nullable_codec<T, std::remove_const_t<typename T::element_type>> {
     using element = std::remove_const_t<typename T::element_type>;
 
+    static constexpr bool is_plain = std::is_same_v<T, std::unique_ptr<typename T::element_type>>;
+
+    static constexpr bool is_sound() noexcept {
+        if constexpr (is_plain && requires { sizeof(element); }) {
+            return !std::is_polymorphic_v<element> || std::is_final_v<element>;
+        } else {
+            return false;
+        }
+    }
+
     static auto place(T& holder) noexcept {
-        static_assert(std::is_same_v<T, std::unique_ptr<typename T::element_type>>,
+        static_assert(is_plain,
                       "keel: a unique_ptr to an array or with a deleter cannot be saved; use a "
                       "vector, or mark the member .transient()");
-        static_assert(!std::is_polymorphic_v<element> || std::is_final_v<element>,
+        static_assert(!is_plain || is_sound(),
                       "keel: a unique_ptr would lose the derived class; make the base a "
                       "keel::object and use keel::ref");
         return [&holder](auto&&... arguments) -> element& {
@@ -93,6 +111,14 @@ struct codec_of<Tuple<Parts...>, family::tuple> : codec_defaults {
         };
         return sizeof...(Parts) == 0 ? read_nothing(in)
                                      : std::apply(read_parts, parts) || in.blame_element(index);
+    }
+
+    static std::size_t list(const Tuple<Parts...>& parts, std::size_t first,
+                            std::span<part> found) {
+        const auto gather = [](const Parts&... each) {
+            return std::array<part, sizeof...(Parts)>{part_for<Parts>(each)...};
+        };
+        return list_parts(std::apply(gather, parts), first, found);
     }
 
     static void unlink(Tuple<Parts...>& parts) {
@@ -158,6 +184,12 @@ struct codec_of<std::variant<Choices...>, family::variant> : codec_defaults {
             return ((current == Index && read_choice<Index>(in, part_of(how, saved), place)) ||
                     ...);
         }(std::index_sequence_for<Choices...>{});
+    }
+
+    static std::size_t list(const variant& value, std::size_t first, std::span<part> found) {
+        const auto gather = [](const auto& held) { return std::array{part_for(held)}; };
+        return value.valueless_by_exception() ? 0
+                                              : list_parts(std::visit(gather, value), first, found);
     }
 
     static void unlink(variant& value) {

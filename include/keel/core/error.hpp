@@ -19,11 +19,13 @@ enum class errc {
     damaged,            ///< The bytes were cut short or changed.
     wrong_type,         ///< A value or an object is not of the type asked for.
     unregistered_class, ///< The catalog lacks a class.
-    unknown_name,       ///< A saved field, enumerator or alternative has no place in the program.
+    unknown_name,       ///< A field, signal, slot, enumerator or alternative is not there.
     bad_value,          ///< A value does not fit, or a setter or codec refused it.
     cannot_create,      ///< A class is abstract, or lacks a constructor or one of its arguments.
     limit_exceeded,     ///< The data is nested too deeply or is too large.
     name_clash,         ///< Two catalogs cannot be joined.
+    bad_path,           ///< A path is misspelt, or leads to nothing.
+    wire_loop,          ///< Wires went on firing one another.
 };
 
 /// Why an operation failed, and where.

@@ -3,6 +3,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/text.hpp>
 
+#include <compare>
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -56,6 +57,26 @@ public:
         }
     }
 
+    /// Exact, even between an integer and a real number.
+    friend constexpr std::partial_ordering operator<=>(any_number left, any_number right) noexcept {
+        any_number left_whole = left;
+        any_number right_whole = right;
+        const bool is_left_whole = left_whole.make_whole();
+        const bool is_right_whole = right_whole.make_whole();
+        if (is_left_whole && is_right_whole) {
+            return left_whole.is_negative_ != right_whole.is_negative_
+                       ? right_whole.is_negative_ <=> left_whole.is_negative_
+                       : left_whole.bits_ <=> right_whole.bits_;
+        }
+        // The largest integers round up to 2^64, which is not a whole number here.
+        const std::partial_ordering order = left.as_real() <=> right.as_real();
+        return std::is_eq(order) ? is_right_whole <=> is_left_whole : order;
+    }
+
+    friend constexpr bool operator==(any_number left, any_number right) noexcept {
+        return std::is_eq(left <=> right);
+    }
+
     [[nodiscard]] std::string text() const {
         if (is_real_) {
             return concatenate(real_);
@@ -66,6 +87,13 @@ public:
 private:
     [[nodiscard]] constexpr std::int64_t as_signed() const noexcept {
         return static_cast<std::int64_t>(bits_);
+    }
+
+    [[nodiscard]] constexpr double as_real() const noexcept {
+        if (is_real_) {
+            return real_;
+        }
+        return is_negative_ ? static_cast<double>(as_signed()) : static_cast<double>(bits_);
     }
 
     /// Turns a real number into the integer that equals it, if there is one.
@@ -79,8 +107,7 @@ private:
         const double real = real_;
         *this = real < 0 ? any_number{static_cast<std::int64_t>(real)}
                          : any_number{static_cast<std::uint64_t>(real)};
-        return real ==
-               (is_negative_ ? static_cast<double>(as_signed()) : static_cast<double>(bits_));
+        return real == as_real();
     }
 
     bool is_real_ = false;

@@ -75,10 +75,10 @@ public:
 
     result(error_type failure) : outcome(std::move(failure)) {}
 
-    [[nodiscard]] T& value() & { return held(*this); }
-    [[nodiscard]] const T& value() const& { return held(*this); }
+    T& value() & { return held(*this); }
+    const T& value() const& { return held(*this); }
     /// By value, so that `for (auto& item : *load<...>(...))` does not outlive it.
-    [[nodiscard]] T value() && { return std::move(held(*this)); }
+    T value() && { return std::move(held(*this)); }
 
     T& operator*() & { return held(*this); }
     const T& operator*() const& { return held(*this); }

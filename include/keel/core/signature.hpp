@@ -18,6 +18,12 @@ type_list<Parameters...> find_parameters(Result (Class::*)(Parameters...));
 template <class Result, class Class, class... Parameters>
 type_list<Parameters...> find_parameters(Result (Class::*)(Parameters...) const);
 
+template <class Result, class Class, class... Parameters>
+type_list<Parameters...> find_parameters(Result (Class::*)(Parameters...) &);
+
+template <class Result, class Class, class... Parameters>
+type_list<Parameters...> find_parameters(Result (Class::*)(Parameters...) const&);
+
 template <class Closure>
 auto find_parameters(const Closure&) -> decltype(detail::find_parameters(&Closure::operator()));
 

@@ -3,13 +3,15 @@
 #include <keel/core/config.hpp>
 
 #include <array>
+#include <charconv>
 #include <concepts>
+#include <cstddef>
 #include <cstdio>
 #include <string>
 #include <string_view>
 #include <type_traits>
 
-// Builds the text of messages. Numbers go through snprintf, because std::to_string leaves a symbol
+// Builds the text of messages. Integers go through snprintf, because std::to_string leaves a symbol
 // in a GCC-built plugin that stops it from ever being unloaded.
 
 namespace keel::inline KEEL_ABI::detail {
@@ -21,9 +23,9 @@ inline void append(std::string& text, std::string_view part) {
 template <class Number>
     requires std::is_arithmetic_v<Number>
 void append(std::string& text, Number number) {
-    std::array<char, 32> digits{};
+    std::array<char, 48> digits{};
     if constexpr (std::floating_point<Number>) {
-        std::snprintf(digits.data(), digits.size(), "%.17g", static_cast<double>(number));
+        std::to_chars(digits.data(), &digits.back(), number); // the fewest that read back the same
     } else if constexpr (std::is_signed_v<Number>) {
         std::snprintf(digits.data(), digits.size(), "%lld", static_cast<long long>(number));
     } else {
@@ -53,6 +55,14 @@ inline std::string printable(std::string_view text) {
         }
     }
     return shown;
+}
+
+constexpr std::string_view trimmed(std::string_view text) noexcept {
+    constexpr std::string_view spaces = " \t\r\n";
+    const std::size_t first = text.find_first_not_of(spaces);
+    return first == std::string_view::npos
+               ? text.substr(text.size())
+               : text.substr(first, text.find_last_not_of(spaces) + 1 - first);
 }
 
 } // namespace keel::inline KEEL_ABI::detail

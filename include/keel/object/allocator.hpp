@@ -2,6 +2,7 @@
 
 #include <keel/core/assertion.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/memory.hpp>
 
 #include <array>
 #include <atomic>
@@ -61,21 +62,6 @@ private:
 };
 
 inline constinit object_allocator current_allocator;
-
-inline constexpr std::size_t default_alignment = __STDCPP_DEFAULT_NEW_ALIGNMENT__;
-
-inline void* allocate_memory(std::size_t size, std::size_t alignment) {
-    return alignment > default_alignment ? ::operator new(size, std::align_val_t{alignment})
-                                         : ::operator new(size);
-}
-
-inline void free_memory(void* memory, std::size_t alignment) noexcept {
-    if (alignment > default_alignment) {
-        ::operator delete(memory, std::align_val_t{alignment});
-    } else {
-        ::operator delete(memory);
-    }
-}
 
 inline void* allocate_object(std::size_t size, std::size_t alignment) {
     void* memory = nullptr;

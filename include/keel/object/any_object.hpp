@@ -2,9 +2,9 @@
 
 #include <keel/core/assertion.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/counter.hpp>
 #include <keel/core/identity.hpp>
 #include <keel/object/allocator.hpp>
-#include <keel/object/counter.hpp>
 #include <keel/object/side_block.hpp>
 #include <keel/object/slabs.hpp>
 #include <keel/object/type_info.hpp>
@@ -34,13 +34,15 @@ struct object_state {
         facet_filter = keel_cast_tables(current).facets.filter;
     }
 
-    /// Expires the weak handles. No other thread can be adding the block by now.
-    void cut_ties() noexcept {
-        if (side_block* const block = side.load(std::memory_order_acquire)) [[unlikely]] {
+    /// Expires the side block and gives it up, if there is one. No other thread can be adding it
+    /// now.
+    [[nodiscard]] side_block* take_side() noexcept {
+        side_block* const block = side.load(std::memory_order_acquire);
+        if (block != nullptr) [[unlikely]] {
             side.store(nullptr, std::memory_order_relaxed);
             block->expire();
-            keel_release(*block);
         }
+        return block;
     }
 
     /// There is work here only for an object that `make` did not create, or for a mistake.
@@ -52,7 +54,9 @@ struct object_state {
 
 private:
     KEEL_NOINLINE void end_with_handles() noexcept {
-        cut_ties();
+        while (side_block* const block = take_side()) {
+            block->part_from_object();
+        }
         expects(count.owners() == 1, "keel: an object was destroyed while a ref still points at "
                                      "it; a ref must not outlive a stack object or a destructor");
     }

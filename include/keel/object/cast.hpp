@@ -27,6 +27,15 @@ any_object* root_of(T* part) noexcept {
     }
 }
 
+/// The same, where there must be one.
+template <class T>
+any_object& whole_of(T& part) {
+    any_object* const target = root_of(__builtin_addressof(part));
+    expects(target != nullptr, "keel: this facet is not part of an object, or not yet; a facet is "
+                               "constructed before its object");
+    return *target;
+}
+
 inline const cast_tables& tables_of(const any_object& target) noexcept {
     return keel_cast_tables(*keel_state(target).type);
 }
@@ -100,9 +109,7 @@ template <class T>
 /// destructor it is the class that is running.
 template <detail::keel_class T>
 [[nodiscard]] const type_info& type_of(const T& part) {
-    const any_object* const target = detail::root_of(&part);
-    detail::expects(target != nullptr, "keel: type_of needs a facet that is part of an object");
-    return *keel_state(*target).type;
+    return *keel_state(detail::whole_of(part)).type;
 }
 
 /// `source` as a T, or null if it is null or no T. It goes down, up, and across to and from facets.

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <keel/core/config.hpp>
+#include <keel/core/counter.hpp>
 #include <keel/object/any_object.hpp>
-#include <keel/object/counter.hpp>
 #include <keel/object/side_block.hpp>
 
 #include <atomic>
+#include <utility>
 
 // What happens between an object's last release and its destructor.
 
@@ -22,46 +23,56 @@ public:
     KEEL_NOINLINE static void destroy(any_object& target) noexcept {
         object_state& state = keel_state(target);
         state.count.begin_ending();
-        state.cut_ties();
+        side_block* const block = state.take_side();
         if (depth == nested_destruction_limit) [[unlikely]] {
-            // The side pointer is free now, and links the queue without allocating.
-            state.side.store(reinterpret_cast<side_block*>(waiting), std::memory_order_relaxed);
-            waiting = &target;
+            postpone(target, block);
             return;
         }
         ++depth;
+        if (block != nullptr) [[unlikely]] {
+            block->part_from_object();
+        }
         keel_delete(target);
-        while (waiting != nullptr) [[unlikely]] {
+        if (waiting != nullptr) [[unlikely]] {
+            catch_up();
+        }
+        --depth;
+    }
+
+private:
+    /// The side pointer is free now, and links the queue without allocating.
+    KEEL_NOINLINE static void postpone(any_object& target, side_block* block) noexcept {
+        keel_state(target).side.store(reinterpret_cast<side_block*>(waiting),
+                                      std::memory_order_relaxed);
+        waiting = &target;
+        if (block != nullptr) {
+            block->next_waiting = std::exchange(waiting_blocks, block);
+        }
+    }
+
+    KEEL_NOINLINE static void catch_up() noexcept {
+        while (waiting != nullptr) {
+            if (waiting_blocks != nullptr) {
+                std::exchange(waiting_blocks, waiting_blocks->next_waiting)->part_from_object();
+                continue;
+            }
             any_object& next = *waiting;
             shared_value<side_block*>& link = keel_state(next).side;
             waiting = reinterpret_cast<any_object*>(link.load(std::memory_order_relaxed));
             link.store(nullptr, std::memory_order_relaxed);
             keel_delete(next);
         }
-        --depth;
     }
 
-private:
     static inline constinit thread_local int depth = 0;
     static inline constinit thread_local any_object* waiting = nullptr;
+    static inline constinit thread_local side_block* waiting_blocks = nullptr;
 };
 
 /// The object's side block, made if need be. Null once its destruction has begun.
 inline side_block* side_block_of(any_object& target) {
     object_state& state = keel_state(target);
-    if (state.count.is_ending()) {
-        return nullptr;
-    }
-    // Acquire and release: whichever thread's block wins, the other sees it whole.
-    side_block* block = state.side.load(std::memory_order_acquire);
-    if (block == nullptr) {
-        auto* const made = new side_block(target, state.count);
-        if (state.side.compare_exchange_strong(block, made, std::memory_order_acq_rel)) {
-            return made;
-        }
-        delete made;
-    }
-    return block;
+    return state.count.is_ending() ? nullptr : &made_once(state.side, target, state.count);
 }
 
 } // namespace detail

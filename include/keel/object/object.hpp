@@ -4,6 +4,7 @@
 #include <keel/core/type_list.hpp>
 #include <keel/object/ancestry.hpp>
 #include <keel/object/any_object.hpp>
+#include <keel/object/tracking.hpp>
 #include <keel/object/type_tables.hpp>
 
 #include <cstddef>

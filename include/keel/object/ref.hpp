@@ -1,10 +1,10 @@
 #pragma once
 
 #include <keel/core/config.hpp>
+#include <keel/core/counter.hpp>
 #include <keel/core/type_list.hpp>
 #include <keel/object/any_object.hpp>
 #include <keel/object/cast.hpp>
-#include <keel/object/counter.hpp>
 #include <keel/object/lifetime.hpp>
 
 #include <compare>

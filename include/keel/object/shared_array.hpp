@@ -2,8 +2,8 @@
 
 #include <keel/core/assertion.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/counter.hpp>
 #include <keel/object/allocator.hpp>
-#include <keel/object/counter.hpp>
 #include <keel/object/ref.hpp>
 
 #include <compare>

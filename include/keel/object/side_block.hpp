@@ -1,7 +1,9 @@
 #pragma once
 
 #include <keel/core/config.hpp>
-#include <keel/object/counter.hpp>
+#include <keel/core/counter.hpp>
+#include <keel/signal/slot_list.hpp>
+#include <keel/signal/tie.hpp>
 
 #include <atomic>
 #include <cstdint>
@@ -39,13 +41,29 @@ public:
         return locked ? target_ : nullptr;
     }
 
-    /// After this, nothing reaches the object through the block.
+    /// After this, no weak handle or signal reaches the object. It runs no user code.
     void expire() noexcept {
+        incoming.mute();
+        while (outgoing != nullptr) {
+            outgoing->loosen(); // the wire stays with its signal, which a destructor may fire
+        }
         visitors_.fetch_add(closed, std::memory_order_acq_rel);
         while (visitors_.load(std::memory_order_acquire) != closed) {
             // A visitor is a few instructions from leaving, and no new one stays.
         }
     }
+
+    /// Ends the object's part in an expired block. It destroys the connections' callables.
+    void part_from_object() noexcept {
+        incoming.disconnect_all();
+        keel_release(*this);
+    }
+
+    incoming_list incoming;
+    /// The wires from the object's signals.
+    tie* outgoing = nullptr;
+    /// Links expired blocks that wait for `part_from_object`.
+    side_block* next_waiting = nullptr;
 
     friend void keel_retain(side_block& block) noexcept { block.owners_.retain(); }
 

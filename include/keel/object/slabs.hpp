@@ -1,9 +1,9 @@
 #pragma once
 
 #include <keel/core/config.hpp>
+#include <keel/core/counter.hpp>
 #include <keel/core/pages.hpp>
 #include <keel/object/allocator.hpp>
-#include <keel/object/counter.hpp>
 
 #include <array>
 #include <cstddef>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <keel/core/config.hpp>
+#include <keel/core/counter.hpp>
 #include <keel/object/cast.hpp>
-#include <keel/object/counter.hpp>
 #include <keel/object/lifetime.hpp>
 #include <keel/object/ref.hpp>
 #include <keel/object/side_block.hpp>

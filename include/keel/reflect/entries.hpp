@@ -18,6 +18,15 @@
 //     }
 
 namespace keel::inline KEEL_ABI {
+
+/// The values that a number field may be set to, both ends included.
+struct number_range {
+    double lowest = 0;
+    double highest = 0;
+
+    bool operator==(const number_range&) const = default;
+};
+
 namespace detail {
 
 /// What a description says of one member, whatever its kind.
@@ -25,6 +34,8 @@ struct member_notes {
     std::string_view name = "";
     std::string_view comment = "";
     bool is_transient = false;
+    bool has_range = false;
+    number_range range = {};
 };
 
 /// `speed_` is saved as `speed`.
@@ -52,10 +63,24 @@ struct noted_entry {
         changed.notes.is_transient = true;
         return changed;
     }
+
+    /// Bounds a number for editors and for `keel::set`. A load keeps whatever was saved.
+    [[nodiscard]] constexpr Entry range(double lowest, double highest) const {
+        Entry changed = static_cast<const Entry&>(*this);
+        changed.notes.has_range = true;
+        changed.notes.range = {lowest, highest};
+        return changed;
+    }
 };
 
 template <class Pointer>
 struct member_entry : noted_entry<member_entry<Pointer>> {
+    Pointer pointer;
+    std::string_view identifier;
+};
+
+template <class Pointer>
+struct slot_entry : noted_entry<slot_entry<Pointer>> {
     Pointer pointer;
     std::string_view identifier;
 };
@@ -95,6 +120,11 @@ struct codec_entry {
     Decoder decode;
 };
 
+template <class Function>
+struct conversion_entry {
+    Function convert;
+};
+
 template <class... Entries>
 struct entry_list {
     flat_tuple<Entries...> entries;
@@ -114,15 +144,18 @@ constexpr auto members(Entries... entries) {
     return detail::entry_list<Entries...>{{{entries}...}};
 }
 
-/// A data member, of the class or of a base. It is saved under its name less a trailing underscore.
+/// A field, a signal or a member function (a slot), of the class or of a base. It goes by its name
+/// less a trailing underscore.
 template <auto Pointer>
 constexpr auto member(std::string_view comment = {}) {
-    static_assert(std::is_member_object_pointer_v<decltype(Pointer)>,
+    static_assert(std::is_member_pointer_v<decltype(Pointer)>,
                   "keel: member takes a pointer to a member; write keel::member<&Class::name>()");
     constexpr std::string_view identifier =
         detail::last_identifier(detail::spell_values<Pointer>());
-    return detail::member_entry<decltype(Pointer)>{
-        {{detail::saved_spelling(identifier), comment}}, Pointer, identifier};
+    using entry = std::conditional_t<std::is_member_function_pointer_v<decltype(Pointer)>,
+                                     detail::slot_entry<decltype(Pointer)>,
+                                     detail::member_entry<decltype(Pointer)>>;
+    return entry{{{detail::saved_spelling(identifier), comment}}, Pointer, identifier};
 }
 
 /// A field that is read and written through functions: member functions, or callables that take the
@@ -161,7 +194,8 @@ constexpr auto named(std::string_view name) {
     return detail::name_entry{name};
 }
 
-/// Loads a field or an enumerator that older files hold under another name.
+/// Loads a field, an enumerator, or a wire's signal or slot, that older files hold under another
+/// name.
 constexpr auto renamed(std::string_view old_name, std::string_view new_name) {
     return detail::renaming{old_name, new_name};
 }
@@ -183,6 +217,18 @@ constexpr auto constructor(Function build) {
 template <class Encoder, class Decoder>
 constexpr auto codec(Encoder encode, Decoder decode) {
     return detail::codec_entry<Encoder, Decoder>{encode, decode};
+}
+
+/// Teaches values and wires to convert this type to another, or another to this. The function
+/// returns the new value, or a `result` of it.
+///
+///     keel::conversion([](const Degrees& angle) { return angle.value; })
+template <class Function>
+constexpr auto conversion(Function convert) {
+    static_assert(
+        detail::has_signature<Function>,
+        "keel: a conversion's parameter needs an exact type; write [](const Degrees& angle)");
+    return detail::conversion_entry<Function>{convert};
 }
 
 } // namespace keel::inline KEEL_ABI

@@ -25,6 +25,8 @@ struct member_field {
     static constexpr bool is_property = false;
     static constexpr member_notes notes = entry_at<T, Index>.notes;
     static constexpr auto pointer = entry_at<T, Index>.pointer;
+    static constexpr std::string_view identifier = entry_at<T, Index>.identifier;
+    using pointer_type = std::remove_const_t<decltype(pointer)>;
     using type = std::remove_reference_t<decltype(std::declval<T&>().*pointer)>;
 
     template <class Owner>
@@ -68,6 +70,7 @@ struct aggregate_field : aggregate_member<T, Index> {
         aggregate_member<T, Index>::identifier, std::make_index_sequence<entry_types<T>::size>{});
     using type =
         std::remove_reference_t<decltype(aggregate_member<T, Index>::of(std::declval<T&>()))>;
+    using pointer_type = type T::*;
 };
 
 template <class T>
@@ -105,9 +108,11 @@ constexpr auto fields_of_entry() {
         return []<class Base>(base_entry<Base>) { return fields_of<Base>{}; }(Entry{});
     } else {
         static_assert(std::is_same_v<Entry, name_entry> || std::is_same_v<Entry, renaming> ||
-                          is_instance_of<Entry, constructor_entry>,
+                          is_instance_of<Entry, constructor_entry> ||
+                          is_instance_of<Entry, slot_entry> ||
+                          is_instance_of<Entry, conversion_entry>,
                       "keel: this is no entry for a class with fields; use member, property, "
-                      "all_fields, base, named, renamed or constructor");
+                      "all_fields, base, named, renamed, constructor or conversion");
         return type_list<>{};
     }
 }
@@ -136,16 +141,18 @@ constexpr auto find_fields() {
     }
 }
 
-template <class... Fields>
-joined<kept_if<!Fields::notes.is_transient, Fields>...> without_transient(type_list<Fields...>);
+template <class Field>
+concept signal_field = requires { typename Field::type::keel_arguments; };
+
+template <bool IsTransient, class... Fields>
+joined<kept_if<Fields::notes.is_transient == IsTransient && !signal_field<Fields>, Fields>...>
+    select_fields(type_list<Fields...>);
 
 template <class Fields>
-using saved_among = decltype(detail::without_transient(Fields{}));
+using saved_among = decltype(detail::select_fields<false>(Fields{}));
 
-template <class... Fields>
-constexpr std::array<std::string_view, sizeof...(Fields)> names_of(type_list<Fields...>) noexcept {
-    return {Fields::notes.name...};
-}
+template <class Fields>
+using transient_among = decltype(detail::select_fields<true>(Fields{}));
 
 template <class T, class Entry>
 struct listed_bases {

@@ -9,6 +9,7 @@
 #include <keel/stream/options.hpp>
 #include <keel/stream/schema.hpp>
 #include <keel/stream/schema_reader.hpp>
+#include <keel/stream/wires.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -87,9 +88,11 @@ private:
         case section::definitions:
             return schema_.read_definitions(in);
         case section::root:
-            return schema_.read_root(in, root_type_);
+            return schema_.read_lone_type(in, root_type_);
         case section::objects:
             return read_object_table(in);
+        case section::wires:
+            return wires_.read_section(in, schema_, in_.objects.size());
         }
         return in.fail(errc::newer_format,
                        concatenate("the file has a section (", static_cast<int>(kind),
@@ -156,7 +159,10 @@ private:
         if (!read_root(in_, root, *root_plan)) {
             return in_.failure(type.name);
         }
-        return read_objects().transform([this] { run_hooks(); });
+        return read_objects()
+            .and_then([&] { return wires_.connect(types_, in_, plans); })
+            .and_then([this] { return read_end(); })
+            .transform([this] { run_hooks(); });
     }
 
     result<void> read_objects() {
@@ -180,7 +186,14 @@ private:
             if (codec->has_hook) {
                 hooked_.push_back(&target);
             }
+            if (codec->has_signals && has_wires(target)) {
+                wires_.note_wired(target);
+            }
         }
+        return {};
+    }
+
+    result<void> read_end() {
         if (in_.remaining() != 0) {
             in_.fail_damaged("bytes follow the last object");
             return in_.failure();
@@ -201,6 +214,7 @@ private:
     decoder in_;
     schema_reader schema_;
     saved_type root_type_;
+    wire_loader wires_;
     address_map seen_classes_;
     std::vector<any_object*> hooked_;
     bool is_done_ = false;

@@ -77,11 +77,11 @@ private:
             return &conversion;
         }
         if (saved.code != current.code ||
-            (saved.code == type_code::array && saved.number != current.length) ||
+            (saved.code == type_code::array && saved.length != current.length) ||
             (saved.code == type_code::tuple && saved.parts.size() != current.parts.size())) {
             return mismatch(errc::wrong_type, place,
-                            concatenate("the file holds ", type_text(saved),
-                                        " where the program wants ", type_text(current)));
+                            concatenate("the file holds ", structure_text(saved),
+                                        " where the program wants ", structure_text(current)));
         }
         if (saved.code >= type_code::record) {
             return match_definition(saved.number, current, depth);
@@ -132,27 +132,6 @@ private:
         return match_fields(made, fields, {&current}, depth);
     }
 
-    /// Calls `find` with a saved name, then with each later name that `renamed` gives it.
-    template <class Find>
-    static auto find_renamed(std::string_view name, const std::vector<const shape*>& owners,
-                             Find find) {
-        auto found = find(name);
-        for (std::size_t hops = 0; found == nullptr && hops < schema_depth_limit; ++hops) {
-            const renaming* next = nullptr;
-            for (const shape* const owner : owners) {
-                for (const renaming& each : owner->renamings) {
-                    next = each.old_name == name ? &each : next;
-                }
-            }
-            if (next == nullptr) {
-                break;
-            }
-            name = next->new_name;
-            found = find(name);
-        }
-        return found;
-    }
-
     /// The last of `owners` is the type itself, and the others are its bases.
     result<node*> match_fields(node& made, const std::vector<const saved_type*>& saved,
                                const std::vector<const shape*>& owners, std::size_t depth) {
@@ -168,7 +147,7 @@ private:
             const field_shape** const found =
                 find_renamed(saved[index]->name, owners, [&](std::string_view name) {
                     const auto has_name = [name](const field_shape* field) {
-                        return field != nullptr && field->name == name;
+                        return field != nullptr && field->notes.name == name;
                     };
                     // In an unchanged type it is in the same place.
                     if (index < unclaimed.size() && has_name(unclaimed[index])) {
@@ -222,12 +201,13 @@ private:
         std::vector<std::string> unclaimed;
         for (std::size_t index = 0; index < current.parts.size(); ++index) {
             const std::string_view label = current.labels[index];
-            unclaimed.push_back(label.empty() ? type_text(current.parts[index]())
+            unclaimed.push_back(label.empty() ? structure_text(current.parts[index]())
                                               : std::string{label});
         }
         for (const saved_type& choice : saved.parts) {
-            const std::string_view name =
-                choice.name.empty() ? made.texts.emplace_front(type_text(choice)) : choice.name;
+            const std::string_view name = choice.name.empty()
+                                              ? made.texts.emplace_front(structure_text(choice))
+                                              : choice.name;
             const auto found = std::find(unclaimed.begin(), unclaimed.end(), name);
             const auto position = static_cast<std::int64_t>(made.choices.size());
             const bool exists = found != unclaimed.end();

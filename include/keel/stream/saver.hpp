@@ -8,6 +8,7 @@
 #include <keel/stream/options.hpp>
 #include <keel/stream/schema.hpp>
 #include <keel/stream/schema_writer.hpp>
+#include <keel/stream/wires.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -35,13 +36,15 @@ public:
         write_root(out_, root);
         out_.set_origin(encoder::origin::member);
         write_objects();
+        const byte_buffer wires =
+            out_.failure ? byte_buffer{} : write_wires(out_, schema_, senders_);
         if (out_.failure) {
             return *out_.failure;
         }
         out_.finish_weak_handles();
 
         const std::size_t tables_start = out_.buffer().size();
-        write_tables(root_type);
+        write_tables(root_type.buffer(), wires);
         if (schema_.is_too_deep()) {
             return error{errc::limit_exceeded, "a type is saved as one that contains it, through "
                                                "codecs alone; describe one of them by its members"};
@@ -54,6 +57,7 @@ private:
     struct used_class {
         void (*write)(encoder&, const any_object&);
         std::uint32_t definition;
+        bool has_signals;
     };
 
     void write_objects() {
@@ -75,6 +79,9 @@ private:
             definitions_[id - 1] = used.definition;
             out_.put(id);
             used.write(out_, source);
+            if (used.has_signals && has_wires(source)) {
+                senders_.push_back(id);
+            }
             if (out_.failure) {
                 out_.failure->set_path(std::string{types_.find(type)->name()});
             }
@@ -90,11 +97,11 @@ private:
             return 0;
         }
         const class_codec& codec = keel_codec(*info);
-        classes_.push_back({codec.write, schema_.define(codec.form())});
+        classes_.push_back({codec.write, schema_.define(codec.form()), codec.has_signals});
         return class_ordinals_[&type] = static_cast<std::uint32_t>(classes_.size());
     }
 
-    void write_tables(binary_writer& root_type) {
+    void write_tables(const byte_buffer& root_type, const byte_buffer& wires) {
         binary_writer definitions;
         schema_.write_definitions(definitions);
         binary_writer objects;
@@ -102,8 +109,9 @@ private:
             objects.put_varint(definition);
         }
         write_section(section::definitions, definitions.buffer());
-        write_section(section::root, root_type.buffer());
+        write_section(section::root, root_type);
         write_section(section::objects, objects.buffer());
+        write_section(section::wires, wires);
     }
 
     void write_section(section kind, const byte_buffer& contents) {
@@ -119,6 +127,7 @@ private:
     schema_writer schema_;
     std::vector<used_class> classes_;
     address_map class_ordinals_;
+    std::vector<object_id> senders_;
     /// The definition of each object's class, by id.
     std::vector<std::uint32_t> definitions_;
 };

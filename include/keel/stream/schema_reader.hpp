@@ -43,7 +43,8 @@ public:
         return true;
     }
 
-    [[nodiscard]] bool read_root(binary_reader& in, saved_type& type) const {
+    /// A type that stands outside the definitions.
+    [[nodiscard]] bool read_lone_type(binary_reader& in, saved_type& type) const {
         return read_type(in, type, 0) && check_mentions(in, type);
     }
 
@@ -82,7 +83,7 @@ private:
         }
         const bool is_counted = type.code == type_code::tuple || type.code == type_code::variant;
         if ((is_counted && !in.get_count(parts)) ||
-            (type.code == type_code::array && !in.get_index(type.number, any))) {
+            (type.code == type_code::array && !in.get_index(type.length, any))) {
             return false;
         }
         return read_parts(in, type.parts, parts, type.code == type_code::variant, depth + 1);

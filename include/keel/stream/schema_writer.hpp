@@ -87,7 +87,7 @@ private:
         }
         out.put_varint(type.fields.size());
         for (const field_shape& field : type.fields) {
-            out.put_string(field.name);
+            out.put_string(field.notes.name);
             write_type(out, field.type());
         }
     }

@@ -86,7 +86,7 @@ private:
 };
 
 /// Owns one count of a Target, which provides `keel_retain` and `keel_release` for argument
-/// lookup. The storage of `ref`, `weak` and `shared_array`.
+/// lookup. The storage of every handle.
 template <class Target>
 class counted_ptr {
 public:
@@ -126,5 +126,20 @@ public:
 private:
     Target* target_ = nullptr;
 };
+
+/// The Block that `place` points to, made if there is none yet. Acquire and release: whichever
+/// thread's block wins, the others see it whole.
+template <class Block, class... Arguments>
+Block& made_once(shared_value<Block*>& place, Arguments&... arguments) {
+    Block* block = place.load(std::memory_order_acquire);
+    if (block == nullptr) {
+        auto* const made = new Block(arguments...);
+        if (place.compare_exchange_strong(block, made, std::memory_order_acq_rel)) {
+            return *made;
+        }
+        delete made;
+    }
+    return *block;
+}
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -1,0 +1,220 @@
+#pragma once
+
+#include <keel/codec/custom.hpp>
+#include <keel/codec/decoder.hpp>
+#include <keel/codec/encoder.hpp>
+#include <keel/codec/family.hpp>
+#include <keel/codec/fresh.hpp>
+#include <keel/codec/shape.hpp>
+#include <keel/core/config.hpp>
+#include <keel/core/identity.hpp>
+#include <keel/core/result.hpp>
+#include <keel/core/signature.hpp>
+#include <keel/core/type_list.hpp>
+#include <keel/object/shared_array.hpp>
+#include <keel/reflect/description.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstring>
+#include <new>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+// Wraps a type's codec in functions that take `void*`, for code that knows only its shape.
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The room inside a `value`.
+struct value_storage {
+    alignas(double) alignas(void*) std::array<std::byte, 32> bytes;
+};
+
+/// Only types that surely can be copied lie inside a value: `std::is_copy_constructible` holds of a
+/// vector of `unique_ptr`. The rest lie in a block that copies of the value share.
+template <class T>
+inline constexpr bool is_inline_value =
+    sizeof(T) <= sizeof(value_storage) && alignof(T) <= alignof(value_storage) &&
+    (std::is_trivially_copyable_v<T> || std::is_same_v<T, std::string> || is_instance_of<T, ref> ||
+     is_instance_of<T, weak> || is_instance_of<T, shared_array>);
+
+template <class Stored>
+inline constexpr storage_operations storage_for{
+    .copy = [](void* to,
+               const void* from) { ::new (to) Stored(*static_cast<const Stored*>(from)); },
+    .move = [](void* to,
+               void* from) noexcept { ::new (to) Stored(std::move(*static_cast<Stored*>(from))); },
+    .destroy = [](void* stored) noexcept { static_cast<Stored*>(stored)->~Stored(); }};
+
+template <class T>
+constexpr operations basic_operations() noexcept {
+    operations made{
+        .identity = &identity_of<T>, .size = sizeof(T), .is_inline = is_inline_value<T>};
+    if constexpr (!is_inline_value<T>) {
+        made.storage = &storage_for<array_ptr>;
+    } else if constexpr (!std::is_trivially_copyable_v<T>) {
+        made.storage = &storage_for<T>;
+    }
+    return made;
+}
+
+/// A C array cannot be made or destroyed as one thing, but a struct of one can.
+template <class T>
+struct boxed {
+    T item;
+};
+
+/// Makes a T in a value's storage.
+template <class T, class... Arguments>
+T& store(void* storage, Arguments&&... arguments) {
+    if constexpr (std::is_array_v<T>) {
+        return store<boxed<T>>(storage).item;
+    } else if constexpr (is_inline_value<T>) {
+        return *::new (storage) T(std::forward<Arguments>(arguments)...);
+    } else {
+        array_ptr block = allocate_array<T>(1);
+        T& made = append_element<T>(*block.get(), std::forward<Arguments>(arguments)...);
+        ::new (storage) array_ptr(std::move(block));
+        return made;
+    }
+}
+
+template <class Function>
+struct conversion_ends {
+    using from = std::remove_cvref_t<type_at<0, parameters_of<Function>>>;
+    using returned = std::remove_cvref_t<std::invoke_result_t<const Function&, const from&>>;
+    using to = typename std::conditional_t<is_instance_of<returned, result>, returned,
+                                           result<returned>>::value_type;
+};
+
+template <class T, std::size_t Index>
+struct listed_conversion : conversion_ends<decltype(entry_at<T, Index>.convert)> {
+    using typename listed_conversion::conversion_ends::from;
+    using typename listed_conversion::conversion_ends::to;
+
+    static_assert(std::is_same_v<from, T> || std::is_same_v<to, T>,
+                  "keel: a conversion takes or returns the type being described");
+
+    static void write(encoder& out, const void* source) {
+        const result<to> converted = entry_at<T, Index>.convert(*static_cast<const from*>(source));
+        if (converted) {
+            write_computed(out, *converted);
+        } else {
+            out.fail(converted.error().code(), converted.error().reason());
+        }
+    }
+};
+
+template <class T, std::size_t... Index, class... Entries>
+joined<kept_if<is_instance_of<Entries, conversion_entry>, listed_conversion<T, Index>>...>
+    find_conversions(std::index_sequence<Index...>, type_list<Entries...>);
+
+template <class T>
+using conversions_of = decltype(detail::find_conversions<T>(
+    std::make_index_sequence<entry_types<T>::size>{}, entry_types<T>{}));
+
+template <class List>
+inline constexpr std::array<user_conversion, 0> conversion_table{};
+
+template <class... Listed>
+inline constexpr std::array<user_conversion, sizeof...(Listed)>
+    conversion_table<type_list<Listed...>>{user_conversion{
+        &identity_of<typename Listed::from>, &identity_of<typename Listed::to>, &Listed::write}...};
+
+template <class T>
+struct erased {
+    using codec = codec_of<T>;
+
+    static const T& typed(const void* address) noexcept { return *static_cast<const T*>(address); }
+
+    static void write(encoder& out, const void* source) { codec::write(out, typed(source)); }
+
+    static bool read(decoder& in, void* target, const plan* how) {
+        return codec::read(in, *static_cast<T*>(target), how);
+    }
+
+    static bool make(decoder& in, void* storage, const plan* how, bool& is_made) {
+        return read_in_place<T>(in, how, [&](auto&&... arguments) -> T& {
+            T& made = store<T>(storage, std::forward<decltype(arguments)>(arguments)...);
+            is_made = true;
+            return made;
+        });
+    }
+
+    static leaf peek(const void* source) { return codec::peek(typed(source)); }
+
+    static std::size_t list(const void* whole, std::size_t first, std::span<part> found) {
+        return codec::list(typed(whole), first, found);
+    }
+
+    static bool from_number(const any_number& number, void* storage) noexcept {
+        return codec::from_number(number, *::new (storage) T{});
+    }
+
+    static constexpr operations table() noexcept {
+        operations made = basic_operations<T>();
+        made.write = &write;
+        made.read = &read;
+        made.conversions = conversion_table<conversions_of<T>>;
+        if constexpr (can_start<T>()) {
+            made.make = &make;
+        }
+        if constexpr (requires { typename codec::stand_in; }) {
+            made.stand_in = &shape_of<typename codec::stand_in>;
+        } else if constexpr (requires { &codec::list; }) {
+            made.list = &list;
+        } else if constexpr (requires { &codec::peek; }) {
+            made.peek = &peek;
+        }
+        if constexpr (requires { &codec::from_number; }) {
+            made.from_number = &from_number;
+        }
+        return made;
+    }
+};
+
+constexpr shape with_operations(shape form, const operations& actions) noexcept {
+    form.actions = &actions;
+    return form;
+}
+
+template <class T>
+inline constexpr operations operations_of = erased<T>::table();
+
+template <class T>
+const shape& shape_of() noexcept {
+    static constexpr shape whole = with_operations(codec_of<T>::form, operations_of<T>);
+    return whole;
+}
+
+/// Whether T can be saved, found without the compile error that it would otherwise give.
+template <class T, class... Path>
+constexpr bool is_savable() noexcept {
+    constexpr family kind = family_of<T>();
+    if constexpr (kind == family::unsupported) {
+        return false;
+    } else if constexpr (type_list<Path...>::template contains<T>) {
+        return true;
+    } else if constexpr (!codec_of<T>::is_sound()) {
+        return false;
+    } else {
+        constexpr bool makes_contents =
+            kind != family::record && kind != family::tuple && kind != family::array;
+        return []<class... Contents>(type_list<Contents...>) {
+            return (is_savable<Contents, T, Path...>() && ...) &&
+                   (!makes_contents || (can_start<Contents>() && ...));
+        }(typename codec_of<T>::contents{});
+    }
+}
+
+/// The shape of a type that keel can hold and pass on, but not look into.
+template <class T>
+const shape& opaque_shape() noexcept {
+    static constexpr operations actions = basic_operations<T>();
+    static constexpr shape whole{
+        .code = type_code::opaque, .name = type_name<T>, .actions = &actions};
+    return whole;
+}
+
+} // namespace keel::inline KEEL_ABI::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <keel/core/config.hpp>
+#include <keel/object/ancestry.hpp>
+#include <keel/object/cast.hpp>
+#include <keel/object/lifetime.hpp>
+#include <keel/object/weak.hpp>
+#include <keel/signal/receiver.hpp>
+
+#include <type_traits>
+
+// Lets signals and queues see an object's end: see signal/receiver.hpp.
+
+namespace keel::inline KEEL_ABI {
+namespace detail {
+
+/// A class that has a facet but is no object, such as a mock, can be a `receiver` instead.
+template <class T>
+concept tracked_as_object = object_class<T> || (facet_class<T> && !std::is_base_of_v<receiver, T>);
+
+} // namespace detail
+
+template <detail::tracked_as_object T>
+detail::incoming_list* keel_incoming(T& target) {
+    detail::side_block* const block = detail::side_block_of(detail::whole_of(target));
+    return block == nullptr ? nullptr : &block->incoming;
+}
+
+template <detail::tracked_as_object T>
+weak<T> keel_watch(T& target) {
+    return __builtin_addressof(target);
+}
+
+} // namespace keel::inline KEEL_ABI

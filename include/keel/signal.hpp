@@ -1,0 +1,12 @@
+#pragma once
+
+// Signals, connections, receivers and queues.
+
+#include <keel/signal/connection.hpp>
+#include <keel/signal/mailbox.hpp>
+#include <keel/signal/queue.hpp>
+#include <keel/signal/receiver.hpp>
+#include <keel/signal/signal.hpp>
+#include <keel/signal/slot.hpp>
+#include <keel/signal/slot_list.hpp>
+#include <keel/signal/tie.hpp>

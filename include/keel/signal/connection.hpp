@@ -1,0 +1,96 @@
+#pragma once
+
+#include <keel/core/config.hpp>
+#include <keel/core/counter.hpp>
+#include <keel/signal/slot_list.hpp>
+
+#include <utility>
+
+namespace keel::inline KEEL_ABI {
+
+/// Refers to one slot of a signal. Dropping it leaves the slot connected. It may outlive both ends,
+/// and then does nothing.
+class connection {
+public:
+    connection() = default;
+    explicit connection(detail::slot_node& node) noexcept : node_(&node) {}
+
+    [[nodiscard]] bool connected() const noexcept {
+        return node_.get() != nullptr && node_.get()->function != nullptr;
+    }
+    explicit operator bool() const noexcept { return connected(); }
+
+    /// The slot is not called again, even by a firing that is under way.
+    void disconnect() const noexcept {
+        if (node_.get() != nullptr) {
+            node_.get()->disconnect();
+        }
+    }
+
+    /// A blocked slot keeps its place and is passed over.
+    void block(bool is_blocked = true) const noexcept {
+        if (node_.get() != nullptr) {
+            node_.get()->is_blocked = is_blocked;
+            node_.get()->update();
+        }
+    }
+    void unblock() const noexcept { block(false); }
+    [[nodiscard]] bool blocked() const noexcept { return connected() && node_.get()->is_blocked; }
+
+    /// Disconnects the slot just before its next call: `opened.connect(callable).once()`.
+    connection once() const noexcept { // NOLINT(modernize-use-nodiscard)
+        if (node_.get() != nullptr) {
+            node_.get()->is_once = true;
+            node_.get()->update();
+        }
+        return *this;
+    }
+
+    bool operator==(const connection& other) const noexcept {
+        return node_.get() == other.node_.get();
+    }
+
+private:
+    detail::counted_ptr<detail::slot_node> node_;
+};
+
+/// A connection that disconnects when it is destroyed or assigned to.
+class scoped_connection : public connection {
+public:
+    scoped_connection() = default;
+    scoped_connection(connection link) noexcept : connection(std::move(link)) {}
+    scoped_connection(scoped_connection&& other) noexcept : connection(other.release()) {}
+
+    scoped_connection& operator=(scoped_connection other) noexcept {
+        if (other == *this) {
+            other.release();
+        } else {
+            std::swap<connection>(*this, other);
+        }
+        return *this;
+    }
+
+    ~scoped_connection() { disconnect(); }
+
+    /// Gives up the duty to disconnect.
+    connection release() noexcept { return std::exchange<connection>(*this, {}); }
+};
+
+/// Blocks a connection or a signal for a scope, and then puts it back as it was.
+template <class Blockable>
+class [[nodiscard]] scoped_block {
+public:
+    explicit scoped_block(Blockable& target) : target_(target), was_blocked_(target.blocked()) {
+        target_.block();
+    }
+
+    scoped_block(const scoped_block&) = delete;
+    scoped_block& operator=(const scoped_block&) = delete;
+    ~scoped_block() { target_.block(was_blocked_); }
+
+private:
+    Blockable& target_;
+    bool was_blocked_;
+};
+
+} // namespace keel::inline KEEL_ABI

@@ -1,0 +1,196 @@
+#pragma once
+
+#include <keel/core/config.hpp>
+#include <keel/core/counter.hpp>
+#include <keel/core/signature.hpp>
+#include <keel/core/type_list.hpp>
+#include <keel/signal/mailbox.hpp>
+#include <keel/signal/receiver.hpp>
+#include <keel/signal/slot.hpp>
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+namespace keel::inline KEEL_ABI {
+namespace detail {
+
+/// Stands in for the watch on a receiver, where there is none.
+struct always_alive {
+    [[nodiscard]] static bool expired() noexcept { return false; }
+    [[nodiscard]] static bool lock() noexcept { return true; }
+};
+
+/// A weak handle to the receiver, given that, a strong one, a pointer or the receiver itself.
+template <class Given>
+auto watch(Given& given) {
+    if constexpr (!tracked<Given> && requires { given.lock(), given.expired(); }) {
+        return given;
+    } else {
+        auto& target = detail::target_of<void>(given);
+        static_assert(tracked<std::remove_reference_t<decltype(target)>>,
+                      "keel: a post could outlive this receiver; derive it from keel::receiver");
+        return keel_watch(target);
+    }
+}
+
+/// A member function, to be called later on whatever `watched` still leads to.
+template <auto Method, class Watch>
+struct watched_method {
+    using parameters = parameters_of<decltype(Method)>;
+
+    Watch watched;
+
+    template <class... Arguments>
+    bool operator()(Arguments&&... arguments) const {
+        const auto target = watched.lock();
+        if (target) {
+            static_cast<void>(((*target).*Method)(std::forward<Arguments>(arguments)...));
+        }
+        return static_cast<bool>(target);
+    }
+};
+
+/// A callable that all its posts share, so that it may be move-only or keep state.
+template <class Callable, class Watch>
+struct watched_callable {
+    static_assert(has_signature<Callable>,
+                  "keel: a queue must know what to copy; give the parameters exact types");
+    using parameters = parameters_of<Callable>;
+
+    struct shared {
+        Callable callable;
+        counter owners = {};
+
+        friend void keel_retain(shared& self) noexcept { self.owners.retain(); }
+
+        KEEL_NOINLINE friend void keel_release(shared& self) noexcept {
+            if (self.owners.release()) {
+                delete &self;
+            }
+        }
+    };
+
+    Watch watched;
+    counted_ptr<shared> held;
+
+    template <class... Arguments>
+    bool operator()(Arguments&&... arguments) const {
+        const auto owner = watched.lock();
+        if (owner) {
+            static_cast<void>(held.get()->callable(std::forward<Arguments>(arguments)...));
+        }
+        return static_cast<bool>(owner);
+    }
+};
+
+template <class Action>
+class letter_with final : public letter {
+public:
+    explicit letter_with(Action action) : action_(std::move(action)) {}
+    bool deliver() override { return action_(); }
+
+private:
+    Action action_;
+};
+
+template <class Action>
+void post_action(mailbox& box, Action action) {
+    box.post(new letter_with<Action>{std::move(action)});
+}
+
+template <class Slot, class Parameters = typename Slot::parameters>
+struct deferred;
+
+/// A callable that copies its arguments, as the slot's parameter types, and posts the call.
+template <class Slot, class... Parameters>
+struct deferred<Slot, type_list<Parameters...>> {
+    static_assert(
+        ((!std::is_lvalue_reference_v<Parameters> ||
+          std::is_const_v<std::remove_reference_t<Parameters>>) &&
+         ...),
+        "keel: a queued slot gets copies, so it cannot change its arguments; take a value "
+        "or a keel::ref");
+
+    counted_ptr<mailbox> box;
+    Slot slot;
+
+    void operator()(std::remove_cvref_t<Parameters>... arguments) const {
+        post_action(*box.get(), [call = slot, ... kept = std::move(arguments)]() mutable {
+            return call(std::move(kept)...);
+        });
+    }
+
+    [[nodiscard]] bool keel_expired() const noexcept {
+        return slot.watched.expired() || box.get()->is_closed();
+    }
+};
+
+} // namespace detail
+
+/// Calls that wait until the queue's owner pumps it: later in the frame, or on another thread. Any
+/// thread may `post` and `defer`. One thread, that of the receivers, pumps and destroys it.
+class queue {
+public:
+    queue() = default;
+    queue(const queue&) = delete;
+    queue& operator=(const queue&) = delete;
+
+    /// Drops what is waiting. A deferred slot may outlive the queue, and then does nothing.
+    ~queue() { box_.get()->close(); }
+
+    /// Posts a callable that takes no arguments.
+    template <class Callable>
+    void post(Callable callable) {
+        detail::post_action(*box_.get(), [kept = std::move(callable)]() mutable {
+            static_cast<void>(kept());
+            return true;
+        });
+    }
+
+    /// Posts a call of a member function, with copies of the arguments. It does not keep `target`
+    /// alive, and is dropped if that dies first. From another thread, pass a `weak` or a `ref`.
+    template <auto Method, class Target, class... Arguments>
+    void post(Target&& target, Arguments&&... arguments) {
+        defer<Method>(target)(std::forward<Arguments>(arguments)...);
+    }
+
+    /// A slot that posts each call to this queue: `loaded.connect(inbox.defer<&Hud::show>(hud))`.
+    /// Calls that were posted before it is disconnected still arrive.
+    template <auto Method, class Target>
+    [[nodiscard]] auto defer(Target&& target) {
+        using slot = detail::watched_method<Method, decltype(detail::watch(target))>;
+        return detail::deferred<slot>{box_, {detail::watch(target)}};
+    }
+
+    template <class Callable>
+    [[nodiscard]] auto defer(Callable callable) {
+        return defer(detail::always_alive{}, std::move(callable));
+    }
+
+    /// The same for a callable that is dropped once `owner` dies.
+    template <class Owner, class Callable>
+    [[nodiscard]] auto defer(Owner&& owner, Callable callable) {
+        using slot = detail::watched_callable<Callable, decltype(detail::watch(owner))>;
+        using shared = typename slot::shared;
+        return detail::deferred<slot>{box_,
+                                      {detail::watch(owner), detail::counted_ptr<shared>::adopt(
+                                                                 new shared{std::move(callable)})}};
+    }
+
+    /// Runs the calls posted so far, in order, and returns how many ran. Those that they post wait
+    /// for the next pump, and so do the rest if one throws.
+    std::size_t pump() {
+        const detail::counted_ptr<detail::mailbox> held = box_; // a call may destroy the queue
+        return held.get()->deliver();
+    }
+
+    /// For the owner: whether a pump would have nothing to do.
+    [[nodiscard]] bool empty() const noexcept { return box_.get()->empty(); }
+
+private:
+    detail::counted_ptr<detail::mailbox> box_ =
+        detail::counted_ptr<detail::mailbox>::adopt(new detail::mailbox);
+};
+
+} // namespace keel::inline KEEL_ABI

@@ -1,0 +1,185 @@
+#pragma once
+
+#include <keel/core/config.hpp>
+#include <keel/core/memory.hpp>
+#include <keel/core/type_list.hpp>
+#include <keel/signal/slot_list.hpp>
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <type_traits>
+#include <utility>
+
+// Stores a callable in a slot node, and calls it with as many arguments as it takes.
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// How an argument reaches each slot: in registers if it is small, and never as an rvalue, since
+/// the next slot needs it too.
+template <class T>
+constexpr auto passing() noexcept {
+    if constexpr (std::is_reference_v<T>) {
+        return tag<T&>{};
+    } else if constexpr (std::is_trivially_copy_constructible_v<T> &&
+                         sizeof(T) <= 2 * sizeof(void*)) {
+        return tag<std::remove_const_t<T>>{};
+    } else {
+        return tag<const T&>{};
+    }
+}
+
+template <class T>
+using passed = typename decltype(passing<T>())::type;
+
+inline constexpr std::size_t no_prefix = ~std::size_t{0};
+
+template <class Callable, class Arguments, std::size_t... Index>
+constexpr bool takes(std::index_sequence<Index...>) noexcept {
+    return std::is_invocable_v<Callable&, type_at<Index, Arguments>...>;
+}
+
+/// How many of the leading arguments the callable takes, the more the better; or `no_prefix`.
+template <class Callable, class Arguments, std::size_t Count = Arguments::size>
+constexpr std::size_t longest_prefix() noexcept {
+    if constexpr (takes<Callable, Arguments>(std::make_index_sequence<Count>{})) {
+        return Count;
+    } else if constexpr (Count == 0) {
+        return no_prefix;
+    } else {
+        return longest_prefix<Callable, Arguments, Count - 1>();
+    }
+}
+
+template <class Callable, class... Arguments>
+constexpr bool require_slot() noexcept {
+    constexpr bool fits = longest_prefix<Callable, type_list<Arguments...>>() != no_prefix;
+    static_assert(fits, "keel: this slot cannot take the signal's arguments; its parameters must "
+                        "match the first of them, in order");
+    return fits;
+}
+
+template <class Callable, class... Arguments>
+void call_with_prefix(Callable& callable, Arguments&&... arguments) {
+    constexpr std::size_t count = longest_prefix<Callable, type_list<Arguments...>>();
+    if constexpr (count == sizeof...(Arguments)) {
+        static_cast<void>(callable(std::forward<Arguments>(arguments)...));
+    } else if constexpr (count != no_prefix) {
+        [[maybe_unused]] const flat_tuple<Arguments&&...> all{
+            {std::forward<Arguments>(arguments)}...};
+        [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+            static_cast<void>(callable(static_cast<type_at<Index, type_list<Arguments&&...>>>(
+                detail::element<Index>(all))...));
+        }(std::make_index_sequence<count>{});
+    }
+}
+
+/// A function known at compile time, so that a slot calls it directly.
+template <auto Function>
+struct fixed_function {
+    template <class... Arguments>
+        requires std::is_invocable_v<decltype(Function), Arguments...>
+    void operator()(Arguments&&... arguments) const {
+        static_cast<void>(Function(std::forward<Arguments>(arguments)...));
+    }
+};
+
+template <auto Method, class Target>
+struct bound_method {
+    Target* target;
+
+    template <class... Arguments>
+        requires std::is_invocable_v<decltype(Method), Target&, Arguments...>
+    void operator()(Arguments&&... arguments) const {
+        if constexpr (std::is_member_function_pointer_v<decltype(Method)>) {
+            static_cast<void>((target->*Method)(std::forward<Arguments>(arguments)...));
+        } else {
+            static_cast<void>(Method(*target, std::forward<Arguments>(arguments)...));
+        }
+    }
+};
+
+template <class Pointer>
+struct member_owner {
+    using type = void;
+};
+
+template <class Member, class Owner>
+struct member_owner<Member Owner::*> {
+    using type = Owner;
+};
+
+/// The class of a pointer to a member, or void.
+template <auto Pointer>
+using owner_of = typename member_owner<decltype(Pointer)>::type;
+
+/// The callable ends at disconnection and the node with its last handle, so the node is freed
+/// without knowing this type. A handle may thus outlive the plugin that made the connection.
+template <class Callable>
+struct node_with : slot_node {
+    union {
+        Callable callable;
+    };
+
+    template <class... Arguments>
+    explicit node_with(std::in_place_t, Arguments&&... arguments)
+        : callable(std::forward<Arguments>(arguments)...) {}
+    ~node_with() {} // NOLINT(modernize-use-equals-default): the union would delete it
+
+    static Callable& of(slot_node& node) noexcept { return static_cast<node_with&>(node).callable; }
+
+    /// A new node, in no list yet.
+    template <class... Arguments>
+    static slot_node& make(erased_call call, Arguments&&... arguments) {
+        raw_memory memory{sizeof(node_with), alignof(node_with)};
+        slot_node& node = *::new (memory.address())
+                              node_with(std::in_place, std::forward<Arguments>(arguments)...);
+        memory.keep();
+        node.ready = node.function = call;
+        node.alignment_bits = static_cast<std::uint8_t>(std::countr_zero(alignof(node_with)));
+        if constexpr (!std::is_trivially_destructible_v<Callable>) {
+            node.dispose = [](slot_node& ended) noexcept { of(ended).~Callable(); };
+        }
+        return node;
+    }
+};
+
+template <class... Passed>
+erased_call erase_call(void (*call)(slot_node&, Passed...)) noexcept {
+    return reinterpret_cast<erased_call>(call);
+}
+
+template <class Callable, class... Passed>
+void call_slot(slot_node& node, Passed... arguments) {
+    Callable& callable = node_with<Callable>::of(node);
+    if constexpr (requires { callable.keel_expired(); }) { // a slot that runs on another thread
+        if (callable.keel_expired()) {
+            node.disconnect();
+            return;
+        }
+    }
+    detail::call_with_prefix(callable, std::forward<Passed>(arguments)...);
+}
+
+/// Calls each slot that is connected now, unless it is disconnected before its turn.
+template <class... Passed>
+void fire_slots(slot_list& list, Passed... arguments) {
+    slot_node* node = list.first;
+    if (node == nullptr || list.is_blocked) {
+        return;
+    }
+    const slot_node* const last = list.last;
+    const slot_list::firing hold{list};
+    for (;; node = node->next) {
+        erased_call call = node->ready;
+        if (call != nullptr || (call = node->take_turn()) != nullptr) [[likely]] {
+            reinterpret_cast<void (*)(slot_node&, Passed...)>(call)(*node, arguments...);
+        }
+        if (node == last) {
+            return;
+        }
+    }
+}
+
+} // namespace keel::inline KEEL_ABI::detail

@@ -1,0 +1,215 @@
+#pragma once
+
+#include <keel/core/config.hpp>
+#include <keel/core/memory.hpp>
+#include <keel/signal/tie.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+// The part of a signal that does not depend on its arguments.
+//
+// A firing walks the list with no check but for a null function. That is safe because nothing
+// leaves the list while any firing is under way: a slot is only silenced, and swept out afterwards.
+// Destroying a slot's callable runs user code, so it always comes last, with the list in order.
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Stands for `void (*)(slot_node&, Arguments...)`.
+using erased_call = void (*)();
+
+class slot_list;
+
+/// One connection. The list and any `connection` handles own it together. Its tie is in the list of
+/// its receiver, if it has one.
+struct slot_node : tie {
+    /// What a firing calls. Null if the slot is silenced or blocked, or is to fire only once.
+    erased_call ready = nullptr;
+    slot_node* next = nullptr;
+    slot_node* previous = nullptr;
+    /// Null once silenced.
+    slot_list* list = nullptr;
+    erased_call function = nullptr;
+    /// Destroys the callable, which lies behind the node. Null where there is nothing to do.
+    void (*dispose)(slot_node&) noexcept = nullptr;
+    std::uint32_t owners = 1;
+    std::uint8_t alignment_bits = 0;
+    bool is_blocked = false;
+    bool is_once = false;
+    bool is_wire = false;
+
+    void update() noexcept { ready = is_blocked || is_once ? nullptr : function; }
+
+    /// From now on it is never called, whatever is done to it.
+    void mute() noexcept { ready = function = nullptr; }
+
+    void disconnect() noexcept;
+
+    /// For a node that is not `ready`: the function to call, if this is its one time.
+    KEEL_NOINLINE erased_call take_turn() noexcept {
+        const erased_call once = is_blocked ? nullptr : function;
+        if (once != nullptr) {
+            disconnect();
+        }
+        return once;
+    }
+
+    friend void keel_retain(slot_node& node) noexcept { ++node.owners; }
+
+    friend void keel_release(slot_node& node) noexcept {
+        if (--node.owners == 0) {
+            node.free();
+        }
+    }
+
+private:
+    KEEL_NOINLINE void free() noexcept { free_memory(this, std::size_t{1} << alignment_bits); }
+};
+
+/// The connections that lead to one receiver.
+class incoming_list {
+public:
+    void add(slot_node& node) noexcept { node.fasten(head_); }
+
+    [[nodiscard]] bool empty() const noexcept { return head_ == nullptr; }
+
+    /// The newest first. `function` must not change the list.
+    template <class Function>
+    void for_each(Function function) const {
+        for (tie* each = head_; each != nullptr; each = each->next_tie()) {
+            function(static_cast<slot_node&>(*each));
+        }
+    }
+
+    void mute() noexcept {
+        for_each([](slot_node& node) { node.mute(); });
+    }
+
+    /// Mutes them all first, in case one callable's destructor fires another's signal.
+    void disconnect_all() noexcept {
+        mute();
+        while (head_ != nullptr) {
+            static_cast<slot_node*>(head_)->disconnect();
+        }
+    }
+
+private:
+    tie* head_ = nullptr;
+};
+
+/// A signal's slots, in order. It is apart from the signal, so that it can follow a move, and
+/// outlive a signal that one of its slots destroys.
+class slot_list {
+public:
+    /// Holds the list still for as long as it lives.
+    class firing {
+    public:
+        explicit firing(slot_list& list) noexcept : list_(list) { ++list_.firings_; }
+        firing(const firing&) = delete;
+        firing& operator=(const firing&) = delete;
+
+        ~firing() {
+            if (--list_.firings_ == 0 && list_.needs_sweep_) [[unlikely]] {
+                list_.sweep();
+            }
+        }
+
+    private:
+        slot_list& list_;
+    };
+
+    /// Takes over the node's first count.
+    void append(slot_node& node) noexcept {
+        node.list = this;
+        node.previous = last;
+        (last != nullptr ? last->next : first) = &node;
+        last = &node;
+        ++size;
+    }
+
+    void remove(slot_node& node) noexcept {
+        silence(node);
+        if (firings_ != 0) {
+            needs_sweep_ = true;
+        } else {
+            unlink(node);
+            retire(node);
+        }
+    }
+
+    /// Removes each slot for which `is_unwanted` holds.
+    template <class Predicate>
+    void remove_if(Predicate is_unwanted) noexcept {
+        const firing hold{*this};
+        for (slot_node* node = first; node != nullptr; node = node->next) {
+            if (node->list != nullptr && is_unwanted(*node)) {
+                remove(*node);
+            }
+        }
+    }
+
+    /// The signal is gone. The list follows as soon as no firing needs it.
+    KEEL_NOINLINE void abandon() noexcept {
+        const firing hold{*this};
+        is_abandoned_ = needs_sweep_ = true;
+        remove_if([](const slot_node&) { return true; });
+        incoming.disconnect_all();
+    }
+
+    slot_node* first = nullptr;
+    slot_node* last = nullptr;
+    std::size_t size = 0;
+    /// Other signals that forward to this one.
+    incoming_list incoming;
+    bool is_blocked = false;
+
+private:
+    void silence(slot_node& node) noexcept {
+        node.mute();
+        node.loosen();
+        node.list = nullptr;
+        --size;
+    }
+
+    void unlink(slot_node& node) noexcept {
+        (node.previous != nullptr ? node.previous->next : first) = node.next;
+        (node.next != nullptr ? node.next->previous : last) = node.previous;
+    }
+
+    static void retire(slot_node& node) noexcept {
+        if (node.dispose != nullptr) {
+            node.dispose(node);
+        }
+        keel_release(node);
+    }
+
+    KEEL_NOINLINE void sweep() noexcept {
+        needs_sweep_ = false;
+        slot_node* swept = nullptr;
+        for (slot_node* node = last; node != nullptr; node = node->previous) {
+            if (node->list == nullptr) {
+                unlink(*node);
+                node->next = std::exchange(swept, node);
+            }
+        }
+        if (is_abandoned_) {
+            delete this;
+        }
+        while (swept != nullptr) {
+            retire(*std::exchange(swept, swept->next));
+        }
+    }
+
+    bool needs_sweep_ = false;
+    bool is_abandoned_ = false;
+    std::uint32_t firings_ = 0;
+};
+
+inline void slot_node::disconnect() noexcept {
+    if (list != nullptr) {
+        list->remove(*this);
+    }
+}
+
+} // namespace keel::inline KEEL_ABI::detail

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <keel/codec.hpp>
+#include <keel/core/config.hpp>
+#include <keel/core/identity.hpp>
+#include <keel/value/held.hpp>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace keel::inline KEEL_ABI {
+
+/// The type of a value, a field or a parameter. An empty value, and a slot that returns nothing,
+/// have the empty type.
+class data_type {
+public:
+    data_type() = default;
+    explicit data_type(const detail::shape* type) noexcept : type_(type) {}
+
+    explicit operator bool() const noexcept { return type_ != nullptr; }
+
+    /// The same under every compiler: `f32`, `Vec3`, `list<ref<Spatial>>`; or `void`.
+    [[nodiscard]] std::string name() const {
+        return type_ == nullptr ? "void" : detail::type_text(*type_);
+    }
+
+    template <class T>
+    [[nodiscard]] bool is() const noexcept {
+        return type_ != nullptr && *type_->actions->identity == detail::identity_of<T>;
+    }
+
+    /// Of an enum, by ascending value.
+    [[nodiscard]] std::vector<std::string_view> enumerators() const {
+        std::vector<std::string_view> names;
+        if (type_ != nullptr) {
+            for (const detail::enumerator_entry& each : type_->enumerators) {
+                names.push_back(each.notes.name);
+            }
+        }
+        return names;
+    }
+
+    /// A container's element type, a map's key and value types, a tuple's parts or a variant's
+    /// alternatives.
+    [[nodiscard]] std::vector<data_type> parts() const {
+        std::vector<data_type> types;
+        if (type_ != nullptr) {
+            for (const detail::shape_source each : type_->parts) {
+                types.emplace_back(&each());
+            }
+        }
+        return types;
+    }
+
+    bool operator==(const data_type& other) const noexcept {
+        return type_ == other.type_ || (type_ != nullptr && other.type_ != nullptr &&
+                                        detail::is_same_type(*type_, *other.type_));
+    }
+
+    friend const detail::shape* keel_shape(const data_type& type) noexcept { return type.type_; }
+
+private:
+    const detail::shape* type_ = nullptr;
+};
+
+} // namespace keel::inline KEEL_ABI

@@ -1,0 +1,166 @@
+#pragma once
+
+#include <keel/codec.hpp>
+#include <keel/core/config.hpp>
+#include <keel/object/type_info.hpp>
+#include <keel/value/held.hpp>
+#include <keel/value/inspector.hpp>
+#include <keel/value/scalars.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <string_view>
+
+// Which types convert to which, and by what first step. Whether a given value does is found later.
+
+namespace keel::inline KEEL_ABI::detail {
+
+enum class route {
+    none,
+    same,
+    user,          // a keel::conversion
+    from_stand_in, // take the source as its stand-in type
+    to_stand_in,   // the target's stand-in has the same bytes
+    from_holder,   // take what an optional or a variant holds
+    to_optional,
+    to_variant,
+    scalar,
+    handle,
+    by_position, // element by element
+    by_name,     // from a struct to a struct
+    to_map,
+};
+
+inline const user_conversion* find_conversion(const shape& from, const shape& to) noexcept {
+    for (const shape* const owner : {&from, &to}) {
+        for (const user_conversion& each : owner->actions->conversions) {
+            if (*each.from == *from.actions->identity && *each.to == *to.actions->identity) {
+                return &each;
+            }
+        }
+    }
+    return nullptr;
+}
+
+/// Whether some object could be of both classes.
+inline bool could_be(const type_info& left, const type_info& right) noexcept {
+    return left.is_facet() || right.is_facet() || left.is_a(right) || right.is_a(left);
+}
+
+inline route route_between(const shape& from, const shape& to) noexcept {
+    if (is_same_type(from, to)) {
+        return route::same;
+    }
+    if (find_conversion(from, to) != nullptr) {
+        return route::user;
+    }
+    if (inspector::is_holder(from.code) && from.actions->stand_in == nullptr) {
+        return route::from_holder;
+    }
+    if (inspector::is_holder(to.code) && to.actions->stand_in == nullptr) {
+        return to.code == type_code::optional ? route::to_optional : route::to_variant;
+    }
+    if (from.actions->stand_in != nullptr) {
+        return route::from_stand_in;
+    }
+    if (to.actions->stand_in != nullptr) {
+        return route::to_stand_in;
+    }
+    if (is_scalar(from.code) && is_scalar(to.code)) {
+        return route::scalar;
+    }
+    if (is_handle(from.code) && is_handle(to.code)) {
+        return could_be(*from.target, *to.target) && (to.is_const_target || !from.is_const_target)
+                   ? route::handle
+                   : route::none;
+    }
+    if (to.code == type_code::map) {
+        return from.code == type_code::map || is_series(from.code) ? route::to_map : route::none;
+    }
+    if (from.code == type_code::record && to.code == type_code::record) {
+        return route::by_name;
+    }
+    const auto has_positions = [](type_code code) {
+        return is_series(code) || code == type_code::record;
+    };
+    return has_positions(from.code) && has_positions(to.code) ? route::by_position : route::none;
+}
+
+inline constexpr std::size_t any_length = ~std::size_t{0};
+
+/// How many elements or fields every value of the type has, or `any_length`.
+inline std::size_t fixed_length(const shape& type) noexcept {
+    switch (type.code) {
+    case type_code::array:
+        return type.length;
+    case type_code::tuple:
+        return type.parts.size();
+    case type_code::record:
+        return type.fields.size();
+    default:
+        return any_length;
+    }
+}
+
+inline const shape& type_at_position(const shape& type, std::size_t index) noexcept {
+    if (type.code == type_code::record) {
+        return type.fields[index].type();
+    }
+    return type.parts[type.code == type_code::tuple ? index : 0]();
+}
+
+inline const field_shape* find_field(const shape& type, std::string_view name) noexcept {
+    const auto found = std::find_if(type.fields.begin(), type.fields.end(),
+                                    [name](const auto& field) { return field.notes.name == name; });
+    return found == type.fields.end() ? nullptr : &*found;
+}
+
+/// Whether any value of one type could convert to the other.
+inline bool can_convert(const shape& from, const shape& to, std::size_t depth = 0) {
+    constexpr std::size_t deep_enough = 8; // a type may contain itself
+    if (from.code == type_code::dynamic || to.code == type_code::dynamic || depth == deep_enough) {
+        return true;
+    }
+    const auto leads = [depth](const shape& source, const shape& target) {
+        return can_convert(source, target, depth + 1);
+    };
+    switch (route_between(from, to)) {
+    case route::none:
+        return false;
+    case route::from_stand_in:
+        return leads(from.actions->stand_in(), to);
+    case route::to_stand_in:
+        return leads(from, to.actions->stand_in());
+    case route::from_holder:
+        return std::any_of(from.parts.begin(), from.parts.end(),
+                           [&](shape_source choice) { return leads(choice(), to); });
+    case route::to_optional:
+    case route::to_variant:
+        return std::any_of(to.parts.begin(), to.parts.end(),
+                           [&](shape_source choice) { return leads(from, choice()); });
+    case route::to_map:
+        return from.code != type_code::map ||
+               (leads(from.parts[0](), to.parts[0]()) && leads(from.parts[1](), to.parts[1]()));
+    case route::by_name:
+        return from.fields.size() == to.fields.size() &&
+               std::all_of(to.fields.begin(), to.fields.end(), [&](const field_shape& field) {
+                   const field_shape* const source = find_field(from, field.notes.name);
+                   return source != nullptr && leads(source->type(), field.type());
+               });
+    case route::by_position: {
+        const std::size_t given = fixed_length(from);
+        const std::size_t wanted = fixed_length(to);
+        const std::size_t shorter = given < wanted ? given : wanted;
+        bool fits = given == wanted || given == any_length || wanted == any_length;
+        for (std::size_t index = 0; fits && index < (shorter == any_length ? 1 : shorter);
+             ++index) {
+            fits = leads(type_at_position(from, index), type_at_position(to, index));
+        }
+        return fits;
+    }
+    default:
+        return true;
+    }
+}
+
+} // namespace keel::inline KEEL_ABI::detail

@@ -1,0 +1,138 @@
+#pragma once
+
+#include <keel/codec.hpp>
+#include <keel/core/config.hpp>
+#include <keel/core/nearest.hpp>
+#include <keel/core/number.hpp>
+#include <keel/core/result.hpp>
+#include <keel/core/text.hpp>
+#include <keel/value/held.hpp>
+#include <keel/value/inspector.hpp>
+
+#include <cerrno>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <optional>
+#include <string>
+#include <string_view>
+
+// Converts among bools, numbers, enums and strings.
+
+namespace keel::inline KEEL_ABI::detail {
+
+constexpr bool is_scalar(type_code code) noexcept {
+    return (code >= type_code::boolean && code <= type_code::string) ||
+           code == type_code::enumeration;
+}
+
+/// A whole number is read exactly. Nothing here depends on the C locale.
+inline std::optional<any_number> parse_number(std::string_view text) {
+    std::string digits{trimmed(text)};
+    const std::size_t sign = digits.starts_with('-') || digits.starts_with('+') ? 1 : 0;
+    const std::string body = digits.substr(sign);
+    constexpr const char* decimal = "0123456789";
+    char* end = nullptr;
+    errno = 0;
+    if (!body.empty() && body.find_first_not_of(decimal) == std::string::npos) {
+        const any_number whole = digits[0] == '-'
+                                     ? any_number{std::strtoll(digits.c_str(), &end, 10)}
+                                     : any_number{std::strtoull(digits.c_str(), &end, 10)};
+        return errno == 0 ? std::optional{whole} : std::nullopt;
+    }
+    const bool is_special = body == "inf" || body == "nan";
+    if (!is_special && body.find_first_not_of("0123456789.eE+-") != std::string::npos) {
+        return std::nullopt;
+    }
+    // libc++ 19 lacks from_chars for doubles, and strtod wants the locale's decimal point. So the
+    // point goes into the exponent: 1.25e3 is read as 125e1.
+    if (const std::size_t point = digits.find('.'); point != std::string::npos) {
+        const std::size_t stop = (digits + "e").find_first_not_of(decimal, point + 1);
+        long long exponent = 0;
+        if (stop < digits.size()) {
+            exponent = std::strtoll(digits.c_str() + stop + 1, &end, 10);
+            if ((digits[stop] != 'e' && digits[stop] != 'E') || *end != '\0' ||
+                end == digits.c_str() + stop + 1 || exponent < -100000 || exponent > 100000) {
+                return std::nullopt;
+            }
+        }
+        digits = concatenate(digits.substr(0, stop).erase(point, 1), "e",
+                             exponent - static_cast<long long>(stop - point - 1));
+    }
+    const double real = std::strtod(digits.c_str(), &end);
+    const bool is_lost = errno != 0 && (real == 0 || std::isinf(real));
+    return digits.empty() || end != digits.c_str() + digits.size() || is_lost
+               ? std::nullopt
+               : std::optional{any_number{real}};
+}
+
+inline const enumerator_entry* find_enumerator(const shape& type, const any_number& number) {
+    for (const enumerator_entry& each : type.enumerators) {
+        if (any_number{each.value} == number) {
+            return &each;
+        }
+    }
+    return nullptr;
+}
+
+/// A scalar as a string would hold it. A float gets the fewest digits that read back the same.
+inline std::string scalar_text(const shape& type, const leaf& source) {
+    if (type.code == type_code::string) {
+        return std::string{source.text};
+    }
+    if (type.code == type_code::boolean) {
+        return source.number == any_number{0} ? "false" : "true";
+    }
+    if (float narrow = 0; type.code == type_code::f32 && source.number.convert_to(narrow)) {
+        return concatenate(narrow);
+    }
+    const enumerator_entry* const named = find_enumerator(type, source.number);
+    return named != nullptr ? std::string{named->notes.name} : source.number.text();
+}
+
+/// The number that a string, or another enum's name, stands for in the type `to`.
+inline result<any_number> number_from_text(std::string_view text, const shape& to) {
+    nearest_name nearest{text};
+    for (const enumerator_entry& each : to.enumerators) {
+        if (each.notes.name == trimmed(text)) {
+            return any_number{each.value};
+        }
+        nearest.offer(each.notes.name);
+    }
+    if (to.code == type_code::boolean && (trimmed(text) == "true" || trimmed(text) == "false")) {
+        return any_number{trimmed(text) == "true"};
+    }
+    if (const std::optional<any_number> number = parse_number(text)) {
+        return *number;
+    }
+    return error{errc::bad_value,
+                 concatenate("\"", text, "\" is not a value of ", type_text(to), nearest.hint())};
+}
+
+KEEL_COLD inline error does_not_fit(const any_number& number, const shape& to) {
+    return {errc::bad_value, concatenate(number.text(), " does not fit in ", type_text(to))};
+}
+
+inline result<void> write_scalar(encoder& out, part from, const shape& to) {
+    const leaf source = peek(from);
+    if (to.code == type_code::string) {
+        out.put_string(scalar_text(*from.type, source));
+        return {};
+    }
+    const bool is_by_name = from.type->code == type_code::string ||
+                            (from.type->code == to.code && to.code == type_code::enumeration);
+    const result<any_number> number =
+        is_by_name ? number_from_text(scalar_text(*from.type, source), to) : source.number;
+    if (!number) {
+        return number.error();
+    }
+    held made;
+    if (!made.make_number(to, *number)) {
+        return does_not_fit(*number, to);
+    }
+    to.actions->write(out, made.view().address);
+    return {};
+}
+
+} // namespace keel::inline KEEL_ABI::detail
