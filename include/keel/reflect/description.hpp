@@ -29,8 +29,9 @@ constexpr auto find_description() {
     }
 }
 
+/// Not `auto`, which GCC 12 fails to deduce if the first use is in another template's return type.
 template <class T>
-inline constexpr auto description = find_description<T>();
+inline constexpr decltype(find_description<T>()) description = find_description<T>();
 
 template <class... Entries>
 type_list<Entries...> list_entries(const entry_list<Entries...>&);
