@@ -123,7 +123,9 @@ public:
     }
 
     /// Every object mentioned so far. The first has id 1.
-    [[nodiscard]] std::span<const any_object* const> objects() const noexcept { return objects_; }
+    [[nodiscard]] std::span<const any_object* const> objects() const noexcept {
+        return {objects_.data(), objects_.size()};
+    }
 
     /// Keeps the first failure. Writing may go on, and its bytes are thrown away.
     KEEL_COLD void fail(errc code, std::string reason) {
