@@ -15,6 +15,7 @@
 #include <keel/codec/family.hpp>
 #include <keel/codec/fresh.hpp>
 #include <keel/codec/handles.hpp>
+#include <keel/codec/labels.hpp>
 #include <keel/codec/nesting.hpp>
 #include <keel/codec/numbers.hpp>
 #include <keel/codec/operations.hpp>

@@ -6,10 +6,12 @@
 #include <keel/stream/crc32c.hpp>
 #include <keel/stream/files.hpp>
 #include <keel/stream/frame.hpp>
+#include <keel/stream/hooks.hpp>
 #include <keel/stream/loader.hpp>
 #include <keel/stream/matcher.hpp>
 #include <keel/stream/options.hpp>
 #include <keel/stream/os.hpp>
+#include <keel/stream/pairing.hpp>
 #include <keel/stream/saver.hpp>
 #include <keel/stream/schema.hpp>
 #include <keel/stream/schema_reader.hpp>

@@ -15,12 +15,17 @@
 
 namespace {
 
+template <class... Fields>
+constexpr auto names_of(keel::detail::type_list<Fields...>) {
+    return std::array<std::string_view, sizeof...(Fields)>{Fields::notes.name...};
+}
+
 using support::bytes_of;
 using support::reloaded;
 using support::round_trips;
 
 template <class T>
-constexpr auto field_names = keel::detail::names_of(keel::detail::fields_of<T>{});
+constexpr auto field_names = names_of(keel::detail::fields_of<T>{});
 
 template <class First>
 struct Alone {

@@ -88,7 +88,7 @@ TEST_CASE("an enum is the same bytes under every compiler") {
 
 TEST_CASE("a number without a name that the enum cannot hold is refused") {
     CHECK(support::refused(support::load_as<Team>(Handle{128}), keel::errc::bad_value,
-                           "128 does not fit in a Team"));
+                           "128 does not fit in Team"));
 }
 
 } // namespace

@@ -4,6 +4,7 @@
 
 #include <keel/keel.hpp>
 
+#include <array>
 #include <catch2/catch_test_macros.hpp>
 
 #include <cstddef>
@@ -120,6 +121,20 @@ TEST_CASE("a tiny file that claims 2^40 items is refused with its offset") {
                   errc::damaged, complaint));
     CHECK(refused(keel::from_bytes<std::vector<std::string>>({}, sealed(count, "\2\2\x20\x0C")),
                   errc::damaged, complaint));
+}
+
+TEST_CASE("an optional section that is not known is skipped") {
+    CHECK(support::value_of(keel::from_bytes<bool>({}, sealed("\1", "\2\1\1\x80\2hi"))));
+}
+
+TEST_CASE("an overstated count reserves no more memory than the file could fill") {
+    using Huge = std::array<std::string, 1 << 20>;
+    const keel::byte_buffer file = support::bytes_of(std::vector<Huge>{});
+    const std::string tables{
+        support::text_of(support::value_of(keel::detail::open_frame(file)).tables)};
+    const std::string body = "\x80\x80\x40" + std::string(1 << 20, '\0'); // 2^20 of 32 MiB each
+    CHECK(refused(keel::from_bytes<std::vector<Huge>>({}, sealed(body, tables)), errc::damaged,
+                  "ends in the middle"));
 }
 
 TEST_CASE("a later version, section or type asks for a newer program") {

@@ -164,6 +164,12 @@ TEST_CASE_METHOD(scratch_folder, "a link to itself is an error") {
     CHECK(entries() == 1);
 }
 
+TEST_CASE_METHOD(scratch_folder, "a read-only file is not replaced") {
+    REQUIRE(succeeded(save("old", file)));
+    fs::permissions(file, fs::perms::owner_read);
+    CHECK(support::refused(save("new", file), keel::errc::io_failed, "read-only"));
+}
+
 TEST_CASE_METHOD(scratch_folder, "a replaced file keeps its permissions") {
     const fs::perms wanted = fs::perms::owner_all | fs::perms::group_write;
     REQUIRE(succeeded(save("old", file)));

@@ -156,6 +156,13 @@ TEST_CASE_METHOD(stage, "hooks run once, children first, after every object is f
     CHECK(saving.hooks.empty());
 }
 
+TEST_CASE_METHOD(stage, "a shared object's hook runs before those of all its owners") {
+    const ref<Actor> shared = actor("shared");
+    const ref<Actor> root = actor("root", {actor("left", {shared}), actor("right", {shared})});
+    REQUIRE(support::succeeded(load(support::bytes_of(root, types))));
+    CHECK(loading.hooks == "shared left right root ");
+}
+
 TEST_CASE_METHOD(stage, "a load that fails half way frees its rings, and runs no hook") {
     const keel::byte_buffer bytes = save_rings();
     for (const std::string fatal : {"name first", "name second", "name last"}) {

@@ -62,6 +62,9 @@ struct TankData {
 
 class Tank : public keel::object<Tank, Unit, TankData> {};
 
+enum class Access { read = 1, write = 2, run = 4 };
+enum class Weapon { sword = 1000, shield };
+
 } // namespace before
 
 namespace after {
@@ -128,7 +131,32 @@ class Panzer : public keel::object<Panzer, Vehicle, Armed, TankData> {
     friend constexpr auto describe(keel::tag<Panzer>) { return keel::named("Tank"); }
 };
 
+enum class Access { list = 1, read = 2, write = 4 };
+enum class Weapon { axe = 1000, sword, shield };
+
+struct Spotlight {
+    float radius = 1;
+    float range = 2;
+
+    friend constexpr auto describe(keel::tag<Spotlight>) {
+        return keel::renamed("range", "radius");
+    }
+};
+
 } // namespace after
+
+struct Heal {
+    int amount;
+};
+
+struct Hurt {
+    int amount;
+};
+
+template <class Kind>
+struct Id {
+    int number;
+};
 
 TEST_CASE("fields are matched by name, and a new one keeps its constructor's value") {
     const after::Player player = value_of(load_as<after::Player>(before::Player{7, 99}));
@@ -208,6 +236,33 @@ TEST_CASE("an alternative is matched by name or type, and one that is gone is an
     CHECK(std::get<int>(value_of(load_as<New>(Old{7}))) == 7);
     CHECK(refused(load_as<New>(Old{}), errc::unknown_name, "has no alternative Fleeing"));
     CHECK(refused(load_as<New>(Old{1.0F}), errc::unknown_name, "has no alternative f32"));
+}
+
+TEST_CASE("a renamed field's old name can go to a new field") {
+    const auto old_file = value_of(load_as<after::Spotlight>(before::Lamp{25}));
+    CHECK((old_file.radius == 25 && old_file.range == 2));
+    const auto new_file = support::reloaded(after::Spotlight{3, 4});
+    CHECK((new_file.radius == 3 && new_file.range == 4));
+}
+
+TEST_CASE("a combination of flags is matched bit by bit") {
+    CHECK(value_of(load_as<after::Access>(before::Access{1 | 2})) == after::Access{2 | 4});
+    CHECK(refused(load_as<after::Access>(before::Access{1 | 4}), errc::unknown_name,
+                  "enumerator run"));
+    CHECK(value_of(load_as<after::Weapon>(before::Weapon::shield)) == after::Weapon::shield);
+}
+
+TEST_CASE("alternatives of one structure are told apart by the names inside them") {
+    using Old = std::variant<std::vector<Heal>, std::vector<Hurt>, Id<Heal>, Id<Hurt>, int>;
+    using New = std::variant<std::vector<Hurt>, std::vector<Heal>, Id<Hurt>, Id<Heal>, long long>;
+    CHECK(value_of(load_as<New>(Old{std::vector<Heal>(1)})).index() == 1);
+    CHECK(value_of(load_as<New>(Old{Id<Heal>{}})).index() == 3);
+    CHECK(std::get<long long>(value_of(load_as<New>(Old{7}))) == 7);
+}
+
+TEST_CASE("a struct with none of the saved fields is a wrong root type") {
+    CHECK(refused(load_as<Heal>(before::Player{}), errc::wrong_type,
+                  "another struct than Heal, with the fields hp, gold"));
 }
 
 TEST_CASE("a field whose type has changed beyond conversion names both types") {

@@ -45,7 +45,12 @@ struct codec_of<T, family::associative> : codec_defaults {
     static constexpr bool is_map = contents::size == 2;
     static constexpr shape form = associative_shape(contents{}, requires { typename T::hasher; });
 
-    static constexpr bool is_sound() noexcept { return !has_handle_key || has_standard_order(); }
+    /// Keys with handles must be ordered by the standard's own functions, which use only addresses.
+    static constexpr bool is_sound() noexcept {
+        return !(can_own<key>() || can_hold<family::weak, key>()) ||
+               (has_standard_order() && !can_hold<family::record, key>() &&
+                !can_hold<family::custom, key>());
+    }
 
     static void write(encoder& out, const T& entries) {
         // An object's fields are loaded after the handles to it.
@@ -70,12 +75,15 @@ struct codec_of<T, family::associative> : codec_defaults {
             return false;
         }
         if constexpr (requires { entries.reserve(count); }) {
-            entries.reserve(count);
+            entries.reserve(in.affordable(count, sizeof(void*)));
         }
         return read_each(in, count, [&](std::size_t) {
             const std::byte* const place = in.position();
+            const std::size_t absent_before = in.absent_targets;
             return read_and_pass<key>(in, part_of(how), [&](key&& saved) {
-                return read_entry(in, entries, std::move(saved), how, place);
+                // Keys whose weak handles have lost their objects may now be equal, and one stays.
+                const bool may_repeat = in.absent_targets != absent_before;
+                return read_entry(in, entries, std::move(saved), how, place, may_repeat);
             });
         });
     }
@@ -96,9 +104,6 @@ struct codec_of<T, family::associative> : codec_defaults {
     static void unlink(T& entries) { entries.clear(); }
 
 private:
-    static constexpr bool is_weak = family_of<key>() == family::weak;
-    static constexpr bool has_handle_key = is_weak || family_of<key>() == family::ref;
-
     static constexpr bool has_standard_order() noexcept {
         if constexpr (requires { typename T::hasher; }) {
             return standard_type<typename T::hasher> && standard_type<typename T::key_equal>;
@@ -108,13 +113,7 @@ private:
     }
 
     static bool read_entry(decoder& in, T& entries, key&& saved, [[maybe_unused]] const plan* how,
-                           const std::byte* place) {
-        // Weak keys whose objects are gone all load as empty, and then one of them stays. So it is
-        // with keys that have a weak handle inside, where it cannot be seen whether that is empty.
-        bool may_repeat = can_hold<family::weak, key>();
-        if constexpr (is_weak) {
-            may_repeat = saved.expired();
-        }
+                           const std::byte* place, bool may_repeat) {
         const std::size_t before = entries.size();
         const auto was_added = [&] {
             return entries.size() != before || may_repeat ||

@@ -43,8 +43,9 @@ template <class T>
 concept has_load_hook =
     !requires { requires std::is_same_v<decltype(&T::on_loaded), void (any_object::*)()>; };
 
-template <class T>
-constexpr bool require_savable_class() noexcept {
+template <class T, class... Data>
+constexpr bool require_savable_class(type_list<Data...>) noexcept {
+    static_assert((require_no_hook<Data>() && ...));
     static_assert(lists_fields<T> || sizeof(T) == sizeof(typename T::keel_base),
                   "keel: this class adds data and does not describe it; list its members in a "
                   "describe function, or return keel::members() from one to save none");
@@ -52,10 +53,7 @@ constexpr bool require_savable_class() noexcept {
                   "keel: compilers spell template arguments differently; give this class a "
                   "keel::named(\"...\") in a describe function");
     if constexpr (facet_class<T>) {
-        static_assert(
-            !requires(T& part) { part.on_loaded(); },
-            "keel: on_loaded runs only on objects; call this one from its owner's, under "
-            "another name");
+        static_assert(require_no_hook<T>());
     } else if constexpr (requires { &T::on_loaded; }) {
         static_assert(std::is_convertible_v<decltype(&T::on_loaded), void (T::*)()>,
                       "keel: this on_loaded would never run; write void on_loaded() override");
@@ -72,7 +70,7 @@ struct class_part {
     using bases = joined<kept_if<!std::is_same_v<parent_of<T>, any_object>, parent_of<T>>,
                          direct_facets_of<T>>;
 
-    static_assert(require_savable_class<T>());
+    static_assert(require_savable_class<T>(typename T::keel_declaration::data{}));
 
     static constexpr auto base_shapes = []<class... Bases>(type_list<Bases...>) {
         return std::array<shape_source, sizeof...(Bases)>{&class_shape<Bases>...};

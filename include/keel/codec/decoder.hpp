@@ -63,6 +63,9 @@ public:
         if (found->reached == stage::unowned) {
             found->reached = stage::owned;
         }
+        if (owned_ids != nullptr) {
+            owned_ids->push_back(static_cast<object_id>(found - objects.data() + 1));
+        }
         handle = found->target;
         return true;
     }
@@ -72,6 +75,7 @@ public:
         if (!get_object(expected, found)) {
             return false;
         }
+        absent_targets += found == nullptr ? 1U : 0U;
         handle = observe(found == nullptr ? nullptr : found->target.get());
         return true;
     }
@@ -81,6 +85,15 @@ public:
         return answer.has_value() || fail(answer.error().code(), answer.error().reason(), place);
     }
 
+    /// How many of `count` elements to reserve room for. A file may overstate a count, so the room
+    /// taken on trust is bounded by its size; past that, containers grow as they fill.
+    [[nodiscard]] std::size_t affordable(std::size_t count, std::size_t element_size) noexcept {
+        const std::uint64_t most = trust_ / element_size;
+        count = count < most ? count : static_cast<std::size_t>(most);
+        trust_ -= count * element_size;
+        return count;
+    }
+
     const load_context& context;
     nesting depth;
     /// Where objects' memory comes from, if there are very many.
@@ -88,8 +101,14 @@ public:
     std::vector<saved_class> classes;
     std::vector<entry> objects; // the first has id 1
     std::vector<known_array> arrays;
+    /// How many weak handles have been read as empty.
+    std::size_t absent_targets = 0;
+    /// If set, gets the id in each `ref`.
+    std::vector<object_id>* owned_ids = nullptr;
 
 private:
+    std::uint64_t trust_ = std::uint64_t{32} * remaining();
+
     bool get_object(const type_info& expected, entry*& found) {
         object_id id = 0;
         if (!get(id)) {

@@ -17,25 +17,47 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Reads an enum's number, and changes it to the one that its saved name has in the program.
+inline const plan::choice* find_choice(const plan& how, std::int64_t number) noexcept {
+    const auto* const found = std::partition_point(
+        how.choices.data(), how.choices.data() + how.choices.size(),
+        [number](const plan::choice& choice) { return choice.saved < number; });
+    return found != how.choices.data() + how.choices.size() && found->saved == number ? found
+                                                                                      : nullptr;
+}
+
+/// Changes a saved number to the program's: by its name, or else by the name of each of its bits. A
+/// number that has neither stays as it is. Gives an enumerator that is gone, if it meets one.
+inline const plan::choice* renumber(const plan& how, std::int64_t& number) noexcept {
+    if (const plan::choice* const named = find_choice(how, number)) {
+        number = named->current;
+        return named->exists ? nullptr : named;
+    }
+    const plan::choice* gone = nullptr;
+    std::uint64_t flags = 0;
+    for (auto bits = static_cast<std::uint64_t>(number); bits != 0; bits &= bits - 1) {
+        const plan::choice* const flag =
+            find_choice(how, static_cast<std::int64_t>(bits & (0 - bits)));
+        if (flag == nullptr) {
+            return nullptr;
+        }
+        gone = flag->exists ? gone : flag;
+        flags |= static_cast<std::uint64_t>(flag->current);
+    }
+    number = static_cast<std::int64_t>(flags);
+    return gone;
+}
+
 KEEL_NOINLINE inline bool get_enum_number(decoder& in, const plan* how, const shape& form,
                                           bool (*fits)(std::int64_t), std::int64_t& number) {
     const std::byte* const place = in.position();
     if (!in.get_signed_varint(number)) {
         return false;
     }
-    if (how != nullptr) {
-        const auto found = std::partition_point(
-            how->choices.begin(), how->choices.end(),
-            [number](const plan::choice& choice) { return choice.saved < number; });
-        if (found != how->choices.end() && found->saved == number) {
-            number = found->current;
-            return found->exists ||
-                   in.fail(errc::unknown_name,
-                           concatenate(form.name, " has no enumerator ", found->name,
-                                       "; add keel::renamed to its description"),
-                           place);
-        }
+    if (const plan::choice* const gone = how == nullptr ? nullptr : renumber(*how, number)) {
+        return in.fail(errc::unknown_name,
+                       concatenate(form.name, " has no enumerator ", gone->name,
+                                   "; add keel::renamed to its description"),
+                       place);
     }
     return fits(number) ||
            in.fail(errc::bad_value, concatenate(number, " does not fit in ", form.name), place);

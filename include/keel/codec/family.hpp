@@ -87,7 +87,7 @@ constexpr family family_of_standard() noexcept {
 
 template <class T>
 constexpr family family_of() noexcept {
-    if constexpr (std::is_const_v<T> || std::is_volatile_v<T> || object_class<T>) {
+    if constexpr (std::is_const_v<T> || std::is_volatile_v<T> || keel_class<T>) {
         return family::unsupported;
     } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::byte>) {
         return std::is_same_v<T, long double> || sizeof(T) > 8 ? family::unsupported
@@ -218,7 +218,7 @@ struct codec_of<T, family::unsupported> : codec_defaults {
     static constexpr bool is_pointer =
         !is_fixed && (std::is_pointer_v<T> || //
                       is_instance_of<T, std::shared_ptr> || is_instance_of<T, std::weak_ptr>);
-    static constexpr bool is_object = !is_fixed && object_class<T>;
+    static constexpr bool is_object = !is_fixed && keel_class<T>;
 
     static_assert(!is_fixed,
                   "keel: a const or volatile value cannot be loaded; drop the qualifier, "

@@ -8,6 +8,7 @@
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/identity.hpp>
+#include <keel/core/pages.hpp>
 #include <keel/core/type_list.hpp>
 #include <keel/object/cast.hpp>
 #include <keel/object/ref.hpp>
@@ -20,6 +21,7 @@
 #include <span>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -98,7 +100,7 @@ struct codec_of<shared_array<T>, family::shared_array> : codec_defaults {
         }
         if (mark == new_array_mark) {
             array_ptr made;
-            if (!read_elements(in, made, part_of(how))) {
+            if (!read_elements(in, made, how)) {
                 return false;
             }
             in.arrays.push_back({made, &identity_of<T>});
@@ -125,27 +127,28 @@ struct codec_of<shared_array<T>, family::shared_array> : codec_defaults {
 
 private:
     static bool read_elements(decoder& in, array_ptr& block, const plan* how) {
-        const bool is_copy = codec_of<T>::is_flat() && how == nullptr;
         std::size_t count = 0;
-        const std::byte* bytes = nullptr;
-        if (!(is_copy ? take_flat(in, sizeof(T), count, bytes) : in.get_count(count))) {
-            return false;
-        }
-        if (count == 0) {
-            return in.fail_damaged("a shared array has no elements");
-        }
-        block = allocate_array<T>(count);
-        if (is_copy) {
+        if (const std::byte* bytes = nullptr; codec_of<T>::is_flat() && how == nullptr) {
+            if (!take_flat(in, sizeof(T), count, bytes)) {
+                return false;
+            }
+            block = allocate_array<T>(count);
+            expect_to_fill(block.get()->elements, count * sizeof(T));
             std::memcpy(block.get()->elements, bytes, count * sizeof(T));
             block.get()->size = count;
-            return true;
+        } else {
+            // Through a vector, because the count cannot be trusted until the elements are read.
+            std::vector<T> elements;
+            if (!read_value(in, elements, how)) {
+                return false;
+            }
+            count = elements.size();
+            block = allocate_array<T>(count);
+            for (auto&& each : elements) {
+                append_element<T>(*block.get(), std::move(each));
+            }
         }
-        return read_each(in, count, [&](std::size_t) {
-            return read_in_place<T>(in, how, [&](auto&&... arguments) -> T& {
-                return append_element<T>(*block.get(),
-                                         std::forward<decltype(arguments)>(arguments)...);
-            });
-        });
+        return count != 0 || in.fail_damaged("a shared array has no elements");
     }
 };
 

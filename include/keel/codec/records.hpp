@@ -193,6 +193,15 @@ constexpr bool require_distinct_fields() noexcept {
     return true;
 }
 
+template <class T>
+constexpr bool require_no_hook() noexcept {
+    static_assert(
+        !requires(T& value) { value.on_loaded(); },
+        "keel: on_loaded runs only on objects; call this one from its owner's, under "
+        "another name");
+    return true;
+}
+
 /// Lets addresses inside a T be compared at compile time, without making one.
 template <class T>
 union unmade {
@@ -240,10 +249,7 @@ struct codec_of<T, family::record> : codec_defaults {
     using contents = typename fields::types;
 
     static_assert(require_distinct_fields<are_distinct(fields::name_hashes)>());
-    static_assert(
-        !requires(T& value) { value.on_loaded(); },
-        "keel: on_loaded runs only on objects; call this one from its owner's, under "
-        "another name");
+    static_assert(require_no_hook<T>());
 
     static constexpr auto renamings = gather_entries<renaming>(sources_of<T>{});
     static constexpr shape form{.code = type_code::record,

@@ -207,7 +207,7 @@ struct codec_of<T, family::sequence> : sequence_access<T> {
             return false;
         }
         if constexpr (requires { elements.reserve(count); }) {
-            elements.reserve(count);
+            elements.reserve(in.affordable(count, sizeof(element)));
         }
         const bool filled = read_each(
             in, count, [&](std::size_t) { return read_element(in, elements, part_of(how)); });

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -72,6 +73,7 @@ struct shape;
 
 /// A function rather than an address, so that a type can contain itself.
 using shape_source = const shape& (*)() noexcept;
+using label_source = std::string (*)();
 
 /// In each function, `owner` is the struct; for a field of a class or a facet, the `any_object`.
 struct field_shape {
@@ -147,7 +149,7 @@ struct shape {
     /// Of an array.
     std::size_t length = 0;
     /// Of a variant: what to tell its alternatives apart by, where their structure is alike.
-    std::span<const std::string_view> labels = {};
+    std::span<const label_source> labels = {};
 
     // Of a type with a definition.
     const type_identity* identity = nullptr;

@@ -4,6 +4,7 @@
 #include <keel/codec/encoder.hpp>
 #include <keel/codec/family.hpp>
 #include <keel/codec/fresh.hpp>
+#include <keel/codec/labels.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/text.hpp>
@@ -126,22 +127,11 @@ struct codec_of<Tuple<Parts...>, family::tuple> : codec_defaults {
     }
 };
 
-/// Structs are otherwise matched by structure, which cannot tell `Idle{}` from `Walking{}`.
-template <class T>
-constexpr std::string_view label_of() noexcept {
-    constexpr family kind = family_of<T>();
-    if constexpr (kind == family::record || kind == family::enumeration || kind == family::custom) {
-        return saved_name<T>;
-    } else {
-        return {};
-    }
-}
-
 template <class... Choices>
 struct codec_of<std::variant<Choices...>, family::variant> : codec_defaults {
     using variant = std::variant<Choices...>;
     using contents = type_list<Choices...>;
-    static constexpr std::array labels{label_of<Choices>()...};
+    static constexpr std::array<label_source, sizeof...(Choices)> labels{&label_of<Choices>...};
     static constexpr shape form{type_code::variant, shapes_of<Choices...>, 0, labels};
 
     static void write(encoder& out, const variant& value) {
@@ -176,7 +166,9 @@ struct codec_of<std::variant<Choices...>, family::variant> : codec_defaults {
             const plan::choice& choice = how->choices[saved];
             if (!choice.exists) {
                 return in.fail(errc::unknown_name,
-                               concatenate("the variant has no alternative ", choice.name), start);
+                               concatenate("the variant has no alternative ", choice.name,
+                                           "; put it back, or keep its name with keel::named"),
+                               start);
             }
             current = static_cast<std::size_t>(choice.current);
         }

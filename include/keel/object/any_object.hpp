@@ -70,7 +70,8 @@ private:
 /// in a constructor, adds to a count that never falls to zero, and frees nothing.
 class any_object {
 public:
-    /// Runs once after a load has filled every object of the file; in a tree, children first.
+    /// Runs once after a load has filled every object of the file, and after the hooks of those it
+    /// owns.
     virtual void on_loaded() {}
 
     static void* operator new(std::size_t) = delete;   // keel: create objects with keel::make<T>()

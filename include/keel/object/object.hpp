@@ -8,6 +8,7 @@
 #include <keel/object/type_tables.hpp>
 
 #include <cstddef>
+#include <type_traits>
 
 // The bases that user classes derive from. The name of a base or a member here is visible inside
 // those classes, so each starts with keel_.
@@ -63,6 +64,24 @@ struct KEEL_EMPTY_BASES keel_parts<Self, type_list<Data...>, type_list<Facets...
     keel_parts()
         requires(std::is_default_constructible_v<Data> && ...)
         : Data()... {}
+
+    keel_parts(const keel_parts&) = default;
+    keel_parts(keel_parts&&) = default; // NOLINT(performance-noexcept-move-constructor)
+    keel_parts& operator=(const keel_parts&) = default;
+
+    /// Facets are copied if they can be: one that is reached by two paths is assigned twice, and a
+    /// second move would empty it.
+    keel_parts&
+    operator=([[maybe_unused]] keel_parts&& other) // NOLINT(performance-noexcept-move-constructor)
+        requires((std::is_move_assignable_v<Data> && ...) &&
+                 (std::is_move_assignable_v<Facets> && ...))
+    {
+        (Data::operator=(static_cast<Data&&>(other)), ...);
+        (Facets::operator=(static_cast<std::conditional_t<std::is_copy_assignable_v<Facets>,
+                                                          const Facets&, Facets&&>>(other)),
+         ...);
+        return *this;
+    }
 };
 
 template <class Declaration>

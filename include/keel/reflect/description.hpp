@@ -76,14 +76,18 @@ inline constexpr const auto& entry_of = entry_at<T, index_of_kind<Kind>(entry_ty
 template <class T>
 inline constexpr bool has_given_name = entry_types<T>::template contains<name_entry>;
 
-/// What files call T. Compilers spell template arguments differently, so those are left out.
+/// Compilers spell template arguments differently, so those are left out.
+template <class T>
+KEEL_PER_MODULE inline constexpr std::string_view bare_name =
+    unqualified(type_name<T>).substr(0, find_unbracketed(unqualified(type_name<T>), '<'));
+
+/// What files call T.
 template <class T>
 KEEL_PER_MODULE inline constexpr std::string_view saved_name = [] {
     if constexpr (has_given_name<T>) {
         return entries_of<T, name_entry>[0].name;
     } else {
-        const std::string_view name = unqualified(type_name<T>);
-        return name.substr(0, find_unbracketed(name, '<'));
+        return bare_name<T>;
     }
 }();
 

@@ -26,14 +26,14 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// The values tried: -128 to 511, then each higher power of two, for flags.
-inline constexpr std::size_t run_of_candidates = 640;
-inline constexpr std::size_t enum_candidates = run_of_candidates + 55;
+/// The values tried: -128 to 1,151, then each higher power of two, for flags.
+inline constexpr std::size_t run_of_candidates = 1280;
+inline constexpr std::size_t enum_candidates = run_of_candidates + 53;
 
 constexpr std::int64_t enum_candidate(std::size_t index) noexcept {
     return index < run_of_candidates
                ? static_cast<std::int64_t>(index) - 128
-               : static_cast<std::int64_t>(std::uint64_t{512} << (index - run_of_candidates));
+               : static_cast<std::int64_t>(std::uint64_t{2048} << (index - run_of_candidates));
 }
 
 template <class Enum>

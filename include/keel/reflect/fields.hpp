@@ -10,6 +10,7 @@
 #include <array>
 #include <cstddef>
 #include <span>
+#include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -40,10 +41,14 @@ struct property_field {
     static constexpr bool is_property = true;
     static constexpr auto entry = entry_at<T, Index>;
     static constexpr member_notes notes = entry.notes;
-    using type =
-        std::remove_cvref_t<decltype(detail::call_on(entry.get, std::declval<const T&>()))>;
+    using returned = decltype(detail::call_on(entry.get, std::declval<const T&>()));
+    static constexpr bool is_view = std::is_same_v<std::remove_cvref_t<returned>, std::string_view>;
+    using type = std::conditional_t<is_view, std::string, std::remove_cvref_t<returned>>;
 
-    static decltype(auto) get(const T& owner) { return detail::call_on(entry.get, owner); }
+    static decltype(auto) get(const T& owner) {
+        return static_cast<std::conditional_t<is_view, type, returned>>(
+            detail::call_on(entry.get, owner));
+    }
 
     static decltype(auto) set(T& owner, type&& value) {
         return detail::call_on(entry.set, owner, std::move(value));
@@ -131,18 +136,31 @@ template <class T>
 inline constexpr bool lists_fields =
     described<T> && (entry_types<T>::size == 0 || listed_fields<T>::size != 0);
 
+template <class Field>
+concept signal_field = requires { typename Field::type::keel_arguments; };
+
+/// Whether a struct's description names only members that are not saved, and so must mean that the
+/// others are. Without PFR, only its size can show that there are others.
+template <class T, class... Fields>
+constexpr bool only_makes_exceptions(type_list<Fields...>) noexcept {
+    if constexpr (std::is_aggregate_v<T> && sizeof...(Fields) != 0 &&
+                  (((Fields::notes.is_transient || signal_field<Fields>) && !Fields::is_property) &&
+                   ...)) {
+        return sizeof(T) >= (sizeof(typename Fields::type) + ...) + (KEEL_HAS_PFR ? 1 : alignof(T));
+    } else {
+        return false;
+    }
+}
+
 /// The one place that knows where fields come from.
 template <class T>
 constexpr auto find_fields() {
-    if constexpr (lists_fields<T>) {
+    if constexpr (lists_fields<T> && !only_makes_exceptions<T>(listed_fields<T>{})) {
         return listed_fields<T>{};
     } else {
         return aggregate_fields<T>();
     }
 }
-
-template <class Field>
-concept signal_field = requires { typename Field::type::keel_arguments; };
 
 template <bool IsTransient, class... Fields>
 joined<kept_if<Fields::notes.is_transient == IsTransient && !signal_field<Fields>, Fields>...>

@@ -91,6 +91,10 @@ KEEL_NOINLINE inline result<void> replace_file(const std::filesystem::path& path
     if (!cause && fs::exists(old) && !fs::is_regular_file(old)) {
         return error{errc::io_failed, "cannot write the file: this is a folder or a device"};
     }
+    // A rename would replace it, though version control may have locked it this way.
+    if (fs::exists(old) && (old.permissions() & fs::perms::owner_write) == fs::perms::none) {
+        return error{errc::io_failed, "cannot write the file: it is read-only"};
+    }
     fs::path temporary;
     os::file stream;
     for (int attempt = 0; !cause && !stream; ++attempt) {

@@ -5,6 +5,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
 #include <keel/stream/frame.hpp>
+#include <keel/stream/hooks.hpp>
 #include <keel/stream/matcher.hpp>
 #include <keel/stream/options.hpp>
 #include <keel/stream/schema.hpp>
@@ -68,6 +69,9 @@ private:
                 !(kind > std::exchange(last, kind) ||
                   sections.fail_damaged("its sections are out of order"))) {
                 return sections.failure();
+            }
+            if (kind >= first_optional_section) {
+                continue;
             }
             binary_reader in{{bytes, size}, origin};
             if (!read_section(section{kind}, in) ||
@@ -156,13 +160,18 @@ private:
                 each.how = *how;
             }
         }
+        hooks_.watch(in_);
         if (!read_root(in_, root, *root_plan)) {
             return in_.failure(type.name);
         }
+        hooks_.finish_owner(0);
         return read_objects()
             .and_then([&] { return wires_.connect(types_, in_, plans); })
             .and_then([this] { return read_end(); })
-            .transform([this] { run_hooks(); });
+            .transform([this] {
+                hooks_.run(in_);
+                is_done_ = true;
+            });
     }
 
     result<void> read_objects() {
@@ -183,9 +192,7 @@ private:
             if (!(how == nullptr ? codec->read(in_, target) : follow_steps(in_, &target, *how))) {
                 return in_.failure(codec->form().name);
             }
-            if (codec->has_hook) {
-                hooked_.push_back(&target);
-            }
+            hooks_.finish_owner(id);
             if (codec->has_signals && has_wires(target)) {
                 wires_.note_wired(target);
             }
@@ -201,14 +208,6 @@ private:
         return {};
     }
 
-    /// An owner's record comes before those of its objects, and its last child's first.
-    void run_hooks() {
-        for (; !hooked_.empty(); hooked_.pop_back()) {
-            hooked_.back()->on_loaded();
-        }
-        is_done_ = true;
-    }
-
     const catalog& types_;
     slabs slabs_;
     decoder in_;
@@ -216,7 +215,7 @@ private:
     saved_type root_type_;
     wire_loader wires_;
     address_map seen_classes_;
-    std::vector<any_object*> hooked_;
+    hook_runner hooks_;
     bool is_done_ = false;
 };
 

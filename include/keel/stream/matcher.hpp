@@ -5,9 +5,11 @@
 #include <keel/core/error.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/text.hpp>
+#include <keel/stream/pairing.hpp>
 #include <keel/stream/schema.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <forward_list>
@@ -49,8 +51,6 @@ private:
     struct node : plan {
         bool differs = false;
         std::vector<node*> users;
-        /// The names of alternatives that have no label, for `choices` to point at.
-        std::forward_list<std::string> texts;
     };
 
     node& add_node() {
@@ -135,94 +135,80 @@ private:
     /// The last of `owners` is the type itself, and the others are its bases.
     result<node*> match_fields(node& made, const std::vector<const saved_type*>& saved,
                                const std::vector<const shape*>& owners, std::size_t depth) {
-        std::vector<const field_shape*> unclaimed;
+        std::vector<const field_shape*> fields;
+        name_list names;
         for (const shape* const owner : owners) {
             for (const field_shape& field : owner->fields) {
-                unclaimed.push_back(&field);
+                fields.push_back(&field);
+                names.push_back(field.notes.name);
             }
         }
-        made.differs = saved.size() != unclaimed.size();
+        name_list saved_names(saved.size());
+        std::transform(saved.begin(), saved.end(), saved_names.begin(),
+                       [](const saved_type* field) { return field->name; });
+        const std::vector<std::size_t> partners = pair_names(saved_names, names, owners);
+        const auto is_unpaired = [](std::size_t partner) { return partner == unpaired; };
+        if (depth == 0 && owners.back()->code == type_code::record && saved.size() > 1 &&
+            std::all_of(partners.begin(), partners.end(), is_unpaired)) {
+            return mismatch(errc::wrong_type, {},
+                            concatenate("the file holds another struct than ", owners.back()->name,
+                                        ", with the fields ", saved_names[0], ", ", saved_names[1],
+                                        saved.size() > 2 ? " and more" : ""));
+        }
+        made.differs = saved.size() != fields.size();
         for (std::size_t index = 0; index < saved.size(); ++index) {
             const std::string place = concatenate(owners.back()->name, ".", saved[index]->name);
-            const field_shape** const found =
-                find_renamed(saved[index]->name, owners, [&](std::string_view name) {
-                    const auto has_name = [name](const field_shape* field) {
-                        return field != nullptr && field->notes.name == name;
-                    };
-                    // In an unchanged type it is in the same place.
-                    if (index < unclaimed.size() && has_name(unclaimed[index])) {
-                        return &unclaimed[index];
-                    }
-                    const auto other = std::find_if(unclaimed.begin(), unclaimed.end(), has_name);
-                    return other == unclaimed.end() ? nullptr : &*other;
-                });
-            if (found == nullptr) {
-                return mismatch(errc::unknown_name, place,
-                                "this saved field is not in the class; put it back, or add "
-                                "keel::renamed");
+            if (partners[index] == unpaired) {
+                return mismatch(
+                    errc::unknown_name, place,
+                    "this saved field is not in the class; put it back, or add keel::renamed");
             }
-            const field_shape& field = *std::exchange(*found, nullptr);
-            const auto part = match(*saved[index], field.type(), place, depth + 1);
-            if (!part) {
-                return part;
+            const field_shape& field = *fields[partners[index]];
+            const auto inner = match(*saved[index], field.type(), place, depth + 1);
+            if (!inner) {
+                return inner;
             }
-            made.steps.push_back({&field, use(made, *part)});
-            made.differs = made.differs || found != unclaimed.data() + index;
+            made.steps.push_back({&field, use(made, *inner)});
+            made.differs = made.differs || partners[index] != index;
         }
         return &made;
     }
 
     /// An enumerator that is gone is an error only where a value has it.
     static void match_enumerators(node& made, const saved_definition& saved, const shape& current) {
-        const std::vector<const shape*> owners{&current};
-        const std::span<const enumerator_entry> all = current.enumerators;
-        for (std::size_t index = 0; index < saved.enumerators.size(); ++index) {
-            const saved_enumerator& each = saved.enumerators[index];
-            const auto* const found = find_renamed(each.name, owners, [&](std::string_view name) {
-                if (index < all.size() && all[index].notes.name == name) {
-                    return &all[index];
-                }
-                const auto other = std::find_if(all.begin(), all.end(), [name](const auto& entry) {
-                    return entry.notes.name == name;
-                });
-                return other == all.end() ? nullptr : &*other;
-            });
-            made.choices.push_back(
-                {each.value, found != nullptr ? found->value : 0, found != nullptr, each.name});
-            made.differs = made.differs || found == nullptr || found->value != each.value;
+        name_list saved_names(saved.enumerators.size());
+        std::transform(saved.enumerators.begin(), saved.enumerators.end(), saved_names.begin(),
+                       [](const saved_enumerator& each) { return each.name; });
+        name_list names(current.enumerators.size());
+        std::transform(current.enumerators.begin(), current.enumerators.end(), names.begin(),
+                       [](const enumerator_entry& each) { return each.notes.name; });
+        for (const std::size_t partner : pair_names(saved_names, names, std::array{&current})) {
+            const saved_enumerator& each = saved.enumerators[made.choices.size()];
+            const bool exists = partner != unpaired;
+            const std::int64_t now = exists ? current.enumerators[partner].value : 0;
+            made.choices.push_back({each.value, now, exists, each.name});
+            made.differs = made.differs || !exists || now != each.value;
         }
     }
 
-    /// An alternative is known by its label, or else by its type; among equals, by its order.
     result<node*> match_variant(const saved_type& saved, const shape& current,
                                 const std::string& place, std::size_t depth) {
         node& made = add_node();
         made.differs = saved.parts.size() != current.parts.size();
-        std::vector<std::string> unclaimed;
-        for (std::size_t index = 0; index < current.parts.size(); ++index) {
-            const std::string_view label = current.labels[index];
-            unclaimed.push_back(label.empty() ? structure_text(current.parts[index]())
-                                              : std::string{label});
-        }
-        for (const saved_type& choice : saved.parts) {
-            const std::string_view name = choice.name.empty()
-                                              ? made.texts.emplace_front(structure_text(choice))
-                                              : choice.name;
-            const auto found = std::find(unclaimed.begin(), unclaimed.end(), name);
-            const auto position = static_cast<std::int64_t>(made.choices.size());
-            const bool exists = found != unclaimed.end();
-            made.choices.push_back({position, found - unclaimed.begin(), exists, name});
-            made.differs = made.differs || !exists || found - unclaimed.begin() != position;
-            result<node*> part = nullptr;
-            if (exists) {
-                found->clear();
-                const auto index = static_cast<std::size_t>(found - unclaimed.begin());
-                part = match(choice, current.parts[index](), place, depth + 1);
+        for (const std::size_t partner : pair_alternatives(saved, current)) {
+            const std::size_t index = made.choices.size();
+            const bool exists = partner != unpaired;
+            made.choices.push_back({static_cast<std::int64_t>(index),
+                                    static_cast<std::int64_t>(partner), exists,
+                                    saved.parts[index].name});
+            made.differs = made.differs || partner != index;
+            const result<node*> inner =
+                exists ? match(saved.parts[index], current.parts[partner](), place, depth + 1)
+                       : nullptr;
+            if (!inner) {
+                return inner;
             }
-            if (!part) {
-                return part;
-            }
-            made.parts.push_back(use(made, *part));
+            made.parts.push_back(use(made, *inner));
         }
         return &made;
     }

@@ -16,6 +16,9 @@ namespace keel::inline KEEL_ABI::detail {
 /// The tags of the sections in a file's tables: see docs/format.md.
 enum class section : std::uint8_t { definitions = 1, root = 2, objects = 3, wires = 4 };
 
+/// From this tag on, a section holds nothing that a load needs, and is skipped if it is unknown.
+inline constexpr std::uint8_t first_optional_section = 128;
+
 /// How deeply types may lie in one another, and classes derive from one another. It bounds the
 /// recursion over a schema.
 inline constexpr std::size_t schema_depth_limit = 128;

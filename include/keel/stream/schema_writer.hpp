@@ -50,7 +50,7 @@ public:
         is_too_deep_ = is_too_deep_ || depth == schema_depth_limit;
         for (std::size_t index = 0; index < type.parts.size() && !is_too_deep_; ++index) {
             if (type.code == type_code::variant) {
-                out.put_string(type.labels[index]);
+                out.put_string(type.labels[index]());
             }
             write_type(out, type.parts[index](), depth + 1);
         }
