@@ -14,7 +14,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -125,15 +124,22 @@ private:
                                          : write_positions(look_.children(from), to);
     }
 
+    static bool holds_number(const shape& type, part source) {
+        return source.type->actions->peek != nullptr && type.actions->from_number != nullptr &&
+               held{}.make_number(type, peek(source).number);
+    }
+
     /// Takes the alternative of the same type, or else of the same kind, or else any that could do.
+    /// Among numbers, one that has room comes first.
     result<void> write_variant(part from, const shape& to) {
         std::size_t best = 0;
         int best_fit = 0;
         for (std::size_t index = 0; index < to.parts.size(); ++index) {
             const shape& choice = to.parts[index]();
             const type_code code = from.type->code;
-            const std::array tests{can_convert(*from.type, choice),
-                                   is_number(code) && is_number(choice.code), code == choice.code,
+            const bool are_numbers = is_number(code) && is_number(choice.code);
+            const std::array tests{can_convert(*from.type, choice), are_numbers,
+                                   are_numbers && holds_number(choice, from), code == choice.code,
                                    is_same_type(*from.type, choice)};
             const auto fit =
                 tests[0] ? static_cast<int>(std::count(tests.begin(), tests.end(), true)) : 0;
@@ -159,7 +165,7 @@ private:
         return {};
     }
 
-    result<void> write_positions(std::span<const part> items, const shape& to) {
+    result<void> write_positions(const std::vector<part>& items, const shape& to) {
         const std::size_t wanted = fixed_length(to);
         if (wanted != any_length && wanted != items.size()) {
             return error{errc::wrong_type, concatenate(type_text(to), " takes ", wanted,
@@ -206,7 +212,8 @@ private:
                 if (pair.size() != 2) {
                     return error{errc::wrong_type, concatenate(type_text(to), " takes pairs")};
                 }
-                items.insert(items.end(), pair.begin(), pair.end());
+                items.push_back(pair[0]);
+                items.push_back(pair[1]);
             }
         }
         out_.put_varint(items.size() / 2);
@@ -221,7 +228,7 @@ private:
     /// Reads back the number just written, so that it is judged as the field will hold it.
     result<void> check_range(const field_shape& field, std::size_t start) {
         const type_code code = field.type().code;
-        binary_reader in{std::span{out_.buffer()}.subspan(start), out_.buffer().data()};
+        binary_reader in{span_of(out_.buffer()).subspan(start), out_.buffer().data()};
         const auto limit = [code](double exact) {
             float rounded = 0;
             const bool rounds = code == type_code::f32 && any_number{exact}.convert_to(rounded);

@@ -41,7 +41,7 @@ public:
         std::vector<part> found;
         if (const auto list = whole.type->actions->list) {
             found.resize(list(whole.address, 0, {}));
-            list(whole.address, 0, found);
+            list(whole.address, 0, span_of(found));
         }
         for (const field_shape& member : whole.type->fields) {
             found.push_back(field(whole, member));

@@ -6,9 +6,17 @@
 #include <keel/reflect/load_context.hpp>
 #include <keel/value/held.hpp>
 
+#include <span>
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
+
+/// A span made straight from a container leaves a symbol in an unoptimised GCC-built plugin that
+/// stops it from ever being unloaded.
+template <class Container>
+auto span_of(Container& items) noexcept {
+    return std::span{items.data(), items.size()};
+}
 
 /// Carries one value through its saved form, in memory. That copies and assigns any savable type,
 /// properties and all, with no code beyond its codec. Handles arrive as the same handles.
@@ -23,7 +31,7 @@ public:
             return *out.failure;
         }
         const load_context none;
-        decoder in{out.buffer(), out.buffer().data(), none, default_nesting_limit};
+        decoder in{span_of(out.buffer()), out.buffer().data(), none, default_nesting_limit};
         for (const any_object* const target : out.objects()) {
             in.objects.push_back({object_ptr{const_cast<any_object*>(target)}});
         }
