@@ -5,6 +5,7 @@
 #include <keel/core/error.hpp>
 #include <keel/core/text.hpp>
 #include <keel/object/type_info.hpp>
+#include <keel/object/weak.hpp>
 #include <keel/signal/slot.hpp>
 #include <keel/signal/tie.hpp>
 #include <keel/value/value.hpp>
@@ -131,12 +132,11 @@ private:
         if (depth_ > wire_depth_limit + 1) {
             return false;
         }
-        std::vector<const wire_state*> trail;
+        std::vector<const wire_state*> trail(depth_);
         for (wire_frame* frame = this; frame != nullptr; frame = frame->outer_) {
+            trail[frame->depth_ - 1] = frame->wire_;
             frame->depth_ = wire_depth_limit + 1;
-            trail.push_back(frame->wire_);
         }
-        std::reverse(trail.begin(), trail.end());
         wire_error_trap::report({errc::wire_loop, complaint(trail)});
         return false;
     }
@@ -219,8 +219,14 @@ inline void deliver_from(const wire_state& wire, argument_list fired,
             made[index] = const_cast<void*>(number.view().address);
             return deliver_from(wire, fired, made, index + 1);
         }
+        // A conversion is user code. A wire that fires once has let go of its target by now, so
+        // it would not hear of the target's end.
+        const weak<any_object> watched{wire.node->is_once ? wire.target : nullptr};
         value kept;
         const result<void*> address = make_argument(wire, index, from, kept);
+        if (wire.node->is_once && watched.expired()) {
+            return;
+        }
         if (!address) {
             error failure = about_argument(index, address.error());
             failure.set_path(wire.text());
@@ -229,7 +235,7 @@ inline void deliver_from(const wire_state& wire, argument_list fired,
         made[index] = *address;
         return deliver_from(wire, fired, made, index + 1);
     }
-    if (wire.node->function != nullptr || wire.node->is_once) { // a conversion is user code
+    if (wire.node->function != nullptr || wire.node->is_once) {
         wire.slot->invoke(*wire.target, made.data(), nullptr);
     }
 }
