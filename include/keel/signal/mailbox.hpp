@@ -45,6 +45,9 @@ public:
 
     /// Delivers what has been posted so far. A letter may throw, pump again or close the box.
     std::size_t deliver() {
+        if (is_closed()) {
+            return 0;
+        }
         collect(nullptr);
         std::size_t delivered = 0;
         for (const std::uint64_t end = collected_; taken_ < end;) {
@@ -70,7 +73,8 @@ public:
     }
 
     [[nodiscard]] bool empty() const noexcept {
-        return first_ == nullptr && arrived_.load(std::memory_order_relaxed) == nullptr;
+        return is_closed() ||
+               (first_ == nullptr && arrived_.load(std::memory_order_relaxed) == nullptr);
     }
 
     friend void keel_retain(mailbox& box) noexcept { box.owners_.retain(); }

@@ -45,7 +45,8 @@ struct watched_method {
     bool operator()(Arguments&&... arguments) const {
         const auto target = watched.lock();
         if (target) {
-            static_cast<void>(((*target).*Method)(std::forward<Arguments>(arguments)...));
+            static_cast<void>(
+                (detail::owner_in<Method>(*target).*Method)(std::forward<Arguments>(arguments)...));
         }
         return static_cast<bool>(target);
     }
@@ -99,6 +100,36 @@ void post_action(mailbox& box, Action action) {
     box.post(new letter_with<Action>{std::move(action)});
 }
 
+/// A copy of what a string view shows. It is no std::string, to keep this header cheap.
+template <class View>
+class kept_text {
+public:
+    explicit kept_text(View text)
+        : letters_(new typename View::value_type[text.size()]), size_(text.size()) {
+        text.copy(letters_, size_);
+    }
+
+    kept_text(kept_text&& other) noexcept
+        : letters_(std::exchange(other.letters_, nullptr)), size_(other.size_) {}
+    ~kept_text() { delete[] letters_; }
+
+    operator View() const noexcept { return {letters_, size_}; }
+
+private:
+    typename View::value_type* letters_;
+    std::size_t size_;
+};
+
+template <class T>
+concept text_view = requires(T text) {
+    typename T::traits_type;
+    text.remove_prefix(0);
+};
+
+/// How an argument waits in a queue.
+template <class T>
+using kept_as = std::conditional_t<text_view<T>, kept_text<T>, T>;
+
 template <class Slot, class Parameters = typename Slot::parameters>
 struct deferred;
 
@@ -116,7 +147,8 @@ struct deferred<Slot, type_list<Parameters...>> {
     Slot slot;
 
     void operator()(std::remove_cvref_t<Parameters>... arguments) const {
-        post_action(*box.get(), [call = slot, ... kept = std::move(arguments)]() mutable {
+        post_action(*box.get(), [call = slot, ... kept = kept_as<decltype(arguments)>(
+                                                  std::move(arguments))]() mutable {
             return call(std::move(kept)...);
         });
     }
@@ -150,6 +182,7 @@ public:
 
     /// Posts a call of a member function, with copies of the arguments. It does not keep `target`
     /// alive, and is dropped if that dies first. From another thread, pass a `weak` or a `ref`.
+    /// A string view's text is copied too, but not what a pointer or a span leads to.
     template <auto Method, class Target, class... Arguments>
     void post(Target&& target, Arguments&&... arguments) {
         defer<Method>(target)(std::forward<Arguments>(arguments)...);

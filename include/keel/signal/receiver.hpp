@@ -85,7 +85,7 @@ private:
 template <class T>
     requires(std::is_base_of_v<receiver, T> && !requires { typename T::keel_parent; })
 detail::receiver_watch<T> keel_watch(T& target) {
-    return {detail::counted_ptr{&keel_receiver_block(target)}, &target};
+    return {detail::counted_ptr{&keel_receiver_block(target)}, __builtin_addressof(target)};
 }
 
 namespace detail {

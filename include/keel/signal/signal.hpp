@@ -93,6 +93,7 @@ public:
     constexpr signal() noexcept = default;
 
     /// Fires. An argument declared by value is copied once, so no slot can change it for the next.
+    // NOLINTNEXTLINE(performance-unnecessary-value-param)
     void operator()(Arguments... arguments) const {
         if (list_ != nullptr) {
             detail::fire_slots<detail::passed<Arguments>...>(*list_, arguments...);

@@ -85,21 +85,6 @@ struct fixed_function {
     }
 };
 
-template <auto Method, class Target>
-struct bound_method {
-    Target* target;
-
-    template <class... Arguments>
-        requires std::is_invocable_v<decltype(Method), Target&, Arguments...>
-    void operator()(Arguments&&... arguments) const {
-        if constexpr (std::is_member_function_pointer_v<decltype(Method)>) {
-            static_cast<void>((target->*Method)(std::forward<Arguments>(arguments)...));
-        } else {
-            static_cast<void>(Method(*target, std::forward<Arguments>(arguments)...));
-        }
-    }
-};
-
 template <class Pointer>
 struct member_owner {
     using type = void;
@@ -113,6 +98,30 @@ struct member_owner<Member Owner::*> {
 /// The class of a pointer to a member, or void.
 template <auto Pointer>
 using owner_of = typename member_owner<decltype(Pointer)>::type;
+
+/// The part of `target` that has the member. GCC 12 warns of aliasing if `.*` is left to find a
+/// base.
+template <auto Pointer, class Target>
+auto& owner_in(Target& target) noexcept {
+    using owner = owner_of<Pointer>;
+    return static_cast<std::conditional_t<std::is_const_v<Target>, const owner, owner>&>(target);
+}
+
+template <auto Method, class Target>
+struct bound_method {
+    Target* target;
+
+    template <class... Arguments>
+        requires std::is_invocable_v<decltype(Method), Target&, Arguments...>
+    void operator()(Arguments&&... arguments) const {
+        if constexpr (std::is_member_function_pointer_v<decltype(Method)>) {
+            static_cast<void>(
+                (detail::owner_in<Method>(*target).*Method)(std::forward<Arguments>(arguments)...));
+        } else {
+            static_cast<void>(Method(*target, std::forward<Arguments>(arguments)...));
+        }
+    }
+};
 
 /// The callable ends at disconnection and the node with its last handle, so the node is freed
 /// without knowing this type. A handle may thus outlive the plugin that made the connection.
@@ -173,7 +182,10 @@ void fire_slots(slot_list& list, Passed... arguments) {
     const slot_list::firing hold{list};
     for (;; node = node->next) {
         erased_call call = node->ready;
-        if (call != nullptr || (call = node->take_turn()) != nullptr) [[likely]] {
+        if (call == nullptr) [[unlikely]] {
+            call = node->take_turn();
+        }
+        if (call != nullptr) [[likely]] {
             reinterpret_cast<void (*)(slot_node&, Passed...)>(call)(*node, arguments...);
         }
         if (node == last) {
