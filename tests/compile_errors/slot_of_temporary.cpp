@@ -1,0 +1,10 @@
+// error: keel: this receiver is a temporary
+#include <keel/signal.hpp>
+
+struct Hud {
+    void show() {}
+};
+
+void mistake(keel::signal<>& opened) {
+    opened.connect<&Hud::show>(Hud{});
+}
