@@ -3,7 +3,8 @@
 #
 # A required package comes from the machine, else from conda-forge if micromamba is on the PATH,
 # else from its repository at a pinned tag. An optional package comes from the machine or not at
-# all: ask for it with if(TARGET ...).
+# all, except that EnTT, which Debian 12 lacks, may come from conda-forge. Ask for an optional one
+# with if(TARGET ...).
 
 include(FetchContent)
 
@@ -83,4 +84,16 @@ if(KEEL_BUILD_BENCHMARKS)
     find_package(rttr QUIET)   # RTTR::Core
     keel_find_headers(keel_peer_boost boost/intrusive_ptr.hpp HINTS "${KEEL_PFR_INCLUDE_DIR}")
     keel_find_headers(keel_peer_llvm llvm/Support/Casting.h PATH_SUFFIXES llvm-14)
+
+    keel_find_headers(keel_peer_entt entt/signal/sigh.hpp)
+    if(NOT TARGET keel_peer_entt AND KEEL_MICROMAMBA)
+        keel_conda_install(entt=3.16.0 entt_prefix)
+        keel_find_headers(keel_peer_entt entt/signal/sigh.hpp
+            PATHS "${entt_prefix}" PATH_SUFFIXES include Library/include NO_DEFAULT_PATH)
+    endif()
+
+    find_package(PkgConfig QUIET)
+    if(PKG_CONFIG_FOUND)
+        pkg_check_modules(keel_peer_sigc QUIET IMPORTED_TARGET sigc++-3.0)
+    endif()
 endif()

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <keel/signal.hpp>
+
+#if defined(KEEL_PEER_BOOST)
+#include <boost/signals2/dummy_mutex.hpp>
+#include <boost/signals2/signal_type.hpp>
+#endif
+#if defined(KEEL_PEER_ENTT)
+#include <entt/signal/sigh.hpp>
+#endif
+#if defined(KEEL_PEER_SIGC)
+#include <sigc++/sigc++.h>
+#endif
+
+#include <cstdint>
+
+// Each library's quickest way to connect a member function. One that is not installed is void.
+
+namespace contenders {
+
+struct tally {
+    KEEL_NOINLINE void add(int amount) { total += amount; }
+
+    std::int64_t total = 0;
+};
+
+struct with_keel {
+    struct listener : keel::receiver, tally {};
+
+    keel::connection connect(listener& target) { return fire.connect<&tally::add>(target); }
+    static void disconnect(const keel::connection& link) { link.disconnect(); }
+
+    keel::signal<int> fire;
+};
+
+#if defined(KEEL_PEER_ENTT)
+/// It does not see a receiver's end.
+struct with_entt {
+    using listener = tally;
+
+    entt::connection connect(tally& target) { return entt::sink{all}.connect<&tally::add>(target); }
+    static void disconnect(entt::connection& link) { link.release(); }
+    void fire(int amount) const { all.publish(amount); }
+
+    entt::sigh<void(int)> all;
+};
+#else
+using with_entt = void;
+#endif
+
+#if defined(KEEL_PEER_SIGC)
+/// It sees a receiver's end, as keel does.
+struct with_sigc {
+    struct listener : sigc::trackable, tally {};
+
+    sigc::connection connect(listener& target) {
+        return fire.connect(sigc::mem_fun(target, &tally::add));
+    }
+    static void disconnect(sigc::connection& link) { link.disconnect(); }
+
+    sigc::signal<void(int)> fire;
+};
+#else
+using with_sigc = void;
+#endif
+
+#if defined(KEEL_PEER_BOOST)
+/// Without its mutex, and without tracking.
+struct with_signals2 {
+    using listener = tally;
+    using no_mutex = boost::signals2::keywords::mutex_type<boost::signals2::dummy_mutex>;
+
+    boost::signals2::connection connect(tally& target) {
+        return fire.connect([&target](int amount) { target.add(amount); });
+    }
+    static void disconnect(const boost::signals2::connection& link) { link.disconnect(); }
+
+    boost::signals2::signal_type<void(int), no_mutex>::type fire;
+};
+#else
+using with_signals2 = void;
+#endif
+
+} // namespace contenders
