@@ -71,6 +71,35 @@ TEST_CASE("a host without Laser loads one through a plugin's catalog") {
     CHECK(saves_as_built_in(types, level));
 }
 
+TEST_CASE("a host without Laser wires one by name, saves and loads the wires, and unloads it") {
+    keel::catalog types{host_types{}};
+    const auto mesh = keel::make<Mesh>();
+    keel::connection link;
+    {
+        const OpenPlugin plugin;
+        REQUIRE(types.join(plugin->types()));
+        const keel::ref<Node> level = plugin->make_laser_level();
+        Node& laser = *level->children.at(0);
+        level->children.emplace_back(mesh);
+        link =
+            keel::wire(types, *mesh, "struck", laser, "tune", keel::from_signal, "steady").value();
+        REQUIRE(keel::wire(types, laser, "overheated", *mesh, "warm"));
+
+        const auto loaded =
+            keel::from_bytes<keel::ref<Node>>(types, keel::to_bytes(types, level).value()).value();
+        const keel::ref<Mesh> loaded_mesh = keel::cast<Mesh>(loaded->children.at(1));
+        loaded_mesh->struck(0.5F);
+        CHECK(keel::get(types, *loaded, "children[0].watts").value() == 450);
+        CHECK(keel::get(types, *loaded, "children[0].beam").value().text() == "steady");
+        CHECK(keel::fire(types, *loaded->children[0], "overheated", 30));
+        CHECK(loaded_mesh->heat == 30);
+    }
+    CHECK(!plugin_is_in_memory());
+    mesh->struck(1);
+    CHECK(!link.connected());
+    CHECK(keel::wires_to(*mesh).empty());
+}
+
 TEST_CASE("a plugin is joined, used, parted and unloaded three times") {
     keel::catalog types{host_types{}};
     for (int round = 0; round < 3; ++round) {

@@ -2,6 +2,7 @@
 
 #include <keel/object.hpp>
 #include <keel/reflect.hpp>
+#include <keel/signal.hpp>
 
 #include <string>
 #include <vector>
@@ -31,7 +32,17 @@ public:
     [[nodiscard]] int brightness() const override { return 60; }
 };
 
-class Mesh : public keel::object<Mesh, Node, Solid> {};
+class Mesh : public keel::object<Mesh, Node, Solid> {
+public:
+    keel::signal<float> struck;
+    double heat = 0;
+
+    void warm(double degrees) { heat += degrees; }
+
+    friend constexpr auto describe(keel::tag<Mesh>) {
+        return keel::members(keel::member<&Mesh::struck>(), keel::member<&Mesh::warm>());
+    }
+};
 
 /// A node named "level" that owns `child`, and is its parent.
 inline keel::ref<Node> level_with(const keel::ref<Node>& child) {

@@ -2,6 +2,8 @@
 
 #include "game.hpp"
 
+#include <keel/signal.hpp>
+
 // The host never includes this.
 
 namespace game {
@@ -17,7 +19,18 @@ struct LaserData {
 
 class Laser : public keel::object<Laser, Light, LaserData> {
 public:
+    keel::signal<int> overheated;
+
     [[nodiscard]] int brightness() const override { return watts; }
+
+    void tune(double share, Beam kind) {
+        watts = static_cast<int>(watts * share);
+        beam = kind;
+    }
+
+    friend constexpr auto describe(keel::tag<Laser>) {
+        return keel::members(keel::member<&Laser::overheated>(), keel::member<&Laser::tune>());
+    }
 };
 
 /// A level with a Laser of 900 watts, none of whose fields has its default value.

@@ -41,6 +41,51 @@ struct Pose {
     keel::shared_array<glm::mat4> bones;
 };
 
+struct RigData {
+    Pose pose;
+    keel::signal<glm::vec3, glm::quat, glm::mat4> moved;
+};
+
+class Rig : public keel::object<Rig, RigData> {
+public:
+    void place(glm::vec3 position, const glm::quat& rotation, const glm::mat4& world) {
+        pose.position = position;
+        pose.rotation = rotation;
+        pose.world = world;
+    }
+
+    friend constexpr auto describe(keel::tag<Rig>) { return keel::member<&Rig::place>(); }
+};
+
+const keel::catalog rig_types{keel::registry<Rig>{}};
+
+TEST_CASE("glm's types work as a signal's arguments") {
+    const auto rig = keel::make<Rig>();
+    REQUIRE(support::succeeded(keel::wire(rig_types, *rig, "moved", *rig, "place")));
+    rig->moved({1, 2, 3}, {4, 5, 6, 7}, glm::mat4{8.0F});
+    CHECK(rig->pose.position == glm::vec3{1, 2, 3});
+    CHECK(rig->pose.rotation == glm::quat{4, 5, 6, 7});
+    CHECK(rig->pose.world == glm::mat4{8.0F});
+
+    CHECK(support::succeeded(keel::fire(rig_types, *rig, "moved", keel::compound{3, 2, 1},
+                                        keel::compound{1, 0, 0, 0}, glm::mat4{1.0F})));
+    CHECK(rig->pose.position == glm::vec3{3, 2, 1});
+    CHECK(rig->pose.rotation.w == 1);
+    CHECK(rig->pose.world == glm::mat4{1.0F});
+}
+
+TEST_CASE("glm's types are reached by path") {
+    const auto rig = keel::make<Rig>();
+    for (const char* const path : {"pose.position.y", "pose.rotation.w", "pose.world[13]"}) {
+        CHECK(support::succeeded(keel::set(rig_types, *rig, path, 7)));
+        CHECK(support::value_of(keel::get(rig_types, *rig, path)) == 7);
+    }
+    CHECK(rig->pose.position == glm::vec3{0, 7, 0});
+    CHECK(rig->pose.rotation.w == 7);
+    CHECK(rig->pose.world[3][1] == 7);
+    CHECK(support::value_of(keel::get(rig_types, *rig, "pose.world")).is<glm::mat4>());
+}
+
 TEST_CASE("glm's types work as fields and as elements") {
     glm::mat4 matrix{2.0F};
     matrix[3][1] = 7;
