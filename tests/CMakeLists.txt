@@ -1,4 +1,4 @@
-set(KEEL_TEST_SUITES "layers;threads;plugins;hierarchies;compile_errors;headers;docs;packaging"
+set(KEEL_TEST_SUITES "layers;signal/model;threads;plugins;hierarchies;compile_errors;headers;docs;packaging"
     CACHE STRING "The parts of the test suite to build and run")
 
 # Catch2's and the standard library's headers are parsed once. keel's are left out, so that a test

@@ -1,7 +1,8 @@
 # clang-format and clang-tidy as tests, so that they run in parallel and one file can run alone.
 
 find_program(KEEL_CLANG_FORMAT clang-format-19 REQUIRED)
-find_program(KEEL_CLANG_TIDY clang-tidy-19 REQUIRED)
+# From version 22 clang-tidy passes over system headers, which halves its time.
+find_program(KEEL_CLANG_TIDY clang-tidy-22 HINTS "${KEEL_DOWNLOAD_DIR}/clang-tools/bin" REQUIRED)
 
 set(patterns "")
 foreach(folder IN ITEMS include tests examples benchmarks tools)

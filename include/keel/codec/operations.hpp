@@ -192,10 +192,9 @@ const shape& shape_of() noexcept {
 template <class T, class... Path>
 constexpr bool is_savable() noexcept {
     constexpr family kind = family_of<T>();
-    if constexpr (kind == family::unsupported) {
-        return false;
-    } else if constexpr (type_list<Path...>::template contains<T>) {
-        return true;
+    constexpr bool is_met = type_list<Path...>::template contains<T>;
+    if constexpr (kind == family::unsupported || is_met) {
+        return is_met;
     } else if constexpr (!codec_of<T>::is_sound()) {
         return false;
     } else {

@@ -50,10 +50,9 @@ inline void discard_pages([[maybe_unused]] void* pages,
 inline void prefetch([[maybe_unused]] const void* address) noexcept {
 #if defined(__GNUC__)
     constexpr std::uintptr_t line = 64;
-    for (std::uintptr_t offset = 0; offset <= 2 * line; offset += line) {
-        // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        __builtin_prefetch(
-            reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) + offset));
+    const auto start = reinterpret_cast<std::uintptr_t>(address);
+    for (std::uintptr_t place = start; place <= start + (2 * line); place += line) {
+        __builtin_prefetch(reinterpret_cast<const void*>(place)); // NOLINT(*-no-int-to-ptr)
     }
 #endif
 }
