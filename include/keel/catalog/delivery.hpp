@@ -195,6 +195,23 @@ inline result<void*> make_argument(const wire_state& wire, std::size_t index, pa
     });
 }
 
+/// The address of an argument made in `kept`, or null if the slot must not be called. It is apart
+/// from its caller, so that its locals are off the stack while the slot fires further wires.
+KEEL_NOINLINE inline void* prepare_argument(const wire_state& wire, std::size_t index, part from,
+                                            value& kept) {
+    // A conversion is user code. A wire that fires once has let go of its target by now, so it
+    // would not hear of the target's end.
+    const weak<any_object> watched{wire.node->is_once ? wire.target : nullptr};
+    const result<void*> address = make_argument(wire, index, from, kept);
+    if (!address) {
+        error failure = about_argument(index, address.error());
+        failure.set_path(wire.text());
+        wire_error_trap::report(failure);
+        return nullptr;
+    }
+    return wire.node->is_once && watched.expired() ? nullptr : *address;
+}
+
 /// Calls the slot once its arguments from `index` on are in `made`. It recurses so that each
 /// converted argument has a place on the stack, and those that are passed on cost none.
 inline void deliver_from(const wire_state& wire, argument_list fired,
@@ -219,21 +236,12 @@ inline void deliver_from(const wire_state& wire, argument_list fired,
             made[index] = const_cast<void*>(number.view().address);
             return deliver_from(wire, fired, made, index + 1);
         }
-        // A conversion is user code. A wire that fires once has let go of its target by now, so
-        // it would not hear of the target's end.
-        const weak<any_object> watched{wire.node->is_once ? wire.target : nullptr};
         value kept;
-        const result<void*> address = make_argument(wire, index, from, kept);
-        if (wire.node->is_once && watched.expired()) {
-            return;
+        made[index] = prepare_argument(wire, index, from, kept);
+        if (made[index] != nullptr) {
+            deliver_from(wire, fired, made, index + 1);
         }
-        if (!address) {
-            error failure = about_argument(index, address.error());
-            failure.set_path(wire.text());
-            return wire_error_trap::report(failure);
-        }
-        made[index] = *address;
-        return deliver_from(wire, fired, made, index + 1);
+        return;
     }
     if (wire.node->function != nullptr || wire.node->is_once) {
         wire.slot->invoke(*wire.target, made.data(), nullptr);
