@@ -79,6 +79,7 @@ figures trial_launcher::launch() {
     figures found;
     double value = 0;
     std::array<char, 64> name{};
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): this program wrote them
     while (std::fscanf(output.get(), "%lf %63[^\n]", &value, name.data()) == 2) {
         found[name.data()] = value;
     }

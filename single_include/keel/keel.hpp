@@ -32,7 +32,7 @@ SOFTWARE.
 
 // ---- keel/catalog.hpp
 
-// Registries, visit and catalogs, with the objects and descriptions that go in them.
+// Registries, catalogs, and members by name, with the objects and descriptions that go in them.
 
 // ---- keel/codec.hpp
 
@@ -230,10 +230,9 @@ inline void discard_pages([[maybe_unused]] void* pages,
 inline void prefetch([[maybe_unused]] const void* address) noexcept {
 #if defined(__GNUC__)
     constexpr std::uintptr_t line = 64;
-    for (std::uintptr_t offset = 0; offset <= 2 * line; offset += line) {
-        // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        __builtin_prefetch(
-            reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) + offset));
+    const auto start = reinterpret_cast<std::uintptr_t>(address);
+    for (std::uintptr_t place = start; place <= start + (2 * line); place += line) {
+        __builtin_prefetch(reinterpret_cast<const void*>(place)); // NOLINT(*-no-int-to-ptr)
     }
 #endif
 }
@@ -346,13 +345,15 @@ private:
 // ---- keel/core/text.hpp
 
 #include <array>
+#include <charconv>
 #include <concepts>
+#include <cstddef>
 #include <cstdio>
 #include <string>
 #include <string_view>
 #include <type_traits>
 
-// Builds the text of messages. Numbers go through snprintf, because std::to_string leaves a symbol
+// Builds the text of messages. Integers go through snprintf, because std::to_string leaves a symbol
 // in a GCC-built plugin that stops it from ever being unloaded.
 
 namespace keel::inline KEEL_ABI::detail {
@@ -364,9 +365,9 @@ inline void append(std::string& text, std::string_view part) {
 template <class Number>
     requires std::is_arithmetic_v<Number>
 void append(std::string& text, Number number) {
-    std::array<char, 32> digits{};
+    std::array<char, 48> digits{};
     if constexpr (std::floating_point<Number>) {
-        std::snprintf(digits.data(), digits.size(), "%.17g", static_cast<double>(number));
+        std::to_chars(digits.data(), &digits.back(), number); // the fewest that read back the same
     } else if constexpr (std::is_signed_v<Number>) {
         std::snprintf(digits.data(), digits.size(), "%lld", static_cast<long long>(number));
     } else {
@@ -398,6 +399,14 @@ inline std::string printable(std::string_view text) {
     return shown;
 }
 
+constexpr std::string_view trimmed(std::string_view text) noexcept {
+    constexpr std::string_view spaces = " \t\r\n";
+    const std::size_t first = text.find_first_not_of(spaces);
+    return first == std::string_view::npos
+               ? text.substr(text.size())
+               : text.substr(first, text.find_last_not_of(spaces) + 1 - first);
+}
+
 } // namespace keel::inline KEEL_ABI::detail
 
 // ---- keel/core/error.hpp
@@ -418,11 +427,13 @@ enum class errc {
     damaged,            ///< The bytes were cut short or changed.
     wrong_type,         ///< A value or an object is not of the type asked for.
     unregistered_class, ///< The catalog lacks a class.
-    unknown_name,       ///< A saved field, enumerator or alternative has no place in the program.
+    unknown_name,       ///< A field, signal, slot, enumerator or alternative is not there.
     bad_value,          ///< A value does not fit, or a setter or codec refused it.
     cannot_create,      ///< A class is abstract, or lacks a constructor or one of its arguments.
     limit_exceeded,     ///< The data is nested too deeply or is too large.
     name_clash,         ///< Two catalogs cannot be joined.
+    bad_path,           ///< A path is misspelt, or leads to nothing.
+    wire_loop,          ///< Wires went on firing one another.
 };
 
 /// Why an operation failed, and where.
@@ -931,561 +942,124 @@ inline constexpr type_identity identity_of{type_name<T>};
 
 } // namespace keel::inline KEEL_ABI::detail
 
-// ---- keel/core/type_list.hpp
+// ---- keel/core/number.hpp
 
-#include <cstddef>
+#include <compare>
+#include <cstdint>
+#include <limits>
+#include <string>
 #include <type_traits>
-#include <utility>
-
-/// As a base of `keel::tag`, makes argument lookup search the global namespace too, so that a
-/// `describe` written there for a type from another namespace is found.
-struct keel_global_lookup {};
-
-namespace keel::inline KEEL_ABI {
-
-/// A type as a value: the argument of `describe`, and what `registry::for_each` passes.
-template <class T>
-struct tag : keel_global_lookup {
-    using type = T;
-};
-
-namespace detail {
-
-template <class...>
-inline constexpr bool always_false = false;
-
-template <class... Types>
-struct type_list {
-    static constexpr std::size_t size = sizeof...(Types);
-
-    template <class T>
-    static constexpr bool contains = (std::is_same_v<T, Types> || ...);
-};
-
-// The two operators below appear only in decltype.
-
-/// Joins two lists.
-template <class... Left, class... Right>
-type_list<Left..., Right...> operator+(type_list<Left...>, type_list<Right...>);
-
-template <class... Lists>
-using joined = decltype((type_list<>{} + ... + Lists{}));
-
-/// A list of T alone if Keep holds, else an empty one. Joining such lists filters a pack.
-template <bool Keep, class T>
-using kept_if = std::conditional_t<Keep, type_list<T>, type_list<>>;
-
-/// Adds to the left list those types of the right one that it lacks.
-template <class... Left, class... Right>
-joined<type_list<Left...>, kept_if<!type_list<Left...>::template contains<Right>, Right>...>
-operator|(type_list<Left...>, type_list<Right...>);
-
-template <class... Lists>
-using merged = decltype((type_list<>{} | ... | Lists{}));
-
-template <std::size_t Index, class T>
-struct indexed {
-    T value;
-};
-
-template <class Indices, class... Types>
-struct indexed_set;
-
-template <std::size_t... Index, class... Types>
-struct indexed_set<std::index_sequence<Index...>, Types...> : indexed<Index, Types>... {};
-
-/// A tuple without recursion, which stays cheap to compile at hundreds of elements.
-template <class... Types>
-using flat_tuple = indexed_set<std::index_sequence_for<Types...>, Types...>;
-
-template <std::size_t Index, class T>
-constexpr const T& element(const indexed<Index, T>& tuple) noexcept {
-    return tuple.value;
-}
-
-template <class List>
-struct list_index;
-
-template <class... Types>
-struct list_index<type_list<Types...>> : flat_tuple<tag<Types>...> {};
-
-template <std::size_t Index, class T>
-tag<T> find_at(const indexed<Index, tag<T>>*);
-
-template <std::size_t Index, class List>
-using type_at =
-    typename decltype(detail::find_at<Index>(static_cast<list_index<List>*>(nullptr)))::type;
-
-/// Whether T is `Template<...>`.
-template <class T, template <class...> class Template>
-inline constexpr bool is_instance_of = false;
-
-template <class... Arguments, template <class...> class Template>
-inline constexpr bool is_instance_of<Template<Arguments...>, Template> = true;
-
-/// To, made const if From is.
-template <class From, class To>
-using const_like = std::conditional_t<std::is_const_v<From>, const To, To>;
-
-} // namespace detail
-} // namespace keel::inline KEEL_ABI
-
-// ---- keel/core/signature.hpp
-
-#include <type_traits>
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
-// A noexcept function converts to these parameter types, so it needs no overloads of its own.
-template <class Result, class... Parameters>
-type_list<Parameters...> find_parameters(Result (*)(Parameters...));
-
-template <class Result, class Class, class... Parameters>
-type_list<Parameters...> find_parameters(Result (Class::*)(Parameters...));
-
-template <class Result, class Class, class... Parameters>
-type_list<Parameters...> find_parameters(Result (Class::*)(Parameters...) const);
-
-template <class Closure>
-auto find_parameters(const Closure&) -> decltype(detail::find_parameters(&Closure::operator()));
-
-/// The parameters of a function, or of a callable that is neither generic nor overloaded.
-template <class Callable>
-using parameters_of = decltype(detail::find_parameters(std::declval<Callable&>()));
-
-template <class Callable>
-concept has_signature = requires { typename parameters_of<Callable>; };
-
-/// Calls a member function on `self`, or passes `self` to any other callable. This is the part of
-/// std::invoke that keel needs, without the cost of <functional>.
-template <class Callable, class Self, class... Arguments>
-constexpr decltype(auto) call_on(const Callable& callable, Self&& self, Arguments&&... arguments) {
-    if constexpr (std::is_member_function_pointer_v<Callable>) {
-        return (std::forward<Self>(self).*callable)(std::forward<Arguments>(arguments)...);
-    } else {
-        return callable(std::forward<Self>(self), std::forward<Arguments>(arguments)...);
-    }
-}
-
-} // namespace keel::inline KEEL_ABI::detail
-
-// ---- keel/reflect/entries.hpp
-
-#include <cstdint>
-#include <string_view>
-#include <type_traits>
-
-// The vocabulary of `describe`:
-//
-//     friend constexpr auto describe(keel::tag<Door>) {
-//         return keel::members(keel::member<&Door::speed_>("Degrees a second"),
-//                              keel::member<&Door::cache_>().transient(),
-//                              keel::renamed("rate", "speed"));
-//     }
-
-namespace keel::inline KEEL_ABI {
-namespace detail {
-
-/// What a description says of one member, whatever its kind.
-struct member_notes {
-    std::string_view name = "";
-    std::string_view comment = "";
-    bool is_transient = false;
-};
-
-/// `speed_` is saved as `speed`.
-constexpr std::string_view saved_spelling(std::string_view identifier) noexcept {
-    return identifier.size() > 1 && identifier.back() == '_'
-               ? identifier.substr(0, identifier.size() - 1)
-               : identifier;
-}
-
-/// The modifiers that may follow `member`, `property` and `enumerator`.
-template <class Entry>
-struct noted_entry {
-    member_notes notes;
-
-    /// Gives the member this name in files, whatever it is called in C++.
-    [[nodiscard]] constexpr Entry named(std::string_view name) const {
-        Entry changed = static_cast<const Entry&>(*this);
-        changed.notes.name = name;
-        return changed;
-    }
-
-    /// Leaves the member out of files, so it may be of any type. A load does not touch it.
-    [[nodiscard]] constexpr Entry transient() const {
-        Entry changed = static_cast<const Entry&>(*this);
-        changed.notes.is_transient = true;
-        return changed;
-    }
-};
-
-template <class Pointer>
-struct member_entry : noted_entry<member_entry<Pointer>> {
-    Pointer pointer;
-    std::string_view identifier;
-};
-
-template <class Getter, class Setter>
-struct property_entry : noted_entry<property_entry<Getter, Setter>> {
-    Getter get;
-    Setter set;
-};
-
-struct enumerator_entry : noted_entry<enumerator_entry> {
-    std::int64_t value = 0;
-};
-
-struct name_entry {
-    std::string_view name;
-};
-
-struct renaming {
-    std::string_view old_name;
-    std::string_view new_name;
-};
-
-struct all_fields_entry {};
-
-template <class Base>
-struct base_entry {};
-
-template <class Function>
-struct constructor_entry {
-    Function build;
-};
-
-template <class Encoder, class Decoder>
-struct codec_entry {
-    Encoder encode;
-    Decoder decode;
-};
-
-template <class... Entries>
-struct entry_list {
-    flat_tuple<Entries...> entries;
-};
-
-/// The number that stands for an enum's value in files. The largest unsigned ones wrap around.
-template <class Enum>
-constexpr std::int64_t enum_number(Enum value) noexcept {
-    return static_cast<std::int64_t>(static_cast<std::underlying_type_t<Enum>>(value));
-}
-
-} // namespace detail
-
-/// What `describe` returns: the entries below, in any order. Fields are saved in the order given.
-template <class... Entries>
-constexpr auto members(Entries... entries) {
-    return detail::entry_list<Entries...>{{{entries}...}};
-}
-
-/// A data member, of the class or of a base. It is saved under its name less a trailing underscore.
-template <auto Pointer>
-constexpr auto member(std::string_view comment = {}) {
-    static_assert(std::is_member_object_pointer_v<decltype(Pointer)>,
-                  "keel: member takes a pointer to a member; write keel::member<&Class::name>()");
-    constexpr std::string_view identifier =
-        detail::last_identifier(detail::spell_values<Pointer>());
-    return detail::member_entry<decltype(Pointer)>{
-        {{detail::saved_spelling(identifier), comment}}, Pointer, identifier};
-}
-
-/// A field that is read and written through functions: member functions, or callables that take the
-/// object first. The setter may return a `result<void>` to refuse a value.
-template <class Getter, class Setter>
-constexpr auto property(std::string_view name, Getter get, Setter set,
-                        std::string_view comment = {}) {
-    return detail::property_entry<Getter, Setter>{{{name, comment}}, get, set};
-}
-
-template <auto Getter, auto Setter>
-constexpr auto property(std::string_view name, std::string_view comment = {}) {
-    return keel::property(name, Getter, Setter, comment);
-}
-
-/// Every field of an aggregate, as Boost.PFR finds them. A `member` entry beside it changes that
-/// one field.
-inline constexpr detail::all_fields_entry all_fields{};
-
-/// Every field of a plain base class, from that class's own description.
-template <class Base>
-inline constexpr detail::base_entry<Base> base{};
-
-/// In the description of an enum: a value that keel does not find by itself, or that gets a comment
-/// or another name.
-template <auto Value>
-constexpr auto enumerator(std::string_view comment = {}) {
-    constexpr std::string_view name = detail::last_identifier(detail::spell_values<Value>());
-    static_assert(std::is_enum_v<decltype(Value)> && !name.empty(),
-                  "keel: enumerator takes a named value; write keel::enumerator<Team::blue>()");
-    return detail::enumerator_entry{{{name, comment}}, detail::enum_number(Value)};
-}
-
-/// The class's name in files, in place of its unqualified C++ name.
-constexpr auto named(std::string_view name) {
-    return detail::name_entry{name};
-}
-
-/// Loads a field or an enumerator that older files hold under another name.
-constexpr auto renamed(std::string_view old_name, std::string_view new_name) {
-    return detail::renaming{old_name, new_name};
-}
-
-/// How a load makes the type before it fills the fields. `build` returns it by value; each of its
-/// parameters is a reference to something in the load's context.
-///
-///     keel::constructor([](Device& device) { return Texture(device); })
-template <class Function>
-constexpr auto constructor(Function build) {
-    static_assert(detail::has_signature<Function>,
-                  "keel: a constructor's parameters need exact types; write [](Device& device)");
-    return detail::constructor_entry<Function>{build};
-}
-
-/// Saves the type as a value of another. `decode` returns the type, or a `result` of it.
-///
-///     keel::codec([](const Uuid& id) { return id.text(); }, &Uuid::parse)
-template <class Encoder, class Decoder>
-constexpr auto codec(Encoder encode, Decoder decode) {
-    return detail::codec_entry<Encoder, Decoder>{encode, decode};
-}
-
-} // namespace keel::inline KEEL_ABI
-
-// ---- keel/codec/shape.hpp
-
-#include <cstddef>
-#include <cstdint>
-#include <span>
-#include <string_view>
-#include <vector>
-
-// A C++ type as the format sees it, and the plan for reading it from a file that saw it otherwise.
-
-namespace keel::inline KEEL_ABI::detail {
-
-/// These numbers are in files: see docs/format.md.
-enum class type_code : std::uint8_t {
-    boolean = 1,
-    i8 = 2,
-    i16 = 3,
-    i32 = 4,
-    i64 = 5,
-    u8 = 6,
-    u16 = 7,
-    u32 = 8,
-    u64 = 9,
-    f32 = 10,
-    f64 = 11,
-    string = 12,
-    ref = 13,
-    weak = 14,
-
-    list = 32,
-    array = 33,
-    map = 34,
-    optional = 35,
-    tuple = 36,
-    variant = 37,
-    shared_array = 38,
-
-    // These have a definition in the file's schema.
-    record = 64,
-    enumeration = 65,
-    object = 66,
-    facet = 67,
-};
-
-constexpr bool is_number(type_code code) noexcept {
-    return code >= type_code::i8 && code <= type_code::f64;
-}
-
-class decoder;
-struct plan;
-struct shape;
-
-/// A function rather than an address, so that a type can contain itself.
-using shape_source = const shape& (*)() noexcept;
-
-struct field_shape {
-    std::string_view name;
-    shape_source type;
-    /// `owner` is the struct; for a field of a class or a facet, the `any_object`.
-    bool (*read)(decoder& in, void* owner, const plan* how);
-};
-
-struct shape {
-    type_code code;
-    /// The elements of a container, the alternatives of a variant, or the bases of a class.
-    std::span<const shape_source> parts = {};
-    /// Of an array.
-    std::size_t length = 0;
-    /// Of a variant: what to tell its alternatives apart by, where their structure is alike.
-    std::span<const std::string_view> labels = {};
-
-    // Of a type with a definition.
-    const type_identity* identity = nullptr;
-    std::string_view name = {};
-    std::span<const field_shape> fields = {};
-    std::span<const enumerator_entry> enumerators = {};
-    std::span<const renaming> renamings = {};
-};
-
-/// How to read a value whose saved type differs from the program's. Where they are the same, which
-/// is the common and fast case, there is no plan and the pointer to it is null.
-struct plan {
-    struct step {
-        const field_shape* field;
-        const plan* how;
-    };
-
-    /// A saved enumerator or alternative, and the program's number for it.
-    struct choice {
-        std::int64_t saved;
-        std::int64_t current;
-        bool exists;
-        std::string_view name;
-    };
-
-    /// Of a number: its type in the file.
-    type_code saved{};
-    /// Of a container or a variant: a plan for each saved part.
-    std::vector<const plan*> parts;
-    /// Of a struct or a class: a step for each saved field.
-    std::vector<step> steps;
-    /// Of an enum or a variant, by ascending saved number.
-    std::vector<choice> choices;
-};
-
-inline const plan* part_of(const plan* how, std::size_t index = 0) noexcept {
-    return how == nullptr ? nullptr : how->parts[index];
-}
-
-} // namespace keel::inline KEEL_ABI::detail
-
-// ---- keel/object/allocator.hpp
-
-#include <array>
-#include <atomic>
-#include <cstddef>
-#include <new>
-
-namespace keel::inline KEEL_ABI {
-
-/// Where objects' memory comes from. `deallocate` gets the size and alignment that `allocate` got.
-/// Any thread that makes or releases objects calls them. Left empty, it means `operator new`.
-struct object_allocator {
-    void* (*allocate)(std::size_t size, std::size_t alignment) = nullptr;
-    void (*deallocate)(void* memory, std::size_t size, std::size_t alignment) = nullptr;
-};
-
-namespace detail {
-
-/// Counts live objects without making threads contend. The first threads to come get a tally each,
-/// which they alone write; later ones share the last. A tally is never given back, because a
-/// thread-exit destructor would stop a plugin from being unloaded.
-class census {
+/// A number of any built-in type, on its way to another.
+class any_number {
 public:
-    /// Relaxed throughout: whoever needs an exact total has joined the other threads first.
-    static void add(std::ptrdiff_t change) noexcept {
-        if (mine == nullptr) [[unlikely]] {
-            add_to_shared(change);
+    constexpr any_number() = default;
+
+    template <class Number>
+        requires std::is_arithmetic_v<Number>
+    constexpr explicit any_number(Number value) noexcept {
+        if constexpr (std::is_floating_point_v<Number>) {
+            is_real_ = true;
+            real_ = static_cast<double>(value);
         } else {
-            mine->count.store(mine->count.load(std::memory_order_relaxed) + change,
-                              std::memory_order_relaxed);
+            if constexpr (std::is_signed_v<Number>) {
+                is_negative_ = value < 0;
+            }
+            bits_ = static_cast<std::uint64_t>(value); // NOLINT(bugprone-signed-char-misuse)
         }
     }
 
-    static std::size_t total() noexcept {
-        std::ptrdiff_t sum = 0;
-        for (const tally& each : tallies) {
-            sum += each.count.load(std::memory_order_relaxed);
+    /// False, with `target` unchanged, unless the value fits. Only a double rounds, to a float.
+    template <class Number>
+    [[nodiscard]] constexpr bool convert_to(Number& target) const noexcept {
+        using limits = std::numeric_limits<Number>;
+        if constexpr (std::is_floating_point_v<Number>) {
+            if (is_real_) {
+                constexpr double infinity = std::numeric_limits<double>::infinity();
+                const double size = real_ < 0 ? -real_ : real_;
+                return (!(size > static_cast<double>((limits::max)())) || size == infinity) &&
+                       (target = static_cast<Number>(real_), true);
+            }
+            const Number rounded =
+                is_negative_ ? static_cast<Number>(as_signed()) : static_cast<Number>(bits_);
+            any_number back{rounded};
+            return back.make_whole() && back.bits_ == bits_ && (target = rounded, true);
+        } else {
+            any_number whole = *this;
+            if (!whole.make_whole()) {
+                return false;
+            }
+            const bool fits = whole.is_negative_
+                                  ? whole.as_signed() >= static_cast<std::int64_t>(limits::lowest())
+                                  : whole.bits_ <= static_cast<std::uint64_t>((limits::max)());
+            return fits && (target = static_cast<Number>(whole.bits_), true);
         }
-        return sum < 0 ? 0 : static_cast<std::size_t>(sum);
+    }
+
+    /// Exact, even between an integer and a real number.
+    friend constexpr std::partial_ordering operator<=>(any_number left, any_number right) noexcept {
+        any_number left_whole = left;
+        any_number right_whole = right;
+        const bool is_left_whole = left_whole.make_whole();
+        const bool is_right_whole = right_whole.make_whole();
+        if (is_left_whole && is_right_whole) {
+            return left_whole.is_negative_ != right_whole.is_negative_
+                       ? right_whole.is_negative_ <=> left_whole.is_negative_
+                       : left_whole.bits_ <=> right_whole.bits_;
+        }
+        // The largest integers round up to 2^64, which is not a whole number here.
+        const std::partial_ordering order = left.as_real() <=> right.as_real();
+        return std::is_eq(order) ? is_right_whole <=> is_left_whole : order;
+    }
+
+    friend constexpr bool operator==(any_number left, any_number right) noexcept {
+        return std::is_eq(left <=> right);
+    }
+
+    [[nodiscard]] std::string text() const {
+        if (is_real_) {
+            return concatenate(real_);
+        }
+        return is_negative_ ? concatenate(as_signed()) : concatenate(bits_);
     }
 
 private:
-    struct alignas(64) tally {
-        std::atomic<std::ptrdiff_t> count;
-    };
-
-    KEEL_NOINLINE static void add_to_shared(std::ptrdiff_t change) noexcept {
-        tallies.back().count.fetch_add(change, std::memory_order_relaxed);
-        if (threads.load(std::memory_order_relaxed) < tallies.size() - 1) {
-            const std::size_t turn = threads.fetch_add(1, std::memory_order_relaxed);
-            mine = turn < tallies.size() - 1 ? &tallies[turn] : nullptr;
-        }
+    [[nodiscard]] constexpr std::int64_t as_signed() const noexcept {
+        return static_cast<std::int64_t>(bits_);
     }
 
-    static inline constinit std::array<tally, 64> tallies{};
-    static inline constinit std::atomic<std::size_t> threads{0};
-    static inline constinit thread_local tally* mine = nullptr;
+    [[nodiscard]] constexpr double as_real() const noexcept {
+        if (is_real_) {
+            return real_;
+        }
+        return is_negative_ ? static_cast<double>(as_signed()) : static_cast<double>(bits_);
+    }
+
+    /// Turns a real number into the integer that equals it, if there is one.
+    constexpr bool make_whole() noexcept {
+        if (!is_real_) {
+            return true;
+        }
+        if (!(real_ >= -0x1p63 && real_ < 0x1p64)) {
+            return false;
+        }
+        const double real = real_;
+        *this = real < 0 ? any_number{static_cast<std::int64_t>(real)}
+                         : any_number{static_cast<std::uint64_t>(real)};
+        return real == as_real();
+    }
+
+    bool is_real_ = false;
+    bool is_negative_ = false;
+    std::uint64_t bits_ = 0;
+    double real_ = 0;
 };
 
-inline constinit object_allocator current_allocator;
+} // namespace keel::inline KEEL_ABI::detail
 
-inline constexpr std::size_t default_alignment = __STDCPP_DEFAULT_NEW_ALIGNMENT__;
-
-inline void* allocate_memory(std::size_t size, std::size_t alignment) {
-    return alignment > default_alignment ? ::operator new(size, std::align_val_t{alignment})
-                                         : ::operator new(size);
-}
-
-inline void free_memory(void* memory, std::size_t alignment) noexcept {
-    if (alignment > default_alignment) {
-        ::operator delete(memory, std::align_val_t{alignment});
-    } else {
-        ::operator delete(memory);
-    }
-}
-
-inline void* allocate_object(std::size_t size, std::size_t alignment) {
-    void* memory = nullptr;
-    if (current_allocator.allocate == nullptr) [[likely]] {
-        memory = allocate_memory(size, alignment);
-    } else {
-        memory = current_allocator.allocate(size, alignment);
-        expects(memory != nullptr, "keel: the object allocator returned no memory");
-    }
-    census::add(1);
-    return memory;
-}
-
-KEEL_NOINLINE inline void free_object(void* memory, std::size_t size,
-                                      std::size_t alignment) noexcept {
-    census::add(-1);
-    if (current_allocator.deallocate == nullptr) [[likely]] {
-        free_memory(memory, alignment);
-    } else {
-        current_allocator.deallocate(memory, size, alignment);
-    }
-}
-
-} // namespace detail
-
-/// How many objects have been made, by `make`, a catalog or a load, and not yet freed. A plugin
-/// that hides its symbols keeps a count, and an allocator, of its own.
-[[nodiscard]] inline std::size_t live_objects() noexcept {
-    return detail::census::total();
-}
-
-/// Replaces the allocator. Call it before other threads use objects. While any object lives it
-/// refuses and returns false, as that object would go back to the wrong allocator.
-[[nodiscard]] inline bool set_object_allocator(object_allocator allocator) {
-    detail::expects((allocator.allocate == nullptr) == (allocator.deallocate == nullptr),
-                    "keel: an object allocator needs both of its functions");
-    if (live_objects() != 0) {
-        return false;
-    }
-    detail::current_allocator = allocator;
-    return true;
-}
-
-} // namespace keel::inline KEEL_ABI
-
-// ---- keel/object/counter.hpp
+// ---- keel/core/counter.hpp
 
 #include <atomic>
 #include <cstdint>
@@ -1571,7 +1145,7 @@ private:
 };
 
 /// Owns one count of a Target, which provides `keel_retain` and `keel_release` for argument
-/// lookup. The storage of `ref`, `weak` and `shared_array`.
+/// lookup. The storage of every handle.
 template <class Target>
 class counted_ptr {
 public:
@@ -1611,6 +1185,425 @@ public:
 private:
     Target* target_ = nullptr;
 };
+
+/// The Block that `place` points to, made if there is none yet. Acquire and release: whichever
+/// thread's block wins, the others see it whole.
+template <class Block, class... Arguments>
+Block& made_once(shared_value<Block*>& place, Arguments&... arguments) {
+    Block* block = place.load(std::memory_order_acquire);
+    if (block == nullptr) {
+        auto* const made = new Block(arguments...);
+        if (place.compare_exchange_strong(block, made, std::memory_order_acq_rel)) {
+            return *made;
+        }
+        delete made;
+    }
+    return *block;
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/core/memory.hpp
+
+#include <cstddef>
+#include <new>
+
+namespace keel::inline KEEL_ABI::detail {
+
+inline constexpr std::size_t default_alignment = __STDCPP_DEFAULT_NEW_ALIGNMENT__;
+
+inline void* allocate_memory(std::size_t size, std::size_t alignment) {
+    return alignment > default_alignment ? ::operator new(size, std::align_val_t{alignment})
+                                         : ::operator new(size);
+}
+
+inline void free_memory(void* memory, std::size_t alignment) noexcept {
+    if (alignment > default_alignment) {
+        ::operator delete(memory, std::align_val_t{alignment});
+    } else {
+        ::operator delete(memory);
+    }
+}
+
+/// Memory that is freed again unless something is successfully made in it.
+class raw_memory {
+public:
+    raw_memory(std::size_t size, std::size_t alignment)
+        : address_(allocate_memory(size, alignment)), alignment_(alignment) {}
+
+    raw_memory(const raw_memory&) = delete;
+    raw_memory& operator=(const raw_memory&) = delete;
+
+    ~raw_memory() {
+        if (address_ != nullptr) {
+            free_memory(address_, alignment_);
+        }
+    }
+
+    [[nodiscard]] void* address() const noexcept { return address_; }
+    void keep() noexcept { address_ = nullptr; }
+
+private:
+    void* address_;
+    std::size_t alignment_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/object/allocator.hpp
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <new>
+
+namespace keel::inline KEEL_ABI {
+
+/// Where objects' memory comes from. `deallocate` gets the size and alignment that `allocate` got.
+/// Any thread that makes or releases objects calls them. Left empty, it means `operator new`.
+struct object_allocator {
+    void* (*allocate)(std::size_t size, std::size_t alignment) = nullptr;
+    void (*deallocate)(void* memory, std::size_t size, std::size_t alignment) = nullptr;
+};
+
+namespace detail {
+
+/// Counts live objects without making threads contend. The first threads to come get a tally each,
+/// which they alone write; later ones share the last. A tally is never given back, because a
+/// thread-exit destructor would stop a plugin from being unloaded.
+class census {
+public:
+    /// Relaxed throughout: whoever needs an exact total has joined the other threads first.
+    static void add(std::ptrdiff_t change) noexcept {
+        if (mine == nullptr) [[unlikely]] {
+            add_to_shared(change);
+        } else {
+            mine->count.store(mine->count.load(std::memory_order_relaxed) + change,
+                              std::memory_order_relaxed);
+        }
+    }
+
+    static std::size_t total() noexcept {
+        std::ptrdiff_t sum = 0;
+        for (const tally& each : tallies) {
+            sum += each.count.load(std::memory_order_relaxed);
+        }
+        return sum < 0 ? 0 : static_cast<std::size_t>(sum);
+    }
+
+private:
+    struct alignas(64) tally {
+        std::atomic<std::ptrdiff_t> count;
+    };
+
+    KEEL_NOINLINE static void add_to_shared(std::ptrdiff_t change) noexcept {
+        tallies.back().count.fetch_add(change, std::memory_order_relaxed);
+        if (threads.load(std::memory_order_relaxed) < tallies.size() - 1) {
+            const std::size_t turn = threads.fetch_add(1, std::memory_order_relaxed);
+            mine = turn < tallies.size() - 1 ? &tallies[turn] : nullptr;
+        }
+    }
+
+    static inline constinit std::array<tally, 64> tallies{};
+    static inline constinit std::atomic<std::size_t> threads{0};
+    static inline constinit thread_local tally* mine = nullptr;
+};
+
+inline constinit object_allocator current_allocator;
+
+inline void* allocate_object(std::size_t size, std::size_t alignment) {
+    void* memory = nullptr;
+    if (current_allocator.allocate == nullptr) [[likely]] {
+        memory = allocate_memory(size, alignment);
+    } else {
+        memory = current_allocator.allocate(size, alignment);
+        expects(memory != nullptr, "keel: the object allocator returned no memory");
+    }
+    census::add(1);
+    return memory;
+}
+
+KEEL_NOINLINE inline void free_object(void* memory, std::size_t size,
+                                      std::size_t alignment) noexcept {
+    census::add(-1);
+    if (current_allocator.deallocate == nullptr) [[likely]] {
+        free_memory(memory, alignment);
+    } else {
+        current_allocator.deallocate(memory, size, alignment);
+    }
+}
+
+} // namespace detail
+
+/// How many objects have been made, by `make`, a catalog or a load, and not yet freed. A plugin
+/// that hides its symbols keeps a count, and an allocator, of its own.
+[[nodiscard]] inline std::size_t live_objects() noexcept {
+    return detail::census::total();
+}
+
+/// Replaces the allocator. Call it before other threads use objects. While any object lives it
+/// refuses and returns false, as that object would go back to the wrong allocator.
+[[nodiscard]] inline bool set_object_allocator(object_allocator allocator) {
+    detail::expects((allocator.allocate == nullptr) == (allocator.deallocate == nullptr),
+                    "keel: an object allocator needs both of its functions");
+    if (live_objects() != 0) {
+        return false;
+    }
+    detail::current_allocator = allocator;
+    return true;
+}
+
+} // namespace keel::inline KEEL_ABI
+
+// ---- keel/signal/tie.hpp
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// A link in a list that an object or a receiver keeps of its connections, the newest first.
+class tie {
+public:
+    tie() = default;
+    tie(const tie&) = delete;
+    tie& operator=(const tie&) = delete;
+
+    void fasten(tie*& head) noexcept {
+        next_ = head;
+        holder_ = &head;
+        if (next_ != nullptr) {
+            next_->holder_ = &next_;
+        }
+        head = this;
+    }
+
+    void loosen() noexcept {
+        if (holder_ != nullptr) {
+            *holder_ = next_;
+            if (next_ != nullptr) {
+                next_->holder_ = holder_;
+            }
+            holder_ = nullptr;
+        }
+    }
+
+    [[nodiscard]] bool is_fastened() const noexcept { return holder_ != nullptr; }
+    [[nodiscard]] tie* next_tie() const noexcept { return next_; }
+
+private:
+    tie* next_ = nullptr;
+    tie** holder_ = nullptr; // whichever pointer leads here
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/signal/slot_list.hpp
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+// The part of a signal that does not depend on its arguments.
+//
+// A firing walks the list with no check but for a null function. That is safe because nothing
+// leaves the list while any firing is under way: a slot is only silenced, and swept out afterwards.
+// Destroying a slot's callable runs user code, so it always comes last, with the list in order.
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Stands for `void (*)(slot_node&, Arguments...)`.
+using erased_call = void (*)();
+
+class slot_list;
+
+/// One connection. The list and any `connection` handles own it together. Its tie is in the list of
+/// its receiver, if it has one.
+struct slot_node : tie {
+    /// What a firing calls. Null if the slot is silenced or blocked, or is to fire only once.
+    erased_call ready = nullptr;
+    slot_node* next = nullptr;
+    slot_node* previous = nullptr;
+    /// Null once silenced.
+    slot_list* list = nullptr;
+    erased_call function = nullptr;
+    /// Destroys the callable, which lies behind the node. Null where there is nothing to do.
+    void (*dispose)(slot_node&) noexcept = nullptr;
+    std::uint32_t owners = 1;
+    std::uint8_t alignment_bits = 0;
+    bool is_blocked = false;
+    bool is_once = false;
+    bool is_wire = false;
+
+    void update() noexcept { ready = is_blocked || is_once ? nullptr : function; }
+
+    /// From now on it is never called, whatever is done to it.
+    void mute() noexcept { ready = function = nullptr; }
+
+    void disconnect() noexcept;
+
+    /// For a node that is not `ready`: the function to call, if this is its one time.
+    KEEL_NOINLINE erased_call take_turn() noexcept {
+        const erased_call once = is_blocked ? nullptr : function;
+        if (once != nullptr) {
+            disconnect();
+        }
+        return once;
+    }
+
+    friend void keel_retain(slot_node& node) noexcept { ++node.owners; }
+
+    friend void keel_release(slot_node& node) noexcept {
+        if (--node.owners == 0) {
+            node.free();
+        }
+    }
+
+private:
+    KEEL_NOINLINE void free() noexcept { free_memory(this, std::size_t{1} << alignment_bits); }
+};
+
+/// The connections that lead to one receiver.
+class incoming_list {
+public:
+    void add(slot_node& node) noexcept { node.fasten(head_); }
+
+    [[nodiscard]] bool empty() const noexcept { return head_ == nullptr; }
+
+    /// The newest first. `function` must not change the list.
+    template <class Function>
+    void for_each(Function function) const {
+        for (tie* each = head_; each != nullptr; each = each->next_tie()) {
+            function(static_cast<slot_node&>(*each));
+        }
+    }
+
+    void mute() noexcept {
+        for_each([](slot_node& node) { node.mute(); });
+    }
+
+    /// Mutes them all first, in case one callable's destructor fires another's signal.
+    void disconnect_all() noexcept {
+        mute();
+        while (head_ != nullptr) {
+            static_cast<slot_node*>(head_)->disconnect();
+        }
+    }
+
+private:
+    tie* head_ = nullptr;
+};
+
+/// A signal's slots, in order. It is apart from the signal, so that it can follow a move, and
+/// outlive a signal that one of its slots destroys.
+class slot_list {
+public:
+    /// Holds the list still for as long as it lives.
+    class firing {
+    public:
+        explicit firing(slot_list& list) noexcept : list_(list) { ++list_.firings_; }
+        firing(const firing&) = delete;
+        firing& operator=(const firing&) = delete;
+
+        ~firing() {
+            if (--list_.firings_ == 0 && list_.needs_sweep_) [[unlikely]] {
+                list_.sweep();
+            }
+        }
+
+    private:
+        slot_list& list_;
+    };
+
+    /// Takes over the node's first count.
+    void append(slot_node& node) noexcept {
+        node.list = this;
+        node.previous = last;
+        (last != nullptr ? last->next : first) = &node;
+        last = &node;
+        ++size;
+    }
+
+    void remove(slot_node& node) noexcept {
+        silence(node);
+        if (firings_ != 0) {
+            needs_sweep_ = true;
+        } else {
+            unlink(node);
+            retire(node);
+        }
+    }
+
+    /// Removes each slot for which `is_unwanted` holds.
+    template <class Predicate>
+    void remove_if(Predicate is_unwanted) noexcept {
+        const firing hold{*this};
+        for (slot_node* node = first; node != nullptr; node = node->next) {
+            if (node->list != nullptr && is_unwanted(*node)) {
+                remove(*node);
+            }
+        }
+    }
+
+    /// The signal is gone. The list follows as soon as no firing needs it.
+    KEEL_NOINLINE void abandon() noexcept {
+        const firing hold{*this};
+        is_abandoned_ = needs_sweep_ = true;
+        remove_if([](const slot_node&) { return true; });
+        incoming.disconnect_all();
+    }
+
+    slot_node* first = nullptr;
+    slot_node* last = nullptr;
+    std::size_t size = 0;
+    /// Other signals that forward to this one.
+    incoming_list incoming;
+    bool is_blocked = false;
+
+private:
+    void silence(slot_node& node) noexcept {
+        node.mute();
+        node.loosen();
+        node.list = nullptr;
+        --size;
+    }
+
+    void unlink(slot_node& node) noexcept {
+        (node.previous != nullptr ? node.previous->next : first) = node.next;
+        (node.next != nullptr ? node.next->previous : last) = node.previous;
+    }
+
+    static void retire(slot_node& node) noexcept {
+        if (node.dispose != nullptr) {
+            node.dispose(node);
+        }
+        keel_release(node);
+    }
+
+    KEEL_NOINLINE void sweep() noexcept {
+        needs_sweep_ = false;
+        slot_node* swept = nullptr;
+        for (slot_node* node = last; node != nullptr; node = node->previous) {
+            if (node->list == nullptr) {
+                unlink(*node);
+                node->next = std::exchange(swept, node);
+            }
+        }
+        if (is_abandoned_) {
+            delete this;
+        }
+        while (swept != nullptr) {
+            retire(*std::exchange(swept, swept->next));
+        }
+    }
+
+    bool needs_sweep_ = false;
+    bool is_abandoned_ = false;
+    std::uint32_t firings_ = 0;
+};
+
+inline void slot_node::disconnect() noexcept {
+    if (list != nullptr) {
+        list->remove(*this);
+    }
+}
 
 } // namespace keel::inline KEEL_ABI::detail
 
@@ -1652,13 +1645,29 @@ public:
         return locked ? target_ : nullptr;
     }
 
-    /// After this, nothing reaches the object through the block.
+    /// After this, no weak handle or signal reaches the object. It runs no user code.
     void expire() noexcept {
+        incoming.mute();
+        while (outgoing != nullptr) {
+            outgoing->loosen(); // the wire stays with its signal, which a destructor may fire
+        }
         visitors_.fetch_add(closed, std::memory_order_acq_rel);
         while (visitors_.load(std::memory_order_acquire) != closed) {
             // A visitor is a few instructions from leaving, and no new one stays.
         }
     }
+
+    /// Ends the object's part in an expired block. It destroys the connections' callables.
+    void part_from_object() noexcept {
+        incoming.disconnect_all();
+        keel_release(*this);
+    }
+
+    incoming_list incoming;
+    /// The wires from the object's signals.
+    tie* outgoing = nullptr;
+    /// Links expired blocks that wait for `part_from_object`.
+    side_block* next_waiting = nullptr;
 
     friend void keel_retain(side_block& block) noexcept { block.owners_.retain(); }
 
@@ -1984,13 +1993,15 @@ struct object_state {
         facet_filter = keel_cast_tables(current).facets.filter;
     }
 
-    /// Expires the weak handles. No other thread can be adding the block by now.
-    void cut_ties() noexcept {
-        if (side_block* const block = side.load(std::memory_order_acquire)) [[unlikely]] {
+    /// Expires the side block and gives it up, if there is one. No other thread can be adding it
+    /// now.
+    [[nodiscard]] side_block* take_side() noexcept {
+        side_block* const block = side.load(std::memory_order_acquire);
+        if (block != nullptr) [[unlikely]] {
             side.store(nullptr, std::memory_order_relaxed);
             block->expire();
-            keel_release(*block);
         }
+        return block;
     }
 
     /// There is work here only for an object that `make` did not create, or for a mistake.
@@ -2002,7 +2013,9 @@ struct object_state {
 
 private:
     KEEL_NOINLINE void end_with_handles() noexcept {
-        cut_ties();
+        while (side_block* const block = take_side()) {
+            block->part_from_object();
+        }
         expects(count.owners() == 1, "keel: an object was destroyed while a ref still points at "
                                      "it; a ref must not outlive a stack object or a destructor");
     }
@@ -2016,7 +2029,8 @@ private:
 /// in a constructor, adds to a count that never falls to zero, and frees nothing.
 class any_object {
 public:
-    /// Runs once after a load has filled every object of the file; in a tree, children first.
+    /// Runs once after a load has filled every object of the file, and after the hooks of those it
+    /// owns.
     virtual void on_loaded() {}
 
     static void* operator new(std::size_t) = delete;   // keel: create objects with keel::make<T>()
@@ -2075,6 +2089,686 @@ public:
 
 } // namespace detail
 } // namespace keel::inline KEEL_ABI
+
+// ---- keel/object/lifetime.hpp
+
+#include <atomic>
+#include <utility>
+
+// What happens between an object's last release and its destructor.
+
+namespace keel::inline KEEL_ABI {
+namespace detail {
+
+/// Destructors nest to this depth, so that in any real scene a child's destructor may still look
+/// at its parent. Deeper objects wait in a queue, so that a long chain cannot overflow the stack.
+inline constexpr int nested_destruction_limit = 100;
+
+/// One thread's destructions in progress.
+class teardown {
+public:
+    KEEL_NOINLINE static void destroy(any_object& target) noexcept {
+        object_state& state = keel_state(target);
+        state.count.begin_ending();
+        side_block* const block = state.take_side();
+        if (depth == nested_destruction_limit) [[unlikely]] {
+            postpone(target, block);
+            return;
+        }
+        ++depth;
+        if (block != nullptr) [[unlikely]] {
+            block->part_from_object();
+        }
+        keel_delete(target);
+        if (waiting != nullptr) [[unlikely]] {
+            catch_up();
+        }
+        --depth;
+    }
+
+private:
+    /// The side pointer is free now, and links the queue without allocating.
+    KEEL_NOINLINE static void postpone(any_object& target, side_block* block) noexcept {
+        keel_state(target).side.store(reinterpret_cast<side_block*>(waiting),
+                                      std::memory_order_relaxed);
+        waiting = &target;
+        if (block != nullptr) {
+            block->next_waiting = std::exchange(waiting_blocks, block);
+        }
+    }
+
+    KEEL_NOINLINE static void catch_up() noexcept {
+        while (waiting != nullptr) {
+            if (waiting_blocks != nullptr) {
+                std::exchange(waiting_blocks, waiting_blocks->next_waiting)->part_from_object();
+                continue;
+            }
+            any_object& next = *waiting;
+            shared_value<side_block*>& link = keel_state(next).side;
+            waiting = reinterpret_cast<any_object*>(link.load(std::memory_order_relaxed));
+            link.store(nullptr, std::memory_order_relaxed);
+            keel_delete(next);
+        }
+    }
+
+    static inline constinit thread_local int depth = 0;
+    static inline constinit thread_local any_object* waiting = nullptr;
+    static inline constinit thread_local side_block* waiting_blocks = nullptr;
+};
+
+/// The object's side block, made if need be. Null once its destruction has begun.
+inline side_block* side_block_of(any_object& target) {
+    object_state& state = keel_state(target);
+    return state.count.is_ending() ? nullptr : &made_once(state.side, target, state.count);
+}
+
+} // namespace detail
+
+inline void keel_retain(any_object& target) noexcept {
+    keel_state(target).count.retain();
+}
+
+inline void keel_release(any_object& target) noexcept {
+    if (keel_state(target).count.release()) {
+        detail::teardown::destroy(target);
+    }
+}
+
+} // namespace keel::inline KEEL_ABI
+
+// ---- keel/core/type_list.hpp
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+/// As a base of `keel::tag`, makes argument lookup search the global namespace too, so that a
+/// `describe` written there for a type from another namespace is found.
+struct keel_global_lookup {};
+
+namespace keel::inline KEEL_ABI {
+
+/// A type as a value: the argument of `describe`, and what `registry::for_each` passes.
+template <class T>
+struct tag : keel_global_lookup {
+    using type = T;
+};
+
+namespace detail {
+
+template <class...>
+inline constexpr bool always_false = false;
+
+template <class... Types>
+struct type_list {
+    static constexpr std::size_t size = sizeof...(Types);
+
+    template <class T>
+    static constexpr bool contains = (std::is_same_v<T, Types> || ...);
+};
+
+// The two operators below appear only in decltype.
+
+/// Joins two lists.
+template <class... Left, class... Right>
+type_list<Left..., Right...> operator+(type_list<Left...>, type_list<Right...>);
+
+template <class... Lists>
+using joined = decltype((type_list<>{} + ... + Lists{}));
+
+/// A list of T alone if Keep holds, else an empty one. Joining such lists filters a pack.
+template <bool Keep, class T>
+using kept_if = std::conditional_t<Keep, type_list<T>, type_list<>>;
+
+/// Adds to the left list those types of the right one that it lacks.
+template <class... Left, class... Right>
+joined<type_list<Left...>, kept_if<!type_list<Left...>::template contains<Right>, Right>...>
+operator|(type_list<Left...>, type_list<Right...>);
+
+template <class... Lists>
+using merged = decltype((type_list<>{} | ... | Lists{}));
+
+template <std::size_t Index, class T>
+struct indexed {
+    T value;
+};
+
+template <class Indices, class... Types>
+struct indexed_set;
+
+template <std::size_t... Index, class... Types>
+struct indexed_set<std::index_sequence<Index...>, Types...> : indexed<Index, Types>... {};
+
+/// A tuple without recursion, which stays cheap to compile at hundreds of elements.
+template <class... Types>
+using flat_tuple = indexed_set<std::index_sequence_for<Types...>, Types...>;
+
+template <std::size_t Index, class T>
+constexpr const T& element(const indexed<Index, T>& tuple) noexcept {
+    return tuple.value;
+}
+
+template <class List>
+struct list_index;
+
+template <class... Types>
+struct list_index<type_list<Types...>> : flat_tuple<tag<Types>...> {};
+
+template <std::size_t Index, class T>
+tag<T> find_at(const indexed<Index, tag<T>>*);
+
+template <std::size_t Index, class List>
+using type_at =
+    typename decltype(detail::find_at<Index>(static_cast<list_index<List>*>(nullptr)))::type;
+
+/// Whether T is `Template<...>`.
+template <class T, template <class...> class Template>
+inline constexpr bool is_instance_of = false;
+
+template <class... Arguments, template <class...> class Template>
+inline constexpr bool is_instance_of<Template<Arguments...>, Template> = true;
+
+/// To, made const if From is.
+template <class From, class To>
+using const_like = std::conditional_t<std::is_const_v<From>, const To, To>;
+
+} // namespace detail
+} // namespace keel::inline KEEL_ABI
+
+// ---- keel/core/signature.hpp
+
+#include <type_traits>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+// A noexcept function converts to these parameter types, so it needs no overloads of its own.
+template <class Result, class... Parameters>
+type_list<Parameters...> find_parameters(Result (*)(Parameters...));
+
+template <class Result, class Class, class... Parameters>
+type_list<Parameters...> find_parameters(Result (Class::*)(Parameters...));
+
+template <class Result, class Class, class... Parameters>
+type_list<Parameters...> find_parameters(Result (Class::*)(Parameters...) const);
+
+template <class Result, class Class, class... Parameters>
+type_list<Parameters...> find_parameters(Result (Class::*)(Parameters...) &);
+
+template <class Result, class Class, class... Parameters>
+type_list<Parameters...> find_parameters(Result (Class::*)(Parameters...) const&);
+
+template <class Closure>
+auto find_parameters(const Closure&) -> decltype(detail::find_parameters(&Closure::operator()));
+
+/// The parameters of a function, or of a callable that is neither generic nor overloaded.
+template <class Callable>
+using parameters_of = decltype(detail::find_parameters(std::declval<Callable&>()));
+
+template <class Callable>
+concept has_signature = requires { typename parameters_of<Callable>; };
+
+/// Calls a member function on `self`, or passes `self` to any other callable. This is the part of
+/// std::invoke that keel needs, without the cost of <functional>.
+template <class Callable, class Self, class... Arguments>
+constexpr decltype(auto) call_on(const Callable& callable, Self&& self, Arguments&&... arguments) {
+    if constexpr (std::is_member_function_pointer_v<Callable>) {
+        return (std::forward<Self>(self).*callable)(std::forward<Arguments>(arguments)...);
+    } else {
+        return callable(std::forward<Self>(self), std::forward<Arguments>(arguments)...);
+    }
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/reflect/entries.hpp
+
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+
+// The vocabulary of `describe`:
+//
+//     friend constexpr auto describe(keel::tag<Door>) {
+//         return keel::members(keel::member<&Door::speed_>("Degrees a second"),
+//                              keel::member<&Door::cache_>().transient(),
+//                              keel::renamed("rate", "speed"));
+//     }
+
+namespace keel::inline KEEL_ABI {
+
+/// The values that a number field may be set to, both ends included.
+struct number_range {
+    double lowest = 0;
+    double highest = 0;
+
+    bool operator==(const number_range&) const = default;
+};
+
+namespace detail {
+
+/// What a description says of one member, whatever its kind.
+struct member_notes {
+    std::string_view name = "";
+    std::string_view comment = "";
+    bool is_transient = false;
+    bool has_range = false;
+    number_range range = {};
+};
+
+/// `speed_` is saved as `speed`.
+constexpr std::string_view saved_spelling(std::string_view identifier) noexcept {
+    return identifier.size() > 1 && identifier.back() == '_'
+               ? identifier.substr(0, identifier.size() - 1)
+               : identifier;
+}
+
+/// The modifiers that may follow `member`, `property` and `enumerator`.
+template <class Entry>
+struct noted_entry {
+    member_notes notes;
+
+    /// Gives the member this name in files, whatever it is called in C++.
+    [[nodiscard]] constexpr Entry named(std::string_view name) const {
+        Entry changed = static_cast<const Entry&>(*this);
+        changed.notes.name = name;
+        return changed;
+    }
+
+    /// Leaves the member out of files, so it may be of any type. A load does not touch it.
+    [[nodiscard]] constexpr Entry transient() const {
+        Entry changed = static_cast<const Entry&>(*this);
+        changed.notes.is_transient = true;
+        return changed;
+    }
+
+    /// Bounds a number for editors and for `keel::set`. A load keeps whatever was saved.
+    [[nodiscard]] constexpr Entry range(double lowest, double highest) const {
+        Entry changed = static_cast<const Entry&>(*this);
+        changed.notes.has_range = true;
+        changed.notes.range = {lowest, highest};
+        return changed;
+    }
+};
+
+template <class Pointer>
+struct member_entry : noted_entry<member_entry<Pointer>> {
+    Pointer pointer;
+    std::string_view identifier;
+};
+
+template <class Pointer>
+struct slot_entry : noted_entry<slot_entry<Pointer>> {
+    Pointer pointer;
+    std::string_view identifier;
+};
+
+template <class Getter, class Setter>
+struct property_entry : noted_entry<property_entry<Getter, Setter>> {
+    Getter get;
+    Setter set;
+};
+
+struct enumerator_entry : noted_entry<enumerator_entry> {
+    std::int64_t value = 0;
+};
+
+struct name_entry {
+    std::string_view name;
+};
+
+struct renaming {
+    std::string_view old_name;
+    std::string_view new_name;
+};
+
+struct all_fields_entry {};
+
+template <class Base>
+struct base_entry {};
+
+template <class Function>
+struct constructor_entry {
+    Function build;
+};
+
+template <class Encoder, class Decoder>
+struct codec_entry {
+    Encoder encode;
+    Decoder decode;
+};
+
+template <class Function>
+struct conversion_entry {
+    Function convert;
+};
+
+template <class... Entries>
+struct entry_list {
+    flat_tuple<Entries...> entries;
+};
+
+/// The number that stands for an enum's value in files. The largest unsigned ones wrap around.
+template <class Enum>
+constexpr std::int64_t enum_number(Enum value) noexcept {
+    return static_cast<std::int64_t>(static_cast<std::underlying_type_t<Enum>>(value));
+}
+
+} // namespace detail
+
+/// What `describe` returns: the entries below, in any order. Fields are saved in the order given.
+template <class... Entries>
+constexpr auto members(Entries... entries) {
+    return detail::entry_list<Entries...>{{{entries}...}};
+}
+
+/// A field, a signal or a member function (a slot), of the class or of a base. It goes by its name
+/// less a trailing underscore.
+template <auto Pointer>
+constexpr auto member(std::string_view comment = {}) {
+    static_assert(std::is_member_pointer_v<decltype(Pointer)>,
+                  "keel: member takes a pointer to a member; write keel::member<&Class::name>()");
+    constexpr std::string_view identifier =
+        detail::last_identifier(detail::spell_values<Pointer>());
+    using entry = std::conditional_t<std::is_member_function_pointer_v<decltype(Pointer)>,
+                                     detail::slot_entry<decltype(Pointer)>,
+                                     detail::member_entry<decltype(Pointer)>>;
+    return entry{{{detail::saved_spelling(identifier), comment}}, Pointer, identifier};
+}
+
+/// A field that is read and written through functions: member functions, or callables that take the
+/// object first. The setter may return a `result<void>` to refuse a value.
+template <class Getter, class Setter>
+constexpr auto property(std::string_view name, Getter get, Setter set,
+                        std::string_view comment = {}) {
+    return detail::property_entry<Getter, Setter>{{{name, comment}}, get, set};
+}
+
+template <auto Getter, auto Setter>
+constexpr auto property(std::string_view name, std::string_view comment = {}) {
+    return keel::property(name, Getter, Setter, comment);
+}
+
+/// Every field of an aggregate, as Boost.PFR finds them. A `member` entry beside it changes that
+/// one field.
+inline constexpr detail::all_fields_entry all_fields{};
+
+/// Every field of a plain base class, from that class's own description.
+template <class Base>
+inline constexpr detail::base_entry<Base> base{};
+
+/// In the description of an enum: a value that keel does not find by itself, or that gets a comment
+/// or another name.
+template <auto Value>
+constexpr auto enumerator(std::string_view comment = {}) {
+    constexpr std::string_view name = detail::last_identifier(detail::spell_values<Value>());
+    static_assert(std::is_enum_v<decltype(Value)> && !name.empty(),
+                  "keel: enumerator takes a named value; write keel::enumerator<Team::blue>()");
+    return detail::enumerator_entry{{{name, comment}}, detail::enum_number(Value)};
+}
+
+/// The class's name in files, in place of its unqualified C++ name.
+constexpr auto named(std::string_view name) {
+    return detail::name_entry{name};
+}
+
+/// Loads a field, an enumerator, or a wire's signal or slot, that older files hold under another
+/// name.
+constexpr auto renamed(std::string_view old_name, std::string_view new_name) {
+    return detail::renaming{old_name, new_name};
+}
+
+/// How a load makes the type before it fills the fields. `build` returns it by value; each of its
+/// parameters is a reference to something in the load's context.
+///
+///     keel::constructor([](Device& device) { return Texture(device); })
+template <class Function>
+constexpr auto constructor(Function build) {
+    static_assert(detail::has_signature<Function>,
+                  "keel: a constructor's parameters need exact types; write [](Device& device)");
+    return detail::constructor_entry<Function>{build};
+}
+
+/// Saves the type as a value of another. `decode` returns the type, or a `result` of it.
+///
+///     keel::codec([](const Uuid& id) { return id.text(); }, &Uuid::parse)
+template <class Encoder, class Decoder>
+constexpr auto codec(Encoder encode, Decoder decode) {
+    return detail::codec_entry<Encoder, Decoder>{encode, decode};
+}
+
+/// Teaches values and wires to convert this type to another, or another to this. The function
+/// returns the new value, or a `result` of it.
+///
+///     keel::conversion([](const Degrees& angle) { return angle.value; })
+template <class Function>
+constexpr auto conversion(Function convert) {
+    static_assert(
+        detail::has_signature<Function>,
+        "keel: a conversion's parameter needs an exact type; write [](const Degrees& angle)");
+    return detail::conversion_entry<Function>{convert};
+}
+
+} // namespace keel::inline KEEL_ABI
+
+// ---- keel/codec/shape.hpp
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// A C++ type as the format sees it, and the plan for reading it from a file that saw it otherwise.
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// These numbers are in files: see docs/format.md.
+enum class type_code : std::uint8_t {
+    opaque = 0, // in memory only: a type that cannot be saved
+    boolean = 1,
+    i8 = 2,
+    i16 = 3,
+    i32 = 4,
+    i64 = 5,
+    u8 = 6,
+    u16 = 7,
+    u32 = 8,
+    u64 = 9,
+    f32 = 10,
+    f64 = 11,
+    string = 12,
+    ref = 13,
+    weak = 14,
+    dynamic = 31, // in memory only: a keel::value
+
+    list = 32,
+    array = 33,
+    map = 34,
+    optional = 35,
+    tuple = 36,
+    variant = 37,
+    shared_array = 38,
+    compound = 63, // in memory only
+
+    // These have a definition in the file's schema.
+    record = 64,
+    enumeration = 65,
+    object = 66,
+    facet = 67,
+};
+
+constexpr bool is_number(type_code code) noexcept {
+    return code >= type_code::i8 && code <= type_code::f64;
+}
+
+constexpr bool is_handle(type_code code) noexcept {
+    return code == type_code::ref || code == type_code::weak;
+}
+
+/// Whether its elements are known by position.
+constexpr bool is_series(type_code code) noexcept {
+    return code == type_code::list || code == type_code::array || code == type_code::tuple ||
+           code == type_code::shared_array || code == type_code::compound;
+}
+
+class decoder;
+class encoder;
+struct plan;
+struct shape;
+
+/// A function rather than an address, so that a type can contain itself.
+using shape_source = const shape& (*)() noexcept;
+using label_source = std::string (*)();
+
+/// In each function, `owner` is the struct; for a field of a class or a facet, the `any_object`.
+struct field_shape {
+    member_notes notes;
+    shape_source type;
+    bool (*read)(decoder& in, void* owner, const plan* how) = nullptr;
+    /// Null for a property.
+    void* (*locate)(void* owner) noexcept = nullptr;
+    /// Null but for a property.
+    void (*write)(encoder& out, const void* owner) = nullptr;
+
+    /// False for a transient member of a type that keel cannot look into.
+    [[nodiscard]] bool is_reachable() const noexcept { return read != nullptr; }
+};
+
+/// Some value in memory. One without a type is nothing: an empty optional, say.
+struct part {
+    const shape* type = nullptr;
+    const void* address = nullptr;
+    /// It cannot be changed in place, as a set's element cannot.
+    bool is_fixed = false;
+};
+
+/// What a number, a bool, an enum, a string or a handle holds.
+struct leaf {
+    any_number number = {};
+    std::string_view text = {};
+    counted_ptr<any_object> target = {};
+};
+
+struct user_conversion {
+    const type_identity* from;
+    const type_identity* to;
+    /// Writes the converted value in its saved form.
+    void (*write)(encoder& out, const void* source);
+};
+
+struct storage_operations {
+    void (*copy)(void* to, const void* from);
+    void (*move)(void* to, void* from) noexcept;
+    void (*destroy)(void* stored) noexcept;
+};
+
+/// What can be done to a value of one C++ type. A function is null where it does not apply.
+struct operations {
+    const type_identity* identity = nullptr;
+    std::size_t size = 0;
+    /// Whether it lies inside a `keel::value`.
+    bool is_inline = false;
+    /// Of what the `keel::value` stores. Null if copying the bytes will do.
+    const storage_operations* storage = nullptr;
+
+    void (*write)(encoder& out, const void* source) = nullptr;
+    bool (*read)(decoder& in, void* target, const plan* how) = nullptr;
+    /// Reads into a value's empty storage.
+    bool (*make)(decoder& in, void* storage, const plan* how, bool& is_made) = nullptr;
+    bool (*from_number)(const any_number& number, void* storage) noexcept = nullptr;
+
+    // A type that is not a struct has one of these three.
+    leaf (*peek)(const void* source) = nullptr;
+    /// Fills `found` with the parts from `first` on, and gives the number of all of them.
+    std::size_t (*list)(const void* whole, std::size_t first, std::span<part> found) = nullptr;
+    /// A type with the same saved form, to look into in its place.
+    shape_source stand_in = nullptr;
+
+    std::span<const user_conversion> conversions = {};
+};
+
+struct shape {
+    type_code code;
+    /// The elements of a container, the alternatives of a variant, or the bases of a class.
+    std::span<const shape_source> parts = {};
+    /// Of an array.
+    std::size_t length = 0;
+    /// Of a variant: what to tell its alternatives apart by, where their structure is alike.
+    std::span<const label_source> labels = {};
+
+    // Of a type with a definition.
+    const type_identity* identity = nullptr;
+    std::string_view name = {};
+    std::span<const field_shape> fields = {};
+    std::span<const enumerator_entry> enumerators = {};
+    std::span<const renaming> renamings = {};
+    std::span<const field_shape> transient_fields = {};
+
+    // Of a handle.
+    const type_info* target = nullptr;
+    bool is_const_target = false;
+
+    /// Of a container whose order means nothing.
+    bool is_unordered = false;
+    /// Null for a class or a facet.
+    const operations* actions = nullptr;
+};
+
+/// Calls `find` with a saved name, then with each later name that `renamed` gives it, until that
+/// returns a pointer.
+template <class Find>
+auto find_renamed(std::string_view name, std::span<const shape* const> owners, Find find) {
+    constexpr int most_hops = 128; // renamings may form a ring
+    auto found = find(name);
+    for (int hops = 0; found == nullptr && hops < most_hops; ++hops) {
+        const renaming* next = nullptr;
+        for (const shape* const owner : owners) {
+            for (const renaming& each : owner->renamings) {
+                next = each.old_name == name ? &each : next;
+            }
+        }
+        if (next == nullptr) {
+            break;
+        }
+        name = next->new_name;
+        found = find(name);
+    }
+    return found;
+}
+
+/// How to read a value whose saved type differs from the program's. Where they are the same, which
+/// is the common and fast case, there is no plan and the pointer to it is null.
+struct plan {
+    struct step {
+        const field_shape* field;
+        const plan* how;
+    };
+
+    /// A saved enumerator or alternative, and the program's number for it.
+    struct choice {
+        std::int64_t saved;
+        std::int64_t current;
+        bool exists;
+        std::string_view name;
+    };
+
+    /// Of a number: its type in the file.
+    type_code saved{};
+    /// Of a container or a variant: a plan for each saved part.
+    std::vector<const plan*> parts;
+    /// Of a struct or a class: a step for each saved field.
+    std::vector<step> steps;
+    /// Of an enum or a variant, by ascending saved number.
+    std::vector<choice> choices;
+};
+
+inline const plan* part_of(const plan* how, std::size_t index = 0) noexcept {
+    return how == nullptr ? nullptr : how->parts[index];
+}
+
+} // namespace keel::inline KEEL_ABI::detail
 
 // ---- keel/object/ancestry.hpp
 
@@ -2331,6 +3025,15 @@ any_object* root_of(T* part) noexcept {
     }
 }
 
+/// The same, where there must be one.
+template <class T>
+any_object& whole_of(T& part) {
+    any_object* const target = root_of(__builtin_addressof(part));
+    expects(target != nullptr, "keel: this facet is not part of an object, or not yet; a facet is "
+                               "constructed before its object");
+    return *target;
+}
+
 inline const cast_tables& tables_of(const any_object& target) noexcept {
     return keel_cast_tables(*keel_state(target).type);
 }
@@ -2404,9 +3107,7 @@ template <class T>
 /// destructor it is the class that is running.
 template <detail::keel_class T>
 [[nodiscard]] const type_info& type_of(const T& part) {
-    const any_object* const target = detail::root_of(&part);
-    detail::expects(target != nullptr, "keel: type_of needs a facet that is part of an object");
-    return *keel_state(*target).type;
+    return *keel_state(detail::whole_of(part)).type;
 }
 
 /// `source` as a T, or null if it is null or no T. It goes down, up, and across to and from facets.
@@ -2467,81 +3168,6 @@ template <class T, class From>
 template <class T, detail::keel_class From>
 [[nodiscard]] detail::const_like<From, T>& unchecked_cast(From& source) {
     return *keel::unchecked_cast<T>(&source);
-}
-
-} // namespace keel::inline KEEL_ABI
-
-// ---- keel/object/lifetime.hpp
-
-#include <atomic>
-
-// What happens between an object's last release and its destructor.
-
-namespace keel::inline KEEL_ABI {
-namespace detail {
-
-/// Destructors nest to this depth, so that in any real scene a child's destructor may still look
-/// at its parent. Deeper objects wait in a queue, so that a long chain cannot overflow the stack.
-inline constexpr int nested_destruction_limit = 100;
-
-/// One thread's destructions in progress.
-class teardown {
-public:
-    KEEL_NOINLINE static void destroy(any_object& target) noexcept {
-        object_state& state = keel_state(target);
-        state.count.begin_ending();
-        state.cut_ties();
-        if (depth == nested_destruction_limit) [[unlikely]] {
-            // The side pointer is free now, and links the queue without allocating.
-            state.side.store(reinterpret_cast<side_block*>(waiting), std::memory_order_relaxed);
-            waiting = &target;
-            return;
-        }
-        ++depth;
-        keel_delete(target);
-        while (waiting != nullptr) [[unlikely]] {
-            any_object& next = *waiting;
-            shared_value<side_block*>& link = keel_state(next).side;
-            waiting = reinterpret_cast<any_object*>(link.load(std::memory_order_relaxed));
-            link.store(nullptr, std::memory_order_relaxed);
-            keel_delete(next);
-        }
-        --depth;
-    }
-
-private:
-    static inline constinit thread_local int depth = 0;
-    static inline constinit thread_local any_object* waiting = nullptr;
-};
-
-/// The object's side block, made if need be. Null once its destruction has begun.
-inline side_block* side_block_of(any_object& target) {
-    object_state& state = keel_state(target);
-    if (state.count.is_ending()) {
-        return nullptr;
-    }
-    // Acquire and release: whichever thread's block wins, the other sees it whole.
-    side_block* block = state.side.load(std::memory_order_acquire);
-    if (block == nullptr) {
-        auto* const made = new side_block(target, state.count);
-        if (state.side.compare_exchange_strong(block, made, std::memory_order_acq_rel)) {
-            return made;
-        }
-        delete made;
-    }
-    return block;
-}
-
-} // namespace detail
-
-inline void keel_retain(any_object& target) noexcept {
-    keel_state(target).count.retain();
-}
-
-inline void keel_release(any_object& target) noexcept {
-    if (keel_state(target).count.release()) {
-        detail::teardown::destroy(target);
-    }
 }
 
 } // namespace keel::inline KEEL_ABI
@@ -2784,8 +3410,9 @@ constexpr auto find_description() {
     }
 }
 
+/// Not `auto`, which GCC 12 fails to deduce if the first use is in another template's return type.
 template <class T>
-inline constexpr auto description = find_description<T>();
+inline constexpr decltype(find_description<T>()) description = find_description<T>();
 
 template <class... Entries>
 type_list<Entries...> list_entries(const entry_list<Entries...>&);
@@ -2830,14 +3457,18 @@ inline constexpr const auto& entry_of = entry_at<T, index_of_kind<Kind>(entry_ty
 template <class T>
 inline constexpr bool has_given_name = entry_types<T>::template contains<name_entry>;
 
-/// What files call T. Compilers spell template arguments differently, so those are left out.
+/// Compilers spell template arguments differently, so those are left out.
+template <class T>
+KEEL_PER_MODULE inline constexpr std::string_view bare_name =
+    unqualified(type_name<T>).substr(0, find_unbracketed(unqualified(type_name<T>), '<'));
+
+/// What files call T.
 template <class T>
 KEEL_PER_MODULE inline constexpr std::string_view saved_name = [] {
     if constexpr (has_given_name<T>) {
         return entries_of<T, name_entry>[0].name;
     } else {
-        const std::string_view name = unqualified(type_name<T>);
-        return name.substr(0, find_unbracketed(name, '<'));
+        return bare_name<T>;
     }
 }();
 
@@ -2933,8 +3564,6 @@ T construct([[maybe_unused]] const load_context& context) {
 
 namespace keel::inline KEEL_ABI::detail {
 
-class encoder;
-
 /// All that can be done to an object of one class without knowing that class.
 struct class_codec {
     const type_info* type;
@@ -2955,6 +3584,7 @@ struct class_codec {
     /// Empties the fields that own objects. Null if there are none.
     void (*unlink)(any_object& target) = nullptr;
     bool has_hook = false;
+    bool has_signals = false;
 
     /// The name of something that `create` needs and the context does not have, or else empty.
     [[nodiscard]] std::string_view lacks(const load_context& context) const noexcept {
@@ -2970,7 +3600,7 @@ inline object_ptr create_object(const class_codec& codec, const load_context& co
 
 KEEL_COLD inline std::string lacks_service(std::string_view name, std::string_view missing) {
     return concatenate("cannot create ", name, ": its constructor needs a ", missing,
-                       "; pass one in the context");
+                       "; pass one in the context, as that exact type");
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -3269,6 +3899,11 @@ namespace keel::inline KEEL_ABI::detail {
 /// An object's number in one file. Zero is no object.
 using object_id = std::uint32_t;
 
+struct known_array {
+    array_ptr array;
+    const type_identity* element;
+};
+
 /// What codecs write to. It numbers objects as handles mention them, and keeps a worklist of those
 /// whose fields are yet to be written.
 class encoder : public binary_writer {
@@ -3289,6 +3924,14 @@ public:
     /// Sets the origin, and gives the one before.
     origin set_origin(origin from) noexcept { return std::exchange(origin_, from); }
 
+    /// For bytes that stay in memory: every handle, weak ones and arrays too, is written as a place
+    /// in `objects()` or `arrays()`, where the reader finds the same thing again.
+    void pass_handles() noexcept {
+        passes_handles_ = true;
+        origin_ = origin::function;
+    }
+    [[nodiscard]] bool passes_handles() const noexcept { return passes_handles_; }
+
     KEEL_NOINLINE void put_ref(any_object* target) {
         if (target == nullptr) {
             put(object_id{0});
@@ -3302,6 +3945,10 @@ public:
     /// A weak handle does not bring its target into the file. If nothing else has yet, the id is
     /// left for `finish_weak_handles`.
     KEEL_NOINLINE void put_weak(const weak_ptr& handle) {
+        if (passes_handles_ && handle.get() != nullptr) {
+            put_ref(object_ptr::adopt(handle.get()->lock()).get());
+            return;
+        }
         object_id id = 0;
         if (handle.get() != nullptr) {
             prepare_map();
@@ -3325,9 +3972,16 @@ public:
     }
 
     /// Holding the array keeps another from taking its address.
-    void add_array(const array_ptr& array) {
-        arrays_.push_back(array);
-        array_numbers_[array.get()] = static_cast<std::uint32_t>(arrays_.size());
+    std::uint32_t add_array(const known_array& known) {
+        arrays_.push_back(known);
+        return array_numbers_[known.array.get()] = static_cast<std::uint32_t>(arrays_.size());
+    }
+
+    [[nodiscard]] const std::vector<known_array>& arrays() const noexcept { return arrays_; }
+
+    /// The id of an object that has a side block, or zero if it has not been mentioned.
+    [[nodiscard]] object_id find(const any_object& target) const noexcept {
+        return ids_.find(&target);
     }
 
     /// The next object to write, or zero. The last to be mentioned comes first, while it is still
@@ -3342,7 +3996,9 @@ public:
     }
 
     /// Every object mentioned so far. The first has id 1.
-    [[nodiscard]] std::span<const any_object* const> objects() const noexcept { return objects_; }
+    [[nodiscard]] std::span<const any_object* const> objects() const noexcept {
+        return {objects_.data(), objects_.size()};
+    }
 
     /// Keeps the first failure. Writing may go on, and its bytes are thrown away.
     KEEL_COLD void fail(errc code, std::string reason) {
@@ -3407,9 +4063,10 @@ private:
     std::vector<object_ptr> held_;
     std::vector<unresolved_weak> unresolved_;
     address_map array_numbers_;
-    std::vector<array_ptr> arrays_;
+    std::vector<known_array> arrays_;
     origin origin_ = origin::member;
     bool maps_all_ = false;
+    bool passes_handles_ = false;
 };
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -3487,10 +4144,10 @@ public:
 
     result(error_type failure) : outcome(std::move(failure)) {}
 
-    [[nodiscard]] T& value() & { return held(*this); }
-    [[nodiscard]] const T& value() const& { return held(*this); }
+    T& value() & { return held(*this); }
+    const T& value() const& { return held(*this); }
     /// By value, so that `for (auto& item : *load<...>(...))` does not outlive it.
-    [[nodiscard]] T value() && { return std::move(held(*this)); }
+    T value() && { return std::move(held(*this)); }
 
     T& operator*() & { return held(*this); }
     const T& operator*() const& { return held(*this); }
@@ -3610,11 +4267,6 @@ public:
         stage reached = stage::unowned;
     };
 
-    struct shared_entry {
-        array_ptr array;
-        const type_identity* element;
-    };
-
     decoder(std::span<const std::byte> bytes, const std::byte* origin, const load_context& services,
             std::size_t nesting_limit) noexcept
         : binary_reader(bytes, origin), context(services), depth(nesting_limit) {}
@@ -3631,6 +4283,9 @@ public:
         if (found->reached == stage::unowned) {
             found->reached = stage::owned;
         }
+        if (owned_ids != nullptr) {
+            owned_ids->push_back(static_cast<object_id>(found - objects.data() + 1));
+        }
         handle = found->target;
         return true;
     }
@@ -3640,6 +4295,7 @@ public:
         if (!get_object(expected, found)) {
             return false;
         }
+        absent_targets += found == nullptr ? 1U : 0U;
         handle = observe(found == nullptr ? nullptr : found->target.get());
         return true;
     }
@@ -3649,15 +4305,30 @@ public:
         return answer.has_value() || fail(answer.error().code(), answer.error().reason(), place);
     }
 
+    /// How many of `count` elements to reserve room for. A file may overstate a count, so the room
+    /// taken on trust is bounded by its size; past that, containers grow as they fill.
+    [[nodiscard]] std::size_t affordable(std::size_t count, std::size_t element_size) noexcept {
+        const std::uint64_t most = trust_ / element_size;
+        count = count < most ? count : static_cast<std::size_t>(most);
+        trust_ -= count * element_size;
+        return count;
+    }
+
     const load_context& context;
     nesting depth;
     /// Where objects' memory comes from, if there are very many.
     slabs* bulk = nullptr;
     std::vector<saved_class> classes;
     std::vector<entry> objects; // the first has id 1
-    std::vector<shared_entry> arrays;
+    std::vector<known_array> arrays;
+    /// How many weak handles have been read as empty.
+    std::size_t absent_targets = 0;
+    /// If set, gets the id in each `ref`.
+    std::vector<object_id>* owned_ids = nullptr;
 
 private:
+    std::uint64_t trust_ = std::uint64_t{32} * remaining();
+
     bool get_object(const type_info& expected, entry*& found) {
         object_id id = 0;
         if (!get(id)) {
@@ -3670,11 +4341,13 @@ private:
             return fail_damaged("a handle names an object that is not in the file");
         }
         found = &objects[id - 1];
-        const class_codec& codec = *classes[found->class_index].codec;
-        if (!codec.type->is_a(expected)) {
-            return fail_class(codec, expected);
+        if (found->target.get() != nullptr) {
+            const type_info& type = *keel_state(*found->target.get()).type;
+            return type.is_a(expected) || fail_class(type, expected);
         }
-        return found->target.get() != nullptr || create(codec, *found);
+        const class_codec& codec = *classes[found->class_index].codec;
+        return codec.type->is_a(expected) ? create(codec, *found)
+                                          : fail_class(*codec.type, expected);
     }
 
     bool create(const class_codec& codec, entry& place) {
@@ -3686,10 +4359,10 @@ private:
         return true;
     }
 
-    KEEL_COLD bool fail_class(const class_codec& found, const type_info& expected) {
+    KEEL_COLD bool fail_class(const type_info& found, const type_info& expected) {
         return fail(errc::wrong_type,
-                    concatenate("the file holds a ", found.form().name,
-                                " where the program wants a ", expected.name()),
+                    concatenate("the file holds a ", found.name(), " where the program wants a ",
+                                expected.name()),
                     position() - sizeof(object_id));
     }
 };
@@ -3704,6 +4377,7 @@ private:
 #include <cstring>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <tuple>
 #include <type_traits>
@@ -3772,7 +4446,7 @@ constexpr family family_of_standard() noexcept {
 
 template <class T>
 constexpr family family_of() noexcept {
-    if constexpr (std::is_const_v<T> || std::is_volatile_v<T> || object_class<T>) {
+    if constexpr (std::is_const_v<T> || std::is_volatile_v<T> || keel_class<T>) {
         return family::unsupported;
     } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::byte>) {
         return std::is_same_v<T, long double> || sizeof(T) > 8 ? family::unsupported
@@ -3804,7 +4478,9 @@ constexpr family family_of() noexcept {
 ///     static void write(encoder&, const T&);
 ///     static bool read(decoder&, T&, const plan*);   // replaces the value
 ///
-/// and whichever of the defaults in `codec_defaults` it must change.
+/// and whichever of the defaults in `codec_defaults` it must change. So that values and paths can
+/// look inside, a family other than structs has a `peek`, a `list` or a `stand_in`: see
+/// `operations`.
 template <class T, family = family_of<T>()>
 struct codec_of;
 
@@ -3814,12 +4490,13 @@ struct codec_defaults {
 
     /// Whether a T in memory is its own saved bytes, so that an array of them is one copy.
     static constexpr bool is_flat() noexcept { return false; }
+
+    /// False where `write` or `read` would refuse to compile.
+    static constexpr bool is_sound() noexcept { return true; }
 };
 
 template <class T>
-const shape& shape_of() noexcept {
-    return codec_of<T>::form;
-}
+const shape& shape_of() noexcept; // defined in operations.hpp
 
 template <class... Types>
 inline constexpr std::array<shape_source, sizeof...(Types)> shapes_of{&shape_of<Types>...};
@@ -3839,6 +4516,20 @@ template <class T>
     const std::byte* bytes = nullptr;
     return in.take(sizeof(T), bytes) &&
            (std::memcpy(static_cast<void*>(std::addressof(value)), bytes, sizeof(T)), true);
+}
+
+template <class T>
+part part_for(const T& item, bool is_fixed = false) noexcept {
+    return {&shape_of<T>(), std::addressof(item), is_fixed};
+}
+
+/// A `list` for parts that are at hand.
+inline std::size_t list_parts(std::span<const part> all, std::size_t first,
+                              std::span<part> found) noexcept {
+    for (std::size_t index = 0; index < found.size() && first + index < all.size(); ++index) {
+        found[index] = all[first + index];
+    }
+    return all.size();
 }
 
 /// A value with nothing in it takes one byte, so that a file's size bounds every count in it.
@@ -3886,7 +4577,7 @@ struct codec_of<T, family::unsupported> : codec_defaults {
     static constexpr bool is_pointer =
         !is_fixed && (std::is_pointer_v<T> || //
                       is_instance_of<T, std::shared_ptr> || is_instance_of<T, std::weak_ptr>);
-    static constexpr bool is_object = !is_fixed && object_class<T>;
+    static constexpr bool is_object = !is_fixed && keel_class<T>;
 
     static_assert(!is_fixed,
                   "keel: a const or volatile value cannot be loaded; drop the qualifier, "
@@ -3920,6 +4611,23 @@ namespace keel::inline KEEL_ABI::detail {
 
 template <class T>
 concept starts_by_default = std::is_default_constructible_v<T> && !has_constructor<T>;
+
+/// Whether `read_in_place` can make a T.
+template <class T>
+constexpr bool can_start() noexcept {
+    constexpr family kind = family_of<T>();
+    if constexpr (starts_by_default<T> || kind == family::custom) {
+        return true;
+    } else if constexpr (has_constructor<T>) {
+        return std::is_move_constructible_v<T>;
+    } else if constexpr (kind == family::variant || kind == family::tuple || is_std_array<T>) {
+        return []<class... Parts>(type_list<Parts...>) {
+            return (can_start<Parts>() && ...);
+        }(typename codec_of<T>::contents{});
+    } else {
+        return false;
+    }
+}
 
 /// A `place` for anything that has `emplace`.
 template <class Holder>
@@ -3980,10 +4688,13 @@ template <class T, class Take>
 #include <algorithm>
 #include <cstddef>
 #include <cstring>
+#include <forward_list>
 #include <iterator>
+#include <span>
 #include <string_view>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 // Strings, arrays, and the containers that keep elements in the order given.
 
@@ -4013,12 +4724,31 @@ void write_elements(encoder& out, const Range& elements) {
 }
 
 template <class Range>
-void write_count(encoder& out, const Range& elements) {
-    if constexpr (requires { elements.size(); }) {
-        out.put_varint(elements.size());
+std::size_t count_of(const Range& elements) {
+    if constexpr (requires { std::size(elements); }) {
+        return std::size(elements);
     } else {
-        out.put_varint(static_cast<std::size_t>(std::distance(elements.begin(), elements.end())));
+        return static_cast<std::size_t>(std::distance(elements.begin(), elements.end()));
     }
+}
+
+template <class Range>
+void write_count(encoder& out, const Range& elements) {
+    out.put_varint(count_of(elements));
+}
+
+template <class Element, class Range>
+std::size_t list_elements(const Range& elements, std::size_t first, std::span<part> found,
+                          bool are_fixed = false) {
+    const std::size_t count = count_of(elements);
+    if (first < count) {
+        auto each = std::next(std::begin(elements), static_cast<std::ptrdiff_t>(first));
+        for (std::size_t index = 0; index < found.size() && first + index < count;
+             ++index, ++each) {
+            found[index] = part_for<Element>(*each, are_fixed);
+        }
+    }
+    return count;
 }
 
 /// Calls `read_one` for each of `count` elements.
@@ -4053,6 +4783,10 @@ struct codec_of<T, family::string> : codec_defaults {
         }
         text.assign(reinterpret_cast<const typename T::value_type*>(saved.data()), saved.size());
         return true;
+    }
+
+    static leaf peek(const T& text) noexcept {
+        return {.text = {reinterpret_cast<const char*>(text.data()), text.size()}};
     }
 };
 
@@ -4100,6 +4834,10 @@ struct codec_of<T, family::array> : codec_defaults {
         }
     }
 
+    static std::size_t list(const T& elements, std::size_t first, std::span<part> found) {
+        return list_elements<element>(elements, first, found);
+    }
+
     static void unlink(T& elements) {
         for (element& each : elements) {
             unlink_value(each);
@@ -4108,7 +4846,20 @@ struct codec_of<T, family::array> : codec_defaults {
 };
 
 template <class T>
-struct codec_of<T, family::sequence> : codec_defaults {
+struct sequence_access : codec_defaults {
+    static std::size_t list(const T& elements, std::size_t first, std::span<part> found) {
+        return list_elements<typename T::value_type>(elements, first, found);
+    }
+};
+
+/// Its elements have no addresses.
+template <class Allocator>
+struct sequence_access<std::vector<bool, Allocator>> : codec_defaults {
+    using stand_in = std::forward_list<bool>;
+};
+
+template <class T>
+struct codec_of<T, family::sequence> : sequence_access<T> {
     using element = typename T::value_type;
     using contents = type_list<element>;
     static constexpr shape form{type_code::list, shapes_of<element>};
@@ -4132,7 +4883,7 @@ struct codec_of<T, family::sequence> : codec_defaults {
             return false;
         }
         if constexpr (requires { elements.reserve(count); }) {
-            elements.reserve(count);
+            elements.reserve(in.affordable(count, sizeof(element)));
         }
         const bool filled = read_each(
             in, count, [&](std::size_t) { return read_element(in, elements, part_of(how)); });
@@ -4181,6 +4932,7 @@ template <class T>
 struct codec_of<T, family::adaptor> : codec_defaults {
     using container = typename T::container_type;
     using contents = type_list<container>;
+    using stand_in = container;
     static constexpr shape form = codec_of<container>::form;
 
     static void write(encoder& out, const T& items) { write_value(out, items.*opened::inside); }
@@ -4216,9 +4968,11 @@ private:
 // ---- keel/codec/associative.hpp
 
 #include <cstddef>
+#include <span>
 #include <tuple>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 // Sets and maps: ordered or not, with unique keys or not.
 
@@ -4236,8 +4990,10 @@ struct entry_parts<T> {
 };
 
 template <class... Parts>
-constexpr shape associative_shape(type_list<Parts...>) noexcept {
-    return {sizeof...(Parts) == 2 ? type_code::map : type_code::list, shapes_of<Parts...>};
+constexpr shape associative_shape(type_list<Parts...>, bool is_unordered) noexcept {
+    return {.code = sizeof...(Parts) == 2 ? type_code::map : type_code::list,
+            .parts = shapes_of<Parts...>,
+            .is_unordered = is_unordered};
 }
 
 template <class T>
@@ -4245,11 +5001,18 @@ struct codec_of<T, family::associative> : codec_defaults {
     using key = typename T::key_type;
     using contents = typename entry_parts<T>::type;
     static constexpr bool is_map = contents::size == 2;
-    static constexpr shape form = associative_shape(contents{});
+    static constexpr shape form = associative_shape(contents{}, requires { typename T::hasher; });
+
+    /// Keys with handles must be ordered by the standard's own functions, which use only addresses.
+    static constexpr bool is_sound() noexcept {
+        return !(can_own<key>() || can_hold<family::weak, key>()) ||
+               (has_standard_order() && !can_hold<family::record, key>() &&
+                !can_hold<family::custom, key>());
+    }
 
     static void write(encoder& out, const T& entries) {
         // An object's fields are loaded after the handles to it.
-        static_assert(!is_handle || has_standard_order(),
+        static_assert(is_sound(),
                       "keel: this container may order objects by fields that a load has not filled "
                       "yet; save a vector, and build the container in on_loaded");
         write_count(out, entries);
@@ -4270,22 +5033,35 @@ struct codec_of<T, family::associative> : codec_defaults {
             return false;
         }
         if constexpr (requires { entries.reserve(count); }) {
-            entries.reserve(count);
+            entries.reserve(in.affordable(count, sizeof(void*)));
         }
         return read_each(in, count, [&](std::size_t) {
             const std::byte* const place = in.position();
+            const std::size_t absent_before = in.absent_targets;
             return read_and_pass<key>(in, part_of(how), [&](key&& saved) {
-                return read_entry(in, entries, std::move(saved), how, place);
+                // Keys whose weak handles have lost their objects may now be equal, and one stays.
+                const bool may_repeat = in.absent_targets != absent_before;
+                return read_entry(in, entries, std::move(saved), how, place, may_repeat);
             });
         });
+    }
+
+    /// A map's keys and values come in turn.
+    static std::size_t list(const T& entries, std::size_t first, std::span<part> found) {
+        if constexpr (is_map) {
+            std::vector<part> all;
+            for (const auto& [name, item] : entries) {
+                all.insert(all.end(), {part_for(name, true), part_for(item)});
+            }
+            return list_parts(all, first, found);
+        } else {
+            return list_elements<key>(entries, first, found, true);
+        }
     }
 
     static void unlink(T& entries) { entries.clear(); }
 
 private:
-    static constexpr bool is_weak = family_of<key>() == family::weak;
-    static constexpr bool is_handle = is_weak || family_of<key>() == family::ref;
-
     static constexpr bool has_standard_order() noexcept {
         if constexpr (requires { typename T::hasher; }) {
             return standard_type<typename T::hasher> && standard_type<typename T::key_equal>;
@@ -4295,13 +5071,7 @@ private:
     }
 
     static bool read_entry(decoder& in, T& entries, key&& saved, [[maybe_unused]] const plan* how,
-                           const std::byte* place) {
-        // Weak keys whose objects are gone all load as empty, and then one of them stays. So it is
-        // with keys that have a weak handle inside, where it cannot be seen whether that is empty.
-        bool may_repeat = can_hold<family::weak, key>();
-        if constexpr (is_weak) {
-            may_repeat = saved.expired();
-        }
+                           const std::byte* place, bool may_repeat) {
         const std::size_t before = entries.size();
         const auto was_added = [&] {
             return entries.size() != before || may_repeat ||
@@ -4352,7 +5122,12 @@ struct codec_of<T, family::custom> : codec_defaults {
     using saved =
         std::remove_cvref_t<decltype(detail::call_on(entry.encode, std::declval<const T&>()))>;
     using contents = type_list<saved>;
-    static constexpr shape form = codec_of<saved>::form;
+    using stand_in = saved;
+    static constexpr shape form = [] {
+        shape borrowed = codec_of<saved>::form;
+        borrowed.name = saved_name<T>;
+        return borrowed;
+    }();
 
     static_assert(!has_entry<T, member_entry> && !has_entry<T, property_entry>,
                   "keel: a codec saves the whole type; remove the members from its description");
@@ -4399,6 +5174,212 @@ private:
         }
     }
 };
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/codec/operations.hpp
+
+#include <array>
+#include <cstddef>
+#include <cstring>
+#include <new>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+// Wraps a type's codec in functions that take `void*`, for code that knows only its shape.
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The room inside a `value`.
+struct value_storage {
+    alignas(double) alignas(void*) std::array<std::byte, 32> bytes;
+};
+
+/// Only types that surely can be copied lie inside a value: `std::is_copy_constructible` holds of a
+/// vector of `unique_ptr`. The rest lie in a block that copies of the value share.
+template <class T>
+inline constexpr bool is_inline_value =
+    sizeof(T) <= sizeof(value_storage) && alignof(T) <= alignof(value_storage) &&
+    (std::is_trivially_copyable_v<T> || std::is_same_v<T, std::string> || is_instance_of<T, ref> ||
+     is_instance_of<T, weak> || is_instance_of<T, shared_array>);
+
+template <class Stored>
+inline constexpr storage_operations storage_for{
+    .copy = [](void* to,
+               const void* from) { ::new (to) Stored(*static_cast<const Stored*>(from)); },
+    .move = [](void* to,
+               void* from) noexcept { ::new (to) Stored(std::move(*static_cast<Stored*>(from))); },
+    .destroy = [](void* stored) noexcept { static_cast<Stored*>(stored)->~Stored(); }};
+
+template <class T>
+constexpr operations basic_operations() noexcept {
+    operations made{
+        .identity = &identity_of<T>, .size = sizeof(T), .is_inline = is_inline_value<T>};
+    if constexpr (!is_inline_value<T>) {
+        made.storage = &storage_for<array_ptr>;
+    } else if constexpr (!std::is_trivially_copyable_v<T>) {
+        made.storage = &storage_for<T>;
+    }
+    return made;
+}
+
+/// A C array cannot be made or destroyed as one thing, but a struct of one can.
+template <class T>
+struct boxed {
+    T item;
+};
+
+/// Makes a T in a value's storage.
+template <class T, class... Arguments>
+T& store(void* storage, Arguments&&... arguments) {
+    if constexpr (std::is_array_v<T>) {
+        return store<boxed<T>>(storage).item;
+    } else if constexpr (is_inline_value<T>) {
+        return *::new (storage) T(std::forward<Arguments>(arguments)...);
+    } else {
+        array_ptr block = allocate_array<T>(1);
+        T& made = append_element<T>(*block.get(), std::forward<Arguments>(arguments)...);
+        ::new (storage) array_ptr(std::move(block));
+        return made;
+    }
+}
+
+template <class Function>
+struct conversion_ends {
+    using from = std::remove_cvref_t<type_at<0, parameters_of<Function>>>;
+    using returned = std::remove_cvref_t<std::invoke_result_t<const Function&, const from&>>;
+    using to = typename std::conditional_t<is_instance_of<returned, result>, returned,
+                                           result<returned>>::value_type;
+};
+
+template <class T, std::size_t Index>
+struct listed_conversion : conversion_ends<decltype(entry_at<T, Index>.convert)> {
+    using typename listed_conversion::conversion_ends::from;
+    using typename listed_conversion::conversion_ends::to;
+
+    static_assert(std::is_same_v<from, T> || std::is_same_v<to, T>,
+                  "keel: a conversion takes or returns the type being described");
+
+    static void write(encoder& out, const void* source) {
+        const result<to> converted = entry_at<T, Index>.convert(*static_cast<const from*>(source));
+        if (converted) {
+            write_computed(out, *converted);
+        } else {
+            out.fail(converted.error().code(), converted.error().reason());
+        }
+    }
+};
+
+template <class T, std::size_t... Index, class... Entries>
+joined<kept_if<is_instance_of<Entries, conversion_entry>, listed_conversion<T, Index>>...>
+    find_conversions(std::index_sequence<Index...>, type_list<Entries...>);
+
+template <class T>
+using conversions_of = decltype(detail::find_conversions<T>(
+    std::make_index_sequence<entry_types<T>::size>{}, entry_types<T>{}));
+
+template <class List>
+inline constexpr std::array<user_conversion, 0> conversion_table{};
+
+template <class... Listed>
+inline constexpr std::array<user_conversion, sizeof...(Listed)>
+    conversion_table<type_list<Listed...>>{user_conversion{
+        &identity_of<typename Listed::from>, &identity_of<typename Listed::to>, &Listed::write}...};
+
+template <class T>
+struct erased {
+    using codec = codec_of<T>;
+
+    static const T& typed(const void* address) noexcept { return *static_cast<const T*>(address); }
+
+    static void write(encoder& out, const void* source) { codec::write(out, typed(source)); }
+
+    static bool read(decoder& in, void* target, const plan* how) {
+        return codec::read(in, *static_cast<T*>(target), how);
+    }
+
+    static bool make(decoder& in, void* storage, const plan* how, bool& is_made) {
+        return read_in_place<T>(in, how, [&](auto&&... arguments) -> T& {
+            T& made = store<T>(storage, std::forward<decltype(arguments)>(arguments)...);
+            is_made = true;
+            return made;
+        });
+    }
+
+    static leaf peek(const void* source) { return codec::peek(typed(source)); }
+
+    static std::size_t list(const void* whole, std::size_t first, std::span<part> found) {
+        return codec::list(typed(whole), first, found);
+    }
+
+    static bool from_number(const any_number& number, void* storage) noexcept {
+        return codec::from_number(number, *::new (storage) T{});
+    }
+
+    static constexpr operations table() noexcept {
+        operations made = basic_operations<T>();
+        made.write = &write;
+        made.read = &read;
+        made.conversions = conversion_table<conversions_of<T>>;
+        if constexpr (can_start<T>()) {
+            made.make = &make;
+        }
+        if constexpr (requires { typename codec::stand_in; }) {
+            made.stand_in = &shape_of<typename codec::stand_in>;
+        } else if constexpr (requires { &codec::list; }) {
+            made.list = &list;
+        } else if constexpr (requires { &codec::peek; }) {
+            made.peek = &peek;
+        }
+        if constexpr (requires { &codec::from_number; }) {
+            made.from_number = &from_number;
+        }
+        return made;
+    }
+};
+
+constexpr shape with_operations(shape form, const operations& actions) noexcept {
+    form.actions = &actions;
+    return form;
+}
+
+template <class T>
+inline constexpr operations operations_of = erased<T>::table();
+
+template <class T>
+const shape& shape_of() noexcept {
+    static constexpr shape whole = with_operations(codec_of<T>::form, operations_of<T>);
+    return whole;
+}
+
+/// Whether T can be saved, found without the compile error that it would otherwise give.
+template <class T, class... Path>
+constexpr bool is_savable() noexcept {
+    constexpr family kind = family_of<T>();
+    constexpr bool is_met = type_list<Path...>::template contains<T>;
+    if constexpr (kind == family::unsupported || is_met) {
+        return is_met;
+    } else if constexpr (!codec_of<T>::is_sound()) {
+        return false;
+    } else {
+        constexpr bool makes_contents =
+            kind != family::record && kind != family::tuple && kind != family::array;
+        return []<class... Contents>(type_list<Contents...>) {
+            return (is_savable<Contents, T, Path...>() && ...) &&
+                   (!makes_contents || (can_start<Contents>() && ...));
+        }(typename codec_of<T>::contents{});
+    }
+}
+
+/// The shape of a type that keel can hold and pass on, but not look into.
+template <class T>
+const shape& opaque_shape() noexcept {
+    static constexpr operations actions = basic_operations<T>();
+    static constexpr shape whole{
+        .code = type_code::opaque, .name = type_name<T>, .actions = &actions};
+    return whole;
+}
 
 } // namespace keel::inline KEEL_ABI::detail
 
@@ -4509,6 +5490,7 @@ constexpr std::size_t count_aggregate_members() noexcept {
 #include <array>
 #include <cstddef>
 #include <span>
+#include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -4524,6 +5506,8 @@ struct member_field {
     static constexpr bool is_property = false;
     static constexpr member_notes notes = entry_at<T, Index>.notes;
     static constexpr auto pointer = entry_at<T, Index>.pointer;
+    static constexpr std::string_view identifier = entry_at<T, Index>.identifier;
+    using pointer_type = std::remove_const_t<decltype(pointer)>;
     using type = std::remove_reference_t<decltype(std::declval<T&>().*pointer)>;
 
     template <class Owner>
@@ -4537,10 +5521,14 @@ struct property_field {
     static constexpr bool is_property = true;
     static constexpr auto entry = entry_at<T, Index>;
     static constexpr member_notes notes = entry.notes;
-    using type =
-        std::remove_cvref_t<decltype(detail::call_on(entry.get, std::declval<const T&>()))>;
+    using returned = decltype(detail::call_on(entry.get, std::declval<const T&>()));
+    static constexpr bool is_view = std::is_same_v<std::remove_cvref_t<returned>, std::string_view>;
+    using type = std::conditional_t<is_view, std::string, std::remove_cvref_t<returned>>;
 
-    static decltype(auto) get(const T& owner) { return detail::call_on(entry.get, owner); }
+    static decltype(auto) get(const T& owner) {
+        return static_cast<std::conditional_t<is_view, type, returned>>(
+            detail::call_on(entry.get, owner));
+    }
 
     static decltype(auto) set(T& owner, type&& value) {
         return detail::call_on(entry.set, owner, std::move(value));
@@ -4567,6 +5555,7 @@ struct aggregate_field : aggregate_member<T, Index> {
         aggregate_member<T, Index>::identifier, std::make_index_sequence<entry_types<T>::size>{});
     using type =
         std::remove_reference_t<decltype(aggregate_member<T, Index>::of(std::declval<T&>()))>;
+    using pointer_type = type T::*;
 };
 
 template <class T>
@@ -4604,9 +5593,11 @@ constexpr auto fields_of_entry() {
         return []<class Base>(base_entry<Base>) { return fields_of<Base>{}; }(Entry{});
     } else {
         static_assert(std::is_same_v<Entry, name_entry> || std::is_same_v<Entry, renaming> ||
-                          is_instance_of<Entry, constructor_entry>,
+                          is_instance_of<Entry, constructor_entry> ||
+                          is_instance_of<Entry, slot_entry> ||
+                          is_instance_of<Entry, conversion_entry>,
                       "keel: this is no entry for a class with fields; use member, property, "
-                      "all_fields, base, named, renamed or constructor");
+                      "all_fields, base, named, renamed, constructor or conversion");
         return type_list<>{};
     }
 }
@@ -4625,26 +5616,41 @@ template <class T>
 inline constexpr bool lists_fields =
     described<T> && (entry_types<T>::size == 0 || listed_fields<T>::size != 0);
 
+template <class Field>
+concept signal_field = requires { typename Field::type::keel_arguments; };
+
+/// Whether a struct's description names only members that are not saved, and so must mean that the
+/// others are. Without PFR, only its size can show that there are others.
+template <class T, class... Fields>
+constexpr bool only_makes_exceptions(type_list<Fields...>) noexcept {
+    if constexpr (std::is_aggregate_v<T> && sizeof...(Fields) != 0 &&
+                  (((Fields::notes.is_transient || signal_field<Fields>) && !Fields::is_property) &&
+                   ...)) {
+        return sizeof(T) >= (sizeof(typename Fields::type) + ...) + (KEEL_HAS_PFR ? 1 : alignof(T));
+    } else {
+        return false;
+    }
+}
+
 /// The one place that knows where fields come from.
 template <class T>
 constexpr auto find_fields() {
-    if constexpr (lists_fields<T>) {
+    if constexpr (lists_fields<T> && !only_makes_exceptions<T>(listed_fields<T>{})) {
         return listed_fields<T>{};
     } else {
         return aggregate_fields<T>();
     }
 }
 
-template <class... Fields>
-joined<kept_if<!Fields::notes.is_transient, Fields>...> without_transient(type_list<Fields...>);
+template <bool IsTransient, class... Fields>
+joined<kept_if<Fields::notes.is_transient == IsTransient && !signal_field<Fields>, Fields>...>
+    select_fields(type_list<Fields...>);
 
 template <class Fields>
-using saved_among = decltype(detail::without_transient(Fields{}));
+using saved_among = decltype(detail::select_fields<false>(Fields{}));
 
-template <class... Fields>
-constexpr std::array<std::string_view, sizeof...(Fields)> names_of(type_list<Fields...>) noexcept {
-    return {Fields::notes.name...};
-}
+template <class Fields>
+using transient_among = decltype(detail::select_fields<true>(Fields{}));
 
 template <class T, class Entry>
 struct listed_bases {
@@ -4744,19 +5750,58 @@ void unlink_field([[maybe_unused]] Owner& owner) {
 }
 
 template <class Field, class Owner>
-bool read_erased_field(decoder& in, void* owner, const plan* how) {
-    if constexpr (keel_class<Owner>) {
-        return read_field<Field>(in, *known_part<Owner>(static_cast<any_object*>(owner)), how);
-    } else {
-        return read_field<Field>(in, *static_cast<Owner*>(owner), how);
+struct erased_field {
+    static Owner& typed(const void* owner) noexcept {
+        if constexpr (keel_class<Owner>) {
+            return *known_part<Owner>(static_cast<any_object*>(const_cast<void*>(owner)));
+        } else {
+            return *static_cast<Owner*>(const_cast<void*>(owner));
+        }
     }
-}
+
+    static bool read(decoder& in, void* owner, const plan* how) {
+        return read_field<Field>(in, typed(owner), how);
+    }
+
+    static void write(encoder& out, const void* owner) { write_field<Field>(out, typed(owner)); }
+    static void* locate(void* owner) noexcept {
+        return const_cast<void*>(
+            static_cast<const volatile void*>(std::addressof(Field::of(typed(owner)))));
+    }
+
+    /// A transient member may be of any type, so only those that surely have a codec get one.
+    static constexpr bool is_reachable() noexcept {
+        constexpr family kind = family_of<typename Field::type>();
+        if constexpr (!Field::notes.is_transient || kind == family::number ||
+                      kind == family::enumeration || kind == family::string) {
+            return true;
+        } else if constexpr (described<typename Field::type>) {
+            return is_savable<typename Field::type>();
+        } else {
+            return false;
+        }
+    }
+
+    static constexpr field_shape make() noexcept {
+        using type = typename Field::type;
+        static_assert(!Field::notes.has_range ||
+                          (std::is_arithmetic_v<type> && !std::is_same_v<type, bool>),
+                      "keel: only a number has a range; put it on the fields of this type");
+        if constexpr (!is_reachable()) {
+            return {Field::notes, &opaque_shape<type>};
+        } else if constexpr (Field::is_property) {
+            return {Field::notes, &shape_of<type>, &read, nullptr, &write};
+        } else {
+            return {Field::notes, &shape_of<type>, &read, &locate};
+        }
+    }
+};
 
 /// The slower way to read, for a type that has changed: a call for each saved field.
 KEEL_NOINLINE inline bool follow_steps(decoder& in, void* owner, const plan& how) {
     for (const plan::step& step : how.steps) {
         if (!step.field->read(in, owner, step.how)) {
-            return in.blame_field(step.field->name);
+            return in.blame_field(step.field->notes.name);
         }
     }
     return true;
@@ -4781,14 +5826,13 @@ constexpr bool are_distinct(std::span<const std::uint64_t> names,
 template <class Owner, class Fields>
 struct field_set;
 
-/// The saved fields of Owner, in order.
+/// Some fields of Owner, in order.
 template <class Owner, class... Fields>
 struct field_set<Owner, type_list<Fields...>> {
     using types = type_list<typename Fields::type...>;
 
     static constexpr std::array<field_shape, sizeof...(Fields)> shapes{
-        field_shape{Fields::notes.name, &shape_of<typename Fields::type>,
-                    &read_erased_field<Fields, Owner>}...};
+        erased_field<Fields, Owner>::make()...};
 
     static constexpr std::array<std::uint64_t, sizeof...(Fields)> name_hashes{
         hash_name(Fields::notes.name)...};
@@ -4808,7 +5852,7 @@ struct field_set<Owner, type_list<Fields...>> {
             std::size_t done = 0;
             // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): && and || give the order
             return ((read_field<Fields>(in, owner, nullptr) && (++done, true)) && ...) ||
-                   in.blame_field(shapes[done].name);
+                   in.blame_field(shapes[done].notes.name);
         }
     }
 
@@ -4819,6 +5863,15 @@ template <bool AreDistinct>
 constexpr bool require_distinct_fields() noexcept {
     static_assert(AreDistinct, "keel: two members have one saved name; change one with "
                                "keel::member<...>().named(\"...\")");
+    return true;
+}
+
+template <class T>
+constexpr bool require_no_hook() noexcept {
+    static_assert(
+        !requires(T& value) { value.on_loaded(); },
+        "keel: on_loaded runs only on objects; call this one from its owner's, under "
+        "another name");
     return true;
 }
 
@@ -4863,23 +5916,22 @@ constexpr bool fill_flatly(type_list<Fields...>) noexcept {
 }
 
 template <class T>
-struct codec_of<T, family::record> {
+struct codec_of<T, family::record> : codec_defaults {
     using saved_fields = saved_among<fields_of<T>>;
     using fields = field_set<T, saved_fields>;
     using contents = typename fields::types;
 
     static_assert(require_distinct_fields<are_distinct(fields::name_hashes)>());
-    static_assert(
-        !requires(T& value) { value.on_loaded(); },
-        "keel: on_loaded runs only on objects; call this one from its owner's, under "
-        "another name");
+    static_assert(require_no_hook<T>());
 
     static constexpr auto renamings = gather_entries<renaming>(sources_of<T>{});
     static constexpr shape form{.code = type_code::record,
                                 .identity = &identity_of<T>,
                                 .name = saved_name<T>,
                                 .fields = fields::shapes,
-                                .renamings = renamings};
+                                .renamings = renamings,
+                                .transient_fields =
+                                    field_set<T, transient_among<fields_of<T>>>::shapes};
 
     static constexpr bool is_flat() noexcept { return fill_flatly<T>(saved_fields{}); }
 
@@ -4938,24 +5990,30 @@ joined<fields_of<Data>..., listed_fields<T>> find_class_fields(type_list<Data...
 template <class T, class... Data>
 joined<sources_of<Data>..., sources_of<T>> find_class_sources(type_list<Data...>);
 
+/// What a class or facet adds to its bases: the fields of its data bases, then those it lists.
+template <class T>
+using class_fields = decltype(detail::find_class_fields<T>(typename T::keel_declaration::data{}));
+
+/// The types whose descriptions those come from.
+template <class T>
+using class_sources = decltype(detail::find_class_sources<T>(typename T::keel_declaration::data{}));
+
 /// Whether T has an `on_loaded` other than the root's, be it private or not.
 template <class T>
 concept has_load_hook =
     !requires { requires std::is_same_v<decltype(&T::on_loaded), void (any_object::*)()>; };
 
-template <class T>
-constexpr bool require_savable_class() noexcept {
+template <class T, class... Data>
+constexpr bool require_savable_class(type_list<Data...>) noexcept {
+    static_assert((require_no_hook<Data>() && ...));
     static_assert(lists_fields<T> || sizeof(T) == sizeof(typename T::keel_base),
                   "keel: this class adds data and does not describe it; list its members in a "
-                  "describe function, or return keel::members() from one to save none");
+                  "describe function, with .transient() on those that are not to be saved");
     static_assert(has_given_name<T> || saved_name<T> == unqualified(type_name<T>),
                   "keel: compilers spell template arguments differently; give this class a "
                   "keel::named(\"...\") in a describe function");
     if constexpr (facet_class<T>) {
-        static_assert(
-            !requires(T& part) { part.on_loaded(); },
-            "keel: on_loaded runs only on objects; call this one from its owner's, under "
-            "another name");
+        static_assert(require_no_hook<T>());
     } else if constexpr (requires { &T::on_loaded; }) {
         static_assert(std::is_convertible_v<decltype(&T::on_loaded), void (T::*)()>,
                       "keel: this on_loaded would never run; write void on_loaded() override");
@@ -4966,27 +6024,26 @@ constexpr bool require_savable_class() noexcept {
 template <class T>
 const shape& class_shape() noexcept;
 
-/// What one class or facet adds to its bases: the fields of its data bases, then those it lists.
 template <class T>
 struct class_part {
-    using data = typename T::keel_declaration::data;
-    using fields = field_set<T, saved_among<decltype(detail::find_class_fields<T>(data{}))>>;
+    using fields = field_set<T, saved_among<class_fields<T>>>;
     using bases = joined<kept_if<!std::is_same_v<parent_of<T>, any_object>, parent_of<T>>,
                          direct_facets_of<T>>;
 
-    static_assert(require_savable_class<T>());
+    static_assert(require_savable_class<T>(typename T::keel_declaration::data{}));
 
     static constexpr auto base_shapes = []<class... Bases>(type_list<Bases...>) {
         return std::array<shape_source, sizeof...(Bases)>{&class_shape<Bases>...};
     }(bases{});
-    static constexpr auto renamings =
-        gather_entries<renaming>(decltype(detail::find_class_sources<T>(data{})){});
+    static constexpr auto renamings = gather_entries<renaming>(class_sources<T>{});
     static constexpr shape form{.code = facet_class<T> ? type_code::facet : type_code::object,
                                 .parts = base_shapes,
                                 .identity = &class_identity<T>,
                                 .name = saved_name<T>,
                                 .fields = fields::shapes,
-                                .renamings = renamings};
+                                .renamings = renamings,
+                                .transient_fields =
+                                    field_set<T, transient_among<class_fields<T>>>::shapes};
 };
 
 template <class T>
@@ -5086,14 +6143,14 @@ struct whole_class<T, type_list<Parts...>> {
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// The values tried: -128 to 511, then each higher power of two, for flags.
-inline constexpr std::size_t run_of_candidates = 640;
-inline constexpr std::size_t enum_candidates = run_of_candidates + 55;
+/// The values tried: -128 to 1,151, then each higher power of two, for flags.
+inline constexpr std::size_t run_of_candidates = 1280;
+inline constexpr std::size_t enum_candidates = run_of_candidates + 53;
 
 constexpr std::int64_t enum_candidate(std::size_t index) noexcept {
     return index < run_of_candidates
                ? static_cast<std::int64_t>(index) - 128
-               : static_cast<std::int64_t>(std::uint64_t{512} << (index - run_of_candidates));
+               : static_cast<std::int64_t>(std::uint64_t{2048} << (index - run_of_candidates));
 }
 
 template <class Enum>
@@ -5217,28 +6274,50 @@ inline constexpr auto enumerators_of = [] {
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Reads an enum's number, and changes it to the one that its saved name has in the program.
+inline const plan::choice* find_choice(const plan& how, std::int64_t number) noexcept {
+    const auto* const found = std::partition_point(
+        how.choices.data(), how.choices.data() + how.choices.size(),
+        [number](const plan::choice& choice) { return choice.saved < number; });
+    return found != how.choices.data() + how.choices.size() && found->saved == number ? found
+                                                                                      : nullptr;
+}
+
+/// Changes a saved number to the program's: by its name, or else by the name of each of its bits. A
+/// number that has neither stays as it is. Gives an enumerator that is gone, if it meets one.
+inline const plan::choice* renumber(const plan& how, std::int64_t& number) noexcept {
+    if (const plan::choice* const named = find_choice(how, number)) {
+        number = named->current;
+        return named->exists ? nullptr : named;
+    }
+    const plan::choice* gone = nullptr;
+    std::uint64_t flags = 0;
+    for (auto bits = static_cast<std::uint64_t>(number); bits != 0; bits &= bits - 1) {
+        const plan::choice* const flag =
+            find_choice(how, static_cast<std::int64_t>(bits & (0 - bits)));
+        if (flag == nullptr) {
+            return nullptr;
+        }
+        gone = flag->exists ? gone : flag;
+        flags |= static_cast<std::uint64_t>(flag->current);
+    }
+    number = static_cast<std::int64_t>(flags);
+    return gone;
+}
+
 KEEL_NOINLINE inline bool get_enum_number(decoder& in, const plan* how, const shape& form,
                                           bool (*fits)(std::int64_t), std::int64_t& number) {
     const std::byte* const place = in.position();
     if (!in.get_signed_varint(number)) {
         return false;
     }
-    if (how != nullptr) {
-        const auto found = std::partition_point(
-            how->choices.begin(), how->choices.end(),
-            [number](const plan::choice& choice) { return choice.saved < number; });
-        if (found != how->choices.end() && found->saved == number) {
-            number = found->current;
-            return found->exists ||
-                   in.fail(errc::unknown_name,
-                           concatenate(form.name, " has no enumerator ", found->name,
-                                       "; add keel::renamed to its description"),
-                           place);
-        }
+    if (const plan::choice* const gone = how == nullptr ? nullptr : renumber(*how, number)) {
+        return in.fail(errc::unknown_name,
+                       concatenate(form.name, " has no enumerator ", gone->name,
+                                   "; add keel::renamed to its description"),
+                       place);
     }
     return fits(number) ||
-           in.fail(errc::bad_value, concatenate(number, " does not fit in a ", form.name), place);
+           in.fail(errc::bad_value, concatenate(number, " does not fit in ", form.name), place);
 }
 
 template <class T>
@@ -5276,6 +6355,14 @@ struct codec_of<T, family::enumeration> : codec_defaults {
         value = enum_value<T>(number);
         return true;
     }
+
+    static leaf peek(T value) noexcept { return {any_number{enum_number(value)}}; }
+
+    static bool from_number(const any_number& source, T& value) noexcept {
+        std::int64_t number = 0;
+        return source.convert_to(number) && fits_enum<T>(number) &&
+               (value = enum_value<T>(number), true);
+    }
 };
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -5285,13 +6372,26 @@ struct codec_of<T, family::enumeration> : codec_defaults {
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
+#include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace keel::inline KEEL_ABI::detail {
 
+template <class T, type_code Code>
+struct handle_codec : codec_defaults {
+    static constexpr shape form{
+        .code = Code, .target = &type_of<T>(), .is_const_target = std::is_const_v<T>};
+
+    static constexpr bool is_sound() noexcept {
+        return requires { sizeof(T); };
+    }
+};
+
 template <class T>
-struct codec_of<ref<T>, family::ref> : codec_defaults {
-    static constexpr shape form{type_code::ref};
+struct codec_of<ref<T>, family::ref> : handle_codec<T, type_code::ref> {
+    static leaf peek(const ref<T>& handle) noexcept { return {.target = handles::pointer(handle)}; }
 
     static void write(encoder& out, const ref<T>& handle) {
         out.put_ref(handles::pointer(handle).get());
@@ -5305,8 +6405,10 @@ struct codec_of<ref<T>, family::ref> : codec_defaults {
 };
 
 template <class T>
-struct codec_of<weak<T>, family::weak> : codec_defaults {
-    static constexpr shape form{type_code::weak};
+struct codec_of<weak<T>, family::weak> : handle_codec<T, type_code::weak> {
+    static leaf peek(const weak<T>& handle) noexcept {
+        return codec_of<ref<T>>::peek(handle.lock());
+    }
 
     static void write(encoder& out, const weak<T>& handle) {
         out.put_weak(handles::pointer(handle));
@@ -5317,6 +6419,9 @@ struct codec_of<weak<T>, family::weak> : codec_defaults {
     }
 };
 
+inline constexpr std::size_t empty_array_mark = 0;
+inline constexpr std::size_t new_array_mark = 1;
+
 /// The first mention of an array holds its elements, and later ones its number.
 template <class T>
 struct codec_of<shared_array<T>, family::shared_array> : codec_defaults {
@@ -5326,14 +6431,16 @@ struct codec_of<shared_array<T>, family::shared_array> : codec_defaults {
     static void write(encoder& out, const shared_array<T>& array) {
         const array_ptr& block = handles::pointer(array);
         if (array.empty()) {
-            out.put_varint(empty_mark);
+            out.put_varint(empty_array_mark);
         } else if (const std::uint32_t number = out.find_array(block); number != 0) {
-            out.put_varint(new_mark + number);
+            out.put_varint(new_array_mark + number);
+        } else if (out.passes_handles()) {
+            out.put_varint(new_array_mark + out.add_array({block, &identity_of<T>}));
         } else {
-            out.put_varint(new_mark);
+            out.put_varint(new_array_mark);
             write_count(out, array);
             write_elements<T>(out, array);
-            out.add_array(block);
+            out.add_array({block, &identity_of<T>});
         }
     }
 
@@ -5342,18 +6449,18 @@ struct codec_of<shared_array<T>, family::shared_array> : codec_defaults {
         block = {};
         const std::byte* const place = in.position();
         std::size_t mark = 0;
-        if (!in.get_index(mark, new_mark + in.arrays.size() + 1)) {
+        if (!in.get_index(mark, new_array_mark + in.arrays.size() + 1)) {
             return false;
         }
-        if (mark == new_mark) {
+        if (mark == new_array_mark) {
             array_ptr made;
-            if (!read_elements(in, made, part_of(how))) {
+            if (!read_elements(in, made, how)) {
                 return false;
             }
             in.arrays.push_back({made, &identity_of<T>});
             block = std::move(made);
-        } else if (mark != empty_mark) {
-            const decoder::shared_entry& earlier = in.arrays[mark - new_mark - 1];
+        } else if (mark != empty_array_mark) {
+            const known_array& earlier = in.arrays[mark - new_array_mark - 1];
             if (*earlier.element != identity_of<T>) {
                 return in.fail(errc::wrong_type,
                                concatenate("this array is shared with a field that holds ",
@@ -5365,125 +6472,38 @@ struct codec_of<shared_array<T>, family::shared_array> : codec_defaults {
         return true;
     }
 
+    static std::size_t list(const shared_array<T>& array, std::size_t first,
+                            std::span<part> found) {
+        return list_elements<T>(array, first, found, true);
+    }
+
     static void unlink(shared_array<T>& array) noexcept { array.reset(); }
 
 private:
-    static constexpr std::size_t empty_mark = 0;
-    static constexpr std::size_t new_mark = 1;
-
     static bool read_elements(decoder& in, array_ptr& block, const plan* how) {
-        const bool is_copy = codec_of<T>::is_flat() && how == nullptr;
         std::size_t count = 0;
-        const std::byte* bytes = nullptr;
-        if (!(is_copy ? take_flat(in, sizeof(T), count, bytes) : in.get_count(count))) {
-            return false;
-        }
-        if (count == 0) {
-            return in.fail_damaged("a shared array has no elements");
-        }
-        block = allocate_array<T>(count);
-        if (is_copy) {
-            std::memcpy(block.get()->elements, bytes, count * sizeof(T));
-            block.get()->size = count;
-            return true;
-        }
-        return read_each(in, count, [&](std::size_t) {
-            return read_in_place<T>(in, how, [&](auto&&... arguments) -> T& {
-                return append_element<T>(*block.get(),
-                                         std::forward<decltype(arguments)>(arguments)...);
-            });
-        });
-    }
-};
-
-} // namespace keel::inline KEEL_ABI::detail
-
-// ---- keel/core/number.hpp
-
-#include <cstdint>
-#include <limits>
-#include <string>
-#include <type_traits>
-
-namespace keel::inline KEEL_ABI::detail {
-
-/// A number of any built-in type, on its way to another.
-class any_number {
-public:
-    constexpr any_number() = default;
-
-    template <class Number>
-        requires std::is_arithmetic_v<Number>
-    constexpr explicit any_number(Number value) noexcept {
-        if constexpr (std::is_floating_point_v<Number>) {
-            is_real_ = true;
-            real_ = static_cast<double>(value);
-        } else {
-            if constexpr (std::is_signed_v<Number>) {
-                is_negative_ = value < 0;
-            }
-            bits_ = static_cast<std::uint64_t>(value); // NOLINT(bugprone-signed-char-misuse)
-        }
-    }
-
-    /// False, with `target` unchanged, unless the value fits. Only a double rounds, to a float.
-    template <class Number>
-    [[nodiscard]] constexpr bool convert_to(Number& target) const noexcept {
-        using limits = std::numeric_limits<Number>;
-        if constexpr (std::is_floating_point_v<Number>) {
-            if (is_real_) {
-                constexpr double infinity = std::numeric_limits<double>::infinity();
-                const double size = real_ < 0 ? -real_ : real_;
-                return (!(size > static_cast<double>((limits::max)())) || size == infinity) &&
-                       (target = static_cast<Number>(real_), true);
-            }
-            const Number rounded =
-                is_negative_ ? static_cast<Number>(as_signed()) : static_cast<Number>(bits_);
-            any_number back{rounded};
-            return back.make_whole() && back.bits_ == bits_ && (target = rounded, true);
-        } else {
-            any_number whole = *this;
-            if (!whole.make_whole()) {
+        if (const std::byte* bytes = nullptr; codec_of<T>::is_flat() && how == nullptr) {
+            if (!take_flat(in, sizeof(T), count, bytes)) {
                 return false;
             }
-            const bool fits = whole.is_negative_
-                                  ? whole.as_signed() >= static_cast<std::int64_t>(limits::lowest())
-                                  : whole.bits_ <= static_cast<std::uint64_t>((limits::max)());
-            return fits && (target = static_cast<Number>(whole.bits_), true);
+            block = allocate_array<T>(count);
+            expect_to_fill(block.get()->elements, count * sizeof(T));
+            std::memcpy(block.get()->elements, bytes, count * sizeof(T));
+            block.get()->size = count;
+        } else {
+            // Through a vector, because the count cannot be trusted until the elements are read.
+            std::vector<T> elements;
+            if (!read_value(in, elements, how)) {
+                return false;
+            }
+            count = elements.size();
+            block = allocate_array<T>(count);
+            for (auto&& each : elements) {
+                append_element<T>(*block.get(), std::move(each));
+            }
         }
+        return count != 0 || in.fail_damaged("a shared array has no elements");
     }
-
-    [[nodiscard]] std::string text() const {
-        if (is_real_) {
-            return concatenate(real_);
-        }
-        return is_negative_ ? concatenate(as_signed()) : concatenate(bits_);
-    }
-
-private:
-    [[nodiscard]] constexpr std::int64_t as_signed() const noexcept {
-        return static_cast<std::int64_t>(bits_);
-    }
-
-    /// Turns a real number into the integer that equals it, if there is one.
-    constexpr bool make_whole() noexcept {
-        if (!is_real_) {
-            return true;
-        }
-        if (!(real_ >= -0x1p63 && real_ < 0x1p64)) {
-            return false;
-        }
-        const double real = real_;
-        *this = real < 0 ? any_number{static_cast<std::int64_t>(real)}
-                         : any_number{static_cast<std::uint64_t>(real)};
-        return real ==
-               (is_negative_ ? static_cast<double>(as_signed()) : static_cast<double>(bits_));
-    }
-
-    bool is_real_ = false;
-    bool is_negative_ = false;
-    std::uint64_t bits_ = 0;
-    double real_ = 0;
 };
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -5556,21 +6576,22 @@ struct codec_of<T, family::number> : codec_defaults {
         return convert(in, value, how == nullptr ? form.code : how->saved);
     }
 
+    static leaf peek(T value) noexcept { return {any_number{static_cast<saved>(value)}}; }
+
+    static bool from_number(const any_number& number, T& value) noexcept {
+        // For char and std::byte, the range is that of the saved type.
+        std::conditional_t<sizeof(T) == sizeof(saved), saved, T> converted{};
+        return number.convert_to(converted) && (value = static_cast<T>(converted), true);
+    }
+
 private:
     KEEL_NOINLINE static bool convert(decoder& in, T& value, type_code code) {
         const std::byte* const place = in.position();
         any_number number;
-        if (!get_any_number(in, code, number)) {
-            return false;
-        }
-        // For char and std::byte, the range is that of the saved type.
-        std::conditional_t<sizeof(T) == sizeof(saved), saved, T> converted{};
-        if (!number.convert_to(converted)) {
-            return in.fail(errc::bad_value,
-                           concatenate(number.text(), " does not fit in a ", type_name<T>), place);
-        }
-        value = static_cast<T>(converted);
-        return true;
+        return get_any_number(in, code, number) &&
+               (from_number(number, value) ||
+                in.fail(errc::bad_value,
+                        concatenate(number.text(), " does not fit in ", type_name<T>), place));
     }
 };
 
@@ -5580,7 +6601,145 @@ struct codec_of<bool, family::number> : codec_defaults {
 
     static void write(encoder& out, bool value) { out.put(static_cast<std::uint8_t>(value)); }
     static bool read(decoder& in, bool& value, const plan*) { return in.get_flag(value); }
+    static leaf peek(bool value) noexcept { return {any_number{value}}; }
+
+    static bool from_number(const any_number& number, bool& value) noexcept {
+        return number.convert_to(value);
+    }
 };
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/codec/type_text.hpp
+
+#include <array>
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+// Spells a type for people, the same way under every compiler: `map<string, array<f32, 3>>`.
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Empty for a code that no file of this version has.
+constexpr std::string_view name_of(type_code code) noexcept {
+    constexpr std::array<std::string_view, 14> simple{"bool", "i8",     "i16", "i32", "i64",
+                                                      "u8",   "u16",    "u32", "u64", "f32",
+                                                      "f64",  "string", "ref", "weak"};
+    constexpr std::array<std::string_view, 7> nesting{"list",  "array",   "map",         "optional",
+                                                      "tuple", "variant", "shared_array"};
+    constexpr std::array<std::string_view, 4> defined{"struct", "enum", "class", "facet"};
+    const auto pick = [code](const auto& names, type_code first) {
+        const auto index = static_cast<std::size_t>(code) - static_cast<std::size_t>(first);
+        return index < names.size() ? names[index] : std::string_view{};
+    };
+    if (code >= type_code::record) {
+        return pick(defined, type_code::record);
+    }
+    return code >= type_code::list ? pick(nesting, type_code::list)
+                                   : pick(simple, type_code::boolean);
+}
+
+inline const shape& part_at(const shape& type, std::size_t index) noexcept {
+    return type.parts[index]();
+}
+
+/// Type is a shape or a saved type. `own_name` gives the name of one that has a better one than its
+/// structure, or else nothing.
+template <class Type, class OwnName>
+std::string spell_type(const Type& type, OwnName own_name, std::size_t depth = 0) {
+    constexpr std::size_t most = 8;
+    std::string text = own_name(type);
+    if (!text.empty()) {
+        return text;
+    }
+    text = name_of(type.code);
+    for (std::size_t index = 0; index < type.parts.size(); ++index) {
+        text += index == 0 ? "<" : ", ";
+        if (depth == most || index == most) {
+            text += "...";
+            break;
+        }
+        text += spell_type(part_at(type, index), own_name, depth + 1);
+    }
+    if (type.code == type_code::array) {
+        text += concatenate(", ", type.length);
+    }
+    return type.parts.empty() ? text : text + ">";
+}
+
+/// As a file knows it: `list<struct>`.
+template <class Type>
+std::string structure_text(const Type& type) {
+    return spell_type(type, [](const Type&) { return std::string{}; });
+}
+
+/// As the program knows it: `list<Vec3>`, `ref<Door>`.
+inline std::string type_text(const shape& type) {
+    return spell_type(type, [](const shape& each) {
+        return each.target != nullptr
+                   ? concatenate(name_of(each.code), "<", each.target->name(), ">")
+                   : std::string{each.name};
+    });
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/codec/labels.hpp
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+// Names a variant's alternatives in files. Structs are otherwise matched by their structure, which
+// cannot tell `Idle{}` from `Walking{}`. A label is the same under every compiler.
+
+namespace keel::inline KEEL_ABI::detail {
+
+inline std::string with_arguments(std::string_view name,
+                                  std::initializer_list<std::string> arguments) {
+    std::string label{name};
+    for (const std::string& each : arguments) {
+        label += concatenate(&each == arguments.begin() ? "<" : ",", each);
+    }
+    return arguments.size() == 0 ? label : label + ">";
+}
+
+template <class T>
+std::string template_label(tag<T>) {
+    if constexpr (std::is_arithmetic_v<T>) {
+        return std::string{name_of(codec_of<T>::form.code)};
+    } else {
+        return std::string{std::is_class_v<T> || std::is_enum_v<T> ? bare_name<T> : "?"};
+    }
+}
+
+/// The standard's templates have default arguments that differ between libraries.
+template <template <class...> class Template, class... Arguments>
+    requires(!standard_type<Template<Arguments...>>)
+std::string template_label(tag<Template<Arguments...>>) {
+    return with_arguments(bare_name<Template<Arguments...>>,
+                          {template_label(tag<std::remove_cv_t<Arguments>>{})...});
+}
+
+template <class T>
+std::string label_of() {
+    constexpr family kind = family_of<T>();
+    if constexpr (kind == family::record || kind == family::enumeration || kind == family::custom) {
+        return has_given_name<T> ? std::string{saved_name<T>} : template_label(tag<T>{});
+    } else if constexpr (kind == family::ref || kind == family::weak) {
+        return with_arguments(
+            name_of(codec_of<T>::form.code),
+            {std::string{saved_name<std::remove_cv_t<typename T::element_type>>}});
+    } else if constexpr (kind == family::adaptor) {
+        return label_of<typename T::container_type>();
+    } else {
+        return []<class... Parts>(type_list<Parts...>) {
+            return with_arguments(name_of(codec_of<T>::form.code), {label_of<Parts>()...});
+        }(typename codec_of<T>::contents{});
+    }
+}
 
 } // namespace keel::inline KEEL_ABI::detail
 
@@ -5590,6 +6749,7 @@ struct codec_of<bool, family::number> : codec_defaults {
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string_view>
 #include <tuple>
 #include <type_traits>
@@ -5620,6 +6780,13 @@ struct nullable_codec : codec_defaults {
                (!is_full || read_in_place<Element>(in, part_of(how), codec_of<T>::place(holder)));
     }
 
+    static std::size_t list(const T& holder, std::size_t first, std::span<part> found) {
+        constexpr bool is_fixed =
+            std::is_const_v<std::remove_reference_t<decltype(*std::declval<T&>())>>;
+        return holder ? list_parts(std::array{part_for<Element>(*holder, is_fixed)}, first, found)
+                      : 0;
+    }
+
     static void unlink(T& holder) { holder.reset(); }
 };
 
@@ -5633,11 +6800,21 @@ struct codec_of<T, family::pointer>
     : nullable_codec<T, std::remove_const_t<typename T::element_type>> {
     using element = std::remove_const_t<typename T::element_type>;
 
+    static constexpr bool is_plain = std::is_same_v<T, std::unique_ptr<typename T::element_type>>;
+
+    static constexpr bool is_sound() noexcept {
+        if constexpr (is_plain && requires { sizeof(element); }) {
+            return !std::is_polymorphic_v<element> || std::is_final_v<element>;
+        } else {
+            return false;
+        }
+    }
+
     static auto place(T& holder) noexcept {
-        static_assert(std::is_same_v<T, std::unique_ptr<typename T::element_type>>,
+        static_assert(is_plain,
                       "keel: a unique_ptr to an array or with a deleter cannot be saved; use a "
                       "vector, or mark the member .transient()");
-        static_assert(!std::is_polymorphic_v<element> || std::is_final_v<element>,
+        static_assert(!is_plain || is_sound(),
                       "keel: a unique_ptr would lose the derived class; make the base a "
                       "keel::object and use keel::ref");
         return [&holder](auto&&... arguments) -> element& {
@@ -5671,27 +6848,24 @@ struct codec_of<Tuple<Parts...>, family::tuple> : codec_defaults {
                                      : std::apply(read_parts, parts) || in.blame_element(index);
     }
 
+    static std::size_t list(const Tuple<Parts...>& parts, std::size_t first,
+                            std::span<part> found) {
+        const auto gather = [](const Parts&... each) {
+            return std::array<part, sizeof...(Parts)>{part_for<Parts>(each)...};
+        };
+        return list_parts(std::apply(gather, parts), first, found);
+    }
+
     static void unlink(Tuple<Parts...>& parts) {
         std::apply([](Parts&... each) { (unlink_value(each), ...); }, parts);
     }
 };
 
-/// Structs are otherwise matched by structure, which cannot tell `Idle{}` from `Walking{}`.
-template <class T>
-constexpr std::string_view label_of() noexcept {
-    constexpr family kind = family_of<T>();
-    if constexpr (kind == family::record || kind == family::enumeration || kind == family::custom) {
-        return saved_name<T>;
-    } else {
-        return {};
-    }
-}
-
 template <class... Choices>
 struct codec_of<std::variant<Choices...>, family::variant> : codec_defaults {
     using variant = std::variant<Choices...>;
     using contents = type_list<Choices...>;
-    static constexpr std::array labels{label_of<Choices>()...};
+    static constexpr std::array<label_source, sizeof...(Choices)> labels{&label_of<Choices>...};
     static constexpr shape form{type_code::variant, shapes_of<Choices...>, 0, labels};
 
     static void write(encoder& out, const variant& value) {
@@ -5726,7 +6900,9 @@ struct codec_of<std::variant<Choices...>, family::variant> : codec_defaults {
             const plan::choice& choice = how->choices[saved];
             if (!choice.exists) {
                 return in.fail(errc::unknown_name,
-                               concatenate("the variant has no alternative ", choice.name), start);
+                               concatenate("the variant has no alternative ", choice.name,
+                                           "; put it back, or keep its name with keel::named"),
+                               start);
             }
             current = static_cast<std::size_t>(choice.current);
         }
@@ -5734,6 +6910,12 @@ struct codec_of<std::variant<Choices...>, family::variant> : codec_defaults {
             return ((current == Index && read_choice<Index>(in, part_of(how, saved), place)) ||
                     ...);
         }(std::index_sequence_for<Choices...>{});
+    }
+
+    static std::size_t list(const variant& value, std::size_t first, std::span<part> found) {
+        const auto gather = [](const auto& held) { return std::array{part_for(held)}; };
+        return value.valueless_by_exception() ? 0
+                                              : list_parts(std::visit(gather, value), first, found);
     }
 
     static void unlink(variant& value) {
@@ -5755,16 +6937,2635 @@ private:
 
 } // namespace keel::inline KEEL_ABI::detail
 
-// ---- keel/catalog/class_info.hpp
+// ---- keel/signal/connection.hpp
 
-#include <string_view>
+#include <utility>
 
 namespace keel::inline KEEL_ABI {
+
+/// Refers to one slot of a signal. Dropping it leaves the slot connected. It may outlive both ends,
+/// and then does nothing.
+class connection {
+public:
+    connection() = default;
+    explicit connection(detail::slot_node& node) noexcept : node_(&node) {}
+
+    [[nodiscard]] bool connected() const noexcept {
+        return node_.get() != nullptr && node_.get()->function != nullptr;
+    }
+    explicit operator bool() const noexcept { return connected(); }
+
+    /// The slot is not called again, even by a firing that is under way.
+    void disconnect() const noexcept {
+        if (node_.get() != nullptr) {
+            node_.get()->disconnect();
+        }
+    }
+
+    /// A blocked slot keeps its place and is passed over.
+    void block(bool is_blocked = true) const noexcept {
+        if (node_.get() != nullptr) {
+            node_.get()->is_blocked = is_blocked;
+            node_.get()->update();
+        }
+    }
+    void unblock() const noexcept { block(false); }
+    [[nodiscard]] bool blocked() const noexcept { return connected() && node_.get()->is_blocked; }
+
+    /// Disconnects the slot just before its next call: `opened.connect(callable).once()`.
+    connection once() const noexcept { // NOLINT(modernize-use-nodiscard)
+        if (node_.get() != nullptr) {
+            node_.get()->is_once = true;
+            node_.get()->update();
+        }
+        return *this;
+    }
+
+    bool operator==(const connection& other) const noexcept {
+        return node_.get() == other.node_.get();
+    }
+
+private:
+    detail::counted_ptr<detail::slot_node> node_;
+};
+
+/// A connection that disconnects when it is destroyed or assigned to.
+class scoped_connection : public connection {
+public:
+    scoped_connection() = default;
+    scoped_connection(connection link) noexcept : connection(std::move(link)) {}
+    scoped_connection(scoped_connection&& other) noexcept : connection(other.release()) {}
+
+    scoped_connection& operator=(scoped_connection other) noexcept {
+        if (other == *this) {
+            other.release();
+        } else {
+            std::swap<connection>(*this, other);
+        }
+        return *this;
+    }
+
+    ~scoped_connection() { disconnect(); }
+
+    /// Gives up the duty to disconnect.
+    connection release() noexcept { return std::exchange<connection>(*this, {}); }
+};
+
+/// Blocks a connection or a signal for a scope, and then puts it back as it was.
+template <class Blockable>
+class [[nodiscard]] scoped_block {
+public:
+    explicit scoped_block(Blockable& target) : target_(target), was_blocked_(target.blocked()) {
+        target_.block();
+    }
+
+    scoped_block(const scoped_block&) = delete;
+    scoped_block& operator=(const scoped_block&) = delete;
+    ~scoped_block() { target_.block(was_blocked_); }
+
+private:
+    Blockable& target_;
+    bool was_blocked_;
+};
+
+} // namespace keel::inline KEEL_ABI
+
+// ---- keel/signal/receiver.hpp
+
+#include <atomic>
+#include <type_traits>
+
+// What a signal and a queue ask of the thing that they call. A class is tracked if argument lookup
+// finds these for it, as it does for objects, facets and receivers:
+//
+//     incoming_list* keel_incoming(const T&);   // null if it is being destroyed
+//     auto keel_watch(T&);                      // has lock() and expired(), like a weak_ptr
+
+namespace keel::inline KEEL_ABI {
+namespace detail {
+
+/// A receiver's connections. Posts in a queue share it, to learn of the receiver's end.
+struct receiver_block {
+    incoming_list incoming;
+    counter owners;
+    /// Relaxed is enough: only the receiver's own thread goes on to use the receiver.
+    shared_value<bool> is_alive{true};
+
+    friend void keel_retain(receiver_block& block) noexcept { block.owners.retain(); }
+
+    KEEL_NOINLINE friend void keel_release(receiver_block& block) noexcept {
+        if (block.owners.release()) {
+            delete &block;
+        }
+    }
+};
+
+template <class T>
+struct receiver_watch {
+    counted_ptr<receiver_block> block;
+    T* target;
+
+    [[nodiscard]] bool expired() const noexcept {
+        return !block.get()->is_alive.load(std::memory_order_relaxed);
+    }
+    [[nodiscard]] T* lock() const noexcept { return expired() ? nullptr : target; }
+};
+
+} // namespace detail
+
+/// A base that disconnects a class's slots when it is destroyed. Objects do that without it.
+///
+/// Connections belong to the receiver at one address. A copy or a move starts with none and leaves
+/// the source's as they are, and assignment changes neither side's.
+class receiver {
+public:
+    receiver() = default;
+    receiver(const receiver&) noexcept {}
+    // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it assigns nothing
+    receiver& operator=(const receiver&) noexcept { return *this; }
+    ~receiver() { disconnect_all(); }
+
+    /// Also drops posts that wait in a queue. A base is destroyed last, so call this first in a
+    /// destructor that could cause one of the class's own slots to be called.
+    void disconnect_all() noexcept {
+        while (detail::receiver_block* const block = keel_block_.load(std::memory_order_acquire)) {
+            keel_block_.store(nullptr, std::memory_order_relaxed);
+            block->is_alive.store(false, std::memory_order_relaxed);
+            block->incoming.disconnect_all();
+            keel_release(*block);
+        }
+    }
+
+    friend detail::incoming_list* keel_incoming(const receiver& target) {
+        return &detail::made_once(target.keel_block_).incoming;
+    }
+
+    friend detail::receiver_block& keel_receiver_block(const receiver& target) {
+        return detail::made_once(target.keel_block_);
+    }
+
+private:
+    mutable detail::shared_value<detail::receiver_block*> keel_block_{nullptr};
+};
+
+/// An object that is also a receiver is watched as an object, which can be kept alive for a call.
+template <class T>
+    requires(std::is_base_of_v<receiver, T> && !requires { typename T::keel_parent; })
+detail::receiver_watch<T> keel_watch(T& target) {
+    return {detail::counted_ptr{&keel_receiver_block(target)}, __builtin_addressof(target)};
+}
+
+namespace detail {
+
+template <class T>
+concept tracked = requires(T& target) { keel_incoming(target); };
+
+/// The thing itself, given it, a pointer or a handle. Owner is its class, where that is known.
+template <class Owner, class Given>
+auto& target_of(Given& given) {
+    constexpr bool is_itself =
+        tracked<Given> || (!std::is_void_v<Owner> && std::is_base_of_v<Owner, Given>);
+    if constexpr (!is_itself && requires { *given, static_cast<bool>(given); }) {
+        expects(static_cast<bool>(given), "keel: the receiver is null");
+        return *given;
+    } else {
+        return given;
+    }
+}
+
+} // namespace detail
+} // namespace keel::inline KEEL_ABI
+
+// ---- keel/signal/slot.hpp
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <type_traits>
+#include <utility>
+
+// Stores a callable in a slot node, and calls it with as many arguments as it takes.
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// How an argument reaches each slot: in registers if it is small, and never as an rvalue, since
+/// the next slot needs it too.
+template <class T>
+constexpr auto passing() noexcept {
+    if constexpr (std::is_reference_v<T>) {
+        return tag<T&>{};
+    } else if constexpr (std::is_trivially_copy_constructible_v<T> &&
+                         sizeof(T) <= 2 * sizeof(void*)) {
+        return tag<std::remove_const_t<T>>{};
+    } else {
+        return tag<const T&>{};
+    }
+}
+
+template <class T>
+using passed = typename decltype(passing<T>())::type;
+
+inline constexpr std::size_t no_prefix = ~std::size_t{0};
+
+template <class Callable, class Arguments, std::size_t... Index>
+constexpr bool takes(std::index_sequence<Index...>) noexcept {
+    return std::is_invocable_v<Callable&, type_at<Index, Arguments>...>;
+}
+
+/// How many of the leading arguments the callable takes, the more the better; or `no_prefix`.
+template <class Callable, class Arguments, std::size_t Count = Arguments::size>
+constexpr std::size_t longest_prefix() noexcept {
+    if constexpr (takes<Callable, Arguments>(std::make_index_sequence<Count>{})) {
+        return Count;
+    } else if constexpr (Count == 0) {
+        return no_prefix;
+    } else {
+        return longest_prefix<Callable, Arguments, Count - 1>();
+    }
+}
+
+template <class Callable, class... Arguments>
+constexpr bool require_slot() noexcept {
+    constexpr bool fits = longest_prefix<Callable, type_list<Arguments...>>() != no_prefix;
+    static_assert(fits, "keel: this slot cannot take the signal's arguments; its parameters must "
+                        "match the first of them, in order");
+    return fits;
+}
+
+template <class Callable, class... Arguments>
+void call_with_prefix(Callable& callable, Arguments&&... arguments) {
+    constexpr std::size_t count = longest_prefix<Callable, type_list<Arguments...>>();
+    if constexpr (count == sizeof...(Arguments)) {
+        static_cast<void>(callable(std::forward<Arguments>(arguments)...));
+    } else if constexpr (count != no_prefix) {
+        [[maybe_unused]] const flat_tuple<Arguments&&...> all{
+            {std::forward<Arguments>(arguments)}...};
+        [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+            static_cast<void>(callable(static_cast<type_at<Index, type_list<Arguments&&...>>>(
+                detail::element<Index>(all))...));
+        }(std::make_index_sequence<count>{});
+    }
+}
+
+/// A function known at compile time, so that a slot calls it directly.
+template <auto Function>
+struct fixed_function {
+    template <class... Arguments>
+        requires std::is_invocable_v<decltype(Function), Arguments...>
+    void operator()(Arguments&&... arguments) const {
+        static_cast<void>(Function(std::forward<Arguments>(arguments)...));
+    }
+};
+
+template <class Pointer>
+struct member_owner {
+    using type = void;
+};
+
+template <class Member, class Owner>
+struct member_owner<Member Owner::*> {
+    using type = Owner;
+};
+
+/// The class of a pointer to a member, or void.
+template <auto Pointer>
+using owner_of = typename member_owner<decltype(Pointer)>::type;
+
+/// The part of `target` that has the member. GCC 12 warns of aliasing if `.*` is left to find a
+/// base.
+template <auto Pointer, class Target>
+auto& owner_in(Target& target) noexcept {
+    using owner = owner_of<Pointer>;
+    return static_cast<std::conditional_t<std::is_const_v<Target>, const owner, owner>&>(target);
+}
+
+template <auto Method, class Target>
+struct bound_method {
+    Target* target;
+
+    template <class... Arguments>
+        requires std::is_invocable_v<decltype(Method), Target&, Arguments...>
+    void operator()(Arguments&&... arguments) const {
+        if constexpr (std::is_member_function_pointer_v<decltype(Method)>) {
+            static_cast<void>(
+                (detail::owner_in<Method>(*target).*Method)(std::forward<Arguments>(arguments)...));
+        } else {
+            static_cast<void>(Method(*target, std::forward<Arguments>(arguments)...));
+        }
+    }
+};
+
+/// The callable ends at disconnection and the node with its last handle, so the node is freed
+/// without knowing this type. A handle may thus outlive the plugin that made the connection.
+template <class Callable>
+struct node_with : slot_node {
+    union {
+        Callable callable;
+    };
+
+    template <class... Arguments>
+    explicit node_with(std::in_place_t, Arguments&&... arguments)
+        : callable(std::forward<Arguments>(arguments)...) {}
+    ~node_with() {} // NOLINT(modernize-use-equals-default): the union would delete it
+
+    static Callable& of(slot_node& node) noexcept { return static_cast<node_with&>(node).callable; }
+
+    /// A new node, in no list yet.
+    template <class... Arguments>
+    static slot_node& make(erased_call call, Arguments&&... arguments) {
+        raw_memory memory{sizeof(node_with), alignof(node_with)};
+        slot_node& node = *::new (memory.address())
+                              node_with(std::in_place, std::forward<Arguments>(arguments)...);
+        memory.keep();
+        node.ready = node.function = call;
+        node.alignment_bits = static_cast<std::uint8_t>(std::countr_zero(alignof(node_with)));
+        if constexpr (!std::is_trivially_destructible_v<Callable>) {
+            node.dispose = [](slot_node& ended) noexcept { of(ended).~Callable(); };
+        }
+        return node;
+    }
+};
+
+template <class... Passed>
+erased_call erase_call(void (*call)(slot_node&, Passed...)) noexcept {
+    return reinterpret_cast<erased_call>(call);
+}
+
+template <class Callable, class... Passed>
+void call_slot(slot_node& node, Passed... arguments) {
+    Callable& callable = node_with<Callable>::of(node);
+    if constexpr (requires { callable.keel_expired(); }) { // a slot that runs on another thread
+        if (callable.keel_expired()) {
+            node.disconnect();
+            return;
+        }
+    }
+    detail::call_with_prefix(callable, std::forward<Passed>(arguments)...);
+}
+
+/// Calls each slot that is connected now, unless it is disconnected before its turn.
+template <class... Passed>
+void fire_slots(slot_list& list, Passed... arguments) {
+    slot_node* node = list.first;
+    if (node == nullptr || list.is_blocked) {
+        return;
+    }
+    const slot_node* const last = list.last;
+    const slot_list::firing hold{list};
+    for (;; node = node->next) {
+        erased_call call = node->ready;
+        if (call == nullptr) [[unlikely]] {
+            call = node->take_turn();
+        }
+        if (call != nullptr) [[likely]] {
+            reinterpret_cast<void (*)(slot_node&, Passed...)>(call)(*node, arguments...);
+        }
+        if (node == last) {
+            return;
+        }
+    }
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/signal/signal.hpp
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+namespace keel::inline KEEL_ABI {
+namespace detail {
+
+/// What every signal has, whatever its arguments.
+class any_signal {
+public:
+    /// How many slots are connected.
+    [[nodiscard]] std::size_t size() const noexcept { return list_ == nullptr ? 0 : list_->size; }
+    [[nodiscard]] bool empty() const noexcept { return size() == 0; }
+
+    void disconnect_all() noexcept {
+        if (list_ != nullptr) {
+            list_->remove_if([](const slot_node&) { return true; });
+        }
+    }
+
+    /// Firing a blocked signal does nothing. A firing that is under way goes on.
+    void block(bool is_blocked = true) { keel_slot_list(*this).is_blocked = is_blocked; }
+    void unblock() { block(false); }
+    [[nodiscard]] bool blocked() const noexcept { return list_ != nullptr && list_->is_blocked; }
+
+    friend slot_list& keel_slot_list(any_signal& owner) {
+        if (owner.list_ == nullptr) {
+            owner.list_ = new slot_list;
+        }
+        return *owner.list_;
+    }
+
+protected:
+    constexpr any_signal() noexcept = default;
+    constexpr any_signal(const any_signal&) noexcept {}
+    any_signal(any_signal&& other) noexcept : list_(std::exchange(other.list_, nullptr)) {}
+
+    // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it assigns nothing
+    any_signal& operator=(const any_signal&) noexcept { return *this; }
+
+    any_signal& operator=(any_signal&& other) noexcept {
+        any_signal old{std::move(other)};
+        std::swap(list_, old.list_);
+        return *this;
+    }
+
+    /// A callable's destructor may connect again, hence the loop.
+    ~any_signal() {
+        while (list_ != nullptr) {
+            std::exchange(list_, nullptr)->abandon();
+        }
+    }
+
+    slot_list* list_ = nullptr;
+};
+
+template <class... Passed>
+struct forwarder {
+    slot_list* list;
+
+    void operator()(Passed... arguments) const { fire_slots<Passed...>(*list, arguments...); }
+};
+
+} // namespace detail
+
+/// Calls its slots, in the order that they were connected. It is one pointer, and belongs to one
+/// thread; others reach it through a `queue`.
+///
+/// A slot may disconnect any slot, connect new ones (which run from the next firing), fire again,
+/// throw, or destroy a receiver or the signal. An exception, or the signal's end, ends the firing.
+///
+/// Connections follow a moved signal, to it and from it. A copy starts with none, and assigning a
+/// copy changes nothing, so a class that has signals can still be copied.
+template <class... Arguments>
+class signal : public detail::any_signal {
+    static_assert((!std::is_rvalue_reference_v<Arguments> && ...),
+                  "keel: several slots cannot each move from one argument; take it by value or by "
+                  "reference");
+
+public:
+    using keel_arguments = detail::type_list<Arguments...>;
+
+    constexpr signal() noexcept = default;
+
+    /// Fires. An argument declared by value is copied once, so no slot can change it for the next.
+    // NOLINTNEXTLINE(performance-unnecessary-value-param)
+    void operator()(Arguments... arguments) const {
+        if (list_ != nullptr) {
+            detail::fire_slots<detail::passed<Arguments>...>(*list_, arguments...);
+        }
+    }
+
+    /// Connects a member function: `opened.connect<&Hud::show>(hud)`. `target` is a reference, a
+    /// pointer or a handle, and is not kept alive. If it is an object or a `receiver`, its end
+    /// disconnects the slot; anything else must outlive the connection.
+    template <auto Method, class Target>
+    connection connect(Target&& target) {
+        auto& found = detail::target_of<detail::owner_of<Method>>(target);
+        using target_type = std::remove_reference_t<decltype(found)>;
+        static_assert(std::is_lvalue_reference_v<Target> ||
+                          !std::is_same_v<target_type, std::remove_reference_t<Target>>,
+                      "keel: this receiver is a temporary; connect one that will last");
+        return add_for(found,
+                       detail::bound_method<Method, target_type>{__builtin_addressof(found)});
+    }
+
+    /// Connects a free function, which is then called directly.
+    template <auto Function>
+    connection connect() {
+        return add(nullptr, detail::fixed_function<Function>{});
+    }
+
+    /// Connects any callable, and keeps it until it is disconnected.
+    template <class Callable>
+        requires(!std::is_base_of_v<detail::any_signal, std::remove_cvref_t<Callable>>)
+    connection connect(Callable&& callable) {
+        if constexpr (std::is_pointer_v<std::remove_reference_t<Callable>>) {
+            detail::expects(callable != nullptr, "keel: the slot is null");
+        }
+        return add(nullptr, std::forward<Callable>(callable));
+    }
+
+    /// Connects a callable until `owner`, an object or a `receiver`, is destroyed.
+    template <class Owner, class Callable>
+    connection connect(Owner&& owner, Callable&& callable) {
+        auto& found = detail::target_of<void>(owner);
+        static_assert(detail::tracked<std::remove_reference_t<decltype(found)>>,
+                      "keel: keel cannot see this owner's end; derive it from keel::receiver");
+        return add_for(found, std::forward<Callable>(callable));
+    }
+
+    /// Fires `next` whenever this fires, until either is destroyed.
+    template <class... Others>
+    connection connect(signal<Others...>& next) {
+        detail::slot_list& list = keel_slot_list(next);
+        return add(&list.incoming, detail::forwarder<detail::passed<Others>...>{&list});
+    }
+
+private:
+    template <class Target, class Callable>
+    connection add_for(Target& target, Callable&& callable) {
+        if constexpr (detail::tracked<Target>) {
+            detail::incoming_list* const incoming = keel_incoming(target);
+            return incoming == nullptr ? connection{}
+                                       : add(incoming, std::forward<Callable>(callable));
+        } else {
+            return add(nullptr, std::forward<Callable>(callable));
+        }
+    }
+
+    template <class Callable>
+    connection add(detail::incoming_list* incoming, Callable&& callable) {
+        using stored = std::decay_t<Callable>;
+        if constexpr (detail::require_slot<stored, detail::passed<Arguments>...>()) {
+            detail::slot_list& list = keel_slot_list(*this);
+            detail::slot_node& node = detail::node_with<stored>::make(
+                detail::erase_call(&detail::call_slot<stored, detail::passed<Arguments>...>),
+                std::forward<Callable>(callable));
+            list.append(node);
+            if (incoming != nullptr) {
+                incoming->add(node);
+            }
+            return connection{node};
+        } else {
+            return {};
+        }
+    }
+};
+
+} // namespace keel::inline KEEL_ABI
+
+// ---- keel/value/held.hpp
+
+#include <cstring>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// One value of any type that has a shape, or nothing: the storage of `keel::value`.
+class held {
+public:
+    held() noexcept {} // NOLINT(modernize-use-equals-default): `held{}` would zero the storage
+
+    template <class T, class Argument>
+    held(tag<T>, const shape& type, Argument&& argument) {
+        store<T>(&storage_, std::forward<Argument>(argument));
+        type_ = &type;
+    }
+
+    held(const held& other) {
+        if (other.type_ != nullptr) {
+            copy_storage(*other.type_, &other.storage_);
+        }
+    }
+
+    held(held&& other) noexcept { take(other); }
+
+    held& operator=(held other) noexcept {
+        const held old{std::move(*this)};
+        take(other);
+        return *this;
+    }
+
+    ~held() { reset(); }
+
+    [[nodiscard]] const shape* type() const noexcept { return type_; }
+
+    /// Whoever changes the value through this must know that no copy shares it.
+    [[nodiscard]] part view() const noexcept {
+        if (type_ == nullptr) {
+            return {};
+        }
+        const void* const stored = &storage_;
+        return {type_, type_->actions->is_inline
+                           ? stored
+                           : static_cast<const array_ptr*>(stored)->get()->elements};
+    }
+
+    // The three ways below to give an empty one a value need only the shape.
+
+    /// For a type that lies inline, `stored` is the value itself.
+    void copy_storage(const shape& type, const void* stored) {
+        if (const storage_operations* const storage = type.actions->storage) {
+            storage->copy(&storage_, stored);
+        } else {
+            std::memcpy(&storage_, stored, type.actions->size);
+        }
+        type_ = &type;
+    }
+
+    [[nodiscard]] bool make_number(const shape& type, const any_number& number) noexcept {
+        type_ = &type;
+        return type.actions->from_number(number, &storage_);
+    }
+
+    [[nodiscard]] bool read(const shape& type, decoder& in, const plan* how) {
+        if (type.actions->make == nullptr) {
+            return in.fail(errc::cannot_create,
+                           concatenate("cannot create a ", type_text(type),
+                                       "; add keel::constructor to its description"));
+        }
+        // Once it is made it must be destroyed, even if filling it fails or throws.
+        struct guard {
+            const shape*& owned_type;
+            const shape& type;
+            bool is_made = false;
+            ~guard() { owned_type = is_made ? &type : nullptr; }
+        } progress{type_, type};
+        return type.actions->make(in, &storage_, how, progress.is_made);
+    }
+
+private:
+    void reset() noexcept {
+        const shape* const type = std::exchange(type_, nullptr);
+        if (type != nullptr && type->actions->storage != nullptr) {
+            type->actions->storage->destroy(&storage_);
+        }
+    }
+
+    void take(held& other) noexcept {
+        type_ = other.type_;
+        if (type_ == nullptr) {
+            return;
+        }
+        if (const storage_operations* const storage = type_->actions->storage) {
+            storage->move(&storage_, &other.storage_);
+        } else {
+            std::memcpy(&storage_, &other.storage_, type_->actions->size);
+        }
+        other.reset();
+    }
+
+    value_storage storage_;
+    const shape* type_ = nullptr;
+};
+
+inline bool is_same_type(const shape& left, const shape& right) noexcept {
+    return *left.actions->identity == *right.actions->identity;
+}
+
+/// What a `keel::value` holds, or any other thing as it is.
+inline part unwrapped(part item) noexcept {
+    return item.type != nullptr && item.type->code == type_code::dynamic
+               ? static_cast<const held*>(item.address)->view()
+               : item;
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/value/transfer.hpp
+
+#include <span>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// A span made straight from a container leaves a symbol in an unoptimised GCC-built plugin that
+/// stops it from ever being unloaded.
+template <class Container>
+auto span_of(Container& items) noexcept {
+    return std::span{items.data(), items.size()};
+}
+
+/// Carries one value through its saved form, in memory. That copies and assigns any savable type,
+/// properties and all, with no code beyond its codec. Handles arrive as the same handles.
+class transfer {
+public:
+    transfer() { out.pass_handles(); }
+
+    /// `read(decoder&)` reads what has been written to `out`. It may be done more than once.
+    template <class Read>
+    result<void> deliver(Read read) {
+        if (out.failure) {
+            return *out.failure;
+        }
+        const load_context none;
+        decoder in{span_of(out.buffer()), out.buffer().data(), none, default_nesting_limit};
+        for (const any_object* const target : out.objects()) {
+            in.objects.push_back({object_ptr{const_cast<any_object*>(target)}});
+        }
+        in.arrays = out.arrays();
+        if (read(in)) {
+            return {};
+        }
+        const error failure = in.failure();
+        return error{failure.code(), failure.reason()};
+    }
+
+    /// A new value of this type.
+    result<held> make(const shape& type) {
+        held made;
+        return deliver([&](decoder& in) { return made.read(type, in, nullptr); }).transform([&] {
+            return std::move(made);
+        });
+    }
+
+    encoder out{default_nesting_limit};
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/value/inspector.hpp
+
+#include <algorithm>
+#include <cstddef>
+#include <forward_list>
+#include <optional>
+#include <utility>
+#include <vector>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Looks inside values by their shapes. What has no address, such as a property, it copies and
+/// keeps for as long as it lives. Where that fails it gives an empty part, and records why.
+class inspector {
+public:
+    /// The same value as its stand-in type: for a type with a codec, the one that it is saved as.
+    part stand_in(part item) {
+        transfer carrier;
+        item.type->actions->write(carrier.out, item.address);
+        return keep(carrier.make(item.type->actions->stand_in()), item.is_fixed);
+    }
+
+    part field(part owner, const field_shape& member) {
+        if (member.locate != nullptr) {
+            return {&member.type(), member.locate(const_cast<void*>(owner.address)),
+                    owner.is_fixed};
+        }
+        transfer carrier;
+        member.write(carrier.out, owner.address);
+        return keep(carrier.make(member.type()), owner.is_fixed);
+    }
+
+    /// A struct's saved fields, a container's elements, or a map's keys and values in turn.
+    std::vector<part> children(part whole) {
+        std::vector<part> found;
+        if (const auto list = whole.type->actions->list) {
+            found.resize(list(whole.address, 0, {}));
+            list(whole.address, 0, span_of(found));
+        }
+        for (const field_shape& member : whole.type->fields) {
+            found.push_back(field(whole, member));
+        }
+        return found;
+    }
+
+    /// What an optional or a variant holds.
+    static part content(part holder) {
+        part found;
+        holder.type->actions->list(holder.address, 0, {&found, 1});
+        found.is_fixed = found.is_fixed || holder.is_fixed;
+        return found;
+    }
+
+    /// Sees through values, optionals, variants and stand-ins.
+    part plain(part item) {
+        for (item = unwrapped(item); item.type != nullptr;) {
+            if (item.type->actions->stand_in != nullptr) {
+                item = stand_in(item);
+            } else if (is_holder(item.type->code)) {
+                item = content(item);
+            } else {
+                break;
+            }
+        }
+        return item;
+    }
+
+    static constexpr bool is_holder(type_code code) noexcept {
+        return code == type_code::optional || code == type_code::variant;
+    }
+
+    std::optional<error> failure;
+
+private:
+    part keep(result<held> made, bool is_fixed) {
+        if (!made) {
+            failure = made.error();
+            return {};
+        }
+        part kept = temporaries_.emplace_front(std::move(*made)).view();
+        kept.is_fixed = is_fixed;
+        return kept;
+    }
+
+    std::forward_list<held> temporaries_;
+};
+
+inline leaf peek(part item) {
+    return item.type->actions->peek(item.address);
+}
+
+/// Whether `wanted` holds of the type, or of any that it can contain.
+template <class Predicate>
+bool any_shape_in(const shape& type, Predicate wanted) {
+    if (type.parts.empty() && type.fields.empty()) {
+        return wanted(type);
+    }
+    std::vector<const shape*> met{&type};
+    const auto meet = [&met](const shape& inner) {
+        if (std::find(met.begin(), met.end(), &inner) == met.end()) {
+            met.push_back(&inner);
+        }
+    };
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile
+    for (std::size_t index = 0; index < met.size(); ++index) {
+        const shape& next = *met[index];
+        if (wanted(next)) {
+            return true;
+        }
+        for (const shape_source inner : next.parts) {
+            meet(inner());
+        }
+        for (const field_shape& member : next.fields) {
+            meet(member.type());
+        }
+    }
+    return false;
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/value/compare.hpp
+
+#include <compare>
+#include <cstddef>
+#include <cstring>
+#include <forward_list>
+#include <span>
+#include <vector>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Compares values by their shapes, so it needs no `operator==` of any type.
+class comparer {
+public:
+    std::partial_ordering compare(part left, part right, std::size_t depth = 0) {
+        using order = std::partial_ordering;
+        left = look_.plain(left);
+        right = look_.plain(right);
+        if (look_.failure || depth == default_nesting_limit) {
+            return order::unordered;
+        }
+        if (left.type == nullptr || right.type == nullptr) {
+            return (left.type != nullptr) <=> (right.type != nullptr);
+        }
+        const type_code kind = kind_of(left.type->code);
+        const bool is_nominal = kind >= type_code::record || kind == type_code::opaque;
+        if (kind != kind_of(right.type->code) ||
+            (is_nominal && !is_same_type(*left.type, *right.type))) {
+            return order::unordered;
+        }
+        switch (kind) {
+        case type_code::boolean:
+        case type_code::f64:
+        case type_code::enumeration:
+            return peek(left).number <=> peek(right).number;
+        case type_code::string:
+            return peek(left).text <=> peek(right).text;
+        case type_code::ref:
+            return std::compare_three_way{}(peek(left).target.get(), peek(right).target.get());
+        case type_code::opaque:
+            return is_same_opaque(left, right) ? order::equivalent : order::unordered;
+        default:
+            return compare_lists(ordered_children(left, depth), ordered_children(right, depth),
+                                 depth);
+        }
+    }
+
+private:
+    /// One code for all the types that can be compared with one another.
+    static constexpr type_code kind_of(type_code code) noexcept {
+        if (is_number(code)) {
+            return type_code::f64;
+        }
+        if (is_handle(code)) {
+            return type_code::ref;
+        }
+        return is_series(code) ? type_code::list : code;
+    }
+
+    static bool is_same_opaque(part left, part right) noexcept {
+        const operations& actions = *left.type->actions;
+        return left.address == right.address ||
+               (actions.storage == nullptr &&
+                std::memcmp(left.address, right.address, actions.size) == 0);
+    }
+
+    std::partial_ordering compare_lists(std::span<const part> left, std::span<const part> right,
+                                        std::size_t depth) {
+        for (std::size_t index = 0; index < left.size() && index < right.size(); ++index) {
+            if (const auto order = compare(left[index], right[index], depth + 1);
+                std::is_neq(order)) {
+                return order;
+            }
+        }
+        return left.size() <=> right.size();
+    }
+
+    std::vector<part> ordered_children(part whole, std::size_t depth) {
+        std::vector<part> children = look_.children(whole);
+        if (!whole.type->is_unordered) {
+            return children;
+        }
+        const std::size_t width = whole.type->parts.size();
+        // A merge sort, which stays in bounds even if some elements are unordered.
+        std::forward_list<std::span<const part>> entries;
+        for (std::size_t start = 0; start < children.size(); start += width) {
+            entries.emplace_front(&children[start], width);
+        }
+        entries.sort([&](const auto& left, const auto& right) {
+            return std::is_lt(compare_lists(left, right, depth));
+        });
+        std::vector<part> sorted;
+        for (const std::span<const part> entry : entries) {
+            sorted.insert(sorted.end(), entry.begin(), entry.end());
+        }
+        return sorted;
+    }
+
+    inspector look_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/core/nearest.hpp
+
+#include <array>
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Finds, of the names offered, the one that a wrong name most likely meant.
+class nearest_name {
+public:
+    explicit nearest_name(std::string_view wrong) noexcept : wrong_(wrong.substr(0, longest)) {}
+
+    void offer(std::string_view name) noexcept {
+        const std::size_t edits = distance(name.substr(0, longest));
+        if (best_.empty() || edits < fewest_) {
+            best_ = name;
+            fewest_ = edits;
+        }
+    }
+
+    /// The end of a message, or nothing if no name was offered.
+    [[nodiscard]] std::string hint() const {
+        return best_.empty() ? std::string{} : concatenate("; the nearest is ", best_);
+    }
+
+private:
+    static constexpr std::size_t longest = 64;
+
+    static constexpr char lower(char letter) noexcept {
+        return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+    }
+
+    /// Levenshtein's, without regard to case.
+    [[nodiscard]] std::size_t distance(std::string_view name) const noexcept {
+        std::array<std::size_t, longest + 1> row{};
+        for (std::size_t column = 0; column <= name.size(); ++column) {
+            row[column] = column;
+        }
+        for (const char letter : wrong_) {
+            std::size_t diagonal = row[0]++;
+            for (std::size_t column = 1; column <= name.size(); ++column) {
+                const std::size_t changed =
+                    diagonal + (lower(letter) == lower(name[column - 1]) ? 0 : 1);
+                diagonal = row[column];
+                const std::size_t gap =
+                    1 + (diagonal < row[column - 1] ? diagonal : row[column - 1]);
+                row[column] = changed < gap ? changed : gap;
+            }
+        }
+        return row[name.size()];
+    }
+
+    std::string_view wrong_;
+    std::string_view best_;
+    std::size_t fewest_ = 0;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/value/scalars.hpp
+
+#include <array>
+#include <cerrno>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <optional>
+#include <string>
+#include <string_view>
+
+// Converts among bools, numbers, enums and strings.
+
+namespace keel::inline KEEL_ABI::detail {
+
+constexpr bool is_scalar(type_code code) noexcept {
+    return (code >= type_code::boolean && code <= type_code::string) ||
+           code == type_code::enumeration;
+}
+
+/// Reads all of `digits`, which has no decimal point. A float is rounded once, and not by way of a
+/// double, which would miss some floats and overshoot the largest.
+inline std::optional<double> parse_real(const std::string& digits, bool is_float) {
+    char* end = nullptr;
+    errno = 0;
+    const double real = is_float ? static_cast<double>(std::strtof(digits.c_str(), &end))
+                                 : std::strtod(digits.c_str(), &end);
+    const bool is_lost = errno != 0 && (real == 0 || std::isinf(real));
+    return digits.empty() || end != digits.c_str() + digits.size() || is_lost ? std::nullopt
+                                                                              : std::optional{real};
+}
+
+/// Reads decimal digits after an optional sign, exactly or not at all.
+inline std::optional<any_number> parse_whole(const std::string& digits) {
+    const std::size_t first = digits.find_first_not_of("+-0");
+    if (first == std::string::npos) {
+        return digits[0] == '-' ? any_number{-0.0} : any_number{0};
+    }
+    errno = 0;
+    const any_number whole = digits[0] == '-'
+                                 ? any_number{std::strtoll(digits.c_str(), nullptr, 10)}
+                                 : any_number{std::strtoull(digits.c_str(), nullptr, 10)};
+    if (errno == 0) {
+        return whole;
+    }
+    // Some doubles beyond 64 bits are printed in full.
+    const std::optional<double> real = parse_real(digits, false);
+    std::array<char, 320> exact{};
+    std::snprintf(exact.data(), exact.size(), "%.0f", std::fabs(real.value_or(0)));
+    return digits.substr(first) == exact.data() ? std::optional{any_number{*real}} : std::nullopt;
+}
+
+/// A whole number is read exactly. Nothing here depends on the C locale.
+inline std::optional<any_number> parse_number(std::string_view text, bool is_float = false) {
+    std::string digits{trimmed(text)};
+    const std::size_t sign = digits.starts_with('-') || digits.starts_with('+') ? 1 : 0;
+    const std::string body = digits.substr(sign);
+    constexpr const char* decimal = "0123456789";
+    if (!body.empty() && body.find_first_not_of(decimal) == std::string::npos) {
+        return parse_whole(digits);
+    }
+    const bool is_special = body == "inf" || body == "nan";
+    if (!is_special && body.find_first_not_of("0123456789.eE+-") != std::string::npos) {
+        return std::nullopt;
+    }
+    // libc++ 19 lacks from_chars for doubles, and strtod wants the locale's decimal point. So the
+    // point goes into the exponent: 1.25e3 is read as 125e1.
+    if (const std::size_t point = digits.find('.'); point != std::string::npos) {
+        const std::size_t stop = (digits + "e").find_first_not_of(decimal, point + 1);
+        long long exponent = 0;
+        if (stop < digits.size()) {
+            char* end = nullptr;
+            exponent = std::strtoll(digits.c_str() + stop + 1, &end, 10);
+            if ((digits[stop] != 'e' && digits[stop] != 'E') || *end != '\0' ||
+                end == digits.c_str() + stop + 1 || exponent < -100000 || exponent > 100000) {
+                return std::nullopt;
+            }
+        }
+        digits = concatenate(digits.substr(0, stop).erase(point, 1), "e",
+                             exponent - static_cast<long long>(stop - point - 1));
+    }
+    const std::optional<double> real = parse_real(digits, is_float);
+    return real ? std::optional{any_number{*real}} : std::nullopt;
+}
+
+inline const enumerator_entry* find_enumerator(const shape& type, const any_number& number) {
+    for (const enumerator_entry& each : type.enumerators) {
+        if (any_number{each.value} == number) {
+            return &each;
+        }
+    }
+    return nullptr;
+}
+
+/// A scalar as a string would hold it. A float gets the fewest digits that read back the same.
+inline std::string scalar_text(const shape& type, const leaf& source) {
+    if (type.code == type_code::string) {
+        return std::string{source.text};
+    }
+    if (type.code == type_code::boolean) {
+        return source.number == any_number{0} ? "false" : "true";
+    }
+    if (float narrow = 0; type.code == type_code::f32 && source.number.convert_to(narrow)) {
+        return concatenate(narrow);
+    }
+    const enumerator_entry* const named = find_enumerator(type, source.number);
+    return named != nullptr ? std::string{named->notes.name} : source.number.text();
+}
+
+/// The number that a string, or another enum's name, stands for in the type `to`.
+inline result<any_number> number_from_text(std::string_view text, const shape& to) {
+    nearest_name nearest{text};
+    for (const enumerator_entry& each : to.enumerators) {
+        if (each.notes.name == trimmed(text)) {
+            return any_number{each.value};
+        }
+        nearest.offer(each.notes.name);
+    }
+    if (to.code == type_code::boolean && (trimmed(text) == "true" || trimmed(text) == "false")) {
+        return any_number{trimmed(text) == "true"};
+    }
+    if (const std::optional<any_number> number = parse_number(text, to.code == type_code::f32)) {
+        return *number;
+    }
+    return error{errc::bad_value,
+                 concatenate("\"", text, "\" is not a value of ", type_text(to), nearest.hint())};
+}
+
+KEEL_COLD inline error does_not_fit(const any_number& number, const shape& to) {
+    return {errc::bad_value, concatenate(number.text(), " does not fit in ", type_text(to))};
+}
+
+inline result<void> write_scalar(encoder& out, part from, const shape& to) {
+    const leaf source = peek(from);
+    if (to.code == type_code::string) {
+        out.put_string(scalar_text(*from.type, source));
+        return {};
+    }
+    const bool is_by_name = from.type->code == type_code::string ||
+                            (from.type->code == to.code && to.code == type_code::enumeration);
+    const result<any_number> number =
+        is_by_name ? number_from_text(scalar_text(*from.type, source), to) : source.number;
+    if (!number) {
+        return number.error();
+    }
+    held made;
+    if (!made.make_number(to, *number)) {
+        return does_not_fit(*number, to);
+    }
+    to.actions->write(out, made.view().address);
+    return {};
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/value/routes.hpp
+
+#include <algorithm>
+#include <cstddef>
+#include <string_view>
+
+// Which types convert to which, and by what first step. Whether a given value does is found later.
+
+namespace keel::inline KEEL_ABI::detail {
+
+enum class route {
+    none,
+    same,
+    user,          // a keel::conversion
+    from_stand_in, // take the source as its stand-in type
+    to_stand_in,   // the target's stand-in has the same bytes
+    from_holder,   // take what an optional or a variant holds
+    to_optional,
+    to_variant,
+    scalar,
+    handle,
+    by_position, // element by element
+    by_name,     // from a struct to a struct
+    to_map,
+};
+
+inline const user_conversion* find_conversion(const shape& from, const shape& to) noexcept {
+    for (const shape* const owner : {&from, &to}) {
+        for (const user_conversion& each : owner->actions->conversions) {
+            if (*each.from == *from.actions->identity && *each.to == *to.actions->identity) {
+                return &each;
+            }
+        }
+    }
+    return nullptr;
+}
+
+/// Whether some object could be of both classes.
+inline bool could_be(const type_info& left, const type_info& right) noexcept {
+    return left.is_facet() || right.is_facet() || left.is_a(right) || right.is_a(left);
+}
+
+inline route route_between(const shape& from, const shape& to) noexcept {
+    if (is_same_type(from, to)) {
+        return route::same;
+    }
+    if (find_conversion(from, to) != nullptr) {
+        return route::user;
+    }
+    if (inspector::is_holder(from.code) && from.actions->stand_in == nullptr) {
+        return route::from_holder;
+    }
+    if (inspector::is_holder(to.code) && to.actions->stand_in == nullptr) {
+        return to.code == type_code::optional ? route::to_optional : route::to_variant;
+    }
+    if (from.actions->stand_in != nullptr) {
+        return route::from_stand_in;
+    }
+    if (to.actions->stand_in != nullptr) {
+        return route::to_stand_in;
+    }
+    if (is_scalar(from.code) && is_scalar(to.code)) {
+        return route::scalar;
+    }
+    if (is_handle(from.code) && is_handle(to.code)) {
+        return could_be(*from.target, *to.target) && (to.is_const_target || !from.is_const_target)
+                   ? route::handle
+                   : route::none;
+    }
+    if (to.code == type_code::map) {
+        return from.code == type_code::map || is_series(from.code) ? route::to_map : route::none;
+    }
+    if (from.code == type_code::record && to.code == type_code::record) {
+        return route::by_name;
+    }
+    const auto has_positions = [](type_code code) {
+        return is_series(code) || code == type_code::record;
+    };
+    return has_positions(from.code) && has_positions(to.code) ? route::by_position : route::none;
+}
+
+inline constexpr std::size_t any_length = ~std::size_t{0};
+
+/// How many elements or fields every value of the type has, or `any_length`.
+inline std::size_t fixed_length(const shape& type) noexcept {
+    switch (type.code) {
+    case type_code::array:
+        return type.length;
+    case type_code::tuple:
+        return type.parts.size();
+    case type_code::record:
+        return type.fields.size();
+    default:
+        return any_length;
+    }
+}
+
+inline const shape& type_at_position(const shape& type, std::size_t index) noexcept {
+    if (type.code == type_code::record) {
+        return type.fields[index].type();
+    }
+    return type.parts[type.code == type_code::tuple ? index : 0]();
+}
+
+inline const field_shape* find_field(const shape& type, std::string_view name) noexcept {
+    const auto found = std::find_if(type.fields.begin(), type.fields.end(),
+                                    [name](const auto& field) { return field.notes.name == name; });
+    return found == type.fields.end() ? nullptr : &*found;
+}
+
+/// Whether any value of one type could convert to the other.
+inline bool can_convert(const shape& from, const shape& to, std::size_t depth = 0) {
+    constexpr std::size_t deep_enough = 8; // a type may contain itself
+    if (from.code == type_code::dynamic || to.code == type_code::dynamic || depth == deep_enough) {
+        return true;
+    }
+    const auto leads = [depth](const shape& source, const shape& target) {
+        return can_convert(source, target, depth + 1);
+    };
+    switch (route_between(from, to)) {
+    case route::none:
+        return false;
+    case route::from_stand_in:
+        return leads(from.actions->stand_in(), to);
+    case route::to_stand_in:
+        return leads(from, to.actions->stand_in());
+    case route::from_holder:
+        return std::any_of(from.parts.begin(), from.parts.end(),
+                           [&](shape_source choice) { return leads(choice(), to); });
+    case route::to_optional:
+    case route::to_variant:
+        return std::any_of(to.parts.begin(), to.parts.end(),
+                           [&](shape_source choice) { return leads(from, choice()); });
+    case route::to_map:
+        return from.code != type_code::map ||
+               (leads(from.parts[0](), to.parts[0]()) && leads(from.parts[1](), to.parts[1]()));
+    case route::by_name:
+        return from.fields.size() == to.fields.size() &&
+               std::all_of(to.fields.begin(), to.fields.end(), [&](const field_shape& field) {
+                   const field_shape* const source = find_field(from, field.notes.name);
+                   return source != nullptr && leads(source->type(), field.type());
+               });
+    case route::by_position: {
+        const std::size_t given = fixed_length(from);
+        const std::size_t wanted = fixed_length(to);
+        const std::size_t shorter = given < wanted ? given : wanted;
+        bool fits = given == wanted || given == any_length || wanted == any_length;
+        for (std::size_t index = 0; fits && index < (shorter == any_length ? 1 : shorter);
+             ++index) {
+            fits = leads(type_at_position(from, index), type_at_position(to, index));
+        }
+        return fits;
+    }
+    default:
+        return true;
+    }
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/value/converter.hpp
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace keel::inline KEEL_ABI::detail {
+
+KEEL_COLD inline error cannot_convert(const shape* from, const shape& to) {
+    return {errc::wrong_type, concatenate(from == nullptr ? "an empty value" : type_text(*from),
+                                          " does not convert to ", type_text(to))};
+}
+
+/// Writes a value in the saved form of another type, for that type's codec to read. It fails where
+/// anything would be lost, but for the rounding of a double to a float.
+class converter {
+public:
+    explicit converter(encoder& out) noexcept : out_(out) {}
+
+    result<void> write(part from, const shape& to) {
+        if (!out_.depth.enter()) {
+            return error{errc::limit_exceeded, out_.depth.complaint("the value")};
+        }
+        from = unwrapped(from);
+        result<void> written = from.type == nullptr ? write_empty(to) : write_by_route(from, to);
+        out_.depth.leave();
+        if (look_.failure || out_.failure) {
+            return look_.failure ? *look_.failure : *out_.failure;
+        }
+        return written;
+    }
+
+    /// The same, and checks the field's range.
+    result<void> write_field(part from, const field_shape& field) {
+        const std::size_t start = out_.buffer().size();
+        return write(from, field.type()).and_then([&] {
+            return field.notes.has_range ? check_range(field, start) : result<void>{};
+        });
+    }
+
+private:
+    result<void> write_empty(const shape& to) {
+        if (to.code == type_code::optional) {
+            out_.put(std::uint8_t{0});
+        } else if (is_handle(to.code)) {
+            out_.put_ref(nullptr);
+        } else {
+            return cannot_convert(nullptr, to);
+        }
+        return {};
+    }
+
+    static bool has_ranges(const shape& type) {
+        return any_shape_in(type, [](const shape& each) {
+            return std::any_of(each.fields.begin(), each.fields.end(),
+                               [](const field_shape& field) { return field.notes.has_range; });
+        });
+    }
+
+    result<void> write_by_route(part from, const shape& to) {
+        if (to.actions->write == nullptr) {
+            return cannot_convert(from.type, to);
+        }
+        switch (route_between(*from.type, to)) {
+        case route::same:
+            if (to.code != type_code::shared_array && has_ranges(to)) {
+                return write_apart(from, to);
+            }
+            to.actions->write(out_, from.address);
+            return {};
+        case route::user:
+            find_conversion(*from.type, to)->write(out_, from.address);
+            return {};
+        case route::from_stand_in:
+            return write(look_.stand_in(from), to);
+        case route::to_stand_in:
+            return write(from, to.actions->stand_in());
+        case route::from_holder:
+            return write(inspector::content(from), to);
+        case route::to_optional:
+            out_.put(std::uint8_t{1});
+            return write(from, to.parts[0]());
+        case route::to_variant:
+            return write_variant(from, to);
+        case route::scalar:
+            return write_scalar(out_, from, to);
+        case route::handle:
+            return write_handle(from, to);
+        case route::by_position:
+            return write_positions(look_.children(from), to);
+        case route::by_name:
+            return write_by_name(from, to);
+        case route::to_map:
+            return write_map(from, to);
+        case route::none:
+            break;
+        }
+        return cannot_convert(from.type, to);
+    }
+
+    /// A value of the right type already, piece by piece so that its ranges are checked.
+    result<void> write_apart(part from, const shape& to) {
+        if (to.actions->stand_in != nullptr) {
+            return write(look_.stand_in(from), to.actions->stand_in());
+        }
+        if (inspector::is_holder(to.code)) {
+            return write(inspector::content(from), to);
+        }
+        return to.code == type_code::map ? write_map(from, to)
+                                         : write_positions(look_.children(from), to);
+    }
+
+    static bool holds_number(const shape& type, part source) {
+        return source.type->actions->peek != nullptr && type.actions->from_number != nullptr &&
+               held{}.make_number(type, peek(source).number);
+    }
+
+    /// Takes the alternative of the same type, or else of the same kind, or else any that could do.
+    /// Among numbers, one that has room comes first.
+    result<void> write_variant(part from, const shape& to) {
+        std::size_t best = 0;
+        int best_fit = 0;
+        for (std::size_t index = 0; index < to.parts.size(); ++index) {
+            const shape& choice = to.parts[index]();
+            const type_code code = from.type->code;
+            const bool are_numbers = is_number(code) && is_number(choice.code);
+            const std::array tests{can_convert(*from.type, choice), are_numbers,
+                                   are_numbers && holds_number(choice, from), code == choice.code,
+                                   is_same_type(*from.type, choice)};
+            const auto fit =
+                tests[0] ? static_cast<int>(std::count(tests.begin(), tests.end(), true)) : 0;
+            if (fit > best_fit) {
+                best = index;
+                best_fit = fit;
+            }
+        }
+        if (best_fit == 0) {
+            return cannot_convert(from.type, to);
+        }
+        out_.put_varint(best);
+        return write(from, to.parts[best]());
+    }
+
+    result<void> write_handle(part from, const shape& to) {
+        const object_ptr target = peek(from).target;
+        if (target.get() != nullptr && !type_of(*target.get()).is_a(*to.target)) {
+            return error{errc::wrong_type, concatenate("a ", type_of(*target.get()).name(),
+                                                       " is not a ", to.target->name())};
+        }
+        out_.put_ref(target.get());
+        return {};
+    }
+
+    result<void> write_positions(const std::vector<part>& items, const shape& to) {
+        const std::size_t wanted = fixed_length(to);
+        if (wanted != any_length && wanted != items.size()) {
+            return error{errc::wrong_type, concatenate(type_text(to), " takes ", wanted,
+                                                       " values, not ", items.size())};
+        }
+        if (to.code == type_code::shared_array && !items.empty()) {
+            out_.put_varint(new_array_mark);
+        }
+        if (wanted == any_length || wanted == 0) {
+            out_.put_varint(items.size());
+        }
+        for (std::size_t index = 0; index < items.size(); ++index) {
+            result<void> written = to.code == type_code::record
+                                       ? write_field(items[index], to.fields[index])
+                                       : write(items[index], type_at_position(to, index));
+            if (!written) {
+                return written;
+            }
+        }
+        return {};
+    }
+
+    result<void> write_by_name(part from, const shape& to) {
+        std::vector<part> items;
+        for (const field_shape& field : to.fields) {
+            if (const field_shape* const source = find_field(*from.type, field.notes.name)) {
+                items.push_back(look_.field(from, *source));
+            }
+        }
+        return items.size() == to.fields.size() && items.size() == from.type->fields.size()
+                   ? write_positions(items, to)
+                   : cannot_convert(from.type, to);
+    }
+
+    /// From a map, or from a series of pairs.
+    result<void> write_map(part from, const shape& to) {
+        std::vector<part> items = look_.children(from);
+        if (from.type->code != type_code::map) {
+            for (const part each : std::exchange(items, {})) {
+                const part entry = look_.plain(each);
+                const std::vector<part> pair = entry.type != nullptr && is_series(entry.type->code)
+                                                   ? look_.children(entry)
+                                                   : std::vector<part>{};
+                if (pair.size() != 2) {
+                    return error{errc::wrong_type, concatenate(type_text(to), " takes pairs")};
+                }
+                items.push_back(pair[0]);
+                items.push_back(pair[1]);
+            }
+        }
+        out_.put_varint(items.size() / 2);
+        for (std::size_t index = 0; index < items.size(); ++index) {
+            if (result<void> written = write(items[index], to.parts[index % 2]()); !written) {
+                return written;
+            }
+        }
+        return {};
+    }
+
+    /// Reads back the number just written, so that it is judged as the field will hold it.
+    result<void> check_range(const field_shape& field, std::size_t start) {
+        const type_code code = field.type().code;
+        binary_reader in{span_of(out_.buffer()).subspan(start), out_.buffer().data()};
+        const auto limit = [code](double exact) {
+            float rounded = 0;
+            const bool rounds = code == type_code::f32 && any_number{exact}.convert_to(rounded);
+            return rounds ? any_number{rounded} : any_number{exact};
+        };
+        leaf written;
+        if (get_any_number(in, code, written.number) &&
+            written.number >= limit(field.notes.range.lowest) &&
+            written.number <= limit(field.notes.range.highest)) {
+            return {};
+        }
+        return error{errc::bad_value,
+                     concatenate(scalar_text(field.type(), written), " is outside the range of ",
+                                 field.notes.name, ", ", field.notes.range.lowest, " to ",
+                                 field.notes.range.highest)};
+    }
+
+    encoder& out_;
+    inspector look_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/value/data_type.hpp
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace keel::inline KEEL_ABI {
+
+/// The type of a value, a field or a parameter. An empty value, and a slot that returns nothing,
+/// have the empty type.
+class data_type {
+public:
+    data_type() = default;
+    explicit data_type(const detail::shape* type) noexcept : type_(type) {}
+
+    explicit operator bool() const noexcept { return type_ != nullptr; }
+
+    /// The same under every compiler: `f32`, `Vec3`, `list<ref<Spatial>>`; or `void`.
+    [[nodiscard]] std::string name() const {
+        return type_ == nullptr ? "void" : detail::type_text(*type_);
+    }
+
+    template <class T>
+    [[nodiscard]] bool is() const noexcept {
+        return type_ != nullptr && *type_->actions->identity == detail::identity_of<T>;
+    }
+
+    /// Of an enum, by ascending value.
+    [[nodiscard]] std::vector<std::string_view> enumerators() const {
+        std::vector<std::string_view> names;
+        if (type_ != nullptr) {
+            for (const detail::enumerator_entry& each : type_->enumerators) {
+                names.push_back(each.notes.name);
+            }
+        }
+        return names;
+    }
+
+    /// A container's element type, a map's key and value types, a tuple's parts or a variant's
+    /// alternatives.
+    [[nodiscard]] std::vector<data_type> parts() const {
+        std::vector<data_type> types;
+        if (type_ != nullptr) {
+            for (const detail::shape_source each : type_->parts) {
+                types.emplace_back(&each());
+            }
+        }
+        return types;
+    }
+
+    bool operator==(const data_type& other) const noexcept {
+        return type_ == other.type_ || (type_ != nullptr && other.type_ != nullptr &&
+                                        detail::is_same_type(*type_, *other.type_));
+    }
+
+    friend const detail::shape* keel_shape(const data_type& type) noexcept { return type.type_; }
+
+private:
+    const detail::shape* type_ = nullptr;
+};
+
+} // namespace keel::inline KEEL_ABI
+
+// ---- keel/value/print.hpp
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace keel::inline KEEL_ABI::detail {
+
+inline std::string quoted_text(std::string_view text) {
+    std::string escaped;
+    for (const char letter : text) {
+        if (letter == '"' || letter == '\\') {
+            escaped += '\\';
+        }
+        escaped += letter;
+    }
+    return concatenate("\"", printable(escaped), "\"");
+}
+
+/// Appends a value on one line. An object is shown as its class, and not entered.
+inline void print(std::string& text, inspector& look, part item, std::size_t depth = 0) {
+    item = look.plain(item);
+    if (item.type == nullptr) {
+        text += "null";
+        return;
+    }
+    const type_code code = item.type->code;
+    if (code == type_code::string) {
+        text += quoted_text(peek(item).text);
+    } else if (is_scalar(code)) {
+        text += scalar_text(*item.type, peek(item));
+    } else if (is_handle(code)) {
+        const object_ptr target = peek(item).target;
+        text += target.get() == nullptr ? "null" : type_of(*target.get()).name();
+    } else if (code == type_code::opaque) {
+        text += concatenate("<", item.type->name, ">");
+    } else if (depth == default_nesting_limit) {
+        text += "...";
+    } else {
+        std::string_view brackets =
+            code == type_code::record || code == type_code::map ? "{}" : "[]";
+        if (code == type_code::tuple || code == type_code::compound) {
+            brackets = "()";
+        }
+        text += brackets[0];
+        const std::vector<part> children = look.children(item);
+        for (std::size_t index = 0; index < children.size(); ++index) {
+            if (index != 0) {
+                text += code == type_code::map && index % 2 == 1 ? ": " : ", ";
+            }
+            if (code == type_code::record) {
+                text += concatenate(item.type->fields[index].notes.name, ": ");
+            }
+            print(text, look, children[index], depth + 1);
+        }
+        text += brackets[1];
+    }
+}
+
+inline std::string printed(part item) {
+    std::string text;
+    inspector look;
+    print(text, look, item);
+    return text;
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/value/value.hpp
+
+#include <array>
+#include <compare>
+#include <concepts>
+#include <cstddef>
+#include <iosfwd>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace keel::inline KEEL_ABI {
+
+class value;
+
+/// Several values as one: `keel::compound{1, 2.5, "three"}`. It converts to a struct, a tuple or a
+/// container, and to the arguments of a call.
+using compound = std::vector<value>;
+
+namespace detail {
+
+template <class T>
+concept complete_keel_class = requires { sizeof(T); } && keel_class<T>;
+
+template <class T>
+constexpr auto owning_tag() noexcept {
+    using plain = std::remove_cvref_t<T>;
+    using decayed = std::decay_t<T>;
+    if constexpr (std::is_same_v<decayed, const char*> || std::is_same_v<decayed, char*> ||
+                  std::is_same_v<plain, std::string_view>) {
+        return tag<std::string>{};
+    } else if constexpr (complete_keel_class<std::remove_pointer_t<plain>>) {
+        return tag<ref<std::remove_pointer_t<
+            std::conditional_t<std::is_pointer_v<plain>, plain, std::remove_reference_t<T>>>>>{};
+    } else {
+        return tag<plain>{};
+    }
+}
+
+/// The type that holds a T for longer than a call: a string for text, a `ref` for an object.
+template <class T>
+using owning = typename decltype(owning_tag<T>())::type;
+
+/// `given` as its owning type, or itself if it is that already.
+template <class T>
+decltype(auto) to_owning(T&& given) {
+    using plain = std::remove_cvref_t<T>;
+    if constexpr (std::is_same_v<plain, owning<T>>) {
+        return std::forward<T>(given);
+    } else if constexpr (std::is_class_v<plain> && is_instance_of<owning<T>, ref>) {
+        return owning<T>{std::addressof(given)};
+    } else if constexpr (std::is_pointer_v<plain>) {
+        return given == nullptr ? owning<T>{} : owning<T>{given};
+    } else {
+        return owning<T>{given};
+    }
+}
+
+/// The shape of anything that a value can hold or a slot can take.
+template <class T>
+constexpr shape_source shape_for() noexcept;
+
+inline result<value> convert(part from, const shape& to);
+
+} // namespace detail
+
+/// One value of any type, or none. It never changes what it holds, so copies are cheap: small
+/// values lie inside it, and larger ones are shared.
+class value {
+public:
+    value() = default;
+    value(std::nullptr_t) noexcept {}
+
+    /// Text is held as a `std::string`, and a pointer or reference to an object as a `ref`.
+    template <class T>
+        requires(!std::is_same_v<std::remove_cvref_t<T>, value> &&
+                 !std::is_same_v<std::remove_cvref_t<T>, error> &&
+                 !std::is_base_of_v<detail::outcome, std::remove_cvref_t<T>>)
+    value(T&& given) // NOLINT(bugprone-forwarding-reference-overload)
+        : held_(tag<detail::owning<T>>{}, detail::shape_for<detail::owning<T>>()(),
+                detail::to_owning(std::forward<T>(given))) {
+        static_assert(!std::is_array_v<detail::owning<T>>,
+                      "keel: a value cannot be made from a C array; use std::to_array");
+    }
+
+    explicit value(detail::held made) noexcept : held_(std::move(made)) {}
+
+    [[nodiscard]] bool has_value() const noexcept { return held_.type() != nullptr; }
+    [[nodiscard]] data_type type() const noexcept { return data_type{held_.type()}; }
+
+    template <class T>
+    [[nodiscard]] bool is() const noexcept {
+        return type().is<T>();
+    }
+
+    /// The T that it holds, or null. Nothing is converted.
+    template <class T>
+    [[nodiscard]] const T* get_if() const noexcept {
+        return is<T>() ? static_cast<const T*>(held_.view().address) : nullptr;
+    }
+
+    /// The value as a T, or why that would lose it.
+    template <class T>
+    [[nodiscard]] result<T> as() const {
+        static_assert(std::is_same_v<T, detail::owning<T>>,
+                      "keel: this type would point into the value; ask for a std::string or a ref");
+        if constexpr (std::is_same_v<T, value>) {
+            return *this;
+        } else {
+            constexpr detail::shape_source wanted = detail::shape_for<T>();
+            if constexpr (detail::is_inline_value<T> || !detail::is_savable<T>()) {
+                if (const T* const same = get_if<T>()) {
+                    return *same;
+                }
+            }
+            // The converted value is new, so nothing shares it.
+            return detail::convert(held_.view(), wanted()).transform([](const value& made) {
+                return std::move(*const_cast<T*>(made.get_if<T>()));
+            });
+        }
+    }
+
+    /// On one line, for people: `{name: "crate", size: [1, 2.5]}`.
+    [[nodiscard]] std::string text() const { return detail::printed(held_.view()); }
+
+    /// Numbers compare whatever their types, and containers element by element. Values of unlike
+    /// kinds are unordered.
+    template <std::same_as<value> Self> // or any two things that convert to values would compare
+    friend std::partial_ordering operator<=>(const Self& left, const value& right) {
+        return detail::comparer{}.compare(left.held_.view(), right.held_.view());
+    }
+
+    template <std::same_as<value> Self>
+    friend bool operator==(const Self& left, const value& right) {
+        return std::is_eq(left <=> right);
+    }
+
+    template <class Traits, std::same_as<value> Self>
+    friend std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& stream,
+                                                        const Self& shown) {
+        return stream << shown.text();
+    }
+
+    friend detail::part keel_view(const value& source) noexcept { return source.held_.view(); }
+
+private:
+    detail::held held_;
+};
+
+namespace detail {
+
+/// A value's address is that of its `held`, which is how `unwrapped` reads it.
+inline const shape& dynamic_shape() noexcept {
+    static_assert(std::is_standard_layout_v<value>);
+    static constexpr operations actions = basic_operations<value>();
+    static constexpr shape whole{.code = type_code::dynamic, .name = "value", .actions = &actions};
+    return whole;
+}
+
+inline std::size_t list_compound(const void* whole, std::size_t first, std::span<part> found) {
+    const auto& items = *static_cast<const compound*>(whole);
+    for (std::size_t index = 0; index < found.size() && first + index < items.size(); ++index) {
+        found[index] = {&dynamic_shape(), &items[first + index], true};
+    }
+    return items.size();
+}
+
+inline const shape& compound_shape() noexcept {
+    static constexpr operations actions = [] {
+        operations made = basic_operations<compound>();
+        made.list = &list_compound;
+        return made;
+    }();
+    static constexpr std::array<shape_source, 1> parts{&dynamic_shape};
+    static constexpr shape whole{
+        .code = type_code::compound, .parts = parts, .name = "compound", .actions = &actions};
+    return whole;
+}
+
+template <class T>
+constexpr shape_source shape_for() noexcept {
+    if constexpr (std::is_same_v<T, value>) {
+        return &dynamic_shape;
+    } else if constexpr (std::is_same_v<T, compound>) {
+        return &compound_shape;
+    } else if constexpr (is_savable<T>()) {
+        return &shape_of<T>;
+    } else {
+        return &opaque_shape<T>;
+    }
+}
+
+/// A value of the same type. Of a large struct, only the saved fields are copied.
+inline result<value> copy_of(part source) {
+    if (source.type == nullptr) {
+        return value{};
+    }
+    const operations& actions = *source.type->actions;
+    if (source.type->code == type_code::dynamic) {
+        return *static_cast<const value*>(source.address);
+    }
+    if (source.type->code == type_code::compound) {
+        return value{*static_cast<const compound*>(source.address)};
+    }
+    if (actions.is_inline) {
+        held copy;
+        copy.copy_storage(*source.type, source.address);
+        return value{std::move(copy)};
+    }
+    if (actions.write == nullptr) {
+        return error{errc::wrong_type, concatenate("a ", source.type->name,
+                                                   " cannot be copied; give it a description")};
+    }
+    transfer carrier;
+    actions.write(carrier.out, source.address);
+    return carrier.make(*source.type).transform([](held made) { return value{std::move(made)}; });
+}
+
+inline result<value> take_apart(part whole) {
+    inspector look;
+    const part source = look.plain(whole);
+    if (source.type == nullptr ||
+        (!is_series(source.type->code) && source.type->code != type_code::record)) {
+        return look.failure.value_or(cannot_convert(unwrapped(whole).type, compound_shape()));
+    }
+    compound items;
+    for (const part each : look.children(source)) {
+        result<value> item = copy_of(each);
+        if (!item || look.failure) {
+            return item ? *look.failure : item.error();
+        }
+        items.push_back(std::move(*item));
+    }
+    return value{std::move(items)};
+}
+
+/// A new value of the type `to`; or, if that is `value` itself, a copy.
+inline result<value> convert(part from, const shape& to) {
+    if (to.code == type_code::dynamic) {
+        return copy_of(from);
+    }
+    if (to.code == type_code::compound) {
+        return take_apart(from);
+    }
+    from = unwrapped(from);
+    if (to.code == type_code::opaque && from.type != nullptr && is_same_type(*from.type, to)) {
+        return copy_of(from);
+    }
+    transfer carrier;
+    return converter{carrier.out}
+        .write(from, to)
+        .and_then([&] { return carrier.make(to); })
+        .transform([](held made) { return value{std::move(made)}; });
+}
+
+} // namespace detail
+} // namespace keel::inline KEEL_ABI
+
+// ---- keel/catalog/port.hpp
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+struct parameter {
+    /// Of its owning type: a string for `std::string_view`, a `ref` for a pointer to an object.
+    shape_source type;
+    /// It is a reference through which the slot may write.
+    bool is_mutable;
+    /// It is a reference to an object, so the `ref` may not be empty.
+    bool needs_object;
+};
+
+/// The address of each argument, as its parameter's owning type.
+using argument_list = void* const*;
+
+inline constexpr std::size_t most_parameters = 16;
+
+/// A described signal or slot. A signal can be called too, which fires it.
+struct port {
+    member_notes notes;
+    std::span<const parameter> parameters;
+    /// Null for void.
+    shape_source returns = nullptr;
+    void (*invoke)(any_object& target, argument_list arguments, result<value>* returned) = nullptr;
+
+    /// Stands for the way that the arguments are passed. A wire between ports that agree in this
+    /// calls `direct`, and any other calls its signal's `relay`.
+    const type_identity* signature = nullptr;
+    erased_call (*direct)() noexcept = nullptr;
+
+    // Null for a slot.
+    erased_call (*relay)() noexcept = nullptr;
+    any_signal& (*locate)(any_object& owner) noexcept = nullptr;
+
+    [[nodiscard]] bool is_signal() const noexcept { return locate != nullptr; }
+};
+
+/// `open(f32, string)`.
+inline std::string signature_text(const port& member) {
+    std::string text = concatenate(member.notes.name, "(");
+    for (const parameter& each : member.parameters) {
+        text += concatenate(text.back() == '(' ? "" : ", ", type_text(each.type()),
+                            each.is_mutable ? "&" : "");
+    }
+    return text + ")";
+}
+
+/// Makes `kept` a value for the parameter, and gives the address to pass.
+inline result<void*> convert_argument(part from, const parameter& to, value& kept) {
+    result<value> made = convert(from, to.type());
+    from = unwrapped(from);
+    if (part only; !made && from.type != nullptr && from.type->code == type_code::compound &&
+                   from.type->actions->list(from.address, 0, {&only, 1}) == 1) {
+        made = convert(only, to.type()); // it was a list of one argument
+    }
+    if (!made) {
+        return made.error();
+    }
+    kept = std::move(*made);
+    if (to.needs_object && peek(keel_view(kept)).target.get() == nullptr) {
+        return error{errc::bad_value, "it is a reference, and there is no object"};
+    }
+    return to.type().code == type_code::dynamic ? &kept
+                                                : const_cast<void*>(keel_view(kept).address);
+}
+
+KEEL_COLD inline error about_argument(std::size_t index, const error& cause) {
+    return {cause.code(), concatenate("argument ", index + 1, ": ", cause.reason())};
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/catalog/member_info.hpp
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace keel::inline KEEL_ABI {
+
+enum class member_kind { field, signal, slot };
+
+/// What an editor shows of a field, a signal or a slot.
+struct member_info {
+    member_kind kind = member_kind::field;
+    std::string_view name;
+    std::string_view comment;
+    /// The class or facet that describes it. Null in a struct.
+    const type_info* owner = nullptr;
+    /// Of a field, or of what a slot returns.
+    data_type type;
+    /// Of a signal or a slot.
+    std::vector<data_type> parameters;
+
+    // Of a field.
+    std::optional<number_range> range;
+    bool is_transient = false;
+    /// What a new object has. Empty if none could be made.
+    value default_value;
+};
+
+namespace detail {
+
+inline member_info info_of(const member_notes& notes, member_kind kind, shape_source type) {
+    member_info info;
+    info.kind = kind;
+    info.name = notes.name;
+    info.comment = notes.comment;
+    info.type = data_type{type == nullptr ? nullptr : &type()};
+    info.range = notes.has_range ? std::optional{notes.range} : std::nullopt;
+    info.is_transient = notes.is_transient;
+    return info;
+}
+
+inline member_info info_of(const port& member) {
+    member_info info = info_of(
+        member.notes, member.is_signal() ? member_kind::signal : member_kind::slot, member.returns);
+    for (const parameter& each : member.parameters) {
+        info.parameters.emplace_back(&each.type());
+    }
+    return info;
+}
+
+/// Adds the saved fields of a struct or a class, then the transient ones. `sample` may be null.
+inline void list_fields(const shape& type, const void* sample, std::vector<member_info>& listed) {
+    for (const std::span<const field_shape> fields : {type.fields, type.transient_fields}) {
+        for (const field_shape& field : fields) {
+            listed.push_back(info_of(field.notes, member_kind::field, field.type));
+            if (inspector look; sample != nullptr && field.is_reachable()) {
+                listed.back().default_value =
+                    copy_of(look.field({&type, sample}, field)).value_or({});
+            }
+        }
+    }
+}
+
+} // namespace detail
+
+/// The fields of a struct, without their defaults. Any other type has none.
+[[nodiscard]] inline std::vector<member_info> members_of(const data_type& type) {
+    std::vector<member_info> listed;
+    if (type) {
+        detail::list_fields(*keel_shape(type), nullptr, listed);
+    }
+    return listed;
+}
+
+} // namespace keel::inline KEEL_ABI
+
+// ---- keel/catalog/delivery.hpp
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdio>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+// What a wire does when its signal fires. It is here, below the making of wires, because a catalog
+// compiles the functions that do it.
+
+namespace keel::inline KEEL_ABI {
+
+/// Told when a wire cannot deliver, on the thread that fired: an argument does not fit the slot, or
+/// wires loop for ever. Inside `keel::fire` or `keel::call`, the first such error is their result.
+using wire_error_handler = void (*)(const error& failure);
+
+namespace detail {
+
+inline void print_wire_error(const error& failure) {
+    std::fprintf(stderr, "keel: %s\n", failure.message().c_str());
+}
+
+inline std::atomic<wire_error_handler> current_wire_error_handler{&print_wire_error};
+
+/// Catches the first wire error on this thread for as long as it lives.
+class wire_error_trap {
+public:
+    wire_error_trap() noexcept : outer_(std::exchange(innermost, this)) {}
+    wire_error_trap(const wire_error_trap&) = delete;
+    wire_error_trap& operator=(const wire_error_trap&) = delete;
+    ~wire_error_trap() { innermost = outer_; }
+
+    KEEL_COLD static void report(const error& failure) {
+        if (innermost != nullptr && !innermost->caught) {
+            innermost->caught = failure;
+        } else {
+            current_wire_error_handler.load()(failure);
+        }
+    }
+
+    std::optional<error> caught;
+
+private:
+    static inline constinit thread_local wire_error_trap* innermost = nullptr;
+
+    wire_error_trap* outer_;
+};
+
+/// Where one argument of a wire's slot comes from, and how. It is settled when the wire is made.
+struct feed {
+    enum class step : unsigned char {
+        pass,    // it has the parameter's type already
+        number,  // from one number type to another
+        convert, // any other conversion
+        spread,  // it is element `element` of a compound
+    };
+
+    step how = step::pass;
+    bool is_constant = false;
+    std::size_t argument = 0;
+    std::size_t element = 0;
+    value constant;
+};
+
+inline std::string wire_text(const type_info& sender, std::string_view signal_name,
+                             const type_info& target, std::string_view slot_name) {
+    return concatenate(sender.name(), ".", signal_name, " -> ", target.name(), ".", slot_name);
+}
+
+struct wire_ends {
+    any_object* sender;
+    const port* source;
+    any_object* target;
+    const port* slot;
+    // Kept apart from the objects, for messages about wires whose objects have died.
+    const type_info* sender_type;
+    const type_info* target_type;
+
+    [[nodiscard]] std::string text() const {
+        return wire_text(*sender_type, source->notes.name, *target_type, slot->notes.name);
+    }
+};
+
+/// The callable in a wire's slot node. Its tie is in the sender's list, until the sender dies.
+struct wire_state : tie, wire_ends {
+    wire_state(const wire_ends& ends, std::vector<feed> sources)
+        : wire_ends(ends), feeds(std::move(sources)) {}
+    ~wire_state() { loosen(); }
+
+    std::vector<feed> feeds;
+    slot_node* node = nullptr;
+};
+
+using wire_node = node_with<wire_state>;
+
+inline constexpr std::size_t wire_depth_limit = 1024;
+
+/// A wire that arranges its arguments takes several times the stack of one that passes them on.
+inline constexpr std::size_t relay_depth = 4;
+
+/// A wire that is delivering. Together they mirror the thread's stack.
+class wire_frame {
+public:
+    explicit wire_frame(const wire_state& wire, std::size_t levels = 1) noexcept
+        : wire_(&wire), outer_(innermost),
+          depth_(outer_ == nullptr ? levels : outer_->depth_ + levels) {
+        innermost = this;
+    }
+
+    wire_frame(const wire_frame&) = delete;
+    wire_frame& operator=(const wire_frame&) = delete;
+    ~wire_frame() { innermost = outer_; }
+
+    [[nodiscard]] bool may_deliver() { return depth_ <= wire_depth_limit || stop(); }
+
+private:
+    /// Stops the whole cascade, by putting each of its frames past the limit. A loop that branches
+    /// would otherwise go on for ever just below it.
+    KEEL_COLD bool stop() {
+        constexpr std::size_t stopped = 2 * wire_depth_limit;
+        if (depth_ > stopped) {
+            return false;
+        }
+        std::size_t count = 0;
+        for (wire_frame* frame = this; frame != nullptr; frame = frame->outer_, ++count) {
+            frame->depth_ = stopped;
+        }
+        std::vector<const wire_state*> trail(count);
+        for (const wire_frame* frame = this; frame != nullptr; frame = frame->outer_) {
+            trail[--count] = frame->wire_;
+        }
+        wire_error_trap::report({errc::wire_loop, complaint(trail)});
+        return false;
+    }
+
+    static std::string complaint(const std::vector<const wire_state*>& trail) {
+        constexpr std::ptrdiff_t most_shown = 16;
+        auto start = trail.begin();
+        auto end = trail.end();
+        for (auto each = trail.begin(); each != trail.end() && end == trail.end(); ++each) {
+            if (const auto again = std::find(each + 1, trail.end(), *each); again != trail.end()) {
+                start = each;
+                end = again;
+            }
+        }
+        std::string text = concatenate(end == trail.end() ? "a chain" : "a loop",
+                                       " of wires was stopped ", trail.size() - 1, " deep: ");
+        for (auto each = start; each != end && each - start <= most_shown; ++each) {
+            text += concatenate(each == start ? "" : ", ",
+                                each - start == most_shown ? "..." : (*each)->text());
+        }
+        return text + "; break it, or pass through a keel::queue";
+    }
+
+    static inline constinit thread_local wire_frame* innermost = nullptr;
+
+    const wire_state* wire_;
+    wire_frame* outer_;
+    std::size_t depth_;
+};
+
+/// The element of a compound that a spread argument stands for. The compound has one for each
+/// parameter from there on.
+inline result<part> spread_element(part whole, const feed& source, std::size_t wanted) {
+    whole = unwrapped(whole);
+    part found;
+    if (whole.type == nullptr || whole.type->code != type_code::compound ||
+        whole.type->actions->list(whole.address, source.element, {&found, 1}) != wanted) {
+        return error{errc::wrong_type, concatenate("the slot needs a compound of ", wanted)};
+    }
+    return found;
+}
+
+/// Makes an argument that is not simply passed on.
+inline result<void*> make_argument(const wire_state& wire, std::size_t index, part from,
+                                   value& kept) {
+    const feed& source = wire.feeds[index];
+    const parameter& wanted = wire.slot->parameters[index];
+    if (source.how != feed::step::spread) {
+        return convert_argument(from, wanted, kept);
+    }
+    const auto count = std::count_if(wire.feeds.begin(), wire.feeds.end(), [](const feed& each) {
+        return each.how == feed::step::spread;
+    });
+    return spread_element(from, source, static_cast<std::size_t>(count)).and_then([&](part item) {
+        return convert_argument(item, wanted, kept);
+    });
+}
+
+/// The address of an argument made in `kept`, or null if the slot must not be called. It is apart
+/// from its caller, so that its locals are off the stack while the slot fires further wires.
+KEEL_NOINLINE inline void* prepare_argument(const wire_state& wire, std::size_t index, part from,
+                                            value& kept) {
+    // A conversion is user code. A wire that fires once has let go of its target by now, so it
+    // would not hear of the target's end.
+    const weak<any_object> watched{wire.node->is_once ? wire.target : nullptr};
+    const result<void*> address = make_argument(wire, index, from, kept);
+    if (!address) {
+        error failure = about_argument(index, address.error());
+        failure.set_path(wire.text());
+        wire_error_trap::report(failure);
+        return nullptr;
+    }
+    return wire.node->is_once && watched.expired() ? nullptr : *address;
+}
+
+/// Calls the slot once its arguments from `index` on are in `made`. It recurses so that each
+/// converted argument has a place on the stack, and those that are passed on cost none.
+inline void deliver_from(const wire_state& wire, argument_list fired,
+                         std::array<void*, most_parameters>& made, std::size_t index) {
+    for (; index < wire.feeds.size(); ++index) {
+        const feed& source = wire.feeds[index];
+        const bool is_dynamic = source.is_constant && source.how == feed::step::pass &&
+                                wire.slot->parameters[index].type == &dynamic_shape;
+        made[index] = source.is_constant
+                          ? const_cast<void*>(is_dynamic ? &source.constant
+                                                         : keel_view(source.constant).address)
+                          : fired[source.argument];
+        if (source.how == feed::step::pass) {
+            continue;
+        }
+        const part from = source.is_constant
+                              ? keel_view(source.constant)
+                              : part{&wire.source->parameters[source.argument].type(), made[index]};
+        if (held number;
+            source.how == feed::step::number &&
+            number.make_number(wire.slot->parameters[index].type(), peek(from).number)) {
+            made[index] = const_cast<void*>(number.view().address);
+            return deliver_from(wire, fired, made, index + 1);
+        }
+        value kept;
+        made[index] = prepare_argument(wire, index, from, kept);
+        if (made[index] != nullptr) {
+            deliver_from(wire, fired, made, index + 1);
+        }
+        return;
+    }
+    if (wire.node->function != nullptr || wire.node->is_once) {
+        wire.slot->invoke(*wire.target, made.data(), nullptr);
+    }
+}
+
+KEEL_NOINLINE inline void deliver(const wire_state& wire, argument_list fired) {
+    if (wire_frame frame{wire, relay_depth}; frame.may_deliver()) {
+        std::array<void*, most_parameters> made; // NOLINT(*-member-init)
+        deliver_from(wire, fired, made, 0);
+    }
+}
+
+} // namespace detail
+
+/// Replaces the handler, which at first prints to stderr, and gives back the one before.
+inline wire_error_handler set_wire_error_handler(wire_error_handler handler) noexcept {
+    return detail::current_wire_error_handler.exchange(
+        handler != nullptr ? handler : &detail::print_wire_error);
+}
+
+} // namespace keel::inline KEEL_ABI
+
+// ---- keel/catalog/ports.hpp
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+// Builds a `port` for each signal and member function that a class describes.
+
+namespace keel::inline KEEL_ABI::detail {
+
+template <class T>
+inline constexpr bool is_object_reference =
+    std::is_reference_v<T> && complete_keel_class<std::remove_reference_t<T>>;
+
+template <class T>
+inline constexpr bool is_mutable_reference =
+    std::is_lvalue_reference_v<T> && !std::is_const_v<std::remove_reference_t<T>> &&
+    !is_object_reference<T>;
+
+template <class... Parameters>
+inline constexpr std::array<parameter, sizeof...(Parameters)> parameter_table{
+    parameter{shape_for<owning<Parameters>>(), is_mutable_reference<Parameters>,
+              is_object_reference<Parameters>}...};
+
+/// An argument from the address of its owning type.
+template <class Parameter>
+decltype(auto) from_owning(void* address) noexcept {
+    using plain = std::remove_cvref_t<Parameter>;
+    auto& stored = *static_cast<owning<Parameter>*>(address);
+    if constexpr (is_mutable_reference<Parameter>) {
+        return (stored);
+    } else if constexpr (std::is_same_v<plain, owning<Parameter>>) {
+        return std::as_const(stored);
+    } else if constexpr (std::is_same_v<plain, std::string_view>) {
+        return std::string_view{stored};
+    } else if constexpr (std::is_same_v<owning<Parameter>, std::string>) {
+        return stored.c_str();
+    } else if constexpr (std::is_pointer_v<plain>) {
+        return stored.get();
+    } else {
+        return *stored;
+    }
+}
+
+/// What a slot returned, as a value. A `result` gives its value or its error.
+template <class Returned>
+result<value> returned_value(Returned&& returned) {
+    using plain = std::remove_cvref_t<Returned>;
+    if constexpr (std::is_same_v<plain, result<void>>) {
+        return returned.transform([] { return value{}; });
+    } else if constexpr (is_instance_of<plain, result>) {
+        return returned ? detail::returned_value(*std::forward<Returned>(returned))
+                        : returned.error();
+    } else if constexpr (std::is_lvalue_reference_v<Returned> &&
+                         std::is_same_v<plain, owning<Returned>>) {
+        return copy_of({&shape_for<plain>()(), std::addressof(returned)});
+    } else {
+        return value(std::forward<Returned>(returned));
+    }
+}
+
+template <class Returned>
+constexpr shape_source returned_shape() noexcept {
+    if constexpr (std::is_void_v<Returned>) {
+        return nullptr;
+    } else if constexpr (is_instance_of<std::remove_cvref_t<Returned>, result>) {
+        return returned_shape<typename std::remove_cvref_t<Returned>::value_type>();
+    } else {
+        return shape_for<owning<Returned>>();
+    }
+}
+
+template <class... Passed>
+void relay(slot_node& node, Passed... arguments) {
+    [&node](const auto&... owned) {
+        const std::array<void*, sizeof...(Passed)> fired{
+            const_cast<void*>(static_cast<const void*>(std::addressof(owned)))...};
+        deliver(wire_node::of(node), fired.data());
+    }(detail::to_owning(arguments)...);
+}
+
+template <class Owner, class Member, class Parameters = typename Member::parameters>
+struct port_builder;
+
+/// Member is a signal field or a slot of the class or facet Owner.
+template <class Owner, class Member, class... Parameters>
+struct port_builder<Owner, Member, type_list<Parameters...>> {
+    using returned = decltype(Member::call(std::declval<Owner&>(), std::declval<Parameters>()...));
+
+    static constexpr bool can_pass =
+        ((std::is_convertible_v<passed<Parameters>, Parameters> &&
+          std::is_convertible_v<decltype(from_owning<Parameters>(nullptr)), Parameters>) &&
+         ...);
+    static_assert(can_pass,
+                  "keel: a described signal or slot shares its arguments; take this one by "
+                  "const reference");
+    static_assert(sizeof...(Parameters) <= most_parameters,
+                  "keel: a described signal or slot has at most 16 parameters; pass a struct");
+
+    static void invoke(any_object& target, [[maybe_unused]] argument_list arguments,
+                       [[maybe_unused]] result<value>* answer) {
+        const auto call = [&]<std::size_t... Index>(std::index_sequence<Index...>) -> returned {
+            return Member::call(*known_part<Owner>(&target),
+                                from_owning<Parameters>(arguments[Index])...);
+        };
+        constexpr std::index_sequence_for<Parameters...> all;
+        if constexpr (!std::is_void_v<returned>) {
+            if (answer != nullptr) {
+                *answer = detail::returned_value(call(all));
+                return;
+            }
+        }
+        static_cast<void>(call(all));
+    }
+
+    static void direct(slot_node& node, passed<Parameters>... arguments) {
+        const wire_state& wire = wire_node::of(node);
+        if (wire_frame frame{wire}; frame.may_deliver()) {
+            static_cast<void>(Member::call(*known_part<Owner>(wire.target), arguments...));
+        }
+    }
+
+    static constexpr port build() noexcept {
+        port made{Member::notes, parameter_table<Parameters...>, returned_shape<returned>()};
+        if constexpr (can_pass) {
+            made.invoke = &invoke;
+            made.signature = &identity_of<void(passed<Parameters>...)>;
+            made.direct = []() noexcept { return erase_call(&direct); };
+        }
+        if constexpr (Member::is_signal) {
+            made.relay = []() noexcept { return erase_call(&relay<passed<Parameters>...>); };
+            made.locate = [](any_object& owner) noexcept -> any_signal& {
+                return Member::of(*known_part<Owner>(&owner));
+            };
+        }
+        return made;
+    }
+};
+
+template <class Field>
+struct signal_member : Field {
+    static constexpr bool is_signal = true;
+    using parameters = typename Field::type::keel_arguments;
+
+    template <class Owner, class... Arguments>
+    static void call(Owner& owner, Arguments&&... arguments) {
+        Field::of(owner)(std::forward<Arguments>(arguments)...);
+    }
+};
+
+template <class T, std::size_t Index>
+struct slot_member {
+    static constexpr bool is_signal = false;
+    static constexpr member_notes notes = entry_at<T, Index>.notes;
+    static constexpr std::string_view identifier = entry_at<T, Index>.identifier;
+    static constexpr auto pointer = entry_at<T, Index>.pointer;
+    using pointer_type = std::remove_const_t<decltype(pointer)>;
+    using parameters = parameters_of<pointer_type>;
+
+    template <class... Arguments>
+    static decltype(auto) call(T& owner, Arguments&&... arguments) {
+        return (detail::owner_in<pointer>(owner).*pointer)(std::forward<Arguments>(arguments)...);
+    }
+};
+
+template <class... Fields>
+joined<kept_if<signal_field<Fields>, signal_member<Fields>>...> signals_among(type_list<Fields...>);
+
+template <class T, std::size_t... Index, class... Entries>
+joined<kept_if<is_instance_of<Entries, slot_entry>, slot_member<T, Index>>...>
+    slots_among(std::index_sequence<Index...>, type_list<Entries...>);
+
+template <class... Sources>
+joined<decltype(detail::slots_among<Sources>(std::make_index_sequence<entry_types<Sources>::size>{},
+                                             entry_types<Sources>{}))...>
+    slots_in(type_list<Sources...>);
+
+/// The signals, then the slots, that a class or facet adds to its bases.
+template <class T>
+using port_members = joined<decltype(detail::signals_among(class_fields<T>{})),
+                            decltype(detail::slots_in(class_sources<T>{}))>;
+
+template <class Owner, class Member>
+inline constexpr port port_of = port_builder<Owner, Member>::build();
+
+template <class T, class Members = port_members<T>>
+struct port_table;
+
+template <class T, class... Members>
+struct port_table<T, type_list<Members...>> {
+    static constexpr std::array<const port*, sizeof...(Members)> ports{&port_of<T, Members>...};
+    static constexpr bool has_signals = (Members::is_signal || ...);
+};
+
+template <class... Members>
+constexpr bool has_distinct_ports(type_list<Members...>) noexcept {
+    return are_distinct(
+        std::array<std::uint64_t, sizeof...(Members)>{hash_name(Members::notes.name)...});
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/catalog/class_info.hpp
+
+#include <array>
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace keel::inline KEEL_ABI {
+namespace detail {
+
+/// What one class or facet adds to its bases.
+struct class_layer {
+    const type_info* type;
+    shape_source form;
+    std::span<const port* const> ports;
+};
+
+} // namespace detail
 
 /// A class or facet in a catalog. It is constant data of the program or plugin that registered it.
 class class_info {
 public:
-    constexpr explicit class_info(const detail::class_codec& codec) noexcept : codec_(codec) {}
+    constexpr class_info(const detail::class_codec& codec,
+                         std::span<const detail::class_layer* const> layers) noexcept
+        : codec_(codec), layers_(layers) {}
 
     /// The name in files, and for `catalog::create`.
     [[nodiscard]] std::string_view name() const noexcept { return codec_.form().name; }
@@ -5786,6 +9587,29 @@ public:
         return detail::handles::wrap<ref<any_object>>(codec_.create(codec_, context, nullptr));
     }
 
+    /// The fields, signals and slots of each base in turn, then the class's own. To learn the
+    /// defaults, it creates an object.
+    [[nodiscard]] std::vector<member_info> members(const load_context& context = {}) const {
+        const ref<any_object> sample = create(context).value_or(nullptr);
+        std::vector<member_info> listed;
+        for (const detail::class_layer* const layer : layers_) {
+            const std::size_t start = listed.size();
+            detail::list_fields(layer->form(), sample.get(), listed);
+            for (const detail::port* const each : layer->ports) {
+                listed.push_back(detail::info_of(*each));
+            }
+            for (std::size_t index = start; index < listed.size(); ++index) {
+                listed[index].owner = layer->type;
+            }
+        }
+        return listed;
+    }
+
+    friend std::span<const detail::class_layer* const>
+    keel_layers(const class_info& info) noexcept {
+        return info.layers_;
+    }
+
     friend const detail::class_codec& keel_codec(const class_info& info) noexcept {
         return info.codec_;
     }
@@ -5799,12 +9623,40 @@ public:
 
 private:
     detail::class_codec codec_;
+    std::span<const detail::class_layer* const> layers_;
 };
 
 namespace detail {
 
+inline std::vector<const shape*> lineage_shapes(const class_info& info) {
+    std::vector<const shape*> shapes;
+    for (const class_layer* const layer : keel_layers(info)) {
+        shapes.push_back(&layer->form());
+    }
+    return shapes;
+}
+
 template <class T>
-inline constexpr class_info class_info_of{whole_class<T>::make_codec()};
+inline constexpr class_layer layer_of{&type_of<T>(), &class_shape<T>, port_table<T>::ports};
+
+template <class... Lineage>
+inline constexpr std::array<const class_layer*, sizeof...(Lineage)> layers_of{
+    &layer_of<Lineage>...};
+
+template <class T, class... Lineage>
+constexpr class_info make_class_info(type_list<Lineage...>) noexcept {
+    if constexpr ((!port_table<Lineage>::ports.empty() || ...)) {
+        static_assert(has_distinct_ports(joined<port_members<Lineage>...>{}),
+                      "keel: two signals or slots have one name; leave one out, or change it with "
+                      "keel::member<...>().named(\"...\")");
+    }
+    class_codec codec = whole_class<T>::make_codec();
+    codec.has_signals = (port_table<Lineage>::has_signals || ...);
+    return {codec, layers_of<Lineage...>};
+}
+
+template <class T>
+inline constexpr class_info class_info_of = make_class_info<T>(lineage_of<T>{});
 
 } // namespace detail
 } // namespace keel::inline KEEL_ABI
@@ -6164,6 +10016,639 @@ private:
 
 } // namespace keel::inline KEEL_ABI
 
+// ---- keel/catalog/calls.hpp
+
+#include <array>
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <utility>
+
+// Calls slots and fires signals by name.
+
+namespace keel::inline KEEL_ABI {
+namespace detail {
+
+inline result<const class_info*> class_of(const catalog& types, const any_object& target) {
+    const class_info* const info = types.find(type_of(target));
+    return info != nullptr ? result<const class_info*>{info}
+                           : not_in_catalog(type_of(target).qualified_name());
+}
+
+/// A signal can stand wherever a slot is wanted.
+inline result<const port*> find_port(const class_info& info, std::string_view name,
+                                     member_kind kind) {
+    const bool wants_signal = kind == member_kind::signal;
+    const auto search = [&](auto matches) -> const port* {
+        for (const class_layer* const layer : keel_layers(info)) {
+            for (const port* const each : layer->ports) {
+                if ((each->is_signal() || !wants_signal) && matches(each->notes.name)) {
+                    return each;
+                }
+            }
+        }
+        return nullptr;
+    };
+    if (const port* const found = search([name](std::string_view own) { return own == name; })) {
+        return found;
+    }
+    nearest_name nearest{name};
+    search([&nearest](std::string_view own) { return nearest.offer(own), false; });
+    return error{errc::unknown_name,
+                 concatenate(info.name(), wants_signal ? " has no signal " : " has no slot ", name,
+                             nearest.hint())};
+}
+
+inline result<value> invoke_with(any_object& target, const port& member,
+                                 std::span<const value> given) {
+    const std::span<const parameter> wanted = member.parameters;
+    if (given.size() != wanted.size()) {
+        if (given.size() == 1 && given[0].is<compound>()) {
+            return invoke_with(target, member, *given[0].get_if<compound>());
+        }
+        const value packed{compound(given.begin(), given.end())};
+        if (wanted.size() == 1 && given.size() > 1 &&
+            can_convert(compound_shape(), wanted[0].type())) {
+            return invoke_with(target, member, {&packed, 1});
+        }
+        return error{errc::wrong_type,
+                     concatenate(signature_text(member), " takes ", wanted.size(),
+                                 wanted.size() == 1 ? " argument, not " : " arguments, not ",
+                                 given.size())};
+    }
+    std::array<value, most_parameters> kept;
+    std::array<void*, most_parameters> addresses{};
+    for (std::size_t index = 0; index < given.size(); ++index) {
+        const part from = keel_view(given[index]);
+        const parameter& to = wanted[index];
+        const bool is_ready = from.type != nullptr && is_same_type(*from.type, to.type()) &&
+                              !to.is_mutable && !to.needs_object;
+        const result<void*> address =
+            is_ready ? const_cast<void*>(from.address) : convert_argument(from, to, kept[index]);
+        if (!address) {
+            return about_argument(index, address.error());
+        }
+        addresses[index] = *address;
+    }
+    result<value> returned = value{};
+    wire_error_trap trap;
+    member.invoke(target, addresses.data(), &returned);
+    return trap.caught ? *trap.caught : std::move(returned);
+}
+
+KEEL_NOINLINE inline result<value> call_port(const catalog& types, any_object& target,
+                                             std::string_view name, member_kind kind,
+                                             std::span<const value> given) {
+    return class_of(types, target).and_then([&](const class_info* info) {
+        return find_port(*info, name, kind).and_then([&](const port* member) {
+            return invoke_with(target, *member, given).or_else([&](error failure) {
+                if (failure.path().empty()) {
+                    failure.set_path(concatenate(info->name(), ".", name));
+                }
+                return failure;
+            });
+        });
+    });
+}
+
+} // namespace detail
+
+/// Calls a described member function, and gives what it returns. The arguments are values, or what
+/// values are made from, and are converted as by `value::as`. One compound may stand for them all,
+/// and several may stand for one struct.
+///
+///     keel::call(types, *door, "turn_to", 45);
+template <detail::keel_class T, class... Arguments>
+result<value> call(const catalog& types, T& target, std::string_view name,
+                   Arguments&&... arguments) {
+    const std::array<value, sizeof...(Arguments)> given{
+        value(std::forward<Arguments>(arguments))...};
+    return detail::call_port(types, detail::whole_of(target), name, member_kind::slot, given);
+}
+
+/// Fires a described signal, with arguments as for `call`.
+template <detail::keel_class T, class... Arguments>
+result<void> fire(const catalog& types, T& sender, std::string_view name,
+                  Arguments&&... arguments) {
+    const std::array<value, sizeof...(Arguments)> given{
+        value(std::forward<Arguments>(arguments))...};
+    return detail::call_port(types, detail::whole_of(sender), name, member_kind::signal, given)
+        .transform([](const value&) {});
+}
+
+} // namespace keel::inline KEEL_ABI
+
+// ---- keel/catalog/path_steps.hpp
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace keel::inline KEEL_ABI::detail {
+
+struct path_step {
+    /// A field's name, or what stands between brackets less any quotes.
+    std::string text;
+    bool is_subscript = false;
+    /// Where the step ends in the path.
+    std::size_t end = 0;
+};
+
+/// Reads `"a \"key\""` from the front of `rest`.
+inline bool take_quoted(std::string_view& rest, std::string& text) {
+    for (std::size_t at = 1; at < rest.size(); ++at) {
+        if (rest[at] == rest[0]) {
+            rest.remove_prefix(at + 1);
+            return true;
+        }
+        at += rest[at] == '\\' && at + 1 < rest.size() ? 1U : 0U;
+        text += rest[at];
+    }
+    return false;
+}
+
+/// Splits `items["sword"].stats[2]`. Spaces around a step mean nothing.
+inline result<std::vector<path_step>> split_path(std::string_view path) {
+    std::vector<path_step> steps;
+    std::string_view rest = path;
+    const auto skip_spaces = [&rest] {
+        rest.remove_prefix(trimmed(rest).empty()
+                               ? rest.size()
+                               : static_cast<std::size_t>(trimmed(rest).data() - rest.data()));
+    };
+    const auto take_until = [&rest](std::string_view stops) {
+        const std::string_view taken = rest.substr(0, rest.find_first_of(stops));
+        rest.remove_prefix(taken.size());
+        return std::string{trimmed(taken)};
+    };
+    const auto take = [&](char wanted) {
+        skip_spaces();
+        const bool found = rest.starts_with(wanted);
+        rest.remove_prefix(found ? 1 : 0);
+        skip_spaces();
+        return found;
+    };
+    const auto complain = [&](std::string_view wanted) {
+        return error{errc::bad_path, concatenate("the path \"", path, "\" needs ", wanted,
+                                                 " at column ", path.size() - rest.size() + 1)};
+    };
+    do {
+        path_step step;
+        step.is_subscript = !steps.empty() && take('[');
+        if (!step.is_subscript) {
+            if (!steps.empty() && !take('.')) {
+                return complain("a dot or a bracket");
+            }
+            step.text = take_until(".[]");
+        } else if (!rest.starts_with('"') && !rest.starts_with('\'')) {
+            step.text = take_until("]");
+        } else if (!take_quoted(rest, step.text)) {
+            return complain("a closing quote for the one");
+        }
+        if (step.is_subscript ? !take(']') : step.text.empty()) {
+            return complain(step.is_subscript ? "a closing bracket" : "a field's name");
+        }
+        step.end = path.size() - rest.size();
+        steps.push_back(std::move(step));
+    } while (!rest.empty());
+    return steps;
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/value.hpp
+
+// Values of any type, and their conversions.
+
+// ---- keel/object.hpp
+
+// Objects, facets, casts and handles.
+
+// ---- keel/object/tracking.hpp
+
+#include <type_traits>
+
+// Lets signals and queues see an object's end: see signal/receiver.hpp.
+
+namespace keel::inline KEEL_ABI {
+namespace detail {
+
+/// A class that has a facet but is no object, such as a mock, can be a `receiver` instead.
+template <class T>
+concept tracked_as_object = object_class<T> || (facet_class<T> && !std::is_base_of_v<receiver, T>);
+
+} // namespace detail
+
+template <detail::tracked_as_object T>
+detail::incoming_list* keel_incoming(T& target) {
+    detail::side_block* const block = detail::side_block_of(detail::whole_of(target));
+    return block == nullptr ? nullptr : &block->incoming;
+}
+
+template <detail::tracked_as_object T>
+weak<T> keel_watch(T& target) {
+    return __builtin_addressof(target);
+}
+
+} // namespace keel::inline KEEL_ABI
+
+// ---- keel/object/object.hpp
+
+#include <cstddef>
+#include <type_traits>
+
+// The bases that user classes derive from. The name of a base or a member here is visible inside
+// those classes, so each starts with keel_.
+
+// Ends a class on its own alignment. Otherwise a derived class may place a member in the padding,
+// and its size would not show that it added data. MSVC never does that.
+#if defined(_MSC_VER)
+#define KEEL_CLOSE_PADDING(alignment) static_assert(true)
+#else
+#define KEEL_CLOSE_PADDING(alignment) [[gnu::aligned(alignment)]] char : 0
+#endif
+
+// UBSan takes a cast from a base to a class that is still being constructed for a wrong one.
+#if defined(_MSC_VER)
+#define KEEL_CASTS_IN_CONSTRUCTION
+#else
+#define KEEL_CASTS_IN_CONSTRUCTION __attribute__((no_sanitize("vptr")))
+#endif
+
+namespace keel::inline KEEL_ABI {
+namespace detail {
+
+template <class... Types>
+inline constexpr std::size_t joint_alignment = [] {
+    std::size_t alignment = alignof(void*);
+    ((alignment = alignof(Types) > alignment ? alignof(Types) : alignment), ...);
+    return alignment;
+}();
+
+/// Keeps an object's type in step with its construction and destruction, as the compiler does its
+/// vtable. It is a base, so that every constructor of Object, inherited or implicit, runs it.
+template <class Object>
+class keel_stamp {
+protected:
+    keel_stamp() noexcept { keel_set(own_type<typename Object::keel_declaration::self>); }
+    keel_stamp(const keel_stamp&) noexcept : keel_stamp() {}
+    keel_stamp& operator=(const keel_stamp&) = default;
+    ~keel_stamp() { keel_set(type_info_of<parent_of<Object>>()); }
+
+private:
+    KEEL_CASTS_IN_CONSTRUCTION void keel_set(const type_info& type) noexcept {
+        keel_state(*static_cast<Object*>(this)).set_type(type);
+    }
+};
+
+template <class Self, class Data, class Facets>
+struct keel_parts;
+
+/// The bases other than the parent. Data starts at zero, whichever constructor runs.
+template <class Self, class... Data, class... Facets>
+struct KEEL_EMPTY_BASES keel_parts<Self, type_list<Data...>, type_list<Facets...>>
+    : Data..., virtual Facets... {
+    keel_parts()
+        requires(std::is_default_constructible_v<Data> && ...)
+        : Data()... {}
+
+    keel_parts(const keel_parts&) = default;
+    keel_parts(keel_parts&&) = default; // NOLINT(performance-noexcept-move-constructor)
+    keel_parts& operator=(const keel_parts&) = default;
+
+    /// Facets are copied if they can be: one that is reached by two paths is assigned twice, and a
+    /// second move would empty it.
+    keel_parts&
+    operator=([[maybe_unused]] keel_parts&& other) // NOLINT(performance-noexcept-move-constructor)
+        requires((std::is_move_assignable_v<Data> && ...) &&
+                 (std::is_move_assignable_v<Facets> && ...))
+    {
+        (Data::operator=(static_cast<Data&&>(other)), ...);
+        (Facets::operator=(static_cast<std::conditional_t<std::is_copy_assignable_v<Facets>,
+                                                          const Facets&, Facets&&>>(other)),
+         ...);
+        return *this;
+    }
+};
+
+template <class Declaration>
+using parts_of = keel_parts<typename Declaration::self, typename Declaration::data,
+                            typename Declaration::facets>;
+
+template <class Base>
+constexpr bool require_base() noexcept {
+    if constexpr (keel_class<Base>) {
+        return require_declared<Base>();
+    } else {
+        static_assert(std::is_default_constructible_v<Base>,
+                      "keel: a data base needs a default constructor; make it a member instead");
+        return true;
+    }
+}
+
+} // namespace detail
+
+/// The base of a counted, castable class. Self is that class. Bases are, in any order: at most one
+/// object class as the parent, facets, and plain structs whose fields the class takes on.
+///
+///     class Door : public keel::object<Door, Spatial, Usable, DoorData> {
+///     public:
+///         explicit Door(std::string name) : object(std::move(name)) {}  // Spatial's constructor
+///     };
+template <class Self, class... Bases>
+class KEEL_EMPTY_BASES object : public detail::declaration<Self, Bases...>::parent,
+                                public detail::parts_of<detail::declaration<Self, Bases...>>,
+                                public detail::keel_stamp<object<Self, Bases...>> {
+public:
+    using keel_declaration = detail::declaration<Self, Bases...>;
+    using keel_base = object;
+    using keel_parent = typename keel_declaration::parent;
+    using keel_parent::keel_parent;
+
+    /// Overrides the function of the facets, if there are any.
+    // NOLINTNEXTLINE(modernize-use-override)
+    [[nodiscard]] const any_object* keel_owner() const noexcept { return this; }
+
+private:
+    static_assert(keel_declaration::parents::size <= 1,
+                  "keel: a class has one counted parent; make the others facets");
+    static_assert((detail::require_base<Bases>() && ...));
+
+    KEEL_CLOSE_PADDING((detail::joint_alignment<Bases...>));
+};
+
+/// The base of an interface or mix-in that objects can have any number of, and be cast to. Bases
+/// are other facets and plain structs. An object that reaches a facet by two paths has it once.
+///
+///     class Usable : public keel::facet<Usable> {
+///     public:
+///         virtual void use() = 0;
+///     };
+template <class Self, class... Bases>
+class facet : public virtual detail::keel_any_facet,
+              public detail::parts_of<detail::declaration<Self, Bases...>> {
+public:
+    using keel_declaration = detail::declaration<Self, Bases...>;
+    using keel_base = facet;
+
+private:
+    static_assert(keel_declaration::parents::size == 0,
+                  "keel: a facet cannot derive from an object class; make it a keel::object");
+    static_assert((detail::require_base<Bases>() && ...));
+
+    KEEL_CLOSE_PADDING((detail::joint_alignment<Bases...>));
+};
+
+} // namespace keel::inline KEEL_ABI
+
+// ---- keel/reflect.hpp
+
+// The vocabulary of describe.
+
+// ---- keel/catalog/paths.hpp
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+// Gets and sets fields by path.
+
+namespace keel::inline KEEL_ABI {
+namespace detail {
+
+/// Follows a path. Where it passes through a property or a codec it goes on in a copy, and `set`
+/// then writes each copy back, the innermost first.
+class path_walker {
+public:
+    path_walker(const catalog& types, any_object& root) : types_(types), root_(root) {}
+
+    result<value> get(std::string_view path) {
+        return walk(path).and_then([&] {
+            const part found = materialise();
+            return located(look_.failure ? *look_.failure : copy_of(found), path);
+        });
+    }
+
+    result<void> set(std::string_view path, const value& given) {
+        return walk(path).and_then([&] { return located(assign(given), path); });
+    }
+
+private:
+    /// A property has no address, so a place keeps its owner too.
+    struct place {
+        part item;
+        const field_shape* field = nullptr;
+        part owner = {};
+    };
+
+    struct copy {
+        place original;
+        part copied;
+    };
+
+    template <class T>
+    result<T> located(const result<T>& outcome, std::string_view path) const {
+        return outcome.or_else([&](error failure) {
+            failure.set_path(concatenate(root_name_, ".", trimmed(path)));
+            return failure;
+        });
+    }
+
+    result<void> walk(std::string_view path) {
+        return split_path(path).and_then([&](const std::vector<path_step>& steps) {
+            result<void> outcome = enter_object(root_, steps[0].text, false);
+            std::size_t done = 0;
+            while (outcome && ++done < steps.size()) {
+                outcome = take_step(steps[done]);
+            }
+            return outcome ? outcome : located(outcome, path.substr(0, steps[done].end));
+        });
+    }
+
+    /// The value here, in a copy if it is a property.
+    part materialise() {
+        if (here_.item.address != nullptr) {
+            return here_.item;
+        }
+        return go_on_in(look_.field(here_.owner, *here_.field));
+    }
+
+    part go_on_in(part copied) {
+        copies_.push_back({std::exchange(here_, place{copied}), copied});
+        return copied;
+    }
+
+    result<void> take_step(const path_step& step) {
+        part whole = materialise();
+        while (whole.type != nullptr && (whole.type->actions->stand_in != nullptr ||
+                                         inspector::is_holder(whole.type->code))) {
+            whole = whole.type->actions->stand_in != nullptr
+                        ? go_on_in(look_.stand_in(whole))
+                        : (here_ = {inspector::content(whole)}).item;
+        }
+        const object_ptr target = whole.type != nullptr && is_handle(whole.type->code)
+                                      ? peek(whole).target
+                                      : object_ptr{};
+        if (whole.type == nullptr || (is_handle(whole.type->code) && target.get() == nullptr)) {
+            return look_.failure.value_or(error{errc::bad_path, "what comes before this is empty"});
+        }
+        if (step.is_subscript) {
+            return whole.type->code == type_code::map ? enter_entry(whole, step.text)
+                                                      : enter_element(whole, step.text);
+        }
+        if (target.get() != nullptr) {
+            return enter_object(*target.get(), step.text, whole.type->is_const_target);
+        }
+        return enter_field(whole, std::array{whole.type}, type_text(*whole.type), step.text);
+    }
+
+    result<void> enter_object(any_object& target, std::string_view name, bool is_fixed) {
+        visited_.emplace_back(&target); // a setter may drop the last other handle to it
+        copies_.clear();
+        return class_of(types_, target).and_then([&](const class_info* info) {
+            root_name_ = visited_.size() == 1 ? info->name() : root_name_;
+            return enter_field({nullptr, &target, is_fixed}, lineage_shapes(*info), info->name(),
+                               name);
+        });
+    }
+
+    result<void> enter_field(part owner, std::span<const shape* const> types,
+                             std::string_view owner_name, std::string_view name) {
+        nearest_name nearest{name};
+        for (const bool is_search : {true, false}) {
+            for (const shape* const type : types) {
+                for (const auto fields : {type->fields, type->transient_fields}) {
+                    for (const field_shape& field : fields) {
+                        if (!is_search) {
+                            nearest.offer(field.notes.name);
+                        } else if (field.notes.name == name) {
+                            return arrive(owner, field);
+                        }
+                    }
+                }
+            }
+        }
+        return error{errc::unknown_name,
+                     concatenate(owner_name, " has no field ", name, nearest.hint())};
+    }
+
+    result<void> arrive(part owner, const field_shape& field) {
+        if (!field.is_reachable()) {
+            return error{errc::wrong_type, "this transient member's type has no description"};
+        }
+        here_ = {field.locate != nullptr ? look_.field(owner, field)
+                                         : part{&field.type(), nullptr, owner.is_fixed},
+                 &field, owner};
+        return {};
+    }
+
+    result<void> enter_element(part whole, std::string_view subscript) {
+        if (!is_series(whole.type->code)) {
+            return error{errc::bad_path, concatenate(type_text(*whole.type), " has no elements")};
+        }
+        std::size_t index = 0;
+        const std::optional<any_number> number = parse_number(subscript);
+        if (!number || !number->convert_to(index)) {
+            return error{errc::bad_path, concatenate("\"", subscript, "\" is not an index")};
+        }
+        part found;
+        const std::size_t size = whole.type->actions->list(whole.address, index, {&found, 1});
+        if (index >= size) {
+            return error{errc::bad_path, concatenate("there are only ", size, " elements")};
+        }
+        found.is_fixed = found.is_fixed || whole.is_fixed;
+        here_ = {found};
+        return {};
+    }
+
+    result<void> enter_entry(part whole, std::string_view subscript) {
+        const value text{subscript};
+        return convert(keel_view(text), whole.type->parts[0]())
+            .and_then([&](const value& key) -> result<void> {
+                const std::vector<part> items = look_.children(whole);
+                comparer keys;
+                for (std::size_t index = 0; index < items.size(); index += 2) {
+                    if (std::is_eq(keys.compare(items[index], keel_view(key)))) {
+                        here_ = {items[index + 1]};
+                        here_.item.is_fixed = whole.is_fixed;
+                        return {};
+                    }
+                }
+                return error{errc::bad_path, concatenate("there is no key ", key.text())};
+            });
+    }
+
+    static result<void> store(transfer& carrier, const place& target) {
+        return carrier.deliver([&](decoder& in) {
+            return target.item.address == nullptr
+                       ? target.field->read(in, const_cast<void*>(target.owner.address), nullptr)
+                       : target.item.type->actions->read(in, const_cast<void*>(target.item.address),
+                                                         nullptr);
+        });
+    }
+
+    result<void> assign(const value& given) {
+        if (here_.item.is_fixed) {
+            return error{errc::bad_path,
+                         "this cannot change in place; set the whole that holds it"};
+        }
+        const shape& type = *here_.item.type;
+        transfer carrier;
+        converter change{carrier.out};
+        result<void> outcome = here_.field != nullptr
+                                   ? change.write_field(keel_view(given), *here_.field)
+                                   : change.write(keel_view(given), type);
+        if (outcome && type.actions->peek == nullptr && type.actions->make != nullptr) {
+            // A rehearsal, so that a part that is refused does not leave the rest changed.
+            const result<held> trial = carrier.make(type);
+            if (!trial && trial.error().code() != errc::cannot_create) {
+                return trial.error();
+            }
+        }
+        outcome = outcome.and_then([&] { return store(carrier, here_); });
+        for (auto each = copies_.rbegin(); outcome && each != copies_.rend(); ++each) {
+            transfer back;
+            each->copied.type->actions->write(back.out, each->copied.address);
+            outcome = store(back, each->original);
+        }
+        return outcome;
+    }
+
+    const catalog& types_;
+    any_object& root_;
+    std::string_view root_name_ = type_of(root_).name();
+    std::vector<object_ptr> visited_;
+    inspector look_;
+    place here_;
+    std::vector<copy> copies_;
+};
+
+} // namespace detail
+
+/// A copy of the value at a path, such as `local.position.x`, `children[2].name` or
+/// `items["sword"]`. The path goes through handles, optionals, variants, properties and codecs.
+template <detail::keel_class T>
+result<value> get(const catalog& types, const T& source, std::string_view path) {
+    return detail::path_walker{types, detail::whole_of(source)}.get(path);
+}
+
+/// Converts `given` as `value::as` does, checks any range, and assigns it at a path. On an error
+/// nothing has changed.
+template <detail::keel_class T>
+result<void> set(const catalog& types, T& target, std::string_view path, const value& given) {
+    static_assert(!std::is_const_v<T>, "keel: set needs an object that is not const");
+    return detail::path_walker{types, detail::whole_of(target)}.set(path, given);
+}
+
+} // namespace keel::inline KEEL_ABI
+
 // ---- keel/catalog/visit.hpp
 
 #include <array>
@@ -6303,8 +10788,7 @@ decltype(auto) visit(Source& source, Handlers&&... handlers) {
                       (std::is_same_v<handled_by<Handlers>, any_object> || ...),
                   "keel: visit has nothing to return for some classes; add a handler for the base");
 
-    any_object* const target = detail::root_of(&source);
-    detail::expects(target != nullptr, "keel: visit needs a facet that is part of an object");
+    any_object* const target = &detail::whole_of(source);
     const std::array<std::uint64_t, none> ranks{detail::nearness<handled_by<Handlers>>(*target)...};
     std::size_t chosen = none;
     for (std::size_t index = 0; index < none; ++index) {
@@ -6323,143 +10807,349 @@ decltype(auto) visit(Source& source, Handlers&&... handlers) {
 
 } // namespace keel::inline KEEL_ABI
 
-// ---- keel/object.hpp
+// ---- keel/signal.hpp
 
-// Objects, facets, casts and handles.
+// Signals, connections, receivers and queues.
 
-// ---- keel/object/object.hpp
+// ---- keel/signal/mailbox.hpp
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+class letter {
+public:
+    letter() = default;
+    letter(const letter&) = delete;
+    letter& operator=(const letter&) = delete;
+    virtual ~letter() = default;
+
+    /// False if its receiver was gone.
+    virtual bool deliver() = 0;
+
+    letter* next = nullptr;
+};
+
+/// The inside of a `queue`, shared with the slots that post to it. Any thread pushes on a stack,
+/// and the owner takes the whole stack at once, so there is no lock to hold while slots run.
+class mailbox {
+public:
+    mailbox() = default;
+    mailbox(const mailbox&) = delete;
+    mailbox& operator=(const mailbox&) = delete;
+
+    /// Takes the letter over. Release publishes it to the owner.
+    void post(letter* posted) noexcept {
+        posted->next = arrived_.load(std::memory_order_relaxed);
+        while (posted->next != closed_mark()) {
+            if (arrived_.compare_exchange_weak(posted->next, posted, std::memory_order_release,
+                                               std::memory_order_relaxed)) {
+                return;
+            }
+        }
+        delete posted;
+    }
+
+    /// Delivers what has been posted so far. A letter may throw, pump again or close the box.
+    std::size_t deliver() {
+        if (is_closed()) {
+            return 0;
+        }
+        collect(nullptr);
+        std::size_t delivered = 0;
+        for (const std::uint64_t end = collected_; taken_ < end;) {
+            const struct opened {
+                letter* current;
+                ~opened() { delete current; }
+            } guard{take()};
+            delivered += guard.current->deliver() ? 1U : 0U;
+        }
+        return delivered;
+    }
+
+    /// Drops every letter, now and from now on.
+    void close() noexcept {
+        collect(closed_mark());
+        while (taken_ < collected_) {
+            delete take();
+        }
+    }
+
+    [[nodiscard]] bool is_closed() const noexcept {
+        return arrived_.load(std::memory_order_relaxed) == closed_mark();
+    }
+
+    [[nodiscard]] bool empty() const noexcept {
+        return is_closed() ||
+               (first_ == nullptr && arrived_.load(std::memory_order_relaxed) == nullptr);
+    }
+
+    friend void keel_retain(mailbox& box) noexcept { box.owners_.retain(); }
+
+    KEEL_NOINLINE friend void keel_release(mailbox& box) noexcept {
+        if (box.owners_.release()) {
+            delete &box;
+        }
+    }
+
+private:
+    /// An address that no letter has.
+    [[nodiscard]] letter* closed_mark() const noexcept {
+        return reinterpret_cast<letter*>(const_cast<mailbox*>(this));
+    }
+
+    /// Moves the stack, reversed, to the end of the owner's list. Acquire shows the letters whole.
+    void collect(letter* replacement) noexcept {
+        letter* stack = arrived_.exchange(replacement, std::memory_order_acquire);
+        letter** const end = first_ == nullptr ? &first_ : &last_->next;
+        last_ = stack != nullptr ? stack : last_;
+        for (; stack != nullptr; ++collected_) {
+            letter* const moved = std::exchange(stack, stack->next);
+            moved->next = std::exchange(*end, moved);
+        }
+    }
+
+    letter* take() noexcept {
+        ++taken_;
+        return std::exchange(first_, first_->next);
+    }
+
+    std::atomic<letter*> arrived_{nullptr};
+    counter owners_;
+
+    // The owner's alone.
+    letter* first_ = nullptr;
+    letter* last_ = nullptr;
+    std::uint64_t collected_ = 0;
+    std::uint64_t taken_ = 0;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/signal/queue.hpp
 
 #include <cstddef>
-
-// The bases that user classes derive from. The name of a base or a member here is visible inside
-// those classes, so each starts with keel_.
-
-// Ends a class on its own alignment. Otherwise a derived class may place a member in the padding,
-// and its size would not show that it added data. MSVC never does that.
-#if defined(_MSC_VER)
-#define KEEL_CLOSE_PADDING(alignment) static_assert(true)
-#else
-#define KEEL_CLOSE_PADDING(alignment) [[gnu::aligned(alignment)]] char : 0
-#endif
-
-// UBSan takes a cast from a base to a class that is still being constructed for a wrong one.
-#if defined(_MSC_VER)
-#define KEEL_CASTS_IN_CONSTRUCTION
-#else
-#define KEEL_CASTS_IN_CONSTRUCTION __attribute__((no_sanitize("vptr")))
-#endif
+#include <type_traits>
+#include <utility>
 
 namespace keel::inline KEEL_ABI {
 namespace detail {
 
-template <class... Types>
-inline constexpr std::size_t joint_alignment = [] {
-    std::size_t alignment = alignof(void*);
-    ((alignment = alignof(Types) > alignment ? alignof(Types) : alignment), ...);
-    return alignment;
-}();
-
-/// Keeps an object's type in step with its construction and destruction, as the compiler does its
-/// vtable. It is a base, so that every constructor of Object, inherited or implicit, runs it.
-template <class Object>
-class keel_stamp {
-protected:
-    keel_stamp() noexcept { keel_set(own_type<typename Object::keel_declaration::self>); }
-    keel_stamp(const keel_stamp&) noexcept : keel_stamp() {}
-    keel_stamp& operator=(const keel_stamp&) = default;
-    ~keel_stamp() { keel_set(type_info_of<parent_of<Object>>()); }
-
-private:
-    KEEL_CASTS_IN_CONSTRUCTION void keel_set(const type_info& type) noexcept {
-        keel_state(*static_cast<Object*>(this)).set_type(type);
-    }
+/// Stands in for the watch on a receiver, where there is none.
+struct always_alive {
+    [[nodiscard]] static bool expired() noexcept { return false; }
+    [[nodiscard]] static bool lock() noexcept { return true; }
 };
 
-template <class Self, class Data, class Facets>
-struct keel_parts;
-
-/// The bases other than the parent. Data starts at zero, whichever constructor runs.
-template <class Self, class... Data, class... Facets>
-struct KEEL_EMPTY_BASES keel_parts<Self, type_list<Data...>, type_list<Facets...>>
-    : Data..., virtual Facets... {
-    keel_parts()
-        requires(std::is_default_constructible_v<Data> && ...)
-        : Data()... {}
-};
-
-template <class Declaration>
-using parts_of = keel_parts<typename Declaration::self, typename Declaration::data,
-                            typename Declaration::facets>;
-
-template <class Base>
-constexpr bool require_base() noexcept {
-    if constexpr (keel_class<Base>) {
-        return require_declared<Base>();
+/// A weak handle to the receiver, given that, a strong one, a pointer or the receiver itself.
+template <class Given>
+auto watch(Given& given) {
+    if constexpr (!tracked<Given> && requires { given.lock(), given.expired(); }) {
+        return given;
     } else {
-        static_assert(std::is_default_constructible_v<Base>,
-                      "keel: a data base needs a default constructor; make it a member instead");
-        return true;
+        auto& target = detail::target_of<void>(given);
+        static_assert(tracked<std::remove_reference_t<decltype(target)>>,
+                      "keel: a post could outlive this receiver; derive it from keel::receiver");
+        return keel_watch(target);
     }
 }
 
-} // namespace detail
+/// A member function, to be called later on whatever `watched` still leads to.
+template <auto Method, class Watch>
+struct watched_method {
+    using parameters = parameters_of<decltype(Method)>;
 
-/// The base of a counted, castable class. Self is that class. Bases are, in any order: at most one
-/// object class as the parent, facets, and plain structs whose fields the class takes on.
-///
-///     class Door : public keel::object<Door, Spatial, Usable, DoorData> {
-///     public:
-///         explicit Door(std::string name) : object(std::move(name)) {}  // Spatial's constructor
-///     };
-template <class Self, class... Bases>
-class KEEL_EMPTY_BASES object : public detail::declaration<Self, Bases...>::parent,
-                                public detail::parts_of<detail::declaration<Self, Bases...>>,
-                                public detail::keel_stamp<object<Self, Bases...>> {
-public:
-    using keel_declaration = detail::declaration<Self, Bases...>;
-    using keel_base = object;
-    using keel_parent = typename keel_declaration::parent;
-    using keel_parent::keel_parent;
+    Watch watched;
 
-    /// Overrides the function of the facets, if there are any.
-    // NOLINTNEXTLINE(modernize-use-override)
-    [[nodiscard]] const any_object* keel_owner() const noexcept { return this; }
-
-private:
-    static_assert(keel_declaration::parents::size <= 1,
-                  "keel: a class has one counted parent; make the others facets");
-    static_assert((detail::require_base<Bases>() && ...));
-
-    KEEL_CLOSE_PADDING((detail::joint_alignment<Bases...>));
+    template <class... Arguments>
+    bool operator()(Arguments&&... arguments) const {
+        const auto target = watched.lock();
+        if (target) {
+            static_cast<void>(
+                (detail::owner_in<Method>(*target).*Method)(std::forward<Arguments>(arguments)...));
+        }
+        return static_cast<bool>(target);
+    }
 };
 
-/// The base of an interface or mix-in that objects can have any number of, and be cast to. Bases
-/// are other facets and plain structs. An object that reaches a facet by two paths has it once.
-///
-///     class Usable : public keel::facet<Usable> {
-///     public:
-///         virtual void use() = 0;
-///     };
-template <class Self, class... Bases>
-class facet : public virtual detail::keel_any_facet,
-              public detail::parts_of<detail::declaration<Self, Bases...>> {
+/// A callable that all its posts share, so that it may be move-only or keep state.
+template <class Callable, class Watch>
+struct watched_callable {
+    static_assert(has_signature<Callable>,
+                  "keel: a queue must know what to copy; give the parameters exact types");
+    using parameters = parameters_of<Callable>;
+
+    struct shared {
+        Callable callable;
+        counter owners = {};
+
+        friend void keel_retain(shared& self) noexcept { self.owners.retain(); }
+
+        KEEL_NOINLINE friend void keel_release(shared& self) noexcept {
+            if (self.owners.release()) {
+                delete &self;
+            }
+        }
+    };
+
+    Watch watched;
+    counted_ptr<shared> held;
+
+    template <class... Arguments>
+    bool operator()(Arguments&&... arguments) const {
+        const auto owner = watched.lock();
+        if (owner) {
+            static_cast<void>(held.get()->callable(std::forward<Arguments>(arguments)...));
+        }
+        return static_cast<bool>(owner);
+    }
+};
+
+template <class Action>
+class letter_with final : public letter {
 public:
-    using keel_declaration = detail::declaration<Self, Bases...>;
-    using keel_base = facet;
+    explicit letter_with(Action action) : action_(std::move(action)) {}
+    bool deliver() override { return action_(); }
 
 private:
-    static_assert(keel_declaration::parents::size == 0,
-                  "keel: a facet cannot derive from an object class; make it a keel::object");
-    static_assert((detail::require_base<Bases>() && ...));
+    Action action_;
+};
 
-    KEEL_CLOSE_PADDING((detail::joint_alignment<Bases...>));
+template <class Action>
+void post_action(mailbox& box, Action action) {
+    box.post(new letter_with<Action>{std::move(action)});
+}
+
+/// A copy of what a string view shows. It is no std::string, to keep this header cheap.
+template <class View>
+class kept_text {
+public:
+    explicit kept_text(View text)
+        : letters_(new typename View::value_type[text.size()]), size_(text.size()) {
+        text.copy(letters_, size_);
+    }
+
+    kept_text(kept_text&& other) noexcept
+        : letters_(std::exchange(other.letters_, nullptr)), size_(other.size_) {}
+    ~kept_text() { delete[] letters_; }
+
+    operator View() const noexcept { return {letters_, size_}; }
+
+private:
+    typename View::value_type* letters_;
+    std::size_t size_;
+};
+
+template <class T>
+concept text_view = requires(T text) {
+    typename T::traits_type;
+    text.remove_prefix(0);
+};
+
+/// How an argument waits in a queue.
+template <class T>
+using kept_as = std::conditional_t<text_view<T>, kept_text<T>, T>;
+
+template <class Slot, class Parameters = typename Slot::parameters>
+struct deferred;
+
+/// A callable that copies its arguments, as the slot's parameter types, and posts the call.
+template <class Slot, class... Parameters>
+struct deferred<Slot, type_list<Parameters...>> {
+    static_assert(
+        ((!std::is_lvalue_reference_v<Parameters> ||
+          std::is_const_v<std::remove_reference_t<Parameters>>) &&
+         ...),
+        "keel: a queued slot gets copies, so it cannot change its arguments; take a value "
+        "or a keel::ref");
+
+    counted_ptr<mailbox> box;
+    Slot slot;
+
+    void operator()(std::remove_cvref_t<Parameters>... arguments) const {
+        post_action(*box.get(), [call = slot, ... kept = kept_as<decltype(arguments)>(
+                                                  std::move(arguments))]() mutable {
+            return call(std::move(kept)...);
+        });
+    }
+
+    [[nodiscard]] bool keel_expired() const noexcept {
+        return slot.watched.expired() || box.get()->is_closed();
+    }
+};
+
+} // namespace detail
+
+/// Calls that wait until the queue's owner pumps it: later in the frame, or on another thread. Any
+/// thread may `post` and `defer`. One thread, that of the receivers, pumps and destroys it.
+class queue {
+public:
+    queue() = default;
+    queue(const queue&) = delete;
+    queue& operator=(const queue&) = delete;
+
+    /// Drops what is waiting. A deferred slot may outlive the queue, and then does nothing.
+    ~queue() { box_.get()->close(); }
+
+    /// Posts a callable that takes no arguments.
+    template <class Callable>
+    void post(Callable callable) {
+        detail::post_action(*box_.get(), [kept = std::move(callable)]() mutable {
+            static_cast<void>(kept());
+            return true;
+        });
+    }
+
+    /// Posts a call of a member function, with copies of the arguments. It does not keep `target`
+    /// alive, and is dropped if that dies first. From another thread, pass a `weak` or a `ref`.
+    /// A string view's text is copied too, but not what a pointer or a span leads to.
+    template <auto Method, class Target, class... Arguments>
+    void post(Target&& target, Arguments&&... arguments) {
+        defer<Method>(target)(std::forward<Arguments>(arguments)...);
+    }
+
+    /// A slot that posts each call to this queue: `loaded.connect(inbox.defer<&Hud::show>(hud))`.
+    /// Calls that were posted before it is disconnected still arrive.
+    template <auto Method, class Target>
+    [[nodiscard]] auto defer(Target&& target) {
+        using slot = detail::watched_method<Method, decltype(detail::watch(target))>;
+        return detail::deferred<slot>{box_, {detail::watch(target)}};
+    }
+
+    template <class Callable>
+    [[nodiscard]] auto defer(Callable callable) {
+        return defer(detail::always_alive{}, std::move(callable));
+    }
+
+    /// The same for a callable that is dropped once `owner` dies.
+    template <class Owner, class Callable>
+    [[nodiscard]] auto defer(Owner&& owner, Callable callable) {
+        using slot = detail::watched_callable<Callable, decltype(detail::watch(owner))>;
+        using shared = typename slot::shared;
+        return detail::deferred<slot>{box_,
+                                      {detail::watch(owner), detail::counted_ptr<shared>::adopt(
+                                                                 new shared{std::move(callable)})}};
+    }
+
+    /// Runs the calls posted so far, in order, and returns how many ran. Those that they post wait
+    /// for the next pump, and so do the rest if one throws.
+    std::size_t pump() {
+        const detail::counted_ptr<detail::mailbox> held = box_; // a call may destroy the queue
+        return held.get()->deliver();
+    }
+
+    /// For the owner: whether a pump would have nothing to do.
+    [[nodiscard]] bool empty() const noexcept { return box_.get()->empty(); }
+
+private:
+    detail::counted_ptr<detail::mailbox> box_ =
+        detail::counted_ptr<detail::mailbox>::adopt(new detail::mailbox);
 };
 
 } // namespace keel::inline KEEL_ABI
-
-// ---- keel/reflect.hpp
-
-// The vocabulary of describe.
 
 // ---- keel/core.hpp
 
@@ -6477,9 +11167,13 @@ class any_object;
 class byte_buffer;
 class catalog;
 class class_info;
+class connection;
 class error;
 class load_context;
+class queue;
+class receiver;
 class type_info;
+class value;
 
 template <class Self, class... Bases>
 class object;
@@ -6498,6 +11192,9 @@ class shared_array;
 
 template <class T>
 class result;
+
+template <class... Arguments>
+class signal;
 
 template <class T>
 struct tag;
@@ -6745,12 +11442,72 @@ inline result<frame> open_frame(std::span<const std::byte> file) {
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/stream/hooks.hpp
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Runs each object's `on_loaded` after those of all that it owns, as far as cycles allow. It notes
+/// who owns whom while the file is read, but only if some class has a hook.
+class hook_runner {
+public:
+    /// Before the root value is read.
+    void watch(decoder& in) {
+        for (const decoder::saved_class& each : in.classes) {
+            if (each.codec != nullptr && each.codec->has_hook) {
+                in.owned_ids = &owned_;
+                owners_.resize(in.objects.size() + 1);
+            }
+        }
+    }
+
+    /// After each record, and with id zero after the root value.
+    void finish_owner(object_id id) noexcept {
+        if (!owners_.empty()) {
+            owners_[id] = {std::exchange(noted_, owned_.size()), owned_.size()};
+        }
+    }
+
+    void run(const decoder& in) {
+        std::vector<object_id> trail(owners_.empty() ? 0 : 1, 0);
+        while (!trail.empty()) {
+            const object_id id = trail.back();
+            if (owner& current = owners_[id]; current.next != current.end) {
+                const object_id child = owned_[current.next++];
+                if (!std::exchange(owners_[child].is_met, true)) {
+                    trail.push_back(child);
+                }
+                continue;
+            }
+            trail.pop_back();
+            if (id != 0 && in.classes[in.objects[id - 1].class_index].codec->has_hook) {
+                in.objects[id - 1].target.get()->on_loaded();
+            }
+        }
+    }
+
+private:
+    /// Its part of `owned_`.
+    struct owner {
+        std::size_t next = 0;
+        std::size_t end = 0;
+        bool is_met = false;
+    };
+
+    std::vector<object_id> owned_;
+    std::vector<owner> owners_;
+    std::size_t noted_ = 0;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/stream/schema.hpp
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -6759,7 +11516,10 @@ inline result<frame> open_frame(std::span<const std::byte> file) {
 namespace keel::inline KEEL_ABI::detail {
 
 /// The tags of the sections in a file's tables: see docs/format.md.
-enum class section : std::uint8_t { definitions = 1, root = 2, objects = 3 };
+enum class section : std::uint8_t { definitions = 1, root = 2, objects = 3, wires = 4 };
+
+/// From this tag on, a section holds nothing that a load needs, and is skipped if it is unknown.
+inline constexpr std::uint8_t first_optional_section = 128;
 
 /// How deeply types may lie in one another, and classes derive from one another. It bounds the
 /// recursion over a schema.
@@ -6767,8 +11527,10 @@ inline constexpr std::size_t schema_depth_limit = 128;
 
 struct saved_type {
     type_code code{};
-    /// The length of an array, or the index of a definition.
+    /// The index of a definition.
     std::size_t number = 0;
+    /// Of an array.
+    std::size_t length = 0;
     std::vector<saved_type> parts;
     /// Of a field, or of a variant's alternative.
     std::string_view name;
@@ -6788,58 +11550,103 @@ struct saved_definition {
     std::vector<saved_enumerator> enumerators;
 };
 
-/// Empty for a code that this version does not have.
-constexpr std::string_view name_of(type_code code) noexcept {
-    constexpr std::array<std::string_view, 14> simple{"bool", "i8",     "i16", "i32", "i64",
-                                                      "u8",   "u16",    "u32", "u64", "f32",
-                                                      "f64",  "string", "ref", "weak"};
-    constexpr std::array<std::string_view, 7> compound{
-        "list", "array", "map", "optional", "tuple", "variant", "shared_array"};
-    constexpr std::array<std::string_view, 4> defined{"struct", "enum", "class", "facet"};
-    const auto pick = [code](const auto& names, type_code first) {
-        const auto index = static_cast<std::size_t>(code) - static_cast<std::size_t>(first);
-        return index < names.size() ? names[index] : std::string_view{};
-    };
-    if (code >= type_code::record) {
-        return pick(defined, type_code::record);
-    }
-    return code >= type_code::list ? pick(compound, type_code::list)
-                                   : pick(simple, type_code::boolean);
-}
-
 inline const saved_type& part_at(const saved_type& type, std::size_t index) noexcept {
     return type.parts[index];
 }
 
-inline const shape& part_at(const shape& type, std::size_t index) noexcept {
-    return type.parts[index]();
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/stream/pairing.hpp
+
+#include <algorithm>
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Finds the program's field, enumerator or alternative for each of a file's.
+
+namespace keel::inline KEEL_ABI::detail {
+
+inline constexpr std::size_t unpaired = ~std::size_t{0};
+
+using name_list = std::vector<std::string_view>;
+
+inline const std::string_view* find_name(const name_list& names, std::string_view name) noexcept {
+    const auto found = std::find(names.begin(), names.end(), name);
+    return found == names.end() ? nullptr : &*found;
 }
 
-inline std::size_t length_of(const saved_type& type) noexcept {
-    return type.number;
-}
-
-inline std::size_t length_of(const shape& type) noexcept {
-    return type.length;
-}
-
-/// A saved type or a shape, for a message: `map<string, array<f32, 3>>`.
-template <class Type>
-std::string type_text(const Type& type, std::size_t depth = 0) {
-    constexpr std::size_t most = 8;
-    std::string text{name_of(type.code)};
-    for (std::size_t index = 0; index < type.parts.size(); ++index) {
-        text += index == 0 ? "<" : ", ";
-        if (depth == most || index == most) {
-            text += "...";
-            break;
+/// For each saved name, the position of its partner, or `unpaired`. No two have one partner.
+inline std::vector<std::size_t> pair_names(const name_list& saved, const name_list& current,
+                                           std::span<const shape* const> owners) {
+    const auto in = [](const name_list& names) {
+        return [&names](std::string_view name) { return find_name(names, name); };
+    };
+    // The program may have given an old name to something new. A file from before the renaming is
+    // one that has none of the later names.
+    const auto is_superseded = [&](std::string_view name) {
+        return std::any_of(owners.begin(), owners.end(), [&](const shape* owner) {
+            return std::any_of(
+                owner->renamings.begin(), owner->renamings.end(), [&](const renaming& each) {
+                    return each.old_name == name &&
+                           find_renamed(each.new_name, owners, in(saved)) == nullptr &&
+                           find_renamed(each.new_name, owners, in(current)) != nullptr;
+                });
+        });
+    };
+    std::vector<std::size_t> partners;
+    std::vector<bool> is_taken(current.size());
+    for (const std::string_view original : saved) {
+        const std::size_t index = partners.size();
+        const auto* const found = find_renamed(original, owners, [&](std::string_view name) {
+            if (is_superseded(name) && (name == original || find_name(saved, name) == nullptr)) {
+                return static_cast<const std::string_view*>(nullptr);
+            }
+            // In an unchanged type it is in the same place.
+            return index < current.size() && current[index] == name ? &current[index]
+                                                                    : find_name(current, name);
+        });
+        const auto partner =
+            found == nullptr ? unpaired : static_cast<std::size_t>(found - current.data());
+        const bool is_free = partner != unpaired && !is_taken[partner];
+        partners.push_back(is_free ? partner : unpaired);
+        if (is_free) {
+            is_taken[partner] = true;
         }
-        text += type_text(part_at(type, index), depth + 1);
     }
-    if (type.code == type_code::array) {
-        text += concatenate(", ", length_of(type));
+    return partners;
+}
+
+/// An alternative is known by its label, and among equal labels by its order. Failing that, a
+/// number or a handle may have changed its type where it stands.
+inline std::vector<std::size_t> pair_alternatives(const saved_type& saved, const shape& current) {
+    std::vector<std::string> untaken;
+    untaken.reserve(current.labels.size());
+    for (const label_source label : current.labels) {
+        untaken.push_back(label());
     }
-    return type.parts.empty() ? text : text + ">";
+    std::vector<std::size_t> partners;
+    for (const saved_type& choice : saved.parts) {
+        const auto found = std::find(untaken.begin(), untaken.end(), choice.name);
+        const bool exists = found != untaken.end() && !found->empty();
+        partners.push_back(exists ? static_cast<std::size_t>(found - untaken.begin()) : unpaired);
+        if (exists) {
+            found->clear();
+        }
+    }
+    for (std::size_t index = 0; index < partners.size() && index < untaken.size(); ++index) {
+        const type_code was = saved.parts[index].code;
+        const shape& now = current.parts[index]();
+        const bool is_alike =
+            (is_number(was) && is_number(now.code)) || (is_handle(was) && was == now.code);
+        if (partners[index] == unpaired && !untaken[index].empty() && is_alike &&
+            now.name.empty()) {
+            partners[index] = index;
+        }
+    }
+    return partners;
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -6847,6 +11654,7 @@ std::string type_text(const Type& type, std::size_t depth = 0) {
 // ---- keel/stream/matcher.hpp
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <forward_list>
@@ -6888,8 +11696,6 @@ private:
     struct node : plan {
         bool differs = false;
         std::vector<node*> users;
-        /// The names of alternatives that have no label, for `choices` to point at.
-        std::forward_list<std::string> texts;
     };
 
     node& add_node() {
@@ -6916,11 +11722,11 @@ private:
             return &conversion;
         }
         if (saved.code != current.code ||
-            (saved.code == type_code::array && saved.number != current.length) ||
+            (saved.code == type_code::array && saved.length != current.length) ||
             (saved.code == type_code::tuple && saved.parts.size() != current.parts.size())) {
             return mismatch(errc::wrong_type, place,
-                            concatenate("the file holds ", type_text(saved),
-                                        " where the program wants ", type_text(current)));
+                            concatenate("the file holds ", structure_text(saved),
+                                        " where the program wants ", structure_text(current)));
         }
         if (saved.code >= type_code::record) {
             return match_definition(saved.number, current, depth);
@@ -6971,117 +11777,83 @@ private:
         return match_fields(made, fields, {&current}, depth);
     }
 
-    /// Calls `find` with a saved name, then with each later name that `renamed` gives it.
-    template <class Find>
-    static auto find_renamed(std::string_view name, const std::vector<const shape*>& owners,
-                             Find find) {
-        auto found = find(name);
-        for (std::size_t hops = 0; found == nullptr && hops < schema_depth_limit; ++hops) {
-            const renaming* next = nullptr;
-            for (const shape* const owner : owners) {
-                for (const renaming& each : owner->renamings) {
-                    next = each.old_name == name ? &each : next;
-                }
-            }
-            if (next == nullptr) {
-                break;
-            }
-            name = next->new_name;
-            found = find(name);
-        }
-        return found;
-    }
-
     /// The last of `owners` is the type itself, and the others are its bases.
     result<node*> match_fields(node& made, const std::vector<const saved_type*>& saved,
                                const std::vector<const shape*>& owners, std::size_t depth) {
-        std::vector<const field_shape*> unclaimed;
+        std::vector<const field_shape*> fields;
+        name_list names;
         for (const shape* const owner : owners) {
             for (const field_shape& field : owner->fields) {
-                unclaimed.push_back(&field);
+                fields.push_back(&field);
+                names.push_back(field.notes.name);
             }
         }
-        made.differs = saved.size() != unclaimed.size();
+        name_list saved_names(saved.size());
+        std::transform(saved.begin(), saved.end(), saved_names.begin(),
+                       [](const saved_type* field) { return field->name; });
+        const std::vector<std::size_t> partners = pair_names(saved_names, names, owners);
+        const auto is_unpaired = [](std::size_t partner) { return partner == unpaired; };
+        if (depth == 0 && owners.back()->code == type_code::record && saved.size() > 1 &&
+            std::all_of(partners.begin(), partners.end(), is_unpaired)) {
+            return mismatch(errc::wrong_type, {},
+                            concatenate("the file holds another struct than ", owners.back()->name,
+                                        ", with the fields ", saved_names[0], ", ", saved_names[1],
+                                        saved.size() > 2 ? " and more" : ""));
+        }
+        made.differs = saved.size() != fields.size();
         for (std::size_t index = 0; index < saved.size(); ++index) {
             const std::string place = concatenate(owners.back()->name, ".", saved[index]->name);
-            const field_shape** const found =
-                find_renamed(saved[index]->name, owners, [&](std::string_view name) {
-                    const auto has_name = [name](const field_shape* field) {
-                        return field != nullptr && field->name == name;
-                    };
-                    // In an unchanged type it is in the same place.
-                    if (index < unclaimed.size() && has_name(unclaimed[index])) {
-                        return &unclaimed[index];
-                    }
-                    const auto other = std::find_if(unclaimed.begin(), unclaimed.end(), has_name);
-                    return other == unclaimed.end() ? nullptr : &*other;
-                });
-            if (found == nullptr) {
-                return mismatch(errc::unknown_name, place,
-                                "this saved field is not in the class; put it back, or add "
-                                "keel::renamed");
+            if (partners[index] == unpaired) {
+                return mismatch(
+                    errc::unknown_name, place,
+                    "this saved field is not in the class; put it back, or add keel::renamed");
             }
-            const field_shape& field = *std::exchange(*found, nullptr);
-            const auto part = match(*saved[index], field.type(), place, depth + 1);
-            if (!part) {
-                return part;
+            const field_shape& field = *fields[partners[index]];
+            const auto inner = match(*saved[index], field.type(), place, depth + 1);
+            if (!inner) {
+                return inner;
             }
-            made.steps.push_back({&field, use(made, *part)});
-            made.differs = made.differs || found != unclaimed.data() + index;
+            made.steps.push_back({&field, use(made, *inner)});
+            made.differs = made.differs || partners[index] != index;
         }
         return &made;
     }
 
     /// An enumerator that is gone is an error only where a value has it.
     static void match_enumerators(node& made, const saved_definition& saved, const shape& current) {
-        const std::vector<const shape*> owners{&current};
-        const std::span<const enumerator_entry> all = current.enumerators;
-        for (std::size_t index = 0; index < saved.enumerators.size(); ++index) {
-            const saved_enumerator& each = saved.enumerators[index];
-            const auto* const found = find_renamed(each.name, owners, [&](std::string_view name) {
-                if (index < all.size() && all[index].notes.name == name) {
-                    return &all[index];
-                }
-                const auto other = std::find_if(all.begin(), all.end(), [name](const auto& entry) {
-                    return entry.notes.name == name;
-                });
-                return other == all.end() ? nullptr : &*other;
-            });
-            made.choices.push_back(
-                {each.value, found != nullptr ? found->value : 0, found != nullptr, each.name});
-            made.differs = made.differs || found == nullptr || found->value != each.value;
+        name_list saved_names(saved.enumerators.size());
+        std::transform(saved.enumerators.begin(), saved.enumerators.end(), saved_names.begin(),
+                       [](const saved_enumerator& each) { return each.name; });
+        name_list names(current.enumerators.size());
+        std::transform(current.enumerators.begin(), current.enumerators.end(), names.begin(),
+                       [](const enumerator_entry& each) { return each.notes.name; });
+        for (const std::size_t partner : pair_names(saved_names, names, std::array{&current})) {
+            const saved_enumerator& each = saved.enumerators[made.choices.size()];
+            const bool exists = partner != unpaired;
+            const std::int64_t now = exists ? current.enumerators[partner].value : 0;
+            made.choices.push_back({each.value, now, exists, each.name});
+            made.differs = made.differs || !exists || now != each.value;
         }
     }
 
-    /// An alternative is known by its label, or else by its type; among equals, by its order.
     result<node*> match_variant(const saved_type& saved, const shape& current,
                                 const std::string& place, std::size_t depth) {
         node& made = add_node();
         made.differs = saved.parts.size() != current.parts.size();
-        std::vector<std::string> unclaimed;
-        for (std::size_t index = 0; index < current.parts.size(); ++index) {
-            const std::string_view label = current.labels[index];
-            unclaimed.push_back(label.empty() ? type_text(current.parts[index]())
-                                              : std::string{label});
-        }
-        for (const saved_type& choice : saved.parts) {
-            const std::string_view name =
-                choice.name.empty() ? made.texts.emplace_front(type_text(choice)) : choice.name;
-            const auto found = std::find(unclaimed.begin(), unclaimed.end(), name);
-            const auto position = static_cast<std::int64_t>(made.choices.size());
-            const bool exists = found != unclaimed.end();
-            made.choices.push_back({position, found - unclaimed.begin(), exists, name});
-            made.differs = made.differs || !exists || found - unclaimed.begin() != position;
-            result<node*> part = nullptr;
-            if (exists) {
-                found->clear();
-                const auto index = static_cast<std::size_t>(found - unclaimed.begin());
-                part = match(choice, current.parts[index](), place, depth + 1);
+        for (const std::size_t partner : pair_alternatives(saved, current)) {
+            const std::size_t index = made.choices.size();
+            const bool exists = partner != unpaired;
+            made.choices.push_back({static_cast<std::int64_t>(index),
+                                    static_cast<std::int64_t>(partner), exists,
+                                    saved.parts[index].name});
+            made.differs = made.differs || partner != index;
+            const result<node*> inner =
+                exists ? match(saved.parts[index], current.parts[partner](), place, depth + 1)
+                       : nullptr;
+            if (!inner) {
+                return inner;
             }
-            if (!part) {
-                return part;
-            }
-            made.parts.push_back(use(made, *part));
+            made.parts.push_back(use(made, *inner));
         }
         return &made;
     }
@@ -7212,7 +11984,8 @@ public:
         return true;
     }
 
-    [[nodiscard]] bool read_root(binary_reader& in, saved_type& type) const {
+    /// A type that stands outside the definitions.
+    [[nodiscard]] bool read_lone_type(binary_reader& in, saved_type& type) const {
         return read_type(in, type, 0) && check_mentions(in, type);
     }
 
@@ -7251,7 +12024,7 @@ private:
         }
         const bool is_counted = type.code == type_code::tuple || type.code == type_code::variant;
         if ((is_counted && !in.get_count(parts)) ||
-            (type.code == type_code::array && !in.get_index(type.number, any))) {
+            (type.code == type_code::array && !in.get_index(type.length, any))) {
             return false;
         }
         return read_parts(in, type.parts, parts, type.code == type_code::variant, depth + 1);
@@ -7338,6 +12111,801 @@ private:
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/stream/schema_writer.hpp
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Numbers the structs, enums and classes that a file mentions, and writes their definitions.
+class schema_writer {
+public:
+    /// The index of a definition. A class's bases get theirs first.
+    std::uint32_t define(const shape& type) {
+        if (const std::uint32_t known = ordinals_.find(&type); known != 0) {
+            return known - 1;
+        }
+        // A plugin has its own copy of each shape that it uses.
+        std::size_t index = 0;
+        while (index < definitions_.size() && *definitions_[index]->identity != *type.identity) {
+            ++index;
+        }
+        if (index == definitions_.size()) {
+            for (const shape_source base : type.parts) {
+                define(base());
+            }
+            index = definitions_.size();
+            definitions_.push_back(&type);
+        }
+        ordinals_[&type] = static_cast<std::uint32_t>(index + 1);
+        return static_cast<std::uint32_t>(index);
+    }
+
+    void write_type(binary_writer& out, const shape& type, std::size_t depth = 0) {
+        out.put(static_cast<std::uint8_t>(type.code));
+        if (type.code >= type_code::record) {
+            out.put_varint(define(type));
+            return;
+        }
+        if (type.code == type_code::array) {
+            out.put_varint(type.length);
+        } else if (type.code == type_code::tuple || type.code == type_code::variant) {
+            out.put_varint(type.parts.size());
+        }
+        is_too_deep_ = is_too_deep_ || depth == schema_depth_limit;
+        for (std::size_t index = 0; index < type.parts.size() && !is_too_deep_; ++index) {
+            if (type.code == type_code::variant) {
+                out.put_string(type.labels[index]());
+            }
+            write_type(out, type.parts[index](), depth + 1);
+        }
+    }
+
+    /// Writes every definition so far, and those that they mention in turn.
+    void write_definitions(binary_writer& out) {
+        // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile
+        for (std::size_t index = 0; index < definitions_.size(); ++index) {
+            write_definition(out, *definitions_[index]);
+        }
+    }
+
+    /// Whether a type contains itself with no struct between, as only a codec can make it do.
+    [[nodiscard]] bool is_too_deep() const noexcept { return is_too_deep_; }
+
+private:
+    void write_definition(binary_writer& out, const shape& type) {
+        out.put(static_cast<std::uint8_t>(type.code));
+        if (type.code == type_code::enumeration) {
+            out.put_varint(type.enumerators.size());
+            for (const enumerator_entry& each : type.enumerators) {
+                out.put_string(each.notes.name);
+                out.put_signed_varint(each.value);
+            }
+            return;
+        }
+        if (type.code != type_code::record) {
+            out.put_string(type.name);
+            out.put_varint(type.parts.size());
+            for (const shape_source base : type.parts) {
+                out.put_varint(define(base()));
+            }
+        }
+        out.put_varint(type.fields.size());
+        for (const field_shape& field : type.fields) {
+            out.put_string(field.notes.name);
+            write_type(out, field.type());
+        }
+    }
+
+    std::vector<const shape*> definitions_;
+    address_map ordinals_;
+    bool is_too_deep_ = false;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/wire.hpp
+
+// Connections that are saved with the graph.
+
+// ---- keel/wire/feeds.hpp
+
+#include <cstddef>
+#include <span>
+#include <utility>
+#include <vector>
+
+// Settles, when a wire is made, where each argument of its slot will come from.
+
+namespace keel::inline KEEL_ABI {
+namespace detail {
+
+struct from_signal_tag {};
+
+} // namespace detail
+
+/// Among a wire's constants, leaves that argument to the signal.
+inline constexpr detail::from_signal_tag from_signal{};
+
+namespace detail {
+
+/// Whether a constant for a parameter of this type is kept as a weak handle.
+inline bool is_object_constant(const shape& type) noexcept {
+    return is_handle(type.code) && type.actions->stand_in == nullptr;
+}
+
+KEEL_COLD inline error too_many_constants(const port& slot, std::size_t count) {
+    return {errc::wrong_type,
+            concatenate(signature_text(slot), " cannot take ", count, " constants")};
+}
+
+/// A constant is saved with its wire, and a wire owns no object.
+inline result<feed> feed_constant(const value& constant, const parameter& wanted) {
+    const shape& type = wanted.type();
+    const part given = keel_view(constant);
+    feed made;
+    made.is_constant = true;
+    if (type.code == type_code::dynamic) {
+        // A file does not say which C++ type to make, so only the built-in ones can come back.
+        if (given.type == nullptr || !is_scalar(given.type->code) || !given.type->name.empty()) {
+            return error{errc::wrong_type,
+                         "a constant for a keel::value is a bool, a number or a string"};
+        }
+        made.constant = constant;
+        return made;
+    }
+    const auto owns = [](const shape& each) { return each.code == type_code::ref; };
+    const bool is_object = is_object_constant(type);
+    if (wanted.is_mutable || type.actions->write == nullptr ||
+        (!is_object && any_shape_in(type, owns))) {
+        return error{errc::wrong_type, concatenate("a wire cannot keep a constant ",
+                                                   type_text(type), wanted.is_mutable ? "&" : "")};
+    }
+    return convert(given, type).transform([&](value converted) {
+        made.how = is_object ? feed::step::convert : feed::step::pass;
+        made.constant = is_object ? value{weak<any_object>{peek(keel_view(converted)).target.get()}}
+                                  : std::move(converted);
+        return std::move(made);
+    });
+}
+
+inline result<feed> feed_argument(const parameter& fired, const parameter& wanted) {
+    const shape& from = fired.type();
+    const shape& to = wanted.type();
+    feed made;
+    if (is_same_type(from, to) && (fired.is_mutable || !wanted.is_mutable) &&
+        (fired.needs_object || !wanted.needs_object)) {
+        made.how = feed::step::pass;
+    } else if (wanted.is_mutable) {
+        return error{errc::wrong_type, concatenate("the slot changes its ", type_text(to),
+                                                   ", so the signal must pass one by reference")};
+    } else if (!can_convert(from, to)) {
+        return cannot_convert(&from, to);
+    } else {
+        const bool are_numbers =
+            is_number(from.code) && is_number(to.code) && route_between(from, to) == route::scalar;
+        made.how = are_numbers ? feed::step::number : feed::step::convert;
+    }
+    return made;
+}
+
+/// Constants fill the slot's parameters from the left, and the signal's arguments the rest in
+/// order. If those run out and the last is a value or a compound, it is spread over what remains.
+inline result<std::vector<feed>> plan_feeds(const port& source, const port& slot,
+                                            std::span<const value> constants) {
+    const std::span<const parameter> fired = source.parameters;
+    if (constants.size() > slot.parameters.size()) {
+        return too_many_constants(slot, constants.size());
+    }
+    const auto is_constant = [constants](std::size_t index) {
+        return index < constants.size() && !constants[index].is<from_signal_tag>();
+    };
+    std::size_t needed = 0;
+    for (std::size_t index = 0; index < slot.parameters.size(); ++index) {
+        needed += is_constant(index) ? 0U : 1U;
+    }
+    const bool spreads = needed > fired.size();
+    if (spreads && (fired.empty() || (fired.back().type().code != type_code::dynamic &&
+                                      fired.back().type().code != type_code::compound))) {
+        return error{errc::wrong_type,
+                     concatenate(signature_text(source), " has too few arguments for ",
+                                 signature_text(slot))};
+    }
+    std::vector<feed> feeds;
+    for (std::size_t index = 0, next = 0; index < slot.parameters.size(); ++index) {
+        const parameter& wanted = slot.parameters[index];
+        const bool is_spread = spreads && next + 1 >= fired.size();
+        const std::size_t argument = is_spread ? fired.size() - 1 : next;
+        const parameter element{&dynamic_shape, false, false};
+        result<feed> made = is_constant(index)
+                                ? feed_constant(constants[index], wanted)
+                                : feed_argument(is_spread ? element : fired[next], wanted);
+        if (!made) {
+            return about_argument(index, made.error());
+        }
+        if (!is_constant(index)) {
+            made->how = is_spread ? feed::step::spread : made->how;
+            made->argument = argument;
+            made->element = next++ - argument;
+        }
+        feeds.push_back(std::move(*made));
+    }
+    return feeds;
+}
+
+} // namespace detail
+} // namespace keel::inline KEEL_ABI
+
+// ---- keel/wire/by_name.hpp
+
+#include <algorithm>
+#include <array>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace keel::inline KEEL_ABI {
+namespace detail {
+
+/// Makes every wire, typed, by name or from a file. An object that is being destroyed gets none.
+KEEL_NOINLINE inline result<connection> make_wire(any_object& sender, const port& source,
+                                                  any_object& target, const port& slot,
+                                                  std::span<const value> constants) {
+    return plan_feeds(source, slot, constants).transform([&](std::vector<feed> feeds) {
+        side_block* const from = side_block_of(sender);
+        side_block* const to = side_block_of(target);
+        if (from == nullptr || to == nullptr) {
+            return connection{};
+        }
+        const bool is_direct = *source.signature == *slot.signature &&
+                               std::none_of(feeds.begin(), feeds.end(),
+                                            [](const feed& each) { return each.is_constant; });
+        slot_list& list = keel_slot_list(source.locate(sender));
+        slot_node& node = wire_node::make(
+            is_direct ? slot.direct() : source.relay(),
+            wire_ends{&sender, &source, &target, &slot, &type_of(sender), &type_of(target)},
+            std::move(feeds));
+        node.is_wire = true;
+        list.append(node);
+        to->incoming.add(node);
+        wire_state& wire = wire_node::of(node);
+        wire.node = &node;
+        wire.fasten(from->outgoing);
+        return connection{node};
+    });
+}
+
+/// Adds to a mismatch the nearest slot that the signal does fit.
+KEEL_COLD inline error with_better_slot(const error& mismatch, const port& source,
+                                        const class_info& target, std::string_view name,
+                                        std::span<const value> constants) {
+    nearest_name nearest{name};
+    for (const class_layer* const layer : keel_layers(target)) {
+        for (const port* const each : layer->ports) {
+            if (!each->is_signal() && plan_feeds(source, *each, constants)) {
+                nearest.offer(each->notes.name);
+            }
+        }
+    }
+    const std::string hint = nearest.hint();
+    return {mismatch.code(),
+            concatenate(mismatch.reason(), hint, hint.empty() ? "" : ", which fits")};
+}
+
+KEEL_NOINLINE inline result<connection> wire_by_name(const catalog& types, any_object& sender,
+                                                     std::string_view signal_name,
+                                                     any_object& target, std::string_view slot_name,
+                                                     std::span<const value> constants) {
+    if (constants.size() == 1 && constants[0].is<compound>()) {
+        constants = *constants[0].get_if<compound>();
+    }
+    const auto attempt = [&]() -> result<connection> {
+        const auto from = class_of(types, sender);
+        const auto to = class_of(types, target);
+        if (!from || !to) {
+            return from ? to.error() : from.error();
+        }
+        const auto source = find_port(**from, signal_name, member_kind::signal);
+        const auto slot = find_port(**to, slot_name, member_kind::slot);
+        if (!source || !slot) {
+            return source ? slot.error() : source.error();
+        }
+        return make_wire(sender, **source, target, **slot, constants)
+            .or_else([&](const error& cause) {
+                return with_better_slot(cause, **source, **to, slot_name, constants);
+            });
+    };
+    return attempt().or_else([&](error failure) {
+        failure.set_path(wire_text(type_of(sender), signal_name, type_of(target), slot_name));
+        return failure;
+    });
+}
+
+} // namespace detail
+
+/// Wires a described signal to a described slot, or to another signal. Unlike a connection, a wire
+/// is saved with the graph. Arguments convert as values do, and `constants` take the place of the
+/// slot's first arguments. A compound alone is the list of constants.
+///
+///     keel::wire(types, *button, "clicked", *speaker, "play", "creak");
+template <detail::keel_class Sender, detail::keel_class Target, class... Constants>
+result<connection> wire(const catalog& types, Sender& sender, std::string_view signal_name,
+                        Target& target, std::string_view slot_name, Constants&&... constants) {
+    const std::array<value, sizeof...(Constants)> given{
+        value(std::forward<Constants>(constants))...};
+    return detail::wire_by_name(types, detail::whole_of(sender), signal_name,
+                                detail::whole_of(target), slot_name, given);
+}
+
+} // namespace keel::inline KEEL_ABI
+
+// ---- keel/wire/listing.hpp
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+namespace keel::inline KEEL_ABI {
+
+/// One wire, as `wires_from` and `wires_to` list it.
+struct wire_info {
+    ref<any_object> sender;
+    std::string_view signal_name;
+    ref<any_object> target;
+    std::string_view slot_name;
+    /// As `keel::wire` takes them, with `keel::from_signal` in any gap.
+    compound constants;
+    /// `link.disconnect()` removes the wire.
+    connection link;
+};
+
+namespace detail {
+
+/// A wire whose signal was moved out of its sender goes on as a plain connection.
+inline bool is_in_place(const wire_state& wire) {
+    return wire.is_fastened() && wire.node->function != nullptr &&
+           wire.node->list == &keel_slot_list(wire.source->locate(*wire.sender));
+}
+
+inline const side_block* existing_side_block(const any_object& target) noexcept {
+    return keel_state(target).side.load(std::memory_order_acquire);
+}
+
+inline bool has_wires(const any_object& sender) noexcept {
+    const side_block* const side = existing_side_block(sender);
+    return side != nullptr && side->outgoing != nullptr;
+}
+
+/// In the order that they were made.
+inline std::vector<const wire_state*> outgoing_wires(const any_object& sender) {
+    std::vector<const wire_state*> found;
+    const side_block* const side = existing_side_block(sender);
+    for (const tie* each = side == nullptr ? nullptr : side->outgoing; each != nullptr;
+         each = each->next_tie()) {
+        if (const auto* const wire = static_cast<const wire_state*>(each); is_in_place(*wire)) {
+            found.push_back(wire);
+        }
+    }
+    std::reverse(found.begin(), found.end());
+    return found;
+}
+
+inline compound constants_of(const wire_state& wire) {
+    compound constants;
+    for (std::size_t index = 0; index < wire.feeds.size(); ++index) {
+        if (wire.feeds[index].is_constant) {
+            constants.resize(index, from_signal);
+            constants.push_back(wire.feeds[index].constant);
+        }
+    }
+    return constants;
+}
+
+inline wire_info info_of(const wire_state& wire) {
+    return {wire.sender,           wire.source->notes.name, wire.target,
+            wire.slot->notes.name, constants_of(wire),      connection{*wire.node}};
+}
+
+} // namespace detail
+
+/// The wires from an object's signals, in the order that they were made.
+template <detail::keel_class T>
+[[nodiscard]] std::vector<wire_info> wires_from(T& sender) {
+    std::vector<wire_info> listed;
+    for (const detail::wire_state* const wire : detail::outgoing_wires(detail::whole_of(sender))) {
+        listed.push_back(detail::info_of(*wire));
+    }
+    return listed;
+}
+
+/// The wires to an object's slots, in the order that they were made or loaded.
+template <detail::keel_class T>
+[[nodiscard]] std::vector<wire_info> wires_to(T& target) {
+    std::vector<wire_info> listed;
+    if (const detail::side_block* const side =
+            detail::existing_side_block(detail::whole_of(target))) {
+        side->incoming.for_each([&listed](detail::slot_node& node) {
+            if (node.is_wire && detail::is_in_place(detail::wire_node::of(node))) {
+                listed.push_back(detail::info_of(detail::wire_node::of(node)));
+            }
+        });
+    }
+    std::reverse(listed.begin(), listed.end());
+    return listed;
+}
+
+} // namespace keel::inline KEEL_ABI
+
+// ---- keel/wire/typed.hpp
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+// A typed wire is found and checked at compile time, and is then the same as one made by name.
+
+namespace keel::inline KEEL_ABI {
+namespace detail {
+
+template <class Owner, class Member>
+struct found_port {
+    using parameters = typename Member::parameters;
+    static constexpr bool is_signal = Member::is_signal;
+
+    static const port& get() noexcept { return port_of<Owner, Member>; }
+};
+
+template <auto Pointer, class Owner, class... Members>
+joined<kept_if<std::is_same_v<decltype(Pointer), typename Members::pointer_type> &&
+                   Members::identifier == last_identifier(spell_values<Pointer>()),
+               found_port<Owner, Members>>...>
+    ports_named(type_list<Members...>);
+
+template <auto Pointer, class... Lineage>
+joined<decltype(detail::ports_named<Pointer, Lineage>(port_members<Lineage>{}))...>
+    ports_in(type_list<Lineage...>);
+
+/// A list of the port that T describes for the member, or an empty one.
+template <auto Pointer, class T>
+using described_ports = decltype(detail::ports_in<Pointer>(lineage_of<T>{}));
+
+template <class From, class To, class... Listed>
+constexpr bool lists_conversion(type_list<Listed...>) noexcept {
+    return (
+        (std::is_same_v<typename Listed::from, From> && std::is_same_v<typename Listed::to, To>) ||
+        ...);
+}
+
+/// The conversions that a typed wire makes: fewer than by name, so that a slip does not compile.
+template <class Fired, class Wanted>
+constexpr bool argument_fits() noexcept {
+    using from = owning<Fired>;
+    using to = owning<Wanted>;
+    if constexpr (is_mutable_reference<Wanted>) {
+        return std::is_same_v<Fired, Wanted>;
+    } else if constexpr (std::is_same_v<from, to> || std::is_same_v<to, value> ||
+                         std::is_same_v<from, value>) {
+        return true;
+    } else if constexpr (!is_savable<from>() || !is_savable<to>()) {
+        return false;
+    } else if constexpr (family_of<to>() == family::ref || family_of<to>() == family::weak) {
+        return std::is_convertible_v<from, to> && is_handle(codec_of<from>::form.code);
+    } else {
+        return (std::is_arithmetic_v<from> && std::is_arithmetic_v<to>) ||
+               std::is_same_v<to, std::optional<from>> ||
+               lists_conversion<from, to>(conversions_of<from>{}) ||
+               lists_conversion<from, to>(conversions_of<to>{});
+    }
+}
+
+template <class Constant, class Wanted>
+constexpr bool constant_fits() noexcept {
+    using from = owning<Constant>;
+    using to = owning<Wanted>;
+    if constexpr (std::is_same_v<to, value>) {
+        return std::is_arithmetic_v<from> || std::is_same_v<from, std::string>;
+    } else if constexpr (is_mutable_reference<Wanted> || !is_savable<to>()) {
+        return false;
+    } else {
+        return std::is_convertible_v<from, to> &&
+               (family_of<to>() == family::ref || !can_own<to>());
+    }
+}
+
+template <class Constant>
+inline constexpr bool is_from_signal =
+    std::is_same_v<std::remove_cvref_t<Constant>, from_signal_tag>;
+
+template <class Fired, class Wanted, class Constants, std::size_t Index = 0, std::size_t Next = 0>
+constexpr bool wire_fits() noexcept {
+    if constexpr (Index == Wanted::size) {
+        return Constants::size <= Index;
+    } else {
+        using wanted = type_at<Index, Wanted>;
+        using constant = type_at<(Index < Constants::size ? Index : Constants::size),
+                                 joined<Constants, type_list<from_signal_tag>>>;
+        if constexpr (!is_from_signal<constant>) {
+            return constant_fits<constant, wanted>() &&
+                   wire_fits<Fired, Wanted, Constants, Index + 1, Next>();
+        } else if constexpr (Next < Fired::size) {
+            return argument_fits<type_at<Next, Fired>, wanted>() &&
+                   wire_fits<Fired, Wanted, Constants, Index + 1, Next + 1>();
+        } else {
+            return false;
+        }
+    }
+}
+
+/// Numbers are left to the wire, which refuses one that does not fit.
+template <class Wanted, class Constant>
+value constant_value(Constant&& constant) {
+    if constexpr (is_from_signal<Constant> || std::is_same_v<owning<Wanted>, value> ||
+                  (std::is_arithmetic_v<owning<Constant>> &&
+                   std::is_arithmetic_v<owning<Wanted>>)) {
+        return value(std::forward<Constant>(constant));
+    } else {
+        owning<Wanted> converted = detail::to_owning(std::forward<Constant>(constant));
+        return value(std::move(converted));
+    }
+}
+
+} // namespace detail
+
+/// Wires a described signal to a described slot, or to another signal, with the types checked at
+/// compile time. `constants` take the place of the slot's first arguments.
+///
+///     keel::wire<&Button::clicked, &Speaker::play>(*button, *speaker, "creak");
+template <auto Signal, auto Slot, detail::keel_class Sender, detail::keel_class Target,
+          class... Constants>
+connection wire(Sender& sender, Target& target, Constants&&... constants) {
+    using sources = detail::described_ports<Signal, Sender>;
+    using ends = detail::described_ports<Slot, Target>;
+    if constexpr (sources::size == 0 || ends::size == 0) {
+        static_assert(detail::always_false<Sender>,
+                      "keel: a wire is saved by name, so both its members must be described by the "
+                      "objects' classes; add keel::member<&Class::name>(), or use connect");
+    } else {
+        using source = detail::type_at<0, sources>;
+        using slot = detail::type_at<0, ends>;
+        using wanted = typename slot::parameters;
+        if constexpr (!source::is_signal || !detail::wire_fits<typename source::parameters, wanted,
+                                                               detail::type_list<Constants...>>()) {
+            static_assert(detail::always_false<Sender>,
+                          "keel: this slot cannot take the wire's constants and then the signal's "
+                          "arguments; check their order, or add a keel::conversion");
+        } else {
+            const auto given = [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+                return std::array<value, sizeof...(Constants)>{
+                    detail::constant_value<detail::type_at<Index, wanted>>(
+                        std::forward<Constants>(constants))...};
+            }(std::index_sequence_for<Constants...>{});
+            return detail::make_wire(detail::whole_of(sender), source::get(),
+                                     detail::whole_of(target), slot::get(), given)
+                .value();
+        }
+    }
+    return {};
+}
+
+} // namespace keel::inline KEEL_ABI
+
+// ---- keel/stream/wires.hpp
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+// Saves and loads wires: see docs/format.md.
+
+namespace keel::inline KEEL_ABI::detail {
+
+inline constexpr std::size_t wire_is_blocked = 1;
+inline constexpr std::size_t wire_is_once = 2;
+
+/// Writes the constants of the senders' wires to the body, and gives the section that lists them.
+/// A wire to an object outside the file is left out.
+inline byte_buffer write_wires(encoder& out, schema_writer& schema,
+                               std::vector<object_id> senders) {
+    binary_writer listed;
+    std::sort(senders.data(), senders.data() + senders.size());
+    for (const object_id sender : senders) {
+        for (const wire_state* const wire : outgoing_wires(*out.objects()[sender - 1])) {
+            const object_id target = out.find(*wire->target);
+            if (target == 0) {
+                continue;
+            }
+            listed.put(sender);
+            listed.put_string(wire->source->notes.name);
+            listed.put(target);
+            listed.put_string(wire->slot->notes.name);
+            listed.put_varint((wire->node->is_blocked ? wire_is_blocked : 0) |
+                              (wire->node->is_once ? wire_is_once : 0));
+            const compound constants = constants_of(*wire);
+            listed.put_varint(constants.size());
+            for (const value& constant : constants) {
+                const bool is_gap = constant.is<from_signal_tag>();
+                listed.put(static_cast<std::uint8_t>(is_gap ? 0 : 1));
+                if (const part item = keel_view(constant); !is_gap) {
+                    schema.write_type(listed, *item.type);
+                    item.type->actions->write(out, item.address);
+                }
+            }
+        }
+    }
+    return std::move(listed.buffer());
+}
+
+class wire_loader {
+public:
+    [[nodiscard]] bool read_section(binary_reader& in, const schema_reader& schema,
+                                    std::size_t objects) {
+        const auto get_end = [&](saved_end& end) {
+            return in.get(end.id) &&
+                   ((end.id != 0 && end.id <= objects) ||
+                    in.fail_damaged("a wire names an object that is not in the file")) &&
+                   in.get_string(end.name);
+        };
+        while (in.remaining() != 0) {
+            saved_wire& wire = wires_.emplace_back();
+            std::size_t count = 0;
+            if (!get_end(wire.sender) || !get_end(wire.target) ||
+                !in.get_index(wire.flags, (wire_is_blocked | wire_is_once) + 1) ||
+                !in.get_count(count)) {
+                return false;
+            }
+            while (wire.constants.size() < count) {
+                std::optional<saved_type>& type = wire.constants.emplace_back();
+                bool is_constant = false;
+                if (!in.get_flag(is_constant) ||
+                    (is_constant && !schema.read_lone_type(in, type.emplace()))) {
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
+
+    /// The object's constructor or setters have made wires.
+    void note_wired(const any_object& sender) { wired_.push_back(&sender); }
+
+    /// Once every object is filled. Like fields, the file's wires replace those made so far.
+    result<void> connect(const catalog& types, decoder& in, matcher& plans) {
+        remove_early_wires(in);
+        for (const saved_wire& wire : wires_) {
+            any_object& sender = *in.objects[wire.sender.id - 1].target.get();
+            any_object& target = *in.objects[wire.target.id - 1].target.get();
+            if (const result<void> made = connect_one(types, in, plans, wire, sender, target);
+                !made) {
+                error failure = made.error();
+                failure.set_path(wire_text(type_of(sender), wire.sender.name, type_of(target),
+                                           wire.target.name));
+                return failure;
+            }
+        }
+        return {};
+    }
+
+private:
+    struct saved_end {
+        object_id id = 0;
+        std::string_view name;
+    };
+
+    struct saved_wire {
+        saved_end sender;
+        saved_end target;
+        std::size_t flags = 0;
+        std::vector<std::optional<saved_type>> constants;
+    };
+
+    /// One that leads out of the file could not have been saved, so it stays.
+    void remove_early_wires(const decoder& in) const {
+        address_map loaded;
+        for (std::size_t index = 0; !wired_.empty() && index < in.objects.size(); ++index) {
+            loaded[in.objects[index].target.get()] = 1;
+        }
+        for (const any_object* const sender : wired_) {
+            for (const wire_info& wire : wires_from(*sender)) {
+                if (loaded.find(wire.target.get()) != 0) {
+                    wire.link.disconnect();
+                }
+            }
+        }
+    }
+
+    static result<const port*> find_saved_port(const catalog& types, const any_object& owner,
+                                               std::string_view name, member_kind kind) {
+        return class_of(types, owner).and_then([&](const class_info* info) {
+            return find_port(*info, name, kind)
+                .or_else([&](const error& missing) -> result<const port*> {
+                    const port* const found =
+                        find_renamed(name, lineage_shapes(*info), [&](std::string_view later) {
+                            return find_port(*info, later, kind).value_or(nullptr);
+                        });
+                    if (found == nullptr) {
+                        return error{missing.code(),
+                                     missing.reason() + "; put it back, or add keel::renamed"};
+                    }
+                    return found;
+                });
+        });
+    }
+
+    /// The type that a wire keeps this constant as.
+    static const shape& kept_shape(const saved_type& saved, shape_source parameter_type) noexcept {
+        const shape& wanted = parameter_type();
+        if (is_object_constant(wanted)) {
+            return shape_of<weak<any_object>>();
+        }
+        if (wanted.code == type_code::dynamic && saved.code <= type_code::string) {
+            constexpr auto& built_in =
+                shapes_of<bool, std::int8_t, std::int16_t, std::int32_t, std::int64_t, std::uint8_t,
+                          std::uint16_t, std::uint32_t, std::uint64_t, float, double, std::string>;
+            return built_in[static_cast<std::size_t>(saved.code) - 1]();
+        }
+        return wanted;
+    }
+
+    static result<compound> read_constants(decoder& in, matcher& plans, const saved_wire& wire,
+                                           const port& slot) {
+        if (wire.constants.size() > slot.parameters.size()) {
+            return too_many_constants(slot, wire.constants.size());
+        }
+        compound constants(wire.constants.size(), from_signal);
+        for (std::size_t index = 0; index < constants.size(); ++index) {
+            if (const std::optional<saved_type>& saved = wire.constants[index]) {
+                const shape& type = kept_shape(*saved, slot.parameters[index].type);
+                const matcher::matched how = plans.match_value(*saved, type, {});
+                held made;
+                if (!how || !made.read(type, in, *how)) {
+                    return about_argument(index, how ? in.failure() : how.error());
+                }
+                constants[index] = value{std::move(made)};
+            }
+        }
+        return constants;
+    }
+
+    static result<void> connect_one(const catalog& types, decoder& in, matcher& plans,
+                                    const saved_wire& wire, any_object& sender,
+                                    any_object& target) {
+        const auto source = find_saved_port(types, sender, wire.sender.name, member_kind::signal);
+        const auto slot = find_saved_port(types, target, wire.target.name, member_kind::slot);
+        if (!source || !slot) {
+            return source ? slot.error() : source.error();
+        }
+        return read_constants(in, plans, wire, **slot)
+            .and_then([&](const compound& constants) {
+                return make_wire(sender, **source, target, **slot, constants);
+            })
+            .transform([&](const connection& link) {
+                link.block((wire.flags & wire_is_blocked) != 0);
+                if ((wire.flags & wire_is_once) != 0) {
+                    link.once();
+                }
+            });
+    }
+
+    std::vector<saved_wire> wires_;
+    std::vector<const any_object*> wired_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/stream/loader.hpp
 
 #include <cstddef>
@@ -7398,6 +12966,9 @@ private:
                   sections.fail_damaged("its sections are out of order"))) {
                 return sections.failure();
             }
+            if (kind >= first_optional_section) {
+                continue;
+            }
             binary_reader in{{bytes, size}, origin};
             if (!read_section(section{kind}, in) ||
                 !(in.remaining() == 0 ||
@@ -7417,9 +12988,11 @@ private:
         case section::definitions:
             return schema_.read_definitions(in);
         case section::root:
-            return schema_.read_root(in, root_type_);
+            return schema_.read_lone_type(in, root_type_);
         case section::objects:
             return read_object_table(in);
+        case section::wires:
+            return wires_.read_section(in, schema_, in_.objects.size());
         }
         return in.fail(errc::newer_format,
                        concatenate("the file has a section (", static_cast<int>(kind),
@@ -7483,10 +13056,18 @@ private:
                 each.how = *how;
             }
         }
+        hooks_.watch(in_);
         if (!read_root(in_, root, *root_plan)) {
             return in_.failure(type.name);
         }
-        return read_objects().transform([this] { run_hooks(); });
+        hooks_.finish_owner(0);
+        return read_objects()
+            .and_then([&] { return wires_.connect(types_, in_, plans); })
+            .and_then([this] { return read_end(); })
+            .transform([this] {
+                hooks_.run(in_);
+                is_done_ = true;
+            });
     }
 
     result<void> read_objects() {
@@ -7507,10 +13088,15 @@ private:
             if (!(how == nullptr ? codec->read(in_, target) : follow_steps(in_, &target, *how))) {
                 return in_.failure(codec->form().name);
             }
-            if (codec->has_hook) {
-                hooked_.push_back(&target);
+            hooks_.finish_owner(id);
+            if (codec->has_signals && has_wires(target)) {
+                wires_.note_wired(target);
             }
         }
+        return {};
+    }
+
+    result<void> read_end() {
         if (in_.remaining() != 0) {
             in_.fail_damaged("bytes follow the last object");
             return in_.failure();
@@ -7518,21 +13104,14 @@ private:
         return {};
     }
 
-    /// An owner's record comes before those of its objects, and its last child's first.
-    void run_hooks() {
-        for (; !hooked_.empty(); hooked_.pop_back()) {
-            hooked_.back()->on_loaded();
-        }
-        is_done_ = true;
-    }
-
     const catalog& types_;
     slabs slabs_;
     decoder in_;
     schema_reader schema_;
     saved_type root_type_;
+    wire_loader wires_;
     address_map seen_classes_;
-    std::vector<any_object*> hooked_;
+    hook_runner hooks_;
     bool is_done_ = false;
 };
 
@@ -7624,101 +13203,6 @@ inline long process_id() noexcept {
 
 } // namespace keel::inline KEEL_ABI::detail::os
 
-// ---- keel/stream/schema_writer.hpp
-
-#include <cstddef>
-#include <cstdint>
-#include <vector>
-
-namespace keel::inline KEEL_ABI::detail {
-
-/// Numbers the structs, enums and classes that a file mentions, and writes their definitions.
-class schema_writer {
-public:
-    /// The index of a definition. A class's bases get theirs first.
-    std::uint32_t define(const shape& type) {
-        if (const std::uint32_t known = ordinals_.find(&type); known != 0) {
-            return known - 1;
-        }
-        // A plugin has its own copy of each shape that it uses.
-        std::size_t index = 0;
-        while (index < definitions_.size() && *definitions_[index]->identity != *type.identity) {
-            ++index;
-        }
-        if (index == definitions_.size()) {
-            for (const shape_source base : type.parts) {
-                define(base());
-            }
-            index = definitions_.size();
-            definitions_.push_back(&type);
-        }
-        ordinals_[&type] = static_cast<std::uint32_t>(index + 1);
-        return static_cast<std::uint32_t>(index);
-    }
-
-    void write_type(binary_writer& out, const shape& type, std::size_t depth = 0) {
-        out.put(static_cast<std::uint8_t>(type.code));
-        if (type.code >= type_code::record) {
-            out.put_varint(define(type));
-            return;
-        }
-        if (type.code == type_code::array) {
-            out.put_varint(type.length);
-        } else if (type.code == type_code::tuple || type.code == type_code::variant) {
-            out.put_varint(type.parts.size());
-        }
-        is_too_deep_ = is_too_deep_ || depth == schema_depth_limit;
-        for (std::size_t index = 0; index < type.parts.size() && !is_too_deep_; ++index) {
-            if (type.code == type_code::variant) {
-                out.put_string(type.labels[index]);
-            }
-            write_type(out, type.parts[index](), depth + 1);
-        }
-    }
-
-    /// Writes every definition so far, and those that they mention in turn.
-    void write_definitions(binary_writer& out) {
-        // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile
-        for (std::size_t index = 0; index < definitions_.size(); ++index) {
-            write_definition(out, *definitions_[index]);
-        }
-    }
-
-    /// Whether a type contains itself with no struct between, as only a codec can make it do.
-    [[nodiscard]] bool is_too_deep() const noexcept { return is_too_deep_; }
-
-private:
-    void write_definition(binary_writer& out, const shape& type) {
-        out.put(static_cast<std::uint8_t>(type.code));
-        if (type.code == type_code::enumeration) {
-            out.put_varint(type.enumerators.size());
-            for (const enumerator_entry& each : type.enumerators) {
-                out.put_string(each.notes.name);
-                out.put_signed_varint(each.value);
-            }
-            return;
-        }
-        if (type.code != type_code::record) {
-            out.put_string(type.name);
-            out.put_varint(type.parts.size());
-            for (const shape_source base : type.parts) {
-                out.put_varint(define(base()));
-            }
-        }
-        out.put_varint(type.fields.size());
-        for (const field_shape& field : type.fields) {
-            out.put_string(field.name);
-            write_type(out, field.type());
-        }
-    }
-
-    std::vector<const shape*> definitions_;
-    address_map ordinals_;
-    bool is_too_deep_ = false;
-};
-
-} // namespace keel::inline KEEL_ABI::detail
-
 // ---- keel/stream/saver.hpp
 
 #include <cstddef>
@@ -7747,13 +13231,15 @@ public:
         write_root(out_, root);
         out_.set_origin(encoder::origin::member);
         write_objects();
+        const byte_buffer wires =
+            out_.failure ? byte_buffer{} : write_wires(out_, schema_, senders_);
         if (out_.failure) {
             return *out_.failure;
         }
         out_.finish_weak_handles();
 
         const std::size_t tables_start = out_.buffer().size();
-        write_tables(root_type);
+        write_tables(root_type.buffer(), wires);
         if (schema_.is_too_deep()) {
             return error{errc::limit_exceeded, "a type is saved as one that contains it, through "
                                                "codecs alone; describe one of them by its members"};
@@ -7766,6 +13252,7 @@ private:
     struct used_class {
         void (*write)(encoder&, const any_object&);
         std::uint32_t definition;
+        bool has_signals;
     };
 
     void write_objects() {
@@ -7787,6 +13274,9 @@ private:
             definitions_[id - 1] = used.definition;
             out_.put(id);
             used.write(out_, source);
+            if (used.has_signals && has_wires(source)) {
+                senders_.push_back(id);
+            }
             if (out_.failure) {
                 out_.failure->set_path(std::string{types_.find(type)->name()});
             }
@@ -7802,11 +13292,11 @@ private:
             return 0;
         }
         const class_codec& codec = keel_codec(*info);
-        classes_.push_back({codec.write, schema_.define(codec.form())});
+        classes_.push_back({codec.write, schema_.define(codec.form()), codec.has_signals});
         return class_ordinals_[&type] = static_cast<std::uint32_t>(classes_.size());
     }
 
-    void write_tables(binary_writer& root_type) {
+    void write_tables(const byte_buffer& root_type, const byte_buffer& wires) {
         binary_writer definitions;
         schema_.write_definitions(definitions);
         binary_writer objects;
@@ -7814,8 +13304,9 @@ private:
             objects.put_varint(definition);
         }
         write_section(section::definitions, definitions.buffer());
-        write_section(section::root, root_type.buffer());
+        write_section(section::root, root_type);
         write_section(section::objects, objects.buffer());
+        write_section(section::wires, wires);
     }
 
     void write_section(section kind, const byte_buffer& contents) {
@@ -7831,6 +13322,7 @@ private:
     schema_writer schema_;
     std::vector<used_class> classes_;
     address_map class_ordinals_;
+    std::vector<object_id> senders_;
     /// The definition of each object's class, by id.
     std::vector<std::uint32_t> definitions_;
 };
@@ -7930,6 +13422,10 @@ KEEL_NOINLINE inline result<void> replace_file(const std::filesystem::path& path
     const fs::file_status old = fs::status(target, ignored);
     if (!cause && fs::exists(old) && !fs::is_regular_file(old)) {
         return error{errc::io_failed, "cannot write the file: this is a folder or a device"};
+    }
+    // A rename would replace it, though version control may have locked it this way.
+    if (fs::exists(old) && (old.permissions() & fs::perms::owner_write) == fs::perms::none) {
+        return error{errc::io_failed, "cannot write the file: it is read-only"};
     }
     fs::path temporary;
     os::file stream;

@@ -18,6 +18,7 @@ list(FILTER files INCLUDE REGEX "\\.cpp$")
 list(FILTER files EXCLUDE REGEX "^tests/(compile_errors/|headers/hostile_macros)")
 foreach(file IN LISTS files)
     add_test(NAME lint/${file}
-        COMMAND "${KEEL_CLANG_TIDY}" --quiet -p "${PROJECT_BINARY_DIR}" "${file}"
+        COMMAND "${KEEL_CLANG_TIDY}" --quiet --extra-arg=-Wno-c2y-extensions # Catch2 uses __COUNTER__
+                -p "${PROJECT_BINARY_DIR}" "${file}"
         WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 endforeach()

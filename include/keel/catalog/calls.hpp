@@ -78,11 +78,6 @@ inline result<value> invoke_with(any_object& target, const port& member,
         const result<void*> address =
             is_ready ? const_cast<void*>(from.address) : convert_argument(from, to, kept[index]);
         if (!address) {
-            // A compound of one that is not the only argument itself is the list of arguments.
-            const compound* const list = given.size() == 1 ? given[0].get_if<compound>() : nullptr;
-            if (list != nullptr && list->size() == 1) {
-                return invoke_with(target, member, *list);
-            }
             return about_argument(index, address.error());
         }
         addresses[index] = *address;

@@ -111,11 +111,15 @@ using wire_node = node_with<wire_state>;
 
 inline constexpr std::size_t wire_depth_limit = 1024;
 
+/// A wire that arranges its arguments takes several times the stack of one that passes them on.
+inline constexpr std::size_t relay_depth = 4;
+
 /// A wire that is delivering. Together they mirror the thread's stack.
 class wire_frame {
 public:
-    explicit wire_frame(const wire_state& wire) noexcept
-        : wire_(&wire), outer_(innermost), depth_(outer_ == nullptr ? 1 : outer_->depth_ + 1) {
+    explicit wire_frame(const wire_state& wire, std::size_t levels = 1) noexcept
+        : wire_(&wire), outer_(innermost),
+          depth_(outer_ == nullptr ? levels : outer_->depth_ + levels) {
         innermost = this;
     }
 
@@ -129,13 +133,17 @@ private:
     /// Stops the whole cascade, by putting each of its frames past the limit. A loop that branches
     /// would otherwise go on for ever just below it.
     KEEL_COLD bool stop() {
-        if (depth_ > wire_depth_limit + 1) {
+        constexpr std::size_t stopped = 2 * wire_depth_limit;
+        if (depth_ > stopped) {
             return false;
         }
-        std::vector<const wire_state*> trail(depth_);
-        for (wire_frame* frame = this; frame != nullptr; frame = frame->outer_) {
-            trail[frame->depth_ - 1] = frame->wire_;
-            frame->depth_ = wire_depth_limit + 1;
+        std::size_t count = 0;
+        for (wire_frame* frame = this; frame != nullptr; frame = frame->outer_, ++count) {
+            frame->depth_ = stopped;
+        }
+        std::vector<const wire_state*> trail(count);
+        for (const wire_frame* frame = this; frame != nullptr; frame = frame->outer_) {
+            trail[--count] = frame->wire_;
         }
         wire_error_trap::report({errc::wire_loop, complaint(trail)});
         return false;
@@ -152,7 +160,7 @@ private:
             }
         }
         std::string text = concatenate(end == trail.end() ? "a chain" : "a loop",
-                                       " of wires was stopped ", wire_depth_limit, " deep: ");
+                                       " of wires was stopped ", trail.size() - 1, " deep: ");
         for (auto each = start; each != end && each - start <= most_shown; ++each) {
             text += concatenate(each == start ? "" : ", ",
                                 each - start == most_shown ? "..." : (*each)->text());
@@ -249,7 +257,7 @@ inline void deliver_from(const wire_state& wire, argument_list fired,
 }
 
 KEEL_NOINLINE inline void deliver(const wire_state& wire, argument_list fired) {
-    if (wire_frame frame{wire}; frame.may_deliver()) {
+    if (wire_frame frame{wire, relay_depth}; frame.may_deliver()) {
         std::array<void*, most_parameters> made; // NOLINT(*-member-init)
         deliver_from(wire, fired, made, 0);
     }

@@ -54,8 +54,8 @@ private:
     };
 
     template <class T>
-    result<T> located(result<T> outcome, std::string_view path) const {
-        return std::move(outcome).or_else([&](error failure) {
+    result<T> located(const result<T>& outcome, std::string_view path) const {
+        return outcome.or_else([&](error failure) {
             failure.set_path(concatenate(root_name_, ".", trimmed(path)));
             return failure;
         });

@@ -59,14 +59,21 @@ inline std::string signature_text(const port& member) {
 
 /// Makes `kept` a value for the parameter, and gives the address to pass.
 inline result<void*> convert_argument(part from, const parameter& to, value& kept) {
-    return convert(from, to.type()).and_then([&](value made) -> result<void*> {
-        kept = std::move(made);
-        if (to.needs_object && peek(keel_view(kept)).target.get() == nullptr) {
-            return error{errc::bad_value, "it is a reference, and there is no object"};
-        }
-        return to.type().code == type_code::dynamic ? &kept
-                                                    : const_cast<void*>(keel_view(kept).address);
-    });
+    result<value> made = convert(from, to.type());
+    from = unwrapped(from);
+    if (part only; !made && from.type != nullptr && from.type->code == type_code::compound &&
+                   from.type->actions->list(from.address, 0, {&only, 1}) == 1) {
+        made = convert(only, to.type()); // it was a list of one argument
+    }
+    if (!made) {
+        return made.error();
+    }
+    kept = std::move(*made);
+    if (to.needs_object && peek(keel_view(kept)).target.get() == nullptr) {
+        return error{errc::bad_value, "it is a reference, and there is no object"};
+    }
+    return to.type().code == type_code::dynamic ? &kept
+                                                : const_cast<void*>(keel_view(kept).address);
 }
 
 KEEL_COLD inline error about_argument(std::size_t index, const error& cause) {

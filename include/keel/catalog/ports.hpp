@@ -175,7 +175,7 @@ struct slot_member {
 
     template <class... Arguments>
     static decltype(auto) call(T& owner, Arguments&&... arguments) {
-        return (owner.*pointer)(std::forward<Arguments>(arguments)...);
+        return (detail::owner_in<pointer>(owner).*pointer)(std::forward<Arguments>(arguments)...);
     }
 };
 

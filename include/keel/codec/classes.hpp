@@ -48,7 +48,7 @@ constexpr bool require_savable_class(type_list<Data...>) noexcept {
     static_assert((require_no_hook<Data>() && ...));
     static_assert(lists_fields<T> || sizeof(T) == sizeof(typename T::keel_base),
                   "keel: this class adds data and does not describe it; list its members in a "
-                  "describe function, or return keel::members() from one to save none");
+                  "describe function, with .transient() on those that are not to be saved");
     static_assert(has_given_name<T> || saved_name<T> == unqualified(type_name<T>),
                   "keel: compilers spell template arguments differently; give this class a "
                   "keel::named(\"...\") in a describe function");

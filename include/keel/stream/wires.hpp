@@ -156,7 +156,8 @@ private:
     }
 
     /// The type that a wire keeps this constant as.
-    static const shape& kept_shape(const saved_type& saved, const shape& wanted) noexcept {
+    static const shape& kept_shape(const saved_type& saved, shape_source parameter_type) noexcept {
+        const shape& wanted = parameter_type();
         if (is_object_constant(wanted)) {
             return shape_of<weak<any_object>>();
         }
@@ -177,7 +178,7 @@ private:
         compound constants(wire.constants.size(), from_signal);
         for (std::size_t index = 0; index < constants.size(); ++index) {
             if (const std::optional<saved_type>& saved = wire.constants[index]) {
-                const shape& type = kept_shape(*saved, slot.parameters[index].type());
+                const shape& type = kept_shape(*saved, slot.parameters[index].type);
                 const matcher::matched how = plans.match_value(*saved, type, {});
                 held made;
                 if (!how || !made.read(type, in, *how)) {
