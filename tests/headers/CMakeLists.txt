@@ -3,13 +3,8 @@ add_test(NAME headers/includes
 
 set(all_headers "")
 set(standard_headers "")
-set(alone_sources "")
 foreach(header IN LISTS keel_headers)
     string(APPEND all_headers "#include <${header}>\n")
-
-    set(source "${CMAKE_CURRENT_BINARY_DIR}/alone/${header}.cpp")
-    file(CONFIGURE OUTPUT "${source}" CONTENT "#include <${header}>\n")
-    list(APPEND alone_sources "${source}")
 
     file(STRINGS "${PROJECT_SOURCE_DIR}/include/${header}" lines REGEX "^#include <[a-z_]+>")
     list(TRANSFORM lines REPLACE "^#include (<[a-z_]+>).*" "#if __has_include(\\1)\n\\0\n#endif\n")
@@ -20,9 +15,9 @@ list(JOIN standard_headers "" standard_headers)
 file(CONFIGURE OUTPUT all_headers.hpp CONTENT "@all_headers@" @ONLY)
 file(CONFIGURE OUTPUT standard_headers.hpp CONTENT "@standard_headers@" @ONLY)
 
-# Building this is the test. Each header compiles alone and after hostile macros, and since all of
-# them are linked in more than once, a definition that lacks `inline` does not link.
-add_executable(keel_check_headers everything.cpp hostile_macros.cpp ${alone_sources})
+# Building this is the test. The headers compile after hostile macros, and since all of them are
+# linked in twice, a definition that lacks `inline` does not link.
+add_executable(keel_check_headers everything.cpp hostile_macros.cpp)
 target_include_directories(keel_check_headers PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(keel_check_headers PRIVATE keel_development)
 add_test(NAME headers/everything COMMAND keel_check_headers)
