@@ -2077,6 +2077,8 @@ private:
 
 namespace detail {
 
+namespace bases {
+
 /// The root of every facet. A virtual base, so an object has one however many facets it has.
 class keel_any_facet {
 public:
@@ -2086,6 +2088,10 @@ public:
     /// in a class that is no object, such as a mock.
     [[nodiscard]] virtual const any_object* keel_owner() const noexcept { return nullptr; }
 };
+
+} // namespace bases
+
+using bases::keel_any_facet;
 
 } // namespace detail
 } // namespace keel::inline KEEL_ABI
@@ -4084,6 +4090,8 @@ class result;
 
 namespace detail {
 
+namespace bases {
+
 /// The half of a result that does not depend on its value.
 class outcome {
 public:
@@ -4114,6 +4122,10 @@ protected:
 private:
     std::optional<error_type> error_;
 };
+
+} // namespace bases
+
+using bases::outcome;
 
 /// Calls `function`, and gives what it returns, or its returning nothing, as a result.
 template <class Function, class... Value>
@@ -4734,13 +4746,13 @@ std::size_t count_of(const Range& elements) {
 
 template <class Range>
 void write_count(encoder& out, const Range& elements) {
-    out.put_varint(count_of(elements));
+    out.put_varint(detail::count_of(elements));
 }
 
 template <class Element, class Range>
 std::size_t list_elements(const Range& elements, std::size_t first, std::span<part> found,
                           bool are_fixed = false) {
-    const std::size_t count = count_of(elements);
+    const std::size_t count = detail::count_of(elements);
     if (first < count) {
         auto each = std::next(std::begin(elements), static_cast<std::ptrdiff_t>(first));
         for (std::size_t index = 0; index < found.size() && first + index < count;
@@ -7338,6 +7350,8 @@ void fire_slots(slot_list& list, Passed... arguments) {
 namespace keel::inline KEEL_ABI {
 namespace detail {
 
+namespace bases {
+
 /// What every signal has, whatever its arguments.
 class any_signal {
 public:
@@ -7386,6 +7400,10 @@ protected:
 
     slot_list* list_ = nullptr;
 };
+
+} // namespace bases
+
+using bases::any_signal;
 
 template <class... Passed>
 struct forwarder {
@@ -10287,6 +10305,8 @@ inline constexpr std::size_t joint_alignment = [] {
     return alignment;
 }();
 
+namespace bases {
+
 /// Keeps an object's type in step with its construction and destruction, as the compiler does its
 /// vtable. It is a base, so that every constructor of Object, inherited or implicit, runs it.
 template <class Object>
@@ -10332,6 +10352,11 @@ struct KEEL_EMPTY_BASES keel_parts<Self, type_list<Data...>, type_list<Facets...
         return *this;
     }
 };
+
+} // namespace bases
+
+using bases::keel_parts;
+using bases::keel_stamp;
 
 template <class Declaration>
 using parts_of = keel_parts<typename Declaration::self, typename Declaration::data,

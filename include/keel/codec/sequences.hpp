@@ -58,13 +58,13 @@ std::size_t count_of(const Range& elements) {
 
 template <class Range>
 void write_count(encoder& out, const Range& elements) {
-    out.put_varint(count_of(elements));
+    out.put_varint(detail::count_of(elements));
 }
 
 template <class Element, class Range>
 std::size_t list_elements(const Range& elements, std::size_t first, std::span<part> found,
                           bool are_fixed = false) {
-    const std::size_t count = count_of(elements);
+    const std::size_t count = detail::count_of(elements);
     if (first < count) {
         auto each = std::next(std::begin(elements), static_cast<std::ptrdiff_t>(first));
         for (std::size_t index = 0; index < found.size() && first + index < count;

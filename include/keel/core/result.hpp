@@ -15,6 +15,8 @@ class result;
 
 namespace detail {
 
+namespace bases {
+
 /// The half of a result that does not depend on its value.
 class outcome {
 public:
@@ -45,6 +47,10 @@ protected:
 private:
     std::optional<error_type> error_;
 };
+
+} // namespace bases
+
+using bases::outcome;
 
 /// Calls `function`, and gives what it returns, or its returning nothing, as a result.
 template <class Function, class... Value>

@@ -118,6 +118,8 @@ private:
 
 namespace detail {
 
+namespace bases {
+
 /// The root of every facet. A virtual base, so an object has one however many facets it has.
 class keel_any_facet {
 public:
@@ -127,6 +129,10 @@ public:
     /// in a class that is no object, such as a mock.
     [[nodiscard]] virtual const any_object* keel_owner() const noexcept { return nullptr; }
 };
+
+} // namespace bases
+
+using bases::keel_any_facet;
 
 } // namespace detail
 } // namespace keel::inline KEEL_ABI

@@ -38,6 +38,8 @@ inline constexpr std::size_t joint_alignment = [] {
     return alignment;
 }();
 
+namespace bases {
+
 /// Keeps an object's type in step with its construction and destruction, as the compiler does its
 /// vtable. It is a base, so that every constructor of Object, inherited or implicit, runs it.
 template <class Object>
@@ -83,6 +85,11 @@ struct KEEL_EMPTY_BASES keel_parts<Self, type_list<Data...>, type_list<Facets...
         return *this;
     }
 };
+
+} // namespace bases
+
+using bases::keel_parts;
+using bases::keel_stamp;
 
 template <class Declaration>
 using parts_of = keel_parts<typename Declaration::self, typename Declaration::data,

@@ -15,6 +15,8 @@
 namespace keel::inline KEEL_ABI {
 namespace detail {
 
+namespace bases {
+
 /// What every signal has, whatever its arguments.
 class any_signal {
 public:
@@ -63,6 +65,10 @@ protected:
 
     slot_list* list_ = nullptr;
 };
+
+} // namespace bases
+
+using bases::any_signal;
 
 template <class... Passed>
 struct forwarder {
