@@ -4,12 +4,12 @@
 
 #include <catch2/catch_test_macros.hpp>
 
-namespace keel::detail {
+namespace keel::inline KEEL_ABI::detail {
 
 // Stands for every function of the library's own.
 inline void private_helper(const void*) {}
 
-} // namespace keel::detail
+} // namespace keel::inline KEEL_ABI::detail
 
 namespace {
 

@@ -14,7 +14,8 @@
 #define KEEL_SIGNATURE __PRETTY_FUNCTION__
 #endif
 
-namespace keel::inline KEEL_ABI::detail {
+// Outside the inline namespace, which Clang spells or omits depending on what else is declared.
+namespace keel::spelling {
 
 template <class T>
 constexpr auto spell() noexcept {
@@ -25,6 +26,12 @@ template <auto... Values>
 constexpr auto spell() noexcept {
     return std::string_view{KEEL_SIGNATURE, sizeof(KEEL_SIGNATURE) - 1};
 }
+
+} // namespace keel::spelling
+
+namespace keel::inline KEEL_ABI::detail {
+
+using spelling::spell;
 
 /// The text that a compiler puts around a template argument, measured on a known one.
 struct signature_margins {
@@ -93,9 +100,9 @@ constexpr std::string_view unqualified(std::string_view name) noexcept {
 }
 
 /// The name of the member or enumerator in the spelling of a value. Empty for `(Team)7`.
-constexpr std::string_view last_identifier(std::string_view spelling) noexcept {
-    const char* const letters = spelling.data();
-    std::size_t start = spelling.size();
+constexpr std::string_view last_identifier(std::string_view text) noexcept {
+    const char* const letters = text.data();
+    std::size_t start = text.size();
     for (; start > 0; --start) {
         const char letter = letters[start - 1];
         const bool is_ascii_word = (letter >= 'a' && letter <= 'z') ||
@@ -105,9 +112,8 @@ constexpr std::string_view last_identifier(std::string_view spelling) noexcept {
             break;
         }
     }
-    const bool is_number =
-        start < spelling.size() && letters[start] >= '0' && letters[start] <= '9';
-    return is_number ? std::string_view{} : spelling.substr(start);
+    const bool is_number = start < text.size() && letters[start] >= '0' && letters[start] <= '9';
+    return is_number ? std::string_view{} : text.substr(start);
 }
 
 struct name_probe {
