@@ -24,14 +24,15 @@ public:
 
     template <class... Constants>
     keel::result<keel::connection> try_wire(std::string_view signal_name,
-                                            std::string_view slot_name, Constants... constants) {
+                                            std::string_view slot_name,
+                                            const Constants&... constants) {
         return keel::wire(types(), *button, signal_name, *speaker, slot_name, constants...);
     }
 
     /// An error ends the test.
     template <class... Constants>
     keel::connection wire(std::string_view signal_name, std::string_view slot_name,
-                          Constants... constants) {
+                          const Constants&... constants) {
         return support::value_of(try_wire(signal_name, slot_name, constants...));
     }
 

@@ -46,11 +46,12 @@ constexpr Enum enum_value(std::int64_t number) noexcept {
     return __builtin_bit_cast(Enum, static_cast<std::underlying_type_t<Enum>>(number));
 }
 
-template <auto>
-struct constant {};
+/// A function, because Clang 22 checks the range of an argument to one but not to a class.
+template <auto...>
+void take_constant();
 
 template <class Enum, std::int64_t Number>
-concept is_valid_number = requires { typename constant<enum_value<Enum>(Number)>; };
+concept is_valid_number = requires { take_constant<enum_value<Enum>(Number)>(); };
 
 /// The candidate, or zero, which every enum can hold, in place of one that Enum cannot.
 template <class Enum>
