@@ -4,6 +4,7 @@
 
 #include <keel/catalog/calls.hpp>
 #include <keel/catalog/catalog.hpp>
+#include <keel/catalog/class_index.hpp>
 #include <keel/catalog/class_info.hpp>
 #include <keel/catalog/delivery.hpp>
 #include <keel/catalog/member_info.hpp>

@@ -131,6 +131,37 @@ TEST_CASE("either catalog may be destroyed first, and a copy has the same guests
     CHECK(listing(copy).empty());
 }
 
+TEST_CASE("what keeps a catalog sees its later joins, and may outlive it") {
+    auto host = std::make_unique<catalog>(registry<Bird>{});
+    auto guest = std::make_unique<catalog>(registry<Rock>{});
+    const keel::detail::shared_catalog kept{*host};
+    REQUIRE(succeeded(host->join(*guest)));
+    host.reset();
+    CHECK(listing(*kept) == "Creature Moving Flying Bird Rock ");
+    guest.reset();
+    CHECK(listing(*kept) == "Creature Moving Flying Bird ");
+}
+
+TEST_CASE("a guest parts when it is destroyed, and not when what keeps it is") {
+    catalog host;
+    auto guest = std::make_unique<catalog>(registry<Rock>{});
+    REQUIRE(succeeded(host.join(*guest)));
+    const keel::detail::shared_catalog kept{*guest};
+    static_cast<void>(keel::detail::shared_catalog{kept});
+    CHECK(listing(host) == "Rock ");
+    guest.reset();
+    CHECK(listing(host).empty());
+    CHECK(listing(*kept) == "Rock ");
+}
+
+TEST_CASE("the classes of a temporary catalog stay joined, and its class_info stays valid") {
+    catalog host;
+    REQUIRE(succeeded(host.join(catalog{registry<Rock>{}})));
+    CHECK(succeeded(host.create("Rock")));
+    const keel::class_info* const bird = catalog{registry<Bird>{}}.find("Bird");
+    CHECK(succeeded(bird->create()));
+}
+
 TEST_CASE("two classes of one name cannot meet, however far apart they join") {
     catalog host{registry<Rock>{}};
     catalog middle;

@@ -1,0 +1,209 @@
+#pragma once
+
+#include <keel/catalog/class_info.hpp>
+#include <keel/core/config.hpp>
+#include <keel/core/counter.hpp>
+#include <keel/core/error.hpp>
+#include <keel/core/result.hpp>
+#include <keel/core/text.hpp>
+#include <keel/object/type_info.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The inside of a `catalog`: its classes, sorted for look-up, and the catalogs that it has joined.
+/// The catalog owns it together with each reader, writer or cache that was made from it.
+class class_index {
+public:
+    using handle = counted_ptr<class_index>;
+
+    KEEL_NOINLINE static handle make(std::span<const class_info* const> own) {
+        return handle::adopt(new class_index{own});
+    }
+
+    class_index(const class_index&) = delete;
+    class_index& operator=(const class_index&) = delete;
+
+    /// Another index with the same classes and guests.
+    [[nodiscard]] handle copy() const {
+        handle made = make(own_);
+        for (const handle& guest : guests_) {
+            made.get()->link(*guest.get());
+        }
+        return made;
+    }
+
+    [[nodiscard]] const class_info* find(std::string_view name) const noexcept {
+        const auto found =
+            std::partition_point(by_name_.begin(), by_name_.end(),
+                                 [name](const class_info* info) { return info->name() < name; });
+        return found != by_name_.end() && (*found)->name() == name ? *found : find_in_guests(name);
+    }
+
+    [[nodiscard]] const class_info* find(const type_info& type) const noexcept {
+        const auto found =
+            std::partition_point(by_id_.begin(), by_id_.end(), [&](const class_info* info) {
+                return info->type().id() < type.id();
+            });
+        return found != by_id_.end() && (*found)->type() == type ? *found : find_in_guests(type);
+    }
+
+    [[nodiscard]] const class_info* find_saved(std::string_view name) const noexcept {
+        const class_info* found = find(name);
+        for (std::size_t index = 0; found == nullptr && index < own_.size(); ++index) {
+            for (const former_name& each : keel_codec(*own_[index]).form().former_names) {
+                found = each.name == name ? own_[index] : found;
+            }
+        }
+        for (std::size_t index = 0; found == nullptr && index < guests_.size(); ++index) {
+            found = guests_[index].get()->find_saved(name);
+        }
+        return found;
+    }
+
+    [[nodiscard]] std::vector<const class_info*> classes() const {
+        std::vector<const class_info*> all(own_.begin(), own_.end());
+        for (const handle& guest : guests_) {
+            const std::size_t known = all.size();
+            for (const class_info* const info : guest.get()->classes()) {
+                const auto end = all.begin() + static_cast<std::ptrdiff_t>(known);
+                if (find(info->name()) == info && std::find(all.begin(), end, info) == end) {
+                    all.push_back(info);
+                }
+            }
+        }
+        return all;
+    }
+
+    result<void> join(class_index& guest) {
+        if (guest.reaches(*this)) {
+            return error{errc::name_clash, "a catalog cannot join itself, or one that it is in"};
+        }
+        for (const handle& joined : guests_) {
+            if (joined.get() == &guest) {
+                return {};
+            }
+        }
+        for (const class_info* const info : guest.classes()) {
+            const std::span<const former_name> former = keel_codec(*info).form().former_names;
+            for (std::size_t index = 0; index <= former.size(); ++index) {
+                const std::string_view name = index == 0 ? info->name() : former[index - 1].name;
+                if (const class_info* const rival = find_rival(name, info->type())) {
+                    return error{errc::name_clash,
+                                 concatenate(rival->type().qualified_name(), " and another ",
+                                             info->type().qualified_name(), " are both saved as ",
+                                             name, "; give one a keel::named")};
+                }
+            }
+        }
+        link(guest);
+        return {};
+    }
+
+    void part(class_index& guest) noexcept {
+        std::erase(guest.hosts_, this);
+        std::erase_if(guests_, [&](const handle& each) { return each.get() == &guest; });
+    }
+
+    /// Takes these classes out of every index that has joined them.
+    void leave_hosts() noexcept {
+        while (!hosts_.empty()) {
+            hosts_.back()->part(*this);
+        }
+    }
+
+    friend void keel_retain(class_index& index) noexcept {
+        index.owners_.fetch_add(1, std::memory_order_relaxed);
+    }
+
+    friend void keel_release(class_index& index) noexcept { index.release(); }
+
+private:
+    using class_list = std::vector<const class_info*>;
+
+    explicit class_index(std::span<const class_info* const> own)
+        : own_(own), by_name_(sorted(own, &is_before_by_name)),
+          by_id_(sorted(own, &is_before_by_id)) {}
+
+    ~class_index() {
+        for (const handle& guest : guests_) {
+            std::erase(guest.get()->hosts_, this);
+        }
+    }
+
+    KEEL_NOINLINE void release() noexcept {
+        if (owners_.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+            delete this;
+        }
+    }
+
+    static bool is_before_by_name(const class_info* left, const class_info* right) noexcept {
+        return left->name() < right->name();
+    }
+
+    static bool is_before_by_id(const class_info* left, const class_info* right) noexcept {
+        return left->type().id() < right->type().id();
+    }
+
+    static class_list sorted(std::span<const class_info* const> infos,
+                             bool (*is_before)(const class_info*, const class_info*)) {
+        class_list list(infos.begin(), infos.end());
+        // Pointers, because at -O0 libstdc++'s iterators leave a "unique" symbol in a plugin.
+        std::sort(list.data(), list.data() + list.size(), is_before);
+        return list;
+    }
+
+    template <class Key>
+    [[nodiscard]] const class_info* find_in_guests(const Key& key) const noexcept {
+        for (const handle& guest : guests_) {
+            if (const class_info* const found = guest.get()->find(key)) {
+                return found;
+            }
+        }
+        return nullptr;
+    }
+
+    /// Another class of the same name, here or in any catalog that this one has joined.
+    [[nodiscard]] const class_info* find_rival(std::string_view name,
+                                               const type_info& type) const noexcept {
+        const class_info* rival = find_saved(name);
+        if (rival != nullptr && rival->type() == type) {
+            return nullptr;
+        }
+        for (auto host = hosts_.begin(); rival == nullptr && host != hosts_.end(); ++host) {
+            rival = (*host)->find_rival(name, type);
+        }
+        return rival;
+    }
+
+    [[nodiscard]] bool reaches(const class_index& other) const noexcept {
+        for (const handle& guest : guests_) {
+            if (guest.get()->reaches(other)) {
+                return true;
+            }
+        }
+        return this == &other;
+    }
+
+    void link(class_index& guest) {
+        guests_.reserve(guests_.size() + 1); // so that both links are made, or neither
+        guest.hosts_.push_back(this);
+        guests_.emplace_back(&guest);
+    }
+
+    /// Atomic in every build, because threads may share a catalog even when they share no object.
+    std::atomic<std::size_t> owners_{1};
+    std::span<const class_info* const> own_;
+    class_list by_name_;
+    class_list by_id_;
+    std::vector<handle> guests_;
+    std::vector<class_index*> hosts_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
