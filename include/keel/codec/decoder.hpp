@@ -30,6 +30,8 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
+struct open_variant_tools;
+
 /// What codecs read from. It creates each object when a handle first mentions it, and owns them
 /// all until it is destroyed.
 class decoder : public binary_reader {
@@ -274,6 +276,7 @@ public:
     bool is_transfer = false;
     /// Set whenever there are plans.
     gap_reader* gaps = nullptr;
+    open_variant_tools* open_variants = nullptr;
 
 private:
     /// Checks the class of a handle's object, if it has one, and creates it.

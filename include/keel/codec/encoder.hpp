@@ -45,6 +45,7 @@ struct written_asset {
     array_ptr handle;
 };
 
+class added_alternatives;
 class encoder;
 
 /// Writes what tells objects apart, for `encoder::make_sort_keys`.
@@ -250,6 +251,8 @@ public:
     nesting depth;
     std::optional<error> failure;
     object_describer* describer = nullptr;
+    /// For open variants. Null unless the bytes will have a schema.
+    added_alternatives* added = nullptr;
 
 private:
     struct unresolved_weak {

@@ -157,6 +157,11 @@ struct shape {
     bool is_unordered = false;
     /// Null for a class or a facet.
     const operations* actions = nullptr;
+
+    /// Of a variant that also takes any type that it does not list: writes such a value.
+    void (*write_any)(encoder& out, part item) = nullptr;
+
+    [[nodiscard]] constexpr bool is_open() const noexcept { return write_any != nullptr; }
 };
 
 /// GCC 16.2 crashes on `constexpr shape form{code}` in a template, if nothing in it is dependent.

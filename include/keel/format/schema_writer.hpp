@@ -4,6 +4,7 @@
 #include <keel/codec/binary.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
+#include <keel/format/added_alternatives.hpp>
 #include <keel/format/kept.hpp>
 #include <keel/format/schema.hpp>
 
@@ -19,13 +20,15 @@ namespace keel::inline KEEL_ABI::detail {
 /// are the program's, or another file's where data was kept from it.
 class schema_writer {
 public:
+    added_alternatives added;
+
     /// The index of a definition. A class's bases get theirs first.
     std::uint32_t define(const shape& type) {
         if (const std::uint32_t known = ordinals_.find(&type); known != 0) {
             return known - 1;
         }
         // A plugin has its own copy of each shape that it uses.
-        for (std::size_t index = 0; index < entries_.size(); ++index) {
+        for (std::size_t index = forgotten_; index < entries_.size(); ++index) {
             if (const shape* const other = entries_[index].current;
                 other != nullptr && *other->identity == *type.identity) {
                 ordinals_[&type] = static_cast<std::uint32_t>(index + 1);
@@ -51,7 +54,7 @@ public:
     }
 
     void write_type(binary_writer& out, const shape& type, std::size_t depth = 0) {
-        write_head(out, type);
+        write_head(out, type, type.is_open() ? added.all().size() : 0);
         if (type.code >= type_code::record) {
             out.put_varint(define(type));
             return;
@@ -62,6 +65,9 @@ public:
                 out.put_string(type.labels[index]());
             }
             write_type(out, type.parts[index](), depth + 1);
+        }
+        if (type.is_open()) {
+            write_added(out, depth + 1);
         }
     }
 
@@ -101,12 +107,22 @@ public:
     [[nodiscard]] bool is_too_deep() const noexcept { return is_too_deep_; }
 
     /// Ends a message.
-    void commit() noexcept { sent_ = entries_.size(); }
+    void commit() noexcept {
+        sent_ = entries_.size();
+        added.commit();
+    }
+
+    /// Each type gets a new definition when it is next mentioned.
+    void forget_definitions() noexcept {
+        ordinals_ = {};
+        forgotten_ = entries_.size();
+    }
 
     /// Ends a message that was not sent.
     void roll_back() noexcept {
         ordinals_.erase_above(static_cast<std::uint32_t>(sent_));
         entries_.resize(sent_);
+        forgotten_ = forgotten_ < sent_ ? forgotten_ : sent_;
         is_too_deep_ = false;
     }
 
@@ -132,13 +148,26 @@ private:
         return ordinals_.find(key) - 1;
     }
 
+    void write_added(binary_writer& out, std::size_t depth) {
+        added.note_written();
+        for (std::size_t index = 0; index < added.all().size() && !is_too_deep_; ++index) {
+            const added_alternative& each = added.all()[index];
+            out.put_string(each.label);
+            if (each.current != nullptr) {
+                write_type(out, *each.current, depth);
+            } else {
+                write_type(out, *each.saved, each.kept.get()->source);
+            }
+        }
+    }
+
     template <class Type>
-    static void write_head(binary_writer& out, const Type& type) {
+    static void write_head(binary_writer& out, const Type& type, std::size_t more_parts = 0) {
         out.put(static_cast<std::uint8_t>(type.code));
         if (type.code == type_code::array) {
             out.put_varint(type.length);
         } else if (type.code == type_code::tuple || type.code == type_code::variant) {
-            out.put_varint(type.parts.size());
+            out.put_varint(type.parts.size() + more_parts);
         }
     }
 
@@ -202,6 +231,8 @@ private:
     std::vector<entry> entries_;
     address_map ordinals_;
     std::size_t sent_ = 0;
+    /// How many of the first entries are no longer used.
+    std::size_t forgotten_ = 0;
     bool is_too_deep_ = false;
 };
 

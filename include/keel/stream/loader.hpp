@@ -15,6 +15,7 @@
 #include <keel/stream/id_loader.hpp>
 #include <keel/stream/matcher.hpp>
 #include <keel/stream/object_table.hpp>
+#include <keel/stream/open_variant_tools.hpp>
 #include <keel/stream/options.hpp>
 #include <keel/stream/record_reader.hpp>
 #include <keel/stream/report.hpp>
@@ -42,8 +43,10 @@ public:
           in_(options.context, nesting{options.limits.nesting}), gaps_(in_, report_),
           plans_(types, options.unknown, in_),
           objects_(in_, {types, options.unknown, plans_, schema_}, *schema_.get()),
-          wires_({types, options.unknown, in_, schema_, objects_, plans_, gaps_.data, report_}) {
+          wires_({types, options.unknown, in_, schema_, objects_, plans_, gaps_.data, report_}),
+          open_variants_{types, options.unknown, schema_, plans_, gaps_} {
         in_.gaps = &gaps_;
+        in_.open_variants = &open_variants_;
     }
 
     /// Before a clone's message: the objects outside it, which follow its own, and its arrays and
@@ -52,6 +55,7 @@ public:
         outside_ = outside;
         arrays_.share(from.arrays());
         in_.assets = from.assets();
+        open_variants_.originals = from.added;
     }
 
     KEEL_NOINLINE result<void> read(const frame& message, const root_target& root) {
@@ -241,6 +245,7 @@ private:
     object_table objects_;
     array_table arrays_{in_, gaps_.data};
     wire_loader wires_;
+    open_variant_tools open_variants_;
     id_loader ids_;
     std::span<const any_object* const> outside_;
     /// Whether the definitions and retirements of the current message have been applied.

@@ -323,6 +323,15 @@ private:
                            saved.parts.size() == current.parts.size() ? fit::exact : fit::differs);
         for (const std::size_t partner : pair_alternatives(saved, current, place.owners, types_)) {
             const std::size_t index = made.choices.size();
+            if (partner == unpaired && current.is_open()) {
+                // The variant's codec finds a type for it, which may have retired some field.
+                made.choices.push_back(
+                    {static_cast<std::int64_t>(index), 0, fate::kept, saved.parts[index].name});
+                made.parts.push_back(nullptr);
+                plan_graph::worsen(made, fit::differs);
+                drops_data_ = true;
+                continue;
+            }
             const bool exists = partner != unpaired && made.failure == nullptr;
             add_choice(made,
                        {static_cast<std::int64_t>(index), static_cast<std::int64_t>(partner),

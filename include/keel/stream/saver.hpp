@@ -45,6 +45,7 @@ public:
         encoder out{nesting{options_.limits.nesting}};
         static_cast<void>(out.buffer().extend(at.header()));
         out.describer = this;
+        out.added = &schema_.added;
         out.set_listener(progress_listener{&options_.progress});
         return out;
     }
@@ -60,13 +61,21 @@ public:
         ids_.begin();
         ids_.is_on = wants_ids_ && options_.ids == ids::all;
         binary_writer root_type;
-        write_root(out, root, root_type);
+        schema_.added.writing = added_alternatives::stage::values;
+        write_root(out, root);
+        write_root_type(root_type, root);
         ids_.note_root(std::to_integer<std::uint8_t>(*root_type.buffer().data()),
                        out.objects().size());
+        schema_.added.writing = added_alternatives::stage::resent_objects;
         for (std::size_t index = 0; index < updates.size() && out.keep_going(); ++index) {
             write_record(out, updates[index]);
         }
+        schema_.added.writing = added_alternatives::stage::values;
         write_objects(out);
+        if (schema_.added.have_outgrown_stream() && !out.failure) [[unlikely]] {
+            define_again(out, root, root_type);
+        }
+        schema_.added.writing = added_alternatives::stage::constants;
         wire_saver wires{out, schema_};
         std::sort(senders_.data(), senders_.data() + senders_.size());
         for (std::size_t index = 0; index < senders_.size() && out.keep_going(); ++index) {
@@ -146,16 +155,41 @@ private:
         bool has_signals;
     };
 
-    void write_root(encoder& out, const root_source& root, binary_writer& type) {
+    void write_root(encoder& out, const root_source& root) {
         out.set_origin(encoder::origin::root);
         if (root.kept != nullptr) {
-            schema_.write_type(type, root.kept->type, root.kept->source);
             datum_writer::write(out, root.kept->type, root.kept->value);
         } else {
-            schema_.write_type(type, *root.type);
             root.type->actions->write(out, root.address);
         }
         out.set_origin(encoder::origin::member);
+    }
+
+    /// It follows the value, which may add alternatives to it.
+    void write_root_type(binary_writer& type, const root_source& root) {
+        if (root.kept != nullptr) {
+            schema_.write_type(type, root.kept->type, root.kept->source);
+        } else {
+            schema_.write_type(type, *root.type);
+        }
+    }
+
+    /// Gives this message's types new definitions, whose open variants have every alternative.
+    KEEL_COLD void define_again(const encoder& out, const root_source& root,
+                                binary_writer& root_type) {
+        schema_.forget_definitions();
+        classes_.clear();
+        class_ordinals_ = {};
+        root_type = {};
+        write_root_type(root_type, root);
+        for (std::size_t place = 0; place < definitions_.size(); ++place) {
+            const any_object& source = *out.objects()[place];
+            const kept_data* const kept = kept_of(source);
+            definitions_[place] =
+                kept != nullptr && kept->layout.get() != nullptr
+                    ? schema_.define(kept->layout)
+                    : schema_.define(keel_codec(*types_.find(type_of(source))).form());
+        }
     }
 
     void write_objects(encoder& out) {
