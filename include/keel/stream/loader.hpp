@@ -78,6 +78,9 @@ public:
                 }
                 objects_.run_hooks();
                 report_.finish();
+                if (root.memory != nullptr) {
+                    *root.memory += allowed_memory_ - in_.budget.memory;
+                }
                 ending.is_done = true;
             });
     }
@@ -93,6 +96,7 @@ private:
         const std::uint64_t size = std::uint64_t{message.body.size()} + message.tables.size();
         in_.budget = {options_.limits.memory.value_or(gibibyte + (256 * size)),
                       (gibibyte / 64) + (64 * size)};
+        allowed_memory_ = in_.budget.memory;
         report_.begin();
         in_.look_at({message.tables, message.offset + message.body.size()});
         section_table sections;
@@ -248,6 +252,7 @@ private:
     open_variant_tools open_variants_;
     id_loader ids_;
     std::span<const any_object* const> outside_;
+    std::uint64_t allowed_memory_ = 0;
     /// Whether the definitions and retirements of the current message have been applied.
     bool is_begun_ = false;
     std::optional<error> broken_;

@@ -19,7 +19,7 @@
 namespace keel::inline KEEL_ABI {
 
 /// Reads what a `writer` wrote. It holds each object until the writer says that its own has ended.
-/// The catalog and the source must outlive it.
+/// The source must outlive it.
 ///
 ///     keel::reader in{types, socket};
 ///     while (keel::result<Spawn> next = in.read<Spawn>()) { ... }
@@ -27,9 +27,6 @@ class reader {
 public:
     reader(const catalog& types, byte_source& from, load_options options = {})
         : state_(std::make_unique<state>(types, from, std::move(options))) {}
-
-    /// A temporary catalog would end too soon.
-    reader(const catalog&& types, byte_source& from, load_options options = {}) = delete;
 
     /// The next message. The error is `errc::no_message` or `errc::partial_message` until all of it
     /// has come. A read that fails leaves the message there, to be read again or as another type.
@@ -44,9 +41,9 @@ public:
 
 private:
     struct state {
-        state(const catalog& types, byte_source& from, load_options given)
-            : options(std::move(given)), messages(types, options, detail::loader::scope::stream),
-              origin(from) {}
+        state(const catalog& classes, byte_source& from, load_options given)
+            : types(classes), options(std::move(given)),
+              messages(*types, options, detail::loader::scope::stream), origin(from) {}
 
         KEEL_NOINLINE result<void> read(const detail::root_target& root) {
             detail::expects(!is_reading, "keel: a reader was asked to read from inside its own "
@@ -129,6 +126,7 @@ private:
 
         static constexpr std::size_t least_room = std::size_t{1} << 16U;
 
+        detail::shared_catalog types;
         load_options options;
         detail::loader messages;
         byte_source& origin;

@@ -5,6 +5,7 @@
 #include <keel/core/result.hpp>
 #include <keel/format/datum.hpp>
 
+#include <cstdint>
 #include <optional>
 #include <utility>
 
@@ -16,6 +17,8 @@ struct root_target {
     void* place = nullptr;
     bool (*read)(decoder& in, void* place, const plan* how) = nullptr;
     kept_value* kept = nullptr;
+    /// If it is not null, a load that succeeds adds the memory that it counted against its limit.
+    std::uint64_t* memory = nullptr;
 
     template <class T>
     static root_target of(std::optional<T>& value) noexcept {

@@ -23,7 +23,7 @@
 namespace keel::inline KEEL_ABI {
 
 /// Writes a stream of messages. A class's definition, an object and a shared array each travel
-/// once, with the first message that reaches them. The catalog and the sink must outlive it.
+/// once, with the first message that reaches them. The sink must outlive it.
 ///
 ///     keel::writer out{types, socket};
 ///     keel::result<void> sent = out.write(Spawn{.what = crate, .at = {1, 0, 2}});
@@ -31,9 +31,6 @@ class writer {
 public:
     writer(const catalog& types, byte_sink& to, save_options options = {})
         : state_(std::make_unique<state>(types, to, std::move(options))) {}
-
-    /// A temporary catalog would end too soon.
-    writer(const catalog&& types, byte_sink& to, save_options options = {}) = delete;
 
     /// Sends one message, of any type that a field may have. If the value cannot be saved, nothing
     /// is sent and the stream goes on. Once the sink has failed, every write does.
@@ -51,8 +48,9 @@ public:
 
 private:
     struct state {
-        state(const catalog& types, byte_sink& to, save_options given)
-            : options(std::move(given)), messages(types, options), destination(to) {}
+        state(const catalog& classes, byte_sink& to, save_options given)
+            : types(classes), options(std::move(given)), messages(*types, options),
+              destination(to) {}
 
         KEEL_NOINLINE result<void> write(const detail::root_source& root) {
             detail::expects(!is_writing, "keel: a writer was asked to write from inside its own "
@@ -145,6 +143,7 @@ private:
             }
         }
 
+        detail::shared_catalog types;
         save_options options;
         detail::saver messages;
         byte_sink& destination;
