@@ -3,13 +3,46 @@
 #include <keel/core/config.hpp>
 #include <keel/core/text.hpp>
 
+#include <bit>
 #include <compare>
 #include <cstdint>
 #include <limits>
 #include <string>
 #include <type_traits>
 
+// Games are often built with -ffast-math. The compiler may then assume that no number is NaN or
+// infinite, and the processor takes the smallest (subnormal) numbers for zero. So real numbers are
+// judged here by their bits, and arithmetic is done on normal ones only.
+
 namespace keel::inline KEEL_ABI::detail {
+
+/// The IEEE 754 layout of a float or a double.
+template <class Real>
+struct real_bits {
+    using type = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
+
+    static constexpr type sign = type{1} << ((8 * sizeof(type)) - 1);
+    static constexpr type least_normal = type{1} << (std::numeric_limits<Real>::digits - 1);
+    /// Without their signs, finite numbers are less than this, and NaNs are greater.
+    static constexpr type infinity = sign - least_normal;
+    static constexpr type quiet_nan = infinity | (least_normal / 2);
+
+    static constexpr type of(const Real& number) noexcept {
+#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
+        if (!std::is_constant_evaluated()) {
+            return hide(std::bit_cast<type>(number));
+        }
+#endif
+        return std::bit_cast<type>(number);
+    }
+
+private:
+    /// Clang would see through a test of the bits, and remove it as it does `isnan`.
+    static type hide(type bits) noexcept {
+        const volatile type hidden = bits;
+        return hidden;
+    }
+};
 
 /// A number of any built-in type, on its way to another.
 class any_number {
@@ -18,10 +51,10 @@ public:
 
     template <class Number>
         requires std::is_arithmetic_v<Number>
-    constexpr explicit any_number(Number value) noexcept {
+    constexpr explicit any_number(const Number& value) noexcept {
         if constexpr (std::is_floating_point_v<Number>) {
             is_real_ = true;
-            real_ = static_cast<double>(value);
+            bits_ = widen(value);
         } else {
             if constexpr (std::is_signed_v<Number>) {
                 is_negative_ = value < 0;
@@ -36,13 +69,7 @@ public:
         using limits = std::numeric_limits<Number>;
         if constexpr (std::is_floating_point_v<Number>) {
             if (is_real_) {
-                constexpr double infinity = std::numeric_limits<double>::infinity();
-                const double size = real_ < 0 ? -real_ : real_;
-                if (size > static_cast<double>((limits::max)()) && size != infinity) {
-                    return false;
-                }
-                target = static_cast<Number>(real_);
-                return true;
+                return convert_real(target);
             }
             const Number rounded =
                 is_negative_ ? static_cast<Number>(as_signed()) : static_cast<Number>(bits_);
@@ -67,7 +94,12 @@ public:
         }
     }
 
-    /// Exact, even between an integer and a real number.
+    /// Neither NaN nor infinite.
+    [[nodiscard]] constexpr bool is_finite() const noexcept {
+        return !is_real_ || magnitude() < wide::infinity;
+    }
+
+    /// Exact, even between an integer and a real number. A NaN is unordered.
     friend constexpr std::partial_ordering operator<=>(any_number left, any_number right) noexcept {
         any_number left_whole = left;
         any_number right_whole = right;
@@ -78,9 +110,14 @@ public:
                        ? right_whole.is_negative_ <=> left_whole.is_negative_
                        : left_whole.bits_ <=> right_whole.bits_;
         }
+        left = left.as_real();
+        right = right.as_real();
+        if (left.magnitude() > wide::infinity || right.magnitude() > wide::infinity) {
+            return std::partial_ordering::unordered;
+        }
         // The largest integers round up to 2^64, which is not a whole number here.
-        const std::partial_ordering order = left.as_real() <=> right.as_real();
-        return std::is_eq(order) ? is_right_whole <=> is_left_whole : order;
+        return left.rank() == right.rank() ? is_right_whole <=> is_left_whole
+                                           : left.rank() <=> right.rank();
     }
 
     friend constexpr bool operator==(any_number left, any_number right) noexcept {
@@ -89,21 +126,66 @@ public:
 
     [[nodiscard]] std::string text() const {
         if (is_real_) {
-            return concatenate(real_);
+            return concatenate(std::bit_cast<double>(bits_));
         }
         return is_negative_ ? concatenate(as_signed()) : concatenate(bits_);
     }
 
 private:
+    using narrow = real_bits<float>;
+    using wide = real_bits<double>;
+
+    /// The bits of the double that equals it.
+    template <class Real>
+    static constexpr std::uint64_t widen(const Real& value) noexcept {
+        if constexpr (std::is_same_v<Real, float>) {
+            const std::uint32_t bits = narrow::of(value);
+            if (const std::uint32_t size = bits & ~narrow::sign; size < narrow::least_normal) {
+                return wide::of(size * 0x1p-149) | (size == bits ? 0 : wide::sign);
+            }
+        }
+        return wide::of(static_cast<double>(value));
+    }
+
+    template <class Real>
+    constexpr bool convert_real(Real& target) const noexcept {
+        if constexpr (std::is_same_v<Real, float>) {
+            if (is_finite() && magnitude() > std::bit_cast<std::uint64_t>(0x1.FFFFFEp127)) {
+                return false;
+            }
+            if (magnitude() < std::bit_cast<std::uint64_t>(0x1p-126)) {
+                // It counts the least float, to the nearest or else to the even.
+                const double exact = std::bit_cast<double>(magnitude()) * 0x1p149;
+                auto count = static_cast<std::uint32_t>(exact);
+                const double half_way = count + 0.5;
+                count += exact > half_way || (exact == half_way && count % 2 != 0) ? 1U : 0U;
+                target = std::bit_cast<float>(count | (bits_ < wide::sign ? 0 : narrow::sign));
+                return true;
+            }
+        }
+        target = static_cast<Real>(std::bit_cast<double>(bits_));
+        return true;
+    }
+
     [[nodiscard]] constexpr std::int64_t as_signed() const noexcept {
         return static_cast<std::int64_t>(bits_);
     }
 
-    [[nodiscard]] constexpr double as_real() const noexcept {
+    /// Of a real number: its bits without the sign.
+    [[nodiscard]] constexpr std::uint64_t magnitude() const noexcept { return bits_ & ~wide::sign; }
+
+    /// Of a real number other than NaN: an integer that sorts as it does.
+    [[nodiscard]] constexpr std::int64_t rank() const noexcept {
+        const auto size = static_cast<std::int64_t>(magnitude());
+        return bits_ < wide::sign ? size : -size;
+    }
+
+    [[nodiscard]] constexpr any_number as_real() const noexcept {
         if (is_real_) {
-            return real_;
+            return *this;
         }
-        return is_negative_ ? static_cast<double>(as_signed()) : static_cast<double>(bits_);
+        return any_number{is_negative_ ? static_cast<double>(as_signed())
+                                       : static_cast<double>(bits_)};
     }
 
     /// Turns a real number into the integer that equals it, if there is one.
@@ -111,19 +193,22 @@ private:
         if (!is_real_) {
             return true;
         }
-        if (!(real_ >= -0x1p63 && real_ < 0x1p64)) {
+        const std::int64_t before = rank();
+        if (before < -std::bit_cast<std::int64_t>(0x1p63) ||
+            before >= std::bit_cast<std::int64_t>(0x1p64)) {
             return false;
         }
-        const double real = real_;
-        *this = real < 0 ? any_number{static_cast<std::int64_t>(real)}
-                         : any_number{static_cast<std::uint64_t>(real)};
-        return real == as_real();
+        const auto real = std::bit_cast<double>(bits_);
+        *this = before < 0 ? any_number{static_cast<std::int64_t>(real)}
+                           : any_number{static_cast<std::uint64_t>(real)};
+        return as_real().rank() == before;
     }
 
     bool is_real_ = false;
+    /// Of an integer.
     bool is_negative_ = false;
+    /// An integer's, or a double's.
     std::uint64_t bits_ = 0;
-    double real_ = 0;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

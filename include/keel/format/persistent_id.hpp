@@ -16,6 +16,14 @@
 namespace keel::inline KEEL_ABI {
 namespace detail {
 
+/// The text that a graph was read from, kept so that a later save can write its comments again.
+struct text_origin {
+    /// Less most of the objects that have no comments. Empty if there is nothing to write again.
+    std::string text;
+    /// The file's absolute path in UTF-8, if the text came from one.
+    std::u8string path;
+};
+
 /// The ids of one file, through all its loads' edits and saves. Ids mean nothing outside it: two
 /// branches that each add a copy of one prefab must not both bring that prefab's ids.
 struct id_space : counted<id_space> {
@@ -25,6 +33,7 @@ struct id_space : counted<id_space> {
     shared_value<std::uint32_t> generation{0};
     /// The type code of the file's root.
     std::uint8_t root_code = 0;
+    text_origin origin;
 };
 
 /// An object's id in one space, and its place in that space's text.
