@@ -16,5 +16,8 @@
 #include <keel/core/result.hpp>
 #include <keel/core/signature.hpp>
 #include <keel/core/span_of.hpp>
+#include <keel/core/stack.hpp>
+#include <keel/core/stack_bounds.hpp>
+#include <keel/core/temporary.hpp>
 #include <keel/core/text.hpp>
 #include <keel/core/type_list.hpp>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <keel/core/config.hpp>
+#include <keel/core/stack.hpp>
 #include <keel/core/text.hpp>
 
 #include <cstddef>
@@ -11,24 +12,44 @@ namespace keel::inline KEEL_ABI::detail {
 
 inline constexpr std::size_t default_nesting_limit = 1024;
 
-/// Bounds how deeply structs lie inside one another by value. That is the only recursion in a save
-/// or a load: objects go through a worklist.
+/// Bounds how deeply structs lie inside one another by value, by a count and by the stack that is
+/// left. That is the only recursion in a save or a load: objects go through a worklist.
 class nesting {
 public:
-    explicit nesting(std::size_t limit) noexcept : limit_(limit) {}
+    explicit nesting(std::size_t limit) noexcept
+        : unchecked_(limit < most_unchecked ? limit : most_unchecked), limit_(limit) {}
 
-    [[nodiscard]] bool enter() noexcept { return ++depth_ <= limit_; }
+    [[nodiscard]] bool enter() noexcept { return ++depth_ <= unchecked_ || check(); }
     void leave() noexcept { --depth_; }
     void reset() noexcept { depth_ = 0; }
 
+    /// Why `enter` has just failed.
     [[nodiscard]] KEEL_COLD std::string complaint(std::string_view name) const {
-        return concatenate(name, " is nested more than ", limit_,
-                           " deep; raise the nesting limit, or make it a keel::object");
+        if (depth_ > limit_) {
+            return concatenate(name, " is nested more than ", limit_,
+                               " deep; raise the nesting limit, or make it a keel::object");
+        }
+        return concatenate(name, " is nested ", depth_,
+                           " deep, which fills the stack; use a thread with a larger stack, or "
+                           "make it a keel::object");
     }
 
 private:
+    /// Most data is no deeper than this, and pays for one comparison.
+    static constexpr std::size_t most_unchecked = 4;
+
+    KEEL_NOINLINE bool check() noexcept {
+        if (depth_ == unchecked_ + 1) {
+            // Whoever raises the limit has a large stack, even if the system does not know it.
+            stack_ = stack_gauge{limit_ <= default_nesting_limit};
+        }
+        return depth_ <= limit_ && stack_.has_room();
+    }
+
     std::size_t depth_ = 0;
+    std::size_t unchecked_;
     std::size_t limit_;
+    stack_gauge stack_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -1,0 +1,131 @@
+#pragma once
+
+#include <keel/core/config.hpp>
+#include <keel/core/stack_bounds.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+// Lets a recursion stop before the stack ends. A count of levels cannot do that, since the size of
+// a level depends on the user's types and functions, and on the compiler's options.
+
+namespace keel::inline KEEL_ABI::detail {
+
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(hwaddress_sanitizer) ||                      \
+    __has_feature(safe_stack)
+#define KEEL_LOCALS_LEAVE_STACK
+#endif
+#endif
+
+/// How far down the stack the caller is. `local` is the address of any of its variables.
+inline std::uintptr_t stack_position([[maybe_unused]] const void* local) noexcept {
+#if defined(__GNUC__) && (defined(__SANITIZE_ADDRESS__) || defined(KEEL_LOCALS_LEAVE_STACK))
+    // A sanitizer may keep variables elsewhere.
+    return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+#else
+    return reinterpret_cast<std::uintptr_t>(local);
+#endif
+}
+
+#undef KEEL_LOCALS_LEAVE_STACK
+
+/// What is left of the stack, for one recursion.
+class stack_room {
+public:
+    /// What a recursion may count on where the system does not know the stack, as in most fibers.
+    static constexpr std::size_t assumed_size = std::size_t{224} << 10U;
+
+    /// The most reserves that `holds` is asked for.
+    static constexpr std::size_t most_reserves = 3;
+
+    /// The recursion began at `start`, and has come to `here`.
+    stack_room(std::uintptr_t start, std::uintptr_t here) noexcept
+        : used_(start > here ? start - here : 0) {
+        if (system_knows_fibers || !is_asked) {
+            ask_system();
+        }
+        is_known_ = bounds.contains(here);
+        if (is_known_) {
+            left_ = here - bounds.low;
+            reserve_ = reserve_of(bounds.high - bounds.low);
+        } else {
+            left_ = used_ < assumed_size ? assumed_size - used_ : 0;
+            reserve_ = reserve_of(assumed_size);
+        }
+    }
+
+    /// False if the size is only assumed.
+    [[nodiscard]] bool is_known() const noexcept { return is_known_; }
+
+    /// Whether there is room for a level of `step` bytes, and for some reserves besides. One
+    /// reserve is for the calls that the deepest level makes, and for reporting an error. A
+    /// recursion that has hardly begun always has room, as it is not what fills the stack.
+    [[nodiscard]] bool holds(std::size_t step, std::size_t reserves = 1) const noexcept {
+        constexpr std::size_t hardly_begun = std::size_t{4} << 10U;
+        return used_ < hardly_begun || left_ > step + (reserves * reserve_);
+    }
+
+    /// A quick test: true only if `holds` would be, for any step that was taken on the way here.
+    static bool is_ample(std::uintptr_t here) noexcept { return here - ample_from < ample_size; }
+
+private:
+    static constexpr std::size_t reserve_of(std::size_t size) noexcept {
+        constexpr std::size_t least = std::size_t{16} << 10U;
+        constexpr std::size_t most = std::size_t{64} << 10U;
+        const std::size_t share = size / 8 < most ? size / 8 : most;
+        return share > least ? share : least;
+    }
+
+    static void ask_system() noexcept {
+        bounds = find_stack_bounds();
+        is_asked = true;
+        const std::size_t size = bounds.high - bounds.low;
+        const std::size_t reserved = most_reserves * reserve_of(size);
+        ample_size = size > reserved ? (size - reserved) / 2 : 0;
+        ample_from = bounds.high - ample_size;
+    }
+
+    static inline constinit thread_local stack_bounds bounds;
+    static inline constinit thread_local std::uintptr_t ample_from = 0;
+    static inline constinit thread_local std::size_t ample_size = 0;
+    static inline constinit thread_local bool is_asked = false;
+
+    std::size_t used_;
+    std::size_t left_ = 0;
+    std::size_t reserve_ = 0;
+    bool is_known_ = false;
+};
+
+/// Watches the stack for one recursion, which calls `has_room` at each level.
+class stack_gauge {
+public:
+    stack_gauge() = default;
+
+    /// If not `assumes_size`, a stack that the system does not know always has room.
+    explicit stack_gauge(bool assumes_size) noexcept : assumes_size_(assumes_size) {}
+
+    /// Whether another level fits, if it is as large as the largest so far.
+    [[nodiscard]] KEEL_NOINLINE bool has_room() noexcept {
+        char local = 0;
+        const std::uintptr_t here = stack_position(&local);
+        start_ = here > start_ ? here : start_;
+        if (last_ > here && last_ - here > largest_step_) {
+            largest_step_ = last_ - here;
+        }
+        last_ = here;
+        if (stack_room::is_ample(here)) {
+            return true;
+        }
+        const stack_room room{start_, here};
+        return room.holds(largest_step_) || !(room.is_known() || assumes_size_);
+    }
+
+private:
+    std::uintptr_t start_ = 0;
+    std::uintptr_t last_ = 0;
+    std::size_t largest_step_ = 0;
+    bool assumes_size_ = true;
+};
+
+} // namespace keel::inline KEEL_ABI::detail

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <keel/core/config.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#if defined(__EMSCRIPTEN__)
+#include <emscripten/stack.h>
+#elif defined(__linux__) || defined(__APPLE__)
+#include <pthread.h>
+#endif
+
+#if defined(__linux__) && !defined(__GLIBC__)
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+#endif
+
+// Asks the system where the calling thread's stack lies.
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The addresses of a stack, which grows from `high` down to `low`. Both are zero if unknown.
+struct stack_bounds {
+    std::uintptr_t low = 0;
+    std::uintptr_t high = 0;
+
+    [[nodiscard]] bool contains(std::uintptr_t address) const noexcept {
+        return address - low < high - low;
+    }
+};
+
+#if defined(_WIN32)
+namespace os::win32 {
+using address = std::conditional_t<sizeof(void*) == 8, unsigned long long, unsigned long>;
+// It has exactly the type that <windows.h> gives it, so that may come before or after.
+extern "C" __declspec(dllimport) void __stdcall GetCurrentThreadStackLimits(address*, address*);
+} // namespace os::win32
+#endif
+
+/// Whether `find_stack_bounds` is cheap, and follows the thread from one fiber to the next.
+#if defined(_WIN32) || defined(__EMSCRIPTEN__)
+inline constexpr bool system_knows_fibers = true;
+#else
+inline constexpr bool system_knows_fibers = false;
+#endif
+
+/// On Linux's main thread this reads a file, so callers keep the answer.
+KEEL_COLD inline stack_bounds find_stack_bounds() noexcept {
+#if defined(_WIN32)
+    os::win32::address low = 0;
+    os::win32::address high = 0;
+    os::win32::GetCurrentThreadStackLimits(&low, &high);
+    return {low, high};
+#elif defined(__EMSCRIPTEN__)
+    return {::emscripten_stack_get_end(), ::emscripten_stack_get_base()};
+#elif defined(__APPLE__)
+    const auto high = reinterpret_cast<std::uintptr_t>(::pthread_get_stackaddr_np(pthread_self()));
+    return {high - ::pthread_get_stacksize_np(pthread_self()), high};
+#elif defined(__linux__)
+    pthread_attr_t attributes;
+    if (::pthread_getattr_np(::pthread_self(), &attributes) != 0) {
+        return {};
+    }
+    void* low = nullptr;
+    std::size_t size = 0;
+    static_cast<void>(::pthread_attr_getstack(&attributes, &low, &size));
+    static_cast<void>(::pthread_attr_destroy(&attributes));
+    const std::uintptr_t high = reinterpret_cast<std::uintptr_t>(low) + size;
+#if !defined(__GLIBC__)
+    // For the main thread musl gives only what is mapped so far. The program's arguments take at
+    // most a quarter of the limit.
+    if (rlimit limit{};
+        ::syscall(SYS_gettid) == ::getpid() && ::getrlimit(RLIMIT_STACK, &limit) == 0) {
+        size = static_cast<std::size_t>((limit.rlim_cur < high ? limit.rlim_cur : high) / 4 * 3);
+    }
+#endif
+    return {high - size, high};
+#else
+    return {};
+#endif
+}
+
+} // namespace keel::inline KEEL_ABI::detail
