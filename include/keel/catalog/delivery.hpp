@@ -43,6 +43,12 @@ inline result<void*> make_argument(const wire_state& wire, std::size_t index, pa
     for (const feed& each : wire.feeds) {
         count += each.how == feed::step::spread ? 1U : 0U;
     }
+    // A struct, a tuple or a container that comes in a value is spread as its parts are.
+    const part whole = unwrapped(from);
+    const result<value> parts = whole.type != nullptr && whole.type->code != type_code::compound
+                                    ? take_apart(whole)
+                                    : value{};
+    from = parts && parts->has_value() ? keel_view(*parts) : from;
     return spread_element(from, source, count).and_then([&](part item) {
         return convert_argument(item, wanted, kept);
     });
