@@ -122,7 +122,8 @@ private:
         constexpr std::uint32_t yes = 1;
         constexpr std::uint32_t no = 2;
         const auto owns = [](const shape& each) {
-            return each.code == type_code::ref || !each.transient_fields.empty();
+            return each.code == type_code::ref || each.code == type_code::dynamic ||
+                   each.is_open() || !each.transient_fields.empty();
         };
         std::uint32_t& answer = may_own_[&type];
         if (answer == 0) {
@@ -156,6 +157,7 @@ private:
     }
 
     void search(inspector& look, part item, bool is_computed, std::size_t depth) {
+        item = unwrapped(item);
         if (item.type == nullptr || !may_own(*item.type) || depth > default_nesting_limit) {
             return;
         }
