@@ -125,8 +125,8 @@ struct function_source final : keel::byte_source {
     std::function<keel::result<std::size_t>(std::span<std::byte>)> fill;
 };
 
-static_assert(!std::is_constructible_v<keel::writer, keel::catalog, keel::memory_pipe&>);
-static_assert(!std::is_constructible_v<keel::reader, keel::catalog, keel::memory_pipe&>);
+static_assert(std::is_constructible_v<keel::writer, keel::catalog, keel::memory_pipe&>);
+static_assert(std::is_constructible_v<keel::reader, keel::catalog, keel::memory_pipe&>);
 
 // What travels once.
 

@@ -161,6 +161,10 @@ struct shape {
     /// Of a variant that also takes any type that it does not list: writes such a value.
     void (*write_any)(encoder& out, part item) = nullptr;
 
+    /// Of `char` and `wchar_t`, whose sign depends on the platform: the code that they are saved
+    /// with once one of them is negative.
+    type_code signed_code = type_code::opaque;
+
     [[nodiscard]] constexpr bool is_open() const noexcept { return write_any != nullptr; }
 };
 
