@@ -64,6 +64,8 @@ struct saved_definition {
 /// The definitions of one file or stream. Data that is kept from it shares them.
 struct schema : counted<schema> {
     std::vector<std::unique_ptr<saved_definition>> definitions;
+    /// From the Ports section: `Door.opened`, for each signal and slot that the writer had.
+    std::vector<std::string> ports;
 };
 
 using schema_ptr = counted_ptr<schema>;

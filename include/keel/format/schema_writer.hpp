@@ -21,6 +21,8 @@ namespace keel::inline KEEL_ABI::detail {
 class schema_writer {
 public:
     added_alternatives added;
+    /// Whether `char` and `wchar_t` are declared as signed, because some value is negative.
+    bool signs_characters = false;
 
     /// The index of a definition. A class's bases get theirs first.
     std::uint32_t define(const shape& type) {
@@ -54,6 +56,10 @@ public:
     }
 
     void write_type(binary_writer& out, const shape& type, std::size_t depth = 0) {
+        if (signs_characters && type.signed_code != type_code::opaque) {
+            out.put(static_cast<std::uint8_t>(type.signed_code));
+            return;
+        }
         write_head(out, type, type.is_open() ? added.all().size() : 0);
         if (type.code >= type_code::record) {
             out.put_varint(define(type));

@@ -24,6 +24,7 @@ enum class section : std::uint8_t {
     retired = 6,
     updates = 7,
     assets = 128,
+    ports = 129,
 };
 
 /// From this tag on, a section holds nothing that a load needs, and is skipped if it is unknown.
@@ -52,10 +53,8 @@ public:
             if (kind <= std::exchange(last, kind)) {
                 return in.fail_damaged("its sections are out of order");
             }
-            if (section{kind} == section::assets) {
-                sections_[assets_place] = in.since(bytes);
-            } else if (kind < sections_.size()) {
-                sections_[kind] = in.since(bytes);
+            if (const std::size_t place = place_of(section{kind}); place < sections_.size()) {
+                sections_[place] = in.since(bytes);
             } else if (kind < first_optional_section) {
                 return in.fail(errc::newer_format,
                                concatenate("the file has a section (", kind,
@@ -67,14 +66,22 @@ public:
     }
 
     const excerpt& operator[](section kind) const noexcept {
-        return sections_[kind == section::assets ? assets_place : static_cast<std::size_t>(kind)];
+        return sections_[place_of(kind)];
     }
 
 private:
-    /// The others lie at their tags, and no tag is zero.
-    static constexpr std::size_t assets_place = 0;
+    static constexpr std::size_t required_count = 8;
 
-    std::array<excerpt, 8> sections_;
+    /// The optional sections follow the others. One that is not known has a place past the end.
+    static constexpr std::size_t place_of(section kind) noexcept {
+        const auto tag = static_cast<std::size_t>(kind);
+        if (tag >= first_optional_section) {
+            return required_count + (tag - first_optional_section);
+        }
+        return tag < required_count ? tag : ~std::size_t{0};
+    }
+
+    std::array<excerpt, required_count + 2> sections_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail
