@@ -28,6 +28,8 @@ struct saved_definition;
 
 struct saved_type {
     type_code code{};
+    /// Of a list: whether the text form spells it as a string. It is not in the binary form.
+    bool is_wide_string = false;
     /// The size of a value that is made of numbers alone, and so is any bytes of that size. Zero
     /// for any other.
     std::uint32_t plain_size = 0;

@@ -5,6 +5,7 @@
 #include <keel/core/result.hpp>
 #include <keel/format/blank.hpp>
 #include <keel/format/kept.hpp>
+#include <keel/format/persistent_id.hpp>
 #include <keel/format/unknown_object.hpp>
 #include <keel/stream/bytes.hpp>
 #include <keel/stream/document_item.hpp>
@@ -134,6 +135,10 @@ public:
         return whole.graph_->root;
     }
 
+    friend detail::text_origin& keel_origin(const document& whole) noexcept {
+        return whole.graph_->origin;
+    }
+
 private:
     struct graph {
         graph() = default;
@@ -148,6 +153,7 @@ private:
         }
 
         detail::kept_value root;
+        detail::text_origin origin;
         std::vector<detail::object_ptr> objects;
     };
 
