@@ -12,7 +12,6 @@
 #include <keel/engine/list_link.hpp>
 #include <keel/engine/module_order.hpp>
 #include <keel/engine/modules.hpp>
-#include <keel/engine/owned_objects.hpp>
 #include <keel/engine/report.hpp>
 #include <keel/engine/report_sinks.hpp>
 #include <keel/engine/reporter.hpp>

@@ -6,9 +6,9 @@
 #include <keel/core/text.hpp>
 #include <keel/engine/label.hpp>
 #include <keel/engine/leak_report.hpp>
-#include <keel/engine/owned_objects.hpp>
 #include <keel/format/kept.hpp>
 #include <keel/object/ref.hpp>
+#include <keel/stream/owned_objects.hpp>
 
 #include <cstddef>
 #include <cstdint>

@@ -3,6 +3,7 @@
 #include <keel/catalog/catalog.hpp>
 #include <keel/codec/address_map.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/stack.hpp>
 #include <keel/format/datum_view.hpp>
 #include <keel/format/kept.hpp>
 #include <keel/value/inspector.hpp>
@@ -52,6 +53,14 @@ public:
                 }
             }
         }
+        return std::exchange(found_, {});
+    }
+
+    /// The refs in a plain value.
+    std::vector<owning_edge> find(part item) {
+        ++pass_;
+        inspector look;
+        search(look, item, false, 0);
         return std::exchange(found_, {});
     }
 
@@ -158,7 +167,8 @@ private:
 
     void search(inspector& look, part item, bool is_computed, std::size_t depth) {
         item = unwrapped(item);
-        if (item.type == nullptr || !may_own(*item.type) || depth > default_nesting_limit) {
+        if (item.type == nullptr || !may_own(*item.type) || depth > default_nesting_limit ||
+            !stack_.has_room()) {
             return;
         }
         const type_code code = item.type->code;
@@ -193,7 +203,8 @@ private:
         if (code == type_code::ref) {
             add(value.holder->target().get(), false);
         }
-        if (value.type->plain_size != 0 || value.stride() != 0 || depth >= default_nesting_limit) {
+        if (value.type->plain_size != 0 || value.stride() != 0 || depth >= default_nesting_limit ||
+            !stack_.has_room()) {
             return;
         }
         once(code == type_code::shared_array ? value.contents() : nullptr, [&] {
@@ -215,6 +226,7 @@ private:
     address_map arrays_;
     bool is_repeat_ = false;
     address_map may_own_;
+    stack_gauge stack_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail
