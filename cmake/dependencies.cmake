@@ -78,8 +78,22 @@ if(KEEL_BUILD_TOOL OR KEEL_BUILD_BENCHMARKS
 endif()
 
 if(needs_adapters OR KEEL_BUILD_EXAMPLES)
-    keel_require(nlohmann_json::nlohmann_json ${keel_oldest_nlohmann_json} nlohmann_json 3.12.0
-        https://github.com/nlohmann/json.git)
+    keel_rapidjson_target(rapidjson_target)
+    if(NOT rapidjson_target)
+        keel_find_rapidjson()
+    endif()
+    if(NOT rapidjson_target AND NOT KEEL_RAPIDJSON_INCLUDE_DIR)
+        if(KEEL_MICROMAMBA)
+            keel_conda_install(rapidjson=1.1.0.post20250205 rapidjson_prefix)
+        else()
+            FetchContent_Declare(rapidjson GIT_REPOSITORY https://github.com/Tencent/rapidjson.git
+                GIT_TAG v1.1.0 GIT_SHALLOW ON GIT_SUBMODULES "" SOURCE_SUBDIR include)
+            FetchContent_MakeAvailable(rapidjson)
+            set(rapidjson_prefix "${rapidjson_SOURCE_DIR}")
+        endif()
+        keel_find_rapidjson(PATHS "${rapidjson_prefix}" PATH_SUFFIXES include Library/include
+            NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+    endif()
 endif()
 
 if(needs_adapters)

@@ -6,7 +6,7 @@ if(NOT TARGET keel::keel)
     keel_use_pfr(keel::keel)
 endif()
 
-# An unasked search would define nlohmann's target, and clash with a copy that the project adds later.
+# The machine is searched only for a component that is asked for.
 include("${CMAKE_CURRENT_LIST_DIR}/json.cmake")
 if("json" IN_LIST keel_FIND_COMPONENTS)
     keel_define_json(SEARCH)
@@ -33,7 +33,6 @@ foreach(keel_component IN LISTS keel_FIND_COMPONENTS)
     if(keel_FIND_REQUIRED_${keel_component} AND NOT keel_${keel_component}_FOUND)
         set(keel_FOUND FALSE)
         string(CONCAT keel_NOT_FOUND_MESSAGE "keel: the component ${keel_component} is missing. "
-            "There are json, which needs nlohmann_json ${keel_oldest_nlohmann_json} or later, "
-            "and zstd, which needs libzstd")
+            "There are json, which needs RapidJSON, and zstd, which needs libzstd")
     endif()
 endforeach()

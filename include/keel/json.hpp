@@ -1,6 +1,6 @@
 #pragma once
 
-// Files as text, for git and for people. It needs nlohmann/json, so keel.hpp leaves it out.
+// Files as text, for git and for people. It needs RapidJSON, so keel.hpp leaves it out.
 
 #include <keel/json/alternatives.hpp>
 #include <keel/json/catalog_export.hpp>
@@ -10,6 +10,7 @@
 #include <keel/json/drafter.hpp>
 #include <keel/json/flow_files.hpp>
 #include <keel/json/hints.hpp>
+#include <keel/json/json_reader.hpp>
 #include <keel/json/layout.hpp>
 #include <keel/json/numbers.hpp>
 #include <keel/json/problem_finder.hpp>

@@ -10,8 +10,8 @@
 #include <memory>
 #include <variant>
 
-// And nlohmann/json, whose troubles are not keel's either.
-#include <nlohmann/json.hpp>
+// And RapidJSON, whose troubles are not keel's either.
+#include <rapidjson/reader.h>
 
 // Qt
 #define emit

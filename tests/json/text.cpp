@@ -432,7 +432,9 @@ TEST_CASE("marks, line ends, comments and the spelling of numbers change nothing
         windows += letter == '\n' ? " // and\r\n"s : std::string{letter};
     }
     CHECK(json_of(value_of(load_lamp(windows)), lamps) == golden);
-    CHECK(json_of(value_of(load_lamp(nlohmann::json::parse(golden).dump())), lamps) == golden);
+    std::string one_line{golden};
+    std::erase(one_line, '\n');
+    CHECK(json_of(value_of(load_lamp(one_line)), lamps) == golden);
     CHECK(value_of(typed_values(R"({"signed_ones": [1.0, -0, 2e3, 9007199254740993.0]})"))
               .signed_ones == std::tuple{1, 0, 2000, 9007199254740993});
 }
@@ -510,7 +512,20 @@ TEST_CASE_METHOD(no_leaks, "a text that is not JSON gives the line and the cause
     };
     check("", 1, "it is empty");
     check(level_with(R"("radius": 1 "glow": 0)"), 2, "it is not JSON: unexpected string");
-    check(level_with("\"radius\": 1,\n"), 2, "a comma follows the last item");
+    check(level_with(R"("radius": 1,,)"), 2, "unexpected , at column 13; put a key");
+    check(level_with(R"(radius: 1)"), 2, "unexpected radius at column 1; put a key in double");
+    check(level_with(R"("radius" 1)"), 2, "put a colon");
+    check(level_with(R"("radius": .5)"), 2, "unexpected .5 at column 11; write a number as");
+    check(level_with(R"("radius": 1.)"), 2, "lacks a digit");
+    check(level_with(R"("radius": 1e999)"), 2, "too large");
+    check(level_with(R"("glow": flickering)"), 2, "unexpected flickering at column 9");
+    check(level_with("\"glow\":\xC2\xA0 0"), 2, "(U+00A0)");
+    check(level_with(R"("glow": "C:\maps")"), 2, "column 12; write a backslash as");
+    check(level_with(R"("glow": "steady)"), 2, "end the string");
+    check(level_with(R"("glow": "\uD800")"), 2, "half of a surrogate pair");
+    check(level_with(R"("glow": "\uDC00")"), 2, "half of a surrogate pair");
+    check(level_with("/* open"), 3, "between /* and */");
+    check("{} {}", 1, "only comments may follow");
     check(level_with("\"radius\": NaN"), 2, "in quotes");
     check(level_with("\"radius\": -Infinity"), 2, "in quotes");
     check(level_with("\"glow\": \"st\xE9\""), 2, "UTF-8");
@@ -673,12 +688,15 @@ TEST_CASE_METHOD(no_leaks, "a catalog is exported with all that an editor needs"
 }
 )json");
 
-    nlohmann::json classes =
-        nlohmann::json::parse(value_of(keel::catalog_to_json(first::types)))["classes"];
-    CHECK(classes["Bird"]["bases"].dump() == R"(["Animal","Tagged"])");
-    CHECK(classes["Bird"]["signals"][0]["owner"].dump() == R"("Animal")");
-    CHECK(classes["Tagged"]["is_facet"].dump() == "true");
-    CHECK(classes["Tagged"]["can_create"].dump() == "false");
+    const std::string zoo = value_of(keel::catalog_to_json(first::types));
+    const auto from = [&](std::string_view part) { return zoo.substr(zoo.find(part)); };
+    const std::string bird = from("\"Bird\": {");
+    CHECK(bird.starts_with("\"Bird\": {\n      \"bases\": [\"Animal\", \"Tagged\"],"));
+    const std::size_t signal = bird.find('{', bird.find("\"signals\""));
+    CHECK(contains(bird.substr(signal, bird.find('\n', signal) - signal), R"("owner": "Animal")"));
+    CHECK(from("\"Tagged\": {")
+              .starts_with("\"Tagged\": {\n      \"bases\": [],\n      \"is_facet\": true,\n"
+                           "      \"can_create\": false"));
 }
 
 TEST_CASE_METHOD(no_leaks, "an export uses the context, and names what a level could not hold") {

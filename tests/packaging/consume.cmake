@@ -1,6 +1,6 @@
 # Copies consumer/ to a temporary folder, gives it keel by ROUTE, builds it and runs it. PFR_FOLDER
 # holds the consumer's Boost.PFR; if it is empty, the consumer has only a Boost that is too old.
-# With WITH_JSON, it has nlohmann/json too, and with WITH_ZSTD, libzstd. The temporary folder is kept
+# With WITH_JSON, it has RapidJSON too, and with WITH_ZSTD, libzstd. The temporary folder is kept
 # when the test fails.
 
 cmake_minimum_required(VERSION 3.25)
@@ -44,14 +44,9 @@ else()
     set(expect_pfr 0)
 endif()
 
-# A stand-in for nlohmann's package: the consumer only checks that keel::json brings its header.
+# A stand-in for RapidJSON: the consumer only checks that keel::json brings its header.
 if(WITH_JSON)
-    file(WRITE "${work}/prefix/json/nlohmann/json.hpp" "#define HAS_CONSUMERS_JSON\n")
-    set(package "${work}/prefix/share/cmake/nlohmann_json/nlohmann_jsonConfig")
-    file(WRITE "${package}Version.cmake" "set(PACKAGE_VERSION 3.11.2)\n"
-        "set(PACKAGE_VERSION_COMPATIBLE TRUE)\n")
-    file(WRITE "${package}.cmake" "add_library(nlohmann_json::nlohmann_json INTERFACE IMPORTED)\n"
-        "target_include_directories(nlohmann_json::nlohmann_json INTERFACE \"${work}/prefix/json\")\n")
+    file(WRITE "${work}/prefix/include/rapidjson/reader.h" "#define HAS_CONSUMERS_JSON\n")
 endif()
 
 # The same for libzstd, which the consumer does not link.

@@ -2,6 +2,7 @@
 
 #include <keel/core/config.hpp>
 #include <keel/core/text.hpp>
+#include <keel/json/numbers.hpp>
 #include <keel/json/tape.hpp>
 #include <keel/json/text_input.hpp>
 
@@ -12,15 +13,16 @@
 namespace keel::inline KEEL_ABI::detail {
 
 /// Counts the columns of a table. Each must be numbered once, or some of every row would be lost.
-[[nodiscard]] inline bool count_columns(text_input& in, json_tape::node columns,
-                                        std::size_t& width) {
+/// `by_node` gets the number at each node, counted from `columns`.
+[[nodiscard]] inline bool count_columns(text_input& in, json_tape::node columns, std::size_t& width,
+                                        std::vector<std::size_t>& by_node) {
     using node = json_tape::node;
     using kind = json_tape::kind;
     std::vector<node> numbers;
     for (std::vector<node> left{columns}; !left.empty();) {
         const node next = left.back();
         left.pop_back();
-        if (in.tape.kind_of(next) < kind::array) {
+        if (!in.tape.has_items(next)) {
             numbers.push_back(next);
             continue;
         }
@@ -31,10 +33,11 @@ namespace keel::inline KEEL_ABI::detail {
         });
     }
     width = numbers.size();
+    by_node.assign(in.tape.after(columns) - columns, 0);
     std::vector<bool> is_taken(width);
     return std::all_of(numbers.rbegin(), numbers.rend(), [&](node each) {
-        const auto number = static_cast<std::size_t>(in.tape.bits(each));
-        if (!in.tape.is(each, kind::natural) || in.tape.bits(each) >= width || is_taken[number]) {
+        std::size_t& number = by_node[each - columns];
+        if (!get_whole_number(in.tape, each, number) || number >= width || is_taken[number]) {
             return in.fail_type(each, concatenate("a column's own number, from 0 to ", width - 1),
                                 errc::bad_text);
         }

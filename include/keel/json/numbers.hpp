@@ -7,40 +7,39 @@
 #include <keel/core/number.hpp>
 #include <keel/core/text.hpp>
 #include <keel/json/tape.hpp>
-#include <keel/value/scalars.hpp>
+#include <keel/value/parse_number.hpp>
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <charconv>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
+#include <cstdlib>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <type_traits>
+#include <system_error>
 
 // How numbers are printed and read in the text form: see docs/text.md.
 
 namespace keel::inline KEEL_ABI::detail {
 
-template <class Real>
-using bits_of = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
-
 /// The fewest digits that read back the same. What JSON has no number for is a string.
 template <class Real>
 void append_real(std::string& out, const std::byte* bytes) {
-    const auto bits = load_number<bits_of<Real>>(bytes);
-    const auto number = std::bit_cast<Real>(bits);
-    if (std::isfinite(number)) {
+    using layout = real_bits<Real>;
+    const auto bits = load_number<typename layout::type>(bytes);
+    const auto magnitude = bits & ~layout::sign;
+    if (magnitude == 0) {
+        out += bits == 0 ? "0.0" : "-0.0";
+    } else if (magnitude < layout::infinity) {
         const std::size_t start = out.size();
-        append(out, number);
+        append(out, std::bit_cast<Real>(bits));
         out += out.find_first_of(".e", start) == std::string::npos ? ".0" : "";
-    } else if (std::isinf(number)) {
-        out += number < 0 ? "\"-Infinity\"" : "\"Infinity\"";
-    } else if (bits == std::bit_cast<bits_of<Real>>(std::numeric_limits<Real>::quiet_NaN())) {
+    } else if (magnitude == layout::infinity) {
+        out += bits == magnitude ? "\"Infinity\"" : "\"-Infinity\"";
+    } else if (bits == layout::quiet_nan) {
         out += "\"NaN\"";
     } else {
         out += "\"NaN(";
@@ -94,10 +93,10 @@ bool put_converted(binary_writer& out, const any_number& number) {
 
 template <class Real>
 bool put_real_of_name(binary_writer& out, std::string_view name) {
-    using limits = std::numeric_limits<Real>;
+    using layout = real_bits<Real>;
     if (name == "NaN" || name == "Infinity" || name == "-Infinity") {
-        out.put(name == "NaN" ? limits::quiet_NaN()
-                              : (name[0] == '-' ? -limits::infinity() : limits::infinity()));
+        out.put(name == "NaN" ? layout::quiet_nan
+                              : layout::infinity | (name[0] == '-' ? layout::sign : 0));
         return true;
     }
     const bool has_bits = name.starts_with("NaN(") && name.ends_with(')');
@@ -107,53 +106,82 @@ bool put_real_of_name(binary_writer& out, std::string_view name) {
     return bytes.size() == sizeof(Real);
 }
 
+/// For a JSON number that is out of range: whether it is too near to zero, and not too large.
+inline bool is_fraction(std::string_view digits) {
+    const std::string_view figures = digits.substr(0, digits.find_first_of("eE"));
+    const std::string exponent{digits.substr((std::min)(figures.size() + 1, digits.size()))};
+    const auto point = static_cast<long long>((std::min)(figures.find('.'), figures.size()));
+    const std::size_t first = figures.find_first_of("123456789");
+    return first == std::string_view::npos ||
+           std::strtoll(exponent.c_str(), nullptr, 10) <= static_cast<long long>(first) - point;
+}
+
+/// The bits of the nearest float or double to a JSON number. False if it is too large.
+template <class Real>
+bool parse_real_bits(std::string_view digits, typename real_bits<Real>::type& bits) {
+    Real number = 0;
+    bool is_read = false;
+#if defined(__cpp_lib_to_chars) // libc++ 19 lacks it
+    const char* const start = digits.data();
+    is_read = std::from_chars(start, start + digits.size(), number).ec == std::errc{};
+#endif
+    if (!is_read) {
+        const std::optional<any_number> parsed = parse_number(
+            concatenate(digits, digits.find_first_of(".eE") == std::string_view::npos ? ".0" : ""),
+            sizeof(Real) == 4);
+        is_read = parsed ? parsed->convert_to(number) : is_fraction(digits);
+    }
+    // The sign is set apart, since -ffast-math may drop that of a zero.
+    bits = real_bits<Real>::of(number) | (digits[0] == '-' ? real_bits<Real>::sign : 0);
+    return is_read;
+}
+
 /// False if the node is no number, or is too large.
 template <class Real>
 bool put_real(binary_writer& out, const json_tape& tape, json_tape::node at) {
-    using kind = json_tape::kind;
-    const std::uint64_t bits = tape.bits(at);
     if (!tape.is_number(at)) {
-        return tape.is(at, kind::string) && put_real_of_name<Real>(out, tape.string(at));
+        return tape.is(at, json_tape::kind::string) && put_real_of_name<Real>(out, tape.string(at));
     }
-    if (!tape.is(at, kind::real)) {
-        // Only `-0` is negative and zero.
-        out.put(tape.is(at, kind::natural) ? static_cast<Real>(bits)
-                                           : -static_cast<Real>(0 - bits));
-        return true;
-    }
-    any_number number{std::bit_cast<double>(bits)};
-    // Rounding to a double and then to a float can miss, but only where the double lands half way
-    // between two floats, or past their ends.
-    constexpr std::uint64_t half = std::uint64_t{1} << 28U;
-    const double size = std::fabs(std::bit_cast<double>(bits));
-    const bool is_half_way = (bits & ((2 * half) - 1)) == half;
-    if (sizeof(Real) == 4 && size != 0 && (is_half_way || size < 0x1p-126 || size > 0x1p127)) {
-        number = parse_number(tape.digits(at), true).value_or(number);
-    }
-    return put_converted<Real>(out, number);
+    typename real_bits<Real>::type bits = 0;
+    const bool is_read = parse_real_bits<Real>(tape.spelling(at), bits);
+    out.put(bits);
+    return is_read;
+}
+
+/// Nothing unless the digits are only those of an Integer.
+template <class Integer>
+std::optional<any_number> parse_integer(std::string_view digits) {
+    Integer number = 0;
+    const char* const start = digits.data();
+    const auto [stop, trouble] = std::from_chars(start, start + digits.size(), number);
+    return stop == start + digits.size() && trouble == std::errc{}
+               ? std::optional{any_number{number}}
+               : std::nullopt;
 }
 
 /// A whole number, however it was typed. Nothing if it is not one, or may have been rounded.
 inline std::optional<any_number> whole_number(const json_tape& tape, json_tape::node at) {
-    const std::uint64_t bits = tape.bits(at);
-    switch (tape.kind_of(at)) {
-    case json_tape::kind::natural:
-        return any_number{bits};
-    case json_tape::kind::negative:
-        return any_number{static_cast<std::int64_t>(bits)};
-    case json_tape::kind::real:
-        if (std::fabs(std::bit_cast<double>(bits)) < 0x1p53) {
-            return any_number{std::bit_cast<double>(bits)};
-        }
-        // A double may have rounded it, but its digits have not.
-        if (const std::string_view digits = tape.digits(at);
-            digits[digits.find_last_not_of('0')] == '.') {
-            return parse_whole(std::string{digits.substr(0, digits.find('.'))});
-        }
-        [[fallthrough]];
-    default:
+    if (!tape.is_number(at)) {
         return std::nullopt;
     }
+    std::string_view digits = tape.spelling(at);
+    if (digits.ends_with('0')) {
+        const std::size_t last = digits.find_last_not_of('0');
+        digits =
+            digits.substr(0, last < digits.size() && digits[last] == '.' ? last : digits.size());
+    }
+    if (const std::optional<any_number> exact = digits[0] == '-'
+                                                    ? parse_integer<std::int64_t>(digits)
+                                                    : parse_integer<std::uint64_t>(digits)) {
+        return exact;
+    }
+    // As in 2e3. Beyond 2^53, a double may have rounded it.
+    std::uint64_t bits = 0;
+    if (parse_real_bits<double>(digits, bits) &&
+        (bits & ~real_bits<double>::sign) < std::bit_cast<std::uint64_t>(0x1p53)) {
+        return any_number{std::bit_cast<double>(bits)};
+    }
+    return std::nullopt;
 }
 
 /// False if the node is no whole number, or does not fit.

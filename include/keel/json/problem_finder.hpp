@@ -34,17 +34,16 @@ public:
     template <class T>
     static std::optional<T> load(const catalog& types, std::string_view text,
                                  const load_options& options, std::vector<error>& problems) {
-        result<json_tape> tape = json_tape::parse(text, json_depth_limit(options.limits.nesting));
+        result<json_tape> tape = text_parser::parse(text, options.limits);
         if (!tape) {
             problems.push_back(tape.error());
             return std::nullopt;
         }
         problem_finder self{*tape};
         const auto attempt = [&](const root_target& root) {
-            return text_parser::read(
-                types, *tape, text, options, root.type, [&](const frame& message) {
-                    return loader{types, options, loader::scope::file}.read(message, root);
-                });
+            return text_parser::read(types, *tape, options, root.type, [&](const frame& message) {
+                return loader{types, options, loader::scope::file}.read(message, root);
+            });
         };
         result<T> loaded = loaded_value<T>(attempt);
         std::size_t loads_left = (std::max)(most_bytes_loaded / text.size(), loads_of_any_size);
@@ -73,7 +72,7 @@ private:
     /// The keys and elements that lead to a place in the text, outermost first.
     [[nodiscard]] std::vector<node> trail_to(std::size_t place) const {
         std::vector<node> trail;
-        for (node whole = 0; tape_.kind_of(whole) >= kind::array && tape_.place(whole) < place;) {
+        for (node whole = 0; tape_.has_items(whole) && tape_.place(whole) < place;) {
             node last = json_tape::none;
             tape_.all_in(whole, [&](node each) {
                 if (tape_.place(each) > place) {

@@ -6,8 +6,6 @@
 #include <keel/core/text.hpp>
 #include <keel/format/schema.hpp>
 
-#include <nlohmann/json.hpp>
-
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -30,6 +28,15 @@ inline std::size_t json_depth_limit(std::size_t nesting) noexcept {
     return (json_levels * (nesting < most ? nesting : most)) + (2 * schema_depth_limit);
 }
 
+inline bool is_utf8(std::string_view text) noexcept {
+    while (!text.empty()) {
+        if (const char first = text[0]; take_character(text) == 0 && first != '\0') {
+            return false;
+        }
+    }
+    return true;
+}
+
 /// Appends a JSON string. False, with nothing appended, if the text is not UTF-8.
 inline bool append_quoted(std::string& out, std::string_view text) {
     const auto is_plain = [](char letter) {
@@ -39,22 +46,27 @@ inline bool append_quoted(std::string& out, std::string_view text) {
         ((out += '"') += text) += '"';
         return true;
     }
-    // The two ways to go on past a wrong byte agree only if there is none.
-    using handler = nlohmann::json::error_handler_t;
-    const nlohmann::json held(text);
-    const std::string quoted = held.dump(-1, ' ', false, handler::replace);
-    if (quoted != held.dump(-1, ' ', false, handler::ignore)) {
+    if (!is_utf8(text)) {
         return false;
     }
-    // JSON allows some control characters that a terminal would obey.
-    for (std::string_view rest = quoted; !rest.empty();) {
-        const std::string_view before = rest;
-        if (const char32_t code = take_character(rest); is_control(code)) {
+    // Not RapidJSON's writer, which leaves in some control characters that a terminal would obey.
+    constexpr std::string_view special = "\"\\\b\f\n\r\t";
+    constexpr std::string_view escapes = "\"\\bfnrt";
+    out += '"';
+    while (!text.empty()) {
+        const std::string_view before = text;
+        const char32_t code = take_character(text);
+        if (const std::size_t which = special.find(before[0]); which != std::string_view::npos) {
+            (out += '\\') += escapes[which];
+        } else if (is_control(code)) {
             append_hex(out += "\\u00", static_cast<char>(code));
+            // Files have always had \u001b, but \u007F.
+            out.back() = code < ' ' ? static_cast<char>(out.back() | 0x20) : out.back();
         } else {
-            out += before.substr(0, before.size() - rest.size());
+            out += before.substr(0, before.size() - text.size());
         }
     }
+    out += '"';
     return true;
 }
 

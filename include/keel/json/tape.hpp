@@ -4,97 +4,70 @@
 #include <keel/core/error.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/text.hpp>
-#include <keel/json/text_errors.hpp>
-
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
-#include <deque>
-#include <iterator>
-#include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Parsed JSON, as one flat list in which each value knows its place in the text. nlohmann's own
-/// tree would lose the places and repeated keys, and take several times the memory.
+/// Parsed JSON, as one flat list with eight bytes for each key and value. Strings and numbers stay
+/// in the text, which must outlive it. `json_reader` makes one.
 class json_tape {
 public:
-    enum class kind : std::uint8_t {
-        null,
-        boolean,
-        natural,
-        negative,
-        real,
-        string,
-        array,
-        object
-    };
+    enum class kind : std::uint8_t { null, boolean, number, string, array, object };
 
     /// A place in the list. An array's elements follow it, and an object's keys and values in turn.
     using node = std::size_t;
     static constexpr node none = ~node{0};
 
-    /// The text must outlive the tape.
-    static result<json_tape> parse(std::string_view text, std::size_t depth_limit) {
-        json_tape tape{text};
-        const char* const start = text.data();
-        listener events{tape, depth_limit, start};
-        const cursor first{&events.next};
-        const char* end = start + text.size();
-        const bool is_parsed = nlohmann::json::sax_parse(
-            first, cursor{&end}, &events, nlohmann::json::input_format_t::json, true, true);
-        if (!is_parsed) {
-            return *events.failure;
-        }
-        // The parser takes a zero byte for the end.
-        if (const std::size_t zero = text.find('\0'); zero != std::string_view::npos) {
-            return not_json("it has a zero byte", text, zero);
-        }
-        return tape;
+    /// Where a text begins, after any byte order mark.
+    static constexpr std::size_t start_of(std::string_view text) noexcept {
+        return text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
     }
 
+    [[nodiscard]] std::string_view text() const noexcept { return text_; }
+    [[nodiscard]] std::size_t size() const noexcept { return cells_.size(); }
+
     [[nodiscard]] kind kind_of(node at) const noexcept {
-        return static_cast<kind>(cells_[at].head & 7U);
+        return static_cast<kind>(cells_[at] & kind_mask);
     }
     [[nodiscard]] bool is(node at, kind wanted) const noexcept {
         return at != none && kind_of(at) == wanted;
     }
-    [[nodiscard]] bool is_number(node at) const noexcept {
-        return kind_of(at) >= kind::natural && kind_of(at) <= kind::real;
+    [[nodiscard]] bool is_number(node at) const noexcept { return kind_of(at) == kind::number; }
+    [[nodiscard]] bool is_true(node at) const noexcept {
+        return is(at, kind::boolean) && text_[place(at)] == 't';
     }
 
-    /// The offset of its last byte; or of the first, for an array or an object.
+    /// Whether it is an array or an object.
+    [[nodiscard]] bool has_items(node at) const noexcept { return kind_of(at) >= kind::array; }
+
+    /// The offset of its first byte.
     [[nodiscard]] std::size_t place(node at) const noexcept {
-        return static_cast<std::size_t>(cells_[at].head >> 3U);
+        return static_cast<std::size_t>(cells_[at] >> place_shift);
     }
 
-    /// A bool, or a number's bits.
-    [[nodiscard]] std::uint64_t bits(node at) const noexcept { return cells_[at].payload; }
+    /// A scalar as it was typed.
+    [[nodiscard]] std::string_view spelling(node at) const noexcept {
+        return {text_.data() + place(at), extent(at)};
+    }
 
     [[nodiscard]] std::string_view string(node at) const noexcept {
-        const char* const start = letters_.data() + cells_[at].payload;
-        std::size_t size = 0;
-        std::memcpy(&size, start, sizeof(size));
-        return {start + sizeof(size), size};
-    }
-
-    /// A number as it was typed.
-    [[nodiscard]] std::string_view digits(node at) const noexcept {
-        const std::string_view before = text_.substr(0, place(at) + 1);
-        return before.substr(before.find_last_not_of("0123456789+-.eE") + 1);
+        if ((cells_[at] & escape_flag) != 0) [[unlikely]] {
+            return unescaped(place(at));
+        }
+        return {text_.data() + place(at) + 1, extent(at) - 2};
     }
 
     /// The node after this one and all that it holds.
     [[nodiscard]] node after(node at) const noexcept {
-        return kind_of(at) >= kind::array ? static_cast<node>(cells_[at].payload) : at + 1;
+        return at + 1 + (has_items(at) ? extent(at) : 0);
     }
 
     /// Calls `visit` with each element of an array, or each key of an object, until it returns
@@ -136,9 +109,9 @@ public:
 
     /// Takes an element out of its array, or a key and its value out of their object.
     void erase(node first, node end) {
-        for (node each = 0; each != cells_.size(); ++each) {
-            if (kind_of(each) >= kind::array && after(each) >= end) {
-                cells_[each].payload -= end - first;
+        for (node each = 0; each != first; ++each) {
+            if (after(each) >= end) {
+                set_extent(each, extent(each) - (end - first));
             }
         }
         cells_.erase(cells_.begin() + static_cast<std::ptrdiff_t>(first),
@@ -146,7 +119,7 @@ public:
     }
 
     /// Of a string.
-    void make_null(node at) noexcept { cells_[at].head &= ~std::uint64_t{7}; }
+    void make_null(node at) noexcept { cells_[at] &= ~kind_mask; }
 
     /// For messages.
     [[nodiscard]] std::string describe(node at) const {
@@ -154,8 +127,6 @@ public:
         switch (kind_of(at)) {
         case kind::null:
             return "null";
-        case kind::boolean:
-            return bits(at) != 0 ? "true" : "false";
         case kind::string:
             return string(at).size() <= longest ? concatenate("\"", string(at), "\"") : "a string";
         case kind::array:
@@ -163,136 +134,82 @@ public:
         case kind::object:
             return "an object";
         default:
-            return std::string{digits(at).substr(0, longest)};
+            return std::string{spelling(at).substr(0, longest)};
         }
     }
 
 private:
-    struct cell {
-        std::uint64_t head;
-        /// For a string, its place among the letters; for an array or an object, the node after it.
-        std::uint64_t payload;
+    friend class json_reader;
+
+    // From its low bits up, a cell has the kind, whether it is a string with an escape, the extent
+    // and the place. The extent is a scalar's bytes, or the nodes inside an array or an object.
+    static constexpr std::uint64_t kind_mask = 7;
+    static constexpr std::uint64_t escape_flag = 8;
+    static constexpr unsigned extent_shift = 4;
+    static constexpr unsigned place_shift = 24;
+    /// An extent of this or more is in `long_extents_`.
+    static constexpr std::uint64_t long_extent = (1U << (place_shift - extent_shift)) - 1;
+
+    /// Where a string with an escape is in the text, and where it ends among the `letters_`.
+    struct escaped_string {
+        std::size_t place;
+        std::size_t end;
     };
 
-    /// Reads through a pointer that the listener can see, which is how that learns where it is.
-    struct cursor {
-        using iterator_category = std::input_iterator_tag;
-        using value_type = char;
-        using difference_type = std::ptrdiff_t;
-        using pointer = const char*;
-        using reference = const char&;
+    /// What keel writes has a key or a value for about every ten bytes.
+    explicit json_tape(std::string_view text) : text_(text) { cells_.reserve(text.size() / 8); }
 
-        const char** next;
-
-        reference operator*() const noexcept { return **next; }
-        cursor& operator++() noexcept {
-            ++*next;
-            return *this;
+    static result<void> check_room(std::string_view text) {
+        if ((std::uint64_t{text.size()} >> (64 - place_shift)) != 0) {
+            return error{errc::limit_exceeded, "a text must be less than 1 TiB"};
         }
-        bool operator==(const cursor& other) const noexcept { return *next == *other.next; }
-    };
+        return {};
+    }
 
-    struct listener {
-        json_tape& tape;
-        std::size_t depth_limit;
-        const char* next;
-        std::vector<node> open = {};
-        std::vector<std::pair<std::string_view, node>> keys = {};
-        std::optional<error> failure = {};
+    void add(kind what, std::size_t first, std::size_t bytes) {
+        cells_.push_back((std::uint64_t{first} << place_shift) | static_cast<std::uint8_t>(what));
+        set_extent(cells_.size() - 1, bytes);
+    }
 
-        bool null() { return add(kind::null, 0); }
-        bool boolean(bool value) { return add(kind::boolean, value ? 1 : 0); }
-        bool number_unsigned(std::uint64_t value) { return add(kind::natural, value); }
-        bool number_integer(std::int64_t value) {
-            return add(kind::negative, static_cast<std::uint64_t>(value));
+    /// After the last item of an array or an object.
+    void close(node whole) { set_extent(whole, cells_.size() - whole - 1); }
+
+    /// Of the string that was added last.
+    void set_unescaped(std::string_view letters) {
+        cells_.back() |= escape_flag;
+        letters_ += letters;
+        escaped_.push_back({place(cells_.size() - 1), letters_.size()});
+    }
+
+    [[nodiscard]] KEEL_NOINLINE std::string_view unescaped(std::size_t first) const noexcept {
+        const auto found = std::partition_point(
+            escaped_.begin(), escaped_.end(),
+            [first](const escaped_string& each) { return each.place < first; });
+        const std::size_t start = found == escaped_.begin() ? 0 : found[-1].end;
+        return {letters_.data() + start, found->end - start};
+    }
+
+    [[nodiscard]] std::size_t extent(node at) const noexcept {
+        const std::uint64_t held = (cells_[at] >> extent_shift) & long_extent;
+        if (held == long_extent) [[unlikely]] {
+            return long_extents_.find(place(at))->second;
         }
-        bool number_float(double value, const std::string&) {
-            return add(kind::real, std::bit_cast<std::uint64_t>(value));
-        }
-        bool key(const std::string& text) { return string(text); }
-        bool start_array(std::size_t) { return start(kind::array); }
-        bool start_object(std::size_t) { return start(kind::object); }
-        static bool binary(const nlohmann::json::binary_t&) { return false; }
+        return static_cast<std::size_t>(held);
+    }
 
-        bool string(const std::string& text) {
-            const std::size_t size = text.size();
-            add(kind::string, tape.letters_.size());
-            tape.letters_.append(reinterpret_cast<const char*>(&size), sizeof(size)).append(text);
-            return true;
+    void set_extent(node at, std::size_t amount) {
+        if (amount >= long_extent) [[unlikely]] {
+            long_extents_[place(at)] = std::exchange(amount, long_extent);
         }
-
-        bool end_array() {
-            tape.cells_[open.back()].payload = tape.cells_.size();
-            open.pop_back();
-            return true;
-        }
-
-        bool end_object() {
-            const node whole = open.back();
-            end_array();
-            keys.clear();
-            tape.all_in(whole, [&](node each) {
-                keys.emplace_back(tape.string(each), each);
-                return true;
-            });
-            std::sort(keys.begin(), keys.end());
-            const auto twice = std::adjacent_find(
-                keys.begin(), keys.end(),
-                [](const auto& one, const auto& other) { return one.first == other.first; });
-            if (twice != keys.end()) {
-                failure = at_line(
-                    {errc::bad_text, concatenate("the key \"", twice->first, "\" is there twice")},
-                    tape.text_, tape.place(twice[1].second));
-            }
-            return !failure;
-        }
-
-        bool parse_error(std::size_t, const std::string&, const nlohmann::json::exception& cause) {
-            // Its message begins with its own code and place, and may end with a long quotation.
-            constexpr std::size_t longest = 200;
-            std::string_view reason = cause.what();
-            const std::size_t dash = reason.find(" - ");
-            reason.remove_prefix(dash != std::string_view::npos ? dash + 3 : reason.find("] ") + 2);
-            failure = not_json(reason.substr(0, longest), tape.text_, last_read());
-            return false;
-        }
-
-        [[nodiscard]] std::size_t last_read() const noexcept {
-            return next == tape.text_.data()
-                       ? 0
-                       : static_cast<std::size_t>(next - tape.text_.data()) - 1;
-        }
-
-        bool add(kind what, std::uint64_t payload) {
-            // A number ends only once the byte after it has been read.
-            std::size_t place = last_read();
-            const char last = tape.text_[place];
-            if (what >= kind::natural && what <= kind::real && (last < '0' || last > '9')) {
-                --place;
-            }
-            tape.cells_.push_back(
-                {(std::uint64_t{place} << 3U) | static_cast<std::uint8_t>(what), payload});
-            return true;
-        }
-
-        bool start(kind what) {
-            if (open.size() == depth_limit) {
-                failure = at_line(
-                    {errc::limit_exceeded, concatenate("it is nested more than ", depth_limit,
-                                                       " deep; raise limits.nesting")},
-                    tape.text_, last_read());
-                return false;
-            }
-            open.push_back(tape.cells_.size());
-            return add(what, 0);
-        }
-    };
-
-    explicit json_tape(std::string_view text) : text_(text) {}
+        cells_[at] &= ~(long_extent << extent_shift);
+        cells_[at] |= std::uint64_t{amount} << extent_shift;
+    }
 
     std::string_view text_;
-    std::deque<cell> cells_;
-    /// Each string's size, and then its bytes.
+    std::vector<std::uint64_t> cells_;
+    /// By place.
+    std::unordered_map<std::size_t, std::size_t> long_extents_;
+    std::vector<escaped_string> escaped_;
     std::string letters_;
 };
 

@@ -23,8 +23,7 @@ public:
     using node = json_tape::node;
     using kind = json_tape::kind;
 
-    text_input(const json_tape& parsed, std::string_view text) noexcept
-        : tape(parsed), text_(text) {}
+    explicit text_input(const json_tape& parsed) noexcept : tape(parsed) {}
 
     const json_tape& tape;
     binary_reader trouble;
@@ -81,14 +80,13 @@ public:
     }
 
     [[nodiscard]] error failure(std::string_view owner = {}) {
-        return at_line(trouble.failure(owner), text_, place_);
+        return at_line(trouble.failure(owner), tape.text(), place_);
     }
     [[nodiscard]] error placed(const error& cause, node at) const {
-        return at_line(cause, text_, tape.place(at));
+        return at_line(cause, tape.text(), tape.place(at));
     }
 
 private:
-    std::string_view text_;
     std::size_t place_ = 0;
 };
 

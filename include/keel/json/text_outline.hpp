@@ -16,6 +16,23 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
+/// The string that a text gives for `"$schema"`, if it has one: the address of a JSON Schema.
+inline json_tape::node find_schema_address(const json_tape& tape) {
+    const json_tape::node address = tape.find(0, "$schema");
+    return tape.is(address, json_tape::kind::string) ? address : json_tape::none;
+}
+
+/// Whether a text has keel's own keys around its value. If not, the value stands alone.
+inline bool has_outline(const json_tape& tape) {
+    const auto has = [&](json_tape::node whole, std::string_view key) {
+        return tape.find(whole, key) != json_tape::none;
+    };
+    const json_tape::node all = tape.find(0, "objects");
+    return has(0, "keel") || has(0, "root") || has(0, "schema") ||
+           (tape.is(all, json_tape::kind::array) && tape.after(all) != all + 1 &&
+            has(all + 1, "$class"));
+}
+
 /// All of a text but its values: where its root is, and which objects, arrays and wires it lists.
 class text_outline {
 public:
@@ -34,8 +51,7 @@ public:
     [[nodiscard]] bool read(const shape* wanted) {
         const node schema = tape_.find(0, "schema");
         const node version = tape_.find(0, "keel");
-        const bool is_ours = schema != json_tape::none || version != json_tape::none ||
-                             tape_.find(0, "root") != json_tape::none || has_objects();
+        const bool is_ours = has_outline(tape_);
         // A plain struct, typed by hand, may stand alone.
         if (!is_ours && wanted != nullptr &&
             (!is_handle(wanted->code) || tape_.is(0, kind::null))) {
@@ -65,12 +81,6 @@ public:
     }
 
 private:
-    [[nodiscard]] bool has_objects() const {
-        const node all = tape_.find(0, "objects");
-        return tape_.is(all, kind::array) && tape_.after(all) != all + 1 &&
-               tape_.find(all + 1, "$class") != json_tape::none;
-    }
-
     bool read_root_type(node declared, const shape* wanted) {
         if (declared != json_tape::none) {
             return drafts_.read_declared(declared, root_type, wanted);

@@ -9,6 +9,7 @@
 #include <keel/json/draft_writer.hpp>
 #include <keel/json/drafter.hpp>
 #include <keel/json/hints.hpp>
+#include <keel/json/json_reader.hpp>
 #include <keel/json/spelling.hpp>
 #include <keel/json/tape.hpp>
 #include <keel/json/text_input.hpp>
@@ -40,18 +41,27 @@ public:
     static result<void> read(const catalog& types, std::string_view text,
                              const load_options& options, const shape* root, Load load) {
         clear_report(options);
-        return check_size(text.size(), options.limits.size)
-            .and_then(
-                [&] { return json_tape::parse(text, json_depth_limit(options.limits.nesting)); })
-            .and_then([&](const json_tape& tape) {
-                return read(types, tape, text, options, root, load);
-            });
+        return parse(text, options.limits).and_then([&](const json_tape& tape) {
+            return read(types, tape, options, root, load);
+        });
+    }
+
+    /// Without the file's `"$schema"`, which is for text editors alone.
+    static result<json_tape> parse(std::string_view text, const limits& most) {
+        result<json_tape> tape = check_size(text.size(), most.size).and_then([&] {
+            return json_reader::read(text, json_depth_limit(most.nesting));
+        });
+        if (const node address = tape ? find_schema_address(*tape) : json_tape::none;
+            address != json_tape::none) {
+            tape->erase(address - 1, address + 1);
+        }
+        return tape;
     }
 
     template <class Load>
-    static result<void> read(const catalog& types, const json_tape& tape, std::string_view text,
+    static result<void> read(const catalog& types, const json_tape& tape,
                              const load_options& options, const shape* root, Load load) {
-        text_parser self{types, tape, text, options};
+        text_parser self{types, tape, options};
         return self.convert(root).and_then([&] {
             return load(self.message())
                 .transform([&] { self.report_unowned(); })
@@ -60,11 +70,11 @@ public:
     }
 
 private:
-    text_parser(const catalog& types, const json_tape& tape, std::string_view text,
-                const load_options& options)
-        : options_(options), tape_(tape), in_(tape, text), drafts_(in_, types, options.unknown),
+    text_parser(const catalog& types, const json_tape& tape, const load_options& options)
+        : options_(options), tape_(tape), in_(tape), drafts_(in_, types, options.unknown),
           outline_(in_, drafts_, types) {
-        in_.trouble.budget.effort = (std::uint64_t{1} << 24U) + (std::uint64_t{64} * text.size());
+        in_.trouble.budget.effort =
+            (std::uint64_t{1} << 24U) + (std::uint64_t{64} * tape.text().size());
     }
 
     result<void> convert(const shape* root) {

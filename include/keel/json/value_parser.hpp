@@ -46,7 +46,7 @@ public:
 
     [[nodiscard]] bool read(draft_type& type, node at) {
         if (!row_.empty() && is_in_columns(at) && tape_.is_number(at)) {
-            at = row_[static_cast<std::size_t>(tape_.bits(at))];
+            at = cell_of_column(at);
         }
         note_start(type, at);
         if (++depth_ > depth_limit_) { // through named arrays
@@ -94,6 +94,11 @@ private:
         return at >= columns_ && at < tape_.after(columns_);
     }
 
+    /// The current row's value for a number in `$columns`.
+    [[nodiscard]] node cell_of_column(node column) const noexcept {
+        return row_[column_numbers_[column - columns_]];
+    }
+
     /// A key in `$columns` is read once for each row, so a long one must be paid for.
     bool pay_for_key(node key) {
         return row_.empty() || in_.work(key, tape_.string(key).size() / 4);
@@ -102,7 +107,7 @@ private:
     bool read_by_type(draft_type& type, node at) {
         switch (type.code) {
         case type_code::boolean:
-            out.put(static_cast<std::uint8_t>(tape_.bits(at)));
+            out.put(static_cast<std::uint8_t>(tape_.is_true(at)));
             return tape_.is(at, kind::boolean) || in_.fail_type(at, "true or false");
         case type_code::asset:
             if (tape_.is(at, kind::null)) {
@@ -238,7 +243,7 @@ private:
         const std::size_t count = tape_.is(items, kind::array) ? tape_.count(items) : 0;
         const std::size_t length = type.code == type_code::tuple ? type.parts.size() : type.length;
         std::size_t width = 0;
-        if (columns != json_tape::none && !count_columns(in_, columns, width)) {
+        if (columns != json_tape::none && !count_columns(in_, columns, width, column_numbers_)) {
             return false;
         }
         if (!tape_.is(items, kind::array) || (!is_list(type.code) && count != length)) {
@@ -307,7 +312,7 @@ private:
     }
 
     KEEL_NOINLINE bool read_map(draft_type& type, node at) {
-        if (tape_.kind_of(at) < kind::array) {
+        if (!tape_.has_items(at)) {
             return in_.fail_type(at, "an object, or an array of keys with their values");
         }
         out.put_varint(tape_.count(at));
@@ -380,6 +385,7 @@ private:
     /// The values of a table's current row, and the `$columns` that number them.
     std::vector<node> row_;
     node columns_ = 0;
+    std::vector<std::size_t> column_numbers_;
     std::size_t arrays_ = 0;
     alternative_index alternatives_;
 };

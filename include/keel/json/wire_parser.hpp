@@ -13,7 +13,6 @@
 #include <keel/wire/feeds.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -118,7 +117,7 @@ private:
 
     bool read_flag(text_wire& wire, std::string_view key, std::size_t flag) {
         const node given = tape_.find(wire.place, key);
-        if (tape_.is(given, kind::boolean) && tape_.bits(given) != 0) {
+        if (tape_.is_true(given)) {
             wire.flags |= flag;
         }
         return given == json_tape::none || in_.expect(given, kind::boolean, "true or false");
@@ -173,15 +172,19 @@ private:
             return true;
         }
         // By the kind of JSON, as for a slot that takes any value.
-        constexpr std::array codes{type_code{},    type_code::boolean, type_code::i64,
-                                   type_code::i64, type_code::f64,     type_code::string};
-        const auto index = static_cast<std::size_t>(tape_.kind_of(at));
-        if (index >= codes.size()) {
+        if (tape_.has_items(at)) {
             return in_.fail(at, errc::unknown_name,
                             "this program has no such parameter of the slot; correct the wire, "
                             "or give the constant as {\"$type\": ..., \"$value\": ...}");
         }
-        made.type.code = codes[index];
+        if (!tape_.is_number(at)) {
+            made.type.code = tape_.is(at, kind::string) ? type_code::string : type_code::boolean;
+        } else if (const std::string_view digits = tape_.spelling(at);
+                   parse_integer<std::int64_t>(digits) || parse_integer<std::uint64_t>(digits)) {
+            made.type.code = parse_integer<std::int64_t>(digits) ? type_code::i64 : type_code::u64;
+        } else {
+            made.type.code = type_code::f64;
+        }
         return true;
     }
 

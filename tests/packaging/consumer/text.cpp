@@ -1,9 +1,9 @@
-// keel::json brings keel's headers and the consumer's own nlohmann/json.
+// keel::json brings keel's headers and the consumer's own RapidJSON.
 
 #include <keel/fwd.hpp>
 
-#include <nlohmann/json.hpp>
+#include <rapidjson/reader.h>
 
 #if defined(EXPECT_JSON) && !defined(HAS_CONSUMERS_JSON)
-#error "this is the machine's nlohmann/json"
+#error "this is the machine's RapidJSON"
 #endif
