@@ -9,7 +9,8 @@
 namespace keel::inline KEEL_ABI {
 
 /// Told of a mistake in the program, such as reading the value of a failed result. Bad data never
-/// comes here: it gives an `error`. The program aborts if the handler returns.
+/// comes here: it gives an `error`. The program aborts if the handler returns, unless the
+/// mistake was to move a receiver whose slot cannot follow: that slot is dropped.
 using assertion_handler = void (*)(const char* message);
 
 namespace detail {

@@ -88,13 +88,16 @@ public:
     [[nodiscard]] errc code() const noexcept { return code_; }
 
     /// What was found and what to do, without the place.
-    [[nodiscard]] const std::string& reason() const noexcept { return reason_; }
+    [[nodiscard]] const std::string& reason() const& noexcept { return reason_; }
+    [[nodiscard]] std::string reason() const&& { return reason_; }
 
     /// The file's path in UTF-8, or empty.
-    [[nodiscard]] const std::string& file() const noexcept { return file_; }
+    [[nodiscard]] const std::string& file() const& noexcept { return file_; }
+    [[nodiscard]] std::string file() const&& { return file_; }
 
     /// The field, as in `Node.children[2]`, or empty.
-    [[nodiscard]] const std::string& path() const noexcept { return path_; }
+    [[nodiscard]] const std::string& path() const& noexcept { return path_; }
+    [[nodiscard]] std::string path() const&& { return path_; }
 
     /// The position in the file or the bytes, where one applies.
     [[nodiscard]] std::optional<std::uint64_t> offset() const noexcept { return offset_; }

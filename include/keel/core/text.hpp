@@ -3,6 +3,7 @@
 #include <keel/core/config.hpp>
 
 #include <array>
+#include <cfenv>
 #include <charconv>
 #include <concepts>
 #include <cstddef>
@@ -26,6 +27,14 @@ void append(std::string& text, Number number) {
     std::array<char, 48> digits{};
     if constexpr (std::floating_point<Number>) {
         std::to_chars(digits.data(), &digits.back(), number); // the fewest that read back the same
+        if (const std::string_view printed{digits.data()}; printed == "0" || printed == "-0") {
+            // A program linked with -ffast-math has the processor take the least numbers for zero.
+            std::fenv_t before{};
+            std::fegetenv(&before);
+            std::fesetenv(FE_DFL_ENV);
+            std::to_chars(digits.data(), &digits.back(), number);
+            std::fesetenv(&before);
+        }
     } else if constexpr (std::is_signed_v<Number>) {
         std::snprintf(digits.data(), digits.size(), "%lld", static_cast<long long>(number));
     } else {

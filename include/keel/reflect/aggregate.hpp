@@ -24,19 +24,6 @@ namespace keel::inline KEEL_ABI::detail {
 template <class T, std::size_t Index>
 struct aggregate_member;
 
-#if KEEL_HAS_PFR
-
-template <class T, std::size_t Index>
-struct aggregate_member {
-    static constexpr std::string_view identifier = boost::pfr::get_name<Index, T>();
-
-    using type = std::remove_reference_t<decltype(boost::pfr::get<Index>(std::declval<T&>()))>;
-
-    static constexpr type& of(const T& owner) noexcept {
-        return boost::pfr::get<Index>(const_cast<T&>(owner));
-    }
-};
-
 /// Stands for any value, in a test of what an aggregate can be initialised from. The && settles the
 /// tie with a field's constructor that takes anything by const reference.
 template <std::size_t>
@@ -57,6 +44,19 @@ struct any_base_of {
 template <class T>
 concept has_base_class = requires { T(any_base_of<T>{}); } && !requires { T(any_base_of<void>{}); };
 
+#if KEEL_HAS_PFR
+
+template <class T, std::size_t Index>
+struct aggregate_member {
+    static constexpr std::string_view identifier = boost::pfr::get_name<Index, T>();
+
+    using type = std::remove_reference_t<decltype(boost::pfr::get<Index>(std::declval<T&>()))>;
+
+    static constexpr type& of(const T& owner) noexcept {
+        return boost::pfr::get<Index>(const_cast<T&>(owner));
+    }
+};
+
 /// PFR counts each element of a C array as a field, because braces let an initialiser spill into
 /// the array. Parentheses do not.
 template <class T, std::size_t... Index>
@@ -67,6 +67,12 @@ constexpr bool has_c_array([[maybe_unused]] std::index_sequence<Index...> fields
     return false;
 #endif
 }
+
+/// Whether PFR can find the fields of T, as far as that can be told without a compile error.
+template <class T>
+concept has_findable_fields =
+    std::is_aggregate_v<T> && !std::is_union_v<T> && !has_base_class<T> &&
+    !has_c_array<T>(std::make_index_sequence<boost::pfr::tuple_size_v<T>>{});
 
 /// How many fields PFR finds in T, or a message for what it cannot read.
 template <class T>
@@ -92,6 +98,9 @@ constexpr std::size_t count_aggregate_members() noexcept {
 }
 
 #else
+
+template <class T>
+concept has_findable_fields = false;
 
 template <class T>
 constexpr std::size_t count_aggregate_members() noexcept {
