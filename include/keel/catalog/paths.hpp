@@ -9,6 +9,7 @@
 #include <keel/core/result.hpp>
 #include <keel/value.hpp>
 
+#include <compare>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -23,7 +24,8 @@ namespace keel::inline KEEL_ABI {
 namespace detail {
 
 /// Follows a path. Where it passes through a property or a codec it goes on in a copy, and `set`
-/// then writes each copy back, the innermost first.
+/// then writes each copy back, the innermost first. A getter that returns a reference needs no
+/// copy, unless its value is to change.
 class path_walker {
 public:
     path_walker(const catalog& types, any_object& root) : types_(types), root_(root) {}
@@ -36,7 +38,13 @@ public:
     }
 
     result<void> set(std::string_view path, const value& given) {
-        return walk(path).and_then([&] { return located(assign(given), path); });
+        result<void> found = walk(path);
+        if (found && needs_copy_) {
+            // The steps up to the last object change nothing.
+            last_viewed_step_ = last_object_step_;
+            found = walk(path);
+        }
+        return found.and_then([&] { return located(assign(given), path); });
     }
 
 private:
@@ -52,6 +60,13 @@ private:
         part copied;
     };
 
+    /// An element of a `std::vector<bool>`, with a copy of its value.
+    struct bit_place {
+        part whole;
+        std::size_t index = 0;
+        bool copied = false;
+    };
+
     template <class T>
     result<T> located(const result<T>& outcome, std::string_view path) const {
         return outcome.or_else([&](error failure) {
@@ -62,21 +77,43 @@ private:
 
     result<void> walk(std::string_view path) {
         return split_path(path).and_then([&](const std::vector<path_step>& steps) {
+            step_ = 0;
             result<void> outcome = enter_object(root_, steps[0].text, false);
-            std::size_t done = 0;
-            while (outcome && ++done < steps.size()) {
-                outcome = take_step(steps[done]);
+            while (outcome && ++step_ < steps.size()) {
+                outcome = take_step(steps[step_]);
             }
-            return outcome ? outcome : located(outcome, path.substr(0, steps[done].end));
+            return outcome ? outcome : located(outcome, path.substr(0, steps[step_].end));
         });
     }
 
-    /// The value here, in a copy if it is a property.
+    /// The value here. That of a property may be a copy.
     part materialise() {
         if (here_.item.address != nullptr) {
             return here_.item;
         }
+        if (here_.field->view != nullptr && step_ <= last_viewed_step_) {
+            return go_on_at({here_.item.type, here_.field->view(here_.owner.address), true});
+        }
         return go_on_in(look_.field(here_.owner, *here_.field));
+    }
+
+    /// The stand-in of the value here.
+    part open_stand_in(part whole) {
+        if (const auto view = whole.type->actions->view) {
+            if (const part inside = view(whole.address);
+                !inside.is_fixed || step_ <= last_viewed_step_) {
+                return go_on_at(inside);
+            }
+        }
+        return go_on_in(look_.stand_in(whole));
+    }
+
+    /// `viewed` is fixed if it can be changed only through a copy.
+    part go_on_at(part viewed) {
+        needs_copy_ = needs_copy_ || viewed.is_fixed;
+        viewed.is_fixed = here_.item.is_fixed;
+        here_ = {viewed};
+        return viewed;
     }
 
     part go_on_in(part copied) {
@@ -88,8 +125,11 @@ private:
         part whole = materialise();
         while (whole.type != nullptr && (whole.type->actions->stand_in != nullptr ||
                                          inspector::is_holder(whole.type->code))) {
+            if (whole.type->actions->bits != nullptr && step.is_subscript) {
+                break;
+            }
             if (whole.type->actions->stand_in != nullptr) {
-                whole = go_on_in(look_.stand_in(whole));
+                whole = open_stand_in(whole);
             } else {
                 whole = inspector::content(whole);
                 here_ = {whole};
@@ -114,6 +154,8 @@ private:
     result<void> enter_object(any_object& target, std::string_view name, bool is_fixed) {
         visited_.emplace_back(&target); // a setter may drop the last other handle to it
         copies_.clear();
+        needs_copy_ = false;
+        last_object_step_ = step_;
         return class_of(types_, target).and_then([&](const class_info* info) {
             root_name_ = visited_.size() == 1 ? info->name() : root_name_;
             const std::vector<const shape*> lineage = lineage_shapes(*info);
@@ -163,9 +205,16 @@ private:
             return error{errc::bad_path, concatenate("\"", subscript, "\" is not an index")};
         }
         part found;
-        const std::size_t size = whole.type->actions->list(whole.address, index, {&found, 1});
+        const bit_operations* const bits = whole.type->actions->bits;
+        const std::size_t size = bits != nullptr
+                                     ? bits->size(whole.address)
+                                     : whole.type->actions->list(whole.address, index, {&found, 1});
         if (index >= size) {
             return error{errc::bad_path, concatenate("there are only ", size, " elements")};
+        }
+        if (bits != nullptr) {
+            bit_ = {whole, index, bits->get(whole.address, index)};
+            found = {&whole.type->parts[0](), &bit_.copied};
         }
         found.is_fixed = found.is_fixed || whole.is_fixed;
         here_ = {found};
@@ -176,16 +225,16 @@ private:
         const value text{subscript};
         return convert(keel_view(text), whole.type->parts[0]())
             .and_then([&](const value& key) -> result<void> {
-                const std::vector<part> items = look_.children(whole);
-                comparer keys;
-                for (std::size_t index = 0; index < items.size(); index += 2) {
-                    if (std::is_eq(keys.compare(items[index], keel_view(key)))) {
-                        here_ = {items[index + 1]};
-                        here_.item.is_fixed = whole.is_fixed;
-                        return {};
-                    }
+                // An ordered map would take a NaN for equal to its first key.
+                const part wanted = keel_view(key);
+                const bool is_nan = std::is_neq(comparer{}.compare(wanted, wanted));
+                const part found =
+                    is_nan ? part{} : whole.type->actions->find(whole.address, wanted.address);
+                if (found.type == nullptr) {
+                    return error{errc::bad_path, concatenate("there is no key ", key.text())};
                 }
-                return error{errc::bad_path, concatenate("there is no key ", key.text())};
+                here_ = {{found.type, found.address, whole.is_fixed}};
+                return {};
             });
     }
 
@@ -217,6 +266,10 @@ private:
             }
         }
         outcome = outcome.and_then([&] { return store(carrier, here_); });
+        if (outcome && here_.item.address == &bit_.copied) {
+            bit_.whole.type->actions->bits->set(const_cast<void*>(bit_.whole.address), bit_.index,
+                                                bit_.copied);
+        }
         for (std::size_t left = copies_.size(); outcome && left != 0; --left) {
             const copy& each = copies_[left - 1];
             transfer back;
@@ -233,6 +286,14 @@ private:
     inspector look_;
     place here_;
     std::vector<copy> copies_;
+    bit_place bit_;
+    std::size_t step_ = 0;
+    /// The step that entered the last object.
+    std::size_t last_object_step_ = 0;
+    /// Later steps copy what they pass through, so that it can be changed and written back.
+    std::size_t last_viewed_step_ = ~std::size_t{0};
+    /// Whether a step since the last object has passed through a value that cannot change in place.
+    bool needs_copy_ = false;
 };
 
 } // namespace detail

@@ -15,7 +15,6 @@
 #include <span>
 #include <tuple>
 #include <utility>
-#include <vector>
 
 // Sets and maps: ordered or not, with unique keys or not.
 
@@ -98,15 +97,36 @@ struct codec_of<T, family::associative> : codec_defaults {
     /// A map's keys and values come in turn.
     static std::size_t list(const T& entries, std::size_t first, std::span<part> found) {
         if constexpr (is_map) {
-            std::vector<part> all;
-            for (const auto& [name, item] : entries) {
-                all.push_back(part_for(name, true));
-                all.push_back(part_for(item));
+            std::size_t index = 0;
+            const auto offer = [&](part next) {
+                if (index >= first && index - first < found.size()) {
+                    found[index - first] = next;
+                }
+                ++index;
+            };
+            for (auto each = entries.begin(); each != entries.end() && index < first + found.size();
+                 ++each) {
+                offer(part_for(each->first, true));
+                offer(part_for(each->second));
             }
-            return list_parts(all, first, found);
+            return 2 * entries.size();
         } else {
             return list_elements<key>(entries, first, found, true);
         }
+    }
+
+    /// For `operations::find`. Of equal keys, an unordered multimap may give any.
+    static part find(const void* whole, const void* wanted) {
+        const T& entries = *static_cast<const T*>(whole);
+        const key& name = *static_cast<const key*>(wanted);
+        auto found = entries.find(name);
+        if (found == entries.end()) {
+            return {};
+        }
+        if constexpr (!has_unique_keys && !form.is_unordered) {
+            found = entries.lower_bound(name);
+        }
+        return part_for(found->second);
     }
 
     static void unlink(T& entries) { entries.clear(); }

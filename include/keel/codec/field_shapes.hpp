@@ -10,6 +10,7 @@
 
 #include <memory>
 #include <type_traits>
+#include <utility>
 
 // Makes the `field_shape` of one field.
 
@@ -67,6 +68,12 @@ constexpr field_shape loose_shape() noexcept {
         made.write_at = [](encoder& out, const void* owner) {
             write_field<Field>(out, owner_at<Owner>(owner));
         };
+        if constexpr (std::is_same_v<decltype(Field::get(std::declval<const Owner&>())),
+                                     const typename Field::type&>) {
+            made.view = [](const void* owner) -> const void* {
+                return std::addressof(Field::get(owner_at<Owner>(owner)));
+            };
+        }
     } else {
         made.list_owned = nullptr;
     }

@@ -157,8 +157,16 @@ struct erased {
         }
         if constexpr (requires { typename codec::stand_in; }) {
             made.stand_in = &shape_of<typename codec::stand_in>;
+            if constexpr (requires(const T& whole) { codec::view(whole); }) {
+                made.view = [](const void* whole) { return codec::view(typed(whole)); };
+            } else if constexpr (requires { codec::bits; }) {
+                made.bits = &codec::bits;
+            }
         } else if constexpr (requires { &codec::list; }) {
             made.list = &list;
+            if constexpr (requires { typename T::mapped_type; }) {
+                made.find = &codec::find;
+            }
         } else if constexpr (requires { &codec::peek; }) {
             made.peek = &peek;
         }

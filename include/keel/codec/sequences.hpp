@@ -113,6 +113,15 @@ struct sequence_access : codec_defaults {
 template <class Allocator>
 struct sequence_access<std::vector<bool, Allocator>> : codec_defaults {
     using stand_in = std::forward_list<bool>;
+    using flags = std::vector<bool, Allocator>;
+
+    static constexpr bit_operations bits{
+        .size = [](const void* whole) { return static_cast<const flags*>(whole)->size(); },
+        .get = [](const void* whole, std::size_t index) -> bool {
+            return (*static_cast<const flags*>(whole))[index];
+        },
+        .set = [](void* whole, std::size_t index,
+                  bool bit) { (*static_cast<flags*>(whole))[index] = bit; }};
 };
 
 template <class T>
@@ -224,6 +233,11 @@ struct codec_of<T, family::adaptor> : codec_defaults {
             }
         }
         return true;
+    }
+
+    /// A priority queue must be put in order again after a change, which `read` does.
+    static part view(const T& items) noexcept {
+        return part_for(items.*opened::inside, requires { typename T::value_compare; });
     }
 
     static void unlink(T& items) { (items.*opened::inside).clear(); }

@@ -48,6 +48,9 @@ struct field_shape {
     void (*list_owned)(const void* member, void* state,
                        void (*take)(void* state, any_object* target)) = nullptr;
 
+    /// Of a property whose getter returns a reference: the address of its value.
+    const void* (*view)(const void* owner) = nullptr;
+
     [[nodiscard]] bool is_property() const noexcept { return place == nullptr; }
 
     /// False for a transient member of a type that keel cannot look into.
@@ -105,6 +108,13 @@ struct storage_operations {
     void (*destroy)(void* stored) noexcept;
 };
 
+/// Of a `std::vector<bool>`, whose elements have no addresses.
+struct bit_operations {
+    std::size_t (*size)(const void* whole);
+    bool (*get)(const void* whole, std::size_t index);
+    void (*set)(void* whole, std::size_t index, bool bit);
+};
+
 /// What can be done to a value of one C++ type. A function is null where it does not apply.
 struct operations {
     const type_identity* identity = nullptr;
@@ -126,6 +136,13 @@ struct operations {
     std::size_t (*list)(const void* whole, std::size_t first, std::span<part> found) = nullptr;
     /// A type with the same saved form, to look into in its place.
     shape_source stand_in = nullptr;
+
+    // These reach one part without listing or copying the others.
+    /// Of a map: the value of the first entry with this key, by the map's own look-up; or nothing.
+    part (*find)(const void* whole, const void* key) = nullptr;
+    /// The stand-in, if the value holds one. If that is fixed, a change must go through a copy.
+    part (*view)(const void* whole) = nullptr;
+    const bit_operations* bits = nullptr;
 
     std::span<const user_conversion> conversions = {};
 };
