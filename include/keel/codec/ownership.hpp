@@ -45,8 +45,9 @@ public:
     }
 
     void set_waiting(node which, bool is_waiting) noexcept {
-        if (which < owners_.size()) {
-            owners_[which].is_waiting = is_waiting;
+        if (which < owners_.size() &&
+            std::exchange(owners_[which].is_waiting, is_waiting) != is_waiting && is_counting_) {
+            count_edges(owners_[which], is_waiting ? 1 : -1);
         }
     }
 
@@ -57,7 +58,7 @@ public:
         const auto enter = [&](node next) {
             if (is_waiting(next)) {
                 trail.emplace_back(next, owners_[next].first);
-                owners_[next].is_waiting = false;
+                set_waiting(next, false);
             }
         };
         enter(start);
@@ -71,20 +72,25 @@ public:
         }
     }
 
-    /// Of some waiting nodes, those that another waiting node owns. `leaving` is sorted.
-    [[nodiscard]] std::vector<node> still_owned(const std::vector<node>& leaving) const {
-        const auto is_leaving = [&](node which) {
-            return std::binary_search(leaving.data(), leaving.data() + leaving.size(), which);
-        };
-        std::vector<node> found;
-        for (node each = 0; each < owners_.size(); ++each) {
-            if (owners_[each].is_waiting && !is_leaving(each)) {
-                for (std::size_t edge = owners_[each].first; edge != owners_[each].end; ++edge) {
-                    if (is_leaving(edges_[edge])) {
-                        found.push_back(edges_[edge]);
-                    }
-                }
+    /// Of some waiting nodes, those that a waiting node outside them owns.
+    [[nodiscard]] std::vector<node> still_owned(const std::vector<node>& leaving) {
+        if (!std::exchange(is_counting_, true)) {
+            make_counts(0);
+            for (const owner_entry& each : owners_) {
+                count_edges(each, each.is_waiting ? 1 : 0);
             }
+        }
+        for (const node each : leaving) {
+            set_waiting(each, false);
+        }
+        std::vector<node> found;
+        for (const node each : leaving) {
+            if (each < waiting_owners_.size() && waiting_owners_[each] != 0) {
+                found.push_back(each);
+            }
+        }
+        for (const node each : leaving) {
+            set_waiting(each, true);
         }
         return found;
     }
@@ -125,13 +131,35 @@ private:
             edges_.push_back(noted_[index]);
         }
         noted_.resize(mark);
+        if (is_counting_) [[unlikely]] {
+            make_counts(first);
+            set_waiting(owner, false);
+            count_edges({first, edges_.size()}, 1);
+        }
         owners_[owner] = {first, edges_.size(), true};
+    }
+
+    /// Makes a count for the node of each edge from `first` on.
+    void make_counts(std::size_t first) {
+        for (; first != edges_.size(); ++first) {
+            waiting_owners_.resize((std::max)(waiting_owners_.size(), edges_[first] + 1));
+        }
+    }
+
+    KEEL_NOINLINE void count_edges(const owner_entry& owner, std::ptrdiff_t change) noexcept {
+        for (std::size_t edge = owner.first; edge != owner.end; ++edge) {
+            waiting_owners_[edges_[edge]] += change;
+        }
     }
 
     std::vector<node> noted_;
     std::vector<node> edges_;
     std::vector<owner_entry> owners_;
     std::size_t edges_kept_ = 0;
+    /// For each node, how many edges of waiting nodes lead to it. They are counted from the first
+    /// `still_owned` on, so that a message costs no more in a long stream than in a short one.
+    std::vector<std::ptrdiff_t> waiting_owners_;
+    bool is_counting_ = false;
 };
 
 } // namespace keel::inline KEEL_ABI::detail
