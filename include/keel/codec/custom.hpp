@@ -8,6 +8,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/signature.hpp>
+#include <keel/core/temporary.hpp>
 #include <keel/core/type_list.hpp>
 #include <keel/reflect/description.hpp>
 
@@ -36,6 +37,17 @@ void write_computed(encoder& out, const result<T>& answer) {
     }
 }
 
+/// Writes what `compute()` returns, which is kept off the stack if it is large.
+template <class T, class Compute>
+void write_result_of(encoder& out, Compute compute) {
+    using returned = decltype(compute());
+    if constexpr (std::is_reference_v<returned> || fits_on_stack<returned>) {
+        write_computed<T>(out, compute());
+    } else {
+        write_computed<T>(out, heap_optional<std::remove_cv_t<returned>>{}.emplace_result(compute));
+    }
+}
+
 /// A type with a `keel::codec`. The file knows only the type that it is saved as.
 template <class T>
 struct codec_of<T, family::custom> : codec_defaults {
@@ -54,7 +66,8 @@ struct codec_of<T, family::custom> : codec_defaults {
                   "keel: a codec saves the whole type; remove the members from its description");
 
     static void write(encoder& out, const T& value) {
-        write_computed<saved>(out, detail::call_on(entry.encode, value));
+        write_result_of<saved>(
+            out, [&]() -> decltype(auto) { return detail::call_on(entry.encode, value); });
     }
 
     static bool read(decoder& in, T& value, const plan* how) {
@@ -66,13 +79,25 @@ struct codec_of<T, family::custom> : codec_defaults {
     static bool decode(decoder& in, const plan* how, Take take) {
         const std::byte* const place = in.position();
         return read_and_pass<saved>(in, how, [&](saved&& stored) {
-            result<T> decoded = entry.decode(std::move(stored));
-            if (!in.accept(decoded, place)) {
-                return false;
+            const auto pass = [&](result<T>& decoded) {
+                return in.accept(decoded, place) && (take(std::move(*decoded)), true);
+            };
+            using returned = decltype(entry.decode(std::move(stored)));
+            if constexpr (fits_on_stack<T> || std::is_reference_v<returned>) {
+                result<T> decoded = entry.decode(std::move(stored));
+                return pass(decoded);
+            } else {
+                heap_optional<std::remove_cv_t<returned>> made;
+                made.emplace_result([&] { return entry.decode(std::move(stored)); });
+                return pass(heap_optional<result<T>>{}.emplace(std::move(*made)));
             }
-            take(std::move(*decoded));
-            return true;
         });
+    }
+
+    static part view(const T& value)
+        requires std::is_same_v<decltype(detail::call_on(entry.encode, value)), const saved&>
+    {
+        return part_for(detail::call_on(entry.encode, value), true);
     }
 
     static void unlink(T& value) {

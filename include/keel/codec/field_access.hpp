@@ -8,6 +8,7 @@
 #include <keel/codec/plan.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
+#include <keel/core/temporary.hpp>
 #include <keel/object/cast.hpp>
 
 #include <cstddef>
@@ -23,7 +24,12 @@ namespace keel::inline KEEL_ABI::detail {
 template <class Field, class Owner>
 void write_field(encoder& out, const Owner& owner) {
     if constexpr (Field::is_property) {
-        write_computed<typename Field::type>(out, Field::get(owner));
+        if constexpr (fits_on_stack<typename Field::type>) {
+            write_computed<typename Field::type>(out, Field::get(owner));
+        } else {
+            write_result_of<typename Field::type>(
+                out, [&]() -> decltype(auto) { return Field::get(owner); });
+        }
     } else {
         write_value<typename Field::type>(out, Field::of(owner));
     }
@@ -66,7 +72,7 @@ void unlink_field([[maybe_unused]] Owner& owner) {
     } else if constexpr (!can_own<type>()) {
         return;
     } else if constexpr (std::is_default_constructible_v<type>) {
-        static_cast<void>(Field::set(owner, type{}));
+        static_cast<void>(Field::set(owner, std::move(temporary<type>{}.emplace())));
     } else if constexpr (std::is_constructible_v<type, decltype(Field::get(owner))>) {
         type value = Field::get(owner);
         unlink_value(value);

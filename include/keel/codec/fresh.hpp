@@ -4,6 +4,7 @@
 #include <keel/codec/family.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/temporary.hpp>
 #include <keel/core/type_list.hpp>
 #include <keel/reflect/description.hpp>
 #include <keel/reflect/load_context.hpp>
@@ -54,7 +55,8 @@ template <class T, class Place>
 template <class T, class Place, std::size_t... Index>
 [[nodiscard]] bool read_piecewise(decoder& in, const plan* how, Place place,
                                   std::index_sequence<Index...>) {
-    std::tuple<std::optional<std::tuple_element_t<Index, T>>...> parts;
+    temporary<std::tuple<std::optional<std::tuple_element_t<Index, T>>...>> held;
+    auto& parts = held.emplace();
     const auto read_part = [&]<class Part>(std::optional<Part>& part, std::size_t index) {
         const plan* const its_plan = part_of(how, is_std_array<T> ? 0 : index);
         return read_in_place<Part>(in, its_plan, emplace_in(part)) || in.blame_element(index);
@@ -62,7 +64,13 @@ template <class T, class Place, std::size_t... Index>
     if (!(read_part(std::get<Index>(parts), Index) && ...)) {
         return false;
     }
-    place(T{std::move(*std::get<Index>(parts))...});
+    if constexpr (fits_on_stack<T>) {
+        place(T{std::move(*std::get<Index>(parts))...});
+    } else {
+        heap_optional<T> whole;
+        place(std::move(
+            whole.emplace_result([&] { return T{std::move(*std::get<Index>(parts))...}; })));
+    }
     return true;
 }
 
@@ -75,9 +83,16 @@ bool read_in_place(decoder& in, const plan* how, Place place) {
         return codec_of<T>::decode(in, how, place);
     } else if constexpr (has_constructor<T>) {
         const std::string_view missing = missing_service<T>(in.context);
-        return missing.empty()
-                   ? read_value<T>(in, place(construct<T>(in.context)), how)
-                   : in.fail(errc::cannot_create, lacks_service(saved_name<T>, missing));
+        if (!missing.empty()) {
+            return in.fail(errc::cannot_create, lacks_service(saved_name<T>, missing));
+        }
+        if constexpr (fits_on_stack<T>) {
+            return read_value<T>(in, place(construct<T>(in.context)), how);
+        } else {
+            heap_optional<T> made;
+            made.emplace_result([&] { return construct<T>(in.context); });
+            return read_value<T>(in, place(std::move(*made)), how);
+        }
     } else if constexpr (family_of<T>() == family::tuple || is_std_array<T>) {
         return read_piecewise<T>(in, how, place, std::make_index_sequence<std::tuple_size_v<T>>{});
     } else {
@@ -90,7 +105,7 @@ bool read_in_place(decoder& in, const plan* how, Place place) {
 /// Reads a T and passes it to `take`, which returns whether all is well.
 template <class T, class Take>
 [[nodiscard]] bool read_and_pass(decoder& in, const plan* how, Take take) {
-    std::optional<T> value;
+    temporary<T> value;
     return read_in_place<T>(in, how, emplace_in(value)) && value && take(std::move(*value));
 }
 

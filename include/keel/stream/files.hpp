@@ -46,10 +46,14 @@ result<void> save(const catalog& types, const T& value, const std::filesystem::p
 template <class T>
 result<T> load(const catalog& types, const std::filesystem::path& path,
                const load_options& options = {}) {
-    const auto read = [&](const byte_buffer& bytes) {
-        return keel::from_bytes<T>(types, bytes, options);
-    };
-    return detail::naming_file(detail::read_keel_file(path, options).and_then(read), path);
+    static_assert(!detail::keel_class<T>,
+                  "keel: an object is loaded as a handle; ask for keel::ref<X> in place of X");
+    return detail::loaded_value<T>([&](const detail::root_target& root) {
+        const auto read = [&](const byte_buffer& bytes) {
+            return detail::load_bytes(types, bytes, options, root);
+        };
+        return detail::naming_file(detail::read_keel_file(path, options).and_then(read), path);
+    });
 }
 
 } // namespace keel::inline KEEL_ABI

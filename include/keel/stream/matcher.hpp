@@ -6,6 +6,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/error.hpp>
 #include <keel/core/result.hpp>
+#include <keel/core/stack.hpp>
 #include <keel/core/text.hpp>
 #include <keel/format/schema.hpp>
 #include <keel/stream/options.hpp>
@@ -106,14 +107,23 @@ private:
             (is_text(saved.code) && is_text(current.code))) {
             return nullptr;
         }
+        if (place.depth <= 1) {
+            stack_ = {};
+        }
+        const bool has_room = stack_.has_room();
         if (saved.code == current.code && saved.definition != nullptr &&
-            place.depth < schema_depth_limit) {
+            place.depth < schema_depth_limit && has_room) {
             return match_definition(saved, current, place);
         }
         plan_node& made = add_node(saved, place);
         if (place.depth >= schema_depth_limit) {
             return fail(made, place, errc::limit_exceeded,
                         "the file's types are nested too deeply");
+        }
+        if (!has_room) {
+            return fail(made, place, errc::limit_exceeded,
+                        "the file's types are nested so deeply that they fill the stack; use a "
+                        "thread with a larger stack");
         }
         if (is_number(saved.code) && is_number(current.code)) {
             const bool is_same_kind =
@@ -349,6 +359,7 @@ private:
     plan_graph graph_;
     /// For each definition, the program's types that it has been matched with.
     std::vector<std::vector<known_match>> known_;
+    stack_gauge stack_;
     bool drops_data_ = false;
 };
 

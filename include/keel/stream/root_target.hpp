@@ -3,10 +3,10 @@
 #include <keel/codec.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
+#include <keel/core/temporary.hpp>
 #include <keel/format/datum.hpp>
 
 #include <cstdint>
-#include <optional>
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -21,10 +21,10 @@ struct root_target {
     std::uint64_t* memory = nullptr;
 
     template <class T>
-    static root_target of(std::optional<T>& value) noexcept {
+    static root_target of(temporary<T>& value) noexcept {
         return {&shape_of<T>(), &value, [](decoder& in, void* holder, const plan* how) {
                     return read_in_place<T>(in, how,
-                                            emplace_in(*static_cast<std::optional<T>*>(holder)));
+                                            emplace_in(*static_cast<temporary<T>*>(holder)));
                 }};
     }
 };
@@ -32,8 +32,8 @@ struct root_target {
 /// Calls `fill(root_target)`, and gives the T that it reads.
 template <class T, class Fill>
 result<T> loaded_value(Fill fill) {
-    std::optional<T> value;
-    const result<void> loaded = fill(root_target::of(value));
+    temporary<T> value;
+    const result<void> loaded = fill(root_target::of<T>(value));
     if (!loaded || !value) {
         return loaded.error();
     }
