@@ -19,7 +19,7 @@ public:
     explicit nesting(std::size_t limit) noexcept
         : unchecked_(limit < most_unchecked ? limit : most_unchecked), limit_(limit) {}
 
-    [[nodiscard]] bool enter() noexcept { return ++depth_ <= unchecked_ || check(); }
+    [[nodiscard]] bool enter() noexcept { return ++depth_ <= unchecked_ || may_go_deeper(); }
     void leave() noexcept { --depth_; }
     void reset() noexcept { depth_ = 0; }
 
@@ -38,7 +38,7 @@ private:
     /// Most data is no deeper than this, and pays for one comparison.
     static constexpr std::size_t most_unchecked = 4;
 
-    KEEL_NOINLINE bool check() noexcept {
+    KEEL_NOINLINE bool may_go_deeper() noexcept {
         if (depth_ == unchecked_ + 1) {
             // Whoever raises the limit has a large stack, even if the system does not know it.
             stack_ = stack_gauge{limit_ <= default_nesting_limit};
