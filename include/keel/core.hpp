@@ -2,6 +2,7 @@
 
 // Results, errors and the assertion handler, and the small tools that every layer uses.
 
+#include <keel/core/address.hpp>
 #include <keel/core/assertion.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/counter.hpp>

@@ -5,6 +5,7 @@
 #include <keel/object.hpp>
 
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 
 #include <functional>
 #include <string>
@@ -150,15 +151,71 @@ TEST_CASE_METHOD(no_leaks, "copying an object copies its fields, not its count o
     CHECK(its_observer.lock() == assigned);
 }
 
-TEST_CASE_METHOD(no_leaks, "a dying child may look at its parent, to the depth of a real scene") {
+TEST_CASE_METHOD(no_leaks, "a dying child sees its parent's members while the stack has room") {
     std::string seen;
-    ref<Link> head = make_chain(64);
+    ref<Link> head = make_chain(300);
     for (Link* parent = head.get(); parent->next; parent = parent->next.get()) {
         parent->name = "x";
         parent->next->on_death = [&seen, parent](Link*) { seen += parent->name; };
     }
     head.reset();
-    CHECK(seen == std::string(63, 'x'));
+    CHECK(seen == std::string(299, 'x'));
+}
+
+class Counted : public keel::facet<Counted> {
+public:
+    int gone = 0;
+};
+
+/// Tells its parent, its grandparent and the root that it is going.
+class Knot : public keel::object<Knot, Counted> {
+public:
+    ~Knot() override {
+        for (Knot* const above : {parent, parent != nullptr ? parent->parent : nullptr}) {
+            if (above != nullptr) {
+                ++above->gone;
+                *mistakes += keel::is<Knot>(static_cast<keel::any_object*>(above)) ? 0 : 1;
+            }
+        }
+        *mistakes += parent != nullptr && parent->next_to_go++ != place ? 1 : 0;
+    }
+
+    Knot* parent = nullptr;
+    int* mistakes = nullptr;
+    int place = 0;
+    int next_to_go = 0;
+    // Members end in reverse.
+    keel::shared_array<ref<Knot>> third;
+    ref<Knot> second;
+    ref<Knot> first;
+};
+
+TEST_CASE_METHOD(no_leaks, "at any depth, children end in order and find their ancestors' memory") {
+    int mistakes = 0;
+    const auto add = [&](Knot* parent, int place) {
+        ref<Knot> made = make<Knot>();
+        made->parent = parent;
+        made->mistakes = &mistakes;
+        made->place = place;
+        return made;
+    };
+    const bool is_through_arrays = GENERATE(false, true);
+    ref<Knot> top = add(nullptr, 0);
+    Knot* last = top.get();
+    for (int level = 0; level < 20'000; ++level) {
+        if (is_through_arrays) {
+            last->third = {add(last, 0)};
+            last = last->third[0].get();
+        } else {
+            last->first = add(last, 0);
+            last->second = add(last, 1);
+            last->third = {add(last, 2)};
+            last = level % 2 == 0 ? last->first.get() : last->second.get();
+        }
+    }
+    support::on_a_small_stack([&] { top.reset(); });
+    CHECK(mistakes == 0);
+    CHECK(alive() == 0);
 }
 
 TEST_CASE_METHOD(no_leaks, "a long comb is destroyed on a small stack before reset returns") {

@@ -161,19 +161,24 @@ counted_ptr<Block> make_counted() {
     return counted_ptr<Block>::adopt(new Block{});
 }
 
-/// The Block that `place` points to, made if there is none yet. Acquire and release: whichever
-/// thread's block wins, the others see it whole.
+/// Puts a new Block in the empty `place`, unless another thread is first, and gives what is there.
+/// Acquire and release: whichever thread's block wins, the others see it whole.
+template <class Block, class... Arguments>
+KEEL_NOINLINE Block& make_first(shared_value<Block*>& place, Arguments&... arguments) {
+    Block* block = nullptr;
+    auto* const made = new Block(arguments...);
+    if (place.compare_exchange_strong(block, made, std::memory_order_acq_rel)) {
+        return *made;
+    }
+    delete made;
+    return *block;
+}
+
+/// The Block that `place` points to, made if there is none yet.
 template <class Block, class... Arguments>
 Block& made_once(shared_value<Block*>& place, Arguments&... arguments) {
-    Block* block = place.load(std::memory_order_acquire);
-    if (block == nullptr) {
-        auto* const made = new Block(arguments...);
-        if (place.compare_exchange_strong(block, made, std::memory_order_acq_rel)) {
-            return *made;
-        }
-        delete made;
-    }
-    return *block;
+    Block* const block = place.load(std::memory_order_acquire);
+    return block != nullptr ? *block : detail::make_first(place, arguments...);
 }
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -5,6 +5,7 @@
 #include <keel/core/counter.hpp>
 #include <keel/core/identity.hpp>
 #include <keel/object/allocator.hpp>
+#include <keel/object/held_memory.hpp>
 #include <keel/object/side_block.hpp>
 #include <keel/object/slabs.hpp>
 #include <keel/object/type_info.hpp>
@@ -111,17 +112,17 @@ protected:
     virtual ~any_object() { keel_state_.end(); }
 
     static void operator delete(void* memory, std::size_t size) noexcept {
-        detail::free_object(memory, size, detail::default_alignment);
+        detail::held_memory::free(memory, size, detail::default_alignment);
     }
     static void operator delete(void* memory, std::size_t size, std::align_val_t align) noexcept {
-        detail::free_object(memory, size, static_cast<std::size_t>(align));
+        detail::held_memory::free(memory, size, static_cast<std::size_t>(align));
     }
 
 private:
     /// Virtual, so that like the destructor it runs in the module that counted the object.
     KEEL_NOINLINE virtual void keel_delete_from_slab() const noexcept {
         this->~any_object();
-        detail::free_slab_object(this);
+        detail::held_memory::free(const_cast<any_object*>(this), 0, 0);
     }
 
     mutable detail::object_state keel_state_;

@@ -5,6 +5,7 @@
 #include <keel/core/counter.hpp>
 #include <keel/core/memory.hpp>
 #include <keel/object/ref.hpp>
+#include <keel/object/teardown.hpp>
 
 #include <compare>
 #include <cstddef>
@@ -18,7 +19,7 @@ namespace keel::inline KEEL_ABI {
 namespace detail {
 
 /// The head of one allocation, with the elements behind it.
-struct array_block {
+struct array_block : cleanup {
     counter owners;
     /// Keep the allocation, but not the elements: the owners as one, and each stream writer.
     counter watchers;
@@ -26,7 +27,6 @@ struct array_block {
     std::size_t alignment = 0;
     void* elements = nullptr;
     void (*destroy_elements)(array_block&) noexcept = nullptr; // null where there is nothing to do
-    array_block* next_waiting = nullptr;
 
     friend void keel_retain(array_block& block) noexcept { block.owners.retain(); }
 
@@ -43,23 +43,19 @@ struct array_block {
     }
 
 private:
-    /// Arrays may hold arrays, in a chain of any length. Like objects, they nest only so deep.
+    /// Arrays may hold arrays, in a chain of any length, so they end as objects do.
     KEEL_NOINLINE void destroy() noexcept {
-        constexpr int deepest = 16;
-        next_waiting = std::exchange(waiting, this);
-        while (waiting != nullptr && depth != deepest) {
-            array_block& block = *std::exchange(waiting, waiting->next_waiting);
-            if (block.destroy_elements != nullptr) {
-                ++depth;
-                block.destroy_elements(block);
-                --depth;
-            }
-            block.stop_watching();
+        if (destroy_elements == nullptr) {
+            stop_watching();
+            return;
         }
+        finish = [](cleanup& self) noexcept {
+            auto& block = static_cast<array_block&>(self);
+            block.destroy_elements(block);
+            block.stop_watching();
+        };
+        teardown::finish(*this);
     }
-
-    static inline constinit thread_local int depth = 0;
-    static inline constinit thread_local array_block* waiting = nullptr;
 };
 
 using array_ptr = counted_ptr<array_block>;

@@ -20,9 +20,16 @@ struct attachment {
     virtual ~attachment() = default;
 };
 
+/// Work at the end of a side block or a shared array. It may release objects, so it may have to
+/// wait until the stack has room.
+struct cleanup {
+    void (*finish)(cleanup&) noexcept = nullptr;
+    void* next_waiting = nullptr;
+};
+
 /// What few objects need, made on first use. The object and its weak handles own it together, so
 /// it outlives the object and can tell them that the object is gone.
-class side_block : public counted<side_block> {
+class side_block : public counted<side_block>, public cleanup {
 public:
     side_block(any_object& target, counter& target_count) noexcept
         : target_(&target), target_count_(&target_count) {}
@@ -72,8 +79,6 @@ public:
     incoming_list incoming;
     /// The wires from the object's signals.
     tie* outgoing = nullptr;
-    /// Links expired blocks that wait for `part_from_object`.
-    side_block* next_waiting = nullptr;
     /// What the object's file held and its class has no place for. The block owns it.
     attachment* kept = nullptr;
     /// Its persistent ids, which the block owns. A save may add one while another thread saves.
