@@ -1,4 +1,4 @@
-// error: keel: a post could outlive this receiver
+// error: keel: keel cannot see this target's end
 #include <keel/signal.hpp>
 
 struct Hud {

@@ -1,4 +1,4 @@
-// error: keel: keel cannot see this owner's end
+// error: keel: keel cannot see this target's end
 #include <keel/signal.hpp>
 
 struct Hud {};

@@ -102,23 +102,6 @@ TEST_CASE_METHOD(stage, "a receiver may outlive its signals, and connect again a
     CHECK(heard() == 1);
 }
 
-TEST_CASE_METHOD(stage, "copying or moving a receiver leaves each connection where it was") {
-    auto original = std::make_unique<Hud>();
-    Hud other;
-    rang.connect<&Hud::hear>(original);
-    rang.connect<&Hud::hear>(other);
-    {
-        Hud copy = *original;
-        const Hud moved = std::move(*original);
-        copy = other;
-        other = moved;
-        CHECK(heard() == 2);
-    }
-    CHECK(heard() == 2);
-    original.reset();
-    CHECK(heard() == 1);
-}
-
 TEST_CASE_METHOD(stage, "an object is disconnected before any of its destructors runs") {
     int calls = -1;
     make<Ear>(rang)->last_words = [&](Ear&) { calls = heard(); };

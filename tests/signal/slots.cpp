@@ -1,9 +1,12 @@
 #include "support/assertion.hpp"
+#include "support/small_stack.hpp"
 
 #include <keel/signal.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -12,11 +15,13 @@
 
 namespace {
 
-struct Tally {
+struct Count {
     void add(int amount) { total += amount; }
     void bump() { ++total; }
     int total = 0;
 };
+
+struct Tally : keel::receiver, Count {};
 
 void double_it(int& number) {
     number *= 2;
@@ -54,8 +59,17 @@ TEST_CASE("a member function connects through a reference or a pointer") {
     CHECK(tally->total == 31);
 }
 
+TEST_CASE("a target that keel cannot track connects if the call says so") {
+    keel::signal<int> fired;
+    Count count;
+    fired.connect<&Count::add>(keel::untracked(count));
+    fired.connect<&Count::bump>(keel::untracked(&count));
+    fired(10);
+    CHECK(count.total == 11);
+}
+
 TEST_CASE("a member function may come from a later base") {
-    struct Both : keel::receiver, Tally {};
+    struct Both : keel::receiver, Count {};
     keel::signal<int> fired;
     keel::queue inbox;
     Both both;
@@ -144,6 +158,21 @@ TEST_CASE("a signal forwards to another until either is destroyed") {
         CHECK(first->empty());
     }
     CHECK_FALSE(link.connected());
+}
+
+TEST_CASE("a long chain of forwarding signals fires in order on a small stack") {
+    std::vector<keel::signal<int>> chain(20'000);
+    std::vector<std::size_t> order;
+    for (std::size_t index = 0; index < chain.size(); ++index) {
+        if (index + 1 < chain.size()) {
+            chain[index].connect(chain[index + 1]);
+        }
+        chain[index].connect([&order, index] { order.push_back(index); }).once();
+    }
+    support::on_a_small_stack([&] { chain[0](1); });
+    CHECK(order.size() == chain.size());
+    CHECK(std::is_sorted(order.rbegin(), order.rend()));
+    CHECK(chain[100].size() == 1);
 }
 
 TEST_CASE("a connection that is empty, or outlives its signal, does nothing") {
@@ -263,6 +292,14 @@ TEST_CASE("a copy of a signal has no slots, and assigning a copy changes nothing
 }
 
 #if defined(KEEL_TEST_CAN_FORK)
+TEST_CASE("signals that forward in a loop assert") {
+    keel::signal<> first;
+    keel::signal<> second;
+    first.connect(second);
+    second.connect(first);
+    CHECK(support::asserts("keel: signals forward to one another in a loop", [&] { first(); }));
+}
+
 TEST_CASE("connecting a null receiver or function asserts") {
     keel::signal<> fired;
     Tally* const nobody = nullptr;

@@ -5,11 +5,11 @@
 #include <keel/object/cast.hpp>
 #include <keel/object/lifetime.hpp>
 #include <keel/object/weak.hpp>
-#include <keel/signal/receiver.hpp>
+#include <keel/signal/target.hpp>
 
 #include <type_traits>
 
-// Lets signals and queues see an object's end: see signal/receiver.hpp.
+// Lets signals and queues see an object's end: see signal/target.hpp.
 
 namespace keel::inline KEEL_ABI {
 namespace detail {

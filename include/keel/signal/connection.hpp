@@ -4,6 +4,7 @@
 #include <keel/core/counter.hpp>
 #include <keel/signal/slot_list.hpp>
 
+#include <type_traits>
 #include <utility>
 
 namespace keel::inline KEEL_ABI {
@@ -77,20 +78,37 @@ public:
     connection release() noexcept { return std::exchange<connection>(*this, {}); }
 };
 
-/// Blocks a connection or a signal for a scope, and then puts it back as it was.
+/// Blocks a connection or a signal for a scope, and then puts it back as it was. Either may be
+/// moved or destroyed meanwhile.
 template <class Blockable>
 class [[nodiscard]] scoped_block {
 public:
-    explicit scoped_block(Blockable& target) : target_(target), was_blocked_(target.blocked()) {
-        target_.block();
+    explicit scoped_block(Blockable& target) : was_blocked_(target.blocked()) {
+        if constexpr (is_connection) {
+            target_ = target;
+        } else {
+            target_ = held{&keel_slot_list(target)};
+        }
+        target.block();
     }
 
     scoped_block(const scoped_block&) = delete;
     scoped_block& operator=(const scoped_block&) = delete;
-    ~scoped_block() { target_.block(was_blocked_); }
+
+    ~scoped_block() {
+        if constexpr (is_connection) {
+            target_.block(was_blocked_);
+        } else {
+            target_.get()->is_blocked = was_blocked_;
+        }
+    }
 
 private:
-    Blockable& target_;
+    static constexpr bool is_connection = std::is_base_of_v<connection, Blockable>;
+    using held =
+        std::conditional_t<is_connection, connection, detail::counted_ptr<detail::slot_list>>;
+
+    held target_;
     bool was_blocked_;
 };
 

@@ -2,10 +2,15 @@
 
 #include <keel/core/config.hpp>
 #include <keel/core/counter.hpp>
+#include <keel/core/signature.hpp>
+#include <keel/core/type_list.hpp>
 #include <keel/signal/deferred.hpp>
 #include <keel/signal/mailbox.hpp>
+#include <keel/signal/target.hpp>
+#include <keel/signal/watched_call.hpp>
 
 #include <cstddef>
+#include <type_traits>
 #include <utility>
 
 namespace keel::inline KEEL_ABI {
@@ -30,37 +35,55 @@ public:
         });
     }
 
-    /// Posts a call of a member function, with copies of the arguments. It does not keep `target`
-    /// alive, and is dropped if that dies first. From another thread, pass a `weak` or a `ref`.
-    /// A string view's text is copied too, but not what a pointer or a span leads to.
+    /// Posts a call of a member function. `target` is given as for `signal::connect`, and the call
+    /// is dropped if it ends first. From another thread, pass an object as a `weak` or a `ref`.
+    ///
+    /// The arguments are copied, with the elements of a string view, a C string or a span. A
+    /// pointer to an object or a receiver is watched as the target is. Any other must be
+    /// `keel::untracked`.
     template <auto Method, class Target, class... Arguments>
     void post(Target&& target, Arguments&&... arguments) {
-        defer<Method>(target)(std::forward<Arguments>(arguments)...);
+        using parameters = decltype(detail::promised_parameters(
+            detail::parameters_of<decltype(Method)>{},
+            detail::type_list<std::remove_cvref_t<Arguments>...>{}));
+        defer_method<Method, parameters>(target)(std::forward<Arguments>(arguments)...);
     }
 
     /// A slot that posts each call to this queue: `loaded.connect(inbox.defer<&Hud::show>(hud))`.
     /// Calls that were posted before it is disconnected still arrive.
     template <auto Method, class Target>
     [[nodiscard]] auto defer(Target&& target) {
-        using slot = detail::watched_method<Method, decltype(detail::watch(target))>;
-        return detail::deferred<slot>{box_, {detail::watch(target)}};
+        return defer_method<Method, detail::parameters_of<decltype(Method)>>(target);
     }
 
     /// The same for a callable, whose parameters must have exact types.
     template <class Callable>
     [[nodiscard]] auto defer(Callable callable) {
-        return defer(detail::always_alive{}, std::move(callable));
+        return defer(untracked<const detail::mailbox>{box_.get()}, std::move(callable));
     }
 
-    /// The same for a callable that is dropped once `owner` dies.
+    /// The same for a callable that is dropped once `owner` ends. It may take the owner first, by a
+    /// reference that is not const.
     template <class Owner, class Callable>
     [[nodiscard]] auto defer(Owner&& owner, Callable callable) {
-        using slot = detail::watched_callable<Callable, decltype(detail::watch(owner))>;
-        using shared = typename slot::shared;
-        return detail::deferred<slot>{
+        static_assert(detail::has_signature<Callable>,
+                      "keel: a queue must know what to copy; give the parameters exact types");
+        static_assert(
+            !requires { typename Callable::keel_arguments; },
+            "keel: this would fire a copy of the signal, which has no slots; defer a "
+            "function that fires it");
+        using watch = decltype(detail::watch<void>(owner));
+        using first =
+            detail::owner_parameter<detail::watched_by<watch>, detail::parameters_of<Callable>>;
+        constexpr bool takes_owner = first::is_there || std::is_member_pointer_v<Callable>;
+        using call = detail::shared_call<detail::watched_call<watch, Callable, takes_owner>>;
+        using shared = typename call::shared;
+        return detail::deferred<call, typename first::others>{
             box_,
-            {detail::watch(owner),
-             detail::counted_ptr<shared>::adopt(new shared{{}, std::move(callable)})}};
+            {detail::counted_ptr<shared>::adopt(
+                new shared{{},
+                           {detail::watch<void>(owner), std::move(callable),
+                            detail::receiver_in<watch>(owner)}})}};
     }
 
     /// Runs the calls posted so far, in order, and returns how many ran. Those that they post wait
@@ -74,6 +97,14 @@ public:
     [[nodiscard]] bool empty() const noexcept { return box_.get()->empty(); }
 
 private:
+    template <auto Method, class Parameters, class Target>
+    auto defer_method(Target& target) {
+        auto watched = detail::watch<detail::owner_of<Method>>(target);
+        using call = detail::watched_call<decltype(watched), detail::fixed_method<Method>, true>;
+        return detail::deferred<call, Parameters>{
+            box_, {std::move(watched), detail::fixed_method<Method>{}}};
+    }
+
     detail::counted_ptr<detail::mailbox> box_ = detail::make_counted<detail::mailbox>();
 };
 

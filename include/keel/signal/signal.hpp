@@ -4,9 +4,12 @@
 #include <keel/core/config.hpp>
 #include <keel/core/type_list.hpp>
 #include <keel/signal/connection.hpp>
+#include <keel/signal/forwarder.hpp>
 #include <keel/signal/receiver.hpp>
 #include <keel/signal/slot.hpp>
 #include <keel/signal/slot_list.hpp>
+#include <keel/signal/target.hpp>
+#include <keel/signal/watched_call.hpp>
 
 #include <cstddef>
 #include <type_traits>
@@ -71,13 +74,6 @@ protected:
 
 using bases::any_signal;
 
-template <class... Passed>
-struct forwarder {
-    slot_list* list;
-
-    void operator()(Passed... arguments) const { fire_slots<Passed...>(*list, arguments...); }
-};
-
 } // namespace detail
 
 /// Calls its slots, in the order that they were connected. It is one pointer, and belongs to one
@@ -107,18 +103,37 @@ public:
         }
     }
 
-    /// Connects a member function: `opened.connect<&Hud::show>(hud)`. `target` is a reference, a
-    /// pointer or a handle, and is not kept alive. If it is an object or a `receiver`, its end
-    /// disconnects the slot; anything else must outlive the connection.
+    /// Connects a member function until `target` ends: `opened.connect<&Hud::show>(hud)`. It is an
+    /// object, a facet or a `receiver`, given by reference, pointer or handle; or a
+    /// `std::shared_ptr` or `std::weak_ptr` to anything; or `keel::untracked(anything)`. It is not
+    /// kept alive.
     template <auto Method, class Target>
     connection connect(Target&& target) {
-        auto& found = detail::target_of<detail::owner_of<Method>>(target);
-        using target_type = std::remove_reference_t<decltype(found)>;
-        static_assert(std::is_lvalue_reference_v<Target> ||
-                          !std::is_same_v<target_type, std::remove_reference_t<Target>>,
-                      "keel: this receiver is a temporary; connect one that will last");
-        return add_for(found,
-                       detail::bound_method<Method, target_type>{__builtin_addressof(found)});
+        using given = std::remove_cvref_t<Target>;
+        using owner = detail::owner_of<Method>;
+        if constexpr (detail::is_instance_of<given, untracked>) {
+            return add_method<Method>(nullptr, *detail::watch<owner>(target).lock());
+        } else if constexpr (detail::weak_handle<given>) {
+            const auto locked = target.lock();
+            return locked ? connect<Method>(locked) : connection{};
+        } else if constexpr (detail::shared_handle<given>) {
+            using call =
+                detail::watched_call<typename given::weak_type, detail::fixed_method<Method>, true>;
+            return add(nullptr, call{detail::watch<owner>(target), detail::fixed_method<Method>{}});
+        } else {
+            auto& found = detail::target_of<owner>(target);
+            using found_type = std::remove_reference_t<decltype(found)>;
+            if constexpr (!std::is_lvalue_reference_v<Target> &&
+                          std::is_base_of_v<found_type, given>) {
+                static_assert(detail::always_false<Target>,
+                              "keel: this receiver is a temporary; connect one that will last");
+            } else if constexpr (detail::require_tracked<found_type>()) {
+                if (detail::incoming_list* const incoming = keel_incoming(found)) {
+                    return add_method<Method>(incoming, found);
+                }
+            }
+            return {};
+        }
     }
 
     /// Connects a free function, which is then called directly.
@@ -137,13 +152,40 @@ public:
         return add(nullptr, std::forward<Callable>(callable));
     }
 
-    /// Connects a callable until `owner`, an object or a `receiver`, is destroyed.
+    /// Connects a callable until `owner` ends, which is given as a target is. The callable may take
+    /// the owner before the signal's arguments, and must do so to use a `receiver` that moves.
     template <class Owner, class Callable>
     connection connect(Owner&& owner, Callable&& callable) {
-        auto& found = detail::target_of<void>(owner);
-        static_assert(detail::tracked<std::remove_reference_t<decltype(found)>>,
-                      "keel: keel cannot see this owner's end; derive it from keel::receiver");
-        return add_for(found, std::forward<Callable>(callable));
+        using given = std::remove_cvref_t<Owner>;
+        using stored = std::decay_t<Callable>;
+        static_assert(!std::is_base_of_v<detail::any_signal, stored>,
+                      "keel: this would fire a copy of the signal, which has no slots; write "
+                      "connect(signal) without an owner");
+        if constexpr (detail::weak_handle<given>) {
+            const auto locked = owner.lock();
+            return locked ? connect(locked, std::forward<Callable>(callable)) : connection{};
+        } else {
+            using watch = decltype(detail::watch<void>(owner));
+            constexpr bool takes_owner =
+                detail::longest_prefix<stored, detail::type_list<detail::passed<Arguments>...>>() ==
+                detail::no_prefix;
+            using call = detail::watched_call<watch, stored, takes_owner>;
+            detail::incoming_list* incoming = nullptr;
+            if constexpr (!detail::shared_handle<given> &&
+                          !detail::is_instance_of<watch, detail::no_watch>) {
+                incoming = keel_incoming(detail::target_of<void>(owner));
+                if (incoming == nullptr) {
+                    return {};
+                }
+            }
+            if constexpr (takes_owner || call::may_go_stale || detail::shared_handle<given>) {
+                return add(incoming,
+                           call{detail::watch<void>(owner), std::forward<Callable>(callable),
+                                detail::receiver_in<watch>(owner)});
+            } else {
+                return add(incoming, std::forward<Callable>(callable));
+            }
+        }
     }
 
     /// Fires `next` whenever this fires, until either is destroyed.
@@ -154,25 +196,30 @@ public:
     }
 
 private:
-    template <class Target, class Callable>
-    connection add_for(Target& target, Callable&& callable) {
-        if constexpr (detail::tracked<Target>) {
-            detail::incoming_list* const incoming = keel_incoming(target);
-            return incoming == nullptr ? connection{}
-                                       : add(incoming, std::forward<Callable>(callable));
-        } else {
-            return add(nullptr, std::forward<Callable>(callable));
-        }
+    template <auto Method, class Target>
+    connection add_method(detail::incoming_list* incoming, Target& target) {
+        const void* const address = __builtin_addressof(target);
+        return add_as<detail::bound_method<Method, Target>, void*>(incoming,
+                                                                   const_cast<void*>(address));
     }
 
     template <class Callable>
     connection add(detail::incoming_list* incoming, Callable&& callable) {
         using stored = std::decay_t<Callable>;
-        if constexpr (detail::require_slot<stored, detail::passed<Arguments>...>()) {
+        return add_as<stored, stored>(incoming, std::forward<Callable>(callable));
+    }
+
+    /// Adds a node that holds a Stored, and is called as a Called.
+    template <class Called, class Stored, class Given>
+    connection add_as(detail::incoming_list* incoming, Given&& given) {
+        if constexpr (detail::require_slot<Called, detail::passed<Arguments>...>()) {
             detail::slot_list& list = keel_slot_list(*this);
-            detail::slot_node& node = detail::node_with<stored>::make(
-                detail::erase_call(&detail::call_slot<stored, detail::passed<Arguments>...>),
-                std::forward<Callable>(callable));
+            detail::slot_node& node = detail::node_with<Stored>::make(
+                detail::erase_call(&detail::call_slot<Called, detail::passed<Arguments>...>),
+                std::forward<Given>(given));
+            if constexpr (!std::is_same_v<Called, Stored>) {
+                node.alignment_bits = 0; // marks a method_node
+            }
             list.append(node);
             if (incoming != nullptr) {
                 incoming->add(node);

@@ -60,17 +60,21 @@ constexpr bool require_slot() noexcept {
     return fits;
 }
 
+/// Whether a slot's callable returns false to have itself disconnected.
+template <class Callable>
+inline constexpr bool may_drop_call = false;
+
 template <class Callable, class... Arguments>
-void call_with_prefix(Callable& callable, Arguments&&... arguments) {
+decltype(auto) call_with_prefix(Callable& callable, Arguments&&... arguments) {
     constexpr std::size_t count = longest_prefix<Callable, type_list<Arguments...>>();
     if constexpr (count == sizeof...(Arguments)) {
-        static_cast<void>(callable(std::forward<Arguments>(arguments)...));
+        return callable(std::forward<Arguments>(arguments)...);
     } else if constexpr (count != no_prefix) {
         [[maybe_unused]] const flat_tuple<Arguments&&...> all{
             {std::forward<Arguments>(arguments)}...};
-        [&]<std::size_t... Index>(std::index_sequence<Index...>) {
-            static_cast<void>(callable(static_cast<type_at<Index, type_list<Arguments&&...>>>(
-                detail::element<Index>(all))...));
+        return [&]<std::size_t... Index>(std::index_sequence<Index...>) -> decltype(auto) {
+            return callable(static_cast<type_at<Index, type_list<Arguments&&...>>>(
+                detail::element<Index>(all))...);
         }(std::make_index_sequence<count>{});
     }
 }
@@ -108,6 +112,8 @@ auto& owner_in(Target& target) noexcept {
 
 template <auto Method, class Target>
 struct bound_method {
+    using keel_target = Target;
+
     Target* target;
 
     template <class... Arguments>
@@ -153,6 +159,10 @@ struct node_with : slot_node {
     }
 };
 
+/// A slot that calls a member function. It holds only the target's address, in one place whatever
+/// the class, so that a receiver that moves can change it.
+using method_node = node_with<void*>;
+
 template <class... Passed>
 erased_call erase_call(void (*call)(slot_node&, Passed...)) noexcept {
     return reinterpret_cast<erased_call>(call);
@@ -160,14 +170,24 @@ erased_call erase_call(void (*call)(slot_node&, Passed...)) noexcept {
 
 template <class Callable, class... Passed>
 void call_slot(slot_node& node, Passed... arguments) {
-    Callable& callable = node_with<Callable>::of(node);
-    if constexpr (requires { callable.keel_expired(); }) { // a slot that runs on another thread
-        if (callable.keel_expired()) {
+    if constexpr (requires { typename Callable::keel_target; }) {
+        Callable method{static_cast<typename Callable::keel_target*>(method_node::of(node))};
+        detail::call_with_prefix(method, std::forward<Passed>(arguments)...);
+    } else if constexpr (may_drop_call<Callable>) {
+        if (!detail::call_with_prefix(node_with<Callable>::of(node),
+                                      std::forward<Passed>(arguments)...)) {
             node.disconnect();
-            return;
         }
+    } else {
+        Callable& callable = node_with<Callable>::of(node);
+        if constexpr (requires { callable.keel_expired(); }) { // a slot that runs on another thread
+            if (callable.keel_expired()) {
+                node.disconnect();
+                return;
+            }
+        }
+        static_cast<void>(detail::call_with_prefix(callable, std::forward<Passed>(arguments)...));
     }
-    detail::call_with_prefix(callable, std::forward<Passed>(arguments)...);
 }
 
 /// Calls each slot that is connected now, unless it is disconnected before its turn.

@@ -24,7 +24,8 @@ class slot_list;
 /// One connection. The list and any `connection` handles own it together. Its tie is in the list of
 /// its receiver, if it has one.
 struct slot_node : tie {
-    /// What a firing calls. Null if the slot is silenced or blocked, or is to fire only once.
+    /// What a firing calls. Null if the slot is silenced or blocked, is to fire only once, or
+    /// is marked as unused.
     erased_call ready = nullptr;
     slot_node* next = nullptr;
     slot_node* previous = nullptr;
@@ -34,10 +35,14 @@ struct slot_node : tie {
     /// Destroys the callable, which lies behind the node. Null where there is nothing to do.
     void (*dispose)(slot_node&) noexcept = nullptr;
     std::uint32_t owners = 1;
+    /// Zero for a `method_node`, which needs no special alignment.
     std::uint8_t alignment_bits = 0;
     bool is_blocked = false;
     bool is_once = false;
     bool is_wire = false;
+
+    /// Whether it is a `method_node`.
+    [[nodiscard]] bool is_method() const noexcept { return alignment_bits == 0; }
 
     void update() noexcept { ready = is_blocked || is_once ? nullptr : function; }
 
@@ -46,13 +51,15 @@ struct slot_node : tie {
 
     void disconnect() noexcept;
 
-    /// For a node that is not `ready`: the function to call, if this is its one time.
+    /// For a node that is not `ready`: the function to call, or null.
     KEEL_NOINLINE erased_call take_turn() noexcept {
-        const erased_call once = is_blocked ? nullptr : function;
-        if (once != nullptr) {
+        const erased_call call = is_blocked ? nullptr : function;
+        if (call != nullptr && is_once) {
             disconnect();
+        } else {
+            ready = call;
         }
-        return once;
+        return call;
     }
 
     friend void keel_retain(slot_node& node) noexcept { ++node.owners; }
@@ -84,6 +91,17 @@ public:
 
     void mute() noexcept {
         for_each([](slot_node& node) { node.mute(); });
+    }
+
+    /// Makes `is_unused` true until a slot is called or connected, at no cost to other firings.
+    void mark_unused() noexcept {
+        for_each([](slot_node& node) { node.ready = nullptr; });
+    }
+
+    [[nodiscard]] bool is_unused() const noexcept {
+        bool unused = true;
+        for_each([&](const slot_node& node) { unused = unused && node.ready == nullptr; });
+        return unused;
     }
 
     /// Mutes them all first, in case one callable's destructor fires another's signal.
@@ -166,6 +184,17 @@ public:
         incoming.disconnect_all();
     }
 
+    /// How many firings are under way.
+    [[nodiscard]] std::uint32_t firings() const noexcept { return firings_; }
+
+    friend void keel_retain(slot_list& list) noexcept { ++list.owners_; }
+
+    friend void keel_release(slot_list& list) noexcept {
+        if (--list.owners_ == 0) {
+            list.free();
+        }
+    }
+
     slot_node* first = nullptr;
     slot_node* last = nullptr;
     std::size_t size = 0;
@@ -180,6 +209,8 @@ private:
         node.list = nullptr;
         --size;
     }
+
+    KEEL_NOINLINE void free() noexcept { delete this; }
 
     void unlink(slot_node& node) noexcept {
         (node.previous != nullptr ? node.previous->next : first) = node.next;
@@ -203,7 +234,7 @@ private:
             }
         }
         if (is_abandoned_) {
-            delete this;
+            keel_release(*this);
         }
         while (swept != nullptr) {
             retire(*std::exchange(swept, swept->next));
@@ -213,6 +244,8 @@ private:
     bool needs_sweep_ = false;
     bool is_abandoned_ = false;
     std::uint32_t firings_ = 0;
+    /// The signal, and any `scoped_block`.
+    std::uint32_t owners_ = 1;
 };
 
 inline void slot_node::disconnect() noexcept {

@@ -1,0 +1,169 @@
+#pragma once
+
+#include <keel/core/config.hpp>
+#include <keel/core/memory.hpp>
+#include <keel/core/type_list.hpp>
+#include <keel/signal/target.hpp>
+
+#include <cstddef>
+#include <initializer_list>
+#include <new>
+#include <type_traits>
+#include <utility>
+
+// How each kind of argument waits in a queue, so that it leads to nothing that has ended.
+
+namespace keel::inline KEEL_ABI::detail {
+
+template <class T>
+concept text_view = requires(T text) {
+    typename T::traits_type;
+    text.remove_prefix(0);
+};
+
+/// A `std::span`, known by its members so that <span> need not be included.
+template <class T>
+concept span_view = requires(T view) {
+    T::extent;
+    view.subspan(0);
+};
+
+template <class T>
+concept c_string = type_list<const char*, const wchar_t*, const char8_t*, const char16_t*,
+                             const char32_t*>::contains<T>;
+
+/// Whether a copy of a T still leads to data that it does not own, as far as its type shows.
+template <class T>
+constexpr bool is_borrowing() noexcept {
+    if constexpr (std::is_pointer_v<T>) {
+        return !std::is_function_v<std::remove_pointer_t<T>>;
+    } else if constexpr (text_view<T> || span_view<T> || is_instance_of<T, std::initializer_list>) {
+        return true;
+    } else if constexpr (requires { typename T::second_type; }) {
+        return is_borrowing<std::remove_cv_t<typename T::first_type>>() ||
+               is_borrowing<std::remove_cv_t<typename T::second_type>>();
+    } else if constexpr (requires { requires !std::is_same_v<typename T::value_type, T>; }) {
+        // A map's elements are not followed, since a tree may be a map to its own type.
+        using element = std::remove_cv_t<typename T::value_type>;
+        return std::is_pointer_v<element> || text_view<element> || span_view<element>;
+    } else {
+        return false;
+    }
+}
+
+/// A copy of some elements. It is no std::vector, to keep this header cheap.
+template <class Element>
+class element_copy {
+public:
+    element_copy(const Element* first, std::size_t count) : element_copy() {
+        if (first != nullptr) {
+            data_ =
+                static_cast<Element*>(allocate_memory(count * sizeof(Element), alignof(Element)));
+            for (; size_ < count; ++size_) {
+                ::new (static_cast<void*>(data_ + size_)) Element(first[size_]);
+            }
+        }
+    }
+
+    element_copy(element_copy&& other) noexcept
+        : data_(std::exchange(other.data_, nullptr)), size_(std::exchange(other.size_, 0)) {}
+
+    ~element_copy() {
+        while (size_ != 0) {
+            data_[--size_].~Element();
+        }
+        free_memory(static_cast<void*>(data_), alignof(Element));
+    }
+
+    [[nodiscard]] const Element* data() const noexcept { return data_; }
+    [[nodiscard]] std::size_t size() const noexcept { return size_; }
+
+private:
+    element_copy() = default;
+
+    Element* data_ = nullptr;
+    std::size_t size_ = 0;
+};
+
+/// An argument of type T in a queue. `lock()` gives something that tests false if the call must be
+/// dropped, and `get(lock())` gives the argument.
+template <class T>
+struct queued_argument {
+    static_assert(!is_borrowing<T>(),
+                  "keel: a queued call could outlive what this argument points to; take a value "
+                  "or a keel::ref, or promise that it lasts with keel::untracked");
+
+    explicit queued_argument(T&& given) : kept(std::move(given)) {}
+    static bool lock() noexcept { return true; }
+    T&& get(bool) noexcept { return std::move(kept); }
+
+    T kept;
+};
+
+/// A view's elements are copied.
+template <class View>
+    requires text_view<View> || (span_view<View> && std::is_const_v<typename View::element_type> &&
+                                 !is_borrowing<typename View::value_type>())
+struct queued_argument<View> {
+    explicit queued_argument(View given) : kept(given.data(), given.size()) {}
+    static bool lock() noexcept { return true; }
+    [[nodiscard]] View get(bool) const noexcept { return View{kept.data(), kept.size()}; }
+
+    element_copy<typename View::value_type> kept;
+};
+
+/// So are the letters of a C string.
+template <class Letter>
+    requires c_string<const Letter*>
+struct queued_argument<const Letter*> {
+    explicit queued_argument(const Letter* given) : kept(given, size_of(given)) {}
+    static bool lock() noexcept { return true; }
+    [[nodiscard]] const Letter* get(bool) const noexcept { return kept.data(); }
+
+    static std::size_t size_of(const Letter* text) noexcept {
+        std::size_t length = 0;
+        while (text != nullptr && text[length] != Letter{}) {
+            ++length;
+        }
+        return length + 1;
+    }
+
+    element_copy<Letter> kept;
+};
+
+/// A pointer to an object or a receiver is watched, as the call's target is.
+template <tracked T>
+struct queued_argument<T*> {
+    using watch_type = decltype(keel_watch(std::declval<T&>()));
+
+    struct locked {
+        decltype(std::declval<const watch_type&>().lock()) target;
+        bool was_null;
+
+        explicit operator bool() const noexcept { return was_null || static_cast<bool>(target); }
+    };
+
+    explicit queued_argument(T* given)
+        : kept(given == nullptr ? watch_type{} : keel_watch(*given)), was_null(given == nullptr) {}
+
+    [[nodiscard]] locked lock() const noexcept {
+        return was_null ? locked{{}, true} : locked{kept.lock(), false};
+    }
+    static T* get(const locked& held) noexcept {
+        return held.was_null ? nullptr : __builtin_addressof(*held.target);
+    }
+
+    watch_type kept;
+    bool was_null;
+};
+
+/// Whether a C string is followed by a number, which may be the length of bytes that have no end.
+template <class... Parameters>
+inline constexpr bool has_counted_string = false;
+
+template <class First, class Second, class... Others>
+inline constexpr bool has_counted_string<First, Second, Others...> =
+    (c_string<First> && std::is_integral_v<Second> && sizeof(Second) > 1) ||
+    has_counted_string<Second, Others...>;
+
+} // namespace keel::inline KEEL_ABI::detail

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <keel/core/address.hpp>
+#include <keel/core/assertion.hpp>
+#include <keel/core/config.hpp>
+#include <keel/core/type_list.hpp>
+#include <keel/signal/receiver.hpp>
+#include <keel/signal/slot.hpp>
+#include <keel/signal/target.hpp>
+
+#include <cstddef>
+#include <cstring>
+#include <type_traits>
+#include <utility>
+
+// Callables that find their owner again before each call.
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// A member function known at compile time, which takes its object as the first argument.
+template <auto Method>
+struct fixed_method {
+    template <class Target, class... Arguments>
+        requires std::is_invocable_v<bound_method<Method, Target>, Arguments...>
+    void operator()(Target& target, Arguments&&... arguments) const {
+        bound_method<Method, Target>{__builtin_addressof(target)}(
+            std::forward<Arguments>(arguments)...);
+    }
+};
+
+/// Whether a word among the first `size` bytes at `bytes` is an address inside `owner`.
+inline bool points_into(const void* bytes, std::size_t size, const void* owner,
+                        std::size_t owner_size) noexcept {
+    for (std::size_t at = 0; at + sizeof(void*) <= size; at += sizeof(void*)) {
+        const void* word = nullptr;
+        std::memcpy(static_cast<void*>(&word), bytes_after(bytes, at), sizeof(word));
+        if (bytes_between(owner, word) < owner_size) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// Whether a callable may hold an address inside the Owner that was at `owner`. Only plain captures
+/// can be looked at. A bare receiver is a member, and stands for a class of unknown size.
+template <class Callable, class Owner>
+bool may_hold_address(const Callable& callable, const Owner* owner) noexcept {
+    if constexpr (std::is_empty_v<Callable>) {
+        return false;
+    } else if constexpr (std::is_trivially_copy_constructible_v<Callable> &&
+                         !std::is_same_v<Owner, receiver>) {
+        return points_into(__builtin_addressof(callable), sizeof(Callable), owner, sizeof(Owner));
+    } else {
+        return true;
+    }
+}
+
+/// The program goes on, since the slot was never called with the old address.
+KEEL_COLD inline void report_dropped_call() {
+    current_assertion_handler.load()(
+        "keel: a slot was dropped, because its receiver has moved and the callable may hold the "
+        "old address; have it take the receiver as its first parameter, as in [](Hud& hud) {...}");
+}
+
+/// A callable and the watch on its owner. It is called only while the owner lives, and gets the
+/// owner as its first argument if TakesOwner.
+template <class Watch, class Callable, bool TakesOwner>
+class watched_call {
+public:
+    /// A receiver may move, which a callable that is not handed its owner cannot know.
+    static constexpr bool may_go_stale = !TakesOwner && is_instance_of<Watch, receiver_watch>;
+
+    /// `owner` is what `watched` leads to now. Only a callable that may go stale needs it.
+    template <class Given>
+    watched_call(Watch watched, Given&& callable, const watched_by<Watch>* owner = nullptr)
+        : watched_(std::move(watched)), callable_(std::forward<Given>(callable)),
+          first_address_(owner) {}
+
+    /// False if the call was dropped.
+    template <class... Arguments>
+        requires(TakesOwner && std::is_invocable_v<Callable&, watched_by<Watch>&, Arguments...>) ||
+                (!TakesOwner && std::is_invocable_v<Callable&, Arguments...>)
+    bool operator()(Arguments&&... arguments) {
+        const auto owner = watched_.lock();
+        if (!owner) {
+            return false;
+        }
+        if constexpr (may_go_stale) {
+            if (owner != first_address_ && detail::may_hold_address(callable_, first_address_)) {
+                report_dropped_call();
+                return false;
+            }
+        }
+        if constexpr (!TakesOwner) {
+            static_cast<void>(callable_(std::forward<Arguments>(arguments)...));
+        } else if constexpr (std::is_member_function_pointer_v<Callable>) {
+            static_cast<void>(((*owner).*callable_)(std::forward<Arguments>(arguments)...));
+        } else {
+            static_cast<void>(callable_(*owner, std::forward<Arguments>(arguments)...));
+        }
+        return true;
+    }
+
+    /// Any thread may ask.
+    [[nodiscard]] bool expired() const noexcept { return watched_.expired(); }
+
+private:
+    Watch watched_;
+    Callable callable_;
+    const watched_by<Watch>* first_address_;
+};
+
+template <class Watch, class Callable, bool TakesOwner>
+inline constexpr bool may_drop_call<watched_call<Watch, Callable, TakesOwner>> = true;
+
+} // namespace keel::inline KEEL_ABI::detail
