@@ -14,6 +14,7 @@
 #include <keel/catalog/ports.hpp>
 #include <keel/catalog/registry.hpp>
 #include <keel/catalog/visit.hpp>
+#include <keel/catalog/visit_handlers.hpp>
 #include <keel/catalog/wire_errors.hpp>
 #include <keel/catalog/wire_frame.hpp>
 #include <keel/catalog/wire_state.hpp>

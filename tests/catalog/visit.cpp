@@ -4,6 +4,7 @@
 
 #include <catch2/catch_test_macros.hpp>
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <type_traits>
@@ -103,6 +104,104 @@ TEST_CASE("visit returns a reference, a value that only moves, or a common type"
     CHECK(duck.altitude == 30);
     CHECK(*visit<types>(creature, [](Creature&) { return std::make_unique<int>(4); }) == 4);
     CHECK(visit<types>(creature, [](Creature&) { return 1; }, [](Duck&) { return 2.5; }) == 2.5);
+}
+
+template <class... Handlers>
+struct overloaded : Handlers... {
+    using Handlers::operator()...;
+};
+
+template <class... Handlers>
+overloaded(Handlers...) -> overloaded<Handlers...>;
+
+/// Whether the handlers choose alike one by one and as an overload set, for every class.
+template <class... Handlers>
+bool choose_alike(Handlers... handlers) {
+    const auto alike = [&](const any_object& target) {
+        return pick(target, handlers...) == pick(target, overloaded{handlers...});
+    };
+    return alike(Creature{}) && alike(Bird{}) && alike(Duck{}) && alike(Mallard{}) &&
+           alike(Dragon{}) && alike(Rock{}) && alike(Cloud{});
+}
+
+TEST_CASE("the overloads of a set are chosen as separate handlers are") {
+    CHECK(choose_alike(name<any_object>, name<Creature>, name<Moving>));
+    CHECK(choose_alike(name<Swimming>, name<Flying>, name<any_object>));
+    CHECK(choose_alike(name<Bird>, name<Moving>, name<Burning>, name<Duck>, generic));
+}
+
+TEST_CASE("overload sets and separate handlers mix") {
+    const overloaded general{name<Creature>, generic};
+    const overloaded facets{name<Swimming>, name<Burning>};
+    CHECK(pick(Bird{}, general, name<Flying>, facets) == "Flying");
+    CHECK(pick(Duck{}, general, name<Flying>, facets) == "Swimming");
+    CHECK(pick(Creature{}, general, name<Flying>, facets) == "Creature");
+    CHECK(pick(Rock{}, general, name<Flying>, facets) == "generic Rock");
+}
+
+struct Counter {
+    int operator()(const Swimming&) { return ++calls; }
+    int operator()(const Creature&) const { return -1; }
+    int operator()(Creature&) const { return -2; }
+    int calls = 0;
+};
+
+struct Sealed final {
+    int operator()(const Swimming&) const { return 1; }
+    int operator()(const Creature&) const { return 2; }
+    int operator()(auto&) const { return 3; }
+};
+
+TEST_CASE("a class with overloads is a handler, whether it is final, changes or is in a ref") {
+    Duck duck;
+    Bird bird;
+    Rock rock;
+    Counter counter;
+    CHECK(visit<types>(static_cast<Creature&>(duck), counter) == 1);
+    CHECK(visit<types>(static_cast<Creature&>(duck), std::ref(counter)) == 2);
+    CHECK(visit<types>(static_cast<const Creature&>(bird), counter) == -1);
+    CHECK(visit<types>(static_cast<Creature&>(bird), counter) == -2);
+    CHECK(visit<types>(static_cast<any_object&>(duck), Sealed{}) == 1);
+    CHECK(visit<types>(static_cast<any_object&>(bird), Sealed{}) == 2);
+    CHECK(visit<types>(static_cast<any_object&>(rock), Sealed{}) == 3);
+}
+
+TEST_CASE("a generic handler is compiled only for the classes that it can get") {
+    Duck duck;
+    duck.health = 4;
+    Creature& creature = duck;
+    CHECK(visit<types>(creature, [](auto& each) { return each.health; }) == 4);
+    CHECK(visit<types>(static_cast<Moving&>(duck), [](auto& each) { return each.speed(); }) == 3);
+    const auto not_for_birds = []<class T>(T&) {
+        static_assert(!std::is_base_of_v<Bird, T>);
+        return 0;
+    };
+    CHECK(visit<types>(creature, not_for_birds, [](const Bird&) { return 1; }) == 1);
+    CHECK(visit<types>(creature, overloaded{not_for_birds, [](const Bird&) { return 1; }}) == 1);
+}
+
+TEST_CASE("handlers that return related references give a reference, and no result is narrowed") {
+    Duck duck;
+    Creature& creature = duck;
+    CHECK(&visit<types>(creature, [](auto& each) -> auto& { return each; }) == &creature);
+    CHECK(&visit<types>(
+              creature, [](Duck& each) -> Duck& { return each; },
+              [](Dragon& each) -> const Dragon& { return each; },
+              [](Creature& each) -> Creature& { return each; }) == &creature);
+    const auto weigh = []<class T>(T&) {
+        if constexpr (std::is_same_v<T, Duck>) {
+            return 2.5;
+        } else {
+            return 1;
+        }
+    };
+    CHECK(visit<types>(creature, weigh) == 2.5);
+}
+
+TEST_CASE("a member function is a handler") {
+    const Duck duck;
+    const Creature& creature = duck;
+    CHECK(visit<types>(creature, &Moving::speed, [](const Creature&) { return 0; }) == 3);
 }
 
 } // namespace

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <keel/catalog/registry.hpp>
+#include <keel/catalog/visit_handlers.hpp>
 #include <keel/core/config.hpp>
-#include <keel/core/signature.hpp>
 #include <keel/core/type_list.hpp>
 #include <keel/object/ancestry.hpp>
 #include <keel/object/cast.hpp>
@@ -12,36 +12,17 @@
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 namespace keel::inline KEEL_ABI {
 namespace detail {
-
-template <class Parameter>
-tag<std::remove_cvref_t<Parameter>> find_handled(type_list<Parameter>);
-
-tag<void> find_handled(...);
-
-template <class Handler>
-constexpr auto handled_tag() noexcept {
-    if constexpr (has_signature<Handler>) {
-        return decltype(detail::find_handled(parameters_of<Handler>{})){};
-    } else {
-        return tag<void>{};
-    }
-}
-
-/// The class that a handler takes, or void if it is generic or overloaded.
-template <class Handler>
-using handled_by = typename decltype(handled_tag<Handler>())::type;
 
 /// How near T is to the class of `target`: greater is nearer, and zero is no ancestor at all. A
 /// facet comes just after the class that brings it in, and before the facets that it derives from.
 template <class T>
 std::uint64_t nearness(const any_object& target) noexcept {
     constexpr std::uint64_t level = std::uint64_t{1} << 32U;
-    if constexpr (std::is_void_v<T>) {
-        return 0;
-    } else if constexpr (facet_class<T>) {
+    if constexpr (facet_class<T>) {
         const facet_entry* const entry = find_facet<T>(target);
         return entry == nullptr ? 0 : (entry->depth * level) + type_of<T>().depth();
     } else {
@@ -49,86 +30,207 @@ std::uint64_t nearness(const any_object& target) noexcept {
     }
 }
 
-/// Calls a generic handler with the nearest class that the registry has.
-template <class Registry, class Result, class Source, class Handler>
-Result visit_generic(Source& source, any_object& target, Handler& handler) {
-    constexpr auto call_as = []<class Class>(tag<Class>) -> Result (*)(any_object&, Handler&) {
-        using argument = const_like<Source, Class>;
-        if constexpr (object_class<Class> && std::is_base_of_v<Source, Class> &&
-                      std::is_invocable_v<Handler&, argument&>) {
-            return [](any_object& found, Handler& handle) -> Result {
-                return handle(static_cast<argument&>(found));
-            };
+/// One way in which `visit` may call the handler at Index: with the object as an Argument.
+template <std::size_t Index, class Handler, class Argument, bool IsNamed>
+struct handler_call {
+    using taken = std::remove_const_t<Argument>;
+
+    static decltype(auto) call(Handler& handler, Argument& argument) {
+        if constexpr (std::is_member_function_pointer_v<Handler>) {
+            return (argument.*handler)();
+        } else if constexpr (IsNamed && open_handler<Handler>) {
+            return handler({argument}); // the braces keep a generic overload out
+        } else {
+            return handler(argument);
+        }
+    }
+
+    using result = decltype(call(std::declval<Handler&>(), std::declval<Argument&>()));
+
+    template <class Result, class Handlers>
+    static Result run(const Handlers& handlers, any_object& target) {
+        static_assert(
+            !requires {
+                requires std::is_class_v<Result> && std::is_trivially_copyable_v<Result> &&
+                             !std::is_trivially_destructible_v<result>;
+            }, "keel: visit would return a view of what one handler returns by value; give "
+               "each the same type, as in [](Door&) -> std::string");
+        return call(*detail::element<Index>(handlers), *known_part<Argument>(&target));
+    }
+};
+
+template <std::size_t Index, class Handler, class Source, bool IsNamed, class... Classes>
+type_list<handler_call<Index, Handler, const_like<Source, Classes>, IsNamed>...>
+    calls_of(type_list<Classes...>);
+
+/// Tests whether a call takes any Source.
+template <class Source>
+struct takes_every {
+    template <class Call>
+    static constexpr bool holds = std::is_base_of_v<typename Call::taken, Source> ||
+                                  std::is_same_v<typename Call::taken, any_object>;
+};
+
+/// True, or the one message for a class that a handler declares and cannot be given.
+template <class Registry, class Source, class Handler, class Class>
+constexpr bool require_handled() noexcept {
+    if constexpr (!keel_class<Class>) {
+        static_assert(always_false<Handler>,
+                      "keel: a handler takes the object by reference; write [](Door& door)");
+    } else if constexpr (!std::is_same_v<Class, any_object> &&
+                         !Registry::template contains<Class>) {
+        static_assert(always_false<Handler>,
+                      "keel: a handler takes a class that is not in the registry; add it");
+    } else if constexpr (!requires {
+                             requires open_handler<Handler> ||
+                                          std::is_invocable_v<Handler&, const_like<Source, Class>&>;
+                         }) {
+        static_assert(always_false<Handler>,
+                      "keel: this handler cannot take the object; write [](const Door& door)");
+    } else {
+        return true;
+    }
+    return false;
+}
+
+template <class Registry, class Source, class Handler>
+constexpr bool require_handler() noexcept {
+    if constexpr (open_handler<Handler> && has_one_signature<Handler>) {
+        static_assert(named_classes<Registry, Source, Handler>::size != 0,
+                      "keel: a handler takes the object, and nothing else; write [](Door& door)");
+    }
+    return []<class... Classes>(type_list<Classes...>) {
+        return (require_handled<Registry, Source, Handler, Classes>() && ...);
+    }(std::conditional_t<open_handler<Handler>, listed_classes<Handler>,
+                         declared_class<Handler>>{});
+}
+
+/// A call of `visit` with these handlers.
+template <class Registry, class Source, class Indices, class... Handlers>
+class visitor;
+
+template <class Registry, class Source, std::size_t... Index, class... Handlers>
+class visitor<Registry, Source, std::index_sequence<Index...>, Handlers...> {
+    using plain = std::remove_const_t<Source>;
+    using handler_list = flat_tuple<Handlers*...>;
+
+    template <class Handler>
+    using named_by = named_classes<Registry, Source, Handler>;
+
+    /// Source comes first, so that its result does.
+    using left_over = filtered<is_left_over<plain, joined<named_by<Handlers>...>>,
+                               joined<type_list<plain>, typename Registry::classes>>;
+
+    template <class Handler>
+    using left_to = filtered<takes_generically<Handler, Source>, left_over>;
+
+    using named_calls =
+        joined<decltype(detail::calls_of<Index, Handlers, Source, true>(named_by<Handlers>{}))...>;
+    using generic_calls =
+        joined<decltype(detail::calls_of<Index, Handlers, Source, false>(left_to<Handlers>{}))...>;
+    using all_calls = joined<generic_calls, named_calls>;
+    using fallbacks = filtered<takes_every<plain>, all_calls>;
+
+    template <class... Calls>
+    static type_list<typename Calls::result...> results_of(type_list<Calls...>);
+
+public:
+    using result =
+        typename decltype(detail::find_result(results_of(joined<fallbacks, all_calls>{})))::type;
+
+    static result visit(any_object& target, Handlers&... handlers) {
+        static_assert((0 + ... + (left_to<Handlers>::size != 0 ? 1 : 0)) <= 1,
+                      "keel: visit takes one generic handler; name the others' classes");
+        static_assert(
+            std::is_void_v<result> || fallbacks::size != 0,
+            "keel: visit has nothing to return for some classes; add a handler for the base");
+        static_assert(sizeof...(Handlers) == 1 ||
+                          ((!std::is_final_v<Handlers> || !open_handler<Handlers> ||
+                            named_by<Handlers>::size == 0) &&
+                           ...),
+                      "keel: the overloads of a final class cannot be ranked against other "
+                      "handlers; pass it alone, or remove final");
+        runner chosen = find_named(target, named_calls{});
+        if constexpr (generic_calls::size != 0) {
+            chosen = chosen != nullptr ? chosen : find_generic(target, generic_calls{});
+        }
+        if constexpr (std::is_void_v<result>) {
+            if (chosen == nullptr) {
+                return;
+            }
+        }
+        return never_null(chosen)(handler_list{{__builtin_addressof(handlers)}...}, target);
+    }
+
+private:
+    using runner = result (*)(const handler_list&, any_object&);
+
+    template <class... Calls>
+    static runner find_named([[maybe_unused]] const any_object& target, type_list<Calls...>) {
+        constexpr std::array<runner, sizeof...(Calls) + 1> runners{
+            nullptr, &Calls::template run<result, handler_list>...};
+        const std::array<std::uint64_t, runners.size()> ranks{
+            0, nearness<typename Calls::taken>(target)...};
+        std::size_t best = 0;
+        for (std::size_t index = 1; index < ranks.size(); ++index) {
+            best = ranks[index] > ranks[best] ? index : best;
+        }
+        return runners[best];
+    }
+
+    /// The call for the nearest class that the registry has, or else for Source.
+    template <class... Calls>
+    static runner find_generic(const any_object& target, type_list<Calls...>) {
+        static constexpr auto by_position = [] {
+            std::array<runner, Registry::size + 1> table{};
+            for (const auto& [id, run] : {std::pair<std::uint64_t, runner>{
+                     type_of<typename Calls::taken>().id(),
+                     &Calls::template run<result, handler_list>}...}) {
+                table[positions_in<Registry>.find(id)] = run;
+            }
+            return table;
+        }();
+        for (const type_info* type = &type_of(target); type != nullptr; type = type->parent()) {
+            const std::size_t position = positions_in<Registry>.find(type->id());
+            if (position != Registry::size && by_position[position] != nullptr &&
+                *type == *types_in<Registry>[position]) {
+                return by_position[position];
+            }
+        }
+        using first = type_at<0, generic_calls>;
+        if constexpr (std::is_same_v<typename first::taken, plain>) {
+            return &first::template run<result, handler_list>;
         } else {
             return nullptr;
         }
-    };
-    static constexpr auto calls = [call_as]<class... Classes>(type_list<Classes...>) {
-        return std::array<Result (*)(any_object&, Handler&), Registry::size + 1>{
-            call_as(tag<Classes>{})..., nullptr};
-    }(typename Registry::classes{});
-
-    for (const type_info* type = &type_of(target); type != nullptr; type = type->parent()) {
-        const std::size_t position = positions_in<Registry>.find(type->id());
-        if (calls[position] != nullptr && *type == *types_in<Registry>[position]) {
-            return calls[position](target, handler);
-        }
     }
-    if constexpr (std::is_invocable_v<Handler&, Source&>) {
-        return handler(source);
-    }
-}
+};
 
-template <class Source, class Handler>
-constexpr auto result_tag() noexcept {
-    using handled = handled_by<Handler>;
-    using argument =
-        std::conditional_t<std::is_void_v<handled>, Source, const_like<Source, handled>>;
-    if constexpr (!std::is_void_v<handled> && !keel_class<handled>) {
-        static_assert(always_false<Handler>,
-                      "keel: a handler takes the object by reference; write [](Door& door)");
-        return tag<void>{};
-    } else if constexpr (std::is_invocable_v<Handler&, argument&>) {
-        return tag<std::invoke_result_t<Handler&, argument&>>{};
+/// The callable inside a `std::ref`, or else the handler itself.
+template <class Handler>
+auto& unwrapped_handler(Handler& handler) noexcept {
+    if constexpr (requires {
+                      requires std::is_same_v<decltype(handler.get()), typename Handler::type&>;
+                  }) {
+        return handler.get();
     } else {
-        static_assert(std::is_void_v<handled>,
-                      "keel: this handler cannot take the object; write [](const Door& door)");
-        return tag<void>{};
+        return handler;
     }
 }
 
-/// Like std::common_type, but a reference that all share stays one.
-template <class First, class... Others>
-struct shared_result
-    : std::conditional_t<(std::is_same_v<First, Others> && ...), std::type_identity<First>,
-                         std::common_type<First, Others...>> {};
-
-/// Calls the handler at `chosen`.
-template <class Registry, class Result, class Source, class Handler, class... Others>
-Result call_chosen(std::size_t chosen, Source& source, any_object& target, Handler& handler,
-                   Others&... others) {
-    if constexpr (sizeof...(Others) != 0) {
-        if (chosen != 0) {
-            return call_chosen<Registry, Result>(chosen - 1, source, target, others...);
-        }
-    }
-    using handled = handled_by<Handler>;
-    if constexpr (std::is_void_v<handled>) {
-        return visit_generic<Registry, Result>(source, target, handler);
-    } else {
-        return handler(*known_part<const_like<Source, handled>>(&target));
+template <class Registry, class Source, class... Handlers>
+decltype(auto) visit_with(Source& source, Handlers&... handlers) {
+    if constexpr ((require_handler<Registry, Source, Handlers>() && ...)) {
+        return visitor<Registry, Source, std::index_sequence_for<Handlers...>, Handlers...>::visit(
+            whole_of(source), handlers...);
     }
 }
-
-template <class Registry, class Handled>
-concept known_to = std::is_void_v<Handled> || std::is_same_v<Handled, any_object> ||
-                   Registry::template contains<Handled>;
 
 } // namespace detail
 
 /// Calls the one handler whose class is the nearest ancestor of the object's, and returns what it
 /// does. Failing that, a generic handler gets the object as its nearest registered class; and
-/// failing that, nothing happens.
+/// failing that, nothing happens. The overloads of a handler count as separate handlers.
 ///
 ///     keel::visit<scene_types>(*spatial, [](Door& door) {...}, [](Spatial& other) {...});
 template <class Registry, detail::keel_class Source, class... Handlers>
@@ -136,36 +238,7 @@ decltype(auto) visit(Source& source, Handlers&&... handlers) {
     static_assert(
         requires { typename Registry::classes; },
         "keel: visit needs a registry, not a catalog; write keel::visit<scene_types>");
-    using detail::handled_by;
-    using returned = typename detail::shared_result<
-        typename decltype(detail::result_tag<Source, Handlers>())::type...>::type;
-    constexpr std::size_t none = sizeof...(Handlers);
-    constexpr std::array is_generic{std::is_void_v<handled_by<Handlers>>...};
-    constexpr std::size_t generics = (std::size_t{0} + ... + std::is_void_v<handled_by<Handlers>>);
-
-    static_assert((detail::known_to<Registry, handled_by<Handlers>> && ...),
-                  "keel: a handler takes a class that is not in the registry; add it");
-    static_assert(generics <= 1, "keel: visit takes one generic handler; name the others' classes");
-    static_assert(std::is_void_v<returned> || generics != 0 ||
-                      (std::is_base_of_v<handled_by<Handlers>, Source> || ...) ||
-                      (std::is_same_v<handled_by<Handlers>, any_object> || ...),
-                  "keel: visit has nothing to return for some classes; add a handler for the base");
-
-    any_object* const target = &detail::whole_of(source);
-    const std::array<std::uint64_t, none> ranks{detail::nearness<handled_by<Handlers>>(*target)...};
-    std::size_t chosen = none;
-    for (std::size_t index = 0; index < none; ++index) {
-        const bool applies = ranks[index] != 0 || is_generic[index];
-        if (applies && (chosen == none || ranks[index] > ranks[chosen])) {
-            chosen = index;
-        }
-    }
-    if constexpr (std::is_void_v<returned>) {
-        if (chosen == none) {
-            return;
-        }
-    }
-    return detail::call_chosen<Registry, returned>(chosen, source, *target, handlers...);
+    return detail::visit_with<Registry>(source, detail::unwrapped_handler(handlers)...);
 }
 
 /// A mistake: a pointer or a handle may be null.
