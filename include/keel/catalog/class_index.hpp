@@ -1,6 +1,7 @@
 #pragma once
 
 #include <keel/catalog/class_info.hpp>
+#include <keel/codec/address_map.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/counter.hpp>
 #include <keel/core/error.hpp>
@@ -13,6 +14,7 @@
 #include <cstddef>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -56,10 +58,11 @@ public:
 
     [[nodiscard]] const class_info* find_saved(std::string_view name) const noexcept {
         const class_info* found = find(name);
-        for (std::size_t index = 0; found == nullptr && index < own_.size(); ++index) {
-            for (const former_name& each : keel_codec(*own_[index]).form().former_names) {
-                found = each.name == name ? own_[index] : found;
-            }
+        if (found == nullptr) {
+            const auto former =
+                std::partition_point(former_.begin(), former_.end(),
+                                     [name](const former_class& each) { return each.name < name; });
+            found = former != former_.end() && former->name == name ? former->info : nullptr;
         }
         for (std::size_t index = 0; found == nullptr && index < guests_.size(); ++index) {
             found = guests_[index].get()->find_saved(name);
@@ -69,11 +72,13 @@ public:
 
     [[nodiscard]] std::vector<const class_info*> classes() const {
         std::vector<const class_info*> all(own_.begin(), own_.end());
+        address_map seen;
+        for (const class_info* const info : own_) {
+            seen[info] = 1;
+        }
         for (const handle& guest : guests_) {
-            const std::size_t known = all.size();
             for (const class_info* const info : guest.get()->classes()) {
-                const auto end = all.begin() + static_cast<std::ptrdiff_t>(known);
-                if (find(info->name()) == info && std::find(all.begin(), end, info) == end) {
+                if (find(info->name()) == info && std::exchange(seen[info], 1U) == 0) {
                     all.push_back(info);
                 }
             }
@@ -127,9 +132,24 @@ public:
 private:
     using class_list = std::vector<const class_info*>;
 
+    struct former_class {
+        std::string_view name;
+        const class_info* info;
+    };
+
     explicit class_index(std::span<const class_info* const> own)
         : own_(own), by_name_(sorted(own, &is_before_by_name)),
-          by_id_(sorted(own, &is_before_by_id)) {}
+          by_id_(sorted(own, &is_before_by_id)) {
+        for (const class_info* const info : own) {
+            for (const former_name& each : keel_codec(*info).form().former_names) {
+                former_.push_back({each.name, info});
+            }
+        }
+        std::sort(former_.data(), former_.data() + former_.size(),
+                  [](const former_class& left, const former_class& right) {
+                      return left.name < right.name;
+                  });
+    }
 
     ~class_index() {
         for (const handle& guest : guests_) {
@@ -192,7 +212,9 @@ private:
     }
 
     void link(class_index& guest) {
-        guests_.reserve(guests_.size() + 1); // so that both links are made, or neither
+        if (guests_.size() == guests_.capacity()) {
+            guests_.reserve((2 * guests_.size()) + 1); // so that both links are made, or neither
+        }
         guest.hosts_.push_back(this);
         guests_.emplace_back(&guest);
     }
@@ -202,6 +224,7 @@ private:
     std::span<const class_info* const> own_;
     class_list by_name_;
     class_list by_id_;
+    std::vector<former_class> former_;
     std::vector<handle> guests_;
     std::vector<class_index*> hosts_;
 };
