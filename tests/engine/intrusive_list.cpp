@@ -104,13 +104,36 @@ TEST_CASE_METHOD(three_beads, "an element is in one list for each of its links")
     CHECK(names_in(box) == "b");
 }
 
-TEST_CASE_METHOD(three_beads, "a copied or moved element is in no list") {
+TEST_CASE_METHOD(three_beads, "a copied element is in no list, and a moved one keeps its place") {
     const Bead copy = a;
     const Bead moved = std::move(b);
     c = x;
     CHECK(!copy.in_string.is_linked());
-    CHECK(!moved.in_string.is_linked());
+    CHECK(&*std::next(string.begin()) == &moved);
     CHECK(names_in(string) == "abx");
+}
+
+TEST_CASE("elements stay in their list as their vector grows, shrinks and is sorted") {
+    String string;
+    std::vector<Bead> beads;
+    for (const char name : {'c', 'a', 'd', 'b', 'e'}) {
+        string.push_back(beads.emplace_back(Bead{name}));
+    }
+    beads.erase(beads.begin() + 2);
+    std::ranges::sort(beads, {}, &Bead::name);
+    CHECK(names_in(string) == "cabe");
+    CHECK(&string.front() == &beads[2]);
+}
+
+TEST_CASE("moving only the base that has the link leaves the element where it is") {
+    struct Pearl : Bead {};
+    keel::intrusive_list<Pearl, &Pearl::in_string> string;
+    Pearl pearl;
+    string.push_back(pearl);
+    Bead& base = pearl;
+    const Bead taken = std::exchange(base, Bead{});
+    CHECK(!taken.in_string.is_linked());
+    CHECK(&string.front() == &pearl);
 }
 
 TEST_CASE_METHOD(three_beads, "a list works with the standard algorithms") {

@@ -35,7 +35,8 @@ public:
         }
         return *error_;
     }
-    [[nodiscard]] error_type error() && { return error(); }
+    /// By value, so that a reference to it does not outlive a temporary result.
+    [[nodiscard]] error_type error() const&& { return error(); }
 
 protected:
     outcome() = default;
@@ -173,10 +174,12 @@ public:
     const T& value() const& { return held(*this); }
     /// By value, so that `for (auto& item : *load<...>(...))` does not outlive it.
     T value() && { return std::move(held(*this)); }
+    T value() const&& { return held(*this); }
 
     T& operator*() & { return held(*this); }
     const T& operator*() const& { return held(*this); }
     T operator*() && { return std::move(held(*this)); }
+    T operator*() const&& { return held(*this); }
     T* operator->() { return &held(*this); }
     const T* operator->() const { return &held(*this); }
 

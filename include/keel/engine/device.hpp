@@ -1,5 +1,6 @@
 #pragma once
 
+#include <keel/core/assertion.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
 #include <keel/engine/intrusive_list.hpp>
@@ -61,7 +62,12 @@ public:
     device() = default;
     device(const device&) = delete;
     device& operator=(const device&) = delete;
-    ~device() { lose(); }
+
+    ~device() {
+        detail::expects(steps_ == 0, "keel: a resource's own step destroyed its device; destroy "
+                                     "it after lose or restore has returned");
+        lose();
+    }
 
     /// From `lose` until a `restore` succeeds.
     [[nodiscard]] bool is_lost() const noexcept { return is_lost_; }

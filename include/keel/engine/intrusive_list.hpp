@@ -176,6 +176,9 @@ public:
 
 private:
     void put(T& element, list_link& place, bool is_after) noexcept {
+        // A base's link may move without the rest, and an object is known by its address.
+        ring_.follows_moves = std::is_same_v<decltype(Link), list_link T::*> &&
+                              !requires { typename T::keel_declaration; };
         ring_.put(element.*Link, __builtin_addressof(element), place, is_after);
     }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <keel/core/address.hpp>
 #include <keel/core/config.hpp>
 
 #include <cstddef>
@@ -11,8 +12,11 @@ class link_ring;
 } // namespace detail
 
 /// A member through which its owner can be in one `intrusive_list` at a time. It leaves the list
-/// when it is destroyed. A copy or a move starts in none, and assignment changes nothing. It is
-/// never saved.
+/// when it is destroyed. A copy starts in none, and assigning one changes nothing. It is never
+/// saved.
+///
+/// An element that is moved into takes the source's place in its list, and leaves its own. That is
+/// so only if the link is a member of the element's own class, and that is no object or facet.
 class list_link {
 public:
     using keel_is_no_data = list_link;
@@ -21,6 +25,12 @@ public:
     constexpr list_link(const list_link&) noexcept {}
     // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it assigns nothing
     list_link& operator=(const list_link&) noexcept { return *this; }
+    constexpr list_link(list_link&& other) noexcept {
+        if (other.ring_ != nullptr) {
+            take_place(other);
+        }
+    }
+    inline list_link& operator=(list_link&& other) noexcept;
     ~list_link() { unlink(); }
 
     /// Whether it is in any list.
@@ -30,6 +40,8 @@ public:
 
 private:
     friend detail::link_ring;
+
+    inline void take_place(list_link& other) noexcept;
 
     list_link* previous_ = nullptr;
     list_link* next_ = nullptr;
@@ -62,6 +74,8 @@ public:
 
     list_link head;
     std::size_t size = 0;
+    /// Whether a link that moves is sure to have moved with its whole element.
+    bool follows_moves = false;
 
     static void* owner_of(const list_link& link) noexcept { return link.owner_; }
     [[nodiscard]] bool has(const list_link& link) const noexcept { return link.ring_ == this; }
@@ -114,6 +128,7 @@ public:
 
 private:
     void take(link_ring& other) noexcept {
+        follows_moves = other.follows_moves;
         while (other.head.next_ != &other.head) {
             put(*other.head.next_, other.head.next_->owner_, head, false);
         }
@@ -121,6 +136,22 @@ private:
 };
 
 } // namespace detail
+
+inline list_link& list_link::operator=(list_link&& other) noexcept {
+    if (this != &other && (ring_ == nullptr || ring_->follows_moves)) {
+        unlink();
+        take_place(other);
+    }
+    return *this;
+}
+
+inline void list_link::take_place(list_link& other) noexcept {
+    if (other.ring_ != nullptr && other.ring_->follows_moves) {
+        void* const owner = detail::bytes_after(this, detail::bytes_between(&other, other.owner_));
+        other.ring_->put(*this, owner, other, true);
+        other.unlink();
+    }
+}
 
 inline void list_link::unlink() noexcept {
     if (ring_ != nullptr) {

@@ -24,11 +24,14 @@ namespace keel::inline KEEL_ABI {
 ///     reports.add(keel::html_sink::create("log.html").value());
 class reporter {
 public:
-    reporter() : reporter(nullptr) {}
+    reporter() : reporter(catalog{}) {}
 
-    /// Reports show the fields of the catalog's classes. It must outlive this.
-    explicit reporter(const catalog& types) : reporter(&types) {}
-    explicit reporter(const catalog&&) = delete;
+    /// Reports show the fields of the catalog's classes.
+    explicit reporter(const catalog& types) : types_(types) {
+        const std::lock_guard<std::recursive_mutex> lock{mutex()};
+        older_ = std::exchange(newest, this);
+        detail::report_taker.store(&take, std::memory_order_relaxed);
+    }
 
     reporter(const reporter&) = delete;
     reporter& operator=(const reporter&) = delete;
@@ -58,12 +61,6 @@ private:
         severity least;
     };
 
-    explicit reporter(const catalog* types) : types_(types) {
-        const std::lock_guard<std::recursive_mutex> lock{mutex()};
-        older_ = std::exchange(newest, this);
-        detail::report_taker.store(&take, std::memory_order_relaxed);
-    }
-
     static void list_fields(const class_info& info, const any_object& about,
                             report_record& record) {
         constexpr std::size_t longest = 200;
@@ -82,6 +79,15 @@ private:
         }
     }
 
+    /// Whether `which` is a living reporter with at least `sinks` sinks.
+    static bool lives(const reporter* which, std::size_t sinks) noexcept {
+        const reporter* each = newest;
+        while (each != nullptr && each != which) {
+            each = each->older_;
+        }
+        return each != nullptr && each->outlets_.size() >= sinks;
+    }
+
     /// False if the report is left for stderr.
     static bool take(report_record& record, const any_object* about) {
         if (std::exchange(is_reporting, true)) {
@@ -91,7 +97,7 @@ private:
             ~scope() { is_reporting = false; }
         } const inside;
         std::unique_lock<std::recursive_mutex> lock{mutex()};
-        if (about != nullptr && newest != nullptr && newest->types_ != nullptr) {
+        if (about != nullptr && newest != nullptr) {
             if (const class_info* const info = newest->types_->find(type_of(*about))) {
                 lock.unlock(); // a getter may take a lock of its own
                 list_fields(*info, *about, record);
@@ -100,7 +106,8 @@ private:
         }
         const reporter* const taker = newest;
         const std::size_t count = taker == nullptr ? 0 : taker->outlets_.size();
-        for (std::size_t index = 0; index < count; ++index) { // a sink may add another
+        // A sink may add another, or destroy the reporter.
+        for (std::size_t index = 0; index < count && lives(taker, count); ++index) {
             if (record.level >= taker->outlets_[index].least) {
                 taker->outlets_[index].sink->write(record);
             }
@@ -117,7 +124,7 @@ private:
     /// A getter or a sink may report in turn.
     static inline constinit thread_local bool is_reporting = false;
 
-    const catalog* types_;
+    detail::shared_catalog types_;
     reporter* older_ = nullptr;
     std::vector<outlet> outlets_;
 };

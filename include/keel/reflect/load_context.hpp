@@ -25,15 +25,13 @@ public:
 
     template <class... Services>
         requires(sizeof...(Services) != 0 &&
-                 (!std::is_same_v<std::remove_cv_t<Services>, load_context> && ...))
-    load_context(Services&... services)
-        : services_{service{&detail::identity_of<std::remove_cv_t<Services>>,
-                            std::addressof(services), std::is_const_v<Services>}...} {}
+                 (!std::is_same_v<std::remove_cvref_t<Services>, load_context> && ...))
+    load_context(Services&&... services) : services_{entry_for<Services>(services)...} {}
 
     /// Adds one more, which is found before any other of its type.
     template <class Service>
-    void add(Service& another) {
-        services_.insert(services_.begin(), load_context{another}.services_.front());
+    void add(Service&& another) {
+        services_.insert(services_.begin(), entry_for<Service>(another));
     }
 
     /// The Service, or null. One that was given as const is found only as const.
@@ -54,6 +52,15 @@ private:
         const void* address;
         bool is_const;
     };
+
+    template <class Given>
+    static service entry_for(std::remove_reference_t<Given>& given) noexcept {
+        static_assert(std::is_lvalue_reference_v<Given>,
+                      "keel: a context keeps a reference to each service, so it takes no temporary "
+                      "and no &address; pass a variable that lasts");
+        return {&detail::identity_of<std::remove_cvref_t<Given>>, std::addressof(given),
+                std::is_const_v<std::remove_reference_t<Given>>};
+    }
 
     std::vector<service> services_;
 };
