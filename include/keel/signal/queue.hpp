@@ -66,24 +66,27 @@ public:
     /// reference that is not const.
     template <class Owner, class Callable>
     [[nodiscard]] auto defer(Owner&& owner, Callable callable) {
-        static_assert(detail::has_signature<Callable>,
-                      "keel: a queue must know what to copy; give the parameters exact types");
-        static_assert(
-            !requires { typename Callable::keel_arguments; },
-            "keel: this would fire a copy of the signal, which has no slots; defer a "
-            "function that fires it");
-        using watch = decltype(detail::watch<void>(owner));
-        using first =
-            detail::owner_parameter<detail::watched_by<watch>, detail::parameters_of<Callable>>;
-        constexpr bool takes_owner = first::is_there || std::is_member_pointer_v<Callable>;
-        using call = detail::shared_call<detail::watched_call<watch, Callable, takes_owner>>;
-        using shared = typename call::shared;
-        return detail::deferred<call, typename first::others>{
-            box_,
-            {detail::counted_ptr<shared>::adopt(
-                new shared{{},
-                           {detail::watch<void>(owner), std::move(callable),
-                            detail::receiver_in<watch>(owner)}})}};
+        if constexpr (!detail::has_signature<Callable>) {
+            static_assert(detail::always_false<Callable>,
+                          "keel: a queue must know what to copy; give the parameters exact types");
+            return [] {};
+        } else {
+            static_assert(
+                !requires { typename Callable::keel_arguments; },
+                "keel: this would fire a copy of the signal, which has no slots; defer a "
+                "function that fires it");
+            using watch = decltype(detail::watch<void>(owner));
+            using first =
+                detail::owner_parameter<detail::watched_by<watch>, detail::parameters_of<Callable>>;
+            constexpr bool takes_owner = first::is_there || std::is_member_pointer_v<Callable>;
+            using call = detail::shared_call<detail::watched_call<watch, Callable, takes_owner>>;
+            using shared = typename call::shared;
+            auto* const made = new shared{{},
+                                          {detail::watch<void>(owner), std::move(callable),
+                                           detail::receiver_in<watch>(owner)}};
+            return detail::deferred<call, typename first::others>{
+                box_, {detail::counted_ptr<shared>::adopt(made)}};
+        }
     }
 
     /// Runs the calls posted so far, in order, and returns how many ran. Those that they post wait
