@@ -156,4 +156,11 @@ TEST_CASE("reading the absent half of a result tells the handler, then aborts") 
 }
 #endif
 
+TEST_CASE("a const temporary gives its value and its error by value") {
+    using temporary = const keel::result<std::string>;
+    STATIC_CHECK(std::is_same_v<decltype(std::declval<temporary>().value()), std::string>);
+    STATIC_CHECK(std::is_same_v<decltype(*std::declval<temporary>()), std::string>);
+    STATIC_CHECK(std::is_same_v<decltype(std::declval<temporary>().error()), keel::error>);
+}
+
 } // namespace

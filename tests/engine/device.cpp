@@ -1,3 +1,4 @@
+#include "support/assertion.hpp"
 #include "support/no_leaks.hpp"
 #include "support/results.hpp"
 #include "support/saving.hpp"
@@ -249,5 +250,15 @@ TEST_CASE_METHOD(three_textures, "a resource need not be an object") {
     Mock mock;
     CHECK(refused(gpu.add(mock), errc::io_failed, "cannot restore a resource: no"));
 }
+
+#if defined(KEEL_TEST_CAN_FORK)
+TEST_CASE("a step that destroys its device asserts") {
+    auto gpu = std::make_unique<keel::device>();
+    const ref<Texture> grass = keel::make<Texture>();
+    grass->in_restore = [&] { gpu.reset(); };
+    CHECK(support::asserts("keel: a resource's own step destroyed its device",
+                           [&] { static_cast<void>(gpu->add(*grass)); }));
+}
+#endif
 
 } // namespace

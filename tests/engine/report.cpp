@@ -243,6 +243,28 @@ TEST_CASE_METHOD(logging, "reports go to the newest reporter, and to a sink from
     }
 }
 
+TEST_CASE_METHOD(logging, "a reporter may outlive its catalog") {
+    keel::reporter newer{keel::catalog{keel::registry<Font>{}}};
+    std::size_t fields = 0;
+    newer.add(calling_sink{[&](const report_record& record) { fields = record.fields.size(); }});
+    report(severity::info, *make<Font>(), "seen");
+    CHECK(fields == 2);
+}
+
+TEST_CASE_METHOD(logging, "a sink may destroy its reporter, whose later sinks are not called") {
+    static std::unique_ptr<keel::reporter> newer;
+    struct closing_sink : keel::report_sink {
+        void write(const report_record&) override { newer.reset(); }
+    };
+    bool was_called = false;
+    newer = std::make_unique<keel::reporter>();
+    newer->add(closing_sink{});
+    newer->add(calling_sink{[&](const report_record&) { was_called = true; }});
+    report(severity::info, "last");
+    CHECK(newer == nullptr);
+    CHECK_FALSE(was_called);
+}
+
 TEST_CASE_METHOD(logging, "a sink may add another") {
     int calls = 0;
     log->add(calling_sink{[&](const report_record&) {
