@@ -15,6 +15,8 @@ class any_object;
 
 namespace detail {
 
+class conversion_services;
+
 /// Something that a higher layer leaves with an object, until the object's end.
 struct attachment {
     virtual ~attachment() = default;
@@ -85,6 +87,8 @@ public:
     shared_value<attachment*> ids{nullptr};
     /// Its label for reports, which the block owns.
     attachment* label = nullptr;
+    /// Those of the flow graph that the object runs in, or null. The graph sets and clears it.
+    conversion_services* services = nullptr;
     /// How many wires have been made from the object. It gives each its place in their order.
     std::uint64_t wires_made = 0;
     /// Set by `lock`. The search for cycles clears it, to learn whether a getter's `ref` came from
