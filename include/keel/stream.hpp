@@ -4,6 +4,7 @@
 
 #include <keel/catalog.hpp>
 #include <keel/format.hpp>
+#include <keel/stream/alternative_match.hpp>
 #include <keel/stream/array_table.hpp>
 #include <keel/stream/built_in_shape.hpp>
 #include <keel/stream/bytes.hpp>
@@ -12,6 +13,7 @@
 #include <keel/stream/clone.hpp>
 #include <keel/stream/document.hpp>
 #include <keel/stream/document_item.hpp>
+#include <keel/stream/enum_match.hpp>
 #include <keel/stream/files.hpp>
 #include <keel/stream/gaps.hpp>
 #include <keel/stream/id_loader.hpp>

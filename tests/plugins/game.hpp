@@ -40,7 +40,8 @@ public:
     void warm(double degrees) { heat += degrees; }
 
     friend constexpr auto describe(keel::tag<Mesh>) {
-        return keel::members(keel::member<&Mesh::struck>(), keel::member<&Mesh::warm>());
+        return keel::members(keel::member<&Mesh::struck>(), keel::member<&Mesh::warm>(),
+                             keel::member<&Mesh::heat>().transient());
     }
 };
 

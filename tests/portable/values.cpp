@@ -104,6 +104,11 @@ PORTABLE_TEST("2^40 in a field of 32 bits is an error that names the field") {
 }
 
 enum class Tone : std::int16_t { low = -3, middle = 0, high = 1000 };
+
+constexpr auto describe(keel::tag<Tone>) {
+    return keel::as_numbers;
+}
+
 enum class Layers : std::uint64_t { ground = 1, water = 4, sky = std::uint64_t{1} << 63U };
 
 struct Choices {

@@ -20,7 +20,7 @@ struct Colour {
 } // namespace vendor
 
 constexpr auto describe(keel::tag<vendor::Colour>) {
-    return keel::member<&vendor::Colour::red>();
+    return keel::members(keel::member<&vendor::Colour::red>(), keel::rest_transient);
 }
 
 namespace {

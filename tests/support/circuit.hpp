@@ -109,7 +109,7 @@ public:
                              keel::member<&Speaker::face>(), keel::member<&Speaker::show>(),
                              keel::member<&Speaker::answer>(),
                              keel::member<&Speaker::log_>().transient(),
-                             keel::renamed("tell", "show"));
+                             keel::renamed("tell", "show"), keel::rest_transient);
     }
 
 private:
@@ -139,7 +139,7 @@ public:
 
     friend constexpr auto describe(keel::tag<Doorbell>) {
         return keel::members(keel::member<&Doorbell::chime>(),
-                             keel::member<&Doorbell::buzzer>().transient());
+                             keel::member < keel::member<&Doorbell::buzzer>().transient());Doorbell::buzzer>().transient(), keel::rest_transient);
     }
 };
 

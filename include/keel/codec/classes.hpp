@@ -9,19 +9,23 @@
 #include <keel/core/config.hpp>
 #include <keel/core/names.hpp>
 #include <keel/core/span_of.hpp>
+#include <keel/core/text.hpp>
 #include <keel/core/type_list.hpp>
 #include <keel/object/ancestry.hpp>
 #include <keel/object/any_object.hpp>
 #include <keel/object/cast.hpp>
 #include <keel/object/make.hpp>
 #include <keel/reflect/description.hpp>
+#include <keel/reflect/entry_checks.hpp>
 #include <keel/reflect/fields.hpp>
+#include <keel/reflect/left_out.hpp>
 #include <keel/reflect/load_context.hpp>
 
 #include <array>
 #include <cstdint>
 #include <new>
 #include <span>
+#include <string_view>
 #include <type_traits>
 
 // The codecs of object classes and facets. Only a catalog instantiates them.
@@ -47,13 +51,42 @@ template <class T>
 concept has_load_hook =
     !requires { requires std::is_same_v<decltype(&T::on_loaded), void (any_object::*)()>; };
 
+template <class T>
+inline constexpr omission omission_in{};
+
+template <class T>
+    requires(sizeof(T) != sizeof(typename T::keel_base) && lists_fields<T>)
+inline constexpr omission omission_in<T> =
+    find_omission<T, typename T::keel_base, std::is_base_of_v<keel_any_facet, T>>();
+
+/// A class that is described only for its wires may never be saved. So it compiles, and it is a
+/// save that refuses to leave its data out.
+template <class... Fields>
+constexpr bool lists_only_signals(type_list<Fields...>) noexcept {
+    return (is_signal_type<typename Fields::type> && ...);
+}
+
+KEEL_COLD inline void refuse_omission(encoder& out, std::string_view name, const omission& found) {
+    const std::string_view member = found.member.letters;
+    out.fail(errc::wrong_type,
+             concatenate("the description of ", name, " leaves out ",
+                         member.empty() ? "a data member" : member,
+                         "; list it (with .transient() if it is not to be saved), or add "
+                         "keel::rest_transient"));
+}
+
 template <class T, class... Data>
 constexpr bool require_savable_class(type_list<Data...>) noexcept {
     static_assert((require_no_hook<Data>() && ...));
     static_assert(lists_fields<T> || sizeof(T) == sizeof(typename T::keel_base),
                   "keel: this class adds data and does not describe it; list its members in a "
                   "friend constexpr auto describe(keel::tag<ThisClass>), with .transient() on "
-                  "those that are not to be saved");
+                  "those that are not to be saved, or keel::rest_transient for all of them");
+    if constexpr (omission_in<T>.is_found) {
+        static_assert(
+            require_no_omission<T, lists_only_signals(listed_fields<T>{}) ? omission{}
+                                                                          : omission_in<T>>());
+    }
     static_assert(has_given_name<T> || saved_name<T> == unqualified(type_name<T>),
                   "keel: compilers spell template arguments differently; give this class a "
                   "keel::named(\"...\") in a describe function");
@@ -189,6 +222,10 @@ struct whole_class<T, type_list<Parts...>> {
         if constexpr (object_class<T>) {
             if constexpr (has_constructor<T> ||
                           requires { ::new (static_cast<void*>(nullptr)) T(); }) {
+                if constexpr ((!class_part<Parts>::renamings.empty() || ...)) {
+                    static_assert(require_renaming_targets(joined<class_sources<Parts>...>{},
+                                                           joined<class_fields<Parts>...>{}));
+                }
                 codec.create = &create_object;
                 codec.construct_at = &construct_at;
                 codec.size = sizeof(T);
@@ -196,7 +233,16 @@ struct whole_class<T, type_list<Parts...>> {
                 if constexpr (has_constructor<T>) {
                     codec.missing_service = &missing_service<T>;
                 }
-                codec.write = &class_io_of<T>::write;
+                if constexpr ((omission_in<Parts>.is_found || ...)) {
+                    codec.write = [](encoder& out, const any_object&) {
+                        ((omission_in<Parts>.is_found
+                              ? refuse_omission(out, saved_name<Parts>, omission_in<Parts>)
+                              : void()),
+                         ...);
+                    };
+                } else {
+                    codec.write = &class_io_of<T>::write;
+                }
                 codec.read = &class_io_of<T>::read;
                 codec.has_hook = has_load_hook<T>;
                 if constexpr ((part_fields<Parts>::can_own_objects() || ...)) {

@@ -64,6 +64,9 @@ struct codec_of<T, family::custom> : codec_defaults {
 
     static_assert(!has_entry<T, member_entry> && !has_entry<T, property_entry>,
                   "keel: a codec saves the whole type; remove the members from its description");
+    static_assert(!entry_types<T>::template contains<renaming> && !has_entry<T, converted_entry>,
+                  "keel: a codec saves the whole type; move renamed, retired and converted to the "
+                  "description of the type that it is saved as");
 
     static void write(encoder& out, const T& value) {
         write_result_of<saved>(

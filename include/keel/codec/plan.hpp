@@ -35,6 +35,9 @@ struct plan {
         }
     };
 
+    /// How to read an enum's value that has no choice.
+    enum class unnamed_value : std::uint8_t { by_number, by_bits, unclear };
+
     /// Of a number, an enum or a variant: its type in the file.
     type_code saved{};
     /// Of a struct or a class: some step has no field. Of an enum or a variant: some value stands
@@ -46,6 +49,9 @@ struct plan {
     std::vector<step> steps;
     /// Of an enum or a variant, by ascending saved number.
     std::vector<choice> choices;
+    unnamed_value unnamed = unnamed_value::by_number;
+    /// Of an enum: the numbers that saved enumerators have moved to, ascending.
+    std::vector<std::int64_t> moved_to;
 
     [[nodiscard]] const choice* find_choice(std::int64_t number) const noexcept {
         const choice* const end = choices.data() + choices.size();
@@ -73,6 +79,9 @@ public:
     virtual bool drop_entry(const plan& container, std::size_t index) = 0;
 
     virtual void note_dropped(const plan& how, const plan::choice& gone) = 0;
+
+    /// A value of the enum has been read that has no name.
+    virtual void note_unnamed(const shape& type) = 0;
 
 protected:
     ~gap_reader() = default;

@@ -10,6 +10,7 @@
 #include <keel/core/identity.hpp>
 #include <keel/core/type_list.hpp>
 #include <keel/reflect/description.hpp>
+#include <keel/reflect/entry_checks.hpp>
 #include <keel/reflect/fields.hpp>
 
 #include <array>
@@ -85,6 +86,7 @@ struct codec_of<T, family::record> : codec_defaults {
 
     static_assert(require_distinct_fields<are_distinct(fields::name_hashes)>());
     static_assert(require_no_hook<T>());
+    static_assert(require_renaming_targets(sources_of<T>{}, fields_of<T>{}));
 
     static constexpr auto renamings = gather_entries<renaming>(sources_of<T>{});
     static constexpr shape form{.code = type_code::record,

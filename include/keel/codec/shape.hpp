@@ -172,6 +172,7 @@ struct shape {
 
     /// Of a container whose order means nothing.
     bool is_unordered = false;
+    enum_kind enum_values = enum_kind::names;
     /// Null for a class or a facet.
     const operations* actions = nullptr;
 

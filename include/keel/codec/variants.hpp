@@ -13,6 +13,7 @@
 #include <array>
 #include <cstddef>
 #include <span>
+#include <type_traits>
 #include <utility>
 #include <variant>
 
@@ -25,7 +26,12 @@ struct codec_of<std::variant<Choices...>, family::variant> : codec_defaults {
     static constexpr std::array<label_source, sizeof...(Choices)> labels{&label_of<Choices>...};
     static constexpr shape form{type_code::variant, shapes_of<Choices...>, 0, labels};
 
+    static constexpr bool is_sound() noexcept { return are_told_apart<Choices...>(); }
+
     static void write(encoder& out, const variant& value) {
+        static_assert(is_sound(),
+                      "keel: a file could not tell two of this variant's alternatives apart; wrap "
+                      "one in a struct, or give it a keel::named(\"...\") of its own");
         if (value.valueless_by_exception()) {
             out.fail(errc::bad_value, "a variant has lost its value to an exception");
             return;
@@ -35,18 +41,18 @@ struct codec_of<std::variant<Choices...>, family::variant> : codec_defaults {
     }
 
     static bool read(decoder& in, variant& value, const plan* how) {
-        return decode(in, how,
-                      [&value]<std::size_t Index>(std::in_place_index_t<Index>,
-                                                  auto&&... arguments) -> variant& {
-                          value.template emplace<Index>(
-                              std::forward<decltype(arguments)>(arguments)...);
-                          return value;
-                      });
+        const auto place = [&value]<std::size_t Index>(std::in_place_index_t<Index>,
+                                                       auto&&... arguments) -> variant& {
+            value.template emplace<Index>(std::forward<decltype(arguments)>(arguments)...);
+            return value;
+        };
+        return decode(in, how, place, &value);
     }
 
-    /// Has `place` make the variant, holding the saved alternative from the start.
+    /// Has `place` make the variant, holding the saved alternative from the start. If
+    /// `existing` holds that alternative, it is read over, and keeps what the file does not have.
     template <class Place>
-    static bool decode(decoder& in, const plan* how, Place place) {
+    static bool decode(decoder& in, const plan* how, Place place, variant* existing = nullptr) {
         const std::byte* const start = in.position();
         std::size_t saved = 0;
         if (!in.get_index(saved, how == nullptr ? sizeof...(Choices) : how->choices.size())) {
@@ -58,13 +64,15 @@ struct codec_of<std::variant<Choices...>, family::variant> : codec_defaults {
             if (choice.outcome != plan::fate::loaded) {
                 return in.fail(errc::unknown_name,
                                concatenate("the variant has no alternative ", choice.name,
-                                           "; put it back, or add keel::formerly to its new type"),
+                                           ", or several that it could be; put it back, or add "
+                                           "keel::formerly to its new type"),
                                start);
             }
             current = static_cast<std::size_t>(choice.current);
         }
         return [&]<std::size_t... Index>(std::index_sequence<Index...>) {
-            return ((current == Index && read_choice<Index>(in, part_of(how, saved), place)) ||
+            return ((current == Index &&
+                     read_choice<Index>(in, part_of(how, saved), place, existing)) ||
                     ...);
         }(std::index_sequence_for<Choices...>{});
     }
@@ -83,12 +91,18 @@ struct codec_of<std::variant<Choices...>, family::variant> : codec_defaults {
 
 private:
     template <std::size_t Index, class Place>
-    static bool read_choice(decoder& in, const plan* how, Place& place) {
-        return read_in_place<std::variant_alternative_t<Index, variant>>(
-            in, how, [&place](auto&&... arguments) -> auto& {
-                return std::get<Index>(place(std::in_place_index_t<Index>{},
-                                             std::forward<decltype(arguments)>(arguments)...));
-            });
+    static bool read_choice(decoder& in, const plan* how, Place& place, variant* existing) {
+        using choice = std::variant_alternative_t<Index, variant>;
+        // A new variant holds its first alternative, but not as a `keel::constructor` makes it.
+        constexpr bool is_blank =
+            Index == 0 && has_constructor<choice> && std::is_default_constructible_v<choice>;
+        if (!is_blank && existing != nullptr && existing->index() == Index) {
+            return read_value<choice>(in, std::get<Index>(*existing), how);
+        }
+        return read_in_place<choice>(in, how, [&place](auto&&... arguments) -> auto& {
+            return std::get<Index>(place(std::in_place_index_t<Index>{},
+                                         std::forward<decltype(arguments)>(arguments)...));
+        });
     }
 };
 

@@ -24,12 +24,58 @@ template <class T>
 concept described_by_member = requires(T& owner) { owner.describe({tag<T>{}}); } &&
                               !requires(T& owner) { owner.describe({0}); };
 
+/// Whether an entry of T's description is about a class that T is not.
+template <class T, class Entry>
+inline constexpr bool is_foreign = false;
+
+template <class T, class Member, class Class>
+    requires(!std::is_same_v<Class, T>)
+inline constexpr bool is_foreign<T, member_entry<Member Class::*>> = !std::is_base_of_v<Class, T>;
+
+template <class T, class Pointer>
+inline constexpr bool is_foreign<T, slot_entry<Pointer>> = is_foreign<T, member_entry<Pointer>>;
+
+template <class T, class Base>
+inline constexpr bool is_foreign<T, base_entry<Base>> =
+    std::is_same_v<Base, T> || !std::is_base_of_v<Base, T>;
+
+template <class T, class... Entries>
+inline constexpr bool is_foreign<T, entry_list<Entries...>> = (is_foreign<T, Entries> || ...);
+
+/// Whether a `describe` with the tag of T must have been meant for another type: keel would not
+/// find it or ask for it, or it lists another class's members.
+template <class T>
+concept wrong_tag = !std::is_same_v<T, std::remove_cvref_t<T>> || std::is_pointer_v<T> ||
+                    !described<T> || is_foreign<T, decltype(describe(tag<T>{}))>;
+
+struct to_wrong_tag {
+    template <wrong_tag T>
+    operator tag<T>() const;
+};
+
+/// As an argument, makes the call find the friends of T and the functions of its namespace.
+template <class T, class... Bases>
+struct beside : Bases... {};
+
+/// The second test leaves out a function of that name that takes anything.
+template <class T>
+concept described_wrongly =
+    requires { describe(beside<T, to_wrong_tag>{}); } && !requires { describe(beside<T>{}); };
+
 template <class T>
 constexpr auto find_description() {
     if constexpr (!described<T>) {
+        static_assert(!described_wrongly<T>,
+                      "keel: a describe in or beside this type has the wrong tag, or is outside "
+                      "its type's namespace; write describe(keel::tag<X>) for the X that it lists");
         static_assert(!described_by_member<T>,
                       "keel: a describe that is a member function is never called; write "
                       "friend constexpr auto describe(keel::tag<X>)");
+        return members();
+    } else if constexpr (is_foreign<T, decltype(describe(tag<T>{}))>) {
+        static_assert(always_false<T>,
+                      "keel: this describe lists a member or a base of another class; correct its "
+                      "keel::tag, or remove the entry");
         return members();
     } else if constexpr (is_instance_of<decltype(describe(tag<T>{})), entry_list>) {
         return describe(tag<T>{});
@@ -95,6 +141,21 @@ inline constexpr const auto& entry_of = entry_at<T, index_of_kind<Kind>(entry_ty
 
 template <class T>
 inline constexpr bool has_given_name = entry_types<T>::template contains<name_entry>;
+
+/// Whether T's description says that it leaves members out. An empty `keel::members()` does.
+template <class T>
+inline constexpr bool leaves_rest_out =
+    described<T> &&
+    (entry_types<T>::size == 0 || entry_types<T>::template contains<rest_transient_entry>);
+
+template <class T>
+inline constexpr bool is_signal_type = requires { typename T::keel_arguments; };
+
+/// A member that is never data, such as a list's link, needs no `.transient()`. Its type names
+/// itself, so that one which derives from it does not inherit the mark.
+template <class T>
+inline constexpr bool is_never_saved =
+    is_signal_type<T> || requires { requires std::is_same_v<typename T::keel_is_no_data, T>; };
 
 /// Compilers spell template arguments differently, so those are left out.
 template <class T>

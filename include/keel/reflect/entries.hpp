@@ -1,6 +1,7 @@
 #pragma once
 
 #include <keel/core/config.hpp>
+#include <keel/core/hash.hpp>
 #include <keel/core/names.hpp>
 #include <keel/core/signature.hpp>
 #include <keel/core/type_list.hpp>
@@ -93,6 +94,26 @@ struct property_entry : noted_entry<property_entry<Getter, Setter>> {
 
 struct enumerator_entry : noted_entry<enumerator_entry> {
     std::int64_t value = 0;
+    /// Of a listed one: a hash of its enum's name.
+    std::uint32_t owner = 0;
+    bool has_given_name = false;
+
+    [[nodiscard]] constexpr enumerator_entry named(std::string_view name) const {
+        enumerator_entry changed = noted_entry::named(name);
+        changed.has_given_name = true;
+        return changed;
+    }
+};
+
+/// Which values an enum has, apart from those of its enumerators.
+enum class enum_kind : std::uint8_t {
+    /// None.
+    names,
+    /// Combinations of its bits. keel has only guessed that they are flags.
+    combinations,
+    flags,
+    /// Any number.
+    numbers,
 };
 
 struct name_entry {
@@ -123,6 +144,12 @@ struct converted_entry {
 
 struct all_fields_entry {};
 
+struct rest_transient_entry {};
+
+struct enum_kind_entry {
+    enum_kind kind;
+};
+
 template <class Base>
 struct base_entry {};
 
@@ -152,6 +179,9 @@ template <class Enum>
 constexpr std::int64_t enum_number(Enum value) noexcept {
     return static_cast<std::int64_t>(static_cast<std::underlying_type_t<Enum>>(value));
 }
+
+template <class Enum>
+inline constexpr auto enum_hash = static_cast<std::uint32_t>(hash_name(type_name<Enum>));
 
 } // namespace detail
 
@@ -193,19 +223,33 @@ constexpr auto property(std::string_view name, std::string_view comment = {}) {
 /// one field.
 inline constexpr detail::all_fields_entry all_fields{};
 
+/// Says that the members and bases which the description does not list are left out on purpose.
+inline constexpr detail::rest_transient_entry rest_transient{};
+
 /// Every field of a plain base class, from that class's own description.
 template <class Base>
 inline constexpr detail::base_entry<Base> base{};
 
 /// In the description of an enum: a value that keel does not find by itself, or that gets a comment
-/// or another name.
+/// or another name. Of two enumerators with one value the compiler gives the first one's name,
+/// whichever is written here.
 template <auto Value>
 constexpr auto enumerator(std::string_view comment = {}) {
     constexpr std::string_view name = detail::last_identifier(detail::spell_values<Value>());
     static_assert(std::is_enum_v<decltype(Value)> && !name.empty(),
                   "keel: enumerator takes a named value; write keel::enumerator<Team::blue>()");
-    return detail::enumerator_entry{{{name, comment}}, detail::enum_number(Value)};
+    return detail::enumerator_entry{
+        {{name, comment}}, detail::enum_number(Value), detail::enum_hash<decltype(Value)>};
 }
+
+/// In the description of an enum: a value is a set of bits, and each bit is saved by its name.
+inline constexpr detail::enum_kind_entry as_flags{detail::enum_kind::flags};
+
+/// In the description of an enum: its numbers are the data, so a value needs no name.
+inline constexpr detail::enum_kind_entry as_numbers{detail::enum_kind::numbers};
+
+/// In the description of an enum that only looks like flags: its values cannot be combined.
+inline constexpr detail::enum_kind_entry as_names{detail::enum_kind::names};
 
 /// The class's name in files, in place of its unqualified C++ name.
 constexpr auto named(std::string_view name) {

@@ -7,6 +7,7 @@
 #include <keel/reflect/entries.hpp>
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -27,14 +28,37 @@
 namespace keel::inline KEEL_ABI::detail {
 
 /// The values tried: -128 to 1,151, then each higher power of two, for flags.
-inline constexpr std::size_t run_of_candidates = 1280;
-inline constexpr std::size_t enum_candidates = run_of_candidates + 53;
+struct likely_values {
+    static constexpr std::size_t run = 1280;
+    static constexpr std::size_t count = run + 53;
 
-constexpr std::int64_t enum_candidate(std::size_t index) noexcept {
-    return index < run_of_candidates
-               ? static_cast<std::int64_t>(index) - 128
-               : static_cast<std::int64_t>(std::uint64_t{2048} << (index - run_of_candidates));
-}
+    static constexpr std::int64_t at(std::size_t index) noexcept {
+        return index < run ? static_cast<std::int64_t>(index) - 128
+                           : static_cast<std::int64_t>(std::uint64_t{2048} << (index - run));
+    }
+
+    static constexpr bool contains(std::int64_t number) noexcept {
+        return (number >= at(0) && number <= at(run - 1)) ||
+               std::has_single_bit(static_cast<std::uint64_t>(number));
+    }
+};
+
+/// Where an enum's values start, if not among those: 2000, 10001, 0x8100, -1000 and the like.
+struct round_values {
+    static constexpr std::array<std::int64_t, 11> steps{100,       1'000,       10'000,   100'000,
+                                                        1'000'000, 100'000'000, 0x100,    0x1000,
+                                                        0x10000,   0x100000,    0x1000000};
+    static constexpr std::size_t count = steps.size() * 120;
+
+    static constexpr std::int64_t at(std::size_t index) noexcept {
+        const std::int64_t step = steps[index / 120];
+        const auto times = static_cast<std::int64_t>(index % 120) + 1;
+        if (times <= 90) {
+            return step * times;
+        }
+        return times <= 110 ? (step * (times - 90)) + 1 : step * (110 - times);
+    }
+};
 
 template <class Enum>
 constexpr bool fits_enum(std::int64_t number) noexcept {
@@ -53,26 +77,48 @@ void take_constant();
 template <class Enum, std::int64_t Number>
 concept is_valid_number = requires { take_constant<enum_value<Enum>(Number)>(); };
 
-/// The candidate, or zero, which every enum can hold, in place of one that Enum cannot.
-template <class Enum>
+/// The Tried values, with zero, which every enum can hold, in place of each that Enum cannot.
+template <class Enum, class Tried>
 inline constexpr auto candidates_of = []<std::size_t... Index>(std::index_sequence<Index...>) {
     // Clang knows the names of an enum in a class template only once it has looked one up.
     static_cast<void>(requires { Enum::keel_any_name; });
-    std::array<std::int64_t, enum_candidates> numbers{};
-    for (std::size_t index = 0; index < enum_candidates; ++index) {
-        numbers[index] = fits_enum<Enum>(enum_candidate(index)) ? enum_candidate(index) : 0;
+    constexpr auto top_bit = static_cast<std::int64_t>(std::uint64_t{1} << (sizeof(Enum) * 8 - 1));
+    constexpr bool has_fixed_type = requires { Enum{std::underlying_type_t<Enum>{}}; };
+    std::array<std::int64_t, Tried::count> numbers{};
+    for (std::size_t index = 0; index < Tried::count; ++index) {
+        const std::int64_t number = Tried::at(index);
+        if (fits_enum<Enum>(number)) {
+            numbers[index] = number;
+        } else if (has_fixed_type && number == top_bit && fits_enum<Enum>(-number)) {
+            numbers[index] = -number; // the flag 1 << 31 of an int
+        }
     }
-    if constexpr (!requires { Enum{std::underlying_type_t<Enum>{}}; }) { // it has no fixed type
-        numbers = {(is_valid_number<Enum, enum_candidate(Index)> ? numbers[Index] : 0)...};
+    if constexpr (!has_fixed_type) {
+        numbers = {(is_valid_number<Enum, Tried::at(Index)> ? numbers[Index] : 0)...};
     }
     return numbers;
-}(std::make_index_sequence<enum_candidates>{});
+}(std::make_index_sequence<Tried::count>{});
 
-template <class Enum>
+template <class Enum, class Tried>
 inline constexpr std::string_view spelled_candidates =
     []<std::size_t... Index>(std::index_sequence<Index...>) {
-        return value_margins.cut(spell<enum_value<Enum>(candidates_of<Enum>[Index])...>());
-    }(std::make_index_sequence<enum_candidates>{});
+        return value_margins.cut(spell<enum_value<Enum>(candidates_of<Enum, Tried>[Index])...>());
+    }(std::make_index_sequence<Tried::count>{});
+
+/// Calls `take` with each of the Tried values that has a name.
+template <class Enum, class Tried, class Take>
+constexpr void search_enumerators(Take take) {
+    const std::string_view text = spelled_candidates<Enum, Tried>;
+    std::size_t start = 0;
+    for (const std::int64_t number : candidates_of<Enum, Tried>) {
+        const std::size_t comma = find_unbracketed(text, ',', start);
+        const std::string_view name = last_identifier(text.substr(start, comma - start));
+        if (!name.empty()) {
+            take(enumerator_entry{{{name}}, number});
+        }
+        start = comma + 1;
+    }
+}
 
 /// Room for all that a search could find.
 template <std::size_t Capacity>
@@ -101,20 +147,12 @@ struct enumerator_search {
 
 template <class Enum>
 inline constexpr auto found_enumerators = [] {
-    enumerator_search<enum_candidates + entries_of<Enum, enumerator_entry>.size()> found;
+    enumerator_search<likely_values::count + entries_of<Enum, enumerator_entry>.size()> found;
     for (const enumerator_entry& listed : entries_of<Enum, enumerator_entry>) {
         found.insert(listed);
     }
-    const std::string_view text = spelled_candidates<Enum>;
-    std::size_t start = 0;
-    for (const std::int64_t number : candidates_of<Enum>) {
-        const std::size_t comma = find_unbracketed(text, ',', start);
-        const std::string_view name = last_identifier(text.substr(start, comma - start));
-        if (!name.empty()) {
-            found.insert({{{name}}, number});
-        }
-        start = comma + 1;
-    }
+    search_enumerators<Enum, likely_values>(
+        [&found](const enumerator_entry& each) { found.insert(each); });
     return found;
 }();
 

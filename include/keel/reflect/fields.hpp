@@ -7,6 +7,7 @@
 #include <keel/reflect/aggregate.hpp>
 #include <keel/reflect/description.hpp>
 #include <keel/reflect/entries.hpp>
+#include <keel/reflect/left_out.hpp>
 
 #include <array>
 #include <cstddef>
@@ -117,11 +118,12 @@ constexpr auto fields_of_entry() {
                           is_instance_of<Entry, converted_entry> ||
                           is_instance_of<Entry, constructor_entry> ||
                           is_instance_of<Entry, slot_entry> ||
-                          is_instance_of<Entry, conversion_entry>,
+                          is_instance_of<Entry, conversion_entry> ||
+                          std::is_same_v<Entry, rest_transient_entry>,
                       "keel: this is no entry for a class with fields; use member, property, "
-                      "all_fields, base, named, comment, formerly, renamed, retired, converted, "
-                      "constructor or conversion. A field is keel::member<&Class::name>(), with "
-                      "the parentheses");
+                      "all_fields, rest_transient, base, named, comment, formerly, renamed, "
+                      "retired, converted, constructor or conversion. A field is "
+                      "keel::member<&Class::name>(), with the parentheses");
         return type_list<>{};
     }
 }
@@ -141,25 +143,15 @@ using listed_fields = decltype(detail::fields_of_entries<T>(
     std::make_index_sequence<entry_types<T>::size>{}, entry_types<T>{}));
 
 /// Whether T has a description that speaks of its fields. One that only names, renames or
-/// constructs does not; an empty `keel::members()` does, and says that there are none.
+/// constructs does not.
 template <class T>
-inline constexpr bool lists_fields =
-    described<T> && (entry_types<T>::size == 0 || listed_fields<T>::size != 0);
-
-template <class T>
-inline constexpr bool is_signal_type = requires { typename T::keel_arguments; };
-
-/// A member that is never data, such as a list's link, needs no `.transient()`. Its type names
-/// itself, so that one which derives from it does not inherit the mark.
-template <class T>
-inline constexpr bool is_never_saved =
-    is_signal_type<T> || requires { requires std::is_same_v<typename T::keel_is_no_data, T>; };
+inline constexpr bool lists_fields = leaves_rest_out<T> || listed_fields<T>::size != 0;
 
 /// Whether a struct's description names only members that are not saved, and so must mean that the
 /// others are. Without PFR, only its size can show that there are others.
 template <class T, class... Fields>
 constexpr bool only_makes_exceptions(type_list<Fields...>) noexcept {
-    if constexpr (std::is_aggregate_v<T> && sizeof...(Fields) != 0 &&
+    if constexpr (std::is_aggregate_v<T> && !leaves_rest_out<T> && sizeof...(Fields) != 0 &&
                   (((Fields::notes.is_transient || is_never_saved<typename Fields::type>) &&
                     !Fields::is_property) &&
                    ...)) {
@@ -173,6 +165,7 @@ constexpr bool only_makes_exceptions(type_list<Fields...>) noexcept {
 template <class T>
 constexpr auto find_fields() {
     if constexpr (lists_fields<T> && !only_makes_exceptions<T>(listed_fields<T>{})) {
+        static_assert(require_no_omission<T, find_omission<T>()>());
         return listed_fields<T>{};
     } else {
         return aggregate_fields<T>();

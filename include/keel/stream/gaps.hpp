@@ -66,6 +66,10 @@ public:
         }
     }
 
+    void note_unnamed(const shape& type) override {
+        report_.count(&type, load_report::kind::unnamed_value, true, type.name);
+    }
+
 private:
     struct old_value {
         const plan_node::detour* way;

@@ -9,6 +9,8 @@
 #include <keel/core/stack.hpp>
 #include <keel/core/text.hpp>
 #include <keel/format/schema.hpp>
+#include <keel/stream/alternative_match.hpp>
+#include <keel/stream/enum_match.hpp>
 #include <keel/stream/options.hpp>
 #include <keel/stream/pairing.hpp>
 #include <keel/stream/plans.hpp>
@@ -304,26 +306,15 @@ private:
     }
 
     void match_enumerators(plan_node& made, const saved_definition& saved, const shape& current) {
-        const shape* const owner = &current;
-        const std::span<const shape* const> owners{&owner, 1};
-        name_list names;
-        names.reserve(current.enumerators.size());
-        for (const enumerator_entry& each : current.enumerators) {
-            names.push_back(each.notes.name);
-        }
+        enum_match found{saved, current};
         made.name = current.name;
-        for (const std::size_t partner : pair_names(names_of(saved.enumerators), names, owners)) {
-            const saved_enumerator& each = saved.enumerators[made.choices.size()];
-            const bool exists = partner != unpaired;
-            add_choice(made,
-                       {each.value, exists ? current.enumerators[partner].value : 0,
-                        exists ? fate::loaded : fate::refused, each.name},
-                       !exists && is_retired(each.name, owners));
+        made.unnamed = found.unnamed;
+        made.moved_to = std::move(found.moved_to);
+        for (const plan::choice& each : found.choices) {
+            add_choice(made, each, each.outcome == fate::retired);
         }
-        // Flags count 1, 2, 4. One that is dropped leaves the others, even if that is none.
-        const bool are_flags = made.find_choice(1) != nullptr && made.find_choice(2) != nullptr &&
-                               made.find_choice(4) != nullptr && made.find_choice(3) == nullptr;
-        made.has_gaps = made.has_gaps && !are_flags;
+        // A flag that is dropped leaves the others, even if that is none.
+        made.has_gaps = made.has_gaps && !found.are_flags;
     }
 
     void match_variant(plan_node& made, const saved_type& saved, const shape& current,
@@ -331,7 +322,8 @@ private:
         made.name = place.text();
         plan_graph::worsen(made,
                            saved.parts.size() == current.parts.size() ? fit::exact : fit::differs);
-        for (const std::size_t partner : pair_alternatives(saved, current, place.owners, types_)) {
+        const alternative_match found{saved, current, place.owners, types_};
+        for (const std::size_t partner : found.partners) {
             const std::size_t index = made.choices.size();
             if (partner == unpaired && current.is_open()) {
                 // The variant's codec finds a type for it, which may have retired some field.

@@ -1,19 +1,16 @@
 #pragma once
 
-#include <keel/catalog/catalog.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
-#include <keel/core/text.hpp>
 #include <keel/format/schema.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
-// Finds the program's field, enumerator or alternative for each of a file's.
+// Finds the program's field or enumerator for each of a file's names.
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -87,93 +84,26 @@ inline std::vector<std::size_t> pair_names(const name_list& saved, const name_li
     const bool can_merge = owners.back()->code == type_code::enumeration;
     std::vector<std::size_t> partners;
     std::vector<bool> is_taken(current.size());
+    std::size_t next = 0;
     for (const std::string_view original : saved) {
-        const std::size_t index = partners.size();
         const std::string_view* found = nullptr;
         follow_renamings(original, saved, owners, [&](std::string_view name) {
             // The file has a field under this later name too, which has the better claim to it.
             const bool has_rival = name != original && find_name(saved, name) != nullptr;
             if (is_superseded(name) ? has_rival : (!has_rival || can_merge)) {
-                // In an unchanged type it is in the same place.
-                found = index < current.size() && current[index] == name ? &current[index]
-                                                                         : find_name(current, name);
+                // Most names follow the same one as in the file.
+                found = next < current.size() && current[next] == name ? &current[next]
+                                                                       : find_name(current, name);
             }
             return found != nullptr || (has_rival && !can_merge);
         });
         const auto partner =
             found == nullptr ? unpaired : static_cast<std::size_t>(found - current.data());
+        next = partner == unpaired ? next : partner + 1;
         const bool is_free = partner != unpaired && !is_taken[partner];
         partners.push_back(is_free ? partner : unpaired);
         if (is_free && !can_merge) {
             is_taken[partner] = true;
-        }
-    }
-    return partners;
-}
-
-/// The name of a struct or an enum in the type, if `keel::formerly` says that it had this one.
-inline std::string_view find_later_name(const shape& type, std::string_view name,
-                                        std::size_t depth) {
-    constexpr std::size_t deepest = 8;
-    for (const former_name& each : type.former_names) {
-        if (each.name == name) {
-            return type.name;
-        }
-    }
-    std::string_view found;
-    for (std::size_t index = 0; found.empty() && depth < deepest && index < type.parts.size();
-         ++index) {
-        found = find_later_name(type.parts[index](), name, depth + 1);
-    }
-    return found;
-}
-
-/// A saved label, with today's name for each type in it.
-inline std::string updated_label(std::string_view label, const shape& variant,
-                                 const catalog& types) {
-    std::string updated;
-    while (!label.empty()) {
-        const std::string_view word = label.substr(0, label.find_first_of("<,>"));
-        const class_info* const info = types.find_saved(word);
-        const std::string_view later =
-            info != nullptr ? info->name() : find_later_name(variant, word, 0);
-        updated += concatenate(later.empty() ? word : later, label.substr(word.size(), 1));
-        label.remove_prefix((std::min)(word.size() + 1, label.size()));
-    }
-    return updated;
-}
-
-/// An alternative is known by its label, and among equal labels by its order. Failing that, a
-/// number or a handle that `owners` do not retire may have changed its type where it stands.
-inline std::vector<std::size_t> pair_alternatives(const saved_type& saved, const shape& current,
-                                                  std::span<const shape* const> owners,
-                                                  const catalog& types) {
-    std::vector<std::string> untaken;
-    untaken.reserve(current.labels.size());
-    for (const label_source label : current.labels) {
-        untaken.push_back(label());
-    }
-    std::vector<std::size_t> partners;
-    for (const saved_type& choice : saved.parts) {
-        auto found = std::find(untaken.begin(), untaken.end(), choice.name);
-        if (found == untaken.end()) {
-            found = std::find(untaken.begin(), untaken.end(),
-                              updated_label(choice.name, current, types));
-        }
-        const bool exists = found != untaken.end() && !found->empty();
-        partners.push_back(exists ? static_cast<std::size_t>(found - untaken.begin()) : unpaired);
-        if (exists) {
-            found->clear();
-        }
-    }
-    for (std::size_t index = 0; index < partners.size() && index < untaken.size(); ++index) {
-        const type_code was = saved.parts[index].code;
-        const shape& now = current.parts[index]();
-        const bool is_alike =
-            (is_number(was) && is_number(now.code)) || (is_handle(was) && was == now.code);
-        if (partners[index] == unpaired && !untaken[index].empty() && is_alike &&
-            now.name.empty() && !is_retired(saved.parts[index].name, owners)) {
-            partners[index] = index;
         }
     }
     return partners;

@@ -18,7 +18,7 @@ namespace keel::inline KEEL_ABI {
 /// What a load with `unknown::skip` or `unknown::keep` met, and the program has no place for.
 struct load_report {
     /// What had no place.
-    enum class kind { object_class, field, enumerator, alternative, wire, object };
+    enum class kind { object_class, field, enumerator, alternative, wire, object, unnamed_value };
 
     /// All that had one kind and one name.
     struct entry {
@@ -39,8 +39,8 @@ struct load_report {
 
     /// A line for each entry: `skipped the field Light.range (3)`.
     [[nodiscard]] std::string text() const {
-        constexpr std::array<std::string_view, 6> kinds{"class",       "field", "enumerator",
-                                                        "alternative", "wire",  "object"};
+        constexpr std::array<std::string_view, 7> kinds{
+            "class", "field", "enumerator", "alternative", "wire", "object", "unnamed value of"};
         std::string lines;
         for (const entry& each : entries) {
             lines += detail::concatenate(each.is_kept ? "kept the " : "skipped the ",

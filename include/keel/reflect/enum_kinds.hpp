@@ -1,0 +1,124 @@
+#pragma once
+
+#include <keel/core/config.hpp>
+#include <keel/core/type_list.hpp>
+#include <keel/reflect/description.hpp>
+#include <keel/reflect/entries.hpp>
+#include <keel/reflect/enums.hpp>
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+// Decides whether an enum is a choice of names, a set of flags, or just numbers.
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Whether the value is one bit. The top bit of a signed type is a number such as -128.
+constexpr bool is_one_bit(std::int64_t value) noexcept {
+    const auto bits = static_cast<std::uint64_t>(value);
+    return std::has_single_bit(bits) || value == INT8_MIN || value == INT16_MIN ||
+           value == INT32_MIN;
+}
+
+/// Removes the lowest bit from the value, which is not zero, and gives it. `find` gives a number's
+/// enumerator or null, and so tells whether -128 is one bit or many.
+template <class Find>
+std::int64_t take_lowest_bit(std::int64_t& value, Find find) noexcept {
+    const auto bits = static_cast<std::uint64_t>(value);
+    const bool is_top = value < 0 && is_one_bit(value) && find(value) != nullptr;
+    const std::int64_t lowest = is_top ? value : static_cast<std::int64_t>(bits & (0 - bits));
+    value &= ~lowest;
+    return lowest;
+}
+
+/// What the values of an enum's enumerators say about it. It serves the program's enums and a
+/// file's alike.
+struct enum_pattern {
+    /// All the enumerators that are one bit, together.
+    std::int64_t named_bits = 0;
+    std::size_t bits = 0;
+    /// How many have several bits.
+    std::size_t masks = 0;
+    /// It has 1, 2, 3 and so on up to here, and no higher combination of its bits. Otherwise zero.
+    std::int64_t counts_to = 0;
+    /// Some value, such as 100, is neither made of the named bits nor a range of bits, as 0xF0 is.
+    bool has_plain_number = false;
+    bool has_zero = false;
+
+    /// Each of Enumerators has a `value`, and they ascend.
+    template <class Enumerators>
+    constexpr explicit enum_pattern(const Enumerators& all) noexcept {
+        for (const auto& each : all) {
+            named_bits |= is_one_bit(each.value) ? each.value : 0;
+            bits += is_one_bit(each.value) ? 1U : 0U;
+            has_zero = has_zero || each.value == 0;
+        }
+        masks = all.size() - bits - (has_zero ? 1U : 0U);
+        bool has_gap = false;
+        for (const auto& each : all) {
+            const auto pattern = static_cast<std::uint64_t>(each.value);
+            if ((each.value & ~named_bits) != 0) {
+                const std::uint64_t range = pattern >> std::countr_zero(pattern);
+                has_plain_number = has_plain_number || range < 7 || (range & (range + 1)) != 0;
+            } else if (each.value > 0) {
+                has_gap = has_gap || each.value != counts_to + 1;
+                counts_to = has_gap ? 0 : each.value;
+            }
+        }
+    }
+
+    /// As {1, 2, 4} and {0, 1, 2, 3, 4, 7} do.
+    [[nodiscard]] constexpr bool looks_like_flags() const noexcept {
+        return bits >= 3 && masks < bits && counts_to == 0 && !has_plain_number;
+    }
+
+    /// Also true of {1, 2} and {0, 1, 8}, but not of {0, 1, 2}.
+    [[nodiscard]] constexpr bool may_be_flags() const noexcept {
+        return looks_like_flags() || (bits != 0 && masks == 0 && (!has_zero || counts_to == 0));
+    }
+};
+
+template <class Enum>
+concept has_own_or = requires(Enum value) { operator|(value, value); };
+
+/// Whether it seems to have no enumerators at all, as `enum class Id : int {}`. C++ cannot say, so
+/// more values are tried.
+template <class Enum>
+constexpr bool is_empty_enum() noexcept {
+    bool is_empty = enumerators_of<Enum>.empty();
+    if constexpr (enumerators_of<Enum>.empty() && sizeof(Enum) > 1) {
+        search_enumerators<Enum, round_values>([&](const enumerator_entry&) { is_empty = false; });
+    }
+    return is_empty;
+}
+
+template <class Enum>
+inline constexpr enum_pattern pattern_of{enumerators_of<Enum>};
+
+template <class Enum>
+constexpr enum_kind find_enum_kind() noexcept {
+    if constexpr (entry_types<Enum>::template contains<enum_kind_entry>) {
+        return entries_of<Enum, enum_kind_entry>[0].kind;
+    } else if constexpr (is_empty_enum<Enum>()) {
+        return enum_kind::numbers;
+    } else {
+        // An operator alone proves nothing, since some projects define one for all their enums.
+        constexpr enum_pattern values = pattern_of<Enum>;
+        if (has_own_or<Enum> && values.bits >= 3 && values.counts_to == 0 &&
+            values.masks <= 2 * values.bits) {
+            return enum_kind::flags;
+        }
+        const bool has_or = has_own_or<Enum> || std::is_convertible_v<Enum, std::int64_t>;
+        return values.may_be_flags() ||
+                       (has_or && values.masks < values.bits && values.counts_to <= 4)
+                   ? enum_kind::combinations
+                   : enum_kind::names;
+    }
+}
+
+template <class Enum>
+inline constexpr enum_kind kind_of_enum = find_enum_kind<Enum>();
+
+} // namespace keel::inline KEEL_ABI::detail

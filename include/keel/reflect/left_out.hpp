@@ -1,0 +1,113 @@
+#pragma once
+
+#include <keel/core/config.hpp>
+#include <keel/core/type_list.hpp>
+#include <keel/reflect/aggregate.hpp>
+#include <keel/reflect/description.hpp>
+#include <keel/reflect/entries.hpp>
+#include <keel/reflect/member_names.hpp>
+#include <keel/reflect/member_sizes.hpp>
+
+#include <cstddef>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+// Refuses a description that leaves out a member or a base without saying so. C++20 cannot list a
+// class's members, so this asks what the compiler can tell: their names, their number or their
+// size.
+
+namespace keel::inline KEEL_ABI::detail {
+
+template <class T>
+constexpr member_scan scan_of() {
+    return scan_members<T>(listed_parts_of<T>(std::make_index_sequence<entry_types<T>::size>{}));
+}
+
+/// A getter and a setter may use any members, so beside them none is known to be left out.
+template <class T>
+constexpr bool has_saved_property() noexcept {
+    bool is_found = false;
+    if constexpr (has_entry<T, property_entry>) {
+        for (const listed_part& each :
+             listed_parts_of<T>(std::make_index_sequence<entry_types<T>::size>{})) {
+            is_found = is_found || each.what == listed_part::kind::property;
+        }
+    }
+    return is_found;
+}
+
+/// Whether the aggregate T has a member for each Index.
+template <class T, std::size_t... Index>
+constexpr bool takes_values(std::index_sequence<Index...>) noexcept {
+    return sizeof...(Index) > 1 && requires { T(any_value<Index>{}...); };
+}
+
+/// Whether the compiler can tell, without names, that T has more than its description lists.
+template <class T, class KeelBase, bool HasFacets, class... Entries>
+constexpr bool has_unlisted_data(type_list<Entries...> entries) noexcept {
+    if constexpr (requires {
+                      requires std::is_aggregate_v<T>;
+                      requires !has_base_class<T>;
+                      requires takes_values<T>(
+                          std::make_index_sequence<(std::size_t{1} + ... +
+                                                    is_instance_of<Entries, member_entry>)>{});
+                  }) {
+        return true;
+    } else {
+#if defined(_MSC_VER) // which lays classes out by other rules
+        return false;
+#else
+        return !may_fill<T, KeelBase, HasFacets>(entries);
+#endif
+    }
+}
+
+/// Whether a description leaves something out, and the member's name if that is known.
+struct omission {
+    bool is_found = false;
+    member_name member = {};
+};
+
+/// KeelBase is the `object` or `facet` base of T, if it has one.
+template <class T, class KeelBase = void, bool HasFacets = false>
+constexpr omission find_omission() noexcept {
+    if constexpr (leaves_rest_out<T> || entry_types<T>::template contains<all_fields_entry> ||
+                  has_saved_property<T>()) {
+        return {};
+    } else if constexpr (requires { requires std::bool_constant<scan_of<T>().is_sure>::value; }) {
+        constexpr member_name left_out = scan_of<T>().left_out;
+        return {left_out.letters[0] != 0, left_out};
+    } else {
+        return {has_unlisted_data<T, KeelBase, HasFacets>(entry_types<T>{})};
+    }
+}
+
+/// Clang shows an array as text only if the text fills it.
+template <std::size_t Size>
+struct shown_name {
+    char letters[Size + 1] = {};
+
+    constexpr explicit shown_name(const member_name& name) noexcept {
+        std::char_traits<char>::copy(letters, name.letters, Size);
+    }
+};
+
+template <class Class, shown_name Member>
+constexpr bool left_out_of() noexcept {
+    static_assert(always_false<Class>,
+                  "keel: this description leaves out a data member or a base; list it (with "
+                  ".transient() if it is not to be saved), or add keel::rest_transient");
+    return true;
+}
+
+template <class Class, omission Found>
+constexpr bool require_no_omission() noexcept {
+    if constexpr (Found.is_found) {
+        return left_out_of<Class, shown_name<std::string_view{Found.member.letters}.size()>{
+                                      Found.member}>();
+    }
+    return true;
+}
+
+} // namespace keel::inline KEEL_ABI::detail

@@ -1,0 +1,210 @@
+#pragma once
+
+#include <keel/core/config.hpp>
+#include <keel/core/names.hpp>
+#include <keel/core/type_list.hpp>
+#include <keel/reflect/description.hpp>
+#include <keel/reflect/entries.hpp>
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+// Finds by name a member that a description leaves out. Clang can list any class's members, through
+// a built-in function that prints them by calls to a function like printf.
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The part of a class that an entry accounts for.
+struct listed_part {
+    enum class kind { nothing, member, property, base };
+
+    kind what = kind::nothing;
+    std::string_view name = {};
+    bool is_met = false;
+};
+
+template <class Entry>
+constexpr listed_part listed_part_of([[maybe_unused]] const Entry& entry) noexcept {
+    if constexpr (is_instance_of<Entry, member_entry>) {
+        return {listed_part::kind::member, entry.identifier};
+    } else if constexpr (is_instance_of<Entry, property_entry>) {
+        return {entry.notes.is_transient ? listed_part::kind::nothing : listed_part::kind::property,
+                entry.notes.name};
+    } else {
+        return {};
+    }
+}
+
+template <class Base>
+constexpr listed_part listed_part_of(base_entry<Base>) noexcept {
+    return {listed_part::kind::base, bare_name<Base>};
+}
+
+template <class T, std::size_t... Index>
+constexpr std::array<listed_part, sizeof...(Index)>
+listed_parts_of(std::index_sequence<Index...>) noexcept {
+    return {detail::listed_part_of(entry_at<T, Index>)...};
+}
+
+/// Whether a base with this name has nothing for a description to list.
+constexpr bool is_base_without_data(std::string_view name) noexcept {
+    return name.starts_with("keel::") ||
+           (name.starts_with("std::") && unqualified(name).starts_with("enable_shared_from_this<"));
+}
+
+/// A member's name, in a form that a compiler's message shows.
+struct member_name {
+    char letters[48] = {};
+};
+
+/// What a scan of a class found.
+struct member_scan {
+    /// False if the names decide nothing, as where members share their memory.
+    bool is_sure = false;
+    /// The first that no entry accounts for, or empty.
+    member_name left_out = {};
+};
+
+/// Takes the calls that print a class, and compares its members with those listed.
+class member_scanner {
+public:
+    constexpr explicit member_scanner(std::span<listed_part> listed) noexcept : listed_(listed) {}
+
+    /// A brace, or the name of the whole class.
+    constexpr void operator()(std::string_view format, const char* = nullptr) noexcept {
+        if (format.ends_with("{\n")) {
+            ++depth_;
+        } else if (format.ends_with("}\n")) {
+            --depth_;
+            skipped_at_ = skipped_at_ == depth_ ? 0 : skipped_at_;
+            member_at_ = member_at_ == depth_ ? 0 : member_at_;
+        }
+    }
+
+    /// A base, whose members follow.
+    constexpr void operator()(const char*, const char*, const char* type) noexcept {
+        if (skipped_at_ == 0 && member_at_ == 0 && is_accounted_for(type)) {
+            skipped_at_ = depth_;
+        }
+    }
+
+    /// A member that is a plain struct, whose members follow.
+    constexpr void operator()(const char*, const char*, const char*, const char* name) noexcept {
+        if (skipped_at_ == 0 && member_at_ == 0) {
+            begin_member(name);
+            member_at_ = depth_;
+        }
+    }
+
+    /// Any other member: itself if printf could print it, and otherwise its address.
+    template <class Value>
+    constexpr void operator()(const char*, const char*, const char*, const char* name,
+                              Value&& value) noexcept {
+        if constexpr (std::is_lvalue_reference_v<Value>) {
+            take(name, std::addressof(value), true);
+        } else {
+            using type = std::remove_cv_t<std::remove_pointer_t<Value>>;
+            take(name, value, !is_never_saved<type> && !std::is_empty_v<type>);
+        }
+    }
+
+    /// A bit-field. Passing it reads it, so a scan never comes this far.
+    template <class Value>
+    void operator()(const char*, const char*, const char*, const char*, std::size_t, Value);
+
+    [[nodiscard]] constexpr member_scan finish() const noexcept {
+        member_scan found{!has_union_};
+        for (std::size_t index = 0;
+             index < left_out_.size() && index + 1 < sizeof(found.left_out.letters); ++index) {
+            found.left_out.letters[index] = left_out_[index];
+        }
+        return found;
+    }
+
+private:
+    [[nodiscard]] constexpr bool is_accounted_for(std::string_view type) const noexcept {
+        if (is_base_without_data(type)) {
+            return true;
+        }
+        type = unqualified(type);
+        for (const listed_part& each : listed_) {
+            if (each.what == listed_part::kind::base &&
+                each.name == type.substr(0, type.find('<'))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    constexpr void begin_member(std::string_view name) noexcept {
+        unlisted_ = name;
+        for (listed_part *each = listed_.data(), *end = each + listed_.size(); each != end;
+             ++each) {
+            // A base's member may have the name of one that is listed.
+            if (!each->is_met && each->what == listed_part::kind::member && each->name == name) {
+                each->is_met = true;
+                unlisted_ = {};
+            }
+        }
+    }
+
+    constexpr void take(const char* name, const volatile void* address, bool is_data) noexcept {
+        if (skipped_at_ != 0) {
+            return;
+        }
+        if (member_at_ == 0) {
+            begin_member(name);
+        }
+        if (!is_data) {
+            return;
+        }
+        left_out_ = left_out_.empty() ? unlisted_ : left_out_;
+        // The members of an anonymous union are listed one after another.
+        for (const volatile void* const earlier : recent_) {
+            has_union_ = has_union_ || earlier == address;
+        }
+        recent_[taken_++ % std::size(recent_)] = address;
+    }
+
+    std::span<listed_part> listed_;
+    std::size_t depth_ = 0;
+    /// The depth of the base that is being passed over, and of the struct member being read.
+    std::size_t skipped_at_ = 0;
+    std::size_t member_at_ = 0;
+    /// The current member, unless it is listed.
+    std::string_view unlisted_;
+    std::string_view left_out_;
+    const volatile void* recent_[16] = {};
+    std::size_t taken_ = 0;
+    bool has_union_ = false;
+};
+
+#if defined(__clang__) && __clang_major__ >= 15
+
+/// Not a constant for a class with a bit-field or a reference. No T is made: only addresses in its
+/// memory are taken.
+template <class T, std::size_t Count>
+constexpr member_scan scan_members(std::array<listed_part, Count> listed) {
+    std::allocator<T> memory;
+    T* const sample = memory.allocate(1);
+    member_scanner scanner{listed};
+    __builtin_dump_struct(static_cast<const T*>(sample), scanner);
+    memory.deallocate(sample, 1);
+    return scanner.finish();
+}
+
+#else
+
+template <class T, std::size_t Count>
+constexpr member_scan scan_members(std::array<listed_part, Count>) {
+    return {};
+}
+
+#endif
+
+} // namespace keel::inline KEEL_ABI::detail

@@ -1,0 +1,190 @@
+#pragma once
+
+#include <keel/core/config.hpp>
+#include <keel/core/names.hpp>
+#include <keel/core/type_list.hpp>
+#include <keel/reflect/description.hpp>
+#include <keel/reflect/entries.hpp>
+#include <keel/reflect/member_names.hpp>
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+// Finds that a class is larger than the members which its description lists. This misses a member
+// that lies in what would be padding between two others.
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The room that a listed member or base takes.
+struct footprint {
+    std::size_t size = 0;
+    std::size_t alignment = 1;
+    bool is_base = false;
+    bool is_polymorphic = false;
+};
+
+template <class Entry>
+inline constexpr footprint footprint_of{};
+
+template <class Member, class Class>
+inline constexpr footprint footprint_of<member_entry<Member Class::*>>{sizeof(Member),
+                                                                       alignof(Member)};
+
+template <class Base>
+inline constexpr footprint footprint_of<base_entry<Base>>{
+    std::is_empty_v<Base> ? 0 : sizeof(Base), alignof(Base), true, std::is_polymorphic_v<Base>};
+
+template <class T, class Entry>
+inline constexpr bool is_inherited = false;
+
+template <class T, class Member, class Class>
+inline constexpr bool is_inherited<T, member_entry<Member Class::*>> = !std::is_same_v<T, Class>;
+
+constexpr std::size_t round_up(std::size_t size, std::size_t alignment) noexcept {
+    return (size + alignment - 1) / alignment * alignment;
+}
+
+#if defined(__GNUC__) && !defined(__clang__)
+
+template <class T>
+struct direct_bases {
+    using type = type_list<__direct_bases(T)...>;
+};
+
+template <class T, std::size_t Size>
+struct with_tail {
+    [[no_unique_address]] T whole;
+    char tail[Size];
+};
+
+/// Whether nothing lies in the last Size bytes of T, which has virtual functions.
+template <class T, std::size_t Size>
+inline constexpr bool ends_in_padding = sizeof(with_tail<T, Size>) == sizeof(T);
+
+#else
+
+template <class T>
+struct direct_bases {
+    using type = type_list<>;
+};
+
+template <class T, std::size_t Size>
+inline constexpr bool ends_in_padding = true;
+
+#endif
+
+/// A base that needs no entry, as an interface or a `keel::receiver` does, counts as if it had one.
+template <class Base>
+inline constexpr footprint free_footprint =
+    std::is_abstract_v<Base> || (std::is_polymorphic_v<Base> && sizeof(Base) == sizeof(void*)) ||
+            is_base_without_data(type_name<Base>)
+        ? footprint_of<base_entry<Base>>
+        : footprint{};
+
+/// Where the members of T start, at the latest. KeelBase is its `object` or `facet` base, or void.
+template <class T, class KeelBase, class... Entries, class... Bases>
+constexpr std::size_t start_of_members(type_list<Entries...>, type_list<Bases...>) noexcept {
+    std::size_t start = 0;
+    bool has_table = false;
+    if constexpr (!std::is_void_v<KeelBase>) {
+        start = sizeof(KeelBase);
+        has_table = true;
+    }
+    [[maybe_unused]] constexpr auto is_counted = []<class Base>(tag<Base>) {
+        return std::is_same_v<Base, KeelBase> || (std::is_same_v<base_entry<Base>, Entries> || ...);
+    };
+    for (const footprint& each :
+         {footprint_of<Entries>...,
+          (is_counted(tag<Bases>{}) ? footprint{} : free_footprint<Bases>)..., footprint{}}) {
+        start += each.is_base ? round_up(each.size, alignof(T)) : 0;
+        has_table = has_table || each.is_polymorphic;
+    }
+    return start + (std::is_polymorphic_v<T> && !has_table ? sizeof(void*) : 0);
+}
+
+/// Where the members end if they lie in this order, each aligned to at least `alignment`.
+template <std::size_t Count>
+constexpr std::size_t end_of_members(std::size_t start, const std::array<footprint, Count>& members,
+                                     std::size_t alignment = 1) noexcept {
+    for (const footprint& each : members) {
+        if (!each.is_base && each.size != 0) {
+            start = round_up(round_up(start, alignment), each.alignment) + each.size;
+        }
+    }
+    return start;
+}
+
+template <class T, class Entry>
+constexpr const volatile void* address_in([[maybe_unused]] const T* sample,
+                                          [[maybe_unused]] const Entry& entry) noexcept {
+    if constexpr (is_instance_of<Entry, member_entry>) {
+        return std::addressof(sample->*entry.pointer);
+    } else {
+        return sample;
+    }
+}
+
+/// The members in the order in which they lie. Not every compiler makes a constant of it.
+template <class T, std::size_t... Index, class... Entries>
+constexpr auto in_memory_order(std::index_sequence<Index...>, type_list<Entries...>) {
+    constexpr std::array<footprint, sizeof...(Index)> listed{footprint_of<Entries>...};
+    std::allocator<T> memory;
+    T* const sample = memory.allocate(1);
+    const volatile void* const addresses[]{detail::address_in<T>(sample, entry_at<T, Index>)...};
+    std::array<footprint, sizeof...(Index)> sorted{};
+    for (std::size_t index = 0; index < listed.size(); ++index) {
+        std::size_t place = 0;
+        for (std::size_t other = 0; other < sizeof...(Index); ++other) {
+            const bool is_tie = addresses[other] == addresses[index];
+            place += (is_tie ? other < index : addresses[other] < addresses[index]) ? 1U : 0U;
+        }
+        sorted[place] = listed[index];
+    }
+    memory.deallocate(sample, 1);
+    return sorted;
+}
+
+/// Whether T has nothing after its first End bytes. `LooksAtTail` says to search the padding too.
+template <class T, std::size_t End, bool LooksAtTail>
+constexpr bool ends_by() noexcept {
+    if constexpr (round_up(End, alignof(T)) < sizeof(T)) {
+        return false;
+    } else if constexpr (LooksAtTail && End < sizeof(T) && !std::is_abstract_v<T>) {
+        return ends_in_padding<T, sizeof(T) - End>;
+    } else {
+        return true;
+    }
+}
+
+/// Whether the listed members and bases could be all that T has.
+template <class T, class KeelBase, bool HasFacets, class... Entries>
+constexpr bool may_fill(type_list<Entries...> entries) noexcept {
+    using indices = std::index_sequence_for<Entries...>;
+    constexpr std::array<footprint, sizeof...(Entries)> listed{footprint_of<Entries>...};
+    constexpr std::size_t start =
+        start_of_members<T, KeelBase>(type_list<Entries...>{}, typename direct_bases<T>::type{});
+    // Facets are virtual bases, and lie after the members.
+    constexpr bool looks_at_tail = !std::is_void_v<KeelBase> && !HasFacets;
+    // Otherwise there may be padding that the members' types do not explain, as after `alignas`.
+    constexpr bool is_plain = alignof(T) <= 8 && !(is_inherited<T, Entries> || ...);
+    // NOLINTBEGIN(bugprone-branch-clone): the first test spares the compiler the second
+    if constexpr (ends_by<T, end_of_members(start, listed), looks_at_tail>()) {
+        return true;
+    } else if constexpr (requires {
+                             requires is_plain;
+                             typename std::bool_constant<
+                                 in_memory_order<T>(indices{}, decltype(entries){}).empty()>;
+                         }) {
+        constexpr auto sorted = in_memory_order<T>(indices{}, type_list<Entries...>{});
+        return ends_by<T, end_of_members(start, sorted), looks_at_tail>();
+    } else {
+        return ends_by<T, end_of_members(start, listed, alignof(T)) + (is_plain ? 0 : alignof(T)),
+                       false>();
+    }
+    // NOLINTEND(bugprone-branch-clone)
+}
+
+} // namespace keel::inline KEEL_ABI::detail
