@@ -39,7 +39,8 @@ public:
     std::function<void()> in_release;
 
     friend constexpr auto describe(keel::tag<Texture>) {
-        return keel::members(keel::member<&Texture::name>(), keel::member<&Texture::in_atlas>());
+        return keel::members(keel::member<&Texture::name>(), keel::member<&Texture::in_atlas>(),
+                             keel::rest_transient);
     }
 
 private:
