@@ -135,8 +135,7 @@ inline breakdown measure_tape(const input& file, const keel::detail::json_tape& 
     };
     const auto begin_key = [&](node key) {
         const std::string_view name = tape.string(key);
-        const std::size_t opening_quote = tape.place(key) - name.size() - 1;
-        cut(opening_quote, sizes.parts[parts_by_key.at(name)]);
+        cut(tape.place(key), sizes.parts[parts_by_key.at(name)]);
         return name != "objects" || tape.all_in(tape.find(0, name), begin_object);
     };
     static_cast<void>(tape.all_in(0, begin_key));
@@ -148,8 +147,7 @@ inline keel::result<breakdown> measure(const input& file, const keel::limits& li
     if (file.kind == form::binary) {
         return measure_binary(file, limits);
     }
-    return keel::detail::json_tape::parse(as_text(file.bytes),
-                                          keel::detail::json_depth_limit(limits.nesting))
+    return keel::detail::text_parser::parse(as_text(file.bytes), limits)
         .transform([&](const keel::detail::json_tape& tape) { return measure_tape(file, tape); });
 }
 
