@@ -50,6 +50,11 @@ bool is_rename(const call& made) {
     return made.number == SYS_rename || made.number == SYS_renameat || made.number == SYS_renameat2;
 }
 
+bool only_looks(const call& made) {
+    constexpr std::array looks{SYS_flock, SYS_lstat, SYS_fstat, SYS_newfstatat};
+    return std::ranges::count(looks, made.number) != 0;
+}
+
 std::size_t rename_in(const trace& seen) {
     const auto found = std::ranges::find_if(seen.calls, is_rename);
     REQUIRE(found != seen.calls.end());
@@ -162,7 +167,7 @@ TEST_CASE_METHOD(disk, "a save writes, flushes, renames and flushes the folder, 
         std::string order;
         for (const call& made : save(from, no_fault).calls) {
             const std::string what = made.file == folder ? "folder, " : "temporary, ";
-            CHECK(made.file != file);
+            CHECK((made.file != file || made.number == SYS_close));
             order += made.number == SYS_write   ? "write " + what
                      : made.number == SYS_fsync ? "flush " + what
                      : is_rename(made)          ? "rename, "
@@ -172,7 +177,8 @@ TEST_CASE_METHOD(disk, "a save writes, flushes, renames and flushes the folder, 
     }
 }
 
-TEST_CASE_METHOD(disk, "a call that fails before the rename fails the save, and changes nothing") {
+TEST_CASE_METHOD(disk,
+                 "a call that fails either fails the save and changes nothing, or is not needed") {
     for (const start from : starts) {
         const trace normal = save(from, no_fault);
         for (const call& victim : normal.calls) {
@@ -180,8 +186,10 @@ TEST_CASE_METHOD(disk, "a call that fails before the rename fails the save, and 
                 CAPTURE(from, victim.index, victim.number, error);
                 const int status = save(from, only_at(victim, {.error = error})).status;
                 const bool renamed = victim.index > rename_in(normal);
-                CHECK(status == (renamed ? worked : io_failed));
-                CHECK((renamed ? holds_new() : holds_old()));
+                // A save can do without its lock, and without looking at temporaries.
+                const bool may_work = renamed || only_looks(victim);
+                CHECK((status == worked ? may_work : status == io_failed && !renamed));
+                CHECK((status == worked ? holds_new() : holds_old()));
                 CHECK(temporaries().empty());
             }
         }
@@ -252,9 +260,9 @@ TEST_CASE_METHOD(disk, "a save passes over a temporary's name that is taken") {
     CHECK(holds_new());
 }
 
-TEST_CASE_METHOD(disk, "a file system without owners or permissions takes a save") {
+TEST_CASE_METHOD(disk, "a file system without owners, permissions or locks takes a save") {
     arrange(start::file);
-    constexpr std::array lacking{SYS_fchown, SYS_fchmod, SYS_getxattr, SYS_fremovexattr};
+    constexpr std::array lacking{SYS_fchown, SYS_fchmod, SYS_getxattr, SYS_fremovexattr, SYS_flock};
     const auto plain_save = [&] { return status_of(keel::save({}, new_text, file)); };
     const trace seen = traced_child{plain_save}.run([&](const call& next) {
         return fault{.error = std::ranges::count(lacking, next.number) != 0 ? ENOTSUP : 0};
@@ -279,8 +287,25 @@ TEST_CASE_METHOD(disk, "a save killed at any call leaves a whole file, and the n
             CHECK((renamed ? holds_new() : holds_old()));
             CHECK(temporaries().size() <= (renamed ? 0U : 1U));
             CHECK(keel::save({}, new_text, file));
-            CHECK(holds_new());
+            CHECK((holds_new() && temporaries().empty()));
         }
+    }
+}
+
+TEST_CASE_METHOD(disk, "a save works if another process saves at any of its calls") {
+    for (const call& victim : save(start::file, no_fault).calls) {
+        CAPTURE(victim.index, victim.number);
+        const trace seen = save(start::file, [&](const call& next) {
+            CHECK((next.index != victim.index || keel::save({}, new_text, file)));
+            return fault{};
+        });
+        CHECK((seen.status == worked && holds_new() && temporaries().empty()));
+    }
+}
+
+TEST_CASE_METHOD(disk, "a save never lists its folder") {
+    for (const call& made : save(start::file, no_fault).calls) {
+        CHECK(made.number != SYS_getdents64);
     }
 }
 

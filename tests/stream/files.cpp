@@ -172,6 +172,20 @@ TEST_CASE_METHOD(scratch_folder, "of two saves to one path at once, the last to 
     CHECK(entries() == 1);
 }
 
+TEST_CASE_METHOD(scratch_folder, "a save removes abandoned temporaries, and no other file") {
+    pending_file running = pending("running", folder / "other.keel");
+    for (const char* const name : {".keel-unfinished-1.tmp", ".keel-unfinished-7.tmp",
+                                   ".keel-unfinished-12.tmp", ".keel-notes.tmp", "level.tmp"}) {
+        std::ofstream{folder / name} << "left";
+    }
+    fs::create_directory(folder / ".keel-unfinished-2.tmp");
+    CHECK(succeeded(save("text", file)));
+    CHECK(succeeded(running.commit()));
+    CHECK(contents(folder / "other.keel") == "running");
+    CHECK((fs::exists(folder / ".keel-notes.tmp") && fs::exists(folder / "level.tmp")));
+    CHECK(entries() == 5);
+}
+
 TEST_CASE_METHOD(scratch_folder, "a file opened to write is created or emptied, and is binary") {
     for (const char* text : {"a longer line\n", "line\n"}) {
         keel::detail::os::file stream = keel::detail::os::open_to_write(file);
@@ -248,6 +262,15 @@ TEST_CASE_METHOD(scratch_folder, "a save goes through a symbolic link, and keeps
     CHECK(fs::is_symlink(link));
     CHECK(*load(file) == "second");
     CHECK(entries() == 2);
+}
+
+TEST_CASE_METHOD(scratch_folder, "a save whose temporary was removed leaves another's alone") {
+    pending_file first = pending("first", file);
+    fs::remove(folder / ".keel-unfinished-0.tmp");
+    pending_file second = pending("second", folder / "other.keel");
+    CHECK(refused(first.commit(), errc::file_not_found, "cannot write the file"));
+    CHECK(succeeded(second.commit()));
+    CHECK((contents(folder / "other.keel") == "second" && entries() == 1));
 }
 
 TEST_CASE_METHOD(scratch_folder, "a link to itself is an error") {

@@ -176,23 +176,54 @@ inline bool flush_to_disk(int descriptor) noexcept {
     return uninterrupted([&] { return ::fsync(descriptor); }) == 0;
 }
 
-/// Renames in one step, over any file at `to`, and flushes the new name. Failure means that `to` is
-/// unchanged, so a folder that cannot be read or flushed is not one: the file is already replaced,
-/// and a power cut could at worst bring back the old one, whole.
-inline bool replace(const std::filesystem::path& from, const std::filesystem::path& to) {
-    const std::filesystem::path folder = to.has_parent_path() ? to.parent_path() : ".";
-    if (uninterrupted([&] { return std::rename(from.c_str(), to.c_str()); }) != 0) {
-        return false;
-    }
+/// Renames in one step, over any file at `to`. The file may be open. Failure means that `to` is
+/// unchanged.
+inline bool replace(const std::filesystem::path& from, const std::filesystem::path& to) noexcept {
+    return uninterrupted([&] { return std::rename(from.c_str(), to.c_str()); }) == 0;
+}
+
+/// Puts the names in a folder on the disk, if the folder can be read and flushed. Otherwise a power
+/// cut could at worst bring back a file that was replaced, whole.
+inline void flush_folder(const std::filesystem::path& folder) noexcept {
     if (const int descriptor = open_descriptor(folder, O_RDONLY | O_DIRECTORY); descriptor != -1) {
         flush_to_disk(descriptor);
         close_descriptor(descriptor);
     }
-    return true;
 }
 
 inline void remove_file(const std::filesystem::path& path) noexcept {
     uninterrupted([&] { return ::unlink(path.c_str()); });
+}
+
+/// Whether the path is known to lead no longer to the file that is open.
+inline bool has_lost_path(int descriptor, const std::filesystem::path& path) noexcept {
+    const std::optional<bool> same = is_same_file(descriptor, path);
+    return same && !*same;
+}
+
+/// Protects a file from `create_replacement` against `remove_if_abandoned` until it is closed, as
+/// it is when its process dies. False if that call came first.
+inline bool claim(int descriptor, const std::filesystem::path& path) noexcept {
+    return (try_lock(descriptor) || errno != EWOULDBLOCK) && !has_lost_path(descriptor, path);
+}
+
+/// Removes an ordinary file that nobody claims. False if there was nothing at the path.
+inline bool remove_if_abandoned(const std::filesystem::path& path) noexcept {
+    file_status status = {};
+    if (!read_link_status(path, status)) {
+        return false;
+    }
+    // Over NFS, only a file that is open to write can be locked.
+    const int descriptor =
+        S_ISREG(status.st_mode) ? open_descriptor(path, O_WRONLY | O_NOFOLLOW | O_NONBLOCK) : -1;
+    if (descriptor != -1) {
+        // Its writer may have renamed it since, and another may have taken the name.
+        if (try_lock(descriptor) && is_same_file(descriptor, path).value_or(false)) {
+            remove_file(path);
+        }
+        close_descriptor(descriptor);
+    }
+    return true;
 }
 
 /// The path with no links in it, and its letters in the case that the disk has them.

@@ -6,8 +6,10 @@
 
 #include <cerrno>
 #include <filesystem>
+#include <optional>
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 
 // What os_posix.hpp builds on, and Windows has no match for.
@@ -59,6 +61,28 @@ inline int open_descriptor(const std::filesystem::path& path, int flags,
                            ::mode_t mode = 0666) noexcept {
     return uninterrupted(
         [&] { return ::open(path.c_str(), flags | large_file | O_CLOEXEC, mode); });
+}
+
+/// Whether the path leads to the file that is open. Nothing if that cannot be found out.
+inline std::optional<bool> is_same_file(int descriptor,
+                                        const std::filesystem::path& path) noexcept {
+    file_status opened = {};
+    file_status named = {};
+    if (!read_status(descriptor, opened) || !read_link_status(path, named)) {
+        return errno == ENOENT ? std::optional{false} : std::nullopt;
+    }
+    return opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
+}
+
+/// Locks a file until it is closed, without waiting. Unlike a lock of `fcntl`, this one also keeps
+/// out the other threads of the process.
+inline bool try_lock([[maybe_unused]] int descriptor) noexcept {
+#if defined(__EMSCRIPTEN__) // whose flock always succeeds
+    errno = ENOSYS;
+    return false;
+#else
+    return uninterrupted([&] { return ::flock(descriptor, LOCK_EX | LOCK_NB); }) == 0;
+#endif
 }
 
 } // namespace keel::inline KEEL_ABI::detail::os

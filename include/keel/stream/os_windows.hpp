@@ -81,7 +81,7 @@ inline std::optional<target> find_target(const std::filesystem::path& path) {
 inline int create_replacement(const std::filesystem::path& path, const target& old) noexcept {
     win32::security_attributes security;
     security.descriptor = old.security.empty() ? nullptr : old.security.data();
-    void* const handle = win32::CreateFileW(path.c_str(), win32::generic_write, 0,
+    void* const handle = win32::CreateFileW(path.c_str(), win32::generic_write, win32::share_all,
                                             reinterpret_cast<::_SECURITY_ATTRIBUTES*>(&security),
                                             win32::create_new, old.attributes, nullptr);
     if (!win32::is_valid(handle)) {
@@ -112,7 +112,7 @@ inline bool flush_to_disk(int descriptor) noexcept {
 
 /// Not ReplaceFileW, which takes several steps, may fail with no file left at `to`, and cannot
 /// write through.
-inline bool replace(const std::filesystem::path& from, const std::filesystem::path& to) {
+inline bool replace(const std::filesystem::path& from, const std::filesystem::path& to) noexcept {
     return win32::patiently([&] {
         const int moved = win32::MoveFileExW(
             from.c_str(), to.c_str(), win32::move_replace_existing | win32::move_write_through);
@@ -120,6 +120,8 @@ inline bool replace(const std::filesystem::path& from, const std::filesystem::pa
         return moved != 0;
     });
 }
+
+inline void flush_folder(const std::filesystem::path& /*folder*/) noexcept {}
 
 inline void tell_debugger(const std::string& text) {
     constexpr unsigned utf8 = 65001;
@@ -131,6 +133,29 @@ inline void tell_debugger(const std::string& text) {
 
 inline void remove_file(const std::filesystem::path& path) noexcept {
     win32::DeleteFileW(path.c_str());
+}
+
+inline bool has_lost_path(int /*descriptor*/, const std::filesystem::path& /*path*/) noexcept {
+    return false;
+}
+
+/// To have the file open is enough.
+inline bool claim(int /*descriptor*/, const std::filesystem::path& /*path*/) noexcept {
+    return true;
+}
+
+/// It asks to share the file with nobody, which fails while a writer has it open.
+inline bool remove_if_abandoned(const std::filesystem::path& path) noexcept {
+    const win32::dword attributes = win32::GetFileAttributesW(path.c_str());
+    if ((attributes & (win32::attribute_directory | win32::attribute_reparse_point)) == 0) {
+        void* const handle =
+            win32::CreateFileW(path.c_str(), win32::generic_write, 0, nullptr, win32::open_existing,
+                               win32::flag_delete_on_close, nullptr);
+        if (win32::is_valid(handle)) {
+            win32::CloseHandle(handle);
+        }
+    }
+    return attributes != win32::invalid_attributes;
 }
 
 inline std::optional<std::filesystem::path> real_path(const std::filesystem::path& path) {

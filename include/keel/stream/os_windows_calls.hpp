@@ -87,6 +87,7 @@ enum : dword {
     create_new = 1,
     open_existing = 3,
     flag_backup_semantics = 0x0200'0000,
+    flag_delete_on_close = 0x0400'0000,
     dacl_information = 0x4,
     move_replace_existing = 0x1,
     move_write_through = 0x8,

@@ -6,9 +6,7 @@
 #include <keel/core/text.hpp>
 #include <keel/stream/os.hpp>
 
-#include <chrono>
 #include <cstddef>
-#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <span>
@@ -19,6 +17,9 @@ namespace keel::inline KEEL_ABI::detail {
 
 /// A file that takes its path only once it is whole. Until then it is a temporary beside the
 /// target, which this object owns and removes. Of several for one path, the last to commit wins.
+///
+/// The temporaries of a folder are numbered from 0, and each takes the lowest number that is free.
+/// So those that killed processes left are found by trying a few names, however large the folder.
 ///
 /// After a failure, `write` and `commit` repeat the error, so a file with a gap is never committed.
 class pending_file {
@@ -74,37 +75,59 @@ public:
         if (descriptor_ == -1) {
             return fail(cause_);
         }
-        if (!os::flush_to_disk(descriptor_) ||
-            !os::close_descriptor(std::exchange(descriptor_, -1)) ||
-            !os::replace(temporary_, target_)) {
+        const std::filesystem::path folder =
+            target_.has_parent_path() ? target_.parent_path() : ".";
+        if (!os::flush_to_disk(descriptor_)) {
             return fail(os::last_error());
         }
-        temporary_.clear();
+        // If somebody removed the temporary, its name may now be that of another save's.
+        if (os::has_lost_path(descriptor_, temporary_)) {
+            return fail(std::make_error_code(std::errc::no_such_file_or_directory));
+        }
+        // It stays open until it has its new name, or it would look abandoned.
+        if (!os::replace(temporary_, target_)) {
+            return fail(os::last_error());
+        }
+        os::close_descriptor(std::exchange(descriptor_, -1));
+        os::flush_folder(folder);
         return {};
     }
 
 private:
     explicit pending_file(std::filesystem::path target) : target_(std::move(target)) {}
 
-    /// The name leaves out the target's, which may already be as long as a name can be. The clock
-    /// only makes a clash rare: what keeps two saves apart is that a name in use is refused.
+    /// It leaves out the target's name, which may already be as long as a name can be.
+    [[nodiscard]] std::filesystem::path temporary_path(std::size_t number) const {
+        return std::filesystem::path{target_}.replace_filename(
+            concatenate(".keel-unfinished-", number, ".tmp"));
+    }
+
+    /// Saves that have ended leave gaps in the numbers, so it looks some way past the last file.
+    void remove_abandoned() const {
+        constexpr std::size_t longest_gap = 8;
+        for (std::size_t number = 0, gap = 0; gap < longest_gap; ++number) {
+            gap = os::remove_if_abandoned(temporary_path(number)) ? 0 : gap + 1;
+        }
+    }
+
     bool create(const os::target& old) {
-        constexpr int most_attempts = 100;
-        auto number =
-            static_cast<std::uint32_t>(std::chrono::steady_clock::now().time_since_epoch().count());
-        for (int attempt = 0; attempt < most_attempts; ++attempt) {
-            std::filesystem::path name = target_;
-            name.replace_filename(concatenate(".keel-", os::process_id(), "-", number++, ".tmp"));
-            descriptor_ = os::create_replacement(name, old);
+        remove_abandoned();
+        // Windows denies access to a name whose file is just being removed.
+        int denials_left = 8;
+        for (std::size_t number = 0;; ++number) {
+            temporary_ = temporary_path(number);
+            descriptor_ = os::create_replacement(temporary_, old);
             if (descriptor_ != -1) {
-                temporary_ = std::move(name);
-                return true;
-            }
-            if (os::last_error() != std::errc::file_exists) {
-                break;
+                if (os::claim(descriptor_, temporary_)) {
+                    return true;
+                }
+                os::close_descriptor(std::exchange(descriptor_, -1));
+            } else if (const std::error_code cause = os::last_error();
+                       cause != std::errc::file_exists &&
+                       (cause != std::errc::permission_denied || --denials_left == 0)) {
+                return false;
             }
         }
-        return false;
     }
 
     KEEL_COLD error fail(std::error_code cause) {
@@ -113,13 +136,13 @@ private:
         return io_error("write", cause);
     }
 
+    /// It removes the file before it closes it, since from then on another save may take the name.
     void discard() noexcept {
         if (descriptor_ != -1) {
+            if (!os::has_lost_path(descriptor_, temporary_)) {
+                os::remove_file(temporary_);
+            }
             os::close_descriptor(std::exchange(descriptor_, -1));
-        }
-        if (!temporary_.empty()) {
-            os::remove_file(temporary_);
-            temporary_.clear();
         }
     }
 
@@ -131,7 +154,7 @@ private:
     }
 
     std::filesystem::path target_;
-    std::filesystem::path temporary_; // empty unless there is a file to remove
+    std::filesystem::path temporary_;
     int descriptor_ = -1;
     std::error_code cause_ = std::make_error_code(std::errc::bad_file_descriptor); // once closed
 };
