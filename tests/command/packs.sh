@@ -28,13 +28,29 @@ done
 has_line <(keel info small.kpak) "- [0-9]{4,5} [0-9]+% \(padding\)"
 
 # The bytes depend on nothing but the keys and contents, and a pack is never put in itself.
-echo "left by a crash" >art/tex/.keel-12-345.tmp
+echo "left by a crash" | tee art/tex/.keel-12-345.tmp >art/tex/.keel-unfinished-0.tmp
 ln -s art link
 for out in art/self.kpak link/self.kpak art/tex/../self.kpak; do
     succeeds pack $out ./art/
     same game.kpak art/self.kpak
 done
-rm art/self.kpak art/tex/.keel-12-345.tmp
+rm art/self.kpak art/tex/.keel-*.tmp
+
+# What tools keep in a folder is left out unless asked for, and inner links are followed.
+mkdir -p project/.git/objects project/tex/.svn
+touch project/{.git/objects/1,.gitignore,.DS_Store,tex/.svn/entries,tex/Thumbs.db,tex/wall~}
+echo "brick" | tee project/.palette >project/tex/wall
+ln -s tex project/skins
+ln -s absent project/dangles
+ln -s ../../level.json project/.git/outside
+succeeds pack project.kpak project
+succeeds ls project.kpak
+[[ $(cut -c35- out | tr '\n' ,) == "key,.palette,skins/wall,tex/wall," ]] || fail "not these keys"
+has_line out "6 6 - skins/wall"
+rm project/{.git/outside,skins}
+succeeds pack --all project.kpak project
+succeeds verify project.kpak
+has_line out "project.kpak: ok, pack, 8 entries"
 
 mkdir none
 succeeds pack none.kpak none

@@ -123,7 +123,8 @@ PORTABLE_TEST("a folder's keys are those of a pack, whatever its file system mak
     for (const char* const key : {"tex/Wall", "TEX/wall", "tex", "tex/wall/a", "no/wall"}) {
         expect(fails_with(errc::file_not_found, art.read(key)));
     }
-    expect(fails_with(errc::bad_path, art.read("tex/../tex/wall")));
+    expect(value_of(art.read("models/../tex/wall")).empty());
+    expect(fails_with(errc::bad_path, art.read("tex/../../tex/wall")));
     expect(fails_with(errc::file_not_found, keel::folder::open(root / "absent")));
 }
 

@@ -196,11 +196,20 @@ TEST_CASE_METHOD(pack_folder, "a key or a number that a pack lacks is not found"
         CHECK(refused(game.read(key), errc::file_not_found, "game.kpak"));
         CHECK(refused(game.view(key), errc::file_not_found, key));
     }
-    CHECK(refused(game.read("tex/../b"), errc::bad_path, "leads out"));
+    CHECK(text_at(game, "models/../tex/wall") == "w");
+    CHECK(refused(game.read("tex/../../b"), errc::bad_path, "leads out"));
     CHECK(refused(game.read(2), errc::file_not_found, "no entry 2 among 2"));
     CHECK(refused(game.view(2), errc::file_not_found, "no entry 2"));
     CHECK(refused(support::in_pieces(game, 2), errc::file_not_found, "no entry 2"));
     CHECK(refused(game.read_batch({0, 2}, ignore), errc::file_not_found, "no entry 2"));
+}
+
+TEST_CASE_METHOD(pack_folder, "a loop may go over the entries of a temporary pack") {
+    std::string keys;
+    for (const keel::pack_entry& entry : build({{"a", ""}, {"b", ""}}).entries()) {
+        keys += entry.key;
+    }
+    CHECK(keys == "ab");
 }
 
 TEST_CASE_METHOD(pack_folder, "a key that clashes is refused, and the builder goes on") {

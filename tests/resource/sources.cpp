@@ -41,7 +41,8 @@ struct echo final : keel::asset_source {
 };
 
 TEST_CASE("a key has one spelling") {
-    for (const char* const given : {"a/b", "a\\b", "a//b", "./a/b", "a/./b/", ".\\a\\/b"}) {
+    for (const char* const given : {"a/b", "a\\b", "a//b", "./a/b", "a/./b/", ".\\a\\/b",
+                                    "a/c/../b", "c\\d\\..\\..\\a/b", "a/b/c/.."}) {
         CHECK(value_of(normal_key(given)) == "a/b");
     }
     for (const char* const given : {"A/b", ".hidden", "..a", "a..b", " a", "壁/😀", "null", "com",
@@ -58,9 +59,9 @@ TEST_CASE("what could leave a folder, or could not be stored in one, is not a ke
             CHECK(refused(normal_key(key), errc::bad_path, text));
         }
     };
-    refuse("leads out", {"..", "../a", "a/../b", "a\\..\\b", "a/.."});
+    refuse("leads out", {"..", "../a", "a/../../a/b", "a\\..\\..", "./.."});
     refuse("starts with a slash", {"/", "/a", "\\a", "\\\\server\\share"});
-    refuse("empty", {"", ".", "./"});
+    refuse("empty", {"", ".", "./", "a/.."});
     refuse("Windows cannot store", {"C:/a", "a:stream", "<", ">", "\"", "|", "?", "*"});
     refuse("a dot or a space", {"a.", "a /b", "...", ".. "});
     refuse("device", {"nul.png", "a/CON", "Aux .txt", "prn/a", "com1", "LPT9.a.b", "COM²", "CONIN$",
@@ -93,7 +94,8 @@ TEST_CASE_METHOD(pack_folder, "a key means the same in a folder and in a pack") 
     CHECK(value_of(loose.keys()) == value_of(packed.keys()));
     for (const char* const key :
          {"tex/wall.png", "tex\\wall.png", "./tex.txt", "b c//d", "tex/Wall.png", "TEX/wall.png",
-          "tex", "empty", "tex.txt/a", "absent", "../game.kpak", "/etc", "", "tex/wall.png."}) {
+          "tex", "empty", "tex.txt/a", "absent", "../game.kpak", "/etc", "", "tex/wall.png.",
+          "absent/../tex.txt"}) {
         CAPTURE(key);
         const auto from_pack = packed.read(key);
         const auto from_folder = loose.read(key);
@@ -110,21 +112,70 @@ TEST_CASE_METHOD(pack_folder, "only a folder opens as one") {
 }
 
 #if !defined(_WIN32)
-TEST_CASE_METHOD(pack_folder, "no link below a folder is followed") {
-    write(root / "art2/secret", "outside");
-    write(root / "art/real", "inside");
-    fs::create_symlink(root / "art2/secret", root / "art/file");
-    fs::create_directory_symlink("../art2", root / "art/folder");
-    fs::create_symlink("real", root / "art/alias");
-    fs::create_directory_symlink(".", root / "art/self");
+TEST_CASE_METHOD(pack_folder, "a link that ends inside a folder is followed, and listed") {
+    write(root / "art/tex/real", "inside");
+    fs::create_symlink("tex/real", root / "art/alias");
+    fs::create_symlink("alias", root / "art/chain");
+    fs::create_symlink(root / "art/tex/real", root / "art/absolute");
+    fs::create_symlink("../art/alias", root / "art/out and back");
+    fs::create_directory_symlink("tex", root / "art/skins");
     fs::create_directory_symlink("art", root / "way in");
 
     const folder art = value_of(folder::open(root / "way in"));
-    CHECK(text_at(art, "real") == "inside");
-    for (const char* const key : {"file", "folder/secret", "alias", "self/real"}) {
+    const names all{"absolute", "alias", "chain", "out and back", "skins/real", "tex/real"};
+    CHECK(value_of(art.keys()) == all);
+    for (const std::string& key : all) {
+        CHECK(text_at(art, key) == "inside");
+    }
+    if (!fs::exists(root / "art/Alias")) {
+        fs::create_symlink("real", root / "art/tex/Real");
+        CHECK(text_at(art, "tex/Real") == "inside");
+    }
+}
+
+TEST_CASE_METHOD(pack_folder, "a link that dangles or loops is no file, and listing still ends") {
+    write(root / "a/file", "inside");
+    fs::create_directory(root / "b");
+    fs::create_symlink("absent", root / "dangles");
+    fs::create_symlink("loops", root / "loops");
+    fs::create_directory_symlink("..", root / "a/up");
+    fs::create_directory_symlink("../b", root / "a/to b");
+    fs::create_directory_symlink("../a", root / "b/to a");
+
+    const folder art = value_of(folder::open(root));
+    CHECK(value_of(art.keys()) == names{"a/file", "b/to a/file"});
+    CHECK(text_at(art, "a/up/a/file") == "inside");
+    for (const char* const key : {"dangles", "loops", "loops/file", "a/up"}) {
+        CHECK(refused(art.read(key), errc::file_not_found, "cannot open"));
+    }
+}
+
+TEST_CASE_METHOD(pack_folder, "links that double the keys at each level end in an error") {
+    for (int level = 0; level < 30; ++level) {
+        const fs::path here = root / std::to_string(level);
+        fs::create_directory(here);
+        for (const char* const name : {"left", "right"}) {
+            fs::create_directory_symlink("../" + std::to_string(level + 1), here / name);
+        }
+    }
+    CHECK(refused(value_of(folder::open(root)).keys(), errc::limit_exceeded, "ways"));
+}
+
+TEST_CASE_METHOD(pack_folder, "no link leads out of a folder") {
+    write(root / "art2/secret", "outside");
+    fs::create_directory(root / "art");
+    fs::create_symlink(root / "art2/secret", root / "art/file");
+    fs::create_symlink("file", root / "art/chain");
+    fs::create_directory_symlink("../art2", root / "art/folder");
+    fs::create_directory_symlink(".", root / "art/self");
+
+    const folder art = value_of(folder::open(root / "art"));
+    for (const char* const key : {"file", "chain", "folder/secret", "self/file"}) {
         CHECK(refused(art.read(key), errc::bad_path, "link"));
     }
+    CHECK(refused(art.read("self/../art2/secret"), errc::file_not_found, "cannot open"));
     CHECK(refused(art.keys(), errc::bad_path, "link"));
+    CHECK(value_of(art.keys_if([](std::string_view key) { return key == "self"; })).empty());
 }
 
 TEST_CASE_METHOD(pack_folder, "a file that no key could read is an error in a listing") {
@@ -153,7 +204,7 @@ TEST_CASE_METHOD(pack_folder, "the last source to be mounted overrides those bef
     CHECK(text_at(all, "b") == "kept");
     CHECK(text_at(all, "echo") == "echo");
     CHECK(text_at(all, "echo\\a") == "echo/a");
-    CHECK(refused(all.read("echo/../a"), errc::bad_path, "leads out"));
+    CHECK(refused(all.read("echo/../../a"), errc::bad_path, "leads out"));
     CHECK(value_of(all.keys()) == names{"a", "b", "echo", "new"});
 
     all.unmount(patch);
@@ -162,6 +213,18 @@ TEST_CASE_METHOD(pack_folder, "the last source to be mounted overrides those bef
     CHECK(text_at(all, "echo") == "hidden");
     all.clear();
     CHECK(value_of(all.keys()).empty());
+}
+
+TEST_CASE_METHOD(pack_folder, "every source refuses a file that is larger than a read allows") {
+    write(root / "loose/in folder", "12345");
+    keel::mounts all;
+    all.mount(build({{"in pack", "12345"}}));
+    all.mount(value_of(folder::open(root / "loose")));
+    all.mount(echo{});
+    for (const char* const key : {"in folder", "in pack", "echo5"}) {
+        CHECK(succeeded(all.read_with(key, {.size_limit = 5})));
+        CHECK(refused(all.read_with(key, {.size_limit = 4}), errc::limit_exceeded, "5 bytes"));
+    }
 }
 
 TEST_CASE_METHOD(pack_folder, "a source that fails hides those below it") {

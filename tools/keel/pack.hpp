@@ -7,6 +7,8 @@
 
 #include <keel/zstd.hpp>
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -37,6 +39,7 @@ public:
         arguments
             .add_option("--align", alignment_, "Where uncompressed entries start (default: 16)")
             ->type_name("BYTES");
+        arguments.add_flag("--all", takes_all_, "Also pack .git, .DS_Store and the like");
         arguments.callback([this] {
             if (!std::has_single_bit(alignment_) || alignment_ > 65'536) {
                 throw CLI::ValidationError{"--align", "it is a power of two, up to 65536"};
@@ -77,27 +80,47 @@ private:
         std::uint64_t total_;
     };
 
-    /// Whether it is what a save or a builder is writing, or left when it was killed.
-    static bool is_temporary(std::string_view key) {
-        const std::string_view name = key.substr(key.rfind('/') + 1);
-        constexpr std::string_view start = ".keel-";
-        constexpr std::string_view end = ".tmp";
-        return name.starts_with(start) && name.ends_with(end) &&
-               name.find_first_not_of("0123456789-", start.size()) == name.size() - end.size();
+    /// Whether a name fits a pattern that has at most one `*`, which stands for any text.
+    static bool matches(std::string_view name, std::string_view pattern) {
+        const std::size_t star = pattern.find('*');
+        return star == std::string_view::npos ? name == pattern
+                                              : name.size() + 1 >= pattern.size() &&
+                                                    name.starts_with(pattern.substr(0, star)) &&
+                                                    name.ends_with(pattern.substr(star + 1));
+    }
+
+    /// Whether it is what a save or a builder is writing, or left when it was killed. Those of keel
+    /// 0.2.0 have only numbers in their names.
+    static bool is_temporary(std::string_view name) {
+        return matches(name, ".keel-unfinished-*.tmp") ||
+               (matches(name, ".keel-*.tmp") &&
+                name.find_first_not_of("0123456789-", name.find('-')) == name.rfind('.'));
+    }
+
+    /// Whether it is a file or a folder of version control, an editor or a desktop.
+    static bool belongs_to_a_tool(std::string_view name) {
+        constexpr auto patterns = std::to_array<std::string_view>(
+            {".git*",     ".hg*",   ".svn",     ".bzr*",     ".jj",         ".p4*",
+             ".plastic",  "CVS",    ".vs",      ".vscode",   ".idea",       ".cache",
+             ".env",      ".env.*", "*~",       ".*.swp",    ".#*",         ".editorconfig",
+             ".DS_Store", "._*",    "__MACOSX", "Thumbs.db", "desktop.ini", ".directory"});
+        return std::ranges::any_of(
+            patterns, [name](std::string_view pattern) { return matches(name, pattern); });
     }
 
     [[nodiscard]] keel::result<listing> list(const keel::folder& source,
                                              const keel::limits& limits) const {
-        const keel::result<std::vector<std::string>> keys = source.keys();
+        const keel::result<std::vector<std::string>> keys =
+            source.keys_if([this](std::string_view key) {
+                const std::string_view name = key.substr(key.rfind('/') + 1);
+                return !is_temporary(name) && (takes_all_ || !belongs_to_a_tool(name));
+            });
         if (!keys) {
             return keys.error();
         }
         const std::optional<std::filesystem::path> old = keel::detail::os::real_path(path_of(out_));
         listing found;
         for (const std::string& key : *keys) {
-            if (is_temporary(key)) {
-                continue;
-            }
             const keel::result<std::filesystem::path> path = source.find(key);
             if (!path) {
                 return path.error();
@@ -140,6 +163,7 @@ private:
 
     std::string out_;
     std::string folder_;
+    bool takes_all_ = false;
     bool compresses_ = false;
     int level_ = keel::zstd().level;
     std::size_t alignment_ = keel::pack_builder_options{}.alignment;

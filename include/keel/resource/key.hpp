@@ -120,8 +120,8 @@ KEEL_COLD inline error bad_key(std::string_view key, std::string_view fault) {
 } // namespace detail
 
 /// The one spelling of a key: a relative path with forward slashes, which means the same in a pack
-/// and in a folder on any system. Backslashes, doubled slashes and `./` are tidied away; case
-/// counts.
+/// and in a folder on any system. Backslashes, doubled slashes, `./` and `name/../` are tidied
+/// away; case counts.
 inline result<std::string> normal_key(std::string_view given) {
     std::string key;
     for (std::size_t start = 0, end = 0; start < given.size(); start = end + 1) {
@@ -130,6 +130,12 @@ inline result<std::string> normal_key(std::string_view given) {
         }
         if (const std::string_view name = given.substr(start, end - start); end == 0) {
             return detail::bad_key(given, detail::fault_of_key("/"));
+        } else if (name == "..") {
+            if (key.empty()) {
+                return detail::bad_key(given, detail::fault_of_name(name));
+            }
+            const std::size_t slash = key.rfind('/');
+            key.erase(slash == std::string::npos ? 0 : slash);
         } else if (!name.empty() && name != ".") {
             (key += key.empty() ? "" : "/") += name;
         }

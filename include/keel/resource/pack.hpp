@@ -3,6 +3,7 @@
 #include <keel/codec/byte_buffer.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
+#include <keel/core/type_list.hpp>
 #include <keel/resource/compression.hpp>
 #include <keel/resource/key.hpp>
 #include <keel/resource/pack_batch.hpp>
@@ -39,6 +40,15 @@ struct pack_options {
     bool mapped = false;
 };
 
+namespace detail {
+
+/// The entries of a pack that was a temporary, with the index that they lie in.
+struct kept_entries : std::span<const pack_entry> {
+    std::shared_ptr<const pack_file> file;
+};
+
+} // namespace detail
+
 /// Many resources in one file. The index is read once, and each entry then takes one read and is
 /// checked against its checksum. Copies share the open file, and any number of threads may use it.
 ///
@@ -73,9 +83,12 @@ public:
     }
 
     /// In the order that they were added. An entry's number is its place here.
-    [[nodiscard]] std::span<const pack_entry> entries() const noexcept {
+    [[nodiscard]] std::span<const pack_entry> entries() const& noexcept {
         return detail::span_of(file_->index.entries);
     }
+
+    /// So that a loop may go over the entries of a temporary.
+    [[nodiscard]] detail::kept_entries entries() const&& noexcept { return {entries(), file_}; }
 
     /// The number of the entry with this key.
     [[nodiscard]] result<std::size_t> find(std::string_view key) const {
@@ -97,6 +110,17 @@ public:
     /// A whole entry, checked and expanded.
     [[nodiscard]] result<byte_buffer> read(std::string_view key) const override {
         return find(key).and_then([this](std::size_t number) { return read(number); });
+    }
+
+    [[nodiscard]] result<byte_buffer> read_with(std::string_view key,
+                                                const read_options& options) const override {
+        return find(key).and_then([&](std::size_t number) {
+            const pack_entry& entry = entries()[number];
+            const std::uint64_t size = (std::max)(entry.size, entry.stored_size);
+            return file_->about(entry, detail::check_size(size, options.size_limit)).and_then([&] {
+                return read(number);
+            });
+        });
     }
 
     [[nodiscard]] result<byte_buffer> read(std::size_t number) const {
@@ -137,7 +161,7 @@ public:
 
     /// An entry that is not compressed, in place in a map of the file. It lasts as long as any copy
     /// of the pack, and is aligned as the pack was built. Each call checks the checksum.
-    [[nodiscard]] result<std::span<const std::byte>> view(std::size_t number) const {
+    [[nodiscard]] result<std::span<const std::byte>> view(std::size_t number) const& {
         if (number >= entries().size()) {
             return no_entry(number);
         }
@@ -154,8 +178,17 @@ public:
         }));
     }
 
-    [[nodiscard]] result<std::span<const std::byte>> view(std::string_view key) const {
+    [[nodiscard]] result<std::span<const std::byte>> view(std::string_view key) const& {
         return find(key).and_then([this](std::size_t number) { return view(number); });
+    }
+
+    /// A mistake: the map would end with the temporary.
+    template <class KeyOrNumber>
+    result<std::span<const std::byte>> view(const KeyOrNumber& entry) const&& {
+        static_assert(detail::always_false<KeyOrNumber>,
+                      "keel: a view would outlive this temporary pack; keep the pack in a "
+                      "variable, or call read");
+        return view(entry);
     }
 
     /// Visits each of the entries once, in the order that they lie in, and reads neighbours

@@ -5,11 +5,13 @@
 #include <keel/core/config.hpp>
 #include <keel/core/error.hpp>
 #include <keel/core/result.hpp>
+#include <keel/format/frame.hpp>
 #include <keel/resource/key.hpp>
 
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -18,6 +20,14 @@
 #include <vector>
 
 namespace keel::inline KEEL_ABI {
+
+/// The last argument of `asset_source::read_with`.
+struct read_options {
+    /// In bytes. A larger file is refused with `errc::limit_exceeded`.
+    std::uint64_t size_limit = ~std::uint64_t{0};
+    /// If the key is a link, this is set to the key of the file that it leads to. It may be null.
+    std::string* link_target = nullptr;
+};
 
 /// Where assets come from: a `pack`, a `folder`, or a class of your own. Any number of threads may
 /// use one at once.
@@ -28,6 +38,16 @@ public:
     /// The error is `errc::file_not_found` if, and only if, there is no such key. A cache passes
     /// keys as `normal_key` spells them.
     [[nodiscard]] virtual result<byte_buffer> read(std::string_view key) const = 0;
+
+    /// What a cache calls. Override it if you can tell a file's size without reading it.
+    [[nodiscard]] virtual result<byte_buffer> read_with(std::string_view key,
+                                                        const read_options& options) const {
+        return read(key).and_then([&](byte_buffer bytes) {
+            return detail::check_size(bytes.size(), options.size_limit).transform([&] {
+                return std::move(bytes);
+            });
+        });
+    }
 
     /// Every key, sorted. A source that cannot list them need not.
     [[nodiscard]] virtual result<std::vector<std::string>> keys() const {
@@ -72,17 +92,24 @@ public:
     }
 
     /// Unmounts every source.
-    void clear() {
-        change([](stack& sources) { sources.clear(); });
+    void clear() noexcept {
+        std::shared_ptr<const stack> before;
+        const std::lock_guard<std::mutex> lock{mutex_};
+        before = std::exchange(sources_, none_);
     }
 
     /// A source that has the key but cannot read it hides those below: their data is out of date.
     [[nodiscard]] result<byte_buffer> read(std::string_view key) const override {
-        return normal_key(key).and_then([this](const std::string& normal) -> result<byte_buffer> {
+        return read_with(key, {});
+    }
+
+    [[nodiscard]] result<byte_buffer> read_with(std::string_view key,
+                                                const read_options& options) const override {
+        return normal_key(key).and_then([&](const std::string& normal) -> result<byte_buffer> {
             const std::shared_ptr<const stack> sources = snapshot();
             std::string hints;
             for (const std::shared_ptr<const asset_source>& each : *sources) {
-                result<byte_buffer> bytes = each->read(normal);
+                result<byte_buffer> bytes = each->read_with(normal, options);
                 if (bytes || bytes.error().code() != errc::file_not_found) {
                     return bytes;
                 }
@@ -140,7 +167,9 @@ private:
     }
 
     mutable std::mutex mutex_;
-    std::shared_ptr<const stack> sources_{new stack};
+    /// So that `clear`, which a cache's destructor calls, needs no memory.
+    const std::shared_ptr<const stack> none_{new stack};
+    std::shared_ptr<const stack> sources_ = none_;
 };
 
 } // namespace keel::inline KEEL_ABI

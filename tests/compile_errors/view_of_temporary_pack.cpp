@@ -1,0 +1,4 @@
+// error: keel: a view would outlive this temporary pack
+#include <keel/resource/pack.hpp>
+
+auto wall = keel::pack::open("game.kpak").value().view("wall");
