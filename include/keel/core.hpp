@@ -4,6 +4,7 @@
 
 #include <keel/core/address.hpp>
 #include <keel/core/assertion.hpp>
+#include <keel/core/attempt.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/counter.hpp>
 #include <keel/core/error.hpp>

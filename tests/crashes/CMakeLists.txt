@@ -1,3 +1,5 @@
+keel_add_catch_test(out_of_memory out_of_memory.cpp)
+
 # Saves and loads in a traced child process, whose system calls fail or never return.
 
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64"

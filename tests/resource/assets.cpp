@@ -336,7 +336,7 @@ TEST_CASE_METHOD(ring, "what an inner object of an evicted cycle needs is loaded
 
 TEST_CASE_METHOD(ring, "what only hangs from a cycle stays while the budget allows") {
     static_cast<void>(room("a"));
-    cache->set_budget(6);
+    cache->set_budget(seen().bytes - 1);
     CHECK((alive() == 0 && cache->contains("skin")));
 }
 
@@ -354,6 +354,7 @@ TEST_CASE_METHOD(ring, "a reload reaches round a cycle, which is still freed") {
     support::require_success(cache->reload("b"));
     support::require_success(cache->reload("a"));
     CHECK(a->doors[0]->skin.get() == a->skin.get());
+    cache->update();
     CHECK((a->doors[0]->doors[0].get() == a.get() && alive() == 3));
     a.reset();
     cache->evict_unused();

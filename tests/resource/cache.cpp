@@ -60,7 +60,6 @@ TEST_CASE_METHOD(five, "a loader may read other keys, parse keel files and use t
             .transform([&](int number) { return number + *job.context().find<int>(); });
     });
     CHECK(*cache->get<int>("any") == 42);
-    CHECK(seen().bytes == support::bytes_of(37).size());
 
     cache->add_loader<Room>([](asset_job& job) { return make_room(job.key()); });
     CHECK(room("made")->skin.key() == "made");
@@ -78,7 +77,7 @@ TEST_CASE_METHOD(five, "a later source overrides, and each type of a key is its 
     cache->mount(patch);
     CHECK((part("a")->size == 20 && part("b")->size == 10));
     CHECK(cache->get<Texture>("a")->pixels == "20");
-    CHECK((seen().assets == 3 && seen().bytes == 32));
+    CHECK(seen().assets == 3);
 }
 
 TEST_CASE_METHOD(five, "a failure is remembered for as long as it has a handle") {
@@ -208,7 +207,8 @@ struct budget_model : stocked {
             return cache->set_budget(budget);
         case 1:
             rewrite(key);
-            return static_cast<void>(cache->reload(key));
+            static_cast<void>(cache->reload(key));
+            return static_cast<void>(cache->update());
         case 2:
             cache->pin(handle);
             return static_cast<void>(handle.key().empty() || pins.emplace(handle.key()).second);

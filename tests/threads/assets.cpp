@@ -221,6 +221,143 @@ TEST_CASE_METHOD(stocked, "a thread may test and share an object that the owner 
     CHECK((faults == 0 && seen().failures == 0));
 }
 
+/// Parts with a finish step, which count how many of them end on another thread than the owner's.
+struct uploaded : stocked {
+    uploaded() {
+        start({.executor = by_hand()});
+        cache->add_loader<Part>(part_loader(), [this](Part& made) { made.token = watcher(); });
+        for (const char* const key : {"a", "b"}) {
+            files->put(key, "10");
+        }
+    }
+
+    ~uploaded() {
+        cache.reset();
+        CHECK((ended_elsewhere == 0 && living == 0));
+    }
+
+    std::shared_ptr<void> watcher() {
+        ++living;
+        return {nullptr, [this](void*) {
+                    --living;
+                    ended_elsewhere += std::this_thread::get_id() == owner ? 0 : 1;
+                }};
+    }
+
+    static void elsewhere(const std::function<void()>& work) { std::thread{work}.join(); }
+
+    const std::thread::id owner = std::this_thread::get_id();
+    std::atomic<int> living = 0;
+    std::atomic<int> ended_elsewhere = 0;
+};
+
+TEST_CASE_METHOD(uploaded, "an asset that was finished is destroyed on the owner's thread") {
+    asset<Part> a = part("a");
+    SECTION("when a load on another thread evicts it") {
+        cache->set_budget(10);
+        a.reset();
+        elsewhere([&] { static_cast<void>(part("b")); });
+        cache->set_budget(0);
+    }
+    SECTION("when another thread has the last handle") {
+        cache->set_budget(0);
+        elsewhere([&] { a.reset(); });
+    }
+    SECTION("when another thread asks for memory, and it is in a cycle") {
+        files->put("left", "1 right a");
+        files->put("right", "1 left");
+        static_cast<void>(part("left"));
+        a.reset();
+        elsewhere([&] { cache->evict_unused(); });
+        cache->update();
+        CHECK(living == 1);
+        elsewhere([&] { cache->evict_unused(); });
+    }
+    SECTION("when another thread shares it through a reload") {
+        std::shared_ptr<Part> old = a.share();
+        support::require_success(cache->reload("a"));
+        cache->update();
+        cache->set_budget(0);
+        a.reset();
+        elsewhere([&] { old.reset(); });
+    }
+    cache->update();
+    CHECK(living == 0);
+}
+
+TEST_CASE_METHOD(uploaded, "a task that outlives its cache holds no asset") {
+    cache->preload<Part>("a");
+    static_cast<void>(part("a"));
+    cache->request_reload("a");
+    cache.reset();
+    CHECK(living == 0);
+    elsewhere([&] { run_tasks(); });
+}
+
+TEST_CASE_METHOD(uploaded, "a finished object that was replaced waits for the refs to it") {
+    cache->add_loader<Room>([](asset_job&) { return make_room(""); }, [](Room&) {});
+    const asset<Room> level = room("room");
+    keel::ref<Room> old{level.get()};
+    support::require_success(cache->reload("room"));
+    cache->update();
+    elsewhere([&] { old = nullptr; });
+    CHECK(alive() == 2);
+    cache->update();
+    CHECK(alive() == 1);
+}
+
+TEST_CASE_METHOD(stocked, "a running loader keeps the old data that it can reach, and no other") {
+    std::latch begun{1};
+    std::latch may_end{1};
+    pool one{1};
+    start({.executor = one.executor()});
+    files->put("mesh", "1 skin");
+    files->put("skin", "2");
+    files->put("other", "3");
+    cache->add_loader<std::uint64_t>([&](asset_job& job) {
+        const asset<Part> mesh = job.get<Part>("mesh");
+        const Part& skin = *mesh->needs[0];
+        begun.count_down();
+        may_end.wait();
+        return skin.size;
+    });
+    const asset<Part> other = part("other");
+    const asset<std::uint64_t> slow = cache->request<std::uint64_t>("slow");
+    begun.wait();
+    for (const char* const key : {"skin", "other", "other", "other"}) {
+        CHECK(cache->reload(key));
+        cache->update();
+    }
+    CHECK(parts() == 4);
+    may_end.count_down();
+    cache->wait();
+    CHECK((*slow == 2 && parts() == 3));
+}
+
+TEST_CASE_METHOD(stocked, "a file that changes under a running loader is read again after it") {
+    std::latch has_read{1};
+    std::latch may_end{1};
+    std::atomic<int> runs = 0;
+    pool one{1};
+    start({.executor = one.executor()});
+    files->put("common", "old");
+    cache->add_loader<std::string>([&](asset_job& job) {
+        std::string text{support::text_of(job.read("common").value())};
+        if (runs++ == 0) {
+            has_read.count_down();
+            may_end.wait();
+        }
+        return text;
+    });
+    const asset<std::string> shader = cache->request<std::string>("shader");
+    has_read.wait();
+    files->put("common", "new");
+    CHECK(cache->reload("common"));
+    may_end.count_down();
+    cache->wait();
+    CHECK(*shader == "new");
+}
+
 TEST_CASE("threads that get, request, pin and reload at random leave nothing behind") {
     static constexpr std::uint32_t count = 20;
     const auto any_key = [](std::mt19937& random) {

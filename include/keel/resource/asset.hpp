@@ -7,7 +7,7 @@
 #include <keel/core/text.hpp>
 #include <keel/object/cast.hpp>
 #include <keel/object/ref.hpp>
-#include <keel/resource/asset_store.hpp>
+#include <keel/resource/asset_handle.hpp>
 #include <keel/resource/key.hpp>
 
 #include <atomic>
@@ -70,7 +70,7 @@ public:
     [[nodiscard]] bool failed() const noexcept { return state() == asset_state::failed; }
     explicit operator bool() const noexcept { return ready(); }
 
-    /// Null unless it is ready. The pointer lasts until the asset is reloaded.
+    /// Null unless it is ready. After a reload, the pointer lasts until the cache's next `update`.
     [[nodiscard]] T* get() const noexcept {
         return detail::asset_at<T>(pointer_.entry() == nullptr
                                        ? nullptr
@@ -92,7 +92,7 @@ public:
     [[nodiscard]] std::shared_ptr<T> share() const {
         detail::version_ptr version;
         if (const detail::asset_entry* const entry = ready() ? pointer_.entry() : nullptr) {
-            const detail::asset_store::guard held = entry->store.get()->lock();
+            const detail::asset_store_base::guard held = entry->store.get()->lock();
             version = entry->current;
         }
         T* const found =
@@ -110,7 +110,7 @@ public:
         keel::error cause{errc::cannot_create, "no cache was asked for the asset; pass one in the "
                                                "load's context, or to cache.resolve"};
         if (entry->store.get() != nullptr) {
-            const detail::asset_store::guard held = entry->store.get()->lock();
+            const detail::asset_store_base::guard held = entry->store.get()->lock();
             if (entry->failure) {
                 return *entry->failure;
             }

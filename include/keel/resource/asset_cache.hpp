@@ -14,8 +14,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <optional>
-#include <span>
+#include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -24,11 +23,12 @@ namespace keel::inline KEEL_ABI {
 
 /// The last argument of an `asset_cache`'s constructor.
 struct cache_options {
-    /// In bytes. What is in use may go beyond it.
+    /// In bytes of memory. What is in use may go beyond it.
     std::uint64_t budget = std::uint64_t{256} << 20U;
     /// Runs requests. Without one, `update` does.
     keel::executor executor = {};
-    /// For keel files. The cache adds itself to the context.
+    /// For keel files, but `limits.size` holds for every file. The cache adds itself to the
+    /// context.
     load_options loading = {};
     /// `keel::json_form`, to load text files too.
     text_form text = {};
@@ -37,8 +37,8 @@ struct cache_options {
 /// Loads each asset once, and keeps those that are no longer used for as long as its budget allows.
 ///
 /// Any thread may call anything but `update`, `wait` and `reload`. Those are for its owner: the
-/// thread that made it, until another calls one of them. The catalog must outlive it; handles need
-/// not end before it.
+/// thread that made it, until another calls one of them. Handles, groups and the catalog may
+/// end before it or after.
 ///
 ///     keel::asset_cache assets{types, {.budget = 64 << 20}};
 ///     assets.mount(keel::pack::open("game.kpak").value());
@@ -81,7 +81,7 @@ public:
         detail::asset_loader made{
             &detail::identity_of<T>,
             [load = std::move(load)](asset_job& job, detail::asset_version& into) {
-                return detail::fill_version<T>(into, call_loader<detail::asset_data<T>>(load, job));
+                return detail::call_loader<T>(load, job, into);
             }};
         if constexpr (!std::is_null_pointer_v<Finish>) {
             made.finish = [finish = std::move(finish)](void* address) -> result<void> {
@@ -93,7 +93,7 @@ public:
                 }
             };
         }
-        inside().add_loader(std::make_unique<detail::asset_loader>(std::move(made)));
+        inside().add_loader(std::make_shared<const detail::asset_loader>(std::move(made)));
     }
 
     /// Loads it now unless it is there, with all that it needs. If that fails, the handle says why.
@@ -131,16 +131,15 @@ public:
         std::size_t count = 0;
         // Those that its slots request wait for the next update.
         for (const std::size_t most = requests.backlog(); count == 0 || count < most; ++count) {
-            std::optional<detail::asset_requests::ending> ended = requests.take_ended();
-            if (!ended) {
+            const detail::asset_requests::task_list ended = requests.end_next();
+            if (ended.empty()) {
                 break;
             }
-            if (!announce(requests, *ended, true)) {
-                ++count;
-                break;
+            if (!announce(requests, ended.front(), true)) {
+                return count + 1;
             }
         }
-        requests.drop_replaced();
+        requests.end_update();
         return count;
     }
 
@@ -157,20 +156,19 @@ public:
     /// Of the requests made since the last time that there were none.
     [[nodiscard]] asset_progress progress() const { return inside().progress(); }
 
-    /// Loads an asset again, for all its handles. If that fails they keep what they had. A key that
-    /// is not in the cache needs nothing.
+    /// Loads a key's assets again, and all that were made from its file, for all their handles. One
+    /// that fails keeps what it had. A key that no asset was made from needs nothing.
     result<void> reload(std::string_view key) {
         const detail::counted_ptr<detail::asset_store> kept = store_;
         detail::asset_requests& requests = inside();
         result<void> outcome;
-        for (detail::asset_requests::ending& ended : requests.reload(key)) {
-            const bool is_alive = announce(requests, ended, false);
-            outcome = ended.failure ? *ended.failure : outcome;
-            if (!is_alive) {
+        for (detail::asset_task& task : requests.plan_reload(key)) {
+            requests.reload_now(task);
+            outcome = task.failure && outcome ? *task.failure : outcome;
+            if (!announce(requests, task, false)) {
                 break;
             }
         }
-        requests.drop_replaced();
         return outcome;
     }
 
@@ -198,7 +196,7 @@ public:
     /// Evicts all that is not in use, whatever the budget.
     void evict_unused() {
         detail::asset_store::guard held = inside().lock();
-        inside().trim(held, 0);
+        inside().trim(held, 0, detail::search_effort::thorough);
     }
 
     /// A copy, all taken at one moment.
@@ -207,41 +205,22 @@ public:
         return inside().statistics();
     }
 
+    /// For what may outlive the cache: the store says whether it `is_closed`.
+    friend detail::counted_ptr<detail::asset_store> keel_store(const asset_cache& cache) noexcept {
+        return cache.store_;
+    }
+
 private:
     [[nodiscard]] detail::asset_requests& inside() const noexcept {
         return static_cast<detail::asset_requests&>(*store_.get());
     }
 
-    template <class Data, class Load>
-    static result<Data> call_loader(const Load& load, asset_job& job) {
-        if constexpr (std::is_invocable_v<const Load&, asset_job&>) {
-            return as_result<Data>(load(job));
-        } else {
-            static_assert(std::is_invocable_v<const Load&, std::span<const std::byte>>,
-                          "keel: a loader takes a keel::asset_job& or a std::span<const "
-                          "std::byte>, and threads may share it, so it cannot be mutable");
-            return job.read().and_then([&](const byte_buffer& bytes) {
-                return as_result<Data>(load(std::span<const std::byte>{bytes}));
-            });
-        }
-    }
-
-    /// A loader may give a `ref` to a derived class.
-    template <class Data, class Given>
-    static result<Data> as_result(Given given) {
-        if constexpr (detail::is_instance_of<Given, result>) {
-            return given ? result<Data>{std::move(*given)} : given.error();
-        } else {
-            return result<Data>{std::move(given)};
-        }
-    }
-
     /// False if a slot has destroyed the cache.
-    bool announce(detail::asset_requests& requests, detail::asset_requests::ending& ended,
+    bool announce(detail::asset_requests& requests, const detail::asset_task& ended,
                   bool was_requested) {
-        const std::string_view key = ended.handle.entry()->key;
-        if (requests.take_effect(ended)) {
-            reloaded(key);
+        const std::string& key = ended.handle.entry()->key;
+        if (ended.has_new_data) {
+            reloaded(std::string_view{key});
         }
         if (was_requested && !requests.is_closed()) {
             finished(asset_notice{key, ended.failure});

@@ -32,9 +32,11 @@ enum class asset_state : std::uint8_t {
 namespace detail {
 
 struct asset_entry;
+struct asset_link;
 struct asset_loader;
+struct asset_version;
 
-/// The base of an `asset_store`: as much of it as its entries need to know.
+/// The base of an `asset_store`: as much of it as its entries and their handles need to know.
 class asset_store_base : public counted<asset_store_base> {
 public:
     using guard = std::unique_lock<std::mutex>;
@@ -42,6 +44,13 @@ public:
     virtual ~asset_store_base() = default;
 
     [[nodiscard]] guard lock() const { return guard{mutex_}; }
+
+    /// Under the lock: one more of the program's own handles.
+    virtual asset_link* hold(asset_entry& entry) noexcept = 0;
+    /// Outside the lock: what may be a link's last handle has ended.
+    virtual void let_go(asset_link& link) noexcept = 0;
+    /// Outside the lock: a version's last owner has ended.
+    virtual void dispose(asset_version& version) noexcept = 0;
 
 private:
     mutable std::mutex mutex_;
@@ -58,22 +67,30 @@ struct asset_link : tie {
     std::thread::id maker;
 };
 
-/// One load's result. It must not be released under the store's lock.
-struct asset_version : counted<asset_version> {
-    asset_version() = default;
-    asset_version(const asset_version&) = delete;
-    asset_version& operator=(const asset_version&) = delete;
+/// How far some assets are known to have come, with all that they need in turn.
+enum class readiness : std::uint8_t {
+    unknown,
+    /// Only finish steps are left, so there is nothing to do for any thread but the owner.
+    loaded,
+    finished,
+};
 
-    /// A link that outlives the data was taken out of it, and counts as the program's own.
-    ~asset_version() {
-        data.reset();
-        const asset_store_base::guard held = store.get()->lock();
-        while (links != nullptr) {
-            links->loosen();
+/// One load's result. It must not be released under the store's lock.
+struct asset_version {
+    friend void keel_retain(asset_version& version) noexcept { version.count.retain(); }
+
+    friend void keel_release(asset_version& version) noexcept {
+        if (version.count.release()) {
+            version.store.get()->dispose(version);
         }
     }
 
+    counter count;
     counted_ptr<asset_store_base> store;
+    /// The `hash` of its entry.
+    std::uint64_t asset = 0;
+    /// A load that began later has a greater one.
+    std::uint64_t serial = 0;
     std::unique_ptr<attachment> data;
     /// Of the value, or of an object's `any_object`.
     void* address = nullptr;
@@ -84,8 +101,14 @@ struct asset_version : counted<asset_version> {
     std::uint32_t own_count = 0;
     /// The inner links that its loader made.
     tie* links = nullptr;
-    /// Some asset that it needs was not ready when it was loaded.
-    bool is_partial = false;
+    /// Of the assets that those lead to.
+    readiness needs = readiness::finished;
+    /// The owner's thread has begun to run the finish steps of those assets.
+    bool is_finishing_needs = false;
+    /// Its own finish step has begun, so only the owner's thread may destroy it.
+    bool is_owners = false;
+    /// In a list of those that were replaced, or that are to be destroyed.
+    asset_version* next = nullptr;
 
     /// Whether the program holds a `ref` to it.
     [[nodiscard]] bool is_borrowed() const noexcept {
@@ -95,12 +118,56 @@ struct asset_version : counted<asset_version> {
 
 using version_ptr = counted_ptr<asset_version>;
 
+/// Entries in the order in which they came. It takes no memory, and any may leave in constant time.
+class entry_queue {
+public:
+    /// An entry's place in one queue.
+    class place {
+    public:
+        explicit place(asset_entry* entry) noexcept : entry_(entry) {}
+        place(const place&) = delete;
+        place& operator=(const place&) = delete;
+
+        /// False if it was not in the queue.
+        bool leave() noexcept {
+            previous_->next_ = next_;
+            next_->previous_ = previous_;
+            previous_ = this;
+            return std::exchange(next_, this) != this;
+        }
+
+    private:
+        friend entry_queue;
+
+        asset_entry* entry_;
+        place* previous_ = this;
+        place* next_ = this;
+    };
+
+    /// False if it was there already.
+    bool push(place& added) noexcept {
+        if (added.next_ != &added) {
+            return false;
+        }
+        added.previous_ = std::exchange(head_.previous_, &added);
+        added.previous_->next_ = &added;
+        added.next_ = &head_;
+        return true;
+    }
+
+    /// Null if there is none.
+    [[nodiscard]] asset_entry* front() const noexcept { return head_.next_->entry_; }
+
+private:
+    place head_{nullptr};
+};
+
 /// One key, as one type. All that is not atomic or const is under the store's lock.
 struct asset_entry : eviction_policy::node {
     enum class stage : std::uint8_t {
-        idle, ///< Whoever wants it may load it.
-        loading,
-        built, ///< It waits for the owner's thread.
+        idle,    ///< Whoever wants it may load it.
+        loading, ///< Its loader or its finish step is running.
+        built,   ///< It waits for the owner's thread.
         done,
     };
 
@@ -124,18 +191,32 @@ struct asset_entry : eviction_policy::node {
     std::optional<error> failure;
 
     stage reached = stage::idle;
+    bool is_requested = false;
     /// While it is loading.
     std::thread::id builder;
-    bool is_awaiting_owner = false;
-    bool is_requested = false;
-    /// The reloads that were begun, and the last that took effect.
-    std::uint64_t reloads_begun = 0;
-    std::uint64_t reloads_done = 0;
-    /// For the `garbage_finder`: the last search to meet it, and what that found.
-    std::uint64_t search = 0;
-    std::size_t outside_holders = 0;
-    bool leads_to_cycle = false;
+    entry_queue::place among_borrowed{this};
+    entry_queue::place among_built{this};
+    entry_queue::place among_postponed{this};
+
+    /// The notes of the `garbage_finder`, which lie here so that it needs no memory.
+    struct {
+        /// Of the last search to meet the entry.
+        std::uint64_t number = 0;
+        std::size_t outside_holders = 0;
+        bool leads_to_cycle = false;
+        asset_entry* parent = nullptr;
+        tie* next_need = nullptr;
+        asset_entry* next_found = nullptr;
+    } search;
 };
+
+inline tie* first_need(const asset_entry& entry) noexcept {
+    return entry.current.get() == nullptr ? nullptr : entry.current.get()->links;
+}
+
+inline asset_entry& target_of(tie& link) noexcept {
+    return *static_cast<asset_link&>(link).target;
+}
 
 } // namespace detail
 

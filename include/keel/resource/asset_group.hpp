@@ -8,33 +8,45 @@
 #include <atomic>
 #include <cstddef>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 namespace keel::inline KEEL_ABI {
 
 /// Holds the assets that one level or screen needs, and lets go of them together. It is for one
-/// thread, and its cache must outlive its `get` and `request` calls.
+/// thread. Once its cache is gone, what it is asked to load fails with `errc::cancelled`.
 class asset_group {
 public:
-    explicit asset_group(asset_cache& cache) noexcept : cache_(&cache) {}
+    explicit asset_group(asset_cache& cache) noexcept : store_(keel_store(cache)) {}
 
     asset_group(const asset_group&) = default;
-    asset_group(asset_group&&) noexcept = default;
-    asset_group& operator=(const asset_group&) = default;
-    asset_group& operator=(asset_group&&) noexcept = default;
+
+    /// The other group is left empty, with the same cache.
+    asset_group(asset_group&& other) noexcept
+        : store_(other.store_), // NOLINT(performance-move-constructor-init)
+          held_(std::move(other.held_)) {}
+
+    asset_group& operator=(asset_group other) noexcept {
+        std::swap(store_, other.store_);
+        held_.swap(other.held_);
+        return *this;
+    }
+
     ~asset_group() { release(); }
 
     /// The cache's `get`, and then `add`.
     template <class T>
     asset<T> get(std::string_view key) {
-        return add(cache_->get<T>(key));
+        return add(detail::handles::wrap<asset<T>>(
+            cache().get(key, detail::asset_type_of<std::remove_const_t<T>>())));
     }
 
     /// The cache's `request`, and then `add`.
     template <class T>
     asset<T> request(std::string_view key) {
-        return add(cache_->request<T>(key));
+        return add(detail::handles::wrap<asset<T>>(
+            cache().request(key, detail::asset_type_of<std::remove_const_t<T>>())));
     }
 
     /// Holds it until `release`, and gives it back.
@@ -57,17 +69,17 @@ public:
 
     /// What nothing else uses may now be evicted. The destructor does the same.
     void release() noexcept {
-        std::vector<detail::asset_handle> all = std::exchange(held_, {});
-        const detail::counted_ptr<detail::asset_store> store{
-            all.empty() ? nullptr : detail::asset_store::of(*all.front().entry())};
-        if (store.get() != nullptr) {
-            detail::asset_store::guard held = store.get()->lock();
-            store.get()->let_go_of(held, all);
+        if (!held_.empty()) {
+            cache().let_go_of(std::exchange(held_, {}));
         }
     }
 
 private:
-    asset_cache* cache_;
+    [[nodiscard]] detail::asset_requests& cache() const noexcept {
+        return static_cast<detail::asset_requests&>(*store_.get());
+    }
+
+    detail::counted_ptr<detail::asset_store> store_;
     std::vector<detail::asset_handle> held_;
 };
 

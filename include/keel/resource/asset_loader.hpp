@@ -5,15 +5,20 @@
 #include <keel/core/error.hpp>
 #include <keel/core/identity.hpp>
 #include <keel/core/result.hpp>
+#include <keel/core/temporary.hpp>
 #include <keel/core/text.hpp>
 #include <keel/object/any_object.hpp>
 #include <keel/object/ref.hpp>
 #include <keel/resource/asset_entry.hpp>
 #include <keel/resource/asset_job.hpp>
+#include <keel/resource/asset_size.hpp>
 
+#include <algorithm>
+#include <cstddef>
 #include <exception>
 #include <functional>
 #include <memory>
+#include <span>
 #include <type_traits>
 #include <utility>
 
@@ -31,18 +36,22 @@ struct asset_loader {
 template <class T>
 using asset_data = std::conditional_t<keel_class<T>, ref<T>, T>;
 
+/// Owns what a loader has returned, which is made in place: an asset may be too large for a stack.
+template <class Given>
+struct asset_holder final : attachment {
+    template <class Make>
+    asset_holder(byte_buffer bytes, Make make) : source(std::move(bytes)), value(make(source)) {}
+
+    /// The file, if the value has a view of it.
+    byte_buffer source;
+    Given value;
+};
+
+/// Tells the version where its T is.
 template <class T>
-result<void> fill_version(asset_version& version, result<asset_data<T>> made) {
-    struct holder final : attachment {
-        explicit holder(asset_data<T>&& given) : value(std::move(given)) {}
-        asset_data<T> value;
-    };
-    if (!made) {
-        return made.error();
-    }
-    auto data = std::make_unique<holder>(std::move(*made));
+result<void> point_at(asset_version& version, asset_data<T>& value) {
     if constexpr (keel_class<T>) {
-        any_object* const whole = handles::pointer(data->value).get();
+        any_object* const whole = handles::pointer(value).get();
         if (whole == nullptr) {
             return error{errc::bad_value, "the asset is an empty ref"};
         }
@@ -50,11 +59,64 @@ result<void> fill_version(asset_version& version, result<asset_data<T>> made) {
         version.object_type = &type_of(*whole);
         version.owners = &keel_state(*whole).count;
     } else {
-        version.address = std::addressof(data->value);
+        version.address = std::addressof(value);
     }
     version.size = sizeof(T);
-    version.data = std::move(data);
     return {};
+}
+
+/// Keeps what `make(bytes)` returns: the data, a `result` of it, or what converts to either.
+template <class T, class Make>
+result<void> fill_version(asset_version& version, byte_buffer bytes, Make make) {
+    using data = asset_data<T>;
+    using given = std::remove_cvref_t<std::invoke_result_t<Make, const byte_buffer&>>;
+    if constexpr (is_instance_of<given, result> && !std::is_same_v<given, result<data>>) {
+        return fill_version<T>(version, std::move(bytes), [&](const byte_buffer& source) {
+            given made = make(source);
+            return made ? result<data>{std::move(*made)} : made.error();
+        });
+    } else {
+        constexpr bool can_fail = is_instance_of<given, result> || std::is_same_v<given, error>;
+        static_assert(can_fail || std::is_same_v<given, data> || std::is_convertible_v<given, data>,
+                      "keel: a loader of T returns a T, a keel::ref<T> if T is an object class, "
+                      "or a keel::result of either");
+        using kept = std::conditional_t<can_fail, result<data>, data>;
+        auto holder = std::make_unique<asset_holder<kept>>(std::move(bytes), make);
+        data* value = nullptr;
+        if constexpr (can_fail) {
+            if (!holder->value) {
+                return holder->value.error();
+            }
+            value = std::addressof(*holder->value);
+        } else {
+            value = std::addressof(holder->value);
+        }
+        return point_at<T>(version, *value).transform([&] {
+            const memory_gauge memory{*value, holder->source};
+            version.size = (std::max)(version.size, memory.bytes);
+            if (!memory.views_source) {
+                holder->source = {};
+            }
+            version.data = std::move(holder);
+        });
+    }
+}
+
+/// Calls a user's loader, in whichever form it has.
+template <class T, class Load>
+result<void> call_loader(const Load& load, asset_job& job, asset_version& into) {
+    if constexpr (std::is_invocable_v<const Load&, asset_job&>) {
+        return fill_version<T>(into, {}, [&](const byte_buffer&) { return load(job); });
+    } else {
+        static_assert(std::is_invocable_v<const Load&, std::span<const std::byte>>,
+                      "keel: a loader takes a keel::asset_job& or a std::span<const "
+                      "std::byte>, and threads may share it, so it cannot be mutable");
+        return job.read().and_then([&](byte_buffer bytes) {
+            return fill_version<T>(into, std::move(bytes), [&](const byte_buffer& source) {
+                return load(std::span<const std::byte>{source});
+            });
+        });
+    }
 }
 
 /// A type of asset, as the cache sees it.
@@ -69,9 +131,13 @@ template <class T>
 result<void> load_keel_file([[maybe_unused]] asset_job& job, [[maybe_unused]] asset_version& into) {
     if constexpr (is_savable<asset_data<T>>() && can_start<asset_data<T>>() &&
                   std::is_move_constructible_v<asset_data<T>>) {
-        return fill_version<T>(into, job.read().and_then([&](const byte_buffer& bytes) {
-            return job.parse<asset_data<T>>(bytes);
-        }));
+        struct holder final : attachment {
+            temporary<asset_data<T>> value;
+        };
+        auto made = std::make_unique<holder>();
+        return keel_load_file(job, root_target::of<asset_data<T>>(made->value))
+            .and_then([&] { return point_at<T>(into, *made->value); })
+            .transform([&] { into.data = std::move(made); });
     } else {
         return error{errc::cannot_create,
                      concatenate("a ", type_name<T>,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <keel/core/attempt.hpp>
 #include <keel/core/config.hpp>
 
 #include <cstddef>
@@ -31,15 +32,6 @@ public:
         bool is_in_main = false;
     };
 
-    /// Whether a node may go.
-    enum class standing {
-        unused,
-        /// It leaves its queue, until `wake`.
-        held,
-        /// It is in use, but nobody will say when that ends.
-        borrowed,
-    };
-
     eviction_policy() noexcept {
         for (node* const head : {&newcomers_, &main_}) {
             head->previous = head->next = head;
@@ -51,7 +43,7 @@ public:
 
     void set_budget(std::uint64_t bytes) noexcept { main_share_ = bytes - (bytes / 10); }
 
-    void admit(node& added) {
+    void admit(node& added) noexcept {
         const auto ghost = ghosts_.find(added.hash);
         added.is_in_main = ghost != ghosts_.end() && may_enter_main(added.size, ghost->second);
         if (ghost != ghosts_.end()) {
@@ -75,7 +67,7 @@ public:
         changed.size = size;
     }
 
-    /// Puts a node that was held back in its queue.
+    /// Puts a node that was in use back in its queue.
     void wake(node& freed) noexcept {
         if (freed.next == nullptr) {
             node& head = freed.is_in_main ? main_ : newcomers_;
@@ -91,28 +83,22 @@ public:
         --count_;
     }
 
-    /// The next to go, which the caller then removes. Null if all are in use.
-    template <class StandingOf>
-    node* choose(StandingOf standing_of) {
-        node* borrowed = nullptr; // a list, through `previous`
+    /// The next to go, which the caller then removes. Null if all are in use. One that is found in
+    /// use leaves its queue, until `wake`.
+    template <class IsUnused>
+    node* choose(IsUnused is_unused) noexcept {
         node* victim = nullptr;
         while (victim == nullptr && (newcomers_.next != &newcomers_ || main_.next != &main_)) {
             const bool from_main = newcomers_.next == &newcomers_ ||
                                    (main_.next != &main_ && main_bytes_ > main_share_);
             node& oldest = *(from_main ? main_ : newcomers_).next;
             unlink(oldest);
-            if (const standing now = standing_of(oldest); now == standing::borrowed) {
-                oldest.previous = std::exchange(borrowed, &oldest);
-            } else if (now == standing::unused &&
-                       !(from_main ? go_round(oldest) : promote(oldest))) {
+            if (is_unused(oldest) && !(from_main ? go_round(oldest) : promote(oldest))) {
                 victim = &oldest;
             }
         }
-        while (borrowed != nullptr) {
-            wake(*std::exchange(borrowed, borrowed->previous));
-        }
         if (victim != nullptr && !victim->is_in_main) {
-            remember(*victim);
+            attempt([&] { remember(*victim); }); // a ghost is only a hint
         }
         return victim;
     }
@@ -161,8 +147,8 @@ private:
     /// There are about two ghosts for each of the living.
     void remember(const node& gone) {
         constexpr std::size_t least = 64;
-        ghosts_[gone.hash] = gone.last_use;
         ghost_order_.emplace_back(gone.hash, gone.last_use);
+        ghosts_[gone.hash] = gone.last_use;
         for (; ghost_order_.size() > least + (2 * count_); ghost_order_.pop_front()) {
             if (const auto oldest = ghosts_.find(ghost_order_.front().first);
                 oldest != ghosts_.end() && oldest->second == ghost_order_.front().second) {
