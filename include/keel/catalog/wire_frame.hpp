@@ -4,6 +4,7 @@
 #include <keel/catalog/wire_state.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/error.hpp>
+#include <keel/core/stack.hpp>
 #include <keel/core/text.hpp>
 
 #include <algorithm>
@@ -26,7 +27,8 @@ class wire_frame {
 public:
     explicit wire_frame(const wire_state& wire, std::size_t levels = 1) noexcept
         : wire_(&wire), outer_(innermost),
-          depth_(outer_ == nullptr ? levels : outer_->depth_ + levels) {
+          depth_(outer_ == nullptr ? levels : outer_->depth_ + levels),
+          position_(stack_position(this)) {
         innermost = this;
     }
 
@@ -35,7 +37,10 @@ public:
     ~wire_frame() { innermost = outer_; }
 
     [[nodiscard]] bool may_deliver() {
-        return outer_ == nullptr || (depth_ <= wire_depth_limit && --allowance >= 0) || stop();
+        return outer_ == nullptr ||
+               (depth_ <= wire_depth_limit && --allowance >= 0 &&
+                (stack_room::is_ample(position_) || has_stack_room())) ||
+               stop();
     }
 
     /// Bounds the deliveries that other deliveries cause, for as long as it lives. A few dozen
@@ -54,6 +59,22 @@ public:
     };
 
 private:
+    /// The slot may need as much stack as it did earlier in the cascade. A wire that is delivering
+    /// already is likely to be in an endless loop, and leaves more for the slots beside that loop.
+    [[nodiscard]] KEEL_NOINLINE bool has_stack_room() const noexcept {
+        std::size_t step = 0;
+        std::size_t reserves = 1;
+        const wire_frame* inner = this;
+        for (; inner->outer_ != nullptr; inner = inner->outer_) {
+            const wire_frame& earlier = *inner->outer_;
+            if (earlier.wire_->slot == wire_->slot && earlier.position_ > inner->position_) {
+                step = (std::max<std::size_t>)(step, earlier.position_ - inner->position_);
+            }
+            reserves = earlier.wire_ == wire_ ? stack_room::most_reserves : reserves;
+        }
+        return stack_room{inner->position_, position_}.holds(step, reserves);
+    }
+
     /// Stops the whole cascade, by putting each of its frames past the limit. A loop that branches
     /// would otherwise go on for ever just below it.
     KEEL_COLD bool stop() {
@@ -61,6 +82,7 @@ private:
         if (depth_ > stopped) {
             return false;
         }
+        const bool is_stack_full = depth_ <= wire_depth_limit;
         std::size_t count = 0;
         for (wire_frame* frame = this; frame != nullptr; frame = frame->outer_, ++count) {
             frame->depth_ = stopped;
@@ -72,14 +94,14 @@ private:
         wire_error_trap::report(
             {errc::wire_loop,
              allowance >= 0
-                 ? complaint(trail)
+                 ? complaint(trail, is_stack_full)
                  : concatenate("one event has set off too many others, from ",
                                trail.front()->text(),
                                "; look for wires that multiply it, or raise host.most_events")});
         return false;
     }
 
-    static std::string complaint(const std::vector<const wire_state*>& trail) {
+    static std::string complaint(const std::vector<const wire_state*>& trail, bool is_stack_full) {
         constexpr std::ptrdiff_t most_shown = 16;
         auto start = trail.begin();
         auto end = trail.end();
@@ -95,7 +117,8 @@ private:
             text += concatenate(each == start ? "" : ", ",
                                 each - start == most_shown ? "..." : (*each)->text());
         }
-        return text + "; break it, or pass through a keel::queue";
+        return concatenate(text, "; break it, or pass through a keel::queue",
+                           is_stack_full ? ", or use a thread with a larger stack" : "");
     }
 
     static inline constinit thread_local wire_frame* innermost = nullptr;
@@ -104,6 +127,7 @@ private:
     const wire_state* wire_;
     wire_frame* outer_;
     std::size_t depth_;
+    std::uintptr_t position_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail
