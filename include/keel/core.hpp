@@ -18,6 +18,7 @@
 #include <keel/core/result.hpp>
 #include <keel/core/signature.hpp>
 #include <keel/core/span_of.hpp>
+#include <keel/core/spin_lock.hpp>
 #include <keel/core/stack.hpp>
 #include <keel/core/stack_bounds.hpp>
 #include <keel/core/temporary.hpp>

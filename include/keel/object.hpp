@@ -13,6 +13,8 @@
 #include <keel/object/ref.hpp>
 #include <keel/object/shared_array.hpp>
 #include <keel/object/side_block.hpp>
+#include <keel/object/slab.hpp>
+#include <keel/object/slab_pool.hpp>
 #include <keel/object/slabs.hpp>
 #include <keel/object/teardown.hpp>
 #include <keel/object/tracking.hpp>

@@ -54,6 +54,24 @@ inline constexpr bool can_discard_pages = true;
 inline constexpr bool can_discard_pages = false;
 #endif
 
+/// The unit of `discard_pages`.
+inline std::size_t small_page_size() noexcept {
+#if defined(__linux__)
+    return static_cast<std::size_t>(::getpagesize());
+#else
+    return large_page_size;
+#endif
+}
+
+/// Undoes the request for large pages. Linux would otherwise fill discarded pages again, in the
+/// background, to make a large page of them.
+inline void keep_small_pages([[maybe_unused]] void* pages,
+                             [[maybe_unused]] std::size_t size) noexcept {
+#if defined(__linux__) && defined(MADV_NOHUGEPAGE)
+    static_cast<void>(::madvise(pages, size, MADV_NOHUGEPAGE));
+#endif
+}
+
 /// Gives the memory behind whole pages back to the system. Their contents are lost.
 inline void discard_pages([[maybe_unused]] void* pages,
                           [[maybe_unused]] std::size_t size) noexcept {

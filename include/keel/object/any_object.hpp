@@ -28,7 +28,7 @@ struct object_state {
     counter count;
     /// A copy of the type's, in what would be padding. Most casts to a facet that fail end here.
     std::uint16_t facet_filter = 0;
-    bool is_in_slab = false;
+    slab_extent in_slab;
 
     void set_type(const type_info& current) noexcept {
         type = &current;
@@ -94,7 +94,7 @@ public:
     }
 
     friend void keel_delete(const any_object& target) noexcept {
-        if (target.keel_state_.is_in_slab) [[unlikely]] {
+        if (target.keel_state_.in_slab.length != 0) [[unlikely]] {
             target.keel_delete_from_slab();
         } else {
             delete &target;
@@ -121,8 +121,9 @@ protected:
 private:
     /// Virtual, so that like the destructor it runs in the module that counted the object.
     KEEL_NOINLINE virtual void keel_delete_from_slab() const noexcept {
+        const detail::slab_run run = keel_state_.in_slab.around(this);
         this->~any_object();
-        detail::held_memory::free(const_cast<any_object*>(this), 0, 0);
+        detail::held_memory::free(run.begin, run.size, 0);
     }
 
     mutable detail::object_state keel_state_;

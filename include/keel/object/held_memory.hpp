@@ -44,8 +44,8 @@ public:
     /// The object's deletion is over. One from a plugin that hides its symbols has not come here.
     static void stop_asking() noexcept { asking = nullptr; }
 
-    /// Frees a destroyed object, unless it was asked for. A `size` of zero means that it is in a
-    /// slab, and that `memory` is its header.
+    /// Frees a destroyed object, unless it was asked for. An `alignment` of zero means that it is
+    /// in a slab.
     static void free(void* memory, std::size_t size, std::size_t alignment) noexcept {
         if (asking != nullptr) [[unlikely]] {
             hold(memory, size, alignment);
@@ -63,8 +63,8 @@ private:
     };
 
     static void free_now(void* memory, std::size_t size, std::size_t alignment) noexcept {
-        if (size == 0) {
-            free_slab_object(memory);
+        if (alignment == 0) {
+            free_slab_object({static_cast<std::byte*>(memory), size});
         } else {
             free_object(memory, size, alignment);
         }
@@ -72,7 +72,7 @@ private:
 
     KEEL_COLD static void hold(void* memory, std::size_t size, std::size_t alignment) noexcept {
         held_memory& self = *asking;
-        if (self.header_ != memory && bytes_between(memory, self.header_) >= size) {
+        if (bytes_between(memory, self.header_) >= size) {
             free_now(memory, size, alignment);
             return;
         }

@@ -32,13 +32,12 @@ inline constinit std::atomic<void (*)(any_object&) noexcept> object_observer{nul
 /// The memory for one object, which goes back if the constructor throws.
 class object_memory {
 public:
-    /// It comes from `bulk`, if there is one and the user has not chosen an allocator.
+    /// It comes from `bulk` or from a gap in a slab, if the user has not chosen an allocator.
     object_memory(std::size_t size, std::size_t alignment, slabs* bulk = nullptr)
         : size_(size), alignment_(alignment > default_alignment ? alignment : default_alignment),
-          is_in_slab_(bulk != nullptr && slabs::can_hold(size) &&
-                      current_allocator.allocate == nullptr),
-          address_(is_in_slab_ ? allocate_slab_object(*bulk, size, alignment)
-                               : allocate_object(size, alignment_)) {}
+          run_(allocate_slab_object(bulk, size, alignment)),
+          address_(run_.size != 0 ? run_.begin + run_.size - in_whole_grains(size)
+                                  : allocate_object(size, alignment_)) {}
 
     object_memory(const object_memory&) = delete;
     object_memory& operator=(const object_memory&) = delete;
@@ -47,8 +46,8 @@ public:
         if (address_ == nullptr) {
             return;
         }
-        if (is_in_slab_) {
-            free_slab_object(address_);
+        if (run_.size != 0) {
+            free_slab_object(run_);
         } else {
             free_object(address_, size_, alignment_);
         }
@@ -59,8 +58,8 @@ public:
     /// Hands the memory over to the object that now lives in it, and gives its first count.
     object_ptr keep(const any_object* made) noexcept {
         address_ = nullptr;
-        if (is_in_slab_) {
-            keel_state(*made).is_in_slab = true;
+        if (run_.size != 0) {
+            keel_state(*made).in_slab = slab_extent::of(run_, made);
         }
         if (const auto observe = object_observer.load(std::memory_order_relaxed)) [[unlikely]] {
             observe(const_cast<any_object&>(*made));
@@ -71,7 +70,8 @@ public:
 private:
     std::size_t size_;
     std::size_t alignment_;
-    bool is_in_slab_;
+    /// Empty unless it is in a slab.
+    slab_run run_;
     void* address_;
 };
 

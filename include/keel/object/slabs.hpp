@@ -1,127 +1,86 @@
 #pragma once
 
 #include <keel/core/config.hpp>
-#include <keel/core/counter.hpp>
 #include <keel/core/pages.hpp>
 #include <keel/object/allocator.hpp>
+#include <keel/object/slab.hpp>
+#include <keel/object/slab_pool.hpp>
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <new>
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
 /// Memory for the objects of one large load. Taken from the heap one by one, they cost a page fault
-/// for every few, and those faults are half of the load; a slab is one large page.
-///
-/// A slab is cut into blocks. Each goes back to the system with its last object, so an object that
-/// outlives its neighbours holds on to one block, not to the slab.
+/// for every few, and those faults are half of the load; a slab is one large page. The gaps that
+/// dead objects have left in earlier slabs are filled first.
 class slabs {
 public:
     slabs() = default;
     slabs(const slabs&) = delete;
     slabs& operator=(const slabs&) = delete;
-    ~slabs() { leave_block(); }
+    ~slabs() { leave(slab_pool::cause::load_ended); }
 
     /// Whether slabs are the better way to allocate this many bytes of objects.
     static bool suit(std::uint64_t total_size) noexcept {
         return can_discard_pages && total_size >= 2 * large_page_size;
     }
 
-    static constexpr bool can_hold(std::size_t size) noexcept { return size <= block_size / 32; }
-
-    void* allocate(std::size_t size, std::size_t alignment) {
-        std::size_t start = (used_ + alignment - 1) & ~(alignment - 1);
-        if (current_ == nullptr || start + size > block_end_) [[unlikely]] {
-            next_block();
-            start = (used_ + alignment - 1) & ~(alignment - 1);
-        }
-        used_ = start + size;
-        --unspent_;
-        return reinterpret_cast<std::byte*>(current_) + start;
-    }
-
-    /// `inside` is any address in the object, which has been destroyed.
-    KEEL_NOINLINE static void release(const void* inside) noexcept {
-        const std::size_t offset = reinterpret_cast<std::uintptr_t>(inside) % large_page_size;
-        auto* const slab = reinterpret_cast<header*>(
-            const_cast<std::byte*>(static_cast<const std::byte*>(inside)) - offset);
-        release_block(*slab, offset / block_size);
+    /// Empty if the object should come from the heap.
+    slab_run allocate(std::size_t size, std::size_t alignment) {
+        const slab_run front = rest_.cut(size, alignment);
+        return front.size != 0 ? front : move_on(size, alignment);
     }
 
 private:
-    static constexpr std::size_t block_size = std::size_t{64} << 10U;
-
-    /// A block's first count is the allocator's, until it moves on. So are those for the objects
-    /// that it has yet to hand out, which spares each an atomic operation. `blocks` counts those in
-    /// use.
-    struct header {
-        counter blocks;
-        std::array<counter, large_page_size / block_size> objects;
-    };
-
-    static void release_slab(header& slab) noexcept {
-        if (slab.blocks.release()) {
-            free_memory(&slab, large_page_size);
+    void leave(slab_pool::cause why) noexcept {
+        if (const slab_run unused = std::exchange(rest_, {}); unused.size != 0) {
+            slab_pool::give_back(unused, why);
         }
     }
 
-    static void release_block(header& slab, std::size_t block, std::uint32_t counts = 1) noexcept {
-        if (slab.objects[block].release(counts)) {
-            if (block != 0) { // the first has the header
-                discard_pages(reinterpret_cast<std::byte*>(&slab) + (block * block_size),
-                              block_size);
+    /// One large object that fits no gap must not start a new slab, while small ones still fit.
+    KEEL_NOINLINE slab_run move_on(std::size_t size, std::size_t alignment) {
+        constexpr int most_misses = 64;
+        bool has_more = false;
+        slab_run next = pool_().take_gap(size, alignment, has_more);
+        if (next.size == 0) {
+            if (has_more && ++misses_ < most_misses) {
+                return {};
             }
-            release_slab(slab);
+            next = pool_().take_new();
         }
+        misses_ = 0;
+        leave(slab_pool::cause::gap_too_small);
+        rest_ = next;
+        return rest_.cut(size, alignment);
     }
 
-    void leave_block() noexcept {
-        if (current_ != nullptr) {
-            discard_pages(reinterpret_cast<std::byte*>(current_) + block_end_,
-                          large_page_size - block_end_);
-            release_block(*std::exchange(current_, nullptr), (block_end_ / block_size) - 1,
-                          unspent_ + 1);
-        }
-    }
-
-    KEEL_NOINLINE void next_block() {
-        if (current_ != nullptr && block_end_ != large_page_size) {
-            current_->blocks.retain();
-            release_block(*current_, (block_end_ / block_size) - 1, unspent_ + 1);
-            used_ = block_end_;
-            block_end_ += block_size;
-        } else {
-            leave_block();
-            void* const memory = allocate_memory(large_page_size, large_page_size);
-            expect_to_fill(memory, large_page_size);
-            current_ = ::new (memory) header;
-            used_ = sizeof(header);
-            block_end_ = block_size;
-        }
-        unspent_ = block_size;
-        current_->objects[used_ / block_size].retain(unspent_);
-    }
-
-    header* current_ = nullptr;
-    // Offsets in the current slab.
-    std::size_t used_ = 0;
-    std::size_t block_end_ = 0;
-    std::uint32_t unspent_ = 0;
+    /// That of the module which loads, even where a plugin's code allocates.
+    slab_pool& (*pool_)() = &slab_pool::shared;
+    slab_run rest_;
+    int misses_ = 0;
 };
 
-KEEL_NOINLINE inline void* allocate_slab_object(slabs& bulk, std::size_t size,
-                                                std::size_t alignment) {
-    void* const memory = bulk.allocate(size, alignment);
-    census::add(1);
-    return memory;
+/// Room for an object, from `bulk` or else in a gap. It lies at the end of the run. Empty if it
+/// should come from `allocate_object`.
+inline slab_run allocate_slab_object(slabs* bulk, std::size_t size, std::size_t alignment) {
+    if ((bulk == nullptr && !slab_pool::has_gaps()) || size + alignment > slab_extent::most_bytes ||
+        current_allocator.allocate != nullptr) {
+        return {};
+    }
+    const slab_run run =
+        bulk != nullptr ? bulk->allocate(size, alignment) : slab_pool::take_one(size, alignment);
+    if (run.size != 0) {
+        census::add(1);
+    }
+    return run;
 }
 
-inline void free_slab_object(const void* inside) noexcept {
+KEEL_NOINLINE inline void free_slab_object(slab_run run) noexcept {
     census::add(-1);
-    slabs::release(inside);
+    slab_pool::give_back(run, slab_pool::cause::object_ended);
 }
 
 } // namespace keel::inline KEEL_ABI::detail
