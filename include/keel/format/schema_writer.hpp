@@ -30,7 +30,8 @@ public:
             return known - 1;
         }
         // A plugin has its own copy of each shape that it uses.
-        for (std::size_t index = forgotten_; index < entries_.size(); ++index) {
+        const bool has_namesake = ordinals_.find(name_key(type)) != 0;
+        for (std::size_t index = forgotten_; has_namesake && index < entries_.size(); ++index) {
             if (const shape* const other = entries_[index].current;
                 other != nullptr && *other->identity == *type.identity) {
                 ordinals_[&type] = static_cast<std::uint32_t>(index + 1);
@@ -40,7 +41,11 @@ public:
         for (const shape_source base : type.parts) {
             define(base());
         }
-        return add(&type, {.current = &type});
+        const std::uint32_t index = add(&type, {.current = &type});
+        if (!has_namesake) {
+            ordinals_[name_key(type)] = index + 1;
+        }
+        return index;
     }
 
     std::uint32_t define(const counted_ptr<kept_class>& type) {
@@ -141,6 +146,12 @@ private:
         counted_ptr<kept_class> layout = {};
         const kept_class::level* level = nullptr;
     };
+
+    /// The same for all types of one name. It is odd, and so no address of a definition.
+    static const void* name_key(const shape& type) noexcept {
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        return reinterpret_cast<const void*>(static_cast<std::uintptr_t>(type.identity->id | 1U));
+    }
 
     static const void* key_of(const kept_class::level& level) noexcept {
         return level.differs ? static_cast<const void*>(&level) : level.saved;
