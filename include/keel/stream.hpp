@@ -12,6 +12,7 @@
 #include <keel/stream/class_matcher.hpp>
 #include <keel/stream/clone.hpp>
 #include <keel/stream/document.hpp>
+#include <keel/stream/document_graph.hpp>
 #include <keel/stream/document_item.hpp>
 #include <keel/stream/enum_match.hpp>
 #include <keel/stream/files.hpp>

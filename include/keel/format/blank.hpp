@@ -2,6 +2,7 @@
 
 #include <keel/codec/nesting.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/stack.hpp>
 #include <keel/format/datum.hpp>
 #include <keel/format/schema.hpp>
 
@@ -13,15 +14,15 @@ namespace keel::inline KEEL_ABI::detail {
 /// Makes the value that a type starts with in a document: zero, empty, or the first of its choices.
 /// False once that takes more than `room` bytes, as for a struct that contains itself.
 [[nodiscard]] inline bool make_blank(const saved_type& type, datum& value, std::uint64_t& room,
-                                     std::size_t depth = 0) {
+                                     std::size_t depth = 0, stack_gauge stack = {}) {
     const std::uint64_t cost = sizeof(datum) + std::uint64_t{type.plain_size};
-    if (cost > room || depth == default_nesting_limit) {
+    if (cost > room || depth == default_nesting_limit || !stack.has_room()) {
         return false;
     }
     room -= cost;
     const auto add_part = [&](std::size_t index) {
         return make_blank(type_of_part(type, index, 0), value.parts().emplace_back(), room,
-                          depth + 1);
+                          depth + 1, stack);
     };
     if (type.plain_size != 0 || is_text(type.code) ||
         (type.code == type_code::list && type.parts[0].plain_size != 0)) {

@@ -8,14 +8,29 @@
 #include <keel/object/shared_array.hpp>
 #include <keel/object/weak.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <variant>
 #include <vector>
 
 namespace keel::inline KEEL_ABI::detail {
+
+/// The bytes or parts that were erased from a list or a map, and still take room in it. The next
+/// erasure moves only what lies between the two, so a pass that erases many takes linear time.
+struct erased_range {
+    std::size_t start = 0;
+    std::size_t size = 0;
+
+    /// Where the byte or part with this index is stored.
+    [[nodiscard]] std::size_t place_of(std::size_t index) const noexcept {
+        return index < start ? index : index + size;
+    }
+};
 
 /// A value whose C++ type is not known. It means nothing without its `saved_type`, which decides
 /// what it holds:
@@ -24,6 +39,8 @@ namespace keel::inline KEEL_ABI::detail {
 /// - parts: any other container or struct. A map's keys and values come in turn, and a variant's
 ///   value is followed by its index;
 /// - a handle; or for a shared array, a block of one `kept_array`.
+///
+/// The bytes or parts of a list or a map include its `erased` range. `datum_view` leaves that out.
 class datum {
 public:
     datum() = default;
@@ -32,10 +49,10 @@ public:
 
     /// Takes no stack, however deeply its parts nest.
     ~datum() {
-        auto* const all = std::get_if<std::vector<datum>>(&held_);
+        auto* const all = find<std::vector<datum>>(*this);
         while (all != nullptr && !all->empty()) {
             std::vector<datum> inner;
-            if (auto* const more = std::get_if<std::vector<datum>>(&all->back().held_)) {
+            if (auto* const more = find<std::vector<datum>>(all->back())) {
                 inner.swap(*more);
             }
             all->pop_back();
@@ -59,7 +76,7 @@ public:
     /// It must be of this kind.
     template <class Kind>
     [[nodiscard]] const Kind& get() const noexcept {
-        return *std::get_if<Kind>(&held_);
+        return *find<const Kind>(*this);
     }
 
     [[nodiscard]] std::int64_t number() const noexcept {
@@ -77,14 +94,84 @@ public:
         return static_cast<std::size_t>(get<std::vector<datum>>().back().number());
     }
 
+    [[nodiscard]] erased_range erased() const noexcept {
+        const auto* const list = std::get_if<std::unique_ptr<edited_list>>(&held_);
+        return list != nullptr && *list != nullptr ? (*list)->erased : erased_range{};
+    }
+
+    /// Erases from a list or a map. Items is the kind that it holds.
+    template <class Items>
+    void erase(std::size_t first, std::size_t count) {
+        constexpr std::size_t few = 16;
+        const std::size_t place = erased().place_of(first);
+        if (Items& items = as<Items>();
+            first >= erased().start && items.size() - place <= few * count) {
+            items.erase(at(items, place), at(items, place + count));
+            return;
+        }
+        if (auto* const items = std::get_if<Items>(&held_)) {
+            auto made = std::make_unique<edited_list>();
+            made->items = std::move(*items);
+            held_ = std::move(made);
+        }
+        widen(std::get_if<std::unique_ptr<edited_list>>(&held_)->get()->erased, as<Items>(), first,
+              count);
+    }
+
 private:
+    /// A list or a map with an erased range.
+    struct edited_list {
+        std::variant<std::string, std::vector<datum>> items;
+        erased_range erased;
+    };
+
+    /// Null if it is of another kind.
+    template <class Kind, class Self>
+    static Kind* find(Self& self) noexcept {
+        using plain = std::remove_const_t<Kind>;
+        if constexpr (std::is_same_v<plain, std::string> ||
+                      std::is_same_v<plain, std::vector<datum>>) {
+            if (auto* const list = std::get_if<std::unique_ptr<edited_list>>(&self.held_))
+                [[unlikely]] {
+                return *list != nullptr ? std::get_if<plain>(&(*list)->items) : nullptr;
+            }
+        }
+        return std::get_if<plain>(&self.held_);
+    }
+
     template <class Kind>
     Kind& as() {
-        Kind* const found = std::get_if<Kind>(&held_);
+        Kind* const found = find<Kind>(*this);
         return found != nullptr ? *found : held_.emplace<Kind>();
     }
 
-    std::variant<std::string, std::vector<datum>, object_ptr, weak_ptr, array_ptr> held_;
+    template <class Items>
+    static auto at(Items& items, std::size_t place) noexcept {
+        return items.begin() + static_cast<std::ptrdiff_t>(place);
+    }
+
+    /// Moves the range to `first`, and adds the `count` items that follow it there.
+    template <class Items>
+    static void widen(erased_range& range, Items& items, std::size_t first, std::size_t count) {
+        const std::size_t end = range.start + range.size;
+        if (range.size != 0 && first < range.start) {
+            std::move_backward(at(items, first), at(items, range.start), at(items, end));
+        } else if (range.size != 0) {
+            std::move(at(items, end), at(items, first + range.size), at(items, range.start));
+        }
+        range = {first, range.size + count};
+        for (std::size_t index = range.size - count; index != range.size; ++index) {
+            items[first + index] = {};
+        }
+        if (range.size > items.size() / 2) {
+            items.erase(at(items, first), at(items, first + range.size));
+            range = {};
+        }
+    }
+
+    std::variant<std::string, std::vector<datum>, object_ptr, weak_ptr, array_ptr,
+                 std::unique_ptr<edited_list>>
+        held_;
 };
 
 struct kept_array {

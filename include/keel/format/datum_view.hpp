@@ -46,19 +46,23 @@ struct datum_view {
         if (type->plain_size != 0) {
             return fixed_count(*type);
         }
-        return stride() != 0 ? contents()->bytes().size() / stride() : contents()->parts().size();
+        const std::size_t erased = contents()->erased().size;
+        return stride() != 0 ? (contents()->bytes().size() - erased) / stride()
+                             : contents()->parts().size() - erased;
     }
 
     [[nodiscard]] datum_view part(std::size_t index) const {
         const saved_type& inner =
             type_of_part(*type, index, type->code == type_code::variant ? holder->choice() : 0);
         if (type->plain_size == 0 && stride() == 0) {
-            return {&inner, &contents()->parts()[index]};
+            return {&inner, &contents()->parts()[contents()->erased().place_of(index)]};
         }
-        return {&inner, contents(),
-                offset + (type->code == type_code::record || type->code == type_code::tuple
-                              ? inner.plain_offset
-                              : index * inner.plain_size)};
+        if (stride() != 0) {
+            return {&inner, contents(), contents()->erased().place_of(index * stride())};
+        }
+        return {&inner, holder,
+                offset + (type->code == type_code::array ? index * inner.plain_size
+                                                         : inner.plain_offset)};
     }
 };
 

@@ -23,7 +23,8 @@ public:
         while (!self.levels_.empty() && out.keep_going()) {
             if (level& top = self.levels_.back(); top.next != top.count) {
                 const std::size_t index = top.next++;
-                self.begin(type_of_part(*top.type, index, top.choice), top.parts[index]);
+                self.begin(type_of_part(*top.type, index, top.choice),
+                           top.parts[top.erased.place_of(index)]);
             } else {
                 self.finish(top);
                 self.levels_.pop_back();
@@ -40,6 +41,7 @@ private:
         /// What a shared array is known by.
         const array_ptr* array = nullptr;
         std::size_t next = 0;
+        erased_range erased = {};
     };
 
     explicit datum_writer(encoder& out) noexcept : out_(out) {}
@@ -73,14 +75,15 @@ private:
 
     void begin_parts(const saved_type& type, const datum& value) {
         const auto& parts = value.get<std::vector<datum>>();
-        level next{&type, parts.data(), parts.size()};
+        level next{&type, parts.data(), parts.size() - value.erased().size};
+        next.erased = value.erased();
         if (type.code == type_code::variant) {
             next.count = 1;
             next.choice = value.choice();
             out_.put_varint(next.choice);
         } else if (type.code == type_code::map || type.code == type_code::optional ||
                    type.code == type_code::omissible) {
-            out_.put_varint(parts.size() / type.parts.size());
+            out_.put_varint(next.count / type.parts.size());
         } else if (parts.empty()) {
             write_nothing(out_);
         }
@@ -92,14 +95,17 @@ private:
 
     void begin_list(const saved_type& type, const datum& value, const array_ptr* array) {
         level next{&type, nullptr, 0, 0, array};
+        next.erased = value.erased();
         if (const std::size_t size = type.parts[0].plain_size; size != 0) {
             const auto& bytes = value.get<std::string>();
-            out_.put_varint(bytes.size() / size);
-            out_.put_bytes(bytes.data(), bytes.size());
+            const std::size_t rest = next.erased.start + next.erased.size;
+            out_.put_varint((bytes.size() - next.erased.size) / size);
+            out_.put_bytes(bytes.data(), next.erased.start);
+            out_.put_bytes(bytes.data() + rest, bytes.size() - rest);
             finish(next);
         } else {
             next.parts = value.get<std::vector<datum>>().data();
-            next.count = value.get<std::vector<datum>>().size();
+            next.count = value.get<std::vector<datum>>().size() - next.erased.size;
             out_.put_varint(next.count);
             levels_.push_back(next);
         }

@@ -8,6 +8,7 @@
 #include <keel/format/persistent_id.hpp>
 #include <keel/format/unknown_object.hpp>
 #include <keel/stream/bytes.hpp>
+#include <keel/stream/document_graph.hpp>
 #include <keel/stream/document_item.hpp>
 #include <keel/stream/files.hpp>
 #include <keel/stream/loader.hpp>
@@ -17,7 +18,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -34,7 +34,7 @@ class document {
 public:
     using item = document_item;
 
-    /// One of the file's wires. It lasts as long as the document.
+    /// One of the file's wires. Like an item, it keeps the document's contents alive.
     struct wire {
         item sender;
         std::string_view signal_name;
@@ -45,6 +45,9 @@ public:
         bool is_blocked = false;
         bool is_once = false;
     };
+
+    document(document&&) noexcept = default;
+    document& operator=(document&&) noexcept = default;
 
     /// Of the options, only `limits` and `progress` count.
     static result<document> from_bytes(std::span<const std::byte> bytes,
@@ -63,7 +66,7 @@ public:
     /// An unchanged document gives the bytes that keel wrote. Objects that no `ref` reaches any
     /// longer are left out.
     [[nodiscard]] result<byte_buffer> to_bytes(const save_options& options = {}) const {
-        return detail::saver{catalog{}, options}.save({.kept = &graph_->root});
+        return detail::saver{catalog{}, options}.save({.kept = &graph_.get()->root});
     }
 
     /// Writes what `to_bytes` gives to a file. If it fails, a file that was there is unchanged.
@@ -76,15 +79,15 @@ public:
 
     /// The value that was saved.
     [[nodiscard]] item root() const noexcept {
-        return item{{&graph_->root.type, &graph_->root.value}, graph_->root.source.get()};
+        return item{{&graph_.get()->root.type, &graph_.get()->root.value}, graph_};
     }
 
     /// In the file's order, and then those that were added.
     [[nodiscard]] std::vector<item> objects() const {
         std::vector<item> all;
-        all.reserve(graph_->objects.size());
-        for (const detail::object_ptr& each : graph_->objects) {
-            all.push_back(item{each.get()});
+        all.reserve(graph_.get()->objects.size());
+        for (const detail::object_ptr& each : graph_.get()->objects) {
+            all.push_back(item{each.get(), graph_});
         }
         return all;
     }
@@ -92,20 +95,19 @@ public:
     /// By their senders, and then in the order that they run.
     [[nodiscard]] std::vector<wire> wires() const {
         std::vector<wire> all;
-        for (const detail::object_ptr& sender : graph_->objects) {
+        for (const detail::object_ptr& sender : graph_.get()->objects) {
             for (detail::kept_wire& each : detail::kept_of(*sender.get())->wires) {
                 const auto target = detail::object_ptr::adopt(each.target.get()->lock());
-                all.push_back({item{sender.get()},
+                all.push_back({item{sender.get(), graph_},
                                each.signal_name,
-                               item{target.get()},
+                               item{target.get(), graph_},
                                each.slot_name,
                                {},
                                (each.flags & detail::wire_is_blocked) != 0,
                                (each.flags & detail::wire_is_once) != 0});
                 for (std::optional<detail::kept_value>& constant : each.constants) {
                     all.back().constants.push_back(
-                        constant ? item{{&constant->type, &constant->value}, constant->source.get()}
-                                 : item{});
+                        constant ? item{{&constant->type, &constant->value}, graph_} : item{});
                 }
             }
         }
@@ -115,10 +117,8 @@ public:
     /// A new object with blank fields, of a class that some object here has. Point a `ref` at it,
     /// or it is not saved.
     result<item> add_object(std::string_view class_name) {
-        for (const detail::object_ptr& each : graph_->objects) {
-            if (kept_class_name(*each.get()) == class_name) {
-                return add_object(detail::kept_of(*each.get())->layout);
-            }
+        if (const any_object* const sample = graph_.get()->find_class(class_name)) {
+            return add_object(detail::kept_of(*sample)->layout);
         }
         return error{errc::unregistered_class,
                      detail::concatenate("the document has no ", class_name)};
@@ -132,31 +132,14 @@ public:
     }
 
     friend detail::kept_value& keel_root(const document& whole) noexcept {
-        return whole.graph_->root;
+        return whole.graph_.get()->root;
     }
 
     friend detail::text_origin& keel_origin(const document& whole) noexcept {
-        return whole.graph_->origin;
+        return whole.graph_.get()->origin;
     }
 
 private:
-    struct graph {
-        graph() = default;
-        graph(const graph&) = delete;
-        graph& operator=(const graph&) = delete;
-
-        /// Breaks any rings.
-        ~graph() {
-            for (const detail::object_ptr& each : objects) {
-                keel::discard_kept(*each.get());
-            }
-        }
-
-        detail::kept_value root;
-        detail::text_origin origin;
-        std::vector<detail::object_ptr> objects;
-    };
-
     document() = default;
 
     /// It is what `keep` makes of a message when no class is known.
@@ -167,10 +150,10 @@ private:
             .unknown = unknown::keep, .limits = options.limits, .progress = options.progress};
         detail::loader reading{none, keeping, detail::loader::scope::file};
         document made;
-        return reading.read(message, {.kept = &made.graph_->root}).transform([&] {
-            made.graph_->objects.reserve(reading.objects().size());
+        return reading.read(message, {.kept = &made.graph_.get()->root}).transform([&] {
+            made.graph_.get()->objects.reserve(reading.objects().size());
             for (const detail::decoder::entry& each : reading.objects()) {
-                made.graph_->objects.push_back(each.target);
+                made.graph_.get()->objects.push_back(each.target);
             }
             return std::move(made);
         });
@@ -186,11 +169,11 @@ private:
                 return error{errc::limit_exceeded, "a blank object of this class is too large"};
             }
         }
-        graph_->objects.emplace_back(made.get());
-        return item{made.get()};
+        graph_.get()->objects.emplace_back(made.get());
+        return item{made.get(), graph_};
     }
 
-    std::unique_ptr<graph> graph_ = std::make_unique<graph>();
+    detail::graph_ptr graph_ = detail::make_counted<detail::document_graph>();
 };
 
 } // namespace keel::inline KEEL_ABI

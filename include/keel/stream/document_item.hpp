@@ -9,6 +9,7 @@
 #include <keel/format/kept.hpp>
 #include <keel/format/persistent_id.hpp>
 #include <keel/stream/built_in_shape.hpp>
+#include <keel/stream/document_graph.hpp>
 #include <keel/value/value.hpp>
 
 #include <cstddef>
@@ -23,8 +24,8 @@ namespace keel::inline KEEL_ABI {
 
 class document;
 
-/// One value or object in a `document`. It refers to it, as an iterator would: it lasts as long as
-/// the document, or until a container around it changes size.
+/// One value or object in a `document`. It refers to it, as an iterator would, until a container
+/// around it changes size. It keeps the document's contents alive.
 ///
 /// A step that leads nowhere gives an empty item, and whatever is then asked of that says why.
 ///
@@ -126,7 +127,7 @@ public:
         } else if (what() == kind::weak && view_.holder->observed().get() != nullptr) {
             found = detail::object_ptr::adopt(view_.holder->observed().get()->lock()).get();
         }
-        return found != nullptr ? document_item{found} : missing("it leads to no object");
+        return found != nullptr ? document_item{found, graph_} : missing("it leads to no object");
     }
 
     /// How many fields, elements or entries. A variant has one.
@@ -146,7 +147,7 @@ public:
         const detail::datum_view found = part(index);
         const bool is_wrapped =
             found.type->code == detail::type_code::omissible && found.size() != 0;
-        return {is_wrapped ? found.part(0) : found, source_};
+        return {is_wrapped ? found.part(0) : found, graph_};
     }
 
     /// A field of a struct, of an object, or of the object that a handle leads to.
@@ -154,12 +155,14 @@ public:
         if (is_handle()) {
             return target()[name];
         }
-        detail::nearest_name nearest{name};
-        for (std::size_t index = 0;
-             (what() == kind::record || what() == kind::object) && index < size(); ++index) {
-            if (name_at(index) == name) {
+        const std::size_t count = what() == kind::record || what() == kind::object ? size() : 0;
+        for (std::size_t index = 0; index < count; ++index) {
+            if (part(index).type->name == name) {
                 return (*this)[index];
             }
+        }
+        detail::nearest_name nearest{name};
+        for (std::size_t index = 0; index < count; ++index) {
             nearest.offer(name_at(index));
         }
         return missing(detail::concatenate(type_name(), " has no field ", name, nearest.hint()));
@@ -173,7 +176,7 @@ public:
     /// The key of a map's entry.
     [[nodiscard]] document_item key_at(std::size_t index) const {
         return what() == kind::map && index < size()
-                   ? document_item{view_.part(index * 2), source_}
+                   ? document_item{view_.part(index * 2), graph_}
                    : missing(detail::concatenate(type_name(), " has no key at ", index));
     }
 
@@ -239,7 +242,7 @@ public:
             return not_a("handle");
         }
         // The other document would empty its object when it ends.
-        if (object && object.source_ != source_) {
+        if (object && object.graph_.get() != graph_.get()) {
             return error{errc::bad_value, "a handle cannot lead into another document"};
         }
         if (any_object* const whole = object.target().object_; what() == kind::ref) {
@@ -282,11 +285,9 @@ public:
             return error{errc::bad_path, (*this)[index].problem_};
         }
         if (view_.stride() != 0) {
-            view_.holder->bytes().erase(index * view_.stride(), view_.stride());
+            view_.holder->erase<std::string>(index * view_.stride(), view_.stride());
         } else {
-            const auto first =
-                view_.holder->parts().begin() + static_cast<std::ptrdiff_t>(index * width());
-            view_.holder->parts().erase(first, first + static_cast<std::ptrdiff_t>(width()));
+            view_.holder->erase<std::vector<detail::datum>>(index * width(), width());
         }
         return {};
     }
@@ -316,10 +317,10 @@ public:
 private:
     friend document;
 
-    explicit document_item(any_object* object) noexcept
-        : object_(object), source_(layout().source.get()) {}
-    document_item(detail::datum_view view, const detail::schema* source) noexcept
-        : view_(view), source_(source) {}
+    document_item(any_object* object, detail::graph_ptr graph) noexcept
+        : object_(object), graph_(std::move(graph)) {}
+    document_item(detail::datum_view view, detail::graph_ptr graph) noexcept
+        : view_(view), graph_(std::move(graph)) {}
 
     [[nodiscard]] const detail::kept_class& layout() const noexcept {
         return *detail::kept_of(*object_)->layout.get();
@@ -381,8 +382,7 @@ private:
 
     detail::datum_view view_;
     any_object* object_ = nullptr;
-    /// Tells one document's items from another's.
-    const detail::schema* source_ = nullptr;
+    detail::graph_ptr graph_;
     /// Why it is empty.
     std::string problem_;
 };
