@@ -4,6 +4,7 @@
 
 #include <keel/object.hpp>
 #include <keel/reflect.hpp>
+#include <keel/value/alternatives.hpp>
 #include <keel/value/compare.hpp>
 #include <keel/value/converter.hpp>
 #include <keel/value/data_type.hpp>
@@ -14,4 +15,5 @@
 #include <keel/value/routes.hpp>
 #include <keel/value/scalars.hpp>
 #include <keel/value/transfer.hpp>
+#include <keel/value/untyped.hpp>
 #include <keel/value/value.hpp>

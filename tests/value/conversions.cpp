@@ -1,4 +1,5 @@
 #include "support/results.hpp"
+#include "support/small_stack.hpp"
 
 #include <keel/value.hpp>
 
@@ -8,8 +9,10 @@
 #include <bit>
 #include <clocale>
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <list>
 #include <map>
 #include <optional>
 #include <random>
@@ -184,6 +187,29 @@ TEST_CASE("an enum converts by name, and to and from its number") {
     CHECK(refused(value{"bleu"}.as<Team>(), errc::bad_value, "the nearest is blue"));
 }
 
+enum class Access { read = 1, write = 2, run = 4 };
+enum class Rights { run = 1, read = 2, write = 4 };
+
+constexpr auto describe(keel::tag<Access>) {
+    return keel::as_flags;
+}
+
+constexpr auto describe(keel::tag<Rights>) {
+    return keel::members(keel::as_flags, keel::renamed("execute", "run"));
+}
+
+TEST_CASE("flags convert bit by bit, and a number without a name converts to no other enum") {
+    CHECK(as<std::string>(Access{3}) == "read | write");
+    CHECK(as<Access>("run|read") == Access{5});
+    CHECK(as<Rights>(Access{3}) == Rights{6});
+    CHECK(as<Rights>(Access{}) == Rights{});
+    CHECK(as<Rights>("execute") == Rights::run);
+    CHECK(refused(value{"read | wirte"}.as<Access>(), errc::bad_value, "the nearest is write"));
+    CHECK(!value{"red | blue"}.as<Team>());
+    CHECK(refused(value{Access{}}.as<Team>(), errc::bad_value, "has no name"));
+    CHECK(refused(value{7}.as<Team>(), errc::bad_value, "7 is not a value of Team"));
+}
+
 TEST_CASE("a compound converts to a struct, a tuple or a container, and back") {
     CHECK(as<Vec3>(compound{1, 2.5, "3"}) == Vec3{1, 2.5F, 3});
     CHECK(as<std::tuple<int, std::string>>(compound{"1", 2}) ==
@@ -223,6 +249,60 @@ TEST_CASE("a value goes into an optional or the alternative that suits it, and c
     CHECK(as<choice>(std::monostate{}).index() == 0);
     CHECK(as<int>(choice{"12"}) == 12);
     CHECK(!value{choice{}}.as<int>());
+}
+
+struct Gain {
+    int amount;
+};
+
+struct Loss {
+    int amount;
+};
+
+TEST_CASE("an alternative is chosen by its meaning, or the value is refused") {
+    using change = std::variant<Gain, Loss>;
+    CHECK(as<std::variant<Loss, int, Gain>>(change{Gain{1}}).index() == 2);
+    CHECK(as<std::variant<std::vector<Gain>, std::list<Loss>>>(std::vector{Loss{1}}).index() == 1);
+    CHECK(as<std::variant<Team, Paint>>("green").index() == 1);
+    CHECK(as<std::variant<Gain, Vec3>>(compound{1, 2, 3}).index() == 1);
+    CHECK(as<std::variant<float, int>>(std::int64_t{4}).index() == 1);
+    CHECK(as<Loss>(change{Loss{1}}).amount == 1);
+
+    CHECK(!value{Loss{1}}.as<std::variant<Gain, int>>());
+    CHECK(!value{Team::blue}.as<std::variant<Paint, Vec3>>());
+    CHECK(refused(value{change{Loss{1}}}.as<Gain>(), errc::wrong_type, "holds a Loss"));
+    CHECK(refused(value{compound{1}}.as<change>(), errc::wrong_type, "a Gain or a Loss"));
+    CHECK(refused(value{"blue"}.as<std::variant<Team, Paint>>(), errc::wrong_type, "could be"));
+}
+
+TEST_CASE("an empty optional inside a full one stays so") {
+    const std::optional<std::optional<int>> given{std::in_place};
+    CHECK(as<std::optional<std::optional<double>>>(given).has_value());
+}
+
+struct Tree {
+    std::vector<Tree> branches;
+};
+
+TEST_CASE("a value of any depth is printed, compared and destroyed on a small stack") {
+    constexpr std::size_t levels = 20'000;
+    std::size_t length = 0;
+    bool is_ordered = false;
+    keel::result<Tree> tree = Tree{};
+    support::on_a_small_stack([&] {
+        value low = 1;
+        value high = 2;
+        for (std::size_t level = 0; level < levels; ++level) {
+            low = compound{value{low}};
+            high = compound{value{high}};
+        }
+        length = low.text().size();
+        is_ordered = low < high;
+        tree = low.as<Tree>();
+    });
+    CHECK(length == (2 * levels) + 1);
+    CHECK(is_ordered);
+    CHECK(refused(tree, errc::limit_exceeded, ""));
 }
 
 TEST_CASE("a user's conversion works either way, inside containers, and may refuse") {

@@ -2,14 +2,21 @@
 
 #include <keel/codec.hpp>
 #include <keel/core/config.hpp>
+#include <keel/value/converter.hpp>
 #include <keel/value/held.hpp>
 #include <keel/value/inspector.hpp>
+#include <keel/value/untyped.hpp>
 
 #include <compare>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <forward_list>
+#include <optional>
 #include <span>
+#include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -17,40 +24,51 @@ namespace keel::inline KEEL_ABI::detail {
 /// Compares values by their shapes, so it needs no `operator==` of any type.
 class comparer {
 public:
-    std::partial_ordering compare(part left, part right, std::size_t depth = 0) {
-        using order = std::partial_ordering;
-        left = look_.plain(left);
-        right = look_.plain(right);
-        if (look_.failure || depth == default_nesting_limit) {
-            return order::unordered;
+    /// Whether a string may stand for an enum, and a compound for a struct or a map, as they do in
+    /// a file that was typed. An enum may then stand for another by its name, too.
+    bool reads_constants = false;
+
+    /// It keeps its own stack, so values may nest to any depth.
+    std::partial_ordering compare(part left, part right) {
+        std::vector<level> levels;
+        order found = begin(left, right, levels);
+        while (std::is_eq(found) && !levels.empty()) {
+            level& top = levels.back();
+            const std::size_t index = top.next++;
+            if (index < top.left.size() && index < top.right.size()) {
+                found = begin(top.left[index], top.right[index], levels);
+            } else {
+                found = top.left.size() <=> top.right.size();
+                levels.pop_back();
+            }
         }
-        if (left.type == nullptr || right.type == nullptr) {
-            return (left.type != nullptr) <=> (right.type != nullptr);
-        }
-        const type_code kind = kind_of(left.type->code);
-        const bool is_nominal = kind >= type_code::record || kind == type_code::opaque;
-        if (kind != kind_of(right.type->code) ||
-            (is_nominal && !is_same_type(*left.type, *right.type))) {
-            return order::unordered;
-        }
-        switch (kind) {
-        case type_code::boolean:
-        case type_code::f64:
-        case type_code::enumeration:
-            return peek(left).number <=> peek(right).number;
-        case type_code::string:
-            return peek(left).text <=> peek(right).text;
-        case type_code::ref:
-            return std::compare_three_way{}(peek(left).target.get(), peek(right).target.get());
-        case type_code::opaque:
-            return is_same_opaque(left, right) ? order::equivalent : order::unordered;
-        default:
-            return compare_lists(ordered_children(left, depth), ordered_children(right, depth),
-                                 depth);
-        }
+        return look_.failure ? order::unordered : found;
     }
 
 private:
+    using order = std::partial_ordering;
+
+    /// Two structs or containers whose parts are being compared.
+    struct level {
+        std::vector<part> left;
+        std::vector<part> right;
+        std::size_t next = 0;
+    };
+
+    /// One side of a comparison, seen through its wrappers.
+    struct side {
+        const shape* named = nullptr;
+        part item;
+        const untyped_value* untyped;
+
+        side(inspector& look, part given)
+            : item(look.outline(given, &named)), untyped(untyped_in(item)) {}
+
+        [[nodiscard]] type_code code() const noexcept {
+            return untyped != nullptr ? untyped->code() : item.type->code;
+        }
+    };
+
     /// One code for all the types that can be compared with one another.
     static constexpr type_code kind_of(type_code code) noexcept {
         if (is_number(code)) {
@@ -62,6 +80,120 @@ private:
         return is_series(code) ? type_code::list : code;
     }
 
+    /// Compares two leaves; or adds a level, and gives `equivalent`.
+    order begin(part first, part second, std::vector<level>& levels) {
+        side left{look_, first};
+        side right{look_, second};
+        if (left.item.type == nullptr || right.item.type == nullptr) {
+            return (left.item.type != nullptr) <=> (right.item.type != nullptr);
+        }
+        if (!take_type(left, right)) {
+            take_type(right, left);
+        }
+        if (left.untyped != nullptr || right.untyped != nullptr) {
+            return begin_untyped(left, right, levels);
+        }
+        const type_code kind = kind_of(left.code());
+        const bool is_nominal = kind >= type_code::record || kind == type_code::opaque;
+        if (kind != kind_of(right.code()) ||
+            (is_nominal && !is_same_type(*left.item.type, *right.item.type))) {
+            return order::unordered;
+        }
+        switch (kind) {
+        case type_code::boolean:
+        case type_code::f64:
+        case type_code::enumeration:
+            return peek(left.item).number <=> peek(right.item).number;
+        case type_code::string:
+            return peek(left.item).text <=> peek(right.item).text;
+        case type_code::ref:
+            return std::compare_three_way{}(peek(left.item).target.get(),
+                                            peek(right.item).target.get());
+        case type_code::opaque:
+            return is_same_opaque(left.item, right.item) ? order::equivalent : order::unordered;
+        default:
+            levels.push_back({ordered_children(left.item), ordered_children(right.item)});
+            return order::equivalent;
+        }
+    }
+
+    /// Converts `loose` to the type of `model`, if it stands for a value of that type.
+    bool take_type(side& loose, const side& model) {
+        const type_code given = loose.code();
+        const type_code wanted = model.code();
+        if (model.untyped != nullptr || is_same_type(*loose.item.type, *model.item.type)) {
+            return false;
+        }
+        bool stands_for = false;
+        if (loose.untyped != nullptr && kind_of(given) == kind_of(wanted)) {
+            const std::string_view label = loose.untyped->label();
+            stands_for = given == type_code::record
+                             ? label.empty() || is_label_of(label, *model.named)
+                             : given != type_code::list || model.item.type->is_unordered;
+        } else if (reads_constants) {
+            stands_for = wanted == type_code::enumeration
+                             ? given == type_code::string || given == wanted
+                             : given == type_code::compound &&
+                                   (wanted == type_code::record || wanted == type_code::map ||
+                                    model.item.type->is_unordered);
+        }
+        result<held> made = stands_for ? converted(loose.item, *model.item.type) : held{};
+        if (!made || made->type() == nullptr) {
+            return false;
+        }
+        loose.item = look_.keep(std::move(made), true);
+        loose.untyped = nullptr;
+        return true;
+    }
+
+    /// At least one side is from a file, and its C++ type is not known.
+    order begin_untyped(const side& left, const side& right, std::vector<level>& levels) {
+        if (left.code() == type_code::enumeration || right.code() == type_code::enumeration) {
+            const bool is_left = left.untyped != nullptr && left.code() == type_code::enumeration;
+            const order found = is_left ? compare_enum(left, right) : compare_enum(right, left);
+            return is_left ? found : 0 <=> found;
+        }
+        const bool has_constant = reads_constants && (left.code() == type_code::compound ||
+                                                      right.code() == type_code::compound);
+        const bool are_alike =
+            kind_of(left.code()) == kind_of(right.code()) &&
+            (kind_of(left.code()) == type_code::list ||
+             (left.untyped != nullptr && right.untyped != nullptr &&
+              (left.code() == type_code::map || is_same_struct(*left.untyped, *right.untyped))));
+        const part first = look_.plain(left.item);
+        const part second = look_.plain(right.item);
+        if (look_.failure || !(are_alike || (has_constant && is_series(first.type->code) &&
+                                             is_series(second.type->code)))) {
+            return order::unordered;
+        }
+        levels.push_back({ordered_children(first), ordered_children(second)});
+        return order::equivalent;
+    }
+
+    /// By the numbers that the saved enum gave its names.
+    order compare_enum(const side& saved, const side& other) {
+        if (saved.untyped == nullptr || saved.code() != type_code::enumeration) {
+            return order::unordered;
+        }
+        std::string name;
+        if (other.untyped != nullptr && other.code() == type_code::enumeration) {
+            name = other.untyped->enum_text();
+        } else if (reads_constants && other.code() == type_code::string) {
+            name = peek(other.item).text;
+        }
+        const std::optional<std::int64_t> number = saved.untyped->number_of(name);
+        return number ? peek(look_.open(saved.item)).number <=> any_number{*number}
+                      : order::unordered;
+    }
+
+    static bool is_same_struct(const untyped_value& left, const untyped_value& right) {
+        std::size_t index = 0;
+        while (!left.name_at(index).empty() && left.name_at(index) == right.name_at(index)) {
+            ++index;
+        }
+        return left.label() == right.label() && left.name_at(index) == right.name_at(index);
+    }
+
     static bool is_same_opaque(part left, part right) noexcept {
         const operations& actions = *left.type->actions;
         return left.address == right.address ||
@@ -69,34 +201,32 @@ private:
                 std::memcmp(left.address, right.address, actions.size) == 0);
     }
 
-    std::partial_ordering compare_lists(std::span<const part> left, std::span<const part> right,
-                                        std::size_t depth) {
-        for (std::size_t index = 0; index < left.size() && index < right.size(); ++index) {
-            if (const auto order = compare(left[index], right[index], depth + 1);
-                std::is_neq(order)) {
-                return order;
-            }
-        }
-        return left.size() <=> right.size();
-    }
-
-    std::vector<part> ordered_children(part whole, std::size_t depth) {
+    std::vector<part> ordered_children(part whole) {
+        // Sorting compares keys, so it recurses where a key is itself an unordered container.
+        constexpr int most_sorts = 16;
         std::vector<part> children = look_.children(whole);
         if (!whole.type->is_unordered) {
             return children;
         }
+        if (sorts_ == most_sorts) {
+            look_.failure.emplace(errc::limit_exceeded, "the keys are nested too deeply");
+            return {};
+        }
         const std::size_t width = whole.type->parts.size();
         // A merge sort, which stays in bounds even if some elements are unordered.
-        std::forward_list<std::span<const part>> entries;
+        std::forward_list<const part*> entries;
         for (std::size_t start = 0; start < children.size(); start += width) {
-            entries.emplace_front(&children[start], width);
+            entries.push_front(&children[start]);
         }
-        entries.sort([&](const auto& left, const auto& right) {
-            return std::is_lt(compare_lists(left, right, depth));
+        ++sorts_;
+        entries.sort([&](const part* left, const part* right) {
+            const order keys = compare(left[0], right[0]);
+            return std::is_lt(std::is_eq(keys) && width == 2 ? compare(left[1], right[1]) : keys);
         });
+        --sorts_;
         std::vector<part> sorted;
-        for (const std::span<const part> entry : entries) {
-            for (const part& each : entry) {
+        for (const part* const entry : entries) {
+            for (const part& each : std::span{entry, width}) {
                 sorted.push_back(each);
             }
         }
@@ -104,6 +234,7 @@ private:
     }
 
     inspector look_;
+    int sorts_ = 0;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

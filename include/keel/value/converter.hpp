@@ -6,21 +6,20 @@
 #include <keel/core/span_of.hpp>
 #include <keel/core/text.hpp>
 #include <keel/object/cast.hpp>
+#include <keel/value/alternatives.hpp>
 #include <keel/value/held.hpp>
 #include <keel/value/inspector.hpp>
 #include <keel/value/routes.hpp>
 #include <keel/value/scalars.hpp>
+#include <keel/value/transfer.hpp>
+#include <keel/value/untyped.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace keel::inline KEEL_ABI::detail {
-
-KEEL_COLD inline error cannot_convert(const shape* from, const shape& to) {
-    return {errc::wrong_type, concatenate(from == nullptr ? "an empty value" : type_text(*from),
-                                          " does not convert to ", type_text(to))};
-}
 
 /// Writes a value in the saved form of another type, for that type's codec to read. It fails where
 /// anything would be lost, but for the rounding of a double to a float.
@@ -61,22 +60,44 @@ private:
         return {};
     }
 
-    static bool has_ranges(const shape& type) {
-        return any_shape_in(type, [](const shape& each) {
+    /// Asked for each element of a container, and so remembered.
+    bool has_ranges(const shape& type) {
+        if (type.parts.empty() && type.fields.empty()) {
+            return false;
+        }
+        for (const auto& [known, answer] : ranged_) {
+            if (known == &type) {
+                return answer;
+            }
+        }
+        const auto has_one = [](const shape& each) {
             for (const field_shape& field : each.fields) {
                 if (field.notes.has_range) {
                     return true;
                 }
             }
             return false;
-        });
+        };
+        return ranged_.emplace_back(&type, any_shape_in(type, has_one)).second;
     }
 
     result<void> write_by_route(part from, const shape& to) {
         if (to.actions->write == nullptr) {
             return cannot_convert(from.type, to);
         }
-        switch (route_between(*from.type, to)) {
+        const route way = route_between(*from.type, to);
+        if (way != route::same && to.code == type_code::optional && to.parts[0]().is_open()) {
+            out_.put(std::uint8_t{1});
+            to.parts[0]().write_any(out_, from);
+            return {};
+        }
+        if (untyped_in(from) != nullptr) {
+            return write_untyped(from, to);
+        }
+        if (way != route::same && way != route::user && write_narrowed(from, to)) {
+            return {};
+        }
+        switch (way) {
         case route::same:
             if (to.code != type_code::shared_array && has_ranges(to)) {
                 return write_apart(from, to);
@@ -91,7 +112,7 @@ private:
         case route::to_stand_in:
             return write(from, to.actions->stand_in());
         case route::from_holder:
-            return write(inspector::content(from), to);
+            return write_content(from, from.type->code, inspector::content(from), to);
         case route::to_optional:
             out_.put(std::uint8_t{1});
             return write(from, to.parts[0]());
@@ -119,48 +140,94 @@ private:
             return write(look_.stand_in(from), to.actions->stand_in());
         }
         if (inspector::is_holder(to.code)) {
-            return write(inspector::content(from), to);
+            return write_content(from, to.code, inspector::content(from), to);
         }
         return to.code == type_code::map ? write_map(from, to)
                                          : write_positions(look_.children(from), to);
     }
 
-    static bool holds_number(const shape& type, part source) {
-        return source.type->actions->peek != nullptr && type.actions->from_number != nullptr &&
-               held{}.make_number(type, peek(source).number);
+    /// What an optional or a variant holds. `code` says which of the two it is.
+    result<void> write_content(part holder, type_code code, part content, const shape& to) {
+        if (code == type_code::variant) {
+            const result<void> meant = check_alternative(holder, content, to);
+            return meant ? write(content, to) : meant;
+        }
+        if (content.type != nullptr && to.code == type_code::optional &&
+            to.actions->stand_in == nullptr && to.parts[0]().code == type_code::optional &&
+            content.type->code == type_code::optional) {
+            out_.put(std::uint8_t{1}); // an empty optional in a full one stays so
+            return write(content, to.parts[0]());
+        }
+        return write(content, to);
     }
 
-    /// How well an alternative suits the value: greater is better, and zero is not at all.
-    static int fit_of(part from, const shape& choice) {
-        if (!can_convert(*from.type, choice)) {
-            return 0;
-        }
-        int fit = 1;
-        if (is_number(from.type->code) && is_number(choice.code)) {
-            fit += holds_number(choice, from) ? 2 : 1;
-        }
-        fit += from.type->code == choice.code ? 1 : 0;
-        fit += is_same_type(*from.type, choice) ? 1 : 0;
-        return fit;
-    }
-
-    /// Takes the alternative of the same type, or else of the same kind, or else any that could do.
-    /// Among numbers, one that has room comes first.
     result<void> write_variant(part from, const shape& to) {
-        std::size_t best = 0;
-        int best_fit = 0;
-        for (std::size_t index = 0; index < to.parts.size(); ++index) {
-            const int fit = fit_of(from, to.parts[index]());
-            if (fit > best_fit) {
-                best = index;
-                best_fit = fit;
+        const result<std::size_t> chosen = alternative_chooser{look_}.choose(from, to);
+        if (!chosen) {
+            // A type that is saved as an optional or a variant stands for what that holds.
+            return inspector::is_holder(from.type->code) ? write(look_.stand_in(from), to)
+                                                         : chosen.error();
+        }
+        out_.put_varint(*chosen);
+        return write(from, to.parts[*chosen]());
+    }
+
+    /// A value from a file goes to a type of its own kind by the rules of a load. To any other, it
+    /// converts as its C++ type would have.
+    KEEL_NOINLINE result<void> write_untyped(part from, const shape& to) {
+        const untyped_value& untyped = *untyped_in(from);
+        const type_code code = untyped.code();
+        if (code == to.code) {
+            bool is_mismatch = false;
+            const result<held> made = untyped.read_as(to, is_mismatch);
+            if (made) {
+                to.actions->write(out_, made->view().address);
+                return {};
+            }
+            if (!is_mismatch || code >= type_code::record) {
+                return made.error();
             }
         }
-        if (best_fit == 0) {
-            return cannot_convert(from.type, to);
+        if (code == type_code::dynamic) {
+            return write(look_.open(from), to);
         }
-        out_.put_varint(best);
-        return write(from, to.parts[best]());
+        if (inspector::is_holder(code)) {
+            return write_content(from, code, look_.open(from), to);
+        }
+        if (to.actions->stand_in != nullptr) {
+            return write(from, to.actions->stand_in());
+        }
+        if (to.code == type_code::optional) {
+            out_.put(std::uint8_t{1});
+            return write(from, to.parts[0]());
+        }
+        if (to.code == type_code::variant) {
+            return write_variant(from, to);
+        }
+        if (code == type_code::enumeration && to.code == type_code::string) {
+            out_.put_string(untyped.enum_text());
+            return {};
+        }
+        return write(look_.open(from), to);
+    }
+
+    /// A graph's file widens whole numbers to 64 bits, so a `keel::conversion` from a narrower type
+    /// takes such a number too. False if there is none that has room.
+    KEEL_NOINLINE bool write_narrowed(part from, const shape& to) {
+        if (from.type->code != type_code::i64 || is_named(*from.type) ||
+            to.actions->conversions.empty()) {
+            return false;
+        }
+        for (const shape_source type :
+             shapes_of<std::int32_t, std::uint32_t, std::uint64_t, std::int16_t, std::uint16_t,
+                       std::int8_t, std::uint8_t>) {
+            const user_conversion* const found = find_conversion(type(), to);
+            if (held number; found != nullptr && number.make_number(type(), peek(from).number)) {
+                found->write(out_, number.view().address);
+                return true;
+            }
+        }
+        return false;
     }
 
     result<void> write_handle(part from, const shape& to) {
@@ -258,6 +325,13 @@ private:
 
     encoder& out_;
     inspector look_;
+    std::vector<std::pair<const shape*, bool>> ranged_;
 };
+
+/// A new value of the type `to`, which has a codec.
+inline result<held> converted(part from, const shape& to) {
+    transfer carrier;
+    return converter{carrier.out}.write(from, to).and_then([&] { return carrier.make(to); });
+}
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -6,6 +6,7 @@
 #include <keel/core/span_of.hpp>
 #include <keel/value/held.hpp>
 #include <keel/value/transfer.hpp>
+#include <keel/value/untyped.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -58,10 +59,30 @@ public:
         return found;
     }
 
-    /// Sees through values, optionals, variants and stand-ins.
+    /// What an untyped value opens to.
+    part open(part untyped) { return keep(untyped_in(untyped)->opened(), true); }
+
+    /// Sees through values, optionals, variants, stand-ins and untyped values.
     part plain(part item) {
-        item = unwrapped(item);
-        while (item.type != nullptr) {
+        item = outline(item);
+        return untyped_in(item) != nullptr ? open(item) : item;
+    }
+
+    /// The same, but it stops at an untyped struct, enum or container. `named` is set to the first
+    /// named type on the way.
+    part outline(part item, const shape** named = nullptr) {
+        for (item = unwrapped(item); item.type != nullptr;) {
+            if (const untyped_value* const untyped = untyped_in(item)) {
+                if (untyped->code() >= type_code::list && !is_holder(untyped->code())) {
+                    break;
+                }
+                item = open(item);
+                continue;
+            }
+            if (named != nullptr && *named == nullptr && is_named(*item.type) &&
+                !is_holder(item.type->code)) {
+                *named = item.type;
+            }
             if (item.type->actions->stand_in != nullptr) {
                 item = stand_in(item);
             } else if (is_holder(item.type->code)) {
@@ -77,9 +98,7 @@ public:
         return code == type_code::optional || code == type_code::variant;
     }
 
-    std::optional<error> failure;
-
-private:
+    /// Keeps a value that was made, or else records its error.
     part keep(result<held> made, bool is_fixed) {
         if (!made) {
             failure = made.error();
@@ -90,6 +109,9 @@ private:
         return kept;
     }
 
+    std::optional<error> failure;
+
+private:
     std::forward_list<held> temporaries_;
 };
 

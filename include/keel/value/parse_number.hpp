@@ -5,11 +5,11 @@
 #include <keel/core/text.hpp>
 
 #include <array>
+#include <bit>
 #include <cerrno>
 #include <cstddef>
 #include <cstdio>
 #include <cstdlib>
-#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,13 +20,12 @@ namespace keel::inline KEEL_ABI::detail {
 
 /// Reads all of `digits`, which has no decimal point. A float is rounded once, and not by way of a
 /// double, which would miss some floats and overshoot the largest.
-inline std::optional<double> parse_real(const std::string& digits, bool is_float) {
+inline std::optional<any_number> parse_real(const std::string& digits, bool is_float) {
     char* end = nullptr;
     errno = 0;
-    const double real = is_float ? static_cast<double>(std::strtof(digits.c_str(), &end))
-                                 : std::strtod(digits.c_str(), &end);
-    constexpr double infinity = std::numeric_limits<double>::infinity();
-    const bool is_lost = errno != 0 && (real == 0 || real == infinity || real == -infinity);
+    const any_number real = is_float ? any_number{std::strtof(digits.c_str(), &end)}
+                                     : any_number{std::strtod(digits.c_str(), &end)};
+    const bool is_lost = errno != 0 && (real == any_number{0} || !real.is_finite());
     if (digits.empty() || end != digits.c_str() + digits.size() || is_lost) {
         return std::nullopt;
     }
@@ -37,7 +36,8 @@ inline std::optional<double> parse_real(const std::string& digits, bool is_float
 inline std::optional<any_number> parse_whole(const std::string& digits) {
     const std::size_t first = digits.find_first_not_of("+-0");
     if (first == std::string::npos) {
-        return digits[0] == '-' ? any_number{-0.0} : any_number{0};
+        return digits[0] == '-' ? any_number{std::bit_cast<double>(real_bits<double>::sign)}
+                                : any_number{0};
     }
     errno = 0;
     const any_number whole = digits[0] == '-'
@@ -47,13 +47,14 @@ inline std::optional<any_number> parse_whole(const std::string& digits) {
         return whole;
     }
     // Some doubles beyond 64 bits are printed in full.
-    const std::optional<double> real = parse_real(digits, false);
-    if (!real) {
+    const std::optional<any_number> read = parse_real(digits, false);
+    double real = 0;
+    if (!read || !read->convert_to(real)) {
         return std::nullopt;
     }
     std::array<char, 320> exact{};
-    std::snprintf(exact.data(), exact.size(), "%.0f", *real < 0 ? -*real : *real);
-    return digits.substr(first) == exact.data() ? std::optional{any_number{*real}} : std::nullopt;
+    std::snprintf(exact.data(), exact.size(), "%.0f", real < 0 ? -real : real);
+    return digits.substr(first) == exact.data() ? read : std::nullopt;
 }
 
 /// A whole number is read exactly. Nothing here depends on the C locale.
@@ -85,8 +86,7 @@ inline std::optional<any_number> parse_number(std::string_view text, bool is_flo
         digits = concatenate(digits.substr(0, stop).erase(point, 1), "e",
                              exponent - static_cast<long long>(stop - point - 1));
     }
-    const std::optional<double> real = parse_real(digits, is_float);
-    return real ? std::optional{any_number{*real}} : std::nullopt;
+    return parse_real(digits, is_float);
 }
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -6,11 +6,13 @@
 #include <keel/object/cast.hpp>
 #include <keel/value/inspector.hpp>
 #include <keel/value/scalars.hpp>
+#include <keel/value/untyped.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -26,54 +28,100 @@ inline std::string quoted_text(std::string_view text) {
     return concatenate("\"", printable(escaped), "\"");
 }
 
-/// Appends a value on one line. An object is shown as its class, and not entered. It stops soon
-/// after the text is longer than `most`.
-inline void print(std::string& text, inspector& look, part item, std::size_t most,
-                  std::size_t depth = 0) {
-    item = look.plain(item);
-    if (item.type == nullptr) {
-        text += "null";
-        return;
-    }
-    const type_code code = item.type->code;
-    if (code == type_code::string) {
-        // With room for the whole of the last character that can be shown.
-        text += quoted_text(peek(item).text.substr(0, (std::max)(most, most + 3)));
-    } else if (is_scalar(code)) {
-        text += scalar_text(*item.type, peek(item));
-    } else if (is_handle(code)) {
-        const object_ptr target = peek(item).target;
-        text += target.get() == nullptr ? "null" : type_of(*target.get()).name();
-    } else if (code == type_code::opaque) {
-        text += concatenate("<", item.type->name, ">");
-    } else if (depth == default_nesting_limit) {
-        text += "...";
-    } else {
-        std::string_view brackets =
-            code == type_code::record || code == type_code::map ? "{}" : "[]";
-        if (code == type_code::tuple || code == type_code::compound) {
-            brackets = "()";
-        }
-        text += brackets[0];
-        const std::vector<part> children = look.children(item, most);
-        for (std::size_t index = 0; index < children.size() && text.size() <= most; ++index) {
+/// Appends values on one line. An object is shown as its class, and not entered. It keeps its own
+/// stack, so values may nest to any depth.
+class line_printer {
+public:
+    /// It stops soon after the text is longer than `most`.
+    line_printer(std::string& text, std::size_t most) noexcept : text_(text), most_(most) {}
+
+    void print(part item) {
+        begin(item);
+        while (!levels_.empty()) {
+            level& top = levels_.back();
+            if (top.next == top.children.size() || text_.size() > most_) {
+                text_ += brackets_of(top.code)[1];
+                levels_.pop_back();
+                continue;
+            }
+            const std::size_t index = top.next++;
             if (index != 0) {
-                text += code == type_code::map && index % 2 == 1 ? ": " : ", ";
+                text_ += top.code == type_code::map && index % 2 == 1 ? ": " : ", ";
             }
-            if (code == type_code::record) {
-                text += concatenate(item.type->fields[index].notes.name, ": ");
+            if (top.code == type_code::record) {
+                const untyped_value* const untyped = untyped_in(top.whole);
+                text_ += untyped != nullptr ? untyped->name_at(index)
+                                            : top.whole.type->fields[index].notes.name;
+                text_ += ": ";
             }
-            print(text, look, children[index], most, depth + 1);
+            begin(top.children[index]);
         }
-        text += brackets[1];
     }
-}
+
+private:
+    /// A struct or a container whose parts are being printed.
+    struct level {
+        part whole;
+        type_code code;
+        std::vector<part> children;
+        std::size_t next = 0;
+    };
+
+    static constexpr std::string_view brackets_of(type_code code) noexcept {
+        if (code == type_code::tuple || code == type_code::compound) {
+            return "()";
+        }
+        return code == type_code::record || code == type_code::map ? "{}" : "[]";
+    }
+
+    /// Prints a leaf, or adds a level.
+    void begin(part item) {
+        item = look_.outline(item);
+        if (item.type == nullptr) {
+            text_ += "null";
+            return;
+        }
+        const untyped_value* const untyped = untyped_in(item);
+        const type_code code = untyped != nullptr ? untyped->code() : item.type->code;
+        if (code == type_code::string) {
+            // With room for the whole of the last character that can be shown.
+            text_ += quoted_text(peek(item).text.substr(0, (std::max)(most_, most_ + 3)));
+        } else if (is_scalar(code)) {
+            text_ +=
+                untyped != nullptr ? untyped->enum_text() : scalar_text(*item.type, peek(item));
+        } else if (is_handle(code)) {
+            const object_ptr target = peek(item).target;
+            text_ += target.get() == nullptr ? "null" : type_of(*target.get()).name();
+        } else if (code == type_code::opaque) {
+            text_ += concatenate("<", item.type->name, ">");
+        } else {
+            text_ += brackets_of(code)[0];
+            levels_.push_back({item, code, children_of(item, code)});
+        }
+    }
+
+    std::vector<part> children_of(part whole, type_code code) {
+        std::vector<part> children = look_.children(look_.plain(whole), most_);
+        if (code == type_code::map && untyped_in(whole) != nullptr) { // it opens to pairs
+            for (const part pair : std::exchange(children, {})) {
+                for (const part each : look_.children(unwrapped(pair))) {
+                    children.push_back(each);
+                }
+            }
+        }
+        return children;
+    }
+
+    std::string& text_;
+    std::size_t most_;
+    inspector look_;
+    std::vector<level> levels_;
+};
 
 /// One that is longer than `most` bytes is cut between two characters, and ends in dots.
 inline std::string printed(part item, std::size_t most = ~std::size_t{0}) {
     std::string text;
-    inspector look;
-    print(text, look, item, most);
+    line_printer{text, most}.print(item);
     if (text.size() > most) {
         const std::size_t least = most < 3 ? 0 : most - 3;
         while (most != least && (static_cast<unsigned char>(text[most]) & 0xC0U) == 0x80) {

@@ -2,14 +2,19 @@
 
 #include <keel/codec.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/error.hpp>
+#include <keel/core/text.hpp>
 #include <keel/object/type_info.hpp>
 #include <keel/value/held.hpp>
 #include <keel/value/inspector.hpp>
 #include <keel/value/scalars.hpp>
+#include <keel/value/untyped.hpp>
 
 #include <cstddef>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 // Which types convert to which, and by what first step. Whether a given value does is found later.
 
@@ -30,6 +35,25 @@ enum class route {
     by_name,     // from a struct to a struct
     to_map,
 };
+
+KEEL_COLD inline error cannot_convert(const shape* from, const shape& to) {
+    return {errc::wrong_type, concatenate(from == nullptr ? "an empty value" : type_text(*from),
+                                          " does not convert to ", type_text(to))};
+}
+
+/// The type of an item that is not empty. For an untyped one, it is the type that it was saved as.
+inline std::string type_text_of(part item) {
+    const untyped_value* const untyped = untyped_in(item);
+    if (untyped == nullptr || untyped->code() == type_code::dynamic) {
+        return type_text(*item.type);
+    }
+    return std::string{untyped->label().empty() ? name_of(untyped->code()) : untyped->label()};
+}
+
+KEEL_COLD inline error cannot_convert(part from, const shape& to) {
+    return {errc::wrong_type,
+            concatenate(type_text_of(from), " does not convert to ", type_text(to))};
+}
 
 inline const user_conversion* find_conversion(const shape& from, const shape& to) noexcept {
     for (const shape* const owner : {&from, &to}) {
@@ -123,14 +147,29 @@ inline const field_shape* find_field(const shape& type, std::string_view name) n
     return find_field(type.fields, name);
 }
 
-/// Whether any value of one type could convert to the other.
-inline bool can_convert(const shape& from, const shape& to, std::size_t depth = 0) {
-    constexpr std::size_t deep_enough = 8; // a type may contain itself
-    if (from.code == type_code::dynamic || to.code == type_code::dynamic || depth == deep_enough) {
+/// Two types that `can_convert` has met, and its answer for them.
+struct type_pair {
+    const shape* from;
+    const shape* to;
+    bool converts;
+};
+
+inline bool can_convert(const shape& from, const shape& to, std::vector<type_pair>& met) {
+    if (from.code == type_code::dynamic || to.code == type_code::dynamic || from.is_open() ||
+        to.is_open()) {
         return true;
     }
-    const auto leads = [depth](const shape& source, const shape& target) {
-        return can_convert(source, target, depth + 1);
+    // Each pair is looked at once. A type may contain itself, and is taken to convert meanwhile.
+    const auto leads = [&met](const shape& source, const shape& target) {
+        for (const type_pair& each : met) {
+            if (each.from == &source && each.to == &target) {
+                return each.converts;
+            }
+        }
+        const std::size_t place = met.size();
+        met.push_back({&source, &target, true});
+        const bool converts = can_convert(source, target, met);
+        return met[place].converts = converts;
     };
     switch (route_between(from, to)) {
     case route::none:
@@ -182,6 +221,12 @@ inline bool can_convert(const shape& from, const shape& to, std::size_t depth = 
     default:
         return true;
     }
+}
+
+/// Whether any value of one type could convert to the other.
+inline bool can_convert(const shape& from, const shape& to) {
+    std::vector<type_pair> met;
+    return can_convert(from, to, met);
 }
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -4,12 +4,50 @@
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/span_of.hpp>
+#include <keel/object/lifetime.hpp>
 #include <keel/reflect/load_context.hpp>
 #include <keel/value/held.hpp>
 
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
+
+/// Gives conversions a context. While a flow graph runs it is the host's, so that a key becomes an
+/// asset from the host's cache.
+class conversion_services {
+public:
+    /// Puts some services in force on this thread, for as long as it lives.
+    class scope {
+    public:
+        explicit scope(const conversion_services* services) noexcept
+            : outer_(std::exchange(in_force, services != nullptr ? services : in_force)) {}
+        scope(const scope&) = delete;
+        scope& operator=(const scope&) = delete;
+        ~scope() { in_force = outer_; }
+
+    private:
+        const conversion_services* outer_;
+    };
+
+    /// Those of the graph that the object runs in, or null.
+    static conversion_services* of(const any_object& member) noexcept {
+        const side_block* const side = existing_side_block(member);
+        return side != nullptr ? side->services : nullptr;
+    }
+
+    /// The context of those in force, or else `none`.
+    static const load_context& current_or(const load_context& none) {
+        return in_force != nullptr ? in_force->context() : none;
+    }
+
+    [[nodiscard]] virtual const load_context& context() const = 0;
+
+protected:
+    ~conversion_services() = default;
+
+private:
+    static inline constinit thread_local const conversion_services* in_force = nullptr;
+};
 
 /// Carries one value through its saved form, in memory. That copies and assigns any savable type,
 /// properties and all, with no code beyond its codec. Handles arrive as the same handles.
@@ -24,7 +62,7 @@ public:
             return *out.failure;
         }
         const load_context none;
-        decoder in{none, nesting{default_nesting_limit}};
+        decoder in{conversion_services::current_or(none), nesting{default_nesting_limit}};
         in.begin({span_of(out.buffer())});
         for (const any_object* const target : out.objects()) {
             in.objects.push_back({object_ptr{const_cast<any_object*>(target)}});

@@ -5,6 +5,7 @@
 #include <keel/core/identity.hpp>
 #include <keel/core/result.hpp>
 #include <keel/object/ref.hpp>
+#include <keel/object/shared_array.hpp>
 #include <keel/value/compare.hpp>
 #include <keel/value/converter.hpp>
 #include <keel/value/data_type.hpp>
@@ -130,10 +131,12 @@ public:
                     return *same;
                 }
             }
+            const result<value> made = detail::convert(held_.view(), wanted());
+            if (!made) {
+                return made.error();
+            }
             // The converted value is new, so nothing shares it.
-            return detail::convert(held_.view(), wanted()).transform([](const value& made) {
-                return std::move(*const_cast<T*>(made.get_if<T>()));
-            });
+            return std::move(*const_cast<T*>(made->get_if<T>()));
         }
     }
 
@@ -159,6 +162,7 @@ public:
     }
 
     friend detail::part keel_view(const value& source) noexcept { return source.held_.view(); }
+    friend const detail::held& keel_held(const value& source) noexcept { return source.held_; }
 
 private:
     detail::held held_;
@@ -182,9 +186,34 @@ inline std::size_t list_compound(const void* whole, std::size_t first, std::span
     return items.size();
 }
 
+/// Compounds may nest to any depth. Those that lie deep wait for the outermost to destroy them.
+inline void destroy_compound(void* stored) noexcept {
+    constexpr int most_nested = 16;
+    static constinit thread_local int depth = 0;
+    static constinit thread_local std::vector<array_ptr>* waiting = nullptr;
+    array_ptr block = std::move(*static_cast<array_ptr*>(stored));
+    std::destroy_at(static_cast<array_ptr*>(stored));
+    if (depth == most_nested) {
+        waiting->push_back(std::move(block));
+        return;
+    }
+    std::vector<array_ptr> deep;
+    waiting = depth++ == 0 ? &deep : waiting;
+    block = {};
+    while (!deep.empty()) {
+        block = std::move(deep.back());
+        deep.pop_back();
+        block = {};
+    }
+    waiting = --depth == 0 ? nullptr : waiting;
+}
+
 inline const shape& compound_shape() noexcept {
+    static constexpr storage_operations storage{storage_for<array_ptr>.copy,
+                                                storage_for<array_ptr>.move, &destroy_compound};
     static constexpr operations actions = [] {
         operations made = basic_operations<compound>();
+        made.storage = &storage;
         made.list = &list_compound;
         return made;
     }();
@@ -219,6 +248,9 @@ inline result<value> copy_of(part source) {
     if (source.type->code == type_code::compound) {
         return value{*static_cast<const compound*>(source.address)};
     }
+    if (untyped_in(source) != nullptr) {
+        return value{hold_untyped(*static_cast<const untyped_ptr*>(source.address))};
+    }
     if (actions.is_inline) {
         held copy;
         copy.copy_storage(*source.type, source.address);
@@ -252,23 +284,21 @@ inline result<value> take_apart(part whole) {
     return value{std::move(items)};
 }
 
-/// A new value of the type `to`; or, if that is `value` itself, a copy.
+/// A new value of the type `to`. If that is `value` itself, or `from` is a `value` that holds a
+/// `to` already, it is a copy, which may share what it holds.
 inline result<value> convert(part from, const shape& to) {
-    if (to.code == type_code::dynamic) {
+    const part inside = unwrapped(from);
+    if (to.code == type_code::dynamic ||
+        (inside.type != from.type && inside.type != nullptr && is_same_type(*inside.type, to))) {
         return copy_of(from);
     }
     if (to.code == type_code::compound) {
         return take_apart(from);
     }
-    from = unwrapped(from);
-    if (to.code == type_code::opaque && from.type != nullptr && is_same_type(*from.type, to)) {
-        return copy_of(from);
+    if (to.code == type_code::opaque && inside.type != nullptr && is_same_type(*inside.type, to)) {
+        return copy_of(inside);
     }
-    transfer carrier;
-    return converter{carrier.out}
-        .write(from, to)
-        .and_then([&] { return carrier.make(to); })
-        .transform([](held made) { return value{std::move(made)}; });
+    return converted(inside, to).transform([](held made) { return value{std::move(made)}; });
 }
 
 } // namespace detail
