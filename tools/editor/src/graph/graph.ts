@@ -1,7 +1,7 @@
 import { SUBGRAPH } from '../file/classes';
 import type { KeelFile } from '../file/keel-file';
 import type { Wire } from '../file/wires';
-import { asNumber, asObject, type Json } from '../json/tree';
+import { asArray, asNumber, asObject, type Json } from '../json/tree';
 import { SIDES, isSpare, memberPort, portsOf, type Port, type Side } from './ports';
 import { interfaceFinder, type FindSource, type Interface } from './subgraph';
 
@@ -107,8 +107,9 @@ function readNodes(file: KeelFile, graphId: string, findSource: FindSource) {
 }
 
 function readPoint(value: Json | undefined): Point | undefined {
-  const point = asObject(value);
-  const [x = 0, y = 0] = [asNumber(point?.get('x')), asNumber(point?.get('y'))];
+  const point = asObject(value) ?? asArray(value);
+  const parts = point?.kind === 'array' ? point.values : [point?.get('x'), point?.get('y')];
+  const [x = 0, y = 0] = parts.map(asNumber);
   return point && Number.isFinite(x + y) ? { x, y } : undefined;
 }
 

@@ -1,4 +1,4 @@
-import { createScanner, printParseErrorCode, visit } from 'jsonc-parser';
+import { createScanner, printParseErrorCode, visit, type JSONVisitor } from 'jsonc-parser';
 import { InputError } from './input-error';
 import { Group, Numeral, type Entry, type Json, type Layout, type Spelling } from './tree';
 
@@ -68,7 +68,7 @@ export function parse(text: string): Source {
     if (open.length === DEPTH_LIMIT) {
       throw new InputError(`arrays and objects nest more than ${DEPTH_LIMIT} deep`, row + 1);
     }
-    const layout = { line: row + 1, opening: '', tail: '' };
+    const layout = { line: row + 1, opening: '', tail: '', hasLastComma: false };
     const keyLines = new Map<string, number>();
     const cursor = start + 1;
     open.push({ kind, start, entries: [], layout, keyLines, key: '', keyStart: 0, cursor });
@@ -77,12 +77,12 @@ export function parse(text: string): Source {
   const finish = (end: number) => {
     const group = open.pop();
     if (!group) return;
+    group.layout.hasLastComma = text.charAt(group.cursor - 1) === ',';
     group.layout.tail = claim(group, end);
     add(new Group(group.kind, group.entries, group.layout), group.start, end + 1);
   };
 
-  // A space in place of the byte order mark keeps the offsets.
-  visit(text.replace(/^\uFEFF/, ' '), {
+  const visitor: JSONVisitor = {
     onObjectBegin: begin('object'),
     onArrayBegin: begin('array'),
     onObjectEnd: finish,
@@ -111,7 +111,9 @@ export function parse(text: string): Source {
     onError(code, offset, length, row) {
       throw new InputError(describeFault(printParseErrorCode(code), text, offset, length), row + 1);
     },
-  });
+  };
+  // A space in place of the byte order mark keeps the offsets.
+  visit(text.replace(/^\uFEFF/, ' '), visitor, { allowTrailingComma: true });
   return {
     before: text.slice(0, whole.start),
     root: whole.root,
@@ -139,9 +141,6 @@ function describeFault(code: string, text: string, offset: number, length: numbe
   }
   if (found.includes('\0')) return 'the file has zero bytes, as UTF-16 has; save it as UTF-8';
   if (text.trim() === '') return 'there is nothing in it';
-  if (/^[\]}]/.test(found) && text.slice(0, offset).trimEnd().endsWith(',')) {
-    return 'a comma may not follow the last item';
-  }
   const words = code.replace(/\B[A-Z]/g, ' $&').toLowerCase();
   return `this is not JSON: ${words} at ${found === '' ? 'the end' : found}`;
 }

@@ -26,6 +26,7 @@ function printValue(value: Json, style: Style, margin: string, isInLine: boolean
   if (!(value instanceof Group)) return JSON.stringify(value);
 
   const { opening, leads, tail } = layoutOf(value, style, margin, isInLine);
+  const lastComma = typeof value.layout !== 'string' && value.layout.hasLastComma ? ',' : '';
   let text = (value.kind === 'object' ? '{' : '[') + opening;
   let isInComment = opening.includes('//');
   let lineMargin = margin;
@@ -40,7 +41,7 @@ function printValue(value: Json, style: Style, margin: string, isInLine: boolean
     lineMargin = newMargin ?? lineMargin;
     text += lead + (spelling?.head ?? (value.kind === 'object' ? `${JSON.stringify(key)}: ` : ''));
     text += spelling?.value ?? printValue(child, style, lineMargin, newMargin === undefined);
-    text += (spelling?.gap ?? '') + (index + 1 < value.entries.length ? ',' : '');
+    text += (spelling?.gap ?? '') + (index + 1 < value.entries.length ? ',' : lastComma);
     text += spelling?.trail ?? '';
     isInComment = spelling?.trail.includes('//') ?? false;
   });
@@ -53,7 +54,7 @@ function layoutOf(
   style: Style,
   margin: string,
   isInLine: boolean,
-): Required<Omit<Layout, 'line'>> {
+): Required<Omit<Layout, 'line' | 'hasLastComma'>> {
   if (typeof layout !== 'string' && layout.leads) return { ...layout, leads: layout.leads };
   const opening = typeof layout === 'string' ? '' : layout.opening;
   const comments = typeof layout === 'string' || layout.tail.trim() === '' ? '' : layout.tail;

@@ -36,6 +36,8 @@ export interface Layout {
   leads?: { first: string; later: string };
   /** Before the closing bracket. */
   tail: string;
+  /** Whether a comma follows the last entry too. */
+  hasLastComma: boolean;
 }
 
 /** Where new keys go: in order of name, or before one key if it is there. */

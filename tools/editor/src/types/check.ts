@@ -2,7 +2,7 @@ import { messageOf } from '../json/input-error';
 import { printLine } from '../json/print';
 import { Numeral, asArray, asObject, elements, type Json } from '../json/tree';
 import { readNumber } from './numbers';
-import { fieldOfKey, partAt, typeText, type Field, type Type } from './type';
+import { fieldOfKey, partAt, partsOf, typeText, type Field, type Type } from './type';
 import { heldByOptional, heldByVariant } from './values';
 
 /** Why keel could not read the value as that type, or nothing if it could. */
@@ -19,6 +19,7 @@ export function faultOf(value: Json, type: Type, range?: Field['range']): string
         type.kind === 'real' && typeof value === 'string' && /^(-?Inf|NaN)/.test(value),
       );
     case 'string':
+      if (type.isWide && asArray(value)) return undefined;
       return unless(typeof value === 'string' || asObject(value)?.get('$bytes') !== undefined);
     case 'asset':
     case 'ref':
@@ -40,6 +41,8 @@ export function faultOf(value: Json, type: Type, range?: Field['range']): string
       return held ? faultOf(held.value, held.alternative.type) : unless(false);
     }
     case 'struct':
+      // It may be typed as all its fields, in order.
+      if (asArray(value)) return faultOf(value, { kind: 'tuple', parts: partsOf(type) });
       return (
         unless(asObject(value) !== undefined) ??
         firstFault(asObject(value)?.entries, (entry) => {

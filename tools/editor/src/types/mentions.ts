@@ -26,7 +26,9 @@ export function mapMentions(value: Json, type: Type, visitor: MentionVisitor): J
   if (!(value instanceof Group)) return value;
   switch (type.kind) {
     case 'struct':
-      return mapFieldMentions(value, type.fields(), visitor);
+      return value.kind === 'array'
+        ? value.map((each, index) => mapMentions(each, partAt(type, index), visitor))
+        : mapFieldMentions(value, type.fields(), visitor);
     case 'variant': {
       const held = heldByVariant(value, type)?.alternative.type ?? UNKNOWN;
       return value.map((each) => mapMentions(each, held, visitor));

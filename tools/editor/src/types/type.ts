@@ -15,7 +15,9 @@ export interface Alternative {
 }
 
 export type Type =
-  | { kind: 'bool' | 'string' | 'value' | 'compound' }
+  | { kind: 'bool' | 'value' | 'compound' }
+  // A wide one may also be an array of code units.
+  | { kind: 'string'; isWide?: boolean }
   | { kind: 'integer' | 'real'; name: string }
   | { kind: 'opaque'; name: string }
   | { kind: 'ref' | 'weak'; target: string | undefined }
@@ -73,6 +75,7 @@ function typeNamed(name: string, named: NamedTypes): Type {
   if (name === 'ref' || name === 'weak' || name === 'asset')
     return { kind: name, target: undefined };
   if (name === 'bool' || name === 'string') return { kind: name };
+  if (name === 'u16string' || name === 'u32string') return { kind: 'string', isWide: true };
   if (named.has(name)) return named.get(name) ?? UNKNOWN;
   return name === 'value' || name === 'compound' ? { kind: name } : { kind: 'opaque', name };
 }

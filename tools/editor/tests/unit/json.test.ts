@@ -25,6 +25,7 @@ describe('printing what was parsed', () => {
       'odd spacing',
       '{ /*a*/ "a" /*b*/ : /*c*/ 1 /*d*/ , // e\n\n /*f\n*/ "b":[ ] ,"c":2\n // g\n}',
     ],
+    ['a comma after the last item', '{"a": [1, 2 ,], // two\n "b": {},\n}'],
     ['commas that lead their lines', '[ 1\n, 2 // two\n, 3\n]'],
     ['only a comment inside', '{ // nothing\n}'],
   ])('keeps %s', (_, text) => {
@@ -101,7 +102,6 @@ describe('an edit', () => {
 describe('bad text', () => {
   test.each([
     ['{\n"a": 1\n"b": 2}', 'line 3: this is not JSON: comma expected at "b"'],
-    ['{\n"a": 1,\n}', 'line 3: a comma may not follow the last item'],
     ['{\n"a": 1,\n"a": 2}', 'line 3: the key "a" is already on line 2'],
     ['{\n<<<<<<< HEAD\n"a": 1}', 'line 2: the file has a merge conflict marker'],
     ['{"a": [1', 'line 1: this is not JSON: close bracket expected at the end'],

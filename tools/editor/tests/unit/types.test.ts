@@ -81,6 +81,16 @@ test.each<[unknown, string]>([
   expect(faultOf(defaultValue(type), type)).toBeUndefined();
 });
 
+test.each<[unknown, string, boolean]>([
+  ['Point', '[1, 2]', true],
+  ['Point', '[1]', false],
+  ['u16string', '"wide"', true],
+  ['u32string', '[55296]', true],
+  ['string', '[97]', false],
+])('a %j typed as %s is valid: %s', (spelling, text, isValid) => {
+  expect(faultOf(parse(text).root, typeOf(spelling)) === undefined).toBe(isValid);
+});
+
 test('a bare variant is the first alternative of its kind', () => {
   const alternatives = ['f64', 'i64', 'string', 'u8'].map((label) => ({
     label,

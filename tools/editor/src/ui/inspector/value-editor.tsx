@@ -33,7 +33,7 @@ export function ValueEditor(props: EditorProps) {
       return <NumberEditor {...props} type={type} />;
     case 'string':
     case 'asset':
-      if (whole || !isValid()) break;
+      if (whole || list || !isValid()) break;
       return (
         <TextField
           label={label}
