@@ -6,7 +6,6 @@
 
 #include <cstdint>
 #include <limits>
-#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -165,18 +164,13 @@ TEST_CASE_METHOD(stage, "structs, enums and objects come back out of a saved del
     CHECK(lever->partner.lock().get() == lever);
 }
 
-TEST_CASE_METHOD(stage, "a saved value is the same after a save") {
-    const std::map<std::string, std::vector<int>> nested{{"a", {1, 2}}, {"b", {}}};
+TEST_CASE_METHOD(stage, "a bool, a number or a string is the same after a save") {
     for (const keel::value& given :
-         keel::compound{{}, true, -5, ~std::uint64_t{0}, 0.1F, 0.1, "text", nested}) {
-        const flow::saved_value before{given};
-        const auto after = value_of(
-            keel::from_bytes<flow::saved_value>(types, value_of(keel::to_bytes(types, before))));
-        CHECK((after.get().type() == before.get().type() &&
-               after.get().text() == before.get().text()));
+         keel::compound{{}, true, std::int64_t{-5}, ~std::uint64_t{0}, 0.1F, 0.1, "text"}) {
+        const auto after = value_of(keel::from_bytes<flow::saved_value>(
+            types, value_of(keel::to_bytes(types, flow::saved_value{given}))));
+        CHECK((after.get().type() == given.type() && after.get() == given));
     }
-    CHECK(value_of(flow::saved_value{nested}.get().as<std::map<std::string, std::vector<int>>>()) ==
-          nested);
 }
 
 TEST_CASE_METHOD(stage,

@@ -134,7 +134,7 @@ TEST_CASE_METHOD(stage, "queued events are saved, with their arguments and in th
     CHECK(said.empty());
     logic->unpause();
     update(0);
-    CHECK(said == lines{"0 posted first", "0 posted (1, 2)", "0 late"});
+    CHECK(said == lines{"0 posted first", "0 posted {x: 1, y: 2}", "0 late"});
 }
 
 TEST_CASE_METHOD(stage, "a loaded graph that has not been resumed saves as it was") {

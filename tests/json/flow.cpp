@@ -137,6 +137,28 @@ TEST_CASE_METHOD(text_stage, "a running graph goes through text, with its positi
     CHECK(said == lines{"1 got 18446744073709551615"});
 }
 
+TEST_CASE_METHOD(text_stage, "a value that waits is written under the name of its type") {
+    logic->add<flow::variable>("spot", Spot{1, 2});
+    logic->add<flow::variable>("moods", std::vector{Mood::angry});
+    logic->add<flow::variable>("lever", keel::make<Lever>());
+    const std::string text = json_of(logic, types);
+    CHECK(contains(text, R"("Spot": {"x": 1.0, "y": 2.0})"));
+    logic = value_of(keel::from_json<graph_ref>(types, text));
+    CHECK(logic->find<flow::variable>("spot")->held.get().is<Spot>());
+    CHECK(logic->find<flow::variable>("moods")->held.get().text() == "[angry]");
+    CHECK(logic->find<flow::variable>("lever")->held.get().is<keel::ref<Lever>>());
+    CHECK(json_of(logic, types) == text);
+}
+
+TEST_CASE_METHOD(text_stage, "a typed file may name any type that the catalog mentions") {
+    const std::string text = R"({"root": "v", "objects": [
+{"$id": "v", "$class": "flow.variable", "value": {"Mood": "angry"}}]})";
+    using variable_ref = keel::ref<flow::variable>;
+    CHECK(value_of(keel::from_json<variable_ref>(types, text))->held.get() == Mood::angry);
+    CHECK(refused(keel::from_json<variable_ref>(types, edited(text, "Mood", "Wood")),
+                  keel::errc::unknown_name, "no alternative Wood"));
+}
+
 TEST_CASE_METHOD(text_stage, "a saved event that its node cannot take is listed") {
     const lines found = problems_of(R"({"root": "g", "objects": [
 {"$id": "g", "$class": "flow.graph", "nodes": {"a": "a"}, "run": {"events": [

@@ -38,9 +38,9 @@ public:
                                      ? text
                                      : detail::concatenate(text, text.empty() ? "" : " ",
                                                            words != nullptr ? *words : data.text());
-        if (place.line->host.log) {
+        if (place.line->host().log) {
             const std::string path = place.path; // the function may give the node another
-            place.line->host.log({now(), path, line});
+            place.line->host().log({now(), path, line});
         }
         out(data);
     }
@@ -72,8 +72,9 @@ public:
         const ref<any_object> graph{&line->owner};
         const ref<script> kept{this};
         const detail::timeline::busy mark{*line};
+        const detail::conversion_services::scope in_force{&line->services};
         const result<value> answer =
-            keel_find_script(line->host, function).and_then([&](const auto& found) {
+            keel_find_script(line->host(), function).and_then([&](const auto& found) {
                 return (*found)(data);
             });
         if (answer) {

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <keel/core/config.hpp>
+#include <keel/flow/errors.hpp>
 #include <keel/flow/node.hpp>
+#include <keel/flow/rings.hpp>
+#include <keel/flow/run_services.hpp>
 #include <keel/flow/saved_value.hpp>
 #include <keel/object.hpp>
 #include <keel/reflect.hpp>
@@ -27,12 +30,14 @@ public:
     signal<const value&> changed;
     signal<const value&> out;
 
-    /// Slots get a copy, since one of them may set it again.
     void set(const value& data) {
-        held = data;
-        changed(value{held.get()});
+        const ref<variable> kept{this}; // the old value's destructor may remove the node
+        if (remember(data)) {
+            send(changed);
+        }
     }
-    void get() const { out(value{held.get()}); }
+
+    void get() const { send(out); }
 
     friend constexpr auto describe(tag<variable>) {
         return keel::members(keel::named("flow.variable"), keel::comment("Remembers a value"),
@@ -41,6 +46,26 @@ public:
                              keel::member<&variable::get>("Send the value out"),
                              keel::member<&variable::changed>("It has been set"),
                              keel::member<&variable::out>("The answer to get"));
+    }
+
+protected:
+    /// Slots get a copy, since one of them may set it again.
+    void send(const signal<const value&>& to) const {
+        if (const result<value> given = detail::as_given(held)) {
+            to(*given);
+        } else {
+            detail::report_for_node("flow.variable", given.error());
+        }
+    }
+
+private:
+    /// It is apart from `set`, so that its locals are off the stack while further wires fire.
+    KEEL_NOINLINE bool remember(const value& data) {
+        const result<void> replaced = detail::replace_kept(held, data, detail::whole_of(*this));
+        if (!replaced) {
+            detail::report_for_node("flow.variable", replaced.error());
+        }
+        return replaced.has_value();
     }
 };
 
@@ -60,7 +85,7 @@ public:
     signal<const value&> no;
 
     void in(const value& left) {
-        const std::partial_ordering order = saved_value{left}.get() <=> right.get();
+        const std::partial_ordering order = order_of(left);
         if (order == std::partial_ordering::unordered && test > comparison::not_equal) {
             fail({errc::wrong_type,
                   detail::concatenate(left.text(), " is neither less nor more than ",
@@ -73,7 +98,13 @@ public:
         (holds ? yes : no)(left);
     }
 
-    void set_right(const value& other) { right = other; }
+    void set_right(const value& other) {
+        if (const result<void> replaced =
+                detail::replace_kept(right, other, detail::whole_of(*this));
+            !replaced) {
+            fail(replaced.error());
+        }
+    }
 
     friend constexpr auto describe(tag<compare>) {
         return keel::members(keel::named("flow.compare"),
@@ -88,6 +119,12 @@ public:
     }
 
 private:
+    [[nodiscard]] KEEL_NOINLINE std::partial_ordering order_of(const value& left) const {
+        detail::comparer values;
+        values.reads_constants = true;
+        return values.compare(keel_view(left), keel_view(right.get()));
+    }
+
     [[nodiscard]] bool passes(std::partial_ordering order) const noexcept {
         switch (test) {
         case comparison::not_equal:

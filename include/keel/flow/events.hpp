@@ -34,9 +34,9 @@ struct flow_event {
 };
 
 /// A call's value is the list of its arguments. In a file that was typed it may be the only one.
-inline std::span<const value> arguments_in(const flow::saved_value& data) {
-    const compound* const all = data.get().get_if<compound>();
-    return all != nullptr ? std::span<const value>{*all} : std::span{&data.get(), 1};
+inline std::span<const value> arguments_in(const value& data) {
+    const compound* const all = data.get_if<compound>();
+    return all != nullptr ? std::span<const value>{*all} : std::span{&data, 1};
 }
 
 /// A running graph's clock, and its events in the order that they will happen.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <keel/core/config.hpp>
+#include <keel/core/number.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/text.hpp>
 
@@ -24,16 +25,22 @@ inline constexpr ticks end_of_time = (ticks{1} << 62U) - 1;
 
 /// The nearest number of ticks, or else the end of time.
 inline result<ticks> to_ticks(double seconds) {
-    if (!(seconds >= 0)) {
+    const any_number given{seconds}; // it sees NaN and infinity under -ffast-math too
+    if (!(given >= any_number{0})) {
         return error{errc::bad_value,
                      concatenate("a time must be zero or more seconds, and not ", seconds)};
+    }
+    if (!given.is_finite()) {
+        return end_of_time;
     }
     const double count = (seconds * static_cast<double>(ticks_a_second)) + 0.5;
     return count < static_cast<double>(end_of_time) ? static_cast<ticks>(count) : end_of_time;
 }
 
-constexpr double to_seconds(ticks time) noexcept {
-    return static_cast<double>(time) / static_cast<double>(ticks_a_second);
+inline double to_seconds(ticks time) noexcept {
+    // Volatile, or -ffast-math would multiply by its rounded reciprocal, and miss whole seconds.
+    const volatile auto divisor = static_cast<double>(ticks_a_second);
+    return static_cast<double>(time) / divisor;
 }
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -114,6 +114,7 @@ public:
     /// the graph was saved while running, goes on from there. An error from validation lists every
     /// problem, and nothing has run.
     result<void> start(const host& services);
+    /// A mistake: the host's scripts and log would end at once.
     result<void> start(const host&& services) = delete;
 
     /// Moves the clock on, and does each thing that falls due, at its own time and in order. An
@@ -124,7 +125,12 @@ public:
     /// with the graph. Arguments that do not fit are refused now.
     template <class... Arguments>
     result<void> post(std::string_view path, std::string_view slot_name, Arguments&&... arguments) {
-        return post_call({path, slot_name}, compound{value(std::forward<Arguments>(arguments))...});
+        static_assert(!(detail::names_view(detail::type_name<detail::owning<Arguments>>) || ...),
+                      "keel: a view would dangle while it waits in a graph; give a container or a "
+                      "keel::shared_array");
+        compound given;
+        (given.emplace_back(std::forward<Arguments>(arguments)), ...);
+        return post_call({path, slot_name}, std::move(given));
     }
 
     /// While it is paused, `update` does nothing. A pause during an update ends the step there.

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <keel/catalog.hpp>
+#include <keel/core/assertion.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/signature.hpp>
 #include <keel/core/text.hpp>
 #include <keel/reflect/load_context.hpp>
+#include <keel/resource/asset_cache.hpp>
 
 #include <array>
 #include <cstddef>
@@ -20,7 +22,19 @@
 #include <utility>
 
 namespace keel::inline KEEL_ABI {
+namespace flow {
+
+class host;
+
+} // namespace flow
+
 namespace detail {
+
+/// Leads running graphs to their host, wherever that moves, and then to what is left of it.
+struct host_link {
+    const flow::host* current = nullptr;
+    std::shared_ptr<const flow::host> remains = {};
+};
 
 using script_function = std::function<result<value>(const value& given)>;
 
@@ -34,8 +48,10 @@ inline result<void> unpack_arguments(const value& given, std::span<const paramet
     }
     for (std::size_t index = 0; index < wanted.size(); ++index) {
         const value& item = wanted.size() > 1 ? (*items->get_if<compound>())[index] : given;
-        const result<void*> address =
-            convert_argument({&dynamic_shape(), &item}, wanted[index], kept[index]);
+        // One that the script may change must be a copy, and not share what `item` holds.
+        const result<void*> address = convert_argument(
+            wanted[index].is_mutable ? keel_view(item) : part{&dynamic_shape(), &item},
+            wanted[index], kept[index]);
         if (!address) {
             return about_argument(index, address.error());
         }
@@ -77,14 +93,57 @@ struct log_line {
     std::string_view text;
 };
 
-/// What graphs need from the program, and no file holds. Any number of graphs may share one. It
-/// must outlive them, as its catalog and the things in its context must outlive it.
+/// What graphs need from the program, and no file holds. Any number of graphs may share one, and
+/// they follow it if it is moved.
+///
+/// A graph that outlives its host runs on, with the catalog, the cache and the scripts that capture
+/// nothing. The rest may refer to things that have ended too, so it is dropped: other scripts give
+/// an error, and the log goes to stderr.
 class host {
 public:
-    /// Subgraphs are copied with `context`, and loaded through the `asset_cache` in it.
+    /// Subgraphs are copied with `context`. They, and keys that stand for assets, are loaded
+    /// through the `asset_cache` in it.
     explicit host(const catalog& types, load_context context = {})
-        : types_(&types), context_(std::move(context)) {}
-    explicit host(const catalog&& types, load_context context = {}) = delete;
+        : state_{types, std::move(context)}, link_(new_link()) {
+        if (const asset_cache* const cache = state_.context.find<const asset_cache>()) {
+            state_.store = keel_store(*cache);
+        }
+    }
+
+    /// The copy is another host, with no graphs.
+    host(const host& other)
+        : log(other.log), most_events(other.most_events), state_(other.state_), link_(new_link()) {}
+
+    host(host&& other) noexcept
+        : log(std::move(other.log)), most_events(other.most_events),
+          state_(std::move(other.state_)) {
+        take_link(other);
+    }
+
+    /// The graphs of this host go on with the other's catalog, context and scripts.
+    host& operator=(const host& other) {
+        if (this != &other) {
+            log = other.log;
+            most_events = other.most_events;
+            state_ = other.state_;
+            link_ = link_ != nullptr ? link_ : new_link();
+        }
+        return *this;
+    }
+
+    /// For the graphs of this host, it is as if that were destroyed.
+    host& operator=(host&& other) noexcept {
+        if (this != &other) {
+            leave_graphs();
+            log = std::move(other.log);
+            most_events = other.most_events;
+            state_ = std::move(other.state_);
+            take_link(other);
+        }
+        return *this;
+    }
+
+    ~host() { leave_graphs(); }
 
     /// Takes the lines of `log` nodes. At first it prints them to stderr.
     std::function<void(const log_line&)> log = &print;
@@ -101,24 +160,45 @@ public:
         static_assert(
             detail::has_signature<Function>,
             "keel: a script's parameters must be known; use keel::value in place of auto");
-        scripts_[std::move(name)] = std::make_shared<const detail::script_function>(
-            [function = std::move(function)](const value& given) mutable {
-                return detail::call_script(function, given, detail::parameters_of<Function>{});
-            });
+        auto call = [function = std::move(function)](const value& given) mutable {
+            return detail::call_script(function, given, detail::parameters_of<Function>{});
+        };
+        state_.scripts[std::move(name)] = {
+            std::make_shared<const detail::script_function>(std::move(call)),
+            std::is_empty_v<Function> || std::is_pointer_v<Function>};
     }
 
-    /// Those that it was made with.
-    [[nodiscard]] const catalog& types() const noexcept { return *types_; }
-    [[nodiscard]] const load_context& context() const noexcept { return context_; }
+    /// The catalog that it was made with, which need not outlive it.
+    [[nodiscard]] const catalog& types() const noexcept { return *state_.types; }
+
+    /// The context that it was made with. Once a cache in that has been destroyed, it is empty.
+    [[nodiscard]] const load_context& context() const noexcept {
+        const auto* const store = static_cast<const detail::asset_requests*>(state_.store.get());
+        return store != nullptr && store->is_closed() ? no_context_ : state_.context;
+    }
+
+    friend std::shared_ptr<const detail::host_link> keel_link(const host& owner) {
+        detail::expects(owner.link_ != nullptr,
+                        "keel: this host has been moved from; start the graph with the new one");
+        return owner.link_;
+    }
 
     /// It is shared, so that a script may replace itself.
     friend result<std::shared_ptr<const detail::script_function>>
     keel_find_script(const host& owner, const std::string& name) {
-        if (const auto found = owner.scripts_.find(name); found != owner.scripts_.end()) {
-            return found->second;
+        if (const auto found = owner.state_.scripts.find(name);
+            found != owner.state_.scripts.end()) {
+            if (found->second.function == nullptr) {
+                return error{
+                    errc::unknown_name,
+                    detail::concatenate("the script \"", name,
+                                        "\" ended with the graph's host; keep the host for "
+                                        "as long as the graph runs")};
+            }
+            return found->second.function;
         }
         detail::nearest_name nearest{name};
-        for (const auto& each : owner.scripts_) {
+        for (const auto& each : owner.state_.scripts) {
             nearest.offer(each.first);
         }
         return error{errc::unknown_name,
@@ -126,15 +206,60 @@ public:
     }
 
 private:
+    struct named_script {
+        /// Null once it has ended with the host.
+        std::shared_ptr<const detail::script_function> function;
+        bool captures_nothing = false;
+    };
+
+    /// All that it was given, but for the public members.
+    struct state {
+        detail::shared_catalog types;
+        load_context context;
+        /// That of the cache in the context. It outlives the cache, and tells of its end.
+        detail::counted_ptr<detail::asset_store> store = {};
+        std::map<std::string, named_script> scripts = {};
+    };
+
+    /// What is left of a host. No graph starts with it.
+    explicit host(state left) : state_(std::move(left)) {}
+
+    [[nodiscard]] std::shared_ptr<detail::host_link> new_link() const {
+        return std::make_shared<detail::host_link>(detail::host_link{this});
+    }
+
+    void take_link(host& other) noexcept {
+        link_ = std::move(other.link_);
+        if (link_ != nullptr) {
+            link_->current = this;
+        }
+    }
+
+    void leave_graphs() noexcept {
+        if (link_.use_count() <= 1) {
+            return;
+        }
+        state left = state_;
+        asset_cache* const cache = context().find<asset_cache>();
+        left.context = cache != nullptr ? load_context{*cache} : load_context{};
+        for (auto& [name, each] : left.scripts) {
+            each.function = each.captures_nothing ? each.function : nullptr;
+        }
+        const auto remains = std::make_shared<host>(host{std::move(left)});
+        remains->most_events = most_events;
+        link_->current = remains.get();
+        link_->remains = remains;
+    }
+
     static void print(const log_line& line) {
         const std::string shown =
             detail::printable(detail::concatenate(line.node, ": ", line.text));
         std::fprintf(stderr, "%.3f %s\n", line.time, shown.c_str());
     }
 
-    const catalog* types_;
-    load_context context_;
-    std::map<std::string, std::shared_ptr<const detail::script_function>> scripts_;
+    state state_;
+    load_context no_context_;
+    std::shared_ptr<detail::host_link> link_;
 };
 
 } // namespace flow

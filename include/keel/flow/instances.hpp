@@ -1,6 +1,7 @@
 #pragma once
 
 #include <keel/core/config.hpp>
+#include <keel/flow/data.hpp>
 #include <keel/flow/graph.hpp>
 #include <keel/flow/host.hpp>
 #include <keel/flow/subgraph.hpp>
@@ -46,6 +47,20 @@ inline node_list with_pins(any_object& member) {
         }
     }
     return ends;
+}
+
+/// Calls `take` with each value that a built-in node keeps.
+template <class Take>
+void for_each_kept(any_object& member, Take take) {
+    if (auto* const variable = cast<flow::variable>(&member)) {
+        take(variable->held);
+    } else if (auto* const test = cast<flow::compare>(&member)) {
+        take(test->right);
+    } else if (auto* const use = cast<flow::subgraph>(&member)) {
+        for (auto& each : use->parameters) {
+            take(each.second);
+        }
+    }
 }
 
 /// The graph that a subgraph runs, or will copy.

@@ -53,11 +53,15 @@ public:
         detail::timeline* const line = keel_seat_.line;
         const result<detail::ticks> wait =
             line != nullptr ? detail::to_ticks(seconds) : detail::not_running();
-        if (!wait) {
-            fail(wait.error());
-        } else if (detail::timeline::entry* const entry = line->add_after(
-                       *wait, {.node = &detail::whole_of(*this), .data = std::move(data)},
-                       keel_seat_.path)) {
+        const result<void> can_wait = wait ? detail::check_can_wait(data.get()) : wait.error();
+        if (!can_wait) {
+            fail(can_wait.error());
+            return;
+        }
+        line->services.keep(data);
+        if (detail::timeline::entry* const entry =
+                line->add_after(*wait, {.node = &detail::whole_of(*this), .data = std::move(data)},
+                                keel_seat_.path)) {
             entry->fasten(keel_seat_.timers);
         }
     }

@@ -7,6 +7,7 @@
 #include <keel/flow/graph.hpp>
 #include <keel/flow/instances.hpp>
 #include <keel/flow/ports.hpp>
+#include <keel/flow/rings.hpp>
 #include <keel/flow/runner.hpp>
 #include <keel/flow/saved_run.hpp>
 #include <keel/flow/validation.hpp>
@@ -62,10 +63,10 @@ inline result<void> graph::add(std::string name, ref<any_object> member) {
     }
     detail::graph_runner* const running = runner();
     if (subgraph* const use = cast<subgraph>(member.get()); use != nullptr && running != nullptr) {
-        detail::graph_validator validator{running->line.host};
+        detail::graph_validator validator{running->line.host()};
         validator.validate_newcomer(*this, *use, path);
         if (result<void> ready = validator.outcome().and_then(
-                [&] { return detail::make_instances({member}, running->line.host); });
+                [&] { return detail::make_instances({member}, running->line.host()); });
             !ready) {
             return ready;
         }
@@ -75,7 +76,15 @@ inline result<void> graph::add(std::string name, ref<any_object> member) {
         running->attach(*kept, path);
         running->relink_pins(*this, key);
         running->begin_later(*kept);
-    } else if (loaded_) {
+        return {};
+    }
+    // Without a host's catalog, only a ref to the graph itself can be seen to make a ring.
+    detail::for_each_kept(*kept, [this](saved_value& each) {
+        if (each.get().has_value() && !detail::is_scalar(keel_view(each.get()).type->code)) {
+            detail::ring_breaker{*this}.weaken(each, nullptr, catalog{});
+        }
+    });
+    if (loaded_) {
         loaded_->events.push_back({loaded_->time, detail::event_kind::start, kept});
     }
     return {};
@@ -111,14 +120,17 @@ inline bool graph::remove(std::string_view name) {
 }
 
 inline any_object* graph::find_node(std::string_view path) const {
-    const std::size_t slash = path.find('/');
-    const auto found = nodes_.find(path.substr(0, slash));
-    if (found == nodes_.end() || slash == std::string_view::npos) {
-        return found == nodes_.end() ? nullptr : found->second.get();
+    for (const graph* home = this; home != nullptr;) {
+        const std::size_t slash = path.find('/');
+        const auto found = home->nodes_.find(path.substr(0, slash));
+        if (found == home->nodes_.end() || slash == std::string_view::npos) {
+            return found == home->nodes_.end() ? nullptr : found->second.get();
+        }
+        const subgraph* const use = cast<subgraph>(found->second.get());
+        home = use != nullptr ? use->instance.get() : nullptr;
+        path.remove_prefix(slash + 1);
     }
-    const subgraph* const use = cast<subgraph>(found->second.get());
-    return use != nullptr && use->instance ? use->instance->find_node(path.substr(slash + 1))
-                                           : nullptr;
+    return nullptr;
 }
 
 inline result<void> graph::start(const host& services) {
@@ -162,8 +174,13 @@ inline result<void> graph::update(double seconds) {
     if (!step || runner_->line.now() + *step >= detail::end_of_time) {
         return step ? error{errc::limit_exceeded, "game time ends after 207 years"} : step.error();
     }
+    const detail::ticks end = runner_->line.now() + *step;
+    if (!runner_->line.has_due(end)) {
+        runner_->pass_until(end);
+        return {};
+    }
     const ref<graph> kept{this}; // a node may drop the last other handle
-    return runner_->run_until(runner_->line.now() + *step, [] {});
+    return runner_->run_until(end, [] {});
 }
 
 inline double graph::now() const noexcept {

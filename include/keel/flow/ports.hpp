@@ -27,11 +27,17 @@ inline result<void> keep_arguments(any_object& target, const port& slot, compoun
            slot.parameters[given.size()].type().code == type_code::dynamic) {
         given.emplace_back();
     }
-    kept = std::move(given);
     port rehearsal = slot;
     rehearsal.invoke = [](any_object&, argument_list, result<value>*) {};
-    const result<value> fits = invoke_with(target, rehearsal, arguments_in(kept));
-    return fits ? result<void>{} : fits.error();
+    // One struct or container may stand for all the arguments.
+    if (given.size() == 1 && slot.parameters.size() > 1 && !is_spread) {
+        if (const result<value> parts = take_apart(keel_view(given[0]))) {
+            given = *parts->get_if<compound>();
+        }
+    }
+    kept = std::move(given);
+    const result<value> fits = invoke_with(target, rehearsal, arguments_in(kept.get()));
+    return fits ? check_can_wait(kept.get()) : fits.error();
 }
 
 } // namespace detail
@@ -105,7 +111,7 @@ inline result<void> graph::post_call(port_name to, compound arguments) {
     }
     const result<port_end> target = find_port(to, false);
     const auto info =
-        target ? detail::class_of(running->line.host.types(), *target->holder) : target.error();
+        target ? detail::class_of(running->line.host().types(), *target->holder) : target.error();
     const auto slot =
         info ? detail::find_port(**info, target->member, member_kind::slot) : info.error();
     saved_value kept;

@@ -8,6 +8,8 @@
 #include <keel/flow/host.hpp>
 #include <keel/flow/instances.hpp>
 #include <keel/flow/node.hpp>
+#include <keel/flow/rings.hpp>
+#include <keel/flow/run_services.hpp>
 #include <keel/flow/subgraph.hpp>
 #include <keel/flow/timeline.hpp>
 #include <keel/flow/trace.hpp>
@@ -37,10 +39,23 @@ class graph_runner final : object_namer {
     flow::graph& whole_;
     /// It outlives the timeline, whose entries are in its lists.
     std::map<weak<any_object>, membership> members_;
+    /// For errors: each node's path. It is made on first use, and dropped when the nodes change.
+    mutable std::map<const any_object*, std::string> names_;
 
 public:
     graph_runner(flow::graph& whole, const flow::host& services, ticks now)
         : whole_(whole), line(whole, services, now) {}
+
+    graph_runner(const graph_runner&) = delete;
+    graph_runner& operator=(const graph_runner&) = delete;
+
+    ~graph_runner() {
+        for (const auto& each : members_) {
+            if (const ref<any_object> member = each.first.lock()) {
+                take_services_from(*member);
+            }
+        }
+    }
 
     timeline line;
 
@@ -56,7 +71,8 @@ public:
     }
 
     void attach(any_object& member, const std::string& path) {
-        members_[&member]; // made if it is new
+        join(member);
+        for_each_kept(member, [&](flow::saved_value& kept) { line.services.adopt(kept, &member); });
         if (const flow::node* const timed = cast<flow::node>(&member);
             timed != nullptr && keel_seat(*timed).line == nullptr) {
             line.add_seat(keel_seat(*timed), path);
@@ -77,7 +93,7 @@ public:
     void link_pins(flow::subgraph& use, const std::string& path, const std::string& name) {
         any_object* const inside = use.instance ? use.instance->find(name) : nullptr;
         if (flow::proxy* const pin = pin_in(use.inputs, name)) {
-            scoped_connection& link = members_[pin].link;
+            scoped_connection& link = join(*pin).link;
             if (auto* const way_in = cast<flow::input>(inside); way_in != nullptr && !link) {
                 link = pin->out.connect(way_in->out);
             } else if (auto* const setting = cast<flow::parameter>(inside);
@@ -86,7 +102,7 @@ public:
             }
         }
         if (flow::proxy* const pin = pin_in(use.outputs, name)) {
-            scoped_connection& link = members_[pin].link;
+            scoped_connection& link = join(*pin).link;
             if (auto* const way_out = cast<flow::output>(inside); way_out != nullptr && !link) {
                 link = forward_first(way_out->out, pin->out);
                 whole_.tracer_.forget(*way_out); // its tap must come earlier still
@@ -102,7 +118,7 @@ public:
         if (flow::subgraph* const use = whole_.find<flow::subgraph>(path)) {
             for (flow::proxy* const pin : {pin_in(use->inputs, name), pin_in(use->outputs, name)}) {
                 if (pin != nullptr) {
-                    members_[pin].link.disconnect();
+                    join(*pin).link.disconnect();
                 }
             }
             link_pins(*use, path, name);
@@ -113,12 +129,14 @@ public:
     void detach(any_object& member) {
         const flow::subgraph* const use = cast<flow::subgraph>(&member);
         const ref<flow::graph> inner = use != nullptr ? use->instance : nullptr;
+        names_.clear();
         if (inner) {
             inner->outermost_.reset();
             inner->prefix_.clear();
         }
         for (const ref<any_object>& end : with_pins(member)) {
             whole_.tracer_.forget(*end);
+            take_services_from(*end);
             if (const auto left = members_.extract(end)) {
                 line.remove_all(left.mapped().calls);
                 line.remove_all(left.mapped().starts);
@@ -155,6 +173,7 @@ public:
 
     void call_later(any_object& target, std::string_view slot, flow::saved_value arguments,
                     std::string_view path) {
+        line.services.keep(arguments);
         if (timeline::entry* const entry = line.add_after(
                 0, {0, event_kind::call, &target, std::string{slot}, std::move(arguments)}, path)) {
             entry->fasten(members_[&target].calls);
@@ -164,6 +183,7 @@ public:
     /// The events of nodes that have since been removed are left out.
     void restore(flow_state saved) {
         for (flow_event& event : saved.events) {
+            line.services.adopt(event.data);
             const auto found = members_.find(event.node);
             if (found == members_.end()) {
                 continue;
@@ -179,19 +199,43 @@ public:
         const timeline::busy mark{line};
         const wire_frame::ration bounded;
         wire_error_trap trap{this};
+        const conversion_services::scope in_force{&line.services};
         renew_ration();
         first();
         while (!whole_.is_paused_ && line.has_due(end)) {
             renew_ration();
             run_next();
         }
-        if (!whole_.is_paused_) {
-            line.advance_to(end);
-        }
+        pass_until(end);
         return trap.caught ? *trap.caught : result<void>{};
     }
 
+    /// A frame in which nothing is due.
+    void pass_until(ticks end) noexcept {
+        if (!whole_.is_paused_) {
+            line.advance_to(end);
+        }
+    }
+
 private:
+    /// For a node or a pin. One that is new gets the graph's services.
+    membership& join(any_object& member) {
+        const auto [place, is_new] = members_.try_emplace(&member);
+        if (is_new) {
+            names_.clear();
+            if (side_block* const side = existing_side_block(member)) {
+                side->services = &line.services;
+            }
+        }
+        return place->second;
+    }
+
+    void take_services_from(const any_object& member) const noexcept {
+        if (conversion_services::of(member) == &line.services) {
+            existing_side_block(member)->services = nullptr;
+        }
+    }
+
     /// The list through which an event is cancelled with its node.
     static tie*& list_for(const flow_event& event, membership& member) {
         if (event.kind == event_kind::timer) {
@@ -202,27 +246,26 @@ private:
 
     void renew_ration() const noexcept {
         const std::uint64_t events =
-            (std::min)(std::uint64_t{line.host.most_events}, std::uint64_t{1} << 56U);
+            (std::min)(std::uint64_t{line.host().most_events}, std::uint64_t{1} << 56U);
         wire_frame::ration::renew(static_cast<std::int64_t>(4 * (events + members_.size())));
     }
 
     [[nodiscard]] std::string name_of(const any_object* target) const override {
-        return name_in(whole_, target);
+        if (names_.empty()) {
+            list_names(whole_);
+        }
+        const auto found = names_.find(target);
+        return found != names_.end() ? found->second : std::string{};
     }
 
-    static std::string name_in(const flow::graph& home, const any_object* target) {
+    void list_names(const flow::graph& home) const {
         for (const auto& [name, member] : home.nodes_) {
-            const auto* const use = cast<flow::subgraph>(member.get());
-            if (member.get() == target) {
-                return home.prefix_ + name;
-            }
-            if (std::string inner =
-                    use != nullptr && use->instance ? name_in(*use->instance, target) : "";
-                !inner.empty()) {
-                return inner;
+            names_[member.get()] = home.prefix_ + name;
+            if (const auto* const use = cast<flow::subgraph>(member.get());
+                use != nullptr && use->instance) {
+                list_names(*use->instance);
             }
         }
-        return {};
     }
 
     static flow::proxy* pin_in(const std::map<std::string, ref<flow::proxy>>& side,
@@ -246,7 +289,7 @@ private:
 
     void tap(any_object& sender, const std::string& path, const std::string& name = {}) {
         if (!whole_.tracer_.heard.empty()) {
-            whole_.tracer_.tap(line.host.types(), sender, path, name);
+            whole_.tracer_.tap(line.host().types(), sender, path, name);
         }
     }
 
@@ -273,21 +316,31 @@ private:
         const ref<any_object> target = event.node.lock();
         if (coroutine != nullptr) {
             coroutine->wake();
-        } else if (target && event.kind == event_kind::timer) {
-            cast<flow::node>(target.get())->on_wake(event.data.get());
         } else if (target && event.kind == event_kind::start) {
             begin({target});
         } else if (target) {
-            const result<value> called = call_port(line.host.types(), *target, event.slot,
-                                                   member_kind::slot, arguments_in(event.data));
-            if (!called) {
-                wire_error_trap::report(called.error());
-            }
+            deliver_event(*target, event);
         }
         if (const std::size_t waiting = line.pending().size();
             waiting > waiting_before && waiting > members_.size() &&
-            waiting - members_.size() > line.host.most_events) {
+            waiting - members_.size() > line.host().most_events) {
             pause_for_flood(cast<flow::node>(target.get()));
+        }
+    }
+
+    void deliver_event(any_object& target, const flow_event& event) const {
+        result<value> outcome = as_given(event.data);
+        flow::node* const timed = cast<flow::node>(&target);
+        if (outcome && event.kind == event_kind::timer) {
+            timed->on_wake(*outcome);
+        } else if (outcome) {
+            outcome = call_port(line.host().types(), target, event.slot, member_kind::slot,
+                                arguments_in(*outcome));
+        } else {
+            outcome = about_node(name_of(&target), outcome.error());
+        }
+        if (!outcome) {
+            wire_error_trap::report(outcome.error());
         }
     }
 

@@ -2,87 +2,75 @@
 
 #include <keel/codec.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/names.hpp>
 #include <keel/core/result.hpp>
+#include <keel/flow/value_codec.hpp>
 #include <keel/object/weak.hpp>
 #include <keel/reflect.hpp>
 #include <keel/value.hpp>
 
 #include <concepts>
 #include <cstddef>
-#include <cstdint>
+#include <initializer_list>
 #include <optional>
-#include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
-#include <variant>
-#include <vector>
 
 namespace keel::inline KEEL_ABI {
 namespace detail {
 
-template <class Value>
-struct saved_compound {
-    std::vector<Value> items;
-
-    friend constexpr auto describe(tag<saved_compound>) {
-        return keel::members(keel::named("compound"), keel::member<&saved_compound::items>());
-    }
-};
-
-inline value simplified_number(const shape& type, const any_number& number) {
-    const auto as = [&number]<class Number>(Number made) {
-        return number.convert_to(made) ? value{made} : value{};
-    };
-    if (type.code == type_code::boolean) {
-        return number != any_number{0};
-    }
-    if (type.code == type_code::f32 || type.code == type_code::f64) {
-        return type.code == type_code::f32 ? as(0.0F) : as(0.0);
-    }
-    const value whole = as(std::int64_t{0});
-    return whole.has_value() ? whole : as(std::uint64_t{0});
-}
-
-/// The same data in the few types that need no class to be saved. What keel cannot look into stays.
-inline value simplified(inspector& look, part given, std::size_t depth = 0) {
-    const part item = look.plain(given);
-    if (item.type == nullptr) {
-        return {};
-    }
-    const type_code code = item.type->code;
-    if (code == type_code::string || code == type_code::enumeration) {
-        return scalar_text(*item.type, peek(item));
-    }
-    if (is_scalar(code)) {
-        return simplified_number(*item.type, peek(item).number);
-    }
-    if (is_handle(code)) {
-        return weak<any_object>{peek(item).target.get()};
-    }
-    if (code == type_code::opaque || depth == default_nesting_limit) {
-        return copy_of(given).value_or(value{});
-    }
-    compound items;
-    const std::vector<part> children = look.children(item);
-    for (std::size_t index = 0; index < children.size(); ++index) {
-        value next = simplified(look, children[index], depth + 1);
-        if (code == type_code::map && index % 2 == 1) {
-            items.back() = compound{std::move(items.back()), std::move(next)};
-        } else {
-            items.push_back(std::move(next));
+/// Whether the type of this name is, or is made of, one of the standard's views of other memory.
+constexpr bool names_view(std::string_view type) noexcept {
+    for (const std::string_view view : {"::span<", "string_view", "::initializer_list<"}) {
+        if (type.starts_with("std::") && type.find(view) != std::string_view::npos &&
+            type.find('(') == std::string_view::npos) { // and not a function that takes one
+            return true;
         }
     }
-    return items;
+    return false;
+}
+
+/// `given`, with what `change` returns in place of itself or of each item of its compounds. Where
+/// `change` returns nothing, the item stays.
+template <class Change>
+std::optional<value> with_items_changed(const value& given, Change&& change, int depth = 0) {
+    constexpr int deepest = 32;
+    const compound* const items = given.get_if<compound>();
+    if (items == nullptr) {
+        return given.has_value() ? change(given) : std::nullopt;
+    }
+    std::optional<compound> copy;
+    for (std::size_t index = 0; index < items->size() && depth < deepest; ++index) {
+        if (std::optional<value> made = with_items_changed((*items)[index], change, depth + 1)) {
+            (copy ? *copy : copy.emplace(*items))[index] = std::move(*made);
+        }
+    }
+    return copy ? std::optional<value>{std::in_place, std::move(*copy)} : std::nullopt;
+}
+
+/// Refuses a value that would dangle if it were kept.
+inline result<void> check_can_wait(const value& given) {
+    result<void> outcome;
+    with_items_changed(given, [&](const value& item) {
+        if (const shape& type = *keel_view(item).type;
+            type.code == type_code::opaque && names_view(type.name)) {
+            outcome = error{errc::wrong_type,
+                            concatenate("a ", type.name,
+                                        " points to memory that it does not own, so a graph cannot "
+                                        "keep it; send a container or a keel::shared_array")};
+        }
+        return std::optional<value>{};
+    });
+    return outcome;
 }
 
 } // namespace detail
 
 namespace flow {
 
-/// A `value` that can be a saved field. It holds nothing, a bool, a number, a string, an object or
-/// a compound of those, and turns whatever it is given into them at once, so that a graph behaves
-/// the same before and after a save. A struct or a container becomes a compound, and an enum its
-/// name; both convert back. An object is held weakly.
+/// A `value` that can be a saved field. It keeps what it is given, with its type: a `ref` owns its
+/// object, and a `weak` does not. Nor does a pointer or a reference, which becomes a `weak`.
 class saved_value {
 public:
     saved_value() = default;
@@ -90,69 +78,47 @@ public:
     template <class T>
         requires(!std::is_same_v<std::remove_cvref_t<T>, saved_value> &&
                  std::is_constructible_v<value, T>)
-    saved_value(T&& given) { // NOLINT(bugprone-forwarding-reference-overload)
-        set(value(std::forward<T>(given)));
-    }
+    saved_value(T&& given) // NOLINT(bugprone-forwarding-reference-overload)
+        : held_(keep(std::forward<T>(given))) {}
 
+    /// What it holds.
     [[nodiscard]] const value& get() const noexcept { return held_; }
 
     /// A template, so that only a file that saves one pays for the variant.
     template <std::same_as<saved_value> Self>
     friend constexpr auto describe(tag<Self>) {
-        return keel::codec(&form<Self>::encode, &form<Self>::decode);
+        return keel::codec(&encode<Self>, &decode<Self>);
     }
 
 private:
+    template <class T>
+    static value keep(T&& given) {
+        using kept = detail::owning<T>;
+        static_assert(!detail::names_view(detail::type_name<kept>),
+                      "keel: a view would dangle while it waits in a graph; give a container or a "
+                      "keel::shared_array");
+        if constexpr (detail::is_instance_of<kept, ref> &&
+                      !std::is_same_v<kept, std::remove_cvref_t<T>>) {
+            return weak<typename kept::element_type>{detail::to_owning(std::forward<T>(given))};
+        } else {
+            value made(std::forward<T>(given));
+            // A slot that takes a value is given one like this by a signal of saved_values.
+            const bool is_nested = made.has_value() && *keel_view(made).type->actions->identity ==
+                                                           detail::identity_of<saved_value>;
+            return is_nested ? static_cast<const saved_value*>(keel_view(made).address)->held_
+                             : made;
+        }
+    }
+
     template <class Self>
-    struct form {
-        using list = detail::saved_compound<Self>;
-        // A bare number in a text is read as the first of its kind.
-        using choice = std::variant<bool, std::int64_t, double, std::string, std::uint64_t, float,
-                                    weak<any_object>, list>;
+    static std::optional<detail::any_choice<Self>> encode(const Self& source) {
+        return source.held_.has_value() ? std::optional{detail::any_choice<Self>{source.held_}}
+                                        : std::nullopt;
+    }
 
-        static result<std::optional<choice>> encode(const Self& source) {
-            const value& held = source.get();
-            std::optional<choice> made;
-            [&]<class... Kinds>(tag<std::variant<Kinds...>>) {
-                ((held.is<Kinds>()
-                      ? void(made.emplace(std::in_place_type<Kinds>, *held.get_if<Kinds>()))
-                      : void()),
-                 ...);
-            }(tag<choice>{});
-            if (const compound* const items = held.get_if<compound>()) {
-                made.emplace(list{std::vector<Self>(items->begin(), items->end())});
-            }
-            if (!made && held.has_value()) {
-                return error{errc::wrong_type,
-                             detail::concatenate("a graph holds a ", held.type().name(),
-                                                 ", which cannot be saved; give it a description")};
-            }
-            return made;
-        }
-
-        static Self decode(std::optional<choice> source) {
-            Self made;
-            const auto take = [&]<class Kind>(Kind& held) {
-                if constexpr (std::is_same_v<Kind, list>) {
-                    compound items;
-                    for (Self& each : held.items) {
-                        items.push_back(std::move(each.held_));
-                    }
-                    made.held_ = std::move(items);
-                } else {
-                    made.held_ = std::move(held);
-                }
-            };
-            if (source) {
-                std::visit(take, *source);
-            }
-            return made;
-        }
-    };
-
-    void set(const value& given) {
-        detail::inspector look;
-        held_ = detail::simplified(look, {&detail::dynamic_shape(), &given});
+    template <class Self>
+    static Self decode(std::optional<detail::any_choice<Self>> source) {
+        return source ? Self{std::move(source->held)} : Self{};
     }
 
     value held_;

@@ -54,7 +54,7 @@ class parameter : public object<parameter, variable, node> {
 public:
     using object::object;
 
-    void on_start() override { changed(value{held.get()}); }
+    void on_start() override { send(changed); }
 
     friend constexpr auto describe(tag<parameter>) {
         return keel::members(keel::named("flow.parameter"),

@@ -4,17 +4,22 @@
 #include <keel/core/counter.hpp>
 #include <keel/flow/errors.hpp>
 #include <keel/flow/game_time.hpp>
+#include <keel/flow/saved_value.hpp>
 #include <keel/flow/timeline.hpp>
 #include <keel/object/lifetime.hpp>
+#include <keel/object/weak.hpp>
 #include <keel/signal/connection.hpp>
 #include <keel/signal/signal.hpp>
 #include <keel/value/value.hpp>
 
 #include <coroutine>
+#include <cstddef>
 #include <exception>
 #include <optional>
 #include <tuple>
+#include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace keel::inline KEEL_ABI {
 namespace flow {
@@ -31,6 +36,10 @@ struct [[nodiscard]] after {
 } // namespace flow
 
 namespace detail {
+
+class task_promise;
+
+using task_frame = std::coroutine_handle<task_promise>;
 
 /// A task that has been started, with the tasks that it awaits.
 class running_task : public counted<running_task> {
@@ -58,10 +67,12 @@ public:
 
     any_object& owner;
     seat& home;
-    std::coroutine_handle<> outermost;
+    task_frame outermost;
+    /// The coroutines that are being awaited, outermost first. Each lies in its `task_wait`.
+    std::vector<task_frame*> awaited;
     /// What runs when the current coroutine suspends. They do not call one another, since without
     /// optimisation each such call would stay on the stack.
-    std::coroutine_handle<> next;
+    task_frame next;
     connection lifeline;
     /// On its way out, from a coroutine to the one that awaits it.
     std::exception_ptr thrown;
@@ -69,11 +80,11 @@ public:
     [[nodiscard]] bool is_cancelled() const noexcept { return is_cancelled_; }
 
     /// The coroutine may drop the last handle to its owner, and so the owner is held meanwhile.
-    void resume(std::coroutine_handle<> waiting) {
+    void resume(task_frame waiting) {
         const counted_ptr<running_task> self{this};
         const object_ptr kept{&owner};
         is_running_ = true;
-        for (next = waiting; next && !is_cancelled_;) {
+        for (next = waiting; next && !is_cancelled_ && has_its_objects(next);) {
             std::exchange(next, nullptr).resume();
         }
         is_running_ = false;
@@ -88,7 +99,14 @@ public:
         const counted_ptr<running_task> self{this};
         is_cancelled_ = true;
         if (!is_running_ && outermost) {
-            std::exchange(outermost, nullptr).destroy();
+            // Innermost first, and in a loop, since they may nest to any depth.
+            const task_frame last = std::exchange(outermost, nullptr);
+            while (!awaited.empty()) {
+                task_frame& inner = *awaited.back();
+                awaited.pop_back();
+                std::exchange(inner, nullptr).destroy();
+            }
+            last.destroy();
             std::exchange(lifeline, {}).disconnect();
         }
     }
@@ -100,6 +118,9 @@ public:
     }
 
 private:
+    /// Cancels the task, with an error, if an object that the coroutine refers to has ended.
+    bool has_its_objects(task_frame frame);
+
     bool is_running_ = false;
     bool is_cancelled_ = false;
 };
@@ -117,7 +138,7 @@ public:
     }
 
     /// A task that cannot wait is cancelled.
-    void await_suspend(std::coroutine_handle<> waiting) {
+    void await_suspend(task_frame waiting) {
         timeline* const home = task_.home.line;
         const result<ticks> wait = home != nullptr ? to_ticks(seconds_) : not_running();
         if (!wait && !task_.is_cancelled()) {
@@ -140,7 +161,7 @@ private:
     running_task& task_;
     double seconds_;
     moment when_;
-    std::coroutine_handle<> waiting_;
+    task_frame waiting_;
 };
 
 template <class... Arguments>
@@ -149,7 +170,7 @@ public:
     signal_wait(running_task& waiter, signal<Arguments...>& source) noexcept
         : task_(waiter), source_(source) {}
 
-    void await_suspend(std::coroutine_handle<> waiting) {
+    void await_suspend(task_frame waiting) {
         auto wake = [this, waiting,
                      held = running_task::hold{task_}](passed<Arguments>... fired) mutable {
             fired_.emplace(detail::to_owning(fired)...);
@@ -173,29 +194,43 @@ private:
     scoped_connection link_;
 };
 
-class task_promise;
-
-/// It owns the awaited coroutine, so cancelling a task ends those that it awaits, innermost first.
+/// It owns the awaited coroutine, unless the task has been cancelled and has ended that already.
 class task_wait : public std::suspend_always {
 public:
-    task_wait(running_task& waiter, std::coroutine_handle<task_promise> inner) noexcept
-        : task_(waiter), inner_(inner) {}
+    task_wait(running_task& waiter, task_frame inner) noexcept : task_(waiter), inner_(inner) {}
     task_wait(const task_wait&) = delete;
     task_wait& operator=(const task_wait&) = delete;
-    ~task_wait() { inner_.destroy(); }
 
-    void await_suspend(std::coroutine_handle<> waiting) noexcept;
-    void await_resume() { task_.pass_on_exception(); }
+    ~task_wait() {
+        if (inner_) {
+            inner_.destroy();
+        }
+    }
+
+    void await_suspend(task_frame waiting);
+
+    void await_resume() {
+        task_.awaited.pop_back();
+        task_.pass_on_exception();
+    }
 
 private:
     running_task& task_;
-    std::coroutine_handle<task_promise> inner_;
+    task_frame inner_;
 };
 
 class task_promise {
 public:
+    /// It is given the coroutine's arguments, after `*this` if that is a member function.
+    template <class... Arguments>
+    explicit task_promise(Arguments&... arguments) {
+        (watch(arguments), ...);
+    }
+
     running_task* task = nullptr;
-    std::coroutine_handle<> caller;
+    task_frame caller;
+    /// Those that it was given by reference or by pointer.
+    std::vector<weak<const any_object>> objects;
 
     flow::task get_return_object() noexcept;
     std::suspend_always initial_suspend() noexcept { return {}; }
@@ -221,7 +256,33 @@ public:
     }
 
     task_wait await_transform(flow::task&& inner) noexcept;
+
+private:
+    template <class Argument>
+    void watch([[maybe_unused]] Argument& argument) {
+        if constexpr (complete_keel_class<Argument>) {
+            objects.emplace_back(root_of(__builtin_addressof(argument)));
+        } else if constexpr (complete_keel_class<std::remove_pointer_t<Argument>>) {
+            if (argument != nullptr) {
+                watch(*argument);
+            }
+        }
+    }
 };
+
+/// Whether a coroutine's parameter of this type could refer to a temporary of its caller's. The
+/// first may be the class of a member function, or a lambda.
+template <class Parameter>
+constexpr bool could_dangle(bool is_first) noexcept {
+    using plain = std::remove_cvref_t<Parameter>;
+    constexpr bool binds_temporary =
+        std::is_rvalue_reference_v<Parameter> ||
+        (std::is_reference_v<Parameter> && std::is_const_v<std::remove_reference_t<Parameter>>);
+    const bool may_be_self = is_first && std::is_class_v<plain> && !standard_type<plain> &&
+                             !type_name<plain>.starts_with("keel::");
+    return names_view(type_name<plain>) ||
+           (binds_temporary && !complete_keel_class<plain> && !may_be_self);
+}
 
 } // namespace detail
 
@@ -262,14 +323,28 @@ private:
 namespace detail {
 
 inline flow::task task_promise::get_return_object() noexcept {
-    return flow::task{std::coroutine_handle<task_promise>::from_promise(*this)};
+    return flow::task{task_frame::from_promise(*this)};
 }
 
 inline task_wait task_promise::await_transform(flow::task&& inner) noexcept {
     return {*task, keel_take_frame(inner)};
 }
 
-inline void task_wait::await_suspend(std::coroutine_handle<> waiting) noexcept {
+inline bool running_task::has_its_objects(task_frame frame) {
+    for (const weak<const any_object>& each : frame.promise().objects) {
+        if (each.expired() && !is_cancelled_) {
+            is_cancelled_ = true;
+            report_for_node(home.path,
+                            {errc::bad_value,
+                             "a task was cancelled, as an object that it took by reference or by "
+                             "pointer has been destroyed; take a keel::ref or a keel::weak"});
+        }
+    }
+    return !is_cancelled_;
+}
+
+inline void task_wait::await_suspend(task_frame waiting) {
+    task_.awaited.push_back(&inner_);
     inner_.promise().task = &task_;
     inner_.promise().caller = waiting;
     task_.next = inner_;
@@ -279,7 +354,7 @@ inline void task_wait::await_suspend(std::coroutine_handle<> waiting) noexcept {
 inline connection start_task(any_object& owner, seat& home, flow::task& work) {
     const auto started = counted_ptr<running_task>::adopt(new running_task{owner, home});
     running_task& state = *started.get();
-    const std::coroutine_handle<task_promise> frame = keel_take_frame(work);
+    const task_frame frame = keel_take_frame(work);
     frame.promise().task = &state;
     state.outermost = frame;
     connection lifeline = home.tasks.connect(owner, [held = running_task::hold{state}] {});
@@ -293,3 +368,14 @@ inline connection start_task(any_object& owner, seat& home, flow::task& work) {
 } // namespace detail
 
 } // namespace keel::inline KEEL_ABI
+
+/// Refuses the parameters that would outlast what they refer to.
+template <class First, class... Others>
+struct std::coroutine_traits<keel::flow::task, First, Others...> {
+    static_assert(!keel::detail::could_dangle<First>(true) &&
+                      !(keel::detail::could_dangle<Others>(false) || ...),
+                  "keel: a task outlasts its call, so a const reference or a view would dangle; "
+                  "take the parameter by value, or as a pointer if its target outlives the task");
+
+    using promise_type = keel::detail::task_promise;
+};

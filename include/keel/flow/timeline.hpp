@@ -5,6 +5,7 @@
 #include <keel/flow/events.hpp>
 #include <keel/flow/game_time.hpp>
 #include <keel/flow/host.hpp>
+#include <keel/flow/run_services.hpp>
 #include <keel/signal/signal.hpp>
 #include <keel/signal/tie.hpp>
 
@@ -93,8 +94,8 @@ public:
         timeline& line_;
     };
 
-    timeline(any_object& graph, const flow::host& services, ticks start) noexcept
-        : owner(graph), host(services), now_(start) {}
+    timeline(any_object& graph, const flow::host& first_host, ticks start)
+        : owner(graph), services(graph, first_host), now_(start) {}
     timeline(const timeline&) = delete;
     timeline& operator=(const timeline&) = delete;
 
@@ -106,8 +107,9 @@ public:
 
     /// The outermost graph.
     any_object& owner;
-    const flow::host& host;
+    run_services services;
 
+    [[nodiscard]] const flow::host& host() const noexcept { return services.host(); }
     [[nodiscard]] ticks now() const noexcept { return now_; }
     [[nodiscard]] bool is_busy() const noexcept { return depth_ != 0; }
     [[nodiscard]] const std::map<moment, entry>& pending() const noexcept { return pending_; }

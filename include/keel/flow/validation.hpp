@@ -271,13 +271,31 @@ private:
         return nullptr;
     }
 
-    /// A default shows what kind of value the graph expects. Any number may stand for another.
+    /// A default shows what kind of value the graph expects. Any number may stand for another, a
+    /// string for an enum or an asset, and a compound for a struct or a container.
     void validate_parameter(const value& usual, const value& given, const std::string& path) {
         const auto kind = [](const value& held) {
-            const type_code code = keel_view(held).type->code;
-            return is_number(code) ? type_code::f64 : code;
+            inspector look;
+            const part item = look.outline(keel_view(held));
+            const untyped_value* const untyped = untyped_in(item);
+            const type_code code = untyped != nullptr     ? untyped->code()
+                                   : item.type != nullptr ? item.type->code
+                                                          : type_code::dynamic;
+            if (is_number(code) || is_handle(code)) {
+                return is_number(code) ? type_code::f64 : type_code::ref;
+            }
+            if (code == type_code::enumeration) {
+                return type_code::string;
+            }
+            return code >= type_code::list ? type_code::compound : code;
         };
-        if (usual.has_value() && given.has_value() && kind(usual) != kind(given)) {
+        // The alternatives of a variant differ in kind, and an empty value has none.
+        const auto may_be_any = [&](const value& held) {
+            const part item = keel_view(held);
+            return kind(held) == type_code::dynamic || item.type->code == type_code::variant ||
+                   (untyped_in(item) != nullptr && untyped_in(item)->code() == type_code::variant);
+        };
+        if (!may_be_any(usual) && !may_be_any(given) && kind(usual) != kind(given)) {
             add(path, error{errc::wrong_type,
                             concatenate(given.text(), " is not of the same kind as the default, ",
                                         usual.text())});

@@ -31,6 +31,10 @@ inline bool is_object_constant(const shape& type) noexcept {
     return is_handle(type.code) && type.actions->stand_in == nullptr;
 }
 
+inline bool may_hold_assets(const shape& type) {
+    return any_shape_in(type, [](const shape& each) { return each.code == type_code::asset; });
+}
+
 KEEL_COLD inline error too_many_constants(const port& slot, std::size_t count) {
     return {errc::wrong_type,
             concatenate(signature_text(slot), " cannot take ", count, " constants")};
@@ -59,7 +63,8 @@ inline result<feed> feed_constant(const value& constant, const parameter& wanted
                                                    type_text(type), wanted.is_mutable ? "&" : "")};
     }
     return convert(given, type).transform([&](value converted) {
-        made.how = is_object ? feed::step::convert : feed::step::pass;
+        // An asset that is only a key is resolved as the wire fires, by a flow graph's cache.
+        made.how = is_object || may_hold_assets(type) ? feed::step::convert : feed::step::pass;
         made.constant = is_object ? value{weak<any_object>{peek(keel_view(converted)).target.get()}}
                                   : std::move(converted);
         return std::move(made);
