@@ -4,14 +4,21 @@
 
 #include <keel/json/alternatives.hpp>
 #include <keel/json/catalog_export.hpp>
+#include <keel/json/characters.hpp>
 #include <keel/json/columns.hpp>
+#include <keel/json/comment_keeper.hpp>
+#include <keel/json/comment_mover.hpp>
+#include <keel/json/comment_writer.hpp>
+#include <keel/json/comments.hpp>
 #include <keel/json/draft.hpp>
 #include <keel/json/draft_writer.hpp>
 #include <keel/json/drafter.hpp>
 #include <keel/json/flow_files.hpp>
 #include <keel/json/hints.hpp>
 #include <keel/json/json_reader.hpp>
+#include <keel/json/later_names.hpp>
 #include <keel/json/layout.hpp>
+#include <keel/json/list_matcher.hpp>
 #include <keel/json/numbers.hpp>
 #include <keel/json/problem_finder.hpp>
 #include <keel/json/scalar_parser.hpp>
@@ -28,6 +35,7 @@
 #include <keel/json/text_outline.hpp>
 #include <keel/json/text_parser.hpp>
 #include <keel/json/text_printer.hpp>
+#include <keel/json/value_digest.hpp>
 #include <keel/json/value_parser.hpp>
 #include <keel/json/value_printer.hpp>
 #include <keel/json/wire_parser.hpp>

@@ -39,6 +39,18 @@ for file in windows.json indented.json; do
     same out clean.JSON
 done
 
+# From text to text, comments are kept. OUT keeps its own only if IN has none.
+sed 's|{"$id": "lamp"|/* too bright */ &|' level.json >noted.json
+succeeds convert noted.json copy.json
+has copy.json "// A small level"
+grep -A2 -F '/* too bright */' copy.json | grep -qF '"$id": "lamp"' || fail "a comment moved"
+succeeds convert copy.json twice.json
+same copy.json twice.json
+succeeds convert level.keel twice.json
+same copy.json twice.json
+succeeds convert level.json twice.json
+lacks twice.json "too bright"
+
 succeeds convert level.json shipped.keel --no-ids
 succeeds dump shipped.keel
 lacks out '"guard"'

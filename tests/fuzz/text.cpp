@@ -36,8 +36,12 @@ void try_document(const keel::catalog& types, std::string_view text) {
         return;
     }
     const std::string printed = keel::to_json({}, *opened).value();
-    const keel::document converted = keel::document::from_bytes(opened->to_bytes().value()).value();
-    require(keel::to_json({}, converted).value() == printed);
+    // The binary form has no comments, and has wide strings as numbers.
+    if (!detail::may_have_notes(printed) && printed.find("6string") == std::string::npos &&
+        printed.find("2string") == std::string::npos) {
+        const auto converted = keel::document::from_bytes(opened->to_bytes().value());
+        require(keel::to_json({}, converted.value()).value() == printed);
+    }
     require(keel::to_json({}, keel::from_json<keel::document>({}, printed).value()).value() ==
             printed);
 }
@@ -56,9 +60,11 @@ keel::result<std::string> reprinted(const keel::catalog& types, std::string_view
         detail::loader in{types, options, detail::loader::scope::file};
         return in.read(message, target).transform([&] { made.hold(in); });
     };
-    return detail::text_parser::read(types, text, options, target.type, load).transform([&] {
-        return keel::to_json(types, *root).value();
-    });
+    return detail::text_parser::parse(text, limits)
+        .and_then([&](const detail::json_tape& tape) {
+            return detail::text_parser::read(types, tape, options, target.type, load);
+        })
+        .transform([&] { return keel::to_json(types, *root).value(); });
 }
 
 template <class Root>
@@ -95,6 +101,7 @@ constexpr int ways = 8;
 
 constexpr std::string_view typed = R"({"root": "a", "objects": [ // by hand
 {"$id": "a", "$class": "Animal", "name": {"$bytes": "FF"}, "young": ["b"], "song": "s",
+ /* above */
  "place": {"y": "NaN"}, "$wires": [{"signal": "moved", "to": "b", "slot": "follow", "order": 1}]},
 {"$id": "b", "$class": "Bird", "perch": {"Point": {"x": 1e-3}}, "calls": {"1": "s"}, "mother": "a",
  "marks": ["seen | sold", 2], "history": {"$columns": 0, "$rows": [[1], [2]]},

@@ -426,12 +426,13 @@ TEST_CASE_METHOD(no_leaks, "a typed file needs no schema, and its fields keep th
     CHECK(!value_of(load_lamp("null")));
 }
 
-TEST_CASE("marks, line ends, comments and the spelling of numbers change nothing") {
+TEST_CASE("marks, line ends, comments and the spelling of numbers change no value") {
     std::string windows = "\xEF\xBB\xBF/* a level */";
     for (const char letter : edited(std::string{golden}, "2.0", "2")) {
         windows += letter == '\n' ? " // and\r\n"s : std::string{letter};
     }
-    CHECK(json_of(value_of(load_lamp(windows)), lamps) == golden);
+    const keel::byte_buffer bytes = bytes_of(value_of(load_lamp(windows)), lamps);
+    CHECK(json_of(value_of(keel::document::from_bytes(bytes))) == golden);
     std::string one_line{golden};
     std::erase(one_line, '\n');
     CHECK(json_of(value_of(load_lamp(one_line)), lamps) == golden);
@@ -564,7 +565,7 @@ TEST_CASE_METHOD(no_leaks, "a text that is not laid out as keel's gives the line
 TEST_CASE_METHOD(no_leaks, "a wrong value gives its path, its line and what is needed") {
     check_error(load_lamp(level_with(R"("place": {"y": "high"})")), errc::wrong_type, 2,
                 "Lamp.place.y (line 2): the file holds \"high\" where it needs a number (f32)");
-    check_error(load_lamp(level_with(R"("place": [1, 2])")), errc::wrong_type, 2, "such as {\"x\"");
+    check_error(load_lamp(level_with(R"("place": 1)")), errc::wrong_type, 2, "such as {\"x\"");
     check_error(load_lamp(level_with(R"("radius": null)")), errc::wrong_type, 2, "holds null");
     check_error(load_lamp(level_with(R"("radius": 1e39)")), errc::bad_value, 2,
                 "1e39 does not fit");

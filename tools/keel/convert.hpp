@@ -6,7 +6,9 @@
 
 #include <keel/json.hpp>
 
+#include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 
 namespace tool {
@@ -29,13 +31,29 @@ public:
                                          .limits = limits};
         return report(
             read_document(path_of(in_), limits).and_then([&](const keel::document& contents) {
-                return wanted_form() == form::text
-                           ? keel::save_json({}, contents, path_of(out_), options)
-                           : contents.save(path_of(out_), options);
+                return wanted_form() == form::text ? write_text(contents, options)
+                                                   : contents.save(path_of(out_), options);
             }));
     }
 
 private:
+    /// If IN has comments, OUT gets those, and not the ones that an earlier conversion left there.
+    [[nodiscard]] keel::result<void> write_text(const keel::document& contents,
+                                                const keel::save_options& options) const {
+        namespace detail = keel::detail;
+        const std::filesystem::path path = path_of(out_);
+        const keel::catalog none;
+        detail::comment_keeper own{none, nullptr, keel_origin(contents), {}};
+        if (!own.has_comments()) {
+            return keel::save_json({}, contents, path, options);
+        }
+        const auto write = [&](const std::string& text) {
+            return detail::write_file(path, std::as_bytes(detail::span_of(text)), {});
+        };
+        return detail::naming_file(
+            detail::text_printer::print(contents, options, &own).and_then(write), path);
+    }
+
     [[nodiscard]] std::optional<form> wanted_form() const {
         std::string name = out_;
         for (char& letter : name) {

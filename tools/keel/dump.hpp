@@ -19,9 +19,10 @@ public:
     }
 
     [[nodiscard]] status run(const keel::limits& limits) const override {
+        // Without comments, so that either form of a file gives the same text.
         const auto as_json = [&](const keel::document& contents) {
-            return keel::detail::naming_file(keel::to_json({}, contents, {.limits = limits}),
-                                             path_of(file_));
+            return keel::detail::naming_file(
+                keel::detail::text_printer::print(contents, {.limits = limits}), path_of(file_));
         };
         return report(read_document(path_of(file_), limits).and_then(as_json).and_then(print));
     }

@@ -35,7 +35,10 @@ inline std::size_t bare_alternative(const json_tape& tape, json_tape::node at,
         return first(type_code::boolean, type_code::boolean);
     }
     if (tape.is(at, json_tape::kind::string)) {
-        return first(type_code::string, type_code::string);
+        const auto wide = std::find_if(type.parts.begin(), type.parts.end(),
+                                       [](const draft_type& each) { return each.is_wide_string; });
+        const std::size_t narrow = first(type_code::string, type_code::string);
+        return narrow != none ? narrow : static_cast<std::size_t>(wide - type.parts.begin());
     }
     if (!tape.is_number(at)) {
         return none;

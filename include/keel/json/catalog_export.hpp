@@ -5,6 +5,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
 #include <keel/format/datum_view.hpp>
+#include <keel/json/characters.hpp>
 #include <keel/json/layout.hpp>
 #include <keel/json/numbers.hpp>
 #include <keel/json/shape_printer.hpp>
@@ -196,6 +197,7 @@ private:
                 .save({given.type, given.address})
                 .and_then([](const byte_buffer& bytes) { return document::from_bytes(bytes); });
         if (whole && whole->objects().empty()) {
+            wide_string_marker::mark(types_, keel_root(*whole), *given.type);
             member.key("default");
             value_printer{out_, options.limits}.print(
                 {&keel_root(*whole).type, &keel_root(*whole).value});

@@ -32,8 +32,10 @@ struct draft_type {
     std::string_view key = {};
     /// Of an alternative that nothing has a type for. It is read as a list of the objects it names.
     bool is_untyped = false;
+    /// Of a list: whether it is written as a string.
+    bool is_wide_string = false;
 
-    /// Of a variant: the program's type for it, if there is one.
+    /// The program's type for it, if there is one.
     const shape* current = nullptr;
     /// The alternatives that values have beyond `parts`. One may be added while another is read.
     std::list<draft_type> extras = {};

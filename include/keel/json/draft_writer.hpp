@@ -3,6 +3,7 @@
 #include <keel/codec/binary.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
+#include <keel/format/datum.hpp>
 #include <keel/format/schema.hpp>
 #include <keel/json/draft.hpp>
 #include <keel/json/tape.hpp>
@@ -83,7 +84,30 @@ public:
         }
     }
 
+    /// Tells a document that was loaded from what this wrote which lists are wide strings.
+    void mark_wide_strings(kept_value& root, const draft_type& root_type) const {
+        mark(root.type, root_type);
+        for (std::size_t index = 0; index < defined_.size(); ++index) {
+            const draft_definition& type = *defined_[index].first;
+            std::vector<saved_type>& fields = root.source.get()->definitions[index]->fields;
+            for (std::size_t place = 0; place < fields.size(); ++place) {
+                const draft_field& field = place < type.fields.size()
+                                               ? type.fields[place]
+                                               : type.extras[place - type.fields.size()];
+                mark(field.is_omissible ? fields[place].parts[0] : fields[place], field.type);
+            }
+        }
+    }
+
 private:
+    static void mark(saved_type& saved, const draft_type& type) {
+        saved.is_wide_string = type.is_wide_string;
+        auto extra = type.extras.begin();
+        for (std::size_t index = 0; index < saved.parts.size(); ++index) {
+            mark(saved.parts[index], index < type.parts.size() ? type.parts[index] : *extra++);
+        }
+    }
+
     static void write_enumerators(binary_writer& out, std::vector<saved_enumerator> all) {
         std::sort(all.begin(), all.end(),
                   [](const auto& left, const auto& right) { return left.value < right.value; });

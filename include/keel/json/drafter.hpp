@@ -1,8 +1,10 @@
 #pragma once
 
 #include <keel/catalog/catalog.hpp>
+#include <keel/catalog/labelled_types.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/nearest.hpp>
+#include <keel/json/characters.hpp>
 #include <keel/json/draft.hpp>
 #include <keel/json/hints.hpp>
 #include <keel/json/schema_parser.hpp>
@@ -77,9 +79,10 @@ public:
         return gather(type, type, met, at);
     }
 
-    /// The place among an opened type's fields for a key of one of its values.
-    [[nodiscard]] bool find_field(draft_definition& type, node key, std::size_t& place) {
-        const std::string name{field_of_key(in_.tape.string(key))};
+    /// The place among an opened type's fields for a name that one of its values gives at `key`.
+    [[nodiscard]] bool find_field(draft_definition& type, std::string_view given, node key,
+                                  std::size_t& place) {
+        const std::string name{given};
         if (const auto known = type.places.find(name); known != type.places.end()) {
             place = known->second;
             return true;
@@ -142,7 +145,14 @@ public:
                 }
             }
         }
-        if (added.is_untyped && (type.current == nullptr || is_for_document)) {
+        // An open variant would take an untyped alternative for a list of objects.
+        const bool is_open = type.current != nullptr && type.current->is_open();
+        if (const shape* const labelled =
+                is_open && added.is_untyped ? labelled_types{types_}.find(name) : nullptr) {
+            added = program.from_shape(*labelled);
+            added.name = name;
+        }
+        if (added.is_untyped && (type.current == nullptr || is_for_document || is_open)) {
             return in_.fail(
                 key, errc::unknown_name,
                 concatenate("the variant has no alternative ", name, alternative_hint(type, name)));
@@ -215,10 +225,18 @@ private:
 
     /// Tells the parts of a declared type which of the program's they stand for.
     void pair(draft_type& type, const shape& current) {
-        if (type.code != current.code) {
+        // The load takes an array for a list, and one type of number for another.
+        const auto has_elements = [](type_code code) {
+            return is_list(code) || code == type_code::array;
+        };
+        if (type.code != current.code && !(has_elements(type.code) && has_elements(current.code)) &&
+            !(is_number(type.code) && is_number(current.code))) {
             return;
         }
         type.current = &current;
+        if (type.is_wide_string && is_wide_string(current)) {
+            type.parts[0].code = current.parts[0]().code; // so that the string is encoded for it
+        }
         if (type.definition != nullptr && type.definition->owners.empty()) {
             type.definition->owners = {&current};
         }
@@ -324,7 +342,8 @@ private:
 
     bool gather(draft_definition& whole, draft_definition& level,
                 std::unordered_set<const draft_definition*>& met, node at) {
-        if (!in_.work(at, 1 + level.bases.size() + level.fields.size())) {
+        if (!in_.work(at, 1 + level.bases.size() + level.fields.size()) ||
+            !in_.has_stack_room(at)) {
             return false;
         }
         for (draft_definition* const base : level.bases) {

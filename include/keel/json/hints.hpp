@@ -6,11 +6,13 @@
 #include <keel/core/error.hpp>
 #include <keel/core/nearest.hpp>
 #include <keel/core/text.hpp>
+#include <keel/format/datum.hpp>
 #include <keel/json/draft.hpp>
 #include <keel/json/spelling.hpp>
 #include <keel/json/tape.hpp>
 
 #include <algorithm>
+#include <cstddef>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -46,6 +48,29 @@ KEEL_COLD inline std::string field_hint(const draft_definition& type, std::strin
         nearest.offer("$wires");
     }
     return nearest.hint();
+}
+
+/// How to type a struct, for an error that says what the file needs.
+KEEL_COLD inline std::string struct_advice(const draft_definition& type) {
+    constexpr std::size_t most = 8;
+    if (type.fields.empty()) {
+        return "an object";
+    }
+    std::string advice = concatenate("an object, such as {\"", type.fields[0].name,
+                                     "\": ...}, or an array of ", type.fields.size(), ": ");
+    for (std::size_t index = 0; index < type.fields.size() && index <= most; ++index) {
+        advice +=
+            concatenate(index == 0 ? "" : ", ", index == most ? "..." : type.fields[index].name);
+    }
+    return advice;
+}
+
+/// The same for a list, or for an array or a tuple of that length.
+KEEL_COLD inline std::string series_advice(const draft_type& type, std::size_t length) {
+    if (type.is_wide_string) {
+        return "a string";
+    }
+    return is_list(type.code) ? "an array" : concatenate("an array of ", length);
 }
 
 /// For the first of the flags in `text` that the enum does not know.

@@ -3,17 +3,30 @@
 #include <keel/core/config.hpp>
 #include <keel/json/spelling.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
+/// What a printed array or object stands for, where that decides how its items are told apart.
+enum class container_kind { other, list, handles, map };
+
+/// By the offset of each opening bracket. Those of the kind `other` are left out.
+using container_kinds = std::unordered_map<std::size_t, container_kind>;
+
 /// Text that is being laid out, two spaces to a level.
 class json_layout {
 public:
+    /// Past some depth lines are indented no further, or the spaces would outgrow the data.
+    static constexpr std::size_t widest_indent = 80;
+
     std::string text;
+    /// Null unless comments will be put into the text.
+    container_kinds* kinds = nullptr;
     /// Whether a name was met that is not UTF-8, and so cannot be written.
     bool has_bad_name = false;
 
@@ -66,6 +79,13 @@ public:
         has_bad_name = !append_quoted(text, letters) || has_bad_name;
     }
 
+    /// Before an array or an object.
+    void note_kind(container_kind kind) {
+        if (kinds != nullptr) {
+            kinds->emplace(text.size(), kind);
+        }
+    }
+
     template <class Write>
     void on_one_line(Write write) {
         ++one_line_;
@@ -78,7 +98,9 @@ public:
     std::string apart(std::size_t level, Write write) {
         std::string other;
         std::size_t one_line = 0;
+        container_kinds* no_kinds = nullptr;
         const auto trade = [&] {
+            std::swap(kinds, no_kinds);
             text.swap(other);
             std::swap(level_, level);
             std::swap(one_line_, one_line);
@@ -90,11 +112,7 @@ public:
     }
 
 private:
-    /// Past some depth lines are indented no further, or the spaces would outgrow the data.
-    void new_line() {
-        constexpr std::size_t deepest = 40;
-        (text += '\n').append(2 * (level_ < deepest ? level_ : deepest), ' ');
-    }
+    void new_line() { (text += '\n').append((std::min)(2 * level_, widest_indent), ' '); }
 
     std::size_t level_ = 0;
     std::size_t one_line_ = 0;

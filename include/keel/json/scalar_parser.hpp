@@ -7,6 +7,7 @@
 #include <keel/core/error.hpp>
 #include <keel/core/number.hpp>
 #include <keel/core/text.hpp>
+#include <keel/json/characters.hpp>
 #include <keel/json/draft.hpp>
 #include <keel/json/drafter.hpp>
 #include <keel/json/numbers.hpp>
@@ -19,6 +20,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 // Turns the values that have no parts into bytes. None is inlined into the `value_parser`, whose
 // frames are on the stack once for each level of nesting.
@@ -59,6 +61,46 @@ KEEL_NOINLINE inline bool read_text_string(text_input& in, json_tape::node at, b
         }
     }
     return in.fail_type(at, "a string");
+}
+
+/// The bytes of each character, if a string may stand for this type: a character, or a list or an
+/// array of them. Otherwise zero.
+inline std::size_t character_size_in(const draft_type& type) noexcept {
+    if (type.current != nullptr && type.code != type_code::tuple) {
+        return character_size(type.parts.empty() ? *type.current : type.current->parts[0]());
+    }
+    return !type.is_wide_string ? 0 : (type.parts[0].code == type_code::u16 ? 2 : 4);
+}
+
+/// A string, for a type that has a `character_size_in`. The rest of an array is filled with zeros.
+KEEL_NOINLINE inline bool read_text_characters(text_input& in, json_tape::node at,
+                                               const draft_type& type, binary_writer& out) {
+    const std::size_t size = character_size_in(type);
+    std::vector<std::uint32_t> units = to_code_units(in.tape.string(at), size);
+    const type_code code = type.parts.empty() ? type.code : type.parts[0].code;
+    const std::size_t room = type.code == type_code::array ? type.length : 1;
+    if (!is_list(type.code) && (units.size() > room || (units.empty() && type.parts.empty()))) {
+        return in.fail(at, errc::bad_value,
+                       concatenate(in.tape.describe(at), " is ", units.size(), " long as UTF-",
+                                   8 * size, ", where there is room for ", room));
+    }
+    if (type.code == type_code::array) {
+        if (!in.work(at, room)) {
+            return false;
+        }
+        units.resize(room);
+    }
+    if (is_list(type.code) || units.empty()) {
+        out.put_varint(units.size());
+    }
+    return std::all_of(units.begin(), units.end(), [&](std::uint32_t unit) {
+        const any_number number = code == type_code::i8 && size == 1
+                                      ? any_number{static_cast<std::int8_t>(unit)}
+                                      : any_number{unit};
+        return (is_number(code) && code < type_code::f32 && put_integer(out, code, number)) ||
+               in.fail(at, errc::bad_value,
+                       concatenate(in.tape.describe(at), " does not fit in ", name_of(code)));
+    });
 }
 
 /// A number, a name, or the names of flags with bars between them.

@@ -2,6 +2,7 @@
 
 #include <keel/core/config.hpp>
 #include <keel/core/text.hpp>
+#include <keel/json/characters.hpp>
 #include <keel/json/draft.hpp>
 #include <keel/json/numbers.hpp>
 #include <keel/json/spelling.hpp>
@@ -74,6 +75,10 @@ private:
                                     " deep, or a class derives from itself"));
     }
 
+    KEEL_NOINLINE bool has_room(node at, std::size_t depth) {
+        return depth == schema_depth_limit ? fail_depth(at) : in_.has_stack_room(at);
+    }
+
     /// Its members wait, so that a chain of structs takes no stack.
     bool draft(declaration& entry, draft_definition*& found, std::size_t depth) {
         if (entry.made != nullptr) {
@@ -104,8 +109,8 @@ private:
               (base->second.code == type_code::object && may_be_parent))) {
             return in_.fail_type(at, "a facet of the schema, or first a class", errc::bad_text);
         }
-        if (depth == schema_depth_limit) {
-            return fail_depth(at);
+        if (!has_room(at, depth)) {
+            return false;
         }
         if (!draft(base->second, entry.made->bases.emplace_back(), depth + 1)) {
             return false;
@@ -145,8 +150,8 @@ private:
     }
 
     bool read_type(node at, draft_type& type, std::size_t depth) {
-        if (depth == schema_depth_limit) {
-            return fail_depth(at);
+        if (!has_room(at, depth)) {
+            return false;
         }
         if (tape_.is(at, kind::string)) {
             type.code = code_named(tape_.string(at), type_code::boolean, type_code::asset);
@@ -155,6 +160,13 @@ private:
                 entry->second.code < type_code::object) {
                 type.code = entry->second.code;
                 return draft(entry->second, type.definition, 0);
+            }
+            for (const type_code unit : {type_code::u16, type_code::u32}) {
+                if (tape_.string(at) == wide_string_name(unit)) {
+                    type.code = type_code::list;
+                    type.parts = {{unit}};
+                    type.is_wide_string = true;
+                }
             }
             return type.code != type_code{} || in_.fail_type(at, "a type", errc::bad_text);
         }

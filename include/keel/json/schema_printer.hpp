@@ -4,6 +4,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/text.hpp>
 #include <keel/format/schema.hpp>
+#include <keel/json/characters.hpp>
 #include <keel/json/layout.hpp>
 #include <keel/json/spelling.hpp>
 
@@ -78,6 +79,10 @@ public:
 
     void print_type(json_layout& out, const saved_type& field) const {
         const saved_type& type = value_type_of(field);
+        if (type.is_wide_string) {
+            out.name(wide_string_name(type.parts[0].code));
+            return;
+        }
         if (type.definition != nullptr || type.code < type_code::list) {
             out.name(type.definition != nullptr ? std::string_view{name_of(*type.definition)}
                                                 : detail::name_of(type.code));
@@ -151,7 +156,7 @@ private:
         for (const saved_type& part : type.parts) {
             spell(text, part);
         }
-        text += ")";
+        text += type.is_wide_string ? ")w" : ")";
     }
 
     [[nodiscard]] std::string spell(const entry& each) const {

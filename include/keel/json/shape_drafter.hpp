@@ -3,6 +3,7 @@
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
 #include <keel/format/schema.hpp>
+#include <keel/json/characters.hpp>
 #include <keel/json/draft.hpp>
 
 #include <cstddef>
@@ -20,6 +21,7 @@ public:
     draft_type from_shape(const shape& type, std::size_t depth = 0) {
         draft_type made{type.code, type.length};
         made.current = &type;
+        made.is_wide_string = is_wide_string(type);
         if (type.code >= type_code::record) {
             made.definition = &definition_of(type);
         } else if (depth + 2 == schema_depth_limit) { // a codec that contains itself

@@ -6,6 +6,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/text.hpp>
 #include <keel/format/schema.hpp>
+#include <keel/json/characters.hpp>
 #include <keel/json/layout.hpp>
 #include <keel/json/spelling.hpp>
 #include <keel/object/type_info.hpp>
@@ -30,6 +31,10 @@ public:
         const bool is_opaque = type.code == type_code::opaque || depth == schema_depth_limit;
         if (type.code >= type_code::record) {
             out_.name(name_for(type));
+            return;
+        }
+        if (is_wide_string(type)) {
+            out_.name(wide_string_name(type.parts[0]().code));
             return;
         }
         if (!is_opaque && (type.code <= type_code::string || type.code == type_code::dynamic ||
@@ -80,7 +85,8 @@ private:
     /// Two types of one name are told apart by `#2` and so on.
     std::string name_for(const shape& type) {
         const bool is_reserved =
-            type.name == "value" || type.name == "compound" ||
+            type.name == "value" || type.name == "compound" || type.name == "u16string" ||
+            type.name == "u32string" ||
             code_named(type.name, type_code::boolean, type_code::weak) != type_code{};
         std::size_t namesakes = is_reserved ? 1 : 0;
         for (const auto& [known, name] : named) {

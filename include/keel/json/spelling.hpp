@@ -28,6 +28,9 @@ inline std::size_t json_depth_limit(std::size_t nesting) noexcept {
     return (json_levels * (nesting < most ? nesting : most)) + (2 * schema_depth_limit);
 }
 
+inline constexpr std::string_view stack_is_full =
+    "it is nested so deeply that it fills the stack; use a thread with a larger stack";
+
 inline bool is_utf8(std::string_view text) noexcept {
     while (!text.empty()) {
         if (const char first = text[0]; take_character(text) == 0 && first != '\0') {

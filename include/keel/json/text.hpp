@@ -3,6 +3,8 @@
 #include <keel/catalog/catalog.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
+#include <keel/json/characters.hpp>
+#include <keel/json/comment_keeper.hpp>
 #include <keel/json/text_parser.hpp>
 #include <keel/json/text_printer.hpp>
 #include <keel/stream/bytes.hpp>
@@ -13,7 +15,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -23,36 +24,83 @@
 namespace keel::inline KEEL_ABI {
 namespace detail {
 
+// In each of these, `path` is the file that the text is for or from. It is empty if there is none.
+
 KEEL_NOINLINE inline result<std::string> print_text(const catalog& types, const root_source& root,
-                                                    const save_options& options) {
+                                                    const save_options& options,
+                                                    const std::filesystem::path& path) {
     const save_options naming{.ids = ids::all, .limits = options.limits};
     const load_options opening{
         .limits = {options.limits.nesting, options.limits.size, ~std::uint64_t{0}}};
-    const result<document> whole = saver{types, naming}.save(root).and_then(
-        [&](const byte_buffer& bytes) { return document::from_bytes(bytes, opening); });
-    return whole ? text_printer::print(*whole, options) : whole.error();
+    counted_ptr<id_space> space;
+    const result<document> whole = [&] {
+        saver out{types, naming};
+        return out.save(root).and_then([&](const byte_buffer& bytes) {
+            space = out.named().empty() ? space : out.named()[0].id->space;
+            return document::from_bytes(bytes, opening);
+        });
+    }();
+    if (!whole) {
+        return whole.error();
+    }
+    wide_string_marker::mark(types, keel_root(*whole), *root.type);
+    const text_origin none;
+    comment_keeper old{types, root.type, space.get() != nullptr ? space.get()->origin : none, path};
+    return text_printer::print(*whole, options, &old);
 }
 
-KEEL_NOINLINE inline result<void> load_text(const catalog& types, std::string_view text,
-                                            const load_options& options, const root_target& root) {
-    return text_parser::read(types, text, options, root.type, [&](const frame& message) {
-        return loader{types, options, loader::scope::file}.read(message, root);
+template <class T>
+result<std::string> text_of(const catalog& types, const T& value, const save_options& options,
+                            const std::filesystem::path& path) {
+    if constexpr (std::is_same_v<T, document>) {
+        comment_keeper old{types, nullptr, keel_origin(value), path};
+        return text_printer::print(value, options, &old);
+    } else {
+        return detail::print_text(types, root_source::of(value), options, path);
+    }
+}
+
+/// Leaves a text's comments with the ids that a load has just given its objects.
+inline void remember_origin(const loader& done, const json_tape& tape,
+                            const std::filesystem::path& path) {
+    for (const decoder::entry& each : done.objects()) {
+        const lasting_id* id = each.target.get() == nullptr ? nullptr : find_id(*each.target.get());
+        while (id != nullptr && next_id(*id) != nullptr) {
+            id = next_id(*id);
+        }
+        if (id != nullptr) {
+            id->space.get()->origin = origin_of(tape, path);
+            return;
+        }
+    }
+}
+
+KEEL_NOINLINE inline result<void> load_text_of(const std::filesystem::path& path,
+                                               const catalog& types, std::string_view text,
+                                               const load_options& options,
+                                               const root_target& root) {
+    clear_report(options);
+    return text_parser::parse(text, options.limits).and_then([&](const json_tape& tape) {
+        return text_parser::read(types, tape, options, root.type, [&](const frame& message) {
+            loader in{types, options, loader::scope::file};
+            return in.read(message, root).transform([&] { remember_origin(in, tape, path); });
+        });
     });
 }
 
-inline result<document> open_text(const catalog& types, std::string_view text,
-                                  const load_options& options) {
-    // A document holds all that it reads, so all of that needs a type.
-    const load_options keeping{
-        .unknown = unknown::keep, .limits = options.limits, .progress = options.progress};
-    std::optional<document> made;
-    const result<void> opened =
-        text_parser::read(types, text, keeping, nullptr, [&](const frame& message) {
-            return keel_open(tag<document>{}, message, keeping).transform([&](document whole) {
-                made.emplace(std::move(whole));
-            });
+inline result<void> load_text(const catalog& types, std::string_view text,
+                              const load_options& options, const root_target& root) {
+    return load_text_of({}, types, text, options, root);
+}
+
+inline result<document> open_text(const std::filesystem::path& path, const catalog& types,
+                                  std::string_view text, const load_options& options) {
+    return text_parser::parse(text, options.limits).and_then([&](const json_tape& tape) {
+        return text_parser::open(types, tape, options).transform([&](document whole) {
+            keel_origin(whole) = origin_of(tape, path);
+            return whole;
         });
-    return opened && made ? result<document>{std::move(*made)} : opened.error();
+    });
 }
 
 inline result<byte_buffer> read_text_file(const std::filesystem::path& path,
@@ -69,15 +117,12 @@ inline result<byte_buffer> read_text_file(const std::filesystem::path& path,
 inline constexpr text_form json_form{&detail::load_text};
 
 /// The text of a file that holds `value`, which is anything that `to_bytes` takes, or a `document`.
-/// It gives each object that lacks one a persistent id.
+/// It gives each object that lacks one a persistent id. Objects and documents that were read from a
+/// text bring its comments.
 template <class T>
 [[nodiscard]] result<std::string> to_json(const catalog& types, const T& value,
                                           const save_options& options = {}) {
-    if constexpr (std::is_same_v<T, document>) {
-        return detail::text_printer::print(value, options);
-    } else {
-        return detail::print_text(types, detail::root_source::of(value), options);
-    }
+    return detail::text_of(types, value, options, {});
 }
 
 /// The value in a text, by the same rules as `from_bytes`. T may be `document`, and the catalog is
@@ -86,7 +131,7 @@ template <class T>
 [[nodiscard]] result<T> from_json(const catalog& types, std::string_view text,
                                   const load_options& options = {}) {
     if constexpr (std::is_same_v<T, document>) {
-        return detail::open_text(types, text, options);
+        return detail::open_text({}, types, text, options);
     } else {
         return detail::loaded_value<T>([&](const detail::root_target& root) {
             return detail::load_text(types, text, options, root);
@@ -94,25 +139,37 @@ template <class T>
     }
 }
 
-/// Writes what `to_json` gives to a file, as safely as `save` does.
+/// Writes what `to_json` gives to a file, as safely as `save` does. If it replaces a text, it keeps
+/// that one's comments.
 template <class T>
 result<void> save_json(const catalog& types, const T& value, const std::filesystem::path& path,
                        const save_options& options = {}) {
     const auto write = [&](const std::string& text) {
         return detail::write_file(path, std::as_bytes(detail::span_of(text)), options.progress);
     };
-    return detail::naming_file(keel::to_json(types, value, options).and_then(write), path);
+    return detail::naming_file(detail::text_of(types, value, options, path).and_then(write), path);
 }
 
 /// `from_json` on a file.
 template <class T>
 result<T> load_json(const catalog& types, const std::filesystem::path& path,
                     const load_options& options = {}) {
-    const auto read = [&](const byte_buffer& bytes) {
-        return keel::from_json<T>(
-            types, {reinterpret_cast<const char*>(bytes.data()), bytes.size()}, options);
+    const auto with_text = [&](auto use) {
+        const auto read = [&](const byte_buffer& bytes) {
+            return use(std::string_view{reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+        };
+        return detail::naming_file(detail::read_text_file(path, options).and_then(read), path);
     };
-    return detail::naming_file(detail::read_text_file(path, options).and_then(read), path);
+    if constexpr (std::is_same_v<T, document>) {
+        return with_text(
+            [&](std::string_view text) { return detail::open_text(path, types, text, options); });
+    } else {
+        return detail::loaded_value<T>([&](const detail::root_target& root) {
+            return with_text([&](std::string_view text) {
+                return detail::load_text_of(path, types, text, options, root);
+            });
+        });
+    }
 }
 
 } // namespace keel::inline KEEL_ABI

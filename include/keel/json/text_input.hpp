@@ -1,10 +1,13 @@
 #pragma once
 
 #include <keel/codec/binary.hpp>
+#include <keel/codec/nesting.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/error.hpp>
 #include <keel/core/nearest.hpp>
+#include <keel/core/stack.hpp>
 #include <keel/core/text.hpp>
+#include <keel/json/spelling.hpp>
 #include <keel/json/tape.hpp>
 #include <keel/json/text_errors.hpp>
 
@@ -23,7 +26,8 @@ public:
     using node = json_tape::node;
     using kind = json_tape::kind;
 
-    explicit text_input(const json_tape& parsed) noexcept : tape(parsed) {}
+    text_input(const json_tape& parsed, std::size_t nesting_limit) noexcept
+        : tape(parsed), stack_(nesting_limit <= default_nesting_limit) {}
 
     const json_tape& tape;
     binary_reader trouble;
@@ -79,6 +83,11 @@ public:
         return false;
     }
 
+    /// For each level of a recursion.
+    [[nodiscard]] KEEL_NOINLINE bool has_stack_room(node at) {
+        return stack_.has_room() || fail(at, errc::limit_exceeded, std::string{stack_is_full});
+    }
+
     [[nodiscard]] error failure(std::string_view owner = {}) {
         return at_line(trouble.failure(owner), tape.text(), place_);
     }
@@ -87,6 +96,7 @@ public:
     }
 
 private:
+    stack_gauge stack_;
     std::size_t place_ = 0;
 };
 

@@ -46,6 +46,8 @@ public:
     draft_type root_type;
     text_names names;
     wire_parser wires;
+    /// As the binary form's section.
+    binary_writer ports;
 
     /// `wanted` is the program's type for the root value, if it has one.
     [[nodiscard]] bool read(const shape* wanted) {
@@ -72,12 +74,13 @@ public:
             return in_.fail(0, errc::foreign_file,
                             "this is JSON, but not a keel file: it has no \"root\"");
         }
-        return in_.expect_keys(0, {"keel", "root", "objects", "wires", "arrays", "schema"}) &&
+        return in_.expect_keys(0,
+                               {"keel", "root", "objects", "wires", "arrays", "ports", "schema"}) &&
                in_.require(0, "root", root) &&
                (schema == json_tape::none || drafts_.schema.open(schema)) &&
                read_root_type(tape_.find(schema, "root"), wanted) &&
                list_arrays(tape_.find(0, "arrays")) && list_objects(tape_.find(0, "objects")) &&
-               list_wires();
+               list_wires() && list_ports(tape_.find(0, "ports"));
     }
 
 private:
@@ -134,6 +137,17 @@ private:
             names.objects.push_back(made);
             return true;
         });
+    }
+
+    bool list_ports(node all) {
+        return all == json_tape::none ||
+               (in_.expect(all, kind::array, "an array") && tape_.all_in(all, [&](node each) {
+                   if (!in_.expect(each, kind::string, "a signal or a slot, as in \"Door.open\"")) {
+                       return false;
+                   }
+                   ports.put_string(tape_.string(each));
+                   return true;
+               }));
     }
 
     bool list_wires() {

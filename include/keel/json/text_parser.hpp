@@ -17,6 +17,7 @@
 #include <keel/json/text_outline.hpp>
 #include <keel/json/value_parser.hpp>
 #include <keel/stream/bytes.hpp>
+#include <keel/stream/document.hpp>
 #include <keel/stream/options.hpp>
 
 #include <algorithm>
@@ -36,16 +37,6 @@ class text_parser {
 public:
     using node = json_tape::node;
 
-    /// `root` is the program's type for the root value, if it has one. `load` takes the message.
-    template <class Load>
-    static result<void> read(const catalog& types, std::string_view text,
-                             const load_options& options, const shape* root, Load load) {
-        clear_report(options);
-        return parse(text, options.limits).and_then([&](const json_tape& tape) {
-            return read(types, tape, options, root, load);
-        });
-    }
-
     /// Without the file's `"$schema"`, which is for text editors alone.
     static result<json_tape> parse(std::string_view text, const limits& most) {
         result<json_tape> tape = check_size(text.size(), most.size).and_then([&] {
@@ -58,23 +49,44 @@ public:
         return tape;
     }
 
+    /// `root` is the program's type for the root value. `load` takes the message.
     template <class Load>
     static result<void> read(const catalog& types, const json_tape& tape,
                              const load_options& options, const shape* root, Load load) {
-        text_parser self{types, tape, options};
-        return self.convert(root).and_then([&] {
-            return load(self.message())
-                .transform([&] { self.report_unowned(); })
-                .or_else([&](const error& cause) { return self.placed(cause); });
+        return text_parser{types, tape, options}.give_to(root, load);
+    }
+
+    static result<document> open(const catalog& types, const json_tape& tape,
+                                 const load_options& options) {
+        // A document holds all that it reads, so all of that needs a type.
+        const load_options keeping{
+            .unknown = unknown::keep, .limits = options.limits, .progress = options.progress};
+        text_parser self{types, tape, keeping};
+        std::optional<document> made;
+        const result<void> opened = self.give_to(nullptr, [&](const frame& message) {
+            return keel_open(tag<document>{}, message, keeping).transform([&](document whole) {
+                self.schema_.mark_wide_strings(keel_root(whole), self.outline_.root_type);
+                made.emplace(std::move(whole));
+            });
         });
+        return opened && made ? result<document>{std::move(*made)} : opened.error();
     }
 
 private:
     text_parser(const catalog& types, const json_tape& tape, const load_options& options)
-        : options_(options), tape_(tape), in_(tape), drafts_(in_, types, options.unknown),
-          outline_(in_, drafts_, types) {
+        : options_(options), tape_(tape), in_(tape, options.limits.nesting),
+          drafts_(in_, types, options.unknown), outline_(in_, drafts_, types) {
         in_.trouble.budget.effort =
             (std::uint64_t{1} << 24U) + (std::uint64_t{64} * tape.text().size());
+    }
+
+    template <class Load>
+    result<void> give_to(const shape* root, Load load) {
+        return convert(root).and_then([&] {
+            return load(message())
+                .transform([&] { report_unowned(); })
+                .or_else([&](const error& cause) { return placed(cause); });
+        });
     }
 
     result<void> convert(const shape* root) {
@@ -114,10 +126,10 @@ private:
                 return in_.failure(next.type->name);
             }
         }
-        draft_writer schema;
+        schema_ = {};
         binary_writer wires;
         std::vector<text_mark> wire_marks;
-        if (!find_unowned_objects() || !outline_.wires.write(wires, wire_marks, values, schema) ||
+        if (!find_unowned_objects() || !outline_.wires.write(wires, wire_marks, values, schema_) ||
             !find_unused_arrays()) {
             return in_.failure();
         }
@@ -127,7 +139,7 @@ private:
                     : "";
         body_ = std::move(values.out.buffer());
         if (!drafts_.has_changed) {
-            write_tables(schema, wires, wire_marks);
+            write_tables(wires, wire_marks);
         }
         return {};
     }
@@ -177,22 +189,21 @@ private:
         }
     }
 
-    void write_tables(draft_writer& schema, binary_writer& wires,
-                      const std::vector<text_mark>& wire_marks) {
+    void write_tables(binary_writer& wires, const std::vector<text_mark>& wire_marks) {
         binary_writer root;
-        schema.write_type(root, outline_.root_type);
+        schema_.write_type(root, outline_.root_type);
         binary_writer objects;
         binary_writer ids;
         for (const text_object& each : outline_.names.objects) {
             if (each.number != 0) {
-                objects.put_varint(schema.define(*each.type, true));
+                objects.put_varint(schema_.define(*each.type, true));
                 ids.put_varint(each.number);
                 ids.put_string(tape_.string(each.id));
             }
         }
         binary_writer definitions;
         std::vector<text_mark> definition_marks;
-        schema.write_definitions(definitions, definition_marks);
+        schema_.write_definitions(definitions, definition_marks);
         tables_ = {};
         marks_.clear();
         add_section(section::definitions, definitions, definition_marks);
@@ -200,6 +211,7 @@ private:
         add_section(section::objects, objects, {});
         add_section(section::wires, wires, wire_marks);
         add_section(section::ids, ids, {});
+        add_section(section::ports, outline_.ports, {});
     }
 
     void add_section(section which, binary_writer& contents, const std::vector<text_mark>& marks) {
@@ -239,6 +251,7 @@ private:
     drafter drafts_;
     text_outline outline_;
 
+    draft_writer schema_;
     byte_buffer body_;
     binary_writer tables_;
     std::vector<text_mark> marks_;

@@ -5,6 +5,7 @@
 #include <keel/format/datum_view.hpp>
 #include <keel/format/kept.hpp>
 #include <keel/format/persistent_id.hpp>
+#include <keel/json/comment_keeper.hpp>
 #include <keel/json/layout.hpp>
 #include <keel/json/schema_printer.hpp>
 #include <keel/json/spelling.hpp>
@@ -27,7 +28,9 @@ namespace keel::inline KEEL_ABI::detail {
 /// Prints a whole document: see docs/text.md.
 class text_printer {
 public:
-    static result<std::string> print(const document& whole, const save_options& options) {
+    /// `old` has the comments to put in, if there are any.
+    static result<std::string> print(const document& whole, const save_options& options,
+                                     comment_keeper* old = nullptr) {
         // A save finds the objects that are owned, gives them ids and puts them in order.
         const catalog none;
         const save_options naming{.ids = ids::all, .limits = options.limits};
@@ -35,7 +38,7 @@ public:
         if (const result<byte_buffer> saved = walk.save({.kept = &keel_root(whole)}); !saved) {
             return saved.error();
         }
-        return text_printer{span_of(walk.named()), options}.print(keel_root(whole));
+        return text_printer{span_of(walk.named()), options}.print(keel_root(whole), old);
     }
 
 private:
@@ -51,9 +54,15 @@ private:
         : objects_(objects), size_limit_(options.limits.size), listener_(&options.progress),
           values_(out_, options.limits) {}
 
-    result<std::string> print(kept_value& root) {
+    result<std::string> print(kept_value& root, comment_keeper* old) {
+        container_kinds kinds;
+        out_.kinds = old != nullptr && old->has_comments() ? &kinds : nullptr;
         survey(root);
         json_layout::group file{out_, '{', false};
+        if (old != nullptr && !old->schema_address().empty()) {
+            file.key("$schema");
+            out_.text += old->schema_address();
+        }
         file.key("keel");
         append(out_.text, text_version);
         file.key("root");
@@ -71,13 +80,22 @@ private:
             }
             arrays.close();
         }
+        print_ports(file, root.source.get()->ports);
         file.key("schema");
         schema_.print(out_, root.type);
         file.close();
         out_.text += '\n';
+        const bool has_comments = std::exchange(out_.kinds, nullptr) != nullptr;
         if (values_.failure || out_.has_bad_name) {
             return values_.failure.value_or(error{
                 errc::bad_value, "a name or an id is not UTF-8, and so cannot be written as text"});
+        }
+        if (has_comments) {
+            result<std::string> commented = old->add_comments(out_.text, kinds);
+            if (!commented) {
+                return commented;
+            }
+            out_.text = std::move(*commented);
         }
         const std::uint64_t size = out_.text.size();
         return check_size(size, size_limit_).and_then([&]() -> result<std::string> {
@@ -136,6 +154,18 @@ private:
                     values_.count_arrays({&constant->type, &constant->value});
                 }
             }
+        }
+    }
+
+    void print_ports(json_layout::group& file, const std::vector<std::string>& ports) {
+        if (!ports.empty()) {
+            file.key("ports");
+            json_layout::group all{out_, '[', false};
+            for (const std::string& each : ports) {
+                all.item();
+                out_.name(each);
+            }
+            all.close();
         }
     }
 

@@ -9,6 +9,7 @@
 #include <keel/json/columns.hpp>
 #include <keel/json/draft.hpp>
 #include <keel/json/drafter.hpp>
+#include <keel/json/hints.hpp>
 #include <keel/json/numbers.hpp>
 #include <keel/json/scalar_parser.hpp>
 #include <keel/json/spelling.hpp>
@@ -20,6 +21,7 @@
 #include <cstdint>
 #include <iterator>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -53,7 +55,8 @@ public:
             return in_.fail(at, errc::limit_exceeded,
                             "it is nested too deeply; raise limits.nesting");
         }
-        const bool is_read = in_.work(at, 1) && read_by_type(type, at);
+        const bool is_read = (type.code < type_code::list || in_.has_stack_room(at)) &&
+                             in_.work(at, 1) && read_by_type(type, at);
         --depth_;
         return is_read;
     }
@@ -66,12 +69,15 @@ public:
         const std::size_t first = found_.size();
         found_.resize(first + type.all_fields.size(), json_tape::none);
         std::size_t next = 0;
-        if (!tape_.all_in(whole, [&](node key) { return find_value(type, key, first, next); })) {
+        if (tape_.is(whole, kind::object)
+                ? !tape_.all_in(whole, [&](node key) { return find_value(type, key, first, next); })
+                : !find_values_in_order(type, whole, first)) {
             return false;
         }
         const std::size_t count = found_.size() - first;
         for (std::size_t index = 0; index < count; ++index) {
-            if (!read_field(type, *type.all_fields[index], found_[first + index])) {
+            if (!read_field(type, *type.all_fields[index], found_[first + index],
+                            tape_.is(whole, kind::object))) {
                 return in_.trouble.blame_field(type.all_fields[index]->name);
             }
         }
@@ -125,7 +131,8 @@ private:
         case type_code::list:
         case type_code::array:
         case type_code::tuple:
-            return read_series(type, at);
+            return is_characters(type, at) ? read_text_characters(in_, at, type, out)
+                                           : read_series(type, at);
         case type_code::shared_array:
             return read_shared(type, at);
         case type_code::map:
@@ -135,18 +142,38 @@ private:
         case type_code::variant:
             return read_variant(type, at);
         case type_code::record:
-            return tape_.is(at, kind::object) ? read_fields(*type.definition, at)
-                                              : fail_struct(*type.definition, at);
+            return read_fields(*type.definition, at);
         default:
-            return read_text_number(in_, at, type.code, out);
+            return is_characters(type, at) ? read_text_characters(in_, at, type, out)
+                                           : read_text_number(in_, at, type.code, out);
         }
     }
 
-    KEEL_COLD bool fail_struct(const draft_definition& type, node at) {
-        return in_.fail_type(
-            at, type.fields.empty()
-                    ? "an object"
-                    : concatenate("an object, such as {\"", type.fields[0].name, "\": ...}"));
+    [[nodiscard]] bool is_characters(const draft_type& type, node at) const noexcept {
+        return tape_.is(at, kind::string) && character_size_in(type) != 0;
+    }
+
+    /// As `find_value`, for a struct that is typed as an array of all its fields: those of the
+    /// schema, or else the program's.
+    KEEL_NOINLINE bool find_values_in_order(draft_definition& type, node whole, std::size_t first) {
+        const std::span<const field_shape> current =
+            type.owners.empty() ? std::span<const field_shape>{} : type.owners[0]->fields;
+        const std::size_t count = tape_.is(whole, kind::array) ? tape_.count(whole) : 0;
+        const bool is_declared = count == type.fields.size();
+        if (!tape_.is(whole, kind::array) ||
+            (!is_declared && (count == 0 || count != current.size()))) {
+            return in_.fail_type(whole, struct_advice(type));
+        }
+        std::size_t index = 0;
+        return tape_.all_in(whole, [&](node each) {
+            std::size_t place = index++;
+            if (!is_declared && !drafts_.find_field(type, current[place].notes.name, each, place)) {
+                return false;
+            }
+            found_.resize(first + type.all_fields.size(), json_tape::none);
+            found_[first + place] = each;
+            return true;
+        });
     }
 
     /// Notes a key's value in `found_`, from `first` on. Keys mostly come in order, at `next`.
@@ -160,7 +187,8 @@ private:
         std::size_t place = next;
         const bool is_next =
             next < type.all_fields.size() && type.all_fields[next]->name == field_of_key(name);
-        if (!pay_for_key(key) || (!is_next && !drafts_.find_field(type, key, place))) {
+        if (!pay_for_key(key) ||
+            (!is_next && !drafts_.find_field(type, field_of_key(name), key, place))) {
             return in_.trouble.blame_field(name);
         }
         next = place + 1;
@@ -171,14 +199,14 @@ private:
                    concatenate("\"", name, "\" is another name for a field that is given already"));
     }
 
-    bool read_field(const draft_definition& type, draft_field& field, node value) {
+    bool read_field(const draft_definition& type, draft_field& field, node value, bool has_keys) {
         if (value == json_tape::none) {
             drafts_.has_changed = !std::exchange(field.is_omissible, true) || drafts_.has_changed;
             out.put(std::uint8_t{0});
             return true;
         }
         if (!std::exchange(field.is_used, true)) {
-            field.place = value - 1;
+            field.place = has_keys ? value - 1 : value;
             if (field.is_guessed) {
                 drafts_.choose_type(type, field, value);
             }
@@ -247,8 +275,7 @@ private:
             return false;
         }
         if (!tape_.is(items, kind::array) || (!is_list(type.code) && count != length)) {
-            return in_.fail_type(items, is_list(type.code) ? "an array"
-                                                           : concatenate("an array of ", length));
+            return in_.fail_type(items, series_advice(type, length));
         }
         if (is_list(type.code) || count == 0) {
             out.put_varint(count);

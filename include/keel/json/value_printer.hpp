@@ -3,8 +3,10 @@
 #include <keel/core/config.hpp>
 #include <keel/core/error.hpp>
 #include <keel/core/hash.hpp>
+#include <keel/core/stack.hpp>
 #include <keel/format/datum_view.hpp>
 #include <keel/format/persistent_id.hpp>
+#include <keel/json/characters.hpp>
 #include <keel/json/layout.hpp>
 #include <keel/json/numbers.hpp>
 #include <keel/json/spelling.hpp>
@@ -28,7 +30,8 @@ namespace keel::inline KEEL_ABI::detail {
 /// alone, so that changing it changes no other line.
 class value_printer {
 public:
-    value_printer(json_layout& out, const limits& most) : out_(out), limits_(most) {}
+    value_printer(json_layout& out, const limits& most)
+        : out_(out), limits_(most), stack_(most.nesting <= default_nesting_limit) {}
 
     /// Of each object in the text.
     std::unordered_map<const any_object*, std::string_view> ids;
@@ -39,7 +42,7 @@ public:
     /// Each value that is to be printed must pass through here first.
     void count_arrays(datum_view value, std::size_t depth = 0) {
         if (value.type->plain_size != 0 || value.size() == 0 ||
-            depth == json_depth_limit(limits_.nesting) ||
+            depth == json_depth_limit(limits_.nesting) || !has_stack_room() ||
             (value.type->code == type_code::shared_array &&
              ++shared_[value.contents()].mentions != 1)) {
             return;
@@ -50,7 +53,7 @@ public:
     }
 
     void print(datum_view value) {
-        if (!go_deeper()) {
+        if ((value.type->code >= type_code::list && !has_stack_room()) || !go_deeper()) {
             return;
         }
         switch (value.type->code) {
@@ -127,6 +130,13 @@ private:
         std::string id;
     };
 
+    KEEL_NOINLINE bool has_stack_room() {
+        if (!failure && !stack_.has_room()) {
+            failure.emplace(errc::limit_exceeded, std::string{stack_is_full});
+        }
+        return !failure;
+    }
+
     bool go_deeper() {
         // What lies around a value takes a few levels, and one value may take two.
         constexpr std::size_t spare_levels = 32;
@@ -178,6 +188,12 @@ private:
             }
             out_.text += "\"}";
         }
+    }
+
+    /// False, with nothing printed, if it is not Unicode.
+    KEEL_NOINLINE bool print_wide_string(datum_view value) {
+        const std::optional<std::string> text = from_code_units(value);
+        return text && append_quoted(out_.text, *text);
     }
 
     KEEL_NOINLINE void print_enumerator(const saved_type& type, std::int64_t number) {
@@ -234,6 +250,13 @@ private:
     KEEL_NOINLINE void print_series(datum_view value) {
         constexpr std::size_t widest_row = 512;
         const saved_type& type = *value.type;
+        if (type.is_wide_string && print_wide_string(value)) {
+            return;
+        }
+        if (is_list(type.code)) {
+            out_.note_kind(is_handle(type.parts[0].code) ? container_kind::handles
+                                                         : container_kind::list);
+        }
         const std::size_t count = value.size();
         const bool is_tuple = type.code == type_code::tuple;
         const saved_type* const element = is_tuple || count == 0 ? nullptr : type.parts.data();
@@ -287,6 +310,7 @@ private:
     KEEL_NOINLINE void print_map(datum_view value) {
         const bool has_names =
             value.type->parts[0].code == type_code::string && has_plain_keys(value);
+        out_.note_kind(container_kind::map);
         json_layout::group entries{out_, has_names ? '{' : '[', false};
         ++depth_;
         for (std::size_t index = 0; index < value.size(); index += 2) {
@@ -350,6 +374,7 @@ private:
 
     json_layout& out_;
     const limits& limits_;
+    stack_gauge stack_;
     std::size_t depth_ = 0;
     const saved_type* root_ = nullptr;
     /// Set while a table's columns are being numbered.

@@ -1,0 +1,169 @@
+#pragma once
+
+#include <keel/catalog/catalog.hpp>
+#include <keel/codec/shape.hpp>
+#include <keel/core/config.hpp>
+#include <keel/core/identity.hpp>
+#include <keel/core/text.hpp>
+#include <keel/format/datum.hpp>
+#include <keel/format/datum_view.hpp>
+#include <keel/format/schema.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+// The binary form has characters as numbers, and a wide string as a list of them. People type both
+// as strings.
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The bytes of `char`, `char16_t` and the like; or zero for any other type.
+inline std::size_t character_size(const shape& type) noexcept {
+    if (!is_number(type.code) || type.actions == nullptr) {
+        return 0;
+    }
+    const type_identity& it = *type.actions->identity;
+    const bool is_character = it == identity_of<char> || it == identity_of<char8_t> ||
+                              it == identity_of<char16_t> || it == identity_of<char32_t> ||
+                              it == identity_of<wchar_t>;
+    return is_character ? type.actions->size : 0;
+}
+
+inline bool is_wide_string(const shape& type) noexcept {
+    return type.code == type_code::list && character_size(type.parts[0]()) > 1;
+}
+
+/// What a schema calls a wide string with these elements.
+constexpr std::string_view wide_string_name(type_code element) noexcept {
+    return element == type_code::u16 ? "u16string" : "u32string";
+}
+
+/// Sound UTF-8 as UTF-8, UTF-16 or UTF-32, by the bytes of a code unit.
+inline std::vector<std::uint32_t> to_code_units(std::string_view text, std::size_t unit_size) {
+    std::vector<std::uint32_t> units;
+    while (!text.empty()) {
+        if (unit_size == 1) {
+            units.push_back(static_cast<unsigned char>(text[0]));
+            text.remove_prefix(1);
+        } else if (const std::uint32_t code = take_character(text);
+                   unit_size == 2 && code > 0xFFFF) {
+            units.push_back(0xD800 + ((code - 0x10000) >> 10U));
+            units.push_back(0xDC00 + (code & 0x3FFU));
+        } else {
+            units.push_back(code);
+        }
+    }
+    return units;
+}
+
+/// A wide string as UTF-8. Nothing if it is not Unicode.
+inline std::optional<std::string> from_code_units(datum_view list) {
+    const std::size_t unit_size = list.stride();
+    const std::size_t count = list.size();
+    std::size_t next = 0;
+    const auto take_unit = [&]() -> std::uint32_t {
+        const std::byte* const bytes = list.part(next++).bytes();
+        return unit_size == 2 ? load_number<std::uint16_t>(bytes)
+                              : load_number<std::uint32_t>(bytes);
+    };
+    std::string text;
+    while (next != count) {
+        std::uint32_t code = take_unit();
+        if (unit_size == 2 && code >> 10U == 0xD800 >> 10U && next != count) {
+            const std::uint32_t low = take_unit() - 0xDC00;
+            code = low < 0x400 ? 0x10000 + ((code - 0xD800) << 10U) + low : code;
+        }
+        if (code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) {
+            return std::nullopt;
+        }
+        const unsigned more = code < 0x80 ? 0 : (code < 0x800 ? 1 : (code < 0x10000 ? 2 : 3));
+        text += static_cast<char>(more == 0 ? code : (0xFF80U >> more) | (code >> (6 * more)));
+        for (unsigned left = more; left-- > 0;) {
+            text += static_cast<char>(0x80U | ((code >> (6 * left)) & 0x3FU));
+        }
+    }
+    return text;
+}
+
+/// Sets `is_wide_string` throughout a document that was just saved from the program's own types.
+class wide_string_marker {
+public:
+    static void mark(const catalog& types, kept_value& root, const shape& root_type) {
+        wide_string_marker self{*root.source.get()};
+        self.mark_type(root.type, root_type);
+        for (const auto& each : self.schema_.definitions) {
+            if (const class_info* const info =
+                    each->code == type_code::object ? types.find(each->name) : nullptr) {
+                self.meet(*each, keel_codec(*info).form());
+            }
+        }
+        while (!self.waiting_.empty()) {
+            const auto [saved, current] = self.waiting_.back();
+            self.waiting_.pop_back();
+            self.mark_definition(*saved, *current);
+        }
+    }
+
+private:
+    explicit wide_string_marker(schema& all) : schema_(all), is_met_(all.definitions.size()) {}
+
+    void meet(const saved_definition& saved, const shape& current) {
+        if (!is_met_[saved.index]) {
+            is_met_[saved.index] = true;
+            waiting_.emplace_back(schema_.definitions[saved.index].get(), &current);
+        }
+    }
+
+    /// Kept data may be mixed with the program's own, so names decide where places differ.
+    void mark_definition(saved_definition& saved, const shape& current) {
+        for (const saved_definition* const base : saved.bases) {
+            for (const shape_source each : current.parts) {
+                if (each().name == base->name) {
+                    meet(*base, each());
+                }
+            }
+        }
+        for (std::size_t index = 0; index < saved.fields.size(); ++index) {
+            saved_type& field = saved.fields[index];
+            const auto is_it = [&](const field_shape& each) {
+                return each.notes.name == field.name;
+            };
+            const auto found =
+                index < current.fields.size() && is_it(current.fields[index])
+                    ? current.fields.begin() + static_cast<std::ptrdiff_t>(index)
+                    : std::find_if(current.fields.begin(), current.fields.end(), is_it);
+            if (found != current.fields.end()) {
+                mark_type(field.code == type_code::omissible ? field.parts[0] : field,
+                          found->type());
+            }
+        }
+    }
+
+    void mark_type(saved_type& saved, const shape& current) {
+        if (saved.code != current.code) {
+            return;
+        }
+        if (saved.definition != nullptr) {
+            meet(*saved.definition, current);
+            return;
+        }
+        saved.is_wide_string =
+            is_wide_string(current) && saved.parts[0].code == current.parts[0]().code;
+        for (std::size_t index = 0; index < saved.parts.size() && index < current.parts.size();
+             ++index) {
+            mark_type(saved.parts[index], current.parts[index]());
+        }
+    }
+
+    schema& schema_;
+    std::vector<bool> is_met_;
+    std::vector<std::pair<saved_definition*, const shape*>> waiting_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail

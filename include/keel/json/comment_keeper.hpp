@@ -1,0 +1,180 @@
+#pragma once
+
+#include <keel/catalog/catalog.hpp>
+#include <keel/core/config.hpp>
+#include <keel/format/persistent_id.hpp>
+#include <keel/json/comment_mover.hpp>
+#include <keel/json/comment_writer.hpp>
+#include <keel/json/comments.hpp>
+#include <keel/json/json_reader.hpp>
+#include <keel/json/later_names.hpp>
+#include <keel/json/layout.hpp>
+#include <keel/json/tape.hpp>
+#include <keel/json/text_outline.hpp>
+#include <keel/stream/whole_file.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <unordered_set>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Whether a text may have something that a save should write again.
+inline bool may_have_notes(std::string_view text) noexcept {
+    return may_have_comments(text) || text.find("$schema") != std::string_view::npos;
+}
+
+/// What a graph keeps of the text that it was read from. `path` is empty unless that was a file.
+KEEL_NOINLINE inline text_origin origin_of(const json_tape& tape,
+                                           const std::filesystem::path& path) {
+    const std::string_view text = tape.text();
+    if (!may_have_notes(text)) {
+        return {};
+    }
+    std::error_code ignored;
+    text_origin made{{}, path.empty() ? std::u8string{} : absolute(path, ignored).u8string()};
+    // An object can go if there is no comment from the start of the one before to that of the next.
+    const json_nodes objects =
+        items_of(tape, has_outline(tape) ? tape.find(0, "objects") : json_tape::none);
+    std::size_t copied = 0;
+    bool was_plain = false;
+    for (std::size_t index = 0; index + 1 < objects.size(); ++index) {
+        const std::size_t start = tape.place(objects[index]);
+        const std::size_t end = tape.place(objects[index + 1]);
+        const bool is_plain = !may_have_comments(text.substr(start, end - start));
+        if (std::exchange(was_plain, is_plain) && is_plain) {
+            made.text += text.substr(copied, start - copied);
+            copied = end;
+        }
+    }
+    made.text += text.substr(copied);
+    return made;
+}
+
+/// Gives a text that is being saved the comments and the `"$schema"` that it should have. They come
+/// from the file that it replaces, and from the text that its graph was read from.
+///
+/// Comments belong to a file. So if the replaced one has any, or is the one that was read, it
+/// decides for all that it lists, and the graph brings only the comments of other objects.
+class comment_keeper {
+public:
+    /// `path` is empty unless the text goes to a file. `root` is null for a document.
+    KEEL_NOINLINE comment_keeper(const catalog& types, const shape* root, const text_origin& origin,
+                                 const std::filesystem::path& path)
+        : types_(types), root_(root), carried_(origin.text) {
+        if (path.empty()) {
+            return;
+        }
+        const auto is_text = [](std::span<const std::byte> start, std::uint64_t) -> result<void> {
+            if (start.empty() || check_signature(start)) {
+                return error{errc::bad_text, "it is not text"};
+            }
+            return {};
+        };
+        result<byte_buffer> bytes = read_file(path, {}, is_text);
+        if (!bytes) {
+            return;
+        }
+        file_ = std::move(*bytes);
+        const std::string_view text{reinterpret_cast<const char*>(file_.data()), file_.size()};
+        std::error_code ignored;
+        const bool is_origin = !origin.path.empty() && equivalent(path, origin.path, ignored);
+        if (!is_origin && !may_have_notes(text)) {
+            file_ = {};
+            return;
+        }
+        replaced_ = old_text{text};
+        if (replaced_.tape && (is_origin || !replaced_.comments.empty())) {
+            keep_only_unlisted();
+        }
+        if (replaced_.tape && (is_origin || !replaced_.schema_address.empty())) {
+            carried_.schema_address = replaced_.schema_address;
+        }
+    }
+
+    comment_keeper(const comment_keeper&) = delete;
+    comment_keeper& operator=(const comment_keeper&) = delete;
+
+    /// As it was typed, with its quotes; or empty.
+    [[nodiscard]] std::string_view schema_address() const noexcept {
+        return carried_.schema_address;
+    }
+
+    [[nodiscard]] bool has_comments() const noexcept {
+        return !replaced_.comments.empty() || !carried_.comments.empty();
+    }
+
+    /// Call it once.
+    KEEL_NOINLINE result<std::string> add_comments(std::string_view printed,
+                                                   const container_kinds& kinds) {
+        return json_reader::read(printed, any_depth).transform([&](const json_tape& tape) {
+            const later_names names{types_, root_};
+            comment_map all;
+            for (old_text* const each : {&replaced_, &carried_}) {
+                if (!each->comments.empty()) {
+                    all.merge(comment_mover::move(*each->tape, std::move(each->comments), tape,
+                                                  kinds, names));
+                }
+            }
+            return comment_writer::write(tape, all);
+        });
+    }
+
+private:
+    /// Nothing here uses recursion.
+    static constexpr std::size_t any_depth = ~std::size_t{0};
+
+    /// It has nothing if the text is not JSON.
+    struct old_text {
+        explicit old_text(std::string_view text = {}) {
+            if (text.empty()) {
+                return;
+            }
+            if (result<json_tape> parsed = json_reader::read(text, any_depth)) {
+                tape.emplace(std::move(*parsed));
+                comments = comment_finder::find(*tape);
+                const json_tape::node address = find_schema_address(*tape);
+                schema_address = address == json_tape::none ? "" : tape->spelling(address);
+            }
+        }
+
+        std::optional<json_tape> tape;
+        comment_map comments;
+        std::string_view schema_address;
+    };
+
+    void keep_only_unlisted() {
+        if (carried_.comments.empty()) {
+            return;
+        }
+        const json_tape& file = *replaced_.tape;
+        std::unordered_set<std::string_view> listed;
+        for (const json_tape::node each : items_of(file, file.find(0, "objects"))) {
+            listed.insert(string_in(file, each, "$id"));
+        }
+        const json_tape& tape = *carried_.tape;
+        comment_map& all = carried_.comments;
+        comment_map kept;
+        for (const json_tape::node each : items_of(tape, tape.find(0, "objects"))) {
+            if (!listed.contains(string_in(tape, each, "$id"))) {
+                kept.insert(all.lower_bound(each), all.lower_bound(tape.after(each)));
+            }
+        }
+        all = std::move(kept);
+    }
+
+    const catalog& types_;
+    const shape* root_;
+    byte_buffer file_;
+    old_text carried_;
+    old_text replaced_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail

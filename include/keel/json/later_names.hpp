@@ -1,0 +1,69 @@
+#pragma once
+
+#include <keel/catalog/catalog.hpp>
+#include <keel/codec/shape.hpp>
+#include <keel/core/config.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <string_view>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Every `renamed` and `formerly` of a program, so that a comment can follow what was renamed.
+class later_names {
+public:
+    /// `root` may be null.
+    later_names(const catalog& types, const shape* root) {
+        std::vector<const shape*> left{root};
+        for (const class_info* const each : types.classes()) {
+            left.push_back(&keel_codec(*each).form());
+        }
+        for (std::unordered_set<const shape*> met{nullptr}; !left.empty();) {
+            const shape* const next = left.back();
+            left.pop_back();
+            if (met.insert(next).second) {
+                add(*next, left);
+            }
+        }
+    }
+
+    /// The name itself, and then each name that something so called has had since.
+    [[nodiscard]] std::vector<std::string_view> of(std::string_view name) const {
+        std::vector<std::string_view> all{name};
+        // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile
+        for (std::size_t index = 0; index < all.size(); ++index) {
+            for (auto [each, end] = names_.equal_range(all[index]); each != end; ++each) {
+                if (std::find(all.begin(), all.end(), each->second) == all.end()) {
+                    all.push_back(each->second);
+                }
+            }
+        }
+        return all;
+    }
+
+private:
+    void add(const shape& type, std::vector<const shape*>& left) {
+        for (const renaming& each : type.renamings) {
+            if (!each.new_name.empty()) {
+                names_.emplace(each.old_name, each.new_name);
+            }
+        }
+        for (const former_name& each : type.former_names) {
+            names_.emplace(each.name, type.name);
+        }
+        for (const shape_source part : type.parts) {
+            left.push_back(&part());
+        }
+        for (const field_shape& field : type.fields) {
+            left.push_back(&field.type());
+        }
+    }
+
+    std::unordered_multimap<std::string_view, std::string_view> names_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail

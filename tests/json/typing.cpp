@@ -1,0 +1,240 @@
+#include "support/results.hpp"
+#include "support/saving.hpp"
+#include "support/small_stack.hpp"
+#include "support/texts.hpp"
+
+#include <keel/json.hpp>
+#include <keel/keel.hpp>
+
+#include <catch2/catch_test_macros.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace {
+
+using keel::errc;
+using namespace support;
+
+struct Vec3 {
+    float x, y, z;
+
+    bool operator==(const Vec3&) const = default;
+};
+
+struct Box {
+    Vec3 low, high;
+};
+
+struct Scene {
+    Vec3 position{};
+    Box bounds{};
+    std::vector<Vec3> path;
+    std::optional<Vec3> goal;
+    std::variant<int, Vec3> aim;
+};
+
+struct Speech {
+    std::u16string line;
+    std::u32string title;
+    std::wstring path;
+    std::vector<std::u16string> choices;
+    std::variant<int, std::u16string> hint;
+    std::vector<std::uint16_t> numbers;
+    char key = 0;
+    std::array<char, 4> tag{};
+};
+
+class Sign : public keel::object<Sign, Speech> {};
+
+struct Tree {
+    std::vector<Tree> branches;
+};
+
+template <class T>
+keel::result<T> typed(std::string_view text) {
+    return keel::from_json<T>({}, text);
+}
+
+/// The bits of a float or a double that is typed so.
+template <class Real, class Bits>
+Bits bits_typed(std::string_view digits) {
+    const auto read = value_of(typed<std::vector<Real>>("[" + std::string{digits} + "]"));
+    Bits bits = 0;
+    std::memcpy(&bits, read.data(), sizeof(bits));
+    return bits;
+}
+
+} // namespace
+
+TEST_CASE("a comma may follow the last item") {
+    const Scene scene = value_of(typed<Scene>(R"({"path": [{"x": 1,}, /* more */], // end
+    })"));
+    CHECK((scene.path.size() == 1 && scene.path[0].x == 1));
+    CHECK(refused(typed<Scene>(R"({"path": [,]})"), errc::bad_text, "unexpected ,"));
+}
+
+TEST_CASE("$schema may stand in any file's outermost object") {
+    CHECK(value_of(typed<Vec3>(R"({"y": 2, "$schema": "a.json"})")).y == 2);
+    CHECK(value_of(typed<Vec3>(R"({"$schema": "a.json", "root": {"y": 2}})")).y == 2);
+    CHECK(value_of(typed<std::map<std::string, int>>(R"({"$schema": "a.json", "a": 1})")).size() ==
+          1);
+    CHECK(value_of(typed<std::variant<bool, int>>(R"({"$schema": "a.json", "i32": 1})")).index() ==
+          1);
+
+    const std::map<std::string, std::string> entries{{"$schema", "an entry"}};
+    CHECK(value_of(typed<std::map<std::string, std::string>>(json_of(entries))) == entries);
+}
+
+TEST_CASE("a struct may be typed as an array of all its fields") {
+    const Scene scene = value_of(typed<Scene>(R"({"position": [1, 2, 3],
+        "bounds": [[4, 5, 6], {"y": 7}], "path": [[0, 0, 8], {"x": 1}], "goal": [9, 0, 0],
+        "aim": {"Vec3": [0, 1, 0]}})"));
+    CHECK((scene.position == Vec3{1, 2, 3} && scene.bounds.low == Vec3{4, 5, 6}));
+    CHECK((scene.bounds.high.y == 7 && scene.path[0].z == 8 && scene.goal->x == 9));
+    CHECK(std::get<Vec3>(scene.aim).y == 1);
+    CHECK(value_of(typed<Vec3>("[1, 2, 3]")) == Vec3{1, 2, 3});
+
+    for (const char* const wrong : {"[]", "[1, 2]", "[1, 2, 3, 4]"}) {
+        CHECK(refused(typed<Scene>(std::string{"{\n\"position\": "} + wrong + "}"),
+                      errc::wrong_type, "or an array of 3: x, y, z"));
+    }
+    CHECK(refused(typed<Scene>(R"({"position": [1, "up", 3]})"), errc::wrong_type, "position.y"));
+}
+
+TEST_CASE("an array for a struct has the schema's order, or else the program's") {
+    const auto file = [](const std::string& root, const std::string& fields) {
+        return R"({"root": )" + root + R"(, "schema": {"root": "V", "structs": {"V": )" + fields +
+               "}}}";
+    };
+    const std::string reversed = file("[1, 2, 3]", R"({"z": "f32", "y": "f32", "x": "f32"})");
+    CHECK(value_of(typed<Vec3>(reversed)) == Vec3{3, 2, 1});
+    CHECK(contains(json_of(value_of(typed<keel::document>(reversed))), R"("z": 1.0)"));
+    CHECK(value_of(typed<Vec3>(file("[1, 2, 3]", R"({"y": "f32", "x": "f32"})"))) == Vec3{1, 2, 3});
+}
+
+TEST_CASE("a wide string is typed and written as a string") {
+    const std::string word = "\"h\xC3\xA9\xE2\x82\xAC\xF0\x9F\x98\x80\\n\"";
+    const Speech speech = value_of(typed<Speech>(
+        R"({"line": )" + word + R"(, "title": )" + word +
+        R"(, "path": "C:\\\u00e9", "choices": ["", "\ud83d\ude00"], "hint": "run", "numbers": [72]})"));
+    CHECK((speech.line == u"h\u00E9\u20AC\U0001F600\n" &&
+           speech.title == U"h\u00E9\u20AC\U0001F600\n"));
+    CHECK((speech.path == L"C:\\\u00E9" && speech.choices[1] == u"\U0001F600"));
+    CHECK((std::get<1>(speech.hint) == u"run"));
+
+    const keel::catalog types{keel::registry<Sign>{}};
+    const keel::ref<Sign> sign = keel::make<Sign>();
+    static_cast<Speech&>(*sign) = speech;
+    for (const std::string& text : {json_of(speech), json_of(sign, types)}) {
+        CAPTURE(text);
+        CHECK((contains(text, R"("line": )" + word) && contains(text, R"("title": )" + word)));
+        CHECK((contains(text, R"("line": "u16string")") && contains(text, R"("run"})")));
+        CHECK(contains(text, R"("numbers": [72])"));
+        CHECK(json_of(value_of(typed<keel::document>(text))) == text);
+    }
+    CHECK((bytes_of(value_of(typed<Speech>(json_of(speech)))) == bytes_of(speech)));
+    CHECK(
+        contains(value_of(keel::catalog_to_json(types)), R"("type": "u32string", "default": "")"));
+    CHECK(refused(typed<Speech>(R"({"numbers": "abc"})"), errc::wrong_type, "needs an array"));
+    CHECK(refused(typed<Speech>(R"({"line": 1})"), errc::wrong_type, "needs a string"));
+    CHECK((value_of(typed<std::u32string>(json_of(speech.line))) == speech.title));
+}
+
+TEST_CASE("a wide string that is not Unicode is written as numbers, as older files have all") {
+    Speech speech;
+    speech.choices = {{0xD800}, {0xD800, u'a'}, {0xDC00, 0xD800}, {0}};
+    speech.title = {0x110000};
+    const std::string text = json_of(speech);
+    CHECK((contains(text, "[55296, 97]") && contains(text, R"("\u0000")")));
+    CHECK((bytes_of(value_of(typed<Speech>(text))) == bytes_of(speech)));
+
+    for (const std::string root : {"[72, 105]", R"("Hi")"}) {
+        CHECK((value_of(typed<std::u16string>(R"({"keel": 1, "root": )" + root +
+                                              R"(, "schema": {"root": {"list": "u16"}}})")) ==
+               u"Hi"));
+    }
+}
+
+TEST_CASE("a character, or an array of them, may be typed as a string") {
+    const Speech speech = value_of(typed<Speech>(R"({"key": "W", "tag": "ab"})"));
+    CHECK((speech.key == 'W' && speech.tag == std::array<char, 4>{'a', 'b'}));
+    CHECK(value_of(typed<Speech>(edited(json_of(speech), "87", R"("Q")"))).key == 'Q');
+    CHECK(refused(typed<Speech>(R"({"key": "up"})"), errc::bad_value, "room for 1"));
+    CHECK(refused(typed<Speech>(R"({"key": ""})"), errc::bad_value, "room for 1"));
+    CHECK(refused(typed<Speech>(R"({"tag": "abcde"})"), errc::bad_value, "room for 4"));
+    CHECK(refused(typed<std::uint8_t>(R"("7")"), errc::wrong_type, "a number"));
+}
+
+TEST_CASE("a real number is rounded once, to its bits") {
+    const auto single = bits_typed<float, std::uint32_t>;
+    const auto twice = bits_typed<double, std::uint64_t>;
+    CHECK((single("-0") == 0x80000000U && single("-0.0") == 0x80000000U));
+    CHECK((single("1e-45") == 1 && single("-1e-60") == 0x80000000U));
+    CHECK((twice("5e-324") == 1 && twice("1e-400") == 0));
+    CHECK((single("16777217") == 0x4B800000U && single("1E+2") == 0x42C80000U));
+    CHECK(
+        (single(R"("-Infinity")") == 0xFF800000U && single(R"x("NaN(7FC00123)")x") == 0x7FC00123U));
+    CHECK(refused(typed<double>("1.8e308"), errc::bad_value, "does not fit"));
+    CHECK(refused(typed<int>("1e-320"), errc::bad_value, "does not fit"));
+}
+
+TEST_CASE("the least floats last through a change of type") {
+    const std::string wide = R"({"root": [1e-45, 2.2e-45], "schema": {"root": {"list": "f64"}}})";
+    const auto narrow = value_of(typed<std::vector<float>>(wide));
+    CHECK(contains(json_of(narrow), "[1e-45, 3e-45]"));
+    CHECK(contains(json_of(value_of(typed<std::vector<double>>(json_of(narrow)))),
+                   "[1.401298464324817e-45,"));
+    CHECK(refused(typed<std::vector<int>>(json_of(narrow)), errc::bad_value, "does not fit"));
+}
+
+TEST_CASE("a string or a list may be longer than the tape's cells can say") {
+    const std::vector<std::string> strings{std::string(1U << 20U, 'a'), "\n",
+                                           std::string(1U << 20U, '"')};
+    CHECK((value_of(typed<std::vector<std::string>>(json_of(strings))) == strings));
+    std::string text = R"({"$schema": "", "root": [[)";
+    for (std::size_t index = 0; index < (1U << 20U); ++index) {
+        text += "true,";
+    }
+    const auto lists = value_of(typed<std::vector<std::vector<bool>>>(text + "], [false]]}"));
+    CHECK((lists.size() == 2 && lists[0].size() == 1U << 20U && !lists[1][0]));
+}
+
+TEST_CASE("a deep text loads and prints, or gives an error, on a small stack") {
+    const auto repeated = [](std::string_view part, std::size_t count) {
+        std::string text;
+        while (count-- > 0) {
+            text += part;
+        }
+        return text;
+    };
+    const std::string tree = repeated(R"({"branches": [)", 1000) + repeated("]}", 1000);
+    const Tree deep = value_of(typed<Tree>(tree));
+    const keel::document whole = value_of(typed<keel::document>(json_of(deep)));
+    const std::string type = repeated(R"({"tuple": [)", 126) + R"("i8")" + repeated("]}", 126);
+    const std::string schema = R"({"root": )" + repeated("[", 126) + "1" + repeated("]", 126) +
+                               R"(, "schema": {"root": )" + type + "}}";
+    std::vector<std::optional<errc>> codes;
+    const auto note = [&](const keel::detail::outcome& outcome) {
+        codes.push_back(outcome ? std::nullopt : std::optional{outcome.error().code()});
+    };
+    on_a_small_stack([&] {
+        note(typed<Tree>(tree));
+        note(keel::to_json({}, whole));
+        note(keel::to_json({}, deep));
+        note(typed<keel::document>(schema));
+        note(typed<Tree>(repeated("[", 100'000)));
+    });
+    for (const std::optional<errc> code : codes) {
+        CHECK(code.value_or(errc::limit_exceeded) == errc::limit_exceeded);
+    }
+    CHECK(codes.back().has_value());
+}
