@@ -49,7 +49,7 @@ struct Values {
     std::multimap<std::string, int> names;
     std::map<first::Mood, bool> moods;
     std::vector<std::optional<std::optional<int>>> maybes;
-    std::vector<std::variant<int, std::string, int>> choices;
+    std::vector<std::variant<int, std::array<int, 1>, std::array<int, 2>>> choices;
     int price = 5;
 
     friend constexpr auto describe(keel::tag<Values>) {
@@ -291,16 +291,16 @@ TEST_CASE("a string is itself if it is UTF-8, and otherwise its bytes") {
 
 TEST_CASE("enums, maps, optionals and variants are spelt as the guide says") {
     Values values;
-    values.marks = {first::Marks::fed, first::Marks{5}, first::Marks{9}};
+    values.marks = {first::Marks::fed, first::Marks{5}};
     values.names = {{"a", 1}};
     values.moods = {{first::Mood::angry, true}};
     values.maybes = {std::nullopt, std::optional<std::optional<int>>{std::in_place}, 3};
     values.choices.resize(2);
-    values.choices[1].emplace<2>(7);
+    values.choices[1].emplace<2>(std::array{7, 8});
     const std::string text = lossless_text(values);
     for (const char* const part :
-         {"\"fed\",", "\"seen | sold\",", " 9\n", R"("a": 1)", R"(["angry", true])", "null,\n",
-          "[null],", "[3]", R"({"i32": 0})", R"({"i32#2": 7})", R"("$$id": 5)"}) {
+         {"\"fed\",", "\"seen | sold\"\n", R"("a": 1)", R"(["angry", true])", "null,\n", "[null],",
+          "[3]", R"({"i32": 0})", R"(#2": [7, 8]})", R"("$$id": 5)"}) {
         CAPTURE(part);
         CHECK(contains(text, part));
     }

@@ -55,6 +55,14 @@ struct Speech {
 
 class Sign : public keel::object<Sign, Speech> {};
 
+enum class Side { left, right, both, neither, either, any };
+
+enum class Layers { ground = 1, water = 2, air = 4 };
+
+constexpr auto describe(keel::tag<Layers>) {
+    return keel::as_flags;
+}
+
 struct Tree {
     std::vector<Tree> branches;
 };
@@ -172,6 +180,25 @@ TEST_CASE("a character, or an array of them, may be typed as a string") {
     CHECK(refused(typed<Speech>(R"({"key": ""})"), errc::bad_value, "room for 1"));
     CHECK(refused(typed<Speech>(R"({"tag": "abcde"})"), errc::bad_value, "room for 4"));
     CHECK(refused(typed<std::uint8_t>(R"("7")"), errc::wrong_type, "a number"));
+}
+
+TEST_CASE("a typed number or combination must be one of the enum's values") {
+    CHECK(value_of(typed<Side>("1")) == Side::right);
+    CHECK(value_of(typed<Layers>(R"("ground|air")")) == value_of(typed<Layers>("5")));
+    CHECK(refused(typed<Side>("7"), errc::bad_value, "type one of left, right, both"));
+    CHECK(refused(typed<Layers>("9"), errc::bad_value, "type any of ground, water, air"));
+    CHECK(refused(typed<Side>(R"("right | both")"), errc::bad_value, "not a value of Side"));
+    CHECK(refused(typed<Side>(edited(json_of(Side::left), "left", "left | right")), errc::bad_value,
+                  "not a value of Side"));
+}
+
+TEST_CASE("of two alternatives with one label, a typed value is the one that it fills") {
+    using Corners = std::variant<std::array<int, 3>, std::array<int, 4>>;
+    const std::string text = json_of(Corners{});
+    const std::size_t start = text.find('{', 1);
+    const std::string key = text.substr(start, text.find('[') - start);
+    CHECK(value_of(typed<Corners>(key + "[1, 2, 3]}")).index() == 0);
+    CHECK(value_of(typed<Corners>(key + "[1, 2, 3, 4]}")).index() == 1);
 }
 
 TEST_CASE("a real number is rounded once, to its bits") {

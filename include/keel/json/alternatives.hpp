@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <string>
 #include <unordered_map>
 #include <utility>
@@ -52,6 +53,44 @@ inline std::size_t bare_alternative(const json_tape& tape, json_tape::node at,
     return real == none || (is_whole && whole != none) ? whole : real;
 }
 
+/// Whether a value has just the fields or the length of a type, as far as a few levels show.
+inline bool fills(const json_tape& tape, json_tape::node at, const draft_type& type,
+                  std::size_t depth = 0) {
+    constexpr std::size_t deepest = 4;
+    if (depth == deepest || (type.code != type_code::record && type.code != type_code::array)) {
+        return true;
+    }
+    const std::size_t size =
+        type.code == type_code::record ? type.definition->fields.size() : type.length;
+    if (!tape.has_items(at) || tape.count(at) != size) {
+        return false;
+    }
+    if (type.code == type_code::array || tape.is(at, json_tape::kind::array)) {
+        return tape.is(at, json_tape::kind::array);
+    }
+    const std::deque<draft_field>& fields = type.definition->fields;
+    return std::all_of(fields.begin(), fields.end(), [&](const draft_field& field) {
+        const json_tape::node value = tape.find(at, key_of_field(field.name));
+        return value != json_tape::none && fills(tape, value, field.type, depth + 1);
+    });
+}
+
+/// Without a schema, `#2` goes by the program's order, which may have changed. So of alternatives
+/// with one label, a value is the only one that it fills, if there is such a one.
+KEEL_NOINLINE inline std::size_t best_namesake(const json_tape& tape, json_tape::node value,
+                                               const draft_type& variant, std::size_t place) {
+    std::size_t best = place;
+    std::size_t count = 0;
+    for (std::size_t other = 0; other < variant.parts.size(); ++other) {
+        if (other != place && variant.parts[other].name == variant.parts[place].name &&
+            fills(tape, value, variant.parts[other])) {
+            best = other;
+            ++count;
+        }
+    }
+    return count == 1 && !fills(tape, value, variant.parts[place]) ? best : place;
+}
+
 /// The keys of each variant that has been met, with their places among its parts and then its
 /// extras.
 class alternative_index {
@@ -66,7 +105,9 @@ public:
         }
         const std::string name{tape.string(key)};
         if (const auto known = places.find(name); known != places.end()) {
-            place = known->second;
+            place = type.is_guessed && known->second < type.parts.size()
+                        ? best_namesake(tape, key + 1, type, known->second)
+                        : known->second;
             return true;
         }
         if (!drafts.find_alternative(type, key, place)) {

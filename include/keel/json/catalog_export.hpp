@@ -209,6 +209,10 @@ private:
         if (type.code == type_code::record) {
             print_members(whole, "fields", struct_members(type), member_kind::field);
         } else {
+            if (type.enum_values != enum_kind::names) {
+                print_text(whole, "values",
+                           type.enum_values == enum_kind::numbers ? "numbers" : "flags");
+            }
             whole.key("enumerators");
             json_layout::group all{out_, '[', false};
             for (const enumerator_entry& each : type.enumerators) {

@@ -32,6 +32,8 @@ struct draft_type {
     std::string_view key = {};
     /// Of an alternative that nothing has a type for. It is read as a list of the objects it names.
     bool is_untyped = false;
+    /// The text's schema does not give it, so it came from the program.
+    bool is_guessed = false;
     /// Of a list: whether it is written as a string.
     bool is_wide_string = false;
 
@@ -77,10 +79,36 @@ struct draft_definition {
     /// In the order of a record, once it has been used.
     std::vector<draft_field*> all_fields;
     bool is_opened = false;
+    /// The text's schema does not give it, so it came from the program.
+    bool is_guessed = false;
     /// A class that only a `keel::retired` knows.
     bool is_retired = false;
     /// Places among those fields, or among the enumerators.
     std::unordered_map<std::string, std::size_t> places;
 };
+
+/// Whether a declared type is the same as one of the program's, as far as a few levels show.
+inline bool has_same_structure(const draft_type& type, const shape& current,
+                               std::size_t depth = 0) {
+    constexpr std::size_t deepest = 4;
+    if (type.code != current.code || depth == deepest) {
+        return type.code == current.code;
+    }
+    if (type.definition != nullptr) {
+        const std::deque<draft_field>& fields = type.definition->fields;
+        return type.definition->enumerators.size() == current.enumerators.size() &&
+               std::equal(fields.begin(), fields.end(), current.fields.begin(),
+                          current.fields.end(),
+                          [depth](const draft_field& field, const field_shape& other) {
+                              return field.name == other.notes.name &&
+                                     has_same_structure(field.type, other.type(), depth + 1);
+                          });
+    }
+    return type.length == current.length &&
+           std::equal(type.parts.begin(), type.parts.end(), current.parts.begin(),
+                      current.parts.end(), [depth](const draft_type& part, shape_source other) {
+                          return has_same_structure(part, other(), depth + 1);
+                      });
+}
 
 } // namespace keel::inline KEEL_ABI::detail

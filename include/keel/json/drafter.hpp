@@ -242,8 +242,13 @@ private:
         }
         for (std::size_t index = 0; index < type.parts.size(); ++index) {
             const std::string label = updated_label(type.parts[index].name, current, types_);
+            const auto is_it = [&](label_source each) { return each() == label; };
+            const bool is_repeated =
+                std::count_if(current.labels.begin(), current.labels.end(), is_it) > 1;
             for (std::size_t other = 0; other < current.parts.size(); ++other) {
-                if (current.labels.empty() ? other == index : current.labels[other]() == label) {
+                if ((current.labels.empty() ? other == index : is_it(current.labels[other])) &&
+                    (!is_repeated ||
+                     has_same_structure(type.parts[index], current.parts[other]()))) {
                     pair(type.parts[index], current.parts[other]());
                 }
             }

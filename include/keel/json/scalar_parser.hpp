@@ -1,6 +1,7 @@
 #pragma once
 
 #include <keel/codec/binary.hpp>
+#include <keel/codec/enumerations.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/codec/type_text.hpp>
 #include <keel/core/config.hpp>
@@ -15,6 +16,7 @@
 #include <keel/json/text_input.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -103,6 +105,19 @@ KEEL_NOINLINE inline bool read_text_characters(text_input& in, json_tape::node a
     });
 }
 
+KEEL_COLD inline bool fail_enum_value(text_input& in, json_tape::node at, const shape& type) {
+    constexpr std::size_t most = 12;
+    std::string names;
+    for (std::size_t index = 0; index < type.enumerators.size() && index <= most; ++index) {
+        names += concatenate(index == 0 ? "" : ", ",
+                             index == most ? "..." : type.enumerators[index].notes.name);
+    }
+    return in.fail(at, errc::bad_value,
+                   concatenate(in.tape.describe(at), " is not a value of ", type.name, "; type ",
+                               type.enum_values == enum_kind::names ? "one of " : "any of ",
+                               names));
+}
+
 /// A number, a name, or the names of flags with bars between them.
 KEEL_NOINLINE inline bool read_text_enumerator(text_input& in, json_tape::node at, drafter& drafts,
                                                draft_definition& type, binary_writer& out) {
@@ -110,6 +125,10 @@ KEEL_NOINLINE inline bool read_text_enumerator(text_input& in, json_tape::node a
     if (!in.tape.is(at, json_tape::kind::string)) {
         if (!get_whole_number(in.tape, at, number)) {
             return in.fail_type(at, "an enumerator");
+        }
+        // An older keel may have written any number, but only with a schema.
+        if (type.is_guessed && !is_enum_value(*type.owners[0], number)) {
+            return fail_enum_value(in, at, *type.owners[0]);
         }
         out.put_signed_varint(number);
         return true;
@@ -120,6 +139,10 @@ KEEL_NOINLINE inline bool read_text_enumerator(text_input& in, json_tape::node a
     const std::string_view text = in.tape.string(at);
     const bool is_one =
         text.find('|') == std::string_view::npos || type.places.contains(std::string{text});
+    const shape* const current = type.owners.empty() ? nullptr : type.owners[0];
+    // A misspelt name is left for the load, which has the better error for it.
+    bool are_known = !is_one && current != nullptr && current->enum_values == enum_kind::names;
+    bool are_bits = !type.is_guessed;
     for (std::size_t start = 0, end = 0; start <= text.size(); start = end + 1) {
         end = is_one ? text.size() : (std::min)(text.find('|', start), text.size());
         const std::string_view name = is_one ? text : trimmed(text.substr(start, end - start));
@@ -128,6 +151,15 @@ KEEL_NOINLINE inline bool read_text_enumerator(text_input& in, json_tape::node a
             return false;
         }
         number |= flag;
+        are_bits = are_bits && std::has_single_bit(static_cast<std::uint64_t>(flag));
+        are_known =
+            are_known &&
+            std::any_of(current->enumerators.begin(), current->enumerators.end(),
+                        [name](const enumerator_entry& each) { return each.notes.name == name; });
+    }
+    // An older keel joined the names of any enum's bits.
+    if (are_known && !are_bits) {
+        return fail_enum_value(in, at, *current);
     }
     out.put_signed_varint(number);
     return true;

@@ -21,6 +21,7 @@ public:
     draft_type from_shape(const shape& type, std::size_t depth = 0) {
         draft_type made{type.code, type.length};
         made.current = &type;
+        made.is_guessed = true;
         made.is_wide_string = is_wide_string(type);
         if (type.code >= type_code::record) {
             made.definition = &definition_of(type);
@@ -46,6 +47,7 @@ public:
         made.code = type.code;
         made.name = type.name;
         made.owners = {&type};
+        made.is_guessed = true;
         for (const shape_source base : type.parts) {
             made.bases.push_back(&definition_of(base()));
         }
