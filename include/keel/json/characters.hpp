@@ -1,6 +1,7 @@
 #pragma once
 
 #include <keel/catalog/catalog.hpp>
+#include <keel/codec/binary.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/identity.hpp>

@@ -11,6 +11,7 @@
 #include <keel/json/shape_drafter.hpp>
 #include <keel/json/spelling.hpp>
 #include <keel/json/text_input.hpp>
+#include <keel/stream/alternative_match.hpp>
 #include <keel/stream/options.hpp>
 #include <keel/stream/pairing.hpp>
 
