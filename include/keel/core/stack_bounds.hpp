@@ -18,6 +18,13 @@
 #include <unistd.h>
 #endif
 
+// Before glibc 2.34 these two are in libpthread, which a program need not link.
+#if defined(__GLIBC__) && __GLIBC__ == 2 && __GLIBC_MINOR__ < 34
+#define KEEL_MAY_LACK_PTHREAD
+#pragma weak pthread_getattr_np
+#pragma weak pthread_attr_getstack
+#endif
+
 // Asks the system where the calling thread's stack lies.
 
 namespace keel::inline KEEL_ABI::detail {
@@ -60,6 +67,12 @@ KEEL_COLD inline stack_bounds find_stack_bounds() noexcept {
     const auto high = reinterpret_cast<std::uintptr_t>(::pthread_get_stackaddr_np(pthread_self()));
     return {high - ::pthread_get_stacksize_np(pthread_self()), high};
 #elif defined(__linux__)
+#if defined(KEEL_MAY_LACK_PTHREAD)
+#undef KEEL_MAY_LACK_PTHREAD
+    if (&::pthread_getattr_np == nullptr || &::pthread_attr_getstack == nullptr) {
+        return {};
+    }
+#endif
     pthread_attr_t attributes;
     if (::pthread_getattr_np(::pthread_self(), &attributes) != 0) {
         return {};
