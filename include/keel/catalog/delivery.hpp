@@ -36,6 +36,14 @@ inline result<void*> make_argument(const wire_state& wire, std::size_t index, pa
                                    value& kept) {
     const feed& source = wire.feeds[index];
     const parameter& wanted = wire.slot->parameters[index];
+    // If either end is in a flow graph, its host has the cache that a key is looked up in.
+    const bool has_target = wire.node->function != nullptr || wire.node->is_once;
+    const conversion_services* services =
+        has_target ? conversion_services::of(*wire.target) : nullptr;
+    if (services == nullptr && wire.is_fastened()) {
+        services = conversion_services::of(*wire.sender);
+    }
+    const conversion_services::scope in_force{services};
     if (source.how != feed::step::spread) {
         return convert_argument(from, wanted, kept);
     }
