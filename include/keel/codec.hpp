@@ -17,11 +17,13 @@
 #include <keel/codec/enumerations.hpp>
 #include <keel/codec/family.hpp>
 #include <keel/codec/field_access.hpp>
+#include <keel/codec/field_loader.hpp>
 #include <keel/codec/field_set.hpp>
 #include <keel/codec/field_shapes.hpp>
 #include <keel/codec/fresh.hpp>
 #include <keel/codec/handles.hpp>
 #include <keel/codec/history.hpp>
+#include <keel/codec/key_checks.hpp>
 #include <keel/codec/labels.hpp>
 #include <keel/codec/nesting.hpp>
 #include <keel/codec/number_pool.hpp>
@@ -31,9 +33,13 @@
 #include <keel/codec/plain_refs.hpp>
 #include <keel/codec/plan.hpp>
 #include <keel/codec/progress.hpp>
+#include <keel/codec/read_over.hpp>
 #include <keel/codec/records.hpp>
+#include <keel/codec/round_trip.hpp>
 #include <keel/codec/sequences.hpp>
 #include <keel/codec/shape.hpp>
+#include <keel/codec/spare_children.hpp>
+#include <keel/codec/traits.hpp>
 #include <keel/codec/type_code.hpp>
 #include <keel/codec/type_text.hpp>
 #include <keel/codec/variants.hpp>

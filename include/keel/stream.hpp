@@ -9,11 +9,13 @@
 #include <keel/stream/built_in_shape.hpp>
 #include <keel/stream/bytes.hpp>
 #include <keel/stream/channels.hpp>
+#include <keel/stream/child_finder.hpp>
 #include <keel/stream/class_matcher.hpp>
 #include <keel/stream/clone.hpp>
 #include <keel/stream/document.hpp>
 #include <keel/stream/document_graph.hpp>
 #include <keel/stream/document_item.hpp>
+#include <keel/stream/early_wires.hpp>
 #include <keel/stream/enum_match.hpp>
 #include <keel/stream/files.hpp>
 #include <keel/stream/gaps.hpp>
@@ -28,9 +30,11 @@
 #include <keel/stream/os_posix_calls.hpp>
 #include <keel/stream/os_windows.hpp>
 #include <keel/stream/os_windows_calls.hpp>
+#include <keel/stream/owned_objects.hpp>
 #include <keel/stream/pairing.hpp>
 #include <keel/stream/pending_file.hpp>
 #include <keel/stream/plans.hpp>
+#include <keel/stream/quiet_signals.hpp>
 #include <keel/stream/reader.hpp>
 #include <keel/stream/record_reader.hpp>
 #include <keel/stream/report.hpp>

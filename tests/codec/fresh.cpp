@@ -108,7 +108,7 @@ struct Buffer {
     int size;
 
     friend constexpr auto describe(keel::tag<Buffer>) {
-        return keel::members(keel::member<&Buffer::size>(),
+        return keel::members(keel::member<&Buffer::size>(), keel::rest_transient,
                              keel::constructor([](Device& owner, const Mixer& mixer) {
                                  return Buffer{owner, mixer, 0};
                              }));

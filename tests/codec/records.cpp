@@ -43,7 +43,9 @@ struct Reversed {
 struct Partial {
     std::uint16_t first, second;
 
-    friend constexpr auto describe(keel::tag<Partial>) { return keel::member<&Partial::second>(); }
+    friend constexpr auto describe(keel::tag<Partial>) {
+        return keel::members(keel::member<&Partial::second>(), keel::rest_transient);
+    }
 };
 
 TEST_CASE("structs of numbers are saved field by field, in the order listed, without padding") {

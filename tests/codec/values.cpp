@@ -112,7 +112,7 @@ struct Wrapped {
     std::pair<int, std::string> pair;
     std::tuple<> nothing;
     std::tuple<char, std::tuple<double>, std::string> tuple;
-    std::variant<std::monostate, int, std::string, int> choice = "default";
+    std::variant<std::monostate, int, std::string, short> choice = "default";
     bool operator==(const Wrapped&) const = default;
 };
 
@@ -120,7 +120,7 @@ TEST_CASE("optionals, pairs, tuples and variants round-trip, and replace their d
     Wrapped wrapped{std::nullopt, {1, "one"}, {}, {'c', {2.5}, "three"}, std::monostate{}};
     CHECK(round_trips(wrapped));
     wrapped.maybe.emplace();
-    wrapped.choice.emplace<3>(7);
+    wrapped.choice.emplace<3>(short{7});
     CHECK(round_trips(wrapped));
     wrapped.maybe = false;
     wrapped.choice = "text";

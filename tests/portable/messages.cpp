@@ -38,10 +38,13 @@ struct Tables {
 };
 
 PORTABLE_TEST("unordered containers have one order") {
-    const Tables built{{{"zed", 1}, {"amy", -2}, {"\xC3\xA9va", 3}, {"", 4}},
-                       {300, -1, 7, -4'000'000'000, 0},
-                       {{'a', 2.5}, {'\xE9', 1}, {'a', -1}, {'b', 0}}};
-    expect(reproduced("unordered.keel", built) == built);
+    Tables built{{{"zed", 1}, {"amy", -2}, {"\xC3\xA9va", 3}, {"", 4}},
+                 {300, -1, 7, -4'000'000'000, 0},
+                 {{'a', 2.5}, {'\xE9', 1}, {'a', -1}, {'b', 0}}};
+    // The bytes of a negative char depend on the platform.
+    expect(value_of(only_read<Tables>("unordered.keel", built)) == built);
+    built.samples.erase('\xE9');
+    expect(reproduced("unordered_ascii.keel", built) == built);
 }
 
 PORTABLE_TEST("persistent ids are the same everywhere") {
@@ -66,14 +69,18 @@ PORTABLE_TEST("a stream resends, retires and reuses") {
     require_success(out.write(std::int32_t{7}));
     require_success(out.write(std::vector{leader, leader}));
 
-    keel::memory_pipe arrived;
-    require_success(arrived.write(reproduced_bytes("stream.keel", sent.bytes())));
-    keel::reader in{actors, arrived};
-    const keel::ref<Actor> copy = value_of(in.read<keel::ref<Actor>>());
-    expect(copy->followers.size() == 2 && copy->route[1] == -2);
-    expect(value_of(in.read<std::int32_t>()) == 7);
-    expect((*copy->followers.begin())->name == "third" && copy->route[0] == 4);
-    expect(value_of(in.read<std::vector<keel::ref<Actor>>>()) == std::vector{copy, copy});
+    // The older stream does not send the leader again with its last message.
+    for (const std::vector<std::byte>& bytes :
+         {golden_bytes("stream.keel", {}), reproduced_bytes("stream_resent.keel", sent.bytes())}) {
+        keel::memory_pipe arrived;
+        require_success(arrived.write(bytes));
+        keel::reader in{actors, arrived};
+        const keel::ref<Actor> copy = value_of(in.read<keel::ref<Actor>>());
+        expect(copy->followers.size() == 2 && copy->route[1] == -2);
+        expect(value_of(in.read<std::int32_t>()) == 7);
+        expect((*copy->followers.begin())->name == "third" && copy->route[0] == 4);
+        expect(value_of(in.read<std::vector<keel::ref<Actor>>>()) == std::vector{copy, copy});
+    }
 }
 
 } // namespace

@@ -43,27 +43,31 @@ struct Numbers {
 };
 
 PORTABLE_TEST("numbers have one size, sign and byte order") {
-    const Numbers built{.yes = true,
-                        .i8 = -2,
-                        .i16 = -0x0102,
-                        .i32 = -0x01020304,
-                        .i64 = -0x0102030405060708,
-                        .u8 = 0xF1,
-                        .u16 = 0xF1F2,
-                        .u32 = 0xF1F2F3F4,
-                        .u64 = 0xF1F2F3F4F5F6F7F8,
-                        .f32 = 0.1F,
-                        .f64 = -1.0e300,
-                        .negative_zero = -0.0,
-                        .infinity = std::numeric_limits<float>::infinity(),
-                        .signed_long = -5,
-                        .unsigned_long = 4'000'000'000,
-                        .letter = '\xE9',
-                        .wide_letter = L'\u8A9E',
-                        .byte = std::byte{0x80}};
-    const Numbers loaded = reproduced("numbers.keel", built);
+    Numbers built{.yes = true,
+                  .i8 = -2,
+                  .i16 = -0x0102,
+                  .i32 = -0x01020304,
+                  .i64 = -0x0102030405060708,
+                  .u8 = 0xF1,
+                  .u16 = 0xF1F2,
+                  .u32 = 0xF1F2F3F4,
+                  .u64 = 0xF1F2F3F4F5F6F7F8,
+                  .f32 = 0.1F,
+                  .f64 = -1.0e300,
+                  .negative_zero = -0.0,
+                  .infinity = std::numeric_limits<float>::infinity(),
+                  .signed_long = -5,
+                  .unsigned_long = 4'000'000'000,
+                  .letter = '\xE9',
+                  .wide_letter = L'\u8A9E',
+                  .byte = std::byte{0x80}};
+    // A negative char is declared as signed, so these bytes depend on the platform.
+    const Numbers loaded = value_of(only_read<Numbers>("numbers.keel", built));
     expect(loaded == built);
     expect(std::signbit(loaded.negative_zero));
+    expect(value_of(only_read<Numbers>("negative_char.keel", built)) == built);
+    built.letter = 'e';
+    expect(reproduced("numbers_ascii.keel", built) == built);
 }
 
 struct Sized {

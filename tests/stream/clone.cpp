@@ -53,7 +53,7 @@ public:
 
     friend constexpr auto describe(keel::tag<Node>) {
         return keel::members(keel::member<&Node::touched>(), keel::member<&Node::poke>(),
-                             keel::member<&Node::pokes>().transient());
+                             keel::member<&Node::pokes>().transient(), keel::rest_transient);
     }
 };
 

@@ -133,7 +133,7 @@ struct Index {
     std::set<ref<Spatial>> owned;
 };
 
-TEST_CASE_METHOD(no_leaks, "handles work as keys, and weak keys that are absent become one") {
+TEST_CASE_METHOD(no_leaks, "handles work as keys, and weak keys that are absent stay apart") {
     const ref<Spatial> inside = make<Model>();
     const ref<Spatial> outside = make<Model>();
     const weak<Spatial> dead = make<Model>();
@@ -145,8 +145,11 @@ TEST_CASE_METHOD(no_leaks, "handles work as keys, and weak keys that are absent 
     REQUIRE(loaded.owned.size() == 2);
     const ref<Spatial> model =
         keel::is<Model>(*loaded.owned.begin()) ? *loaded.owned.begin() : *loaded.owned.rbegin();
-    CHECK(loaded.scores == decltype(Index::scores){{model, 1}, {nullptr, 2}});
-    CHECK(loaded.visits == decltype(Index::visits){{model, 1}, {nullptr, 1}});
+    CHECK(loaded.scores.size() == 3);
+    CHECK(loaded.visits.size() == 3);
+    for (const auto& [key, score] : loaded.scores) {
+        CHECK(key.lock() == (score == 1 ? model : nullptr));
+    }
 }
 
 TEST_CASE_METHOD(no_leaks, "a shared array is written once, and shared again on load") {

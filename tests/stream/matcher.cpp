@@ -35,6 +35,10 @@ struct Lamp {
 
 enum class Team { red, blue, pink, grey };
 
+constexpr auto describe(keel::tag<Team>) {
+    return keel::as_numbers;
+}
+
 struct Idle {};
 
 struct Walking {
@@ -272,8 +276,8 @@ TEST_CASE("a field whose type has changed beyond conversion names both types") {
     CHECK(
         refused(load_as<before::Player>(Worded{}), errc::wrong_type,
                 "Player.hp (offset 37): the file holds list<string> where the program wants i32"));
-    CHECK(refused(load_as<std::array<int, 3>>(std::array<int, 2>{}), errc::wrong_type,
-                  "array<i32, 2> where the program wants array<i32, 3>"));
+    CHECK(refused(load_as<std::array<int, 2>>(std::array<int, 3>{}), errc::wrong_type,
+                  "array<i32, 3> where the program wants array<i32, 2>"));
 }
 
 } // namespace

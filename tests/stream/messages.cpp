@@ -14,6 +14,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <memory>
 #include <random>
 #include <set>
 #include <span>
@@ -92,6 +93,11 @@ ref<T> unit(int serial, Units owned = {}) {
 keel::connection aim(Unit& from, Unit& at, int damage) {
     return keel::wire<&Unit::fired, &Unit::hit>(from, at, damage);
 }
+
+/// A message that only refers to a unit, and so does not send it again.
+struct Mention {
+    ref<Unit> unit;
+};
 
 /// Both ends of one stream.
 struct channel {
@@ -179,7 +185,7 @@ TEST_CASE_METHOD(no_leaks, "a change travels only after resend, with wires and n
     units[0]->owned = {unit(2)};
     old_wire.disconnect();
     aim(*units[0], *units[1], 10);
-    CHECK(link.pass(units[0])->health == 0);
+    CHECK(link.pass(Mention{units[0]}).unit->health == 0);
 
     link.out.resend(*units[0]);
     link.out.resend(*units[0]);
@@ -450,6 +456,21 @@ TEST_CASE_METHOD(no_leaks, "a value that cannot be saved sends nothing, and the 
     CHECK(support::hex_of(link.pipe.bytes()) == support::hex_of(support::bytes_of(good, types())));
 }
 
+TEST_CASE("a stream follows its sink and source when they move, and sees their end") {
+    auto first = std::make_unique<keel::memory_pipe>();
+    keel::writer out{types(), *first};
+    keel::reader in{types(), *first};
+    auto second = std::make_unique<keel::memory_pipe>(std::move(*first));
+    first.reset();
+    require_success(out.write(1));
+    keel::reader owner{types(), keel::memory_pipe{*second}};
+    CHECK(value_of(in.read<int>()) == 1);
+    second.reset();
+    CHECK(refused(out.write(2), errc::io_failed, "sink has been destroyed"));
+    CHECK(refused(in.read<int>(), errc::io_failed, "source has been destroyed"));
+    CHECK(value_of(owner.read<int>()) == 1);
+}
+
 TEST_CASE("once the sink has failed, every write does") {
     function_sink sink;
     int calls = 0;
@@ -593,7 +614,7 @@ TEST_CASE_METHOD(no_leaks,
                  "a stream that is cut or changed gives the messages before, then fails") {
     const std::vector<bytes> messages = sample_messages();
     bytes stream = joined(messages);
-    CHECK(stream.size() == 541);
+    CHECK(stream.size() == 607);
     CHECK(read_sample(stream) == std::pair{messages.size(), errc::no_message});
     std::size_t offset = 0;
     for (std::size_t index = 0; index < messages.size(); ++index) {
@@ -926,8 +947,8 @@ TEST_CASE_METHOD(no_leaks, "what a skipped object owns stays whole after its ori
     require_success(in.skip());
 
     top->owned.clear();
-    require_success(out.write(top));
-    const ref<Unit> copy = value_of(in.read<ref<Unit>>());
+    require_success(out.write(Mention{top}));
+    const ref<Unit> copy = value_of(in.read<Mention>()).unit;
     REQUIRE(copy->owned.at(0)->owned.size() == 1);
     CHECK(copy->owned[0]->loads == 1);
     CHECK(copy->owned[0]->owned[0]->loads == 1);

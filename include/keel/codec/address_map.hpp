@@ -13,6 +13,8 @@ namespace keel::inline KEEL_ABI::detail {
 /// Numbers by address, with open addressing. Zero stands for no number.
 class address_map {
 public:
+    [[nodiscard]] bool empty() const noexcept { return used_ == 0; }
+
     [[nodiscard]] std::uint32_t find(const void* address) const noexcept {
         return entries_.empty() ? 0 : entries_[place_of(address)].number;
     }

@@ -13,6 +13,7 @@
 
 #include <array>
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <string_view>
 #include <type_traits>
@@ -57,7 +58,19 @@ struct converted_field {
     using old_type = typename decltype(entry)::old_type;
     using function = decltype(entry.convert);
 
-    static bool apply(decoder& in, void* owner, void* old, const std::byte* place) {
+    /// As in `field_conversion`.
+    static constexpr const field_shape* target_field() noexcept {
+        constexpr std::size_t index = find_converted_field<Sources>(entry.name, Fields{});
+        if constexpr (std::is_invocable_v<const function&, Owner&, old_type> ||
+                      index >= Fields::size) {
+            return nullptr;
+        } else {
+            return &field_set<Owner, Fields>::all_shapes[index];
+        }
+    }
+
+    static bool apply(decoder& in, void* owner, void* old, const std::byte* place,
+                      [[maybe_unused]] waiting_value& later) {
         static_assert(is_told_apart(Fields{}),
                       "keel: a load could not tell an old file from a new one; give the converted "
                       "field a new name or a new type");
@@ -77,7 +90,7 @@ struct converted_field {
                 return false;
             }
         } else {
-            return assign(in, target, value, place);
+            return assign(in, target, value, place, later);
         }
     }
 
@@ -89,7 +102,8 @@ private:
             ...);
     }
 
-    static bool assign(decoder& in, Owner& target, old_type& value, const std::byte* place) {
+    static bool assign(decoder& in, [[maybe_unused]] Owner& target, old_type& value,
+                       const std::byte* place, [[maybe_unused]] waiting_value& later) {
         constexpr std::size_t index = find_converted_field<Sources>(entry.name, Fields{});
         static_assert(std::is_invocable_v<const function&, old_type>,
                       "keel: a converted function takes the old value, or the object and then the "
@@ -110,11 +124,12 @@ private:
                 return false;
             }
             if constexpr (field::is_property) {
-                return call_setter<field>(in, target, std::move(*made), place);
+                later.address = std::addressof(
+                    wait_for_setter<field, Owner>(later, place).emplace(std::move(*made)));
             } else {
                 field::of(target) = std::move(*made);
-                return true;
             }
+            return true;
         }
     }
 };
@@ -128,7 +143,7 @@ joined<kept_if<is_instance_of<Entries, converted_entry>,
 template <class... Converted>
 inline constexpr std::array<field_conversion, sizeof...(Converted)> converted_table{
     field_conversion{Converted::entry.name, &shape_of<typename Converted::old_type>,
-                     &Converted::apply}...};
+                     Converted::target_field(), &Converted::apply}...};
 
 template <class... Converted>
 constexpr std::span<const field_conversion> list_converted(type_list<Converted...>) noexcept {

@@ -4,11 +4,14 @@
 #include <keel/codec/encoder.hpp>
 #include <keel/codec/family.hpp>
 #include <keel/codec/fresh.hpp>
+#include <keel/codec/read_over.hpp>
 #include <keel/codec/shape.hpp>
+#include <keel/codec/traits.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/signature.hpp>
 #include <keel/core/temporary.hpp>
+#include <keel/core/text.hpp>
 #include <keel/core/type_list.hpp>
 #include <keel/reflect/description.hpp>
 
@@ -40,12 +43,7 @@ void write_computed(encoder& out, const result<T>& answer) {
 /// Writes what `compute()` returns, which is kept off the stack if it is large.
 template <class T, class Compute>
 void write_result_of(encoder& out, Compute compute) {
-    using returned = decltype(compute());
-    if constexpr (std::is_reference_v<returned> || fits_on_stack<returned>) {
-        write_computed<T>(out, compute());
-    } else {
-        write_computed<T>(out, heap_optional<std::remove_cv_t<returned>>{}.emplace_result(compute));
-    }
+    use_result_of(compute, [&](const auto& value) { write_computed<T>(out, value); });
 }
 
 /// A type with a `keel::codec`. The file knows only the type that it is saved as.
@@ -69,32 +67,38 @@ struct codec_of<T, family::custom> : codec_defaults {
                   "description of the type that it is saved as");
 
     static void write(encoder& out, const T& value) {
+        using encoded = decltype(detail::call_on(entry.encode, value));
+        using decoded = decltype(entry.decode(std::declval<saved>()));
+        if constexpr (is_instance_of<decoded, result> && !can_hold_handles<saved>() &&
+                      (!std::is_reference_v<encoded> || is_surely_copyable<saved>())) {
+            if (out.is_for_later()) {
+                write_checked(out, value);
+                return;
+            }
+        }
         write_result_of<saved>(
             out, [&]() -> decltype(auto) { return detail::call_on(entry.encode, value); });
     }
 
     static bool read(decoder& in, T& value, const plan* how) {
-        return decode(in, how, [&value](T&& decoded) { replace(value, std::move(decoded)); });
+        const std::byte* const place = in.position();
+        const auto current = [&]() -> decltype(auto) {
+            return detail::call_on(entry.encode, std::as_const(value));
+        };
+        temporary<saved> stored;
+        return read_over < saved, has::setup & ~has::transients > (in, how, stored, current) &&
+                                      pass_decoded(in, *stored, place, [&value](T&& decoded) {
+                                          replace(value, std::move(decoded));
+                                      });
     }
 
     /// Passes the loaded T to `take`.
     template <class Take>
     static bool decode(decoder& in, const plan* how, Take take) {
         const std::byte* const place = in.position();
-        return read_and_pass<saved>(in, how, [&](saved&& stored) {
-            const auto pass = [&](result<T>& decoded) {
-                return in.accept(decoded, place) && (take(std::move(*decoded)), true);
-            };
-            using returned = decltype(entry.decode(std::move(stored)));
-            if constexpr (fits_on_stack<T> || std::is_reference_v<returned>) {
-                result<T> decoded = entry.decode(std::move(stored));
-                return pass(decoded);
-            } else {
-                heap_optional<std::remove_cv_t<returned>> made;
-                made.emplace_result([&] { return entry.decode(std::move(stored)); });
-                return pass(heap_optional<result<T>>{}.emplace(std::move(*made)));
-            }
-        });
+        temporary<saved> stored;
+        return read_in_place<saved>(in, how, emplace_in(stored)) && stored &&
+               pass_decoded(in, *stored, place, take);
     }
 
     static part view(const T& value)
@@ -117,6 +121,39 @@ struct codec_of<T, family::custom> : codec_defaults {
     }
 
 private:
+    /// Refuses a value that `decode` would, since the file could not be loaded.
+    static void write_checked(encoder& out, const T& value) {
+        const auto refuse = [&](const outcome& decoded) {
+            if (!decoded) {
+                out.fail(decoded.error().code(),
+                         concatenate("a load would refuse this ", saved_name<T>, ": ",
+                                     decoded.error().reason()));
+            }
+        };
+        const auto write_and_decode = [&](auto&& encoded) {
+            temporary<result<saved>> holder;
+            result<saved>& stored = holder.emplace(std::forward<decltype(encoded)>(encoded));
+            write_computed<saved>(out, stored);
+            if (stored) {
+                use_result_of([&]() -> decltype(auto) { return entry.decode(std::move(*stored)); },
+                              refuse);
+            }
+        };
+        use_result_of([&]() -> decltype(auto) { return detail::call_on(entry.encode, value); },
+                      write_and_decode);
+    }
+
+    template <class Take>
+    static bool pass_decoded(decoder& in, saved& stored, const std::byte* place, Take take) {
+        const auto pass = [&](auto&& given) {
+            temporary<result<T>> holder;
+            result<T>& decoded = holder.emplace(std::forward<decltype(given)>(given));
+            return in.accept(decoded, place) && (take(std::move(*decoded)), true);
+        };
+        return use_result_of([&]() -> decltype(auto) { return entry.decode(std::move(stored)); },
+                             pass);
+    }
+
     /// A class with a const member cannot be assigned to, but can be made again where it stands.
     static void replace(T& value, T&& other) {
         if constexpr (std::is_move_assignable_v<T>) {

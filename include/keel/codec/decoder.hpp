@@ -15,6 +15,7 @@
 #include <keel/core/result.hpp>
 #include <keel/core/text.hpp>
 #include <keel/object/any_object.hpp>
+#include <keel/object/object.hpp>
 #include <keel/object/ref.hpp>
 #include <keel/object/shared_array.hpp>
 #include <keel/object/type_info.hpp>
@@ -44,6 +45,9 @@ public:
         /// Its own name, if the codec is that of an ancestor.
         std::string_view unknown_name;
         bool keeps_data = false;
+        bool has_setters = false;
+        /// Its objects are made by the `child_source`, as its constructor may make children.
+        bool is_watched = false;
     };
 
     /// Only a `ref` moves an object on from `unowned`, and only then may its fields come. So every
@@ -54,6 +58,24 @@ public:
         object_ptr target;
         std::uint32_t class_index = 0;
         stage reached = stage::unowned;
+        /// It came with this message.
+        bool is_new = false;
+        /// Another's constructor made it, or will when the message is read again.
+        bool is_adopted = false;
+    };
+
+    /// Lets a load fill the objects that constructors made, in place of replacing them.
+    class child_source {
+    public:
+        /// Gives the entry of a watched class its object.
+        virtual bool create(entry& place) = 0;
+        /// A handle to `found` is about to replace one to `made`.
+        virtual void offer(entry& found, any_object& made) = 0;
+        /// The root value has been constructed, and is about to be filled.
+        virtual void meet_root(part root) = 0;
+
+    protected:
+        ~child_source() = default;
     };
 
     /// A shared array. One that came in data without a place is made if a field mentions it later.
@@ -97,7 +119,13 @@ public:
 
     KEEL_NOINLINE bool get_ref(const type_info& expected, object_ptr& handle) {
         entry* found = nullptr;
-        if (!get_entry(found, stage::owned) || !make_ready(found, expected)) {
+        if (!get_entry(found, stage::owned)) {
+            return false;
+        }
+        if (handle.get() != nullptr && found != nullptr && is_fresh) [[unlikely]] {
+            children->offer(*found, *handle.get());
+        }
+        if (!make_ready(found, expected)) {
             return false;
         }
         if (found == nullptr) {
@@ -119,9 +147,21 @@ public:
             return fail(errc::unknown_name, "this array of weak handles came in an earlier "
                                             "message, in data that was not loaded");
         }
+        any_object* const target = found == nullptr ? nullptr : found->target.get();
         absent_targets += found == nullptr ? 1U : 0U;
-        handle = observe(found == nullptr ? nullptr : found->target.get());
+        handle = target == nullptr && keeps_absent_apart ? expired_handle() : observe(target);
         return true;
+    }
+
+    /// The class of the object that the next handle names. Null if there is none.
+    [[nodiscard]] const type_info* class_of_next_handle() const noexcept {
+        const object_id id =
+            remaining() < sizeof(object_id) ? 0 : load_number<object_id>(position());
+        const std::size_t index =
+            id != 0 && id <= objects.size() ? objects[id - 1].class_index : classes.size();
+        return index < classes.size() && classes[index].codec != nullptr
+                   ? classes[index].codec->type
+                   : nullptr;
     }
 
     /// Reads a handle's id, and brings its object as far as the stage `least`. Null is no object.
@@ -143,6 +183,11 @@ public:
 
     /// Creates the object if it is yet to be. Its class must have a codec.
     [[nodiscard]] bool create(entry& place) {
+        return classes[place.class_index].is_watched ? children->create(place) : construct(place);
+    }
+
+    /// Calls the constructor of the entry's class.
+    [[nodiscard]] bool construct(entry& place) {
         const class_codec& codec = *classes[place.class_index].codec;
         if (const std::string_view missing = codec.lacks(context); !missing.empty()) {
             return fail(errc::cannot_create, lacks_service(codec.form().name, missing),
@@ -190,6 +235,29 @@ public:
             block = earlier.array;
         }
         return true;
+    }
+
+    /// Reads a shared array's elements as those of another container: `read(count)`.
+    template <class Read>
+    [[nodiscard]] bool copy_array(Read read) {
+        std::size_t mark = 0;
+        std::size_t count = 0;
+        if (!get_array_mark(mark)) {
+            return false;
+        }
+        if (mark == empty_array_mark) {
+            return read(count);
+        }
+        if (const std::byte* const start = position(); mark == new_array_mark) {
+            return get_count(count) && read(count) && (add_array({{}, since(start)}), true);
+        }
+        const array_entry& earlier = arrays[mark - new_array_mark - 1];
+        if (earlier.source.bytes.empty()) {
+            return fail(errc::wrong_type, "this array came earlier, for a field that is still a "
+                                          "shared_array; make this one a shared_array too");
+        }
+        excerpt later;
+        return revisit(earlier, later) && get_count(count) && read(count) && (resume(later), true);
     }
 
     [[nodiscard]] bool get_array_mark(std::size_t& mark) {
@@ -269,6 +337,11 @@ public:
     number_pool array_numbers;
     /// How many handles have been read as empty that may not have been so in memory.
     std::size_t absent_targets = 0;
+    /// Such a weak handle is read as one that has expired, and so equals no other.
+    bool keeps_absent_apart = false;
+    /// What is being read over is as a constructor left it. Only set if there are `children`.
+    bool is_fresh = false;
+    child_source* children = nullptr;
     ownership owners;
     /// For bytes that stayed in memory: the handles that were written.
     std::span<const written_asset> assets;
@@ -279,6 +352,12 @@ public:
     open_variant_tools* open_variants = nullptr;
 
 private:
+    KEEL_COLD static weak_ptr expired_handle() {
+        struct passing_object final : object<passing_object> {
+        } gone;
+        return observe(&gone);
+    }
+
     /// Checks the class of a handle's object, if it has one, and creates it.
     bool make_ready(entry* found, const type_info& expected) {
         if (found == nullptr) {

@@ -5,6 +5,7 @@
 #include <keel/codec/family.hpp>
 #include <keel/codec/plan.hpp>
 #include <keel/codec/shape.hpp>
+#include <keel/codec/traits.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/pages.hpp>
 #include <keel/object/ref.hpp>
@@ -12,6 +13,7 @@
 #include <cstddef>
 #include <iterator>
 #include <span>
+#include <type_traits>
 
 // What the codecs of all containers share: counting, writing, listing and reading elements.
 
@@ -20,9 +22,25 @@ namespace keel::inline KEEL_ABI::detail {
 template <class Range, class Element>
 concept flat_range = codec_of<Element>::is_flat() && requires(Range& range) { std::data(range); };
 
+/// Whether the elements are written in one copy. Characters inside them must be looked at in turn.
+template <class Range, class Element>
+constexpr bool is_written_whole() noexcept {
+    if constexpr (flat_range<Range, Element>) {
+        return std::is_arithmetic_v<Element> || !has_signed_characters<Element>();
+    } else {
+        return false;
+    }
+}
+
 template <class Element, class Range>
 void write_elements(encoder& out, const Range& elements) {
-    if constexpr (flat_range<Range, Element>) {
+    if constexpr (is_written_whole<Range, Element>()) {
+        if constexpr (has_signed_characters<Element>()) {
+            for (auto each = std::begin(elements);
+                 each != std::end(elements) && !out.has_negative_character; ++each) {
+                out.has_negative_character = *each < 0;
+            }
+        }
         out.put_bytes(std::data(elements), std::size(elements) * sizeof(Element));
     } else {
         if constexpr (family_of<Element>() == family::ref) {
@@ -81,6 +99,29 @@ template <class ReadOne>
         }
     }
     return true;
+}
+
+/// Reads `count` elements, which are next in the input, into a container.
+using elements_filler = bool (*)(decoder& in, void* container, const plan* how, std::size_t count);
+
+/// Fills a container from a list, an array or a shared array that is not of its own kind.
+KEEL_NOINLINE inline bool read_reshaped(decoder& in, void* container, const plan& how,
+                                        elements_filler fill) {
+    const auto read = [&](std::size_t count) { return fill(in, container, &how, count); };
+    if (how.saved == type_code::shared_array) {
+        return in.copy_array(read);
+    }
+    if (std::size_t count = 0; how.saved == type_code::list) {
+        return in.get_count(count) && read(count);
+    }
+    if (how.length > in.remaining()) {
+        return in.fail_damaged("the data ends in the middle of a value");
+    }
+    return (how.length != 0 || read_nothing(in)) && read(how.length);
+}
+
+inline bool is_reshaped(const plan* how) noexcept {
+    return how != nullptr && how->is_reshaped;
 }
 
 /// Reads a count, and points `bytes` at that many flat elements.

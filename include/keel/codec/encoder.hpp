@@ -89,6 +89,9 @@ public:
 
     [[nodiscard]] purpose use() const noexcept { return use_; }
 
+    /// Whether the bytes are read only later, when it is too late to find that they cannot be.
+    [[nodiscard]] bool is_for_later() const noexcept { return use_ <= purpose::stream; }
+
     /// What earlier messages have carried keeps its number, and is not written again.
     void continue_stream(history& past) noexcept {
         use_ = purpose::stream;
@@ -250,6 +253,10 @@ public:
 
     nesting depth;
     std::optional<error> failure;
+    /// What a load will count against `limits::memory`, for containers and objects.
+    std::uint64_t memory = 0;
+    /// Some `char` or `wchar_t` has been negative.
+    bool has_negative_character = false;
     object_describer* describer = nullptr;
     /// For open variants. Null unless the bytes will have a schema.
     added_alternatives* added = nullptr;

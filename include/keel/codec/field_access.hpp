@@ -4,8 +4,10 @@
 #include <keel/codec/decoder.hpp>
 #include <keel/codec/encoder.hpp>
 #include <keel/codec/family.hpp>
+#include <keel/codec/field_loader.hpp>
 #include <keel/codec/fresh.hpp>
 #include <keel/codec/plan.hpp>
+#include <keel/codec/read_over.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/temporary.hpp>
@@ -51,14 +53,22 @@ template <class Field, class Owner>
     }
 }
 
+/// Reads a property's next value.
+template <class Field, class Owner>
+[[nodiscard]] bool read_property(decoder& in, const Owner& owner, const plan* how,
+                                 temporary<typename Field::type>& value) {
+    return read_over<typename Field::type, has::setup>(
+        in, how, value, [&]() -> decltype(auto) { return Field::get(owner); });
+}
+
 template <class Field, class Owner>
 [[nodiscard]] bool read_field(decoder& in, Owner& owner, const plan* how) {
     using type = typename Field::type;
     if constexpr (Field::is_property) {
         const std::byte* const place = in.position();
-        return read_and_pass<type>(in, how, [&](type&& value) {
-            return call_setter<Field>(in, owner, std::move(value), place);
-        });
+        temporary<type> value;
+        return read_property<Field>(in, owner, how, value) &&
+               call_setter<Field>(in, owner, std::move(*value), place);
     } else {
         return read_value<type>(in, Field::of(owner), how);
     }
@@ -97,6 +107,19 @@ const void* erased_owner(const Owner& owner) noexcept {
     } else {
         return std::addressof(owner);
     }
+}
+
+/// Makes room in `later` for a property's value, which is read from `place`.
+template <class Field, class Owner>
+temporary<typename Field::type>& wait_for_setter(waiting_value& later, const std::byte* place) {
+    using type = typename Field::type;
+    later.block = allocate_array<temporary<type>>(1);
+    later.place = place;
+    later.set = [](decoder& in, void* owner, void* value, const std::byte* from) {
+        return call_setter<Field>(in, owner_at<Owner>(owner), std::move(*static_cast<type*>(value)),
+                                  from);
+    };
+    return append_element<temporary<type>>(*later.block.get());
 }
 
 inline std::byte* first_byte(const volatile void* address) noexcept {

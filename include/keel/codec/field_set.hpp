@@ -1,6 +1,7 @@
 #pragma once
 
 #include <keel/codec/field_access.hpp>
+#include <keel/codec/field_loader.hpp>
 #include <keel/codec/field_shapes.hpp>
 #include <keel/codec/plan.hpp>
 #include <keel/codec/shape.hpp>
@@ -76,6 +77,16 @@ KEEL_NOINLINE inline bool read_members(decoder& in, std::span<const field_shape>
         }
     }
     return true;
+}
+
+/// Whether any field but the last is a property.
+constexpr bool has_early_setter(std::initializer_list<bool> are_properties) noexcept {
+    for (const bool* each = are_properties.begin(); each + 1 != are_properties.end(); ++each) {
+        if (*each) {
+            return true;
+        }
+    }
+    return false;
 }
 
 constexpr std::size_t total_size(std::span<const std::string_view> names) noexcept {
@@ -219,6 +230,8 @@ struct field_set<Owner, type_list<Fields...>> {
     static bool read(decoder& in, Owner& owner) {
         if constexpr (is_wide) {
             return read_members(in, shapes, place(erased_owner(owner)));
+        } else if constexpr (!is_fixed && has_early_setter({Fields::is_property...})) {
+            return read_with_setters(in, const_cast<void*>(erased_owner(owner)), shapes);
         } else {
             std::size_t done = 0;
             // NOLINTBEGIN(bugprone-inc-dec-in-conditions): && and || give the order

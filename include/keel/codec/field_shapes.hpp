@@ -65,6 +65,11 @@ constexpr field_shape loose_shape() noexcept {
         made.read_at = [](decoder& in, void* owner, const plan* how) {
             return read_field<Field>(in, owner_at<Owner>(owner), how);
         };
+        made.hold = [](decoder& in, void* owner, const plan* how, waiting_value& later) {
+            auto& value = wait_for_setter<Field, Owner>(later, in.position());
+            return read_property<Field>(in, owner_at<Owner>(owner), how, value) &&
+                   (later.address = std::addressof(*value), true);
+        };
         made.write_at = [](encoder& out, const void* owner) {
             write_field<Field>(out, owner_at<Owner>(owner));
         };

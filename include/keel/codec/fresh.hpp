@@ -1,6 +1,7 @@
 #pragma once
 
 #include <keel/codec/decoder.hpp>
+#include <keel/codec/elements.hpp>
 #include <keel/codec/family.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
@@ -61,7 +62,15 @@ template <class T, class Place, std::size_t... Index>
         const plan* const its_plan = part_of(how, is_std_array<T> ? 0 : index);
         return read_in_place<Part>(in, its_plan, emplace_in(part)) || in.blame_element(index);
     };
-    if (!(read_part(std::get<Index>(parts), Index) && ...)) {
+    auto read_parts = [&] { return (read_part(std::get<Index>(parts), Index) && ...); };
+    const elements_filler fill = [](decoder& from, void* read, const plan*, std::size_t count) {
+        return count == sizeof...(Index)
+                   ? (*static_cast<decltype(read_parts)*>(read))()
+                   : from.fail(errc::cannot_create,
+                               "this array has another length, and its elements have no default; "
+                               "put it in a struct whose constructor fills it");
+    };
+    if (!(is_reshaped(how) ? read_reshaped(in, &read_parts, *how, fill) : read_parts())) {
         return false;
     }
     if constexpr (fits_on_stack<T>) {
@@ -74,11 +83,25 @@ template <class T, class Place, std::size_t... Index>
     return true;
 }
 
+/// Reads a value that has just been constructed, even if that is inside an object which has not.
+template <class T>
+[[nodiscard]] bool read_new(decoder& in, T& value, const plan* how) {
+    if constexpr (family_of<T>() == family::record) {
+        if (!in.is_fresh && in.children != nullptr) [[unlikely]] {
+            in.is_fresh = true;
+            const bool is_read = read_value<T>(in, value, how);
+            in.is_fresh = false;
+            return is_read;
+        }
+    }
+    return read_value<T>(in, value, how);
+}
+
 /// `place` constructs the T from its arguments, where it is to stay, and returns a reference.
 template <class T, class Place>
 bool read_in_place(decoder& in, const plan* how, Place place) {
     if constexpr (starts_by_default<T>) {
-        return read_value<T>(in, place(), how);
+        return read_new<T>(in, place(), how);
     } else if constexpr (family_of<T>() == family::custom || family_of<T>() == family::variant) {
         return codec_of<T>::decode(in, how, place);
     } else if constexpr (has_constructor<T>) {
@@ -87,11 +110,11 @@ bool read_in_place(decoder& in, const plan* how, Place place) {
             return in.fail(errc::cannot_create, lacks_service(saved_name<T>, missing));
         }
         if constexpr (fits_on_stack<T>) {
-            return read_value<T>(in, place(construct<T>(in.context)), how);
+            return read_new<T>(in, place(construct<T>(in.context)), how);
         } else {
             heap_optional<T> made;
             made.emplace_result([&] { return construct<T>(in.context); });
-            return read_value<T>(in, place(std::move(*made)), how);
+            return read_new<T>(in, place(std::move(*made)), how);
         }
     } else if constexpr (family_of<T>() == family::tuple || is_std_array<T>) {
         return read_piecewise<T>(in, how, place, std::make_index_sequence<std::tuple_size_v<T>>{});

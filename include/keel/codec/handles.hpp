@@ -7,6 +7,7 @@
 #include <keel/codec/fresh.hpp>
 #include <keel/codec/sequences.hpp>
 #include <keel/codec/shape.hpp>
+#include <keel/codec/traits.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/identity.hpp>
 #include <keel/core/pages.hpp>
@@ -17,6 +18,7 @@
 #include <keel/object/weak.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <span>
 #include <type_traits>
@@ -71,11 +73,17 @@ struct codec_of<shared_array<T>, family::shared_array> : codec_defaults {
     using contents = type_list<T>;
     static constexpr shape form{type_code::shared_array, shapes_of<T>};
 
+    static constexpr bool is_sound() noexcept { return !starts_without_order<T>(); }
+
     static void write(encoder& out, const shared_array<T>& array) {
         const array_ptr& block = handles::pointer(array);
         if (array.empty()) {
             out.put_varint(empty_array_mark);
         } else if (out.begin_array({block, &identity_of<T>}, can_hold_handles<T>())) {
+            // A load reads the elements into a vector first, unless they are flat.
+            out.memory +=
+                sizeof(array_block) + (2 * sizeof(decoder::array_entry)) +
+                (codec_of<T>::is_flat() ? 0 : std::uint64_t{2} * array.size() * sizeof(T));
             write_count(out, array);
             write_elements<T>(out, array);
             out.end_array(block);
@@ -83,6 +91,10 @@ struct codec_of<shared_array<T>, family::shared_array> : codec_defaults {
     }
 
     static bool read(decoder& in, shared_array<T>& array, const plan* how) {
+        if (is_reshaped(how)) [[unlikely]] {
+            array.reset();
+            return read_elements(in, handles::pointer(array), how);
+        }
         return in.get_array(handles::pointer(array), identity_of<T>, how, &read_elements);
     }
 
@@ -114,7 +126,7 @@ private:
                 return false;
             }
             if (elements.empty() && how != nullptr) {
-                return true; // each was an enumerator that is gone
+                return true; // it was another container, or each element is gone
             }
             count = elements.size();
             if (!in.spend(count, sizeof(T))) {

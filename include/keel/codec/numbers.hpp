@@ -5,11 +5,13 @@
 #include <keel/codec/encoder.hpp>
 #include <keel/codec/family.hpp>
 #include <keel/codec/shape.hpp>
+#include <keel/codec/traits.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/number.hpp>
 #include <keel/core/text.hpp>
 
 #include <bit>
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -58,21 +60,46 @@ bool get_any_number(binary_reader& in, type_code saved, any_number& number) {
 }
 
 template <class T>
+constexpr shape shape_of_number() noexcept {
+    shape made{code_of_number<T>()};
+    if (std::is_same_v<T, char> || std::is_same_v<T, wchar_t>) {
+        made.signed_code = sizeof(T) == 1 ? type_code::i8 : type_code::i32;
+    }
+    return made;
+}
+
+/// Whether a value of a field lies in that field's range. A float's ends are rounded to floats.
+inline bool is_in_range(const field_shape& field, const any_number& number) noexcept {
+    const auto limit = [&](double exact) {
+        float rounded = 0;
+        const bool rounds =
+            field.type().code == type_code::f32 && any_number{exact}.convert_to(rounded);
+        return rounds ? any_number{rounded} : any_number{exact};
+    };
+    return number >= limit(field.notes.range.lowest) && number <= limit(field.notes.range.highest);
+}
+
+template <class T>
 struct codec_of<T, family::number> : codec_defaults {
-    static constexpr shape form{code_of_number<T>()};
+    static constexpr shape form = shape_of_number<T>();
     using saved = number_of_code<form.code>;
 
     static constexpr bool is_flat() noexcept {
         return sizeof(T) == sizeof(saved) && (is_little_endian || sizeof(T) == 1);
     }
 
-    static void write(encoder& out, T value) { out.put(static_cast<saved>(value)); }
+    static void write(encoder& out, T value) {
+        if constexpr (has_signed_characters<T>()) {
+            out.has_negative_character = out.has_negative_character || value < 0;
+        }
+        out.put(static_cast<saved>(value));
+    }
 
     static bool read(decoder& in, T& value, const plan* how) {
         if (sizeof(T) == sizeof(saved) && how == nullptr) [[likely]] {
             return in.get(value);
         }
-        return convert(in, value, how == nullptr ? form.code : how->saved);
+        return convert(in, value, how);
     }
 
     static leaf peek(T value) noexcept { return {any_number{static_cast<saved>(value)}}; }
@@ -88,13 +115,29 @@ struct codec_of<T, family::number> : codec_defaults {
     }
 
 private:
-    KEEL_NOINLINE static bool convert(decoder& in, T& value, type_code code) {
+    KEEL_NOINLINE static bool convert(decoder& in, T& value, const plan* how) {
         const std::byte* const place = in.position();
         any_number number;
-        return get_any_number(in, code, number) &&
-               (from_number(number, value) ||
-                in.fail(errc::bad_value,
-                        concatenate(number.text(), " does not fit in ", type_name<T>), place));
+        if (!get_any_number(in, how == nullptr ? form.code : how->saved, number)) {
+            return false;
+        }
+        bool fits = from_number(number, value);
+        if constexpr (has_signed_characters<T>()) {
+            fits = fits || number.convert_to(value);
+        } else if constexpr (std::is_same_v<T, float>) {
+            const std::partial_ordering change = any_number{value} <=> number;
+            if (fits && how != nullptr && how->is_lossless &&
+                (std::is_lt(change) || std::is_gt(change))) {
+                return in.fail(errc::bad_value,
+                               concatenate(number.text(),
+                                           " cannot be kept, as a float would round it; make the "
+                                           "field a double, or load without unknown::keep"),
+                               place);
+            }
+        }
+        return fits ||
+               in.fail(errc::bad_value,
+                       concatenate(number.text(), " does not fit in ", type_name<T>), place);
     }
 };
 

@@ -38,11 +38,16 @@ struct plan {
     /// How to read an enum's value that has no choice.
     enum class unnamed_value : std::uint8_t { by_number, by_bits, unclear };
 
-    /// Of a number, an enum or a variant: its type in the file.
+    /// Of a number, an enum, a variant or a container: its type in the file.
     type_code saved{};
-    /// Of a struct or a class: some step has no field. Of an enum or a variant: some value stands
-    /// for nothing any longer.
+    /// Of a struct or a class: only the `gap_reader` can follow its steps, as when one has no
+    /// field. Of an enum or a variant: some value stands for nothing any longer.
     bool has_gaps = false;
+    /// Of a number: it may not be rounded.
+    bool is_lossless = false;
+    /// Of a container: the file has another kind, or an array of another `length`.
+    bool is_reshaped = false;
+    std::size_t length = 0;
     /// Of a container or a variant: a plan for each saved part.
     std::vector<const plan*> parts;
     /// Of a struct or a class: a step for each saved field.
@@ -77,6 +82,10 @@ public:
 
     /// Passes over that value, part `index` of a container's entry, and the parts after it.
     virtual bool drop_entry(const plan& container, std::size_t index) = 0;
+
+    /// An array has room for `length` elements, and the file has another `count`. Passes over any
+    /// that are left, or fails if that is not allowed.
+    virtual bool end_array(const plan& array, std::size_t count, std::size_t length) = 0;
 
     virtual void note_dropped(const plan& how, const plan::choice& gone) = 0;
 

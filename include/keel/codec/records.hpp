@@ -6,6 +6,7 @@
 #include <keel/codec/family.hpp>
 #include <keel/codec/field_set.hpp>
 #include <keel/codec/shape.hpp>
+#include <keel/codec/traits.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/identity.hpp>
 #include <keel/core/type_list.hpp>
@@ -105,7 +106,11 @@ struct codec_of<T, family::record> : codec_defaults {
         if constexpr (saved_fields::size == 0) {
             write_nothing(out);
         } else if constexpr (is_flat()) {
-            out.put_bytes(std::addressof(value), sizeof(T));
+            if constexpr (has_signed_characters<T>()) {
+                fields::write(out, value);
+            } else {
+                out.put_bytes(std::addressof(value), sizeof(T));
+            }
         } else {
             if (out.depth.enter()) {
                 fields::write(out, value);

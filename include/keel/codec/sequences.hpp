@@ -6,14 +6,19 @@
 #include <keel/codec/family.hpp>
 #include <keel/codec/fresh.hpp>
 #include <keel/codec/shape.hpp>
+#include <keel/codec/spare_children.hpp>
+#include <keel/codec/traits.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/pages.hpp>
 #include <keel/core/type_list.hpp>
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <forward_list>
+#include <iterator>
+#include <memory>
 #include <span>
 #include <string_view>
 #include <type_traits>
@@ -76,7 +81,10 @@ struct codec_of<T, family::array> : codec_defaults {
         }
     }
 
-    static bool read(decoder& in, T& elements, [[maybe_unused]] const plan* how) {
+    static bool read(decoder& in, T& elements, const plan* how) {
+        if (is_reshaped(how)) [[unlikely]] {
+            return read_reshaped(in, std::addressof(elements), *how, &fill);
+        }
         if constexpr (length == 0) {
             return read_nothing(in);
         } else {
@@ -85,9 +93,7 @@ struct codec_of<T, family::array> : codec_defaults {
                     return read_flat(in, elements);
                 }
             }
-            return read_each(in, length, how, [&](std::size_t index) {
-                return read_value(in, elements[index], part_of(how));
-            });
+            return fill(in, std::addressof(elements), how, length);
         }
     }
 
@@ -99,6 +105,17 @@ struct codec_of<T, family::array> : codec_defaults {
         for (element& each : elements) {
             unlink_value(each);
         }
+    }
+
+private:
+    /// Elements that the file lacks stay as they are.
+    static bool fill(decoder& in, void* array, const plan* how, std::size_t count) {
+        element* const elements = std::data(*static_cast<T*>(array));
+        return read_each(in, count < length ? count : length, how,
+                         [&](std::size_t index) {
+                             return read_value(in, elements[index], part_of(how));
+                         }) &&
+               (count == length || in.gaps->end_array(*how, count, length));
     }
 };
 
@@ -130,24 +147,68 @@ struct codec_of<T, family::sequence> : sequence_access<T> {
     using contents = type_list<element>;
     static constexpr shape form{type_code::list, shapes_of<element>};
 
+    static constexpr bool is_sound() noexcept { return !starts_without_order<element>(); }
+
     static void write(encoder& out, const T& elements) {
-        write_count(out, elements);
+        static_assert(require_own_order<element>());
+        const std::size_t count = detail::count_of(elements);
+        out.put_varint(count);
+        if constexpr (!is_copied_whole()) {
+            out.memory += least_memory + (std::uint64_t{count} * element_memory());
+        }
+        if constexpr (requires(const element& each) { codec_of<element>::loses_order(each); }) {
+            for (const element& each : elements) {
+                check_own_order(out, each);
+            }
+        }
         write_elements<element>(out, elements);
     }
 
     static bool read(decoder& in, T& elements, const plan* how) {
-        elements.clear();
         std::size_t count = 0;
-        if constexpr (flat_range<T, element> && starts_by_default<element>) {
+        if constexpr (is_copied_whole()) {
             if (how == nullptr) {
+                elements.clear();
                 const std::byte* bytes = nullptr;
                 return take_flat(in, sizeof(element), count, bytes) &&
                        (copy_flat(bytes, count, elements), true);
             }
         }
-        if (!in.get_count(count) || !spend_for(in, count)) {
+        if (is_reshaped(how)) [[unlikely]] {
+            return read_reshaped(in, std::addressof(elements), *how, &fill);
+        }
+        return in.get_count(count) && fill(in, std::addressof(elements), how, count);
+    }
+
+    static void unlink(T& elements) { elements.clear(); }
+
+private:
+    static constexpr bool has_back = requires(T& elements) { elements.back(); };
+    static constexpr bool has_index = requires(T& elements) { elements[0]; };
+
+    /// A deque has a block from the start, and a list a node for each element.
+    static constexpr std::size_t least_memory =
+        has_index && requires(T& elements) { elements.pop_front(); } ? 512 : 0;
+
+    static constexpr std::size_t element_memory() noexcept {
+        return sizeof(element) + (has_index ? 0 : 2 * sizeof(void*));
+    }
+
+    static constexpr bool is_copied_whole() noexcept {
+        return flat_range<T, element> && starts_by_default<element>;
+    }
+
+    static bool fill(decoder& in, void* container, const plan* how, std::size_t count) {
+        T& elements = *static_cast<T*>(container);
+        if ((least_memory != 0 && !in.spend(least_memory)) || !in.spend(count, element_memory())) {
             return false;
         }
+        if constexpr ((traits_of<element>() & has::identity) != 0) {
+            if (!elements.empty() && in.is_fresh) [[unlikely]] {
+                return refill(in, elements, how, count);
+            }
+        }
+        elements.clear();
         if constexpr (requires { elements.reserve(count); }) {
             const std::size_t room = in.affordable(count, sizeof(element));
             elements.reserve(room);
@@ -163,20 +224,61 @@ struct codec_of<T, family::sequence> : sequence_access<T> {
         return filled;
     }
 
-    static void unlink(T& elements) { elements.clear(); }
-
-private:
-    static constexpr bool has_back = requires(T& elements) { elements.back(); };
-
-    /// A list has a node for each element, and a deque a block from the start.
-    static bool spend_for(decoder& in, std::size_t count) {
-        if constexpr (!requires(T& elements) { elements[0]; }) {
-            return in.spend(count, sizeof(element) + (2 * sizeof(void*)));
-        } else if constexpr (requires(T& elements) { elements.pop_front(); }) {
-            constexpr std::size_t least_block = 512;
-            return in.spend(least_block) && in.spend(count, sizeof(element));
+    /// Reads over the elements that a constructor made, since it may have connected to them.
+    KEEL_COLD static bool refill(decoder& in, T& elements, const plan* how, std::size_t count) {
+        [[maybe_unused]] spare_children spares;
+        if constexpr (family_of<element>() == family::ref) {
+            for (element& each : elements) {
+                spares.add(handles::pointer(each));
+            }
+        }
+        std::size_t left = detail::count_of(elements);
+        auto next = elements.begin();
+        const bool filled = read_each(in, count, how, [&]([[maybe_unused]] std::size_t index) {
+            if (left == 0) {
+                if constexpr (family_of<element>() == family::ref) {
+                    element& added = append(elements);
+                    handles::pointer(added) = spares.take(in, index, count);
+                    return read_value(in, added, nullptr);
+                } else {
+                    return read_element(in, elements, part_of(how));
+                }
+            }
+            element& made = *next++;
+            if constexpr (!has_back) {
+                if (left == 1) {
+                    elements.reverse(); // any more are added at the front
+                }
+            }
+            --left;
+            if constexpr (family_of<element>() == family::ref) {
+                handles::pointer(made) = spares.take(in, index, count);
+            }
+            return read_value(in, made, part_of(how));
+        });
+        if constexpr (has_back) {
+            for (; left != 0; --left) {
+                elements.pop_back();
+            }
         } else {
-            return in.spend(count, sizeof(element));
+            if (left != 0) {
+                elements.reverse();
+            }
+            for (; left != 0; --left) {
+                elements.pop_front();
+            }
+            elements.reverse();
+        }
+        return filled;
+    }
+
+    /// A list with no back is built in reverse.
+    template <class... Arguments>
+    static element& append(T& elements, Arguments&&... arguments) {
+        if constexpr (has_back) {
+            return elements.emplace_back(std::forward<Arguments>(arguments)...);
+        } else {
+            return elements.emplace_front(std::forward<Arguments>(arguments)...);
         }
     }
 
@@ -186,11 +288,7 @@ private:
             return read_value(in, value, how) && (elements.push_back(value), true);
         } else {
             return read_in_place<element>(in, how, [&](auto&&... arguments) -> element& {
-                if constexpr (has_back) {
-                    return elements.emplace_back(std::forward<decltype(arguments)>(arguments)...);
-                } else {
-                    return elements.emplace_front(std::forward<decltype(arguments)>(arguments)...);
-                }
+                return append(elements, std::forward<decltype(arguments)>(arguments)...);
             });
         }
     }
@@ -228,6 +326,9 @@ struct codec_of<T, family::adaptor> : codec_defaults {
         // ordered by objects that are not filled yet, and must stay as it was saved.
         if constexpr (requires { typename T::value_compare; } && !can_hold_handles<container>()) {
             auto& order = items.*opened::order();
+            if (elements.size() > 1 && is_null_function(order)) {
+                return fail_without_order(in);
+            }
             if (!std::is_heap(elements.begin(), elements.end(), order)) {
                 std::make_heap(elements.begin(), elements.end(), order);
             }
@@ -238,6 +339,15 @@ struct codec_of<T, family::adaptor> : codec_defaults {
     /// A priority queue must be put in order again after a change, which `read` does.
     static part view(const T& items) noexcept {
         return part_for(items.*opened::inside, requires { typename T::value_compare; });
+    }
+
+    static bool loses_order(const T& items)
+        requires stateful_comparator<typename T::value_compare>
+    {
+        const container& elements = items.*opened::inside;
+        return elements.size() > 1 && differs_from_new(items.*opened::order(), [&](auto& order) {
+                   return std::is_heap(elements.begin(), elements.end(), order);
+               });
     }
 
     static void unlink(T& items) { (items.*opened::inside).clear(); }

@@ -21,6 +21,7 @@ class decoder;
 class encoder;
 struct plan;
 struct shape;
+struct waiting_value;
 
 /// A function rather than an address, so that a type can contain itself.
 using shape_source = const shape& (*)() noexcept;
@@ -51,6 +52,9 @@ struct field_shape {
     /// Of a property whose getter returns a reference: the address of its value.
     const void* (*view)(const void* owner) = nullptr;
 
+    /// Of a property: reads its value, and leaves the setter for later.
+    bool (*hold)(decoder& in, void* owner, const plan* how, waiting_value& later) = nullptr;
+
     [[nodiscard]] bool is_property() const noexcept { return place == nullptr; }
 
     /// False for a transient member of a type that keel cannot look into.
@@ -76,8 +80,11 @@ struct field_shape {
 struct field_conversion {
     std::string_view name;
     shape_source old_type;
-    /// Moves from `old`, which was read from `place`.
-    bool (*apply)(decoder& in, void* owner, void* old, const std::byte* place);
+    /// The field that it gives the value of. Null if its function takes the owner.
+    const field_shape* field;
+    /// Moves from `old`, which was read from `place`. A property's value is left in `later`.
+    bool (*apply)(decoder& in, void* owner, void* old, const std::byte* place,
+                  waiting_value& later);
 };
 
 /// Some value in memory. One without a type is nothing: an empty optional, say.

@@ -26,20 +26,31 @@ template <class T, class Element>
 struct nullable_codec : codec_defaults {
     using contents = type_list<Element>;
     static constexpr shape form{type_code::optional, shapes_of<Element>};
+    static constexpr bool is_fixed =
+        std::is_const_v<std::remove_reference_t<decltype(*std::declval<T&>())>>;
 
     static void write(encoder& out, const T& holder) {
         out.put(static_cast<std::uint8_t>(holder ? 1 : 0));
         if (holder) {
+            if constexpr (family_of<T>() == family::pointer) {
+                out.memory += sizeof(Element);
+            }
             write_value<Element>(out, *holder);
         }
     }
 
     static bool read(decoder& in, T& holder, const plan* how) {
-        holder.reset();
         bool is_full = false;
         if (!in.get_flag(is_full)) {
             return false;
         }
+        if constexpr (!is_fixed) {
+            // What is there keeps its address, and all that the file does not have.
+            if (is_full && holder && !in.is_next_gone(how)) {
+                return read_value<Element>(in, *holder, part_of(how));
+            }
+        }
+        holder.reset();
         if (!is_full) {
             return true;
         }
@@ -51,8 +62,6 @@ struct nullable_codec : codec_defaults {
     }
 
     static std::size_t list(const T& holder, std::size_t first, std::span<part> found) {
-        constexpr bool is_fixed =
-            std::is_const_v<std::remove_reference_t<decltype(*std::declval<T&>())>>;
         return holder ? list_parts(std::array{part_for<Element>(*holder, is_fixed)}, first, found)
                       : 0;
     }

@@ -3,6 +3,8 @@
 #include <keel/core/config.hpp>
 #include <keel/core/error.hpp>
 #include <keel/core/result.hpp>
+#include <keel/core/type_list.hpp>
+#include <keel/signal/receiver.hpp>
 #include <keel/stream/os.hpp>
 
 #include <cstddef>
@@ -17,24 +19,64 @@
 // What message streams are written to and read from.
 
 namespace keel::inline KEEL_ABI {
+namespace detail {
+
+/// Inside a sink or a source, so that its writer or reader can follow its moves and see its end.
+/// One that is assigned to keeps its own.
+struct channel_tracker {
+    channel_tracker() = default;
+    channel_tracker(const channel_tracker&) noexcept {}
+    channel_tracker(channel_tracker&&) noexcept = default;
+    // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it assigns nothing
+    channel_tracker& operator=(const channel_tracker&) noexcept { return *this; }
+    ~channel_tracker() = default;
+
+    receiver inside;
+};
+
+} // namespace detail
 
 /// Where a `writer` puts its bytes.
 class byte_sink {
 public:
+    byte_sink() = default;
+    byte_sink(const byte_sink&) = default;
+    byte_sink(byte_sink&&) noexcept = default;
+    byte_sink& operator=(const byte_sink&) = default;
+    byte_sink& operator=(byte_sink&&) noexcept = default;
     virtual ~byte_sink() = default;
 
     /// Takes one whole message, or fails.
     virtual result<void> write(std::span<const std::byte> bytes) = 0;
+
+    friend detail::receiver_watch<byte_sink> keel_watch_sink(byte_sink& channel) {
+        return {channel, channel.keel_tracker_.inside};
+    }
+
+private:
+    detail::channel_tracker keel_tracker_;
 };
 
 /// Where a `reader` gets its bytes.
 class byte_source {
 public:
+    byte_source() = default;
+    byte_source(const byte_source&) = default;
+    byte_source(byte_source&&) noexcept = default;
+    byte_source& operator=(const byte_source&) = default;
+    byte_source& operator=(byte_source&&) noexcept = default;
     virtual ~byte_source() = default;
 
     /// Fills the start of `room` and gives the count: zero if nothing is there now. It may wait to
     /// fill it all, as a reader asks for no more than its message needs.
     virtual result<std::size_t> read(std::span<std::byte> room) = 0;
+
+    friend detail::receiver_watch<byte_source> keel_watch_source(byte_source& channel) {
+        return {channel, channel.keel_tracker_.inside};
+    }
+
+private:
+    detail::channel_tracker keel_tracker_;
 };
 
 /// Holds what is written to it until it is read. It is for one thread.
@@ -59,9 +101,18 @@ public:
     }
 
     /// What is yet to be read. It lasts until the next write.
-    [[nodiscard]] std::span<const std::byte> bytes() const noexcept {
+    [[nodiscard]] std::span<const std::byte> bytes() const& noexcept {
         return {bytes_.data() + read_, size()};
     }
+
+    /// A mistake.
+    template <class Never = void>
+    [[nodiscard]] std::span<const std::byte> bytes() const&& noexcept {
+        static_assert(detail::always_false<Never>,
+                      "keel: these bytes would end with the temporary pipe; name it first");
+        return {};
+    }
+
     [[nodiscard]] std::size_t size() const noexcept { return bytes_.size() - read_; }
     [[nodiscard]] bool empty() const noexcept { return size() == 0; }
 

@@ -91,15 +91,6 @@ private:
         return false;
     }
 
-    static bool fills(const plan_node& how, const field_shape& field) noexcept {
-        for (const plan::step& each : how.steps) {
-            if (each.field == &field) {
-                return true;
-            }
-        }
-        return false;
-    }
-
     [[nodiscard]] bool is_retired_class(const saved_lineage& lineage) const {
         for (const saved_definition* const level : lineage.levels) {
             const class_info* const base = types_.find_saved(level->name);
@@ -146,7 +137,10 @@ private:
             return;
         }
         found.codec = &codec;
-        found.how = how.quality == plan_node::fit::exact ? nullptr : &how;
+        // Compiled code reads one level of a class at a time, so it cannot put setters in order.
+        found.how = how.quality == plan_node::fit::exact && !how.orders_setters ? nullptr : &how;
+        found.has_setters = how.has_setters;
+        found.is_watched = codec.unlink != nullptr;
         if (is_unknown || keeps_a_field(how)) {
             found.keeps_data = true;
             fate.layout = lay_out(lineage, home, how, span_of(owners), is_unknown);
@@ -193,9 +187,15 @@ private:
     static bool add_new_fields(kept_class& layout, const plan_node& how,
                                std::span<const shape* const> owners) {
         const std::size_t before = layout.fields.size();
+        address_map filled;
+        for (const plan::step& each : how.steps) {
+            if (each.field != nullptr) {
+                filled[each.field] = 1;
+            }
+        }
         for (const shape* const owner : owners) {
             for (const field_shape& field : owner->fields) {
-                if (!fills(how, field)) {
+                if (filled.find(&field) == 0) {
                     layout.fields.push_back({&field, nullptr, true});
                 }
             }

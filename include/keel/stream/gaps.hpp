@@ -1,6 +1,8 @@
 #pragma once
 
 #include <keel/codec/decoder.hpp>
+#include <keel/codec/field_loader.hpp>
+#include <keel/codec/numbers.hpp>
 #include <keel/codec/plan.hpp>
 #include <keel/core/config.hpp>
 #include <keel/format/datum.hpp>
@@ -13,11 +15,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace keel::inline KEEL_ABI::detail {
 
 /// Follows the parts of plans where saved data goes to no field: it converts, drops or keeps it.
+/// It also follows those whose setters must be put in order, or whose ranges must be looked at.
 class gap_follower final : public gap_reader {
 public:
     gap_follower(decoder& in, report_builder& report) noexcept
@@ -29,18 +33,19 @@ public:
 
     bool read_fields(void* owner, const plan& how) override {
         const auto& node = static_cast<const plan_node&>(how);
-        std::vector<old_value> converting;
+        reading state{owner, node, {in_, owner}};
         for (std::size_t index = 0; index < node.steps.size(); ++index) {
-            if (!read_field(owner, node, index, converting)) {
+            if (!read_field(state, index)) {
                 return in_.blame_field(node.detours[index].saved->name);
             }
         }
-        // Last, so that a function sees the other fields.
-        for (old_value& each : converting) {
-            if (!each.way->conversion->apply(
-                    in_, owner, const_cast<void*>(each.value.view().address), each.place)) {
-                return in_.blame_field(each.way->saved->name);
-            }
+        // A function that takes the owner runs last, so that it sees the other fields.
+        if (!convert(state, false) || (node.orders_setters && !state.fields.run_setters()) ||
+            !convert(state, true)) {
+            return false;
+        }
+        for (const field_shape* const field : state.ranged) {
+            check_range(owner, node, *field);
         }
         return true;
     }
@@ -54,6 +59,28 @@ public:
             static_cast<const plan_node&>(container).source->parts;
         return drop_gone(*container.parts[index], parts[index]) &&
                (index + 1 == parts.size() || data.read(parts[index + 1], nullptr));
+    }
+
+    bool end_array(const plan& array, std::size_t count, std::size_t length) override {
+        const auto& node = static_cast<const plan_node&>(array);
+        if (count < length ? node.keeps_count : node.surplus == plan::fate::refused) {
+            return in_.fail(
+                errc::bad_value,
+                concatenate(
+                    "the file holds ", count, " elements where the array has ", length,
+                    count < length
+                        ? ", and a save would add to them; make it a vector, or load without "
+                          "unknown::keep"
+                        : "; make it longer, add keel::converted, or load with unknown::skip"));
+        }
+        for (; length < count; ++length) {
+            report_.count(&node, load_report::kind::elements, false,
+                          node.name.empty() ? "the root" : std::string_view{node.name});
+            if (!data.read(node.source->parts[0], nullptr)) {
+                return in_.blame_element(length);
+            }
+        }
+        return true;
     }
 
     void note_dropped(const plan& how, const plan::choice& gone) override {
@@ -77,8 +104,53 @@ private:
         held value = {};
     };
 
-    bool read_field(void* owner, const plan_node& node, std::size_t index,
-                    std::vector<old_value>& converting) {
+    /// One struct or object that is being read.
+    struct reading {
+        void* owner;
+        const plan_node& node;
+        field_loader fields;
+        std::vector<old_value> converting = {};
+        /// The fields with a range that the file has had a value for.
+        std::vector<const field_shape*> ranged = {};
+    };
+
+    /// Runs the `converted` functions of one form.
+    bool convert(reading& state, bool takes_owner) {
+        for (old_value& each : state.converting) {
+            const field_conversion& conversion = *each.way->conversion;
+            if ((conversion.field == nullptr) != takes_owner) {
+                continue;
+            }
+            waiting_value unused;
+            waiting_value& later =
+                takes_owner ? unused : state.fields.add(*conversion.field, each.way->rank);
+            if (!conversion.apply(in_, state.owner, const_cast<void*>(each.value.view().address),
+                                  each.place, later)) {
+                return in_.blame_field(each.way->saved->name);
+            }
+        }
+        return true;
+    }
+
+    /// A value outside its range is loaded, since an earlier release may have saved it, and listed.
+    KEEL_NOINLINE void check_range(const void* owner, const plan_node& node,
+                                   const field_shape& field) {
+        encoder out{in_.depth};
+        field.write(out, owner);
+        binary_reader written{{span_of(out.buffer())}};
+        const type_code code = field.type().code;
+        any_number number;
+        if (get_any_number(written, out.has_negative_character ? field.type().signed_code : code,
+                           number) &&
+            !is_in_range(field, number)) {
+            report_.count(&field, load_report::kind::out_of_range, true, node.name,
+                          node.name.empty() ? "" : ".", field.notes.name);
+        }
+    }
+
+    bool read_field(reading& state, std::size_t index) {
+        void* const owner = state.owner;
+        const plan_node& node = state.node;
         const auto [field, how] = node.steps[index];
         const plan_node::detour& way = node.detours[index];
         const bool is_omissible = way.saved->code == type_code::omissible;
@@ -104,11 +176,16 @@ private:
         if (how != nullptr && how->has_gaps && is_next_gone(*how)) {
             return drop_gone(*how, value_type_of(*way.saved));
         }
-        if (field != nullptr) {
-            return field->read(in_, owner, how);
+        if (const field_shape* const filled = field != nullptr ? field : way.conversion->field;
+            node.checks_ranges && filled != nullptr && filled->notes.has_range) {
+            state.ranged.push_back(filled);
         }
-        converting.push_back({&way, in_.position()});
-        return converting.back().value.read(way.conversion->old_type(), in_, how);
+        if (field != nullptr) {
+            return node.orders_setters ? state.fields.read(*field, how, way.rank)
+                                       : field->read(in_, owner, how);
+        }
+        state.converting.push_back({&way, in_.position()});
+        return state.converting.back().value.read(way.conversion->old_type(), in_, how);
     }
 
     /// The file has a value for the field after all, so the next save must not leave it out.

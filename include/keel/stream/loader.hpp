@@ -10,6 +10,7 @@
 #include <keel/format/schema_reader.hpp>
 #include <keel/format/sections.hpp>
 #include <keel/stream/array_table.hpp>
+#include <keel/stream/child_finder.hpp>
 #include <keel/stream/class_matcher.hpp>
 #include <keel/stream/gaps.hpp>
 #include <keel/stream/id_loader.hpp>
@@ -39,13 +40,15 @@ public:
     enum class scope { file, stream };
 
     loader(const catalog& types, const load_options& options, scope kind)
-        : options_(options), scope_(kind), report_(options.report),
+        : types_(types), options_(options), scope_(kind), report_(options.report),
           in_(options.context, nesting{options.limits.nesting}), gaps_(in_, report_),
-          plans_(types, options.unknown, in_),
+          children_(types, in_, report_),
+          plans_(types, options.unknown, in_, options.report != nullptr),
           objects_(in_, {types, options.unknown, plans_, schema_}, *schema_.get()),
           wires_({types, options.unknown, in_, schema_, objects_, plans_, gaps_.data, report_}),
           open_variants_{types, options.unknown, schema_, plans_, gaps_} {
         in_.gaps = &gaps_;
+        in_.children = &children_;
         in_.open_variants = &open_variants_;
     }
 
@@ -53,6 +56,7 @@ public:
     /// assets.
     void share(std::span<const any_object* const> outside, const encoder& from) {
         outside_ = outside;
+        wires_.is_copy = true;
         arrays_.share(from.arrays());
         in_.assets = from.assets();
         open_variants_.originals = from.added;
@@ -64,10 +68,7 @@ public:
             bool is_done = false;
             ~guard() { self.end_message(is_done); }
         } ending{*this};
-        saved_type root_type;
-        return read_tables(message, root_type)
-            .and_then([&] { return read_root(message, root, root_type); })
-            .and_then([this] { return record_reader{in_, objects_, gaps_, wires_}.read_all(); })
+        return read_values(message, root)
             .and_then([this] { return objects_.trace(report_); })
             .and_then([this] { return wires_.connect(scope_ == scope::file); })
             .and_then([this] { return finish_body(); })
@@ -91,11 +92,28 @@ public:
     }
 
 private:
+    /// Reads the root and the records; again, if that lets the load use constructors' children.
+    result<void> read_values(const frame& message, const root_target& root) {
+        children_.begin_message();
+        for (;;) {
+            saved_type root_type;
+            in_.is_fresh = true;
+            result<void> filled =
+                read_tables(message, root_type)
+                    .and_then([&] { return read_root(message, root, root_type); })
+                    .and_then([this] {
+                        return record_reader{types_, in_, objects_, gaps_, wires_}.read_all();
+                    });
+            if (!children_.end_attempt() || !filled) {
+                return filled;
+            }
+            end_message(false);
+        }
+    }
+
     result<void> read_tables(const frame& message, saved_type& root_type) {
-        constexpr std::uint64_t gibibyte = std::uint64_t{1} << 30U;
         const std::uint64_t size = std::uint64_t{message.body.size()} + message.tables.size();
-        in_.budget = {options_.limits.memory.value_or(gibibyte + (256 * size)),
-                      (gibibyte / 64) + (64 * size)};
+        in_.budget = {memory_limit(options_.limits, size), (gibibyte / 64) + (64 * size)};
         allowed_memory_ = in_.budget.memory;
         report_.begin();
         in_.look_at({message.tables, message.offset + message.body.size()});
@@ -124,7 +142,7 @@ private:
               open(section::updates) && objects_.read_updates() && open(section::objects) &&
               objects_.read_new(message.body.size()) && add_outside() && open(section::ids) &&
               ids_.read_section(in_, root_type.code) && open(section::wires) &&
-              wires_.read_section())) {
+              wires_.read_section() && open(section::ports) && wires_.read_ports())) {
             return in_.failure();
         }
         return {};
@@ -176,7 +194,7 @@ private:
     }
 
     bool add_outside() {
-        for (const any_object* const each : outside_) {
+        for (const any_object* const each : std::exchange(outside_, outside_.first(0))) {
             in_.objects.push_back({object_ptr{const_cast<any_object*>(each)}, ~std::uint32_t{0},
                                    decoder::stage::filled});
         }
@@ -223,10 +241,15 @@ private:
 
     void end_message(bool is_done) {
         if (is_done) {
+            for (std::size_t index = 0; scope_ == scope::stream && index < objects_.new_count();
+                 ++index) {
+                objects_.new_at(index).is_new = false;
+            }
             objects_.commit();
             arrays_.commit();
             is_begun_ = false;
         } else {
+            children_.let_go();
             for (std::size_t index = 0; index < objects_.new_count(); ++index) {
                 wires_.forget(objects_.new_at(index).target.get());
             }
@@ -239,12 +262,14 @@ private:
         }
     }
 
+    const catalog& types_;
     const load_options& options_;
     scope scope_;
     report_builder report_;
     schema_ptr schema_ = make_counted<schema>();
     decoder in_;
     gap_follower gaps_;
+    child_finder children_;
     matcher plans_;
     object_table objects_;
     array_table arrays_{in_, gaps_.data};

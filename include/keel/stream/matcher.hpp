@@ -32,9 +32,10 @@ class matcher {
 public:
     using matched = result<const plan*>;
 
-    /// `in` pays for the work.
-    matcher(const catalog& types, unknown policy, binary_reader& in) noexcept
-        : types_(types), policy_(policy), in_(in) {}
+    /// `in` pays for the work. Ranges are looked at only if there is a report for them.
+    matcher(const catalog& types, unknown policy, binary_reader& in,
+            bool has_report = false) noexcept
+        : types_(types), policy_(policy), in_(in), has_report_(has_report) {}
 
     /// The plan lasts until the end of the message.
     matched match_value(const saved_type& saved, const shape& current) {
@@ -61,6 +62,10 @@ public:
 private:
     using fit = plan_node::fit;
     using fate = plan::fate;
+
+    /// Structs that mention one another are matched depth first, so a chain of them may be much
+    /// longer than any one type is deep.
+    static constexpr std::size_t deepest_match = default_nesting_limit;
 
     struct known_match {
         const shape* partner;
@@ -106,7 +111,8 @@ private:
 
     plan_node* match(const saved_type& saved, const shape& current, const site& place) {
         if ((saved.code == current.code && saved.code < type_code::list) ||
-            (is_text(saved.code) && is_text(current.code))) {
+            (is_text(saved.code) && is_text(current.code)) ||
+            (is_number(saved.code) && saved.code == current.signed_code)) {
             return nullptr;
         }
         if (place.depth <= 1) {
@@ -114,11 +120,11 @@ private:
         }
         const bool has_room = stack_.has_room();
         if (saved.code == current.code && saved.definition != nullptr &&
-            place.depth < schema_depth_limit && has_room) {
+            place.depth < deepest_match && has_room) {
             return match_definition(saved, current, place);
         }
         plan_node& made = add_node(saved, place);
-        if (place.depth >= schema_depth_limit) {
+        if (place.depth >= deepest_match) {
             return fail(made, place, errc::limit_exceeded,
                         "the file's types are nested too deeply");
         }
@@ -131,6 +137,9 @@ private:
             const bool is_same_kind =
                 (saved.code < type_code::f32) == (current.code < type_code::f32);
             plan_graph::worsen(made, is_same_kind ? fit::differs : fit::changes_kind);
+            made.is_lossless = policy_ == unknown::keep;
+        } else if (can_reshape(saved, current)) {
+            match_reshaped(made, saved, current, place);
         } else if (saved.code != current.code ||
                    (saved.code == type_code::array && saved.length != current.length) ||
                    (saved.code == type_code::tuple && saved.parts.size() != current.parts.size())) {
@@ -148,6 +157,34 @@ private:
             }
         }
         return &made;
+    }
+
+    /// Lists and arrays load as one another, unless an array is sure to lose elements.
+    [[nodiscard]] bool can_reshape(const saved_type& saved, const shape& current) const noexcept {
+        const auto has_elements = [](type_code code) {
+            return code == type_code::list || code == type_code::array ||
+                   code == type_code::shared_array;
+        };
+        if (saved.code == type_code::array && current.code == type_code::array) {
+            return saved.length < current.length ||
+                   (saved.length > current.length && policy_ == unknown::skip);
+        }
+        return saved.code != current.code && has_elements(saved.code) && has_elements(current.code);
+    }
+
+    void match_reshaped(plan_node& made, const saved_type& saved, const shape& current,
+                        const site& place) {
+        made.is_reshaped = true;
+        made.length = saved.length;
+        made.name = place.text();
+        made.keeps_count = policy_ == unknown::keep && saved.code != type_code::array;
+        if (policy_ == unknown::skip && current.code == type_code::array) {
+            made.surplus = fate::skipped;
+            drops_data_ = true;
+        }
+        plan_graph::worsen(made, fit::reshaped);
+        made.parts.push_back(
+            plan_graph::use(made, match(saved.parts[0], current.parts[0](), place.deeper())));
     }
 
     plan_node* match_definition(const saved_type& type, const shape& current, const site& place) {
@@ -218,7 +255,32 @@ private:
             }
             plan_graph::worsen(made, partners[index] == index && !made.has_gaps ? fit::exact
                                                                                 : fit::differs);
+            if (made.detours.size() > index) {
+                made.detours[index].rank = partners[index];
+            }
         }
+        plan_setters_and_ranges(made, fields.size());
+    }
+
+    void plan_setters_and_ranges(plan_node& made, std::size_t field_count) const {
+        bool has_conversions = false;
+        for (std::size_t index = 0; index < made.steps.size(); ++index) {
+            const plan_node::detour& way = made.detours[index];
+            const field_shape* const field =
+                way.conversion != nullptr ? way.conversion->field : made.steps[index].field;
+            has_conversions = has_conversions || way.conversion != nullptr;
+            if (field != nullptr && field->is_property()) {
+                made.has_setters = true;
+                // One that is last in both the file and the description can run at once.
+                made.orders_setters = made.orders_setters || index + 1 != made.steps.size() ||
+                                      way.rank + 1 != field_count;
+            }
+            made.checks_ranges =
+                made.checks_ranges || (has_report_ && field != nullptr && field->notes.has_range);
+        }
+        made.orders_setters = made.orders_setters || (made.has_setters && has_conversions);
+        made.has_gaps = made.has_gaps || made.orders_setters || made.checks_ranges;
+        plan_graph::worsen(made, made.checks_ranges ? fit::checked : fit::exact);
     }
 
     /// Adds a step that takes a saved field to its partner or to a `converted`, whichever fits
@@ -228,6 +290,9 @@ private:
         plan_node* best = partner == nullptr
                               ? nullptr
                               : match(value_type_of(*place.field), partner->type(), place);
+        const auto rate = [](const plan_node* node) {
+            return (std::max)(fit_of(node), fit::checked);
+        };
         const field_conversion* conversion = nullptr;
         for (const field_conversion* const each :
              find_conversions_of(name, partner, saved, place.owners)) {
@@ -235,14 +300,14 @@ private:
             const bool is_old =
                 conversion == nullptr && (partner == nullptr || partner->notes.name != name);
             plan_node* const trial = match(value_type_of(*place.field), each->old_type(), place);
-            if ((partner == nullptr && conversion == nullptr) || fit_of(trial) < fit_of(best) ||
-                (is_old && fit_of(trial) == fit_of(best))) {
+            if ((partner == nullptr && conversion == nullptr) || rate(trial) < rate(best) ||
+                (is_old && rate(trial) == rate(best))) {
                 best = trial;
                 conversion = each;
             }
         }
         const bool has_place = partner != nullptr || conversion != nullptr;
-        if ((!has_place || fit_of(best) == fit::fails) &&
+        if ((!has_place || fit_of(best) >= fit::reshaped) &&
             is_retired_field(name, saved, place.owners)) {
             add_gap(made, place, fate::retired);
             return true;
@@ -348,6 +413,7 @@ private:
     const catalog& types_;
     unknown policy_;
     binary_reader& in_;
+    bool has_report_;
     plan_graph graph_;
     /// For each definition, the program's types that it has been matched with.
     std::vector<std::vector<known_match>> known_;

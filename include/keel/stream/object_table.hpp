@@ -67,6 +67,7 @@ public:
             decoder::entry& made = in_.objects[ids_.take()];
             made.class_index = static_cast<std::uint32_t>(index);
             made.reached = decoder::stage::unowned;
+            made.is_new = true;
             const class_codec* const codec = in_.classes[index].codec;
             total_size += codec != nullptr ? codec->size : 0;
         }

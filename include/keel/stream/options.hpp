@@ -22,9 +22,20 @@ struct limits {
     /// The bytes of a file.
     std::uint64_t size = std::uint64_t{16} << 30U;
     /// The bytes that a load may allocate for objects, containers and strings. Unless it is set, it
-    /// is 1 GiB and 256 times the file's size.
+    /// is 1 GiB and 256 times the file's size. A save refuses a value that would need more.
     std::optional<std::uint64_t> memory = {};
 };
+
+namespace detail {
+
+inline constexpr std::uint64_t gibibyte = std::uint64_t{1} << 30U;
+
+/// What a load may allocate for a message of this size.
+inline std::uint64_t memory_limit(const limits& given, std::uint64_t size) noexcept {
+    return given.memory.value_or(gibibyte + (256 * size));
+}
+
+} // namespace detail
 
 /// What a load does with a class, a field, an enumerator or a wire that the program lacks.
 enum class unknown {
@@ -53,7 +64,7 @@ struct save_options {
 /// The last argument of `load` and `from_bytes`: `{.unknown = keel::unknown::skip}`.
 struct load_options {
     keel::unknown unknown = keel::unknown::error;
-    /// Is set to what was skipped or kept. A failed load leaves it empty.
+    /// Is set to what was skipped, kept or out of range. A failed load leaves it empty.
     load_report* report = nullptr;
     load_context context = {};
     keel::limits limits = {};

@@ -17,9 +17,18 @@ namespace keel::inline KEEL_ABI::detail {
 
 /// A plan, with all that the matcher knows of it.
 struct plan_node : plan {
-    /// How well the program's type takes the file's, from best to worst. `changes_kind` is an
-    /// integer for a real or the reverse, which is further off than another width.
-    enum class fit : std::uint8_t { exact, differs, changes_kind, loses_data, fails };
+    /// How well the program's type takes the file's, from best to worst. `checked` is the same type
+    /// with a range to look at. `changes_kind` is an integer for a real or the reverse, which is
+    /// further off than another width. `reshaped` is another length or kind of container.
+    enum class fit : std::uint8_t {
+        exact,
+        checked,
+        differs,
+        changes_kind,
+        loses_data,
+        reshaped,
+        fails
+    };
 
     /// What becomes of a saved field.
     struct detour {
@@ -28,15 +37,26 @@ struct plan_node : plan {
         const field_conversion* conversion = nullptr;
         /// Of a field that values may leave out: the error for one that does not.
         const error* refusal = nullptr;
+        /// The place of its field in the description.
+        std::size_t rank = 0;
     };
 
     /// One for each step.
     std::vector<detour> detours;
     /// Of a container or a variant.
     const saved_type* source = nullptr;
-    /// For reports: the name of the struct, class or enum, or the field that holds the variant. It
-    /// is empty for a class that the program lacks.
+    /// For reports: the name of the struct, class or enum, or the field that holds the variant or
+    /// the array. It is empty for a class that the program lacks.
     std::string name;
+
+    /// Of a struct or a class: the file has some property, and its setter cannot run at once.
+    bool has_setters = false;
+    bool orders_setters = false;
+    /// Some field has a range, and there is a report to list its values in.
+    bool checks_ranges = false;
+    /// Of an array: what becomes of elements that it has no room for, and whether it must be full.
+    fate surplus = fate::refused;
+    bool keeps_count = false;
 
     fit quality = fit::exact;
     const error* failure = nullptr;

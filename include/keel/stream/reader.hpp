@@ -12,6 +12,7 @@
 #include <keel/stream/options.hpp>
 
 #include <bit>
+#include <concepts>
 #include <cstddef>
 #include <memory>
 #include <utility>
@@ -19,7 +20,6 @@
 namespace keel::inline KEEL_ABI {
 
 /// Reads what a `writer` wrote. It holds each object until the writer says that its own has ended.
-/// The source must outlive it.
 ///
 ///     keel::reader in{types, socket};
 ///     while (keel::result<Spawn> next = in.read<Spawn>()) { ... }
@@ -27,6 +27,11 @@ class reader {
 public:
     reader(const catalog& types, byte_source& from, load_options options = {})
         : state_(std::make_unique<state>(types, from, std::move(options))) {}
+
+    /// Takes over a temporary source.
+    template <std::derived_from<byte_source> Source>
+    reader(const catalog& types, Source&& from, load_options options = {})
+        : reader(types, std::make_unique<Source>(std::forward<Source>(from)), std::move(options)) {}
 
     /// The next message. The error is `errc::no_message` or `errc::partial_message` until all of it
     /// has come. A read that fails leaves the message there, to be read again or as another type.
@@ -40,10 +45,16 @@ public:
     result<void> skip() { return state_->read({}); }
 
 private:
+    reader(const catalog& types, std::unique_ptr<byte_source> owned, load_options options)
+        : reader(types, *owned, std::move(options)) {
+        state_->owned = std::move(owned);
+    }
+
     struct state {
         state(const catalog& classes, byte_source& from, load_options given)
             : types(classes), options(std::move(given)),
-              messages(*types, options, detail::loader::scope::stream), origin(from) {}
+              messages(*types, options, detail::loader::scope::stream),
+              origin(keel_watch_source(from)) {}
 
         KEEL_NOINLINE result<void> read(const detail::root_target& root) {
             detail::expects(!is_reading, "keel: a reader was asked to read from inside its own "
@@ -99,7 +110,12 @@ private:
                 if (!arrived.try_reserve(end)) {
                     return error{errc::limit_exceeded, "there is no memory for the message"};
                 }
-                const result<std::size_t> got = origin.read({arrived.end(), end - arrived.size()});
+                byte_source* const source = origin.lock();
+                if (source == nullptr) {
+                    return error{errc::io_failed, "the reader's source has been destroyed; keep it "
+                                                  "for as long as the reader"};
+                }
+                const result<std::size_t> got = source->read({arrived.end(), end - arrived.size()});
                 if (!got) {
                     return got.error();
                 }
@@ -129,7 +145,8 @@ private:
         detail::shared_catalog types;
         load_options options;
         detail::loader messages;
-        byte_source& origin;
+        detail::receiver_watch<byte_source> origin;
+        std::unique_ptr<byte_source> owned;
         detail::stream_position position;
         /// As much of the next message as has come.
         byte_buffer arrived;

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <keel/catalog/catalog.hpp>
 #include <keel/codec.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
 #include <keel/format/kept.hpp>
 #include <keel/stream/gaps.hpp>
 #include <keel/stream/object_table.hpp>
+#include <keel/stream/quiet_signals.hpp>
 #include <keel/stream/wire_loader.hpp>
 
 #include <cstddef>
@@ -15,9 +17,9 @@ namespace keel::inline KEEL_ABI::detail {
 /// Fills a message's objects from their records.
 class record_reader {
 public:
-    record_reader(decoder& in, object_table& objects, gap_follower& gaps,
+    record_reader(const catalog& types, decoder& in, object_table& objects, gap_follower& gaps,
                   wire_loader& wires) noexcept
-        : in_(in), objects_(objects), gaps_(gaps), wires_(wires) {}
+        : types_(types), in_(in), objects_(objects), gaps_(gaps), wires_(wires) {}
 
     result<void> read_all() {
         for (const object_id id : objects_.updates) {
@@ -56,14 +58,26 @@ private:
             return skip_record(objects_.fates[entry.class_index]);
         }
         any_object& target = *entry.target.get();
-        if (!(type.how == nullptr ? type.codec->read(in_, target)
-                                  : follow_steps(in_, &target, *type.how))) {
+        const bool is_new = entry.is_new;
+        in_.is_fresh = is_new;
+        if (!(type.has_setters && type.codec->has_signals && is_new ? fill_quietly(type, entry)
+                                                                    : fill(type, target))) {
             return false;
         }
         if (type.codec->has_signals && has_wires(target)) {
-            wires_.note_wired(target);
+            wires_.note_wired(target, is_new);
         }
         return true;
+    }
+
+    bool fill(const decoder::saved_class& type, any_object& target) {
+        return type.how == nullptr ? type.codec->read(in_, target)
+                                   : follow_steps(in_, &target, *type.how);
+    }
+
+    KEEL_NOINLINE bool fill_quietly(const decoder::saved_class& type, const decoder::entry& entry) {
+        const quiet_signals quiet{types_, *entry.target.get(), entry.is_adopted};
+        return fill(type, *entry.target.get());
     }
 
     /// Creates an object that only dropped data has mentioned, and gives any object room for what
@@ -106,6 +120,7 @@ private:
         return true;
     }
 
+    const catalog& types_;
     decoder& in_;
     object_table& objects_;
     gap_follower& gaps_;

@@ -15,10 +15,21 @@
 
 namespace keel::inline KEEL_ABI {
 
-/// What a load with `unknown::skip` or `unknown::keep` met, and the program has no place for.
+/// What a load met that the program has no place for, or would not have made itself.
 struct load_report {
-    /// What had no place.
-    enum class kind { object_class, field, enumerator, alternative, wire, object, unnamed_value };
+    /// What it was.
+    enum class kind {
+        object_class,
+        field,
+        enumerator,
+        alternative,
+        wire,
+        object,
+        unnamed_value, ///< A value of an enum that has no enumerator for it.
+        elements,      ///< Those that an array had no room for.
+        out_of_range,  ///< A number outside its field's `range`. It is loaded as it is.
+        connections,   ///< Those of a constructor's child that the file has replaced.
+    };
 
     /// All that had one kind and one name.
     struct entry {
@@ -39,8 +50,16 @@ struct load_report {
 
     /// A line for each entry: `skipped the field Light.range (3)`.
     [[nodiscard]] std::string text() const {
-        constexpr std::array<std::string_view, 7> kinds{
-            "class", "field", "enumerator", "alternative", "wire", "object", "unnamed value of"};
+        constexpr std::array kinds{"class",
+                                   "field",
+                                   "enumerator",
+                                   "alternative",
+                                   "wire",
+                                   "object",
+                                   "unnamed value of",
+                                   "last elements of",
+                                   "out-of-range value of",
+                                   "connections of a constructor's"};
         std::string lines;
         for (const entry& each : entries) {
             lines += detail::concatenate(each.is_kept ? "kept the " : "skipped the ",

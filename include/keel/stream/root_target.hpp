@@ -22,10 +22,21 @@ struct root_target {
 
     template <class T>
     static root_target of(temporary<T>& value) noexcept {
-        return {&shape_of<T>(), &value, [](decoder& in, void* holder, const plan* how) {
-                    return read_in_place<T>(in, how,
-                                            emplace_in(*static_cast<temporary<T>*>(holder)));
-                }};
+        static_assert(require_own_order<T>());
+        return {&shape_of<T>(), &value, &read_root<T>};
+    }
+
+private:
+    template <class T>
+    static bool read_root(decoder& in, void* holder, const plan* how) {
+        return read_in_place<T>(in, how, [&](auto&&... arguments) -> T& {
+            T& made = static_cast<temporary<T>*>(holder)->emplace(
+                std::forward<decltype(arguments)>(arguments)...);
+            if constexpr (can_own<T>() && family_of<T>() != family::ref) {
+                in.children->meet_root(part_for(made));
+            }
+            return made;
+        });
     }
 };
 

@@ -10,6 +10,7 @@
 #include <keel/format/kept_writer.hpp>
 #include <keel/format/schema_writer.hpp>
 #include <keel/format/sections.hpp>
+#include <keel/stream/early_wires.hpp>
 #include <keel/stream/id_saver.hpp>
 #include <keel/stream/options.hpp>
 #include <keel/stream/root_source.hpp>
@@ -55,6 +56,8 @@ public:
                                             const std::vector<numbered_object>& updates = {}) {
         definitions_.clear();
         senders_.clear();
+        ports_.clear();
+        kept_sources_ = {};
         // A stream's objects are known by its own ids, and a copy's are new objects.
         wants_ids_ = options_.ids != ids::none && out.use() == encoder::purpose::file;
         has_sorted_ = false;
@@ -63,6 +66,9 @@ public:
         binary_writer root_type;
         schema_.added.writing = added_alternatives::stage::values;
         write_root(out, root);
+        if (root.kept != nullptr) {
+            pass_on_ports(root.kept->source);
+        }
         write_root_type(root_type, root);
         ids_.note_root(std::to_integer<std::uint8_t>(*root_type.buffer().data()),
                        out.objects().size());
@@ -77,15 +83,20 @@ public:
         }
         schema_.added.writing = added_alternatives::stage::constants;
         wire_saver wires{out, schema_};
+        bool lists_ports = false;
         std::sort(senders_.data(), senders_.data() + senders_.size());
         for (std::size_t index = 0; index < senders_.size() && out.keep_going(); ++index) {
             wires.write_wires_of(senders_[index].id, *senders_[index].source);
+            lists_ports = lists_ports || has_lost_wires(*senders_[index].source);
         }
         if (out.has_pending()) {
             out.fail(errc::bad_value, "a wire's constant owns an object");
         }
         if (out.failure) {
             return *out.failure;
+        }
+        if (out.has_negative_character && !sent_signed_characters_) [[unlikely]] {
+            sign_characters(out, root, root_type);
         }
         out.finish_weak_handles();
         const std::size_t tables_start = out.buffer().size();
@@ -97,6 +108,9 @@ public:
         has_named_ =
             ids_.is_on && ids_.complete(out.objects(), body.substr(header_size), class_name);
         write_tables(out, root_type, wires.listed);
+        if (out.use() != encoder::purpose::copy) {
+            list_ports(lists_ports);
+        }
         if (schema_.is_too_deep()) {
             return error{errc::limit_exceeded, "a type is saved as one that contains it, through "
                                                "codecs alone; describe one of them by its members"};
@@ -106,8 +120,17 @@ public:
 
     /// Completes the message, and gives the position after it.
     result<stream_position> seal(encoder& out, std::size_t tables_start, stream_position at) const {
+        // An optional section, so it follows those that a stream adds.
+        binary_writer names;
+        for (const std::string& each : ports_) {
+            names.put_string(each);
+        }
+        write_section(out, section::ports, names);
         const std::uint64_t size = std::uint64_t{out.buffer().size()} + checksum_size;
         return check_size(size, options_.limits.size).and_then([&]() -> result<stream_position> {
+            if (const result<void> fits = check_memory(out, tables_start); !fits) {
+                return fits.error();
+            }
             if (!progress_listener{&options_.progress}.tell(
                     {progress::stage::encoding, size, size})) {
                 return cancellation();
@@ -140,10 +163,15 @@ public:
     [[nodiscard]] std::size_t records() const noexcept { return definitions_.size(); }
 
     /// The message was sent.
-    void commit() noexcept { schema_.commit(); }
+    void commit() noexcept {
+        schema_.commit();
+        has_sent_ = true;
+        sent_signed_characters_ = schema_.signs_characters;
+    }
 
     void roll_back() noexcept {
         schema_.roll_back();
+        schema_.signs_characters = sent_signed_characters_;
         classes_.clear();
         class_ordinals_ = {};
     }
@@ -153,6 +181,9 @@ private:
         void (*write)(encoder&, const any_object&);
         std::uint32_t definition;
         bool has_signals;
+        /// What a load counts for each object.
+        std::size_t memory;
+        const type_info* type;
     };
 
     void write_root(encoder& out, const root_source& root) {
@@ -160,6 +191,9 @@ private:
         if (root.kept != nullptr) {
             datum_writer::write(out, root.kept->type, root.kept->value);
         } else {
+            if (root.check != nullptr) {
+                root.check(out, root.address);
+            }
             root.type->actions->write(out, root.address);
         }
         out.set_origin(encoder::origin::member);
@@ -178,7 +212,6 @@ private:
     KEEL_COLD void define_again(const encoder& out, const root_source& root,
                                 binary_writer& root_type) {
         schema_.forget_definitions();
-        classes_.clear();
         class_ordinals_ = {};
         root_type = {};
         write_root_type(root_type, root);
@@ -190,6 +223,64 @@ private:
                     ? schema_.define(kept->layout)
                     : schema_.define(keel_codec(*types_.find(type_of(source))).form());
         }
+    }
+
+    /// Declares `char` and `wchar_t` as signed, so that they keep their numbers in a wider field.
+    KEEL_COLD void sign_characters(const encoder& out, const root_source& root,
+                                   binary_writer& root_type) {
+        schema_.signs_characters = true;
+        if (has_sent_) {
+            define_again(out, root, root_type);
+        } else {
+            root_type = {};
+            write_root_type(root_type, root);
+        }
+    }
+
+    static bool has_had_wires(const any_object& sender) noexcept {
+        const side_block* const side = existing_side_block(sender);
+        return side != nullptr && (side->outgoing != nullptr || side->wires_made != 0);
+    }
+
+    /// Data that was kept from a file goes with the signals and slots that the file knew.
+    void pass_on_ports(const schema_ptr& source) {
+        if (source.get() != nullptr && !source.get()->ports.empty() &&
+            std::exchange(kept_sources_[source.get()], 1U) == 0) {
+            for (const std::string& each : source.get()->ports) {
+                ports_.push_back(each);
+            }
+        }
+    }
+
+    /// A wire `is_lost` that a constructor may make again. The load must know that this program had
+    /// its signal and its slot, or it would take the wire for one that a later release has added.
+    void list_ports(bool is_lost) {
+        for (std::size_t index = 0; is_lost && index < classes_.size(); ++index) {
+            const class_info* const info = types_.find(*classes_[index].type);
+            for (const class_layer* const layer : keel_layers(*info)) {
+                for (const port* const each : layer->ports) {
+                    ports_.push_back(concatenate(info->name(), ".", each->notes.name));
+                }
+            }
+        }
+        std::sort(ports_.data(), ports_.data() + ports_.size());
+        ports_.erase(std::unique(ports_.begin(), ports_.end()), ports_.end());
+    }
+
+    /// Refuses a message that a load with the same limits would refuse.
+    [[nodiscard]] result<void> check_memory(encoder& out, std::size_t tables_start) const {
+        const std::uint64_t size = out.buffer().size();
+        // A load also counts what it builds from the tables.
+        constexpr std::uint64_t table_factor = 64;
+        const std::uint64_t needed =
+            size + out.memory + (options_.limits.memory ? 0 : table_factor * (size - tables_start));
+        if (needed <= memory_limit(options_.limits, size)) {
+            return {};
+        }
+        return error{errc::limit_exceeded,
+                     concatenate("loading it would take ", needed,
+                                 " bytes of memory, which is more than the limit allows; raise "
+                                 "limits.memory for both the save and the load")};
     }
 
     void write_objects(encoder& out) {
@@ -220,6 +311,7 @@ private:
         out.put(next.id);
         if (kept != nullptr && kept->layout.get() != nullptr) [[unlikely]] {
             senders_.push_back(next);
+            pass_on_ports(kept->layout.get()->source);
             write_kept_fields(out, source, *kept);
             return schema_.define(kept->layout);
         }
@@ -233,7 +325,8 @@ private:
         }
         const used_class& used = classes_[ordinal - 1];
         used.write(out, source);
-        if (kept != nullptr || (used.has_signals && has_wires(source))) {
+        out.memory += used.memory;
+        if (kept != nullptr || (used.has_signals && has_had_wires(source))) {
             senders_.push_back(next);
         }
         if (out.failure) [[unlikely]] {
@@ -250,7 +343,8 @@ private:
             return 0;
         }
         const class_codec& codec = keel_codec(**info);
-        classes_.push_back({codec.write, schema_.define(codec.form()), codec.has_signals});
+        classes_.push_back(
+            {codec.write, schema_.define(codec.form()), codec.has_signals, codec.size, &type});
         return class_ordinals_[&type] = static_cast<std::uint32_t>(classes_.size());
     }
 
@@ -322,6 +416,11 @@ private:
     bool wants_ids_ = false;
     bool has_sorted_ = false;
     bool has_named_ = false;
+    /// For the Ports section of this message, and the kept schemas that have added theirs.
+    std::vector<std::string> ports_;
+    address_map kept_sources_;
+    bool has_sent_ = false;
+    bool sent_signed_characters_ = false;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

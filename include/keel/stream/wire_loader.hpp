@@ -9,6 +9,7 @@
 #include <keel/format/schema.hpp>
 #include <keel/format/schema_reader.hpp>
 #include <keel/stream/built_in_shape.hpp>
+#include <keel/stream/early_wires.hpp>
 #include <keel/stream/matcher.hpp>
 #include <keel/stream/object_table.hpp>
 #include <keel/stream/options.hpp>
@@ -39,7 +40,11 @@ public:
         report_builder& report;
     };
 
-    explicit wire_loader(const tools& shared) noexcept : with_(shared), in_(shared.in) {}
+    explicit wire_loader(const tools& shared) noexcept
+        : with_(shared), in_(shared.in), early_(shared.types) {}
+
+    /// This program wrote the message.
+    bool is_copy = false;
 
     /// Reads to the end of the input.
     [[nodiscard]] bool read_section() {
@@ -67,17 +72,41 @@ public:
         return true;
     }
 
-    /// The object has wires already: from its constructor, its setters or an earlier message.
-    void note_wired(const any_object& sender) { wired_.push_back(&sender); }
+    /// Reads the signals and slots that the writer had, to the end of the input.
+    [[nodiscard]] bool read_ports() {
+        std::vector<std::string>& listed = with_.source.get()->ports;
+        if (in_.remaining() != 0) {
+            listed.clear();
+        }
+        for (std::string_view name; in_.remaining() != 0;) {
+            if (!in_.get_string(name) || !in_.spend(2 * sizeof(std::string))) {
+                return false;
+            }
+            listed.emplace_back(name);
+            const std::size_t dot = name.rfind('.');
+            const class_info* const info = with_.types.find_saved(name.substr(0, dot));
+            if (const port* const member =
+                    info == nullptr
+                        ? nullptr
+                        : find_later_port(*info, name.substr(dot + 1), member_kind::slot)) {
+                early_.note_known(*member);
+            }
+        }
+        return true;
+    }
+
+    /// The object has wires already: from constructors and setters, or from an earlier message.
+    void note_wired(const any_object& sender, bool is_new) { wired_.push_back({&sender, is_new}); }
 
     /// The object leaves the table, or never joined it.
     void forget(const any_object* target) noexcept { loaded_.erase(target); }
 
-    /// Once every object is filled. Like fields, the file's wires replace those made so far. Unless
-    /// this message `is_last`, a later one may reach any of its objects, so all their wires count.
+    /// Once every object is filled. Unless this message `is_last`, a later one may reach any of its
+    /// objects, so all their wires count.
     result<void> connect(bool is_last) {
         is_last_ = is_last;
-        remove_early_wires();
+        list_early_wires();
+        made_.clear();
         for (saved_wire& wire : wires_) {
             if (const result<void> made = connect(wire); !made) {
                 error failure = made.error();
@@ -85,6 +114,10 @@ public:
                 failure.set_offset(wire.offset);
                 return failure;
             }
+        }
+        early_.remove_the_rest(is_copy);
+        for (const any_object* const sender : made_) {
+            mark_from_file(*sender);
         }
         return {};
     }
@@ -101,6 +134,11 @@ private:
         saved_end target;
         std::size_t flags = 0;
         std::vector<std::optional<saved_type>> constants;
+    };
+
+    struct wired_object {
+        const any_object* sender;
+        bool is_new;
     };
 
     /// One end of a wire, as the program has it. Without a port or a failure, it was dropped.
@@ -133,8 +171,9 @@ private:
         return concatenate(text_of(wire.sender), " -> ", text_of(wire.target));
     }
 
-    /// One that leads out of the file could not have been saved, so it stays.
-    void remove_early_wires() {
+    /// One that leads out of the file could not have been saved, so it stays. The others of an
+    /// object that is sent again go, unless the writer does not know them.
+    void list_early_wires() {
         // A stream's objects are indexed from the first time that they need to be.
         const bool was_indexed = std::exchange(is_indexed_, is_indexed_ || !wired_.empty());
         const std::size_t count = was_indexed ? with_.objects.new_count() : in_.objects.size();
@@ -145,13 +184,46 @@ private:
                 loaded_[entry.target.get()] = 1;
             }
         }
-        for (const any_object* const sender : wired_) {
-            for (const wire_info& wire : wires_from(*sender)) {
-                if (loaded_.find(wire.target.get()) != 0) {
-                    wire.link.disconnect();
+        early_.clear();
+        std::vector<connection> replaced;
+        for (const auto& [sender, is_new] : wired_) {
+            for (const wire_state* const wire : outgoing_wires(*sender)) {
+                if (loaded_.find(wire->target) == 0) {
+                    continue;
+                }
+                if (is_new || wire->order == order_not_sent) {
+                    early_.add(*wire);
+                } else {
+                    replaced.emplace_back(*wire->node);
                 }
             }
         }
+        for (const connection& each : replaced) {
+            each.disconnect();
+        }
+    }
+
+    /// For a sender that has no wires but the file's.
+    static void mark_from_file(const any_object& sender) {
+        const kept_data* const kept = kept_of(sender);
+        if (kept != nullptr && !kept->wires.empty()) {
+            return;
+        }
+        for (const wire_state* const wire : outgoing_wires(sender)) {
+            if (wire->order != order_from_file) {
+                wire_node::of(*wire->node).order = order_from_file;
+                --existing_side_block(sender)->wires_made;
+            }
+        }
+    }
+
+    /// The signal or slot that has this name, or has had it.
+    static const port* find_later_port(const class_info& info, std::string_view name,
+                                       member_kind kind) {
+        const std::vector<const shape*> owners = lineage_shapes(info);
+        return find_renamed(name, span_of(owners), [&](std::string_view later) {
+            return find_port(info, later, kind).value_or(nullptr);
+        });
     }
 
     [[nodiscard]] found_end find_end(const saved_end& end, member_kind kind) const {
@@ -175,11 +247,8 @@ private:
             if (!info) { // outside a clone: a kept wire would look copied, and never fire
                 return {.failure = info.error(), .is_fatal = true};
             }
-            const std::vector<const shape*> owners = lineage_shapes(**info);
-            found.member = find_renamed(end.name, span_of(owners), [&](std::string_view later) {
-                return find_port(**info, later, kind).value_or(nullptr);
-            });
-            if (found.member != nullptr || is_retired(end.name, span_of(owners))) {
+            found.member = find_later_port(**info, end.name, kind);
+            if (found.member != nullptr || is_retired(end.name, lineage_shapes(**info))) {
                 return found;
             }
         }
@@ -199,9 +268,12 @@ private:
             return *to.failure;
         }
         if (from.member != nullptr && to.member != nullptr) {
+            early_.note_known(*from.member);
+            early_.note_known(*to.member);
             return read_constants(wire, *to.member)
                 .and_then([&](const compound& constants) {
-                    return make_wire(*from.owner, *from.member, *to.owner, *to.member, constants);
+                    return make({from.owner, from.member, to.owner, to.member, nullptr, nullptr},
+                                constants, (wire.flags & wire_is_once) != 0);
                 })
                 .transform([&](const connection& link) {
                     link.block((wire.flags & wire_is_blocked) != 0);
@@ -222,6 +294,16 @@ private:
             with_.report.count(&wire, load_report::kind::wire, is_kept, text_of(wire));
         }
         return is_kept ? keep(wire, *from.owner, *to.owner) : read_data(wire, nullptr);
+    }
+
+    result<connection> make(const wire_ends& ends, const compound& constants, bool is_once) {
+        if (connection same = early_.take(ends, constants, is_once)) {
+            return same;
+        }
+        if (!early_.has_sender(*ends.sender) && !has_wires(*ends.sender)) {
+            made_.push_back(ends.sender);
+        }
+        return make_wire(*ends.sender, *ends.source, *ends.target, *ends.slot, constants);
     }
 
     result<void> keep(saved_wire& wire, any_object& sender, any_object& target) {
@@ -286,7 +368,10 @@ private:
     tools with_;
     decoder& in_;
     std::vector<saved_wire> wires_;
-    std::vector<const any_object*> wired_;
+    std::vector<wired_object> wired_;
+    early_wires early_;
+    /// The senders that had no wires before this message's.
+    std::vector<const any_object*> made_;
     address_map loaded_;
     bool is_indexed_ = false;
     bool is_last_ = false;

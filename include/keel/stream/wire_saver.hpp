@@ -66,8 +66,9 @@ private:
             const bool is_gap = constant.is<from_signal_tag>();
             listed.put(static_cast<std::uint8_t>(is_gap ? 0 : 1));
             if (const part item = keel_view(constant); !is_gap) {
-                schema_.write_type(listed, *item.type);
                 item.type->actions->write(out_, item.address);
+                schema_.signs_characters = schema_.signs_characters || out_.has_negative_character;
+                schema_.write_type(listed, *item.type);
             }
         }
     }

@@ -11,8 +11,10 @@
 #include <keel/stream/channels.hpp>
 #include <keel/stream/options.hpp>
 #include <keel/stream/saver.hpp>
+#include <keel/value/inspector.hpp>
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -23,7 +25,7 @@
 namespace keel::inline KEEL_ABI {
 
 /// Writes a stream of messages. A class's definition, an object and a shared array each travel
-/// once, with the first message that reaches them. The sink must outlive it.
+/// once, with the first message that reaches them.
 ///
 ///     keel::writer out{types, socket};
 ///     keel::result<void> sent = out.write(Spawn{.what = crate, .at = {1, 0, 2}});
@@ -32,8 +34,15 @@ public:
     writer(const catalog& types, byte_sink& to, save_options options = {})
         : state_(std::make_unique<state>(types, to, std::move(options))) {}
 
-    /// Sends one message, of any type that a field may have. If the value cannot be saved, nothing
-    /// is sent and the stream goes on. Once the sink has failed, every write does.
+    /// Takes over a temporary sink.
+    template <std::derived_from<byte_sink> Sink>
+    writer(const catalog& types, Sink&& to, save_options options = {})
+        : writer(types, std::make_unique<Sink>(std::forward<Sink>(to)), std::move(options)) {}
+
+    /// Sends one message, of any type that a field may have. An object that is the message, or an
+    /// element of it, arrives as it is now; one in a struct's field travels only once. If the value
+    /// cannot be saved, nothing is sent and the stream goes on. Once the sink has failed, every
+    /// write does.
     template <class T>
     result<void> write(const T& value) {
         return state_->write(detail::root_source::of(value));
@@ -47,10 +56,15 @@ public:
     }
 
 private:
+    writer(const catalog& types, std::unique_ptr<byte_sink> owned, save_options options)
+        : writer(types, *owned, std::move(options)) {
+        state_->owned = std::move(owned);
+    }
+
     struct state {
         state(const catalog& classes, byte_sink& to, save_options given)
             : types(classes), options(std::move(given)), messages(*types, options),
-              destination(to) {}
+              destination(keel_watch_sink(to)) {}
 
         KEEL_NOINLINE result<void> write(const detail::root_source& root) {
             detail::expects(!is_writing, "keel: a writer was asked to write from inside its own "
@@ -68,7 +82,7 @@ private:
             } ending{*this, changed.size()};
             is_writing = true;
             std::vector<detail::object_ptr> held;
-            const std::vector<detail::numbered_object> updates = list_updates(held);
+            const std::vector<detail::numbered_object> updates = list_updates(root, held);
             detail::encoder out = messages.begin(position);
             out.continue_stream(past);
             return messages.write(out, root, updates)
@@ -79,7 +93,12 @@ private:
                 .and_then([&](detail::stream_position next) {
                     // The sink may take part of the message, and then fail or throw.
                     broken.emplace(errc::io_failed, "an earlier write was ended by an exception");
-                    result<void> sent = destination.write(detail::span_of(out.buffer()));
+                    byte_sink* const sink = destination.lock();
+                    result<void> sent =
+                        sink != nullptr
+                            ? sink->write(detail::span_of(out.buffer()))
+                            : error{errc::io_failed, "the writer's sink has been destroyed; keep "
+                                                     "it for as long as the writer"};
                     broken = sent ? std::nullopt : std::optional{sent.error()};
                     ending.is_sent = sent.has_value();
                     position = next;
@@ -88,12 +107,43 @@ private:
                 });
         }
 
+        /// Whether a value of this type is, or is a container of, objects.
+        static bool is_of_objects(const detail::shape& type) noexcept {
+            bool found = type.code == detail::type_code::ref;
+            for (std::size_t index = 0; type.actions->list != nullptr && index < type.parts.size();
+                 ++index) {
+                found = found || is_of_objects(type.parts[index]());
+            }
+            return found;
+        }
+
+        /// The objects that are the message's own value. A struct's fields only refer to theirs.
+        static void list_own_objects(detail::part item, std::vector<detail::side_block*>& found) {
+            if (item.type == nullptr || !is_of_objects(*item.type)) {
+                return;
+            }
+            if (item.type->code != detail::type_code::ref) {
+                for (const detail::part each : detail::inspector{}.children(item)) {
+                    list_own_objects(each, found);
+                }
+            } else if (const detail::object_ptr target = detail::peek(item).target;
+                       target.get() != nullptr) {
+                found.push_back(detail::existing_side_block(*target.get()));
+            }
+        }
+
         std::vector<detail::numbered_object>
-        list_updates(std::vector<detail::object_ptr>& held) const {
-            std::vector<detail::numbered_object> updates;
+        list_updates(const detail::root_source& root, std::vector<detail::object_ptr>& held) const {
+            std::vector<detail::side_block*> wanted;
+            wanted.reserve(changed.size());
             for (const detail::weak_ptr& each : changed) {
-                const detail::object_id id = past.objects.find(each.get());
-                auto object = detail::object_ptr::adopt(id == 0 ? nullptr : each.get()->lock());
+                wanted.push_back(each.get());
+            }
+            list_own_objects({root.type, root.address}, wanted);
+            std::vector<detail::numbered_object> updates;
+            for (detail::side_block* const each : wanted) {
+                const detail::object_id id = past.objects.find(each);
+                auto object = detail::object_ptr::adopt(id == 0 ? nullptr : each->lock());
                 if (object.get() != nullptr) {
                     updates.push_back({id, object.get()});
                     held.push_back(std::move(object));
@@ -146,7 +196,8 @@ private:
         detail::shared_catalog types;
         save_options options;
         detail::saver messages;
-        byte_sink& destination;
+        detail::receiver_watch<byte_sink> destination;
+        std::unique_ptr<byte_sink> owned;
         detail::history past;
         detail::stream_position position;
         std::size_t last_size = 0;

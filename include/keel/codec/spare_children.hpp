@@ -1,0 +1,63 @@
+#pragma once
+
+#include <keel/codec/decoder.hpp>
+#include <keel/core/config.hpp>
+#include <keel/object/cast.hpp>
+#include <keel/object/ref.hpp>
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The objects that a constructor put in a container, while a load fills it again. Each handle in
+/// the file is read over one of them, so that the load can use it.
+class spare_children {
+public:
+    [[nodiscard]] bool empty() const noexcept { return first_ == spares_.size(); }
+
+    /// Takes the handle's object.
+    KEEL_NOINLINE void add(object_ptr& handle) { spares_.push_back({std::move(handle)}); }
+
+    /// For the next handle in the input, which is element `index` of `count`. If the container has
+    /// kept its size, that is the object in the same place; otherwise the next of the right class.
+    KEEL_NOINLINE object_ptr take(const decoder& in, std::size_t index, std::size_t count) {
+        const type_info* const wanted = in.class_of_next_handle();
+        const auto fits = [&](std::size_t place) {
+            const any_object* const spare = spares_[place].target.get();
+            return !spares_[place].is_taken &&
+                   (wanted == nullptr || (spare != nullptr && type_of(*spare) == *wanted));
+        };
+        std::size_t place = index;
+        if (count != spares_.size() || !fits(index)) {
+            place = wanted != nullptr && wanted == missing_ ? spares_.size() : first_;
+            while (place != spares_.size() && !fits(place)) {
+                ++place;
+            }
+        }
+        if (place == spares_.size()) {
+            missing_ = wanted;
+            return {};
+        }
+        spares_[place].is_taken = true;
+        while (!empty() && spares_[first_].is_taken) {
+            ++first_;
+        }
+        return std::move(spares_[place].target);
+    }
+
+private:
+    struct spare_child {
+        object_ptr target;
+        bool is_taken = false;
+    };
+
+    std::vector<spare_child> spares_;
+    /// All before it are taken.
+    std::size_t first_ = 0;
+    /// The last class that none was left of.
+    const type_info* missing_ = nullptr;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
