@@ -19,6 +19,7 @@
 #include <keel/flow/routing.hpp>
 #include <keel/flow/run_services.hpp>
 #include <keel/flow/runner.hpp>
+#include <keel/flow/running_task.hpp>
 #include <keel/flow/saved_run.hpp>
 #include <keel/flow/saved_value.hpp>
 #include <keel/flow/steps.hpp>

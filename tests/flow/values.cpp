@@ -12,7 +12,9 @@
 #include <set>
 #include <span>
 #include <string>
+#include <string_view>
 #include <tuple>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -40,6 +42,15 @@ struct Turns {
         return keel::members(keel::member<&Turns::count>(),
                              keel::conversion([](Turns turns) { return turns.count * 360; }),
                              keel::conversion([](int whole) { return Turns{whole * 1.0}; }));
+    }
+};
+
+struct Badge {
+    int number;
+
+    friend constexpr auto describe(keel::tag<Badge>) {
+        return keel::codec([](const Badge& badge) { return badge.number; },
+                           [](int saved) { return Badge{saved}; });
     }
 };
 
@@ -261,8 +272,15 @@ TEST_CASE("a value whose type the catalog lacks converts, prints and compares af
     CHECK(as<std::vector<Effect>>(after_save(std::vector{Wound{3}})).at(0).index() == 1);
     CHECK(as<std::string>(after_save(first::Rank::high)) == "high");
     CHECK(as<std::tuple<std::string>>(after_save(Wound{3})) == std::tuple<std::string>{"3"});
+    CHECK(as<std::variant<int, Badge>>(after_save(Badge{3})).index() == 1);
     CHECK(after_save(Wound{3}) != Mend{3});
     CHECK(refused(after_save(Effect{Wound{3}}).as<Mend>(), errc::wrong_type, "holds a Wound"));
+}
+
+TEST_CASE("a container of saved values may itself wait") {
+    using Settings = std::map<std::string, flow::saved_value>;
+    const auto loaded = as<Settings>(after_save(Settings{{"effect", Effect{Wound{3}}}}));
+    CHECK(as<Effect>(loaded.at("effect").get()).index() == 1);
 }
 
 TEST_CASE("a value from an earlier release is matched by name") {

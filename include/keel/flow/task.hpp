@@ -3,20 +3,16 @@
 #include <keel/core/config.hpp>
 #include <keel/core/counter.hpp>
 #include <keel/flow/errors.hpp>
-#include <keel/flow/game_time.hpp>
+#include <keel/flow/running_task.hpp>
 #include <keel/flow/saved_value.hpp>
 #include <keel/flow/timeline.hpp>
-#include <keel/object/lifetime.hpp>
 #include <keel/object/weak.hpp>
 #include <keel/signal/connection.hpp>
 #include <keel/signal/signal.hpp>
 #include <keel/value/value.hpp>
 
 #include <coroutine>
-#include <cstddef>
 #include <exception>
-#include <optional>
-#include <tuple>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -26,199 +22,11 @@ namespace flow {
 
 class task;
 
-/// In a task: `co_await keel::flow::after(1.5)` goes on that many seconds later, in game time.
-struct [[nodiscard]] after {
-    explicit constexpr after(double wait) noexcept : seconds(wait) {}
-
-    double seconds;
-};
-
 } // namespace flow
 
 namespace detail {
 
-class task_promise;
-
-using task_frame = std::coroutine_handle<task_promise>;
-
-/// A task that has been started, with the tasks that it awaits.
-class running_task : public counted<running_task> {
-public:
-    running_task(any_object& node, seat& place) noexcept : owner(node), home(place) {}
-
-    /// Cancels its task when it is destroyed, unless that has been `released`. As part of a slot,
-    /// it ends a task whose owner or whose signal has gone.
-    class hold {
-    public:
-        explicit hold(running_task& held) noexcept : task_(&held) {}
-        hold(hold&&) noexcept = default;
-
-        ~hold() {
-            if (task_.get() != nullptr) {
-                task_.get()->cancel();
-            }
-        }
-
-        counted_ptr<running_task> release() noexcept { return std::move(task_); }
-
-    private:
-        counted_ptr<running_task> task_;
-    };
-
-    any_object& owner;
-    seat& home;
-    task_frame outermost;
-    /// The coroutines that are being awaited, outermost first. Each lies in its `task_wait`.
-    std::vector<task_frame*> awaited;
-    /// What runs when the current coroutine suspends. They do not call one another, since without
-    /// optimisation each such call would stay on the stack.
-    task_frame next;
-    connection lifeline;
-    /// On its way out, from a coroutine to the one that awaits it.
-    std::exception_ptr thrown;
-
-    [[nodiscard]] bool is_cancelled() const noexcept { return is_cancelled_; }
-
-    /// The coroutine may drop the last handle to its owner, and so the owner is held meanwhile.
-    void resume(task_frame waiting) {
-        const counted_ptr<running_task> self{this};
-        const object_ptr kept{&owner};
-        is_running_ = true;
-        for (next = waiting; next && !is_cancelled_ && has_its_objects(next);) {
-            std::exchange(next, nullptr).resume();
-        }
-        is_running_ = false;
-        if (is_cancelled_ || outermost.done()) {
-            cancel();
-        }
-        pass_on_exception();
-    }
-
-    /// One that is running goes on as far as its next `co_await`.
-    void cancel() noexcept {
-        const counted_ptr<running_task> self{this};
-        is_cancelled_ = true;
-        if (!is_running_ && outermost) {
-            // Innermost first, and in a loop, since they may nest to any depth.
-            const task_frame last = std::exchange(outermost, nullptr);
-            while (!awaited.empty()) {
-                task_frame& inner = *awaited.back();
-                awaited.pop_back();
-                std::exchange(inner, nullptr).destroy();
-            }
-            last.destroy();
-            std::exchange(lifeline, {}).disconnect();
-        }
-    }
-
-    void pass_on_exception() {
-        if (thrown) {
-            std::rethrow_exception(std::exchange(thrown, nullptr));
-        }
-    }
-
-private:
-    /// Cancels the task, with an error, if an object that the coroutine refers to has ended.
-    bool has_its_objects(task_frame frame);
-
-    bool is_running_ = false;
-    bool is_cancelled_ = false;
-};
-
-class time_wait final : public std::suspend_always, sleeper {
-public:
-    time_wait(running_task& waiter, double seconds) noexcept : task_(waiter), seconds_(seconds) {}
-    time_wait(const time_wait&) = delete;
-    time_wait& operator=(const time_wait&) = delete;
-
-    ~time_wait() {
-        if (line != nullptr) {
-            line->remove(when_);
-        }
-    }
-
-    /// A task that cannot wait is cancelled.
-    void await_suspend(task_frame waiting) {
-        timeline* const home = task_.home.line;
-        const result<ticks> wait = home != nullptr ? to_ticks(seconds_) : not_running();
-        if (!wait && !task_.is_cancelled()) {
-            report_for_node(task_.home.path, wait.error());
-        }
-        timeline::entry* const entry = wait ? home->add_after(*wait, {}, task_.home.path) : nullptr;
-        if (entry == nullptr) {
-            task_.cancel();
-            return;
-        }
-        entry->coroutine = this;
-        line = home;
-        when_ = entry->when;
-        waiting_ = waiting;
-    }
-
-private:
-    void wake() override { task_.resume(waiting_); }
-
-    running_task& task_;
-    double seconds_;
-    moment when_;
-    task_frame waiting_;
-};
-
-template <class... Arguments>
-class signal_wait : public std::suspend_always {
-public:
-    signal_wait(running_task& waiter, signal<Arguments...>& source) noexcept
-        : task_(waiter), source_(source) {}
-
-    void await_suspend(task_frame waiting) {
-        auto wake = [this, waiting,
-                     held = running_task::hold{task_}](passed<Arguments>... fired) mutable {
-            fired_.emplace(detail::to_owning(fired)...);
-            held.release().get()->resume(waiting);
-        };
-        link_ = source_.connect(task_.owner, std::move(wake)).once();
-    }
-
-    auto await_resume() {
-        if constexpr (sizeof...(Arguments) == 1) {
-            return std::get<0>(std::move(*fired_));
-        } else if constexpr (sizeof...(Arguments) > 1) {
-            return std::move(*fired_);
-        }
-    }
-
-private:
-    running_task& task_;
-    signal<Arguments...>& source_;
-    std::optional<std::tuple<owning<Arguments>...>> fired_;
-    scoped_connection link_;
-};
-
-/// It owns the awaited coroutine, unless the task has been cancelled and has ended that already.
-class task_wait : public std::suspend_always {
-public:
-    task_wait(running_task& waiter, task_frame inner) noexcept : task_(waiter), inner_(inner) {}
-    task_wait(const task_wait&) = delete;
-    task_wait& operator=(const task_wait&) = delete;
-
-    ~task_wait() {
-        if (inner_) {
-            inner_.destroy();
-        }
-    }
-
-    void await_suspend(task_frame waiting);
-
-    void await_resume() {
-        task_.awaited.pop_back();
-        task_.pass_on_exception();
-    }
-
-private:
-    running_task& task_;
-    task_frame inner_;
-};
-
+/// The promise of one coroutine of a task. It says what that may await.
 class task_promise {
 public:
     /// It is given the coroutine's arguments, after `*this` if that is a member function.

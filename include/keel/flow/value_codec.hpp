@@ -147,7 +147,7 @@ struct codec_of<any_choice<Value>, family::record> : codec_defaults {
             write_listed_scalar(out, item);
         } else if (!is_named(*item.type) && item.type->code == type_code::weak) {
             write_object(out, peek(item).target.get());
-        } else if (is_compound(*item.type)) {
+        } else if (item.type->code == type_code::compound || is_made_of_values(*item.type)) {
             write_items(out, item);
         } else {
             write_added(out, item);
@@ -192,13 +192,14 @@ struct codec_of<any_choice<Value>, family::record> : codec_defaults {
     static void unlink(any_choice<Value>& target) noexcept { target.held = {}; }
 
 private:
-    /// A series of saved_values counts too, since as an alternative it would contain itself.
-    static bool is_compound(const shape& type) {
-        return type.code == type_code::compound ||
-               (is_series(type.code) && !is_named(type) &&
-                std::any_of(type.parts.begin(), type.parts.end(), [](shape_source inner) {
-                    return *inner().actions->identity == identity_of<Value>;
-                }));
+    /// A container of saved_values is written as a compound, since as an alternative it would
+    /// contain itself.
+    static bool is_made_of_values(const shape& type) {
+        return (is_series(type.code) || type.code == type_code::map) && !is_named(type) &&
+               std::any_of(type.parts.begin(), type.parts.end(), [](shape_source inner) {
+                   return *inner().actions->identity == identity_of<Value> ||
+                          is_made_of_values(inner());
+               });
     }
 
     static void write_object(encoder& out, any_object* target) {
@@ -218,14 +219,24 @@ private:
     }
 
     KEEL_NOINLINE static void write_items(encoder& out, part whole) {
-        const result<value> items = take_apart(whole);
-        if (!items) {
-            out.fail(items.error().code(), items.error().reason());
-            return;
+        saved_compound<Value> made;
+        inspector look;
+        for (const part each : look.children(whole)) {
+            const result<value> item = copy_of(each);
+            if (!item) {
+                out.fail(item.error().code(), item.error().reason());
+                return;
+            }
+            made.items.emplace_back(*item);
         }
-        const compound& all = *items->get_if<compound>();
+        if (whole.type->code == type_code::map) { // as pairs
+            const std::vector<Value> flat = std::exchange(made.items, {});
+            for (std::size_t index = 0; index < flat.size(); index += 2) {
+                made.items.emplace_back(compound{flat[index].get(), flat[index + 1].get()});
+            }
+        }
         put_listed(out, listed_kind::items);
-        write_value(out, saved_compound<Value>{std::vector<Value>(all.begin(), all.end())});
+        write_value(out, made);
     }
 
     KEEL_NOINLINE static bool read_passed(decoder& in, value& target) {

@@ -131,7 +131,9 @@ private:
         if (untyped.code() == type_code::enumeration) {
             return is_scalar(choice.code) ? fit::converts : fit::none;
         }
-        return fit_of(look_.open(from), choice, levels);
+        // What a type with a codec is saved as must not beat the alternative of its own name.
+        const fit inside = fit_of(look_.open(from), choice, levels);
+        return untyped.is_named() ? (std::min)(inside, fit::same_kind) : inside;
     }
 
     fit fit_in_holder(part from, const shape& holder, int levels) {
