@@ -119,7 +119,7 @@ public:
         if (out.failure) {
             return *out.failure;
         }
-        const load_context none;
+        load_context none;
         decoder in{conversion_services::current_or(none), nesting{default_nesting_limit}};
         in.begin({span_of(out.buffer())});
         for (const any_object* const target : out.objects()) {

@@ -49,7 +49,7 @@ public:
                                          "which therefore could not own it")};
             }
         }
-        const load_context none;
+        load_context none;
         decoder in{conversion_services::current_or(none), nesting{default_nesting_limit}};
         in.begin({span_of(bytes_)});
         in.classes.emplace_back(); // without a codec, so an object that has ended is read as null
@@ -97,7 +97,7 @@ inline result<value> as_given(const flow::saved_value& kept) {
     if (failure) {
         return *failure;
     }
-    return made ? std::move(*made) : kept.get();
+    return std::move(made).value_or(kept.get());
 }
 
 /// Finds the objects in a value that own the graph, or the node, that is to keep it.

@@ -178,7 +178,7 @@ struct codec_of<any_choice<Value>, family::record> : codec_defaults {
         if (!codec_of<choice>::read(in, found, how)) {
             return false;
         }
-        std::visit([&target](auto& each) { target.held = value_of(std::move(each)); }, found);
+        std::visit([&target](const auto& each) { target.held = value_of(each); }, found);
         return true;
     }
 
@@ -263,7 +263,7 @@ private:
     }
 
     template <class Kind>
-    static value value_of(Kind loaded) {
+    static value value_of(const Kind& loaded) {
         if constexpr (std::is_same_v<Kind, saved_compound<Value>>) {
             compound items;
             for (const Value& each : loaded.items) {

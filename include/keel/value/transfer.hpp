@@ -36,7 +36,7 @@ public:
     }
 
     /// The context of those in force, or else `none`.
-    static const load_context& current_or(const load_context& none) {
+    static const load_context& current_or(load_context& none) {
         return in_force != nullptr ? in_force->context() : none;
     }
 
@@ -61,7 +61,7 @@ public:
         if (out.failure) {
             return *out.failure;
         }
-        const load_context none;
+        load_context none;
         decoder in{conversion_services::current_or(none), nesting{default_nesting_limit}};
         in.begin({span_of(out.buffer())});
         for (const any_object* const target : out.objects()) {
