@@ -223,6 +223,7 @@ private:
             }
         };
         walk(top, kept, wants, enter, after);
+        // NOLINTNEXTLINE(bugprone-nondeterministic-pointer-iteration-order): any order will do
         for (const asset_entry* const each : met) {
             if (asset_version* const version = each->current.get()) {
                 version->needs = (std::max)(version->needs, least);

@@ -46,7 +46,8 @@ public:
         if (frame == nullptr) {
             return true;
         }
-        const std::uintptr_t here = stack_position(&frame);
+        const char local = 0;
+        const std::uintptr_t here = stack_position(&local);
         const std::size_t step = frame->position > here ? frame->position - here : 0;
         return frame->depth < deepest &&
                stack_room{frame->start, here}.holds(step, stack_room::most_reserves);

@@ -115,7 +115,8 @@ private:
         std::filesystem::path path = root_;
         std::error_code cause;
         for (const std::filesystem::path& name : detail::path_of_key(key)) {
-            if (std::filesystem::is_symlink(path /= name, cause)) {
+            path /= name;
+            if (std::filesystem::is_symlink(path, cause)) {
                 return true;
             }
         }
