@@ -5,14 +5,14 @@ class Burning : public keel::facet<Burning> {
 public:
     virtual void burn() = 0;
 
+    double time = 0;
     int heat = 0;
     int smoke = 0;
-    double time = 0;
     double fuel = 0;
 
     friend constexpr auto describe(keel::tag<Burning>) {
-        return keel::members(keel::member<&Burning::heat>(), keel::member<&Burning::time>(),
-                             keel::member<&Burning::smoke>());
+        return keel::members(keel::member<&Burning::heat>(), keel::member<&Burning::smoke>(),
+                             keel::member<&Burning::time>());
     }
 };
 

@@ -20,9 +20,22 @@
 namespace keel::inline KEEL_ABI::detail {
 
 template <class T>
-constexpr member_scan scan_of() {
+constexpr member_scan scan_listed() {
     return scan_members<T>(listed_parts_of<T>(std::make_index_sequence<entry_types<T>::size>{}));
 }
+
+template <member_scan Scan>
+struct constant_scan {
+    static constexpr member_scan value = Scan;
+};
+
+/// Empty if the compiler cannot make the scan.
+template <class T>
+    requires can_scan_members<T>
+constant_scan<scan_listed<T>()> try_scan(int);
+
+template <class T>
+constant_scan<member_scan{}> try_scan(...);
 
 /// A getter and a setter may use any members, so beside them none is known to be left out.
 template <class T>
@@ -75,9 +88,9 @@ constexpr omission find_omission() noexcept {
     if constexpr (leaves_rest_out<T> || entry_types<T>::template contains<all_fields_entry> ||
                   has_saved_property<T>()) {
         return {};
-    } else if constexpr (requires { requires std::bool_constant<scan_of<T>().is_sure>::value; }) {
-        constexpr member_name left_out = scan_of<T>().left_out;
-        return {left_out.letters[0] != 0, left_out};
+    } else if constexpr (constexpr member_scan scan = decltype(try_scan<T>(0))::value;
+                         scan.is_sure) {
+        return {scan.left_out.letters[0] != 0, scan.left_out};
     } else {
         return {has_unlisted_data<T, KeelBase, HasFacets>(entry_types<T>{})};
     }

@@ -75,11 +75,11 @@ class member_scanner {
 public:
     constexpr explicit member_scanner(std::span<listed_part> listed) noexcept : listed_(listed) {}
 
-    /// A brace, or the name of the whole class.
-    constexpr void operator()(std::string_view format, const char* = nullptr) noexcept {
-        if (format.ends_with("{\n")) {
+    /// " {", "}" after any indent, or the name of the whole class.
+    constexpr void operator()(const char* format, const char* = nullptr) noexcept {
+        if (format[1] == '{') {
             ++depth_;
-        } else if (format.ends_with("}\n")) {
+        } else if (format[0] == '}' || format[2] == '}') {
             --depth_;
             skipped_at_ = skipped_at_ == depth_ ? 0 : skipped_at_;
             member_at_ = member_at_ == depth_ ? 0 : member_at_;
@@ -105,8 +105,11 @@ public:
     template <class Value>
     constexpr void operator()(const char*, const char*, const char*, const char* name,
                               Value&& value) noexcept {
+        if (skipped_at_ != 0) {
+            return;
+        }
         if constexpr (std::is_lvalue_reference_v<Value>) {
-            take(name, std::addressof(value), true);
+            take(name, __builtin_addressof(value), true);
         } else {
             using type = std::remove_cv_t<std::remove_pointer_t<Value>>;
             take(name, value, !is_never_saved<type> && !std::is_empty_v<type>);
@@ -141,22 +144,21 @@ private:
         return false;
     }
 
+    /// The search starts after the last one found, as most descriptions follow the class's order.
     constexpr void begin_member(std::string_view name) noexcept {
         unlisted_ = name;
-        for (listed_part *each = listed_.data(), *end = each + listed_.size(); each != end;
-             ++each) {
+        for (std::size_t tried = 0, count = listed_.size(); tried < count; ++tried) {
+            listed_part& each = listed_[next_++ % count];
             // A base's member may have the name of one that is listed.
-            if (!each->is_met && each->what == listed_part::kind::member && each->name == name) {
-                each->is_met = true;
+            if (!each.is_met && each.what == listed_part::kind::member && each.name == name) {
+                each.is_met = true;
                 unlisted_ = {};
+                return;
             }
         }
     }
 
     constexpr void take(const char* name, const volatile void* address, bool is_data) noexcept {
-        if (skipped_at_ != 0) {
-            return;
-        }
         if (member_at_ == 0) {
             begin_member(name);
         }
@@ -165,13 +167,16 @@ private:
         }
         left_out_ = left_out_.empty() ? unlisted_ : left_out_;
         // The members of an anonymous union are listed one after another.
-        for (const volatile void* const earlier : recent_) {
-            has_union_ = has_union_ || earlier == address;
+        for (std::size_t index = 0; !left_out_.empty() && index < remembered; ++index) {
+            has_union_ = has_union_ || recent_[index] == address;
         }
-        recent_[taken_++ % std::size(recent_)] = address;
+        recent_[taken_++ % remembered] = address;
     }
 
+    static constexpr std::size_t remembered = 16;
+
     std::span<listed_part> listed_;
+    std::size_t next_ = 0;
     std::size_t depth_ = 0;
     /// The depth of the base that is being passed over, and of the struct member being read.
     std::size_t skipped_at_ = 0;
@@ -179,12 +184,15 @@ private:
     /// The current member, unless it is listed.
     std::string_view unlisted_;
     std::string_view left_out_;
-    const volatile void* recent_[16] = {};
+    const volatile void* recent_[remembered] = {};
     std::size_t taken_ = 0;
     bool has_union_ = false;
 };
 
 #if defined(__clang__) && __clang_major__ >= 15
+
+template <class T>
+concept can_scan_members = true;
 
 /// Not a constant for a class with a bit-field or a reference. No T is made: only addresses in its
 /// memory are taken.
@@ -200,10 +208,11 @@ constexpr member_scan scan_members(std::array<listed_part, Count> listed) {
 
 #else
 
+template <class T>
+concept can_scan_members = false;
+
 template <class T, std::size_t Count>
-constexpr member_scan scan_members(std::array<listed_part, Count>) {
-    return {};
-}
+constexpr member_scan scan_members(std::array<listed_part, Count>);
 
 #endif
 

@@ -109,9 +109,10 @@ constexpr std::size_t start_of_members(type_list<Entries...>, type_list<Bases...
 template <std::size_t Count>
 constexpr std::size_t end_of_members(std::size_t start, const std::array<footprint, Count>& members,
                                      std::size_t alignment = 1) noexcept {
-    for (const footprint& each : members) {
-        if (!each.is_base && each.size != 0) {
-            start = round_up(round_up(start, alignment), each.alignment) + each.size;
+    for (const footprint *each = members.data(), *end = each + Count; each != end; ++each) {
+        if (!each->is_base && each->size != 0) {
+            const std::size_t step = each->alignment > alignment ? each->alignment : alignment;
+            start = ((start + step - 1) / step * step) + each->size;
         }
     }
     return start;
@@ -130,18 +131,16 @@ constexpr const volatile void* address_in([[maybe_unused]] const T* sample,
 /// The members in the order in which they lie. Not every compiler makes a constant of it.
 template <class T, std::size_t... Index, class... Entries>
 constexpr auto in_memory_order(std::index_sequence<Index...>, type_list<Entries...>) {
-    constexpr std::array<footprint, sizeof...(Index)> listed{footprint_of<Entries>...};
     std::allocator<T> memory;
     T* const sample = memory.allocate(1);
-    const volatile void* const addresses[]{detail::address_in<T>(sample, entry_at<T, Index>)...};
-    std::array<footprint, sizeof...(Index)> sorted{};
-    for (std::size_t index = 0; index < listed.size(); ++index) {
-        std::size_t place = 0;
-        for (std::size_t other = 0; other < sizeof...(Index); ++other) {
-            const bool is_tie = addresses[other] == addresses[index];
-            place += (is_tie ? other < index : addresses[other] < addresses[index]) ? 1U : 0U;
+    const volatile void* addresses[]{detail::address_in<T>(sample, entry_at<T, Index>)...};
+    std::array<footprint, sizeof...(Index)> sorted{footprint_of<Entries>...};
+    for (std::size_t index = 1; index < sizeof...(Index); ++index) {
+        for (std::size_t place = index; place > 0 && addresses[place] < addresses[place - 1];
+             --place) {
+            std::swap(addresses[place], addresses[place - 1]);
+            std::swap(sorted[place], sorted[place - 1]);
         }
-        sorted[place] = listed[index];
     }
     memory.deallocate(sample, 1);
     return sorted;
@@ -170,7 +169,7 @@ constexpr bool may_fill(type_list<Entries...> entries) noexcept {
     constexpr bool looks_at_tail = !std::is_void_v<KeelBase> && !HasFacets;
     // Otherwise there may be padding that the members' types do not explain, as after `alignas`.
     constexpr bool is_plain = alignof(T) <= 8 && !(is_inherited<T, Entries> || ...);
-    // NOLINTBEGIN(bugprone-branch-clone): the first test spares the compiler the second
+    // NOLINTBEGIN(bugprone-branch-clone): most descriptions follow the class's order
     if constexpr (ends_by<T, end_of_members(start, listed), looks_at_tail>()) {
         return true;
     } else if constexpr (requires {
