@@ -45,7 +45,9 @@ public:
 
         /// Before each element. Several may share a line.
         void item(bool starts_line = true) {
-            out_.text += is_empty_ ? "" : ",";
+            if (!is_empty_) {
+                out_.text += ',';
+            }
             if (!is_one_line_ && starts_line) {
                 out_.new_line();
             } else if (!is_empty_) {
@@ -57,7 +59,7 @@ public:
         void key(std::string_view name) {
             item();
             out_.name(name);
-            out_.text += ": ";
+            (out_.text += ':') += ' ';
         }
 
         void close() {

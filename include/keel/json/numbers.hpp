@@ -36,7 +36,10 @@ void append_real(std::string& out, const std::byte* bytes) {
     } else if (magnitude < layout::infinity) {
         const std::size_t start = out.size();
         append(out, std::bit_cast<Real>(bits));
-        out += out.find_first_of(".e", start) == std::string::npos ? ".0" : "";
+        if (std::none_of(out.data() + start, out.data() + out.size(),
+                         [](char letter) { return letter == '.' || letter == 'e'; })) {
+            out += ".0";
+        }
     } else if (magnitude == layout::infinity) {
         out += bits == magnitude ? "\"Infinity\"" : "\"-Infinity\"";
     } else if (bits == layout::quiet_nan) {

@@ -42,7 +42,7 @@ public:
     /// Each value that is to be printed must pass through here first.
     void count_arrays(datum_view value, std::size_t depth = 0) {
         if (value.type->plain_size != 0 || value.size() == 0 ||
-            depth == json_depth_limit(limits_.nesting) || !has_stack_room() ||
+            depth == json_depth_limit(limits_.nesting) || !has_stack_room(depth) ||
             (value.type->code == type_code::shared_array &&
              ++shared_[value.contents()].mentions != 1)) {
             return;
@@ -53,7 +53,7 @@ public:
     }
 
     void print(datum_view value) {
-        if ((value.type->code >= type_code::list && !has_stack_room()) || !go_deeper()) {
+        if (!go_deeper()) {
             return;
         }
         switch (value.type->code) {
@@ -102,7 +102,8 @@ public:
     void print_field(json_layout::group& fields, datum_view field) {
         const bool is_omissible = field.type->code == type_code::omissible;
         if (!is_omissible || field.size() != 0) {
-            fields.key(key_of_field(field.type->name));
+            const std::string& name = field.type->name;
+            name.starts_with('$') ? fields.key(key_of_field(name)) : fields.key(name);
             print(is_omissible ? field.part(0) : field);
         }
     }
@@ -130,8 +131,10 @@ private:
         std::string id;
     };
 
-    KEEL_NOINLINE bool has_stack_room() {
-        if (!failure && !stack_.has_room()) {
+    /// The first few levels, where most values are, need no look at the stack.
+    bool has_stack_room(std::size_t depth) {
+        constexpr std::size_t shallow = 4;
+        if (depth > shallow && !failure && !stack_.has_room()) {
             failure.emplace(errc::limit_exceeded, std::string{stack_is_full});
         }
         return !failure;
@@ -140,7 +143,7 @@ private:
     bool go_deeper() {
         // What lies around a value takes a few levels, and one value may take two.
         constexpr std::size_t spare_levels = 32;
-        if (failure) {
+        if (!has_stack_room(depth_)) {
             return false;
         }
         if (out_.text.size() > limits_.size) {
