@@ -24,6 +24,10 @@ struct Vec3 {
 
 enum class Tone { low, high };
 
+constexpr auto describe(keel::tag<Tone>) {
+    return keel::as_numbers; // a damaged file that loads must save again
+}
+
 /// Cannot be saved or copied into a wire.
 struct Event {
     int* replies;
@@ -139,7 +143,7 @@ public:
 
     friend constexpr auto describe(keel::tag<Doorbell>) {
         return keel::members(keel::member<&Doorbell::chime>(),
-                             keel::member < keel::member<&Doorbell::buzzer>().transient());Doorbell::buzzer>().transient(), keel::rest_transient);
+                             keel::member<&Doorbell::buzzer>().transient(), keel::rest_transient);
     }
 };
 

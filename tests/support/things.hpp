@@ -22,6 +22,10 @@ class Thing;
 
 enum class Mood : std::uint8_t { calm, angry };
 
+constexpr auto describe(keel::tag<Mood>) {
+    return keel::as_numbers;
+}
+
 struct Note {
     std::string text;
     std::vector<Note> replies;

@@ -108,6 +108,10 @@ public:
         }
     }
 
+    [[nodiscard]] friend std::size_t keel_owners(const Block& block) noexcept {
+        return block.owners_.owners();
+    }
+
 private:
     KEEL_NOINLINE static void destroy(Block& block) noexcept { delete &block; }
 

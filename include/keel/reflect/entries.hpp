@@ -36,6 +36,7 @@ struct member_notes {
     std::string_view comment = "";
     bool is_transient = false;
     bool has_range = false;
+    bool has_given_name = false;
     number_range range = {};
 };
 
@@ -55,6 +56,7 @@ struct noted_entry {
     [[nodiscard]] constexpr Entry named(std::string_view name) const {
         Entry changed = static_cast<const Entry&>(*this);
         changed.notes.name = name;
+        changed.notes.has_given_name = true;
         return changed;
     }
 
@@ -96,13 +98,6 @@ struct enumerator_entry : noted_entry<enumerator_entry> {
     std::int64_t value = 0;
     /// Of a listed one: a hash of its enum's name.
     std::uint32_t owner = 0;
-    bool has_given_name = false;
-
-    [[nodiscard]] constexpr enumerator_entry named(std::string_view name) const {
-        enumerator_entry changed = noted_entry::named(name);
-        changed.has_given_name = true;
-        return changed;
-    }
 };
 
 /// Which values an enum has, apart from those of its enumerators.

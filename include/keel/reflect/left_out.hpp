@@ -102,7 +102,7 @@ struct shown_name {
     char letters[Size + 1] = {};
 
     constexpr explicit shown_name(const member_name& name) noexcept {
-        std::char_traits<char>::copy(letters, name.letters, Size);
+        std::char_traits<char>::copy(letters, name.letters, Size + 1);
     }
 };
 

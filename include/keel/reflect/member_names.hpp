@@ -109,7 +109,7 @@ public:
             return;
         }
         if constexpr (std::is_lvalue_reference_v<Value>) {
-            take(name, __builtin_addressof(value), true);
+            take(name, static_cast<const volatile void*>(__builtin_addressof(value)), true);
         } else {
             using type = std::remove_cv_t<std::remove_pointer_t<Value>>;
             take(name, value, !is_never_saved<type> && !std::is_empty_v<type>);

@@ -122,7 +122,7 @@ template <class T, class Entry>
 constexpr const volatile void* address_in([[maybe_unused]] const T* sample,
                                           [[maybe_unused]] const Entry& entry) noexcept {
     if constexpr (is_instance_of<Entry, member_entry>) {
-        return std::addressof(sample->*entry.pointer);
+        return static_cast<const volatile void*>(std::addressof(sample->*entry.pointer));
     } else {
         return sample;
     }
