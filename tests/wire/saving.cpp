@@ -192,7 +192,9 @@ TEST_CASE_METHOD(saving_bench, "changed wires with right checksums load or fail,
         CAPTURE(trial);
         if (const keel::result<Devices> loaded = file.load()) {
             ++loads;
-            support::require_success(keel::to_bytes(types(), *loaded));
+            // A Tone without a name loads, and is then refused.
+            const auto again = keel::to_bytes(types(), *loaded);
+            REQUIRE((again || again.error().reason().find("of Tone") != std::string::npos));
             for (const keel::ref<Device>& device : *loaded) {
                 if (const keel::ref<Button> sender = keel::cast<Button>(device)) {
                     sender->clicked();
