@@ -2,7 +2,9 @@
 
 // The saved form of each kind of field.
 
+#include <keel/codec/adaptors.hpp>
 #include <keel/codec/address_map.hpp>
+#include <keel/codec/arrays.hpp>
 #include <keel/codec/associative.hpp>
 #include <keel/codec/binary.hpp>
 #include <keel/codec/byte_buffer.hpp>

@@ -34,6 +34,7 @@
 #include <keel/stream/pairing.hpp>
 #include <keel/stream/pending_file.hpp>
 #include <keel/stream/plans.hpp>
+#include <keel/stream/port_saver.hpp>
 #include <keel/stream/quiet_signals.hpp>
 #include <keel/stream/reader.hpp>
 #include <keel/stream/record_reader.hpp>

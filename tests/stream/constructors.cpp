@@ -133,8 +133,29 @@ public:
     }
 };
 
+/// Starts with the sensor that every other living `Hut` started with, and with one of its own.
+class Hut : public keel::object<Hut> {
+public:
+    Hut() {
+        static weak<Sensor> cache;
+        shared = cache.expired() ? make<Sensor>() : cache.lock();
+        cache = shared;
+    }
+
+    ref<Sensor> shared;
+    ref<Sensor> own = make<Sensor>();
+    weak<Sensor> watched = own;
+    Sensor* borrowed = own.get();
+
+    friend constexpr auto describe(keel::tag<Hut>) {
+        return keel::members(keel::member<&Hut::shared>(), keel::member<&Hut::own>(),
+                             keel::member<&Hut::watched>(),
+                             keel::member<&Hut::borrowed>().transient());
+    }
+};
+
 const keel::catalog& types() {
-    static const keel::catalog catalog{keel::registry<Sensor, Camera, Alarm, House, Shed>{}};
+    static const keel::catalog catalog{keel::registry<Sensor, Camera, Alarm, House, Shed, Hut>{}};
     return catalog;
 }
 
@@ -238,6 +259,16 @@ TEST_CASE_METHOD(no_leaks, "a load never fills an object that every instance sta
         CHECK(copy->own->level == 5);
     }
     CHECK(std::exchange(common_sensor, nullptr)->level == 0);
+}
+
+TEST_CASE_METHOD(no_leaks, "a load never fills an object that a cache of weak handles gives out") {
+    const ref<Hut> hut = make<Hut>();
+    hut->shared = make<Sensor>();
+    hut->shared->level = 5;
+    const ref<Hut> copy = reloaded(hut, types());
+    CHECK(copy->shared->level == 5);
+    CHECK(copy->borrowed == copy->own.get());
+    CHECK(make<Hut>()->shared->level == 0);
 }
 
 TEST_CASE_METHOD(no_leaks, "a load that fails frees the children that it had adopted") {

@@ -187,10 +187,14 @@ public:
     /// How many items follow, each of `item_size` bytes or more. A count that the remaining bytes
     /// cannot hold fails here, before anything is allocated for it.
     [[nodiscard]] bool get_count(std::size_t& count, std::size_t item_size = 1) {
-        std::uint64_t value = 0;
-        const bool got = get_varint(value);
-        count = static_cast<std::size_t>(value);
-        return got && (value <= remaining() / item_size || fail_count(value));
+        if (next_ != end_ && *next_ < std::byte{0x80}) [[likely]] {
+            count = std::to_integer<std::size_t>(*next_);
+            if (std::uint64_t{count} * item_size < remaining()) [[likely]] {
+                ++next_;
+                return true;
+            }
+        }
+        return get_large_count(count, item_size);
     }
 
     /// `text` points into the bytes being read.
@@ -269,6 +273,13 @@ private:
                 return true;
             }
         }
+    }
+
+    KEEL_NOINLINE bool get_large_count(std::size_t& count, std::size_t item_size) {
+        std::uint64_t value = 0;
+        const bool got = get_varint(value);
+        count = static_cast<std::size_t>(value);
+        return got && (value <= remaining() / item_size || fail_count(value));
     }
 
     KEEL_COLD bool fail_count(std::uint64_t count) {

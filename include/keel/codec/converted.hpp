@@ -3,10 +3,12 @@
 #include <keel/codec/decoder.hpp>
 #include <keel/codec/family.hpp>
 #include <keel/codec/field_set.hpp>
+#include <keel/codec/read_over.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/signature.hpp>
+#include <keel/core/temporary.hpp>
 #include <keel/core/type_list.hpp>
 #include <keel/reflect/description.hpp>
 #include <keel/reflect/fields.hpp>
@@ -119,7 +121,13 @@ private:
         } else {
             using field = type_at<index, Fields>;
             using type = typename field::type;
-            result<type> made = detail::call_on(entry.convert, std::move(value));
+            temporary<result<type>> holder;
+            use_result_of(
+                [&]() -> decltype(auto) {
+                    return detail::call_on(entry.convert, std::move(value));
+                },
+                [&](auto&& given) { holder.emplace(std::forward<decltype(given)>(given)); });
+            result<type>& made = *holder;
             if (!in.accept(made, place)) {
                 return false;
             }

@@ -12,7 +12,6 @@
 #include <keel/core/pages.hpp>
 #include <keel/core/type_list.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -25,7 +24,7 @@
 #include <utility>
 #include <vector>
 
-// Strings, arrays, and the containers that keep elements in the order given.
+// Strings, and the containers that keep elements in the order given.
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -49,73 +48,6 @@ struct codec_of<T, family::string> : codec_defaults {
 
     static leaf peek(const T& text) noexcept {
         return {.text = {reinterpret_cast<const char*>(text.data()), text.size()}};
-    }
-};
-
-template <class T>
-struct array_traits {
-    using element = typename T::value_type;
-    static constexpr std::size_t length = std::tuple_size_v<T>;
-};
-
-template <class Element, std::size_t Length>
-struct array_traits<Element[Length]> { // NOLINT(*-avoid-c-arrays)
-    using element = Element;
-    static constexpr std::size_t length = Length;
-};
-
-template <class T>
-struct codec_of<T, family::array> : codec_defaults {
-    using element = typename array_traits<T>::element;
-    using contents = type_list<element>;
-    static constexpr std::size_t length = array_traits<T>::length;
-    static constexpr shape form{type_code::array, shapes_of<element>, length};
-
-    static constexpr bool is_flat() noexcept { return length != 0 && codec_of<element>::is_flat(); }
-
-    static void write(encoder& out, const T& elements) {
-        if constexpr (length == 0) {
-            write_nothing(out);
-        } else {
-            write_elements<element>(out, elements);
-        }
-    }
-
-    static bool read(decoder& in, T& elements, const plan* how) {
-        if (is_reshaped(how)) [[unlikely]] {
-            return read_reshaped(in, std::addressof(elements), *how, &fill);
-        }
-        if constexpr (length == 0) {
-            return read_nothing(in);
-        } else {
-            if constexpr (is_flat()) {
-                if (how == nullptr) {
-                    return read_flat(in, elements);
-                }
-            }
-            return fill(in, std::addressof(elements), how, length);
-        }
-    }
-
-    static std::size_t list(const T& elements, std::size_t first, std::span<part> found) {
-        return list_elements<element>(elements, first, found);
-    }
-
-    static void unlink(T& elements) {
-        for (element& each : elements) {
-            unlink_value(each);
-        }
-    }
-
-private:
-    /// Elements that the file lacks stay as they are.
-    static bool fill(decoder& in, void* array, const plan* how, std::size_t count) {
-        element* const elements = std::data(*static_cast<T*>(array));
-        return read_each(in, count < length ? count : length, how,
-                         [&](std::size_t index) {
-                             return read_value(in, elements[index], part_of(how));
-                         }) &&
-               (count == length || in.gaps->end_array(*how, count, length));
     }
 };
 
@@ -177,7 +109,12 @@ struct codec_of<T, family::sequence> : sequence_access<T> {
         if (is_reshaped(how)) [[unlikely]] {
             return read_reshaped(in, std::addressof(elements), *how, &fill);
         }
-        return in.get_count(count) && fill(in, std::addressof(elements), how, count);
+        if (!in.get_count(count)) {
+            return false;
+        }
+        // Most lists in a tree are empty, and stay so.
+        return (count == 0 && least_memory == 0 && elements.empty()) ||
+               fill(in, std::addressof(elements), how, count);
     }
 
     static void unlink(T& elements) { elements.clear(); }
@@ -305,58 +242,6 @@ private:
                         bytes + (done * sizeof(element)), step * sizeof(element));
         }
     }
-};
-
-/// A stack or a queue is saved as the container inside it.
-template <class T>
-struct codec_of<T, family::adaptor> : codec_defaults {
-    using container = typename T::container_type;
-    using contents = type_list<container>;
-    using stand_in = container;
-    static constexpr shape form = codec_of<container>::form;
-
-    static void write(encoder& out, const T& items) { write_value(out, items.*opened::inside); }
-
-    static bool read(decoder& in, T& items, const plan* how) {
-        container& elements = items.*opened::inside;
-        if (!read_value(in, elements, how)) {
-            return false;
-        }
-        // A priority queue's order may have changed since the save. But one that has handles may be
-        // ordered by objects that are not filled yet, and must stay as it was saved.
-        if constexpr (requires { typename T::value_compare; } && !can_hold_handles<container>()) {
-            auto& order = items.*opened::order();
-            if (elements.size() > 1 && is_null_function(order)) {
-                return fail_without_order(in);
-            }
-            if (!std::is_heap(elements.begin(), elements.end(), order)) {
-                std::make_heap(elements.begin(), elements.end(), order);
-            }
-        }
-        return true;
-    }
-
-    /// A priority queue must be put in order again after a change, which `read` does.
-    static part view(const T& items) noexcept {
-        return part_for(items.*opened::inside, requires { typename T::value_compare; });
-    }
-
-    static bool loses_order(const T& items)
-        requires stateful_comparator<typename T::value_compare>
-    {
-        const container& elements = items.*opened::inside;
-        return elements.size() > 1 && differs_from_new(items.*opened::order(), [&](auto& order) {
-                   return std::is_heap(elements.begin(), elements.end(), order);
-               });
-    }
-
-    static void unlink(T& items) { (items.*opened::inside).clear(); }
-
-private:
-    struct opened : T {
-        static constexpr auto inside = &opened::c;
-        static constexpr auto order() noexcept { return &opened::comp; }
-    };
 };
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <keel/codec/address_map.hpp>
 #include <keel/codec/decoder.hpp>
 #include <keel/core/config.hpp>
 #include <keel/object/cast.hpp>
 #include <keel/object/ref.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <utility>
 #include <vector>
 
@@ -15,7 +17,7 @@ namespace keel::inline KEEL_ABI::detail {
 /// the file is read over one of them, so that the load can use it.
 class spare_children {
 public:
-    [[nodiscard]] bool empty() const noexcept { return first_ == spares_.size(); }
+    [[nodiscard]] bool empty() const noexcept { return spares_.empty(); }
 
     /// Takes the handle's object.
     KEEL_NOINLINE void add(object_ptr& handle) { spares_.push_back({std::move(handle)}); }
@@ -31,19 +33,17 @@ public:
         };
         std::size_t place = index;
         if (count != spares_.size() || !fits(index)) {
-            place = wanted != nullptr && wanted == missing_ ? spares_.size() : first_;
-            while (place != spares_.size() && !fits(place)) {
-                ++place;
+            std::uint32_t& cursor =
+                cursors_[wanted != nullptr ? static_cast<const void*>(wanted) : this];
+            while (cursor != spares_.size() && !fits(cursor)) {
+                ++cursor;
             }
+            place = cursor;
         }
         if (place == spares_.size()) {
-            missing_ = wanted;
             return {};
         }
         spares_[place].is_taken = true;
-        while (!empty() && spares_[first_].is_taken) {
-            ++first_;
-        }
         return std::move(spares_[place].target);
     }
 
@@ -54,10 +54,8 @@ private:
     };
 
     std::vector<spare_child> spares_;
-    /// All before it are taken.
-    std::size_t first_ = 0;
-    /// The last class that none was left of.
-    const type_info* missing_ = nullptr;
+    /// For each class, where the search for it goes on.
+    address_map cursors_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

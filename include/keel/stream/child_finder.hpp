@@ -64,10 +64,11 @@ public:
     void offer(decoder::entry& found, any_object& made) override {
         const std::uint32_t number = places_.find(&made);
         child* const listed = number == 0 ? nullptr : &children_[number - 1];
-        // Nothing lists the children of a struct in a container, but one with a single handle is
-        // its.
-        if (found.target.get() == &made ||
-            (listed != nullptr ? listed->is_taken : keel_state(made).count.owners() != 1)) {
+        // Nothing lists the children of a struct in a container, so there one handle must show it.
+        const bool is_free = listed != nullptr
+                                 ? !listed->is_taken
+                                 : keel_state(made).count.owners() == 1 && !may_be_cached(made, 0);
+        if (found.target.get() == &made || !is_free) {
             return;
         }
         if (found.is_new && !found.is_adopted && is_class_of(found, made)) {
@@ -106,8 +107,11 @@ private:
     struct candidate {
         object_ptr target;
         std::size_t members = 0;
+        std::size_t weak_members = 0;
         bool is_computed = false;
         bool is_listed = false;
+        /// Once it is listed: the place of a child that owns it, or its own if the maker does.
+        std::size_t owner = 0;
     };
 
     static constexpr std::size_t root_id = 0;
@@ -188,6 +192,7 @@ private:
                 candidate& each = candidates[index];
                 if (!each.is_listed && each.target.get() != maker && is_child(each, maker)) {
                     each.is_listed = true;
+                    each.owner = next == first ? children_.size() : next - 1;
                     children_.push_back({each.target, id, children_.size() - first});
                     places_[each.target.get()] = static_cast<std::uint32_t>(children_.size());
                 }
@@ -196,6 +201,12 @@ private:
                 break;
             }
             edges = finder_.find(*children_[next].target.get());
+        }
+        for (std::size_t index = first; index != children_.size(); ++index) {
+            any_object& target = *children_[index].target.get();
+            const candidate& each = candidates[known.find(&target) - 1];
+            children_[index].is_taken =
+                children_[each.owner].is_taken || may_be_cached(target, each.weak_members);
         }
         if (first != children_.size()) {
             first_children_[maker != nullptr ? static_cast<const void*>(maker) : this] =
@@ -216,8 +227,9 @@ private:
                 number = static_cast<std::uint32_t>(candidates.size());
             }
             candidate& each = candidates[number - 1];
-            each.is_computed = each.is_computed || edge.is_computed;
-            each.members += edge.is_computed || edge.is_repeat ? 0 : 1;
+            std::size_t& count = edge.is_weak ? each.weak_members : each.members;
+            count += edge.is_computed || edge.is_repeat ? 0 : 1;
+            each.is_computed = each.is_computed || (edge.is_computed && !edge.is_weak);
             edge.target = {};
             met.push_back(number - 1);
         }
@@ -236,10 +248,17 @@ private:
                 (maker != nullptr && has_callers(*maker)));
     }
 
+    /// Whether it has more weak handles than those `known`, from which the next constructor may get
+    /// it too. One that is connected is taken to be its maker's own all the same.
+    [[nodiscard]] bool may_be_cached(any_object& target, std::size_t known) const {
+        const side_block* const side = existing_side_block(target);
+        return side != nullptr && keel_owners(*side) > known + 1 && !is_connected(types_, target);
+    }
+
     const catalog& types_;
     decoder& in_;
     report_builder& report_;
-    owned_finder finder_{types_};
+    owned_finder finder_{types_, true};
     std::vector<child> children_;
     /// Places among the children, plus one: of each child, and of each maker's first.
     address_map places_;

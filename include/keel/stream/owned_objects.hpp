@@ -28,12 +28,15 @@ struct owning_edge {
     bool is_computed = false;
     /// It lies in a shared array that an earlier object has too, so it is not one more count.
     bool is_repeat = false;
+    /// It is a `weak`, which is found only on request.
+    bool is_weak = false;
 };
 
 /// Finds the refs in an object's described and kept fields.
 class owned_finder {
 public:
-    explicit owned_finder(const catalog& types) noexcept : types_(types) {}
+    explicit owned_finder(const catalog& types, bool finds_weak = false) noexcept
+        : types_(types), finds_weak_(finds_weak) {}
 
     std::vector<owning_edge> find(const any_object& owner) {
         ++pass_;
@@ -73,9 +76,9 @@ private:
         path_.resize(before);
     }
 
-    void add(any_object* target, bool is_computed) {
+    void add(any_object* target, bool is_computed, bool is_weak = false) {
         if (target != nullptr) {
-            found_.push_back({path_, object_ptr{target}, is_computed, is_repeat_});
+            found_.push_back({path_, object_ptr{target}, is_computed, is_repeat_, is_weak});
         }
     }
 
@@ -130,9 +133,10 @@ private:
     bool may_own(const shape& type) {
         constexpr std::uint32_t yes = 1;
         constexpr std::uint32_t no = 2;
-        const auto owns = [](const shape& each) {
-            return each.code == type_code::ref || each.code == type_code::dynamic ||
-                   each.is_open() || !each.transient_fields.empty();
+        const auto owns = [this](const shape& each) {
+            return each.code == type_code::ref || (finds_weak_ && each.code == type_code::weak) ||
+                   each.code == type_code::dynamic || each.is_open() ||
+                   !each.transient_fields.empty();
         };
         std::uint32_t& answer = may_own_[&type];
         if (answer == 0) {
@@ -174,8 +178,8 @@ private:
         const type_code code = item.type->code;
         if (item.type->actions->stand_in != nullptr) {
             sift(!is_computed, [&] { search(look, look.stand_in(item), true, depth + 1); });
-        } else if (code == type_code::ref) {
-            add(peek(item).target.get(), is_computed);
+        } else if (is_handle(code)) {
+            add(peek(item).target.get(), is_computed, code == type_code::weak);
         } else if (code == type_code::record) {
             search_fields(look, item, is_computed, depth);
         } else {
@@ -219,6 +223,7 @@ private:
     }
 
     const catalog& types_;
+    bool finds_weak_;
     std::string path_;
     std::vector<owning_edge> found_;
     /// Counts the objects searched. `arrays_` has the last in which each shared array was.

@@ -13,6 +13,7 @@
 #include <keel/stream/early_wires.hpp>
 #include <keel/stream/id_saver.hpp>
 #include <keel/stream/options.hpp>
+#include <keel/stream/port_saver.hpp>
 #include <keel/stream/root_source.hpp>
 #include <keel/stream/wire_saver.hpp>
 
@@ -56,8 +57,7 @@ public:
                                             const std::vector<numbered_object>& updates = {}) {
         definitions_.clear();
         senders_.clear();
-        ports_.clear();
-        kept_sources_ = {};
+        ports_ = {};
         // A stream's objects are known by its own ids, and a copy's are new objects.
         wants_ids_ = options_.ids != ids::none && out.use() == encoder::purpose::file;
         has_sorted_ = false;
@@ -67,7 +67,7 @@ public:
         schema_.added.writing = added_alternatives::stage::values;
         write_root(out, root);
         if (root.kept != nullptr) {
-            pass_on_ports(root.kept->source);
+            ports_.add(root.kept->source);
         }
         write_root_type(root_type, root);
         ids_.note_root(std::to_integer<std::uint8_t>(*root_type.buffer().data()),
@@ -108,8 +108,8 @@ public:
         has_named_ =
             ids_.is_on && ids_.complete(out.objects(), body.substr(header_size), class_name);
         write_tables(out, root_type, wires.listed);
-        if (out.use() != encoder::purpose::copy) {
-            list_ports(lists_ports);
+        if (lists_ports) [[unlikely]] {
+            list_ports();
         }
         if (schema_.is_too_deep()) {
             return error{errc::limit_exceeded, "a type is saved as one that contains it, through "
@@ -119,13 +119,9 @@ public:
     }
 
     /// Completes the message, and gives the position after it.
-    result<stream_position> seal(encoder& out, std::size_t tables_start, stream_position at) const {
+    result<stream_position> seal(encoder& out, std::size_t tables_start, stream_position at) {
         // An optional section, so it follows those that a stream adds.
-        binary_writer names;
-        for (const std::string& each : ports_) {
-            names.put_string(each);
-        }
-        write_section(out, section::ports, names);
+        ports_.write(out);
         const std::uint64_t size = std::uint64_t{out.buffer().size()} + checksum_size;
         return check_size(size, options_.limits.size).and_then([&]() -> result<stream_position> {
             if (const result<void> fits = check_memory(out, tables_start); !fits) {
@@ -242,29 +238,14 @@ private:
         return side != nullptr && (side->outgoing != nullptr || side->wires_made != 0);
     }
 
-    /// Data that was kept from a file goes with the signals and slots that the file knew.
-    void pass_on_ports(const schema_ptr& source) {
-        if (source.get() != nullptr && !source.get()->ports.empty() &&
-            std::exchange(kept_sources_[source.get()], 1U) == 0) {
-            for (const std::string& each : source.get()->ports) {
-                ports_.push_back(each);
-            }
+    /// Objects with kept fields are among the senders, though their classes may not be in use.
+    void list_ports() {
+        for (const used_class& each : classes_) {
+            ports_.add(types_.find(*each.type));
         }
-    }
-
-    /// A wire `is_lost` that a constructor may make again. The load must know that this program had
-    /// its signal and its slot, or it would take the wire for one that a later release has added.
-    void list_ports(bool is_lost) {
-        for (std::size_t index = 0; is_lost && index < classes_.size(); ++index) {
-            const class_info* const info = types_.find(*classes_[index].type);
-            for (const class_layer* const layer : keel_layers(*info)) {
-                for (const port* const each : layer->ports) {
-                    ports_.push_back(concatenate(info->name(), ".", each->notes.name));
-                }
-            }
+        for (const numbered_object& each : senders_) {
+            ports_.add(types_.find(type_of(*each.source)));
         }
-        std::sort(ports_.data(), ports_.data() + ports_.size());
-        ports_.erase(std::unique(ports_.begin(), ports_.end()), ports_.end());
     }
 
     /// Refuses a message that a load with the same limits would refuse.
@@ -311,7 +292,7 @@ private:
         out.put(next.id);
         if (kept != nullptr && kept->layout.get() != nullptr) [[unlikely]] {
             senders_.push_back(next);
-            pass_on_ports(kept->layout.get()->source);
+            ports_.add(kept->layout.get()->source);
             write_kept_fields(out, source, *kept);
             return schema_.define(kept->layout);
         }
@@ -416,9 +397,7 @@ private:
     bool wants_ids_ = false;
     bool has_sorted_ = false;
     bool has_named_ = false;
-    /// For the Ports section of this message, and the kept schemas that have added theirs.
-    std::vector<std::string> ports_;
-    address_map kept_sources_;
+    port_saver ports_;
     bool has_sent_ = false;
     bool sent_signed_characters_ = false;
 };

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <keel/codec/decoder.hpp>
+#include <keel/codec/encoder.hpp>
+#include <keel/codec/family.hpp>
+#include <keel/codec/sequences.hpp>
+#include <keel/codec/shape.hpp>
+#include <keel/codec/traits.hpp>
+#include <keel/core/config.hpp>
+#include <keel/core/type_list.hpp>
+
+#include <algorithm>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// A stack or a queue is saved as the container inside it.
+template <class T>
+struct codec_of<T, family::adaptor> : codec_defaults {
+    using container = typename T::container_type;
+    using contents = type_list<container>;
+    using stand_in = container;
+    static constexpr shape form = codec_of<container>::form;
+
+    static void write(encoder& out, const T& items) { write_value(out, items.*opened::inside); }
+
+    static bool read(decoder& in, T& items, const plan* how) {
+        container& elements = items.*opened::inside;
+        if (!read_value(in, elements, how)) {
+            return false;
+        }
+        // A priority queue's order may have changed since the save. But one that has handles may be
+        // ordered by objects that are not filled yet, and must stay as it was saved.
+        if constexpr (requires { typename T::value_compare; } && !can_hold_handles<container>()) {
+            auto& order = items.*opened::order();
+            if (elements.size() > 1 && is_null_function(order)) {
+                return fail_without_order(in);
+            }
+            if (!std::is_heap(elements.begin(), elements.end(), order)) {
+                std::make_heap(elements.begin(), elements.end(), order);
+            }
+        }
+        return true;
+    }
+
+    /// A priority queue must be put in order again after a change, which `read` does.
+    static part view(const T& items) noexcept {
+        return part_for(items.*opened::inside, requires { typename T::value_compare; });
+    }
+
+    static bool loses_order(const T& items)
+        requires stateful_comparator<typename T::value_compare>
+    {
+        const container& elements = items.*opened::inside;
+        return elements.size() > 1 && differs_from_new(items.*opened::order(), [&](auto& order) {
+                   return std::is_heap(elements.begin(), elements.end(), order);
+               });
+    }
+
+    static void unlink(T& items) { (items.*opened::inside).clear(); }
+
+private:
+    struct opened : T {
+        static constexpr auto inside = &opened::c;
+        static constexpr auto order() noexcept { return &opened::comp; }
+    };
+};
+
+} // namespace keel::inline KEEL_ABI::detail
