@@ -176,7 +176,7 @@ private:
         if constexpr (is_map) {
             return each.first;
         } else {
-            return each;
+            return each; // NOLINT(bugprone-return-const-ref-from-parameter): it is in the set
         }
     }
 

@@ -41,9 +41,9 @@ bool has_equal_keys(const Entries& entries, const std::vector<Key>& keys) {
         }
         std::sort(order.data(), order.data() + order.size());
         for (std::size_t last = 1; last < order.size(); ++last) {
-            for (std::size_t other = last;
-                 other-- != 0 && order[other].first == order[last].first;) {
-                if (are_equal(keys[order[other].second], keys[order[last].second])) {
+            for (std::size_t after = last;
+                 after != 0 && order[after - 1].first == order[last].first; --after) {
+                if (are_equal(keys[order[after - 1].second], keys[order[last].second])) {
                     return true;
                 }
             }
