@@ -1,7 +1,7 @@
 #include "portable/golden.hpp"
 
 #include <array>
-#include <cmath>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -64,7 +64,8 @@ PORTABLE_TEST("numbers have one size, sign and byte order") {
     // A negative char is declared as signed, so these bytes depend on the platform.
     const Numbers loaded = value_of(only_read<Numbers>("numbers.keel", built));
     expect(loaded == built);
-    expect(std::signbit(loaded.negative_zero));
+    // By its bits, since -ffast-math makes std::signbit false for a zero.
+    expect(std::bit_cast<std::uint64_t>(loaded.negative_zero) == std::uint64_t{1} << 63U);
     expect(value_of(only_read<Numbers>("negative_char.keel", built)) == built);
     built.letter = 'e';
     expect(reproduced("numbers_ascii.keel", built) == built);
