@@ -55,7 +55,7 @@ keel::result<std::string> reprinted(const keel::catalog& types, std::string_view
     const keel::load_options options{.unknown = policy, .report = &report, .limits = limits};
     fuzz::rings made{types};
     std::optional<keel::ref<Root>> root;
-    const detail::root_target target = detail::root_target::of(root);
+    const detail::root_target target = detail::root_target::of<keel::ref<Root>>(root);
     const auto load = [&](const detail::frame& message) {
         detail::loader in{types, options, detail::loader::scope::file};
         return in.read(message, target).transform([&] { made.hold(in); });
