@@ -38,5 +38,6 @@
 #include <keel/json/value_digest.hpp>
 #include <keel/json/value_parser.hpp>
 #include <keel/json/value_printer.hpp>
+#include <keel/json/wide_string_marker.hpp>
 #include <keel/json/wire_parser.hpp>
 #include <keel/stream.hpp>

@@ -56,7 +56,7 @@ keel::result<std::string> reprinted(const keel::catalog& types, std::string_view
     fuzz::rings made{types};
     std::optional<keel::ref<Root>> root;
     const detail::root_target target = detail::root_target::of<keel::ref<Root>>(root);
-    const auto load = [&](const detail::frame& message) {
+    const auto load = [&](const detail::frame& message, const detail::draft_writer&) {
         detail::loader in{types, options, detail::loader::scope::file};
         return in.read(message, target).transform([&] { made.hold(in); });
     };

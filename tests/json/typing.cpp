@@ -150,6 +150,9 @@ TEST_CASE("a wide string is typed and written as a string") {
         CHECK(json_of(value_of(typed<keel::document>(text))) == text);
     }
     CHECK((bytes_of(value_of(typed<Speech>(json_of(speech)))) == bytes_of(speech)));
+    const auto kept = keel::from_json<keel::ref<keel::any_object>>(
+        {}, json_of(sign, types), {.unknown = keel::unknown::keep});
+    CHECK(json_of(value_of(kept)) == json_of(sign, types));
     CHECK(
         contains(value_of(keel::catalog_to_json(types)), R"("type": "u32string", "default": "")"));
     CHECK(refused(typed<Speech>(R"({"numbers": "abc"})"), errc::wrong_type, "needs an array"));

@@ -5,11 +5,11 @@
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
 #include <keel/format/datum_view.hpp>
-#include <keel/json/characters.hpp>
 #include <keel/json/layout.hpp>
 #include <keel/json/numbers.hpp>
 #include <keel/json/shape_printer.hpp>
 #include <keel/json/value_printer.hpp>
+#include <keel/json/wide_string_marker.hpp>
 #include <keel/stream/document.hpp>
 #include <keel/stream/saver.hpp>
 

@@ -1,22 +1,17 @@
 #pragma once
 
-#include <keel/catalog/catalog.hpp>
 #include <keel/codec/binary.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/identity.hpp>
 #include <keel/core/text.hpp>
-#include <keel/format/datum.hpp>
 #include <keel/format/datum_view.hpp>
-#include <keel/format/schema.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 // The binary form has characters as numbers, and a wide string as a list of them. People type both
@@ -91,80 +86,5 @@ inline std::optional<std::string> from_code_units(datum_view list) {
     }
     return text;
 }
-
-/// Sets `is_wide_string` throughout a document that was just saved from the program's own types.
-class wide_string_marker {
-public:
-    static void mark(const catalog& types, kept_value& root, const shape& root_type) {
-        wide_string_marker self{*root.source.get()};
-        self.mark_type(root.type, root_type);
-        for (const auto& each : self.schema_.definitions) {
-            if (const class_info* const info =
-                    each->code == type_code::object ? types.find(each->name) : nullptr) {
-                self.meet(*each, keel_codec(*info).form());
-            }
-        }
-        while (!self.waiting_.empty()) {
-            const auto [saved, current] = self.waiting_.back();
-            self.waiting_.pop_back();
-            self.mark_definition(*saved, *current);
-        }
-    }
-
-private:
-    explicit wide_string_marker(schema& all) : schema_(all), is_met_(all.definitions.size()) {}
-
-    void meet(const saved_definition& saved, const shape& current) {
-        if (!is_met_[saved.index]) {
-            is_met_[saved.index] = true;
-            waiting_.emplace_back(schema_.definitions[saved.index].get(), &current);
-        }
-    }
-
-    /// Kept data may be mixed with the program's own, so names decide where places differ.
-    void mark_definition(saved_definition& saved, const shape& current) {
-        for (const saved_definition* const base : saved.bases) {
-            for (const shape_source each : current.parts) {
-                if (each().name == base->name) {
-                    meet(*base, each());
-                }
-            }
-        }
-        for (std::size_t index = 0; index < saved.fields.size(); ++index) {
-            saved_type& field = saved.fields[index];
-            const auto is_it = [&](const field_shape& each) {
-                return each.notes.name == field.name;
-            };
-            const auto found =
-                index < current.fields.size() && is_it(current.fields[index])
-                    ? current.fields.begin() + static_cast<std::ptrdiff_t>(index)
-                    : std::find_if(current.fields.begin(), current.fields.end(), is_it);
-            if (found != current.fields.end()) {
-                mark_type(field.code == type_code::omissible ? field.parts[0] : field,
-                          found->type());
-            }
-        }
-    }
-
-    void mark_type(saved_type& saved, const shape& current) {
-        if (saved.code != current.code) {
-            return;
-        }
-        if (saved.definition != nullptr) {
-            meet(*saved.definition, current);
-            return;
-        }
-        saved.is_wide_string =
-            is_wide_string(current) && saved.parts[0].code == current.parts[0]().code;
-        for (std::size_t index = 0; index < saved.parts.size() && index < current.parts.size();
-             ++index) {
-            mark_type(saved.parts[index], current.parts[index]());
-        }
-    }
-
-    schema& schema_;
-    std::vector<bool> is_met_;
-    std::vector<std::pair<saved_definition*, const shape*>> waiting_;
-};
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -3,7 +3,6 @@
 #include <keel/codec/binary.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
-#include <keel/format/datum.hpp>
 #include <keel/format/schema.hpp>
 #include <keel/json/draft.hpp>
 #include <keel/json/tape.hpp>
@@ -84,30 +83,38 @@ public:
         }
     }
 
-    /// Tells a document that was loaded from what this wrote which lists are wide strings.
-    void mark_wide_strings(kept_value& root, const draft_type& root_type) const {
-        mark(root.type, root_type);
-        for (std::size_t index = 0; index < defined_.size(); ++index) {
+    /// Tells the definitions that were loaded from what this wrote which lists are wide strings.
+    void mark_wide_strings(schema& loaded) const {
+        for (std::size_t index = 0; index < defined_.size() && index < loaded.definitions.size();
+             ++index) {
             const draft_definition& type = *defined_[index].first;
-            std::vector<saved_type>& fields = root.source.get()->definitions[index]->fields;
-            for (std::size_t place = 0; place < fields.size(); ++place) {
+            std::vector<saved_type>& fields = loaded.definitions[index]->fields;
+            for (std::size_t place = 0;
+                 place < fields.size() && place < type.fields.size() + type.extras.size();
+                 ++place) {
                 const draft_field& field = place < type.fields.size()
                                                ? type.fields[place]
                                                : type.extras[place - type.fields.size()];
-                mark(field.is_omissible ? fields[place].parts[0] : fields[place], field.type);
+                saved_type& saved = fields[place];
+                mark(saved.code == type_code::omissible ? saved.parts[0] : saved, field.type);
             }
         }
     }
 
-private:
+    /// The same for one type.
     static void mark(saved_type& saved, const draft_type& type) {
-        saved.is_wide_string = type.is_wide_string;
+        if (saved.code != type.code ||
+            saved.parts.size() != type.parts.size() + type.extras.size()) {
+            return;
+        }
+        saved.is_wide_string = type.is_wide_string && saved.parts[0].code == type.parts[0].code;
         auto extra = type.extras.begin();
         for (std::size_t index = 0; index < saved.parts.size(); ++index) {
             mark(saved.parts[index], index < type.parts.size() ? type.parts[index] : *extra++);
         }
     }
 
+private:
     static void write_enumerators(binary_writer& out, std::vector<saved_enumerator> all) {
         std::sort(all.begin(), all.end(),
                   [](const auto& left, const auto& right) { return left.value < right.value; });

@@ -41,9 +41,10 @@ public:
         }
         problem_finder self{*tape};
         const auto attempt = [&](const root_target& root) {
-            return text_parser::read(types, *tape, options, root.type, [&](const frame& message) {
-                return loader{types, options, loader::scope::file}.read(message, root);
-            });
+            return text_parser::read(
+                types, *tape, options, root.type, [&](const frame& message, const draft_writer&) {
+                    return loader{types, options, loader::scope::file}.read(message, root);
+                });
         };
         result<T> loaded = loaded_value<T>(attempt);
         std::size_t loads_left = (std::max)(most_bytes_loaded / text.size(), loads_of_any_size);

@@ -3,10 +3,10 @@
 #include <keel/catalog/catalog.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
-#include <keel/json/characters.hpp>
 #include <keel/json/comment_keeper.hpp>
 #include <keel/json/text_parser.hpp>
 #include <keel/json/text_printer.hpp>
+#include <keel/json/wide_string_marker.hpp>
 #include <keel/stream/bytes.hpp>
 #include <keel/stream/document.hpp>
 #include <keel/stream/files.hpp>
@@ -15,6 +15,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -33,10 +34,17 @@ KEEL_NOINLINE inline result<std::string> print_text(const catalog& types, const 
     const load_options opening{
         .limits = {options.limits.nesting, options.limits.size, ~std::uint64_t{0}}};
     counted_ptr<id_space> space;
+    std::set<const kept_class*> layouts;
     const result<document> whole = [&] {
         saver out{types, naming};
         return out.save(root).and_then([&](const byte_buffer& bytes) {
             space = out.named().empty() ? space : out.named()[0].id->space;
+            for (const id_saver::named_object& each : out.named()) {
+                if (const kept_data* const kept = kept_of(*each.source);
+                    kept != nullptr && kept->layout.get() != nullptr) {
+                    layouts.insert(kept->layout.get());
+                }
+            }
             return document::from_bytes(bytes, opening);
         });
     }();
@@ -44,6 +52,7 @@ KEEL_NOINLINE inline result<std::string> print_text(const catalog& types, const 
         return whole.error();
     }
     wide_string_marker::mark(types, keel_root(*whole), *root.type);
+    mark_kept_wide_strings(*keel_root(*whole).source.get(), layouts);
     const text_origin none;
     comment_keeper old{types, root.type, space.get() != nullptr ? space.get()->origin : none, path};
     return text_printer::print(*whole, options, &old);
@@ -75,16 +84,34 @@ inline void remember_origin(const loader& done, const json_tape& tape,
     }
 }
 
+/// So that those which `unknown::keep` holds on to are written as strings again.
+inline void remember_wide_strings(const loader& done, const draft_writer& schema) {
+    for (const decoder::entry& each : done.objects()) {
+        const kept_data* const kept =
+            each.target.get() == nullptr ? nullptr : kept_of(*each.target.get());
+        if (kept != nullptr && kept->layout.get() != nullptr) {
+            schema.mark_wide_strings(*kept->layout.get()->source.get());
+            return;
+        }
+    }
+}
+
 KEEL_NOINLINE inline result<void> load_text_of(const std::filesystem::path& path,
                                                const catalog& types, std::string_view text,
                                                const load_options& options,
                                                const root_target& root) {
     clear_report(options);
     return text_parser::parse(text, options.limits).and_then([&](const json_tape& tape) {
-        return text_parser::read(types, tape, options, root.type, [&](const frame& message) {
-            loader in{types, options, loader::scope::file};
-            return in.read(message, root).transform([&] { remember_origin(in, tape, path); });
-        });
+        return text_parser::read(types, tape, options, root.type,
+                                 [&](const frame& message, const draft_writer& schema) {
+                                     loader in{types, options, loader::scope::file};
+                                     return in.read(message, root).transform([&] {
+                                         remember_origin(in, tape, path);
+                                         if (options.unknown == unknown::keep) {
+                                             remember_wide_strings(in, schema);
+                                         }
+                                     });
+                                 });
     });
 }
 

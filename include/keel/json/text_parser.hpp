@@ -49,7 +49,8 @@ public:
         return tape;
     }
 
-    /// `root` is the program's type for the root value. `load` takes the message.
+    /// `root` is the program's type for the root value. `load` takes the message, and the
+    /// `draft_writer` of its types.
     template <class Load>
     static result<void> read(const catalog& types, const json_tape& tape,
                              const load_options& options, const shape* root, Load load) {
@@ -63,12 +64,14 @@ public:
             .unknown = unknown::keep, .limits = options.limits, .progress = options.progress};
         text_parser self{types, tape, keeping};
         std::optional<document> made;
-        const result<void> opened = self.give_to(nullptr, [&](const frame& message) {
-            return keel_open(tag<document>{}, message, keeping).transform([&](document whole) {
-                self.schema_.mark_wide_strings(keel_root(whole), self.outline_.root_type);
-                made.emplace(std::move(whole));
+        const result<void> opened =
+            self.give_to(nullptr, [&](const frame& message, const draft_writer& schema) {
+                return keel_open(tag<document>{}, message, keeping).transform([&](document whole) {
+                    schema.mark_wide_strings(*keel_root(whole).source.get());
+                    draft_writer::mark(keel_root(whole).type, self.outline_.root_type);
+                    made.emplace(std::move(whole));
+                });
             });
-        });
         return opened && made ? result<document>{std::move(*made)} : opened.error();
     }
 
@@ -83,7 +86,7 @@ private:
     template <class Load>
     result<void> give_to(const shape* root, Load load) {
         return convert(root).and_then([&] {
-            return load(message())
+            return load(message(), schema_)
                 .transform([&] { report_unowned(); })
                 .or_else([&](const error& cause) { return placed(cause); });
         });
