@@ -43,8 +43,8 @@ using comment_map = std::map<json_tape::node, item_comments>;
 
 /// A quick test, which a string such as "http://" passes too.
 inline bool may_have_comments(std::string_view text) noexcept {
-    for (std::size_t at = 0; (at = text.find('/', at)) != std::string_view::npos;) {
-        if (++at != text.size() && (text[at] == '/' || text[at] == '*')) {
+    for (std::size_t at = 0; (at = text.find('/', at)) != std::string_view::npos; ++at) {
+        if (at + 1 != text.size() && (text[at + 1] == '/' || text[at + 1] == '*')) {
             return true;
         }
     }

@@ -115,6 +115,7 @@ public:
     }
 
     // RapidJSON calls these after a scalar, and before a bracket.
+    // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): as its handlers do
 
     bool Null() { return add(kind::null, 4); }
     bool Bool(bool value) { return add(kind::boolean, value ? 4 : 5); }
@@ -137,6 +138,7 @@ public:
         const node whole = open_.back();
         return EndArray(count) && check_keys(whole);
     }
+    // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
 private:
     using node = json_tape::node;

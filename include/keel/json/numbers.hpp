@@ -7,12 +7,12 @@
 #include <keel/core/number.hpp>
 #include <keel/core/text.hpp>
 #include <keel/json/tape.hpp>
-#include <keel/value/parse_number.hpp>
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <charconv>
+#include <clocale>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
@@ -109,14 +109,22 @@ bool put_real_of_name(binary_writer& out, std::string_view name) {
     return bytes.size() == sizeof(Real);
 }
 
-/// For a JSON number that is out of range: whether it is too near to zero, and not too large.
-inline bool is_fraction(std::string_view digits) {
-    const std::string_view figures = digits.substr(0, digits.find_first_of("eE"));
-    const std::string exponent{digits.substr((std::min)(figures.size() + 1, digits.size()))};
-    const auto point = static_cast<long long>((std::min)(figures.find('.'), figures.size()));
-    const std::size_t first = figures.find_first_of("123456789");
-    return first == std::string_view::npos ||
-           std::strtoll(exponent.c_str(), nullptr, 10) <= static_cast<long long>(first) - point;
+/// By the C library, which also gives zero or infinity for a number that is out of range.
+template <class Real>
+KEEL_NOINLINE void parse_real_slowly(std::string digits, Real& number) {
+    const auto parse = [&] {
+        char* end = nullptr;
+        if constexpr (sizeof(Real) == 4) {
+            number = std::strtof(digits.c_str(), &end);
+        } else {
+            number = std::strtod(digits.c_str(), &end);
+        }
+        return static_cast<std::size_t>(end - digits.c_str());
+    };
+    if (const std::size_t stop = parse(); stop != digits.size()) {
+        digits.replace(stop, 1, std::localeconv()->decimal_point);
+        parse();
+    }
 }
 
 /// The bits of the nearest float or double to a JSON number. False if it is too large.
@@ -129,14 +137,12 @@ bool parse_real_bits(std::string_view digits, typename real_bits<Real>::type& bi
     is_read = std::from_chars(start, start + digits.size(), number).ec == std::errc{};
 #endif
     if (!is_read) {
-        const std::optional<any_number> parsed = parse_number(
-            concatenate(digits, digits.find_first_of(".eE") == std::string_view::npos ? ".0" : ""),
-            sizeof(Real) == 4);
-        is_read = parsed ? parsed->convert_to(number) : is_fraction(digits);
+        parse_real_slowly(std::string{digits}, number);
     }
     // The sign is set apart, since -ffast-math may drop that of a zero.
-    bits = real_bits<Real>::of(number) | (digits[0] == '-' ? real_bits<Real>::sign : 0);
-    return is_read;
+    using layout = real_bits<Real>;
+    bits = layout::of(number) | (digits[0] == '-' ? layout::sign : 0);
+    return (bits & ~layout::sign) < layout::infinity;
 }
 
 /// False if the node is no number, or is too large.

@@ -15,6 +15,7 @@
 #include <keel/json/spelling.hpp>
 #include <keel/json/text_input.hpp>
 #include <keel/json/text_names.hpp>
+#include <keel/value/parse_number.hpp>
 
 #include <algorithm>
 #include <cstddef>
