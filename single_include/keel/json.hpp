@@ -30,147 +30,73 @@ SOFTWARE.
 
 // ---- keel/json.hpp
 
-// Files as text, for git and for people. It needs nlohmann/json, so keel.hpp leaves it out.
-
-// ---- keel/json/text_errors.hpp
-
-#include <algorithm>
-#include <cstddef>
-#include <cstdint>
-#include <string>
-#include <string_view>
-
-namespace keel::inline KEEL_ABI::detail {
-
-/// The error, placed at a byte of the text.
-KEEL_COLD inline error at_line(const error& cause, std::string_view text, std::size_t place) {
-    const std::string_view before = text.substr(0, place);
-    error placed = cause;
-    placed.set_offset(before.size());
-    placed.set_line(1 + static_cast<std::uint64_t>(std::count(before.begin(), before.end(), '\n')));
-    return placed;
-}
-
-/// Says why the text is not JSON, in people's terms where the cause is a common one.
-KEEL_COLD inline error not_json(std::string_view reason, std::string_view text, std::size_t place) {
-    const std::size_t line_end = place == 0 ? std::string_view::npos : text.rfind('\n', place - 1);
-    const std::string_view line = text.substr(line_end + 1);
-    const std::size_t mark = text.substr(0, place).find_last_not_of(" \t\r\n");
-    std::string cause = concatenate("it is not JSON: ", reason);
-    if (text.starts_with("\x89KEEL")) {
-        cause = "it is keel's binary form; load it with keel::load";
-    } else if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||
-               text.substr(0, 2).find('\0') != std::string_view::npos) {
-        cause = "it is UTF-16 or UTF-32; save it as UTF-8";
-    } else if (line.starts_with("<<<<<<<") || line.starts_with("=======") ||
-               line.starts_with(">>>>>>>") || line.starts_with("|||||||")) {
-        cause = "it has a merge conflict marker; resolve the conflict";
-    } else if (trimmed(text).empty()) {
-        cause = "it is empty";
-    } else if (text.substr(place).starts_with("NaN") ||
-               text.substr(place).starts_with("Infinity")) {
-        cause = R"(it is not JSON: write "NaN", "Infinity" and "-Infinity" in quotes)";
-    } else if (mark != std::string_view::npos && text[mark] == ',' &&
-               (text[place] == ']' || text[place] == '}')) {
-        cause = "it is not JSON: a comma follows the last item; remove it";
-        place = mark;
-    }
-    return at_line({errc::bad_text, cause}, text, place);
-}
-
-} // namespace keel::inline KEEL_ABI::detail
+// Files as text, for git and for people. It needs RapidJSON, so keel.hpp leaves it out.
 
 // ---- keel/json/tape.hpp
 
-#include <nlohmann/json.hpp>
-
 #include <algorithm>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
-#include <deque>
-#include <iterator>
-#include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Parsed JSON, as one flat list in which each value knows its place in the text. nlohmann's own
-/// tree would lose the places and repeated keys, and take several times the memory.
+/// Parsed JSON, as one flat list with eight bytes for each key and value. Strings and numbers stay
+/// in the text, which must outlive it. `json_reader` makes one.
 class json_tape {
 public:
-    enum class kind : std::uint8_t {
-        null,
-        boolean,
-        natural,
-        negative,
-        real,
-        string,
-        array,
-        object
-    };
+    enum class kind : std::uint8_t { null, boolean, number, string, array, object };
 
     /// A place in the list. An array's elements follow it, and an object's keys and values in turn.
     using node = std::size_t;
     static constexpr node none = ~node{0};
 
-    /// The text must outlive the tape.
-    static result<json_tape> parse(std::string_view text, std::size_t depth_limit) {
-        json_tape tape{text};
-        const char* const start = text.data();
-        listener events{tape, depth_limit, start};
-        const cursor first{&events.next};
-        const char* end = start + text.size();
-        const bool is_parsed = nlohmann::json::sax_parse(
-            first, cursor{&end}, &events, nlohmann::json::input_format_t::json, true, true);
-        if (!is_parsed) {
-            return *events.failure;
-        }
-        // The parser takes a zero byte for the end.
-        if (const std::size_t zero = text.find('\0'); zero != std::string_view::npos) {
-            return not_json("it has a zero byte", text, zero);
-        }
-        return tape;
+    /// Where a text begins, after any byte order mark.
+    static constexpr std::size_t start_of(std::string_view text) noexcept {
+        return text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
     }
 
+    [[nodiscard]] std::string_view text() const noexcept { return text_; }
+    [[nodiscard]] std::size_t size() const noexcept { return cells_.size(); }
+
     [[nodiscard]] kind kind_of(node at) const noexcept {
-        return static_cast<kind>(cells_[at].head & 7U);
+        return static_cast<kind>(cells_[at] & kind_mask);
     }
     [[nodiscard]] bool is(node at, kind wanted) const noexcept {
         return at != none && kind_of(at) == wanted;
     }
-    [[nodiscard]] bool is_number(node at) const noexcept {
-        return kind_of(at) >= kind::natural && kind_of(at) <= kind::real;
+    [[nodiscard]] bool is_number(node at) const noexcept { return kind_of(at) == kind::number; }
+    [[nodiscard]] bool is_true(node at) const noexcept {
+        return is(at, kind::boolean) && text_[place(at)] == 't';
     }
 
-    /// The offset of its last byte; or of the first, for an array or an object.
+    /// Whether it is an array or an object.
+    [[nodiscard]] bool has_items(node at) const noexcept { return kind_of(at) >= kind::array; }
+
+    /// The offset of its first byte.
     [[nodiscard]] std::size_t place(node at) const noexcept {
-        return static_cast<std::size_t>(cells_[at].head >> 3U);
+        return static_cast<std::size_t>(cells_[at] >> place_shift);
     }
 
-    /// A bool, or a number's bits.
-    [[nodiscard]] std::uint64_t bits(node at) const noexcept { return cells_[at].payload; }
+    /// A scalar as it was typed.
+    [[nodiscard]] std::string_view spelling(node at) const noexcept {
+        return {text_.data() + place(at), extent(at)};
+    }
 
     [[nodiscard]] std::string_view string(node at) const noexcept {
-        const char* const start = letters_.data() + cells_[at].payload;
-        std::size_t size = 0;
-        std::memcpy(&size, start, sizeof(size));
-        return {start + sizeof(size), size};
-    }
-
-    /// A number as it was typed.
-    [[nodiscard]] std::string_view digits(node at) const noexcept {
-        const std::string_view before = text_.substr(0, place(at) + 1);
-        return before.substr(before.find_last_not_of("0123456789+-.eE") + 1);
+        if ((cells_[at] & escape_flag) != 0) [[unlikely]] {
+            return unescaped(place(at));
+        }
+        return {text_.data() + place(at) + 1, extent(at) - 2};
     }
 
     /// The node after this one and all that it holds.
     [[nodiscard]] node after(node at) const noexcept {
-        return kind_of(at) >= kind::array ? static_cast<node>(cells_[at].payload) : at + 1;
+        return at + 1 + (has_items(at) ? extent(at) : 0);
     }
 
     /// Calls `visit` with each element of an array, or each key of an object, until it returns
@@ -212,9 +138,9 @@ public:
 
     /// Takes an element out of its array, or a key and its value out of their object.
     void erase(node first, node end) {
-        for (node each = 0; each != cells_.size(); ++each) {
-            if (kind_of(each) >= kind::array && after(each) >= end) {
-                cells_[each].payload -= end - first;
+        for (node each = 0; each != first; ++each) {
+            if (after(each) >= end) {
+                set_extent(each, extent(each) - (end - first));
             }
         }
         cells_.erase(cells_.begin() + static_cast<std::ptrdiff_t>(first),
@@ -222,7 +148,7 @@ public:
     }
 
     /// Of a string.
-    void make_null(node at) noexcept { cells_[at].head &= ~std::uint64_t{7}; }
+    void make_null(node at) noexcept { cells_[at] &= ~kind_mask; }
 
     /// For messages.
     [[nodiscard]] std::string describe(node at) const {
@@ -230,8 +156,6 @@ public:
         switch (kind_of(at)) {
         case kind::null:
             return "null";
-        case kind::boolean:
-            return bits(at) != 0 ? "true" : "false";
         case kind::string:
             return string(at).size() <= longest ? concatenate("\"", string(at), "\"") : "a string";
         case kind::array:
@@ -239,136 +163,82 @@ public:
         case kind::object:
             return "an object";
         default:
-            return std::string{digits(at).substr(0, longest)};
+            return std::string{spelling(at).substr(0, longest)};
         }
     }
 
 private:
-    struct cell {
-        std::uint64_t head;
-        /// For a string, its place among the letters; for an array or an object, the node after it.
-        std::uint64_t payload;
+    friend class json_reader;
+
+    // From its low bits up, a cell has the kind, whether it is a string with an escape, the extent
+    // and the place. The extent is a scalar's bytes, or the nodes inside an array or an object.
+    static constexpr std::uint64_t kind_mask = 7;
+    static constexpr std::uint64_t escape_flag = 8;
+    static constexpr unsigned extent_shift = 4;
+    static constexpr unsigned place_shift = 24;
+    /// An extent of this or more is in `long_extents_`.
+    static constexpr std::uint64_t long_extent = (1U << (place_shift - extent_shift)) - 1;
+
+    /// Where a string with an escape is in the text, and where it ends among the `letters_`.
+    struct escaped_string {
+        std::size_t place;
+        std::size_t end;
     };
 
-    /// Reads through a pointer that the listener can see, which is how that learns where it is.
-    struct cursor {
-        using iterator_category = std::input_iterator_tag;
-        using value_type = char;
-        using difference_type = std::ptrdiff_t;
-        using pointer = const char*;
-        using reference = const char&;
+    /// What keel writes has a key or a value for about every ten bytes.
+    explicit json_tape(std::string_view text) : text_(text) { cells_.reserve(text.size() / 8); }
 
-        const char** next;
-
-        reference operator*() const noexcept { return **next; }
-        cursor& operator++() noexcept {
-            ++*next;
-            return *this;
+    static result<void> check_room(std::string_view text) {
+        if ((std::uint64_t{text.size()} >> (64 - place_shift)) != 0) {
+            return error{errc::limit_exceeded, "a text must be less than 1 TiB"};
         }
-        bool operator==(const cursor& other) const noexcept { return *next == *other.next; }
-    };
+        return {};
+    }
 
-    struct listener {
-        json_tape& tape;
-        std::size_t depth_limit;
-        const char* next;
-        std::vector<node> open = {};
-        std::vector<std::pair<std::string_view, node>> keys = {};
-        std::optional<error> failure = {};
+    void add(kind what, std::size_t first, std::size_t bytes) {
+        cells_.push_back((std::uint64_t{first} << place_shift) | static_cast<std::uint8_t>(what));
+        set_extent(cells_.size() - 1, bytes);
+    }
 
-        bool null() { return add(kind::null, 0); }
-        bool boolean(bool value) { return add(kind::boolean, value ? 1 : 0); }
-        bool number_unsigned(std::uint64_t value) { return add(kind::natural, value); }
-        bool number_integer(std::int64_t value) {
-            return add(kind::negative, static_cast<std::uint64_t>(value));
+    /// After the last item of an array or an object.
+    void close(node whole) { set_extent(whole, cells_.size() - whole - 1); }
+
+    /// Of the string that was added last.
+    void set_unescaped(std::string_view letters) {
+        cells_.back() |= escape_flag;
+        letters_ += letters;
+        escaped_.push_back({place(cells_.size() - 1), letters_.size()});
+    }
+
+    [[nodiscard]] KEEL_NOINLINE std::string_view unescaped(std::size_t first) const noexcept {
+        const auto found = std::partition_point(
+            escaped_.begin(), escaped_.end(),
+            [first](const escaped_string& each) { return each.place < first; });
+        const std::size_t start = found == escaped_.begin() ? 0 : found[-1].end;
+        return {letters_.data() + start, found->end - start};
+    }
+
+    [[nodiscard]] std::size_t extent(node at) const noexcept {
+        const std::uint64_t held = (cells_[at] >> extent_shift) & long_extent;
+        if (held == long_extent) [[unlikely]] {
+            return long_extents_.find(place(at))->second;
         }
-        bool number_float(double value, const std::string&) {
-            return add(kind::real, std::bit_cast<std::uint64_t>(value));
-        }
-        bool key(const std::string& text) { return string(text); }
-        bool start_array(std::size_t) { return start(kind::array); }
-        bool start_object(std::size_t) { return start(kind::object); }
-        static bool binary(const nlohmann::json::binary_t&) { return false; }
+        return static_cast<std::size_t>(held);
+    }
 
-        bool string(const std::string& text) {
-            const std::size_t size = text.size();
-            add(kind::string, tape.letters_.size());
-            tape.letters_.append(reinterpret_cast<const char*>(&size), sizeof(size)).append(text);
-            return true;
+    void set_extent(node at, std::size_t amount) {
+        if (amount >= long_extent) [[unlikely]] {
+            long_extents_[place(at)] = std::exchange(amount, long_extent);
         }
-
-        bool end_array() {
-            tape.cells_[open.back()].payload = tape.cells_.size();
-            open.pop_back();
-            return true;
-        }
-
-        bool end_object() {
-            const node whole = open.back();
-            end_array();
-            keys.clear();
-            tape.all_in(whole, [&](node each) {
-                keys.emplace_back(tape.string(each), each);
-                return true;
-            });
-            std::sort(keys.begin(), keys.end());
-            const auto twice = std::adjacent_find(
-                keys.begin(), keys.end(),
-                [](const auto& one, const auto& other) { return one.first == other.first; });
-            if (twice != keys.end()) {
-                failure = at_line(
-                    {errc::bad_text, concatenate("the key \"", twice->first, "\" is there twice")},
-                    tape.text_, tape.place(twice[1].second));
-            }
-            return !failure;
-        }
-
-        bool parse_error(std::size_t, const std::string&, const nlohmann::json::exception& cause) {
-            // Its message begins with its own code and place, and may end with a long quotation.
-            constexpr std::size_t longest = 200;
-            std::string_view reason = cause.what();
-            const std::size_t dash = reason.find(" - ");
-            reason.remove_prefix(dash != std::string_view::npos ? dash + 3 : reason.find("] ") + 2);
-            failure = not_json(reason.substr(0, longest), tape.text_, last_read());
-            return false;
-        }
-
-        [[nodiscard]] std::size_t last_read() const noexcept {
-            return next == tape.text_.data()
-                       ? 0
-                       : static_cast<std::size_t>(next - tape.text_.data()) - 1;
-        }
-
-        bool add(kind what, std::uint64_t payload) {
-            // A number ends only once the byte after it has been read.
-            std::size_t place = last_read();
-            const char last = tape.text_[place];
-            if (what >= kind::natural && what <= kind::real && (last < '0' || last > '9')) {
-                --place;
-            }
-            tape.cells_.push_back(
-                {(std::uint64_t{place} << 3U) | static_cast<std::uint8_t>(what), payload});
-            return true;
-        }
-
-        bool start(kind what) {
-            if (open.size() == depth_limit) {
-                failure = at_line(
-                    {errc::limit_exceeded, concatenate("it is nested more than ", depth_limit,
-                                                       " deep; raise limits.nesting")},
-                    tape.text_, last_read());
-                return false;
-            }
-            open.push_back(tape.cells_.size());
-            return add(what, 0);
-        }
-    };
-
-    explicit json_tape(std::string_view text) : text_(text) {}
+        cells_[at] &= ~(long_extent << extent_shift);
+        cells_[at] |= std::uint64_t{amount} << extent_shift;
+    }
 
     std::string_view text_;
-    std::deque<cell> cells_;
-    /// Each string's size, and then its bytes.
+    std::vector<std::uint64_t> cells_;
+    /// By place.
+    std::unordered_map<std::size_t, std::size_t> long_extents_;
+    std::vector<escaped_string> escaped_;
     std::string letters_;
 };
 
@@ -403,8 +273,12 @@ struct draft_type {
     std::string_view key = {};
     /// Of an alternative that nothing has a type for. It is read as a list of the objects it names.
     bool is_untyped = false;
+    /// The text's schema does not give it, so it came from the program.
+    bool is_guessed = false;
+    /// Of a list: whether it is written as a string.
+    bool is_wide_string = false;
 
-    /// Of a variant: the program's type for it, if there is one.
+    /// The program's type for it, if there is one.
     const shape* current = nullptr;
     /// The alternatives that values have beyond `parts`. One may be added while another is read.
     std::list<draft_type> extras = {};
@@ -446,17 +320,125 @@ struct draft_definition {
     /// In the order of a record, once it has been used.
     std::vector<draft_field*> all_fields;
     bool is_opened = false;
+    /// The text's schema does not give it, so it came from the program.
+    bool is_guessed = false;
     /// A class that only a `keel::retired` knows.
     bool is_retired = false;
     /// Places among those fields, or among the enumerators.
     std::unordered_map<std::string, std::size_t> places;
 };
 
+/// Whether a declared type is the same as one of the program's, as far as a few levels show.
+inline bool has_same_structure(const draft_type& type, const shape& current,
+                               std::size_t depth = 0) {
+    constexpr std::size_t deepest = 4;
+    if (type.code != current.code || depth == deepest) {
+        return type.code == current.code;
+    }
+    if (type.definition != nullptr) {
+        const std::deque<draft_field>& fields = type.definition->fields;
+        return type.definition->enumerators.size() == current.enumerators.size() &&
+               std::equal(fields.begin(), fields.end(), current.fields.begin(),
+                          current.fields.end(),
+                          [depth](const draft_field& field, const field_shape& other) {
+                              return field.name == other.notes.name &&
+                                     has_same_structure(field.type, other.type(), depth + 1);
+                          });
+    }
+    return type.length == current.length &&
+           std::equal(type.parts.begin(), type.parts.end(), current.parts.begin(),
+                      current.parts.end(), [depth](const draft_type& part, shape_source other) {
+                          return has_same_structure(part, other(), depth + 1);
+                      });
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/characters.hpp
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// The binary form has characters as numbers, and a wide string as a list of them. People type both
+// as strings.
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The bytes of `char`, `char16_t` and the like; or zero for any other type.
+inline std::size_t character_size(const shape& type) noexcept {
+    if (!is_number(type.code) || type.actions == nullptr) {
+        return 0;
+    }
+    const type_identity& it = *type.actions->identity;
+    const bool is_character = it == identity_of<char> || it == identity_of<char8_t> ||
+                              it == identity_of<char16_t> || it == identity_of<char32_t> ||
+                              it == identity_of<wchar_t>;
+    return is_character ? type.actions->size : 0;
+}
+
+inline bool is_wide_string(const shape& type) noexcept {
+    return type.code == type_code::list && character_size(type.parts[0]()) > 1;
+}
+
+/// What a schema calls a wide string with these elements.
+constexpr std::string_view wide_string_name(type_code element) noexcept {
+    return element == type_code::u16 ? "u16string" : "u32string";
+}
+
+/// Sound UTF-8 as UTF-8, UTF-16 or UTF-32, by the bytes of a code unit.
+inline std::vector<std::uint32_t> to_code_units(std::string_view text, std::size_t unit_size) {
+    std::vector<std::uint32_t> units;
+    while (!text.empty()) {
+        if (unit_size == 1) {
+            units.push_back(static_cast<unsigned char>(text[0]));
+            text.remove_prefix(1);
+        } else if (const std::uint32_t code = take_character(text);
+                   unit_size == 2 && code > 0xFFFF) {
+            units.push_back(0xD800 + ((code - 0x10000) >> 10U));
+            units.push_back(0xDC00 + (code & 0x3FFU));
+        } else {
+            units.push_back(code);
+        }
+    }
+    return units;
+}
+
+/// A wide string as UTF-8. Nothing if it is not Unicode.
+inline std::optional<std::string> from_code_units(datum_view list) {
+    const std::size_t unit_size = list.stride();
+    const std::size_t count = list.size();
+    std::size_t next = 0;
+    const auto take_unit = [&]() -> std::uint32_t {
+        const std::byte* const bytes = list.part(next++).bytes();
+        return unit_size == 2 ? load_number<std::uint16_t>(bytes)
+                              : load_number<std::uint32_t>(bytes);
+    };
+    std::string text;
+    while (next != count) {
+        std::uint32_t code = take_unit();
+        if (unit_size == 2 && code >> 10U == 0xD800 >> 10U && next != count) {
+            const std::uint32_t low = take_unit() - 0xDC00;
+            code = low < 0x400 ? 0x10000 + ((code - 0xD800) << 10U) + low : code;
+        }
+        if (code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) {
+            return std::nullopt;
+        }
+        const unsigned more = code < 0x80 ? 0 : (code < 0x800 ? 1 : (code < 0x10000 ? 2 : 3));
+        text += static_cast<char>(more == 0 ? code : (0xFF80U >> more) | (code >> (6 * more)));
+        for (unsigned left = more; left-- > 0;) {
+            text += static_cast<char>(0x80U | ((code >> (6 * left)) & 0x3FU));
+        }
+    }
+    return text;
+}
+
 } // namespace keel::inline KEEL_ABI::detail
 
 // ---- keel/json/spelling.hpp
-
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -480,6 +462,18 @@ inline std::size_t json_depth_limit(std::size_t nesting) noexcept {
     return (json_levels * (nesting < most ? nesting : most)) + (2 * schema_depth_limit);
 }
 
+inline constexpr std::string_view stack_is_full =
+    "it is nested so deeply that it fills the stack; use a thread with a larger stack";
+
+inline bool is_utf8(std::string_view text) noexcept {
+    while (!text.empty()) {
+        if (const char first = text[0]; take_character(text) == 0 && first != '\0') {
+            return false;
+        }
+    }
+    return true;
+}
+
 /// Appends a JSON string. False, with nothing appended, if the text is not UTF-8.
 inline bool append_quoted(std::string& out, std::string_view text) {
     const auto is_plain = [](char letter) {
@@ -489,22 +483,27 @@ inline bool append_quoted(std::string& out, std::string_view text) {
         ((out += '"') += text) += '"';
         return true;
     }
-    // The two ways to go on past a wrong byte agree only if there is none.
-    using handler = nlohmann::json::error_handler_t;
-    const nlohmann::json held(text);
-    const std::string quoted = held.dump(-1, ' ', false, handler::replace);
-    if (quoted != held.dump(-1, ' ', false, handler::ignore)) {
+    if (!is_utf8(text)) {
         return false;
     }
-    // JSON allows some control characters that a terminal would obey.
-    for (std::string_view rest = quoted; !rest.empty();) {
-        const std::string_view before = rest;
-        if (const char32_t code = take_character(rest); is_control(code)) {
+    // Not RapidJSON's writer, which leaves in some control characters that a terminal would obey.
+    constexpr std::string_view special = "\"\\\b\f\n\r\t";
+    constexpr std::string_view escapes = "\"\\bfnrt";
+    out += '"';
+    while (!text.empty()) {
+        const std::string_view before = text;
+        const char32_t code = take_character(text);
+        if (const std::size_t which = special.find(before[0]); which != std::string_view::npos) {
+            (out += '\\') += escapes[which];
+        } else if (is_control(code)) {
             append_hex(out += "\\u00", static_cast<char>(code));
+            // Files have always had \u001b, but \u007F.
+            out.back() = code < ' ' ? static_cast<char>(out.back() | 0x20) : out.back();
         } else {
-            out += before.substr(0, before.size() - rest.size());
+            out += before.substr(0, before.size() - text.size());
         }
     }
+    out += '"';
     return true;
 }
 
@@ -563,6 +562,7 @@ constexpr bool may_be_null(type_code code) noexcept {
 // ---- keel/json/hints.hpp
 
 #include <algorithm>
+#include <cstddef>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -598,6 +598,29 @@ KEEL_COLD inline std::string field_hint(const draft_definition& type, std::strin
         nearest.offer("$wires");
     }
     return nearest.hint();
+}
+
+/// How to type a struct, for an error that says what the file needs.
+KEEL_COLD inline std::string struct_advice(const draft_definition& type) {
+    constexpr std::size_t most = 8;
+    if (type.fields.empty()) {
+        return "an object";
+    }
+    std::string advice = concatenate("an object, such as {\"", type.fields[0].name,
+                                     "\": ...}, or an array of ", type.fields.size(), ": ");
+    for (std::size_t index = 0; index < type.fields.size() && index <= most; ++index) {
+        advice +=
+            concatenate(index == 0 ? "" : ", ", index == most ? "..." : type.fields[index].name);
+    }
+    return advice;
+}
+
+/// The same for a list, or for an array or a tuple of that length.
+KEEL_COLD inline std::string series_advice(const draft_type& type, std::size_t length) {
+    if (type.is_wide_string) {
+        return "a string";
+    }
+    return is_list(type.code) ? "an array" : concatenate("an array of ", length);
 }
 
 /// For the first of the flags in `text` that the enum does not know.
@@ -667,34 +690,37 @@ KEEL_COLD inline error with_hint(const error& cause, std::string_view hint) {
 #include <array>
 #include <bit>
 #include <charconv>
-#include <cmath>
+#include <clocale>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
+#include <cstdlib>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <type_traits>
+#include <system_error>
 
 // How numbers are printed and read in the text form: see docs/text.md.
 
 namespace keel::inline KEEL_ABI::detail {
 
-template <class Real>
-using bits_of = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
-
 /// The fewest digits that read back the same. What JSON has no number for is a string.
 template <class Real>
 void append_real(std::string& out, const std::byte* bytes) {
-    const auto bits = load_number<bits_of<Real>>(bytes);
-    const auto number = std::bit_cast<Real>(bits);
-    if (std::isfinite(number)) {
+    using layout = real_bits<Real>;
+    const auto bits = load_number<typename layout::type>(bytes);
+    const auto magnitude = bits & ~layout::sign;
+    if (magnitude == 0) {
+        out += bits == 0 ? "0.0" : "-0.0";
+    } else if (magnitude < layout::infinity) {
         const std::size_t start = out.size();
-        append(out, number);
-        out += out.find_first_of(".e", start) == std::string::npos ? ".0" : "";
-    } else if (std::isinf(number)) {
-        out += number < 0 ? "\"-Infinity\"" : "\"Infinity\"";
-    } else if (bits == std::bit_cast<bits_of<Real>>(std::numeric_limits<Real>::quiet_NaN())) {
+        append(out, std::bit_cast<Real>(bits));
+        if (std::none_of(out.data() + start, out.data() + out.size(),
+                         [](char letter) { return letter == '.' || letter == 'e'; })) {
+            out += ".0";
+        }
+    } else if (magnitude == layout::infinity) {
+        out += bits == magnitude ? "\"Infinity\"" : "\"-Infinity\"";
+    } else if (bits == layout::quiet_nan) {
         out += "\"NaN\"";
     } else {
         out += "\"NaN(";
@@ -748,10 +774,10 @@ bool put_converted(binary_writer& out, const any_number& number) {
 
 template <class Real>
 bool put_real_of_name(binary_writer& out, std::string_view name) {
-    using limits = std::numeric_limits<Real>;
+    using layout = real_bits<Real>;
     if (name == "NaN" || name == "Infinity" || name == "-Infinity") {
-        out.put(name == "NaN" ? limits::quiet_NaN()
-                              : (name[0] == '-' ? -limits::infinity() : limits::infinity()));
+        out.put(name == "NaN" ? layout::quiet_nan
+                              : layout::infinity | (name[0] == '-' ? layout::sign : 0));
         return true;
     }
     const bool has_bits = name.starts_with("NaN(") && name.ends_with(')');
@@ -761,53 +787,88 @@ bool put_real_of_name(binary_writer& out, std::string_view name) {
     return bytes.size() == sizeof(Real);
 }
 
+/// By the C library, which also gives zero or infinity for a number that is out of range.
+template <class Real>
+KEEL_NOINLINE void parse_real_slowly(std::string digits, Real& number) {
+    const auto parse = [&] {
+        char* end = nullptr;
+        if constexpr (sizeof(Real) == 4) {
+            number = std::strtof(digits.c_str(), &end);
+        } else {
+            number = std::strtod(digits.c_str(), &end);
+        }
+        return static_cast<std::size_t>(end - digits.c_str());
+    };
+    if (const std::size_t stop = parse(); stop != digits.size()) {
+        digits.replace(stop, 1, std::localeconv()->decimal_point);
+        parse();
+    }
+}
+
+/// The bits of the nearest float or double to a JSON number. False if it is too large.
+template <class Real>
+bool parse_real_bits(std::string_view digits, typename real_bits<Real>::type& bits) {
+    Real number = 0;
+    bool is_read = false;
+#if defined(__cpp_lib_to_chars) // libc++ 19 lacks it
+    const char* const start = digits.data();
+    is_read = std::from_chars(start, start + digits.size(), number).ec == std::errc{};
+#endif
+    if (!is_read) {
+        parse_real_slowly(std::string{digits}, number);
+    }
+    // The sign is set apart, since -ffast-math may drop that of a zero.
+    using layout = real_bits<Real>;
+    bits = layout::of(number) | (digits[0] == '-' ? layout::sign : 0);
+    return (bits & ~layout::sign) < layout::infinity;
+}
+
 /// False if the node is no number, or is too large.
 template <class Real>
 bool put_real(binary_writer& out, const json_tape& tape, json_tape::node at) {
-    using kind = json_tape::kind;
-    const std::uint64_t bits = tape.bits(at);
     if (!tape.is_number(at)) {
-        return tape.is(at, kind::string) && put_real_of_name<Real>(out, tape.string(at));
+        return tape.is(at, json_tape::kind::string) && put_real_of_name<Real>(out, tape.string(at));
     }
-    if (!tape.is(at, kind::real)) {
-        // Only `-0` is negative and zero.
-        out.put(tape.is(at, kind::natural) ? static_cast<Real>(bits)
-                                           : -static_cast<Real>(0 - bits));
-        return true;
-    }
-    any_number number{std::bit_cast<double>(bits)};
-    // Rounding to a double and then to a float can miss, but only where the double lands half way
-    // between two floats, or past their ends.
-    constexpr std::uint64_t half = std::uint64_t{1} << 28U;
-    const double size = std::fabs(std::bit_cast<double>(bits));
-    const bool is_half_way = (bits & ((2 * half) - 1)) == half;
-    if (sizeof(Real) == 4 && size != 0 && (is_half_way || size < 0x1p-126 || size > 0x1p127)) {
-        number = parse_number(tape.digits(at), true).value_or(number);
-    }
-    return put_converted<Real>(out, number);
+    typename real_bits<Real>::type bits = 0;
+    const bool is_read = parse_real_bits<Real>(tape.spelling(at), bits);
+    out.put(bits);
+    return is_read;
+}
+
+/// Nothing unless the digits are only those of an Integer.
+template <class Integer>
+std::optional<any_number> parse_integer(std::string_view digits) {
+    Integer number = 0;
+    const char* const start = digits.data();
+    const auto [stop, trouble] = std::from_chars(start, start + digits.size(), number);
+    return stop == start + digits.size() && trouble == std::errc{}
+               ? std::optional{any_number{number}}
+               : std::nullopt;
 }
 
 /// A whole number, however it was typed. Nothing if it is not one, or may have been rounded.
 inline std::optional<any_number> whole_number(const json_tape& tape, json_tape::node at) {
-    const std::uint64_t bits = tape.bits(at);
-    switch (tape.kind_of(at)) {
-    case json_tape::kind::natural:
-        return any_number{bits};
-    case json_tape::kind::negative:
-        return any_number{static_cast<std::int64_t>(bits)};
-    case json_tape::kind::real:
-        if (std::fabs(std::bit_cast<double>(bits)) < 0x1p53) {
-            return any_number{std::bit_cast<double>(bits)};
-        }
-        // A double may have rounded it, but its digits have not.
-        if (const std::string_view digits = tape.digits(at);
-            digits[digits.find_last_not_of('0')] == '.') {
-            return parse_whole(std::string{digits.substr(0, digits.find('.'))});
-        }
-        [[fallthrough]];
-    default:
+    if (!tape.is_number(at)) {
         return std::nullopt;
     }
+    std::string_view digits = tape.spelling(at);
+    if (digits.ends_with('0')) {
+        const std::size_t last = digits.find_last_not_of('0');
+        digits =
+            digits.substr(0, last < digits.size() && digits[last] == '.' ? last : digits.size());
+    }
+    if (const std::optional<any_number> exact = digits[0] == '-'
+                                                    ? parse_integer<std::int64_t>(digits)
+                                                    : parse_integer<std::uint64_t>(digits)) {
+        return exact;
+    }
+    // As in 2e3. Beyond 2^53, a double may have rounded it.
+    std::uint64_t bits = 0;
+    if (parse_real_bits<double>(digits, bits) &&
+        (bits & ~real_bits<double>::sign) < std::bit_cast<std::uint64_t>(0x1p53)) {
+        return any_number{std::bit_cast<double>(bits)};
+    }
+    return std::nullopt;
 }
 
 /// False if the node is no whole number, or does not fit.
@@ -831,6 +892,119 @@ bool put_integer(binary_writer& out, type_code code, const any_number& number) {
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/json/text_errors.hpp
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The error, placed at a byte of the text.
+KEEL_COLD inline error at_line(const error& cause, std::string_view text, std::size_t place) {
+    const std::string_view before = text.substr(0, place);
+    error placed = cause;
+    placed.set_offset(before.size());
+    placed.set_line(1 + static_cast<std::uint64_t>(std::count(before.begin(), before.end(), '\n')));
+    return placed;
+}
+
+inline constexpr std::string_view lone_surrogate =
+    "it is not JSON: a \\u escape is half of a surrogate pair; add the other half, or give a wide "
+    "string as an array of numbers";
+
+/// Whether it may be part of a number or of a word without quotes.
+constexpr bool is_word_letter(char letter) noexcept {
+    return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
+           (letter >= '0' && letter <= '9') || letter == '_' || letter == '.' || letter == '+' ||
+           letter == '-';
+}
+
+inline std::size_t start_of_word(std::string_view text, std::size_t place) noexcept {
+    while (place != 0 && is_word_letter(text[place - 1])) {
+        --place;
+    }
+    return place;
+}
+
+/// Names what the text has at a place where it should not.
+KEEL_COLD inline std::string unexpected_at(std::string_view text, std::size_t place) {
+    constexpr std::size_t longest = 40;
+    const std::string_view rest = text.substr(place, longest);
+    if (rest.empty() || rest[0] == '"') {
+        return rest.empty() ? "unexpected end of the text" : "unexpected string";
+    }
+    if (is_word_letter(rest[0])) {
+        const auto size = std::find_if_not(rest.begin(), rest.end(), is_word_letter) - rest.begin();
+        return concatenate("unexpected ", rest.substr(0, static_cast<std::size_t>(size)));
+    }
+    std::string_view next = rest;
+    const char32_t code = take_character(next);
+    std::string named = concatenate("unexpected ", rest.substr(0, rest.size() - next.size()));
+    if (code > '~') { // it may be invisible, or look like a space or a quote
+        named += " (U+";
+        for (unsigned shift = code > 0xFFFF ? 24 : 16; shift != 0; shift -= 8) {
+            append_hex(named, static_cast<char>(code >> (shift - 8)));
+        }
+        named += ')';
+    }
+    return named;
+}
+
+/// What to do about a text that begins with something other than a value.
+KEEL_COLD inline std::string_view value_advice(std::string_view text) {
+    if (text.starts_with("NaN") || text.starts_with("Infinity") || text.starts_with("-Infinity")) {
+        return R"(write "NaN", "Infinity" and "-Infinity" in quotes)";
+    }
+    if (text.find_first_of("+-.") == 0) {
+        return "write a number as in 0.5 or -0.5";
+    }
+    return "put a value there: a number, a string in double quotes, true, false, null, [...] or "
+           "{...}";
+}
+
+/// Says why the text is not JSON, and what to do. Some causes show in the file as a whole.
+KEEL_COLD inline error not_json(std::string_view mistake, std::string_view fix,
+                                std::string_view text, std::size_t place) {
+    const std::size_t line_start = text.substr(0, place).rfind('\n') + 1;
+    const std::string_view line = text.substr(line_start);
+    const auto column = 1 + std::count_if(text.data() + line_start, text.data() + place,
+                                          [](char byte) { return (byte & 0xC0) != 0x80; });
+    std::string cause = concatenate("it is not JSON: ", mistake, " at column ", column, "; ", fix);
+    if (text.starts_with("\x89KEEL")) {
+        cause = "it is keel's binary form; load it with keel::load";
+    } else if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||
+               text.substr(0, 2).find('\0') != std::string_view::npos) {
+        cause = "it is UTF-16 or UTF-32; save it as UTF-8";
+    } else if (text.substr(place).starts_with('\0')) {
+        cause = concatenate("it is not JSON: it has a zero byte at column ", column, "; remove it");
+    } else if (line.starts_with("<<<<<<<") || line.starts_with("=======") ||
+               line.starts_with(">>>>>>>") || line.starts_with("|||||||")) {
+        cause = "it has a merge conflict marker; resolve the conflict";
+    } else if (trimmed(text.substr(json_tape::start_of(text))).empty()) {
+        cause = "it is empty";
+    }
+    return at_line({errc::bad_text, cause}, text, place);
+}
+
+/// For a byte that a string may not have.
+KEEL_COLD inline error string_error(std::string_view text, std::size_t place) {
+    if (text[place] == '\\') {
+        return not_json("a string has a wrong escape", R"(write a backslash as \\)", text, place);
+    }
+    if (static_cast<unsigned char>(text[place]) < ' ') {
+        return not_json("a string has a line end or a control character",
+                        R"(end the string with a double quote, or use an escape such as \n or \t)",
+                        text, place);
+    }
+    return not_json("a string has a byte of another encoding", "save the file as UTF-8", text,
+                    place);
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/json/text_input.hpp
 
 #include <algorithm>
@@ -848,8 +1022,8 @@ public:
     using node = json_tape::node;
     using kind = json_tape::kind;
 
-    text_input(const json_tape& parsed, std::string_view text) noexcept
-        : tape(parsed), text_(text) {}
+    text_input(const json_tape& parsed, std::size_t nesting_limit) noexcept
+        : tape(parsed), stack_(nesting_limit <= default_nesting_limit) {}
 
     const json_tape& tape;
     binary_reader trouble;
@@ -905,15 +1079,20 @@ public:
         return false;
     }
 
+    /// For each level of a recursion.
+    [[nodiscard]] KEEL_NOINLINE bool has_stack_room(node at) {
+        return stack_.has_room() || fail(at, errc::limit_exceeded, std::string{stack_is_full});
+    }
+
     [[nodiscard]] error failure(std::string_view owner = {}) {
-        return at_line(trouble.failure(owner), text_, place_);
+        return at_line(trouble.failure(owner), tape.text(), place_);
     }
     [[nodiscard]] error placed(const error& cause, node at) const {
-        return at_line(cause, text_, tape.place(at));
+        return at_line(cause, tape.text(), tape.place(at));
     }
 
 private:
-    std::string_view text_;
+    stack_gauge stack_;
     std::size_t place_ = 0;
 };
 
@@ -988,6 +1167,10 @@ private:
                                     " deep, or a class derives from itself"));
     }
 
+    KEEL_NOINLINE bool has_room(node at, std::size_t depth) {
+        return depth == schema_depth_limit ? fail_depth(at) : in_.has_stack_room(at);
+    }
+
     /// Its members wait, so that a chain of structs takes no stack.
     bool draft(declaration& entry, draft_definition*& found, std::size_t depth) {
         if (entry.made != nullptr) {
@@ -1018,8 +1201,8 @@ private:
               (base->second.code == type_code::object && may_be_parent))) {
             return in_.fail_type(at, "a facet of the schema, or first a class", errc::bad_text);
         }
-        if (depth == schema_depth_limit) {
-            return fail_depth(at);
+        if (!has_room(at, depth)) {
+            return false;
         }
         if (!draft(base->second, entry.made->bases.emplace_back(), depth + 1)) {
             return false;
@@ -1059,8 +1242,8 @@ private:
     }
 
     bool read_type(node at, draft_type& type, std::size_t depth) {
-        if (depth == schema_depth_limit) {
-            return fail_depth(at);
+        if (!has_room(at, depth)) {
+            return false;
         }
         if (tape_.is(at, kind::string)) {
             type.code = code_named(tape_.string(at), type_code::boolean, type_code::asset);
@@ -1069,6 +1252,13 @@ private:
                 entry->second.code < type_code::object) {
                 type.code = entry->second.code;
                 return draft(entry->second, type.definition, 0);
+            }
+            for (const type_code unit : {type_code::u16, type_code::u32}) {
+                if (tape_.string(at) == wide_string_name(unit)) {
+                    type.code = type_code::list;
+                    type.parts = {{unit}};
+                    type.is_wide_string = true;
+                }
             }
             return type.code != type_code{} || in_.fail_type(at, "a type", errc::bad_text);
         }
@@ -1144,6 +1334,8 @@ public:
     draft_type from_shape(const shape& type, std::size_t depth = 0) {
         draft_type made{type.code, type.length};
         made.current = &type;
+        made.is_guessed = true;
+        made.is_wide_string = is_wide_string(type);
         if (type.code >= type_code::record) {
             made.definition = &definition_of(type);
         } else if (depth + 2 == schema_depth_limit) { // a codec that contains itself
@@ -1168,6 +1360,7 @@ public:
         made.code = type.code;
         made.name = type.name;
         made.owners = {&type};
+        made.is_guessed = true;
         for (const shape_source base : type.parts) {
             made.bases.push_back(&definition_of(base()));
         }
@@ -1255,9 +1448,10 @@ public:
         return gather(type, type, met, at);
     }
 
-    /// The place among an opened type's fields for a key of one of its values.
-    [[nodiscard]] bool find_field(draft_definition& type, node key, std::size_t& place) {
-        const std::string name{field_of_key(in_.tape.string(key))};
+    /// The place among an opened type's fields for a name that one of its values gives at `key`.
+    [[nodiscard]] bool find_field(draft_definition& type, std::string_view given, node key,
+                                  std::size_t& place) {
+        const std::string name{given};
         if (const auto known = type.places.find(name); known != type.places.end()) {
             place = known->second;
             return true;
@@ -1320,7 +1514,14 @@ public:
                 }
             }
         }
-        if (added.is_untyped && (type.current == nullptr || is_for_document)) {
+        // An open variant would take an untyped alternative for a list of objects.
+        const bool is_open = type.current != nullptr && type.current->is_open();
+        if (const shape* const labelled =
+                is_open && added.is_untyped ? labelled_types{types_}.find(name) : nullptr) {
+            added = program.from_shape(*labelled);
+            added.name = name;
+        }
+        if (added.is_untyped && (type.current == nullptr || is_for_document || is_open)) {
             return in_.fail(
                 key, errc::unknown_name,
                 concatenate("the variant has no alternative ", name, alternative_hint(type, name)));
@@ -1393,17 +1594,30 @@ private:
 
     /// Tells the parts of a declared type which of the program's they stand for.
     void pair(draft_type& type, const shape& current) {
-        if (type.code != current.code) {
+        // The load takes an array for a list, and one type of number for another.
+        const auto has_elements = [](type_code code) {
+            return is_list(code) || code == type_code::array;
+        };
+        if (type.code != current.code && !(has_elements(type.code) && has_elements(current.code)) &&
+            !(is_number(type.code) && is_number(current.code))) {
             return;
         }
         type.current = &current;
+        if (type.is_wide_string && is_wide_string(current)) {
+            type.parts[0].code = current.parts[0]().code; // so that the string is encoded for it
+        }
         if (type.definition != nullptr && type.definition->owners.empty()) {
             type.definition->owners = {&current};
         }
         for (std::size_t index = 0; index < type.parts.size(); ++index) {
             const std::string label = updated_label(type.parts[index].name, current, types_);
+            const auto is_it = [&](label_source each) { return each() == label; };
+            const bool is_repeated =
+                std::count_if(current.labels.begin(), current.labels.end(), is_it) > 1;
             for (std::size_t other = 0; other < current.parts.size(); ++other) {
-                if (current.labels.empty() ? other == index : current.labels[other]() == label) {
+                if ((current.labels.empty() ? other == index : is_it(current.labels[other])) &&
+                    (!is_repeated ||
+                     has_same_structure(type.parts[index], current.parts[other]()))) {
                     pair(type.parts[index], current.parts[other]());
                 }
             }
@@ -1502,7 +1716,8 @@ private:
 
     bool gather(draft_definition& whole, draft_definition& level,
                 std::unordered_set<const draft_definition*>& met, node at) {
-        if (!in_.work(at, 1 + level.bases.size() + level.fields.size())) {
+        if (!in_.work(at, 1 + level.bases.size() + level.fields.size()) ||
+            !in_.has_stack_room(at)) {
             return false;
         }
         for (draft_definition* const base : level.bases) {
@@ -1540,6 +1755,7 @@ private:
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <string>
 #include <unordered_map>
 #include <utility>
@@ -1564,7 +1780,10 @@ inline std::size_t bare_alternative(const json_tape& tape, json_tape::node at,
         return first(type_code::boolean, type_code::boolean);
     }
     if (tape.is(at, json_tape::kind::string)) {
-        return first(type_code::string, type_code::string);
+        const auto wide = std::find_if(type.parts.begin(), type.parts.end(),
+                                       [](const draft_type& each) { return each.is_wide_string; });
+        const std::size_t narrow = first(type_code::string, type_code::string);
+        return narrow != none ? narrow : static_cast<std::size_t>(wide - type.parts.begin());
     }
     if (!tape.is_number(at)) {
         return none;
@@ -1576,6 +1795,44 @@ inline std::size_t bare_alternative(const json_tape& tape, json_tape::node at,
     const bool is_whole =
         get_whole_number(tape, at, with_sign) || get_whole_number(tape, at, without_sign);
     return real == none || (is_whole && whole != none) ? whole : real;
+}
+
+/// Whether a value has just the fields or the length of a type, as far as a few levels show.
+inline bool fills(const json_tape& tape, json_tape::node at, const draft_type& type,
+                  std::size_t depth = 0) {
+    constexpr std::size_t deepest = 4;
+    if (depth == deepest || (type.code != type_code::record && type.code != type_code::array)) {
+        return true;
+    }
+    const std::size_t size =
+        type.code == type_code::record ? type.definition->fields.size() : type.length;
+    if (!tape.has_items(at) || tape.count(at) != size) {
+        return false;
+    }
+    if (type.code == type_code::array || tape.is(at, json_tape::kind::array)) {
+        return tape.is(at, json_tape::kind::array);
+    }
+    const std::deque<draft_field>& fields = type.definition->fields;
+    return std::all_of(fields.begin(), fields.end(), [&](const draft_field& field) {
+        const json_tape::node value = tape.find(at, key_of_field(field.name));
+        return value != json_tape::none && fills(tape, value, field.type, depth + 1);
+    });
+}
+
+/// Without a schema, `#2` goes by the program's order, which may have changed. So of alternatives
+/// with one label, a value is the only one that it fills, if there is such a one.
+KEEL_NOINLINE inline std::size_t best_namesake(const json_tape& tape, json_tape::node value,
+                                               const draft_type& variant, std::size_t place) {
+    std::size_t best = place;
+    std::size_t count = 0;
+    for (std::size_t other = 0; other < variant.parts.size(); ++other) {
+        if (other != place && variant.parts[other].name == variant.parts[place].name &&
+            fills(tape, value, variant.parts[other])) {
+            best = other;
+            ++count;
+        }
+    }
+    return count == 1 && !fills(tape, value, variant.parts[place]) ? best : place;
 }
 
 /// The keys of each variant that has been met, with their places among its parts and then its
@@ -1592,7 +1849,9 @@ public:
         }
         const std::string name{tape.string(key)};
         if (const auto known = places.find(name); known != places.end()) {
-            place = known->second;
+            place = type.is_guessed && known->second < type.parts.size()
+                        ? best_namesake(tape, key + 1, type, known->second)
+                        : known->second;
             return true;
         }
         if (!drafts.find_alternative(type, key, place)) {
@@ -1610,17 +1869,30 @@ private:
 
 // ---- keel/json/layout.hpp
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
+/// What a printed array or object stands for, where that decides how its items are told apart.
+enum class container_kind { other, list, handles, map };
+
+/// By the offset of each opening bracket. Those of the kind `other` are left out.
+using container_kinds = std::unordered_map<std::size_t, container_kind>;
+
 /// Text that is being laid out, two spaces to a level.
 class json_layout {
 public:
+    /// Past some depth lines are indented no further, or the spaces would outgrow the data.
+    static constexpr std::size_t widest_indent = 80;
+
     std::string text;
+    /// Null unless comments will be put into the text.
+    container_kinds* kinds = nullptr;
     /// Whether a name was met that is not UTF-8, and so cannot be written.
     bool has_bad_name = false;
 
@@ -1639,7 +1911,9 @@ public:
 
         /// Before each element. Several may share a line.
         void item(bool starts_line = true) {
-            out_.text += is_empty_ ? "" : ",";
+            if (!is_empty_) {
+                out_.text += ',';
+            }
             if (!is_one_line_ && starts_line) {
                 out_.new_line();
             } else if (!is_empty_) {
@@ -1651,7 +1925,7 @@ public:
         void key(std::string_view name) {
             item();
             out_.name(name);
-            out_.text += ": ";
+            (out_.text += ':') += ' ';
         }
 
         void close() {
@@ -1673,6 +1947,13 @@ public:
         has_bad_name = !append_quoted(text, letters) || has_bad_name;
     }
 
+    /// Before an array or an object.
+    void note_kind(container_kind kind) {
+        if (kinds != nullptr) {
+            kinds->emplace(text.size(), kind);
+        }
+    }
+
     template <class Write>
     void on_one_line(Write write) {
         ++one_line_;
@@ -1685,7 +1966,9 @@ public:
     std::string apart(std::size_t level, Write write) {
         std::string other;
         std::size_t one_line = 0;
+        container_kinds* no_kinds = nullptr;
         const auto trade = [&] {
+            std::swap(kinds, no_kinds);
             text.swap(other);
             std::swap(level_, level);
             std::swap(one_line_, one_line);
@@ -1697,11 +1980,7 @@ public:
     }
 
 private:
-    /// Past some depth lines are indented no further, or the spaces would outgrow the data.
-    void new_line() {
-        constexpr std::size_t deepest = 40;
-        (text += '\n').append(2 * (level_ < deepest ? level_ : deepest), ' ');
-    }
+    void new_line() { (text += '\n').append((std::min)(2 * level_, widest_indent), ' '); }
 
     std::size_t level_ = 0;
     std::size_t one_line_ = 0;
@@ -1731,6 +2010,10 @@ public:
         const bool is_opaque = type.code == type_code::opaque || depth == schema_depth_limit;
         if (type.code >= type_code::record) {
             out_.name(name_for(type));
+            return;
+        }
+        if (is_wide_string(type)) {
+            out_.name(wide_string_name(type.parts[0]().code));
             return;
         }
         if (!is_opaque && (type.code <= type_code::string || type.code == type_code::dynamic ||
@@ -1781,7 +2064,8 @@ private:
     /// Two types of one name are told apart by `#2` and so on.
     std::string name_for(const shape& type) {
         const bool is_reserved =
-            type.name == "value" || type.name == "compound" ||
+            type.name == "value" || type.name == "compound" || type.name == "u16string" ||
+            type.name == "u32string" ||
             code_named(type.name, type_code::boolean, type_code::weak) != type_code{};
         std::size_t namesakes = is_reserved ? 1 : 0;
         for (const auto& [known, name] : named) {
@@ -1821,7 +2105,8 @@ namespace keel::inline KEEL_ABI::detail {
 /// alone, so that changing it changes no other line.
 class value_printer {
 public:
-    value_printer(json_layout& out, const limits& most) : out_(out), limits_(most) {}
+    value_printer(json_layout& out, const limits& most)
+        : out_(out), limits_(most), stack_(most.nesting <= default_nesting_limit) {}
 
     /// Of each object in the text.
     std::unordered_map<const any_object*, std::string_view> ids;
@@ -1832,7 +2117,7 @@ public:
     /// Each value that is to be printed must pass through here first.
     void count_arrays(datum_view value, std::size_t depth = 0) {
         if (value.type->plain_size != 0 || value.size() == 0 ||
-            depth == json_depth_limit(limits_.nesting) ||
+            depth == json_depth_limit(limits_.nesting) || !has_stack_room(depth) ||
             (value.type->code == type_code::shared_array &&
              ++shared_[value.contents()].mentions != 1)) {
             return;
@@ -1892,7 +2177,8 @@ public:
     void print_field(json_layout::group& fields, datum_view field) {
         const bool is_omissible = field.type->code == type_code::omissible;
         if (!is_omissible || field.size() != 0) {
-            fields.key(key_of_field(field.type->name));
+            const std::string& name = field.type->name;
+            name.starts_with('$') ? fields.key(key_of_field(name)) : fields.key(name);
             print(is_omissible ? field.part(0) : field);
         }
     }
@@ -1920,10 +2206,19 @@ private:
         std::string id;
     };
 
+    /// The first few levels, where most values are, need no look at the stack.
+    bool has_stack_room(std::size_t depth) {
+        constexpr std::size_t shallow = 4;
+        if (depth > shallow && !failure && !stack_.has_room()) {
+            failure.emplace(errc::limit_exceeded, std::string{stack_is_full});
+        }
+        return !failure;
+    }
+
     bool go_deeper() {
         // What lies around a value takes a few levels, and one value may take two.
         constexpr std::size_t spare_levels = 32;
-        if (failure) {
+        if (!has_stack_room(depth_)) {
             return false;
         }
         if (out_.text.size() > limits_.size) {
@@ -1971,6 +2266,12 @@ private:
             }
             out_.text += "\"}";
         }
+    }
+
+    /// False, with nothing printed, if it is not Unicode.
+    KEEL_NOINLINE bool print_wide_string(datum_view value) {
+        const std::optional<std::string> text = from_code_units(value);
+        return text && append_quoted(out_.text, *text);
     }
 
     KEEL_NOINLINE void print_enumerator(const saved_type& type, std::int64_t number) {
@@ -2027,6 +2328,13 @@ private:
     KEEL_NOINLINE void print_series(datum_view value) {
         constexpr std::size_t widest_row = 512;
         const saved_type& type = *value.type;
+        if (type.is_wide_string && print_wide_string(value)) {
+            return;
+        }
+        if (is_list(type.code)) {
+            out_.note_kind(is_handle(type.parts[0].code) ? container_kind::handles
+                                                         : container_kind::list);
+        }
         const std::size_t count = value.size();
         const bool is_tuple = type.code == type_code::tuple;
         const saved_type* const element = is_tuple || count == 0 ? nullptr : type.parts.data();
@@ -2080,6 +2388,7 @@ private:
     KEEL_NOINLINE void print_map(datum_view value) {
         const bool has_names =
             value.type->parts[0].code == type_code::string && has_plain_keys(value);
+        out_.note_kind(container_kind::map);
         json_layout::group entries{out_, has_names ? '{' : '[', false};
         ++depth_;
         for (std::size_t index = 0; index < value.size(); index += 2) {
@@ -2143,6 +2452,7 @@ private:
 
     json_layout& out_;
     const limits& limits_;
+    stack_gauge stack_;
     std::size_t depth_ = 0;
     const saved_type* root_ = nullptr;
     /// Set while a table's columns are being numbered.
@@ -2152,6 +2462,143 @@ private:
     std::unordered_map<const saved_type*, std::vector<std::string>> alternatives_;
     std::unordered_map<const saved_definition*, bool> plain_enums_;
 };
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/wide_string_marker.hpp
+
+#include <algorithm>
+#include <cstddef>
+#include <map>
+#include <set>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Sets `is_wide_string` throughout a document that was just saved from the program's own types.
+class wide_string_marker {
+public:
+    static void mark(const catalog& types, kept_value& root, const shape& root_type) {
+        wide_string_marker self{*root.source.get()};
+        self.mark_type(root.type, root_type);
+        for (const auto& each : self.schema_.definitions) {
+            if (const class_info* const info =
+                    each->code == type_code::object ? types.find(each->name) : nullptr) {
+                self.meet(*each, keel_codec(*info).form());
+            }
+        }
+        while (!self.waiting_.empty()) {
+            const auto [saved, current] = self.waiting_.back();
+            self.waiting_.pop_back();
+            self.mark_definition(*saved, *current);
+        }
+    }
+
+private:
+    explicit wide_string_marker(schema& all) : schema_(all), is_met_(all.definitions.size()) {}
+
+    void meet(const saved_definition& saved, const shape& current) {
+        if (!is_met_[saved.index]) {
+            is_met_[saved.index] = true;
+            waiting_.emplace_back(schema_.definitions[saved.index].get(), &current);
+        }
+    }
+
+    /// Kept data may be mixed with the program's own, so names decide where places differ.
+    void mark_definition(saved_definition& saved, const shape& current) {
+        for (const saved_definition* const base : saved.bases) {
+            for (const shape_source each : current.parts) {
+                if (each().name == base->name) {
+                    meet(*base, each());
+                }
+            }
+        }
+        for (std::size_t index = 0; index < saved.fields.size(); ++index) {
+            saved_type& field = saved.fields[index];
+            const auto is_it = [&](const field_shape& each) {
+                return each.notes.name == field.name;
+            };
+            const auto found =
+                index < current.fields.size() && is_it(current.fields[index])
+                    ? current.fields.begin() + static_cast<std::ptrdiff_t>(index)
+                    : std::find_if(current.fields.begin(), current.fields.end(), is_it);
+            if (found != current.fields.end()) {
+                mark_type(field.code == type_code::omissible ? field.parts[0] : field,
+                          found->type());
+            }
+        }
+    }
+
+    void mark_type(saved_type& saved, const shape& current) {
+        if (saved.code != current.code) {
+            return;
+        }
+        if (saved.definition != nullptr) {
+            meet(*saved.definition, current);
+            return;
+        }
+        saved.is_wide_string =
+            is_wide_string(current) && saved.parts[0].code == current.parts[0]().code;
+        for (std::size_t index = 0; index < saved.parts.size() && index < current.parts.size();
+             ++index) {
+            mark_type(saved.parts[index], current.parts[index]());
+        }
+    }
+
+    schema& schema_;
+    std::vector<bool> is_met_;
+    std::vector<std::pair<saved_definition*, const shape*>> waiting_;
+};
+
+/// The same for the fields that `unknown::keep` held on to, which a text's schema had marked.
+inline void mark_kept_wide_strings(schema& all, const std::set<const kept_class*>& layouts) {
+    if (layouts.empty()) {
+        return;
+    }
+    // By the names of the class and the field.
+    std::map<std::pair<std::string_view, std::string_view>, const saved_type*> kept;
+    for (const kept_class* const layout : layouts) {
+        for (const kept_class::level& level : layout->levels) {
+            for (std::size_t index = level.first_field; index < level.end_field; ++index) {
+                if (const saved_type* const field = layout->fields[index].saved) {
+                    kept.emplace(std::pair{level.name, std::string_view{field->name}}, field);
+                }
+            }
+        }
+    }
+    std::vector<std::pair<saved_type*, const saved_type*>> left;
+    for (const auto& definition : all.definitions) {
+        for (saved_type& field : definition->fields) {
+            if (const auto found = kept.find({definition->name, field.name}); found != kept.end()) {
+                left.emplace_back(&field, found->second);
+            }
+        }
+    }
+    for (std::vector<bool> is_met(all.definitions.size()); !left.empty();) {
+        saved_type& to = left.back().first->code == type_code::omissible
+                             ? left.back().first->parts[0]
+                             : *left.back().first;
+        const saved_type& from = value_type_of(*left.back().second);
+        left.pop_back();
+        if (to.code != from.code || (to.definition != nullptr && is_met[to.definition->index])) {
+            continue;
+        }
+        to.is_wide_string =
+            to.is_wide_string || (from.is_wide_string && to.parts[0].code == from.parts[0].code);
+        std::vector<saved_type>* parts = &to.parts;
+        const std::vector<saved_type>* others = &from.parts;
+        if (to.definition != nullptr) {
+            is_met[to.definition->index] = true;
+            parts = &all.definitions[to.definition->index]->fields;
+            others = &from.definition->fields;
+        }
+        for (std::size_t index = 0; index < parts->size() && index < others->size(); ++index) {
+            left.emplace_back(&(*parts)[index], &(*others)[index]);
+        }
+    }
+}
 
 } // namespace keel::inline KEEL_ABI::detail
 
@@ -2341,6 +2788,7 @@ private:
                 .save({given.type, given.address})
                 .and_then([](const byte_buffer& bytes) { return document::from_bytes(bytes); });
         if (whole && whole->objects().empty()) {
+            wide_string_marker::mark(types_, keel_root(*whole), *given.type);
             member.key("default");
             value_printer{out_, options.limits}.print(
                 {&keel_root(*whole).type, &keel_root(*whole).value});
@@ -2352,6 +2800,10 @@ private:
         if (type.code == type_code::record) {
             print_members(whole, "fields", struct_members(type), member_kind::field);
         } else {
+            if (type.enum_values != enum_kind::names) {
+                print_text(whole, "values",
+                           type.enum_values == enum_kind::numbers ? "numbers" : "flags");
+            }
             whole.key("enumerators");
             json_layout::group all{out_, '[', false};
             for (const enumerator_entry& each : type.enumerators) {
@@ -2407,15 +2859,16 @@ private:
 namespace keel::inline KEEL_ABI::detail {
 
 /// Counts the columns of a table. Each must be numbered once, or some of every row would be lost.
-[[nodiscard]] inline bool count_columns(text_input& in, json_tape::node columns,
-                                        std::size_t& width) {
+/// `by_node` gets the number at each node, counted from `columns`.
+[[nodiscard]] inline bool count_columns(text_input& in, json_tape::node columns, std::size_t& width,
+                                        std::vector<std::size_t>& by_node) {
     using node = json_tape::node;
     using kind = json_tape::kind;
     std::vector<node> numbers;
     for (std::vector<node> left{columns}; !left.empty();) {
         const node next = left.back();
         left.pop_back();
-        if (in.tape.kind_of(next) < kind::array) {
+        if (!in.tape.has_items(next)) {
             numbers.push_back(next);
             continue;
         }
@@ -2426,10 +2879,11 @@ namespace keel::inline KEEL_ABI::detail {
         });
     }
     width = numbers.size();
+    by_node.assign(in.tape.after(columns) - columns, 0);
     std::vector<bool> is_taken(width);
     return std::all_of(numbers.rbegin(), numbers.rend(), [&](node each) {
-        const auto number = static_cast<std::size_t>(in.tape.bits(each));
-        if (!in.tape.is(each, kind::natural) || in.tape.bits(each) >= width || is_taken[number]) {
+        std::size_t& number = by_node[each - columns];
+        if (!get_whole_number(in.tape, each, number) || number >= width || is_taken[number]) {
             return in.fail_type(each, concatenate("a column's own number, from 0 to ", width - 1),
                                 errc::bad_text);
         }
@@ -2440,109 +2894,613 @@ namespace keel::inline KEEL_ABI::detail {
 
 } // namespace keel::inline KEEL_ABI::detail
 
-// ---- keel/json/draft_writer.hpp
+// ---- keel/json/comments.hpp
+
+#include <algorithm>
+#include <cstddef>
+#include <map>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+// Finds the comments of a text, which lie in the gaps between the values of its tape.
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// One comment, as a view of the text that it came from.
+struct text_comment {
+    std::string_view text;
+    /// The spaces before it, if it does not begin its line.
+    std::string_view padding = {};
+    bool starts_line = false;
+    bool follows_blank_line = false;
+    bool precedes_blank_line = false;
+};
+
+using comment_list = std::vector<text_comment>;
+
+/// The comments of one element of an array, or of one key with its value.
+struct item_comments {
+    /// On the lines above it.
+    comment_list before;
+    /// At the end of its last line.
+    comment_list after;
+    /// On the line of its opening bracket.
+    comment_list opening;
+    /// On the lines above its closing bracket.
+    comment_list closing;
+};
+
+/// By the node of each item's value. The comments that end the file are `closing`, under `none`.
+using comment_map = std::map<json_tape::node, item_comments>;
+
+/// A quick test, which a string such as "http://" passes too.
+inline bool may_have_comments(std::string_view text) noexcept {
+    for (std::size_t at = 0; (at = text.find('/', at)) != std::string_view::npos; ++at) {
+        if (at + 1 != text.size() && (text[at + 1] == '/' || text[at + 1] == '*')) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// The comment that begins there.
+inline std::string_view comment_at(std::string_view text, std::size_t place) noexcept {
+    const std::string_view rest = text.substr(place);
+    return rest.substr(0, rest[1] == '*' ? rest.find("*/", 2) + 2 : rest.find_first_of("\r\n"));
+}
+
+/// How many characters come before a place on its line.
+inline std::size_t column_of(std::string_view text, std::size_t place) noexcept {
+    const std::size_t start = text.substr(0, place).find_last_of("\r\n") + 1;
+    return static_cast<std::size_t>(std::count_if(text.data() + start, text.data() + place,
+                                                  [](char byte) { return (byte & 0xC0) != 0x80; }));
+}
+
+/// The spaces, comments and comma between two items, or between an item and a bracket. Items are
+/// known by their values' nodes.
+struct text_gap {
+    std::size_t start;
+    std::size_t end;
+    /// The array or object. It is `none` before and after the file's one value.
+    json_tape::node whole;
+    /// Each is `none` at a bracket.
+    json_tape::node previous;
+    json_tape::node next;
+    /// It has the colon between the key of `next` and its value.
+    bool follows_key = false;
+};
+
+/// Calls `visit` with each gap, in the text's order. Nothing may have been erased from the tape.
+template <class Visit>
+void for_each_gap(const json_tape& tape, Visit visit) {
+    using node = json_tape::node;
+    struct level {
+        node whole;
+        node last = json_tape::none;
+    };
+    const std::string_view text = tape.text();
+    const auto end_of = [&](node scalar) {
+        return tape.place(scalar) + tape.spelling(scalar).size();
+    };
+    std::size_t start = json_tape::start_of(text);
+    node next = 0;
+    for (std::vector<level> open{{json_tape::none}}; !open.empty();) {
+        const auto [whole, last] = open.back();
+        if (next == (whole == json_tape::none ? tape.size() : tape.after(whole))) {
+            std::size_t end = start;
+            while (end != text.size() && text[end] != ']' && text[end] != '}') {
+                end += text[end] == '/' ? comment_at(text, end).size() : 1;
+            }
+            visit(text_gap{start, end, whole, last, json_tape::none});
+            start = end + 1;
+            open.pop_back();
+            continue;
+        }
+        const node value = tape.is(whole, json_tape::kind::object) ? next + 1 : next;
+        visit(text_gap{start, tape.place(next), whole, last, value});
+        if (value != next) {
+            visit(text_gap{end_of(next), tape.place(value), whole, last, value, true});
+        }
+        open.back().last = value;
+        start = tape.has_items(value) ? tape.place(value) + 1 : end_of(value);
+        next = value + 1;
+        if (tape.has_items(value)) {
+            open.push_back({value});
+        }
+    }
+}
+
+/// Decides which item each comment is about.
+class comment_finder {
+public:
+    static comment_map find(const json_tape& tape) {
+        comment_finder self{tape.text()};
+        for_each_gap(tape, [&](const text_gap& gap) { self.read_gap(gap); });
+        return std::move(self.found_);
+    }
+
+private:
+    explicit comment_finder(std::string_view text) noexcept : text_(text) {}
+
+    /// Whichever way they are spelt.
+    static std::size_t count_line_ends(std::string_view spaces) noexcept {
+        const auto feeds = std::count(spaces.begin(), spaces.end(), '\n');
+        return static_cast<std::size_t>(
+            feeds != 0 ? feeds : std::count(spaces.begin(), spaces.end(), '\r'));
+    }
+
+    /// Lists a gap's comments. Gives how many of them come before its comma, and sets whether a
+    /// line ends in it.
+    std::size_t list_comments(const text_gap& gap, comment_list& all, bool& ends_line) const {
+        const std::string_view text = text_.substr(0, gap.end);
+        std::size_t before_comma = 0;
+        for (std::size_t start = gap.start;;) {
+            const std::size_t end = (std::min)(text.find('/', start), gap.end);
+            const std::string_view between = text.substr(start, end - start);
+            const std::size_t lines = count_line_ends(between);
+            ends_line = ends_line || lines != 0;
+            before_comma = between.find(',') == std::string_view::npos ? before_comma : all.size();
+            if (!all.empty()) {
+                all.back().precedes_blank_line = lines > 1;
+            }
+            if (end == gap.end) {
+                return before_comma;
+            }
+            all.push_back({comment_at(text, end),
+                           between.substr(between.find_last_not_of(" \t") + 1), lines != 0,
+                           lines > 1});
+            start = end + all.back().text.size();
+        }
+    }
+
+    [[nodiscard]] std::size_t column(const text_comment& comment) const noexcept {
+        return column_of(text_, static_cast<std::size_t>(comment.text.data() - text_.data()));
+    }
+
+    /// How many of a gap's comments are about what comes before it: those on the same line, and
+    /// any that go on below them, as far to the right.
+    [[nodiscard]] std::size_t count_trailing(const text_gap& gap, const comment_list& all) const {
+        std::size_t count = 0;
+        while (count != all.size() && !all[count].starts_line) {
+            ++count;
+        }
+        if (count != 0 && count != all.size() && gap.previous != json_tape::none) {
+            const std::size_t first = column(all[0]);
+            while (count != all.size() &&
+                   (!all[count].starts_line ||
+                    (!all[count].follows_blank_line && column(all[count]) == first))) {
+                ++count;
+            }
+        }
+        return count;
+    }
+
+    void read_gap(const text_gap& gap) {
+        if (text_.substr(gap.start, gap.end - gap.start).find('/') == std::string_view::npos) {
+            return;
+        }
+        comment_list all;
+        bool ends_line = false;
+        std::size_t trailing = list_comments(gap, all, ends_line);
+        if (gap.follows_key || gap.next == 0) {
+            trailing = 0;
+        } else if (ends_line || gap.next == json_tape::none) {
+            trailing = count_trailing(gap, all);
+        }
+        for (std::size_t index = 0; index < all.size(); ++index) {
+            list_for(gap, index < trailing).push_back(all[index]);
+        }
+    }
+
+    comment_list& list_for(const text_gap& gap, bool is_trailing) {
+        if (is_trailing) {
+            return gap.previous != json_tape::none ? found_[gap.previous].after
+                                                   : found_[gap.whole].opening;
+        }
+        return gap.next != json_tape::none ? found_[gap.next].before : found_[gap.whole].closing;
+    }
+
+    std::string_view text_;
+    comment_map found_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/later_names.hpp
+
+#include <algorithm>
+#include <cstddef>
+#include <string_view>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Every `renamed` and `formerly` of a program, so that a comment can follow what was renamed.
+class later_names {
+public:
+    /// `root` may be null.
+    later_names(const catalog& types, const shape* root) {
+        std::vector<const shape*> left{root};
+        for (const class_info* const each : types.classes()) {
+            left.push_back(&keel_codec(*each).form());
+        }
+        for (std::unordered_set<const shape*> met{nullptr}; !left.empty();) {
+            const shape* const next = left.back();
+            left.pop_back();
+            if (met.insert(next).second) {
+                add(*next, left);
+            }
+        }
+    }
+
+    /// The name itself, and then each name that something so called has had since.
+    [[nodiscard]] std::vector<std::string_view> of(std::string_view name) const {
+        std::vector<std::string_view> all{name};
+        // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile
+        for (std::size_t index = 0; index < all.size(); ++index) {
+            for (auto [each, end] = names_.equal_range(all[index]); each != end; ++each) {
+                if (std::find(all.begin(), all.end(), each->second) == all.end()) {
+                    all.push_back(each->second);
+                }
+            }
+        }
+        return all;
+    }
+
+private:
+    void add(const shape& type, std::vector<const shape*>& left) {
+        for (const renaming& each : type.renamings) {
+            if (!each.new_name.empty()) {
+                names_.emplace(each.old_name, each.new_name);
+            }
+        }
+        for (const former_name& each : type.former_names) {
+            names_.emplace(each.name, type.name);
+        }
+        for (const shape_source part : type.parts) {
+            left.push_back(&part());
+        }
+        for (const field_shape& field : type.fields) {
+            left.push_back(&field.type());
+        }
+    }
+
+    std::unordered_multimap<std::string_view, std::string_view> names_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/value_digest.hpp
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// What a JSON value holds, reduced to hashes that do not depend on how it was typed.
+struct value_digest {
+    /// One of its scalars, with the key that it has and with its position. So `[1, 2]` and
+    /// `{"x": 1, "y": 2}` can be compared. In an array, the two are the same.
+    struct scalar {
+        std::uint64_t by_key;
+        std::uint64_t by_position;
+        bool is_string;
+    };
+
+    value_digest(const json_tape& tape, json_tape::node at) : is_scalar(!tape.has_items(at)) {
+        add(tape, at, {}, 0);
+    }
+
+    /// The first few.
+    std::vector<scalar> scalars;
+    /// Of those with their keys, in any order.
+    std::uint64_t keyed = 0;
+    /// Of their values alone, in order.
+    std::uint64_t ordered = 0;
+    bool is_scalar;
+
+private:
+    static constexpr std::size_t most_values = 96;
+    static constexpr std::size_t deepest = 8;
+
+    /// The finaliser of SplitMix64.
+    static constexpr std::uint64_t mix(std::uint64_t bits) noexcept {
+        bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9U;
+        bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EBU;
+        return bits ^ (bits >> 31U);
+    }
+
+    /// The same for `1`, `1.0` and the key `"1"`, and for any digits that give one float.
+    static std::uint64_t hash_scalar(const json_tape& tape, json_tape::node at) {
+        if (!tape.is_number(at)) {
+            return hash_name(tape.is(at, json_tape::kind::string) ? tape.string(at)
+                                                                  : tape.spelling(at));
+        }
+        const std::optional<any_number> number = whole_number(tape, at);
+        if (std::int64_t whole = 0; number && number->convert_to(whole)) {
+            return hash_name(concatenate(whole));
+        }
+        std::uint32_t bits = 0;
+        return parse_real_bits<float>(tape.spelling(at), bits) ? bits
+                                                               : hash_name(tape.spelling(at));
+    }
+
+    void add(const json_tape& tape, json_tape::node at, scalar label, std::size_t depth) {
+        ++values_;
+        if (!tape.has_items(at)) {
+            const std::uint64_t hash = mix(hash_scalar(tape, at));
+            scalars.push_back({mix(hash + label.by_key), mix(hash + label.by_position),
+                               tape.is(at, json_tape::kind::string)});
+            keyed += scalars.back().by_key;
+            ordered = mix(ordered + hash + 1);
+            return;
+        }
+        std::uint64_t position = 0;
+        tape.all_in(at, [&](json_tape::node each) {
+            if (depth == deepest || values_ >= most_values) {
+                return false;
+            }
+            ++position;
+            if (tape.is(at, json_tape::kind::array)) {
+                add(tape, each, {position, position, false}, depth + 1);
+            } else if (const std::string_view key = tape.string(each); key == "$value") {
+                add(tape, each + 1, label, depth + 1); // a constant may be typed bare
+            } else if (key != "$type") {
+                add(tape, each + 1, {hash_name(key), position, false}, depth + 1);
+            }
+            return true;
+        });
+    }
+
+    std::size_t values_ = 0;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/list_matcher.hpp
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <deque>
+#include <tuple>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Where in the text the bytes from some offset on came from.
-struct text_mark {
-    std::size_t offset;
-    json_tape::node place;
-};
+using json_nodes = std::vector<json_tape::node>;
 
-/// Writes drafts as the binary form's definitions and types, numbering them as they are mentioned.
-class draft_writer {
+/// Finds what has become of each element of an old list, in a new one. Elements have no ids, so
+/// they are known by what they hold, and failing that by their neighbours. The old ones may have
+/// been typed by hand, and so may lack fields. Where there is no telling, an element has no
+/// partner.
+class list_matcher {
 public:
-    /// A class with extra fields has a definition for its objects, apart from the one it has as a
-    /// base.
-    std::size_t define(const draft_definition& type, bool is_whole) {
-        is_whole = is_whole && !type.extras.empty();
-        auto& indices = is_whole ? whole_indices_ : indices_;
-        if (const auto known = indices.find(&type); known != indices.end()) {
-            return known->second;
-        }
-        for (const draft_definition* const base : type.bases) {
-            define(*base, false);
-        }
-        defined_.emplace_back(&type, is_whole);
-        return indices[&type] = defined_.size() - 1;
-    }
+    static constexpr std::size_t nobody = ~std::size_t{0};
 
-    void write_type(binary_writer& out, const draft_type& type) {
-        out.put(static_cast<std::uint8_t>(type.code));
-        if (type.definition != nullptr) {
-            out.put_varint(define(*type.definition, true));
-        } else if (type.code == type_code::array) {
-            out.put_varint(type.length);
-        } else if (type.code == type_code::tuple || type.code == type_code::variant) {
-            out.put_varint(type.parts.size() + type.extras.size());
+    /// For each old element, the place of its partner, or `nobody`. An element that is a name, such
+    /// as an id or a map's key, is not `editable`: if it differs, it stands for something else.
+    static std::vector<std::size_t> match(const json_tape& old_tape, const json_nodes& olds,
+                                          const json_tape& new_tape, const json_nodes& news,
+                                          bool editable) {
+        list_matcher self{digests(old_tape, olds), digests(new_tape, news)};
+        self.match_equal(&value_digest::keyed);
+        self.match_equal(&value_digest::ordered);
+        if (editable) {
+            self.match_similar();
+            self.match_by_neighbours();
         }
-        const auto write_part = [&](const draft_type& part) {
-            if (type.code == type_code::variant) {
-                out.put_string(part.name);
-            }
-            write_type(out, part);
-        };
-        std::for_each(type.parts.begin(), type.parts.end(), write_part);
-        std::for_each(type.extras.begin(), type.extras.end(), write_part);
-    }
-
-    void write_definitions(binary_writer& out, std::vector<text_mark>& marks) {
-        // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile
-        for (std::size_t index = 0; index < defined_.size(); ++index) {
-            const auto [type, is_whole] = defined_[index];
-            marks.push_back({out.buffer().size(), type->place});
-            out.put(static_cast<std::uint8_t>(type->code));
-            if (type->code >= type_code::object) {
-                out.put_string(type->name);
-                out.put_varint(type->bases.size());
-                for (const draft_definition* const base : type->bases) {
-                    out.put_varint(define(*base, false));
-                }
-            }
-            out.put_varint(type->enumerators.size() + type->fields.size() +
-                           (is_whole ? type->extras.size() : 0));
-            write_enumerators(out, type->enumerators);
-            write_fields(out, type->fields, marks);
-            if (is_whole) {
-                write_fields(out, type->extras, marks);
-            }
-        }
+        return std::move(self.partners_);
     }
 
 private:
-    static void write_enumerators(binary_writer& out, std::vector<saved_enumerator> all) {
-        std::sort(all.begin(), all.end(),
-                  [](const auto& left, const auto& right) { return left.value < right.value; });
-        for (const saved_enumerator& each : all) {
-            out.put_string(each.name);
-            out.put_signed_varint(each.value);
+    /// Places in the new list, by some hash.
+    using index = std::unordered_map<std::uint64_t, std::vector<std::size_t>>;
+
+    /// A new element that has some of an old one's scalars.
+    struct candidate {
+        std::size_t old_place;
+        std::size_t new_place;
+        std::size_t shared = 0;
+        std::size_t shared_strings = 0;
+    };
+
+    list_matcher(std::vector<value_digest> olds, std::vector<value_digest> news)
+        : olds_(std::move(olds)), news_(std::move(news)), partners_(olds_.size(), nobody),
+          is_taken_(news_.size()) {}
+
+    static std::vector<value_digest> digests(const json_tape& tape, const json_nodes& all) {
+        std::vector<value_digest> made;
+        made.reserve(all.size());
+        for (const json_tape::node each : all) {
+            made.emplace_back(tape, each);
+        }
+        return made;
+    }
+
+    [[nodiscard]] bool are_free(std::size_t old_place, std::size_t new_place) const {
+        return partners_[old_place] == nobody && !is_taken_[new_place];
+    }
+
+    void join(std::size_t old_place, std::size_t new_place) {
+        if (are_free(old_place, new_place)) {
+            partners_[old_place] = new_place;
+            is_taken_[new_place] = true;
         }
     }
 
-    void write_fields(binary_writer& out, const std::deque<draft_field>& fields,
-                      std::vector<text_mark>& marks) {
-        for (const draft_field& field : fields) {
-            marks.push_back({out.buffer().size(), field.place});
-            out.put_string(field.name);
-            if (field.is_omissible) {
-                out.put(static_cast<std::uint8_t>(type_code::omissible));
+    /// Those that have not moved go first, so that each of several equal elements stays itself.
+    void match_equal(std::uint64_t value_digest::* hash) {
+        const auto join_if_equal = [&](std::size_t old_place, std::size_t new_place) {
+            const bool are_equal = olds_[old_place].*hash == news_[new_place].*hash;
+            if (are_equal) {
+                join(old_place, new_place);
             }
-            write_type(out, field.type);
+            return are_equal;
+        };
+        const std::size_t shorter = (std::min)(olds_.size(), news_.size());
+        for (std::size_t place = 0; place < shorter; ++place) {
+            if (!join_if_equal(place, place) && olds_.size() != news_.size()) {
+                break;
+            }
+        }
+        for (std::size_t back = 1;
+             back <= shorter && join_if_equal(olds_.size() - back, news_.size() - back);) {
+            ++back;
+        }
+        index waiting;
+        for (std::size_t place = news_.size(); place-- > 0;) {
+            if (!is_taken_[place]) {
+                waiting[news_[place].*hash].push_back(place);
+            }
+        }
+        for (std::size_t place = 0; place < olds_.size(); ++place) {
+            const auto equal = waiting.find(olds_[place].*hash);
+            if (partners_[place] == nobody && equal != waiting.end() && !equal->second.empty()) {
+                join(place, equal->second.back());
+                equal->second.pop_back();
+            }
         }
     }
 
-    std::vector<std::pair<const draft_definition*, bool>> defined_;
-    std::unordered_map<const draft_definition*, std::size_t> indices_;
-    std::unordered_map<const draft_definition*, std::size_t> whole_indices_;
+    [[nodiscard]] index index_scalars() const {
+        index holders;
+        for (std::size_t place = 0; place < news_.size(); ++place) {
+            for (const value_digest::scalar& each : news_[place].scalars) {
+                for (const std::uint64_t hash : {each.by_key, each.by_position}) {
+                    if (!is_taken_[place] &&
+                        (holders[hash].empty() || holders[hash].back() != place)) {
+                        holders[hash].push_back(place);
+                    }
+                }
+            }
+        }
+        return holders;
+    }
+
+    /// Adds the new elements that have all of an old one's scalars to `whole`, and those that have
+    /// only all its strings to `named`. A scalar that very many have tells nothing, and is left
+    /// out.
+    void find_candidates(std::size_t place, index& holders, std::vector<candidate>& whole,
+                         std::vector<candidate>& named) const {
+        constexpr std::size_t most_holders = 32;
+        std::unordered_map<std::size_t, candidate> found;
+        candidate best{place, nobody};
+        for (const value_digest::scalar& each : olds_[place].scalars) {
+            const auto count = [&each](candidate& tally) {
+                ++tally.shared;
+                tally.shared_strings += each.is_string ? 1U : 0U;
+            };
+            if (const std::vector<std::size_t>& all = holders[each.by_key];
+                all.size() <= most_holders) {
+                count(best);
+                for (const std::size_t holder : all) {
+                    count(found.try_emplace(holder, candidate{place, holder}).first->second);
+                }
+            }
+        }
+        for (const auto& [holder, each] : found) {
+            if (each.shared == best.shared) {
+                whole.push_back(each);
+            } else if (each.shared_strings != 0 && each.shared_strings == best.shared_strings) {
+                named.push_back(each);
+            }
+        }
+    }
+
+    void match_similar() {
+        index holders = index_scalars();
+        std::vector<candidate> whole;
+        std::vector<candidate> named;
+        for (std::size_t place = 0; place < olds_.size(); ++place) {
+            if (partners_[place] == nobody) {
+                find_candidates(place, holders, whole, named);
+            }
+        }
+        const auto rank = [](const candidate& each) {
+            const auto [low, high] = std::minmax(each.old_place, each.new_place);
+            return std::tuple{~each.shared, high - low, each.old_place, each.new_place};
+        };
+        std::sort(whole.begin(), whole.end(), [&](const candidate& one, const candidate& other) {
+            return rank(one) < rank(other);
+        });
+        for (const candidate& each : whole) {
+            join(each.old_place, each.new_place);
+        }
+        // Strings alone decide only where neither side has another choice.
+        std::erase_if(named, [&](const candidate& each) {
+            return !are_free(each.old_place, each.new_place);
+        });
+        std::vector<std::size_t> old_choices(olds_.size());
+        std::vector<std::size_t> new_choices(news_.size());
+        for (const candidate& each : named) {
+            ++old_choices[each.old_place];
+            ++new_choices[each.new_place];
+        }
+        for (const candidate& each : named) {
+            if (old_choices[each.old_place] == 1 && new_choices[each.new_place] == 1) {
+                join(each.old_place, each.new_place);
+            }
+        }
+    }
+
+    /// Whether one may be an edit of the other. It is not if all its strings have changed, and
+    /// more.
+    static bool may_be_edit(const value_digest& before, const value_digest& now) {
+        std::size_t changed = 0;
+        bool has_strings = false;
+        for (const value_digest::scalar& each : before.scalars) {
+            const bool is_kept = std::any_of(
+                now.scalars.begin(), now.scalars.end(), [&](const value_digest::scalar& other) {
+                    return other.by_key == each.by_key || other.by_position == each.by_key;
+                });
+            if (is_kept && each.is_string) {
+                return true;
+            }
+            changed += is_kept ? 0U : 1U;
+            has_strings = has_strings || each.is_string;
+        }
+        return !has_strings || changed <= 1;
+    }
+
+    /// What is left was edited in place if just as many are left between the same neighbours. More
+    /// may have been appended to the list.
+    void match_by_neighbours() {
+        for (std::size_t first = 0, end = 0; first < olds_.size(); first = end + 1) {
+            for (end = first; end < olds_.size() && partners_[end] == nobody;) {
+                ++end;
+            }
+            const std::size_t start = first == 0 ? 0 : partners_[first - 1] + 1;
+            std::size_t stop = start;
+            while (stop < news_.size() && !is_taken_[stop] && stop - start <= end - first) {
+                ++stop;
+            }
+            const bool has_grown = stop - start > end - first;
+            if (stop - start < end - first || (has_grown && end != olds_.size())) {
+                continue;
+            }
+            for (std::size_t place = first; place != end; ++place) {
+                const value_digest& before = olds_[place];
+                const bool is_string = before.is_scalar && before.scalars[0].is_string;
+                if (!(has_grown && is_string) &&
+                    may_be_edit(before, news_[start + place - first])) {
+                    join(place, start + place - first);
+                }
+            }
+        }
+    }
+
+    std::vector<value_digest> olds_;
+    std::vector<value_digest> news_;
+    std::vector<std::size_t> partners_;
+    std::vector<bool> is_taken_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -2631,14 +3589,154 @@ private:
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/json/draft_writer.hpp
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Where in the text the bytes from some offset on came from.
+struct text_mark {
+    std::size_t offset;
+    json_tape::node place;
+};
+
+/// Writes drafts as the binary form's definitions and types, numbering them as they are mentioned.
+class draft_writer {
+public:
+    /// A class with extra fields has a definition for its objects, apart from the one it has as a
+    /// base.
+    std::size_t define(const draft_definition& type, bool is_whole) {
+        is_whole = is_whole && !type.extras.empty();
+        auto& indices = is_whole ? whole_indices_ : indices_;
+        if (const auto known = indices.find(&type); known != indices.end()) {
+            return known->second;
+        }
+        for (const draft_definition* const base : type.bases) {
+            define(*base, false);
+        }
+        defined_.emplace_back(&type, is_whole);
+        return indices[&type] = defined_.size() - 1;
+    }
+
+    void write_type(binary_writer& out, const draft_type& type) {
+        out.put(static_cast<std::uint8_t>(type.code));
+        if (type.definition != nullptr) {
+            out.put_varint(define(*type.definition, true));
+        } else if (type.code == type_code::array) {
+            out.put_varint(type.length);
+        } else if (type.code == type_code::tuple || type.code == type_code::variant) {
+            out.put_varint(type.parts.size() + type.extras.size());
+        }
+        const auto write_part = [&](const draft_type& part) {
+            if (type.code == type_code::variant) {
+                out.put_string(part.name);
+            }
+            write_type(out, part);
+        };
+        std::for_each(type.parts.begin(), type.parts.end(), write_part);
+        std::for_each(type.extras.begin(), type.extras.end(), write_part);
+    }
+
+    void write_definitions(binary_writer& out, std::vector<text_mark>& marks) {
+        // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile
+        for (std::size_t index = 0; index < defined_.size(); ++index) {
+            const auto [type, is_whole] = defined_[index];
+            marks.push_back({out.buffer().size(), type->place});
+            out.put(static_cast<std::uint8_t>(type->code));
+            if (type->code >= type_code::object) {
+                out.put_string(type->name);
+                out.put_varint(type->bases.size());
+                for (const draft_definition* const base : type->bases) {
+                    out.put_varint(define(*base, false));
+                }
+            }
+            out.put_varint(type->enumerators.size() + type->fields.size() +
+                           (is_whole ? type->extras.size() : 0));
+            write_enumerators(out, type->enumerators);
+            write_fields(out, type->fields, marks);
+            if (is_whole) {
+                write_fields(out, type->extras, marks);
+            }
+        }
+    }
+
+    /// Tells the definitions that were loaded from what this wrote which lists are wide strings.
+    void mark_wide_strings(schema& loaded) const {
+        for (std::size_t index = 0; index < defined_.size() && index < loaded.definitions.size();
+             ++index) {
+            const draft_definition& type = *defined_[index].first;
+            std::vector<saved_type>& fields = loaded.definitions[index]->fields;
+            for (std::size_t place = 0;
+                 place < fields.size() && place < type.fields.size() + type.extras.size();
+                 ++place) {
+                const draft_field& field = place < type.fields.size()
+                                               ? type.fields[place]
+                                               : type.extras[place - type.fields.size()];
+                saved_type& saved = fields[place];
+                mark(saved.code == type_code::omissible ? saved.parts[0] : saved, field.type);
+            }
+        }
+    }
+
+    /// The same for one type.
+    static void mark(saved_type& saved, const draft_type& type) {
+        if (saved.code != type.code ||
+            saved.parts.size() != type.parts.size() + type.extras.size()) {
+            return;
+        }
+        saved.is_wide_string = type.is_wide_string && saved.parts[0].code == type.parts[0].code;
+        auto extra = type.extras.begin();
+        for (std::size_t index = 0; index < saved.parts.size(); ++index) {
+            mark(saved.parts[index], index < type.parts.size() ? type.parts[index] : *extra++);
+        }
+    }
+
+private:
+    static void write_enumerators(binary_writer& out, std::vector<saved_enumerator> all) {
+        std::sort(all.begin(), all.end(),
+                  [](const auto& left, const auto& right) { return left.value < right.value; });
+        for (const saved_enumerator& each : all) {
+            out.put_string(each.name);
+            out.put_signed_varint(each.value);
+        }
+    }
+
+    void write_fields(binary_writer& out, const std::deque<draft_field>& fields,
+                      std::vector<text_mark>& marks) {
+        for (const draft_field& field : fields) {
+            marks.push_back({out.buffer().size(), field.place});
+            out.put_string(field.name);
+            if (field.is_omissible) {
+                out.put(static_cast<std::uint8_t>(type_code::omissible));
+            }
+            write_type(out, field.type);
+        }
+    }
+
+    std::vector<std::pair<const draft_definition*, bool>> defined_;
+    std::unordered_map<const draft_definition*, std::size_t> indices_;
+    std::unordered_map<const draft_definition*, std::size_t> whole_indices_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/json/scalar_parser.hpp
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 // Turns the values that have no parts into bytes. None is inlined into the `value_parser`, whose
 // frames are on the stack once for each level of nesting.
@@ -2681,6 +3779,59 @@ KEEL_NOINLINE inline bool read_text_string(text_input& in, json_tape::node at, b
     return in.fail_type(at, "a string");
 }
 
+/// The bytes of each character, if a string may stand for this type: a character, or a list or an
+/// array of them. Otherwise zero.
+inline std::size_t character_size_in(const draft_type& type) noexcept {
+    if (type.current != nullptr && type.code != type_code::tuple) {
+        return character_size(type.parts.empty() ? *type.current : type.current->parts[0]());
+    }
+    return !type.is_wide_string ? 0 : (type.parts[0].code == type_code::u16 ? 2 : 4);
+}
+
+/// A string, for a type that has a `character_size_in`. The rest of an array is filled with zeros.
+KEEL_NOINLINE inline bool read_text_characters(text_input& in, json_tape::node at,
+                                               const draft_type& type, binary_writer& out) {
+    const std::size_t size = character_size_in(type);
+    std::vector<std::uint32_t> units = to_code_units(in.tape.string(at), size);
+    const type_code code = type.parts.empty() ? type.code : type.parts[0].code;
+    const std::size_t room = type.code == type_code::array ? type.length : 1;
+    if (!is_list(type.code) && (units.size() > room || (units.empty() && type.parts.empty()))) {
+        return in.fail(at, errc::bad_value,
+                       concatenate(in.tape.describe(at), " is ", units.size(), " long as UTF-",
+                                   8 * size, ", where there is room for ", room));
+    }
+    if (type.code == type_code::array) {
+        if (!in.work(at, room)) {
+            return false;
+        }
+        units.resize(room);
+    }
+    if (is_list(type.code) || units.empty()) {
+        out.put_varint(units.size());
+    }
+    return std::all_of(units.begin(), units.end(), [&](std::uint32_t unit) {
+        const any_number number = code == type_code::i8 && size == 1
+                                      ? any_number{static_cast<std::int8_t>(unit)}
+                                      : any_number{unit};
+        return (is_number(code) && code < type_code::f32 && put_integer(out, code, number)) ||
+               in.fail(at, errc::bad_value,
+                       concatenate(in.tape.describe(at), " does not fit in ", name_of(code)));
+    });
+}
+
+KEEL_COLD inline bool fail_enum_value(text_input& in, json_tape::node at, const shape& type) {
+    constexpr std::size_t most = 12;
+    std::string names;
+    for (std::size_t index = 0; index < type.enumerators.size() && index <= most; ++index) {
+        names += concatenate(index == 0 ? "" : ", ",
+                             index == most ? "..." : type.enumerators[index].notes.name);
+    }
+    return in.fail(at, errc::bad_value,
+                   concatenate(in.tape.describe(at), " is not a value of ", type.name, "; type ",
+                               type.enum_values == enum_kind::names ? "one of " : "any of ",
+                               names));
+}
+
 /// A number, a name, or the names of flags with bars between them.
 KEEL_NOINLINE inline bool read_text_enumerator(text_input& in, json_tape::node at, drafter& drafts,
                                                draft_definition& type, binary_writer& out) {
@@ -2688,6 +3839,10 @@ KEEL_NOINLINE inline bool read_text_enumerator(text_input& in, json_tape::node a
     if (!in.tape.is(at, json_tape::kind::string)) {
         if (!get_whole_number(in.tape, at, number)) {
             return in.fail_type(at, "an enumerator");
+        }
+        // An older keel may have written any number, but only with a schema.
+        if (type.is_guessed && !is_enum_value(*type.owners[0], number)) {
+            return fail_enum_value(in, at, *type.owners[0]);
         }
         out.put_signed_varint(number);
         return true;
@@ -2698,6 +3853,10 @@ KEEL_NOINLINE inline bool read_text_enumerator(text_input& in, json_tape::node a
     const std::string_view text = in.tape.string(at);
     const bool is_one =
         text.find('|') == std::string_view::npos || type.places.contains(std::string{text});
+    const shape* const current = type.owners.empty() ? nullptr : type.owners[0];
+    // A misspelt name is left for the load, which has the better error for it.
+    bool are_known = !is_one && current != nullptr && current->enum_values == enum_kind::names;
+    bool are_bits = !type.is_guessed;
     for (std::size_t start = 0, end = 0; start <= text.size(); start = end + 1) {
         end = is_one ? text.size() : (std::min)(text.find('|', start), text.size());
         const std::string_view name = is_one ? text : trimmed(text.substr(start, end - start));
@@ -2706,6 +3865,15 @@ KEEL_NOINLINE inline bool read_text_enumerator(text_input& in, json_tape::node a
             return false;
         }
         number |= flag;
+        are_bits = are_bits && std::has_single_bit(static_cast<std::uint64_t>(flag));
+        are_known =
+            are_known &&
+            std::any_of(current->enumerators.begin(), current->enumerators.end(),
+                        [name](const enumerator_entry& each) { return each.notes.name == name; });
+    }
+    // An older keel joined the names of any enum's bits.
+    if (are_known && !are_bits) {
+        return fail_enum_value(in, at, *current);
     }
     out.put_signed_varint(number);
     return true;
@@ -2720,6 +3888,7 @@ KEEL_NOINLINE inline bool read_text_enumerator(text_input& in, json_tape::node a
 #include <cstdint>
 #include <iterator>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -2746,14 +3915,15 @@ public:
 
     [[nodiscard]] bool read(draft_type& type, node at) {
         if (!row_.empty() && is_in_columns(at) && tape_.is_number(at)) {
-            at = row_[static_cast<std::size_t>(tape_.bits(at))];
+            at = cell_of_column(at);
         }
         note_start(type, at);
         if (++depth_ > depth_limit_) { // through named arrays
             return in_.fail(at, errc::limit_exceeded,
                             "it is nested too deeply; raise limits.nesting");
         }
-        const bool is_read = in_.work(at, 1) && read_by_type(type, at);
+        const bool is_read = (type.code < type_code::list || in_.has_stack_room(at)) &&
+                             in_.work(at, 1) && read_by_type(type, at);
         --depth_;
         return is_read;
     }
@@ -2766,12 +3936,15 @@ public:
         const std::size_t first = found_.size();
         found_.resize(first + type.all_fields.size(), json_tape::none);
         std::size_t next = 0;
-        if (!tape_.all_in(whole, [&](node key) { return find_value(type, key, first, next); })) {
+        if (tape_.is(whole, kind::object)
+                ? !tape_.all_in(whole, [&](node key) { return find_value(type, key, first, next); })
+                : !find_values_in_order(type, whole, first)) {
             return false;
         }
         const std::size_t count = found_.size() - first;
         for (std::size_t index = 0; index < count; ++index) {
-            if (!read_field(type, *type.all_fields[index], found_[first + index])) {
+            if (!read_field(type, *type.all_fields[index], found_[first + index],
+                            tape_.is(whole, kind::object))) {
                 return in_.trouble.blame_field(type.all_fields[index]->name);
             }
         }
@@ -2794,6 +3967,11 @@ private:
         return at >= columns_ && at < tape_.after(columns_);
     }
 
+    /// The current row's value for a number in `$columns`.
+    [[nodiscard]] node cell_of_column(node column) const noexcept {
+        return row_[column_numbers_[column - columns_]];
+    }
+
     /// A key in `$columns` is read once for each row, so a long one must be paid for.
     bool pay_for_key(node key) {
         return row_.empty() || in_.work(key, tape_.string(key).size() / 4);
@@ -2802,7 +3980,7 @@ private:
     bool read_by_type(draft_type& type, node at) {
         switch (type.code) {
         case type_code::boolean:
-            out.put(static_cast<std::uint8_t>(tape_.bits(at)));
+            out.put(static_cast<std::uint8_t>(tape_.is_true(at)));
             return tape_.is(at, kind::boolean) || in_.fail_type(at, "true or false");
         case type_code::asset:
             if (tape_.is(at, kind::null)) {
@@ -2820,7 +3998,8 @@ private:
         case type_code::list:
         case type_code::array:
         case type_code::tuple:
-            return read_series(type, at);
+            return is_characters(type, at) ? read_text_characters(in_, at, type, out)
+                                           : read_series(type, at);
         case type_code::shared_array:
             return read_shared(type, at);
         case type_code::map:
@@ -2830,18 +4009,38 @@ private:
         case type_code::variant:
             return read_variant(type, at);
         case type_code::record:
-            return tape_.is(at, kind::object) ? read_fields(*type.definition, at)
-                                              : fail_struct(*type.definition, at);
+            return read_fields(*type.definition, at);
         default:
-            return read_text_number(in_, at, type.code, out);
+            return is_characters(type, at) ? read_text_characters(in_, at, type, out)
+                                           : read_text_number(in_, at, type.code, out);
         }
     }
 
-    KEEL_COLD bool fail_struct(const draft_definition& type, node at) {
-        return in_.fail_type(
-            at, type.fields.empty()
-                    ? "an object"
-                    : concatenate("an object, such as {\"", type.fields[0].name, "\": ...}"));
+    [[nodiscard]] bool is_characters(const draft_type& type, node at) const noexcept {
+        return tape_.is(at, kind::string) && character_size_in(type) != 0;
+    }
+
+    /// As `find_value`, for a struct that is typed as an array of all its fields: those of the
+    /// schema, or else the program's.
+    KEEL_NOINLINE bool find_values_in_order(draft_definition& type, node whole, std::size_t first) {
+        const std::span<const field_shape> current =
+            type.owners.empty() ? std::span<const field_shape>{} : type.owners[0]->fields;
+        const std::size_t count = tape_.is(whole, kind::array) ? tape_.count(whole) : 0;
+        const bool is_declared = count == type.fields.size();
+        if (!tape_.is(whole, kind::array) ||
+            (!is_declared && (count == 0 || count != current.size()))) {
+            return in_.fail_type(whole, struct_advice(type));
+        }
+        std::size_t index = 0;
+        return tape_.all_in(whole, [&](node each) {
+            std::size_t place = index++;
+            if (!is_declared && !drafts_.find_field(type, current[place].notes.name, each, place)) {
+                return false;
+            }
+            found_.resize(first + type.all_fields.size(), json_tape::none);
+            found_[first + place] = each;
+            return true;
+        });
     }
 
     /// Notes a key's value in `found_`, from `first` on. Keys mostly come in order, at `next`.
@@ -2855,7 +4054,8 @@ private:
         std::size_t place = next;
         const bool is_next =
             next < type.all_fields.size() && type.all_fields[next]->name == field_of_key(name);
-        if (!pay_for_key(key) || (!is_next && !drafts_.find_field(type, key, place))) {
+        if (!pay_for_key(key) ||
+            (!is_next && !drafts_.find_field(type, field_of_key(name), key, place))) {
             return in_.trouble.blame_field(name);
         }
         next = place + 1;
@@ -2866,14 +4066,14 @@ private:
                    concatenate("\"", name, "\" is another name for a field that is given already"));
     }
 
-    bool read_field(const draft_definition& type, draft_field& field, node value) {
+    bool read_field(const draft_definition& type, draft_field& field, node value, bool has_keys) {
         if (value == json_tape::none) {
             drafts_.has_changed = !std::exchange(field.is_omissible, true) || drafts_.has_changed;
             out.put(std::uint8_t{0});
             return true;
         }
         if (!std::exchange(field.is_used, true)) {
-            field.place = value - 1;
+            field.place = has_keys ? value - 1 : value;
             if (field.is_guessed) {
                 drafts_.choose_type(type, field, value);
             }
@@ -2938,12 +4138,11 @@ private:
         const std::size_t count = tape_.is(items, kind::array) ? tape_.count(items) : 0;
         const std::size_t length = type.code == type_code::tuple ? type.parts.size() : type.length;
         std::size_t width = 0;
-        if (columns != json_tape::none && !count_columns(in_, columns, width)) {
+        if (columns != json_tape::none && !count_columns(in_, columns, width, column_numbers_)) {
             return false;
         }
         if (!tape_.is(items, kind::array) || (!is_list(type.code) && count != length)) {
-            return in_.fail_type(items, is_list(type.code) ? "an array"
-                                                           : concatenate("an array of ", length));
+            return in_.fail_type(items, series_advice(type, length));
         }
         if (is_list(type.code) || count == 0) {
             out.put_varint(count);
@@ -3007,7 +4206,7 @@ private:
     }
 
     KEEL_NOINLINE bool read_map(draft_type& type, node at) {
-        if (tape_.kind_of(at) < kind::array) {
+        if (!tape_.has_items(at)) {
             return in_.fail_type(at, "an object, or an array of keys with their values");
         }
         out.put_varint(tape_.count(at));
@@ -3080,6 +4279,7 @@ private:
     /// The values of a table's current row, and the `$columns` that number them.
     std::vector<node> row_;
     node columns_ = 0;
+    std::vector<std::size_t> column_numbers_;
     std::size_t arrays_ = 0;
     alternative_index alternatives_;
 };
@@ -3089,7 +4289,6 @@ private:
 // ---- keel/json/wire_parser.hpp
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -3194,7 +4393,7 @@ private:
 
     bool read_flag(text_wire& wire, std::string_view key, std::size_t flag) {
         const node given = tape_.find(wire.place, key);
-        if (tape_.is(given, kind::boolean) && tape_.bits(given) != 0) {
+        if (tape_.is_true(given)) {
             wire.flags |= flag;
         }
         return given == json_tape::none || in_.expect(given, kind::boolean, "true or false");
@@ -3249,15 +4448,19 @@ private:
             return true;
         }
         // By the kind of JSON, as for a slot that takes any value.
-        constexpr std::array codes{type_code{},    type_code::boolean, type_code::i64,
-                                   type_code::i64, type_code::f64,     type_code::string};
-        const auto index = static_cast<std::size_t>(tape_.kind_of(at));
-        if (index >= codes.size()) {
+        if (tape_.has_items(at)) {
             return in_.fail(at, errc::unknown_name,
                             "this program has no such parameter of the slot; correct the wire, "
                             "or give the constant as {\"$type\": ..., \"$value\": ...}");
         }
-        made.type.code = codes[index];
+        if (!tape_.is_number(at)) {
+            made.type.code = tape_.is(at, kind::string) ? type_code::string : type_code::boolean;
+        } else if (const std::string_view digits = tape_.spelling(at);
+                   parse_integer<std::int64_t>(digits) || parse_integer<std::uint64_t>(digits)) {
+            made.type.code = parse_integer<std::int64_t>(digits) ? type_code::i64 : type_code::u64;
+        } else {
+            made.type.code = type_code::f64;
+        }
         return true;
     }
 
@@ -3274,6 +4477,23 @@ private:
 
 namespace keel::inline KEEL_ABI::detail {
 
+/// The string that a text gives for `"$schema"`, if it has one: the address of a JSON Schema.
+inline json_tape::node find_schema_address(const json_tape& tape) {
+    const json_tape::node address = tape.find(0, "$schema");
+    return tape.is(address, json_tape::kind::string) ? address : json_tape::none;
+}
+
+/// Whether a text has keel's own keys around its value. If not, the value stands alone.
+inline bool has_outline(const json_tape& tape) {
+    const auto has = [&](json_tape::node whole, std::string_view key) {
+        return tape.find(whole, key) != json_tape::none;
+    };
+    const json_tape::node all = tape.find(0, "objects");
+    return has(0, "keel") || has(0, "root") || has(0, "schema") ||
+           (tape.is(all, json_tape::kind::array) && tape.after(all) != all + 1 &&
+            has(all + 1, "$class"));
+}
+
 /// All of a text but its values: where its root is, and which objects, arrays and wires it lists.
 class text_outline {
 public:
@@ -3287,13 +4507,14 @@ public:
     draft_type root_type;
     text_names names;
     wire_parser wires;
+    /// As the binary form's section.
+    binary_writer ports;
 
     /// `wanted` is the program's type for the root value, if it has one.
     [[nodiscard]] bool read(const shape* wanted) {
         const node schema = tape_.find(0, "schema");
         const node version = tape_.find(0, "keel");
-        const bool is_ours = schema != json_tape::none || version != json_tape::none ||
-                             tape_.find(0, "root") != json_tape::none || has_objects();
+        const bool is_ours = has_outline(tape_);
         // A plain struct, typed by hand, may stand alone.
         if (!is_ours && wanted != nullptr &&
             (!is_handle(wanted->code) || tape_.is(0, kind::null))) {
@@ -3314,21 +4535,16 @@ public:
             return in_.fail(0, errc::foreign_file,
                             "this is JSON, but not a keel file: it has no \"root\"");
         }
-        return in_.expect_keys(0, {"keel", "root", "objects", "wires", "arrays", "schema"}) &&
+        return in_.expect_keys(0,
+                               {"keel", "root", "objects", "wires", "arrays", "ports", "schema"}) &&
                in_.require(0, "root", root) &&
                (schema == json_tape::none || drafts_.schema.open(schema)) &&
                read_root_type(tape_.find(schema, "root"), wanted) &&
                list_arrays(tape_.find(0, "arrays")) && list_objects(tape_.find(0, "objects")) &&
-               list_wires();
+               list_wires() && list_ports(tape_.find(0, "ports"));
     }
 
 private:
-    [[nodiscard]] bool has_objects() const {
-        const node all = tape_.find(0, "objects");
-        return tape_.is(all, kind::array) && tape_.after(all) != all + 1 &&
-               tape_.find(all + 1, "$class") != json_tape::none;
-    }
-
     bool read_root_type(node declared, const shape* wanted) {
         if (declared != json_tape::none) {
             return drafts_.read_declared(declared, root_type, wanted);
@@ -3384,6 +4600,17 @@ private:
         });
     }
 
+    bool list_ports(node all) {
+        return all == json_tape::none ||
+               (in_.expect(all, kind::array, "an array") && tape_.all_in(all, [&](node each) {
+                   if (!in_.expect(each, kind::string, "a signal or a slot, as in \"Door.open\"")) {
+                       return false;
+                   }
+                   ports.put_string(tape_.string(each));
+                   return true;
+               }));
+    }
+
     bool list_wires() {
         for (text_object& each : names.objects) {
             if (!wires.gather(tape_.find(each.place, "$wires"), &each, names)) {
@@ -3400,6 +4627,914 @@ private:
     text_input& in_;
     const json_tape& tape_;
     drafter& drafts_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/comment_mover.hpp
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <map>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The values in an array or an object. None if it is neither.
+inline json_nodes items_of(const json_tape& tape, json_tape::node whole) {
+    json_nodes items;
+    if (whole != json_tape::none && tape.has_items(whole)) {
+        tape.all_in(whole, [&](json_tape::node each) {
+            items.push_back(tape.is(whole, json_tape::kind::object) ? each + 1 : each);
+            return true;
+        });
+    }
+    return items;
+}
+
+/// The string under a key, or else `otherwise`.
+inline std::string_view string_in(const json_tape& tape, json_tape::node whole,
+                                  std::string_view key, std::string_view otherwise = {}) {
+    const json_tape::node found = tape.find(whole, key);
+    return tape.is(found, json_tape::kind::string) ? tape.string(found) : otherwise;
+}
+
+/// Moves the comments of an old text to the same items of a new one, which keel has just printed.
+/// Objects are known by id, wires by their ends, fields and a map's entries by key, and a list's
+/// elements by what they hold. The comments of an item that is gone are dropped. Those of one that
+/// is only spelt another way now go to the end of what holds it.
+class comment_mover {
+public:
+    static comment_map move(const json_tape& old_tape, comment_map comments,
+                            const json_tape& new_tape, const container_kinds& kinds,
+                            const later_names& names) {
+        comment_mover self{old_tape, std::move(comments), new_tape, kinds, names};
+        self.move_all();
+        return std::move(self.moved_);
+    }
+
+private:
+    using node = json_tape::node;
+    using kind = json_tape::kind;
+    static constexpr node none = json_tape::none;
+
+    /// What an array or an object is, where its type does not say.
+    enum class role { value, list, outline, wire, schema, definitions, arrays, shared_array };
+
+    struct match {
+        node from;
+        node to;
+        role what;
+    };
+
+    /// The sender, the signal, the target and the slot.
+    using wire_ends = std::array<std::string_view, 4>;
+
+    comment_mover(const json_tape& old_tape, comment_map comments, const json_tape& new_tape,
+                  const container_kinds& kinds, const later_names& names)
+        : old_(old_tape), new_(new_tape), kinds_(kinds), names_(names), left_(std::move(comments)) {
+    }
+
+    void move_all() {
+        if (const auto tail = left_.find(none); tail != left_.end()) {
+            moved_.insert(left_.extract(tail));
+        }
+        if (has_outline(old_)) {
+            // A wire may now be listed with another object, so wires are moved first.
+            match_wires();
+            finish();
+            match_objects();
+            finish();
+            follow(0, 0, role::outline);
+        } else {
+            link(0, 0);
+            if (const node address = find_schema_address(new_); address != none) {
+                link(find_schema_address(old_), address);
+            }
+            follow(0, new_.find(0, "root"));
+        }
+        finish();
+    }
+
+    [[nodiscard]] bool has_comments(node item) const {
+        const auto first = left_.lower_bound(item);
+        return item != none && first != left_.end() && first->first < old_.after(item);
+    }
+
+    void drop(node item) {
+        left_.erase(left_.lower_bound(item), left_.lower_bound(old_.after(item)));
+    }
+
+    static void take(comment_list& from, comment_list& to) {
+        to.insert(to.end(), from.begin(), from.end());
+        from.clear();
+    }
+
+    /// Moves the comments around an item.
+    void link(node from, node to) {
+        if (!has_comments(from)) {
+            return;
+        }
+        linked_.emplace_back(from, to);
+        if (const auto own = left_.find(from); own != left_.end()) {
+            take(own->second.before, moved_[to].before);
+            take(own->second.after, moved_[to].after);
+        }
+    }
+
+    /// Moves those around it, and later those inside it.
+    void follow(node from, node to, role what = role::value) {
+        link(from, to);
+        if (has_comments(from) && old_.has_items(from)) {
+            waiting_.push_back({from, to, what});
+        }
+    }
+
+    void finish() {
+        while (!waiting_.empty()) {
+            const match next = waiting_.back();
+            waiting_.pop_back();
+            go_inside(next);
+        }
+        // Inner items come first.
+        for (; !linked_.empty(); linked_.pop_back()) {
+            const auto [from, to] = linked_.back();
+            while (has_comments(from)) {
+                item_comments rest = std::move(left_.extract(left_.lower_bound(from)).mapped());
+                for (comment_list* const each :
+                     {&rest.before, &rest.opening, &rest.closing, &rest.after}) {
+                    take(*each, new_.has_items(to) ? moved_[to].closing : moved_[to].before);
+                }
+            }
+        }
+    }
+
+    void go_inside(match both) {
+        auto& [from, to, what] = both;
+        const auto known = kinds_.find(new_.place(to));
+        const container_kind type = known == kinds_.end() ? container_kind::other : known->second;
+        if (new_.is(to, kind::null)) {
+            drop(from);
+        }
+        if (!new_.has_items(to)) {
+            return;
+        }
+        if (const auto own = left_.find(from); own != left_.end()) {
+            take(own->second.opening, moved_[to].opening);
+            take(own->second.closing, moved_[to].closing);
+        }
+        const node old_rows = old_.find(from, "$rows");
+        const node new_rows = new_.find(to, "$rows");
+        const node constant = new_.find(to, "$value");
+        if (type == container_kind::map) {
+            match_entries(from, to);
+        } else if (constant != none && old_.find(from, "$value") == none) {
+            waiting_.push_back({from, constant, role::value});
+        } else if ((old_rows == none) != (new_rows == none)) {
+            match_lists(items_of(old_, old_rows == none ? from : old_rows),
+                        items_of(new_, new_rows == none ? to : new_rows));
+        } else if (old_.is(from, kind::object) && new_.is(to, kind::object)) {
+            match_members(both);
+        } else if (what == role::list || what == role::shared_array ||
+                   type != container_kind::other) {
+            match_lists(items_of(old_, from), items_of(new_, to), type != container_kind::handles);
+        } else if (old_.is(from, kind::array)) {
+            match_by_position(from, to);
+        }
+    }
+
+    void match_lists(const json_nodes& olds, const json_nodes& news, bool editable = true,
+                     role what = role::value) {
+        const std::vector<std::size_t> partners =
+            list_matcher::match(old_, olds, new_, news, editable);
+        for (std::size_t place = 0; place < olds.size(); ++place) {
+            if (partners[place] != list_matcher::nobody) {
+                follow(olds[place], news[partners[place]], what);
+            } else if (what != role::shared_array) { // it may be written in its one field now
+                drop(olds[place]);
+            }
+        }
+    }
+
+    /// For arrays of a fixed length, tuples, and a struct that was typed as an array.
+    void match_by_position(node from, node to) {
+        const json_nodes olds = items_of(old_, from);
+        const json_nodes news = items_of(new_, to);
+        if (new_.is(to, kind::object) && olds.size() != news.size()) {
+            return;
+        }
+        for (std::size_t place = 0; place < olds.size(); ++place) {
+            place < news.size() ? follow(olds[place], news[place]) : drop(olds[place]);
+        }
+    }
+
+    static role role_of(std::string_view key, role whole) noexcept {
+        if (whole == role::outline) {
+            return key == "schema" ? role::schema : (key == "arrays" ? role::arrays : role::value);
+        }
+        if (whole == role::schema && (key == "structs" || key == "enums")) {
+            return role::definitions;
+        }
+        if (whole == role::arrays) {
+            return role::shared_array;
+        }
+        return key == "$rows" ? role::list : role::value;
+    }
+
+    void match_members(const match& both) {
+        std::unordered_map<std::string_view, node> keys;
+        for (const node each : items_of(new_, both.to)) {
+            keys.emplace(new_.string(each - 1), each);
+        }
+        const auto find = [&](node item, std::string_view key) {
+            const auto found = keys.find(key);
+            if (found == keys.end()) {
+                return false;
+            }
+            follow(item, found->second, role_of(key, both.what));
+            keys.erase(found);
+            return true;
+        };
+        json_nodes olds = items_of(old_, both.from);
+        std::erase_if(olds, [&](node each) { return find(each, old_.string(each - 1)); });
+        // keel makes up the keys of these from their contents.
+        if (both.what == role::definitions || both.what == role::arrays) {
+            json_nodes news = items_of(new_, both.to);
+            std::erase_if(news, [&](node each) { return !keys.contains(new_.string(each - 1)); });
+            match_lists(olds, news, true, role_of({}, both.what));
+            return;
+        }
+        for (const node each : olds) {
+            const std::string_view key = old_.string(each - 1);
+            // keel leaves out those of its own keys that say nothing.
+            const bool is_keels = both.what == role::outline || both.what == role::wire ||
+                                  (key.starts_with('$') && !key.starts_with("$$"));
+            const std::vector<std::string_view> names = names_.of(key);
+            if (!is_keels && std::none_of(names.begin(), names.end(), [&](std::string_view name) {
+                    return find(each, name);
+                })) {
+                drop(each);
+            }
+        }
+    }
+
+    /// Each map may be an object, or an array of keys with their values.
+    void match_entries(node from, node to) {
+        const auto keys_of = [](const json_tape& tape, node whole, json_nodes& items) {
+            const bool has_pairs = tape.is(whole, kind::array);
+            std::erase_if(items, [&](node each) {
+                return has_pairs && !(tape.is(each, kind::array) && tape.count(each) == 2);
+            });
+            json_nodes keys = items;
+            for (node& each : keys) {
+                each = has_pairs ? each + 1 : each - 1;
+            }
+            return keys;
+        };
+        json_nodes olds = items_of(old_, from);
+        json_nodes news = items_of(new_, to);
+        const json_nodes old_keys = keys_of(old_, from, olds);
+        const json_nodes new_keys = keys_of(new_, to, news);
+        const std::vector<std::size_t> partners =
+            list_matcher::match(old_, old_keys, new_, new_keys, false);
+        for (std::size_t place = 0; place < olds.size(); ++place) {
+            if (partners[place] == list_matcher::nobody) {
+                drop(olds[place]);
+            } else if (old_.kind_of(from) == new_.kind_of(to)) {
+                follow(olds[place], news[partners[place]]);
+            } else {
+                link(olds[place], news[partners[place]]);
+                follow(old_.after(old_keys[place]), new_.after(new_keys[partners[place]]));
+            }
+        }
+    }
+
+    void match_objects() {
+        std::unordered_map<std::string_view, node> by_id;
+        for (const node each : items_of(new_, new_.find(0, "objects"))) {
+            by_id.emplace(string_in(new_, each, "$id"), each);
+        }
+        for (const node each : items_of(old_, old_.find(0, "objects"))) {
+            const auto found = by_id.find(string_in(old_, each, "$id"));
+            found == by_id.end() ? drop(each) : follow(each, found->second);
+        }
+    }
+
+    static std::map<wire_ends, json_nodes> wires_of(const json_tape& tape) {
+        std::map<wire_ends, json_nodes> all;
+        const auto add = [&](node list, std::string_view home) {
+            for (const node each : items_of(tape, list)) {
+                all[{string_in(tape, each, "from", home), string_in(tape, each, "signal"),
+                     string_in(tape, each, "to", home), string_in(tape, each, "slot")}]
+                    .push_back(each);
+            }
+        };
+        for (const node each : items_of(tape, tape.find(0, "objects"))) {
+            add(tape.find(each, "$wires"), string_in(tape, each, "$id"));
+        }
+        add(tape.find(0, "wires"), {});
+        return all;
+    }
+
+    void match_wires() {
+        std::map<wire_ends, json_nodes> news = wires_of(new_);
+        for (const auto& [ends, olds] : wires_of(old_)) {
+            json_nodes same;
+            for (const std::string_view signal : names_.of(ends[1])) {
+                for (const std::string_view slot : names_.of(ends[3])) {
+                    if (same.empty()) {
+                        same.swap(news[{ends[0], signal, ends[2], slot}]);
+                    }
+                }
+            }
+            if (olds.size() == 1 && same.size() == 1) {
+                follow(olds[0], same[0], role::wire);
+            } else {
+                match_lists(olds, same, true, role::wire);
+            }
+        }
+    }
+
+    const json_tape& old_;
+    const json_tape& new_;
+    const container_kinds& kinds_;
+    const later_names& names_;
+    /// Those of the old text that are neither moved nor dropped yet.
+    comment_map left_;
+    comment_map moved_;
+    std::vector<match> waiting_;
+    /// The old items with comments, each with its new one, outer ones first.
+    std::vector<std::pair<node, node>> linked_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/comment_writer.hpp
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Puts comments into a text that keel has just printed, so that a `comment_finder` finds each with
+/// the same item again. A one-line array or object that gets one is given a line for each item.
+class comment_writer {
+public:
+    static std::string write(const json_tape& tape, const comment_map& comments) {
+        comment_writer self{tape, comments};
+        self.out_.reserve(tape.text().size());
+        for_each_gap(tape, [&](const text_gap& gap) { self.write_gap(gap); });
+        return std::move(self.out_);
+    }
+
+private:
+    using node = json_tape::node;
+
+    /// An array or an object that is being written.
+    struct level {
+        /// Of the line on which it opens.
+        std::size_t indent;
+        /// Whether it was on one line, and is now to have one for each item.
+        bool is_spread;
+    };
+
+    comment_writer(const json_tape& tape, const comment_map& comments) noexcept
+        : tape_(tape), comments_(comments) {}
+
+    [[nodiscard]] const item_comments& comments_of(node item) const {
+        const auto found = comments_.find(item);
+        return found == comments_.end() ? nothing_ : found->second;
+    }
+
+    [[nodiscard]] bool has_comments_inside(node whole) const {
+        const node keys = tape_.is(whole, json_tape::kind::object) ? 1 : 0;
+        return !comments_of(whole).opening.empty() || !comments_of(whole).closing.empty() ||
+               !tape_.all_in(whole, [&](node each) {
+                   const item_comments& item = comments_of(each + keys);
+                   return item.before.empty() && item.after.empty();
+               });
+    }
+
+    void write_gap(const text_gap& gap) {
+        out_ += tape_.text().substr(copied_, gap.start - copied_);
+        copied_ = gap.end;
+        const std::string_view printed = tape_.text().substr(gap.start, gap.end - gap.start);
+        if (gap.follows_key) {
+            out_ += printed;
+        } else if (gap.whole == json_tape::none) {
+            write_margin(gap.next == 0);
+        } else {
+            write_between(gap, printed);
+        }
+    }
+
+    /// What comes before or after the file's one value.
+    void write_margin(bool is_head) {
+        if (is_head) {
+            write_lines(comments_of(0).before, 0, true);
+            out_ += out_.empty() ? "" : "\n";
+            out_.erase(0, out_.find_first_not_of('\n'));
+        } else {
+            write_trailing(comments_of(0).after);
+            write_lines(comments_of(json_tape::none).closing, 0, false);
+            out_ += '\n';
+        }
+    }
+
+    void write_between(const text_gap& gap, std::string_view printed) {
+        const bool is_first = gap.previous == json_tape::none;
+        const bool is_last = gap.next == json_tape::none;
+        const std::size_t line_end = printed.find('\n');
+        if (is_first) {
+            open_.push_back(
+                {indent_, line_end == std::string_view::npos && has_comments_inside(gap.whole)});
+        }
+        const level whole = open_.back();
+        if (is_last) {
+            open_.pop_back();
+        }
+        const comment_list& trailing =
+            is_first ? comments_of(gap.whole).opening : comments_of(gap.previous).after;
+        const comment_list& lines =
+            is_last ? comments_of(gap.whole).closing : comments_of(gap.next).before;
+        if (trailing.empty() && lines.empty() && !whole.is_spread) {
+            out_ += printed;
+            indent_ = line_end == std::string_view::npos ? indent_ : printed.size() - line_end - 1;
+            return;
+        }
+        const std::size_t inner = (std::min)(whole.indent + 2, json_layout::widest_indent);
+        out_ += is_first || is_last ? "" : ",";
+        write_trailing(trailing);
+        write_lines(lines, inner, !is_last);
+        indent_ = is_last ? whole.indent : inner;
+        (out_ += '\n').append(indent_, ' ');
+    }
+
+    /// At the end of this line. Those that do not fit there go right below the first.
+    void write_trailing(const comment_list& all) {
+        std::size_t first = 0;
+        std::size_t column = 0;
+        for (std::size_t index = 0; index < all.size(); ++index) {
+            const text_comment& each = all[index];
+            if (index != 0 && (each.starts_line || all[index - 1].text.starts_with("//"))) {
+                column = column != 0 ? column : column_of(out_, first);
+                (out_ += '\n').append(column, ' ');
+            } else {
+                out_ += each.padding.empty() ? " " : each.padding;
+            }
+            first = index == 0 ? out_.size() : first;
+            write_comment(each.text);
+        }
+    }
+
+    /// Each on a new line.
+    void write_lines(const comment_list& all, std::size_t indent, bool has_item_below) {
+        bool is_blank_due = false;
+        for (const text_comment& each : all) {
+            out_ += is_blank_due || each.follows_blank_line ? "\n\n" : "\n";
+            out_.append(indent, ' ');
+            write_comment(each.text);
+            is_blank_due = each.precedes_blank_line;
+        }
+        out_ += is_blank_due && has_item_below ? "\n" : "";
+    }
+
+    /// With line feeds alone, like the rest of the text.
+    void write_comment(std::string_view text) {
+        for (std::size_t index = 0; index < text.size(); ++index) {
+            if (!text.substr(index).starts_with("\r\n")) {
+                out_ += text[index] == '\r' ? '\n' : text[index];
+            }
+        }
+    }
+
+    const json_tape& tape_;
+    const comment_map& comments_;
+    item_comments nothing_;
+    std::string out_;
+    std::size_t copied_ = 0;
+    /// Of the line that is being written.
+    std::size_t indent_ = 0;
+    std::vector<level> open_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/json_reader.hpp
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+// RapidJSON 1.1.0 adds to a null pointer to learn that its stack is full, which would stop a
+// program that is built with Clang's UBSan.
+#if defined(__clang__)
+#pragma clang attribute push(__attribute__((no_sanitize("pointer-overflow"))), apply_to = function)
+#endif
+#include <rapidjson/reader.h>
+#if defined(__clang__)
+#pragma clang attribute pop
+#endif
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// What RapidJSON reads from. It is told to parse in place, so that it copies nothing itself, and
+/// writes each string back through `Put`. The text is never changed: a string is only stored from
+/// its first escape on, and otherwise stays where it is.
+class json_stream {
+public:
+    using Ch = char;
+
+    json_stream(std::string_view text, std::size_t first) noexcept
+        : start_(text.data()), next_(start_ + first), end_(start_ + text.size()) {}
+
+    /// The last string with a zero after it, if it had an escape; or else empty.
+    std::string unescaped;
+
+    /// Where the last string's opening quote is.
+    [[nodiscard]] std::size_t string_place() const noexcept {
+        return static_cast<std::size_t>(string_ - start_) - 1;
+    }
+
+    [[nodiscard]] char Peek() const noexcept { return next_ == end_ ? '\0' : *next_; }
+
+    /// RapidJSON ends a `//` comment only at a line feed, so a carriage return is given as one.
+    char Take() noexcept {
+        const char letter = next_ == end_ ? '\0' : *next_++;
+        return letter == '\r' ? '\n' : letter;
+    }
+
+    [[nodiscard]] std::size_t Tell() const noexcept {
+        return static_cast<std::size_t>(next_ - start_);
+    }
+
+    char* PutBegin() noexcept {
+        string_ = next_;
+        written_ = 0;
+        unescaped.clear();
+        return unescaped.data();
+    }
+
+    /// An escape is longer than what it stands for, so from there on the writing lags the reading.
+    void Put(char letter) {
+        if (++written_ != next_ - string_) [[unlikely]] {
+            store(letter);
+        }
+    }
+
+    /// The length that RapidJSON passes on, with the zero. It has only 32 bits, so it is not used.
+    static std::size_t PutEnd(const char*) noexcept { return 1; }
+
+private:
+    KEEL_NOINLINE void store(char letter) {
+        if (unescaped.empty()) {
+            unescaped.append(string_, static_cast<std::size_t>(written_ - 1));
+        }
+        unescaped += letter;
+    }
+
+    const char* start_;
+    const char* next_;
+    const char* end_;
+    const char* string_ = nullptr;
+    std::ptrdiff_t written_ = 0;
+};
+
+/// Makes a `json_tape` from the events of RapidJSON's reader, which uses no recursion.
+class json_reader : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, json_reader> {
+public:
+    /// The text must outlive the tape.
+    KEEL_NOINLINE static result<json_tape> read(std::string_view text, std::size_t depth_limit) {
+        constexpr unsigned flags =
+            rapidjson::kParseIterativeFlag | rapidjson::kParseInsituFlag |
+            rapidjson::kParseValidateEncodingFlag | rapidjson::kParseNumbersAsStringsFlag |
+            rapidjson::kParseCommentsFlag | rapidjson::kParseTrailingCommasFlag;
+        if (const result<void> fits = json_tape::check_room(text); !fits) {
+            return fits.error();
+        }
+        json_reader self{text, depth_limit};
+        const rapidjson::ParseResult parsed = rapidjson::Reader{}.Parse<flags>(self.in_, self);
+        if (self.failure_) {
+            return *self.failure_;
+        }
+        // The reader takes a zero byte for the end.
+        if (parsed.IsError() || self.in_.Tell() != text.size()) {
+            return self.syntax_error(parsed);
+        }
+        return std::move(self.tape_);
+    }
+
+    // RapidJSON calls these after a scalar, and before a bracket.
+    // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): as its handlers do
+
+    bool Null() { return add(kind::null, 4); }
+    bool Bool(bool value) { return add(kind::boolean, value ? 4 : 5); }
+    bool RawNumber(const char*, rapidjson::SizeType size, bool) { return add(kind::number, size); }
+    bool StartArray() { return start(kind::array); }
+    bool StartObject() { return start(kind::object); }
+
+    bool String(const char*, rapidjson::SizeType, bool) {
+        add(kind::string, in_.Tell() - in_.string_place());
+        return in_.unescaped.empty() || store_unescaped();
+    }
+
+    bool EndArray(rapidjson::SizeType) {
+        tape_.close(open_.back());
+        open_.pop_back();
+        return true;
+    }
+
+    bool EndObject(rapidjson::SizeType count) {
+        const node whole = open_.back();
+        return EndArray(count) && check_keys(whole);
+    }
+    // NOLINTEND(bugprone-derived-method-shadowing-base-method)
+
+private:
+    using node = json_tape::node;
+    using kind = json_tape::kind;
+
+    json_reader(std::string_view text, std::size_t depth_limit)
+        : tape_(text), in_(text, json_tape::start_of(text)), depth_limit_(depth_limit) {}
+
+    bool add(kind what, std::size_t size) {
+        tape_.add(what, in_.Tell() - size, size);
+        return true;
+    }
+
+    bool start(kind what) {
+        if (open_.size() == depth_limit_) {
+            return fail(errc::limit_exceeded, in_.Tell(),
+                        concatenate("it is nested more than ", depth_limit_,
+                                    " deep; raise limits.nesting"));
+        }
+        open_.push_back(tape_.size());
+        return add(what, 0);
+    }
+
+    bool store_unescaped() {
+        const std::string_view letters{in_.unescaped.data(), in_.unescaped.size() - 1};
+        tape_.set_unescaped(letters);
+        // RapidJSON 1.1.0 lets the second half of a surrogate pair stand alone.
+        return is_utf8(letters) ||
+               fail(errc::bad_text, in_.string_place(), std::string{lone_surrogate});
+    }
+
+    bool check_keys(node whole) {
+        keys_.clear();
+        tape_.all_in(whole, [this](node each) {
+            keys_.emplace_back(tape_.string(each), each);
+            return true;
+        });
+        // Most keys differ in length, which is quicker to compare.
+        std::sort(keys_.begin(), keys_.end(), [](const auto& one, const auto& other) {
+            return one.first.size() != other.first.size() ? one.first.size() < other.first.size()
+                                                          : one < other;
+        });
+        const auto twice =
+            std::adjacent_find(keys_.begin(), keys_.end(), [](const auto& one, const auto& other) {
+                return one.first == other.first;
+            });
+        return twice == keys_.end() ||
+               fail(errc::bad_text, tape_.place(twice[1].second),
+                    concatenate("the key \"", twice->first, "\" is there twice"));
+    }
+
+    KEEL_COLD bool fail(errc code, std::size_t place, std::string reason) {
+        failure_ = at_line({code, std::move(reason)}, tape_.text(), place);
+        return false;
+    }
+
+    [[nodiscard]] KEEL_COLD error syntax_error(const rapidjson::ParseResult& parsed) const {
+        const std::string_view text = tape_.text();
+        const std::size_t place = parsed.IsError() ? parsed.Offset() : in_.Tell();
+        const auto unexpected = [&](std::string_view fix) {
+            return not_json(unexpected_at(text, place), fix, text, place);
+        };
+        const auto mistake = [&](std::string_view cause, std::string_view fix) {
+            return not_json(cause, fix, text, place);
+        };
+        switch (parsed.Code()) {
+        case rapidjson::kParseErrorObjectMissName:
+            return unexpected("put a key in double quotes there, or a }");
+        case rapidjson::kParseErrorObjectMissColon:
+            return unexpected("put a colon after the key");
+        case rapidjson::kParseErrorObjectMissCommaOrCurlyBracket:
+            return unexpected("put a comma or a } before it");
+        case rapidjson::kParseErrorArrayMissCommaOrSquareBracket:
+            return unexpected("put a comma or a ] before it");
+        case rapidjson::kParseErrorNone:
+        case rapidjson::kParseErrorDocumentRootNotSingular:
+            return unexpected("only comments may follow the file's one value");
+        case rapidjson::kParseErrorNumberTooBig:
+            return mistake("a number is too large", R"(write "Infinity" if you mean that)");
+        case rapidjson::kParseErrorNumberMissFraction:
+        case rapidjson::kParseErrorNumberMissExponent:
+            return mistake("a number lacks a digit", "write it as in 1.0 or 1e3");
+        case rapidjson::kParseErrorStringMissQuotationMark:
+            return unexpected("end the string with a double quote");
+        case rapidjson::kParseErrorStringUnicodeSurrogateInvalid:
+            return at_line({errc::bad_text, std::string{lone_surrogate}}, text, place);
+        case rapidjson::kParseErrorStringUnicodeEscapeInvalidHex:
+        case rapidjson::kParseErrorStringEscapeInvalid:
+        case rapidjson::kParseErrorStringInvalidEncoding:
+            // RapidJSON's versions differ in which of these a control character gives.
+            return string_error(text, place);
+        case rapidjson::kParseErrorUnspecificSyntaxError:
+            return unexpected("a comment is // to the end of the line, or is between /* and */");
+        default:
+            // RapidJSON may have read the first letters of a wrong word.
+            const std::size_t word = start_of_word(text, place);
+            return not_json(unexpected_at(text, word), value_advice(text.substr(word)), text, word);
+        }
+    }
+
+    json_tape tape_;
+    json_stream in_;
+    std::size_t depth_limit_;
+    std::vector<node> open_;
+    std::vector<std::pair<std::string_view, node>> keys_;
+    std::optional<error> failure_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/comment_keeper.hpp
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <unordered_set>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Whether a text may have something that a save should write again.
+inline bool may_have_notes(std::string_view text) noexcept {
+    return may_have_comments(text) || text.find("$schema") != std::string_view::npos;
+}
+
+/// What a graph keeps of the text that it was read from. `path` is empty unless that was a file.
+KEEL_NOINLINE inline text_origin origin_of(const json_tape& tape,
+                                           const std::filesystem::path& path) {
+    const std::string_view text = tape.text();
+    if (!may_have_notes(text)) {
+        return {};
+    }
+    std::error_code ignored;
+    text_origin made{{}, path.empty() ? std::u8string{} : absolute(path, ignored).u8string()};
+    // An object can go if there is no comment from the start of the one before to that of the next.
+    const json_nodes objects =
+        items_of(tape, has_outline(tape) ? tape.find(0, "objects") : json_tape::none);
+    std::size_t copied = 0;
+    bool was_plain = false;
+    for (std::size_t index = 0; index + 1 < objects.size(); ++index) {
+        const std::size_t start = tape.place(objects[index]);
+        const std::size_t end = tape.place(objects[index + 1]);
+        const bool is_plain = !may_have_comments(text.substr(start, end - start));
+        if (std::exchange(was_plain, is_plain) && is_plain) {
+            made.text += text.substr(copied, start - copied);
+            copied = end;
+        }
+    }
+    made.text += text.substr(copied);
+    return made;
+}
+
+/// Gives a text that is being saved the comments and the `"$schema"` that it should have. They come
+/// from the file that it replaces, and from the text that its graph was read from.
+///
+/// Comments belong to a file. So if the replaced one has any, or is the one that was read, it
+/// decides for all that it lists, and the graph brings only the comments of other objects.
+class comment_keeper {
+public:
+    /// `path` is empty unless the text goes to a file. `root` is null for a document.
+    KEEL_NOINLINE comment_keeper(const catalog& types, const shape* root, const text_origin& origin,
+                                 const std::filesystem::path& path)
+        : types_(types), root_(root), carried_(origin.text) {
+        if (path.empty()) {
+            return;
+        }
+        const auto is_text = [](std::span<const std::byte> start, std::uint64_t) -> result<void> {
+            if (start.empty() || check_signature(start)) {
+                return error{errc::bad_text, "it is not text"};
+            }
+            return {};
+        };
+        result<byte_buffer> bytes = read_file(path, {}, is_text);
+        if (!bytes) {
+            return;
+        }
+        file_ = std::move(*bytes);
+        const std::string_view text{reinterpret_cast<const char*>(file_.data()), file_.size()};
+        std::error_code ignored;
+        const bool is_origin = !origin.path.empty() && equivalent(path, origin.path, ignored);
+        if (!is_origin && !may_have_notes(text)) {
+            file_ = {};
+            return;
+        }
+        replaced_ = old_text{text};
+        if (replaced_.tape && (is_origin || !replaced_.comments.empty())) {
+            keep_only_unlisted();
+        }
+        if (replaced_.tape && (is_origin || !replaced_.schema_address.empty())) {
+            carried_.schema_address = replaced_.schema_address;
+        }
+    }
+
+    comment_keeper(const comment_keeper&) = delete;
+    comment_keeper& operator=(const comment_keeper&) = delete;
+
+    /// As it was typed, with its quotes; or empty.
+    [[nodiscard]] std::string_view schema_address() const noexcept {
+        return carried_.schema_address;
+    }
+
+    [[nodiscard]] bool has_comments() const noexcept {
+        return !replaced_.comments.empty() || !carried_.comments.empty();
+    }
+
+    /// Call it once.
+    KEEL_NOINLINE result<std::string> add_comments(std::string_view printed,
+                                                   const container_kinds& kinds) {
+        return json_reader::read(printed, any_depth).transform([&](const json_tape& tape) {
+            const later_names names{types_, root_};
+            comment_map all;
+            for (old_text* const each : {&replaced_, &carried_}) {
+                if (!each->comments.empty()) {
+                    all.merge(comment_mover::move(*each->tape, std::move(each->comments), tape,
+                                                  kinds, names));
+                }
+            }
+            return comment_writer::write(tape, all);
+        });
+    }
+
+private:
+    /// Nothing here uses recursion.
+    static constexpr std::size_t any_depth = ~std::size_t{0};
+
+    /// It has nothing if the text is not JSON.
+    struct old_text {
+        explicit old_text(std::string_view text = {}) {
+            if (text.empty()) {
+                return;
+            }
+            if (result<json_tape> parsed = json_reader::read(text, any_depth)) {
+                tape.emplace(std::move(*parsed));
+                comments = comment_finder::find(*tape);
+                const json_tape::node address = find_schema_address(*tape);
+                schema_address = address == json_tape::none ? "" : tape->spelling(address);
+            }
+        }
+
+        std::optional<json_tape> tape;
+        comment_map comments;
+        std::string_view schema_address;
+    };
+
+    void keep_only_unlisted() {
+        if (carried_.comments.empty()) {
+            return;
+        }
+        const json_tape& file = *replaced_.tape;
+        std::unordered_set<std::string_view> listed;
+        for (const json_tape::node each : items_of(file, file.find(0, "objects"))) {
+            listed.insert(string_in(file, each, "$id"));
+        }
+        const json_tape& tape = *carried_.tape;
+        comment_map& all = carried_.comments;
+        comment_map kept;
+        for (const json_tape::node each : items_of(tape, tape.find(0, "objects"))) {
+            if (!listed.contains(string_in(tape, each, "$id"))) {
+                kept.insert(all.lower_bound(each), all.lower_bound(tape.after(each)));
+            }
+        }
+        all = std::move(kept);
+    }
+
+    const catalog& types_;
+    const shape* root_;
+    byte_buffer file_;
+    old_text carried_;
+    old_text replaced_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -3423,36 +5558,59 @@ class text_parser {
 public:
     using node = json_tape::node;
 
-    /// `root` is the program's type for the root value, if it has one. `load` takes the message.
-    template <class Load>
-    static result<void> read(const catalog& types, std::string_view text,
-                             const load_options& options, const shape* root, Load load) {
-        clear_report(options);
-        return check_size(text.size(), options.limits.size)
-            .and_then(
-                [&] { return json_tape::parse(text, json_depth_limit(options.limits.nesting)); })
-            .and_then([&](const json_tape& tape) {
-                return read(types, tape, text, options, root, load);
-            });
+    /// Without the file's `"$schema"`, which is for text editors alone.
+    static result<json_tape> parse(std::string_view text, const limits& most) {
+        result<json_tape> tape = check_size(text.size(), most.size).and_then([&] {
+            return json_reader::read(text, json_depth_limit(most.nesting));
+        });
+        if (const node address = tape ? find_schema_address(*tape) : json_tape::none;
+            address != json_tape::none) {
+            tape->erase(address - 1, address + 1);
+        }
+        return tape;
     }
 
+    /// `root` is the program's type for the root value. `load` takes the message, and the
+    /// `draft_writer` of its types.
     template <class Load>
-    static result<void> read(const catalog& types, const json_tape& tape, std::string_view text,
+    static result<void> read(const catalog& types, const json_tape& tape,
                              const load_options& options, const shape* root, Load load) {
-        text_parser self{types, tape, text, options};
-        return self.convert(root).and_then([&] {
-            return load(self.message())
-                .transform([&] { self.report_unowned(); })
-                .or_else([&](const error& cause) { return self.placed(cause); });
-        });
+        return text_parser{types, tape, options}.give_to(root, load);
+    }
+
+    static result<document> open(const catalog& types, const json_tape& tape,
+                                 const load_options& options) {
+        // A document holds all that it reads, so all of that needs a type.
+        const load_options keeping{
+            .unknown = unknown::keep, .limits = options.limits, .progress = options.progress};
+        text_parser self{types, tape, keeping};
+        std::optional<document> made;
+        const result<void> opened =
+            self.give_to(nullptr, [&](const frame& message, const draft_writer& schema) {
+                return keel_open(tag<document>{}, message, keeping).transform([&](document whole) {
+                    schema.mark_wide_strings(*keel_root(whole).source.get());
+                    draft_writer::mark(keel_root(whole).type, self.outline_.root_type);
+                    made.emplace(std::move(whole));
+                });
+            });
+        return opened && made ? result<document>{std::move(*made)} : opened.error();
     }
 
 private:
-    text_parser(const catalog& types, const json_tape& tape, std::string_view text,
-                const load_options& options)
-        : options_(options), tape_(tape), in_(tape, text), drafts_(in_, types, options.unknown),
-          outline_(in_, drafts_, types) {
-        in_.trouble.budget.effort = (std::uint64_t{1} << 24U) + (std::uint64_t{64} * text.size());
+    text_parser(const catalog& types, const json_tape& tape, const load_options& options)
+        : options_(options), tape_(tape), in_(tape, options.limits.nesting),
+          drafts_(in_, types, options.unknown), outline_(in_, drafts_, types) {
+        in_.trouble.budget.effort =
+            (std::uint64_t{1} << 24U) + (std::uint64_t{64} * tape.text().size());
+    }
+
+    template <class Load>
+    result<void> give_to(const shape* root, Load load) {
+        return convert(root).and_then([&] {
+            return load(message(), schema_)
+                .transform([&] { report_unowned(); })
+                .or_else([&](const error& cause) { return placed(cause); });
+        });
     }
 
     result<void> convert(const shape* root) {
@@ -3492,10 +5650,10 @@ private:
                 return in_.failure(next.type->name);
             }
         }
-        draft_writer schema;
+        schema_ = {};
         binary_writer wires;
         std::vector<text_mark> wire_marks;
-        if (!find_unowned_objects() || !outline_.wires.write(wires, wire_marks, values, schema) ||
+        if (!find_unowned_objects() || !outline_.wires.write(wires, wire_marks, values, schema_) ||
             !find_unused_arrays()) {
             return in_.failure();
         }
@@ -3505,7 +5663,7 @@ private:
                     : "";
         body_ = std::move(values.out.buffer());
         if (!drafts_.has_changed) {
-            write_tables(schema, wires, wire_marks);
+            write_tables(wires, wire_marks);
         }
         return {};
     }
@@ -3555,22 +5713,21 @@ private:
         }
     }
 
-    void write_tables(draft_writer& schema, binary_writer& wires,
-                      const std::vector<text_mark>& wire_marks) {
+    void write_tables(binary_writer& wires, const std::vector<text_mark>& wire_marks) {
         binary_writer root;
-        schema.write_type(root, outline_.root_type);
+        schema_.write_type(root, outline_.root_type);
         binary_writer objects;
         binary_writer ids;
         for (const text_object& each : outline_.names.objects) {
             if (each.number != 0) {
-                objects.put_varint(schema.define(*each.type, true));
+                objects.put_varint(schema_.define(*each.type, true));
                 ids.put_varint(each.number);
                 ids.put_string(tape_.string(each.id));
             }
         }
         binary_writer definitions;
         std::vector<text_mark> definition_marks;
-        schema.write_definitions(definitions, definition_marks);
+        schema_.write_definitions(definitions, definition_marks);
         tables_ = {};
         marks_.clear();
         add_section(section::definitions, definitions, definition_marks);
@@ -3578,6 +5735,7 @@ private:
         add_section(section::objects, objects, {});
         add_section(section::wires, wires, wire_marks);
         add_section(section::ids, ids, {});
+        add_section(section::ports, outline_.ports, {});
     }
 
     void add_section(section which, binary_writer& contents, const std::vector<text_mark>& marks) {
@@ -3617,6 +5775,7 @@ private:
     drafter drafts_;
     text_outline outline_;
 
+    draft_writer schema_;
     byte_buffer body_;
     binary_writer tables_;
     std::vector<text_mark> marks_;
@@ -3658,7 +5817,7 @@ public:
     template <class T>
     static std::optional<T> load(const catalog& types, std::string_view text,
                                  const load_options& options, std::vector<error>& problems) {
-        result<json_tape> tape = json_tape::parse(text, json_depth_limit(options.limits.nesting));
+        result<json_tape> tape = text_parser::parse(text, options.limits);
         if (!tape) {
             problems.push_back(tape.error());
             return std::nullopt;
@@ -3666,7 +5825,7 @@ public:
         problem_finder self{*tape};
         const auto attempt = [&](const root_target& root) {
             return text_parser::read(
-                types, *tape, text, options, root.type, [&](const frame& message) {
+                types, *tape, options, root.type, [&](const frame& message, const draft_writer&) {
                     return loader{types, options, loader::scope::file}.read(message, root);
                 });
         };
@@ -3697,7 +5856,7 @@ private:
     /// The keys and elements that lead to a place in the text, outermost first.
     [[nodiscard]] std::vector<node> trail_to(std::size_t place) const {
         std::vector<node> trail;
-        for (node whole = 0; tape_.kind_of(whole) >= kind::array && tape_.place(whole) < place;) {
+        for (node whole = 0; tape_.has_items(whole) && tape_.place(whole) < place;) {
             node last = json_tape::none;
             tape_.all_in(whole, [&](node each) {
                 if (tape_.place(each) > place) {
@@ -3869,6 +6028,10 @@ public:
 
     void print_type(json_layout& out, const saved_type& field) const {
         const saved_type& type = value_type_of(field);
+        if (type.is_wide_string) {
+            out.name(wide_string_name(type.parts[0].code));
+            return;
+        }
         if (type.definition != nullptr || type.code < type_code::list) {
             out.name(type.definition != nullptr ? std::string_view{name_of(*type.definition)}
                                                 : detail::name_of(type.code));
@@ -3942,7 +6105,7 @@ private:
         for (const saved_type& part : type.parts) {
             spell(text, part);
         }
-        text += ")";
+        text += type.is_wide_string ? ")w" : ")";
     }
 
     [[nodiscard]] std::string spell(const entry& each) const {
@@ -4068,7 +6231,9 @@ namespace keel::inline KEEL_ABI::detail {
 /// Prints a whole document: see docs/text.md.
 class text_printer {
 public:
-    static result<std::string> print(const document& whole, const save_options& options) {
+    /// `old` has the comments to put in, if there are any.
+    static result<std::string> print(const document& whole, const save_options& options,
+                                     comment_keeper* old = nullptr) {
         // A save finds the objects that are owned, gives them ids and puts them in order.
         const catalog none;
         const save_options naming{.ids = ids::all, .limits = options.limits};
@@ -4076,7 +6241,7 @@ public:
         if (const result<byte_buffer> saved = walk.save({.kept = &keel_root(whole)}); !saved) {
             return saved.error();
         }
-        return text_printer{span_of(walk.named()), options}.print(keel_root(whole));
+        return text_printer{span_of(walk.named()), options}.print(keel_root(whole), old);
     }
 
 private:
@@ -4092,9 +6257,15 @@ private:
         : objects_(objects), size_limit_(options.limits.size), listener_(&options.progress),
           values_(out_, options.limits) {}
 
-    result<std::string> print(kept_value& root) {
+    result<std::string> print(kept_value& root, comment_keeper* old) {
+        container_kinds kinds;
+        out_.kinds = old != nullptr && old->has_comments() ? &kinds : nullptr;
         survey(root);
         json_layout::group file{out_, '{', false};
+        if (old != nullptr && !old->schema_address().empty()) {
+            file.key("$schema");
+            out_.text += old->schema_address();
+        }
         file.key("keel");
         append(out_.text, text_version);
         file.key("root");
@@ -4112,13 +6283,22 @@ private:
             }
             arrays.close();
         }
+        print_ports(file, root.source.get()->ports);
         file.key("schema");
         schema_.print(out_, root.type);
         file.close();
         out_.text += '\n';
+        const bool has_comments = std::exchange(out_.kinds, nullptr) != nullptr;
         if (values_.failure || out_.has_bad_name) {
             return values_.failure.value_or(error{
                 errc::bad_value, "a name or an id is not UTF-8, and so cannot be written as text"});
+        }
+        if (has_comments) {
+            result<std::string> commented = old->add_comments(out_.text, kinds);
+            if (!commented) {
+                return commented;
+            }
+            out_.text = std::move(*commented);
         }
         const std::uint64_t size = out_.text.size();
         return check_size(size, size_limit_).and_then([&]() -> result<std::string> {
@@ -4177,6 +6357,18 @@ private:
                     values_.count_arrays({&constant->type, &constant->value});
                 }
             }
+        }
+    }
+
+    void print_ports(json_layout::group& file, const std::vector<std::string>& ports) {
+        if (!ports.empty()) {
+            file.key("ports");
+            json_layout::group all{out_, '[', false};
+            for (const std::string& each : ports) {
+                all.item();
+                out_.name(each);
+            }
+            all.close();
         }
     }
 
@@ -4285,7 +6477,7 @@ private:
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
-#include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -4295,36 +6487,109 @@ private:
 namespace keel::inline KEEL_ABI {
 namespace detail {
 
+// In each of these, `path` is the file that the text is for or from. It is empty if there is none.
+
 KEEL_NOINLINE inline result<std::string> print_text(const catalog& types, const root_source& root,
-                                                    const save_options& options) {
+                                                    const save_options& options,
+                                                    const std::filesystem::path& path) {
     const save_options naming{.ids = ids::all, .limits = options.limits};
     const load_options opening{
         .limits = {options.limits.nesting, options.limits.size, ~std::uint64_t{0}}};
-    const result<document> whole = saver{types, naming}.save(root).and_then(
-        [&](const byte_buffer& bytes) { return document::from_bytes(bytes, opening); });
-    return whole ? text_printer::print(*whole, options) : whole.error();
+    counted_ptr<id_space> space;
+    std::set<const kept_class*> layouts;
+    const result<document> whole = [&] {
+        saver out{types, naming};
+        return out.save(root).and_then([&](const byte_buffer& bytes) {
+            space = out.named().empty() ? space : out.named()[0].id->space;
+            for (const id_saver::named_object& each : out.named()) {
+                if (const kept_data* const kept = kept_of(*each.source);
+                    kept != nullptr && kept->layout.get() != nullptr) {
+                    layouts.insert(kept->layout.get());
+                }
+            }
+            return document::from_bytes(bytes, opening);
+        });
+    }();
+    if (!whole) {
+        return whole.error();
+    }
+    wide_string_marker::mark(types, keel_root(*whole), *root.type);
+    mark_kept_wide_strings(*keel_root(*whole).source.get(), layouts);
+    const text_origin none;
+    comment_keeper old{types, root.type, space.get() != nullptr ? space.get()->origin : none, path};
+    return text_printer::print(*whole, options, &old);
 }
 
-KEEL_NOINLINE inline result<void> load_text(const catalog& types, std::string_view text,
-                                            const load_options& options, const root_target& root) {
-    return text_parser::read(types, text, options, root.type, [&](const frame& message) {
-        return loader{types, options, loader::scope::file}.read(message, root);
+template <class T>
+result<std::string> text_of(const catalog& types, const T& value, const save_options& options,
+                            const std::filesystem::path& path) {
+    if constexpr (std::is_same_v<T, document>) {
+        comment_keeper old{types, nullptr, keel_origin(value), path};
+        return text_printer::print(value, options, &old);
+    } else {
+        return detail::print_text(types, root_source::of(value), options, path);
+    }
+}
+
+/// Leaves a text's comments with the ids that a load has just given its objects.
+inline void remember_origin(const loader& done, const json_tape& tape,
+                            const std::filesystem::path& path) {
+    for (const decoder::entry& each : done.objects()) {
+        const lasting_id* id = each.target.get() == nullptr ? nullptr : find_id(*each.target.get());
+        while (id != nullptr && next_id(*id) != nullptr) {
+            id = next_id(*id);
+        }
+        if (id != nullptr) {
+            id->space.get()->origin = origin_of(tape, path);
+            return;
+        }
+    }
+}
+
+/// So that those which `unknown::keep` holds on to are written as strings again.
+inline void remember_wide_strings(const loader& done, const draft_writer& schema) {
+    for (const decoder::entry& each : done.objects()) {
+        const kept_data* const kept =
+            each.target.get() == nullptr ? nullptr : kept_of(*each.target.get());
+        if (kept != nullptr && kept->layout.get() != nullptr) {
+            schema.mark_wide_strings(*kept->layout.get()->source.get());
+            return;
+        }
+    }
+}
+
+KEEL_NOINLINE inline result<void> load_text_of(const std::filesystem::path& path,
+                                               const catalog& types, std::string_view text,
+                                               const load_options& options,
+                                               const root_target& root) {
+    clear_report(options);
+    return text_parser::parse(text, options.limits).and_then([&](const json_tape& tape) {
+        return text_parser::read(types, tape, options, root.type,
+                                 [&](const frame& message, const draft_writer& schema) {
+                                     loader in{types, options, loader::scope::file};
+                                     return in.read(message, root).transform([&] {
+                                         remember_origin(in, tape, path);
+                                         if (options.unknown == unknown::keep) {
+                                             remember_wide_strings(in, schema);
+                                         }
+                                     });
+                                 });
     });
 }
 
-inline result<document> open_text(const catalog& types, std::string_view text,
-                                  const load_options& options) {
-    // A document holds all that it reads, so all of that needs a type.
-    const load_options keeping{
-        .unknown = unknown::keep, .limits = options.limits, .progress = options.progress};
-    std::optional<document> made;
-    const result<void> opened =
-        text_parser::read(types, text, keeping, nullptr, [&](const frame& message) {
-            return keel_open(tag<document>{}, message, keeping).transform([&](document whole) {
-                made.emplace(std::move(whole));
-            });
+inline result<void> load_text(const catalog& types, std::string_view text,
+                              const load_options& options, const root_target& root) {
+    return load_text_of({}, types, text, options, root);
+}
+
+inline result<document> open_text(const std::filesystem::path& path, const catalog& types,
+                                  std::string_view text, const load_options& options) {
+    return text_parser::parse(text, options.limits).and_then([&](const json_tape& tape) {
+        return text_parser::open(types, tape, options).transform([&](document whole) {
+            keel_origin(whole) = origin_of(tape, path);
+            return whole;
         });
-    return opened && made ? result<document>{std::move(*made)} : opened.error();
+    });
 }
 
 inline result<byte_buffer> read_text_file(const std::filesystem::path& path,
@@ -4341,15 +6606,12 @@ inline result<byte_buffer> read_text_file(const std::filesystem::path& path,
 inline constexpr text_form json_form{&detail::load_text};
 
 /// The text of a file that holds `value`, which is anything that `to_bytes` takes, or a `document`.
-/// It gives each object that lacks one a persistent id.
+/// It gives each object that lacks one a persistent id. Objects and documents that were read from a
+/// text bring its comments.
 template <class T>
 [[nodiscard]] result<std::string> to_json(const catalog& types, const T& value,
                                           const save_options& options = {}) {
-    if constexpr (std::is_same_v<T, document>) {
-        return detail::text_printer::print(value, options);
-    } else {
-        return detail::print_text(types, detail::root_source::of(value), options);
-    }
+    return detail::text_of(types, value, options, {});
 }
 
 /// The value in a text, by the same rules as `from_bytes`. T may be `document`, and the catalog is
@@ -4358,7 +6620,7 @@ template <class T>
 [[nodiscard]] result<T> from_json(const catalog& types, std::string_view text,
                                   const load_options& options = {}) {
     if constexpr (std::is_same_v<T, document>) {
-        return detail::open_text(types, text, options);
+        return detail::open_text({}, types, text, options);
     } else {
         return detail::loaded_value<T>([&](const detail::root_target& root) {
             return detail::load_text(types, text, options, root);
@@ -4366,25 +6628,37 @@ template <class T>
     }
 }
 
-/// Writes what `to_json` gives to a file, as safely as `save` does.
+/// Writes what `to_json` gives to a file, as safely as `save` does. If it replaces a text, it keeps
+/// that one's comments.
 template <class T>
 result<void> save_json(const catalog& types, const T& value, const std::filesystem::path& path,
                        const save_options& options = {}) {
     const auto write = [&](const std::string& text) {
         return detail::write_file(path, std::as_bytes(detail::span_of(text)), options.progress);
     };
-    return detail::naming_file(keel::to_json(types, value, options).and_then(write), path);
+    return detail::naming_file(detail::text_of(types, value, options, path).and_then(write), path);
 }
 
 /// `from_json` on a file.
 template <class T>
 result<T> load_json(const catalog& types, const std::filesystem::path& path,
                     const load_options& options = {}) {
-    const auto read = [&](const byte_buffer& bytes) {
-        return keel::from_json<T>(
-            types, {reinterpret_cast<const char*>(bytes.data()), bytes.size()}, options);
+    const auto with_text = [&](auto use) {
+        const auto read = [&](const byte_buffer& bytes) {
+            return use(std::string_view{reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+        };
+        return detail::naming_file(detail::read_text_file(path, options).and_then(read), path);
     };
-    return detail::naming_file(detail::read_text_file(path, options).and_then(read), path);
+    if constexpr (std::is_same_v<T, document>) {
+        return with_text(
+            [&](std::string_view text) { return detail::open_text(path, types, text, options); });
+    } else {
+        return detail::loaded_value<T>([&](const detail::root_target& root) {
+            return with_text([&](std::string_view text) {
+                return detail::load_text_of(path, types, text, options, root);
+            });
+        });
+    }
 }
 
 } // namespace keel::inline KEEL_ABI
