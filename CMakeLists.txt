@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(keel VERSION 0.2.0 DESCRIPTION "An object system for game engines" LANGUAGES CXX)
+project(keel VERSION 0.3.0 DESCRIPTION "An object system for game engines" LANGUAGES CXX)
 
 # These are off even at the top level, so that installing keel builds and downloads nothing.
 # The presets turn them on.
