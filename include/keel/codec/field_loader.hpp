@@ -12,6 +12,7 @@
 #include <cstring>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -52,7 +53,12 @@ public:
 
     /// Once all the fields are read. A failure has its field in its path.
     [[nodiscard]] KEEL_NOINLINE bool run_setters() {
-        std::sort(fields_.data(), fields_.data() + fields_.size());
+        // They are few and mostly in order, and std::sort would add kilobytes to every program.
+        for (std::size_t next = 1; next < fields_.size(); ++next) {
+            for (std::size_t at = next; at != 0 && fields_[at].rank < fields_[at - 1].rank; --at) {
+                std::swap(fields_[at], fields_[at - 1]);
+            }
+        }
         const auto has_setter = [](const loaded_field& each) { return each.value.set != nullptr; };
         fields_.erase(fields_.begin(), std::find_if(fields_.begin(), fields_.end(), has_setter));
         round_trip loaded{in_.depth};
@@ -98,8 +104,6 @@ private:
         /// Its loaded value, unless that cannot be written.
         std::optional<byte_range> bytes = {};
         bool is_refused = false;
-
-        bool operator<(const loaded_field& other) const noexcept { return rank < other.rank; }
     };
 
     /// Writes the value at `address`, or if that is null the field as it is now.

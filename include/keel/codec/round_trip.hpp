@@ -11,6 +11,18 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
+/// Lets `in` read the handles that `out` has passed as the same handles.
+KEEL_NOINLINE inline void receive_handles(decoder& in, const encoder& out) {
+    for (const any_object* const target : out.objects()) {
+        in.objects.push_back({object_ptr{const_cast<any_object*>(target)}});
+    }
+    for (const known_array& array : out.arrays()) {
+        in.arrays.push_back({array});
+    }
+    in.assets = out.assets();
+    in.is_transfer = true;
+}
+
 /// Bytes that stay in memory, to be compared or read back. Handles arrive as the same handles.
 class round_trip {
 public:
@@ -21,14 +33,7 @@ public:
         decoder in{context, out.depth};
         in.begin({span_of(out.buffer()).subspan(start), start});
         in.depth = out.depth;
-        for (const any_object* const target : out.objects()) {
-            in.objects.push_back({object_ptr{const_cast<any_object*>(target)}});
-        }
-        for (const known_array& array : out.arrays()) {
-            in.arrays.push_back({array});
-        }
-        in.assets = out.assets();
-        in.is_transfer = true;
+        receive_handles(in, out);
         return in;
     }
 

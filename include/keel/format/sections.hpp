@@ -65,9 +65,7 @@ public:
         return !(*this)[section::root].bytes.empty() || in.fail_damaged("it has no root");
     }
 
-    const excerpt& operator[](section kind) const noexcept {
-        return sections_[place_of(kind)];
-    }
+    const excerpt& operator[](section kind) const noexcept { return sections_[place_of(kind)]; }
 
 private:
     static constexpr std::size_t required_count = 8;

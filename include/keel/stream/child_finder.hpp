@@ -258,7 +258,7 @@ private:
     const catalog& types_;
     decoder& in_;
     report_builder& report_;
-    owned_finder finder_{types_, true};
+    owned_finder finder_{types_, owned_finder::for_counting{}};
     std::vector<child> children_;
     /// Places among the children, plus one: of each child, and of each maker's first.
     address_map places_;

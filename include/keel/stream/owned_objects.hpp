@@ -14,6 +14,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -35,8 +36,11 @@ struct owning_edge {
 /// Finds the refs in an object's described and kept fields.
 class owned_finder {
 public:
-    explicit owned_finder(const catalog& types, bool finds_weak = false) noexcept
-        : types_(types), finds_weak_(finds_weak) {}
+    /// Asks for weak handles too, and for no paths.
+    struct for_counting {};
+
+    explicit owned_finder(const catalog& types) noexcept : types_(types), step_to_(&step_to) {}
+    owned_finder(const catalog& types, for_counting) noexcept : types_(types), finds_weak_(true) {}
 
     std::vector<owning_edge> find(const any_object& owner) {
         ++pass_;
@@ -51,8 +55,7 @@ public:
             datum* value = kept->values.data();
             for (const kept_class::field& field : kept->layout.get()->fields) {
                 if (field.saved != nullptr) {
-                    inside("." + field.saved->name,
-                           [&] { search_kept({field.saved, value++}, 0); });
+                    inside(field.saved->name, [&] { search_kept({field.saved, value++}, 0); });
                 }
             }
         }
@@ -68,15 +71,18 @@ public:
     }
 
 private:
+    /// Searches a field, or with no name any other part. The search may add to the path.
     template <class Search>
-    void inside(const std::string& step, Search search_there) {
+    void inside(std::string_view name, Search search_there) {
         const std::size_t before = path_.size();
-        path_ += step;
+        if (step_to_ != nullptr && !name.empty()) {
+            path_.append(".").append(name);
+        }
         search_there();
         path_.resize(before);
     }
 
-    void add(any_object* target, bool is_computed, bool is_weak = false) {
+    KEEL_NOINLINE void add(any_object* target, bool is_computed, bool is_weak = false) {
         if (target != nullptr) {
             found_.push_back({path_, object_ptr{target}, is_computed, is_repeat_, is_weak});
         }
@@ -150,14 +156,14 @@ private:
              {whole.type->fields, whole.type->transient_fields}) {
             for (const field_shape& field : fields) {
                 if (field.list_owned != nullptr) {
-                    inside(concatenate(".", field.notes.name), [&] {
+                    inside(field.notes.name, [&] {
                         field.list_owned(field.locate(whole.address), this,
                                          [](void* self, any_object* target) {
                                              static_cast<owned_finder*>(self)->add(target, false);
                                          });
                     });
                 } else if (field.is_reachable() && may_own(field.type())) {
-                    inside(concatenate(".", field.notes.name), [&] {
+                    inside(field.notes.name, [&] {
                         const bool is_member = !field.is_property();
                         sift(!is_computed && !is_member, [&] {
                             search(look, look.field(whole, field), is_computed || !is_member,
@@ -187,10 +193,18 @@ private:
             const bool is_shared = code == type_code::shared_array && !parts.empty();
             once(is_shared ? parts[0].address : nullptr, [&] {
                 for (std::size_t index = 0; index < parts.size(); ++index) {
-                    inside(step_to(code, parts, index),
-                           [&] { search(look, parts[index], is_computed, depth + 1); });
+                    inside({}, [&] {
+                        add_step(code, parts, index);
+                        search(look, parts[index], is_computed, depth + 1);
+                    });
                 }
             });
+        }
+    }
+
+    void add_step(type_code code, const std::vector<part>& parts, std::size_t index) {
+        if (step_to_ != nullptr) {
+            path_ += step_to_(code, parts, index);
         }
     }
 
@@ -202,7 +216,7 @@ private:
         return inspector::is_holder(code) ? "" : concatenate("[", index, "]");
     }
 
-    void search_kept(datum_view value, std::size_t depth) {
+    KEEL_COLD void search_kept(datum_view value, std::size_t depth) {
         const type_code code = value.type->code;
         if (code == type_code::ref) {
             add(value.holder->target().get(), false);
@@ -214,16 +228,20 @@ private:
         once(code == type_code::shared_array ? value.contents() : nullptr, [&] {
             for (std::size_t index = 0; index < value.size(); ++index) {
                 const datum_view inner = value.part(index);
-                inside(code == type_code::record
-                           ? "." + inner.type->name
-                           : (is_series(code) ? concatenate("[", index, "]") : ""),
-                       [&] { search_kept(inner, depth + 1); });
+                inside(code == type_code::record ? inner.type->name : std::string_view{}, [&] {
+                    if (is_series(code)) {
+                        add_step(code, {}, index);
+                    }
+                    search_kept(inner, depth + 1);
+                });
             }
         });
     }
 
     const catalog& types_;
-    bool finds_weak_;
+    /// Null if no paths are wanted, so that a load needs no code to print keys.
+    decltype(&step_to) step_to_ = nullptr;
+    bool finds_weak_ = false;
     std::string path_;
     std::vector<owning_edge> found_;
     /// Counts the objects searched. `arrays_` has the last in which each shared array was.

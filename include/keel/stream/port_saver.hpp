@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -21,7 +22,7 @@ namespace keel::inline KEEL_ABI::detail {
 /// program had its signal and its slot. Otherwise it would take the wire for a later release's.
 class port_saver {
 public:
-    void add(const class_info* info) {
+    KEEL_COLD void add(const class_info* info) {
         if (info == nullptr || std::exchange(added_[info], 1U) != 0) {
             return;
         }
@@ -43,16 +44,23 @@ public:
     }
 
     void write(binary_writer& out) {
-        std::sort(names_.data(), names_.data() + names_.size());
-        names_.erase(std::unique(names_.begin(), names_.end()), names_.end());
+        if (!names_.empty()) {
+            write_names(out);
+        }
+    }
+
+private:
+    KEEL_COLD void write_names(binary_writer& out) {
+        std::vector<std::string_view> sorted(names_.begin(), names_.end());
+        std::sort(sorted.data(), sorted.data() + sorted.size());
+        sorted.erase(std::unique(sorted.begin(), sorted.end()), sorted.end());
         binary_writer listed;
-        for (const std::string& each : names_) {
+        for (const std::string_view each : sorted) {
             listed.put_string(each);
         }
         write_section(out, section::ports, listed);
     }
 
-private:
     std::vector<std::string> names_;
     /// Classes and schemas.
     address_map added_;

@@ -14,14 +14,14 @@ struct root_source {
     const void* address = nullptr;
     const kept_value* kept = nullptr;
     /// Fails the save if a load could not create the value as it is.
-    void (*check)(encoder& out, const void* address) = nullptr;
+    void (*check_order)(encoder& out, const void* address) = nullptr;
 
     template <class T>
     static root_source of(const T& value) noexcept {
         static_assert(require_own_order<T>());
         root_source made{&shape_of<T>(), std::addressof(value)};
         if constexpr (requires { codec_of<T>::loses_order(value); }) {
-            made.check = [](encoder& out, const void* whole) {
+            made.check_order = [](encoder& out, const void* whole) {
                 check_own_order(out, *static_cast<const T*>(whole));
             };
         }

@@ -187,8 +187,8 @@ private:
         if (root.kept != nullptr) {
             datum_writer::write(out, root.kept->type, root.kept->value);
         } else {
-            if (root.check != nullptr) {
-                root.check(out, root.address);
+            if (root.check_order != nullptr) {
+                root.check_order(out, root.address);
             }
             root.type->actions->write(out, root.address);
         }
@@ -239,7 +239,7 @@ private:
     }
 
     /// Objects with kept fields are among the senders, though their classes may not be in use.
-    void list_ports() {
+    KEEL_COLD void list_ports() {
         for (const used_class& each : classes_) {
             ports_.add(types_.find(*each.type));
         }
