@@ -211,6 +211,35 @@ TEST_CASE_METHOD(no_leaks, "a child that the file mentions before its maker is s
     }
 }
 
+/// While it is not empty, every `Fence` starts with it.
+keel::shared_array<ref<Sensor>> common_posts;
+
+struct Fence {
+    keel::shared_array<ref<Sensor>> own{make<Sensor>(), make<Sensor>()};
+    keel::shared_array<ref<Sensor>> common = common_posts;
+    Sensor* last = own[1].get();
+
+    friend constexpr auto describe(keel::tag<Fence>) {
+        return keel::members(keel::member<&Fence::own>(), keel::member<&Fence::common>(),
+                             keel::member<&Fence::last>().transient());
+    }
+};
+
+TEST_CASE_METHOD(no_leaks, "children in a shared array are kept, unless others have the array") {
+    common_posts = {make<Sensor>()};
+    Fence fence;
+    fence.last->level = 4;
+    fence.common = {make<Sensor>()};
+    fence.common[0]->level = 5;
+    for (const Fence& copy : copies_of(fence)) {
+        REQUIRE(copy.last == copy.own[1].get());
+        CHECK(copy.last->level == 4);
+        CHECK(copy.common[0]->level == 5);
+    }
+    CHECK(common_posts[0]->level == 0);
+    common_posts = {};
+}
+
 TEST_CASE_METHOD(no_leaks, "children are found by class in a list that has changed") {
     const ref<Alarm> alarm = make<Alarm>();
     alarm->row.insert(alarm->row.begin(), make<Camera>());

@@ -14,6 +14,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <queue>
 #include <set>
 #include <string>
 #include <tuple>
@@ -48,6 +49,10 @@ struct Window {
     std::variant<int, Size> either = Size{6};
     std::map<std::string, Size> named{{"main", {7}}, {"new", {8}}};
     std::vector<Size> listed{{9}};
+};
+
+struct Rankings {
+    std::vector<int> unset;
 };
 } // namespace before
 
@@ -125,6 +130,28 @@ struct Rankings {
     }
 };
 
+/// Only its owner's constructor gives it an order.
+struct Table {
+    Ranking ranks;
+    std::priority_queue<int, std::vector<int>, bool (*)(int, int)> waiting;
+};
+
+struct League {
+    Table table{Ranking{std::greater<>{}},
+                decltype(Table::waiting){[](int left, int right) { return left > right; }}};
+};
+
+TEST_CASE("a struct is saved only where a constructor will give its containers their order") {
+    League league;
+    league.table.waiting.push(1);
+    league.table.waiting.push(2);
+    CHECK(refused(keel::to_bytes({}, league.table), errc::bad_value, "comparator"));
+    league.table.ranks = {1, 2};
+    const League loaded = reloaded(league);
+    CHECK(*loaded.table.ranks.begin() == 2);
+    CHECK(loaded.table.waiting.top() == 1);
+}
+
 struct Direction {
     bool is_down = false;
     bool operator()(int left, int right) const { return is_down ? right < left : left < right; }
@@ -139,7 +166,10 @@ TEST_CASE("a comparator that a constructor sets survives, and any other is refus
     CHECK(*loaded.direct.begin() + *loaded.maybe->begin() + *loaded.behind.begin() == 9);
 
     saved.unset = saved.direct;
-    CHECK(refused(load_as<Rankings>(saved), errc::cannot_create, "null function"));
+    CHECK(refused(keel::to_bytes({}, saved), errc::bad_value, "comparator"));
+    CHECK(refused(keel::to_bytes({}, std::vector{saved}), errc::bad_value, "comparator"));
+    CHECK(
+        refused(load_as<Rankings>(before::Rankings{{1, 2}}), errc::cannot_create, "null function"));
 
     using Directed = std::set<int, Direction>;
     CHECK(support::round_trips(std::vector{Directed{{1, 2}, Direction{false}}}));

@@ -10,6 +10,7 @@
 #include <keel/core/type_list.hpp>
 
 #include <algorithm>
+#include <cstddef>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -28,11 +29,9 @@ struct codec_of<T, family::adaptor> : codec_defaults {
         if (!read_value(in, elements, how)) {
             return false;
         }
-        // A priority queue's order may have changed since the save. But one that has handles may be
-        // ordered by objects that are not filled yet, and must stay as it was saved.
-        if constexpr (requires { typename T::value_compare; } && !can_hold_handles<container>()) {
+        if constexpr (is_ordered_on_load()) {
             auto& order = items.*opened::order();
-            if (elements.size() > 1 && is_null_function(order)) {
+            if (lacks_order(items, elements.size())) {
                 return fail_without_order(in);
             }
             if (!std::is_heap(elements.begin(), elements.end(), order)) {
@@ -56,9 +55,24 @@ struct codec_of<T, family::adaptor> : codec_defaults {
                });
     }
 
+    /// Whether filling it with `count` elements would call a null function.
+    static bool lacks_order([[maybe_unused]] const T& items, [[maybe_unused]] std::size_t count) {
+        if constexpr (is_ordered_on_load()) {
+            return count > 1 && is_null_function(items.*opened::order());
+        } else {
+            return false;
+        }
+    }
+
     static void unlink(T& items) { (items.*opened::inside).clear(); }
 
 private:
+    /// A priority queue's order may have changed since the save. But one that has handles may be
+    /// ordered by objects that are not filled yet, and must stay as it was saved.
+    static constexpr bool is_ordered_on_load() noexcept {
+        return requires { typename T::value_compare; } && !can_hold_handles<container>();
+    }
+
     struct opened : T {
         static constexpr auto inside = &opened::c;
         static constexpr auto order() noexcept { return &opened::comp; }

@@ -102,6 +102,18 @@ struct codec_of<T, family::associative> : codec_defaults {
                });
     }
 
+    /// Whether filling it with `count` entries would call a null function.
+    static bool lacks_order(const T& entries, std::size_t count) {
+        if constexpr (!starts_without_order<T>()) {
+            return false;
+        } else if constexpr (form.is_unordered) {
+            return count > 0 && (is_null_function(entries.hash_function()) ||
+                                 is_null_function(entries.key_eq()));
+        } else {
+            return count > 1 && is_null_function(entries.key_comp());
+        }
+    }
+
     /// A map's keys and values come in turn.
     static std::size_t list(const T& entries, std::size_t first, std::span<part> found) {
         if constexpr (is_map) {
@@ -231,17 +243,6 @@ private:
             return entries.size() < harmless || in.work(entries.bucket_size(entries.bucket(next)));
         } else {
             return true;
-        }
-    }
-
-    static bool lacks_order(const T& entries, std::size_t count) {
-        if constexpr (!starts_without_order<T>()) {
-            return false;
-        } else if constexpr (form.is_unordered) {
-            return count > 0 && (is_null_function(entries.hash_function()) ||
-                                 is_null_function(entries.key_eq()));
-        } else {
-            return count > 1 && is_null_function(entries.key_comp());
         }
     }
 

@@ -95,6 +95,11 @@ struct codec_of<shared_array<T>, family::shared_array> : codec_defaults {
             array.reset();
             return read_elements(in, handles::pointer(array), how);
         }
+        if constexpr (family_of<T>() == family::ref) {
+            if (in.is_fresh && !array.empty() && !offer_children(in, array)) {
+                return false;
+            }
+        }
         return in.get_array(handles::pointer(array), identity_of<T>, how, &read_elements);
     }
 
@@ -106,6 +111,31 @@ struct codec_of<shared_array<T>, family::shared_array> : codec_defaults {
     static void unlink(shared_array<T>& array) noexcept { array.reset(); }
 
 private:
+    /// Looks ahead, and lets the file's objects be those that a constructor put in the same places.
+    KEEL_COLD static bool offer_children(decoder& in, const shared_array<T>& made) {
+        const excerpt start = in.rest();
+        std::size_t mark = 0;
+        std::size_t count = 0;
+        if (!in.get_index(mark, new_array_mark + in.arrays.size() + 1) ||
+            (mark == new_array_mark && !in.get_count(count))) {
+            return false;
+        }
+        // The objects in an array that other instances have too are not this one's children.
+        const bool is_own = handles::pointer(made).get()->owners.is_last();
+        for (std::size_t index = 0; is_own && index < count && index < made.size(); ++index) {
+            decoder::entry* found = nullptr;
+            if (!in.get_entry(found, decoder::stage::owned)) {
+                return false;
+            }
+            if (any_object* const child = handles::pointer(made[index]).get();
+                found != nullptr && child != nullptr) {
+                in.children->offer(*found, *child);
+            }
+        }
+        in.look_at(start);
+        return true;
+    }
+
     static bool read_elements(decoder& in, array_ptr& block, const plan* how) {
         std::size_t count = 0;
         if (!in.spend(sizeof(array_block))) {

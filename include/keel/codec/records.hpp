@@ -5,10 +5,12 @@
 #include <keel/codec/encoder.hpp>
 #include <keel/codec/family.hpp>
 #include <keel/codec/field_set.hpp>
+#include <keel/codec/fresh.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/codec/traits.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/identity.hpp>
+#include <keel/core/temporary.hpp>
 #include <keel/core/type_list.hpp>
 #include <keel/reflect/description.hpp>
 #include <keel/reflect/entry_checks.hpp>
@@ -79,6 +81,44 @@ constexpr bool fill_flatly(type_list<Fields...>) noexcept {
     // NOLINTEND(bugprone-branch-clone)
 }
 
+/// A member's type. A property counts as a number, which has nothing inside it.
+template <class Field>
+using member_type_of = std::conditional_t<Field::is_property, int, typename Field::type>;
+
+/// Whether T is a container whose order is a function, or a struct with one among its members.
+template <class T>
+constexpr bool has_order_function() noexcept {
+    if constexpr (family_of<T>() == family::record) {
+        return []<class... Fields>(type_list<Fields...>) {
+            return (has_order_function<member_type_of<Fields>>() || ...);
+        }(typename codec_of<T>::saved_fields{});
+    } else if constexpr (family_of<T>() == family::associative ||
+                         family_of<T>() == family::adaptor) {
+        return starts_without_order<T>();
+    } else {
+        return false;
+    }
+}
+
+/// Whether loading `saved` into the newly constructed `blank` would call a null function.
+template <class T>
+bool would_lack_order(const T& blank, const T& saved) {
+    if constexpr (family_of<T>() == family::record) {
+        const auto lacks = [&]<class Field>(tag<Field>) {
+            if constexpr (has_order_function<member_type_of<Field>>()) {
+                return would_lack_order<typename Field::type>(Field::of(blank), Field::of(saved));
+            } else {
+                return false;
+            }
+        };
+        return [&]<class... Fields>(type_list<Fields...>) {
+            return (lacks(tag<Fields>{}) || ...);
+        }(typename codec_of<T>::saved_fields{});
+    } else {
+        return codec_of<T>::lacks_order(blank, saved.size());
+    }
+}
+
 template <class T>
 struct codec_of<T, family::record> : codec_defaults {
     using saved_fields = saved_among<fields_of<T>>;
@@ -137,6 +177,12 @@ struct codec_of<T, family::record> : codec_defaults {
             in.depth.leave();
             return filled;
         }
+    }
+
+    static bool loses_order(const T& value)
+        requires(has_order_function<T>() && starts_by_default<T>)
+    {
+        return would_lack_order<T>(temporary<T>{}.emplace(), value);
     }
 
     static void unlink(T& value) { fields::unlink(value); }

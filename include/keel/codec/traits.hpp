@@ -79,15 +79,14 @@ constexpr bool require_own_order() noexcept {
     return true;
 }
 
-/// Fails the save of such a T if it is a container whose comparator has a state that a new one
-/// lacks.
+/// Fails the save of such a T if it has a comparator that a new T lacks.
 template <class T>
 void check_own_order([[maybe_unused]] encoder& out, [[maybe_unused]] const T& value) {
     if constexpr (requires { codec_of<T>::loses_order(value); }) {
         if (out.use() < encoder::purpose::transfer && codec_of<T>::loses_order(value)) {
             out.fail(errc::bad_value,
-                     "a load could not restore the state of this container's comparator; put the "
-                     "container in a struct whose constructor sets it up");
+                     "a load could not restore a container's comparator; put the container in a "
+                     "struct whose default constructor sets the comparator up");
         }
     }
 }
