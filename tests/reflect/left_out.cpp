@@ -122,6 +122,26 @@ TEST_CASE("padding, interfaces and another order are not taken for a member") {
     CHECK(reloaded(shuffled, types)->third == 3);
 }
 
+class Cached : public keel::object<Cached> {
+public:
+    unsigned is_stale : 1 = 0;
+
+    friend constexpr auto describe(keel::tag<Cached>) { return keel::rest_transient; }
+};
+
+class Tile : public keel::object<Tile, Cached> {
+public:
+    char kind = 0;
+
+    friend constexpr auto describe(keel::tag<Tile>) { return member<&Tile::kind>(); }
+};
+
+TEST_CASE("a parent's bit-field is not taken for a member of its child") {
+    const keel::ref<Tile> tile = keel::make<Tile>();
+    tile->kind = 'w';
+    CHECK(reloaded(tile, keel::catalog{keel::registry<Tile>{}})->kind == 'w');
+}
+
 struct Tag {};
 
 struct Named {

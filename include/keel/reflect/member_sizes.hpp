@@ -47,12 +47,16 @@ constexpr std::size_t round_up(std::size_t size, std::size_t alignment) noexcept
     return (size + alignment - 1) / alignment * alignment;
 }
 
-#if defined(__GNUC__) && !defined(__clang__)
-
 template <class T>
 struct direct_bases {
+#if defined(__GNUC__) && !defined(__clang__)
     using type = type_list<__direct_bases(T)...>;
+#else
+    using type = type_list<>;
+#endif
 };
+
+#if defined(__GNUC__) && !defined(_MSC_VER)
 
 template <class T, std::size_t Size>
 struct with_tail {
@@ -65,11 +69,6 @@ template <class T, std::size_t Size>
 inline constexpr bool ends_in_padding = sizeof(with_tail<T, Size>) == sizeof(T);
 
 #else
-
-template <class T>
-struct direct_bases {
-    using type = type_list<>;
-};
 
 template <class T, std::size_t Size>
 inline constexpr bool ends_in_padding = true;
