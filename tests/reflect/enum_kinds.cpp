@@ -24,6 +24,8 @@ enum class Side { left, middle, right };
 enum class Part { none, wheel = 3000, axle };
 enum class Far : std::uint32_t { first = 40'000, second };
 enum class Ticket : std::uint32_t {};
+enum class Entity : std::uint32_t { invalid = ~0U };
+enum class Layer : std::uint32_t { ground = 1, air = 2, all = ~0U };
 enum class Door { closed = 1, open = 2, gone = 4 };
 enum class Quality { low = 1, medium = 2, high = 4 };
 enum Plain : unsigned { no_key = 0, shift = 1, control = 2 };
@@ -55,6 +57,9 @@ TEST_CASE("zero, combinations of flags, and the numbers of an empty enum are sav
     CHECK(round_trips(Style::bold | Style::italic));
     CHECK(round_trips(Top{INT32_MIN | 2}));
     CHECK(round_trips(Ticket{123'456}));
+    CHECK(round_trips(Entity{123'456}));
+    CHECK(round_trips(Layer::all));
+    CHECK(round_trips(Layer{3}));
 }
 
 TEST_CASE("a copy in memory may hold any value") {

@@ -46,6 +46,8 @@ struct enum_pattern {
     /// Some value, such as 100, is neither made of the named bits nor a range of bits, as 0xF0 is.
     bool has_plain_number = false;
     bool has_zero = false;
+    /// It has `~0U` or the like.
+    bool has_all_bits = false;
 
     /// Each of Enumerators has a `value`, and they ascend.
     template <class Enumerators>
@@ -54,6 +56,7 @@ struct enum_pattern {
             named_bits |= is_one_bit(each.value) ? each.value : 0;
             bits += is_one_bit(each.value) ? 1U : 0U;
             has_zero = has_zero || each.value == 0;
+            has_all_bits = has_all_bits || each.value == UINT16_MAX || each.value == UINT32_MAX;
         }
         masks = all.size() - bits - (has_zero ? 1U : 0U);
         bool has_gap = false;
@@ -76,19 +79,25 @@ struct enum_pattern {
 
     /// Also true of {1, 2} and {0, 1, 8}, but not of {0, 1, 2}.
     [[nodiscard]] constexpr bool may_be_flags() const noexcept {
-        return looks_like_flags() || (bits != 0 && masks == 0 && (!has_zero || counts_to == 0));
+        return looks_like_flags() ||
+               (bits != 0 && masks == (has_all_bits ? 1U : 0U) && (!has_zero || counts_to == 0));
     }
 };
 
 template <class Enum>
 concept has_own_or = requires(Enum value) { operator|(value, value); };
 
-/// Whether it seems to have no enumerators at all, as `enum class Id : int {}`. C++ cannot say, so
-/// more values are tried.
+/// Whether it seems to have no enumerators at all, as `enum class Id : int {}`, or only one such as
+/// `invalid = ~0U`. C++ cannot say, so more values are tried.
 template <class Enum>
 constexpr bool is_empty_enum() noexcept {
-    bool is_empty = enumerators_of<Enum>.empty();
-    if constexpr (enumerators_of<Enum>.empty() && sizeof(Enum) > 1) {
+    constexpr const auto& all = enumerators_of<Enum>;
+    constexpr bool found_none =
+        all.empty() || (all.size() == 1 && std::is_unsigned_v<std::underlying_type_t<Enum>> &&
+                        (all.front().value == -1 || all.front().value == UINT16_MAX ||
+                         all.front().value == UINT32_MAX));
+    bool is_empty = found_none;
+    if constexpr (found_none && sizeof(Enum) > 1) {
         search_enumerators<Enum, round_values>([&](const enumerator_entry&) { is_empty = false; });
     }
     return is_empty;

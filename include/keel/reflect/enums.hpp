@@ -91,6 +91,10 @@ inline constexpr auto candidates_of = []<std::size_t... Index>(std::index_sequen
             numbers[index] = number;
         } else if (has_fixed_type && number == top_bit && fits_enum<Enum>(-number)) {
             numbers[index] = -number; // the flag 1 << 31 of an int
+        } else if (number == -1 && sizeof(Enum) > 1) {
+            // All the bits of an unsigned type.
+            numbers[index] =
+                static_cast<std::int64_t>(static_cast<std::underlying_type_t<Enum>>(number));
         }
     }
     if constexpr (!has_fixed_type) {
