@@ -228,7 +228,18 @@ TEST_CASE_METHOD(no_leaks, "the file that a save replaces decides about what it 
     check_has(saved_to(big, "b.json"), {"// Another file."});
     check_lacks(folder.read("b.json"), {"cellar", "kilos"});
     folder.write("a.json", "// Spoilt.\n{");
-    CHECK(saved_to(big, "a.json") == first);
+    CHECK(saved_to(big, "a.json") == first + "// Spoilt.\n");
+    folder.write("a.json", first + "// Spoilt.\n{");
+    CHECK(saved_to(big, "a.json") == first + "// Spoilt.\n");
+}
+
+TEST_CASE("the comments of a replaced file that is not JSON go to the end") {
+    const text_folder folder;
+    const auto path = folder.path / "a.json";
+    folder.write("a.json", "{\"x\": \"a\\\"//b\" /* one */ \"y: 2\r\n// two\r\n} /*/ three");
+    require_success(keel::save_json({}, Place{1, 2}, path));
+    CHECK(folder.read("a.json").ends_with("}\n/* one */\n// two\n/*/ three */\n"));
+    CHECK(value_of(keel::load_json<Place>({}, path)).y == 2);
 }
 
 TEST_CASE_METHOD(no_leaks, "an object from another file leaves its comments there") {
@@ -288,8 +299,8 @@ TEST_CASE("comments follow a list's values, and an array's places") {
     check_has(with({8, 1, 3, 5}), {"8, // meat|1,|3, // bread|5 // wine"});
     check_has(with({5, 5, 8}), {"5, // bread|5, // wine|8 // meat"});
     check_has(with({3, 5, 9, 4}), {"9, // meat|4|"});
-    check_has(with({3, 8, 4}), {"3, // bread|8, // meat|4|"});
-    check_lacks(with({3, 8, 4}), {"wine"});
+    check_has(with({3, 8, 4}), {"3, // bread|8, // meat|4|// wine|]"});
+    check_lacks(with({3, 8}), {"wine"});
     check_lacks(with({}), {"bread", "wine", "meat"});
 }
 
@@ -314,14 +325,14 @@ TEST_CASE("comments follow structs that were typed in part, or as arrays") {
         {R"("count": 5,|"delay": 0.5|}, // second)",
          R"("count": 4, /* few */|"delay": 0.5|}, // third)",
          R"(0.12345679}, // tower|{"x": 2.0, "y": 1.0}, // well|{"x": 1.0, "y": 2.0} // gate)"});
-    check_lacks(saved, {"first"});
+    check_has(saved, {"}|// first|]"});
 
     saved = resaved<Rules>(saved, [](Rules& rules) {
         rules.waves[1] = {"imp", 9};
         rules.path.insert(rules.path.begin(), 20, Place{7, 7});
     });
     check_has(saved, {"[2.0, 1.0], // well|[1.0, 2.0] // gate"});
-    check_lacks(saved, {"third", "few"});
+    check_has(saved, {"// third|/* few */|]"});
     saved = resaved<Rules>(saved, [](Rules& rules) { rules.path = {{2, 1}}; });
     check_has(saved, {R"({"x": 2.0, "y": 1.0} // well)"});
 }

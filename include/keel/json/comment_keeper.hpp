@@ -91,10 +91,14 @@ public:
             return;
         }
         replaced_ = old_text{text};
-        if (replaced_.tape && (is_origin || !replaced_.comments.empty())) {
+        if (!replaced_.tape) {
+            rescue_comments(text, origin.text);
+            return;
+        }
+        if (is_origin || !replaced_.comments.empty()) {
             keep_only_unlisted();
         }
-        if (replaced_.tape && (is_origin || !replaced_.schema_address.empty())) {
+        if (is_origin || !replaced_.schema_address.empty()) {
             carried_.schema_address = replaced_.schema_address;
         }
     }
@@ -108,7 +112,7 @@ public:
     }
 
     [[nodiscard]] bool has_comments() const noexcept {
-        return !replaced_.comments.empty() || !carried_.comments.empty();
+        return !replaced_.comments.empty() || !carried_.comments.empty() || !rescued_.empty();
     }
 
     /// Call it once.
@@ -123,7 +127,7 @@ public:
                                                   kinds, names));
                 }
             }
-            return comment_writer::write(tape, all);
+            return comment_writer::write(tape, all) + rescued_;
         });
     }
 
@@ -150,6 +154,23 @@ private:
         std::string_view schema_address;
     };
 
+    /// A file with a mistake in it does not say what its comments are about. Those that the graph
+    /// does not bring go to the end.
+    void rescue_comments(std::string_view spoilt, std::string_view carried) {
+        if (spoilt.find('\0') != std::string_view::npos) {
+            return; // it is not text
+        }
+        const std::vector<std::string_view> brought = loose_comments(carried);
+        const std::unordered_set<std::string_view> known{brought.begin(), brought.end()};
+        for (const std::string_view each : loose_comments(spoilt)) {
+            if (!known.contains(each)) {
+                const bool is_open = each[1] == '*' && !each.substr(2).ends_with("*/");
+                (rescued_ += each) += is_open ? " */\n" : "\n";
+            }
+        }
+        std::erase(rescued_, '\r');
+    }
+
     void keep_only_unlisted() {
         if (carried_.comments.empty()) {
             return;
@@ -175,6 +196,7 @@ private:
     byte_buffer file_;
     old_text carried_;
     old_text replaced_;
+    std::string rescued_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -41,7 +41,8 @@ inline std::string_view string_in(const json_tape& tape, json_tape::node whole,
 /// Moves the comments of an old text to the same items of a new one, which keel has just printed.
 /// Objects are known by id, wires by their ends, fields and a map's entries by key, and a list's
 /// elements by what they hold. The comments of an item that is gone are dropped. Those of one that
-/// is only spelt another way now go to the end of what holds it.
+/// is only spelt another way now, or may have been edited past telling, go to the end of what holds
+/// it.
 class comment_mover {
 public:
     static comment_map move(const json_tape& old_tape, comment_map comments,
@@ -186,10 +187,16 @@ private:
                      role what = role::value) {
         const std::vector<std::size_t> partners =
             list_matcher::match(old_, olds, new_, news, editable);
+        const auto lost = static_cast<std::size_t>(
+            std::count(partners.begin(), partners.end(), list_matcher::nobody));
+        // An element may have become one that has no partner, and a shared array may be written in
+        // its one field now.
+        const bool may_remain =
+            (editable && olds.size() - lost < news.size()) || what == role::shared_array;
         for (std::size_t place = 0; place < olds.size(); ++place) {
             if (partners[place] != list_matcher::nobody) {
                 follow(olds[place], news[partners[place]], what);
-            } else if (what != role::shared_array) { // it may be written in its one field now
+            } else if (!may_remain) {
                 drop(olds[place]);
             }
         }

@@ -57,6 +57,26 @@ inline std::string_view comment_at(std::string_view text, std::size_t place) noe
     return rest.substr(0, rest[1] == '*' ? rest.find("*/", 2) + 2 : rest.find_first_of("\r\n"));
 }
 
+/// The comments of a text that need not be JSON. The last may lack its `*/`.
+inline std::vector<std::string_view> loose_comments(std::string_view text) {
+    std::vector<std::string_view> found;
+    bool is_in_string = false;
+    for (std::size_t place = 0; place < text.size(); ++place) {
+        const std::string_view rest = text.substr(place);
+        if (is_in_string) {
+            is_in_string = rest[0] != '"' && rest[0] != '\n';
+            place += rest[0] == '\\' ? 1U : 0U;
+        } else if (rest.starts_with("//") || rest.starts_with("/*")) {
+            const bool is_open = rest[1] == '*' && rest.find("*/", 2) == std::string_view::npos;
+            found.push_back(is_open ? rest : comment_at(text, place));
+            place += found.back().size() - 1;
+        } else {
+            is_in_string = rest[0] == '"';
+        }
+    }
+    return found;
+}
+
 /// How many characters come before a place on its line.
 inline std::size_t column_of(std::string_view text, std::size_t place) noexcept {
     const std::size_t start = text.substr(0, place).find_last_of("\r\n") + 1;
