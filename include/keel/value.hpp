@@ -15,5 +15,6 @@
 #include <keel/value/routes.hpp>
 #include <keel/value/scalars.hpp>
 #include <keel/value/transfer.hpp>
+#include <keel/value/transients.hpp>
 #include <keel/value/untyped.hpp>
 #include <keel/value/value.hpp>

@@ -232,6 +232,12 @@ TEST_CASE_METHOD(waiting, "a value comes out of a delay, a variable and a post a
     }
 }
 
+TEST_CASE_METHOD(waiting, "a posted asset that is only a key comes from the host's cache") {
+    require_success(logic->start(host));
+    require_success(logic->post("inbox", "play", keel::asset<Tune>{"jig"}));
+    CHECK(finish(trip::none).tune.ready());
+}
+
 TEST_CASE_METHOD(waiting, "an asset among a wire's constants comes from the host's cache") {
     auto& inbox = *logic->find<Inbox>("inbox");
     SECTION("wired before the start") {

@@ -31,7 +31,8 @@ public:
         rings_.weaken(kept, holder, host().types());
     }
 
-    /// For a value that was given or loaded before the graph started.
+    /// For a value from outside the run: one that is posted, or was given or loaded before the
+    /// start.
     void adopt(flow::saved_value& kept, const any_object* holder = nullptr) {
         if (std::optional<value> made = with_items_changed(
                 kept.get(), [this](const value& item) { return with_assets(item); })) {
@@ -56,7 +57,9 @@ private:
             if (handle->entry()->store.get() == nullptr) {
                 const scope own{this};
                 result<held> made = carrier.make(*item.type);
-                return made ? std::optional<value>{std::in_place, std::move(*made)} : std::nullopt;
+                return made ? std::optional<value>{std::in_place,
+                                                   with_transients(item, std::move(*made))}
+                            : std::nullopt;
             }
         }
         return std::nullopt;

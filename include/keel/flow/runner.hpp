@@ -173,7 +173,7 @@ public:
 
     void call_later(any_object& target, std::string_view slot, flow::saved_value arguments,
                     std::string_view path) {
-        line.services.keep(arguments);
+        line.services.adopt(arguments);
         if (timeline::entry* const entry = line.add_after(
                 0, {0, event_kind::call, &target, std::string{slot}, std::move(arguments)}, path)) {
             entry->fasten(members_[&target].calls);

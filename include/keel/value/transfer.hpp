@@ -64,14 +64,7 @@ public:
         load_context none;
         decoder in{conversion_services::current_or(none), nesting{default_nesting_limit}};
         in.begin({span_of(out.buffer())});
-        for (const any_object* const target : out.objects()) {
-            in.objects.push_back({object_ptr{const_cast<any_object*>(target)}});
-        }
-        for (const known_array& array : out.arrays()) {
-            in.arrays.push_back({array});
-        }
-        in.assets = out.assets();
-        in.is_transfer = true;
+        receive_handles(in, out);
         if (read(in)) {
             return {};
         }

@@ -12,6 +12,7 @@
 #include <keel/value/held.hpp>
 #include <keel/value/print.hpp>
 #include <keel/value/transfer.hpp>
+#include <keel/value/transients.hpp>
 
 #include <array>
 #include <compare>
@@ -236,7 +237,14 @@ constexpr shape_source shape_for() noexcept {
     }
 }
 
-/// A value of the same type. Of a large struct, only the saved fields are copied.
+/// A value that was made from `source`, with its transient members if it is of the same type.
+inline value with_transients(part source, held made) {
+    transient_copier::copy(source, made.view());
+    return value{std::move(made)};
+}
+
+/// A value of the same type. Of a large struct, only the members that keel can look into are
+/// copied.
 inline result<value> copy_of(part source) {
     if (source.type == nullptr) {
         return value{};
@@ -262,7 +270,9 @@ inline result<value> copy_of(part source) {
     }
     transfer carrier;
     actions.write(carrier.out, source.address);
-    return carrier.make(*source.type).transform([](held made) { return value{std::move(made)}; });
+    return carrier.make(*source.type).transform([&](held made) {
+        return with_transients(source, std::move(made));
+    });
 }
 
 /// A compound of copies of a struct's fields, or of a series' elements.
@@ -298,7 +308,9 @@ inline result<value> convert(part from, const shape& to) {
     if (to.code == type_code::opaque && inside.type != nullptr && is_same_type(*inside.type, to)) {
         return copy_of(inside);
     }
-    return converted(inside, to).transform([](held made) { return value{std::move(made)}; });
+    return converted(inside, to).transform([&](held made) {
+        return with_transients(inside, std::move(made));
+    });
 }
 
 } // namespace detail
