@@ -80,16 +80,20 @@ private:
 
 /// Whether a coroutine's parameter of this type could refer to a temporary of its caller's. The
 /// first may be the class of a member function, or a lambda.
-template <class Parameter>
-constexpr bool could_dangle(bool is_first) noexcept {
+template <class Parameter, bool IsFirst>
+constexpr bool could_dangle() noexcept {
     using plain = std::remove_cvref_t<Parameter>;
     constexpr bool binds_temporary =
         std::is_rvalue_reference_v<Parameter> ||
         (std::is_reference_v<Parameter> && std::is_const_v<std::remove_reference_t<Parameter>>);
-    const bool may_be_self = is_first && std::is_class_v<plain> && !standard_type<plain> &&
-                             !type_name<plain>.starts_with("keel::");
-    return names_view(type_name<plain>) ||
-           (binds_temporary && !complete_keel_class<plain> && !may_be_self);
+    constexpr bool may_be_self = IsFirst && std::is_class_v<plain> && !standard_type<plain> &&
+                                 !type_name<plain>.starts_with("keel::");
+    // A lambda's class is still incomplete here, and GCC 16 warns of a test for that.
+    if constexpr (binds_temporary && !may_be_self) {
+        return !complete_keel_class<plain>;
+    } else {
+        return names_view(type_name<plain>);
+    }
 }
 
 } // namespace detail
@@ -180,8 +184,8 @@ inline connection start_task(any_object& owner, seat& home, flow::task& work) {
 /// Refuses the parameters that would outlast what they refer to.
 template <class First, class... Others>
 struct std::coroutine_traits<keel::flow::task, First, Others...> {
-    static_assert(!keel::detail::could_dangle<First>(true) &&
-                      !(keel::detail::could_dangle<Others>(false) || ...),
+    static_assert(!keel::detail::could_dangle<First, true>() &&
+                      !(keel::detail::could_dangle<Others, false>() || ...),
                   "keel: a task outlasts its call, so a const reference or a view would dangle; "
                   "take the parameter by value, or as a pointer if its target outlives the task");
 

@@ -141,8 +141,7 @@ protected:
         if (&link == &entry.outer) {
             --held_by_program_;
         } else {
-            link.loosen();
-            delete &link;
+            destroy_inner(link);
         }
         if (--entry.holders != 0) {
             cycles_.suspect(entry);
@@ -211,6 +210,12 @@ protected:
     bool is_closed_ = false;
 
 private:
+    /// Inlined, it makes GCC warn that an outer link might be deleted.
+    KEEL_NOINLINE static void destroy_inner(asset_link& link) noexcept {
+        link.loosen();
+        delete &link;
+    }
+
     [[nodiscard]] bool may_destroy_finished() const noexcept {
         return is_owner() || owner_ == std::thread::id{};
     }
