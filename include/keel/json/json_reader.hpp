@@ -17,13 +17,15 @@
 #include <vector>
 
 // RapidJSON 1.1.0 adds to a null pointer to learn that its stack is full, which would stop a
-// program that is built with Clang's UBSan.
+// program that is built with Clang's UBSan. Clang warns if the pragma covers nothing.
+#if !defined(RAPIDJSON_READER_H_)
 #if defined(__clang__)
 #pragma clang attribute push(__attribute__((no_sanitize("pointer-overflow"))), apply_to = function)
 #endif
 #include <rapidjson/reader.h>
 #if defined(__clang__)
 #pragma clang attribute pop
+#endif
 #endif
 
 namespace keel::inline KEEL_ABI::detail {
