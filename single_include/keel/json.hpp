@@ -2950,6 +2950,26 @@ inline std::string_view comment_at(std::string_view text, std::size_t place) noe
     return rest.substr(0, rest[1] == '*' ? rest.find("*/", 2) + 2 : rest.find_first_of("\r\n"));
 }
 
+/// The comments of a text that need not be JSON. The last may lack its `*/`.
+inline std::vector<std::string_view> loose_comments(std::string_view text) {
+    std::vector<std::string_view> found;
+    bool is_in_string = false;
+    for (std::size_t place = 0; place < text.size(); ++place) {
+        const std::string_view rest = text.substr(place);
+        if (is_in_string) {
+            is_in_string = rest[0] != '"' && rest[0] != '\n';
+            place += rest[0] == '\\' ? 1U : 0U;
+        } else if (rest.starts_with("//") || rest.starts_with("/*")) {
+            const bool is_open = rest[1] == '*' && rest.find("*/", 2) == std::string_view::npos;
+            found.push_back(is_open ? rest : comment_at(text, place));
+            place += found.back().size() - 1;
+        } else {
+            is_in_string = rest[0] == '"';
+        }
+    }
+    return found;
+}
+
 /// How many characters come before a place on its line.
 inline std::size_t column_of(std::string_view text, std::size_t place) noexcept {
     const std::size_t start = text.substr(0, place).find_last_of("\r\n") + 1;
@@ -4666,7 +4686,8 @@ inline std::string_view string_in(const json_tape& tape, json_tape::node whole,
 /// Moves the comments of an old text to the same items of a new one, which keel has just printed.
 /// Objects are known by id, wires by their ends, fields and a map's entries by key, and a list's
 /// elements by what they hold. The comments of an item that is gone are dropped. Those of one that
-/// is only spelt another way now go to the end of what holds it.
+/// is only spelt another way now, or may have been edited past telling, go to the end of what holds
+/// it.
 class comment_mover {
 public:
     static comment_map move(const json_tape& old_tape, comment_map comments,
@@ -4811,10 +4832,16 @@ private:
                      role what = role::value) {
         const std::vector<std::size_t> partners =
             list_matcher::match(old_, olds, new_, news, editable);
+        const auto lost = static_cast<std::size_t>(
+            std::count(partners.begin(), partners.end(), list_matcher::nobody));
+        // An element may have become one that has no partner, and a shared array may be written in
+        // its one field now.
+        const bool may_remain =
+            (editable && olds.size() - lost < news.size()) || what == role::shared_array;
         for (std::size_t place = 0; place < olds.size(); ++place) {
             if (partners[place] != list_matcher::nobody) {
                 follow(olds[place], news[partners[place]], what);
-            } else if (what != role::shared_array) { // it may be written in its one field now
+            } else if (!may_remain) {
                 drop(olds[place]);
             }
         }
@@ -5139,13 +5166,15 @@ private:
 #include <vector>
 
 // RapidJSON 1.1.0 adds to a null pointer to learn that its stack is full, which would stop a
-// program that is built with Clang's UBSan.
+// program that is built with Clang's UBSan. Clang warns if the pragma covers nothing.
+#if !defined(RAPIDJSON_READER_H_)
 #if defined(__clang__)
 #pragma clang attribute push(__attribute__((no_sanitize("pointer-overflow"))), apply_to = function)
 #endif
 #include <rapidjson/reader.h>
 #if defined(__clang__)
 #pragma clang attribute pop
+#endif
 #endif
 
 namespace keel::inline KEEL_ABI::detail {
@@ -5451,10 +5480,14 @@ public:
             return;
         }
         replaced_ = old_text{text};
-        if (replaced_.tape && (is_origin || !replaced_.comments.empty())) {
+        if (!replaced_.tape) {
+            rescue_comments(text, origin.text);
+            return;
+        }
+        if (is_origin || !replaced_.comments.empty()) {
             keep_only_unlisted();
         }
-        if (replaced_.tape && (is_origin || !replaced_.schema_address.empty())) {
+        if (is_origin || !replaced_.schema_address.empty()) {
             carried_.schema_address = replaced_.schema_address;
         }
     }
@@ -5468,7 +5501,7 @@ public:
     }
 
     [[nodiscard]] bool has_comments() const noexcept {
-        return !replaced_.comments.empty() || !carried_.comments.empty();
+        return !replaced_.comments.empty() || !carried_.comments.empty() || !rescued_.empty();
     }
 
     /// Call it once.
@@ -5483,7 +5516,7 @@ public:
                                                   kinds, names));
                 }
             }
-            return comment_writer::write(tape, all);
+            return comment_writer::write(tape, all) + rescued_;
         });
     }
 
@@ -5510,6 +5543,23 @@ private:
         std::string_view schema_address;
     };
 
+    /// A file with a mistake in it does not say what its comments are about. Those that the graph
+    /// does not bring go to the end.
+    void rescue_comments(std::string_view spoilt, std::string_view carried) {
+        if (spoilt.find('\0') != std::string_view::npos) {
+            return; // it is not text
+        }
+        const std::vector<std::string_view> brought = loose_comments(carried);
+        const std::unordered_set<std::string_view> known{brought.begin(), brought.end()};
+        for (const std::string_view each : loose_comments(spoilt)) {
+            if (!known.contains(each)) {
+                const bool is_open = each[1] == '*' && !each.substr(2).ends_with("*/");
+                (rescued_ += each) += is_open ? " */\n" : "\n";
+            }
+        }
+        std::erase(rescued_, '\r');
+    }
+
     void keep_only_unlisted() {
         if (carried_.comments.empty()) {
             return;
@@ -5535,6 +5585,7 @@ private:
     byte_buffer file_;
     old_text carried_;
     old_text replaced_;
+    std::string rescued_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

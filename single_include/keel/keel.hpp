@@ -8534,12 +8534,16 @@ constexpr std::size_t round_up(std::size_t size, std::size_t alignment) noexcept
     return (size + alignment - 1) / alignment * alignment;
 }
 
-#if defined(__GNUC__) && !defined(__clang__)
-
 template <class T>
 struct direct_bases {
+#if defined(__GNUC__) && !defined(__clang__)
     using type = type_list<__direct_bases(T)...>;
+#else
+    using type = type_list<>;
+#endif
 };
+
+#if defined(__GNUC__) && !defined(_MSC_VER)
 
 template <class T, std::size_t Size>
 struct with_tail {
@@ -8552,11 +8556,6 @@ template <class T, std::size_t Size>
 inline constexpr bool ends_in_padding = sizeof(with_tail<T, Size>) == sizeof(T);
 
 #else
-
-template <class T>
-struct direct_bases {
-    using type = type_list<>;
-};
 
 template <class T, std::size_t Size>
 inline constexpr bool ends_in_padding = true;
@@ -9086,15 +9085,14 @@ constexpr bool require_own_order() noexcept {
     return true;
 }
 
-/// Fails the save of such a T if it is a container whose comparator has a state that a new one
-/// lacks.
+/// Fails the save of such a T if it has a comparator that a new T lacks.
 template <class T>
 void check_own_order([[maybe_unused]] encoder& out, [[maybe_unused]] const T& value) {
     if constexpr (requires { codec_of<T>::loses_order(value); }) {
         if (out.use() < encoder::purpose::transfer && codec_of<T>::loses_order(value)) {
             out.fail(errc::bad_value,
-                     "a load could not restore the state of this container's comparator; put the "
-                     "container in a struct whose constructor sets it up");
+                     "a load could not restore a container's comparator; put the container in a "
+                     "struct whose default constructor sets the comparator up");
         }
     }
 }
@@ -9838,6 +9836,7 @@ private:
 // ---- keel/codec/adaptors.hpp
 
 #include <algorithm>
+#include <cstddef>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -9856,11 +9855,9 @@ struct codec_of<T, family::adaptor> : codec_defaults {
         if (!read_value(in, elements, how)) {
             return false;
         }
-        // A priority queue's order may have changed since the save. But one that has handles may be
-        // ordered by objects that are not filled yet, and must stay as it was saved.
-        if constexpr (requires { typename T::value_compare; } && !can_hold_handles<container>()) {
+        if constexpr (is_ordered_on_load()) {
             auto& order = items.*opened::order();
-            if (elements.size() > 1 && is_null_function(order)) {
+            if (lacks_order(items, elements.size())) {
                 return fail_without_order(in);
             }
             if (!std::is_heap(elements.begin(), elements.end(), order)) {
@@ -9884,9 +9881,24 @@ struct codec_of<T, family::adaptor> : codec_defaults {
                });
     }
 
+    /// Whether filling it with `count` elements would call a null function.
+    static bool lacks_order([[maybe_unused]] const T& items, [[maybe_unused]] std::size_t count) {
+        if constexpr (is_ordered_on_load()) {
+            return count > 1 && is_null_function(items.*opened::order());
+        } else {
+            return false;
+        }
+    }
+
     static void unlink(T& items) { (items.*opened::inside).clear(); }
 
 private:
+    /// A priority queue's order may have changed since the save. But one that has handles may be
+    /// ordered by objects that are not filled yet, and must stay as it was saved.
+    static constexpr bool is_ordered_on_load() noexcept {
+        return requires { typename T::value_compare; } && !can_hold_handles<container>();
+    }
+
     struct opened : T {
         static constexpr auto inside = &opened::c;
         static constexpr auto order() noexcept { return &opened::comp; }
@@ -10091,6 +10103,18 @@ private:
 
 namespace keel::inline KEEL_ABI::detail {
 
+/// Lets `in` read the handles that `out` has passed as the same handles.
+KEEL_NOINLINE inline void receive_handles(decoder& in, const encoder& out) {
+    for (const any_object* const target : out.objects()) {
+        in.objects.push_back({object_ptr{const_cast<any_object*>(target)}});
+    }
+    for (const known_array& array : out.arrays()) {
+        in.arrays.push_back({array});
+    }
+    in.assets = out.assets();
+    in.is_transfer = true;
+}
+
 /// Bytes that stay in memory, to be compared or read back. Handles arrive as the same handles.
 class round_trip {
 public:
@@ -10101,14 +10125,7 @@ public:
         decoder in{context, out.depth};
         in.begin({span_of(out.buffer()).subspan(start), start});
         in.depth = out.depth;
-        for (const any_object* const target : out.objects()) {
-            in.objects.push_back({object_ptr{const_cast<any_object*>(target)}});
-        }
-        for (const known_array& array : out.arrays()) {
-            in.arrays.push_back({array});
-        }
-        in.assets = out.assets();
-        in.is_transfer = true;
+        receive_handles(in, out);
         return in;
     }
 
@@ -10298,6 +10315,18 @@ struct codec_of<T, family::associative> : codec_defaults {
                });
     }
 
+    /// Whether filling it with `count` entries would call a null function.
+    static bool lacks_order(const T& entries, std::size_t count) {
+        if constexpr (!starts_without_order<T>()) {
+            return false;
+        } else if constexpr (form.is_unordered) {
+            return count > 0 && (is_null_function(entries.hash_function()) ||
+                                 is_null_function(entries.key_eq()));
+        } else {
+            return count > 1 && is_null_function(entries.key_comp());
+        }
+    }
+
     /// A map's keys and values come in turn.
     static std::size_t list(const T& entries, std::size_t first, std::span<part> found) {
         if constexpr (is_map) {
@@ -10427,17 +10456,6 @@ private:
             return entries.size() < harmless || in.work(entries.bucket_size(entries.bucket(next)));
         } else {
             return true;
-        }
-    }
-
-    static bool lacks_order(const T& entries, std::size_t count) {
-        if constexpr (!starts_without_order<T>()) {
-            return false;
-        } else if constexpr (form.is_unordered) {
-            return count > 0 && (is_null_function(entries.hash_function()) ||
-                                 is_null_function(entries.key_eq()));
-        } else {
-            return count > 1 && is_null_function(entries.key_comp());
         }
     }
 
@@ -10797,6 +10815,7 @@ private:
 #include <cstring>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -10837,7 +10856,12 @@ public:
 
     /// Once all the fields are read. A failure has its field in its path.
     [[nodiscard]] KEEL_NOINLINE bool run_setters() {
-        std::sort(fields_.data(), fields_.data() + fields_.size());
+        // They are few and mostly in order, and std::sort would add kilobytes to every program.
+        for (std::size_t next = 1; next < fields_.size(); ++next) {
+            for (std::size_t at = next; at != 0 && fields_[at].rank < fields_[at - 1].rank; --at) {
+                std::swap(fields_[at], fields_[at - 1]);
+            }
+        }
         const auto has_setter = [](const loaded_field& each) { return each.value.set != nullptr; };
         fields_.erase(fields_.begin(), std::find_if(fields_.begin(), fields_.end(), has_setter));
         round_trip loaded{in_.depth};
@@ -10883,8 +10907,6 @@ private:
         /// Its loaded value, unless that cannot be written.
         std::optional<byte_range> bytes = {};
         bool is_refused = false;
-
-        bool operator<(const loaded_field& other) const noexcept { return rank < other.rank; }
     };
 
     /// Writes the value at `address`, or if that is null the field as it is now.
@@ -11925,6 +11947,10 @@ inline constexpr auto candidates_of = []<std::size_t... Index>(std::index_sequen
             numbers[index] = number;
         } else if (has_fixed_type && number == top_bit && fits_enum<Enum>(-number)) {
             numbers[index] = -number; // the flag 1 << 31 of an int
+        } else if (number == -1 && sizeof(Enum) > 1) {
+            // All the bits of an unsigned type.
+            numbers[index] =
+                static_cast<std::int64_t>(static_cast<std::underlying_type_t<Enum>>(number));
         }
     }
     if constexpr (!has_fixed_type) {
@@ -12248,6 +12274,44 @@ constexpr bool fill_flatly(type_list<Fields...>) noexcept {
     // NOLINTEND(bugprone-branch-clone)
 }
 
+/// A member's type. A property counts as a number, which has nothing inside it.
+template <class Field>
+using member_type_of = std::conditional_t<Field::is_property, int, typename Field::type>;
+
+/// Whether T is a container whose order is a function, or a struct with one among its members.
+template <class T>
+constexpr bool has_order_function() noexcept {
+    if constexpr (family_of<T>() == family::record) {
+        return []<class... Fields>(type_list<Fields...>) {
+            return (has_order_function<member_type_of<Fields>>() || ...);
+        }(typename codec_of<T>::saved_fields{});
+    } else if constexpr (family_of<T>() == family::associative ||
+                         family_of<T>() == family::adaptor) {
+        return starts_without_order<T>();
+    } else {
+        return false;
+    }
+}
+
+/// Whether loading `saved` into the newly constructed `blank` would call a null function.
+template <class T>
+bool would_lack_order(const T& blank, const T& saved) {
+    if constexpr (family_of<T>() == family::record) {
+        const auto lacks = [&]<class Field>(tag<Field>) {
+            if constexpr (has_order_function<member_type_of<Field>>()) {
+                return would_lack_order<typename Field::type>(Field::of(blank), Field::of(saved));
+            } else {
+                return false;
+            }
+        };
+        return [&]<class... Fields>(type_list<Fields...>) {
+            return (lacks(tag<Fields>{}) || ...);
+        }(typename codec_of<T>::saved_fields{});
+    } else {
+        return codec_of<T>::lacks_order(blank, saved.size());
+    }
+}
+
 template <class T>
 struct codec_of<T, family::record> : codec_defaults {
     using saved_fields = saved_among<fields_of<T>>;
@@ -12306,6 +12370,12 @@ struct codec_of<T, family::record> : codec_defaults {
             in.depth.leave();
             return filled;
         }
+    }
+
+    static bool loses_order(const T& value)
+        requires(has_order_function<T>() && starts_by_default<T>)
+    {
+        return would_lack_order<T>(temporary<T>{}.emplace(), value);
     }
 
     static void unlink(T& value) { fields::unlink(value); }
@@ -12592,6 +12662,8 @@ struct enum_pattern {
     /// Some value, such as 100, is neither made of the named bits nor a range of bits, as 0xF0 is.
     bool has_plain_number = false;
     bool has_zero = false;
+    /// It has `~0U` or the like.
+    bool has_all_bits = false;
 
     /// Each of Enumerators has a `value`, and they ascend.
     template <class Enumerators>
@@ -12600,6 +12672,7 @@ struct enum_pattern {
             named_bits |= is_one_bit(each.value) ? each.value : 0;
             bits += is_one_bit(each.value) ? 1U : 0U;
             has_zero = has_zero || each.value == 0;
+            has_all_bits = has_all_bits || each.value == UINT16_MAX || each.value == UINT32_MAX;
         }
         masks = all.size() - bits - (has_zero ? 1U : 0U);
         bool has_gap = false;
@@ -12622,19 +12695,25 @@ struct enum_pattern {
 
     /// Also true of {1, 2} and {0, 1, 8}, but not of {0, 1, 2}.
     [[nodiscard]] constexpr bool may_be_flags() const noexcept {
-        return looks_like_flags() || (bits != 0 && masks == 0 && (!has_zero || counts_to == 0));
+        return looks_like_flags() ||
+               (bits != 0 && masks == (has_all_bits ? 1U : 0U) && (!has_zero || counts_to == 0));
     }
 };
 
 template <class Enum>
 concept has_own_or = requires(Enum value) { operator|(value, value); };
 
-/// Whether it seems to have no enumerators at all, as `enum class Id : int {}`. C++ cannot say, so
-/// more values are tried.
+/// Whether it seems to have no enumerators at all, as `enum class Id : int {}`, or only one such as
+/// `invalid = ~0U`. C++ cannot say, so more values are tried.
 template <class Enum>
 constexpr bool is_empty_enum() noexcept {
-    bool is_empty = enumerators_of<Enum>.empty();
-    if constexpr (enumerators_of<Enum>.empty() && sizeof(Enum) > 1) {
+    constexpr const auto& all = enumerators_of<Enum>;
+    constexpr bool found_none =
+        all.empty() || (all.size() == 1 && std::is_unsigned_v<std::underlying_type_t<Enum>> &&
+                        (all.front().value == -1 || all.front().value == UINT16_MAX ||
+                         all.front().value == UINT32_MAX));
+    bool is_empty = found_none;
+    if constexpr (found_none && sizeof(Enum) > 1) {
         search_enumerators<Enum, round_values>([&](const enumerator_entry&) { is_empty = false; });
     }
     return is_empty;
@@ -12981,6 +13060,11 @@ struct codec_of<shared_array<T>, family::shared_array> : codec_defaults {
             array.reset();
             return read_elements(in, handles::pointer(array), how);
         }
+        if constexpr (family_of<T>() == family::ref) {
+            if (in.is_fresh && !array.empty() && !offer_children(in, array)) {
+                return false;
+            }
+        }
         return in.get_array(handles::pointer(array), identity_of<T>, how, &read_elements);
     }
 
@@ -12992,6 +13076,31 @@ struct codec_of<shared_array<T>, family::shared_array> : codec_defaults {
     static void unlink(shared_array<T>& array) noexcept { array.reset(); }
 
 private:
+    /// Looks ahead, and lets the file's objects be those that a constructor put in the same places.
+    KEEL_COLD static bool offer_children(decoder& in, const shared_array<T>& made) {
+        const excerpt start = in.rest();
+        std::size_t mark = 0;
+        std::size_t count = 0;
+        if (!in.get_index(mark, new_array_mark + in.arrays.size() + 1) ||
+            (mark == new_array_mark && !in.get_count(count))) {
+            return false;
+        }
+        // The objects in an array that other instances have too are not this one's children.
+        const bool is_own = handles::pointer(made).get()->owners.is_last();
+        for (std::size_t index = 0; is_own && index < count && index < made.size(); ++index) {
+            decoder::entry* found = nullptr;
+            if (!in.get_entry(found, decoder::stage::owned)) {
+                return false;
+            }
+            if (any_object* const child = handles::pointer(made[index]).get();
+                found != nullptr && child != nullptr) {
+                in.children->offer(*found, *child);
+            }
+        }
+        in.look_at(start);
+        return true;
+    }
+
     static bool read_elements(decoder& in, array_ptr& block, const plan* how) {
         std::size_t count = 0;
         if (!in.spend(sizeof(array_block))) {
@@ -14361,6 +14470,8 @@ public:
         return side != nullptr ? side->services : nullptr;
     }
 
+    [[nodiscard]] static bool are_in_force() noexcept { return in_force != nullptr; }
+
     /// The context of those in force, or else `none`.
     static const load_context& current_or(load_context& none) {
         return in_force != nullptr ? in_force->context() : none;
@@ -14390,14 +14501,7 @@ public:
         load_context none;
         decoder in{conversion_services::current_or(none), nesting{default_nesting_limit}};
         in.begin({span_of(out.buffer())});
-        for (const any_object* const target : out.objects()) {
-            in.objects.push_back({object_ptr{const_cast<any_object*>(target)}});
-        }
-        for (const known_array& array : out.arrays()) {
-            in.arrays.push_back({array});
-        }
-        in.assets = out.assets();
-        in.is_transfer = true;
+        receive_handles(in, out);
         if (read(in)) {
             return {};
         }
@@ -14946,6 +15050,13 @@ inline result<void> write_scalar(encoder& out, part from, const shape& to) {
         is_by_name ? number_from_text(scalar_text(*from.type, source), to) : source.number;
     if (!number) {
         return number.error();
+    }
+    // In a graph that keel 0.2.0 saved, an enum's value without a name waits as a string of digits.
+    if (std::int64_t whole = 0; from.type->code == type_code::string &&
+                                to.code == type_code::enumeration &&
+                                conversion_services::are_in_force() && number->convert_to(whole)) {
+        out.put_signed_varint(whole);
+        return {};
     }
     held made;
     if (!made.make_number(to, *number)) {
@@ -16151,6 +16262,87 @@ inline std::string printed(part item, std::size_t most = ~std::size_t{0}) {
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/value/transients.hpp
+
+#include <algorithm>
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Completes a copy that was made through the saved form, with the transient members that keel can
+/// look into. One that cannot be carried stays as the constructor made it.
+class transient_copier {
+public:
+    static void copy(part source, part target) {
+        transient_copier self;
+        self.add(source, target);
+        while (!self.waiting_.empty()) {
+            const auto [from, to] = self.waiting_.back();
+            self.waiting_.pop_back();
+            self.copy_members(from, to);
+            self.add_elements(from, to);
+        }
+    }
+
+private:
+    static bool has_transients(const shape& type) noexcept {
+        return !type.transient_fields.empty();
+    }
+
+    void add(part from, part to) {
+        if (from.type != nullptr && from.type == to.type && from.address != to.address &&
+            any_shape_in(*from.type, has_transients)) {
+            waiting_.emplace_back(from, to);
+        }
+    }
+
+    void add_member(const field_shape& member, part from, part to) {
+        add({&member.type(), member.locate(from.address)},
+            {&member.type(), member.locate(to.address)});
+    }
+
+    void copy_members(part from, part to) {
+        for (const field_shape& member : from.type->fields) {
+            if (!member.is_property()) {
+                add_member(member, from, to);
+            }
+        }
+        for (const field_shape& member : from.type->transient_fields) {
+            if (member.is_property() || !member.is_reachable()) {
+                continue;
+            }
+            transfer carrier;
+            member.write(carrier.out, from.address);
+            if (carrier.deliver([&](decoder& in) {
+                    return member.read_at(in, member.locate(to.address), nullptr);
+                })) {
+                add_member(member, from, to);
+            }
+        }
+    }
+
+    /// Not those of a set, whose order may depend on any member.
+    void add_elements(part from, part to) {
+        if (from.type->actions->list == nullptr || from.type->is_unordered) {
+            return;
+        }
+        inspector look;
+        const std::vector<part> sources = look.children(from);
+        const std::vector<part> targets = look.children(to);
+        for (std::size_t index = 0; index < (std::min)(sources.size(), targets.size()); ++index) {
+            if (!targets[index].is_fixed) {
+                add(sources[index], targets[index]);
+            }
+        }
+    }
+
+    std::vector<std::pair<part, part>> waiting_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/value/value.hpp
 
 #include <array>
@@ -16376,7 +16568,14 @@ constexpr shape_source shape_for() noexcept {
     }
 }
 
-/// A value of the same type. Of a large struct, only the saved fields are copied.
+/// A value that was made from `source`, with its transient members if it is of the same type.
+inline value with_transients(part source, held made) {
+    transient_copier::copy(source, made.view());
+    return value{std::move(made)};
+}
+
+/// A value of the same type. Of a large struct, only the members that keel can look into are
+/// copied.
 inline result<value> copy_of(part source) {
     if (source.type == nullptr) {
         return value{};
@@ -16402,7 +16601,9 @@ inline result<value> copy_of(part source) {
     }
     transfer carrier;
     actions.write(carrier.out, source.address);
-    return carrier.make(*source.type).transform([](held made) { return value{std::move(made)}; });
+    return carrier.make(*source.type).transform([&](held made) {
+        return with_transients(source, std::move(made));
+    });
 }
 
 /// A compound of copies of a struct's fields, or of a series' elements.
@@ -16438,7 +16639,9 @@ inline result<value> convert(part from, const shape& to) {
     if (to.code == type_code::opaque && inside.type != nullptr && is_same_type(*inside.type, to)) {
         return copy_of(inside);
     }
-    return converted(inside, to).transform([](held made) { return value{std::move(made)}; });
+    return converted(inside, to).transform([&](held made) {
+        return with_transients(inside, std::move(made));
+    });
 }
 
 } // namespace detail
@@ -20146,6 +20349,7 @@ struct datum_view {
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -20167,8 +20371,11 @@ struct owning_edge {
 /// Finds the refs in an object's described and kept fields.
 class owned_finder {
 public:
-    explicit owned_finder(const catalog& types, bool finds_weak = false) noexcept
-        : types_(types), finds_weak_(finds_weak) {}
+    /// Asks for weak handles too, and for no paths.
+    struct for_counting {};
+
+    explicit owned_finder(const catalog& types) noexcept : types_(types), step_to_(&step_to) {}
+    owned_finder(const catalog& types, for_counting) noexcept : types_(types), finds_weak_(true) {}
 
     std::vector<owning_edge> find(const any_object& owner) {
         ++pass_;
@@ -20183,8 +20390,7 @@ public:
             datum* value = kept->values.data();
             for (const kept_class::field& field : kept->layout.get()->fields) {
                 if (field.saved != nullptr) {
-                    inside("." + field.saved->name,
-                           [&] { search_kept({field.saved, value++}, 0); });
+                    inside(field.saved->name, [&] { search_kept({field.saved, value++}, 0); });
                 }
             }
         }
@@ -20200,15 +20406,18 @@ public:
     }
 
 private:
+    /// Searches a field, or with no name any other part. The search may add to the path.
     template <class Search>
-    void inside(const std::string& step, Search search_there) {
+    void inside(std::string_view name, Search search_there) {
         const std::size_t before = path_.size();
-        path_ += step;
+        if (step_to_ != nullptr && !name.empty()) {
+            path_.append(".").append(name);
+        }
         search_there();
         path_.resize(before);
     }
 
-    void add(any_object* target, bool is_computed, bool is_weak = false) {
+    KEEL_NOINLINE void add(any_object* target, bool is_computed, bool is_weak = false) {
         if (target != nullptr) {
             found_.push_back({path_, object_ptr{target}, is_computed, is_repeat_, is_weak});
         }
@@ -20282,14 +20491,14 @@ private:
              {whole.type->fields, whole.type->transient_fields}) {
             for (const field_shape& field : fields) {
                 if (field.list_owned != nullptr) {
-                    inside(concatenate(".", field.notes.name), [&] {
+                    inside(field.notes.name, [&] {
                         field.list_owned(field.locate(whole.address), this,
                                          [](void* self, any_object* target) {
                                              static_cast<owned_finder*>(self)->add(target, false);
                                          });
                     });
                 } else if (field.is_reachable() && may_own(field.type())) {
-                    inside(concatenate(".", field.notes.name), [&] {
+                    inside(field.notes.name, [&] {
                         const bool is_member = !field.is_property();
                         sift(!is_computed && !is_member, [&] {
                             search(look, look.field(whole, field), is_computed || !is_member,
@@ -20319,10 +20528,18 @@ private:
             const bool is_shared = code == type_code::shared_array && !parts.empty();
             once(is_shared ? parts[0].address : nullptr, [&] {
                 for (std::size_t index = 0; index < parts.size(); ++index) {
-                    inside(step_to(code, parts, index),
-                           [&] { search(look, parts[index], is_computed, depth + 1); });
+                    inside({}, [&] {
+                        add_step(code, parts, index);
+                        search(look, parts[index], is_computed, depth + 1);
+                    });
                 }
             });
+        }
+    }
+
+    void add_step(type_code code, const std::vector<part>& parts, std::size_t index) {
+        if (step_to_ != nullptr) {
+            path_ += step_to_(code, parts, index);
         }
     }
 
@@ -20334,7 +20551,7 @@ private:
         return inspector::is_holder(code) ? "" : concatenate("[", index, "]");
     }
 
-    void search_kept(datum_view value, std::size_t depth) {
+    KEEL_COLD void search_kept(datum_view value, std::size_t depth) {
         const type_code code = value.type->code;
         if (code == type_code::ref) {
             add(value.holder->target().get(), false);
@@ -20346,16 +20563,20 @@ private:
         once(code == type_code::shared_array ? value.contents() : nullptr, [&] {
             for (std::size_t index = 0; index < value.size(); ++index) {
                 const datum_view inner = value.part(index);
-                inside(code == type_code::record
-                           ? "." + inner.type->name
-                           : (is_series(code) ? concatenate("[", index, "]") : ""),
-                       [&] { search_kept(inner, depth + 1); });
+                inside(code == type_code::record ? inner.type->name : std::string_view{}, [&] {
+                    if (is_series(code)) {
+                        add_step(code, {}, index);
+                    }
+                    search_kept(inner, depth + 1);
+                });
             }
         });
     }
 
     const catalog& types_;
-    bool finds_weak_;
+    /// Null if no paths are wanted, so that a load needs no code to print keys.
+    decltype(&step_to) step_to_ = nullptr;
+    bool finds_weak_ = false;
     std::string path_;
     std::vector<owning_edge> found_;
     /// Counts the objects searched. `arrays_` has the last in which each shared array was.
@@ -24586,9 +24807,7 @@ public:
         return !(*this)[section::root].bytes.empty() || in.fail_damaged("it has no root");
     }
 
-    const excerpt& operator[](section kind) const noexcept {
-        return sections_[place_of(kind)];
-    }
+    const excerpt& operator[](section kind) const noexcept { return sections_[place_of(kind)]; }
 
 private:
     static constexpr std::size_t required_count = 8;
@@ -25485,7 +25704,7 @@ private:
     const catalog& types_;
     decoder& in_;
     report_builder& report_;
-    owned_finder finder_{types_, true};
+    owned_finder finder_{types_, owned_finder::for_counting{}};
     std::vector<child> children_;
     /// Places among the children, plus one: of each child, and of each maker's first.
     address_map places_;
@@ -29776,6 +29995,7 @@ private:
 
 #include <algorithm>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -29787,7 +30007,7 @@ namespace keel::inline KEEL_ABI::detail {
 /// program had its signal and its slot. Otherwise it would take the wire for a later release's.
 class port_saver {
 public:
-    void add(const class_info* info) {
+    KEEL_COLD void add(const class_info* info) {
         if (info == nullptr || std::exchange(added_[info], 1U) != 0) {
             return;
         }
@@ -29809,16 +30029,23 @@ public:
     }
 
     void write(binary_writer& out) {
-        std::sort(names_.data(), names_.data() + names_.size());
-        names_.erase(std::unique(names_.begin(), names_.end()), names_.end());
+        if (!names_.empty()) {
+            write_names(out);
+        }
+    }
+
+private:
+    KEEL_COLD void write_names(binary_writer& out) {
+        std::vector<std::string_view> sorted(names_.begin(), names_.end());
+        std::sort(sorted.data(), sorted.data() + sorted.size());
+        sorted.erase(std::unique(sorted.begin(), sorted.end()), sorted.end());
         binary_writer listed;
-        for (const std::string& each : names_) {
+        for (const std::string_view each : sorted) {
             listed.put_string(each);
         }
         write_section(out, section::ports, listed);
     }
 
-private:
     std::vector<std::string> names_;
     /// Classes and schemas.
     address_map added_;
@@ -29838,14 +30065,14 @@ struct root_source {
     const void* address = nullptr;
     const kept_value* kept = nullptr;
     /// Fails the save if a load could not create the value as it is.
-    void (*check)(encoder& out, const void* address) = nullptr;
+    void (*check_order)(encoder& out, const void* address) = nullptr;
 
     template <class T>
     static root_source of(const T& value) noexcept {
         static_assert(require_own_order<T>());
         root_source made{&shape_of<T>(), std::addressof(value)};
         if constexpr (requires { codec_of<T>::loses_order(value); }) {
-            made.check = [](encoder& out, const void* whole) {
+            made.check_order = [](encoder& out, const void* whole) {
                 check_own_order(out, *static_cast<const T*>(whole));
             };
         }
@@ -30116,8 +30343,8 @@ private:
         if (root.kept != nullptr) {
             datum_writer::write(out, root.kept->type, root.kept->value);
         } else {
-            if (root.check != nullptr) {
-                root.check(out, root.address);
+            if (root.check_order != nullptr) {
+                root.check_order(out, root.address);
             }
             root.type->actions->write(out, root.address);
         }
@@ -30168,7 +30395,7 @@ private:
     }
 
     /// Objects with kept fields are among the senders, though their classes may not be in use.
-    void list_ports() {
+    KEEL_COLD void list_ports() {
         for (const used_class& each : classes_) {
             ports_.add(types_.find(*each.type));
         }
@@ -31170,8 +31397,7 @@ protected:
         if (&link == &entry.outer) {
             --held_by_program_;
         } else {
-            link.loosen();
-            delete &link;
+            destroy_inner(link);
         }
         if (--entry.holders != 0) {
             cycles_.suspect(entry);
@@ -31240,6 +31466,12 @@ protected:
     bool is_closed_ = false;
 
 private:
+    /// Inlined, it makes GCC warn that an outer link might be deleted.
+    KEEL_NOINLINE static void destroy_inner(asset_link& link) noexcept {
+        link.loosen();
+        delete &link;
+    }
+
     [[nodiscard]] bool may_destroy_finished() const noexcept {
         return is_owner() || owner_ == std::thread::id{};
     }
@@ -34153,7 +34385,8 @@ public:
         rings_.weaken(kept, holder, host().types());
     }
 
-    /// For a value that was given or loaded before the graph started.
+    /// For a value from outside the run: one that is posted, or was given or loaded before the
+    /// start.
     void adopt(flow::saved_value& kept, const any_object* holder = nullptr) {
         if (std::optional<value> made = with_items_changed(
                 kept.get(), [this](const value& item) { return with_assets(item); })) {
@@ -34178,7 +34411,9 @@ private:
             if (handle->entry()->store.get() == nullptr) {
                 const scope own{this};
                 result<held> made = carrier.make(*item.type);
-                return made ? std::optional<value>{std::in_place, std::move(*made)} : std::nullopt;
+                return made ? std::optional<value>{std::in_place,
+                                                   with_transients(item, std::move(*made))}
+                            : std::nullopt;
             }
         }
         return std::nullopt;
@@ -34678,16 +34913,20 @@ private:
 
 /// Whether a coroutine's parameter of this type could refer to a temporary of its caller's. The
 /// first may be the class of a member function, or a lambda.
-template <class Parameter>
-constexpr bool could_dangle(bool is_first) noexcept {
+template <class Parameter, bool IsFirst>
+constexpr bool could_dangle() noexcept {
     using plain = std::remove_cvref_t<Parameter>;
     constexpr bool binds_temporary =
         std::is_rvalue_reference_v<Parameter> ||
         (std::is_reference_v<Parameter> && std::is_const_v<std::remove_reference_t<Parameter>>);
-    const bool may_be_self = is_first && std::is_class_v<plain> && !standard_type<plain> &&
-                             !type_name<plain>.starts_with("keel::");
-    return names_view(type_name<plain>) ||
-           (binds_temporary && !complete_keel_class<plain> && !may_be_self);
+    constexpr bool may_be_self = IsFirst && std::is_class_v<plain> && !standard_type<plain> &&
+                                 !type_name<plain>.starts_with("keel::");
+    // A lambda's class is still incomplete here, and GCC 16 warns of a test for that.
+    if constexpr (binds_temporary && !may_be_self) {
+        return !complete_keel_class<plain>;
+    } else {
+        return names_view(type_name<plain>);
+    }
 }
 
 } // namespace detail
@@ -34778,8 +35017,8 @@ inline connection start_task(any_object& owner, seat& home, flow::task& work) {
 /// Refuses the parameters that would outlast what they refer to.
 template <class First, class... Others>
 struct std::coroutine_traits<keel::flow::task, First, Others...> {
-    static_assert(!keel::detail::could_dangle<First>(true) &&
-                      !(keel::detail::could_dangle<Others>(false) || ...),
+    static_assert(!keel::detail::could_dangle<First, true>() &&
+                      !(keel::detail::could_dangle<Others, false>() || ...),
                   "keel: a task outlasts its call, so a const reference or a view would dangle; "
                   "take the parameter by value, or as a pointer if its target outlives the task");
 
@@ -36110,7 +36349,7 @@ public:
 
     void call_later(any_object& target, std::string_view slot, flow::saved_value arguments,
                     std::string_view path) {
-        line.services.keep(arguments);
+        line.services.adopt(arguments);
         if (timeline::entry* const entry = line.add_after(
                 0, {0, event_kind::call, &target, std::string{slot}, std::move(arguments)}, path)) {
             entry->fasten(members_[&target].calls);

@@ -392,4 +392,31 @@ TEST_CASE_METHOD(stage, "a view is refused where it would have to wait") {
     CHECK(logic->idle());
 }
 
+enum class Gear { low, high };
+
+class Gearbox : public keel::object<Gearbox> {
+public:
+    Gear gear = Gear::low;
+
+    void shift(Gear next) { gear = next; }
+
+    friend constexpr auto describe(keel::tag<Gearbox>) {
+        return keel::members(keel::member<&Gearbox::gear>(), keel::member<&Gearbox::shift>());
+    }
+};
+
+TEST_CASE("an enum's unnamed value arrives if it waits as digits, as in a file from 0.2.0") {
+    const keel::catalog types{keel::registry<flow::types, Gearbox>{}};
+    const flow::host host{types};
+    const keel::ref<flow::graph> logic = keel::make<flow::graph>();
+    flow::delay& wait = logic->add<flow::delay>("wait", 1.0);
+    const Gearbox& box = logic->add<Gearbox>("box");
+    REQUIRE(logic->wire(types, "wait", "out", "box", "shift"));
+    REQUIRE(logic->start(host));
+    wait.in("7");
+    REQUIRE(logic->update(2));
+    CHECK(box.gear == Gear{7});
+    CHECK_FALSE(value{"7"}.as<Gear>());
+}
+
 } // namespace

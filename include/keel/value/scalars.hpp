@@ -9,6 +9,7 @@
 #include <keel/value/held.hpp>
 #include <keel/value/inspector.hpp>
 #include <keel/value/parse_number.hpp>
+#include <keel/value/transfer.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -142,6 +143,13 @@ inline result<void> write_scalar(encoder& out, part from, const shape& to) {
         is_by_name ? number_from_text(scalar_text(*from.type, source), to) : source.number;
     if (!number) {
         return number.error();
+    }
+    // In a graph that keel 0.2.0 saved, an enum's value without a name waits as a string of digits.
+    if (std::int64_t whole = 0; from.type->code == type_code::string &&
+                                to.code == type_code::enumeration &&
+                                conversion_services::are_in_force() && number->convert_to(whole)) {
+        out.put_signed_varint(whole);
+        return {};
     }
     held made;
     if (!made.make_number(to, *number)) {

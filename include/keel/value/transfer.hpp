@@ -35,6 +35,8 @@ public:
         return side != nullptr ? side->services : nullptr;
     }
 
+    [[nodiscard]] static bool are_in_force() noexcept { return in_force != nullptr; }
+
     /// The context of those in force, or else `none`.
     static const load_context& current_or(load_context& none) {
         return in_force != nullptr ? in_force->context() : none;
