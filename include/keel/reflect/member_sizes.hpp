@@ -145,6 +145,12 @@ constexpr auto in_memory_order(std::index_sequence<Index...>, type_list<Entries.
     return sorted;
 }
 
+template <class T, class... Entries>
+concept has_known_order = requires {
+    typename std::bool_constant<
+        in_memory_order<T>(std::index_sequence_for<Entries...>{}, type_list<Entries...>{}).empty()>;
+};
+
 /// Whether T has nothing after its first End bytes. `LooksAtTail` says to search the padding too.
 template <class T, std::size_t End, bool LooksAtTail>
 constexpr bool ends_by() noexcept {
@@ -159,7 +165,7 @@ constexpr bool ends_by() noexcept {
 
 /// Whether the listed members and bases could be all that T has.
 template <class T, class KeelBase, bool HasFacets, class... Entries>
-constexpr bool may_fill(type_list<Entries...> entries) noexcept {
+constexpr bool may_fill(type_list<Entries...>) noexcept {
     using indices = std::index_sequence_for<Entries...>;
     constexpr std::array<footprint, sizeof...(Entries)> listed{footprint_of<Entries>...};
     constexpr std::size_t start =
@@ -171,11 +177,7 @@ constexpr bool may_fill(type_list<Entries...> entries) noexcept {
     // NOLINTBEGIN(bugprone-branch-clone): most descriptions follow the class's order
     if constexpr (ends_by<T, end_of_members(start, listed), looks_at_tail>()) {
         return true;
-    } else if constexpr (requires {
-                             requires is_plain;
-                             typename std::bool_constant<
-                                 in_memory_order<T>(indices{}, decltype(entries){}).empty()>;
-                         }) {
+    } else if constexpr (is_plain && has_known_order<T, Entries...>) {
         constexpr auto sorted = in_memory_order<T>(indices{}, type_list<Entries...>{});
         return ends_by<T, end_of_members(start, sorted), looks_at_tail>();
     } else {
