@@ -68,6 +68,12 @@ KEEL_API void append_hex(std::string& text, char byte);
 /// Appends one character, in UTF-8.
 KEEL_API void append_character(std::string& text, char32_t code);
 
+/// The character that two UTF-16 code units spell, or zero if they are not a surrogate pair.
+constexpr char32_t join_surrogates(char32_t high, char32_t low) noexcept {
+    const bool is_pair = (high & ~0x3FFU) == 0xD800 && (low & ~0x3FFU) == 0xDC00;
+    return is_pair ? 0x10000 + ((high & 0x3FFU) << 10U) + (low & 0x3FFU) : 0;
+}
+
 /// Removes one UTF-8 character from the front of the text and returns it. For invalid UTF-8 it
 /// removes one byte and returns zero.
 constexpr char32_t take_character(std::string_view& text) noexcept {

@@ -76,13 +76,10 @@ void file_path::assign(const char8_t* text, std::size_t size) {
 
 void file_path::assign(const char16_t* text, std::size_t size) {
     for (std::size_t index = 0; index < size; ++index) {
-        char32_t code = text[index];
-        const bool starts_surrogate_pair =
-            (code & 0xFC00U) == 0xD800 && index + 1 < size && (text[index + 1] & 0xFC00U) == 0xDC00;
-        if (starts_surrogate_pair) {
-            code = 0x10000 + ((code & 0x3FFU) << 10U) + (text[++index] & 0x3FFU);
-        }
-        detail::append_character(native_, code);
+        const char32_t pair =
+            index + 1 < size ? detail::join_surrogates(text[index], text[index + 1]) : 0;
+        detail::append_character(native_, pair != 0 ? pair : text[index]);
+        index += pair != 0 ? 1 : 0;
     }
 }
 

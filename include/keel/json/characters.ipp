@@ -67,8 +67,8 @@ std::optional<std::string> from_code_units(datum_view list) {
     while (next != count) {
         std::uint32_t code = take_unit();
         if (unit_size == 2 && code >> 10U == 0xD800 >> 10U && next != count) {
-            const std::uint32_t low = take_unit() - 0xDC00;
-            code = low < 0x400 ? 0x10000 + ((code - 0xD800) << 10U) + low : code;
+            const std::uint32_t pair = join_surrogates(code, take_unit());
+            code = pair != 0 ? pair : code;
         }
         if (code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) {
             return std::nullopt;
