@@ -83,11 +83,9 @@ public:
         if (!ready()) {
             return nullptr;
         }
-        void* address = nullptr;
-        const auto version = pointer_.share_version(address);
-        T* const found = detail::asset_at<T>(address);
-        return found == nullptr ? nullptr
-                                : std::shared_ptr<T>{found, [version, kept = *this](T*) {}};
+        const std::shared_ptr<void> data = pointer_.share_data();
+        T* const found = detail::asset_at<T>(data.get());
+        return found == nullptr ? nullptr : std::shared_ptr<T>{data, found};
     }
 
     /// Why it is not ready.

@@ -71,6 +71,11 @@ protected:
         asset_builder* builder;
         counted_ptr<asset_loader> loader;
         module_links unloading = {};
+
+        ~added_loader() {
+            const module_pin running = unloading.cancel_callback();
+            loader = {};
+        }
     };
 
     /// In the order that they were added.

@@ -33,6 +33,10 @@ asset_cache::asset_cache(const catalog& types, detail::code_module& home)
 asset_cache::asset_cache(const catalog& types, detail::code_module& home, cache_options&& options)
     : store_(new detail::asset_requests{types, *this, std::move(options.loading), options.text,
                                         home}) {
+    if (!store_->environment.is_static_in_plugin) {
+        store_->home_pin = detail::module_pin{home};
+    }
+    store_->share = &detail::asset_handle::share_here;
     store_->run_later = std::move(options.executor);
     set_budget(options.budget);
 }

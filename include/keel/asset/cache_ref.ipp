@@ -21,6 +21,7 @@ cache_ref& cache_ref::operator=(cache_ref other) noexcept {
 
 cache_ref::~cache_ref() {
     if (store_ != nullptr) {
+        const module_pin running = store_->home_pin;
         keel_release(*store_);
     }
 }

@@ -14,6 +14,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <thread>
@@ -21,6 +22,7 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
+class asset_handle;
 struct asset_entry;
 struct asset_version;
 
@@ -43,6 +45,12 @@ public:
 
     /// Destroys a version that has lost its last owner. The mutex must not be held.
     virtual void dispose(asset_version& version) noexcept = 0;
+
+    /// Pins the plugin that constructed the cache. The store's destructor is that plugin's code, so
+    /// whoever may release the store's last count holds a copy meanwhile.
+    module_pin home_pin;
+    /// That module's `asset_handle::share_here`.
+    std::shared_ptr<void> (*share)(const asset_handle& handle) = nullptr;
 
 private:
     mutable std::mutex mutex_;
@@ -67,14 +75,23 @@ constexpr readiness lower_of(readiness left, readiness right) noexcept {
 
 /// The result of one load. A reload gives an entry a new version, and `asset::share` may keep the
 /// old one alive.
-struct asset_version final : asset_version_base, loaded_asset {
-    void dispose() noexcept override { store.get()->dispose(*this); }
+struct asset_version final : loaded_asset {
+    friend void keel_retain(asset_version& version) noexcept { version.count.retain(); }
+
+    /// The store destroys it, on a thread that is allowed to. The last count must not be released
+    /// while the store's mutex is held.
+    friend void keel_release(asset_version& version) noexcept {
+        if (version.count.release()) {
+            version.store.get()->dispose(version);
+        }
+    }
 
     /// Whether the program holds a `ref` to the loaded object.
     [[nodiscard]] bool is_borrowed() const noexcept {
         return owners != nullptr && owners->owners() > owners_at_load;
     }
 
+    counter count;
     counted_ptr<asset_store_base> store;
     /// Pins the plugins that its data needs. The store releases them after it destroys the data.
     module_links code;

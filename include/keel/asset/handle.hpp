@@ -8,6 +8,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -70,8 +71,11 @@ public:
         return now != asset_state::empty && now != asset_state::unresolved;
     }
 
-    /// Shares the asset's present data, and sets `data_address`. The handle must be resolved.
-    KEEL_API counted_ptr<asset_version_base> share_version(void*& data_address) const;
+    /// Shares the asset's present data, which may be null. The handle must be resolved.
+    [[nodiscard]] KEEL_API std::shared_ptr<void> share_data() const;
+
+    /// `share_data`, with a deleter that is in the module of this function.
+    KEEL_API static std::shared_ptr<void> share_here(const asset_handle& handle);
 
     /// The result of `asset::error`. `wanted` is the class asked for, or null for any other type.
     [[nodiscard]] KEEL_COLD KEEL_API error why_not_ready(const type_info* wanted) const;

@@ -30,12 +30,26 @@ asset_handle asset_handle::unresolved(std::string_view key) {
     return asset_handle{&made->outer};
 }
 
-counted_ptr<asset_version_base> asset_handle::share_version(void*& data_address) const {
-    const asset_entry& held_entry = target_of(*link_);
-    const asset_store_base::guard held = held_entry.store.get()->lock();
+std::shared_ptr<void> asset_handle::share_data() const {
+    // A deleter cannot release a pin of its own module, so a plugin has the cache's module make it.
+    return this_module.may_unload() ? target_of(*link_).store.get()->share(*this)
+                                    : share_here(*this);
+}
+
+std::shared_ptr<void> asset_handle::share_here(const asset_handle& handle) {
+    /// The handle is released last, because it keeps the store's module loaded.
+    struct keeper {
+        asset_handle kept;
+        version_ptr version = {};
+        void operator()(void*) const noexcept {}
+    } deleter{handle};
+    const asset_entry& held_entry = target_of(*handle.link_);
+    asset_store_base::guard held = held_entry.store.get()->lock();
     asset_version* const version = held_entry.current.get();
-    data_address = version == nullptr ? nullptr : version->address;
-    return counted_ptr<asset_version_base>{version};
+    void* const data = version == nullptr ? nullptr : version->address;
+    deleter.version = version_ptr{version};
+    held.unlock();
+    return {data, std::move(deleter)};
 }
 
 error asset_handle::why_not_ready(const type_info* wanted) const {
@@ -82,6 +96,7 @@ asset_link* asset_handle::share_inner(asset_link& link) noexcept {
 
 void asset_handle::release_last(asset_link& link) noexcept {
     if (asset_store_base* const store = target_of(link).store.get()) {
+        const module_pin running = store->home_pin;
         store->release_link(link);
     } else if (link.handles.fetch_sub(1, std::memory_order_acq_rel) == 1) {
         delete &target_of(link); // an unresolved entry belongs to its handles

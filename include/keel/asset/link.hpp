@@ -2,7 +2,6 @@
 
 #include <keel/asset/status.hpp>
 #include <keel/core/config.hpp>
-#include <keel/core/counter.hpp>
 #include <keel/core/error.hpp>
 #include <keel/signal/list_hook.hpp>
 
@@ -49,26 +48,6 @@ struct asset_entry_base {
     asset_link outer = {};
     /// Why it failed. The store's mutex guards it.
     std::optional<error> failure = {};
-};
-
-/// The part of an `asset_version` that `asset::share` needs: its reference count. The last count
-/// must not be released while the store's mutex is held.
-struct asset_version_base {
-    friend void keel_retain(asset_version_base& version) noexcept { version.count.retain(); }
-
-    friend void keel_release(asset_version_base& version) noexcept {
-        if (version.count.release()) {
-            version.dispose();
-        }
-    }
-
-    /// Hands the version to its store, which destroys it on a thread that is allowed to.
-    virtual void dispose() noexcept = 0;
-
-    counter count;
-
-protected:
-    ~asset_version_base() = default;
 };
 
 } // namespace detail

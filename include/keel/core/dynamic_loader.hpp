@@ -30,7 +30,8 @@ KEEL_COLD KEEL_API library_image find_library(const void* address) noexcept;
 /// `close_library`, or null if the library is already being unloaded.
 KEEL_API void* reopen_library(const library_image& library) noexcept;
 
-/// Takes one from the loader's count. At zero the library is unloaded before this returns.
+/// Takes one from the loader's count. At zero the library is unloaded before this returns. It
+/// does nothing while the program exits.
 KEEL_API void close_library(void* handle) noexcept;
 
 } // namespace keel::inline KEEL_ABI::detail

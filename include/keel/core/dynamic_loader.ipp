@@ -2,12 +2,16 @@
 
 #include <keel/core/dynamic_loader.hpp>
 
+#include <atomic>
 #include <cstring>
 
 #if defined(_WIN32)
 struct HINSTANCE__;
 #elif (defined(__ELF__) || defined(__APPLE__)) && __has_include(<dlfcn.h>)
 #include <dlfcn.h>
+#if defined(__GLIBC__)
+#include <unwind.h>
+#endif
 #endif
 
 namespace keel::inline KEEL_ABI::detail {
@@ -123,8 +127,33 @@ void* reopen_library(const library_image& library) noexcept {
     return library.open(library.name, RTLD_LAZY | RTLD_NOLOAD);
 }
 
+/// Whether `exit` is among the callers. It destroys the static variables of a library that is still
+/// loaded, and glibc would unmap that library under their destructors. No `atexit` function can be
+/// sure to run before those, so this looks at the stack.
+inline bool is_exiting() noexcept {
+#if defined(__GLIBC__)
+    static constinit std::atomic<void*> exit_function{nullptr};
+    if (exit_function.load(std::memory_order_relaxed) == nullptr) {
+        exit_function.store(weak_dlsym(RTLD_DEFAULT, "exit"), std::memory_order_relaxed);
+    }
+    const auto visit = [](::_Unwind_Context* frame, void* is_found) -> ::_Unwind_Reason_Code {
+        *static_cast<bool*>(is_found) =
+            ::_Unwind_GetRegionStart(frame) ==
+            reinterpret_cast<std::uintptr_t>(exit_function.load(std::memory_order_relaxed));
+        return *static_cast<bool*>(is_found) ? ::_URC_END_OF_STACK : ::_URC_NO_REASON;
+    };
+    bool is_found = false;
+    ::_Unwind_Backtrace(visit, &is_found);
+    return is_found;
+#else
+    return false;
+#endif
+}
+
 void close_library(void* handle) noexcept {
-    static_cast<void>(weak_dlclose(handle));
+    if (!is_exiting()) {
+        static_cast<void>(weak_dlclose(handle));
+    }
 }
 
 #elif defined(__APPLE__)

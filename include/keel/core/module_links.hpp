@@ -47,6 +47,10 @@ public:
         }
     }
 
+    /// Undoes `on_unload`, and gives `module_pin::during_call` for its module if that is loaded.
+    /// Hold it while destroying a slot or the like, whose captures may have that module's last pin.
+    [[nodiscard]] KEEL_API module_pin cancel_callback() noexcept;
+
     /// Whether any module that was given to `watch` has been unloaded.
     [[nodiscard]] bool has_unloaded() const noexcept { return !empty() && find_unloaded(); }
 

@@ -68,6 +68,19 @@ void module_links::watch_pinned(const module_links& other) {
     }
 }
 
+module_pin module_links::cancel_callback() noexcept {
+    for (module_link* each = first_; each != nullptr; each = each->next_of_owner) {
+        if (each->purpose == kind::callback) {
+            spin_lock::guard held{each->list->lock};
+            const bool was_waiting = each->holder != nullptr;
+            each->leave();
+            held.unlock();
+            return was_waiting ? module_pin::during_call(*each->home) : module_pin{};
+        }
+    }
+    return {};
+}
+
 void module_links::take(module_links& other) noexcept {
     while (module_link* const link = other.first_) {
         other.first_ = link->next_of_owner;

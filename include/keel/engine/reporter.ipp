@@ -92,6 +92,11 @@ private:
         detail::box<report_sink> sink;
         severity least;
         detail::module_links unloading = {};
+
+        ~entry() {
+            const detail::module_pin running = unloading.cancel_callback();
+            sink.reset();
+        }
     };
 
     static void remove_entry(void* target) noexcept {
@@ -133,8 +138,7 @@ private:
         for (std::size_t index = 0; index < count && index < entries_.size(); ++index) {
             if (const entry& each = *entries_[index]; record.level >= each.least) {
                 // The sink may release the last pin of its own module.
-                const detail::module_pin running =
-                    each.home.is_pinned() ? detail::module_pin{each.home} : detail::module_pin{};
+                const detail::module_pin running = detail::module_pin::during_call(each.home);
                 each.sink->write(record);
             }
         }

@@ -59,7 +59,7 @@ result<value> host_access::run_script(const flow::host& services, const std::str
     }
     // The script may release the last pin of its own plugin, replace itself or destroy the host.
     code_module& home = *scripts[position].shared.get()->home;
-    const module_pin running = home.is_pinned() ? module_pin{home} : module_pin{};
+    const module_pin running = module_pin::during_call(home);
     // NOLINTNEXTLINE(performance-unnecessary-copy-initialization)
     const counted_ptr<shared_script> script = scripts[position].shared;
     return script.get()->function->call(given);

@@ -39,6 +39,11 @@ struct shared_script : counted<shared_script> {
     box<script_function> function;
     code_module* home = nullptr;
     module_links unloading;
+
+    ~shared_script() {
+        const module_pin running = unloading.cancel_callback();
+        function.reset();
+    }
 };
 
 /// Converts `given` to the `count` arguments of a script. One parameter takes the value itself, and

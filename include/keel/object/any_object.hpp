@@ -21,15 +21,24 @@ namespace detail {
 inline constexpr type_identity any_object_identity{"keel::any_object"};
 inline constexpr type_info any_object_type{any_object_identity, {}, {}, false};
 
-/// What an object remembers of its memory. Both are zero if `object_heap::free_usual` frees it.
+/// What an object remembers of where it came from. All are zero if it only needs `delete`, and
+/// `object_heap::free_usual` frees it.
 struct memory_origin {
+    static constexpr std::size_t largest_place = 127;
+
     /// In a slab: how many grains of the object's run lie before its `any_object`. Otherwise: the
     /// number of its `memory_source`.
-    std::uint8_t place = 0;
+    std::uint8_t place : 7 = 0;
+    /// Whether the object pins the module that has its vtable.
+    std::uint8_t has_pin : 1 = 0;
     /// The length of its run in grains, or zero if it is not in a slab of its owner's.
     std::uint8_t slab_grains = 0;
 
-    [[nodiscard]] bool is_usual() const noexcept { return (place | slab_grains) == 0; }
+    void set_place(std::size_t number) noexcept { place = number & largest_place; }
+
+    [[nodiscard]] bool is_usual() const noexcept {
+        return __builtin_bit_cast(std::uint16_t, *this) == 0;
+    }
 };
 
 /// All that keel keeps inside an object.
@@ -82,8 +91,38 @@ private:
     KEEL_NOINLINE KEEL_API void end_with_handles() noexcept;
 };
 
-/// The body of every object's `operator delete`.
-KEEL_API void free_object(void* memory, std::size_t size, std::size_t alignment) noexcept;
+/// `free_object` for any case.
+KEEL_COLD KEEL_API void free_unusual_object(void* memory, std::size_t size,
+                                            std::size_t alignment) noexcept;
+
+/// The body of every object's `operator delete`. It is not compiled with keel's library, whose
+/// position-independent code is slower to reach thread-local variables.
+KEEL_NOINLINE inline void free_object(void* memory, std::size_t size,
+                                      std::size_t alignment) noexcept {
+    const deletion_requests& requests = requests_on_thread;
+    if (requests.holder != nullptr || requests.innermost != nullptr || !object_heap::has_tally())
+        [[unlikely]] {
+        free_unusual_object(memory, size, alignment);
+    } else {
+        object_heap::local().free_usual(memory, size, alignment);
+    }
+}
+
+#if defined(KEEL_SHARED)
+/// Calls `free_object` in keel's library, which has the thread-local variables.
+KEEL_API void delete_memory(void* memory, std::size_t size, std::size_t alignment) noexcept;
+#else
+inline void delete_memory(void* memory, std::size_t size, std::size_t alignment) noexcept {
+    free_object(memory, size, alignment);
+}
+#endif
+
+/// Where the code is that an object's vtable leads to.
+struct object_owner {
+    /// The heap that will free the object.
+    object_heap* heap;
+    code_module* code;
+};
 
 } // namespace detail
 
@@ -104,8 +143,7 @@ public:
         return target.keel_state_;
     }
 
-    /// The heap that will free the object.
-    friend detail::object_heap& keel_heap_of(const any_object& target) noexcept {
+    friend detail::object_owner keel_owner_of(const any_object& target) noexcept {
         // A compiler that knew the class would call its own copy of the function.
 #if defined(__GNUC__)
         const any_object* hidden = &target;
@@ -113,7 +151,7 @@ public:
 #else
         const any_object* const volatile hidden = &target;
 #endif
-        return hidden->keel_heap();
+        return hidden->keel_vtable_owner();
     }
 
     /// Destroys and frees an object that `make` created.
@@ -121,7 +159,7 @@ public:
         if (target.keel_state_.origin.is_usual()) [[likely]] {
             delete &target;
         } else {
-            target.keel_delete_in_owner();
+            target.keel_delete_unusual();
         }
     }
 
@@ -136,19 +174,23 @@ protected:
     virtual ~any_object() { keel_state_.end(); }
 
     static void operator delete(void* memory, std::size_t size) noexcept {
-        detail::free_object(memory, size, detail::default_alignment);
+        detail::delete_memory(memory, size, detail::default_alignment);
     }
     static void operator delete(void* memory, std::size_t size, std::align_val_t align) noexcept {
-        detail::free_object(memory, size, static_cast<std::size_t>(align));
+        detail::delete_memory(memory, size, static_cast<std::size_t>(align));
     }
 
 private:
     // These two are virtual so that they run in the same module as the destructor. They are inline
     // so that each module has the vtable.
-    virtual detail::object_heap& keel_heap() const noexcept { return detail::object_heap::local(); }
-    virtual void keel_delete_in_owner() const noexcept { keel_delete_unusual(); }
+    KEEL_PER_MODULE virtual detail::object_owner keel_vtable_owner() const noexcept {
+        return {&detail::object_heap::local(), &detail::this_module};
+    }
+    virtual void keel_delete_in_owner() const noexcept { keel_delete_from_source(); }
 
+    /// Runs in the caller's module, so that it can release the object's pin.
     KEEL_NOINLINE KEEL_API void keel_delete_unusual() const noexcept;
+    KEEL_NOINLINE KEEL_API void keel_delete_from_source() const noexcept;
 
     mutable detail::object_state keel_state_;
 };

@@ -13,30 +13,25 @@ namespace detail {
 /// Carries an object's `memory_source` past its destructors to `operator delete`, which alone is
 /// told the object's size and where it begins.
 struct unusual_deletion {
-    static inline constinit thread_local const unusual_deletion* innermost = nullptr;
-
     const any_object* target;
     std::uint8_t source_number;
     const unusual_deletion* outer;
 };
 
-KEEL_COLD inline void free_unusual_object(void* memory, std::size_t size,
-                                          std::size_t alignment) noexcept {
+void free_unusual_object(void* memory, std::size_t size, std::size_t alignment) noexcept {
     object_heap& heap = object_heap::local();
-    const unusual_deletion* const deletion = unusual_deletion::innermost;
+    const unusual_deletion* const deletion = requests_on_thread.innermost;
     const bool has_source = deletion != nullptr && bytes_between(memory, deletion->target) < size;
     held_memory::free(
         {memory, size, alignment,
          has_source ? heap.take_source(deletion->source_number) : heap.usual_source()});
 }
 
-void free_object(void* memory, std::size_t size, std::size_t alignment) noexcept {
-    if (held_memory::is_asking() || unusual_deletion::innermost != nullptr) [[unlikely]] {
-        free_unusual_object(memory, size, alignment);
-    } else {
-        object_heap::local().free_usual(memory, size, alignment);
-    }
+#if defined(KEEL_SHARED)
+void delete_memory(void* memory, std::size_t size, std::size_t alignment) noexcept {
+    free_object(memory, size, alignment);
 }
+#endif
 
 void object_state::end_with_handles() noexcept {
     while (side_block* const block = take_side()) {
@@ -49,6 +44,20 @@ void object_state::end_with_handles() noexcept {
 } // namespace detail
 
 void any_object::keel_delete_unusual() const noexcept {
+    detail::memory_origin& origin = keel_state_.origin;
+    detail::code_module* const pinned = origin.has_pin != 0 ? keel_owner_of(*this).code : nullptr;
+    origin.has_pin = 0;
+    if (origin.is_usual()) {
+        delete this;
+    } else {
+        keel_delete_in_owner();
+    }
+    if (pinned != nullptr) {
+        pinned->unpin();
+    }
+}
+
+void any_object::keel_delete_from_source() const noexcept {
     using detail::slab_grain;
     using detail::unusual_deletion;
     const detail::memory_origin origin = keel_state_.origin;
@@ -60,10 +69,11 @@ void any_object::keel_delete_unusual() const noexcept {
         detail::held_memory::free({run, origin.slab_grains * slab_grain, 0, {.is_in_slab = true}});
         return;
     }
-    const unusual_deletion deletion{this, origin.place, unusual_deletion::innermost};
-    unusual_deletion::innermost = &deletion;
+    const unusual_deletion*& innermost = detail::requests_on_thread.innermost;
+    const unusual_deletion deletion{this, origin.place, innermost};
+    innermost = &deletion;
     delete this;
-    unusual_deletion::innermost = deletion.outer;
+    innermost = deletion.outer;
 }
 
 } // namespace keel::inline KEEL_ABI

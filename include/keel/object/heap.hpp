@@ -10,6 +10,7 @@
 
 #include <keel/core/code_module.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/memory.hpp>
 #include <keel/core/runtime.hpp>
 #include <keel/core/spin_lock.hpp>
 
@@ -19,7 +20,9 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
+class held_memory;
 struct exported_count;
+struct unusual_deletion;
 
 using allocate_function = void* (*)(std::size_t size, std::size_t alignment);
 using deallocate_function = void (*)(void* memory, std::size_t size, std::size_t alignment);
@@ -59,6 +62,15 @@ struct object_block {
     memory_source source = {};
 };
 
+/// What is asked of `operator delete` on one thread. Usually both are null.
+struct deletion_requests {
+    /// Wants to keep the memory of one object.
+    held_memory* holder = nullptr;
+    const unusual_deletion* innermost = nullptr;
+};
+
+inline constinit thread_local deletion_requests requests_on_thread;
+
 /// Frees and counts objects, and holds the allocator. Any thread may call any function but
 /// `set_allocator`.
 class object_heap : private count_service {
@@ -81,6 +93,9 @@ public:
         }
     }
 
+    /// Whether `count` is quick on this thread.
+    [[nodiscard]] static bool has_tally() noexcept { return own_tally != nullptr; }
+
     /// The live objects of every heap in the runtime's group.
     KEEL_API static std::size_t count_all() noexcept;
 
@@ -91,7 +106,14 @@ public:
     [[nodiscard]] const allocator_service& allocator() const noexcept { return allocator_; }
 
     /// Frees and uncounts an object that needed no `memory_source`.
-    KEEL_API void free_usual(void* memory, std::size_t size, std::size_t alignment) noexcept;
+    void free_usual(void* memory, std::size_t size, std::size_t alignment) noexcept {
+        count(-1);
+        if (allocator_.deallocate == nullptr) [[likely]] {
+            free_memory(memory, alignment);
+        } else {
+            deallocate(memory, size, alignment, allocator_);
+        }
+    }
 
     /// Frees and uncounts any other.
     KEEL_API void free(const object_block& block) noexcept;
@@ -126,7 +148,13 @@ private:
     };
 
     static constexpr std::size_t tally_count = 64;
-    static constexpr std::size_t source_count = 255;
+    static constexpr std::size_t source_count = 127;
+
+    /// It is `noexcept`, so that `free_usual` can jump to it and needs no stack frame.
+    KEEL_NOINLINE static void deallocate(void* memory, std::size_t size, std::size_t alignment,
+                                         const allocator_service& allocator) noexcept {
+        allocator.deallocate(memory, size, alignment);
+    }
 
     KEEL_COLD KEEL_API void count_without_tally(std::ptrdiff_t change) noexcept;
     KEEL_COLD KEEL_API static std::ptrdiff_t sum_tallies(const count_service& self) noexcept;

@@ -64,15 +64,6 @@ void object_heap::set_allocator(allocate_function take, deallocate_function give
     }
 }
 
-void object_heap::free_usual(void* memory, std::size_t size, std::size_t alignment) noexcept {
-    count(-1);
-    if (allocator_.deallocate == nullptr) [[likely]] {
-        free_memory(memory, alignment);
-    } else {
-        allocator_.deallocate(memory, size, alignment);
-    }
-}
-
 void object_heap::free(const object_block& block) noexcept {
     const memory_source& source = block.source;
     if (source.count != nullptr) {
@@ -122,7 +113,7 @@ std::uint8_t object_heap::hand_over(object_heap& owner, memory_source source) no
     }
     if (place == source_count) {
         held.unlock();
-        fail_assertion("keel: one library's objects come from more than 255 modules or allocators");
+        fail_assertion("keel: one library's objects come from more than 127 modules or allocators");
     }
     owner.sources_used_ += place == owner.sources_used_ ? 1 : 0;
     owner.sources_[place].source = source;

@@ -35,18 +35,16 @@ public:
         header_ = header;
         header_size_ = size;
         std::memcpy(header_bytes_, header, size);
-        asking = this;
+        requests_on_thread.holder = this;
     }
 
     /// Call this when the object has been deleted. If its class is from another copy of keel, its
     /// memory has not come here.
-    static void stop_asking() noexcept { asking = nullptr; }
-
-    /// Whether some object's memory has been asked for on this thread.
-    static bool is_asking() noexcept { return asking != nullptr; }
+    static void stop_asking() noexcept { requests_on_thread.holder = nullptr; }
 
     /// Frees a destroyed object, unless it is the one that was asked for.
     static void free(const object_block& block) noexcept {
+        held_memory* const asking = requests_on_thread.holder;
         if (asking != nullptr && bytes_between(block.address, asking->header_) < block.size)
             [[unlikely]] {
             asking->hold(block);
@@ -68,8 +66,6 @@ private:
             first_ = held;
         }
     }
-
-    static inline constinit thread_local held_memory* asking = nullptr;
 
     entry* first_ = nullptr;
     void* header_ = nullptr;

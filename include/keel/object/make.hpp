@@ -8,6 +8,7 @@
 #include <keel/object/heap.hpp>
 #include <keel/object/ref.hpp>
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <new>
@@ -37,7 +38,30 @@ struct tracker_service : service {
     void (*observe)(tracker_service& self, any_object& made) noexcept = nullptr;
 };
 
-/// Owns the memory for one object until its constructor has returned.
+/// The memory for one object, and where it came from.
+struct allocation {
+    void* address = nullptr;
+    /// Null unless the memory is from the program's allocator.
+    const allocator_service* allocator = nullptr;
+    std::uint16_t slab_padding = 0;
+    bool is_in_slab = false;
+    bool needs_finish = false;
+
+    [[nodiscard]] KEEL_API memory_source source() const noexcept;
+};
+
+/// What `make` has learnt about one class in one module, so that it need not ask each new object.
+struct make_site {
+    code_module& maker;
+    /// Whether the class's objects are freed by the maker's heap, and pin nothing.
+    std::atomic<bool> is_plain{false};
+};
+
+template <class T>
+KEEL_PER_MODULE inline constinit make_site make_site_of{this_module};
+
+/// Owns the memory for one object until its constructor has returned. Its slow paths are given
+/// copies of its fields, so that the compiler can keep those in registers.
 class object_memory {
 public:
     /// Unless the program has set an allocator, the memory may come from `bulk` or from free space
@@ -48,15 +72,16 @@ public:
         if (bulk == nullptr && runtime::local().makes_plainly()) [[likely]] {
             object_heap& heap = object_heap::local();
             if (heap.allocator().allocate == nullptr) [[likely]] {
-                address_ = allocate_memory(size, alignment);
+                memory_.address = allocate_memory(size, alignment);
             } else {
-                allocate_from(heap.allocator());
+                memory_ = allocate_from(heap.allocator(), size, alignment);
             }
             heap.count(1);
             return;
         }
 #endif
-        allocate(bulk);
+        const allocation made = allocate(size, alignment, bulk);
+        memory_ = made;
     }
 
     object_memory(const object_memory&) = delete;
@@ -64,47 +89,57 @@ public:
 
     ~object_memory() {
         if (!is_kept_) {
-            abandon();
+            abandon(memory_, size_, alignment_);
         }
     }
 
-    [[nodiscard]] void* address() const noexcept { return address_; }
+    [[nodiscard]] void* address() const noexcept { return memory_.address; }
 
     /// Hands the memory over to the object that now lives in it, and returns its first handle.
-    object_ptr keep(const any_object* made) noexcept {
+    object_ptr keep(const any_object* made, make_site* site = nullptr) noexcept {
         is_kept_ = true;
         auto* const object = const_cast<any_object*>(made);
-        if (needs_finish_ || &keel_heap_of(*made) != &object_heap::local()) [[unlikely]] {
-            finish(*object);
+        if (memory_.needs_finish ||
+            !(site != nullptr ? site->is_plain.load(std::memory_order_relaxed) : is_plain(*made)))
+            [[unlikely]] {
+            finish(memory_, size_, *object, site);
         }
         return object_ptr::adopt(object);
     }
 
 private:
-    void allocate_from(const allocator_service& allocator) {
-        allocator_ = &allocator;
-        alignment_ = alignment_ > default_alignment ? alignment_ : default_alignment;
-        address_ = allocator.allocate(size_, alignment_);
-        expects(address_ != nullptr, "keel: the object allocator returned no memory");
+    /// `make_site::is_plain` for one object. It may be false when it need not be.
+    static bool is_plain(const any_object& made) noexcept {
+        const object_owner owner = keel_owner_of(made);
+        return owner.heap == &object_heap::local() && owner.code->is_known_to_stay() &&
+               keel_home_of(*keel_state(made).type).is_known_to_stay();
     }
 
-    KEEL_NOINLINE KEEL_API void allocate(slabs* bulk);
+    /// An allocator is asked for at least the alignment of `operator new`.
+    static std::size_t asked_alignment(std::size_t alignment) noexcept {
+        return alignment > default_alignment ? alignment : default_alignment;
+    }
 
-    /// Notes in the object how it is to be freed, and tells the leak trackers.
-    KEEL_NOINLINE KEEL_API void finish(any_object& made) const noexcept;
+    static allocation allocate_from(const allocator_service& allocator, std::size_t size,
+                                    std::size_t alignment) {
+        void* const address = allocator.allocate(size, asked_alignment(alignment));
+        expects(address != nullptr, "keel: the object allocator returned no memory");
+        return {address, &allocator};
+    }
 
-    KEEL_COLD KEEL_API void abandon() const noexcept;
+    KEEL_NOINLINE KEEL_API static allocation allocate(std::size_t size, std::size_t alignment,
+                                                      slabs* bulk);
 
-    [[nodiscard]] KEEL_API memory_source source() const noexcept;
+    /// Notes in the object how it is to be freed, pins its code, and tells the leak trackers.
+    KEEL_NOINLINE KEEL_API static void finish(allocation memory, std::size_t size, any_object& made,
+                                              make_site* site) noexcept;
 
-    void* address_;
+    KEEL_COLD KEEL_API static void abandon(allocation memory, std::size_t size,
+                                           std::size_t alignment) noexcept;
+
+    allocation memory_;
     std::size_t size_;
     std::size_t alignment_;
-    /// Null unless the memory is from the program's allocator.
-    const allocator_service* allocator_ = nullptr;
-    std::uint16_t slab_padding_ = 0;
-    bool is_in_slab_ = false;
-    bool needs_finish_ = false;
     bool is_kept_ = false;
 };
 
@@ -115,8 +150,9 @@ template <class T, class... Arguments>
 [[nodiscard]] ref<T> make(Arguments&&... arguments) {
     static_assert(detail::require_makeable<T>());
     detail::object_memory memory{sizeof(T), alignof(T)};
-    return detail::handles::wrap<ref<T>>(
-        memory.keep(::new (memory.address()) T(std::forward<Arguments>(arguments)...)));
+    return detail::handles::wrap<ref<T>>(memory.keep(::new (memory.address())
+                                                         T(std::forward<Arguments>(arguments)...),
+                                                     &detail::make_site_of<T>));
 }
 
 } // namespace keel::inline KEEL_ABI

@@ -3,6 +3,7 @@
 #include <keel/object/make.hpp>
 
 #include <keel/core/address.hpp>
+#include <keel/object/lifetime.hpp>
 #include <keel/object/slab_pool.hpp>
 #include <keel/object/slabs.hpp>
 
@@ -10,43 +11,81 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-void object_memory::allocate(slabs* bulk) {
+memory_source allocation::source() const noexcept {
+    if (allocator != nullptr) {
+        return {.deallocate = allocator->deallocate, .pinned = allocator->home};
+    }
+    return {.is_in_slab = is_in_slab, .slab_padding = slab_padding};
+}
+
+/// Keeps the modules that have a new object's vtable and its type loaded. They differ only if an
+/// exported class has an inline constructor. It returns whether it pinned either.
+inline bool pin_code_of(any_object& made, code_module& vtable_home) {
+    object_state& state = keel_state(made);
+    code_module& type_home = keel_home_of(*state.type);
+    const bool pins_type = &type_home != &vtable_home && type_home.may_unload();
+    if (pins_type) [[unlikely]] {
+        side_block_of(made)->pins.pin(type_home);
+    }
+    if (!vtable_home.may_unload()) [[likely]] {
+        return pins_type;
+    }
+    vtable_home.pin();
+    state.origin.has_pin = 1;
+    return true;
+}
+
+allocation object_memory::allocate(std::size_t size, std::size_t alignment, slabs* bulk) {
     // A `memory_origin` has one byte for the length.
     constexpr std::size_t largest_run = 255 * slab_grain;
     runtime& services = runtime::local();
     object_heap& heap = object_heap::local();
     const auto* const chosen =
         static_cast<const allocator_service*>(services.peek(service_kind::allocator));
-    slab_run run;
+    allocation memory;
     if (chosen != nullptr && chosen->allocate != nullptr) {
-        allocate_from(*chosen);
+        memory = allocate_from(*chosen, size, alignment);
     } else {
-        if (size_ + alignment_ <= largest_run && bulk != nullptr) {
-            run = bulk->allocate(size_, alignment_);
-        } else if (size_ + alignment_ <= largest_run && services.has(make_flag::slabs_have_space)) {
-            run = slab_pool::take_one(size_, alignment_);
+        slab_run run;
+        if (size + alignment <= largest_run && bulk != nullptr) {
+            run = bulk->allocate(size, alignment);
+        } else if (size + alignment <= largest_run && services.has(make_flag::slabs_have_space)) {
+            run = slab_pool::take_one(size, alignment);
         }
-        is_in_slab_ = run.size != 0;
-        slab_padding_ =
-            static_cast<std::uint16_t>(is_in_slab_ ? run.size - in_whole_grains(size_) : 0);
-        address_ = is_in_slab_ ? run.begin + slab_padding_ : allocate_memory(size_, alignment_);
+        if (run.size != 0) {
+            memory.is_in_slab = true;
+            memory.slab_padding = static_cast<std::uint16_t>(run.size - in_whole_grains(size));
+            memory.address = run.begin + memory.slab_padding;
+        } else {
+            memory.address = allocate_memory(size, alignment);
+        }
     }
     heap.count(1);
-    needs_finish_ = is_in_slab_ || !heap.is_usual(source()) ||
-                    services.peek(service_kind::leak_tracker) != nullptr;
+    memory.needs_finish = memory.is_in_slab || !heap.is_usual(memory.source()) ||
+                          services.peek(service_kind::leak_tracker) != nullptr;
+    return memory;
 }
 
-void object_memory::finish(any_object& made) const noexcept {
+void object_memory::finish(allocation memory, std::size_t size, any_object& made,
+                           make_site* site) noexcept {
     object_heap& heap = object_heap::local();
-    object_heap& owner = keel_heap_of(made);
+    const object_owner owner = keel_owner_of(made);
     memory_origin& origin = keel_state(made).origin;
-    if (&owner == &heap && is_in_slab_) {
-        origin.place = static_cast<std::uint8_t>((slab_padding_ + bytes_between(address_, &made)) /
-                                                 slab_grain);
+    const std::size_t lead =
+        (memory.slab_padding + bytes_between(memory.address, &made)) / slab_grain;
+    if (owner.heap == &heap && memory.is_in_slab && lead <= memory_origin::largest_place) {
+        origin.set_place(lead);
         origin.slab_grains =
-            static_cast<std::uint8_t>((slab_padding_ + in_whole_grains(size_)) / slab_grain);
-    } else if (&owner != &heap || !heap.is_usual(source())) {
-        origin.place = heap.hand_over(owner, source());
+            static_cast<std::uint8_t>((memory.slab_padding + in_whole_grains(size)) / slab_grain);
+    } else if (owner.heap != &heap || memory.is_in_slab || !heap.is_usual(memory.source())) {
+        origin.set_place(heap.hand_over(*owner.heap, memory.source()));
+    }
+    // An executable can name only the classes of libraries that it links, and those stay loaded.
+    const bool has_pins =
+        (site == nullptr || site->maker.may_unload()) && pin_code_of(made, *owner.code);
+    if (site != nullptr && !has_pins && owner.heap == &heap &&
+        !site->is_plain.load(std::memory_order_relaxed)) {
+        site->is_plain.store(true, std::memory_order_relaxed);
     }
     if (runtime::local().peek(service_kind::leak_tracker) != nullptr) [[unlikely]] {
         const runtime::access services;
@@ -58,17 +97,10 @@ void object_memory::finish(any_object& made) const noexcept {
     }
 }
 
-void object_memory::abandon() const noexcept {
-    object_block block{address_, size_, alignment_, source()};
+void object_memory::abandon(allocation memory, std::size_t size, std::size_t alignment) noexcept {
+    object_block block{memory.address, size, asked_alignment(alignment), memory.source()};
     block.source.pinned = nullptr; // only `finish` takes the pin
     object_heap::local().free(block);
-}
-
-memory_source object_memory::source() const noexcept {
-    if (allocator_ != nullptr) {
-        return {.deallocate = allocator_->deallocate, .pinned = allocator_->home};
-    }
-    return {.is_in_slab = is_in_slab_, .slab_padding = slab_padding_};
 }
 
 } // namespace keel::inline KEEL_ABI::detail

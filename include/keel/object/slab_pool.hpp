@@ -2,6 +2,7 @@
 
 #include <keel/core/config.hpp>
 #include <keel/core/memory.hpp>
+#include <keel/core/module_links.hpp>
 #include <keel/core/pages.hpp>
 #include <keel/core/runtime.hpp>
 #include <keel/core/spin_lock.hpp>
@@ -21,11 +22,8 @@ namespace keel::inline KEEL_ABI::detail {
 /// a slab's.
 class slab_pool {
 public:
-    /// It is never destroyed, since its slabs may outlive the plugin that made it.
-    static slab_pool& shared() {
-        static slab_pool& pool = *new slab_pool;
-        return pool;
-    }
+    /// The pool of the calling code.
+    KEEL_NOINLINE KEEL_API static slab_pool& shared();
 
     /// The whole of a new slab.
     slab_run take_new() {
@@ -115,6 +113,10 @@ private:
 
     static constexpr std::size_t capacity = large_page_size - sizeof(slab_map) - 64;
 
+    /// Called when the plugin that made the pool is unloaded. Its slabs may outlive that plugin, so
+    /// the pool is deleted with the last of them.
+    KEEL_COLD KEEL_API static void retire(void* pool) noexcept;
+
     /// Frees a run, and reviews its slab.
     KEEL_NOINLINE KEEL_API void review(slab& home, slab_run run) noexcept;
 
@@ -178,10 +180,14 @@ private:
         runtime::local().set(make_flag::slabs_have_space, pool != nullptr);
     }
 
-    /// The pool that may have a gap for `take_one`, or null.
+    /// Null until `shared` is called.
+    static inline constinit std::atomic<slab_pool*> own{nullptr};
+    /// `own` if that may have a gap for `take_one`, or else null.
     static inline constinit std::atomic<slab_pool*> offering{nullptr};
 
+    module_links unloading_;
     spin_lock lock_;
+    bool is_retired_ = false;
     /// The slab to search next.
     slab* ring_ = nullptr;
     std::size_t slab_count_ = 0;

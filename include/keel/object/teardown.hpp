@@ -9,6 +9,7 @@
 #include <keel/object/any_object.hpp>
 #include <keel/object/side_block.hpp>
 
+#include <atomic>
 #include <cstdint>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -19,7 +20,11 @@ class teardown_queue;
 class teardown {
 public:
     /// Destroys an object whose count has reached zero.
-    KEEL_NOINLINE KEEL_API static void destroy(any_object& target) noexcept;
+#if defined(KEEL_SHARED)
+    KEEL_API static void destroy(any_object& target) noexcept;
+#else
+    KEEL_NOINLINE static void destroy(any_object& target) noexcept { destroy_here(target); }
+#endif
 
     /// Runs a cleanup now, or as soon as the stack has room.
     KEEL_NOINLINE KEEL_API static void finish(cleanup& work) noexcept;
@@ -27,6 +32,20 @@ public:
 private:
     /// Most graphs are no deeper than this, and never look at the stack.
     static constexpr int most_unchecked = 16;
+
+    /// It is in the header for the same reason as `free_object`.
+    static void destroy_here(any_object& target) noexcept {
+        object_state& state = keel_state(target);
+        state.count.begin_ending();
+        if (state.side.load(std::memory_order_relaxed) != nullptr || depth >= most_unchecked)
+            [[unlikely]] {
+            destroy_with_care(target);
+            return;
+        }
+        ++depth;
+        keel_delete(target);
+        --depth;
+    }
 
     KEEL_NOINLINE KEEL_API static bool may_nest() noexcept;
 

@@ -32,6 +32,9 @@ public:
                 work->finish(*work);
             } else {
                 current_ = static_cast<any_object*>(entry);
+                if (keel_state(*current_).origin.has_pin != 0) {
+                    pins_.pin(*keel_owner_of(*current_).code); // its children may use its vtable
+                }
                 keel_delete(*current_);
                 current_ = nullptr;
                 held_memory::stop_asking();
@@ -89,18 +92,11 @@ constexpr std::size_t most_teardown_stack() noexcept {
     return is_sanitized ? with_thread_sanitizer : usual;
 }
 
+#if defined(KEEL_SHARED)
 void teardown::destroy(any_object& target) noexcept {
-    object_state& state = keel_state(target);
-    state.count.begin_ending();
-    if (state.side.load(std::memory_order_relaxed) != nullptr || depth >= most_unchecked)
-        [[unlikely]] {
-        destroy_with_care(target);
-        return;
-    }
-    ++depth;
-    keel_delete(target);
-    --depth;
+    destroy_here(target);
 }
+#endif
 
 void teardown::finish(cleanup& work) noexcept {
     if (depth >= most_unchecked && !may_nest()) [[unlikely]] {

@@ -4,6 +4,7 @@
 #include <keel/core/box.hpp>
 #include <keel/core/code_module.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/pinning.hpp>
 #include <keel/core/result.hpp>
 #include <keel/pack/source.hpp>
 
@@ -19,7 +20,7 @@ namespace keel::inline KEEL_ABI {
 /// Several sources as one. The last to be mounted is asked first, so a patch overrides its base.
 class mounts final : public asset_source {
 public:
-    mounts() : mounts(detail::this_module) {}
+    mounts() : mounts(detail::this_module) { state_.pin(detail::this_module); }
 
     /// For keel's own use. A source that another module than `home` mounts pins that module.
     KEEL_API explicit mounts(detail::code_module& home);
@@ -31,6 +32,9 @@ public:
     /// Keeps the source, and returns a pointer to pass to `unmount`.
     template <std::derived_from<asset_source> Source>
     KEEL_PER_MODULE std::shared_ptr<const Source> mount(Source source) {
+        if constexpr (requires { keel_unpin(source, detail::this_module); }) {
+            keel_unpin(source, detail::this_module);
+        }
         // With GCC, std::make_shared would stop a plugin from ever being unloaded.
         return mount(std::shared_ptr<const Source>{new Source(std::move(source))});
     }
@@ -63,7 +67,7 @@ private:
     KEEL_API void add(const std::shared_ptr<const asset_source>& source,
                       detail::code_module& caller);
 
-    detail::box<state> state_;
+    detail::pinning<detail::box<state>> state_;
 };
 
 } // namespace keel::inline KEEL_ABI

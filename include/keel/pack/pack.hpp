@@ -3,6 +3,7 @@
 #include <keel/codec/byte_buffer.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/function.hpp>
+#include <keel/core/pinning.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/type_list.hpp>
 #include <keel/io/common_options.hpp>
@@ -36,10 +37,12 @@ namespace detail {
 
 class pack_file;
 
+using shared_pack_file = pinning<std::shared_ptr<const pack_file>>;
+
 /// The entries of a temporary pack. It keeps the pack's index alive, which they point into.
 template <class Entry>
 struct kept_entries : std::span<const Entry> {
-    std::shared_ptr<const pack_file> file;
+    shared_pack_file file;
 };
 
 } // namespace detail
@@ -115,10 +118,16 @@ public:
 
     [[nodiscard]] KEEL_API result<std::vector<std::string>> keys() const override;
 
-private:
-    KEEL_API explicit pack(std::shared_ptr<const detail::pack_file> file) noexcept;
+    /// For `mounts`, which knows better than the pack whether to pin the module that mounts it.
+    friend void keel_unpin(pack& mounted, const detail::code_module& home) noexcept {
+        mounted.file_.unpin(home);
+    }
 
-    std::shared_ptr<const detail::pack_file> file_;
+private:
+    /// Takes ownership of a file that was made with `new`.
+    KEEL_API explicit pack(const detail::pack_file* file);
+
+    detail::shared_pack_file file_;
 };
 
 } // namespace keel::inline KEEL_ABI

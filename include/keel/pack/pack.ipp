@@ -45,10 +45,12 @@ result<pack> pack::open(const file_path& path, const pack_options& options) {
     if (const result<void> opened = file->open(options.mapped); !opened) {
         return detail::with_file(opened.error(), path);
     }
-    return pack{std::shared_ptr<const detail::pack_file>{file.release()}};
+    return pack{file.release()};
 }
 
-pack::pack(std::shared_ptr<const detail::pack_file> file) noexcept : file_(std::move(file)) {}
+pack::pack(const detail::pack_file* file) : file_(file) {
+    file_.pin(detail::this_module);
+}
 
 std::span<const pack_entry> pack::entries() const& noexcept {
     return detail::span_of(file_->index.entries);

@@ -65,6 +65,9 @@ struct slot_node : list_hook {
     /// For a slot that is running: takes over a pin, and releases it when the firing is over.
     KEEL_COLD KEEL_API void unpin_after_firing(code_module& home) noexcept;
 
+    /// Calls `dispose`, and keeps its module loaded until it has returned.
+    KEEL_COLD KEEL_API void dispose_in_plugin() noexcept;
+
     /// For a node that is not `ready`: the function to call, or null if there is none. It
     /// disconnects a slot that is to be called only once.
     KEEL_NOINLINE KEEL_API erased_call prepare_call() noexcept;
@@ -226,7 +229,7 @@ private:
 
     static void release_node(slot_node& node) noexcept {
         if (node.dispose != nullptr) {
-            node.dispose(node);
+            node.code.empty() ? node.dispose(node) : node.dispose_in_plugin();
         }
         node.code.clear();
         keel_release(node);

@@ -43,6 +43,11 @@ void slot_node::unpin_after_firing(code_module& home) noexcept {
     home.unpin();
 }
 
+void slot_node::dispose_in_plugin() noexcept {
+    const module_pin running = code.cancel_callback();
+    dispose(*this);
+}
+
 void slot_node::free() noexcept {
     free_memory(this, std::size_t{1} << alignment_bits);
 }

@@ -5,6 +5,7 @@
 #include <keel/catalog/catalog.hpp>
 #include <keel/core/box.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/pinning.hpp>
 #include <keel/core/result.hpp>
 #include <keel/io/channels.hpp>
 
@@ -26,8 +27,9 @@ public:
 
     /// Takes over a temporary source.
     template <std::derived_from<byte_source> Source>
-    reader(const catalog& types, Source&& from, load_options options = {})
-        : reader(types, detail::make_box<Source>(std::forward<Source>(from)), std::move(options)) {}
+    KEEL_PER_MODULE reader(const catalog& types, Source&& from, load_options options = {})
+        : reader(types, detail::make_box<Source>(std::forward<Source>(from)), std::move(options),
+                 detail::this_module) {}
 
     KEEL_API reader(reader&& other) noexcept;
     KEEL_NOINLINE KEEL_API reader& operator=(reader&& other) noexcept;
@@ -47,11 +49,13 @@ public:
 private:
     class state;
 
-    KEEL_API reader(const catalog& types, detail::box<byte_source> owned, load_options options);
+    /// `home` is the module that has the code of `owned`.
+    KEEL_API reader(const catalog& types, detail::box<byte_source> owned, load_options options,
+                    detail::code_module& home);
 
     KEEL_API result<void> read_message(const detail::root_target& root);
 
-    detail::box<state> state_;
+    detail::pinning<detail::box<state>> state_;
 };
 
 } // namespace keel::inline KEEL_ABI

@@ -134,11 +134,15 @@ result<void> reader::state::receive(std::size_t size) {
 }
 
 reader::reader(const catalog& types, byte_source& from, load_options options)
-    : state_(new state{types, from, std::move(options)}) {}
+    : state_(new state{types, from, std::move(options)}) {
+    state_.pin(detail::this_module);
+}
 
-reader::reader(const catalog& types, detail::box<byte_source> owned, load_options options)
+reader::reader(const catalog& types, detail::box<byte_source> owned, load_options options,
+               detail::code_module& home)
     : reader(types, *owned, std::move(options)) {
     state_->owned_source = std::move(owned);
+    state_.pin(home);
 }
 
 reader::reader(reader&& other) noexcept = default;

@@ -5,6 +5,7 @@
 #include <keel/catalog/catalog.hpp>
 #include <keel/core/box.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/pinning.hpp>
 #include <keel/core/result.hpp>
 #include <keel/io/channels.hpp>
 #include <keel/object/cast.hpp>
@@ -26,8 +27,9 @@ public:
 
     /// Takes over a temporary sink.
     template <std::derived_from<byte_sink> Sink>
-    writer(const catalog& types, Sink&& to, save_options options = {})
-        : writer(types, detail::make_box<Sink>(std::forward<Sink>(to)), std::move(options)) {}
+    KEEL_PER_MODULE writer(const catalog& types, Sink&& to, save_options options = {})
+        : writer(types, detail::make_box<Sink>(std::forward<Sink>(to)), std::move(options),
+                 detail::this_module) {}
 
     KEEL_API writer(writer&& other) noexcept;
     KEEL_API writer& operator=(writer&& other) noexcept;
@@ -54,12 +56,14 @@ public:
 private:
     class state;
 
-    KEEL_API writer(const catalog& types, detail::box<byte_sink> owned, save_options options);
+    /// `home` is the module that has the code of `owned`.
+    KEEL_API writer(const catalog& types, detail::box<byte_sink> owned, save_options options,
+                    detail::code_module& home);
 
     KEEL_API result<void> write_message(const detail::root_source& root);
     KEEL_API void resend_object(any_object& object);
 
-    detail::box<state> state_;
+    detail::pinning<detail::box<state>> state_;
 };
 
 } // namespace keel::inline KEEL_ABI

@@ -199,11 +199,15 @@ void writer::state::end_message(bool is_sent, std::size_t resent) noexcept {
 }
 
 writer::writer(const catalog& types, byte_sink& to, save_options options)
-    : state_(new state{types, to, std::move(options)}) {}
+    : state_(new state{types, to, std::move(options)}) {
+    state_.pin(detail::this_module);
+}
 
-writer::writer(const catalog& types, detail::box<byte_sink> owned, save_options options)
+writer::writer(const catalog& types, detail::box<byte_sink> owned, save_options options,
+               detail::code_module& home)
     : writer(types, *owned, std::move(options)) {
     state_->owned_sink = std::move(owned);
+    state_.pin(home);
 }
 
 writer::writer(writer&& other) noexcept = default;

@@ -2,17 +2,15 @@
 
 // What the host and its plugin are both built with.
 
+#include "export.hpp"
+
 #include <keel/keel.hpp>
 
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
-
-#if defined(_WIN32)
-#define GAME_EXPORT __declspec(dllexport)
-#else
-#define GAME_EXPORT [[gnu::visibility("default")]]
-#endif
 
 class Door : public keel::object<Door> {
 public:
@@ -56,6 +54,13 @@ struct Host {
     keel::flow::host scripts{types};
     keel::ref<keel::flow::graph> logic = keel::make<keel::flow::graph>();
     keel::reporter* log = nullptr;
+    // What the plugin makes and hands over.
+    std::vector<keel::ref<Door>> doors;
+    std::optional<keel::writer> given_writer;
+    std::optional<keel::reader> given_reader;
+    std::optional<keel::pack> given_pack;
+    std::unique_ptr<keel::asset_cache> given_cache;
+    std::shared_ptr<Door> shared_door;
     /// Counts calls of the plugin's callbacks.
     int calls = 0;
 };

@@ -279,6 +279,27 @@ void plugins_statics_do_not_pin_it(Host& host) {
     host.door->knocked();
 }
 
+void shared_asset_needs_no_plugin(Host& host) {
+    Plugin plugin;
+    CHECK(!stays_after(plugin, host, "share"));
+    CHECK(host.shared_door->opened == 0);
+    host.shared_door.reset();
+}
+
+void objects_of_a_large_load_need_no_plugin(Host& host) {
+    std::vector<keel::ref<Door>> doors((std::size_t{5} << 20U) / sizeof(Door));
+    for (keel::ref<Door>& each : doors) {
+        each = keel::make<Door>();
+    }
+    keel::save(host.types, doors, "doors.keel").value();
+    Plugin plugin;
+    CHECK(!stays_after(plugin, host, "load many"));
+    CHECK(host.doors.size() == doors.size());
+    host.doors.resize(10); // leaves gaps in the plugin's slabs
+    host.doors.clear();
+    CHECK(keel::make<Door>()->opened == 0);
+}
+
 void temporary_catalog_leaves_with_its_plugin(Host& host) {
     Plugin plugin;
     CHECK(!stays_after(plugin, host, "join temporary"));
@@ -326,6 +347,113 @@ void loader_and_script_are_removed(Host& host) {
 }
 
 // Data, which pins.
+
+void object_pins_the_plugin_that_constructed_it(Host& host) {
+    for (const char* action : {"make door", "make laser"}) {
+        Plugin plugin;
+        CHECK(stays_after(plugin, host, action));
+        const keel::weak<keel::any_object> watcher = host.object;
+        host.object->on_loaded();
+        host.object.reset();
+        CHECK(!plugin.is_in_memory() && watcher.expired());
+    }
+    Plugin plugin;
+    CHECK(stays_after(plugin, host, "add node"));
+    host.logic.reset();
+    CHECK(!plugin.is_in_memory());
+}
+
+void long_chain_of_a_plugins_objects_is_freed_before_it_is_unloaded(Host& host) {
+    Plugin plugin;
+    for (int link = 0; link < 50'000; ++link) {
+        plugin.run(host, "make door");
+        const keel::ref<Door> head = keel::cast<Door>(std::exchange(host.object, {}));
+        head->lock = std::exchange(host.door, head);
+    }
+    plugin.close();
+    CHECK(plugin.is_in_memory());
+    host.door.reset();
+    CHECK(!plugin.is_in_memory());
+}
+
+void object_pins_once_it_has_left_a_static_variable(Host& host) {
+    Plugin keeper;
+    keeper.run(host, "make favourite");
+    CHECK(!stays_after(keeper, host, "make favourite"));
+
+    for (const bool is_moved : {true, false}) {
+        Plugin giver;
+        giver.run(host, "make favourite");
+        giver.run(host, "copy favourite");
+        CHECK(stays_after(giver, host, is_moved ? "move favourite" : "make favourite"));
+        host.object.reset();
+        CHECK(!giver.is_in_memory());
+    }
+}
+
+void part_finds_a_static_object_that_the_host_shares(Host& host) {
+    Plugin plugin;
+    plugin.run(host, "make favourite");
+    plugin.run(host, "copy favourite");
+    const keel::catalog& types = plugin.types();
+    host.types.join(types).value();
+    host.types.part(types);
+    plugin.close();
+    CHECK(plugin.is_in_memory());
+    host.object.reset();
+    host.types.part(types);
+    CHECK(!plugin.is_in_memory());
+}
+
+void callbacks_captures_have_the_last_pin(Host& host) {
+    Plugin with_slot;
+    CHECK(stays_after(with_slot, host, "capture in slot"));
+    host.door.reset();
+    CHECK(!with_slot.is_in_memory());
+
+    Plugin with_script;
+    CHECK(stays_after(with_script, host, "capture in script"));
+    host.scripts.add_script("count", [] {});
+    CHECK(!with_script.is_in_memory());
+}
+
+void streams_and_packs_pin_the_plugin_that_opened_them(Host& host) {
+    Plugin streamer;
+    streamer.run(host, "open writer");
+    stays_after(streamer, host, "open reader");
+    host.given_writer->write(7).value();
+    host.given_writer.reset();
+    CHECK(host.given_reader->read<int>().value() == 7);
+    host.given_reader = keel::reader{host.types, host.pipe};
+    CHECK(!streamer.is_in_memory());
+
+    Plugin packer;
+    stays_after(packer, host, "open pack");
+    host.assets.mount(*host.given_pack);
+    host.given_pack.reset();
+    CHECK(host.assets.get<Door>("door.keel").ready());
+    host.assets.sources().clear();
+    CHECK(!packer.is_in_memory());
+}
+
+void plugins_cache_pins_it_until_the_last_handle_is_gone(Host& host) {
+    Plugin plugin;
+    CHECK(stays_after(plugin, host, "open cache"));
+    keel::asset<Door> door = host.given_cache->get<Door>("door.keel");
+    host.shared_door = door.share();
+    host.given_cache.reset();
+    door.reset();
+    CHECK(plugin.is_in_memory() && host.shared_door->opened == 0);
+    host.shared_door.reset();
+    CHECK(!plugin.is_in_memory());
+}
+
+/// The plugin's static destructors release its last pin when the program exits.
+void leave_a_plugin_that_pins_itself() {
+    Host host;
+    Plugin plugin{1, "last"};
+    CHECK(stays_after(plugin, host, "collect"));
+}
 
 void values_and_arrays_pin_until_they_are_gone(Host& host) {
     for (const char* action : {"note struct", "note compound", "give array"}) {
@@ -430,6 +558,7 @@ void reloaded_plugin_has_its_new_class_even_in_a_stream(Host& host) {
 void write_files() {
     Host host;
     keel::save(host.types, host.door, "door.keel").value();
+    keel::pack_builder::create("empty.kpak").value().finish().value();
     keel::save(host.types, Sign{"saved"}, "sign.keel").value();
     const Plugin plugin;
     host.types.join(plugin.types()).value();
@@ -462,11 +591,20 @@ const Test tests[] = {
     TEST(plugins_allocator_stays_while_it_is_in_use),
     TEST(labels_ids_wires_and_text_need_no_plugin),
     TEST(plugins_statics_do_not_pin_it),
+    TEST(shared_asset_needs_no_plugin),
+    TEST(objects_of_a_large_load_need_no_plugin),
     TEST(temporary_catalog_leaves_with_its_plugin),
     TEST(slot_is_disconnected),
     TEST(plugin_is_unloaded_while_its_signal_fires),
     TEST(slot_releases_the_last_pin_of_its_own_plugin),
     TEST(loader_and_script_are_removed),
+    TEST(object_pins_the_plugin_that_constructed_it),
+    TEST(long_chain_of_a_plugins_objects_is_freed_before_it_is_unloaded),
+    TEST(object_pins_once_it_has_left_a_static_variable),
+    TEST(part_finds_a_static_object_that_the_host_shares),
+    TEST(callbacks_captures_have_the_last_pin),
+    TEST(streams_and_packs_pin_the_plugin_that_opened_them),
+    TEST(plugins_cache_pins_it_until_the_last_handle_is_gone),
     TEST(values_and_arrays_pin_until_they_are_gone),
     TEST(typed_wire_pins_until_it_is_gone),
     TEST(posted_call_pins_until_it_has_run),
@@ -496,6 +634,7 @@ int main(int count, char** arguments) {
         }
         CHECK(keel::live_objects() == 0);
     }
+    leave_a_plugin_that_pins_itself();
     std::fprintf(stderr, "%d failed\n", failures);
     return failures == 0 ? 0 : 1;
 }

@@ -1,6 +1,11 @@
 // The plugin's own class. It is built as version 1 and as version 2, to test a reload.
 
-#include "game.hpp"
+#include "export.hpp"
+
+#include <keel/catalog.hpp>
+#include <keel/wire.hpp>
+
+#include <string>
 
 class Laser : public keel::object<Laser> {
 public:

@@ -11,6 +11,8 @@ namespace {
 
 Memory own_memory;
 int own_wire_errors = 0;
+keel::ref<keel::any_object> favourite;
+std::vector<keel::ref<keel::any_object>> collection;
 
 struct CountingSink : keel::report_sink {
     explicit CountingSink(int& count) : calls(&count) {}
@@ -27,6 +29,7 @@ struct Statics {
         inbox.post([] {});
         out.write(Sign{"own"}).value();
         assets.mount(keel::folder::open(".").value());
+        assets.mount(keel::pack::open("empty.kpak").value());
         static_cast<void>(assets.get<Sign>("sign.keel"));
     }
 
@@ -42,6 +45,7 @@ struct Statics {
     keel::asset_cache assets;
     keel::memory_pipe pipe;
     keel::writer out;
+    keel::pack files = keel::pack::open("empty.kpak").value();
 };
 
 struct Action {
@@ -52,6 +56,28 @@ struct Action {
 const Action actions[] = {
     {"make laser", [](Host& host) { host.object = make_laser(); }},
     {"make mesh", [](Host& host) { host.object = keel::make<Mesh>(); }},
+    {"make door", [](Host& host) { host.object = keel::make<Door>(); }},
+    {"add node", [](Host& host) { host.logic->add<keel::flow::script>("counter", "count"); }},
+    {"make favourite", [](Host&) { favourite = make_laser(); }},
+    {"copy favourite", [](Host& host) { host.object = favourite; }},
+    {"move favourite", [](Host& host) { host.object = std::move(favourite); }},
+    {"collect", [](Host&) { collection.push_back(make_laser()); }},
+    {"capture in slot", [](Host& host) { host.door->knocked.connect([held = make_laser()] {}); }},
+    {"capture in script",
+     [](Host& host) { host.scripts.add_script("count", [held = make_laser()] {}); }},
+    {"load many",
+     [](Host& host) {
+         host.doors = keel::load<decltype(host.doors)>(host.types, "doors.keel").value();
+     }},
+    {"open writer", [](Host& host) { host.given_writer = keel::writer{host.types, host.pipe}; }},
+    {"open reader", [](Host& host) { host.given_reader.emplace(host.types, host.pipe); }},
+    {"open pack", [](Host& host) { host.given_pack = keel::pack::open("empty.kpak").value(); }},
+    {"open cache",
+     [](Host& host) {
+         host.given_cache = std::make_unique<keel::asset_cache>(host.types);
+         host.given_cache->mount(keel::folder::open(".").value());
+     }},
+    {"share", [](Host& host) { host.shared_door = host.assets.get<Door>("door.keel").share(); }},
     {"release", [](Host& host) { host.object.reset(); }},
     {"set allocator",
      [](Host& host) { host.calls += keel::set_object_allocator(counting_allocator<own_memory>); }},
