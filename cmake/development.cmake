@@ -19,6 +19,15 @@ else()
     set(keel_warnings -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror)
 endif()
 
+# These make GCC quicker on the tests. It emits no function for std::move and the like, and does not
+# collect its garbage until there is a gigabyte.
+set(keel_quick_flags "")
+if(KEEL_BUILD_TESTS AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU"
+   AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+    set(keel_quick_flags "-ffold-simple-inlines --param=ggc-min-heapsize=1048576")
+    string(APPEND CMAKE_CXX_FLAGS " ${keel_quick_flags}")
+endif()
+
 add_library(keel_header_only INTERFACE)
 target_link_libraries(keel_header_only INTERFACE keel::keel Threads::Threads)
 target_compile_options(keel_header_only INTERFACE ${keel_warnings})

@@ -3,6 +3,12 @@ set(KEEL_TEST_SUITES
     headers docs debugging packaging
     CACHE STRING "The parts of the test suite to build and run")
 
+# A preset's unity build is for keel's library. Test files use the same names for different classes.
+set(CMAKE_UNITY_BUILD OFF)
+
+# An assertion has no try block of its own, so an unexpected exception ends its test case.
+add_compile_definitions(CATCH_CONFIG_FAST_COMPILE)
+
 # Builds the Catch2 program keel_test_<name> from the sources that follow, as the test <name>. It
 # links keel_development, or the target that follows LIBRARY.
 function(keel_add_catch_test name)
@@ -39,8 +45,6 @@ function(keel_add_test_folder folder)
         target_link_libraries(keel_test_${folder} PRIVATE
             keel_test_support $<TARGET_NAME_IF_EXISTS:glm::glm>)
         target_precompile_headers(keel_test_${folder} REUSE_FROM keel_test_support)
-        # Its files use the same names for different classes.
-        set_target_properties(keel_test_${folder} PROPERTIES UNITY_BUILD OFF)
     endif()
 endfunction()
 

@@ -40,7 +40,7 @@ file(CONFIGURE OUTPUT keel.hpp CONTENT [[
 ]])
 add_test(NAME lint/precompile
     COMMAND "${KEEL_CLANG_OF_TIDY}" ${CMAKE_CXX20_STANDARD_COMPILE_OPTION} -DKEEL_COMPILED
-            "${keel_as_system}" "-isystem${KEEL_PFR_INCLUDE_DIR}"
+            -DCATCH_CONFIG_FAST_COMPILE "${keel_as_system}" "-isystem${KEEL_PFR_INCLUDE_DIR}"
             "-idirafter$<JOIN:${catch_folders},$<SEMICOLON>-idirafter>"
             -fpch-instantiate-templates -x c++-header keel.hpp -o "${precompiled}"
     COMMAND_EXPAND_LISTS)

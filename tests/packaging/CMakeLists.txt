@@ -6,6 +6,7 @@ function(keel_add_consumer_test name route pfr_folder)
         COMMAND "${CMAKE_COMMAND}" "-DROUTE=${route}" "-DPFR_FOLDER=${pfr_folder}" ${ARGN}
                 "-DKEEL_FOLDER=${PROJECT_SOURCE_DIR}" "-DCOMPILER=${CMAKE_CXX_COMPILER}"
                 "-DGENERATOR=${CMAKE_GENERATOR}" -P "${CMAKE_CURRENT_SOURCE_DIR}/consume.cmake")
+    set_tests_properties(packaging/${name} PROPERTIES ENVIRONMENT "CXXFLAGS=${keel_quick_flags}")
 endfunction()
 
 foreach(route IN ITEMS find_package add_subdirectory fetch_content)
@@ -31,6 +32,7 @@ endforeach()
 function(keel_add_compiled_test name route folder)
     list(JOIN ARGN "$<SEMICOLON>" options)
     keel_add_consumer_test(${name} ${route} "" -DCONSUMER=${folder} "-DOPTIONS=${options}")
+    set_tests_properties(packaging/${name} PROPERTIES COST 50) # the longest tests start first
 endfunction()
 
 set(unity -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0)

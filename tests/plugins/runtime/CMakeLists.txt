@@ -18,6 +18,10 @@ function(keel_add_runtime_test mode library)
     set(folder "${CMAKE_CURRENT_BINARY_DIR}/${mode}")
     set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${folder}")
     set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${folder}")
+    # clang-tidy checks a file once for each command that compiles it.
+    if(NOT mode STREQUAL "shared")
+        set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
+    endif()
 
     add_library(${name}_engine SHARED engine.cpp)
     target_link_libraries(${name}_engine PRIVATE ${library})
