@@ -93,9 +93,9 @@ inline void deliver_from(const wire_state& wire, argument_list fired, void** mad
             source.is_constant
                 ? keel_view(source.constant)
                 : part{&wire.source->parameters[source.argument].type(), fired[source.argument]};
-        if (held number; source.how == feed::step::number &&
-                         number.make_number(wanted.type(), peek(from).number)) {
-            made[index] = const_cast<void*>(number.view().address);
+        if (value_storage number; source.how == feed::step::number &&
+                                  wanted.type().actions->from_number(peek(from).number, &number)) {
+            made[index] = &number;
             return deliver_from(wire, fired, made, index + 1);
         }
         value kept;
