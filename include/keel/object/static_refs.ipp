@@ -33,9 +33,14 @@ struct static_object_list {
     /// Adds one to the object's static owners, or takes one away. The count may be too low, which
     /// is safe: a `ref` that was constructed as a copy is missing from it.
     void count(side_block& block, bool is_gained) {
-        if (is_gained && block.static_owners != UINT16_MAX && block.static_owners++ == 0) {
+        if (block.static_owners == (is_gained ? UINT16_MAX : 0)) {
+            return;
+        }
+        block.static_owners =
+            static_cast<std::uint16_t>(block.static_owners + (is_gained ? 1 : -1));
+        if (is_gained && block.static_owners == 1) {
             first = new entry{counted_ptr<side_block>{&block}, first};
-        } else if (!is_gained && block.static_owners != 0 && --block.static_owners == 0) {
+        } else if (block.static_owners == 0) {
             entry** link = &first;
             while ((*link)->block.get() != &block) {
                 link = &(*link)->next;
