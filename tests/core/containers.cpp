@@ -1,4 +1,5 @@
 #include <keel/core/box.hpp>
+#include <keel/core/name_table.hpp>
 #include <keel/core/sort.hpp>
 #include <keel/core/vector.hpp>
 
@@ -6,6 +7,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <map>
 #include <random>
 #include <string>
 #include <utility>
@@ -75,6 +77,27 @@ TEST_CASE("the shared sort keeps equal elements in order") {
     keel::detail::sort(sorted, by_key);
     std::sort(expected.begin(), expected.end()); // by key, and then by the original position
     CHECK(sorted == expected);
+}
+
+TEST_CASE("a name table gives the same answers as a standard map while it grows") {
+    std::vector<std::string> names{""};
+    while (names.size() < 300) {
+        names.push_back(std::to_string(names.size()));
+    }
+    std::mt19937 random{14};
+    keel::detail::name_table ours;
+    std::map<std::string, std::size_t> standard;
+    for (std::size_t step = 0; step < 1500; ++step) {
+        if (step == 1000) {
+            ours.clear();
+            standard.clear();
+        }
+        const std::string& name = names[random() % names.size()];
+        REQUIRE(ours.empty() == standard.empty());
+        REQUIRE(ours.contains(name) == standard.contains(name));
+        REQUIRE(ours.insert({name, step}).second == standard.insert({name, step}).second);
+        REQUIRE(ours.find(name)->second == standard[name]);
+    }
 }
 
 TEST_CASE("a box destroys its object once, wherever it has moved") {

@@ -36,7 +36,7 @@ public:
     /// Gives up the handles to the children, which frees those that were not adopted.
     KEEL_NOINLINE KEEL_API void release_children() noexcept;
 
-    KEEL_API bool create(decoder::entry& place) override;
+    KEEL_NOINLINE KEEL_API bool create(decoder::entry& place) override;
     KEEL_COLD KEEL_API void meet_root(part root) override;
     KEEL_API void offer(decoder::entry& found, any_object& made) override;
 

@@ -24,8 +24,8 @@ bool child_finder::end_attempt() noexcept {
 void child_finder::release_children() noexcept {
     if (!children_.empty()) {
         children_.clear();
-        child_numbers_ = {};
-        first_children_ = {};
+        child_numbers_.clear();
+        first_children_.clear();
     }
 }
 

@@ -18,7 +18,7 @@ inline bool is_same_wire(const wire_state& wire, const wire_ends& ends,
 void existing_wires::clear() noexcept {
     if (!wires_.empty()) {
         wires_.clear();
-        next_of_ = {};
+        next_of_.clear();
     }
 }
 

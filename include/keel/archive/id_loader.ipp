@@ -3,7 +3,8 @@
 #include <keel/archive/id_loader.hpp>
 
 #include <keel/core/box.hpp>
-#include <keel/core/tables.hpp>
+#include <keel/core/name_table.hpp>
+#include <keel/core/text.hpp>
 #include <keel/format/persistent_id.hpp>
 #include <keel/object/lifetime.hpp>
 
@@ -43,7 +44,7 @@ void id_loader::attach_listed(const decoder& in) const {
             side_block& side = *side_block_of(*owner);
             auto id = make_box<persistent_id_entry>();
             id->space = space;
-            id->text = listed_[rank].text;
+            append(id->text, listed_[rank].text);
             id->rank = static_cast<std::uint32_t>(rank);
             attach_id(side, id.release());
         }

@@ -5,7 +5,7 @@
 #include <keel/core/box.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/function_ref.hpp>
-#include <keel/core/tables.hpp>
+#include <keel/core/name_table.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/persistent_id.hpp>
 #include <keel/object/lifetime.hpp>

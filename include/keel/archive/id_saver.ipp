@@ -206,7 +206,7 @@ box<persistent_id_entry> id_saver::make_id(std::string_view class_name,
         class_name, hash_name(owner == nullptr ? std::string_view{} : owner->text, salt_));
     do {
         hash = hash_decimal(position, hash);
-        text.resize(prefix_size);
+        text.erase(prefix_size);
         text += spell_hash(hash);
     } while (!taken_.insert({text, 0}).second);
     return id;

@@ -40,8 +40,10 @@ public:
     loader(const catalog& types, const load_options& options, scope kind) : loader(types, options) {
         if (kind == scope::stream) {
             scope_ = kind;
+            forget_plans_ = &loader::forget_plans;
             retire_ = &loader::retire;
             copy_arrays_ = &array_table::copy_sources;
+            end_message_ = &loader::end_stream_message;
         }
     }
 
@@ -86,11 +88,15 @@ private:
     inline result<void> finish(const root_target& root);
 
     /// Commits or rolls back.
-    KEEL_NOINLINE inline void end_message(bool is_done);
+    KEEL_NOINLINE KEEL_API void end_message(bool is_done);
+
+    /// The same, and then makes ready for the next message.
+    KEEL_API void end_stream_message(bool is_done);
+
     KEEL_COLD inline void roll_back();
 
     /// For a stream: after a plugin has been unloaded, drops the plans that may point into it.
-    KEEL_COLD inline void forget_plans();
+    KEEL_COLD KEEL_API void forget_plans();
 
     /// For a stream: pins the plugins that its objects and arrays need, and no others.
     KEEL_COLD inline void renew_pins();
@@ -101,9 +107,12 @@ private:
     module_links watched_;
     const load_options& options_;
     scope scope_ = scope::file;
-    /// Null for a file. These are pointers so that only programs with streams contain their code.
+    /// A stream sets these. They are pointers so that only programs with streams contain their
+    /// code.
+    void (loader::*forget_plans_)() = nullptr;
     bool (loader::*retire_)() = nullptr;
     bool (array_table::*copy_arrays_)(bool all) = nullptr;
+    void (loader::*end_message_)(bool is_done) = &loader::end_message;
 
     report_builder report_;
     schema_ptr schema_ = make_counted<schema>();

@@ -39,12 +39,12 @@ result<void> loader::read(const frame& message, const root_target& root) {
     struct guard {
         loader& self;
         bool is_done = false;
-        ~guard() { self.end_message(is_done); }
+        ~guard() { (self.*self.end_message_)(is_done); }
     } ending{*this};
     plans_.pins = root.pins;
     plans_.watched = scope_ == scope::stream ? &watched_ : nullptr;
     if (watched_.has_unloaded()) {
-        forget_plans();
+        (this->*forget_plans_)();
     }
     if (result<void> filled = read_values(message, root); !filled) {
         return filled;
@@ -78,7 +78,7 @@ result<void> loader::read_values(const frame& message, const root_target& root) 
         if (!children_.end_attempt() || !filled) {
             return filled;
         }
-        end_message(false);
+        (this->*end_message_)(false);
     }
 }
 
@@ -241,10 +241,6 @@ result<void> loader::finish(const root_target& root) {
 
 void loader::end_message(bool is_done) {
     if (is_done) {
-        for (std::size_t index = 0; scope_ == scope::stream && index < objects_.new_count();
-             ++index) {
-            objects_.new_at(index).is_new = false;
-        }
         objects_.commit();
         arrays_.commit();
         permanent_sections_ = step::unread;
@@ -252,9 +248,14 @@ void loader::end_message(bool is_done) {
         roll_back();
     }
     plans_.end_message();
-    if (scope_ == scope::stream) {
-        in_.owners.tidy();
+}
+
+void loader::end_stream_message(bool is_done) {
+    for (std::size_t index = 0; is_done && index < objects_.new_count(); ++index) {
+        objects_.new_at(index).is_new = false;
     }
+    end_message(is_done);
+    in_.owners.tidy();
     if (!watched_.empty() || !pins_.empty()) {
         renew_pins();
     }

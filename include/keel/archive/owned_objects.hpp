@@ -48,7 +48,7 @@ public:
     KEEL_API vector<owning_edge> find(part item);
 
     /// Drops what it remembers of types.
-    void forget_types() { may_own_ = {}; }
+    void forget_types() { may_own_.clear(); }
 
 private:
     /// Whether a value of the type could hold a handle that is wanted. The answer is remembered.
@@ -67,14 +67,15 @@ private:
 
     /// False if this object's search has been through the shared array with these elements already.
     /// Otherwise it sets `is_repeat_`, which the caller must restore.
-    inline bool enter_array(const void* elements);
+    KEEL_NOINLINE inline bool enter_array(const void* elements);
 
     KEEL_NOINLINE inline void add(any_object* target, bool is_computed, bool is_weak = false);
 
     /// These add a step to the path, and return the length to cut it back to.
-    inline std::size_t enter_field(std::string_view name);
-    inline std::size_t enter_element(type_code code, const vector<part>& parts, std::size_t index);
-    inline void leave(std::size_t length);
+    KEEL_NOINLINE inline std::size_t enter_field(std::string_view name);
+    KEEL_NOINLINE inline std::size_t enter_element(type_code code, const vector<part>& parts,
+                                                   std::size_t index);
+    KEEL_NOINLINE inline void leave(std::size_t length);
 
     /// `[3]` or `[key]`, or nothing for a type that holds a single value.
     KEEL_API static std::string element_text(type_code code, const vector<part>& parts,

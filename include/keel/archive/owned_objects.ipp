@@ -50,7 +50,9 @@ bool owned_finder::may_own(const shape& type) {
 }
 
 void owned_finder::search(inspector& look, part item, bool is_computed, std::size_t depth) {
-    item = unwrapped(item);
+    if (item.type != nullptr && item.type->code == type_code::dynamic) {
+        item = static_cast<const held*>(item.address)->view_unless_common();
+    }
     if (item.type == nullptr || !may_own(*item.type) || depth > default_nesting_limit ||
         !stack_.has_room()) {
         return;
@@ -150,7 +152,7 @@ void owned_finder::search_twice(function_ref<void()> search_once) {
             watched[each.target.get()] = 1;
         }
     }
-    arrays_ = {};
+    arrays_.clear();
     search_once();
     for (owning_edge& each : found_) {
         const any_object& target = *each.target.get();
@@ -197,7 +199,7 @@ std::size_t owned_finder::enter_element(type_code code, const vector<part>& part
 
 void owned_finder::leave(std::size_t length) {
     if (length != path_.size()) {
-        path_.resize(length);
+        path_.erase(length);
     }
 }
 

@@ -23,7 +23,7 @@ void port_saver::add(const class_info* info) {
 void port_saver::clear() noexcept {
     if (!added_.empty()) {
         names_.clear();
-        added_ = {};
+        added_.clear();
     }
 }
 

@@ -84,7 +84,7 @@ void record_writer::list_ports(const encoder& out, const vector<numbered_object>
 }
 
 void record_writer::define_again(const encoder& out) {
-    class_numbers_ = {};
+    class_numbers_.clear();
     for (std::size_t place = 0; place < definitions_.size(); ++place) {
         const any_object& source = *out.objects()[place];
         const kept_data* const kept = kept_of(source);
@@ -97,7 +97,7 @@ void record_writer::define_again(const encoder& out) {
 
 void record_writer::forget_classes() noexcept {
     classes_.clear();
-    class_numbers_ = {};
+    class_numbers_.clear();
 }
 
 bool record_writer::write_id(encoder& keys, const any_object& source) {
@@ -130,7 +130,7 @@ std::uint32_t record_writer::write_record(encoder& out, numbered_object next) {
         return write_kept_record(out, next, *kept);
     }
     const type_info& type = type_of(source);
-    std::uint32_t number = class_numbers_.find(&type);
+    std::uint32_t number = class_numbers_.find_inline(&type);
     if (number == 0) {
         number = add_class(out, type);
         if (number == 0) {

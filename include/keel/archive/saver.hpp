@@ -27,7 +27,7 @@ public:
     KEEL_NOINLINE KEEL_API saver(const catalog& types, const save_options& options) noexcept;
     saver(const saver&) = delete;
     saver& operator=(const saver&) = delete;
-    KEEL_API ~saver();
+    KEEL_NOINLINE KEEL_API ~saver();
 
     /// Does all the steps for a file.
     KEEL_NOINLINE KEEL_API result<byte_buffer> save(const root_source& root);
@@ -90,7 +90,8 @@ private:
     record_writer records_;
     /// Whether the last `write` gave some object another id than it was sorted by.
     bool ids_changed_ = false;
-    bool has_sent_ = false;
+    /// Null until a stream has sent a message, so that only programs with streams contain its code.
+    decltype(&saver::define_again) define_again_ = nullptr;
     bool sent_signed_characters_ = false;
 };
 

@@ -18,7 +18,7 @@ namespace keel::inline KEEL_ABI::detail {
 saver::saver(const catalog& types, const save_options& options) noexcept
     : options_(options), records_(types, schema_, ids_, ports_) {}
 
-saver::~saver() = default;
+saver::~saver() {} // NOLINT(modernize-use-equals-default): GCC would warn of KEEL_NOINLINE
 
 result<byte_buffer> saver::save(const root_source& root) {
     // Handles in an unordered container are sorted by their objects' ids. If the first pass changed
@@ -69,7 +69,7 @@ result<std::size_t> saver::write(encoder& out, const root_source& root,
     }
     records_.write_new_objects(out);
     if (schema_.added.have_outgrown_stream() && !out.failure) {
-        define_again(out, root, root_type);
+        (this->*define_again_)(out, root, root_type);
     }
 
     schema_.added.writing = stage::constants;
@@ -83,8 +83,8 @@ result<std::size_t> saver::write(encoder& out, const root_source& root,
     // keeps its number when it is loaded into a wider field.
     if (out.has_negative_character && !sent_signed_characters_) {
         schema_.signs_characters = true;
-        if (has_sent_) {
-            define_again(out, root, root_type);
+        if (define_again_ != nullptr) {
+            (this->*define_again_)(out, root, root_type);
         } else {
             write_root_type(root_type, root);
         }
@@ -136,7 +136,7 @@ void saver::forget_unloaded_types() noexcept {
 
 void saver::commit() noexcept {
     schema_.commit();
-    has_sent_ = true;
+    define_again_ = &saver::define_again;
     sent_signed_characters_ = schema_.signs_characters;
 }
 

@@ -24,7 +24,7 @@ public:
 
     signal_blocker(const signal_blocker&) = delete;
     signal_blocker& operator=(const signal_blocker&) = delete;
-    KEEL_API ~signal_blocker();
+    KEEL_NOINLINE KEEL_API ~signal_blocker();
 
 private:
     vector<connection> blocked_;

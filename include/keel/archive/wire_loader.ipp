@@ -8,8 +8,6 @@
 #include <keel/core/text.hpp>
 #include <keel/format/attachments.hpp>
 #include <keel/value/held.hpp>
-#include <keel/wire/feeds.hpp>
-#include <keel/wire/from_signal.hpp>
 #include <keel/wire/outgoing.hpp>
 #include <keel/wire/port.hpp>
 
@@ -30,7 +28,7 @@ KEEL_COLD inline const port* find_renamed_port(const class_info& info, std::stri
 }
 
 /// Gives `order_from_file` to the wires of a sender that has none but the file's.
-inline void mark_as_from_file(const any_object& sender) {
+KEEL_COLD inline void mark_as_from_file(const any_object& sender) {
     const kept_data* const kept = kept_of(sender);
     if (kept != nullptr && !kept->wires.empty()) {
         return;
@@ -174,24 +172,24 @@ result<void> wire_loader::make(const saved_wire& wire, const found_end& from, co
     const port& slot = *to.member;
     existing_.note_known(*from.member);
     existing_.note_known(slot);
-    if (wire.arguments.size() > slot.parameters.size()) {
-        return too_many_constants(slot, wire.arguments.size());
-    }
-    vector<value> constants;
-    for (const saved_wire::argument& each : wire.arguments) {
-        const std::size_t index = constants.size();
+    const auto read = [&](std::size_t index, held& constant) -> result<void> {
+        const saved_wire::argument& each = wire.arguments[index];
         if (!each.is_constant) {
-            constants.emplace_back(from_signal);
-            continue;
+            return {};
         }
         const shape& type =
             slot.wiring->constant_shape(each.type.code, slot.parameters[index].type());
         const matcher::matched how = with_.plans.match_value(each.type, type);
-        held constant;
-        if (!how || !constant.read(type, in_, *how)) {
-            return about_argument(index, how ? in_.failure() : how.error());
+        if (!how) {
+            return how.error();
         }
-        constants.emplace_back(std::move(constant));
+        return constant.read(type, in_, *how) ? result<void>{} : in_.failure();
+    };
+    vector<value> constants;
+    if (result<void> status =
+            slot.wiring->read_constants(slot, wire.arguments.size(), read, constants);
+        !status) {
+        return status;
     }
     const bool is_once = (wire.flags & wire_is_once) != 0;
     connection link = existing_.take({from.owner, from.member, to.owner, &slot, nullptr, nullptr},

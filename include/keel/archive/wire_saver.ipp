@@ -60,7 +60,7 @@ void wire_saver::write(object_id sender, const wire_state& wire) {
         const feed& argument = wire.feeds[index];
         listed.put(static_cast<std::uint8_t>(argument.is_constant ? 1 : 0));
         if (argument.is_constant) {
-            const part item = keel_view(argument.constant);
+            const part item = wire.slot->wiring->view(argument.constant);
             item.type->actions->write(out_, item.address);
             schema_.signs_characters = schema_.signs_characters || out_.has_negative_character;
             schema_.write_type(listed, *item.type);

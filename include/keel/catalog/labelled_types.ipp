@@ -34,7 +34,7 @@ labelled_types::labelled_types(const catalog& types) {
     }
     for (std::size_t index = 0; index < entries_.size(); ++index) {
         entry& first =
-            entries_[first_with_label_.try_emplace(entries_[index].label, index).first->second];
+            entries_[first_with_label_.insert({entries_[index].label, index}).first->second];
         if (first.type != nullptr && !is_same_type(*first.type, *entries_[index].type)) {
             first.type = nullptr;
         }

@@ -14,12 +14,17 @@ class address_map {
 public:
     [[nodiscard]] bool empty() const noexcept { return used_ == 0; }
 
-    [[nodiscard]] std::uint32_t find(const void* address) const noexcept {
+    [[nodiscard]] KEEL_NOINLINE std::uint32_t find(const void* address) const noexcept {
+        return find_inline(address);
+    }
+
+    /// The same without a call, for the loops that look up every object of a save.
+    [[nodiscard]] std::uint32_t find_inline(const void* address) const noexcept {
         return entries_.empty() ? 0 : entries_[place_of(address)].number;
     }
 
     /// The number of `address`, which starts as zero. The reference is valid until the next change.
-    std::uint32_t& operator[](const void* address) {
+    KEEL_NOINLINE std::uint32_t& operator[](const void* address) {
         if (used_ * 2 >= entries_.size()) [[unlikely]] {
             grow();
         }
@@ -31,7 +36,10 @@ public:
         return found.number;
     }
 
-    KEEL_API void erase(const void* address) noexcept;
+    /// Erases every entry, and frees the table.
+    KEEL_NOINLINE KEEL_API void clear() noexcept;
+
+    KEEL_NOINLINE KEEL_API void erase(const void* address) noexcept;
 
     /// Erases every entry whose number is greater than `highest`.
     KEEL_API void erase_above(std::uint32_t highest) noexcept;

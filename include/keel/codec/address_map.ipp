@@ -6,6 +6,10 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
+void address_map::clear() noexcept {
+    *this = {};
+}
+
 void address_map::erase(const void* address) noexcept {
     std::size_t hole = entries_.empty() ? 0 : place_of(address);
     if (entries_.empty() || entries_[hole].address == nullptr) {

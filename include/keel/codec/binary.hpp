@@ -59,10 +59,11 @@ public:
 
     /// Writes seven bits to a byte, the lowest first.
     void put_varint(std::uint64_t value) {
-        for (; value >= 0x80; value >>= 7U) {
-            put(static_cast<std::uint8_t>(value | 0x80U));
+        if (value < 0x80) [[likely]] {
+            put(static_cast<std::uint8_t>(value));
+        } else {
+            put_long_varint(value);
         }
-        put(static_cast<std::uint8_t>(value));
     }
 
     /// Uses zigzag encoding, so that small numbers of either sign are short.
@@ -82,6 +83,8 @@ public:
     KEEL_NOINLINE KEEL_API void put_string(std::string_view text);
 
 private:
+    KEEL_NOINLINE KEEL_API void put_long_varint(std::uint64_t value);
+
     byte_buffer buffer_;
 };
 

@@ -11,6 +11,14 @@ void binary_writer::put_string(std::string_view text) {
     put_bytes(text.data(), text.size());
 }
 
+void binary_writer::put_long_varint(std::uint64_t value) {
+    std::byte* next = buffer_.extend((static_cast<std::size_t>(std::bit_width(value)) + 6) / 7);
+    for (; value >= 0x80; value >>= 7U) {
+        *next++ = static_cast<std::byte>(value | 0x80U);
+    }
+    *next = static_cast<std::byte>(value);
+}
+
 bool binary_reader::get_string(std::string& text) {
     std::string_view saved;
     if (!get_string(saved)) {
@@ -97,9 +105,9 @@ bool binary_reader::blame(text_parts step) {
     // A path that is too long to read keeps its innermost steps.
     constexpr std::size_t longest = 200;
     if (path_.size() < longest) {
-        path_.insert(0, concatenate(step));
+        path_ = concatenate({concatenate(step), path_});
     } else if (!path_.starts_with("[...]")) {
-        path_.insert(0, "[...]");
+        path_ = concatenate({"[...]", path_});
     }
     return false;
 }

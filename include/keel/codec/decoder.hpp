@@ -157,7 +157,7 @@ public:
 
     /// Numbers an array whose last element has been read. An array inside one that is being read
     /// again already has a number, so this copy of it gets none.
-    KEEL_API std::size_t add_array(array_entry read);
+    KEEL_NOINLINE KEEL_API std::size_t add_array(array_entry read);
 
     /// Records that the array owns what `owners` has noted since the mark `noted`, and that the
     /// value being read owns the array.

@@ -127,8 +127,8 @@ using elements_filler = bool (*)(codec_input& in, void* container, const plan* h
                                  std::size_t count);
 
 /// Fills a container that the file has as another kind: a list, an array or a shared array.
-KEEL_API bool read_reshaped(codec_input& in, void* container, const plan& how,
-                            elements_filler fill);
+KEEL_COLD KEEL_API bool read_reshaped(codec_input& in, void* container, const plan& how,
+                                      elements_filler fill);
 
 inline bool is_reshaped(const plan* how) noexcept {
     return how != nullptr && how->is_reshaped;

@@ -63,6 +63,7 @@ public:
         use_ = purpose::stream;
         maps_all_ = true;
         past_ = &past;
+        find_or_send_ = &encoder::find_or_send;
     }
 
     /// Chooses `purpose::copy`. What the clone shares is listed in `objects()` and `arrays()`.
@@ -135,8 +136,8 @@ private:
         weak_ptr handle;
     };
 
-    KEEL_API void note_asset(std::size_t key_size, const array_ptr& handle) override;
-    KEEL_API void note_array(const known_array& known) override;
+    KEEL_NOINLINE KEEL_API void note_asset(std::size_t key_size, const array_ptr& handle) override;
+    KEEL_NOINLINE KEEL_API void note_array(const known_array& known) override;
     KEEL_COLD KEEL_API void note_failure(const error& cause) override;
     KEEL_COLD KEEL_API bool report() override;
 
@@ -145,7 +146,8 @@ private:
     KEEL_NOINLINE KEEL_API object_id find_or_send(any_object& target);
     [[nodiscard]] inline object_id find(const side_block& block) const noexcept;
     inline void prepare_map();
-    KEEL_API std::uint32_t add_array(const known_array& known);
+    KEEL_NOINLINE inline void map_all();
+    KEEL_NOINLINE KEEL_API std::uint32_t add_array(const known_array& known);
 
     vector<const any_object*> objects_;
     vector<object_id> pending_;
@@ -163,6 +165,8 @@ private:
     vector<written_asset> assets_;
     /// In a stream, this takes the place of `ids_` and `array_numbers_`.
     history* past_ = nullptr;
+    /// It is a pointer so that only programs with streams contain its code.
+    object_id (encoder::*find_or_send_)(any_object& target) = nullptr;
     progress_listener listener_;
 };
 

@@ -29,10 +29,14 @@ object_id encoder::add(const any_object& target) {
 /// handle on, every object is in it.
 void encoder::prepare_map() {
     if (origin_ == origin::function && !maps_all_) [[unlikely]] {
-        maps_all_ = true;
-        for (std::size_t index = 0; index < objects_.size(); ++index) {
-            ids_[objects_[index]] = static_cast<object_id>(index + 1);
-        }
+        map_all();
+    }
+}
+
+void encoder::map_all() {
+    maps_all_ = true;
+    for (std::size_t index = 0; index < objects_.size(); ++index) {
+        ids_[objects_[index]] = static_cast<object_id>(index + 1);
     }
 }
 
@@ -62,7 +66,8 @@ object_id encoder::find_or_send(any_object& target) {
 }
 
 object_id encoder::find(const side_block& block) const noexcept {
-    const object_id id = past_ != nullptr ? past_->objects.find(&block) : ids_.find(block.target());
+    const object_id id =
+        past_ != nullptr ? past_->objects.find(&block) : ids_.find_inline(block.target());
     // A new object may have taken the address of a destroyed one.
     return id != 0 && !block.expired() ? id : 0;
 }
@@ -73,7 +78,7 @@ void encoder::put_ref(any_object* target) {
     } else if (origin_ == origin::member && !maps_all_ && keel_state(*target).has_one_handle()) {
         put(add(*target));
     } else {
-        put(past_ == nullptr ? find_or_add(*target) : find_or_send(*target));
+        put(past_ == nullptr ? find_or_add(*target) : (this->*find_or_send_)(*target));
     }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <keel/codec/enum_plan.hpp>
 #include <keel/codec/family.hpp>
 #include <keel/codec/input.hpp>
 #include <keel/codec/output.hpp>
@@ -41,7 +42,8 @@ struct codec_of<T, family::enumeration> : codec_defaults {
                                 .enumerators = enumerators_of<T>,
                                 .former_names = entries_of<T, former_name>,
                                 .renamings = entries_of<T, renaming>,
-                                .enum_values = kind_of_enum<T>};
+                                .enum_values = kind_of_enum<T>,
+                                .plan_enum = &plan_enum};
 
     static_assert(require_sound_enum<T>());
 

@@ -13,6 +13,9 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
+/// In place of an index: the saved name has no partner in the program.
+inline constexpr std::size_t unpaired = ~std::size_t{0};
+
 /// A binary search of a vector or a span that is sorted by `number_of(item)`.
 template <class Items, class Number, class NumberOf>
 auto find_sorted(const Items& items, Number number, NumberOf number_of) noexcept {
@@ -47,8 +50,11 @@ KEEL_API const enumerator_entry* find_enumerator(const shape& type, std::int64_t
 template <class Find>
 auto find_renamed(std::string_view name, std::span<const shape* const> owners, Find find) {
     constexpr int most_hops = 128; // renamings may form a ring
-    auto found = find(name);
-    for (int hops = 0; found == nullptr && hops < most_hops; ++hops) {
+    for (int hops = 0;; ++hops) {
+        const auto found = find(name);
+        if (found != nullptr || hops == most_hops) {
+            return found;
+        }
         const renaming* next = nullptr;
         for (const shape* const owner : owners) {
             for (const renaming& each : owner->renamings) {
@@ -56,12 +62,10 @@ auto find_renamed(std::string_view name, std::span<const shape* const> owners, F
             }
         }
         if (next == nullptr) {
-            break;
+            return found;
         }
         name = next->new_name;
-        found = find(name);
     }
-    return found;
 }
 
 /// Whether a `keel::retired` of the `owners` has this name, or one of its later names.

@@ -9,52 +9,57 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-template <class Number>
-bool get_number_as(binary_reader& in, any_number& number) {
-    Number value{};
-    const bool got = in.get(value);
-    number = any_number{value};
-    return got;
-}
-
-bool get_any_number(binary_reader& in, type_code saved, any_number& number) {
+/// The number whose saved form is at `bytes`.
+KEEL_NOINLINE inline any_number load_any_number(type_code saved, const std::byte* bytes) noexcept {
     switch (saved) {
     case type_code::i8:
-        return get_number_as<std::int8_t>(in, number);
+        return any_number{load_number<std::int8_t>(bytes)};
     case type_code::i16:
-        return get_number_as<std::int16_t>(in, number);
+        return any_number{load_number<std::int16_t>(bytes)};
     case type_code::i32:
-        return get_number_as<std::int32_t>(in, number);
+        return any_number{load_number<std::int32_t>(bytes)};
     case type_code::i64:
-        return get_number_as<std::int64_t>(in, number);
+        return any_number{load_number<std::int64_t>(bytes)};
     case type_code::u8:
-        return get_number_as<std::uint8_t>(in, number);
+        return any_number{load_number<std::uint8_t>(bytes)};
     case type_code::u16:
-        return get_number_as<std::uint16_t>(in, number);
+        return any_number{load_number<std::uint16_t>(bytes)};
     case type_code::u32:
-        return get_number_as<std::uint32_t>(in, number);
+        return any_number{load_number<std::uint32_t>(bytes)};
     case type_code::u64:
-        return get_number_as<std::uint64_t>(in, number);
+        return any_number{load_number<std::uint64_t>(bytes)};
     case type_code::f32:
-        return get_number_as<float>(in, number);
+        return any_number{load_number<float>(bytes)};
     default:
-        return get_number_as<double>(in, number);
+        return any_number{load_number<double>(bytes)};
     }
 }
 
+bool get_any_number(binary_reader& in, type_code saved, any_number& number) {
+    const std::byte* bytes = nullptr;
+    if (!in.take(size_of_number(saved), bytes)) {
+        return false;
+    }
+    number = load_any_number(saved, bytes);
+    return true;
+}
+
+/// One end of a field's range, rounded if the field is a float.
+KEEL_NOINLINE inline any_number range_end(const field_shape& field, double exact) noexcept {
+    float rounded = 0;
+    const bool rounds =
+        field.type().code == type_code::f32 && any_number{exact}.convert_to(rounded);
+    return rounds ? any_number{rounded} : any_number{exact};
+}
+
 bool is_in_range(const field_shape& field, const any_number& number) noexcept {
-    const auto limit = [&](double exact) {
-        float rounded = 0;
-        const bool rounds =
-            field.type().code == type_code::f32 && any_number{exact}.convert_to(rounded);
-        return rounds ? any_number{rounded} : any_number{exact};
-    };
-    return number >= limit(field.notes.range.lowest) && number <= limit(field.notes.range.highest);
+    return number >= range_end(field, field.notes.range.lowest) &&
+           number <= range_end(field, field.notes.range.highest);
 }
 
 /// Stores `number` as a Number, if it fits.
 template <class Number>
-bool store_number_as(const any_number& number, void* place) noexcept {
+KEEL_COLD bool store_number_as(const any_number& number, void* place) noexcept {
     Number value{};
     return number.convert_to(value) && (std::memcpy(place, &value, sizeof(Number)), true);
 }

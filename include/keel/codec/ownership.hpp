@@ -67,7 +67,7 @@ private:
     KEEL_NOINLINE KEEL_API void add(node owner, std::size_t mark);
 
     /// Grows `waiting_owners_` to cover the targets of the edges from `first` on.
-    KEEL_API void make_counts(std::size_t first);
+    KEEL_NOINLINE KEEL_API void make_counts(std::size_t first);
 
     KEEL_NOINLINE KEEL_API void count_edges(const owner_entry& owner,
                                             std::ptrdiff_t change) noexcept;

@@ -24,6 +24,8 @@ class codec_input;
 class codec_output;
 class field_loader;
 struct plan;
+struct saved_enum;
+struct saved_variant;
 struct shape;
 
 /// Gives a shape. It is a function and not an address, so that a type can contain itself.
@@ -213,6 +215,11 @@ struct shape {
 
     /// Of a variant that also takes any type that it does not list: writes such a value.
     void (*write_any)(codec_output& out, part item) = nullptr;
+
+    // A load reaches these two functions only through the shape of an enum or a variant. So the
+    // linker drops them from a program that saves none.
+    void (*plan_enum)(const saved_enum& saved, const shape& current, plan& made) = nullptr;
+    void (*pair_alternatives)(const saved_variant& saved, const shape& current) = nullptr;
 
     /// Of `char` and `wchar_t`, whose sign depends on the platform: the code that they are saved
     /// with once one of them is negative.

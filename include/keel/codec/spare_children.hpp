@@ -25,7 +25,7 @@ public:
     [[nodiscard]] bool empty() const noexcept { return state_ == nullptr; }
 
     /// Moves the object out of `handle`.
-    KEEL_API void add(object_ptr& handle);
+    KEEL_NOINLINE KEEL_API void add(object_ptr& handle);
 
     /// Sets `handle` to the spare for the next handle in the input, which is element `index` of
     /// `count`. If the container has kept its size, that is the object that was in the same place.
@@ -39,9 +39,9 @@ public:
 private:
     struct state;
 
-    KEEL_API void take(object_ptr& handle, const codec_input& in, std::size_t index,
-                       std::size_t count);
-    KEEL_API void release() noexcept;
+    KEEL_NOINLINE KEEL_API void take(object_ptr& handle, const codec_input& in, std::size_t index,
+                                     std::size_t count);
+    KEEL_NOINLINE KEEL_API void release() noexcept;
 
     /// Owned. Most containers have no spares, and leave it null.
     state* state_ = nullptr;

@@ -48,6 +48,14 @@ constexpr bool is_number(type_code code) noexcept {
     return code >= type_code::i8 && code <= type_code::f64;
 }
 
+/// How many bytes a number of this type has in a file.
+constexpr std::uint32_t size_of_number(type_code code) noexcept {
+    if (code >= type_code::i8 && code <= type_code::u64) {
+        return 1U << ((static_cast<unsigned>(code) - static_cast<unsigned>(type_code::i8)) % 4);
+    }
+    return code == type_code::f32 ? 4 : 8;
+}
+
 /// A bool, a number, a string or an enum.
 constexpr bool is_scalar(type_code code) noexcept {
     return (code >= type_code::boolean && code <= type_code::string) ||
@@ -70,7 +78,7 @@ constexpr bool is_series(type_code code) noexcept {
 }
 
 /// The code's name in messages, labels and text files. Empty for a code that files do not have.
-constexpr std::string_view name_of(type_code code) noexcept {
+KEEL_NOINLINE constexpr std::string_view name_of(type_code code) noexcept {
     constexpr const char* simple[] = {"",       "bool", "i8",   "i16",  "i32", "i64",
                                       "u8",     "u16",  "u32",  "u64",  "f32", "f64",
                                       "string", "ref",  "weak", "asset"};

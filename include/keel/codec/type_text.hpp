@@ -29,7 +29,7 @@ spell_type(const Type& type, std::type_identity_t<function_ref<std::string(const
     if (!text.empty()) {
         return text;
     }
-    text = name_of(type.code);
+    text += name_of(type.code);
     for (std::size_t index = 0; index < type.parts.size(); ++index) {
         text += index == 0 ? "<" : ", ";
         if (depth == most || index == most) {
@@ -41,7 +41,8 @@ spell_type(const Type& type, std::type_identity_t<function_ref<std::string(const
     if (type.code == type_code::array) {
         text += concatenate({", ", type.length});
     }
-    return type.parts.empty() ? text : text + ">";
+    text += type.parts.empty() ? "" : ">";
+    return text;
 }
 
 /// Spells a type as a file knows it: `list<struct>`.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <keel/codec/alternative_pairing.hpp>
 #include <keel/codec/family.hpp>
 #include <keel/codec/fresh.hpp>
 #include <keel/codec/input.hpp>
@@ -17,6 +18,15 @@
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
+
+/// The shape of a variant with these alternatives.
+constexpr shape variant_shape(std::span<const shape_source> parts,
+                              std::span<const label_source> labels) noexcept {
+    return {.code = type_code::variant,
+            .parts = parts,
+            .labels = labels,
+            .pair_alternatives = &pair_alternatives};
+}
 
 /// Reads which alternative a variant has in the file, and finds which one that is in the program.
 /// The program's variant has `count` of them.
@@ -46,7 +56,7 @@ struct codec_of<Variant<Choices...>, family::variant> : codec_defaults {
     using variant = Variant<Choices...>;
     using contents = type_list<Choices...>;
     static constexpr std::array<label_source, sizeof...(Choices)> labels{&label_of<Choices>...};
-    static constexpr shape form{type_code::variant, shapes_of<Choices...>, 0, labels};
+    static constexpr shape form = variant_shape(shapes_of<Choices...>, labels);
 
     static constexpr bool is_sound() noexcept { return are_told_apart<Choices...>(); }
 

@@ -193,10 +193,9 @@ private:
     }
 
     /// Turns a real number into the integer that equals it, if there is one.
-    constexpr bool make_whole() noexcept {
-        if (!is_real_) {
-            return true;
-        }
+    constexpr bool make_whole() noexcept { return !is_real_ || make_real_whole(); }
+
+    KEEL_NOINLINE constexpr bool make_real_whole() noexcept {
         const std::int64_t before = rank();
         if (before < -std::bit_cast<std::int64_t>(0x1p63) ||
             before >= std::bit_cast<std::int64_t>(0x1p64)) {

@@ -9,17 +9,23 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-void expect_to_fill([[maybe_unused]] void* block, [[maybe_unused]] std::size_t size) noexcept {
+/// The part of `expect_to_fill` that calls the system.
+KEEL_NOINLINE inline void prepare_pages([[maybe_unused]] void* block,
+                                        [[maybe_unused]] std::size_t size) noexcept {
 #if defined(__linux__) && defined(MADV_HUGEPAGE)
     constexpr int populate = 23; // MADV_POPULATE_WRITE, which older C libraries do not name
-    if (size >= large_page_size / 16) {
-        // From the start of its first page, so that the mapping stays in one piece for realloc.
-        const std::size_t lead =
-            reinterpret_cast<std::uintptr_t>(block) % static_cast<std::size_t>(::getpagesize());
-        static_cast<void>(::madvise(static_cast<char*>(block) - lead, size + lead,
-                                    size >= large_page_size ? MADV_HUGEPAGE : populate));
-    }
+    // From the start of its first page, so that the mapping stays in one piece for realloc.
+    const std::size_t lead =
+        reinterpret_cast<std::uintptr_t>(block) % static_cast<std::size_t>(::getpagesize());
+    static_cast<void>(::madvise(static_cast<char*>(block) - lead, size + lead,
+                                size >= large_page_size ? MADV_HUGEPAGE : populate));
 #endif
+}
+
+void expect_to_fill(void* block, std::size_t size) noexcept {
+    if (size >= large_page_size / 16) {
+        prepare_pages(block, size);
+    }
 }
 
 std::size_t small_page_size() noexcept {

@@ -26,4 +26,19 @@ vector<std::size_t> sorted_indices(std::size_t count, index_order is_before) {
     return indices;
 }
 
+void sort_by_exchanges(std::size_t count, index_order is_before,
+                       function_ref<void(std::size_t, std::size_t)> exchange) {
+    vector<std::size_t> sources = sorted_indices(count, is_before);
+    // The moves form cycles. Each exchange gives one place its item, and passes the cycle's first
+    // item on to the next place.
+    for (std::size_t first = 0; first < count; ++first) {
+        std::size_t place = first;
+        while (sources[place] != first) {
+            exchange(place, sources[place]);
+            place = std::exchange(sources[place], place);
+        }
+        sources[place] = place;
+    }
+}
+
 } // namespace keel::inline KEEL_ABI::detail

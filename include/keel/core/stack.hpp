@@ -78,7 +78,7 @@ private:
         return share > least ? share : least;
     }
 
-    static void ask_system() noexcept {
+    KEEL_NOINLINE static void ask_system() noexcept {
         bounds = find_stack_bounds();
         is_asked = true;
         const std::size_t size = bounds.high - bounds.low;

@@ -1,22 +1,18 @@
 #pragma once
 
 // The hash tables of keel's internal code. Each further type of std::unordered_map or std::map
-// would cost a header-only file about 25 ms to compile. So a table of anything else is one of these
-// two, with indices into a `vector` as its values.
+// would cost a header-only file about 25 ms to compile. So a table of anything else is a
+// `number_table` or a `name_table`, with indices into a `vector` as its values.
 
 #include <keel/core/config.hpp>
+#include <keel/core/name_table.hpp>
 
-#include <cstddef>
 #include <cstdint>
-#include <string_view>
 #include <unordered_map>
 
 namespace keel::inline KEEL_ABI::detail {
 
 using number_table = std::unordered_map<std::uint64_t, std::uint64_t>;
-
-/// The keys' text must outlive the table.
-using name_table = std::unordered_map<std::string_view, std::size_t>;
 
 /// An address as a key of a `number_table`.
 inline std::uint64_t key_of_address(const void* address) noexcept {

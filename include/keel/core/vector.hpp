@@ -52,6 +52,23 @@ protected:
     std::size_t capacity_ = 0;
 };
 
+template <class T>
+class box;
+template <class Target>
+class counted_ptr;
+template <class T>
+class vector;
+
+/// Whether copying the bytes of a T, and forgetting the old ones, is the same as moving it.
+template <class T>
+inline constexpr bool moves_as_bytes = __is_trivially_copyable(T);
+template <class T>
+inline constexpr bool moves_as_bytes<box<T>> = true;
+template <class Target>
+inline constexpr bool moves_as_bytes<counted_ptr<Target>> = true;
+template <class T>
+inline constexpr bool moves_as_bytes<vector<T>> = true;
+
 /// The part of std::vector that keel's own code uses, with the same names and meanings. keel has
 /// vectors of over a hundred types. Each std::vector costs a file about 10 ms to compile and
 /// brings its own code for growing, where these share one function. It is never in the public API.
@@ -104,7 +121,7 @@ public:
         static_assert(alignof(T) <= __STDCPP_DEFAULT_NEW_ALIGNMENT__);
         if (count > capacity_) [[unlikely]] {
             // NOLINTBEGIN(bugprone-sizeof-expression): T may be a pointer
-            if constexpr (__is_trivially_copyable(T)) {
+            if constexpr (moves_as_bytes<T>) {
                 grow(count, sizeof(T), nullptr);
             } else {
                 grow(count, sizeof(T), &relocate);
@@ -163,7 +180,7 @@ public:
     }
 
     T* erase(const T* item) noexcept { return erase(item, item + 1); }
-    void pop_back() noexcept { shorten(size_ - 1); }
+    void pop_back() noexcept { data()[--size_].~T(); }
     void clear() noexcept { shorten(0); }
     void swap(vector& other) noexcept { swap_storage(other); }
 
@@ -191,10 +208,10 @@ public:
 
     /// Destroys the elements from `count` on, the first of them first.
     void shorten(std::size_t count) noexcept {
-        T* const last = end();
-        size_ = count;
-        for (T* each = end(); each != last; ++each) {
-            each->~T();
+        if constexpr (std::is_trivially_destructible_v<T>) {
+            size_ = count;
+        } else if (count != size_) {
+            destroy_from(count);
         }
     }
 
@@ -207,7 +224,18 @@ public:
     }
 
 private:
-    static void relocate(void* from, void* to, std::size_t count) noexcept {
+    /// Not inlined, because many functions destroy a vector, some of them on several paths.
+    KEEL_NOINLINE void destroy_from(std::size_t count) noexcept {
+        T* const last = end();
+        size_ = count;
+        for (T* each = end(); each != last; ++each) {
+            each->~T();
+        }
+    }
+
+    /// With `__restrict`, the compiler sees that a moved handle is empty and needs no release.
+    KEEL_COLD static void relocate(void* __restrict from, void* __restrict to,
+                                   std::size_t count) noexcept {
         for (std::size_t index = 0; index < count; ++index) {
             T* const old = static_cast<T*>(from) + index;
             ::new (static_cast<void*>(static_cast<T*>(to) + index)) T(static_cast<T&&>(*old));

@@ -102,7 +102,7 @@ struct open_variant_codec<SavedValue, type_list<Alternatives...>> : codec_defaul
         &label_of<Alternatives>...};
 
     static constexpr shape form = [] {
-        shape open{type_code::variant, shapes_of<Alternatives...>, 0, labels};
+        shape open = variant_shape(shapes_of<Alternatives...>, labels);
         open.write_any = &write_any;
         return open;
     }();

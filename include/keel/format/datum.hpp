@@ -65,6 +65,9 @@ public:
     [[nodiscard]] inline std::int64_t number() const noexcept;
     KEEL_API void set_number(std::int64_t number);
 
+    /// Makes it a copy of some bytes, which must not be its own.
+    KEEL_NOINLINE KEEL_API void set_bytes(const std::byte* first, std::size_t size);
+
     /// The index of a variant's alternative.
     [[nodiscard]] inline std::size_t choice() const noexcept;
 

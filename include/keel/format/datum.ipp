@@ -2,6 +2,7 @@
 
 #include <keel/format/datum.hpp>
 
+#include <array>
 #include <new>
 #include <utility>
 
@@ -23,9 +24,15 @@ datum::~datum() {
 }
 
 void datum::set_number(std::int64_t number) {
+    std::array<std::byte, sizeof(number)> saved{};
+    store_number(saved.data(), number);
+    set_bytes(saved.data(), saved.size());
+}
+
+void datum::set_bytes(const std::byte* first, std::size_t size) {
     std::string& stored = bytes();
-    stored.resize(sizeof(number));
-    store_number(reinterpret_cast<std::byte*>(stored.data()), number);
+    stored.clear();
+    stored.append(reinterpret_cast<const char*>(first), size);
 }
 
 datum& datum::become(kind wanted) noexcept {

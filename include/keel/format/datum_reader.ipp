@@ -186,7 +186,7 @@ bool datum_reader::read_bytes(std::size_t size, datum* into) {
         return false;
     }
     if (into != nullptr) {
-        into->bytes().assign(reinterpret_cast<const char*>(bytes), size);
+        into->set_bytes(bytes, size);
     }
     return true;
 }

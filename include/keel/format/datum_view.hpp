@@ -36,8 +36,9 @@ struct datum_view {
 
     /// How many parts it has. A map has two for each entry.
     [[nodiscard]] std::size_t size() const {
-        if (type->code < type_code::list || type->code == type_code::enumeration ||
-            contents() == nullptr) {
+        const bool is_leaf = type->code < type_code::list || type->code == type_code::enumeration;
+        datum* const items = is_leaf ? nullptr : contents();
+        if (items == nullptr) {
             return 0;
         }
         if (type->code == type_code::variant) {
@@ -46,20 +47,21 @@ struct datum_view {
         if (type->plain_size != 0) {
             return fixed_count(*type);
         }
-        const std::size_t erased = contents()->erased().size;
-        return stride() != 0 ? (contents()->bytes().size() - erased) / stride()
-                             : contents()->parts().size() - erased;
+        const std::size_t erased = items->erased().size;
+        return stride() != 0 ? (items->bytes().size() - erased) / stride()
+                             : items->parts().size() - erased;
     }
 
     /// `index` must be less than `size()`.
     [[nodiscard]] datum_view part(std::size_t index) const {
         const saved_type& inner =
             type_of_part(*type, index, type->code == type_code::variant ? holder->choice() : 0);
+        datum* const items = contents();
         if (type->plain_size == 0 && stride() == 0) {
-            return {&inner, &contents()->parts()[contents()->erased().place_of(index)]};
+            return {&inner, &items->parts()[items->erased().place_of(index)]};
         }
         if (stride() != 0) {
-            return {&inner, contents(), contents()->erased().place_of(index * stride())};
+            return {&inner, items, items->erased().place_of(index * stride())};
         }
         return {&inner, holder,
                 offset + (type->code == type_code::array ? index * inner.plain_size

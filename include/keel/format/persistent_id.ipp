@@ -4,6 +4,8 @@
 
 #include <keel/object/lifetime.hpp>
 
+#include <array>
+
 namespace keel::inline KEEL_ABI::detail {
 
 const persistent_id_entry* find_id(const any_object& owner, const id_space* space) noexcept {
@@ -29,11 +31,12 @@ void attach_id(side_block& side, persistent_id_entry* id) noexcept {
 
 std::string spell_hash(std::uint64_t hash) {
     constexpr std::string_view letters = "0123456789abcdefghjkmnpqrstvwxyz"; // no i, l, o or u
-    std::string text;
-    for (; text.size() != id_letters; hash /= letters.size()) {
-        text += letters[static_cast<std::size_t>(hash % letters.size())];
+    std::array<char, id_letters> text{};
+    for (char& each : text) {
+        each = letters[static_cast<std::size_t>(hash % letters.size())];
+        hash /= letters.size();
     }
-    return text;
+    return {text.data(), text.size()};
 }
 
 std::uint32_t generation_of(std::string_view id) noexcept {

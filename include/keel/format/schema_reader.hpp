@@ -34,8 +34,7 @@ private:
     KEEL_NOINLINE inline bool read_type(saved_type& type, std::size_t depth);
     KEEL_NOINLINE inline bool read_parts(vector<saved_type>& parts, std::size_t count,
                                          bool are_named, std::size_t depth);
-    inline bool read_code(type_code& code);
-    KEEL_COLD inline bool read_name(std::string& name);
+    KEEL_NOINLINE inline bool read_code(type_code& code);
 
     KEEL_COLD inline bool fail_code(type_code code);
     KEEL_COLD inline bool fail_depth();

@@ -5,7 +5,6 @@
 #include <keel/core/error.hpp>
 #include <keel/core/text.hpp>
 
-#include <array>
 #include <limits>
 #include <string_view>
 #include <utility>
@@ -52,15 +51,6 @@ bool schema_reader::read_code(type_code& code) {
     return !name_of(code).empty() || fail_code(code);
 }
 
-bool schema_reader::read_name(std::string& name) {
-    std::string_view text;
-    if (!in_.get_string(text)) {
-        return false;
-    }
-    name = text;
-    return true;
-}
-
 bool schema_reader::fail_code(type_code code) {
     return in_.fail(errc::newer_format, {"the file has a type (", static_cast<int>(code),
                                          ") that this keel does not know; update the program"});
@@ -83,9 +73,7 @@ bool schema_reader::read_type(saved_type& type, std::size_t depth) {
         return in_.fail_damaged("only a field can be left out");
     }
     if (is_number(type.code)) {
-        constexpr std::array<std::uint8_t, 10> sizes{1, 2, 4, 8, 1, 2, 4, 8, 4, 8};
-        type.plain_size =
-            sizes[static_cast<std::size_t>(type.code) - static_cast<std::size_t>(type_code::i8)];
+        type.plain_size = size_of_number(type.code);
     }
     if (type.code >= type_code::record) {
         return in_.get_index(type.length, any);
@@ -107,7 +95,7 @@ bool schema_reader::read_parts(vector<saved_type>& parts, std::size_t count, boo
     while (parts.size() < count) {
         saved_type& part = parts.emplace_back();
         part.offset = in_.offset();
-        if ((are_named && !read_name(part.name)) || !read_type(part, depth)) {
+        if ((are_named && !in_.get_string(part.name)) || !read_type(part, depth)) {
             return false;
         }
     }
@@ -127,7 +115,7 @@ bool schema_reader::read_definition(saved_definition& definition) {
     }
     std::size_t fields = 0;
     return (definition.code == type_code::record ||
-            (read_name(definition.name) && read_bases(definition))) &&
+            (in_.get_string(definition.name) && read_bases(definition))) &&
            in_.get_count(fields) && read_parts(definition.fields, fields, true, 0) &&
            check_distinct(in_, names_of(definition.fields));
 }
@@ -139,7 +127,7 @@ bool schema_reader::read_enumerators(vector<saved_enumerator>& enumerators) {
     }
     while (enumerators.size() < count) {
         saved_enumerator next;
-        if (!read_name(next.name) || !in_.get_signed_varint(next.value)) {
+        if (!in_.get_string(next.name) || !in_.get_signed_varint(next.value)) {
             return false;
         }
         if (!enumerators.empty() && next.value <= enumerators.back().value) {

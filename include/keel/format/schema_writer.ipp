@@ -124,7 +124,7 @@ void schema_writer::commit() noexcept {
 }
 
 void schema_writer::forget_definitions() noexcept {
-    numbers_ = {};
+    numbers_.clear();
     forgotten_ = entries_.size();
 }
 

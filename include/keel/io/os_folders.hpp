@@ -31,7 +31,7 @@ KEEL_API bool is_same_file(const file_path& one, const file_path& other);
 KEEL_API file_path path_in(const file_path& folder, std::string_view relative);
 
 /// The path of the file `name` in the same folder as `path`.
-KEEL_API file_path sibling_path(const file_path& path, std::string_view name);
+KEEL_COLD KEEL_API file_path sibling_path(const file_path& path, std::string_view name);
 
 /// The path in UTF-8 with forward slashes.
 KEEL_API std::string generic_text(const file_path& path);

@@ -17,11 +17,11 @@ namespace keel::inline KEEL_ABI::detail::os::posix {
 /// Repeats a call for as long as signals interrupt it.
 template <class Call>
 auto uninterrupted(Call call) noexcept {
-    auto returned = call();
-    while (returned == -1 && errno == EINTR) {
-        returned = call();
+    for (;;) {
+        if (const auto returned = call(); returned != -1 || errno != EINTR) {
+            return returned;
+        }
     }
-    return returned;
 }
 
 /// Whether the last call failed because this user or this file system cannot do such a thing.

@@ -86,7 +86,7 @@ inline bool try_lock([[maybe_unused]] int descriptor) noexcept {
 /// Whether a path still names a file that is open. It is `other_file` if nothing is there.
 enum class path_leads_to { same_file, other_file, unknown };
 
-inline path_leads_to compare_files(int descriptor, const file_path& path) noexcept {
+KEEL_COLD inline path_leads_to compare_files(int descriptor, const file_path& path) noexcept {
     posix::file_status opened = {};
     posix::file_status named = {};
     if (!posix::read_status(descriptor, opened) || !posix::read_link_status(path.c_str(), named)) {

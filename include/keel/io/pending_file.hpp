@@ -50,7 +50,7 @@ private:
     /// Discards the file, and remembers the cause for later calls.
     KEEL_COLD KEEL_API error fail(std::error_code cause);
 
-    KEEL_API void discard() noexcept;
+    KEEL_NOINLINE KEEL_API void discard() noexcept;
 
     file_path target_;
     file_path temporary_;

@@ -97,7 +97,7 @@ bool text_outline::list_objects(node all) {
             return false;
         }
         const auto [first, is_new] =
-            ids.object_indices.emplace(tape_.string(made.id), ids.objects.size());
+            ids.object_indices.insert({tape_.string(made.id), ids.objects.size()});
         if (!is_new) {
             const error earlier = in_.locate({errc::bad_text, ""}, ids.objects[first->second].id);
             return in_.fail(made.id, errc::bad_text,

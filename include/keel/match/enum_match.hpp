@@ -11,9 +11,7 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Fills in the plan of an enum. Values go by their enumerators' names. C++ cannot say whether an
-/// enum is flags, so this also decides, from the values in both the file and the program, whether a
-/// value without a name is read by its number or bit by bit.
+/// Fills in the plan of an enum. Values go by their enumerators' names.
 KEEL_COLD KEEL_API void match_enumerators(match_context& context, plan_node& made,
                                           const saved_definition& saved, const shape& current);
 

@@ -2,80 +2,35 @@
 
 #include <keel/match/enum_match.hpp>
 
+#include <keel/codec/enum_plan.hpp>
 #include <keel/codec/lookup.hpp>
-#include <keel/core/sort.hpp>
+#include <keel/core/span_of.hpp>
+#include <keel/core/text.hpp>
 #include <keel/match/pairing.hpp>
-#include <keel/reflect/enum_kinds.hpp>
-
-#include <cstdint>
 
 namespace keel::inline KEEL_ABI::detail {
-
-/// Whether a value has two or more bits set.
-inline bool is_mask(std::int64_t value) noexcept {
-    return value != 0 && !is_one_bit(value);
-}
-
-/// `bits_stay_bits` says that no enumerator of a single bit has become a mask.
-KEEL_COLD inline plan::unnamed_value rule_for_unnamed(enum_kind kind, const enum_pattern& before,
-                                                      const enum_pattern& now,
-                                                      bool bits_stay_bits) {
-    // Flags that have come down to {0, 1, 2} no longer look like flags.
-    const bool has_shrunk = before.may_be_flags() && now.masks == 0 && now.bits < 3;
-    if (kind == enum_kind::flags || (bits_stay_bits && kind != enum_kind::numbers &&
-                                     (kind == enum_kind::combinations || has_shrunk))) {
-        return plan::unnamed_value::by_bits;
-    }
-    if (kind == enum_kind::combinations || (kind == enum_kind::names && before.may_be_flags())) {
-        return plan::unnamed_value::unclear;
-    }
-    return plan::unnamed_value::by_number;
-}
 
 void match_enumerators(match_context& context, plan_node& made, const saved_definition& saved,
                        const shape& current) {
     const shape* const owner = &current;
-    const enum_kind kind = current.enum_values;
-    const enum_pattern before{saved.enumerators};
-    const enum_pattern now{current.enumerators};
-    const bool is_by_bits =
-        kind == enum_kind::flags || (kind == enum_kind::combinations && now.looks_like_flags());
     const vector<std::size_t> partners = pair_enumerators(saved, current);
-    bool bits_stay_bits = true;
-    // An enum with 1, 2 and 4 but no 3 is taken for flags.
-    bool has_three = false;
-    for (std::size_t index = 0; index < partners.size(); ++index) {
-        const saved_enumerator& each = saved.enumerators[index];
-        const enumerator_entry* const partner =
-            partners[index] == unpaired ? nullptr : &current.enumerators[partners[index]];
-        const std::int64_t value = partner == nullptr ? 0 : partner->value;
-        has_three = has_three || each.value == 3;
-        bits_stay_bits = bits_stay_bits && !(is_one_bit(each.value) && is_mask(value));
-        // A mask such as `all` may have gained a bit. So a saved value that equals the mask is read
-        // bit by bit, and not by the mask's name.
-        if (is_by_bits && is_mask(each.value) && (each.value & ~before.named_bits) == 0 &&
-            (is_mask(value) || (kind == enum_kind::flags && partner == nullptr))) {
-            continue;
-        }
-        if (partner == nullptr) {
+    vector<saved_enum::enumerator> paired;
+    for (const saved_enumerator& each : saved.enumerators) {
+        const std::size_t partner = partners[paired.size()];
+        paired.push_back(
+            {each.name, each.value, partner == unpaired ? nullptr : &current.enumerators[partner]});
+    }
+    const auto add_choice = [&](const saved_enum::enumerator& each) {
+        if (each.partner == nullptr) {
             context.add_missing_choice(made, each.value, each.name,
                                        is_retired(each.name, {&owner, 1}));
-            continue;
+        } else {
+            match_context::add_choice(
+                made, {each.value, each.partner->value, plan::fate::loaded, each.name});
         }
-        match_context::add_choice(made, {each.value, value, plan::fate::loaded, each.name});
-        // Renaming a flag to the enumerator that is zero removes the flag, and is not a move.
-        if (value != each.value && kind != enum_kind::numbers &&
-            (value != 0 || partner->notes.name == each.name)) {
-            made.moved_to.push_back(value);
-        }
-    }
-    detail::sort(made.moved_to, [](std::int64_t left, std::int64_t right) { return left < right; });
-    made.name = current.name;
-    made.unnamed = rule_for_unnamed(kind, before, now, bits_stay_bits);
-    // When a flag is dropped the value keeps its other flags, so the value itself is never dropped.
-    if (kind == enum_kind::flags || ((before.named_bits & 7) == 7 && !has_three)) {
-        made.needs_gap_reader = false;
-    }
+    };
+    append(made.name, current.name);
+    current.plan_enum({span_of(paired), add_choice}, current, made);
 }
 
 vector<std::size_t> pair_enumerators(const saved_definition& saved, const shape& current) {

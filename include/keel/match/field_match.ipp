@@ -3,6 +3,7 @@
 #include <keel/match/field_match.hpp>
 
 #include <keel/core/error.hpp>
+#include <keel/core/text.hpp>
 #include <keel/match/pairing.hpp>
 
 #include <string_view>
@@ -218,7 +219,7 @@ void field_matcher::add_gap(const saved_type& source, fate action) {
 void match_fields(match_context& context, plan_node& made, const vector<const saved_type*>& saved,
                   std::span<const shape* const> owners, std::size_t depth,
                   const vector<bool>& is_foreign) {
-    made.name = is_foreign.empty() ? owners.back()->name : "";
+    append(made.name, is_foreign.empty() ? owners.back()->name : "");
     made.steps.reserve(saved.size());
     made.fields.reserve(saved.size());
     field_matcher fields{context, made, saved, owners, depth};

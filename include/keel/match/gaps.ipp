@@ -118,8 +118,9 @@ bool gap_follower::convert(reading& state, bool takes_owner) {
         waiting_value unused;
         waiting_value& later =
             takes_owner ? unused : state.fields.add(*conversion.field, each.source->rank);
-        if (!conversion.apply(in_, state.owner, const_cast<void*>(each.value.view().address),
-                              each.place, later)) {
+        const part old = each.value.view_as(conversion.old_type());
+        if (!conversion.apply(in_, state.owner, const_cast<void*>(old.address), each.place,
+                              later)) {
             return in_.blame_field(each.source->saved->name);
         }
     }

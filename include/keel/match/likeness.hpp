@@ -1,5 +1,6 @@
 #pragma once
 
+#include <keel/codec/alternative_pairing.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
 #include <keel/format/schema.hpp>
@@ -7,13 +8,6 @@
 #include <cstddef>
 
 namespace keel::inline KEEL_ABI::detail {
-
-/// How well one of the program's types could take a saved one, from worst to best.
-enum class likeness {
-    none,
-    has_room, ///< They differ, but everything saved has a place.
-    same
-};
 
 /// A quick estimate that makes no plan. It tells apart the alternatives of a variant that have the
 /// same label, and looks only as deep as is needed for that.

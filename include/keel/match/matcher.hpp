@@ -62,7 +62,7 @@ private:
 
     KEEL_NOINLINE inline plan_node& add_node(const saved_type& saved, const match_site& site);
 
-    inline void note_module_of(const shape& type) const;
+    KEEL_NOINLINE inline void note_module_of(const shape& type) const;
 
     /// For a struct or an enum.
     inline plan_node* match_definition(const saved_type& type, const shape& current,

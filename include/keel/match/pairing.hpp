@@ -6,6 +6,7 @@
 // In each function, `saved` has all the names that the file has for one type. `owners` has the
 // program's bases, and then the type itself.
 
+#include <keel/codec/lookup.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/vector.hpp>
@@ -16,9 +17,6 @@
 #include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
-
-/// In place of an index: the saved name has no partner in the program.
-inline constexpr std::size_t unpaired = ~std::size_t{0};
 
 /// The name's place in the list, or null.
 KEEL_COLD KEEL_API const std::string_view* find_name(const name_list& names,

@@ -2,7 +2,6 @@
 
 #include <keel/match/pairing.hpp>
 
-#include <keel/codec/lookup.hpp>
 #include <keel/core/function_ref.hpp>
 
 namespace keel::inline KEEL_ABI::detail {

@@ -15,7 +15,7 @@ void report_builder::begin() {
     if (is_wanted()) {
         wanted_->entries.clear();
         entries_.clear();
-        numbers_ = {};
+        numbers_.clear();
     }
 }
 
@@ -34,15 +34,18 @@ void report_builder::publish() {
         const load_report::entry& second = entries_[right];
         return first.what != second.what ? first.what < second.what : first.name < second.name;
     };
-    std::vector<load_report::entry>& merged = wanted_->entries;
+    std::vector<load_report::entry> merged(entries_.size());
+    std::size_t used = 0;
     for (const std::size_t index : sorted_indices(entries_.size(), is_before)) {
         load_report::entry& each = entries_[index];
-        if (!merged.empty() && merged.back().what == each.what && merged.back().name == each.name) {
-            merged.back().count += each.count;
+        if (used != 0 && merged[used - 1].what == each.what && merged[used - 1].name == each.name) {
+            merged[used - 1].count += each.count;
+            merged.pop_back();
         } else {
-            merged.push_back(std::move(each));
+            merged[used++] = std::move(each);
         }
     }
+    wanted_->entries.swap(merged);
 }
 
 } // namespace keel::inline KEEL_ABI::detail

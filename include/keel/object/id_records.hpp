@@ -39,7 +39,7 @@ struct id_space : counted<id_space> {
 /// An object's id in one space, and its position in that file's text. An object's side block owns a
 /// list of these, one for each file that the object is in.
 struct persistent_id_entry {
-    ~persistent_id_entry() { delete next.load(std::memory_order_acquire); }
+    KEEL_NOINLINE ~persistent_id_entry() { delete next.load(std::memory_order_acquire); }
 
     counted_ptr<id_space> space;
     std::string text;

@@ -54,13 +54,21 @@ public:
     /// it.
     [[nodiscard]] part view() const noexcept {
         const shape* const form = type();
-        if (form == nullptr) {
-            return {};
-        }
+        return form == nullptr ? part{} : view_as(*form);
+    }
+
+    /// The same, for a caller that knows the type.
+    [[nodiscard]] part view_as(const shape& form) const noexcept {
         const void* const stored = &storage_;
-        return {form, form->actions->is_inline
-                          ? stored
-                          : static_cast<const array_ptr*>(stored)->get()->elements};
+        return {&form, form.actions->is_inline
+                           ? stored
+                           : static_cast<const array_ptr*>(stored)->get()->elements};
+    }
+
+    /// The same, for a caller that has no use for a string, a bool or a number. For those it may
+    /// give nothing.
+    [[nodiscard]] part view_unless_common() const noexcept {
+        return type_ == 0 || (type_ & common_bit) != 0 ? part{} : view_as(*own_shape());
     }
 
     // These three fill an empty `held` with a type that is known only by its shape.
@@ -140,8 +148,8 @@ private:
         }
     }
 
-    // Only `plugin_type` needs the shapes of the common types. So a program that never looks into a
-    // value does not contain them.
+    // Only `plugin_type` needs the shapes of the common types. A save or a load never calls it, so
+    // a program that makes no other use of values does not contain them.
     KEEL_NOINLINE KEEL_API void take_plugin_value(held& other) noexcept;
     KEEL_NOINLINE KEEL_API void set_plugin_type(const shape& type) noexcept;
     [[nodiscard]] KEEL_NOINLINE KEEL_API const shape* plugin_type() const noexcept;

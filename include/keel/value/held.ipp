@@ -18,7 +18,7 @@ struct common_type_list {
     static constexpr shape_source shapes[] = {&shape_of<Types>...};
 };
 
-/// Each type here adds about 1 KB of code to a program that loads files.
+/// Each type here adds about 1 KB of code to a program that uses values.
 using common_types = common_type_list<std::string, bool, std::int32_t, float, double>;
 
 void held::take_plugin_value(held& other) noexcept {

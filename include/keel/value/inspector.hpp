@@ -72,7 +72,11 @@ private:
         temporary_value* next;
     };
 
-    KEEL_API void free_temporaries() noexcept;
+    /// Keeps a new value of this type, which is read from what `write` gives for `source`.
+    KEEL_NOINLINE inline part copy_as(const shape& type, void (*write)(codec_output&, const void*),
+                                      const void* source, bool is_fixed);
+
+    KEEL_NOINLINE KEEL_API void free_temporaries() noexcept;
 
     temporary_value* temporaries_ = nullptr;
 };

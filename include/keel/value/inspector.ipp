@@ -9,18 +9,15 @@
 namespace keel::inline KEEL_ABI::detail {
 
 part inspector::stand_in(part item) {
-    transfer carrier;
-    item.type->actions->write(carrier.out, item.address);
-    return keep(carrier.make(item.type->actions->stand_in()), item.is_fixed);
+    const operations& actions = *item.type->actions;
+    return copy_as(actions.stand_in(), actions.write, item.address, item.is_fixed);
 }
 
 part inspector::field(part owner, const field_shape& member) {
     if (!member.is_property()) {
         return {&member.type(), member.locate(owner.address), owner.is_fixed};
     }
-    transfer carrier;
-    member.write(carrier.out, owner.address);
-    return keep(carrier.make(member.type()), owner.is_fixed);
+    return copy_as(member.type(), member.write_at, owner.address, owner.is_fixed);
 }
 
 vector<part> inspector::children(part whole, std::size_t most) {
@@ -85,6 +82,21 @@ part inspector::keep(result<held> made, bool is_fixed) {
     part kept = temporaries_->item.view();
     kept.is_fixed = is_fixed;
     return kept;
+}
+
+part inspector::copy_as(const shape& type, void (*write)(codec_output&, const void*),
+                        const void* source, bool is_fixed) {
+    transfer carrier;
+    write(carrier.out, source);
+    temporaries_ = new temporary_value{{}, temporaries_};
+    held& copy = temporaries_->item;
+    const result<void> status =
+        carrier.deliver([&](decoder& in) { return copy.read(type, in, nullptr); });
+    if (!status) {
+        failure = status.error();
+        return {};
+    }
+    return {&type, copy.view_as(type).address, is_fixed};
 }
 
 void inspector::free_temporaries() noexcept {

@@ -29,8 +29,15 @@ KEEL_API bool has_constants(const wire_state& wire, std::span<const value> const
 /// The type in which a wire keeps a constant for this parameter, if a file has it as a `saved`.
 KEEL_API const shape& constant_shape(type_code saved, const shape& parameter) noexcept;
 
+/// Fills the empty list with the first `count` arguments of a saved wire, as `make_wire` takes
+/// them.
+KEEL_COLD KEEL_API result<void> read_constants(const port& slot, std::size_t count,
+                                               constant_reader read, vector<value>& constants);
+
 /// What each port's `wiring` points to.
-inline constexpr wire_operations wiring_functions{&make_wire, &has_constants, &constant_shape};
+inline constexpr wire_operations wiring_functions{
+    &make_wire, &has_constants, &constant_shape, &read_constants,
+    [](const value& constant) noexcept { return keel_view(constant); }};
 
 } // namespace keel::inline KEEL_ABI::detail
 

@@ -80,4 +80,20 @@ const shape& constant_shape(type_code saved, const shape& parameter) noexcept {
     return is_built_in ? built_in_shape(saved) : parameter;
 }
 
+result<void> read_constants(const port& slot, std::size_t count, constant_reader read,
+                            vector<value>& constants) {
+    if (count > slot.parameters.size()) {
+        return too_many_constants(slot, count);
+    }
+    for (std::size_t index = 0; index < count; ++index) {
+        held constant;
+        if (const result<void> status = read(index, constant); !status) {
+            return about_argument(index, status.error());
+        }
+        constants.push_back(constant.type() == nullptr ? value{from_signal}
+                                                       : value{std::move(constant)});
+    }
+    return {};
+}
+
 } // namespace keel::inline KEEL_ABI::detail

@@ -4,7 +4,9 @@
 
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/function_ref.hpp>
 #include <keel/core/result.hpp>
+#include <keel/core/vector.hpp>
 #include <keel/signal/signal.hpp>
 #include <keel/value/value.hpp>
 
@@ -32,8 +34,12 @@ using argument_list = void* const*;
 
 inline constexpr std::size_t most_parameters = 16;
 
-/// The functions that a load needs for wires. They bring in all the code that converts and compares
-/// values. The loader reaches them only through a port, so the linker drops that code from a
+/// Reads the constant for one of a slot's parameters from a file. It leaves `constant` empty if the
+/// signal gives that argument.
+using constant_reader = function_ref<result<void>(std::size_t index, held& constant)>;
+
+/// The functions that a save or a load needs for wires. They bring in all the code that converts
+/// and compares values. They are reached only through a port, so the linker drops that code from a
 /// program that describes no signal or slot.
 struct wire_operations {
     /// See `make_wire`.
@@ -43,6 +49,11 @@ struct wire_operations {
     bool (*has_constants)(const wire_state& wire, std::span<const value> constants);
     /// See `constant_shape`.
     const shape& (*constant_shape)(type_code saved, const shape& parameter) noexcept;
+    /// See `read_constants`.
+    result<void> (*read_constants)(const port& slot, std::size_t count, constant_reader read,
+                                   vector<value>& constants);
+    /// Gives what a constant holds.
+    part (*view)(const value& constant) noexcept;
 };
 
 /// A described signal or slot. It is constant data. A signal can stand for a slot: calling it fires
