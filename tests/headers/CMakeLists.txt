@@ -25,3 +25,15 @@ add_executable(keel_check_headers everything.cpp hostile_macros.cpp)
 target_include_directories(keel_check_headers PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(keel_check_headers PRIVATE keel_header_only)
 add_test(NAME headers/everything COMMAND keel_check_headers)
+
+# With -S, this library's one object file holds assembly. It is never linked.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_NAME STREQUAL "Linux"
+        AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    add_library(keel_check_cold_calls OBJECT cold_calls.cpp)
+    target_link_libraries(keel_check_cold_calls PRIVATE keel_header_only)
+    set_source_files_properties(cold_calls.cpp PROPERTIES
+        COMPILE_OPTIONS "-S;-O2;-g0;-fno-lto;-fno-sanitize=all;-ffunction-sections")
+    add_test(NAME headers/cold_calls
+        COMMAND "${CMAKE_COMMAND}" "-DASSEMBLY=$<TARGET_OBJECTS:keel_check_cold_calls>"
+            -P "${CMAKE_CURRENT_SOURCE_DIR}/cold_calls.cmake")
+endif()
