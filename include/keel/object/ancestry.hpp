@@ -10,13 +10,16 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
+// All compilers have `__is_base_of`. `std::is_base_of_v` would add two instantiations to each
+// class.
+
 /// A class that derives from `keel::object`.
 template <class T>
-concept object_class = std::is_base_of_v<any_object, T>;
+concept object_class = __is_base_of(any_object, T);
 
 /// A class that derives from `keel::facet`, and is not an object class.
 template <class T>
-concept facet_class = std::is_base_of_v<keel_any_facet, T> && !object_class<T>;
+concept facet_class = __is_base_of(keel_any_facet, T) && !object_class<T>;
 
 template <class T>
 concept keel_class = object_class<T> || facet_class<T>;

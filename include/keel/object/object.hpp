@@ -8,6 +8,7 @@
 #include <keel/object/type_tables.hpp>
 
 #include <cstddef>
+#include <initializer_list>
 #include <type_traits>
 
 // The bases that user classes derive from. The name of a base or a member here is visible inside
@@ -31,38 +32,56 @@
 namespace keel::inline KEEL_ABI {
 namespace detail {
 
-/// The largest alignment among the types and a pointer.
-template <class... Types>
-inline constexpr std::size_t joint_alignment = [] {
-    std::size_t alignment = alignof(void*);
-    ((alignment = alignof(Types) > alignment ? alignof(Types) : alignment), ...);
-    return alignment;
-}();
+/// The largest among some alignments and that of a pointer.
+constexpr std::size_t joint_alignment(std::initializer_list<std::size_t> alignments) noexcept {
+    std::size_t largest = alignof(void*);
+    for (const std::size_t each : alignments) {
+        largest = each > largest ? each : largest;
+    }
+    return largest;
+}
+
+/// Whether T names a facet among its direct bases.
+template <class T>
+concept has_own_facets = direct_facets_of<T>::size != 0;
+
+/// Changes an object's type from a class to its parent, or back. The two have the same filter
+/// unless their facets differ.
+template <bool FacetsDiffer>
+void set_class(const any_object& target, const type_info& type) noexcept {
+    if constexpr (FacetsDiffer) {
+        keel_state(target).set_type(type);
+    } else {
+        keel_state(target).type = &type;
+    }
+}
 
 namespace bases {
 
-/// Updates an object's type during construction and destruction, as the compiler updates the vtable
-/// pointer. It is a base, so that every constructor of Object, inherited or implicit, runs it.
+/// Updates an object's type during construction, as the compiler updates the vtable pointer. It is
+/// a base, so that every constructor of Object, inherited or implicit, runs it.
 template <class Object>
 class keel_stamp {
 protected:
-    keel_stamp() noexcept { keel_set(own_type<typename Object::keel_declaration::self>); }
+    KEEL_CASTS_IN_CONSTRUCTION keel_stamp() noexcept {
+        detail::set_class<has_own_facets<Object>>(
+            *static_cast<Object*>(this), own_type<typename Object::keel_declaration::self>);
+    }
+
     keel_stamp(const keel_stamp&) noexcept : keel_stamp() {}
     keel_stamp& operator=(const keel_stamp&) = default;
-    ~keel_stamp() { keel_set(type_info_of<parent_of<Object>>()); }
-
-private:
-    KEEL_CASTS_IN_CONSTRUCTION void keel_set(const type_info& type) noexcept {
-        keel_state(*static_cast<Object*>(this)).set_type(type);
-    }
 };
 
-template <class Self, class Data, class Facets>
-struct keel_parts;
+/// The bases other than the parent. Most classes have none, and then there is nothing to compile.
+/// Key keeps it apart from those of the class's ancestors. An object class gives its parent, so
+/// that siblings share one, and a facet gives itself.
+template <class Key, class Data, class Facets>
+struct keel_parts {};
 
-/// The bases other than the parent. Data starts at zero, whichever constructor runs.
-template <class Self, class... Data, class... Facets>
-struct KEEL_EMPTY_BASES keel_parts<Self, type_list<Data...>, type_list<Facets...>>
+/// Data starts at zero, whichever constructor runs.
+template <class Key, class... Data, class... Facets>
+    requires(sizeof...(Data) + sizeof...(Facets) != 0)
+struct KEEL_EMPTY_BASES keel_parts<Key, type_list<Data...>, type_list<Facets...>>
     : Data..., virtual Facets... {
     keel_parts()
         requires(std::is_default_constructible_v<Data> && ...)
@@ -92,9 +111,8 @@ struct KEEL_EMPTY_BASES keel_parts<Self, type_list<Data...>, type_list<Facets...
 using bases::keel_parts;
 using bases::keel_stamp;
 
-template <class Declaration>
-using parts_of = keel_parts<typename Declaration::self, typename Declaration::data,
-                            typename Declaration::facets>;
+template <class Declaration, class Key = typename Declaration::parent>
+using parts_of = keel_parts<Key, typename Declaration::data, typename Declaration::facets>;
 
 /// True, or the compile error for a base that keel cannot use.
 template <class Base>
@@ -127,6 +145,16 @@ public:
     using keel_parent = typename keel_declaration::parent;
     using keel_parent::keel_parent;
 
+    object() = default;
+    object(const object&) = default;
+    object(object&&) = default; // NOLINT(performance-noexcept-move-constructor)
+    object& operator=(const object&) = default;
+    object& operator=(object&&) = default; // NOLINT(performance-noexcept-move-constructor)
+
+    /// Self's own destructor overrides it, even an implicit one. It is pure so that the vtable of
+    /// this base needs no destructors, which would be compiled for every class and never run.
+    virtual ~object() = 0; // NOLINT(modernize-use-override): or keel_owner would need it too
+
     /// Overrides the function of the facets, if there are any.
     // NOLINTNEXTLINE(modernize-use-override)
     [[nodiscard]] const any_object* keel_owner() const noexcept { return this; }
@@ -136,8 +164,13 @@ private:
                   "keel: a class has one counted parent; make the others facets");
     static_assert((detail::require_base<Bases>() && ...));
 
-    KEEL_CLOSE_PADDING((detail::joint_alignment<Bases...>));
+    KEEL_CLOSE_PADDING(detail::joint_alignment({alignof(Bases)...}));
 };
+
+template <class Self, class... Bases>
+inline object<Self, Bases...>::~object() {
+    detail::set_class<detail::has_own_facets<object>>(*this, detail::type_info_of<keel_parent>());
+}
 
 /// The base of an interface or mix-in that objects can have any number of, and be cast to. Bases
 /// are other facets and plain structs. An object that reaches a facet by two paths has it once.
@@ -148,7 +181,7 @@ private:
 ///     };
 template <class Self, class... Bases>
 class facet : public virtual detail::keel_any_facet,
-              public detail::parts_of<detail::declaration<Self, Bases...>> {
+              public detail::parts_of<detail::declaration<Self, Bases...>, Self> {
 public:
     using keel_declaration = detail::declaration<Self, Bases...>;
     using keel_base = facet;
@@ -158,7 +191,7 @@ private:
                   "keel: a facet cannot derive from an object class; make it a keel::object");
     static_assert((detail::require_base<Bases>() && ...));
 
-    KEEL_CLOSE_PADDING((detail::joint_alignment<Bases...>));
+    KEEL_CLOSE_PADDING(detail::joint_alignment({alignof(Bases)...}));
 };
 
 } // namespace keel::inline KEEL_ABI
