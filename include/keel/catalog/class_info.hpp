@@ -22,11 +22,13 @@ namespace detail {
 /// The members that one class or facet adds to its bases.
 struct class_layer {
     const type_info* type;
-    shape_source form;
+    const shape* own_shape;
     std::span<const port* const> ports;
     bool has_signals;
     /// Null if its description has no `keel::comment`.
     const comment_entry* comment;
+
+    [[nodiscard]] const shape& form() const noexcept { return *own_shape; }
 };
 
 } // namespace detail

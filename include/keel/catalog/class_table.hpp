@@ -17,9 +17,9 @@ namespace keel::inline KEEL_ABI::detail {
 
 template <class T>
 inline constexpr class_layer layer_of{
-    &type_of<T>(), &class_shape<T>, port_table<T>::ports, port_table<T>::has_signals,
-    entry_types<T>::template contains<comment_entry> ? entries_of<T, comment_entry>.data()
-                                                     : nullptr};
+    &type_of<T>(), &class_part<T>::form, port_table<T>::ports, port_table<T>::has_signals,
+    other_entries<T>::template contains<comment_entry> ? entries_of<T, comment_entry>.data()
+                                                       : nullptr};
 
 /// The tables of the class T. It has no functions, since each would be compiled for every class.
 template <class T, class Lineage = lineage_of<T>>

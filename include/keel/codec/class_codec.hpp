@@ -18,7 +18,7 @@ class slabs;
 /// Creates, writes and reads the objects of one class, for code that does not know that class.
 struct class_codec {
     const type_info* type;
-    shape_source form;
+    const shape* own_shape;
 
     // The rest are null for a class that cannot be created.
 
@@ -38,6 +38,8 @@ struct class_codec {
     /// Whether the class overrides `on_loaded`.
     bool has_hook = false;
     bool has_signals = false;
+
+    [[nodiscard]] const shape& form() const noexcept { return *own_shape; }
 
     /// The name of a service that `create` needs and the context lacks. Empty if there is none.
     [[nodiscard]] std::string_view lacks(const load_context& context) const noexcept {

@@ -93,14 +93,15 @@ constexpr bool require_savable_class(type_list<Data...>) noexcept {
             require_no_omission<T, lists_only_signals(listed_fields<T>{}) ? omission{}
                                                                           : omission_in<T>>());
     }
-    static_assert(has_given_name<T> || saved_name<T> == unqualified(type_name<T>),
+    static_assert(has_given_name<T> || !type_name<T>.ends_with('>'),
                   "keel: compilers spell template arguments differently; give this class a "
                   "keel::named(\"...\") in a describe function");
     if constexpr (facet_class<T>) {
         static_assert(require_no_hook<T>());
     } else if constexpr (requires { &T::on_loaded; }) {
-        static_assert(std::is_convertible_v<decltype(&T::on_loaded), void (T::*)()>,
-                      "keel: this on_loaded would never run; write void on_loaded() override");
+        static_assert(
+            requires(void (T::*hook)()) { hook = &T::on_loaded; },
+            "keel: this on_loaded would never run; write void on_loaded() override");
     }
     return true;
 }
@@ -245,7 +246,7 @@ struct whole_class<T, type_list<Parts...>> {
 
     /// The table for a catalog. A facet or an abstract class gets only its type and shape.
     static constexpr class_codec make_codec() noexcept {
-        class_codec codec{&type_of<T>(), &class_shape<T>};
+        class_codec codec{&type_of<T>(), &class_part<T>::form};
         if constexpr (object_class<T>) {
             if constexpr (has_constructor<T> ||
                           requires { ::new (static_cast<void*>(nullptr)) T(); }) {

@@ -204,10 +204,10 @@ inline constexpr bool lists_changes = false;
 
 template <class... Sources>
 inline constexpr bool lists_changes<type_list<Sources...>> =
-    (is_change<entry_types<Sources>> || ...);
+    (is_change<other_entries<Sources>> || ...);
 
 template <class Owner, class Fields, class Sources>
 using changes_of =
-    std::conditional_t<lists_changes<Sources>, listed_changes<Owner, Fields, Sources>, no_changes>;
+    either<lists_changes<Sources>, listed_changes<Owner, Fields, Sources>, no_changes>;
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -60,7 +60,7 @@ struct codec_of<T, family::custom> : codec_defaults {
         return borrowed;
     }();
 
-    static_assert(!has_entry<T, member_entry> && !has_entry<T, property_entry>,
+    static_assert(!has_member_entry<T> && !has_entry<T, property_entry>,
                   "keel: a codec saves the whole type; remove the members from its description");
     static_assert(!entry_types<T>::template contains<renaming> && !has_entry<T, converted_entry>,
                   "keel: a codec saves the whole type; move renamed, retired and converted to the "

@@ -51,7 +51,7 @@ inline constexpr bool is_fixed_in = false;
 
 template <class Owner, class Member, class Class>
 inline constexpr bool is_fixed_in<Owner, Member Class::*> =
-    std::is_convertible_v<Member Class::*, Member Owner::*>;
+    requires(Member Class::* own, Member Owner::* converted) { converted = own; };
 
 /// The plain struct in which Boost.PFR found all of the Fields, or else void.
 template <class... Fields>
@@ -85,7 +85,7 @@ struct field_set<Owner, type_list<Fields...>> {
     static constexpr bool is_wide = is_fixed && count > 12;
 
     /// Whether each field is reached by a pointer to a member.
-    static constexpr bool has_pointers = is_fixed && (Fields::has_pointer && ...);
+    static constexpr bool has_pointers = is_fixed && (requires { Fields::pointer; } && ...);
     using plain_struct = typename common_struct<Fields...>::type;
     /// Whether the fields are reached through one tuple of references to that struct.
     static constexpr bool is_tied = is_fixed && !std::is_void_v<plain_struct>;
@@ -210,7 +210,7 @@ struct no_fields {
 };
 
 template <class Owner, class Fields>
-using field_set_of = std::conditional_t<Fields::size == 0, no_fields, field_set<Owner, Fields>>;
+using field_set_of = either<Fields::size == 0, no_fields, field_set<Owner, Fields>>;
 
 } // namespace keel::inline KEEL_ABI::detail
 

@@ -151,14 +151,15 @@ constexpr std::string_view without_brackets(std::string_view text, char open, ch
 /// The name in the spelling of a pointer to a member. GCC and Clang write `&Door::open`. MSVC
 /// writes a function's whole signature: `void __cdecl Door::open(float) const`.
 constexpr std::string_view member_identifier(std::string_view text) noexcept {
+    const std::string_view last = last_identifier(text);
     const char* const letters = text.data();
-    for (std::size_t end = text.size(); end != 0 && letters[end - 1] != ':'; --end) {
+    for (std::size_t end = text.size() - last.size(); end != 0 && letters[end - 1] != ':'; --end) {
         if (letters[end - 1] == ')') {
             const std::string_view function = without_brackets(text.substr(0, end), '(', ')');
             return last_identifier(without_brackets(function, '<', '>'));
         }
     }
-    return last_identifier(text);
+    return last;
 }
 
 static_assert(unqualified(type_name<spelling::probe>) == "probe" &&

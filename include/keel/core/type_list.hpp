@@ -39,13 +39,35 @@ struct type_list {
 template <class... Left, class... Right>
 type_list<Left..., Right...> operator+(type_list<Left...>, type_list<Right...>);
 
+/// A class, so that the compiler remembers each result. It would work out an alias at every use.
+template <class... Lists>
+struct join {
+    using type = decltype((type_list<>{} + ... + Lists{}));
+};
+
 /// All the lists as one, in order.
 template <class... Lists>
-using joined = decltype((type_list<>{} + ... + Lists{}));
+using joined = typename join<Lists...>::type;
+
+template <bool Condition>
+struct choice {
+    template <class Then, class Else>
+    using type = Then;
+};
+
+template <>
+struct choice<false> {
+    template <class Then, class Else>
+    using type = Else;
+};
+
+/// As `std::conditional_t`, but it instantiates no class for each pair of types.
+template <bool Condition, class Then, class Else>
+using either = typename choice<Condition>::template type<Then, Else>;
 
 /// A list of T alone if Keep holds, else an empty one. Joining such lists filters a pack.
 template <bool Keep, class T>
-using kept_if = std::conditional_t<Keep, type_list<T>, type_list<>>;
+using kept_if = either<Keep, type_list<T>, type_list<>>;
 
 /// Adds to the left list those types of the right one that it lacks.
 template <class... Left, class... Right>

@@ -14,7 +14,7 @@ const class_codec& unknown_object_codec() noexcept {
     static constexpr shape form{.code = type_code::object, .name = "unknown_object"};
     static constexpr class_codec codec{
         .type = &type_of<unknown_object>(),
-        .form = []() noexcept -> const shape& { return form; },
+        .own_shape = &form,
         .create = &create_object,
         .construct_at = [](void* memory, const load_context&) -> any_object* {
             return ::new (memory) unknown_object;

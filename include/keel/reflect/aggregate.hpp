@@ -4,9 +4,7 @@
 #include <keel/core/type_list.hpp>
 #include <keel/reflect/identifiers.hpp>
 
-#include <array>
 #include <cstddef>
-#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -22,9 +20,6 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-template <class T, std::size_t Index, class Field>
-struct aggregate_member;
-
 /// Converts to any type, to test what an aggregate can be initialised from. The && avoids an
 /// ambiguity with a field whose constructor takes anything by const reference.
 struct any_value {
@@ -36,11 +31,13 @@ struct any_value {
 template <std::size_t>
 using any_value_for = any_value;
 
+template <class Base, class T>
+concept proper_base_of = __is_base_of(Base, T) && !std::is_same_v<Base, T>;
+
 /// Converts to any base of T.
 template <class T>
 struct any_base_of {
-    template <class To>
-        requires(std::is_base_of_v<To, T> && !std::is_same_v<To, T>)
+    template <proper_base_of<T> To>
     operator To() const;
 };
 
@@ -56,28 +53,9 @@ concept has_base_class = requires { T(any_base_of<T>{}); } && !requires { T(any_
 // references to all the fields.
 using boost::pfr::detail::tie_as_tuple;
 
+/// The base of that tuple whose `value` is one field.
 template <std::size_t Index, class Field>
 using tied_field = boost::pfr::detail::sequence_tuple::base_from_member<Index, Field&>;
-
-/// The name, type and address of one field of a plain struct.
-template <class T, std::size_t Index, class Field>
-struct aggregate_member {
-    using type = Field;
-    /// The base of the struct's tuple whose `value` is this field.
-    using tied = tied_field<Index, Field>;
-
-    static constexpr std::string_view identifier =
-        identifier_in_address(spell_address<T, address_of<Field>{__builtin_addressof(
-                                                   static_cast<const tied_field<Index, Field>&>(
-                                                       detail::tie_as_tuple(undefined_object<T>()))
-                                                       .value)}>());
-
-    static constexpr Field& of(const T& owner) noexcept {
-        return static_cast<const tied_field<Index, Field>&>(
-                   detail::tie_as_tuple(const_cast<T&>(owner)))
-            .value;
-    }
-};
 
 template <template <class...> class Tuple, class... Fields>
 type_list<Fields...> list_tied(Tuple<Fields&...>);
@@ -132,6 +110,9 @@ constexpr std::size_t count_aggregate_members() noexcept {
 template <class T>
 void tie_as_tuple(T&);
 
+template <std::size_t Index, class Field>
+struct tied_field;
+
 template <class T>
 concept has_findable_fields = false;
 
@@ -146,5 +127,12 @@ constexpr std::size_t count_aggregate_members() noexcept {
 }
 
 #endif
+
+/// References to the fields of a T that does not exist. Their addresses show their names. It
+/// is no variable, because GCC would emit that at -O0, and the program would not link.
+template <class T>
+constexpr auto undefined_fields() noexcept {
+    return detail::tie_as_tuple(undefined_object<T>());
+}
 
 } // namespace keel::inline KEEL_ABI::detail

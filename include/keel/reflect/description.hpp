@@ -99,12 +99,24 @@ template <class T>
 inline constexpr decltype(find_description<T>()) description =
     find_description<T>(); // keel: describe must be constexpr; write friend constexpr auto describe
 
-template <class... Entries>
-type_list<Entries...> list_entries(const entry_list<Entries...>&);
-
 /// The types of T's entries, as a `type_list`.
 template <class T>
-using entry_types = decltype(detail::list_entries(description<T>));
+using entry_types = typename decltype(description<T>)::types;
+
+template <class Entries>
+struct unless_only_members {
+    using type = Entries;
+};
+
+template <class... Pointers>
+struct unless_only_members<type_list<member_entry<Pointers>...>> {
+    using type = type_list<>;
+};
+
+/// The list in which to look for any entry but a `member_entry`. Most descriptions have only those.
+/// They all get the empty list, so the compiler answers each question once for all of them.
+template <class T>
+using other_entries = typename unless_only_members<entry_types<T>>::type;
 
 /// One entry of T's description.
 template <class T, std::size_t Index>
@@ -128,7 +140,7 @@ template <class T, class Entry>
 inline constexpr std::array<Entry, 0> entries_of{};
 
 template <class T, class Entry>
-    requires(entry_types<T>::template contains<Entry>)
+    requires(other_entries<T>::template contains<Entry>)
 inline constexpr auto entries_of<T, Entry> =
     copy_entries<T, Entry>(std::make_index_sequence<entry_types<T>::size>{}, entry_types<T>{});
 
@@ -139,21 +151,28 @@ constexpr std::size_t index_of_kind(type_list<Entries...>) noexcept {
     return index;
 }
 
+template <class Entries, template <class...> class Kind>
+inline constexpr bool has_kind = index_of_kind<Kind>(Entries{}) != Entries::size;
+
+/// Whether T's description has a `Kind<...>`. For a `member_entry`, use `has_member_entry`.
 template <class T, template <class...> class Kind>
-inline constexpr bool has_entry = index_of_kind<Kind>(entry_types<T>{}) != entry_types<T>::size;
+concept has_entry = has_kind<other_entries<T>, Kind>;
+
+template <class T>
+concept has_member_entry = has_kind<entry_types<T>, member_entry>;
 
 /// The first entry of T that is a `Kind<...>`.
 template <class T, template <class...> class Kind>
 inline constexpr const auto& entry_of = entry_at<T, index_of_kind<Kind>(entry_types<T>{})>;
 
 template <class T>
-inline constexpr bool has_given_name = entry_types<T>::template contains<name_entry>;
+concept has_given_name = other_entries<T>::template contains<name_entry>;
 
 /// Whether T's description says that it leaves members out. An empty `keel::members()` does.
 template <class T>
-inline constexpr bool leaves_rest_out =
+concept leaves_rest_out =
     described<T> &&
-    (entry_types<T>::size == 0 || entry_types<T>::template contains<rest_transient_entry>);
+    (entry_types<T>::size == 0 || other_entries<T>::template contains<rest_transient_entry>);
 
 template <class T>
 inline constexpr bool is_signal_type = requires { typename T::keel_arguments; };
@@ -165,19 +184,20 @@ template <class T>
 inline constexpr bool is_never_saved =
     is_signal_type<T> || requires { requires std::is_same_v<typename T::keel_is_no_data, T>; };
 
+constexpr std::string_view without_arguments(std::string_view name) noexcept {
+    return {name.data(), find_unbracketed(name, '<')};
+}
+
 /// T's name without scopes, and without template arguments, which compilers spell differently.
 template <class T>
 KEEL_PER_MODULE inline constexpr std::string_view bare_name =
-    unqualified(type_name<T>).substr(0, find_unbracketed(unqualified(type_name<T>), '<'));
+    without_arguments(unqualified(type_name<T>));
 
 /// T's name in files.
 template <class T>
-KEEL_PER_MODULE inline constexpr std::string_view saved_name = [] {
-    if constexpr (has_given_name<T>) {
-        return entries_of<T, name_entry>[0].name;
-    } else {
-        return bare_name<T>;
-    }
-}();
+KEEL_PER_MODULE inline constexpr std::string_view saved_name = bare_name<T>;
+
+template <has_given_name T>
+KEEL_PER_MODULE inline constexpr std::string_view saved_name<T> = entries_of<T, name_entry>[0].name;
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -1,13 +1,11 @@
 #pragma once
 
 #include <keel/core/config.hpp>
-#include <keel/core/hash.hpp>
 #include <keel/core/names.hpp>
 #include <keel/core/signature.hpp>
-#include <keel/core/type_list.hpp>
+#include <keel/reflect/entry_kinds.hpp>
 #include <keel/reflect/identifiers.hpp>
 
-#include <cstdint>
 #include <string_view>
 #include <type_traits>
 
@@ -21,175 +19,6 @@
 
 namespace keel::inline KEEL_ABI {
 
-/// The values that a number field may be set to, both ends included.
-struct number_range {
-    double lowest = 0;
-    double highest = 0;
-
-    bool operator==(const number_range&) const = default;
-};
-
-namespace detail {
-
-/// What a description says of one member, whatever its kind.
-struct member_notes {
-    std::string_view name = "";
-    std::string_view comment = "";
-    bool is_transient = false;
-    bool has_range = false;
-    bool has_given_name = false;
-    number_range range = {};
-};
-
-/// `speed_` is saved as `speed`.
-constexpr std::string_view saved_spelling(std::string_view identifier) noexcept {
-    return identifier.size() > 1 && identifier.back() == '_'
-               ? identifier.substr(0, identifier.size() - 1)
-               : identifier;
-}
-
-/// The modifiers that may follow `member`, `property` and `enumerator`.
-template <class Entry>
-struct noted_entry {
-    member_notes notes;
-
-    /// Gives the member this name in files, whatever it is called in C++.
-    [[nodiscard]] constexpr Entry named(std::string_view name) const {
-        Entry changed = static_cast<const Entry&>(*this);
-        changed.notes.name = name;
-        changed.notes.has_given_name = true;
-        return changed;
-    }
-
-    /// Leaves the member out of files, so it may be of any type. A load does not touch it.
-    [[nodiscard]] constexpr Entry transient() const {
-        Entry changed = static_cast<const Entry&>(*this);
-        changed.notes.is_transient = true;
-        return changed;
-    }
-
-    /// Bounds a number for editors and for `keel::set`. A load keeps whatever was saved.
-    [[nodiscard]] constexpr Entry range(double lowest, double highest) const {
-        Entry changed = static_cast<const Entry&>(*this);
-        changed.notes.has_range = true;
-        changed.notes.range = {lowest, highest};
-        return changed;
-    }
-};
-
-/// What `keel::member` returns for a data member. `identifier` is its name in C++.
-template <class Pointer>
-struct member_entry : noted_entry<member_entry<Pointer>> {
-    Pointer pointer;
-    std::string_view identifier;
-};
-
-/// What `keel::member` returns for a member function.
-template <class Pointer>
-struct slot_entry : noted_entry<slot_entry<Pointer>> {
-    Pointer pointer;
-    std::string_view identifier;
-};
-
-/// What `keel::property` returns.
-template <class Getter, class Setter>
-struct property_entry : noted_entry<property_entry<Getter, Setter>> {
-    Getter get;
-    Setter set;
-};
-
-/// One named value of an enum, listed by `keel::enumerator` or found by keel.
-struct enumerator_entry : noted_entry<enumerator_entry> {
-    std::int64_t value = 0;
-    /// If the entry was listed, a hash of its enum's name. It detects an entry of the wrong enum.
-    std::uint32_t owner = 0;
-};
-
-/// Which values an enum may have besides those of its enumerators.
-enum class enum_kind : std::uint8_t {
-    /// No others.
-    names,
-    /// Combinations of its bits. keel guessed that it is flags; the description does not say.
-    combinations,
-    /// Combinations of its bits, each of which is saved by name.
-    flags,
-    /// Any number.
-    numbers,
-};
-
-// Each entry below is what the public function of the same name returns.
-
-struct name_entry {
-    std::string_view name;
-};
-
-struct comment_entry {
-    std::string_view text;
-};
-
-struct former_name {
-    std::string_view name;
-};
-
-/// What `keel::renamed` and `keel::retired` return.
-struct renaming {
-    std::string_view old_name;
-    /// Empty if the old name is retired.
-    std::string_view new_name;
-};
-
-template <class Old, class Function>
-struct converted_entry {
-    using old_type = Old;
-
-    std::string_view name;
-    Function convert;
-};
-
-struct all_fields_entry {};
-
-struct rest_transient_entry {};
-
-struct enum_kind_entry {
-    enum_kind kind;
-};
-
-template <class Base>
-struct base_entry {};
-
-template <class Function>
-struct constructor_entry {
-    Function build;
-};
-
-template <class Encoder, class Decoder>
-struct codec_entry {
-    Encoder encode;
-    Decoder decode;
-};
-
-template <class Function>
-struct conversion_entry {
-    Function convert;
-};
-
-/// What `keel::members` returns: a whole description.
-template <class... Entries>
-struct entry_list {
-    flat_tuple<Entries...> entries;
-};
-
-/// The number that stands for an enum's value in files. The largest unsigned ones wrap around.
-template <class Enum>
-constexpr std::int64_t enum_number(Enum value) noexcept {
-    return static_cast<std::int64_t>(static_cast<std::underlying_type_t<Enum>>(value));
-}
-
-template <class Enum>
-inline constexpr auto enum_hash = static_cast<std::uint32_t>(hash_name(type_name<Enum>));
-
-} // namespace detail
-
 /// What `describe` returns: the entries below, in any order. Fields are saved in the order given.
 template <class... Entries>
 constexpr auto members(Entries... entries) {
@@ -200,12 +29,8 @@ constexpr auto members(Entries... entries) {
 /// its C++ name without a trailing underscore.
 template <auto Pointer>
 constexpr auto member(std::string_view comment = {}) {
-    static_assert(std::is_member_pointer_v<decltype(Pointer)>,
-                  "keel: member takes a pointer to a member; write keel::member<&Class::name>()");
+    using entry = typename detail::entry_for_pointer<decltype(Pointer)>::type;
     constexpr std::string_view identifier = detail::identifier_of<Pointer>;
-    using entry = std::conditional_t<std::is_member_function_pointer_v<decltype(Pointer)>,
-                                     detail::slot_entry<decltype(Pointer)>,
-                                     detail::member_entry<decltype(Pointer)>>;
     return entry{{{detail::saved_spelling(identifier), comment}}, Pointer, identifier};
 }
 

@@ -7,6 +7,7 @@
 #include <keel/reflect/aggregate.hpp>
 #include <keel/reflect/description.hpp>
 #include <keel/reflect/entries.hpp>
+#include <keel/reflect/identifiers.hpp>
 #include <keel/reflect/left_out.hpp>
 
 #include <array>
@@ -35,7 +36,6 @@ struct member_field<T, Index, member_entry<Member Class::*>> {
     using entry = const indexed<Index, member_entry<pointer_type>>&;
 
     static constexpr bool is_property = false;
-    static constexpr bool has_pointer = true;
     static constexpr member_notes notes = static_cast<entry>(description<T>.entries).value.notes;
     static constexpr pointer_type pointer =
         static_cast<entry>(description<T>.entries).value.pointer;
@@ -50,7 +50,6 @@ template <class T, std::size_t Index>
 struct property_field {
     using pointer_type = void;
     static constexpr bool is_property = true;
-    static constexpr bool has_pointer = false;
     static constexpr auto entry = entry_at<T, Index>;
     static constexpr member_notes notes = entry.notes;
     using returned = decltype(detail::call_on(entry.get, std::declval<const T&>()));
@@ -82,7 +81,7 @@ constexpr member_notes find_notes(std::string_view identifier, std::index_sequen
 
 template <class T>
 constexpr member_notes notes_for(std::string_view identifier) {
-    if constexpr (has_entry<T, member_entry>) {
+    if constexpr (has_member_entry<T>) {
         return find_notes<T>(identifier, std::make_index_sequence<entry_types<T>::size>{});
     } else {
         return {saved_spelling(identifier)};
@@ -91,11 +90,21 @@ constexpr member_notes notes_for(std::string_view identifier) {
 
 /// A field of a plain struct, found by Boost.PFR.
 template <class T, std::size_t Index, class Field>
-struct aggregate_field : aggregate_member<T, Index, Field> {
-    static constexpr bool is_property = false;
-    static constexpr bool has_pointer = false;
-    static constexpr member_notes notes = notes_for<T>(aggregate_field::identifier);
+struct aggregate_field {
+    using type = Field;
     using pointer_type = Field T::*;
+    /// The base of the struct's tuple whose `value` is this field.
+    using tied = tied_field<Index, Field>;
+
+    static constexpr bool is_property = false;
+    static constexpr std::string_view identifier = identifier_in_address(
+        spell_address<T, address_of<Field>{__builtin_addressof(
+                             static_cast<const tied&>(undefined_fields<T>()).value)}>());
+    static constexpr member_notes notes = notes_for<T>(identifier);
+
+    static constexpr Field& of(const T& owner) noexcept {
+        return static_cast<const tied&>(detail::tie_as_tuple(const_cast<T&>(owner))).value;
+    }
 };
 
 template <class T, std::size_t... Index, class... Fields>
@@ -129,7 +138,7 @@ using fields_of = decltype(find_fields<T>());
 template <class T, std::size_t Index, class Entry>
 constexpr auto fields_of_entry() {
     if constexpr (is_instance_of<Entry, member_entry>) {
-        return kept_if<!entry_types<T>::template contains<all_fields_entry>,
+        return kept_if<!other_entries<T>::template contains<all_fields_entry>,
                        member_field<T, Index, Entry>>{};
     } else if constexpr (is_instance_of<Entry, property_entry>) {
         return type_list<property_field<T, Index>>{};
@@ -157,7 +166,7 @@ constexpr auto fields_of_entry() {
 /// data members alone skips that.
 template <class T, std::size_t... Index, class... Entries>
 constexpr auto fields_of_entries(std::index_sequence<Index...>, type_list<Entries...>) {
-    if constexpr ((is_instance_of<Entries, member_entry> && ...)) {
+    if constexpr (other_entries<T>::size == 0) {
         return type_list<member_field<T, Index, Entries>...>{};
     } else {
         return joined<decltype(fields_of_entry<T, Index, Entries>())...>{};
@@ -205,7 +214,7 @@ constexpr auto select_fields(type_list<Fields...> all) {
                                   !is_never_saved<typename Fields::type>,
                               Fields>...>{};
     } else {
-        return std::conditional_t<IsTransient, type_list<>, decltype(all)>{};
+        return either<IsTransient, type_list<>, decltype(all)>{};
     }
 }
 
@@ -229,7 +238,7 @@ joined<typename listed_bases<T, Entries>::type..., type_list<T>>
 
 /// The types whose descriptions make up that of T: the plain bases that it lists, then T.
 template <class T>
-using sources_of = decltype(detail::find_sources<T>(entry_types<T>{}));
+using sources_of = decltype(detail::find_sources<T>(other_entries<T>{}));
 
 template <class T, class Base>
 struct listed_bases<T, base_entry<Base>> {

@@ -88,7 +88,7 @@ struct omission {
 /// it has one.
 template <class T, class KeelBase = void, bool HasFacets = false>
 constexpr omission find_omission() noexcept {
-    if constexpr (leaves_rest_out<T> || entry_types<T>::template contains<all_fields_entry> ||
+    if constexpr (leaves_rest_out<T> || other_entries<T>::template contains<all_fields_entry> ||
                   has_saved_property<T>()) {
         return {};
     } else if constexpr (constexpr member_scan scan = decltype(try_scan<T>(0))::value;

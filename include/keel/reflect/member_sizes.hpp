@@ -77,13 +77,15 @@ inline constexpr bool ends_in_padding = true;
 
 #endif
 
-/// The footprint of a base that needs no entry, such as an interface or a `keel::receiver`. It is
-/// empty for any other base, and for one that IsCounted already.
-template <class Base, bool IsCounted>
+/// The footprint of a Base of T that needs no entry, such as an interface or a `keel::receiver`. It
+/// is empty for any other base, and for those that are counted already: KeelBase and listed ones.
+template <class T, class KeelBase, class Base>
 inline constexpr footprint free_footprint{};
 
-template <class Base>
-inline constexpr footprint free_footprint<Base, false> =
+template <class T, class KeelBase, class Base>
+    requires(!std::is_same_v<Base, KeelBase> &&
+             !other_entries<T>::template contains<base_entry<Base>>)
+inline constexpr footprint free_footprint<T, KeelBase, Base> =
     std::is_abstract_v<Base> || (std::is_polymorphic_v<Base> && sizeof(Base) == sizeof(void*)) ||
             is_base_without_data(type_name<Base>)
         ? footprint_of<base_entry<Base>>
@@ -179,10 +181,7 @@ inline constexpr std::size_t size_of_base<void> = 0;
 /// `facet` base, or void.
 template <class T, class KeelBase, bool HasFacets, class... Entries, class... Bases>
 constexpr bool may_fill(type_list<Entries...>, type_list<Bases...>) noexcept {
-    constexpr footprint parts[]{footprint_of<Entries>..., free_footprint < Bases,
-                                std::is_same_v<Bases, KeelBase> ||
-                                    type_list<Entries...>::template contains < base_entry <
-                                        Bases >>> ...,
+    constexpr footprint parts[]{footprint_of<Entries>..., free_footprint<T, KeelBase, Bases>...,
                                 footprint{}};
     constexpr std::size_t count = sizeof...(Entries) + sizeof...(Bases);
     constexpr std::size_t start = footprint_list{parts, parts + count}.start_of_members(

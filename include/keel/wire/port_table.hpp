@@ -213,7 +213,7 @@ decltype(detail::find_slots<T>(std::index_sequence_for<Entries...>{},
                                type_list<Entries...>{})) slots_among(type_list<Entries...>);
 
 template <class... Sources>
-joined<decltype(detail::slots_among<Sources>(entry_types<Sources>{}))...>
+joined<decltype(detail::slots_among<Sources>(other_entries<Sources>{}))...>
     slots_in(type_list<Sources...>);
 
 /// The signals, then the slots, that a class or facet adds to its bases.
@@ -237,7 +237,7 @@ struct port_list<Owner, type_list<Members...>> {
 
 /// The ports that a class or facet adds to its bases. All that add none share one instantiation.
 template <class T, class Members = port_members<T>>
-using port_table = port_list<std::conditional_t<Members::size == 0, void, T>, Members>;
+using port_table = port_list<either<Members::size == 0, void, T>, Members>;
 
 /// Whether no two of the Members have the same name.
 template <class... Members>
