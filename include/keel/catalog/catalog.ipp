@@ -5,7 +5,6 @@
 #include <keel/catalog/class_index.hpp>
 #include <keel/core/assertion.hpp>
 #include <keel/core/text.hpp>
-#include <keel/object/static_refs.hpp>
 
 namespace keel::inline KEEL_ABI {
 
@@ -53,11 +52,6 @@ result<void> catalog::join(const catalog&& other) {
 
 void catalog::part(const catalog& other) noexcept {
     index().part(other.index());
-    for (detail::code_module* const home : {index().home(), other.index().home()}) {
-        if (home != nullptr) {
-            detail::static_refs::review(*home);
-        }
-    }
 }
 
 detail::class_index& catalog::index() const noexcept {

@@ -50,9 +50,6 @@ public:
     KEEL_NOINLINE KEEL_API result<void> join(class_index& other);
     KEEL_NOINLINE KEEL_API void part(class_index& other) noexcept;
 
-    /// The module that made it. Null once that has been unloaded.
-    [[nodiscard]] code_module* home() const noexcept { return origin_.home; }
-
     /// Parts from every host.
     KEEL_API void leave_hosts() noexcept;
 

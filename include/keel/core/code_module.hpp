@@ -23,8 +23,6 @@ namespace keel::inline KEEL_ABI::detail {
 
 class callback_scope;
 class module_links;
-class static_refs;
-struct static_object_list;
 struct unload_list;
 
 /// False if the compiler's options show that this file is for an executable.
@@ -48,12 +46,6 @@ public:
 
     /// Whether this is the address of one of a library's static variables.
     [[nodiscard]] KEEL_API bool contains(const void* address) noexcept;
-
-    /// A quicker `contains`, which is false until `may_unload` or `pin` has been called.
-    [[nodiscard]] bool is_known_to_contain(const void* address) const noexcept {
-        return lifetime_.load(std::memory_order_acquire) == lifetime::unloadable &&
-               reinterpret_cast<std::uintptr_t>(address) - image_.begin < image_.size;
-    }
 
     /// Pins the module for the thing at `holder`. One of the module's own static variables pins
     /// nothing: only unloading destroys it, so its pin would never be released.
@@ -80,7 +72,6 @@ public:
 private:
     friend callback_scope;
     friend module_links;
-    friend static_refs;
 
     enum class lifetime : std::uint8_t { unknown, permanent, unloadable };
 
@@ -103,8 +94,6 @@ private:
     std::atomic<callback_scope*& (*)() noexcept> innermost_scope_{nullptr};
     /// Who is to be told of the unloading. It is made on first use.
     unload_list* unloading_ = nullptr;
-    /// Its objects that its static variables hold. It is made on first use.
-    std::atomic<static_object_list*> static_objects_{nullptr};
 };
 
 /// The module that the calling code is in. With KEEL_SHARED, that is keel's library for any code in

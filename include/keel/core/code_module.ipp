@@ -5,7 +5,7 @@
 namespace keel::inline KEEL_ABI::detail {
 
 bool code_module::contains(const void* address) noexcept {
-    return is_library() && is_known_to_contain(address);
+    return is_library() && reinterpret_cast<std::uintptr_t>(address) - image_.begin < image_.size;
 }
 
 bool code_module::is_library() noexcept {

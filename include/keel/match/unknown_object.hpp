@@ -9,7 +9,11 @@ namespace bases {
 
 /// What `unknown::keep` creates for an object whose class has no ancestor in the catalog. All its
 /// fields are kept data.
-class unknown_object final : public object<unknown_object> {};
+class unknown_object final : public object<unknown_object> {
+public:
+    /// Keeps the module that has its vtable loaded.
+    KEEL_API unknown_object();
+};
 
 } // namespace bases
 

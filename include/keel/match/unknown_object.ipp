@@ -4,11 +4,19 @@
 
 #include <keel/codec/input.hpp>
 #include <keel/codec/shape.hpp>
+#include <keel/core/code_module.hpp>
 #include <keel/object/cast.hpp>
+#include <keel/object/lifetime.hpp>
 
 #include <new>
 
 namespace keel::inline KEEL_ABI::detail {
+
+bases::unknown_object::unknown_object() {
+    if (this_module.may_unload()) {
+        side_block_of(*this)->pins.pin(this_module);
+    }
+}
 
 const class_codec& unknown_object_codec() noexcept {
     static constexpr shape form{.code = type_code::object, .name = "unknown_object"};

@@ -21,24 +21,15 @@ namespace detail {
 inline constexpr type_identity any_object_identity{"keel::any_object"};
 inline constexpr type_info any_object_type{any_object_identity, {}, {}, false};
 
-/// What an object remembers of where it came from. All are zero if it only needs `delete`, and
-/// `object_heap::free_usual` frees it.
+/// What an object remembers of its memory. Both are zero if `object_heap::free_usual` frees it.
 struct memory_origin {
-    static constexpr std::size_t largest_place = 127;
-
     /// In a slab: how many grains of the object's run lie before its `any_object`. Otherwise: the
     /// number of its `memory_source`.
-    std::uint8_t place : 7 = 0;
-    /// Whether the object pins the module that has its vtable.
-    std::uint8_t has_pin : 1 = 0;
+    std::uint8_t place = 0;
     /// The length of its run in grains, or zero if it is not in a slab of its owner's.
     std::uint8_t slab_grains = 0;
 
-    void set_place(std::size_t number) noexcept { place = number & largest_place; }
-
-    [[nodiscard]] bool is_usual() const noexcept {
-        return __builtin_bit_cast(std::uint16_t, *this) == 0;
-    }
+    [[nodiscard]] bool is_usual() const noexcept { return (place | slab_grains) == 0; }
 };
 
 /// All that keel keeps inside an object.
@@ -117,13 +108,6 @@ inline void delete_memory(void* memory, std::size_t size, std::size_t alignment)
 }
 #endif
 
-/// Where the code is that an object's vtable leads to.
-struct object_owner {
-    /// The heap that will free the object.
-    object_heap* heap;
-    code_module* code;
-};
-
 } // namespace detail
 
 /// The root of every object class. Derive from `keel::object`, not from this.
@@ -143,7 +127,8 @@ public:
         return target.keel_state_;
     }
 
-    friend detail::object_owner keel_owner_of(const any_object& target) noexcept {
+    /// The heap that will free the object.
+    friend detail::object_heap& keel_heap_of(const any_object& target) noexcept {
         // A compiler that knew the class would call its own copy of the function.
 #if defined(__GNUC__)
         const any_object* hidden = &target;
@@ -151,7 +136,7 @@ public:
 #else
         const any_object* const volatile hidden = &target;
 #endif
-        return hidden->keel_vtable_owner();
+        return hidden->keel_heap();
     }
 
     /// Destroys and frees an object that `make` created.
@@ -159,7 +144,7 @@ public:
         if (target.keel_state_.origin.is_usual()) [[likely]] {
             delete &target;
         } else {
-            target.keel_delete_unusual();
+            target.keel_delete_in_owner();
         }
     }
 
@@ -183,14 +168,10 @@ protected:
 private:
     // These two are virtual so that they run in the same module as the destructor. They are inline
     // so that each module has the vtable.
-    KEEL_PER_MODULE virtual detail::object_owner keel_vtable_owner() const noexcept {
-        return {&detail::object_heap::local(), &detail::this_module};
-    }
-    virtual void keel_delete_in_owner() const noexcept { keel_delete_from_source(); }
+    virtual detail::object_heap& keel_heap() const noexcept { return detail::object_heap::local(); }
+    virtual void keel_delete_in_owner() const noexcept { keel_delete_unusual(); }
 
-    /// Runs in the caller's module, so that it can release the object's pin.
     KEEL_NOINLINE KEEL_API void keel_delete_unusual() const noexcept;
-    KEEL_NOINLINE KEEL_API void keel_delete_from_source() const noexcept;
 
     mutable detail::object_state keel_state_;
 };

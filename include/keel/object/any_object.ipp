@@ -44,20 +44,6 @@ void object_state::end_with_handles() noexcept {
 } // namespace detail
 
 void any_object::keel_delete_unusual() const noexcept {
-    detail::memory_origin& origin = keel_state_.origin;
-    detail::code_module* const pinned = origin.has_pin != 0 ? keel_owner_of(*this).code : nullptr;
-    origin.has_pin = 0;
-    if (origin.is_usual()) {
-        delete this;
-    } else {
-        keel_delete_in_owner();
-    }
-    if (pinned != nullptr) {
-        pinned->unpin();
-    }
-}
-
-void any_object::keel_delete_from_source() const noexcept {
     using detail::slab_grain;
     using detail::unusual_deletion;
     const detail::memory_origin origin = keel_state_.origin;

@@ -50,15 +50,9 @@ struct allocation {
     [[nodiscard]] KEEL_API memory_source source() const noexcept;
 };
 
-/// What `make` has learnt about one class in one module, so that it need not ask each new object.
-struct make_site {
-    code_module& maker;
-    /// Whether the class's objects are freed by the maker's heap, and pin nothing.
-    std::atomic<bool> is_plain{false};
-};
-
+/// Set once `make` has seen that this module's own heap frees a T. It then need not ask each new T.
 template <class T>
-KEEL_PER_MODULE inline constinit make_site make_site_of{this_module};
+KEEL_PER_MODULE inline constinit std::atomic<bool> is_freed_here{false};
 
 /// Owns the memory for one object until its constructor has returned. Its slow paths are given
 /// copies of its fields, so that the compiler can keep those in registers.
@@ -96,25 +90,19 @@ public:
     [[nodiscard]] void* address() const noexcept { return memory_.address; }
 
     /// Hands the memory over to the object that now lives in it, and returns its first handle.
-    object_ptr keep(const any_object* made, make_site* site = nullptr) noexcept {
+    /// `is_known` is the `is_freed_here` of its class, or null.
+    object_ptr keep(const any_object* made, std::atomic<bool>* is_known = nullptr) noexcept {
         is_kept_ = true;
         auto* const object = const_cast<any_object*>(made);
-        if (memory_.needs_finish ||
-            !(site != nullptr ? site->is_plain.load(std::memory_order_relaxed) : is_plain(*made)))
-            [[unlikely]] {
-            finish(memory_, size_, *object, site);
+        const bool is_own = is_known != nullptr ? is_known->load(std::memory_order_relaxed)
+                                                : &keel_heap_of(*made) == &object_heap::local();
+        if (memory_.needs_finish || !is_own) [[unlikely]] {
+            finish(memory_, size_, *object, is_known);
         }
         return object_ptr::adopt(object);
     }
 
 private:
-    /// `make_site::is_plain` for one object. It may be false when it need not be.
-    static bool is_plain(const any_object& made) noexcept {
-        const object_owner owner = keel_owner_of(made);
-        return owner.heap == &object_heap::local() && owner.code->is_known_to_stay() &&
-               keel_home_of(*keel_state(made).type).is_known_to_stay();
-    }
-
     /// An allocator is asked for at least the alignment of `operator new`.
     static std::size_t asked_alignment(std::size_t alignment) noexcept {
         return alignment > default_alignment ? alignment : default_alignment;
@@ -130,9 +118,9 @@ private:
     KEEL_NOINLINE KEEL_API static allocation allocate(std::size_t size, std::size_t alignment,
                                                       slabs* bulk);
 
-    /// Notes in the object how it is to be freed, pins its code, and tells the leak trackers.
+    /// Notes in the object how it is to be freed, and tells the leak trackers.
     KEEL_NOINLINE KEEL_API static void finish(allocation memory, std::size_t size, any_object& made,
-                                              make_site* site) noexcept;
+                                              std::atomic<bool>* is_known) noexcept;
 
     KEEL_COLD KEEL_API static void abandon(allocation memory, std::size_t size,
                                            std::size_t alignment) noexcept;
@@ -152,7 +140,7 @@ template <class T, class... Arguments>
     detail::object_memory memory{sizeof(T), alignof(T)};
     return detail::handles::wrap<ref<T>>(memory.keep(::new (memory.address())
                                                          T(std::forward<Arguments>(arguments)...),
-                                                     &detail::make_site_of<T>));
+                                                     &detail::is_freed_here<T>));
 }
 
 } // namespace keel::inline KEEL_ABI

@@ -3,7 +3,6 @@
 #include <keel/object/make.hpp>
 
 #include <keel/core/address.hpp>
-#include <keel/object/lifetime.hpp>
 #include <keel/object/slab_pool.hpp>
 #include <keel/object/slabs.hpp>
 
@@ -16,23 +15,6 @@ memory_source allocation::source() const noexcept {
         return {.deallocate = allocator->deallocate, .pinned = allocator->home};
     }
     return {.is_in_slab = is_in_slab, .slab_padding = slab_padding};
-}
-
-/// Keeps the modules that have a new object's vtable and its type loaded. They differ only if an
-/// exported class has an inline constructor. It returns whether it pinned either.
-inline bool pin_code_of(any_object& made, code_module& vtable_home) {
-    object_state& state = keel_state(made);
-    code_module& type_home = keel_home_of(*state.type);
-    const bool pins_type = &type_home != &vtable_home && type_home.may_unload();
-    if (pins_type) [[unlikely]] {
-        side_block_of(made)->pins.pin(type_home);
-    }
-    if (!vtable_home.may_unload()) [[likely]] {
-        return pins_type;
-    }
-    vtable_home.pin();
-    state.origin.has_pin = 1;
-    return true;
 }
 
 allocation object_memory::allocate(std::size_t size, std::size_t alignment, slabs* bulk) {
@@ -67,25 +49,20 @@ allocation object_memory::allocate(std::size_t size, std::size_t alignment, slab
 }
 
 void object_memory::finish(allocation memory, std::size_t size, any_object& made,
-                           make_site* site) noexcept {
+                           std::atomic<bool>* is_known) noexcept {
     object_heap& heap = object_heap::local();
-    const object_owner owner = keel_owner_of(made);
+    object_heap& owner = keel_heap_of(made);
     memory_origin& origin = keel_state(made).origin;
-    const std::size_t lead =
-        (memory.slab_padding + bytes_between(memory.address, &made)) / slab_grain;
-    if (owner.heap == &heap && memory.is_in_slab && lead <= memory_origin::largest_place) {
-        origin.set_place(lead);
+    if (&owner == &heap && memory.is_in_slab) {
+        origin.place = static_cast<std::uint8_t>(
+            (memory.slab_padding + bytes_between(memory.address, &made)) / slab_grain);
         origin.slab_grains =
             static_cast<std::uint8_t>((memory.slab_padding + in_whole_grains(size)) / slab_grain);
-    } else if (owner.heap != &heap || memory.is_in_slab || !heap.is_usual(memory.source())) {
-        origin.set_place(heap.hand_over(*owner.heap, memory.source()));
+    } else if (&owner != &heap || !heap.is_usual(memory.source())) {
+        origin.place = heap.hand_over(owner, memory.source());
     }
-    // An executable can name only the classes of libraries that it links, and those stay loaded.
-    const bool has_pins =
-        (site == nullptr || site->maker.may_unload()) && pin_code_of(made, *owner.code);
-    if (site != nullptr && !has_pins && owner.heap == &heap &&
-        !site->is_plain.load(std::memory_order_relaxed)) {
-        site->is_plain.store(true, std::memory_order_relaxed);
+    if (is_known != nullptr && &owner == &heap && !is_known->load(std::memory_order_relaxed)) {
+        is_known->store(true, std::memory_order_relaxed);
     }
     if (runtime::local().peek(service_kind::leak_tracker) != nullptr) [[unlikely]] {
         const runtime::access services;

@@ -6,7 +6,6 @@
 #include <keel/object/any_object.hpp>
 #include <keel/object/cast.hpp>
 #include <keel/object/lifetime.hpp>
-#include <keel/object/static_refs.hpp>
 
 #include <compare>
 #include <cstddef>
@@ -32,11 +31,6 @@ struct handles {
     static Handle wrap(Pointer pointer) noexcept {
         Handle handle;
         handle.pointer_ = std::move(pointer);
-#if KEEL_MAY_BE_PLUGIN
-        if constexpr (std::is_same_v<Pointer, object_ptr>) {
-            static_refs::note(&handle, nullptr, handle.pointer_.get());
-        }
-#endif
         return handle;
     }
 };
@@ -64,23 +58,7 @@ public:
 
     template <class From>
         requires std::is_convertible_v<From*, T*>
-    ref(ref<From>&& other) noexcept : pointer_(std::move(detail::handles::pointer(other))) {
-        detail::static_refs::note_move(&other, this, pointer_.get());
-    }
-
-#if KEEL_MAY_BE_PLUGIN
-    ref(const ref&) = default;
-
-    ref(ref&& other) noexcept : pointer_(std::move(other.pointer_)) {
-        detail::static_refs::note_move(&other, this, pointer_.get());
-    }
-
-    ref& operator=(ref other) noexcept {
-        std::swap(pointer_, other.pointer_);
-        detail::static_refs::note(this, other.pointer_.get(), pointer_.get());
-        return *this;
-    }
-#endif
+    ref(ref<From>&& other) noexcept : pointer_(std::move(detail::handles::pointer(other))) {}
 
     [[nodiscard]] T* get() const noexcept { return detail::known_part<T>(pointer_.get()); }
     T& operator*() const noexcept { return *get(); }
@@ -93,14 +71,11 @@ public:
     }
 
     void reset(ref replacement = nullptr) noexcept { *this = std::move(replacement); }
-    void swap(ref& other) noexcept { std::swap(*this, other); }
+    void swap(ref& other) noexcept { std::swap(pointer_, other.pointer_); }
 
     /// Empties the handle and hands its count to the caller, to pass through C code as a plain
     /// pointer. `keel::adopt` takes it back.
-    [[nodiscard]] T* detach() noexcept {
-        detail::static_refs::note(this, pointer_.get(), nullptr);
-        return detail::known_part<T>(pointer_.detach());
-    }
+    [[nodiscard]] T* detach() noexcept { return detail::known_part<T>(pointer_.detach()); }
 
     /// Handles are equal if they reach one object, whatever their types.
     template <class Other>

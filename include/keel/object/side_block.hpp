@@ -89,8 +89,6 @@ public:
     /// a weak handle. It is relaxed, as a thread reads only what it set itself.
     shared_value<bool> was_locked{false};
     mutable spin_lock label_lock;
-    /// How many static variables of the object's own module hold it. See static_refs.hpp.
-    std::uint16_t static_owners = 0;
 
 private:
     /// Added to `visitors_` when the block expires.

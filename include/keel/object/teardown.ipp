@@ -32,9 +32,6 @@ public:
                 work->finish(*work);
             } else {
                 current_ = static_cast<any_object*>(entry);
-                if (keel_state(*current_).origin.has_pin != 0) {
-                    pins_.pin(*keel_owner_of(*current_).code); // its children may use its vtable
-                }
                 keel_delete(*current_);
                 current_ = nullptr;
                 held_memory::stop_asking();

@@ -348,61 +348,9 @@ void loader_and_script_are_removed(Host& host) {
 
 // Data, which pins.
 
-void object_pins_the_plugin_that_constructed_it(Host& host) {
-    for (const char* action : {"make door", "make laser"}) {
-        Plugin plugin;
-        CHECK(stays_after(plugin, host, action));
-        const keel::weak<keel::any_object> watcher = host.object;
-        host.object->on_loaded();
-        host.object.reset();
-        CHECK(!plugin.is_in_memory() && watcher.expired());
-    }
+void plugins_static_objects_go_with_it(Host& host) {
     Plugin plugin;
-    CHECK(stays_after(plugin, host, "add node"));
-    host.logic.reset();
-    CHECK(!plugin.is_in_memory());
-}
-
-void long_chain_of_a_plugins_objects_is_freed_before_it_is_unloaded(Host& host) {
-    Plugin plugin;
-    for (int link = 0; link < 50'000; ++link) {
-        plugin.run(host, "make door");
-        const keel::ref<Door> head = keel::cast<Door>(std::exchange(host.object, {}));
-        head->lock = std::exchange(host.door, head);
-    }
-    plugin.close();
-    CHECK(plugin.is_in_memory());
-    host.door.reset();
-    CHECK(!plugin.is_in_memory());
-}
-
-void object_pins_once_it_has_left_a_static_variable(Host& host) {
-    Plugin keeper;
-    keeper.run(host, "make favourite");
-    CHECK(!stays_after(keeper, host, "make favourite"));
-
-    for (const bool is_moved : {true, false}) {
-        Plugin giver;
-        giver.run(host, "make favourite");
-        giver.run(host, "copy favourite");
-        CHECK(stays_after(giver, host, is_moved ? "move favourite" : "make favourite"));
-        host.object.reset();
-        CHECK(!giver.is_in_memory());
-    }
-}
-
-void part_finds_a_static_object_that_the_host_shares(Host& host) {
-    Plugin plugin;
-    plugin.run(host, "make favourite");
-    plugin.run(host, "copy favourite");
-    const keel::catalog& types = plugin.types();
-    host.types.join(types).value();
-    host.types.part(types);
-    plugin.close();
-    CHECK(plugin.is_in_memory());
-    host.object.reset();
-    host.types.part(types);
-    CHECK(!plugin.is_in_memory());
+    CHECK(!stays_after(plugin, host, "collect objects"));
 }
 
 void callbacks_captures_have_the_last_pin(Host& host) {
@@ -452,7 +400,7 @@ void plugins_cache_pins_it_until_the_last_handle_is_gone(Host& host) {
 void leave_a_plugin_that_pins_itself() {
     Host host;
     Plugin plugin{1, "last"};
-    CHECK(stays_after(plugin, host, "collect"));
+    CHECK(stays_after(plugin, host, "collect values"));
 }
 
 void values_and_arrays_pin_until_they_are_gone(Host& host) {
@@ -598,10 +546,7 @@ const Test tests[] = {
     TEST(plugin_is_unloaded_while_its_signal_fires),
     TEST(slot_releases_the_last_pin_of_its_own_plugin),
     TEST(loader_and_script_are_removed),
-    TEST(object_pins_the_plugin_that_constructed_it),
-    TEST(long_chain_of_a_plugins_objects_is_freed_before_it_is_unloaded),
-    TEST(object_pins_once_it_has_left_a_static_variable),
-    TEST(part_finds_a_static_object_that_the_host_shares),
+    TEST(plugins_static_objects_go_with_it),
     TEST(callbacks_captures_have_the_last_pin),
     TEST(streams_and_packs_pin_the_plugin_that_opened_them),
     TEST(plugins_cache_pins_it_until_the_last_handle_is_gone),

@@ -11,8 +11,8 @@ namespace {
 
 Memory own_memory;
 int own_wire_errors = 0;
-keel::ref<keel::any_object> favourite;
-std::vector<keel::ref<keel::any_object>> collection;
+std::vector<keel::ref<keel::any_object>> objects;
+std::vector<keel::value> values;
 
 struct CountingSink : keel::report_sink {
     explicit CountingSink(int& count) : calls(&count) {}
@@ -56,15 +56,12 @@ struct Action {
 const Action actions[] = {
     {"make laser", [](Host& host) { host.object = make_laser(); }},
     {"make mesh", [](Host& host) { host.object = keel::make<Mesh>(); }},
-    {"make door", [](Host& host) { host.object = keel::make<Door>(); }},
-    {"add node", [](Host& host) { host.logic->add<keel::flow::script>("counter", "count"); }},
-    {"make favourite", [](Host&) { favourite = make_laser(); }},
-    {"copy favourite", [](Host& host) { host.object = favourite; }},
-    {"move favourite", [](Host& host) { host.object = std::move(favourite); }},
-    {"collect", [](Host&) { collection.push_back(make_laser()); }},
-    {"capture in slot", [](Host& host) { host.door->knocked.connect([held = make_laser()] {}); }},
+    {"collect objects", [](Host&) { objects.push_back(make_laser()); }},
+    {"collect values", [](Host&) { values.emplace_back(Sign{"kept"}); }},
+    {"capture in slot",
+     [](Host& host) { host.door->knocked.connect([held = keel::value{Sign{"kept"}}] {}); }},
     {"capture in script",
-     [](Host& host) { host.scripts.add_script("count", [held = make_laser()] {}); }},
+     [](Host& host) { host.scripts.add_script("count", [held = keel::value{Sign{"kept"}}] {}); }},
     {"load many",
      [](Host& host) {
          host.doors = keel::load<decltype(host.doors)>(host.types, "doors.keel").value();
