@@ -39,7 +39,8 @@ inline constexpr unsigned setup = defaults | transients | order | identity;
 template <class T>
 constexpr unsigned own_traits() noexcept {
     constexpr family kind = family_of<T>();
-    if constexpr (kind == family::record) {
+    // An open variant is a record with a codec of its own, which lists no fields.
+    if constexpr (kind == family::record && requires { typename codec_of<T>::saved_fields; }) {
         const bool has_signals = []<class... Fields>(type_list<Fields...>) {
             return (is_signal_type<typename Fields::type> || ...);
         }(fields_of<T>{});

@@ -1,4 +1,4 @@
-// Saves an object and loads it again.
+// Saves an object and loads it again. It is also built without Boost.PFR, which flow must not need.
 
 #include <keel/keel.hpp>
 
@@ -16,7 +16,7 @@ public:
 } // namespace
 
 int main() {
-    const keel::catalog types{keel::registry<Crate>{}};
+    const keel::catalog types{keel::registry<Crate, keel::flow::types>{}};
     const keel::ref<Crate> crate = keel::make<Crate>();
     crate->width = 7;
 
