@@ -2,31 +2,16 @@
 
 // The options of a save or a load.
 
-#include <keel/codec/nesting.hpp>
+#include <keel/codec/limits.hpp>
 #include <keel/core/config.hpp>
 #include <keel/io/common_options.hpp>
 #include <keel/match/report.hpp>
 #include <keel/match/unknown.hpp>
 #include <keel/reflect/load_context.hpp>
 
-#include <cstddef>
 #include <cstdint>
-#include <optional>
 
 namespace keel::inline KEEL_ABI {
-
-/// What a save or a load refuses to go beyond. A file that needed raised limits to be saved needs
-/// them to be loaded. In a stream, they apply to each message.
-struct limits {
-    /// How deeply structs may lie inside one another by value, as through `std::unique_ptr`. Each
-    /// level takes stack. Objects take none, and may nest without limit.
-    std::size_t nesting = detail::default_nesting_limit;
-    /// The size of a file, in bytes.
-    std::uint64_t size = detail::default_size_limit;
-    /// The bytes that a load may allocate for objects, containers and strings. The default is 1 GiB
-    /// plus 256 times the file's size. A save refuses a value that would need more.
-    std::optional<std::uint64_t> memory = {};
-};
 
 /// Whether a binary file holds its objects' persistent ids. A text file always does.
 enum class ids {
