@@ -2,6 +2,7 @@
 
 #include "harness/row.hpp"
 #include "workloads/copying.hpp"
+#include "workloads/records.hpp"
 
 #include <keel/stream.hpp>
 
@@ -16,21 +17,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
-#include <random>
 #include <span>
 #include <string>
 #include <vector>
 
 namespace bench::values {
-
-struct record {
-    std::uint32_t id;
-    std::array<float, 3> position;
-    std::string name;
-    std::vector<std::uint16_t> tags;
-
-    bool operator==(const record&) const = default;
-};
 
 struct vertex {
     std::array<float, 8> parts;
@@ -49,20 +40,6 @@ void serialize(Archive& archive, record& each) {
 namespace {
 
 using bytes = std::span<const std::byte>;
-
-std::vector<record> make_records() {
-    std::mt19937 random{1};
-    std::vector<record> all(1'000'000);
-    for (record& each : all) {
-        each.id = static_cast<std::uint32_t>(random());
-        for (float& part : each.position) {
-            part = static_cast<float>(random() % 1000);
-        }
-        each.name.assign(8 + (random() % 13), static_cast<char>('a' + (random() % 26)));
-        each.tags.assign(2 + (random() % 5), static_cast<std::uint16_t>(random()));
-    }
-    return all;
-}
 
 std::vector<vertex> make_vertices() {
     std::vector<vertex> all((std::size_t{64} << 20U) / sizeof(vertex));

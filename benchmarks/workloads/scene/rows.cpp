@@ -1,5 +1,4 @@
-// Saves a scene to memory, loads it, and loads it into classes that have each gained a field. Then
-// saves and loads it as text.
+// Saves a scene to memory, loads it, and loads it into classes that have each gained a field.
 
 #include "harness/row.hpp"
 #include "workloads/copying.hpp"
@@ -40,25 +39,6 @@ std::array<registration, 3> add_rows(const std::string& label, tree shape, int r
             }}};
 }
 
-std::array<registration, 2> add_text_rows(const std::string& label, tree shape, int rounds) {
-    const contender text = keel_text_contender(shape);
-    const contender binary = keel_contender(shape);
-    return {registration{{
-                .name = "text/save/" + label,
-                .keel = text.save,
-                .peers = {{"binary", binary.save}},
-                .extras = {{peak_figure, unit::bytes}},
-                .rounds = rounds,
-            }},
-            registration{{
-                .name = "text/load/" + label,
-                .keel = text.load,
-                .peers = {{"binary", binary.load}},
-                .extras = {{peak_figure, unit::bytes}, {file_figure, unit::bytes}},
-                .rounds = rounds,
-            }}};
-}
-
 const auto small_rows = add_rows("100k", tree{100'000}, 15);
 const auto large_rows = add_rows("1M", tree{1'000'000}, 6);
 const registration memory_row{{
@@ -69,8 +49,6 @@ const registration memory_row{{
     .rounds = 1, // the round removes its file
     .is_timed = false,
 }};
-const auto small_text_rows = add_text_rows("100k", tree{100'000}, 3);
-const auto large_text_rows = add_text_rows("1M", tree{1'000'000}, 1);
 
 } // namespace
 } // namespace bench::scene

@@ -106,7 +106,6 @@ struct memory_trials {
 memory_trials keel_memory(tree shape);
 trial keel_building(tree shape);
 contender keel_contender(tree shape);
-contender keel_text_contender(tree shape);
 contender cereal_contender(tree shape);
 
 } // namespace bench::scene
