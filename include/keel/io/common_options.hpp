@@ -7,7 +7,6 @@
 #include <keel/core/config.hpp>
 #include <keel/core/function.hpp>
 
-
 namespace keel::inline KEEL_ABI {
 
 /// Called now and then, on the thread that saves or loads. It returns false to cancel.
