@@ -5,6 +5,7 @@
 #include <keel/archive/bytes.hpp>
 #include <keel/archive/clone.hpp>
 #include <keel/archive/files.hpp>
+#include <keel/archive/find_object.hpp>
 #include <keel/catalog.hpp>
 #include <keel/format.hpp>
 #include <keel/wire.hpp>

@@ -412,7 +412,8 @@ TEST_CASE_METHOD(no_leaks, "a graph keeps only the commented part of its text") 
     }
     const std::string text = R"({"root": [)" + ids + R"(], "objects": [)" + objects + "]}";
     const auto all = value_of(keel::from_json<std::vector<Level>>(crates, text));
-    CHECK(keel::detail::find_id(*all[0])->space.get()->origin.text.size() < ids.size() + 500);
+    CHECK(keel::detail::file_of(*keel::detail::find_id(*all[0]))->origin.text.size() <
+          ids.size() + 500);
     check_has(json_of(all, crates), {R"(// the one|{|"$id": "c500")"});
 }
 

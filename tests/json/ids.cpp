@@ -15,12 +15,19 @@
 #include <cstdint>
 #include <cstdlib>
 #include <map>
+#include <optional>
+#include <set>
 #include <sstream>
 #include <string>
 #include <string_view>
 #include <unordered_set>
 #include <utility>
 #include <vector>
+
+#if defined(__linux__)
+#include <sys/wait.h>
+#include <unistd.h>
+#endif
 
 namespace {
 
@@ -47,7 +54,9 @@ public:
     }
 };
 
-const keel::catalog types{keel::registry<Node, things::Oddity>{}};
+class Pebble : public keel::object<Pebble> {};
+
+const keel::catalog types{keel::registry<Node, Pebble, things::Oddity>{}};
 
 Level named(std::string name) {
     Level made = keel::make<Node>();
@@ -91,6 +100,22 @@ std::string tree_text() {
 
 std::string id_of(const Level& node) {
     return std::string{keel::persistent_id(*node)};
+}
+
+std::set<std::string> ids_in(const Level& root) {
+    std::set<std::string> all;
+    for (const Level& node : all_in(root)) {
+        all.insert(id_of(node));
+    }
+    return all;
+}
+
+/// Gives every object an id, and writes no file.
+void give_ids(const Level& root) {
+    const keel::save_options options{
+        .ids = keel::ids::all,
+        .progress = [](const keel::progress& now) { return now.total == 0; }};
+    CHECK(!keel::to_bytes(types, root, options));
 }
 
 std::vector<std::string> lines_of(const std::string& text) {
@@ -178,21 +203,222 @@ TEST_CASE_METHOD(no_leaks, "an object gets its id when it is first saved as text
     CHECK(id_of(reloaded(node, types)) == id_of(node));
     CHECK(id_of(value_of(keel::clone(types, node))).empty());
     CHECK((value_of(keel::to_bytes(types, node, {.ids = keel::ids::none})) == plain));
-    CHECK(mentions(value_of(keel::to_bytes(types, named("a"), {.ids = keel::ids::all})),
-                   id_of(node)));
+    const Level other = named("a");
+    const keel::byte_buffer with_ids =
+        value_of(keel::to_bytes(types, other, {.ids = keel::ids::all}));
+    CHECK(mentions(with_ids, id_of(other)));
+    CHECK(id_of(other) != id_of(node));
+    CHECK(id_of(other).size() == std::string_view{"Node-"}.size() + 13);
+}
+
+TEST_CASE_METHOD(no_leaks, "an id stays with its object, and no copy takes it") {
+    const keel::ref<Pebble> pebble = keel::make<Pebble>();
+    printed(pebble);
+    const std::string_view id = keel::persistent_id(*pebble);
+    const keel::weak<Pebble> watcher = pebble;
+    CHECK(keel::persistent_id(*pebble).data() == id.data());
+    const keel::ref<Pebble> copy = keel::make<Pebble>(*pebble);
+    CHECK(keel::persistent_id(*copy).empty());
+    keel::set_persistent_id(*copy, "copy");
+    *copy = *pebble;
+    CHECK(keel::persistent_id(*copy) == "copy");
+    Pebble on_stack;
+    keel::set_persistent_id(on_stack, id);
+    CHECK(keel::persistent_id(on_stack) == id);
+}
+
+TEST_CASE_METHOD(no_leaks, "a seed makes ids repeatable, and never gives one that is in use") {
+    const auto text_with = [](auto seed) {
+        keel::seed_ids(seed);
+        return tree_text();
+    };
+    const std::string text = text_with(7U);
+    CHECK(text_with(7U) == text);
+    CHECK(text_with(8U) != text);
+
+    // An id that no file has had is of the next save's generation, so only its bits can differ.
+    const Level level = named("level");
+    keel::seed_ids(7);
+    give_ids(level);
+    const std::string first = id_of(level);
+    level->children = {named("new")};
+    keel::seed_ids(7);
+    CHECK(all_in(loaded(printed(level))).size() == 2);
+    CHECK(id_of(level) == first);
+    CHECK(text_with(std::nullopt) != text_with(std::nullopt));
+}
+
+TEST_CASE_METHOD(no_leaks, "no id is used again, by a later save or by another branch") {
+    const std::string text = tree_text();
+    std::unordered_set<std::string> seen;
+    for (int branch = 0; branch < 20; ++branch) {
+        const Level level = loaded(text);
+        const Level added = level->children.emplace_back(named("new"));
+        printed(level);
+        CHECK(seen.insert(id_of(added)).second);
+    }
+}
+
+#if defined(__linux__)
+TEST_CASE_METHOD(no_leaks, "a forked process makes other ids than its parent") {
+    const text_folder folder;
+    tree_text();
+    const pid_t child = ::fork();
+    REQUIRE(child >= 0);
+    const std::string text = tree_text();
+    if (child == 0) {
+        folder.write("child", text);
+        std::_Exit(0);
+    }
+    REQUIRE(::waitpid(child, nullptr, 0) == child);
+    CHECK(folder.read("child").size() == text.size());
+    CHECK(folder.read("child") != text);
+}
+#endif
+
+TEST_CASE_METHOD(no_leaks, "ids that have gone to no file change no later save") {
+    things::dice random{3};
+    const Level level = make_tree(random, 12);
+    for (const Level& node : all_in(level)) {
+        level->seen.emplace(node);
+    }
+    const keel::byte_buffer plain = bytes_of(level, types);
+    const text_folder folder;
+    CHECK(!keel::to_bytes(types, level, {.ids = keel::ids::all, .limits = {.size = 100}}));
+    CHECK(!keel::save(types, level, folder.path / "no" / "such.keel", {.ids = keel::ids::all}));
+    give_ids(level);
+    const std::string id = id_of(level);
+    CHECK(!id.empty());
+    CHECK((bytes_of(level, types) == plain));
+
+    // Only those that a file has had count.
+    const Level left_out = level->children.emplace_back(named("left out"));
+    give_ids(level);
+    level->children.pop_back();
+    printed(level);
+    CHECK(id_of(reloaded(level, types)) == id);
+    CHECK(id_of(reloaded(left_out, types)).empty());
+}
+
+TEST_CASE_METHOD(no_leaks, "an importer chooses ids, of any length") {
+    const Level level = named("level");
+    for (const std::size_t size : {1U, 7U, 8U, 32U, 33U, 200U, 70'000U, 2U}) {
+        keel::set_persistent_id(*level->children.emplace_back(named("")), std::string(size, 'x'));
+    }
+    keel::set_persistent_id(*level, "the level");
+    const Level again = reloaded(level, types);
+    CHECK(ids_in(again) == ids_in(level));
+    const std::string text = printed(level);
+    CHECK(printed(again) == text);
+
+    // It keeps its place, and an id that is in use stays where it is.
+    keel::set_persistent_id(*again->children[1], "renamed");
+    CHECK(diff(text, printed(again)) == changes{2, 2});
+    keel::set_persistent_id(*again->children[0], "xx");
+    printed(again);
+    CHECK(id_of(again->children[0]).starts_with("Node-"));
+    CHECK(id_of(again->children.back()) == "xx");
+    keel::set_persistent_id(*again, "");
+    CHECK(id_of(again).empty());
+}
+
+TEST_CASE_METHOD(no_leaks, "of objects with one id, the root's own keeps it, or else the first") {
+    const Level own = loaded(prefab);
+    const Level intruder = loaded(prefab);
+    own->children.insert(own->children.begin(), intruder);
+    CHECK(value_of(keel::find_object<Node>(types, own, "lid")) == own->children[1]);
+    CHECK(id_of(intruder) == "box");
+    const std::string text = printed(own);
+    CHECK(id_of(own->children[1]) == "lid");
+    CHECK(id_of(intruder->children[0]).starts_with("Node-"));
+    CHECK(printed(own) == text);
+    CHECK(!contains(printed(intruder), "\"lid\""));
+
+    const Level level = named("level");
+    level->children = {loaded(prefab), loaded(prefab), loaded(prefab)};
+    CHECK(value_of(keel::find_object<Node>(types, level, "lid")) ==
+          level->children[0]->children[0]);
+    CHECK(ids_in(reloaded(level, types)).size() == 13);
+    CHECK(ids_in(level->children[0]) == ids_in(loaded(prefab)));
+}
+
+TEST_CASE_METHOD(no_leaks, "an object is found by its id") {
+    const Level level = loaded(tree_text());
+    for (const Level& node : all_in(level)) {
+        CHECK(value_of(keel::find_object(types, level, id_of(node))) == node);
+    }
+    const Level outside = loaded(prefab);
+    const Level fresh = level->children.emplace_back(named("fresh"));
+    level->seen.emplace(outside);
+    CHECK(keel::find_object(types, level, "box").error().code() == keel::errc::unknown_name);
+    CHECK(keel::find_object(types, level, "").error().code() == keel::errc::unknown_name);
+    CHECK(keel::find_object(types, 3, "box").error().code() == keel::errc::unknown_name);
+    CHECK(keel::find_object<Pebble>(types, Nodes{level, outside}, "box").error().code() ==
+          keel::errc::wrong_type);
+    CHECK(id_of(fresh).empty());
 }
 
 TEST_CASE_METHOD(no_leaks,
-                 "one edit changes one line, through text, through bytes and without ids") {
-    const std::string text = tree_text();
-    const keel::byte_buffer plain =
-        value_of(keel::to_bytes(types, loaded(text), {.ids = keel::ids::none}));
-    for (std::size_t index = 0; index < 12; index += 3) {
-        for (const Level& level : {loaded(text), value_of(keel::from_bytes<Level>(types, plain))}) {
-            all_in(level)[index]->weight = 7;
-            CHECK(diff(text, printed(reloaded(level, types))) == changes{1, 1});
-            CHECK(diff(text, printed(level)) == changes{1, 1});
+                 "after random edits among several files, every save loads and is steady") {
+    for (std::uint32_t seed = 0; seed < 12; ++seed) {
+        CAPTURE(seed);
+        things::dice random{seed};
+        keel::seed_ids(seed);
+        Nodes roots{make_tree(random, seed % 4 == 0 ? 150 : 5), loaded(prefab)};
+        roots[1]->seen.clear(); // a handle that leaves the graph does not load as it was
+        for (int step = 0; step < 30; ++step) {
+            const Level root = random.pick(roots);
+            const Level node = random.pick(all_in(root));
+            const std::size_t edit = random.below(7);
+            if (edit == 0) {
+                roots.push_back(reloaded(root, types));
+            } else if (edit == 1) {
+                node->children.push_back(reloaded(random.pick(all_in(random.pick(roots))), types));
+            } else if (edit == 2 && !node->children.empty()) {
+                roots.push_back(node->children.back());
+                node->children.pop_back();
+            } else if (edit == 3) {
+                keel::set_persistent_id(*node, id_of(random.pick(all_in(root))));
+            } else if (edit == 4) {
+                keel::seed_ids(seed);
+            } else {
+                node->children.push_back(make_tree(random, 3));
+            }
+            if (random.below(2) == 0) {
+                const keel::byte_buffer saved =
+                    value_of(keel::to_bytes(types, root, {.ids = keel::ids::all}));
+                const Level again = value_of(keel::from_bytes<Level>(types, saved));
+                CHECK(ids_in(root).size() == all_in(root).size());
+                CHECK(ids_in(again) == ids_in(root));
+                CHECK((bytes_of(root, types) == saved));
+                CHECK((bytes_of(again, types) == saved));
+            }
         }
+    }
+    keel::seed_ids(std::nullopt);
+}
+
+TEST_CASE_METHOD(no_leaks, "a wire is listed with its newer end, whichever version made the ids") {
+    const Level level = loaded(R"({"root": "Node-k7x2m9qa", "objects": [
+        {"$id": "Node-k7x2m9qa", "$class": "Node", "children": ["Node-412345678"]},
+        {"$id": "Node-412345678", "$class": "Node"}]})");
+    wire(level, level->children[0], "old");
+    level->children.push_back(named("new"));
+    wire(level->children[0], level->children[1], "new");
+    const std::string text = printed(level);
+    CHECK(id_of(level->children[1]).starts_with("Node-5"));
+    CHECK(contains(text, R"("from": "Node-k7x2m9qa")"));
+    CHECK(contains(text, R"("from": "Node-412345678")"));
+    CHECK(printed(loaded(text)) == text);
+}
+
+TEST_CASE_METHOD(no_leaks, "one edit changes one line, through text and through bytes") {
+    const std::string text = tree_text();
+    for (std::size_t index = 0; index < 12; index += 3) {
+        const Level level = loaded(text);
+        all_in(level)[index]->weight = 7;
+        CHECK(diff(text, printed(reloaded(level, types))) == changes{1, 1});
+        CHECK(diff(text, printed(level)) == changes{1, 1});
     }
     const auto whole = loaded<keel::document>(text);
     require_success(whole.root()["weight"].set(7));
@@ -228,19 +454,26 @@ TEST_CASE_METHOD(no_leaks,
     CHECK(all_in(loaded(printed(level))).size() == 14);
 }
 
-TEST_CASE_METHOD(no_leaks,
-                 "each copy of a prefab gets new ids, and keeps its own for its own file") {
+TEST_CASE_METHOD(no_leaks, "an object in two files has one id, and a place and comments in each") {
     const std::string text = tree_text();
     const Level level = loaded(text);
-    const Level box = loaded(prefab);
+    const Level box = loaded("// A box\n" + std::string{prefab});
     const std::string box_text = printed(box);
     level->children.insert(level->children.begin(), {box, loaded(prefab)});
     const std::string longer = printed(level);
     CHECK(diff(text, longer).first == 0);
-    CHECK(!contains(longer, "\"lid\""));
+    CHECK(contains(longer, "\"lid\""));
+    CHECK(contains(box_text, "// A box"));
+    CHECK(!contains(longer, "// A box"));
     CHECK(printed(level) == longer);
     CHECK(printed(loaded(longer)) == longer);
     CHECK(printed(box) == box_text);
+
+    level->children.erase(level->children.begin());
+    printed(level);
+    level->children.back()->children.push_back(box);
+    const std::string moved = printed(level);
+    CHECK(moved.find(R"("$id": "box")") < moved.find(R"("name": "1")"));
 }
 
 TEST_CASE_METHOD(no_leaks,
@@ -251,7 +484,7 @@ TEST_CASE_METHOD(no_leaks,
         level.insert(level.begin() + place, loaded(prefab));
         const std::string longer = printed(level);
         CHECK(diff(text, longer).first == 0);
-        CHECK(!contains(longer, "\"lid\""));
+        CHECK(contains(longer, "\"lid\""));
         CHECK(printed(level) == longer);
     }
 }

@@ -157,6 +157,8 @@ void check_error(const keel::detail::outcome& outcome, errc code, std::uint64_t 
 keel::ref<Lamp> two_lamps() {
     const keel::ref<Lamp> lamp = keel::make<Lamp>();
     lamp->spares = {keel::make<Lamp>()};
+    keel::set_persistent_id(*lamp, "Lamp-1fgxfdk0");
+    keel::set_persistent_id(*lamp->spares[0], "Lamp-f9wvhzrb");
     lamp->spares[0]->twin = lamp;
     lamp->aim = second::Spot{1, 0.1, 1e100};
     keel::wire(lamps, *lamp, "dimmed", *lamp->spares[0], "say", "hi").value().once();

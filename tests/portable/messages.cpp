@@ -47,13 +47,21 @@ PORTABLE_TEST("unordered containers have one order") {
     expect(reproduced("unordered_ascii.keel", built) == built);
 }
 
-PORTABLE_TEST("persistent ids are the same everywhere") {
+PORTABLE_TEST("seeded and loaded ids are the same everywhere, and others are random") {
     const keel::ref<Actor> leader = actor("leader");
     leader->followers = {actor("b"), actor("c"), actor("a")};
+    keel::seed_ids(1);
     require_success(keel::to_bytes(actors, leader, {.ids = keel::ids::all}));
-    const keel::ref<Actor> loaded = reproduced("ids.keel", leader, actors);
-    expect(!keel::persistent_id(*loaded).empty());
-    expect(keel::persistent_id(*loaded) == keel::persistent_id(*leader));
+    expect(keel::persistent_id(*leader) == "Actor-fwgdb11t3jr8y");
+    const auto loaded = value_of(only_read<keel::ref<Actor>>("ids.keel", leader, actors));
+    expect(keel::persistent_id(*reproduced("ids.keel", loaded, actors)) == "Actor-n01dcxad");
+
+    keel::seed_ids(std::nullopt);
+    const std::vector<keel::ref<Actor>> others{actor("a"), actor("a")};
+    for (const keel::ref<Actor>& each : others) {
+        require_success(keel::to_bytes(actors, each, {.ids = keel::ids::all}));
+    }
+    expect(keel::persistent_id(*others[0]) != keel::persistent_id(*others[1]));
 }
 
 PORTABLE_TEST("a stream resends, retires and reuses") {

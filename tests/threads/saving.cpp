@@ -40,6 +40,37 @@ TEST_CASE_METHOD(support::no_leaks, "threads save one graph and load copies, wit
     }
 }
 
+TEST_CASE_METHOD(support::no_leaks, "threads that save one graph at once agree on its new ids") {
+    const keel::catalog shared{keel::registry<Node, Model, Mesh>{}};
+    const keel::save_options with_ids{.ids = keel::ids::all};
+    for (int round = 0; round < 20; ++round) {
+        const keel::ref<Node> root = keel::make<Node>();
+        std::vector<keel::ref<Model>> models;
+        for (int index = 0; index < 200; ++index) {
+            models.emplace_back(root->add<Node>()->add<Model>());
+        }
+        // Every other round, the root has ids already, and a file loaded twice brings repeats.
+        std::vector<keel::ref<Node>> level{root};
+        if (round % 2 == 0) {
+            const keel::byte_buffer file = *keel::to_bytes(shared, root, with_ids);
+            level.push_back(*keel::from_bytes<keel::ref<Node>>(shared, file));
+        }
+        std::array<keel::byte_buffer, 3> files;
+        std::vector<std::thread> threads;
+        threads.reserve(files.size());
+        for (keel::byte_buffer& file : files) {
+            threads.emplace_back([&] { file = *keel::to_bytes(shared, level, with_ids); });
+        }
+        const std::vector<keel::weak<Model>> watchers(models.begin(), models.end());
+        for (std::thread& thread : threads) {
+            thread.join();
+        }
+        for (const keel::byte_buffer& file : files) {
+            CHECK((file == support::bytes_of(level, shared)));
+        }
+    }
+}
+
 const keel::catalog& shared_types() {
     static const keel::catalog catalog{keel::registry<Node, Model, Mesh>{}};
     return catalog;

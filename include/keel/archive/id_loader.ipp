@@ -2,53 +2,137 @@
 
 #include <keel/archive/id_loader.hpp>
 
-#include <keel/core/box.hpp>
-#include <keel/core/name_table.hpp>
-#include <keel/core/text.hpp>
+#include <keel/core/pages.hpp>
 #include <keel/format/persistent_id.hpp>
-#include <keel/object/lifetime.hpp>
 
+#include <array>
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
+#include <new>
+#include <string_view>
+#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
-bool id_loader::read_entries(decoder& in) {
-    name_table taken;
+/// False for most ids whose generation is zero, without reading them through.
+inline bool may_have_generation(std::string_view id) noexcept {
+    const auto has_dash_before = [id](std::size_t letters) {
+        return id.size() > letters && id[id.size() - letters - 1] == '-';
+    };
+    return !has_dash_before(id_letters) && !has_dash_before(short_id_letters);
+}
+
+bool id_loader::read_entries(decoder& in, type_code root) {
+    // A record, the entry in `listed_`, and up to three slots of the index.
+    constexpr std::size_t bytes_each = sizeof(id_record) + 8 + 12;
+    if (!in.spend(in.objects.size(), bytes_each)) {
+        return false;
+    }
+    file_ = make_counted<id_file>();
+    file()->root_code = static_cast<std::uint8_t>(root);
+    file()->generation = 1;
+    reserve_to_fill(listed_, in.objects.size());
+    listed_.resize(in.objects.size());
+    id_index taken{listed_};
+    id_builder builder{file(), listed_.size()};
+    builder.batch().is_text = true;
+    builder.batch().is_filed.store(true, std::memory_order_relaxed);
     while (in.remaining() != 0) {
-        entry& next = listed_.emplace_back();
-        if (!in.get_index(next.number, in.objects.size() + 1) || !in.get_string(next.text) ||
-            !in.spend(sizeof(side_block) + (2 * sizeof(persistent_id_entry)))) {
+        if (!read_block(in, builder, taken) || !in.work(std::exchange(taken.steps, 0))) {
             return false;
-        }
-        if (next.number == 0 || in.objects[next.number - 1].reached != decoder::stage::unowned ||
-            !taken.insert({next.text, 0}).second) {
-            return in.fail_damaged("a persistent id is repeated, or is of no new object");
         }
     }
     return true;
 }
 
-void id_loader::attach_listed(const decoder& in) const {
-    const counted_ptr<id_space> space = make_counted<id_space>();
-    std::uint32_t latest = 0;
-    for (const entry& each : listed_) {
-        const std::uint32_t generation = generation_of(each.text);
-        latest = generation > latest ? generation : latest;
-    }
-    space.get()->generation.fetch_add(latest + 1, std::memory_order_relaxed);
-    space.get()->root_code = static_cast<std::uint8_t>(root_);
-    for (std::size_t rank = 0; rank < listed_.size(); ++rank) {
-        any_object* const owner = in.objects[listed_[rank].number - 1].target.get();
-        if (owner != nullptr && find_id(*owner, space.get()) == nullptr) {
-            side_block& side = *side_block_of(*owner);
-            auto id = make_box<persistent_id_entry>();
-            id->space = space;
-            append(id->text, listed_[rank].text);
-            id->rank = static_cast<std::uint32_t>(rank);
-            attach_id(side, id.release());
+bool id_loader::read_block(decoder& in, id_builder& builder, id_index& taken) {
+    /// One entry of the section. It has no initialisers, because most loads fill few of the array.
+    struct entry {
+        std::size_t number;
+        std::size_t start;
+        std::size_t size;
+        std::uint64_t hash;
+    };
+    // The block takes the section's bytes as they are, and a record's offset in them has 16 bits.
+    constexpr std::size_t most_bytes = 0xFF00;
+    const auto* const bytes = reinterpret_cast<const char*>(in.position());
+    std::array<entry, id_block::most_records> entries;
+    std::size_t count = 0;
+    std::size_t size = 0;
+    while (count < entries.size() && size < most_bytes && in.remaining() != 0) {
+        entry& next = entries[count++];
+        std::string_view text;
+        if (!in.get_index(next.number, listed_.size() + 1) || !in.get_string(text)) {
+            return false;
+        }
+        if (text.size() != static_cast<std::uint32_t>(text.size())) {
+            return in.fail(errc::limit_exceeded, "a persistent id is longer than 4 GiB");
+        }
+        next.start = static_cast<std::size_t>(text.data() - bytes);
+        next.size = text.size();
+        next.hash = hash_id(text);
+        taken.prepare(next.hash);
+        size = next.start + next.size;
+        if (may_have_generation(text)) {
+            const std::uint32_t later = generation_of(text) + 1;
+            file()->generation = later > file()->generation ? later : file()->generation;
         }
     }
+
+    id_record* const records = builder.add_block(count, {bytes, size}).records();
+    const entry* wrong = nullptr;
+    for (std::size_t index = 0; index < count; ++index) {
+        const entry& next = entries[index];
+        const id_record* const id =
+            ::new (records + index) id_record{{file()->size++, 0},
+                                              next.hash,
+                                              static_cast<std::uint32_t>(next.size),
+                                              static_cast<std::uint16_t>(next.start),
+                                              static_cast<std::uint8_t>(index)};
+        const std::size_t place = next.number - 1;
+        if (wrong == nullptr &&
+            (next.number == 0 || in.objects[place].reached != decoder::stage::unowned)) {
+            wrong = &next;
+        }
+        // An object that is listed twice keeps its first id.
+        if (wrong != nullptr || listed_[place] != nullptr) [[unlikely]] {
+            release_id(id);
+            continue;
+        }
+        listed_[place] = id;
+        wrong = taken.insert(place, next.hash) ? nullptr : &next;
+    }
+    if (wrong != nullptr) {
+        const std::size_t end = wrong->start + wrong->size;
+        in.look_at(in.since(reinterpret_cast<const std::byte*>(bytes + end)));
+        return in.fail_damaged("a persistent id is repeated, or is of no new object");
+    }
+    return true;
+}
+
+void id_loader::attach_listed(const decoder& in) noexcept {
+    constexpr std::size_t ahead = 16;
+    for (std::size_t place = 0; place < listed_.size(); ++place) {
+        if (place + ahead < listed_.size()) {
+            prepare_for_id(in.objects[place + ahead].target.get());
+        }
+        const any_object* const owner = in.objects[place].target.get();
+        if (owner == nullptr) {
+            release_id(listed_[place]);
+        } else if (listed_[place] != nullptr) {
+            replace_id(*owner, listed_[place]);
+        }
+    }
+    listed_.clear();
+}
+
+void id_loader::release_all() noexcept {
+    for (const id_record* const each : listed_) {
+        release_id(each);
+    }
+    listed_.clear();
+    file_ = {};
 }
 
 } // namespace keel::inline KEEL_ABI::detail

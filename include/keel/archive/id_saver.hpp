@@ -1,14 +1,13 @@
 #pragma once
 
+#include <keel/archive/id_settler.hpp>
 #include <keel/archive/options.hpp>
+#include <keel/archive/text_order.hpp>
 #include <keel/codec/binary.hpp>
-#include <keel/core/box.hpp>
 #include <keel/core/config.hpp>
-#include <keel/core/function_ref.hpp>
-#include <keel/core/name_table.hpp>
 #include <keel/core/vector.hpp>
+#include <keel/format/id_index.hpp>
 #include <keel/format/persistent_id.hpp>
-#include <keel/object/lifetime.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -17,27 +16,35 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Gives a persistent id to each object of a file that lacks one, and writes the Ids section.
+/// Collects the persistent ids of a save's objects, has an `id_settler` fill the gaps, and writes
+/// the Ids section. A "place" is an index in `encoder::objects`.
 ///
-/// No id is random, so one graph always gives the same text. If no object has an id yet, each id is
-/// a hash of the object's owner, class and position. It then survives most edits even if it is
-/// never stored. If some objects have ids, a new one also depends on the whole file, so that two
-/// branches do not make the same id.
+/// Ids that a pass makes change no later save until `commit` is called. So a save that fails, or a
+/// pass that only needs the objects to have ids, leaves that call out.
 class id_saver {
 public:
-    /// An object of the file, with its persistent id.
-    struct named_object {
-        const any_object* source;
-        const persistent_id_entry* id;
-        /// Its index in `encoder::objects`.
-        std::size_t place;
+    /// What a pass does, whatever `begin` is asked for.
+    enum class task : std::uint8_t {
+        as_asked,
+        /// As `ids::all`.
+        give_ids,
+        /// Collects the ids for `keeper_of`, and changes and writes none.
+        only_look,
     };
 
-    /// Gives the name of the class of the object at a place.
-    using class_namer = function_ref<std::string_view(std::size_t place)>;
+    /// It applies to the next pass alone.
+    void set_task(task next) noexcept { next_task_ = next; }
 
-    /// Starts a pass over the graph. A later pass stays in the id space that an earlier one chose.
-    KEEL_API void begin(ids wanted);
+    /// Starts a pass over the graph.
+    void begin(ids wanted) noexcept {
+        if (has_notes_) {
+            clear();
+        }
+        task_ = next_task_;
+        next_task_ = task::as_asked;
+        is_on_ = wanted == ids::all || task_ != task::as_asked;
+        is_allowed_ = wanted != ids::none || is_on_;
+    }
 
     /// Whether the file will have ids.
     [[nodiscard]] bool is_on() const noexcept { return is_on_; }
@@ -48,66 +55,89 @@ public:
         root_count_ = count;
     }
 
-    /// Called before each record. With `ids::kept`, an object that has an id turns ids on.
+    /// Called before each record. With `ids::kept`, an id from a file turns ids on.
     void note_object(const any_object& source) noexcept {
-        if (is_allowed_ && existing_side_block(source) != nullptr) {
-            is_on_ = is_on_ || find_id(source) != nullptr;
+        if (is_allowed_) {
+            current_ = find_id(source);
+            if (current_ != nullptr && !is_on_) [[unlikely]] {
+                is_on_ = is_filed(*current_);
+            }
         }
     }
 
-    /// The record of the object at `owner` was the first to mention those from `first` up to `end`.
-    KEEL_NOINLINE KEEL_API void note_owned(std::size_t owner, std::size_t first, std::size_t end);
-
-    /// The id to sort a handle by, or null. During the first pass it may be from another file.
-    [[nodiscard]] const persistent_id_entry* find(const any_object& source) const noexcept {
-        return is_allowed_ ? find_id(source, space_.get()) : nullptr;
+    /// Called after each record while ids are on. The record of the object at `owner` was the first
+    /// to mention those from `first` up to `end`.
+    void note_owned(std::size_t owner, std::size_t first, std::size_t end) {
+        if (first != end || end > ids_.size()) {
+            note_range(owner, first, end);
+        }
+        ids_[owner] = current_;
+        ++noted_;
     }
 
-    /// Gives every object an id, once all records are written. It returns true if `find` now gives
-    /// other ids than it did during the pass.
-    KEEL_NOINLINE KEEL_API bool complete(std::span<const any_object* const> objects,
-                                         std::string_view body, class_namer class_name);
+    /// The id to sort a handle by, or null.
+    [[nodiscard]] const id_record* find(const any_object& source) const noexcept {
+        const id_record* const id = is_allowed_ ? find_id(source) : nullptr;
+        return id != nullptr && (is_on_ || is_filed(*id)) ? id : nullptr;
+    }
 
-    /// After `complete`: the objects in the order that a text file has them.
-    [[nodiscard]] const vector<named_object>& named() const noexcept { return named_; }
+    /// Gives every object an id, once all records are written. It returns true if `find` may now
+    /// give other ids than it did during the pass.
+    KEEL_NOINLINE KEEL_API bool complete(const saved_objects& objects);
 
     /// Appends the section.
-    KEEL_COLD KEEL_API void write(binary_writer& out) const;
+    KEEL_NOINLINE KEEL_API void write(binary_writer& out) const;
+
+    /// Called when the whole save has succeeded: its ids have gone to a file.
+    void commit() noexcept {
+        if (is_on_) {
+            unfiled_.commit();
+        }
+    }
+
+    /// For a caller that commits after the saver is gone.
+    [[nodiscard]] unfiled_ids& unfiled() noexcept { return unfiled_; }
+
+    /// After `complete`: the places in the order that a text file has them.
+    [[nodiscard]] const vector<std::uint32_t>& order() const noexcept { return order_; }
+
+    /// After `complete`: an object's id. It is valid while the object lives.
+    [[nodiscard]] const id_record& id_at(std::size_t place) const noexcept { return *ids_[place]; }
+
+    /// After `complete`: the text that the root's file was read from. It is empty if there is none.
+    [[nodiscard]] KEEL_API const text_origin& origin() const noexcept;
+
+    /// After `task::only_look`: the place of the object that a save would leave with this id, or
+    /// `id_index::none`.
+    [[nodiscard]] KEEL_API std::size_t keeper_of(std::string_view id) const;
+
+    /// Lets go of all that the last pass has collected.
+    KEEL_NOINLINE KEEL_API void clear() noexcept;
 
 private:
-    /// Some places in `encoder::objects`.
-    struct range {
-        std::size_t first = 0;
-        std::size_t end = 0;
-    };
+    KEEL_NOINLINE KEEL_API void note_range(std::size_t owner, std::size_t first, std::size_t end);
 
-    /// The objects may come from several files. This picks the one that is being saved again; the
-    /// others only supplied prefabs. It returns null if no object has an id.
-    [[nodiscard]] KEEL_COLD inline counted_ptr<id_space>
-    choose_space(std::span<const any_object* const> objects) const;
+    /// The id whose file the save continues, or null to start a new file. It is the root object's.
+    /// If the root is no object, it is the first of the root's own objects to come from a file with
+    /// the same kind of root, or else the first to have an id.
+    [[nodiscard]] KEEL_NOINLINE inline const id_record* leading_id() const noexcept;
 
-    /// Makes the missing ids, for each owner before what it owns.
-    KEEL_COLD inline void name_the_rest(bool is_new_space, class_namer class_name);
-
-    /// `position` counts the earlier objects of this class that were given an id under this owner.
-    KEEL_COLD inline box<persistent_id_entry>
-    make_id(std::string_view class_name, const persistent_id_entry* owner, std::size_t position);
-
+    task next_task_ = task::as_asked;
+    task task_ = task::as_asked;
     bool is_allowed_ = false;
     bool is_on_ = false;
-    counted_ptr<id_space> space_;
-    /// For each place, the objects that it owns.
-    vector<range> owned_;
-    vector<named_object> named_;
-    /// The ids in use.
-    name_table taken_;
-    /// The ids of objects that are saved from their own destructors, and so cannot hold one.
-    vector<box<persistent_id_entry>> unattached_;
+    bool has_notes_ = false;
     std::uint8_t root_code_ = 0;
     std::size_t root_count_ = 0;
-    /// What the new ids of this save depend on, besides their objects.
-    std::uint64_t salt_ = 0;
-    std::uint32_t generation_ = 0;
+    /// The id of the object whose record is being written.
+    const id_record* current_ = nullptr;
+    /// How many of `ids_` the pass has filled. It misses those that come before ids are turned on.
+    std::size_t noted_ = 0;
+    id_list ids_;
+    vector<owned_places> owned_;
+    vector<std::uint32_t> order_;
+    unfiled_ids unfiled_;
+    text_origin no_origin_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

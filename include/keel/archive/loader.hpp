@@ -60,6 +60,9 @@ public:
     /// The object with the number 1 comes first.
     [[nodiscard]] const vector<decoder::entry>& objects() const noexcept { return in_.objects; }
 
+    /// The file that the loaded ids belong to, or null if there were none.
+    [[nodiscard]] id_file* id_file_made() const noexcept { return ids_.file(); }
+
 private:
     enum class step { unread, running, read };
 

@@ -102,10 +102,11 @@ void record_writer::forget_classes() noexcept {
 
 bool record_writer::write_id(encoder& keys, const any_object& source) {
     has_sorted_handles_ = true;
-    const persistent_id_entry* const id = ids_.find(source);
+    const id_record* const id = ids_.find(source);
     if (id != nullptr) {
+        id_buffer room;
         keys.put_in_order(0);
-        keys.put_string(id->text);
+        keys.put_string(text_of(*id, room));
     }
     return id != nullptr;
 }

@@ -30,7 +30,18 @@ public:
     KEEL_NOINLINE KEEL_API ~saver();
 
     /// Does all the steps for a file.
-    KEEL_NOINLINE KEEL_API result<byte_buffer> save(const root_source& root);
+    result<byte_buffer> save(const root_source& root) {
+        result<byte_buffer> bytes = encode(root);
+        if (bytes) {
+            ids_.commit();
+        }
+        return bytes;
+    }
+
+    /// The same for a save that may still fail. The caller commits the `ids` if it does not.
+    /// `objects`, unless it is null, receives a copy of `encoder::objects`.
+    KEEL_NOINLINE KEEL_API result<byte_buffer> encode(const root_source& root,
+                                                      vector<const any_object*>* objects = nullptr);
 
     /// Starts a message, with room for its header.
     KEEL_NOINLINE KEEL_API encoder begin(stream_position at);
@@ -53,11 +64,8 @@ public:
     KEEL_API void commit() noexcept;
     KEEL_COLD KEEL_API void roll_back() noexcept;
 
-    /// The objects of the last file with their ids, if it had ids. The list is valid while both the
-    /// saver and the objects live.
-    [[nodiscard]] const vector<id_saver::named_object>& named() const noexcept {
-        return ids_.named();
-    }
+    /// The persistent ids of the last file.
+    [[nodiscard]] id_saver& ids() noexcept { return ids_; }
 
     /// How many new objects the last message had.
     [[nodiscard]] std::size_t record_count() const noexcept {

@@ -20,7 +20,7 @@ saver::saver(const catalog& types, const save_options& options) noexcept
 
 saver::~saver() {} // NOLINT(modernize-use-equals-default): GCC would warn of KEEL_NOINLINE
 
-result<byte_buffer> saver::save(const root_source& root) {
+result<byte_buffer> saver::encode(const root_source& root, vector<const any_object*>* objects) {
     // Handles in an unordered container are sorted by their objects' ids. If the first pass changed
     // those, the next save would have another order. A second pass gives that order at once.
     for (bool is_first_pass = true;; is_first_pass = false) {
@@ -31,10 +31,14 @@ result<byte_buffer> saver::save(const root_source& root) {
         }
         if (is_first_pass && ids_changed_ && records_.has_sorted_handles()) {
             roll_back();
+            ids_.set_task(id_saver::task::give_ids);
             continue;
         }
         if (const result<stream_position> sealed = seal(out, *tables_start, {}); !sealed) {
             return sealed.error();
+        }
+        if (objects != nullptr) {
+            objects->append(out.objects().begin(), out.objects().end());
         }
         return std::move(out.buffer());
     }
@@ -55,7 +59,7 @@ result<std::size_t> saver::write(encoder& out, const root_source& root,
     records_.begin_message();
     ports_.clear();
     // A stream's objects are known by the stream's numbers, and a clone's are new objects.
-    ids_.begin(out.use() == encoder::purpose::file ? options_.ids : ids::none);
+    ids_.begin(out.use() == encoder::purpose::file ? options_.ids : keel::ids::none);
 
     binary_writer root_type;
     schema_.added.writing = stage::values;
@@ -92,12 +96,9 @@ result<std::size_t> saver::write(encoder& out, const root_source& root,
     out.finish_weak_handles();
 
     const std::size_t tables_start = out.buffer().size();
-    const std::string_view body{reinterpret_cast<const char*>(out.buffer().data()), tables_start};
-    const auto class_name = [this](std::size_t place) {
-        return schema_.class_name(records_.definitions()[place]);
-    };
+    const auto class_name = [this](std::uint32_t index) { return schema_.class_name(index); };
     ids_changed_ =
-        ids_.is_on() && ids_.complete(out.objects(), body.substr(header_size), class_name);
+        ids_.is_on() && ids_.complete({out.objects(), records_.definitions().data(), class_name});
     write_tables(out, root_type, wires.listed);
     if (wires.needs_ports) {
         records_.list_ports(out, updates);

@@ -22,6 +22,9 @@ struct thread_state {
     wire_error_trap* innermost_trap = nullptr;
     /// The context for conversions of values.
     const conversion_services* conversions = nullptr;
+    /// After `seed_ids`: the state of `next_random` for the thread's new ids.
+    std::uint64_t id_sequence = 0;
+    bool are_ids_seeded = false;
     /// Whether a report is being written. A getter or a sink may report in turn.
     bool is_reporting = false;
 };

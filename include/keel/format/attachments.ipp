@@ -2,17 +2,30 @@
 
 #include <keel/format/attachments.hpp>
 
+#include <keel/core/random.hpp>
+#include <keel/core/runtime.hpp>
+#include <keel/format/id_builder.hpp>
 #include <keel/format/kept.hpp>
 #include <keel/format/persistent_id.hpp>
 #include <keel/object/lifetime.hpp>
 
 #include <utility>
 
-namespace keel::inline KEEL_ABI::detail {
+namespace keel::inline KEEL_ABI {
+namespace detail {
 
-std::string_view persistent_id_of(const any_object& owner) noexcept {
-    const persistent_id_entry* const id = find_id(owner);
-    return id == nullptr ? std::string_view{} : id->text;
+/// Null for an object that is being destroyed, which may be waiting in a `teardown_queue`.
+inline const id_record* id_of_living(const any_object& owner) noexcept {
+    return keel_state(owner).count.is_ending() ? nullptr : find_id(owner);
+}
+
+std::string_view persistent_id_of(const any_object& owner) {
+    const id_record* const id = id_of_living(owner);
+    return id == nullptr ? std::string_view{} : lasting_text_of(*id);
+}
+
+void set_persistent_id_of(const any_object& owner, std::string_view id) {
+    assign_id(owner, id, id_of_living(owner), true);
 }
 
 std::string_view kept_class_name_of(const any_object& owner) noexcept {
@@ -27,4 +40,16 @@ void discard_kept_of(const any_object& owner) noexcept {
     }
 }
 
-} // namespace keel::inline KEEL_ABI::detail
+} // namespace detail
+
+void seed_ids(std::uint64_t seed) noexcept {
+    detail::thread_state& thread = detail::this_thread_state();
+    thread.id_sequence = detail::next_random(seed);
+    thread.are_ids_seeded = true;
+}
+
+void seed_ids(std::nullopt_t) noexcept {
+    detail::this_thread_state().are_ids_seeded = false;
+}
+
+} // namespace keel::inline KEEL_ABI

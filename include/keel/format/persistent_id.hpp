@@ -1,42 +1,137 @@
 #pragma once
 
 // Persistent ids are names for objects that stay the same from one save to the next, so that text
-// files can be compared and merged.
+// files can be compared and merged. Two ids are equal if their texts are.
+//
+// An id that keel makes is a class's name, a dash, a generation unless that is zero, and 13 letters
+// that spell 64 random bits: `Door-3k7x2m9qa4bcde`. The first of the 13 is never a digit.
 
 #include <keel/core/config.hpp>
 #include <keel/object/any_object.hpp>
 #include <keel/object/id_records.hpp>
 #include <keel/object/side_block.hpp>
 
+#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// The same object's id in another space, or null.
-inline const persistent_id_entry* next_id(const persistent_id_entry& id) noexcept {
-    return id.next.load(std::memory_order_acquire);
+/// The object's id, or null. An object loses its id just before its destructors run.
+inline const id_record* find_id(const any_object& owner) noexcept {
+    void* const extra = keel_state(owner).extra.load(std::memory_order_acquire);
+    const side_block* const side = object_state::side_block_in(extra);
+    return side != nullptr ? side->id.load(std::memory_order_acquire)
+                           : static_cast<const id_record*>(extra);
 }
 
-/// The object's id in `space`, or its first id if `space` is null. Null if there is none.
-KEEL_API const persistent_id_entry* find_id(const any_object& owner,
-                                            const id_space* space = nullptr) noexcept;
+/// Gives the object `id` if it still has `old`. Either may be null. The object then owns the
+/// caller's count of `id`, and the caller owns its count of `old`. Any thread may call it.
+[[nodiscard]] inline bool exchange_id(const any_object& owner, const id_record* old,
+                                      const id_record* id) noexcept {
+    // Release and acquire: a thread that finds the id sees all of it.
+    shared_value<void*>& extra = keel_state(owner).extra;
+    void* seen = extra.load(std::memory_order_acquire);
+    if (seen == old && extra.compare_exchange_strong(seen, const_cast<id_record*>(id),
+                                                     std::memory_order_acq_rel)) {
+        return true;
+    }
+    side_block* const side = object_state::side_block_in(seen);
+    return side != nullptr && side->id.compare_exchange_strong(old, id, std::memory_order_acq_rel);
+}
 
-/// Adds `id` to an object's list, which takes it over. Other threads may read or add meanwhile.
-KEEL_API void attach_id(side_block& side, persistent_id_entry* id) noexcept;
+/// Gives the object `id`, which may be null, and releases the one that it had. No other thread may
+/// be using the object's id.
+inline void replace_id(const any_object& owner, const id_record* id) noexcept {
+    const id_record* const old = find_id(owner);
+    if (exchange_id(owner, old, id) && old != nullptr) {
+        release_id(old);
+    }
+}
 
-// An id that keel makes is a class's name, a dash, a generation number unless that is zero, and
-// some letters from a hash: `Door-3k7x2m9qa`. Each save that adds objects uses a new generation.
+/// Starts to bring the part of an object that holds its id into the cache. It may be null.
+inline void prepare_for_id([[maybe_unused]] const any_object* owner) noexcept {
+#if defined(__GNUC__)
+    const std::uintptr_t extra = reinterpret_cast<std::uintptr_t>(owner) + (2 * sizeof(void*));
+    __builtin_prefetch(reinterpret_cast<const void*>(extra), 1); // NOLINT(*-no-int-to-ptr)
+#endif
+}
 
-inline constexpr std::size_t id_letters = 8;
+/// Whether the id has come from a file or gone to one. Only such an id changes what a save writes.
+inline bool is_filed(const id_record& id) noexcept {
+    return id.batch().is_filed.load(std::memory_order_relaxed) ||
+           id.is_filed.load(std::memory_order_relaxed);
+}
 
-/// The letters at the end of an id.
+/// The file in which the record gives the object's position, or null.
+inline id_file* file_of(const id_record& id) noexcept {
+    return id.is_somewhere() ? id.batch().file.load(std::memory_order_acquire) : nullptr;
+}
+
+inline constexpr std::string_view id_alphabet = "0123456789abcdefghjkmnpqrstvwxyz"; // no i, l, o, u
+inline constexpr std::size_t id_letters = 13;
+/// How many letters the id of a shared array has, and that of an object from version 0.2.0.
+inline constexpr std::size_t short_id_letters = 8;
+inline constexpr std::uint32_t last_generation = 99'999'999;
+
+/// Room for the text of an id that is held as a number.
+using id_buffer = std::array<char, sizeof(id_prefix) + id_letters>;
+
+/// Writes the text of an id that is held as a number. It may change a whole `id_buffer`.
+inline void spell_id(const id_record& id, char* text) noexcept {
+    const id_prefix& prefix = id.batch().prefixes[id.start];
+    const std::uint64_t number = id.number;
+    char* const letters = text + prefix.size;
+    std::memcpy(text, &prefix, sizeof(prefix));
+    letters[0] = id_alphabet[static_cast<std::size_t>(10 + (number >> 60U))];
+    for (std::size_t index = 1; index < id_letters; ++index) {
+        letters[index] = id_alphabet[static_cast<std::size_t>((number >> (60 - (5 * index))) % 32)];
+    }
+}
+
+/// The id's text. It is valid while both the record and `room` are.
+KEEL_API std::string_view text_of(const id_record& id, id_buffer& room) noexcept;
+
+/// The same, valid for as long as the record. For a number, it keeps the texts of its whole block.
+KEEL_API std::string_view lasting_text_of(const id_record& id);
+
+/// A hash of an id's text. It differs between machines, so no order may depend on it.
+inline std::uint64_t hash_id(std::string_view text) noexcept {
+    std::uint64_t hash = text.size();
+    const auto mix = [&hash](std::uint64_t word) {
+        hash = (hash ^ word) * 0x9E3779B97F4A7C15U;
+        hash ^= hash >> 29U;
+    };
+    std::uint64_t last = 0;
+    if (text.size() >= sizeof(last)) {
+        const char* const end = text.data() + (text.size() - sizeof(last));
+        for (const char* next = text.data(); next < end; next += sizeof(last)) {
+            std::memcpy(&last, next, sizeof(last));
+            mix(last);
+        }
+        std::memcpy(&last, end, sizeof(last));
+    } else {
+        for (const char letter : text) {
+            last = (last << 8U) | static_cast<unsigned char>(letter);
+        }
+    }
+    mix(last);
+    mix(0);
+    return hash;
+}
+
+/// `hash_id` of the record's text.
+KEEL_API std::uint64_t hash_of(const id_record& id) noexcept;
+
+/// Eight letters from a hash, as the id of a shared array has.
 KEEL_API std::string spell_hash(std::uint64_t hash);
 
-/// The generation in an id. It is zero if the id has none, or is not of keel's form.
+/// Each save that adds objects to a file uses a higher generation, so a text can tell which end of
+/// a wire is newer. It is zero if the id has none, or is not of keel's form.
 KEEL_API std::uint32_t generation_of(std::string_view id) noexcept;
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -2,39 +2,51 @@
 
 #include <keel/format/persistent_id.hpp>
 
-#include <keel/object/lifetime.hpp>
-
-#include <array>
+#include <keel/core/box.hpp>
 
 namespace keel::inline KEEL_ABI::detail {
 
-const persistent_id_entry* find_id(const any_object& owner, const id_space* space) noexcept {
-    const side_block* const side = existing_side_block(owner);
-    if (side == nullptr) {
-        return nullptr;
+std::string_view text_of(const id_record& id, id_buffer& room) noexcept {
+    if (id.batch().is_text) {
+        return {id.block().text() + id.start, id.size};
     }
-    const persistent_id_entry* id = side->ids.load(std::memory_order_acquire);
-    while (id != nullptr && space != nullptr && id->space.get() != space) {
-        id = next_id(*id);
-    }
-    return id;
+    spell_id(id, room.data());
+    return {room.data(), id.size};
 }
 
-void attach_id(side_block& side, persistent_id_entry* id) noexcept {
-    // Release and acquire: a thread that finds the id sees all of it.
-    shared_value<persistent_id_entry*>* link = &side.ids;
-    for (persistent_id_entry* last = nullptr;
-         !link->compare_exchange_strong(last, id, std::memory_order_acq_rel); last = nullptr) {
-        link = &last->next;
+std::string_view lasting_text_of(const id_record& id) {
+    id_block& block = id.block();
+    if (block.batch->is_text) {
+        return {block.text() + id.start, id.size};
     }
+    spelt_ids* spelt = block.spelt.load(std::memory_order_acquire);
+    if (spelt == nullptr) {
+        box<spelt_ids> made = make_box<spelt_ids>();
+        for (std::size_t index = 0; index < block.count; ++index) {
+            const std::size_t size = block.records()[index].size;
+            made->width = size > made->width ? size : made->width;
+        }
+        made->text.resize((made->width * block.count) + sizeof(id_buffer));
+        for (std::size_t index = 0; index < block.count; ++index) {
+            spell_id(block.records()[index], &made->text[index * made->width]);
+        }
+        if (block.spelt.compare_exchange_strong(spelt, made.get(), std::memory_order_acq_rel)) {
+            spelt = made.release();
+        }
+    }
+    return {&spelt->text[id.index * spelt->width], id.size};
+}
+
+std::uint64_t hash_of(const id_record& id) noexcept {
+    id_buffer room;
+    return id.batch().is_text ? id.number : hash_id(text_of(id, room));
 }
 
 std::string spell_hash(std::uint64_t hash) {
-    constexpr std::string_view letters = "0123456789abcdefghjkmnpqrstvwxyz"; // no i, l, o or u
-    std::array<char, id_letters> text{};
+    std::array<char, short_id_letters> text{};
     for (char& each : text) {
-        each = letters[static_cast<std::size_t>(hash % letters.size())];
-        hash /= letters.size();
+        each = id_alphabet[static_cast<std::size_t>(hash % id_alphabet.size())];
+        hash /= id_alphabet.size();
     }
     return {text.data(), text.size()};
 }
@@ -44,8 +56,11 @@ std::uint32_t generation_of(std::string_view id) noexcept {
     const std::size_t dash = id.rfind('-');
     const std::string_view tail = dash == std::string_view::npos ? "" : id.substr(dash + 1);
     std::uint32_t generation = 0;
-    for (std::size_t index = 0; index + id_letters < tail.size(); ++index) {
-        if (tail[index] < '0' || tail[index] > '9' || index == most_digits) {
+    for (std::size_t index = 0; index + short_id_letters < tail.size(); ++index) {
+        if (tail[index] < '0' || tail[index] > '9') {
+            return tail.size() - index == id_letters ? generation : 0;
+        }
+        if (index == most_digits) {
             return 0;
         }
         generation = (generation * 10) + static_cast<std::uint32_t>(tail[index] - '0');

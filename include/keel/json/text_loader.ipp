@@ -17,20 +17,10 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Stores a text's comments with the ids that a load has just given to its objects. All those ids
-/// share one `id_space`, so any object leads to it.
+/// Stores a text's comments with the ids that a load has just given to its objects.
 inline void remember_origin(const loader& done, const json_tape& tape, const file_path* path) {
-    for (const decoder::entry& each : done.objects()) {
-        const persistent_id_entry* id =
-            each.target.get() == nullptr ? nullptr : find_id(*each.target.get());
-        // An object may have ids from other files too. The last is from this one.
-        while (id != nullptr && next_id(*id) != nullptr) {
-            id = next_id(*id);
-        }
-        if (id != nullptr) {
-            id->space.get()->origin = origin_of(tape, path);
-            return;
-        }
+    if (id_file* const file = done.id_file_made()) {
+        file->origin = origin_of(tape, path);
     }
 }
 

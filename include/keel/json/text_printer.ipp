@@ -33,7 +33,7 @@ namespace keel::inline KEEL_ABI::detail {
 /// An object of the text, with its id in this file.
 struct listed_object {
     const any_object* source;
-    const persistent_id_entry* id;
+    std::string_view id;
 };
 
 /// Prints one file: its root value, its objects with their wires, its arrays and its schema.
@@ -79,6 +79,7 @@ private:
     json_layout out_;
     schema_printer schema_;
     value_printer values_;
+    std::unordered_map<const any_object*, std::size_t> indices_;
     /// The wires that each object lists.
     std::unordered_map<const any_object*, vector<listed_wire>> wires_;
 };
@@ -145,7 +146,8 @@ void text_printer::prepare(kept_value& root) {
     values_.count_arrays({&root.type, &root.value});
     values_.ids.reserve(objects_.size());
     for (const listed_object& each : objects_) {
-        values_.ids.emplace(each.source, each.id->text);
+        values_.ids.emplace(each.source, each.id);
+        indices_.emplace(each.source, indices_.size());
         schema_.use(class_of(*each.source));
         for (std::size_t index = 0; index < kept_of(*each.source)->values.size(); ++index) {
             values_.count_arrays(field_of(*each.source, index));
@@ -159,18 +161,16 @@ void text_printer::prepare(kept_value& root) {
 
 void text_printer::assign_wires(const listed_object& sender) {
     std::size_t order = 0;
-    std::pair<std::uint64_t, std::uint32_t> last{};
+    std::size_t last = 0;
     for (kept_wire& wire : kept_of(*sender.source)->wires) {
         const any_object* const target = wire.target.get()->target();
         if (wire.target.get()->expired() || !values_.ids.contains(target)) {
             continue;
         }
-        const persistent_id_entry& other = *find_id(*target, sender.id->space.get());
-        const bool is_with_target = generation_of(other.text) > generation_of(sender.id->text);
+        const std::size_t index = indices_[target];
+        const bool is_with_target = generation_of(objects_[index].id) > generation_of(sender.id);
         // A load connects the sender's own wires first, and then the others in the text's order.
-        const auto position = is_with_target
-                                  ? std::pair{std::uint64_t{other.rank} + 1, other.addition}
-                                  : decltype(last){};
+        const std::size_t position = is_with_target ? index + 1 : 0;
         order += position < std::exchange(last, position) ? 1U : 0U;
         wires_[is_with_target ? target : sender.source].push_back({sender.source, &wire, order});
         for (std::optional<kept_value>& constant : wire.constants) {
@@ -201,7 +201,7 @@ void text_printer::print_objects() {
 void text_printer::print_object(const listed_object& object) {
     json_layout::group fields{out_, '{', json_layout::many_lines};
     fields.key("$id");
-    out_.name(object.id->text);
+    out_.name(object.id);
     fields.key("$class");
     out_.name(schema_.name_of(class_of(*object.source)));
     for (std::size_t index = 0; index < kept_of(*object.source)->values.size(); ++index) {
@@ -277,13 +277,15 @@ result<std::string> print_document(document_graph& graph, const save_options& op
     const catalog no_classes;
     const save_options with_ids{.ids = ids::all, .limits = options.limits};
     saver out{no_classes, with_ids};
-    if (const result<byte_buffer> saved = out.save({.kept = &graph.root}); !saved) {
+    vector<const any_object*> sources;
+    if (const result<byte_buffer> saved = out.encode({.kept = &graph.root}, &sources); !saved) {
         return saved.error();
     }
+    out.ids().commit();
     vector<listed_object> objects;
-    objects.reserve(out.named().size());
-    for (const auto& each : out.named()) {
-        objects.push_back({each.source, each.id});
+    objects.reserve(sources.size());
+    for (const std::uint32_t place : out.ids().order()) {
+        objects.push_back({sources[place], lasting_text_of(out.ids().id_at(place))});
     }
     return text_printer{std::move(objects), options}.print(graph.root, comments);
 }
@@ -293,8 +295,8 @@ result<std::string> print_saved_document(document_graph& graph, const save_optio
     // The save listed the ids in the order of a text, and the load has ranked them in that order.
     vector<listed_object> objects(graph.objects.size());
     for (const object_ptr& each : graph.objects) {
-        const persistent_id_entry* const id = find_id(*each.get());
-        objects[id->rank] = {each.get(), id};
+        const id_record* const id = find_id(*each.get());
+        objects[id->rank] = {each.get(), lasting_text_of(*id)};
     }
     return text_printer{std::move(objects), options}.print(graph.root, comments);
 }

@@ -23,7 +23,7 @@ namespace keel::inline KEEL_ABI::detail {
 struct text_extras {
     /// The ids of the file that the objects belong to, which also keep its comments. It is null if
     /// there are no objects.
-    counted_ptr<id_space> space;
+    counted_ptr<id_file> space;
     /// The layout of each object that has kept fields, without repeats.
     vector<const kept_class*> kept_layouts;
 };
@@ -34,16 +34,16 @@ inline result<void> save_as_document(const catalog& types, const root_source& ro
                                      text_extras& extras) {
     const save_options with_ids{.ids = ids::all, .limits = most};
     saver out{types, with_ids};
-    const result<byte_buffer> bytes = out.save(root);
+    vector<const any_object*> sources;
+    const result<byte_buffer> bytes = out.encode(root, &sources);
     if (!bytes) {
         return bytes.error();
     }
-    if (!out.named().empty()) {
-        extras.space = out.named()[0].id->space;
-    }
+    out.ids().commit();
+    extras.space = out.ids().unfiled().file;
     address_map seen;
-    for (const auto& each : out.named()) {
-        const kept_data* const kept = kept_of(*each.source);
+    for (const any_object* const each : sources) {
+        const kept_data* const kept = kept_of(*each);
         const kept_class* const layout = kept != nullptr ? kept->layout.get() : nullptr;
         if (layout != nullptr && std::exchange(seen[layout], 1U) == 0) {
             extras.kept_layouts.push_back(layout);
@@ -64,7 +64,7 @@ result<std::string> text_of_value(const catalog& types, const root_source& root,
     mark_wide_strings(types, copy.root, *root.type);
     mark_kept_wide_strings(*copy.root.source.get(), extras.kept_layouts);
     const text_origin no_origin;
-    const id_space* const space = extras.space.get();
+    const id_file* const space = extras.space.get();
     comment_keeper comments{types, root.type, space != nullptr ? space->origin : no_origin, path};
     return print_saved_document(copy, options, &comments);
 }

@@ -35,7 +35,9 @@ struct memory_origin {
 /// All that keel keeps inside an object.
 struct object_state {
     const type_info* type = &any_object_type;
-    shared_value<side_block*> side{nullptr};
+    /// Null, or the address of its `id_record`, or that of its side block plus one. A side block
+    /// takes the id over. So an id costs an object neither bytes of its own nor a side block.
+    shared_value<void*> extra{nullptr};
     counter count;
     /// A copy of the type's filter, in what would be padding. Most failing casts to a facet end
     /// here.
@@ -47,10 +49,25 @@ struct object_state {
         facet_filter = keel_cast_tables(current).facets.filter;
     }
 
+    /// Whether a value of `extra` leads to a side block.
+    static bool is_side_block(const void* extra) noexcept {
+        return reinterpret_cast<std::uintptr_t>(extra) % 2 != 0;
+    }
+
+    /// The side block that a value of `extra` leads to, or null.
+    static side_block* side_block_in(void* extra) noexcept {
+        return is_side_block(extra) ? reinterpret_cast<side_block*>(static_cast<char*>(extra) - 1)
+                                    : nullptr;
+    }
+
+    /// Makes the side block of `target`, whose state this is. If two threads do so at once, both
+    /// get the first one.
+    KEEL_NOINLINE KEEL_API side_block& add_side_block(any_object& target);
+
     /// Whether it has one owner and no side block, and so no weak handle. The count is read first,
     /// because an owner on another thread may have added a side block before it let go.
     [[nodiscard]] bool has_one_handle() const noexcept {
-        return count.is_last() && side.load(std::memory_order_relaxed) == nullptr;
+        return count.is_last() && !is_side_block(extra.load(std::memory_order_relaxed));
     }
 
     /// Removes an owner, and returns true if it was the last. No other thread can reach an object
@@ -59,21 +76,14 @@ struct object_state {
         return (has_atomic_counts && has_one_handle()) || count.release();
     }
 
-    /// Expires the side block and hands it to the caller. Null if there is none. No other thread
-    /// may be adding one.
-    [[nodiscard]] side_block* take_side() noexcept {
-        side_block* const block = side.load(std::memory_order_acquire);
-        if (block != nullptr) [[unlikely]] {
-            side.store(nullptr, std::memory_order_relaxed);
-            block->expire();
-        }
-        return block;
-    }
+    /// Expires the side block and hands it to the caller. If there is none, it releases the id and
+    /// returns null. No other thread may be adding either.
+    [[nodiscard]] KEEL_API side_block* take_side() noexcept;
 
     /// The last step of destruction. It has work only if `make` did not create the object, or if a
     /// `ref` still points to it.
     void end() noexcept {
-        if (side.load(std::memory_order_relaxed) != nullptr || count.owners() != 1) [[unlikely]] {
+        if (extra.load(std::memory_order_relaxed) != nullptr || count.owners() != 1) [[unlikely]] {
             end_with_handles();
         }
     }

@@ -5,6 +5,7 @@
 #include <keel/core/address.hpp>
 #include <keel/core/assertion.hpp>
 #include <keel/object/held_memory.hpp>
+#include <keel/object/id_records.hpp>
 #include <keel/object/slab.hpp>
 
 namespace keel::inline KEEL_ABI {
@@ -32,6 +33,32 @@ void delete_memory(void* memory, std::size_t size, std::size_t alignment) noexce
     free_object(memory, size, alignment);
 }
 #endif
+
+side_block& object_state::add_side_block(any_object& target) {
+    auto* const made = new side_block(target, count);
+    void* seen = extra.load(std::memory_order_acquire);
+    while (!is_side_block(seen)) {
+        made->id.store(static_cast<const id_record*>(seen), std::memory_order_relaxed);
+        if (extra.compare_exchange_strong(seen, reinterpret_cast<char*>(made) + 1,
+                                          std::memory_order_acq_rel)) {
+            return *made;
+        }
+    }
+    delete made;
+    return *side_block_in(seen);
+}
+
+side_block* object_state::take_side() noexcept {
+    void* const taken = extra.load(std::memory_order_acquire);
+    extra.store(nullptr, std::memory_order_relaxed);
+    side_block* const block = side_block_in(taken);
+    if (block != nullptr) {
+        block->expire();
+    } else {
+        release_id(static_cast<const id_record*>(taken));
+    }
+    return block;
+}
 
 void object_state::end_with_handles() noexcept {
     while (side_block* const block = take_side()) {

@@ -15,13 +15,17 @@ namespace detail {
 
 /// Null if the object has none.
 inline side_block* existing_side_block(const any_object& target) noexcept {
-    return keel_state(target).side.load(std::memory_order_acquire);
+    return object_state::side_block_in(keel_state(target).extra.load(std::memory_order_acquire));
 }
 
 /// The object's side block, made if need be. Null once its destruction has begun.
 inline side_block* side_block_of(any_object& target) {
     object_state& state = keel_state(target);
-    return state.count.is_ending() ? nullptr : &made_once(state.side, target, state.count);
+    if (state.count.is_ending()) {
+        return nullptr;
+    }
+    side_block* const block = existing_side_block(target);
+    return block != nullptr ? block : &state.add_side_block(target);
 }
 
 /// For code that leaves something of its own with an object, such as a class with a vtable. It

@@ -18,7 +18,7 @@ class any_object;
 namespace detail {
 
 class conversion_services;
-struct persistent_id_entry;
+struct id_record;
 
 /// The base of data that one layer leaves for a lower one to own and delete.
 struct attachment {
@@ -73,8 +73,8 @@ public:
     list_hook* outgoing = nullptr;
     /// What the object's file had and its class has no field for. The block owns it.
     attachment* kept = nullptr;
-    /// Its persistent ids, which the block owns. A save may add one while another thread saves.
-    shared_value<persistent_id_entry*> ids{nullptr};
+    /// Its persistent id, which the block counts. A save may set it while another thread saves.
+    shared_value<const id_record*> id{nullptr};
     /// Its label for reports, made by `new[]`, which the block owns. `label_lock` guards both.
     char* label = nullptr;
     std::size_t label_size = 0;

@@ -37,7 +37,7 @@ private:
     static void destroy_here(any_object& target) noexcept {
         object_state& state = keel_state(target);
         state.count.begin_ending();
-        if (state.side.load(std::memory_order_relaxed) != nullptr || depth >= most_unchecked)
+        if (state.extra.load(std::memory_order_relaxed) != nullptr || depth >= most_unchecked)
             [[unlikely]] {
             destroy_with_care(target);
             return;
@@ -49,7 +49,7 @@ private:
 
     KEEL_NOINLINE KEEL_API static bool may_nest() noexcept;
 
-    /// For an object that has a side block, or that is nested deeply.
+    /// For an object that has a side block or an id, or that is nested deeply.
     KEEL_NOINLINE KEEL_API static void destroy_with_care(any_object& target) noexcept;
 
     /// Queues an object, a cleanup or both. The first call makes the queue and runs it, so all is

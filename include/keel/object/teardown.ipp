@@ -14,7 +14,7 @@ namespace keel::inline KEEL_ABI::detail {
 /// Holds what has lost its last owner where the stack has no room for its destructor. It destroys
 /// them in the order that nesting would give, and their ancestors keep their memory meanwhile.
 ///
-/// The queue allocates nothing. An entry is the address of an object, whose side pointer is unused
+/// The queue allocates nothing. An entry is the address of an object, whose `extra` is unused
 /// by now and leads to the next entry. Or it is the address of a `cleanup`, plus one.
 class teardown_queue {
 public:
@@ -51,9 +51,9 @@ private:
         if (cleanup* const work = cleanup_of(entry)) {
             return std::exchange(work->next_waiting, next);
         }
-        shared_value<side_block*>& link = keel_state(*static_cast<any_object*>(entry)).side;
+        shared_value<void*>& link = keel_state(*static_cast<any_object*>(entry)).extra;
         void* const before = link.load(std::memory_order_relaxed);
-        link.store(static_cast<side_block*>(next), std::memory_order_relaxed);
+        link.store(next, std::memory_order_relaxed);
         return before;
     }
 

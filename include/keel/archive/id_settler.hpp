@@ -1,0 +1,92 @@
+#pragma once
+
+#include <keel/archive/id_maker.hpp>
+#include <keel/archive/text_order.hpp>
+#include <keel/core/box.hpp>
+#include <keel/core/config.hpp>
+#include <keel/core/counter.hpp>
+#include <keel/core/vector.hpp>
+#include <keel/format/id_index.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Of the objects that have one id, the one with the lowest claim keeps it. Among equals, the first
+/// in an `ownership_walk` does.
+enum class id_claim : std::uint8_t {
+    /// It is from the file that is being saved, and no other id of that file can equal it.
+    certain,
+    /// It is from that file, but its id was chosen or seeded.
+    own,
+    /// It is from another file, or from none.
+    guest,
+};
+
+inline id_claim claim_of(const id_record& id, const id_file* file) noexcept {
+    if (file == nullptr || file_of(id) != file) {
+        return id_claim::guest;
+    }
+    return id.batch().may_repeat ? id_claim::own : id_claim::certain;
+}
+
+/// The ids that a save has used and that no file has had yet.
+class unfiled_ids {
+public:
+    /// Called once the file exists. From then on, these ids make a default save write ids.
+    KEEL_API void commit() noexcept;
+
+    /// The file that was saved.
+    counted_ptr<id_file> file;
+    /// The ids that the save made.
+    counted_ptr<id_batch> batch;
+    vector<id_handle> others;
+};
+
+/// Gives each object of a save an id that no other has, and a position in the file.
+class id_settler {
+public:
+    /// `ids` is as for an `id_maker`. If `result.file` is null, the objects start a new file.
+    id_settler(const saved_objects& objects, id_list& ids, const vector<owned_places>& owned,
+               unfiled_ids& result) noexcept
+        : objects_(objects), ids_(ids), owned_(owned), result_(result) {}
+
+    /// False if `ids` has become out of date, so that the caller must read it again and start over.
+    [[nodiscard]] KEEL_NOINLINE KEEL_API bool run(std::uint8_t root_code);
+
+    /// The places, in the order of the text.
+    vector<std::uint32_t> order;
+
+private:
+    /// Sorts the objects that have a position in their records, and counts the others.
+    inline void survey(position_sorter& sorter);
+
+    /// The part that only a graph with new objects, guests or chosen ids needs.
+    KEEL_NOINLINE inline bool settle(position_sorter& sorter, bool is_new_file);
+
+    /// Fills `taken_` and `is_repeat_`. False if an object that `survey` has sorted is a repeat.
+    inline bool find_repeats(ownership_walk& walk, id_file& file);
+
+    /// Fills `guest_positions_` from the file's list of guests, and takes those out of the list.
+    inline void recall_guests(id_file& file);
+
+    const saved_objects& objects_;
+    id_list& ids_;
+    const vector<owned_places>& owned_;
+    unfiled_ids& result_;
+    /// How many objects need a new id.
+    std::size_t lacking_ = 0;
+    std::size_t guests_ = 0;
+    bool may_have_repeats_ = false;
+    box<id_index> taken_;
+    /// By place. Each of these two is empty if it is not needed.
+    vector<bool> is_repeat_;
+    vector<text_position> guest_positions_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+#if KEEL_INCLUDE_BODIES
+#include <keel/archive/id_settler.ipp>
+#endif

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <keel/core/config.hpp>
+#include <keel/core/vector.hpp>
+#include <keel/format/persistent_id.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// A record for each object of a graph, or null for one without an id. An index into it is a place.
+using id_list = vector<const id_record*>;
+
+/// Finds the places in an `id_list` by their ids. It is a hash table of four bytes a slot, so that
+/// the one for a million objects still fits in the processor's cache.
+class id_index {
+public:
+    static constexpr std::size_t none = ~std::size_t{0};
+
+    /// Starts empty. The list must outlive it, and keep its size.
+    KEEL_NOINLINE KEEL_API explicit id_index(const id_list& ids);
+
+    /// Starts to bring the slot for a hash into the cache.
+    void prepare([[maybe_unused]] std::uint64_t hash) const noexcept {
+#if defined(__GNUC__)
+        __builtin_prefetch(&slots_[first_slot(hash)]);
+#endif
+    }
+
+    /// Adds a place whose id has this hash. False if an equal id has been added.
+    [[nodiscard]] bool insert(std::size_t place, std::uint64_t hash) noexcept {
+        std::size_t slot = first_slot(hash);
+        if (slots_[slot] != 0) {
+            slot = search(hash, ids_[place], nullptr);
+            if (slots_[slot] != 0) {
+                return false;
+            }
+        }
+        slots_[slot] = tag_of(hash) | static_cast<std::uint32_t>(place + 1);
+        return true;
+    }
+
+    /// The place of an id, or `none`.
+    [[nodiscard]] std::size_t find(std::string_view text) noexcept {
+        return place_in(search(hash_id(text), nullptr, &text));
+    }
+
+    /// The place of any id with this hash, or `none`.
+    [[nodiscard]] std::size_t find_hash(std::uint64_t hash) noexcept {
+        return place_in(search(hash, nullptr, nullptr));
+    }
+
+    /// How many slots searches have passed over. A load bounds it, since a file chooses its ids.
+    std::uint64_t steps = 0;
+
+private:
+    [[nodiscard]] std::size_t first_slot(std::uint64_t hash) const noexcept {
+        return static_cast<std::size_t>(hash >> shift_);
+    }
+
+    [[nodiscard]] std::uint32_t tag_of(std::uint64_t hash) const noexcept {
+        return static_cast<std::uint32_t>(hash) & ~place_mask_;
+    }
+
+    [[nodiscard]] std::size_t place_in(std::size_t slot) const noexcept {
+        return std::size_t{slots_[slot] & place_mask_} - 1;
+    }
+
+    /// The slot of the id that equals `record` or `text`, or the free one where it would go. If
+    /// both are null, only the hashes are compared.
+    KEEL_NOINLINE KEEL_API std::size_t search(std::uint64_t hash, const id_record* record,
+                                              const std::string_view* text) noexcept;
+
+    const id_list& ids_;
+    /// Zero if free. Otherwise a place plus one, with bits of the hash in the rest.
+    vector<std::uint32_t> slots_;
+    std::uint32_t place_mask_;
+    int shift_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+#if KEEL_INCLUDE_BODIES
+#include <keel/format/id_index.ipp>
+#endif

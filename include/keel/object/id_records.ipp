@@ -1,0 +1,51 @@
+#pragma once
+
+#include <keel/object/id_records.hpp>
+
+#include <keel/object/slab_pool.hpp>
+
+#include <new>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Frees a block that has lost its last owner. The caller takes over its count of the batch.
+KEEL_NOINLINE inline id_batch& free_id_block(id_block& block) noexcept {
+    id_batch& batch = *block.batch;
+    delete block.spelt.load(std::memory_order_acquire);
+    if (block.slab_size != 0) {
+        slab_pool::give_back({reinterpret_cast<std::byte*>(&block), block.slab_size},
+                             slab_pool::cause::object_destroyed);
+    } else {
+        ::operator delete(&block);
+    }
+    return batch;
+}
+
+id_batch::~id_batch() {
+    if (id_file* const own = file.load(std::memory_order_acquire)) {
+        keel_release(*own);
+    }
+}
+
+void keel_release(id_batch& batch) noexcept {
+    // An id may have been replaced any number of times, so this does not recurse.
+    id_batch* unused = batch.owners.release() ? &batch : nullptr;
+    while (unused != nullptr) {
+        for (id_block* const each : unused->replaced) {
+            id_batch* const older = each->owners.release() ? &free_id_block(*each) : nullptr;
+            if (older != nullptr && older->owners.release()) {
+                older->next_unused = std::exchange(unused->next_unused, older);
+            }
+        }
+        delete std::exchange(unused, unused->next_unused);
+    }
+}
+
+void release_id(const id_record* id) noexcept {
+    if (id != nullptr && id->block().owners.release()) {
+        keel_release(free_id_block(id->block()));
+    }
+}
+
+} // namespace keel::inline KEEL_ABI::detail
