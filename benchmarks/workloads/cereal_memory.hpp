@@ -33,6 +33,8 @@ class memory_source : public std::streambuf {
 public:
     explicit memory_source(std::span<const std::byte> bytes) : unread_(bytes) {}
 
+    void start_again(std::span<const std::byte> bytes) { unread_ = bytes; }
+
 private:
     std::streamsize xsgetn(char* data, std::streamsize count) override {
         const std::size_t taken = std::min(static_cast<std::size_t>(count), unread_.size());
