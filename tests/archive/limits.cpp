@@ -147,6 +147,8 @@ bool is_counted(const T& value, std::size_t least) {
     const auto load = [&](std::uint64_t memory) {
         return keel::from_bytes<T>(types(), bytes, {.limits = {.memory = memory}});
     };
+    // A first load keeps its plans, and may free others to make room.
+    require_success(load(~std::uint64_t{0}));
     const std::size_t before = support::heap_in_use();
     const keel::result<T> loaded = load(~std::uint64_t{0});
     const std::size_t taken = support::heap_in_use() - before;

@@ -167,7 +167,7 @@ TEST_CASE("a file is damaged if it retires anything, as it has no earlier messag
         const int root = 7;
         const keel::save_options options;
         detail::saver saver{none, options};
-        detail::encoder out = saver.begin({});
+        detail::encoder& out = saver.begin({});
         const std::size_t tables_start = saver.write(out, detail::root_source::of(root)).value();
         detail::binary_writer listed;
         listed.put_bytes(numbers.begin(), numbers.size());

@@ -71,6 +71,45 @@ TEST_CASE_METHOD(support::no_leaks, "threads that save one graph at once agree o
     }
 }
 
+TEST_CASE_METHOD(support::no_leaks, "kept plans pass between threads, while kept data lives on") {
+    const keel::catalog shared{keel::registry<Node, Model, Mesh>{}};
+    const keel::catalog without_models{keel::registry<Node>{}};
+    const keel::catalog empty;
+    const keel::ref<Node> root = keel::make<Node>();
+    root->add<Model>();
+    const keel::byte_buffer file = support::bytes_of(root, shared);
+
+    std::atomic<int> wrong = 0;
+    const auto work = [&] {
+        keel::memory_pipe pipe;
+        const keel::writer first_to_share{empty, pipe};
+        for (int round = 0; round < 50; ++round) {
+            const Vec3 point{static_cast<float>(round), 0, 0};
+            const keel::catalog own{keel::registry<Node, Model, Mesh>{}};
+            const auto kept = *keel::from_bytes<keel::ref<Node>>(without_models, file,
+                                                                 {.unknown = keel::unknown::keep});
+            const bool is_right =
+                *keel::from_bytes<Vec3>(empty, *keel::to_bytes({}, point)) == point &&
+                *keel::to_bytes(own, *keel::clone(shared, root)) == file &&
+                keel::kept_class_name(*kept->children.at(0)) == "Model" &&
+                keel::to_bytes(without_models, kept).has_value() &&
+                keel::document::from_bytes(file)->to_bytes().has_value();
+            wrong += is_right ? 0 : 1;
+        }
+    };
+    // The second group takes over the plans that the first has left.
+    for (int group = 0; group < 2; ++group) {
+        std::array<std::thread, 4> threads;
+        for (std::thread& thread : threads) {
+            thread = std::thread{work};
+        }
+        for (std::thread& thread : threads) {
+            thread.join();
+        }
+    }
+    CHECK(wrong == 0);
+}
+
 const keel::catalog& shared_types() {
     static const keel::catalog catalog{keel::registry<Node, Model, Mesh>{}};
     return catalog;

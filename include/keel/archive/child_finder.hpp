@@ -9,6 +9,7 @@
 #include <keel/match/report_builder.hpp>
 
 #include <cstddef>
+#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -27,11 +28,21 @@ public:
         : types_(types), in_(in), report_(report) {}
 
     /// Called before the first attempt to read a message.
-    KEEL_API void begin_message() noexcept;
+    void begin_message() noexcept {
+        claims_.clear();
+        attempts_ = 0;
+        has_new_claims_ = false;
+    }
 
     /// Called when the records have been read, or have failed. It releases the children, and
     /// returns whether another attempt would adopt more of them.
-    KEEL_API bool end_attempt() noexcept;
+    bool end_attempt() noexcept {
+        if (!children_.empty()) {
+            release_children();
+        }
+        ++attempts_;
+        return std::exchange(has_new_claims_, false);
+    }
 
     /// Gives up the handles to the children, which frees those that were not adopted.
     KEEL_NOINLINE KEEL_API void release_children() noexcept;
@@ -42,6 +53,9 @@ public:
 
     /// Drops what it remembers of types, which may have been a plugin's.
     void forget_types() { finder_.forget_types(); }
+
+    /// Called after a file, if another may follow.
+    void end_file() noexcept { finder_.end_file(); }
 
 private:
     /// An object that a constructor made, and that the load may adopt.

@@ -9,24 +9,10 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-void child_finder::begin_message() noexcept {
-    claims_.clear();
-    attempts_ = 0;
-    has_new_claims_ = false;
-}
-
-bool child_finder::end_attempt() noexcept {
-    release_children();
-    ++attempts_;
-    return std::exchange(has_new_claims_, false);
-}
-
 void child_finder::release_children() noexcept {
-    if (!children_.empty()) {
-        children_.clear();
-        child_numbers_.clear();
-        first_children_.clear();
-    }
+    children_.clear();
+    child_numbers_.clear();
+    first_children_.clear();
 }
 
 bool child_finder::create(decoder::entry& place) {

@@ -2,9 +2,9 @@
 
 #include <keel/archive/clone.hpp>
 
-#include <keel/archive/loader.hpp>
+#include <keel/archive/file_loader.hpp>
+#include <keel/archive/file_saver.hpp>
 #include <keel/archive/options.hpp>
-#include <keel/archive/saver.hpp>
 #include <keel/codec/encoder.hpp>
 #include <keel/core/cold_call.hpp>
 #include <keel/core/span_of.hpp>
@@ -22,19 +22,19 @@ result<void> copy_graph(const catalog& types, const root_source& original, const
     const load_options loading{
         .unknown = unknown::keep, .context = options.context, .limits = generous};
     return hide_cold_calls([&]() -> result<void> {
-        saver from{types, saving};
-        encoder out = from.begin({});
+        const file_saver from{types, saving, original};
+        encoder& out = from->begin({});
         out.make_copy();
-        const result<std::size_t> tables_start = from.write(out, original);
+        const result<std::size_t> tables_start = from->write(out, original);
         if (!tables_start) {
             return tables_start.error();
         }
         const std::span<const std::byte> bytes = span_of(out.buffer());
         const frame message{bytes.first(*tables_start).subspan(header_size),
                             bytes.subspan(*tables_start), header_size};
-        loader to{types, loading, loader::scope::file};
-        to.share(out.objects().subspan(from.record_count()), out);
-        return to.read(message, copy);
+        const file_loader to{types, loading, message, copy, file_loader::kept_schema::is_only_read};
+        to->share(out.objects().subspan(from->record_count()), out);
+        return to->read(message, copy);
     });
 }
 

@@ -33,6 +33,9 @@ public:
 
     KEEL_API void clear() noexcept;
 
+    /// Forgets which signals and slots the file knew.
+    void forget_known() noexcept { known_.clear(); }
+
     /// The wires of one sender must be added together, in order.
     KEEL_COLD KEEL_API void add(const wire_state& wire);
 

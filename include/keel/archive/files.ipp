@@ -2,7 +2,7 @@
 
 #include <keel/archive/files.hpp>
 
-#include <keel/archive/saver.hpp>
+#include <keel/archive/file_saver.hpp>
 #include <keel/core/cold_call.hpp>
 #include <keel/format/frame.hpp>
 #include <keel/io/whole_file.hpp>
@@ -16,12 +16,12 @@ namespace keel::inline KEEL_ABI::detail {
 result<void> save_file(const catalog& types, const root_source& root, const file_path& path,
                        const save_options& options) {
     return hide_cold_calls([&]() -> result<void> {
-        saver out{types, options};
-        const result<byte_buffer> bytes = out.encode(root);
+        const file_saver out{types, options, root};
+        const result<byte_buffer> bytes = out->encode(root);
         const result<void> written =
             bytes ? write_file(path, *bytes, options.progress) : bytes.error();
         if (written) {
-            out.ids().commit();
+            out->ids().commit();
         }
         return naming_file<void>(written, path);
     });

@@ -2,7 +2,7 @@
 
 #include <keel/archive/find_object.hpp>
 
-#include <keel/archive/saver.hpp>
+#include <keel/archive/file_saver.hpp>
 #include <keel/codec/encoder.hpp>
 #include <keel/core/error.hpp>
 
@@ -15,14 +15,14 @@ result<object_ptr> find_by_id(const catalog& types, const root_source& root, std
                               std::string_view wanted) {
     // The first half of a clone meets the same objects as a save, and skips large shared arrays.
     const save_options saving{.limits = options.limits};
-    saver pass{types, saving};
-    encoder out = pass.begin({});
+    const file_saver pass{types, saving, root};
+    encoder& out = pass->begin({});
     out.make_copy();
-    pass.ids().set_task(id_saver::task::only_look);
-    if (const result<std::size_t> written = pass.write(out, root); !written) {
+    pass->ids().set_task(id_saver::task::only_look);
+    if (const result<std::size_t> written = pass->write(out, root); !written) {
         return written.error();
     }
-    const std::size_t place = pass.ids().keeper_of(id);
+    const std::size_t place = pass->ids().keeper_of(id);
     if (place == id_index::none) {
         return make_error(errc::unknown_name, {"no object of the graph has the id \"", id, "\""});
     }

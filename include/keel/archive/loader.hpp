@@ -5,11 +5,13 @@
 #include <keel/archive/id_loader.hpp>
 #include <keel/archive/object_table.hpp>
 #include <keel/archive/options.hpp>
+#include <keel/archive/root_plan.hpp>
 #include <keel/archive/root_target.hpp>
 #include <keel/archive/wire_loader.hpp>
 #include <keel/catalog/catalog.hpp>
 #include <keel/codec/decoder.hpp>
 #include <keel/codec/encoder.hpp>
+#include <keel/core/box.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/module_links.hpp>
 #include <keel/core/result.hpp>
@@ -34,6 +36,7 @@ namespace keel::inline KEEL_ABI::detail {
 class loader {
 public:
     /// In a stream, objects and arrays are held because a later message may refer to them.
+    /// A loader for files may read one after another, if they have one schema. See `file_loader`.
     enum class scope { file, stream };
 
     /// It refers to `types` and `options`.
@@ -57,6 +60,24 @@ public:
 
     KEEL_NOINLINE KEEL_API result<void> read(const frame& message, const root_target& root);
 
+    /// Whether an earlier message has left a plan for its root.
+    [[nodiscard]] bool has_plans() const noexcept { return !root_plans_.empty(); }
+
+    /// Whether it can read this file with the plans of its last one, and give exactly what a new
+    /// loader would. The catalog's version, the root's type, `unknown`, and whether there is a
+    /// report must be the same too, which the caller checks.
+    [[nodiscard]] KEEL_API bool has_plans_for(const frame& message, const limits& most);
+
+    /// These two enclose each file. `end_file` releases the objects, and says whether the loader
+    /// can be used again. Unless it `may_share_schema`, it cannot if it has kept any data.
+    KEEL_API void begin_file(const catalog& types, const load_options& options) noexcept;
+    [[nodiscard]] KEEL_API bool end_file(bool may_share_schema) noexcept;
+
+    /// The memory that the last message has needed, with that of its plans.
+    [[nodiscard]] std::uint64_t memory_spent() const noexcept {
+        return allowed_memory_ - in_.budget.memory + gaps_.data.stack_size();
+    }
+
     /// The object with the number 1 comes first.
     [[nodiscard]] const vector<decoder::entry>& objects() const noexcept { return in_.objects; }
 
@@ -71,7 +92,32 @@ private:
     /// Reads the tables, the root and the records. It starts again if the `child_finder` asks to.
     inline result<void> read_values(const frame& message, const root_target& root);
 
-    inline result<void> read_tables(const frame& message, saved_type& root_type);
+    inline result<void> read_tables(const frame& message, const root_target& root);
+
+    /// The plan that an earlier message has left for these tables, or null.
+    [[nodiscard]] inline root_plan* find_root_plan(const frame& message,
+                                                   const root_target& root) const noexcept;
+
+    /// Reads the sections that `root_` does not cover: all of them if it is null.
+    KEEL_NOINLINE inline result<void> read_sections(const frame& message);
+
+    /// Matches the root's type, and keeps the plan if a later message can use it.
+    KEEL_NOINLINE inline result<void> match_root(const frame& message, const root_target& root);
+
+    /// Takes the cost of work that was done for an earlier message from the budget.
+    inline bool charge(load_budget cost);
+
+    /// What has been taken from the budget since it was `before`.
+    [[nodiscard]] inline load_budget spent_since(load_budget before) const noexcept;
+
+    /// Reads the records, once the root has been read.
+    KEEL_NOINLINE inline result<void> read_records();
+
+    /// The part of `end_file` that only a file with objects, arrays or more sections needs.
+    KEEL_NOINLINE inline bool forget_graph() noexcept;
+
+    /// Whether any kept data refers to the schema.
+    [[nodiscard]] KEEL_COLD inline bool is_schema_shared() const noexcept;
 
     /// Makes a section the input. It returns true, so that it can be one of a chain of steps.
     KEEL_NOINLINE inline bool open(const section_table& sections, section kind) noexcept;
@@ -85,7 +131,7 @@ private:
     /// One pass over that section. If `listed` is not null, it only lists them.
     inline bool read_retired(vector<ownership::node>* listed);
 
-    inline result<void> read_root(const frame& message, const root_target& root, saved_type& type);
+    inline result<void> read_root(const frame& message, const root_target& root);
 
     /// The last step that can fail. It attaches the ids, and runs the hooks.
     inline result<void> finish(const root_target& root);
@@ -106,9 +152,9 @@ private:
 
     /// It is destroyed last, after the objects that need it.
     module_links pins_;
-    /// The plugins that a stream's plans point into.
+    /// The plugins that the plans point into.
     module_links watched_;
-    const load_options& options_;
+    const load_options* options_;
     scope scope_ = scope::file;
     /// A stream sets these. They are pointers so that only programs with streams contain their
     /// code.
@@ -129,6 +175,17 @@ private:
     open_variant_tools open_variants_;
     id_loader ids_;
     std::span<const any_object* const> outside_;
+    /// The plans that later messages can use. A file has at most one.
+    vector<box<root_plan>> root_plans_;
+    /// The plan of this attempt. It is one of those, or else `new_root_`.
+    root_plan* root_ = nullptr;
+    box<root_plan> new_root_;
+    /// Whether the message has sections beyond those of a known plan. If not, it has no objects,
+    /// wires or ids of its own.
+    bool has_sections_ = false;
+    /// Whether the last file was read, and whether it could keep data.
+    bool is_done_ = false;
+    bool has_kept_data_ = false;
     /// The memory budget that the message started with.
     std::uint64_t allowed_memory_ = 0;
 

@@ -3,6 +3,7 @@
 #include <keel/archive/loader.hpp>
 
 #include <keel/archive/record_reader.hpp>
+#include <keel/catalog/borrowed_catalog.hpp>
 #include <keel/codec/progress.hpp>
 #include <keel/format/datum.hpp>
 #include <keel/format/schema_reader.hpp>
@@ -12,17 +13,23 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
+/// What a load may use for this message.
+inline load_budget budget_for(const frame& message, const limits& most) noexcept {
+    return {memory_limit(most, message.size()), (gibibyte / 64) + (64 * message.size())};
+}
+
 loader::loader(const catalog& types, const load_options& options)
-    : options_(options), report_(options.report),
+    : options_(&options), report_(options.report),
       in_(options.context, nesting{options.limits.nesting}), gaps_(in_, report_),
       children_(types, in_, report_),
       plans_(types, options.unknown, in_, options.report != nullptr),
       objects_(in_, {plans_, schema_}, *schema_.get()),
       wires_({in_, schema_, objects_, plans_, gaps_.data, report_}),
-      open_variants_{types, options.unknown, schema_, plans_, gaps_} {
+      open_variants_{&types, options.unknown, schema_, plans_, gaps_} {
     in_.gaps = &gaps_;
     in_.children = &children_;
     in_.open_variants = &open_variants_;
+    plans_.watched = &watched_;
 }
 
 loader::~loader() {} // NOLINT(modernize-use-equals-default): GCC would warn of KEEL_NOINLINE
@@ -36,41 +43,117 @@ void loader::share(std::span<const any_object* const> outside, const encoder& fr
 }
 
 result<void> loader::read(const frame& message, const root_target& root) {
-    struct guard {
+    is_done_ = false;
+    const struct guard {
         loader& self;
-        bool is_done = false;
-        ~guard() { (self.*self.end_message_)(is_done); }
+
+        ~guard() { (self.*self.end_message_)(self.is_done_); }
     } ending{*this};
+
     plans_.pins = root.pins;
-    plans_.watched = scope_ == scope::stream ? &watched_ : nullptr;
-    if (watched_.has_unloaded()) {
+    if (forget_plans_ != nullptr && watched_.has_unloaded()) {
         (this->*forget_plans_)();
     }
     if (result<void> filled = read_values(message, root); !filled) {
         return filled;
     }
-    if (result<void> traced = objects_.find_reached(report_); !traced) {
-        return traced;
+    if (in_.owners.is_on) {
+        if (result<void> traced = objects_.find_reached(report_); !traced) {
+            return traced;
+        }
     }
-    if (result<void> wired = wires_.connect(scope_ == scope::file); !wired) {
-        return wired;
+    if (has_sections_) {
+        if (result<void> wired = wires_.connect(scope_ == scope::file); !wired) {
+            return wired;
+        }
     }
-    result<void> finished = finish(root);
-    ending.is_done = finished.has_value();
-    return finished;
+    return finish(root);
+}
+
+bool loader::has_plans_for(const frame& message, const limits& most) {
+    const root_plan& known = *root_plans_[0];
+    // If the budget ends among the plans, a new loader finds the place for the error.
+    const load_budget budget = budget_for(message, most);
+    return known.starts(message.tables) &&
+           objects_.plans_exactly(message.tables.subspan(known.tables.size())) &&
+           budget.memory >= message.size() + known.reading_cost.memory &&
+           budget.effort >= known.reading_cost.effort && !watched_.has_unloaded() &&
+           !(has_kept_data_ && is_schema_shared());
+}
+
+void loader::begin_file(const catalog& types, const load_options& options) noexcept {
+    options_ = &options;
+    is_done_ = false;
+    report_.redirect(options.report);
+    in_.context = &options.context;
+    in_.depth = nesting{options.limits.nesting};
+    open_variants_.types = &types;
+    schema_.get()->ports.clear();
+}
+
+bool loader::end_file(bool may_share_schema) noexcept {
+    if (!is_done_ || !has_plans() || !plans_.is_repeatable) {
+        return false;
+    }
+    open_variants_.memory.reset();
+    children_.end_file();
+    if ((has_sections_ || wires_.is_clone || in_.owners.is_on || !in_.arrays.empty()) &&
+        !forget_graph()) {
+        return false;
+    }
+    // The plans for wires' constants and open variants depend on the values, so they are dropped.
+    const root_plan& known = *root_plans_[0];
+    if (plans_.graph.lasting_count() != known.lasting_count) [[unlikely]] {
+        plans_.forget_since(known.lasting_count);
+    }
+    plans_.drops_data = known.drops_data;
+    // Another thread may take this loader, and would then count on the schema with this one.
+    has_kept_data_ = has_kept_data_ || keel_owners(*schema_.get()) != 1;
+    return !has_kept_data_ || (may_share_schema && has_atomic_counts);
+}
+
+bool loader::forget_graph() noexcept {
+    ids_.clear();
+    open_variants_.originals = nullptr;
+    wires_.end_file();
+    gaps_.data.forget_arrays();
+    in_.clear();
+    return objects_.end_file();
+}
+
+/// Whether `shared` has just so many owners. If so, this thread sees all that others did with it.
+template <class Block>
+bool has_only(const counted_ptr<Block>& shared, std::size_t owners) noexcept {
+    if (keel_owners(*shared.get()) != owners) {
+        return false;
+    }
+    static_cast<void>(counted_ptr<Block>{shared}); // releasing a count acquires
+    return true;
+}
+
+bool loader::is_schema_shared() const noexcept {
+    std::size_t owners = 1;
+    for (const class_plan& each : objects_.classes) {
+        if (each.layout.get() != nullptr) {
+            if (!has_only(each.layout, 1)) {
+                return true;
+            }
+            ++owners;
+        }
+    }
+    return !has_only(schema_, owners);
 }
 
 result<void> loader::read_values(const frame& message, const root_target& root) {
     const auto attempt = [&]() -> result<void> {
-        saved_type root_type;
         in_.is_fresh = true;
-        if (result<void> tables = read_tables(message, root_type); !tables) {
+        if (result<void> tables = read_tables(message, root); !tables) {
             return tables;
         }
-        if (result<void> value = read_root(message, root, root_type); !value) {
+        if (result<void> value = read_root(message, root); !value) {
             return value;
         }
-        return record_reader{plans_.types, in_, objects_, gaps_, wires_}.read_all();
+        return has_sections_ ? read_records() : result<void>{};
     };
     children_.begin_message();
     for (;;) {
@@ -82,9 +165,12 @@ result<void> loader::read_values(const frame& message, const root_target& root) 
     }
 }
 
-result<void> loader::read_tables(const frame& message, saved_type& root_type) {
-    const std::uint64_t size = std::uint64_t{message.body.size()} + message.tables.size();
-    in_.budget = {memory_limit(options_.limits, size), (gibibyte / 64) + (64 * size)};
+result<void> loader::read_records() {
+    return record_reader{plans_.types, in_, objects_, gaps_, wires_}.read_all();
+}
+
+result<void> loader::read_tables(const frame& message, const root_target& root) {
+    in_.budget = budget_for(message, options_->limits);
     allowed_memory_ = in_.budget.memory;
     report_.begin();
     if (!status_) {
@@ -94,11 +180,61 @@ result<void> loader::read_tables(const frame& message, saved_type& root_type) {
         return make_error(errc::damaged, {"an earlier read was ended by an exception"});
     }
     in_.look_at({message.tables, message.offset + message.body.size()});
-    section_table sections;
     // Strings and plain arrays take as much memory as file space, so the file's size pays for them.
-    if (!in_.spend(size) || !sections.read(in_)) {
+    if (!in_.spend(message.size())) {
         return in_.failure();
     }
+    root_ = find_root_plan(message, root);
+    has_sections_ =
+        root_ == nullptr || root_->tables.size() != message.tables.size() || !outside_.empty();
+    if (root_ != nullptr) {
+        static_cast<void>(charge(root_->reading_cost)); // it is known to fit
+        if (scope_ == scope::file) {
+            plans_.schema_shift = in_.offset() - root_->offset;
+        }
+    }
+    if (has_sections_) {
+        return read_sections(message);
+    }
+    in_.look_at({}); // as after the last section, for the place of an error
+    return {};
+}
+
+root_plan* loader::find_root_plan(const frame& message, const root_target& root) const noexcept {
+    // A later attempt is charged only for the plans that the earlier ones did not make.
+    if (permanent_sections_ != step::unread || root_plans_.empty()) {
+        return nullptr;
+    }
+    if (scope_ == scope::file) {
+        return root_plans_[0].get(); // `has_plans_for` has compared it
+    }
+    for (const box<root_plan>& each : root_plans_) {
+        if (each->type == root.type && each->starts(message.tables) &&
+            each->catalog_changes == borrowed_catalog::version_of(plans_.types).changes &&
+            each->reading_cost.memory <= in_.budget.memory) {
+            return each.get();
+        }
+    }
+    return nullptr;
+}
+
+bool loader::charge(load_budget cost) {
+    return in_.work(cost.effort) && in_.spend(cost.memory);
+}
+
+load_budget loader::spent_since(load_budget before) const noexcept {
+    return {before.memory - in_.budget.memory, before.effort - in_.budget.effort};
+}
+
+result<void> loader::read_sections(const frame& message) {
+    const bool is_known = root_ != nullptr;
+    const load_budget before = in_.budget;
+    const std::byte* skipped = nullptr;
+    section_table sections;
+    if (!in_.take(is_known ? root_->tables.size() : 0, skipped) || !sections.read(in_, is_known)) {
+        return in_.failure();
+    }
+    const bool is_first_attempt = permanent_sections_ == step::unread;
     if (permanent_sections_ == step::unread) {
         permanent_sections_ = step::running;
         if (!read_permanent_sections(sections)) {
@@ -106,18 +242,39 @@ result<void> loader::read_tables(const frame& message, saved_type& root_type) {
         }
         permanent_sections_ = step::read;
     }
-    if (!(open(sections, section::root) &&
-          schema_reader{in_, *schema_.get()}.read_lone_type(root_type) &&
-          (in_.remaining() == 0 || in_.fail_damaged("a section is longer than its contents")) &&
-          open(sections, section::updates) && objects_.read_updates() &&
+    if (!is_known) {
+        new_root_ = make_box<root_plan>();
+        root_ = new_root_.get();
+        if (!(open(sections, section::root) &&
+              schema_reader{in_, *schema_.get()}.read_lone_type(root_->saved) &&
+              (in_.remaining() == 0 ||
+               in_.fail_damaged("a section is longer than its contents")))) {
+            return in_.failure();
+        }
+    }
+    const auto root_end = static_cast<std::size_t>(in_.position() - skipped);
+    if (!(open(sections, section::updates) && objects_.read_updates() &&
           open(sections, section::objects) && objects_.read_new(message.body.size()))) {
+        return in_.failure();
+    }
+    if (!is_known) {
+        root_->reading_cost = spent_since(before);
+        // A stream's later messages must not be charged for definitions and plans that it has.
+        constexpr std::size_t largest_kept = std::size_t{1} << 17U;
+        if (is_first_attempt && root_end <= largest_kept &&
+            (scope_ == scope::file ||
+             (sections[section::definitions].bytes.empty() && !objects_.has_new_plans()))) {
+            root_->tables.append(skipped, root_end);
+        }
+    }
+    if (!objects_.spend_on_new()) {
         return in_.failure();
     }
     for (const any_object* const each : std::exchange(outside_, outside_.first(0))) {
         in_.objects.push_back(
             {object_ptr{const_cast<any_object*>(each)}, ~std::uint32_t{0}, decoder::stage::filled});
     }
-    if (!(open(sections, section::ids) && ids_.read_section(in_, root_type.code) &&
+    if (!(open(sections, section::ids) && ids_.read_section(in_, root_->saved.code) &&
           open(sections, section::wires) && wires_.read_section() &&
           open(sections, section::ports) && wires_.read_ports())) {
         return in_.failure();
@@ -192,11 +349,45 @@ bool loader::read_retired(vector<ownership::node>* listed) {
     return true;
 }
 
-result<void> loader::read_root(const frame& message, const root_target& root, saved_type& type) {
-    const matcher::matched how =
-        root.type == nullptr ? nullptr : plans_.match_value(type, *root.type);
-    if (!how) {
-        return how.error();
+result<void> loader::match_root(const frame& message, const root_target& root) {
+    const load_budget before = in_.budget;
+    const std::size_t earlier_count = plans_.graph.lasting_count();
+    if (root.type != nullptr) {
+        const matcher::matched how = plans_.match_value(root_->saved, *root.type);
+        if (!how) {
+            return how.error();
+        }
+        root_->how = *how;
+    }
+    root_->lasting_count = plans_.graph.lasting_count();
+    if (root_->tables.empty() || !plans_.is_repeatable ||
+        (scope_ == scope::stream && root_->lasting_count != earlier_count)) {
+        return {};
+    }
+    root_->type = root.type;
+    root_->catalog_changes = borrowed_catalog::version_of(plans_.types).changes;
+    root_->nodes = plans_.graph.take_message_nodes();
+    root_->matching_cost = spent_since(before);
+    root_->offset = message.offset + message.body.size();
+    root_->drops_data = plans_.drops_data;
+    constexpr std::size_t most_kept = 32;
+    if (root_plans_.size() == most_kept) {
+        root_plans_.clear();
+    }
+    root_plans_.push_back(std::move(new_root_));
+    return {};
+}
+
+result<void> loader::read_root(const frame& message, const root_target& root) {
+    if (root_ == new_root_.get()) {
+        if (result<void> matched = match_root(message, root); !matched) {
+            return matched;
+        }
+    } else if (!charge(root_->matching_cost)) {
+        return in_.failure();
+    } else if (root.pins != nullptr) {
+        root.pins->pin(this_module);
+        root.pins->pin_watched(watched_);
     }
     const bool drops_data = plans_.drops_data || objects_.drops_classes() ||
                             (root.type == nullptr && root.kept == nullptr);
@@ -205,15 +396,15 @@ result<void> loader::read_root(const frame& message, const root_target& root, sa
         return objects_.first_refusal();
     }
     in_.owners.is_on = in_.owners.is_on || (drops_data && !in_.objects.empty());
-    in_.begin({message.body, message.offset}, progress_listener{&options_.progress});
+    in_.begin({message.body, message.offset}, progress_listener{&options_->progress});
     if (root.type != nullptr
-            ? !root.read(in_, root.place, *how)
-            : !gaps_.data.read(type, root.kept == nullptr ? nullptr : &root.kept->value)) {
+            ? !root.read(in_, root.place, root_->how)
+            : !gaps_.data.read(root_->saved, root.kept == nullptr ? nullptr : &root.kept->value)) {
         return in_.failure(root.type != nullptr ? root.type->name : "");
     }
     if (root.kept != nullptr) {
         root.kept->source = schema_;
-        root.kept->type = std::move(type);
+        root.kept->type = root_->saved;
     }
     in_.owners.close(ownership::root);
     return {};
@@ -221,21 +412,27 @@ result<void> loader::read_root(const frame& message, const root_target& root, sa
 
 result<void> loader::finish(const root_target& root) {
     if (!(in_.remaining() == 0 || in_.fail_damaged("bytes follow the last object")) ||
-        (copy_arrays_ != nullptr && !(arrays_.*copy_arrays_)(options_.unknown == unknown::keep)) ||
-        !in_.report()) {
+        (copy_arrays_ != nullptr && in_.array_numbers.taken() != 0 &&
+         !(arrays_.*copy_arrays_)(options_->unknown == unknown::keep)) ||
+        !in_.report_end()) {
         return in_.failure();
     }
     gaps_.data.end_message();
-    ids_.attach(in_);
-    if (scope_ == scope::file) {
-        arrays_.release_unreached();
-        objects_.release_unreached();
+    if (has_sections_) {
+        ids_.attach(in_);
     }
-    objects_.run_hooks();
+    if (in_.owners.is_on) {
+        if (scope_ == scope::file) {
+            arrays_.release_unreached();
+            objects_.release_unreached();
+        }
+        objects_.run_hooks();
+    }
     report_.finish();
     if (root.memory != nullptr) {
         *root.memory += allowed_memory_ - in_.budget.memory;
     }
+    is_done_ = true;
     return {};
 }
 
@@ -255,13 +452,16 @@ void loader::end_stream_message(bool is_done) {
         objects_.new_at(index).is_new = false;
     }
     end_message(is_done);
-    in_.owners.tidy();
+    if (in_.owners.is_on) {
+        in_.owners.tidy();
+    }
     if (!watched_.empty() || !pins_.empty()) {
         renew_pins();
     }
 }
 
 void loader::forget_plans() {
+    root_plans_.clear();
     plans_.forget_matches();
     objects_.forget_unused_classes();
     children_.forget_types();

@@ -12,6 +12,8 @@
 #include <keel/object/slabs.hpp>
 
 #include <cstddef>
+#include <cstdint>
+#include <span>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -48,6 +50,24 @@ public:
     [[nodiscard]] KEEL_NOINLINE KEEL_API bool read_new(std::size_t body_size);
     [[nodiscard]] KEEL_API bool read_updates();
 
+    /// Takes the memory of the new objects from the budget, once `read_new` has listed them.
+    [[nodiscard]] bool spend_on_new() {
+        return in_.spend(new_size_) && in_.spend(new_count(), sizeof(decoder::entry));
+    }
+
+    /// Whether this message has made the plan of any class.
+    [[nodiscard]] bool has_new_plans() const noexcept { return !decided_.empty(); }
+
+    /// Whether it has plans for the classes that a file's Objects section lists, and for no others.
+    /// `tables` are those after the Root section.
+    [[nodiscard]] bool plans_exactly(std::span<const std::byte> tables) {
+        return tables.empty() ? planned_count_ == 0 : plans_listed_classes(tables);
+    }
+
+    /// Forgets the objects of a file, and keeps the plans for another. It returns false if some
+    /// class was refused, because that error has a place in this file.
+    [[nodiscard]] KEEL_API bool end_file() noexcept;
+
     /// Reads the number of an object that an earlier message brought.
     [[nodiscard]] KEEL_NOINLINE KEEL_API bool get_earlier(object_id& id);
 
@@ -79,7 +99,11 @@ public:
 
     /// One of these ends each message. Rolling back breaks the cycles among the new objects, so
     /// that all of them are freed.
-    KEEL_API void commit() noexcept;
+    void commit() noexcept {
+        ids_.commit();
+        clear_message();
+    }
+
     KEEL_COLD KEEL_API void roll_back();
 
     /// Pins the modules of the classes that it has objects of, except for its own module.
@@ -103,7 +127,17 @@ private:
 
     KEEL_NOINLINE inline void release(std::size_t index, bool must_unlink);
 
-    inline void clear_message() noexcept;
+    KEEL_NOINLINE KEEL_API bool plans_listed_classes(std::span<const std::byte> tables);
+
+    void clear_message() noexcept {
+        updates.clear();
+        reached_updates_.clear();
+        reached_.clear();
+        decided_.clear();
+        if (!first_refusal_) {
+            first_refusal_ = {};
+        }
+    }
 
     decoder& in_;
     class_matcher matcher_;
@@ -120,6 +154,11 @@ private:
     vector<std::size_t> decided_;
     result<void> first_refusal_;
     bool drops_classes_ = false;
+    /// The size of this message's new objects, in bytes.
+    std::uint64_t new_size_ = 0;
+    /// How many plans have been made, and how often `plans_exactly` has looked at them.
+    std::size_t planned_count_ = 0;
+    std::uint64_t comparisons_ = 0;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

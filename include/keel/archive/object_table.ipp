@@ -5,6 +5,7 @@
 #include <keel/core/pages.hpp>
 #include <keel/core/sort.hpp>
 #include <keel/format/attachments.hpp>
+#include <keel/format/sections.hpp>
 
 #include <cstdint>
 #include <utility>
@@ -42,7 +43,40 @@ bool object_table::read_new(std::size_t body_size) {
         total_size += codec != nullptr ? codec->size : 0;
     }
     in_.bulk = slabs::suit(total_size) ? &slabs_ : nullptr;
-    return in_.spend(total_size) && in_.spend(new_count(), sizeof(decoder::entry));
+    new_size_ = total_size;
+    return true;
+}
+
+bool object_table::plans_listed_classes(std::span<const std::byte> tables) {
+    binary_reader listed{{tables.subspan(1)}};
+    std::size_t size = 0;
+    if (tables[0] == static_cast<std::byte>(section::objects) && !listed.get_count(size)) {
+        return false;
+    }
+    listed.look_at({listed.rest().bytes.first(size)});
+    std::size_t met = 0;
+    for (++comparisons_; listed.remaining() != 0;) {
+        std::size_t index = 0;
+        if (!listed.get_index(index, classes.size()) || !classes[index].is_decided) {
+            return false;
+        }
+        met += std::exchange(classes[index].last_met, comparisons_) != comparisons_ ? 1U : 0U;
+    }
+    return met == planned_count_;
+}
+
+bool object_table::end_file() noexcept {
+    ids_.clear();
+    for (std::size_t index = 0; index < classes.size(); ++index) {
+        if (!classes[index].status) {
+            return false;
+        }
+        class_counts_[index] = 0;
+        // With another context, a constructor that made no children may make some.
+        decoder::saved_class& type = in_.classes[index];
+        type.is_watched = type.codec != nullptr && type.codec->unlink != nullptr;
+    }
+    return true;
 }
 
 bool object_table::read_updates() {
@@ -137,11 +171,6 @@ void object_table::release_unreached() {
     }
 }
 
-void object_table::commit() noexcept {
-    ids_.commit();
-    clear_message();
-}
-
 void object_table::roll_back() {
     for (const ownership::node each : reached_) {
         in_.owners.set_waiting(each, true);
@@ -192,6 +221,7 @@ bool object_table::use_class(std::size_t index) {
             return false;
         }
         decided_.push_back(index);
+        ++planned_count_;
         drops_classes_ = drops_classes_ || type.action == plan::fate::skipped ||
                          type.action == plan::fate::retired;
         const class_codec* const codec = in_.classes[index].codec;
@@ -233,14 +263,6 @@ void object_table::release(std::size_t index, bool must_unlink) {
         --class_counts_[in_.objects[index].class_index];
     }
     in_.objects[index] = {{}, 0, decoder::stage::vacant};
-}
-
-void object_table::clear_message() noexcept {
-    updates.clear();
-    reached_updates_.clear();
-    reached_.clear();
-    decided_.clear();
-    first_refusal_ = {};
 }
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -50,6 +50,15 @@ public:
     /// Drops what it remembers of types.
     void forget_types() { may_own_.clear(); }
 
+    /// Forgets the arrays that it has searched, and any type that may be unloaded.
+    void end_file() noexcept {
+        arrays_.clear();
+        if (has_met_plugin_) {
+            has_met_plugin_ = false;
+            may_own_.clear();
+        }
+    }
+
 private:
     /// Whether a value of the type could hold a handle that is wanted. The answer is remembered.
     KEEL_NOINLINE inline bool may_own(const shape& type);
@@ -93,6 +102,8 @@ private:
     address_map arrays_;
     bool is_repeat_ = false;
     address_map may_own_;
+    /// Whether `may_own_` has a type of another module that may be unloaded.
+    bool has_met_plugin_ = false;
     stack_gauge stack_;
 };
 

@@ -45,6 +45,7 @@ bool owned_finder::may_own(const shape& type) {
     std::uint32_t& answer = may_own_[&type];
     if (answer == 0) {
         answer = any_shape_in(type, owns) ? yes : no;
+        has_met_plugin_ = has_met_plugin_ || (type.home != &this_module && type.home->may_unload());
     }
     return answer == yes;
 }

@@ -35,7 +35,12 @@ public:
         }
     }
 
-    KEEL_API void clear() noexcept;
+    void clear() noexcept {
+        if (!added_.empty()) {
+            names_.clear();
+            added_.clear();
+        }
+    }
 
 private:
     KEEL_COLD KEEL_API void add_listed(const schema& source);

@@ -20,13 +20,6 @@ void port_saver::add(const class_info* info) {
     }
 }
 
-void port_saver::clear() noexcept {
-    if (!added_.empty()) {
-        names_.clear();
-        added_.clear();
-    }
-}
-
 void port_saver::add_listed(const schema& source) {
     if (std::exchange(added_[&source], 1U) == 0) {
         for (const std::string& each : source.ports) {

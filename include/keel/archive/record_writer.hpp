@@ -13,6 +13,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -33,10 +34,21 @@ public:
                   port_saver& ports) noexcept
         : types_(types), schema_(schema), ids_(ids), ports_(ports) {}
 
-    KEEL_API void begin_message() noexcept;
+    void begin_message() noexcept {
+        definitions_.clear();
+        senders_.clear();
+        has_sorted_handles_ = false;
+    }
+
+    /// Called when the schema has ended a file. The classes that were looked up stay known.
+    void end_file() noexcept {
+        for (used_class& each : classes_) {
+            each.definition = undefined;
+        }
+    }
 
     /// Writes objects that an earlier message carried.
-    KEEL_API void write_updates(encoder& out, const vector<numbered_object>& updates);
+    KEEL_API void write_updates(encoder& out, std::span<const numbered_object> updates);
 
     /// Writes the objects on the encoder's worklist, and those that they add to it.
     KEEL_NOINLINE KEEL_API void write_new_objects(encoder& out);
@@ -51,7 +63,8 @@ public:
     [[nodiscard]] bool has_sorted_handles() const noexcept { return has_sorted_handles_; }
 
     /// Adds the signals and slots of every class in use to the port list.
-    KEEL_COLD KEEL_API void list_ports(const encoder& out, const vector<numbered_object>& updates);
+    KEEL_COLD KEEL_API void list_ports(const encoder& out,
+                                       std::span<const numbered_object> updates);
 
     /// Gives the new objects' classes definitions again, once the schema has forgotten them.
     KEEL_COLD KEEL_API void define_again(const encoder& out);
@@ -63,6 +76,9 @@ public:
     KEEL_API void describe(encoder& keys, const any_object& source) override;
 
 private:
+    /// The `definition` of a class that only earlier files have had.
+    static constexpr std::uint32_t undefined = ~std::uint32_t{0};
+
     /// What writing a record needs to know of its class.
     struct used_class {
         void (*write)(codec_output& out, const any_object& source);

@@ -38,13 +38,7 @@ void sort_by_id(vector<numbered_object>& objects) {
     objects.swap(sorted);
 }
 
-void record_writer::begin_message() noexcept {
-    definitions_.clear();
-    senders_.clear();
-    has_sorted_handles_ = false;
-}
-
-void record_writer::write_updates(encoder& out, const vector<numbered_object>& updates) {
+void record_writer::write_updates(encoder& out, std::span<const numbered_object> updates) {
     for (std::size_t index = 0; index < updates.size() && out.keep_going(); ++index) {
         write_record(out, updates[index]);
     }
@@ -69,9 +63,9 @@ void record_writer::write_new_objects(encoder& out) {
     }
 }
 
-void record_writer::list_ports(const encoder& out, const vector<numbered_object>& updates) {
+void record_writer::list_ports(const encoder& out, std::span<const numbered_object> updates) {
     for (const used_class& each : classes_) {
-        ports_.add(each.info);
+        ports_.add(each.definition != undefined ? each.info : nullptr);
     }
     // An object that is saved by its layout does not put its class in `classes_`.
     for (std::size_t index = 0; index < definitions_.size() + updates.size(); ++index) {
@@ -138,7 +132,10 @@ std::uint32_t record_writer::write_record(encoder& out, numbered_object next) {
             return 0;
         }
     }
-    const used_class& used = classes_[number - 1];
+    used_class& used = classes_[number - 1];
+    if (used.definition == undefined) [[unlikely]] {
+        used.definition = schema_.define(keel_codec(*used.info).form());
+    }
     used.write(out, source);
     out.memory += used.memory;
     if (kept != nullptr || (used.has_signals && has_had_wires(source))) {
@@ -167,8 +164,9 @@ std::uint32_t record_writer::add_class(encoder& out, const type_info& type) {
         return 0;
     }
     const class_codec& codec = keel_codec(**info);
-    classes_.push_back(
-        {codec.write, schema_.define(codec.form()), codec.has_signals, codec.size, *info});
+    // The key may be a plugin's own copy of the type_info.
+    schema_.watched.watch(keel_home_of(type));
+    classes_.push_back({codec.write, undefined, codec.has_signals, codec.size, *info});
     return class_numbers_[&type] = static_cast<std::uint32_t>(classes_.size());
 }
 

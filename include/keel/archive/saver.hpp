@@ -14,6 +14,7 @@
 #include <keel/format/schema_writer.hpp>
 
 #include <cstddef>
+#include <span>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -23,8 +24,12 @@ namespace keel::inline KEEL_ABI::detail {
 /// A message takes `begin`, `write` and `seal`, and in a stream then `commit` or `roll_back`.
 class saver {
 public:
-    /// It refers to both arguments.
-    KEEL_NOINLINE KEEL_API saver(const catalog& types, const save_options& options) noexcept;
+    /// A saver for files may be used for one file after another. See `file_saver`.
+    enum class scope { file, stream };
+
+    /// It refers to `types` and `options`.
+    KEEL_NOINLINE KEEL_API saver(const catalog& types, const save_options& options,
+                                 scope kind = scope::file) noexcept;
     saver(const saver&) = delete;
     saver& operator=(const saver&) = delete;
     KEEL_NOINLINE KEEL_API ~saver();
@@ -43,13 +48,14 @@ public:
     KEEL_NOINLINE KEEL_API result<byte_buffer> encode(const root_source& root,
                                                       vector<const any_object*>* objects = nullptr);
 
-    /// Starts a message, with room for its header.
-    KEEL_NOINLINE KEEL_API encoder begin(stream_position at);
+    /// Starts a message, with room for its header. The encoder is the saver's own.
+    KEEL_API encoder& begin(stream_position at);
 
     /// Writes the body and the tables, and returns where the tables start. `updates` are objects
     /// that an earlier message carried, and that are sent again.
-    KEEL_NOINLINE KEEL_API result<std::size_t> write(encoder& out, const root_source& root,
-                                                     const vector<numbered_object>& updates = {});
+    KEEL_NOINLINE KEEL_API result<std::size_t>
+    write(encoder& out, const root_source& root,
+          std::span<const numbered_object> updates = no_updates());
 
     /// Checks the limits, adds the header and the checksums, and returns the position after the
     /// message.
@@ -58,7 +64,31 @@ public:
 
     /// Called between a stream's messages. If a plugin has been unloaded, every type is defined
     /// again when it is next used, because a new plugin may have other types at the same addresses.
-    KEEL_API void forget_unloaded_types() noexcept;
+    void forget_unloaded_types() noexcept {
+        if (!is_current()) [[unlikely]] {
+            forget_types();
+        }
+    }
+
+    /// False once a plugin has been unloaded whose types it has met.
+    [[nodiscard]] bool is_current() const noexcept { return !schema_.watched.has_unloaded(); }
+
+    /// These two enclose each file. `end_file` releases what the file has made it hold, and says
+    /// whether the saver can be used again. It cannot after a failure.
+    void begin_file(const save_options& options) noexcept {
+        options_ = &options;
+        is_written_ = false;
+        schema_.begin_file();
+    }
+
+    [[nodiscard]] KEEL_API bool end_file() noexcept;
+
+    /// The memory of what it remembers of schemas, and the size of the last message, in bytes.
+    [[nodiscard]] std::size_t plans_size() const noexcept { return schema_.remembered_size(); }
+    [[nodiscard]] std::size_t message_size() const noexcept { return message_size_; }
+
+    /// Releases what a stream's message has made it hold, with its memory if the message was large.
+    KEEL_API void release_message() noexcept;
 
     /// One of these ends each message of a stream, by whether it was sent.
     KEEL_API void commit() noexcept;
@@ -73,17 +103,31 @@ public:
     }
 
 private:
+    // GCC 16's default span has a "unique" symbol, which would keep a plugin from being unloaded.
+    static std::span<const numbered_object> no_updates() noexcept {
+        return {static_cast<const numbered_object*>(nullptr), std::size_t{0}};
+    }
+
     inline void write_root(encoder& out, const root_source& root);
 
-    /// Replaces what `type` holds. It comes after the value, which may add alternatives to it.
-    KEEL_NOINLINE inline void write_root_type(binary_writer& type, const root_source& root);
+    /// Replaces `root_type_`. It comes after the value, which may add alternatives to it.
+    KEEL_NOINLINE inline void write_root_type(const root_source& root);
 
     /// Gives this message's types new definitions, because those that the stream has sent no longer
     /// describe the values.
-    KEEL_COLD inline void define_again(const encoder& out, const root_source& root,
-                                       binary_writer& root_type);
+    KEEL_COLD inline void define_again(const encoder& out, const root_source& root);
 
-    inline void write_tables(encoder& out, binary_writer& root_type, binary_writer& wires);
+    KEEL_COLD KEEL_API void forget_types() noexcept;
+
+    /// Writes the records and the wires' constants. It returns whether the Ports section is needed.
+    KEEL_NOINLINE inline bool write_objects(encoder& out, const root_source& root,
+                                            std::span<const numbered_object> updates);
+
+    /// Gives ids to the objects that lack them. See `id_saver::complete`.
+    KEEL_NOINLINE inline bool complete_ids(encoder& out);
+
+    /// Appends the sections that follow the Root section.
+    KEEL_NOINLINE inline void write_object_tables(encoder& out);
 
     /// Lists the keys of the assets that the file uses, so that tools need not load it to see them.
     KEEL_COLD inline static void write_asset_keys(encoder& out);
@@ -91,11 +135,22 @@ private:
     /// Refuses a message that a load with the same limits would refuse.
     [[nodiscard]] inline result<void> check_memory(encoder& out, std::size_t tables_start) const;
 
-    const save_options& options_;
+    const save_options* options_;
+    scope scope_;
     schema_writer schema_;
     id_saver ids_;
     port_saver ports_;
     record_writer records_;
+    encoder out_{nesting{0}};
+    /// The contents of the Root, Objects and Wires sections.
+    binary_writer root_type_;
+    binary_writer object_classes_;
+    binary_writer wires_;
+    /// In a stream: the type that `root_type_` holds, if a later message can use it as it is.
+    const shape* sent_root_ = nullptr;
+    std::size_t message_size_ = 0;
+    /// Whether the last `write` succeeded.
+    bool is_written_ = false;
     /// Whether the last `write` gave some object another id than it was sorted by.
     bool ids_changed_ = false;
     /// Null until a stream has sent a message, so that only programs with streams contain its code.

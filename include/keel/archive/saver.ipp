@@ -15,8 +15,11 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-saver::saver(const catalog& types, const save_options& options) noexcept
-    : options_(options), records_(types, schema_, ids_, ports_) {}
+saver::saver(const catalog& types, const save_options& options, scope kind) noexcept
+    : options_(&options), scope_(kind), records_(types, schema_, ids_, ports_) {
+    out_.describer = &records_;
+    out_.added = &schema_.added;
+}
 
 saver::~saver() {} // NOLINT(modernize-use-equals-default): GCC would warn of KEEL_NOINLINE
 
@@ -24,7 +27,7 @@ result<byte_buffer> saver::encode(const root_source& root, vector<const any_obje
     // Handles in an unordered container are sorted by their objects' ids. If the first pass changed
     // those, the next save would have another order. A second pass gives that order at once.
     for (bool is_first_pass = true;; is_first_pass = false) {
-        encoder out = begin({});
+        encoder& out = begin({});
         const result<std::size_t> tables_start = write(out, root);
         if (!tables_start) {
             return tables_start.error();
@@ -44,41 +47,31 @@ result<byte_buffer> saver::encode(const root_source& root, vector<const any_obje
     }
 }
 
-encoder saver::begin(stream_position at) {
-    encoder out{nesting{options_.limits.nesting}};
-    static_cast<void>(out.buffer().extend(at.header()));
-    out.describer = &records_;
-    out.added = &schema_.added;
-    out.set_listener(progress_listener{&options_.progress});
-    return out;
+encoder& saver::begin(stream_position at) {
+    out_.restart(nesting{options_->limits.nesting});
+    static_cast<void>(out_.buffer().extend(at.header()));
+    out_.set_listener(progress_listener{&options_->progress});
+    return out_;
 }
 
 result<std::size_t> saver::write(encoder& out, const root_source& root,
-                                 const vector<numbered_object>& updates) {
-    using stage = added_alternatives::stage;
+                                 std::span<const numbered_object> updates) {
+    is_written_ = false;
     records_.begin_message();
     ports_.clear();
     // A stream's objects are known by the stream's numbers, and a clone's are new objects.
-    ids_.begin(out.use() == encoder::purpose::file ? options_.ids : keel::ids::none);
+    ids_.begin(out.use() == encoder::purpose::file ? options_->ids : keel::ids::none);
 
-    binary_writer root_type;
-    schema_.added.writing = stage::values;
+    wires_.buffer().shorten(0);
+    schema_.added.writing = added_alternatives::stage::values;
     write_root(out, root);
-    write_root_type(root_type, root);
-    ids_.note_root(std::to_integer<std::uint8_t>(*root_type.buffer().data()), out.objects().size());
-    if (!updates.empty()) {
-        schema_.added.writing = stage::resent_objects;
-        records_.write_updates(out, updates);
-        schema_.added.writing = stage::values;
+    if (sent_root_ == nullptr || sent_root_ != root.type) {
+        write_root_type(root);
     }
-    records_.write_new_objects(out);
-    if (schema_.added.have_outgrown_stream() && !out.failure) {
-        (this->*define_again_)(out, root, root_type);
-    }
-
-    schema_.added.writing = stage::constants;
-    wire_saver wires{out, schema_};
-    wires.write_all(records_.senders());
+    ids_.note_root(std::to_integer<std::uint8_t>(*root_type_.buffer().data()),
+                   out.objects().size());
+    const bool has_more = out.has_pending() || !updates.empty() || !schema_.added.all().empty();
+    const bool needs_ports = has_more && write_objects(out, root, updates);
     if (out.failure) {
         return *out.failure;
     }
@@ -88,19 +81,21 @@ result<std::size_t> saver::write(encoder& out, const root_source& root,
     if (out.has_negative_character && !sent_signed_characters_) {
         schema_.signs_characters = true;
         if (define_again_ != nullptr) {
-            (this->*define_again_)(out, root, root_type);
+            (this->*define_again_)(out, root);
         } else {
-            write_root_type(root_type, root);
+            write_root_type(root);
         }
     }
     out.finish_weak_handles();
 
     const std::size_t tables_start = out.buffer().size();
-    const auto class_name = [this](std::uint32_t index) { return schema_.class_name(index); };
-    ids_changed_ =
-        ids_.is_on() && ids_.complete({out.objects(), records_.definitions().data(), class_name});
-    write_tables(out, root_type, wires.listed);
-    if (wires.needs_ports) {
+    ids_changed_ = ids_.is_on() && complete_ids(out);
+    schema_.write_definitions(out);
+    put_section(out, section::root, root_type_.buffer());
+    if (has_more || ids_.is_on() || !out.assets().empty()) {
+        write_object_tables(out);
+    }
+    if (needs_ports) {
         records_.list_ports(out, updates);
     }
     if (schema_.is_too_deep()) {
@@ -108,30 +103,77 @@ result<std::size_t> saver::write(encoder& out, const root_source& root,
                           {"a type is saved as one that contains it, through codecs alone; "
                            "describe one of them by its members"});
     }
+    message_size_ = out.buffer().size();
+    is_written_ = true;
     return tables_start;
+}
+
+bool saver::write_objects(encoder& out, const root_source& root,
+                          std::span<const numbered_object> updates) {
+    using stage = added_alternatives::stage;
+    if (!updates.empty()) {
+        schema_.added.writing = stage::resent_objects;
+        records_.write_updates(out, updates);
+        schema_.added.writing = stage::values;
+    }
+    records_.write_new_objects(out);
+    if (schema_.added.have_outgrown_stream() && !out.failure) {
+        (this->*define_again_)(out, root);
+    }
+    schema_.added.writing = stage::constants;
+    wire_saver wires{out, schema_, wires_};
+    wires.write_all(records_.senders());
+    return wires.needs_ports;
+}
+
+bool saver::complete_ids(encoder& out) {
+    const auto class_name = [this](std::uint32_t index) { return schema_.class_name(index); };
+    return ids_.complete({out.objects(), records_.definitions().data(), class_name});
 }
 
 result<stream_position> saver::seal(encoder& out, std::size_t tables_start, stream_position at) {
     // This section's tag is higher than those of the sections that a stream adds after `write`.
     ports_.write(out);
     const std::uint64_t size = std::uint64_t{out.buffer().size()} + checksum_size;
-    if (const result<void> fits = check_size(size, options_.limits.size); !fits) {
+    if (const result<void> fits = check_size(size, options_->limits.size); !fits) {
         return fits.error();
     }
     if (const result<void> fits = check_memory(out, tables_start); !fits) {
         return fits.error();
     }
-    if (!progress_listener{&options_.progress}.tell({progress::stage::encoding, size, size})) {
+    if (!progress_listener{&options_->progress}.tell({progress::stage::encoding, size, size})) {
         return cancellation();
     }
     return seal_frame(out.buffer(), tables_start, at);
 }
 
-void saver::forget_unloaded_types() noexcept {
-    if (schema_.watched.has_unloaded()) {
-        schema_.forget_definitions();
-        schema_.watched.clear();
-        records_.forget_classes();
+bool saver::end_file() noexcept {
+    out_.release_handles();
+    records_.end_file();
+    schema_.end_file();
+    if (ids_.is_on()) {
+        ids_.clear();
+    }
+    return is_written_;
+}
+
+void saver::forget_types() noexcept {
+    schema_.forget_definitions();
+    schema_.watched.clear();
+    records_.forget_classes();
+    sent_root_ = nullptr;
+}
+
+void saver::release_message() noexcept {
+    constexpr std::size_t largest_kept = std::size_t{1} << 16U;
+    out_.release_handles();
+    if (out_.buffer().size() > largest_kept) [[unlikely]] {
+        encoder empty{nesting{0}};
+        empty.describer = out_.describer;
+        empty.added = out_.added;
+        out_ = std::move(empty);
+        object_classes_ = {};
+        wires_ = {};
     }
 }
 
@@ -145,6 +187,7 @@ void saver::roll_back() noexcept {
     schema_.roll_back();
     schema_.signs_characters = sent_signed_characters_;
     records_.forget_classes();
+    sent_root_ = nullptr;
 }
 
 void saver::write_root(encoder& out, const root_source& root) {
@@ -161,32 +204,34 @@ void saver::write_root(encoder& out, const root_source& root) {
     out.set_origin(encoder::origin::member);
 }
 
-void saver::write_root_type(binary_writer& type, const root_source& root) {
-    type.buffer().shorten(0);
+void saver::write_root_type(const root_source& root) {
+    root_type_.buffer().shorten(0);
+    sent_root_ = nullptr;
     if (root.kept != nullptr) {
-        schema_.write_type(type, root.kept->type, root.kept->source);
-    } else {
-        schema_.write_type(type, *root.type);
+        schema_.write_type(root_type_, root.kept->type, root.kept->source);
+        return;
+    }
+    schema_.write_type(root_type_, *root.type);
+    // The type of an open variant changes with the values that it has held.
+    if (scope_ == scope::stream && !schema_.added.is_written()) {
+        schema_.watched.watch(*root.type->home);
+        sent_root_ = root.type;
     }
 }
 
-void saver::define_again(const encoder& out, const root_source& root, binary_writer& root_type) {
+void saver::define_again(const encoder& out, const root_source& root) {
     schema_.forget_definitions();
-    write_root_type(root_type, root);
+    write_root_type(root);
     records_.define_again(out);
 }
 
-void saver::write_tables(encoder& out, binary_writer& root_type, binary_writer& wires) {
-    binary_writer contents;
-    schema_.write_definitions(contents);
-    write_section(out, section::definitions, contents);
-    write_section(out, section::root, root_type);
-    contents.buffer().shorten(0);
+void saver::write_object_tables(encoder& out) {
+    object_classes_.buffer().shorten(0);
     for (const std::uint32_t definition : records_.definitions()) {
-        contents.put_varint(definition);
+        object_classes_.put_varint(definition);
     }
-    write_section(out, section::objects, contents);
-    write_section(out, section::wires, wires);
+    write_section(out, section::objects, object_classes_);
+    write_section(out, section::wires, wires_);
     if (ids_.is_on()) {
         ids_.write(out);
     }
@@ -209,8 +254,8 @@ result<void> saver::check_memory(encoder& out, std::size_t tables_start) const {
     // A load also counts what it builds from the tables.
     constexpr std::uint64_t table_factor = 64;
     const std::uint64_t needed =
-        size + out.memory + (options_.limits.memory ? 0 : table_factor * (size - tables_start));
-    if (needed <= memory_limit(options_.limits, size)) {
+        size + out.memory + (options_->limits.memory ? 0 : table_factor * (size - tables_start));
+    if (needed <= memory_limit(options_->limits, size)) {
         return {};
     }
     return make_error(errc::limit_exceeded,

@@ -56,6 +56,9 @@ public:
     /// they can, because a later message may reach those objects.
     KEEL_API result<void> connect(bool is_last);
 
+    /// Forgets all about a file, to read another.
+    KEEL_API void end_file() noexcept;
+
 private:
     /// An object that had wires when its record had been read.
     struct wired_object {

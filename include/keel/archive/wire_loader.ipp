@@ -70,6 +70,14 @@ void wire_loader::forget(const any_object* target) noexcept {
     loaded_.erase(target);
 }
 
+void wire_loader::end_file() noexcept {
+    is_clone = false;
+    wires_.clear();
+    existing_.forget_known();
+    loaded_.clear();
+    is_indexed_ = false;
+}
+
 result<void> wire_loader::connect(bool is_last) {
     is_last_ = is_last;
     return wires_.empty() && wired_.empty() && !is_indexed_ ? result<void>{} : connect_all();

@@ -16,10 +16,9 @@ namespace keel::inline KEEL_ABI::detail {
 /// an object that is not in the file is left out. See docs/format.md.
 class wire_saver {
 public:
-    wire_saver(encoder& out, schema_writer& schema) noexcept : out_(out), schema_(schema) {}
-
-    /// The contents of the section.
-    binary_writer listed;
+    /// It appends the contents of the section to `listed`.
+    wire_saver(encoder& out, schema_writer& schema, binary_writer& listed) noexcept
+        : out_(out), schema_(schema), listed_(listed) {}
     /// Whether some wire has been removed that a constructor may make again. See `port_saver`.
     bool needs_ports = false;
 
@@ -39,6 +38,7 @@ private:
 
     encoder& out_;
     schema_writer& schema_;
+    binary_writer& listed_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -48,22 +48,22 @@ void wire_saver::write(object_id sender, const wire_state& wire) {
         !write_ends(sender, wire.source->notes.name, *target, wire.slot->notes.name)) {
         return;
     }
-    listed.put_varint((wire.node->is_blocked ? wire_is_blocked : 0) |
-                      (wire.node->is_once ? wire_is_once : 0));
+    listed_.put_varint((wire.node->is_blocked ? wire_is_blocked : 0) |
+                       (wire.node->is_once ? wire_is_once : 0));
     // The list of arguments ends with the last one that is a constant.
     std::size_t count = wire.feeds.size();
     while (count != 0 && !wire.feeds[count - 1].is_constant) {
         --count;
     }
-    listed.put_varint(count);
+    listed_.put_varint(count);
     for (std::size_t index = 0; index < count; ++index) {
         const feed& argument = wire.feeds[index];
-        listed.put(static_cast<std::uint8_t>(argument.is_constant ? 1 : 0));
+        listed_.put(static_cast<std::uint8_t>(argument.is_constant ? 1 : 0));
         if (argument.is_constant) {
             const part item = wire.slot->wiring->view(argument.constant);
             item.type->actions->write(out_, item.address);
             schema_.signs_characters = schema_.signs_characters || out_.has_negative_character;
-            schema_.write_type(listed, *item.type);
+            schema_.write_type(listed_, *item.type);
         }
     }
 }
@@ -72,12 +72,12 @@ void wire_saver::write(object_id sender, const kept_wire& wire) {
     if (!write_ends(sender, wire.signal_name, *wire.target.get(), wire.slot_name)) {
         return;
     }
-    listed.put_varint(wire.flags);
-    listed.put_varint(wire.constants.size());
+    listed_.put_varint(wire.flags);
+    listed_.put_varint(wire.constants.size());
     for (const std::optional<kept_value>& constant : wire.constants) {
-        listed.put(static_cast<std::uint8_t>(constant ? 1 : 0));
+        listed_.put(static_cast<std::uint8_t>(constant ? 1 : 0));
         if (constant) {
-            schema_.write_type(listed, constant->type, constant->source);
+            schema_.write_type(listed_, constant->type, constant->source);
             datum_writer::write(out_, constant->type, constant->value);
         }
     }
@@ -87,10 +87,10 @@ bool wire_saver::write_ends(object_id sender, std::string_view signal_name, side
                             std::string_view slot_name) {
     const object_id id = out_.id_of_target(target);
     if (id != 0) {
-        listed.put(sender);
-        listed.put_string(signal_name);
-        listed.put(id);
-        listed.put_string(slot_name);
+        listed_.put(sender);
+        listed_.put_string(signal_name);
+        listed_.put(id);
+        listed_.put_string(slot_name);
     }
     return id != 0;
 }

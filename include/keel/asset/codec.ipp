@@ -43,7 +43,7 @@ bool read_asset(codec_input& in, asset_handle& handle, const asset_type& type) {
     const asset_handle* const passed = passed_handle(decoder::of(in), key);
     if (passed != nullptr && passed->is_resolved()) {
         handle = *passed;
-    } else if (const asset_cache* const cache = in.context.find<asset_cache>()) {
+    } else if (const asset_cache* const cache = in.context->find<asset_cache>()) {
         handle = keel_cache_ref(*cache).get(key, type);
     } else if (in.is_transfer && handle.is_resolved()) {
         // An editor has set the field to another key. The cache of the old key can load it.

@@ -3,6 +3,7 @@
 #include <keel/catalog/class_info.hpp>
 #include <keel/catalog/class_table.hpp>
 #include <keel/catalog/registry.hpp>
+#include <keel/core/assertion.hpp>
 #include <keel/core/code_module.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
@@ -10,6 +11,7 @@
 #include <keel/object/ref.hpp>
 #include <keel/object/type_info.hpp>
 
+#include <atomic>
 #include <cstddef>
 #include <string_view>
 #include <vector>
@@ -17,6 +19,7 @@
 namespace keel::inline KEEL_ABI {
 namespace detail {
 
+class borrowed_catalog;
 class class_index;
 class shared_catalog;
 
@@ -34,13 +37,20 @@ class shared_catalog;
 class catalog {
 public:
     /// No classes: enough for plain values, or to join others to.
-    catalog() : catalog(nullptr, 0, detail::this_module) {}
+    catalog() {
+        if (detail::this_module.is_known_to_stay()) [[likely]] {
+            make_index_ = &make_empty_index;
+        } else {
+            set_classes(nullptr, 0, detail::this_module);
+        }
+    }
 
     /// The registry's classes, with their bases.
     template <class... Entries>
-    explicit catalog(registry<Entries...>)
-        : catalog(detail::class_table<typename registry<Entries...>::classes>::infos.data(),
-                  registry<Entries...>::size, detail::this_module) {}
+    explicit catalog(registry<Entries...>) {
+        set_classes(detail::class_table<typename registry<Entries...>::classes>::infos.data(),
+                    registry<Entries...>::size, detail::this_module);
+    }
 
     /// Gives a compile error for a registry that is passed where a catalog is wanted. Converting it
     /// would compile the codecs in each such file.
@@ -60,7 +70,11 @@ public:
 
     /// Removes its classes from every catalog that has joined it, so a plugin can be unloaded
     /// without calling `part`.
-    KEEL_API ~catalog();
+    ~catalog() {
+        if (index_.load(std::memory_order_relaxed) != nullptr) {
+            release();
+        }
+    }
 
     /// The class with this saved name, or null. A `class_info` is constant data, and outlives the
     /// catalog.
@@ -98,22 +112,50 @@ public:
     /// Undoes `join`. Before unloading a plugin, release its objects too: their code is in it.
     KEEL_API void part(const catalog& other) noexcept;
 
+    friend detail::class_index& keel_index(const catalog& types) {
+        detail::class_index* const found = types.index_.load(std::memory_order_acquire);
+        return found != nullptr ? *found : types.index();
+    }
+
 private:
+    friend detail::borrowed_catalog;
     friend detail::shared_catalog;
 
     /// `infos` is constant data of the module `home`.
-    KEEL_API catalog(const class_info* const* infos, std::size_t count, detail::code_module& home);
+    KEEL_NOINLINE KEEL_API void set_classes(const class_info* const* infos, std::size_t count,
+                                            detail::code_module& home);
 
     /// For `shared_catalog`: another owner of the same state.
     KEEL_API explicit catalog(detail::class_index& shared) noexcept;
 
-    [[nodiscard]] KEEL_API detail::class_index& index() const noexcept;
+    /// For `borrowed_catalog`: it takes no count of `borrowed`, which may be null.
+    explicit catalog(detail::class_index* borrowed) noexcept
+        : index_(borrowed), make_index_(&make_empty_index) {}
+
+    KEEL_NOINLINE KEEL_API void release() noexcept;
+
+    KEEL_API static detail::class_index* make_empty_index();
+
+    /// Makes the index if the catalog has none yet.
+    [[nodiscard]] KEEL_NOINLINE KEEL_API detail::class_index& index() const;
+
+    /// Null if the catalog is empty and has not needed an index.
+    [[nodiscard]] detail::class_index* existing_index() const noexcept {
+        detail::class_index* const found = index_.load(std::memory_order_acquire);
+        detail::expects(found != nullptr || make_index_ != nullptr,
+                        "keel: a global catalog was used before its constructor ran; make it a "
+                        "static inside a function");
+        return found;
+    }
 
     [[nodiscard]] KEEL_API result<ref<any_object>>
     create_as(const type_info& wanted, std::string_view name, const load_context& context) const;
 
     /// The catalog owns one count of it.
-    detail::class_index* index_;
+    mutable std::atomic<detail::class_index*> index_{nullptr};
+    /// Set if the index is made only on demand, so that `{}` as an argument allocates nothing. It
+    /// is the function of the module that made the catalog, which cannot be unloaded.
+    detail::class_index* (*make_index_)() = nullptr;
     /// Whether this is inside a `shared_catalog`. Destroying such a one undoes no join.
     bool is_share_ = false;
 };
@@ -124,8 +166,8 @@ namespace detail {
 /// state, so the original may be a temporary. Its copies share that state too.
 class shared_catalog {
 public:
-    shared_catalog(const catalog& types) noexcept : share_(types.index()) {}
-    shared_catalog(const shared_catalog& other) noexcept : shared_catalog(*other) {}
+    shared_catalog(const catalog& types) : share_(types.index()) {}
+    shared_catalog(const shared_catalog& other) noexcept : share_(*other->existing_index()) {}
 
     KEEL_API shared_catalog& operator=(const shared_catalog& other) noexcept;
 

@@ -8,8 +8,11 @@
 
 namespace keel::inline KEEL_ABI {
 
-catalog::catalog(const class_info* const* infos, std::size_t count, detail::code_module& home)
-    : index_(detail::class_index::make({infos, count}, home).detach()) {}
+void catalog::set_classes(const class_info* const* infos, std::size_t count,
+                          detail::code_module& home) {
+    index_.store(detail::class_index::make({infos, count}, home).detach(),
+                 std::memory_order_relaxed);
+}
 
 catalog::catalog(detail::class_index& shared) noexcept : index_(&shared), is_share_(true) {
     keel_retain(shared);
@@ -17,27 +20,32 @@ catalog::catalog(detail::class_index& shared) noexcept : index_(&shared), is_sha
 
 catalog::catalog(const catalog& other) : index_(other.index().copy().detach()) {}
 
-catalog::~catalog() {
+void catalog::release() noexcept {
+    detail::class_index& own = *index_.load(std::memory_order_relaxed);
     if (!is_share_) {
-        index_->leave_hosts();
+        own.leave_hosts();
     }
-    keel_release(*index_);
+    keel_release(own);
 }
 
 const class_info* catalog::find(std::string_view name) const noexcept {
-    return index().find(name);
+    const detail::class_index* const own = existing_index();
+    return own != nullptr ? own->find(name) : nullptr;
 }
 
 const class_info* catalog::find_saved(std::string_view name) const noexcept {
-    return index().find_saved(name);
+    const detail::class_index* const own = existing_index();
+    return own != nullptr ? own->find_saved(name) : nullptr;
 }
 
 const class_info* catalog::find(const type_info& type) const noexcept {
-    return index().find(type);
+    const detail::class_index* const own = existing_index();
+    return own != nullptr ? own->find(type) : nullptr;
 }
 
 std::vector<const class_info*> catalog::classes() const {
-    const detail::vector<const class_info*> all = index().classes();
+    const detail::class_index* const own = existing_index();
+    const auto all = own != nullptr ? own->classes() : detail::vector<const class_info*>{};
     return {all.begin(), all.end()};
 }
 
@@ -51,14 +59,25 @@ result<void> catalog::join(const catalog&& other) {
 }
 
 void catalog::part(const catalog& other) noexcept {
-    index().part(other.index());
+    if (existing_index() != nullptr && other.existing_index() != nullptr) {
+        existing_index()->part(*other.existing_index());
+    }
 }
 
-detail::class_index& catalog::index() const noexcept {
-    detail::expects(index_ != nullptr,
-                    "keel: a global catalog was used before its constructor ran; make it a "
-                    "static inside a function");
-    return *index_;
+detail::class_index* catalog::make_empty_index() {
+    return detail::class_index::make({}, detail::this_module).detach();
+}
+
+detail::class_index& catalog::index() const {
+    detail::class_index* found = existing_index();
+    if (found == nullptr) {
+        // Threads may share the catalog. The first index to be stored wins.
+        auto made = detail::class_index::handle::adopt(make_index_());
+        if (index_.compare_exchange_strong(found, made.get(), std::memory_order_acq_rel)) {
+            found = made.detach();
+        }
+    }
+    return *found;
 }
 
 result<ref<any_object>> catalog::create_as(const type_info& wanted, std::string_view name,
@@ -76,9 +95,7 @@ result<ref<any_object>> catalog::create_as(const type_info& wanted, std::string_
 // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it copies first
 detail::shared_catalog& detail::shared_catalog::operator=(const shared_catalog& other) noexcept {
     shared_catalog copy{other};
-    class_index* const old = share_.index_;
-    share_.index_ = copy.share_.index_;
-    copy.share_.index_ = old;
+    copy.share_.index_ = share_.index_.exchange(copy.share_.index_);
     return *this;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <keel/catalog/class_info.hpp>
+#include <keel/catalog/name_cache.hpp>
 #include <keel/core/code_module.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/counter.hpp>
@@ -17,6 +18,32 @@
 #include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
+
+/// An address that stands for one `class_index`. Whoever holds a count of it knows that no later
+/// index can have the same one, and keeps nothing else alive.
+class index_token {
+public:
+    friend void keel_retain(index_token& token) noexcept {
+        token.owners_.fetch_add(1, std::memory_order_relaxed);
+    }
+
+    friend void keel_release(index_token& token) noexcept {
+        if (token.owners_.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+            delete &token;
+        }
+    }
+
+private:
+    std::atomic<std::size_t> owners_{1};
+};
+
+/// Two catalogs with equal versions have the same classes. All empty ones have the default.
+struct catalog_version {
+    index_token* token = nullptr;
+    std::uint64_t changes = 0;
+
+    bool operator==(const catalog_version&) const = default;
+};
 
 /// The state of a `catalog`: its own classes, sorted for look-up, and its joins. The catalog owns
 /// it together with each reader, writer or cache that was made from the catalog.
@@ -50,8 +77,16 @@ public:
     KEEL_NOINLINE KEEL_API result<void> join(class_index& other);
     KEEL_NOINLINE KEEL_API void part(class_index& other) noexcept;
 
+    [[nodiscard]] catalog_version version() const noexcept {
+        return own_.empty() && joined_.empty() ? catalog_version{}
+                                               : catalog_version{token_.get(), changes_};
+    }
+
     /// Parts from every host.
     KEEL_API void leave_hosts() noexcept;
+
+    /// What look-ups by name have found.
+    known_names names;
 
     friend void keel_retain(class_index& index) noexcept {
         index.owners_.fetch_add(1, std::memory_order_relaxed);
@@ -104,6 +139,10 @@ private:
     /// Joins without any check.
     KEEL_API void link(class_index& other);
 
+    /// Gives a new version to this index and to all that have joined it, directly or not, and
+    /// clears their `names`.
+    KEEL_NOINLINE KEEL_API void note_change() noexcept;
+
     /// Atomic in every build, because threads may share a catalog even when they share no object.
     std::atomic<std::size_t> owners_{1};
     std::span<const class_info* const> own_;
@@ -114,6 +153,8 @@ private:
     vector<class_index*> hosts_;
     origin origin_;
     module_links unloading_;
+    counted_ptr<index_token> token_ = make_counted<index_token>();
+    std::uint64_t changes_ = 0;
 };
 
 /// The error for a class that a catalog lacks.

@@ -119,6 +119,7 @@ result<void> class_index::join(class_index& other) {
 void class_index::part(class_index& other) noexcept {
     detail::erase(other.hosts_, this);
     detail::erase_if(joined_, [&](const handle& each) { return each.get() == &other; });
+    note_change();
 }
 
 void class_index::leave_hosts() noexcept {
@@ -170,6 +171,7 @@ void class_index::forget_classes(void* index) noexcept {
     self.by_former_name_.clear();
     self.by_id_.clear();
     self.origin_ = {};
+    self.note_change();
 }
 
 const class_info* class_index::search(const vector<named_class>& sorted,
@@ -214,6 +216,15 @@ void class_index::link(class_index& other) {
     joined_.reserve(joined_.size() + 1); // so that both links are made, or neither
     other.hosts_.push_back(this);
     joined_.emplace_back(&other);
+    note_change();
+}
+
+void class_index::note_change() noexcept {
+    ++changes_;
+    names.clear();
+    for (class_index* const host : hosts_) {
+        host->note_change();
+    }
 }
 
 error not_in_catalog(std::string_view name) {

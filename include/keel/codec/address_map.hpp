@@ -36,8 +36,12 @@ public:
         return found.number;
     }
 
-    /// Erases every entry, and frees the table.
-    KEEL_NOINLINE KEEL_API void clear() noexcept;
+    /// Erases every entry. It frees the table, unless that is small and was well used.
+    void clear() noexcept {
+        if (!empty()) {
+            erase_all();
+        }
+    }
 
     KEEL_NOINLINE KEEL_API void erase(const void* address) noexcept;
 
@@ -62,6 +66,7 @@ private:
     }
 
     KEEL_NOINLINE KEEL_API void grow();
+    KEEL_NOINLINE KEEL_API void erase_all() noexcept;
 
     vector<entry> entries_;
     std::size_t used_ = 0;

@@ -6,8 +6,16 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-void address_map::clear() noexcept {
-    *this = {};
+void address_map::erase_all() noexcept {
+    constexpr std::size_t most_kept = 1024;
+    if (entries_.size() > most_kept || entries_.size() > 16 * used_) {
+        *this = {};
+        return;
+    }
+    for (entry& each : entries_) {
+        each = {};
+    }
+    used_ = 0;
 }
 
 void address_map::erase(const void* address) noexcept {

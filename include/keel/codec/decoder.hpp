@@ -98,7 +98,13 @@ public:
         next_report_ = listener ? remaining() + 1 : 0;
     }
 
+    /// Reports that all of the body has been read. False if the user cancels.
+    [[nodiscard]] bool report_end() { return !listener_ || report(); }
+
     [[nodiscard]] KEEL_COLD KEEL_API bool report() override;
+
+    /// Releases all objects and arrays, to read another file. The `classes` stay.
+    KEEL_API void clear() noexcept;
 
     // Objects.
 
@@ -131,10 +137,10 @@ public:
     /// Calls the constructor of the entry's class.
     [[nodiscard]] bool construct(entry& place) {
         const class_codec& codec = *classes[place.class_index].codec;
-        if (!codec.lacks(context).empty()) [[unlikely]] {
+        if (!codec.lacks(*context).empty()) [[unlikely]] {
             return fail_service(codec);
         }
-        place.target = codec.create(codec, context, bulk);
+        place.target = codec.create(codec, *context, bulk);
         return true;
     }
 

@@ -13,6 +13,14 @@ decoder::decoder(const load_context& services, nesting limit) noexcept
 decoder::decoder(decoder&& other) noexcept = default;
 decoder::~decoder() {} // NOLINT(modernize-use-equals-default): GCC would warn of KEEL_NOINLINE
 
+void decoder::clear() noexcept {
+    assets = assets.first(0);
+    owners.clear();
+    array_numbers.clear();
+    arrays.clear();
+    objects.clear();
+}
+
 bool decoder::report() {
     if (revisits_ != 0) {
         return true;
@@ -184,7 +192,7 @@ bool decoder::revisit(const array_entry& earlier, file_bytes& later) {
 }
 
 bool decoder::fail_service(const class_codec& codec) {
-    return fail(errc::cannot_create, lacks_service(codec.form().name, codec.lacks(context)),
+    return fail(errc::cannot_create, lacks_service(codec.form().name, codec.lacks(*context)),
                 position() - sizeof(object_id));
 }
 

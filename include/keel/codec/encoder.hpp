@@ -58,6 +58,28 @@ public:
     /// The encoder behind what a codec was given.
     static encoder& of(codec_output& out) noexcept { return static_cast<encoder&>(out); }
 
+    /// Makes it as it was when new, except that its buffer and its lists keep their memory.
+    void restart(nesting limit) noexcept {
+        release_handles();
+        buffer().shorten(0);
+        failure.reset();
+        depth = limit;
+        memory = 0;
+        has_negative_character = false;
+        use_ = purpose::file;
+        origin_ = origin::member;
+        next_report_ = ~std::size_t{0};
+        maps_all_ = false;
+        past_ = nullptr;
+    }
+
+    /// Forgets the objects, arrays and assets that were written, and releases those that it held.
+    void release_handles() noexcept {
+        if ((objects_.size() | unresolved_.size() | arrays_.size() | assets_.size()) != 0) {
+            clear_lists();
+        }
+    }
+
     /// Chooses `purpose::stream`. `past` must outlive the encoder.
     void continue_stream(history& past) noexcept {
         use_ = purpose::stream;
@@ -96,7 +118,11 @@ public:
     }
 
     /// Fills in the ids of weak handles that were written before their objects. Call it last.
-    KEEL_API void finish_weak_handles();
+    void finish_weak_handles() {
+        if (!unresolved_.empty()) {
+            resolve_weak_handles();
+        }
+    }
 
     /// The id for a weak handle or a wire, once every object is written. If the target is outside
     /// the graph it is zero, except in a clone, which goes on pointing to the same object.
@@ -140,6 +166,9 @@ private:
     KEEL_NOINLINE KEEL_API void note_array(const known_array& known) override;
     KEEL_COLD KEEL_API void note_failure(const error& cause) override;
     KEEL_COLD KEEL_API bool report() override;
+
+    KEEL_NOINLINE KEEL_API void clear_lists() noexcept;
+    KEEL_API void resolve_weak_handles();
 
     inline object_id add(const any_object& target);
     inline object_id find_or_add(any_object& target);

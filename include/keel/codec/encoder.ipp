@@ -98,7 +98,20 @@ void encoder::put_weak(const weak_ptr& handle) {
     put(last_weak_id_);
 }
 
-void encoder::finish_weak_handles() {
+void encoder::clear_lists() noexcept {
+    assets_.clear();
+    arrays_.clear();
+    array_numbers_.clear();
+    last_weak_ = nullptr;
+    last_weak_id_ = 0;
+    unresolved_.clear();
+    held_.clear();
+    ids_.clear();
+    pending_.clear();
+    objects_.clear();
+}
+
+void encoder::resolve_weak_handles() {
     for (const unresolved_weak& each : unresolved_) {
         store_number(buffer().data() + each.offset, id_of_target(*each.handle.get()));
     }

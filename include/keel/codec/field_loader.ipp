@@ -108,7 +108,7 @@ bool field_loader::restore_members(round_trip& loaded) {
 bool field_loader::reload(round_trip& loaded, const loaded_field& each) {
     has_reloaded_ = true;
     if (in_.work(each.bytes.size)) {
-        decoder from = loaded.reader(in_.context, each.bytes.start);
+        decoder from = loaded.reader(*in_.context, each.bytes.start);
         from.budget.effort = in_.budget.effort;
         const bool is_read = each.field->read(from, owner_, nullptr);
         in_.budget.effort = from.budget.effort;

@@ -111,15 +111,15 @@ bool read_in_place(codec_input& in, const plan* how, Place place) {
     } else if constexpr (family_of<T>() == family::custom || family_of<T>() == family::variant) {
         return codec_of<T>::decode(in, how, place);
     } else if constexpr (has_constructor<T>) {
-        const std::string_view missing = missing_service<T>(in.context);
+        const std::string_view missing = missing_service<T>(*in.context);
         if (!missing.empty()) {
             return in.fail(errc::cannot_create, lacks_service(saved_name<T>, missing));
         }
         if constexpr (fits_on_stack<T>) {
-            return read_new<T>(in, place(construct<T>(in.context)), how);
+            return read_new<T>(in, place(construct<T>(*in.context)), how);
         } else {
             heap_optional<T> made;
-            made.emplace_result([&] { return construct<T>(in.context); });
+            made.emplace_result([&] { return construct<T>(*in.context); });
             return read_new<T>(in, place(std::move(*made)), how);
         }
     } else if constexpr (family_of<T>() == family::tuple || is_std_array<T>) {

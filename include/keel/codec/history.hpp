@@ -77,6 +77,10 @@ public:
     /// of the last message, so that entries are freed as fast as new ones are added. It never needs
     /// to check all, so a message costs no more in a long stream than in a short one.
     void sweep(std::size_t last_size) {
+        if (in_use_.empty()) {
+            settled_ = 0;
+            return;
+        }
         constexpr std::size_t least = 64;
         constexpr std::size_t bytes_for_each = 64;
         std::size_t living = least + (4 * last_added_) + (last_size / bytes_for_each);

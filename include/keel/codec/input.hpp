@@ -78,7 +78,8 @@ public:
         return count;
     }
 
-    const load_context& context;
+    /// Never null.
+    const load_context* context;
     nesting depth;
     /// Counts the handles that were read as empty, but may have had an object when they were saved.
     std::size_t absent_targets = 0;
@@ -95,7 +96,7 @@ public:
 
 protected:
     codec_input(const load_context& services, nesting limit) noexcept
-        : context(services), depth(limit) {}
+        : context(&services), depth(limit) {}
     codec_input(codec_input&&) = default;
     ~codec_input() = default;
 

@@ -47,6 +47,13 @@ public:
         size_ = settled_;
     }
 
+    /// Starts again from zero.
+    void clear() noexcept {
+        free_.clear();
+        reused_.clear();
+        size_ = settled_ = 0;
+    }
+
 private:
     vector<std::size_t> free_;
     vector<std::size_t> reused_;

@@ -56,6 +56,13 @@ public:
     /// Frees edges between messages. Waiting nodes keep theirs, as a later message may reach them.
     KEEL_API void tidy();
 
+    /// Forgets the graph of a file. `is_on` stays.
+    void clear() noexcept {
+        noted_.clear();
+        edges_.clear();
+        owners_.clear();
+    }
+
 private:
     /// One node's range of `edges_`.
     struct owner_entry {

@@ -53,7 +53,7 @@ KEEL_NOINLINE void start_from([[maybe_unused]] codec_input& in, temporary<T>& va
         const auto read = [&](codec_input& from) {
             return read_in_place<T>(from, nullptr, emplace_in(value));
         };
-        if (!write_and_read_back(in.depth, in.context, write, read)) {
+        if (!write_and_read_back(in.depth, *in.context, write, read)) {
             value.reset();
         }
     }

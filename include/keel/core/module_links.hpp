@@ -36,7 +36,10 @@ public:
     }
 
     /// Watches every module that the other pins.
-    KEEL_COLD KEEL_API void watch_pinned(const module_links& other);
+    void watch_pinned(const module_links& other) { add_from(other, kind::pin, kind::watch); }
+
+    /// Pins every module that the other watches. None may have been unloaded.
+    void pin_watched(const module_links& other) { add_from(other, kind::watch, kind::pin); }
 
     /// Calls `callback(target)` when the module is unloaded or the program ends: after the module's
     /// static variables are destroyed, while its code is still there. The callback may destroy this
@@ -76,6 +79,7 @@ private:
 
     KEEL_COLD KEEL_API void add(code_module& home, kind purpose, unload_callback callback,
                                 void* target);
+    KEEL_COLD KEEL_API void add_from(const module_links& other, kind found, kind added);
     [[nodiscard]] KEEL_API bool find_unloaded() const noexcept;
     KEEL_COLD KEEL_API void remove_all() noexcept;
 

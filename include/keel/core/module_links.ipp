@@ -60,10 +60,10 @@ struct unload_list {
     }
 };
 
-void module_links::watch_pinned(const module_links& other) {
+void module_links::add_from(const module_links& other, kind found, kind added) {
     for (const module_link* each = other.first_; each != nullptr; each = each->next_of_owner) {
-        if (each->purpose == kind::pin) {
-            watch(*each->home);
+        if (each->purpose == found && each->home->may_unload()) {
+            add(*each->home, added, nullptr, nullptr);
         }
     }
 }

@@ -18,6 +18,7 @@ document::document() : graph_(detail::make_counted<detail::document_graph>()) {}
 result<document> document::from_bytes(std::span<const std::byte> bytes,
                                       const load_options& options) {
     document made;
+    made.graph_.get()->is_schema_fixed = true;
     const result<void> loaded =
         detail::hide_cold_calls([&] { return made.graph_.get()->load(bytes, options); });
     if (!loaded) {

@@ -41,6 +41,8 @@ public:
     /// Adds an object with blank fields, of a class that some object here has.
     KEEL_API result<void> add_object(std::string_view class_name);
 
+    /// Set it before `load` if nothing will mark the schema, so that a later load may use it again.
+    bool is_schema_fixed = false;
     kept_value root;
     /// The comments of the text that it was read from, if any.
     text_origin origin;

@@ -2,7 +2,7 @@
 
 #include <keel/document/graph.hpp>
 
-#include <keel/archive/loader.hpp>
+#include <keel/archive/file_loader.hpp>
 #include <keel/catalog/catalog.hpp>
 #include <keel/codec/decoder.hpp>
 #include <keel/core/error.hpp>
@@ -34,11 +34,14 @@ result<void> document_graph::load(const frame& message, const load_options& opti
     const catalog no_classes;
     const load_options keeping{
         .unknown = unknown::keep, .limits = options.limits, .progress = options.progress};
-    loader in{no_classes, keeping, loader::scope::file};
-    result<void> loaded = in.read(message, {.kept = &root});
+    const root_target target{.kept = &root};
+    const file_loader in{no_classes, keeping, message, target,
+                         is_schema_fixed ? file_loader::kept_schema::is_only_read
+                                         : file_loader::kept_schema::is_changed};
+    result<void> loaded = in->read(message, target);
     if (loaded) {
-        objects.reserve(in.objects().size());
-        for (const decoder::entry& each : in.objects()) {
+        objects.reserve(in->objects().size());
+        for (const decoder::entry& each : in->objects()) {
             objects.push_back(each.target);
         }
     }

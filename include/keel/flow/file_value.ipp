@@ -101,7 +101,7 @@ result<held> file_value::read_as(const shape& to, bool& is_mismatch) const {
     report_builder no_report{nullptr};
     gap_follower gaps{in, no_report};
     matcher plans{*data.types, data.policy, in};
-    open_variant_tools tools{*data.types, data.policy, data.type.get()->source, plans, gaps};
+    open_variant_tools tools{&*data.types, data.policy, data.type.get()->source, plans, gaps};
     in.gaps = &gaps;
     in.open_variants = &tools;
     const matcher::matched how = plans.match_value(type(), to);

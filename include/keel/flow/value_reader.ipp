@@ -78,7 +78,7 @@ const shape* added_value_reader::find_type(const open_variant_tools& tools, std:
         }
     }
     if (!catalog_types_) {
-        catalog_types_.reset(new labelled_types{tools.types});
+        catalog_types_.reset(new labelled_types{*tools.types});
     }
     const shape* const found = catalog_types_->find(label);
     return found != nullptr && keeps_all_elements(*found) ? found : nullptr;
@@ -108,7 +108,8 @@ bool added_value_reader::read_untyped(decoder& in, const saved_type& saved, std:
         kept.get()->type = saved;
     }
     const saved_type& type = kept.get()->type;
-    const auto data = counted_ptr<file_data>::adopt(new file_data{kept, tools.types, tools.policy});
+    const auto data =
+        counted_ptr<file_data>::adopt(new file_data{kept, *tools.types, tools.policy});
     if (!tools.gaps.data.read(type, &data.get()->whole)) {
         return false;
     }

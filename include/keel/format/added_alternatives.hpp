@@ -77,6 +77,8 @@ public:
     /// Called when the type of an open variant has been written, with all the alternatives so far.
     void note_written() noexcept { is_written_ = true; }
 
+    [[nodiscard]] bool is_written() const noexcept { return is_written_; }
+
     /// Whether the definitions that a stream has sent lack some of the alternatives.
     [[nodiscard]] bool have_outgrown_stream() const noexcept { return all_.size() > last_sent_; }
 

@@ -5,20 +5,24 @@
 #include <keel/codec/binary.hpp>
 
 #include <array>
+#include <atomic>
 
 #if defined(__x86_64__) && defined(__GNUC__)
 #define KEEL_CRC_TARGET [[gnu::target("sse4.2")]]
 #define KEEL_CRC_WORD(state, word) __builtin_ia32_crc32di(state, word)
+#define KEEL_CRC_HALF_WORD(state, half) __builtin_ia32_crc32si(state, half)
 #define KEEL_CRC_BYTE(state, byte) __builtin_ia32_crc32qi(state, byte)
 #elif defined(_M_X64) && !defined(_M_ARM64EC)
 #include <intrin.h>
 #define KEEL_CRC_TARGET
 #define KEEL_CRC_WORD(state, word) _mm_crc32_u64(state, word)
+#define KEEL_CRC_HALF_WORD(state, half) _mm_crc32_u32(state, half)
 #define KEEL_CRC_BYTE(state, byte) _mm_crc32_u8(state, byte)
 #elif defined(__ARM_FEATURE_CRC32)
 #include <arm_acle.h>
 #define KEEL_CRC_TARGET
 #define KEEL_CRC_WORD(state, word) __crc32cd(static_cast<std::uint32_t>(state), word)
+#define KEEL_CRC_HALF_WORD(state, half) __crc32cw(state, half)
 #define KEEL_CRC_BYTE(state, byte) __crc32cb(state, byte)
 #endif
 
@@ -135,32 +139,66 @@ KEEL_CRC_TARGET std::uint64_t crc_by_lanes(std::uint64_t state, const std::byte*
     return state;
 }
 
-KEEL_CRC_TARGET inline std::uint32_t crc_by_hardware(std::uint32_t start,
-                                                     std::span<const std::byte> bytes) noexcept {
-    const std::byte* next = bytes.data();
-    std::size_t left = bytes.size();
-    std::uint64_t wide_state = crc_by_lanes<14>(start, next, left);
-    wide_state = crc_by_lanes<8>(wide_state, next, left);
-    for (; left >= 8; next += 8, left -= 8) {
+/// For fewer bytes than three of the narrowest lanes.
+KEEL_CRC_TARGET inline std::uint32_t crc_by_words(std::uint64_t wide_state, const std::byte* next,
+                                                  std::size_t left) noexcept {
+
+    for (; left >= 16; next += 16, left -= 16) {
         wide_state = KEEL_CRC_WORD(wide_state, load_number<std::uint64_t>(next));
+        wide_state = KEEL_CRC_WORD(wide_state, load_number<std::uint64_t>(next + 8));
+    }
+    if ((left & 8U) != 0) {
+        wide_state = KEEL_CRC_WORD(wide_state, load_number<std::uint64_t>(next));
+        next += 8;
     }
     auto state = static_cast<std::uint32_t>(wide_state);
-    for (; left != 0; ++next, --left) {
+    if ((left & 4U) != 0) {
+        state = KEEL_CRC_HALF_WORD(state, load_number<std::uint32_t>(next));
+        next += 4;
+    }
+    for (left &= 3U; left != 0; ++next, --left) {
         state = KEEL_CRC_BYTE(state, std::to_integer<std::uint8_t>(*next));
     }
     return state;
 }
 
+KEEL_CRC_TARGET inline std::uint32_t crc_by_hardware(std::uint32_t start,
+                                                     std::span<const std::byte> bytes) noexcept {
+    const std::byte* next = bytes.data();
+    std::size_t left = bytes.size();
+    const std::uint64_t state = crc_by_lanes<8>(crc_by_lanes<14>(start, next, left), next, left);
+    return crc_by_words(state, next, left);
+}
+
+/// Whether the processor is known to have the instruction. It is set on first use.
+KEEL_PER_MODULE inline constinit std::atomic<bool> crc_instruction_is_known{false};
+
 #endif
 
-std::uint32_t crc32c(std::span<const std::byte> bytes, std::uint32_t before) noexcept {
+/// Chooses the way, for bytes of any number.
+KEEL_NOINLINE inline std::uint32_t crc_of_any_size(std::uint32_t state,
+                                                   std::span<const std::byte> bytes) noexcept {
 #if defined(KEEL_CRC_WORD)
     static const bool has_instruction = has_crc_instruction();
     if (has_instruction) {
-        return ~crc_by_hardware(~before, bytes);
+        if (!crc_instruction_is_known.load(std::memory_order_relaxed)) {
+            crc_instruction_is_known.store(true, std::memory_order_relaxed);
+        }
+        return crc_by_hardware(state, bytes);
     }
 #endif
-    return ~crc_by_table(~before, bytes);
+    return crc_by_table(state, bytes);
+}
+
+std::uint32_t crc32c(std::span<const std::byte> bytes, std::uint32_t before) noexcept {
+#if defined(KEEL_CRC_WORD)
+    constexpr std::size_t least_for_lanes = 3 * 256;
+    if (bytes.size() < least_for_lanes &&
+        crc_instruction_is_known.load(std::memory_order_relaxed)) {
+        return ~crc_by_words(~before, bytes.data(), bytes.size());
+    }
+#endif
+    return ~crc_of_any_size(~before, bytes);
 }
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -25,9 +25,24 @@ public:
 
     /// Links each array that this message gave to a datum with the same array in the program's own
     /// fields, if there is one.
-    KEEL_API void end_message();
+    void end_message() {
+        if (!new_arrays_.empty()) {
+            link_arrays();
+        }
+    }
 
     KEEL_API void forget_array(std::size_t number) noexcept;
+
+    /// Releases the arrays of a file, to read another.
+    void forget_arrays() noexcept {
+        arrays_.clear();
+        originals_ = originals_.first(0);
+    }
+
+    /// The memory of its stack, which no budget counts.
+    [[nodiscard]] std::size_t stack_size() const noexcept {
+        return levels_.capacity() * sizeof(level);
+    }
 
 private:
     /// A container or a struct whose parts are being read.
@@ -52,6 +67,8 @@ private:
         array_ptr block;
         saved_type type;
     };
+
+    KEEL_COLD KEEL_API void link_arrays();
 
     /// Reads a simple value whole. For any other it reads the head, and pushes a level.
     inline bool begin(const saved_type& type, datum* into);

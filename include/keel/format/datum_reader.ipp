@@ -41,7 +41,7 @@ bool datum_reader::read(const saved_type& type, datum* into) {
     return false;
 }
 
-void datum_reader::end_message() {
+void datum_reader::link_arrays() {
     for (const std::size_t number : new_arrays_) {
         if (arrays_[number].block.get() != nullptr && in_.arrays[number].is_exact) {
             kept_array_in(arrays_[number].block).typed_array = in_.arrays[number].array;

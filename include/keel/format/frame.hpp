@@ -55,6 +55,11 @@ struct frame {
     std::uint64_t offset = 0;
     /// Where the next message starts.
     stream_position next = {};
+
+    /// The bytes of the body and the tables.
+    [[nodiscard]] std::uint64_t size() const noexcept {
+        return std::uint64_t{body.size()} + tables.size();
+    }
 };
 
 /// Fills in the header, for which `message` has room at its start, and adds the last checksum. It

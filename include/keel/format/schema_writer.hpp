@@ -9,6 +9,7 @@
 #include <keel/format/added_alternatives.hpp>
 #include <keel/format/kept.hpp>
 #include <keel/format/schema.hpp>
+#include <keel/format/schema_steps.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -27,20 +28,30 @@ public:
     module_links watched;
 
     /// The index of a type's definition, which is added if it is new. Bases are added first.
-    KEEL_NOINLINE KEEL_API std::uint32_t define(const shape& type);
+    std::uint32_t define(const shape& type) { return take_step(scratch_, &type); }
     KEEL_API std::uint32_t define(const counted_ptr<kept_class>& type);
 
     /// Writes a type, and adds the definitions that it mentions.
-    KEEL_NOINLINE KEEL_API void write_type(binary_writer& out, const shape& type,
-                                           std::size_t depth = 0);
+    void write_type(binary_writer& out, const shape& type) {
+        if (type.code < type_code::list) { // it mentions no definition
+            write_shape(out, type);
+        } else {
+            take_step(out, &type);
+        }
+    }
     KEEL_COLD KEEL_API void write_type(binary_writer& out, const saved_type& type,
                                        const schema_ptr& source);
 
-    /// Writes the definitions that are new since the last message, and those that they mention.
-    KEEL_API void write_definitions(binary_writer& out);
+    /// Appends the section with the definitions that are new since the last message, and those that
+    /// they mention. This ends the work on a message's schema.
+    void write_definitions(binary_writer& out) {
+        if (steps_.is_on_path() || sent_ != entries_.size()) {
+            take_step(out, nullptr);
+        }
+    }
 
     /// The name of the class whose definition has this index.
-    [[nodiscard]] KEEL_API std::string_view class_name(std::size_t index) const noexcept;
+    [[nodiscard]] KEEL_API std::string_view class_name(std::size_t index);
 
     /// Whether some type contains itself with no struct in between, and so cannot be written. Only
     /// a user's codec can make such a type.
@@ -50,8 +61,26 @@ public:
     KEEL_COLD KEEL_API void forget_definitions() noexcept;
 
     /// One of these ends each message, by whether it was sent.
-    KEEL_API void commit() noexcept;
+    void commit() noexcept {
+        sent_ = entries_.size();
+        added.commit();
+    }
+
     KEEL_COLD KEEL_API void roll_back() noexcept;
+
+    /// Starts a file. From then on it remembers its answers, for later files. See `schema_steps`.
+    void begin_file() noexcept { steps_.restart(); }
+
+    /// Forgets the file's definitions, and releases the kept data and the plugins that they need.
+    void end_file() noexcept {
+        signs_characters = false;
+        if (!entries_.empty() || !steps_.is_on_path()) {
+            clear();
+        }
+    }
+
+    /// The memory that its answers take.
+    [[nodiscard]] std::size_t remembered_size() const noexcept { return steps_.size(); }
 
 private:
     /// One definition, of one of three kinds.
@@ -65,6 +94,24 @@ private:
         counted_ptr<kept_class> layout = {};
         const kept_class::level* level = nullptr;
     };
+
+    /// Does one of the `schema_steps`, unless its answer is known.
+    KEEL_NOINLINE KEEL_API std::uint32_t take_step(binary_writer& out, const shape* type);
+    KEEL_NOINLINE inline std::uint32_t take_new_step(binary_writer& out, const shape* type);
+    KEEL_NOINLINE inline std::uint32_t do_step(binary_writer& out, const shape* type);
+
+    /// Does the steps whose answers were known, so that `entries_` is complete.
+    KEEL_NOINLINE inline void catch_up();
+
+    /// Called before a type of kept data is written, since such a step cannot be remembered.
+    inline void leave_steps();
+
+    KEEL_NOINLINE KEEL_API void clear() noexcept;
+
+    KEEL_NOINLINE inline std::uint32_t define_shape(const shape& type);
+    KEEL_NOINLINE KEEL_API void write_shape(binary_writer& out, const shape& type,
+                                            std::size_t depth = 0);
+    inline void write_new_definitions(binary_writer& out);
 
     /// Adds an entry unless its key is known, and gives its index.
     KEEL_NOINLINE inline std::uint32_t add(const void* key, entry made);
@@ -88,6 +135,9 @@ private:
     /// How many of the first entries `forget_definitions` has put out of use.
     std::size_t forgotten_ = 0;
     bool is_too_deep_ = false;
+    schema_steps steps_;
+    /// For bytes that are needed only during one call.
+    binary_writer scratch_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -2,6 +2,9 @@
 
 #include <keel/format/schema_writer.hpp>
 
+#include <keel/core/span_of.hpp>
+#include <keel/format/sections.hpp>
+
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -26,7 +29,69 @@ inline void write_type_head(binary_writer& out, type_code code, std::size_t leng
     }
 }
 
-std::uint32_t schema_writer::define(const shape& type) {
+std::uint32_t schema_writer::take_step(binary_writer& out, const shape* type) {
+    const schema_steps::step* const known = signs_characters ? nullptr : steps_.follow(type);
+    if (known == nullptr) {
+        return take_new_step(out, type);
+    }
+    out.put_bytes(steps_.bytes_of(*known).data(), known->byte_count);
+    return known->index;
+}
+
+std::uint32_t schema_writer::take_new_step(binary_writer& out, const shape* type) {
+    if (!steps_.is_on_path()) {
+        return do_step(out, type);
+    }
+    catch_up();
+    const std::size_t start = out.buffer().size();
+    const std::uint32_t index = do_step(out, type);
+    // In these cases the answer depends on the values too, or is an error.
+    if (signs_characters || added.is_written() || is_too_deep_) {
+        steps_.leave();
+        return index;
+    }
+    if (type != nullptr) {
+        watched.watch(*type->home);
+    }
+    steps_.add(type, index, span_of(out.buffer()).subspan(start));
+    return index;
+}
+
+std::uint32_t schema_writer::do_step(binary_writer& out, const shape* type) {
+    if (type == nullptr) {
+        scratch_.buffer().shorten(0);
+        write_new_definitions(scratch_);
+        write_section(out, section::definitions, scratch_);
+    } else if (type->code >= type_code::object) {
+        return define_shape(*type);
+    } else {
+        write_shape(out, *type);
+    }
+    return 0;
+}
+
+void schema_writer::catch_up() {
+    binary_writer unused;
+    for (vector<const shape*> types = steps_.take_undone(); !types.empty(); types.pop_back()) {
+        do_step(unused, types.back());
+    }
+}
+
+void schema_writer::leave_steps() {
+    if (steps_.is_on_path()) {
+        catch_up();
+        steps_.leave();
+    }
+}
+
+void schema_writer::clear() noexcept {
+    numbers_.clear();
+    entries_.clear();
+    added = {};
+    pinned_.clear();
+}
+
+std::uint32_t schema_writer::define_shape(const shape& type) {
     if (const std::uint32_t known = numbers_.find(&type); known != 0) {
         return known - 1;
     }
@@ -41,7 +106,7 @@ std::uint32_t schema_writer::define(const shape& type) {
         }
     }
     for (const shape_source base : type.parts) {
-        define(base());
+        define_shape(base());
     }
     const std::uint32_t index = add(&type, {.current = &type});
     if (!is_name_known) {
@@ -51,6 +116,7 @@ std::uint32_t schema_writer::define(const shape& type) {
 }
 
 std::uint32_t schema_writer::define(const counted_ptr<kept_class>& type) {
+    leave_steps();
     const std::uint32_t known = numbers_.find(definition_key(type.get()->levels.back()));
     return known != 0 ? known - 1 : add_levels(type);
 }
@@ -63,7 +129,7 @@ std::uint32_t schema_writer::add_levels(const counted_ptr<kept_class>& type) {
     return index;
 }
 
-void schema_writer::write_type(binary_writer& out, const shape& type, std::size_t depth) {
+void schema_writer::write_shape(binary_writer& out, const shape& type, std::size_t depth) {
     if (signs_characters && type.signed_code != type_code::opaque) {
         out.put(static_cast<std::uint8_t>(type.signed_code));
         return;
@@ -71,7 +137,7 @@ void schema_writer::write_type(binary_writer& out, const shape& type, std::size_
     write_type_head(out, type.code, type.length,
                     type.parts.size() + (type.is_open() ? added.all().size() : 0));
     if (type.code >= type_code::record) {
-        out.put_varint(define(type));
+        out.put_varint(define_shape(type));
         return;
     }
     is_too_deep_ = is_too_deep_ || depth == schema_depth_limit;
@@ -79,7 +145,7 @@ void schema_writer::write_type(binary_writer& out, const shape& type, std::size_
         if (type.code == type_code::variant) {
             out.put_string(type.labels[index]());
         }
-        write_type(out, type.parts[index](), depth + 1);
+        write_shape(out, type.parts[index](), depth + 1);
     }
     if (type.is_open()) {
         write_added_alternatives(out, depth + 1);
@@ -88,6 +154,7 @@ void schema_writer::write_type(binary_writer& out, const shape& type, std::size_
 
 void schema_writer::write_type(binary_writer& out, const saved_type& type,
                                const schema_ptr& source) {
+    leave_steps();
     write_type_head(out, type.code, type.length, type.parts.size());
     if (type.definition != nullptr) {
         out.put_varint(add(type.definition, {.source = source, .saved = type.definition}));
@@ -100,7 +167,7 @@ void schema_writer::write_type(binary_writer& out, const saved_type& type,
     }
 }
 
-void schema_writer::write_definitions(binary_writer& out) {
+void schema_writer::write_new_definitions(binary_writer& out) {
     for (std::size_t index = sent_; index < entries_.size(); ++index) {
         const entry next = entries_[index]; // a copy, because writing it may add entries
         if (next.current != nullptr) {
@@ -113,14 +180,12 @@ void schema_writer::write_definitions(binary_writer& out) {
     }
 }
 
-std::string_view schema_writer::class_name(std::size_t index) const noexcept {
+std::string_view schema_writer::class_name(std::size_t index) {
+    if (index >= entries_.size()) {
+        catch_up();
+    }
     return entries_[index].current != nullptr ? entries_[index].current->name
                                               : entries_[index].level->name;
-}
-
-void schema_writer::commit() noexcept {
-    sent_ = entries_.size();
-    added.commit();
 }
 
 void schema_writer::forget_definitions() noexcept {
@@ -133,6 +198,7 @@ void schema_writer::roll_back() noexcept {
     entries_.shorten(sent_);
     forgotten_ = forgotten_ < sent_ ? forgotten_ : sent_;
     is_too_deep_ = false;
+    steps_.leave();
 }
 
 std::uint32_t schema_writer::add(const void* key, entry made) {
@@ -151,7 +217,7 @@ void schema_writer::write_added_alternatives(binary_writer& out, std::size_t dep
         out.put_string(each.label);
         if (each.current != nullptr) {
             pinned_.pin(*each.current->actions->identity->home);
-            write_type(out, *each.current, depth);
+            write_shape(out, *each.current, depth);
         } else {
             write_type(out, *each.saved, each.kept.get()->source);
         }
@@ -164,7 +230,7 @@ void schema_writer::write_definition(binary_writer& out, const shape& type) {
         out.put_string(type.name);
         out.put_varint(type.parts.size());
         for (const shape_source base : type.parts) {
-            out.put_varint(define(base()));
+            out.put_varint(define_shape(base()));
         }
     }
     out.put_varint(type.enumerators.size() + type.fields.size());
@@ -174,7 +240,7 @@ void schema_writer::write_definition(binary_writer& out, const shape& type) {
     }
     for (const field_shape& field : type.fields) {
         out.put_string(field.notes.name);
-        write_type(out, field.type());
+        write_shape(out, field.type());
     }
 }
 
@@ -208,7 +274,7 @@ void schema_writer::write_definition(binary_writer& out, const kept_class::level
             out.put(static_cast<std::uint8_t>(type_code::omissible));
         }
         if (field.current != nullptr) {
-            write_type(out, field.current->type());
+            write_shape(out, field.current->type());
         } else {
             write_type(out, *field.saved, whole.source);
         }

@@ -28,8 +28,15 @@ enum class section : std::uint8_t {
 /// From this tag on, a load can do without a section, and skips one that it does not know.
 inline constexpr std::uint8_t first_optional_section = 128;
 
+/// Appends a section to `out`.
+KEEL_API void put_section(binary_writer& out, section kind, const byte_buffer& bytes);
+
 /// Appends a section to `out`, unless it is empty.
-KEEL_API void write_section(binary_writer& out, section kind, binary_writer& contents);
+inline void write_section(binary_writer& out, section kind, binary_writer& contents) {
+    if (!contents.buffer().empty()) {
+        put_section(out, kind, contents.buffer());
+    }
+}
 
 /// Appends a section that lists the names in order, each one once.
 KEEL_COLD KEEL_API void write_name_section(binary_writer& out, section kind,
@@ -38,8 +45,8 @@ KEEL_COLD KEEL_API void write_name_section(binary_writer& out, section kind,
 /// Finds the sections of a message.
 class section_table {
 public:
-    /// Reads to the end of `in`.
-    [[nodiscard]] KEEL_API bool read(binary_reader& in);
+    /// Reads to the end of `in`. If `is_after_root`, the input starts after the Root section.
+    [[nodiscard]] KEEL_API bool read(binary_reader& in, bool is_after_root = false);
 
     /// The contents of a section. They are empty if the message lacks it.
     const file_bytes& operator[](section kind) const noexcept { return sections_[index_of(kind)]; }

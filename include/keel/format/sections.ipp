@@ -12,16 +12,9 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-KEEL_NOINLINE inline void put_section(binary_writer& out, section kind, const byte_buffer& bytes) {
+void put_section(binary_writer& out, section kind, const byte_buffer& bytes) {
     out.put(static_cast<std::uint8_t>(kind));
-    out.put_varint(bytes.size());
-    out.put_bytes(bytes.data(), bytes.size());
-}
-
-void write_section(binary_writer& out, section kind, binary_writer& contents) {
-    if (!contents.buffer().empty()) {
-        put_section(out, kind, contents.buffer());
-    }
+    out.put_string({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
 }
 
 void write_name_section(binary_writer& out, section kind, const name_list& names) {
@@ -40,8 +33,9 @@ void write_name_section(binary_writer& out, section kind, const name_list& names
     write_section(out, kind, listed);
 }
 
-bool section_table::read(binary_reader& in) {
-    for (std::uint8_t last = 0; in.remaining() != 0;) {
+bool section_table::read(binary_reader& in, bool is_after_root) {
+    for (auto last = static_cast<std::uint8_t>(is_after_root ? section::root : section{});
+         in.remaining() != 0;) {
         std::uint8_t kind = 0;
         std::size_t size = 0;
         const std::byte* bytes = nullptr;
@@ -60,7 +54,8 @@ bool section_table::read(binary_reader& in) {
                            bytes);
         }
     }
-    return !(*this)[section::root].bytes.empty() || in.fail_damaged("it has no root");
+    return is_after_root || !(*this)[section::root].bytes.empty() ||
+           in.fail_damaged("it has no root");
 }
 
 } // namespace keel::inline KEEL_ABI::detail

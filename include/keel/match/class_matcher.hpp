@@ -11,6 +11,8 @@
 #include <keel/match/matcher.hpp>
 #include <keel/match/unknown.hpp>
 
+#include <cstdint>
+
 namespace keel::inline KEEL_ABI::detail {
 
 /// What a load does with the objects of one of a file's classes.
@@ -24,6 +26,8 @@ struct class_plan {
     counted_ptr<kept_class> layout;
     /// All its saved fields, for passing over a record.
     vector<const saved_type*> fields;
+    /// The last call of `object_table::plans_exactly` that met the class.
+    std::uint64_t last_met = 0;
 };
 
 /// Finds the program's class for each of a file's classes, or decides what to do without one.

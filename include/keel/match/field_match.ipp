@@ -206,6 +206,7 @@ void field_matcher::add_unknown(const match_site& site, bool can_keep) {
     if (&refusing != &made) {
         add_gap(*site.field, fate::refused);
         made.fields.back().refusal = refusing.failure;
+        context.is_repeatable = false;
     }
 }
 

@@ -44,6 +44,9 @@ public:
     plan_graph graph;
     /// Whether any plan so far leaves saved data out.
     bool drops_data = false;
+    /// Whether another file with the same schema would get the same plans. It would not if the
+    /// budget or the stack ran out, or if a plan has an error with a place in this file.
+    bool is_repeatable = true;
 
     /// Matches the type of a field or an alternative. Null means a simple type that is the same.
     virtual plan_node* match(const saved_type& saved, const shape& current,

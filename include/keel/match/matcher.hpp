@@ -13,6 +13,7 @@
 #include <keel/match/plans.hpp>
 #include <keel/match/unknown.hpp>
 
+#include <cstdint>
 #include <span>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -37,6 +38,10 @@ public:
     /// If not null, it watches those modules, except for its own.
     module_links* watched = nullptr;
 
+    /// How much later the schema lies in this file than in the one that it was read from. It wraps
+    /// around if the schema lies earlier.
+    std::uint64_t schema_shift = 0;
+
     /// Matches a value that is in no field. The plan is valid until the end of the message.
     KEEL_API matched match_value(const saved_type& saved, const shape& current);
 
@@ -53,11 +58,16 @@ public:
     /// Has each struct and enum matched again when it is next used. The old plans stay valid.
     void forget_matches() noexcept { known_.clear(); }
 
+    /// Destroys the plans that were made since `graph.lasting_count()` was `count`.
+    KEEL_COLD KEEL_API void forget_since(std::size_t count) noexcept;
+
 private:
     /// The plan for reading one of the file's definitions as the type `partner`.
     struct known_match {
         const shape* partner;
         plan_node* node;
+        /// The `lasting_count` of the graph before the node was added.
+        std::size_t position;
     };
 
     KEEL_NOINLINE inline plan_node& add_node(const saved_type& saved, const match_site& site);

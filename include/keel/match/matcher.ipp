@@ -15,7 +15,23 @@ namespace keel::inline KEEL_ABI::detail {
 
 matcher::matched matcher::match_value(const saved_type& saved, const shape& current) {
     note_module_of(current);
-    return graph.settle(match(saved, current, {}));
+    matched how = graph.settle(match(saved, current, {}));
+    // An error with a path is about a field, and has that field's place in the schema.
+    if (!how && schema_shift != 0 && !how.error().path().empty()) {
+        error moved = how.error();
+        moved.set_offset(moved.offset().value_or(0) + schema_shift);
+        return moved;
+    }
+    return how;
+}
+
+void matcher::forget_since(std::size_t count) noexcept {
+    for (vector<known_match>& matches : known_) {
+        while (!matches.empty() && matches.back().position >= count) {
+            matches.pop_back();
+        }
+    }
+    graph.shorten(count);
 }
 
 const plan_node& matcher::match_class(const vector<const saved_type*>& saved,
@@ -42,6 +58,7 @@ plan_node* matcher::match(const saved_type& saved, const shape& current, const m
     // one type is nested.
     const bool is_too_deep = site.depth >= default_nesting_limit;
     if (!stack_.has_room() || is_too_deep) {
+        is_repeatable = false;
         return site.fail(add_node(saved, site), errc::limit_exceeded,
                          {is_too_deep ? "the file's types are nested too deeply"
                                       : "the file's types are nested so deeply that they fill the "
@@ -75,6 +92,7 @@ plan_node& matcher::add_node(const saved_type& saved, const match_site& site) {
         inner_types(saved).size() +
         (saved.definition == nullptr ? 0 : saved.definition->enumerators.size());
     if (!in_.work(1 + size) || !in_.spend(sizeof(plan_node) + (size * sizeof(plan::choice)))) {
+        is_repeatable = false;
         plan_graph::fail(made, in_.failure());
     }
     return made;
@@ -102,7 +120,7 @@ plan_node* matcher::match_definition(const saved_type& type, const shape& curren
     }
     note_module_of(current);
     plan_node& made = add_node(type, site);
-    known_[saved.index].push_back({&current, &made});
+    known_[saved.index].push_back({&current, &made, graph.lasting_count() - 1});
     if (made.failure != nullptr) {
         return &made;
     }

@@ -15,7 +15,8 @@ namespace keel::inline KEEL_ABI::detail {
 /// The parts of a load that the codec of an open variant needs, to read an alternative that the
 /// file added. The decoder points to it.
 struct open_variant_tools {
-    const catalog& types;
+    /// Never null.
+    const catalog* types;
     unknown policy;
     const schema_ptr& source;
     matcher& plans;

@@ -97,7 +97,21 @@ public:
     /// pointer to a node that fits exactly becomes null, so that compiled code reads that part.
     KEEL_NOINLINE KEEL_API result<const plan*> settle(const plan_node* top);
 
-    KEEL_API void end_message() noexcept;
+    void end_message() noexcept {
+        unsettled_.clear();
+        message_nodes_.clear();
+    }
+
+    /// Hands over the nodes that `end_message` would destroy.
+    [[nodiscard]] vector<box<plan_node>> take_message_nodes() noexcept {
+        return static_cast<vector<box<plan_node>>&&>(message_nodes_);
+    }
+
+    /// How many nodes are for the whole stream.
+    [[nodiscard]] std::size_t lasting_count() const noexcept { return stream_nodes_.size(); }
+
+    /// Destroys all but the first `count` of those.
+    void shorten(std::size_t count) noexcept { stream_nodes_.shorten(count); }
 
 private:
     KEEL_COLD KEEL_API static void spread(plan_node& node, plan_node::fit quality,

@@ -64,9 +64,4 @@ result<const plan*> plan_graph::settle(const plan_node* top) {
     return if_different(top);
 }
 
-void plan_graph::end_message() noexcept {
-    unsettled_.clear();
-    message_nodes_.clear();
-}
-
 } // namespace keel::inline KEEL_ABI::detail

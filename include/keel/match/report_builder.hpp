@@ -17,8 +17,15 @@ public:
 
     [[nodiscard]] bool is_wanted() const noexcept { return wanted_ != nullptr; }
 
+    /// Sends the findings of later messages to another report, or to none.
+    void redirect(load_report* wanted) noexcept { wanted_ = wanted; }
+
     /// Forgets all findings, at the start of an attempt to read a message.
-    KEEL_API void begin();
+    void begin() noexcept {
+        if (is_wanted()) {
+            clear();
+        }
+    }
 
     /// Counts one finding. `key` is any address that stands for its kind and name, so that the name
     /// is put together only once.
@@ -38,6 +45,7 @@ public:
 private:
     KEEL_NOINLINE KEEL_API void add(const void* key, load_report::kind what, bool is_kept,
                                     text_parts name);
+    KEEL_NOINLINE KEEL_API void clear() noexcept;
     KEEL_COLD KEEL_API void publish();
 
     load_report* wanted_;

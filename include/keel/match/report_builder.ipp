@@ -11,12 +11,10 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-void report_builder::begin() {
-    if (is_wanted()) {
-        wanted_->entries.clear();
-        entries_.clear();
-        numbers_.clear();
-    }
+void report_builder::clear() noexcept {
+    wanted_->entries.clear();
+    entries_.clear();
+    numbers_.clear();
 }
 
 void report_builder::add(const void* key, load_report::kind what, bool is_kept, text_parts name) {

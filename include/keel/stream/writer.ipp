@@ -71,8 +71,8 @@ inline void write_stream_sections(encoder& out, const history& sent,
 class writer::state {
 public:
     state(const catalog& types, byte_sink& to, save_options options)
-        : types_(types), options_(std::move(options)), saver_(*types_, options_),
-          sink_(keel_watch_sink(to)) {}
+        : types_(types), options_(std::move(options)),
+          saver_(*types_, options_, detail::saver::scope::stream), sink_(keel_watch_sink(to)) {}
 
     /// Runs the code of the module that constructed the writer, whichever module calls. So nothing
     /// in the state comes to point into a plugin that only sends a message.
@@ -86,10 +86,8 @@ public:
 private:
     inline result<void> write_here(const detail::root_source& root);
 
-    /// The objects that were sent before and go with this message again, in the order of their ids.
-    /// `held` keeps them alive meanwhile.
-    inline detail::vector<detail::numbered_object>
-    list_updates(const detail::root_source& root, detail::vector<detail::object_ptr>& held) const;
+    /// Fills `updates_` and `held_`.
+    KEEL_NOINLINE inline void list_updates(const detail::root_source& root);
 
     inline result<void> send(const byte_buffer& message);
 
@@ -103,6 +101,10 @@ private:
     detail::saver saver_;
     detail::receiver_watch<byte_sink> sink_;
     detail::history sent_;
+    /// The objects that were sent before and go with this message again, in the order of their ids.
+    /// `held_` keeps them alive meanwhile.
+    detail::vector<detail::numbered_object> updates_;
+    detail::vector<detail::object_ptr> held_;
     detail::stream_position position_;
     std::size_t last_size_ = 0;
     /// The sink's error, once it has failed.
@@ -131,47 +133,49 @@ result<void> writer::state::write_here(const detail::root_source& root) {
         ~guard() { self.end_message(is_sent, resent); }
     } ending{*this, to_resend.size()};
     is_writing_ = true;
-    detail::vector<detail::object_ptr> held;
-    const detail::vector<detail::numbered_object> updates = list_updates(root, held);
-    detail::encoder out = saver_.begin(position_);
+    if (!to_resend.empty() || detail::consists_of_objects(*root.type)) {
+        list_updates(root);
+    }
+    detail::encoder& out = saver_.begin(position_);
     out.continue_stream(sent_);
-    const result<std::size_t> tables_start = saver_.write(out, root, updates);
+    const result<std::size_t> tables_start = saver_.write(out, root, detail::span_of(updates_));
     if (!tables_start) {
         return tables_start.error();
     }
-    detail::write_stream_sections(out, sent_, updates);
+    if (!updates_.empty() || !sent_.objects.retired().empty() || !sent_.arrays.retired().empty()) {
+        detail::write_stream_sections(out, sent_, updates_);
+    }
     const result<detail::stream_position> next = saver_.seal(out, *tables_start, position_);
     if (!next) {
         return next.error();
     }
     is_sending_ = true;
-    sink_status_ = send(out.buffer());
+    const result<void> status = send(out.buffer());
     is_sending_ = false;
-    ending.is_sent = sink_status_.has_value();
+    if (!status) {
+        return sink_status_ = status;
+    }
+    ending.is_sent = true;
     position_ = *next;
     last_size_ = out.buffer().size();
-    return sink_status_;
+    return {};
 }
 
-detail::vector<detail::numbered_object>
-writer::state::list_updates(const detail::root_source& root,
-                            detail::vector<detail::object_ptr>& held) const {
+void writer::state::list_updates(const detail::root_source& root) {
     detail::vector<detail::side_block*> wanted;
     for (const detail::weak_ptr& each : to_resend) {
         wanted.push_back(each.get());
     }
     detail::list_root_objects({root.type, root.address}, wanted);
-    detail::vector<detail::numbered_object> updates;
     for (detail::side_block* const each : wanted) {
         const detail::object_id id = sent_.objects.find(each);
         auto object = detail::object_ptr::adopt(id == 0 ? nullptr : each->lock());
         if (object.get() != nullptr) {
-            updates.push_back({id, object.get()});
-            held.push_back(std::move(object));
+            updates_.push_back({id, object.get()});
+            held_.push_back(std::move(object));
         }
     }
-    detail::sort_by_id(updates);
-    return updates;
+    detail::sort_by_id(updates_);
 }
 
 result<void> writer::state::send(const byte_buffer& message) {
@@ -185,6 +189,10 @@ result<void> writer::state::send(const byte_buffer& message) {
 }
 
 void writer::state::end_message(bool is_sent, std::size_t resent) noexcept {
+    // An object that is released here may be destroyed, and must still find the write under way.
+    saver_.release_message();
+    updates_.clear();
+    held_.clear();
     is_writing_ = false;
     if (is_sent) {
         saver_.commit();

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <keel/archive/loader.hpp>
+#include <keel/archive/options.hpp>
+#include <keel/archive/plan_cache.hpp>
+#include <keel/archive/root_target.hpp>
+#include <keel/catalog/catalog.hpp>
+#include <keel/core/config.hpp>
+#include <keel/format/frame.hpp>
+
+#include <cstdint>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The `loader` for one file or one clone. It is one that an earlier call has left in a
+/// `plan_cache`, if there is one that has made the plans for this very schema.
+///
+///     const file_loader in{types, options, message, root};
+///     result<void> loaded = in->read(message, root);
+class file_loader {
+public:
+    /// Whether the caller changes the schema that kept data refers to, as the text form does to
+    /// mark wide strings. Such a schema is not used again.
+    enum class kept_schema { is_changed, is_only_read };
+
+    /// It refers to `types` and `options`. The loader must be given this message and this root.
+    KEEL_API file_loader(const catalog& types, const load_options& options, const frame& message,
+                         const root_target& root, kept_schema use = kept_schema::is_changed);
+
+    /// Releases the loader's handles to the objects.
+    KEEL_API ~file_loader();
+
+    file_loader(const file_loader&) = delete;
+    file_loader& operator=(const file_loader&) = delete;
+
+    loader& operator*() const noexcept { return *loader_; }
+    loader* operator->() const noexcept { return loader_; }
+
+private:
+    struct entry;
+
+    /// The memory that is counted for the loader's lists.
+    std::uint64_t work_size_;
+    kept_schema use_;
+    plan_lease lease_;
+    loader* loader_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+#if KEEL_INCLUDE_BODIES
+#include <keel/archive/file_loader.ipp>
+#endif
