@@ -4,12 +4,17 @@
 #include <keel/object.hpp>
 #include <keel/signal.hpp>
 
+#include <array>
 #include <catch2/catch_test_macros.hpp>
 
+#include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace {
 
@@ -85,6 +90,82 @@ TEST_CASE_METHOD(office, "after a post throws, the rest wait for the next pump")
     inbox.post(say('c'));
     CHECK(inbox.pump() == 2);
     CHECK(log == "~bc");
+}
+#endif
+
+TEST_CASE_METHOD(office, "posts of any size and alignment keep their data, pump after pump") {
+    struct alignas(128) aligned {
+        int number;
+    };
+    int next = 0;
+    int wrong = 0;
+    const auto expect = [&](int number) { wrong += number == next++ ? 0 : 1; };
+    int posted = 0;
+    for (const int count : {1, 700, 700, 0, 3, 1500}) {
+        for (int index = 0; index < count; ++index, ++posted) {
+            if (posted % 301 == 0) {
+                std::array<int, 5000> large{};
+                large.back() = posted;
+                inbox.post([&, large] { expect(large.back()); });
+            } else if (posted % 7 == 0) {
+                inbox.post([&, kept = aligned{posted}] {
+                    expect(reinterpret_cast<std::uintptr_t>(&kept) % 128 == 0 ? kept.number : -1);
+                });
+            } else {
+                inbox.post([&, posted] { expect(posted); });
+            }
+        }
+        CHECK(inbox.pump() == static_cast<std::size_t>(count));
+    }
+    CHECK(next == posted);
+    CHECK(wrong == 0);
+}
+
+TEST_CASE_METHOD(office, "a post keeps its data while it pumps many later ones") {
+    for (int index = 0; index < 1000; ++index) {
+        inbox.post([] {});
+    }
+    inbox.post([&, text = std::string(40, 'a')] {
+        for (int index = 0; index < 3000; ++index) {
+            inbox.post([] {});
+            if (index % 700 == 0) {
+                inbox.pump();
+            }
+        }
+        log = text;
+    });
+    inbox.pump();
+    CHECK(log == std::string(40, 'a'));
+}
+
+/// A callable that calls `on_move` whenever it is moved.
+struct noisy_mover {
+    explicit noisy_mover(std::function<void()> action) : on_move(std::move(action)) {}
+    // NOLINTNEXTLINE(performance-noexcept-move-constructor,bugprone-exception-escape)
+    noisy_mover(noisy_mover&& other) : on_move(std::move(other.on_move)) { on_move(); }
+    void operator()() const {}
+
+    std::function<void()> on_move;
+};
+
+TEST_CASE_METHOD(office, "moving a post's data may post") {
+    std::size_t moves = 0;
+    inbox.post(noisy_mover{[&] { ++moves, inbox.post(say('m')); }});
+    CHECK(inbox.pump() == moves + 1);
+    CHECK(log == std::string(moves, 'm'));
+}
+
+#if defined(__cpp_exceptions)
+TEST_CASE_METHOD(office, "a post whose data cannot be moved in is left out") {
+    const auto fail_in_queue = [&] {
+        if (!inbox.empty()) {
+            throw std::runtime_error{"move"};
+        }
+    };
+    CHECK_THROWS_AS(inbox.post(noisy_mover{fail_in_queue}), std::runtime_error);
+    inbox.post(say('a'));
+    CHECK(inbox.pump() == 1);
+    CHECK(log == "a");
 }
 #endif
 

@@ -3,8 +3,10 @@
 #include <keel/object.hpp>
 #include <keel/signal.hpp>
 
+#include <array>
 #include <catch2/catch_test_macros.hpp>
 
+#include <cstddef>
 #include <memory>
 #include <string>
 #include <thread>
@@ -61,6 +63,24 @@ TEST_CASE_METHOD(no_leaks, "two threads post to each other's objects") {
     worker.join();
     CHECK(left.clerk->in_order == rounds);
     CHECK(right.clerk->in_order == rounds);
+}
+
+TEST_CASE("the posts of many threads all run, each thread's in its order") {
+    keel::queue inbox;
+    std::array<Clerk, 4> clerks;
+    std::array<std::thread, 4> posters;
+    for (std::size_t index = 0; index < posters.size(); ++index) {
+        posters[index] = std::thread{[&inbox, &clerk = clerks[index]] {
+            for (int number = 0; number < rounds; ++number) {
+                inbox.post([&clerk, text = std::to_string(number)] { clerk.take(text); });
+            }
+        }};
+    }
+    for (std::size_t index = 0; index < posters.size(); ++index) {
+        pump_until(inbox, [&] { return clerks[index].taken == rounds; });
+        posters[index].join();
+        CHECK(clerks[index].in_order == rounds);
+    }
 }
 
 TEST_CASE("a post may wait for another thread to post to the same queue") {

@@ -6,6 +6,9 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
+/// One step of a loop that waits for another thread. After many `tries` it lets other threads run.
+KEEL_API void back_off(unsigned tries) noexcept;
+
 /// A lock for short, frequent sections that threads seldom compete for. Locking and unlocking take
 /// one atomic operation, where a mutex takes two.
 class spin_lock {

@@ -8,14 +8,18 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-void spin_lock::wait_and_lock() noexcept {
-    constexpr unsigned most_spins = 1000;
-    for (unsigned spins = 0; is_held_.load(std::memory_order_relaxed) || !try_lock(); ++spins) {
-        if (spins >= most_spins) {
+void back_off([[maybe_unused]] unsigned tries) noexcept {
 #if defined(__linux__)
-            ::usleep(1); // unlike a yield, this lets a holder of lower priority run
+    constexpr unsigned most_spins = 1000;
+    if (tries >= most_spins) {
+        ::usleep(1); // unlike a yield, this lets a holder of lower priority run
+    }
 #endif
-        }
+}
+
+void spin_lock::wait_and_lock() noexcept {
+    for (unsigned tries = 0; is_held_.load(std::memory_order_relaxed) || !try_lock(); ++tries) {
+        back_off(tries);
     }
 }
 

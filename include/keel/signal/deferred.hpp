@@ -2,6 +2,7 @@
 
 // The slots that `queue::defer` makes, and the calls that they post.
 
+#include <keel/core/code_module.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/counter.hpp>
 #include <keel/core/signature.hpp>
@@ -11,6 +12,10 @@
 #include <keel/signal/target.hpp>
 #include <keel/signal/watched_call.hpp>
 
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <new>
 #include <type_traits>
 #include <utility>
 
@@ -34,24 +39,49 @@ struct shared_call {
     [[nodiscard]] bool expired() const noexcept { return state.get()->call.expired(); }
 };
 
-/// A `posted_call` that runs an Action, which returns false if it dropped the call.
+/// How an Action lies behind its `posted_call`. An Action returns false if it dropped the call.
 template <class Action>
-class posted_action final : public posted_call {
-public:
-    explicit posted_action(Action action) : action_(std::move(action)) {}
-    bool run() override { return action_(); }
+struct posted_action {
+    static constexpr std::size_t unit = alignof(posted_call);
+    /// The most bytes that it takes to align the Action.
+    static constexpr std::size_t padding = alignof(Action) > unit ? alignof(Action) - unit : 0;
+    static constexpr std::size_t size =
+        sizeof(posted_call) + padding + ((sizeof(Action) + unit - 1) / unit * unit);
 
-private:
-    Action action_;
+    static void* place_in(posted_call& call) noexcept {
+        auto* const end = reinterpret_cast<std::byte*>(&call + 1);
+        return end + ((0 - reinterpret_cast<std::uintptr_t>(end)) & padding);
+    }
+
+    static bool finish(posted_call& call, bool runs) {
+        const struct scope {
+            Action& action;
+            ~scope() { action.~Action(); }
+        } kept{*std::launder(static_cast<Action*>(place_in(call)))};
+        return runs && kept.action();
+    }
+};
+
+/// Lets a pump take a call, at the end of a scope. The call does nothing unless `finish` was set,
+/// as when moving its data throws.
+struct call_publisher {
+    static bool do_nothing(posted_call& /*call*/, bool /*runs*/) noexcept { return false; }
+
+    ~call_publisher() { call.finish.store(finish, std::memory_order_release); }
+
+    posted_call& call;
+    posted_call::finisher finish = &do_nothing;
 };
 
 template <class Action>
 KEEL_PER_MODULE void post_action(mailbox& box, Action action) {
-    posted_call* const posted = new posted_action<Action>{std::move(action)};
-    if (box.home != &this_module) [[unlikely]] {
-        posted->code = module_pin{this_module};
+    module_pin code = box.home != &this_module ? module_pin{this_module} : module_pin{};
+    if (posted_call* const call = box.add(posted_action<Action>::size)) {
+        call_publisher publisher{*call};
+        call->code = std::move(code);
+        ::new (posted_action<Action>::place_in(*call)) Action(std::move(action));
+        publisher.finish = &posted_action<Action>::finish;
     }
-    box.post(posted);
 }
 
 /// Finds whether a callable takes its owner first, as in `[](Hud& hud, float angle)`, and lists its
@@ -90,8 +120,14 @@ struct deferred<Call, type_list<Parameters...>> {
     Call call;
 
     KEEL_PER_MODULE void operator()(std::remove_cvref_t<Parameters>... arguments) const {
-        post_action(*box.get(), [later = call, ... kept = queued_argument<decltype(arguments)>(
-                                                   std::move(arguments))]() mutable {
+        post(*box.get(), call, std::move(arguments)...);
+    }
+
+    /// Posts one call, with no slot.
+    KEEL_PER_MODULE static void post(mailbox& to, Call once,
+                                     std::remove_cvref_t<Parameters>... arguments) {
+        post_action(to, [later = std::move(once), ... kept = queued_argument<decltype(arguments)>(
+                                                      std::move(arguments))]() mutable {
             return [&](const auto&... locks) {
                 return (static_cast<bool>(locks) && ...) && later(kept.get(locks)...);
             }(kept.lock()...);

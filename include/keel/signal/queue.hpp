@@ -47,14 +47,17 @@ public:
         using parameters = decltype(detail::posted_parameters(
             detail::parameters_of<decltype(Method)>{},
             detail::type_list<std::remove_cvref_t<Arguments>...>{}));
-        defer_method<Method, parameters>(target)(std::forward<Arguments>(arguments)...);
+        detail::deferred<decltype(call_of<Method>(target)), parameters>::post(
+            *box_.get(), call_of<Method>(target), std::forward<Arguments>(arguments)...);
     }
 
     /// A slot that posts each call to this queue: `loaded.connect(inbox.defer<&Hud::show>(hud))`.
     /// Calls that were posted before it is disconnected still arrive.
     template <auto Method, class Target>
     [[nodiscard]] auto defer(Target&& target) {
-        return defer_method<Method, detail::parameters_of<decltype(Method)>>(target);
+        using parameters = detail::parameters_of<decltype(Method)>;
+        return detail::deferred<decltype(call_of<Method>(target)), parameters>{
+            box_, call_of<Method>(target)};
     }
 
     /// A slot that posts each call of `callable`. Its parameters must have exact types, not `auto`.
@@ -92,11 +95,7 @@ public:
 
     /// Runs the calls posted so far, in order, and returns how many ran. Those that they post wait
     /// for the next pump, and so do the rest if one throws.
-    std::size_t pump() {
-        keel_retain(*box_.get()); // a call may destroy the queue
-        const auto alive = detail::counted_ptr<detail::mailbox>::adopt(box_.get());
-        return alive.get()->run_all();
-    }
+    std::size_t pump() { return box_.get()->run_all(); }
 
     /// Whether `pump` would have nothing to do. Only the thread that pumps may ask.
     [[nodiscard]] bool empty() const noexcept { return box_.get()->empty(); }
@@ -104,12 +103,11 @@ public:
 private:
     KEEL_API explicit queue(const detail::code_module& maker);
 
-    template <auto Method, class Parameters, class Target>
-    auto defer_method(Target& target) {
+    template <auto Method, class Target>
+    static auto call_of(Target& target) {
         auto watched = detail::watch<detail::owner_of<Method>>(target);
         using call = detail::watched_call<decltype(watched), detail::fixed_method<Method>, true>;
-        return detail::deferred<call, Parameters>{
-            box_, {std::move(watched), detail::fixed_method<Method>{}}};
+        return call{std::move(watched), detail::fixed_method<Method>{}};
     }
 
     detail::counted_ptr<detail::mailbox> box_;
