@@ -215,6 +215,20 @@ TEST_CASE_METHOD(pack_folder, "the last source to be mounted overrides those bef
     CHECK(value_of(all.keys()).empty());
 }
 
+TEST_CASE("a source that is sure to lack a key is not read") {
+    struct picky final : keel::asset_source {
+        keel::result<keel::byte_buffer> read(std::string_view) const override {
+            return keel::error{errc::io_failed, "it was read"};
+        }
+        bool may_have(std::string_view key) const override { return key == "echo/mine"; }
+    };
+    keel::mounts all;
+    all.mount(echo{});
+    all.mount(picky{});
+    CHECK(text_at(all, "echo/other") == "echo/other");
+    CHECK(refused(all.read("echo\\mine"), errc::io_failed, "it was read"));
+}
+
 TEST_CASE_METHOD(pack_folder, "every source refuses a file that is larger than a read allows") {
     write(root / "loose/in folder", "12345");
     keel::mounts all;

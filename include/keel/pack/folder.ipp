@@ -106,6 +106,12 @@ result<byte_buffer> folder::read_with(std::string_view key, const read_options& 
         [&] { return detail::naming_file(detail::read_file(*path, {}, check_start), *path); });
 }
 
+bool folder::may_have(std::string_view key) const {
+    std::error_code cause;
+    static_cast<void>(detail::os::kind_of(detail::os::path_in(root_, key), cause));
+    return cause != std::errc::no_such_file_or_directory;
+}
+
 result<std::vector<std::string>> folder::keys() const {
     return keys_if({});
 }

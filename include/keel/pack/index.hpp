@@ -63,7 +63,20 @@ public:
 private:
     /// A key that finds no free slot in this many tries is left out of the hash table, and is found
     /// by binary search. So keys that were chosen to collide cost little.
-    static constexpr std::size_t most_probes = 4;
+    static constexpr std::size_t most_probes = 32;
+
+    /// One place in the hash table. A search mostly waits for memory, so a slot lets it pass over
+    /// other keys without reading them, and fetch its own key and entry at the same time.
+    struct slot {
+        /// Zero if it is free. The bits that it takes to index the table hold an entry's number
+        /// plus one, and the others hold part of the key's hash.
+        std::uint32_t marked_number = 0;
+        /// Where the key is in `bytes_`.
+        std::uint32_t key_offset = 0;
+    };
+
+    /// `find`, by binary search.
+    [[nodiscard]] KEEL_API const pack_entry* find_in_order(std::string_view key) const noexcept;
 
     KEEL_API bool read_entries(binary_reader& in, std::uint64_t data_end);
 
@@ -72,8 +85,8 @@ private:
     KEEL_API void fill_hash_table();
 
     byte_buffer bytes_;
-    /// Each slot holds an entry's number plus one, or zero if it is free.
-    vector<std::uint32_t> hash_table_;
+    /// It is empty if the index is too large for a slot's numbers.
+    vector<slot> hash_table_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -2,10 +2,10 @@
 
 #include <keel/pack/index.hpp>
 
-#include <keel/core/hash.hpp>
 #include <keel/core/sort.hpp>
 #include <keel/core/span_of.hpp>
 #include <keel/core/text.hpp>
+#include <keel/core/text_hash.hpp>
 #include <keel/format/crc32c.hpp>
 #include <keel/format/frame.hpp>
 #include <keel/pack/compression.hpp>
@@ -15,6 +15,11 @@
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
+
+/// The part of a key's hash that its slot holds, in the bits outside `mask`.
+constexpr std::uint32_t hash_mark(std::uint64_t hash, std::uint32_t mask) noexcept {
+    return static_cast<std::uint32_t>(hash >> 32U) & ~mask;
+}
 
 error damaged_pack(std::uint64_t offset, std::string_view reason) {
     error failure = make_error(errc::damaged, {"the pack is damaged: ", reason});
@@ -99,16 +104,26 @@ result<void> pack_index::read(byte_buffer bytes, const pack_trailer& trailer) {
 }
 
 const pack_entry* pack_index::find(std::string_view key) const noexcept {
-    const auto home = static_cast<std::size_t>(hash_name(key));
-    for (std::size_t probe = 0; probe < most_probes; ++probe) {
-        const std::uint32_t slot = hash_table_[(home + probe) & (hash_table_.size() - 1)];
-        if (slot == 0) {
-            break;
+    const std::uint64_t hash = hash_text(key);
+    const auto mask = static_cast<std::uint32_t>(hash_table_.size() - 1);
+    for (std::size_t probe = 0; probe < most_probes && !hash_table_.empty(); ++probe) {
+        const slot found = hash_table_[static_cast<std::size_t>((hash + probe) & mask)];
+        if (found.marked_number == 0) {
+            return nullptr;
         }
-        if (entries[slot - 1].key == key) {
-            return &entries[slot - 1];
+        if ((found.marked_number & ~mask) == hash_mark(hash, mask)) {
+            const pack_entry& entry = entries[(found.marked_number & mask) - 1];
+            const auto* const text =
+                reinterpret_cast<const char*>(bytes_.data()) + found.key_offset;
+            if (entry.key.size() == key.size() && std::string_view{text, key.size()} == key) {
+                return &entry;
+            }
         }
     }
+    return find_in_order(key);
+}
+
+const pack_entry* pack_index::find_in_order(std::string_view key) const noexcept {
     std::size_t first = 0;
     for (std::size_t last = order.size(); first != last;) {
         if (const std::size_t middle = first + ((last - first) / 2);
@@ -123,13 +138,20 @@ const pack_entry* pack_index::find(std::string_view key) const noexcept {
 }
 
 void pack_index::fill_hash_table() {
-    hash_table_.resize(std::bit_ceil((2 * entries.size()) + 1));
-    for (std::size_t number = 0; number < entries.size() && number < UINT32_MAX; ++number) {
-        const auto home = static_cast<std::size_t>(hash_name(entries[number].key));
+    if (bytes_.size() >= UINT32_MAX) {
+        return;
+    }
+    hash_table_.resize(std::bit_ceil(entries.size() + (entries.size() / 2) + 1));
+    const auto mask = static_cast<std::uint32_t>(hash_table_.size() - 1);
+    for (std::uint32_t number = 0; number < entries.size(); ++number) {
+        const std::uint64_t hash = hash_text(entries[number].key);
         for (std::size_t probe = 0; probe < most_probes; ++probe) {
-            if (std::uint32_t& slot = hash_table_[(home + probe) & (hash_table_.size() - 1)];
-                slot == 0) {
-                slot = static_cast<std::uint32_t>(number + 1);
+            if (slot& place = hash_table_[static_cast<std::size_t>((hash + probe) & mask)];
+                place.marked_number == 0) {
+                const auto* const text =
+                    reinterpret_cast<const std::byte*>(entries[number].key.data());
+                place = {hash_mark(hash, mask) | (number + 1),
+                         static_cast<std::uint32_t>(text - bytes_.data())};
                 break;
             }
         }

@@ -10,6 +10,9 @@
 namespace keel::inline KEEL_ABI {
 
 result<std::string> normal_key(std::string_view given) {
+    if (detail::fault_of_key(given).empty()) {
+        return std::string{given};
+    }
     if (given.starts_with('/') || given.starts_with('\\')) {
         return detail::bad_key(given, detail::fault_of_key("/"));
     }

@@ -17,7 +17,7 @@ inline constexpr std::array<bool, 256> plain_in_name = [] {
     for (std::size_t byte = ' '; byte < 0x7F; ++byte) {
         table[byte] = true;
     }
-    for (const char reserved : std::string_view{R"(<>:"|?*\)"}) {
+    for (const char reserved : std::string_view{R"(<>:"|?*\/)"}) {
         table[static_cast<unsigned char>(reserved)] = false;
     }
     return table;
@@ -39,23 +39,29 @@ inline bool equals_ignoring_case(std::string_view text, std::string_view lower) 
 
 /// Whether Windows takes a file of this name for a device.
 inline bool is_device_name(std::string_view name) noexcept {
+    // The first three letters rule out nearly every name.
+    const std::string_view prefix = name.substr(0, 3);
+    const auto begins = [&](std::string_view start) { return equals_ignoring_case(prefix, start); };
+    const bool is_port = begins("com") || begins("lpt");
+    if (!is_port && !begins("con") && !begins("prn") && !begins("aux") && !begins("nul")) {
+        return false;
+    }
     std::string_view stem = name.substr(0, name.find('.'));
     while (stem.ends_with(' ')) {
         stem.remove_suffix(1);
     }
-    const auto is = [&](std::string_view device) { return equals_ignoring_case(stem, device); };
-    const std::string_view prefix = stem.substr(0, 3);
-    if (stem.size() > 3 &&
-        (equals_ignoring_case(prefix, "com") || equals_ignoring_case(prefix, "lpt"))) {
+    if (is_port) {
         const std::string_view port = stem.substr(3); // a superscript digit counts too
         return (port.size() == 1 && port[0] >= '1' && port[0] <= '9') || port == "\xC2\xB9" ||
                port == "\xC2\xB2" || port == "\xC2\xB3";
     }
-    return is("con") || is("prn") || is("aux") || is("nul") || is("conin$") || is("conout$");
+    return stem.size() == 3 || equals_ignoring_case(stem, "conin$") ||
+           equals_ignoring_case(stem, "conout$");
 }
 
-/// Why one name between slashes cannot be part of a key. Empty if it can.
-inline std::string_view fault_of_name(std::string_view name) noexcept {
+/// Why one name between slashes cannot be part of a key. Empty if it can. Its first `plain` bytes
+/// are known to be `plain_in_name`.
+inline std::string_view fault_of_name(std::string_view name, std::size_t plain) noexcept {
     if (name == "..") {
         return "it leads out of its folder";
     }
@@ -69,7 +75,7 @@ inline std::string_view fault_of_name(std::string_view name) noexcept {
     if (name.size() > longest_file_name) {
         return "a name in it is longer than 255 bytes";
     }
-    while (!name.empty()) {
+    for (name.remove_prefix(plain); !name.empty();) {
         const auto lead = static_cast<unsigned char>(name[0]);
         if (plain_in_name[lead]) [[likely]] {
             name.remove_prefix(1);
@@ -90,9 +96,15 @@ std::string_view fault_of_key(std::string_view key) noexcept {
                                     : "it is longer than 4,096 bytes";
     }
     for (std::size_t start = 0, end = 0; start <= key.size(); start = end + 1) {
-        end = key.find('/', start);
-        end = end == std::string_view::npos ? key.size() : end;
-        if (const std::string_view fault = fault_of_name(key.substr(start, end - start));
+        end = start;
+        while (end < key.size() && plain_in_name[static_cast<unsigned char>(key[end])]) {
+            ++end;
+        }
+        const std::size_t plain = end - start;
+        while (end < key.size() && key[end] != '/') {
+            ++end;
+        }
+        if (const std::string_view fault = fault_of_name(key.substr(start, end - start), plain);
             !fault.empty()) {
             return fault;
         }

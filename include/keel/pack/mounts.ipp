@@ -9,6 +9,7 @@
 #include <keel/core/text.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/pack/key.hpp>
+#include <keel/pack/key_rules.hpp>
 
 #include <atomic>
 #include <cstddef>
@@ -119,23 +120,27 @@ result<byte_buffer> mounts::read(std::string_view key) const {
 }
 
 result<byte_buffer> mounts::read_with(std::string_view key, const read_options& options) const {
-    const result<std::string> normal = normal_key(key);
-    if (!normal) {
-        return normal.error();
+    if (!detail::fault_of_key(key).empty()) {
+        const result<std::string> normal = normal_key(key);
+        return normal ? read_with(*normal, options) : normal.error();
     }
     const state::shared_list sources = state_->snapshot();
     std::string advice = sources.get()->items.empty() ? "; none is mounted" : "";
     for (const detail::mounted_source& each : sources.get()->items) {
-        result<byte_buffer> bytes = each.source->read_with(*normal, options);
+        // The last source is expected to have the key, so asking it first would only take time.
+        if (&each != &sources.get()->items.back() && !each.source->may_have(key)) {
+            continue;
+        }
+        result<byte_buffer> bytes = each.source->read_with(key, options);
         if (bytes || bytes.error().code() != errc::file_not_found) {
             return bytes;
         }
-        if (const std::string_view given = detail::advice_in(bytes.error().reason(), *normal);
+        if (const std::string_view given = detail::advice_in(bytes.error().reason(), key);
             !given.empty()) {
             advice = given;
         }
     }
-    return detail::make_error(errc::file_not_found, {"no source has \"", *normal, "\"", advice});
+    return detail::make_error(errc::file_not_found, {"no source has \"", key, "\"", advice});
 }
 
 result<std::vector<std::string>> mounts::keys() const {

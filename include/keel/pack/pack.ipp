@@ -88,6 +88,10 @@ result<byte_buffer> pack::read_with(std::string_view key, const read_options& op
     return fits ? read(*number) : file_->entry_error(entry, fits.error());
 }
 
+bool pack::may_have(std::string_view key) const {
+    return file_->index.find(key) != nullptr;
+}
+
 result<byte_buffer> pack::read(std::size_t number) const {
     if (number >= entries().size()) {
         return detail::no_such_entry(*file_, number);
@@ -174,7 +178,7 @@ result<void> pack::validate(const progress_function& listener) const {
         const result<void> checked = detail::check_padding(piece, reached);
         return checked ? report(piece, reached) : checked;
     };
-    detail::piece_reader in{*file_};
+    detail::piece_reader in{*file_, file_->index_offset};
     std::uint64_t end = detail::preamble_size;
     for (const pack_entry& entry : entries()) {
         result<void> status = in.read_range(end, entry.offset, check_gap);

@@ -36,7 +36,10 @@ public:
     using consumer =
         function_ref<result<void>(std::span<const std::byte> piece, std::uint64_t reached)>;
 
-    explicit piece_reader(const pack_file& file) noexcept : file_(&file) {}
+    /// A caller that is going to read everything up to some offset passes that as `ahead_to`. Small
+    /// entries are then read many at a time.
+    explicit piece_reader(const pack_file& file, std::uint64_t ahead_to = 0) noexcept
+        : file_(&file), ahead_to_(ahead_to) {}
 
     /// Passes on the file's bytes from `start` up to `end`.
     KEEL_API result<void> read_range(std::uint64_t start, std::uint64_t end, consumer take);
@@ -46,12 +49,18 @@ public:
     KEEL_API result<void> read_entry(const pack_entry& entry, consumer take);
 
 private:
+    /// Makes `stored_` hold the `count` bytes at `start`, unless it does already.
+    KEEL_API result<void> fetch(std::uint64_t start, std::size_t count);
+
     KEEL_API result<void> read_stored(const pack_entry& entry, consumer take);
 
     KEEL_API result<void> read_expanded(const pack_entry& entry, consumer take);
 
     const pack_file* file_;
+    std::uint64_t ahead_to_;
+    /// The bytes of the file from `stored_at_` on.
     byte_buffer stored_;
+    std::uint64_t stored_at_ = 0;
     byte_buffer expanded_;
 };
 

@@ -58,13 +58,29 @@ result<void> check_and_expand(const pack_entry& entry, const compression& compre
 result<void> piece_reader::read_range(std::uint64_t start, std::uint64_t end, consumer take) {
     result<void> status;
     while (status && start != end) {
-        status = file_->read(start, no_more_than(end - start, longest_read), stored_);
-        start += stored_.size();
+        const std::size_t count = no_more_than(end - start, longest_read);
+        status = fetch(start, count);
         if (status) {
-            status = take(span_of(stored_), start);
+            const auto skipped = static_cast<std::size_t>(start - stored_at_);
+            start += count;
+            status = take(span_of(stored_).subspan(skipped, count), start);
         }
     }
     return status;
+}
+
+result<void> piece_reader::fetch(std::uint64_t start, std::size_t count) {
+    if (start >= stored_at_ && start + count <= stored_at_ + stored_.size()) {
+        return {};
+    }
+    stored_at_ = start;
+    // Reading ahead of a large piece would save little, and would often read bytes twice. If it
+    // fails, the cause may lie in a later entry, so the piece is then read alone.
+    if (count < longest_read / 16 && start + count < ahead_to_ &&
+        file_->read(start, no_more_than(ahead_to_ - start, longest_read), stored_)) {
+        return {};
+    }
+    return file_->read(start, count, stored_);
 }
 
 result<void> piece_reader::read_entry(const pack_entry& entry, consumer take) {

@@ -33,6 +33,11 @@ public:
     [[nodiscard]] KEEL_API virtual result<byte_buffer> read_with(std::string_view key,
                                                                  const read_options& options) const;
 
+    /// False only if the source is sure to lack this key, which is spelt as by `normal_key`.
+    /// `mounts` then passes over it. Override it if you can tell faster than `read` can make its
+    /// error.
+    [[nodiscard]] virtual bool may_have(std::string_view /*key*/) const { return true; }
+
     /// Every key, sorted. A source that cannot list its keys may keep the default, which is none.
     [[nodiscard]] KEEL_API virtual result<std::vector<std::string>> keys() const;
 
