@@ -121,6 +121,18 @@ TEST_CASE_METHOD(five, "statistics count hits, misses, loads and bytes") {
     CHECK((now.bytes == 20 && now.bytes_in_use == 10 && now.peak_bytes == 20));
 }
 
+TEST_CASE_METHOD(five, "every spelling of a key hits its one asset, and a bad key stays bad") {
+    const asset<Part> a = part("./a");
+    for (const char* const key : {"a", "./a", "b/../a", "a/"}) {
+        CHECK(cache->contains(key));
+        CHECK(part(key).get() == a.get());
+    }
+    const asset<Part> bad = part("../a");
+    CHECK(part("../a").error().code() == errc::bad_path);
+    CHECK(!cache->contains("../a"));
+    CHECK((seen().hits == 5 && seen().misses == 2 && seen().loads == 1));
+}
+
 TEST_CASE_METHOD(five, "a handle, a pin, a group and a share each keep an asset over budget") {
     cache->set_budget(0);
     asset<Part> a = part("a");

@@ -19,8 +19,10 @@
 #include <keel/core/result.hpp>
 #include <keel/core/vector.hpp>
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -46,6 +48,16 @@ protected:
     /// returns has an inner link if a loader is running on this thread.
     KEEL_API asset_handle with_entry(std::string_view key, const asset_type& type,
                                      function_ref<void(guard&, asset_entry&)> action);
+
+    /// The entry that a key has as this type, or null. The key is not normalised: an entry's key is
+    /// either normal or invalid, so text that equals one needs no other spelling.
+    [[nodiscard]] KEEL_API asset_entry* find_entry(std::string_view key, std::size_t hash,
+                                                   const asset_type& type) const noexcept;
+
+    void count_hit(asset_entry& entry) noexcept {
+        ++statistics_.hits;
+        policy_.touch(entry);
+    }
 
     /// Runs the entry's loader and sets `made`, or else returns the failure.
     KEEL_API std::optional<error> build(guard& held, const asset_entry& entry,
@@ -97,8 +109,10 @@ private:
     KEEL_API result<void> call_loader(const asset_loader& loader, asset_job& job,
                                       asset_version& version) const;
 
-    /// Counts a hit or a miss.
+    /// Counts a hit or a miss. The entry of an invalid key has failed from the start.
     KEEL_API asset_entry& find_or_add(std::string_view key, const asset_type& type);
+
+    KEEL_API asset_entry& add_entry(std::string key, const asset_type& type);
 
     /// Records as inputs the assets that a loader got and kept no handle to. An asset that keeps
     /// its handle needs no reload, because the handle shows reloaded data by itself.

@@ -11,7 +11,6 @@
 #include <keel/object/any_object.hpp>
 #include <keel/object/type_info.hpp>
 #include <keel/pack/key.hpp>
-#include <keel/pack/key_rules.hpp>
 
 #include <atomic>
 #include <cstddef>
@@ -74,11 +73,6 @@ asset_handle asset_builder::with_entry(std::string_view key, const asset_type& t
     if (key.empty()) {
         return {};
     }
-    // Most keys are spelt normally already, and need no copy.
-    const result<std::string> respelt = fault_of_key(key).empty() ? std::string{} : normal_key(key);
-    if (respelt && !respelt->empty()) {
-        key = *respelt;
-    }
     asset_handle handle; // declared before the guard, so that an exception releases it unlocked
     guard held = lock();
     asset_version* const loading = threads_.loading_here();
@@ -100,9 +94,6 @@ asset_handle asset_builder::with_entry(std::string_view key, const asset_type& t
         held.unlock();
         entry.loader_code = module_pin{code};
         held.lock();
-    }
-    if (!respelt && entry.current_stage == stage::idle) {
-        fail(entry, respelt.error());
     }
     action(held, entry);
     held.unlock();
@@ -155,14 +146,14 @@ void asset_builder::publish(asset_entry& entry) noexcept {
     entry.object_type.store(entry.current.get()->object_type, std::memory_order_release);
     entry.address.store(entry.current.get()->address, std::memory_order_release);
     entry.state.store(asset_state::ready, std::memory_order_release);
-    changed_.notify_all();
+    mutex_.notify_all();
 }
 
 void asset_builder::fail(asset_entry& entry, error cause) noexcept {
     entry.failure = std::move(cause);
     entry.current_stage = stage::done;
     entry.state.store(asset_state::failed, std::memory_order_release);
-    changed_.notify_all();
+    mutex_.notify_all();
 }
 
 error asset_builder::cancelled(const asset_entry& entry) noexcept {
@@ -208,24 +199,50 @@ result<void> asset_builder::call_loader(const asset_loader& loader, asset_job& j
     return loaded;
 }
 
+asset_entry* asset_builder::find_entry(std::string_view key, std::size_t hash,
+                                       const asset_type& type) const noexcept {
+    for (asset_entry* each = entries_.find(key, hash); each != nullptr;
+         each = entry_table::find_next(*each)) {
+        // The object classes that have no loader of their own share one entry.
+        if (const asset_loader* const loader = each->loader.get();
+            *loader->type == *type.identity ||
+            (type.load_file == nullptr && *loader->type == *object_loader_.get()->type &&
+             loader_for(*type.identity) == nullptr)) {
+            return each;
+        }
+    }
+    return nullptr;
+}
+
 asset_entry& asset_builder::find_or_add(std::string_view key, const asset_type& type) {
+    asset_entry* found = find_entry(key, entry_table::hash_of(key), type);
+    if (found == nullptr) {
+        result<std::string> normal = normal_key(key);
+        if (!normal) {
+            error cause = normal.error(); // copied first, because that may throw
+            asset_entry& added = add_entry(std::string{key}, type);
+            fail(added, std::move(cause));
+            return added;
+        }
+        found = *normal == key ? nullptr : find_entry(*normal, entry_table::hash_of(*normal), type);
+        if (found == nullptr) {
+            return add_entry(std::move(*normal), type);
+        }
+    }
+    count_hit(*found);
+    return *found;
+}
+
+asset_entry& asset_builder::add_entry(std::string key, const asset_type& type) {
     asset_loader* given = loader_for(*type.identity);
     if (given == nullptr && type.load_file == nullptr) {
         given = object_loader_.get();
     }
     const type_identity& kind = given != nullptr ? *given->type : *type.identity;
-    for (asset_entry* each = entries_.find(key); each != nullptr;
-         each = entry_table::find_next(*each)) {
-        if (*each->loader.get()->type == kind) {
-            ++statistics_.hits;
-            policy_.touch(*each);
-            return *each;
-        }
-    }
     ++statistics_.misses;
-    box<asset_entry> made = make_box<asset_entry>(std::string{key});
+    box<asset_entry> made = make_box<asset_entry>(std::move(key));
     made->store = counted_ptr<asset_store_base>{this};
-    made->hash = hash_name(key, kind.id);
+    made->hash = hash_name(made->key, kind.id);
     made->loader = given != nullptr ? counted_ptr<asset_loader>{given}
                                     : counted_ptr<asset_loader>::adopt(new keel_file_loader{type});
     entries_.insert(*made);
@@ -265,7 +282,7 @@ std::optional<error> asset_builder::run(guard& held, const asset_entry& entry, l
             failure = out_of_memory();
         }
         frame.unhook();
-        changed_.notify_all();
+        mutex_.notify_all();
     }
     statistics_.failures += failure ? 1U : 0U;
     return failure;

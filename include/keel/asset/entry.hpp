@@ -6,6 +6,7 @@
 #include <keel/asset/intrusive_queue.hpp>
 #include <keel/asset/link.hpp>
 #include <keel/asset/loader.hpp>
+#include <keel/asset/monitor.hpp>
 #include <keel/core/code_module.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/counter.hpp>
@@ -15,7 +16,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <thread>
 #include <utility>
@@ -31,7 +31,7 @@ class asset_store_base : public counted<asset_store_base> {
 public:
     /// A function that takes a `guard&` is called with the mutex held, and may release it for a
     /// while.
-    using guard = std::unique_lock<std::mutex>;
+    using guard = monitor::guard;
 
     virtual ~asset_store_base() = default;
 
@@ -52,8 +52,9 @@ public:
     /// That module's `asset_handle::share_here`.
     std::shared_ptr<void> (*share)(const asset_handle& handle) = nullptr;
 
-private:
-    mutable std::mutex mutex_;
+protected:
+    /// It is notified of every change that some thread may be waiting for.
+    mutable monitor mutex_;
 };
 
 /// The link of a handle that a loader got. Its last handle deletes it.
@@ -126,9 +127,13 @@ struct asset_entry : asset_entry_base, eviction_policy::node {
         done,    ///< It is ready, or has failed.
     };
 
-    explicit asset_entry(std::string name) : asset_entry_base{std::move(name)} {
+    explicit asset_entry(std::string name) : asset_entry_base{.key = std::move(name)} {
         outer.target = this;
     }
+
+    /// For the `entry_table`.
+    std::size_t key_hash = 0;
+    asset_entry* next_in_bucket = nullptr;
 
     counted_ptr<asset_store_base> store;
     /// Pins the loader's plugin. It is declared first, so that it is released after the loader.
@@ -144,10 +149,6 @@ struct asset_entry : asset_entry_base, eviction_policy::node {
     bool is_requested = false;
     /// The thread that is running its loader or its finish step.
     std::thread::id builder;
-
-    /// For the `entry_table`.
-    std::size_t key_hash = 0;
-    asset_entry* next_in_bucket = nullptr;
 
     entry_queue::place borrowed_place{this};
     entry_queue::place built_place{this};

@@ -2,6 +2,7 @@
 
 #include <keel/asset/entry.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/text_hash.hpp>
 #include <keel/core/vector.hpp>
 
 #include <cstddef>
@@ -16,7 +17,19 @@ public:
     [[nodiscard]] std::size_t size() const noexcept { return size_; }
 
     /// The first entry with this key, or null.
-    [[nodiscard]] KEEL_API asset_entry* find(std::string_view key) const noexcept;
+    [[nodiscard]] asset_entry* find(std::string_view key) const noexcept {
+        return find(key, hash_of(key));
+    }
+
+    /// The same with the key's `hash_of`, which a caller can work out before it takes the mutex.
+    [[nodiscard]] asset_entry* find(std::string_view key, std::size_t hash) const noexcept {
+        return size_ == 0 ? nullptr
+                          : find_in_bucket(buckets_[hash & (buckets_.size() - 1)], hash, key);
+    }
+
+    static std::size_t hash_of(std::string_view key) noexcept {
+        return static_cast<std::size_t>(hash_text(key));
+    }
 
     /// The next entry with the same key, or null.
     [[nodiscard]] KEEL_API static asset_entry* find_next(const asset_entry& previous) noexcept;
@@ -37,7 +50,17 @@ public:
     }
 
 private:
-    /// Their number is zero or a power of two.
+    /// The first entry with the key in the chain that starts at `entry`, or null.
+    static asset_entry* find_in_bucket(asset_entry* entry, std::size_t hash,
+                                       std::string_view key) noexcept {
+        while (entry != nullptr && (entry->key_hash != hash || entry->key != key)) {
+            entry = entry->next_in_bucket;
+        }
+        return entry;
+    }
+
+    /// Their number is zero or a power of two. There are at least four for each entry, because an
+    /// entry is large and a step along a chain is likely to miss the processor's cache.
     vector<asset_entry*> buckets_;
     std::size_t size_ = 0;
 };

@@ -9,6 +9,7 @@
 #include <keel/core/span_of.hpp>
 #include <keel/format/frame.hpp>
 #include <keel/pack/key.hpp>
+#include <keel/pack/key_rules.hpp>
 
 #include <initializer_list>
 #include <string>
@@ -24,14 +25,14 @@ result<byte_buffer> asset_job::read() {
 }
 
 result<byte_buffer> asset_job::read(std::string_view other) {
-    const result<std::string> normal = normal_key(other);
-    if (!normal) {
-        return normal.error();
+    if (!detail::fault_of_key(other).empty()) {
+        const result<std::string> normal = normal_key(other);
+        return normal ? read(*normal) : normal.error();
     }
-    note_file(*normal); // first, so that a change during the read still reloads this asset
+    note_file(other); // first, so that a change during the read still reloads this asset
     std::string link_target;
     result<byte_buffer> bytes =
-        environment_.sources.read_with(*normal, {environment_.loading.limits.size, &link_target});
+        environment_.sources.read_with(other, {environment_.loading.limits.size, &link_target});
     note_file(link_target);
     bytes_read_ += bytes ? bytes->size() : 0;
     return bytes;

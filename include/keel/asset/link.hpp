@@ -34,6 +34,9 @@ struct asset_link : list_hook {
 
 /// The part of an `asset_entry` that handles read directly.
 struct asset_entry_base {
+    /// Why it failed. The store's mutex guards it. It is large, and comes first so that all that a
+    /// cache hit reads lies together.
+    std::optional<error> failure = {};
     const std::string key;
 
     // These are stored with release and loaded with acquire, so a thread that sees them set also
@@ -46,8 +49,6 @@ struct asset_entry_base {
     std::atomic<asset_state> state{asset_state::pending};
 
     asset_link outer = {};
-    /// Why it failed. The store's mutex guards it.
-    std::optional<error> failure = {};
 };
 
 } // namespace detail

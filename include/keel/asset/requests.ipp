@@ -7,6 +7,7 @@
 #include <keel/core/counter.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/pack/key.hpp>
+#include <keel/pack/key_rules.hpp>
 
 #include <atomic>
 #include <initializer_list>
@@ -31,7 +32,7 @@ public:
         const guard held = requests.lock();
         if (!has_run_ && !requests.is_closed_) {
             requests.queued_.push_back(requests.running_.remove(*task_));
-            requests.changed_.notify_all();
+            requests.mutex_.notify_all();
         }
     }
 
@@ -141,7 +142,7 @@ void asset_requests::end_update() {
 
 bool asset_requests::wait_for_one() {
     guard held = lock();
-    changed_.wait(held, [this] {
+    mutex_.wait_until([this] {
         return progress_.is_done() || !ended_.empty() || !queued_.empty() || is_closed_ ||
                (reloads_begun_ == 0 && !waiting_reloads_.empty());
     });
@@ -176,9 +177,11 @@ void asset_requests::unpin(std::string_view key) {
 }
 
 bool asset_requests::contains(std::string_view key) const {
-    const std::string normal = normal_key_or_given(key);
     const guard held = lock();
-    const asset_entry* each = entries_.find(normal);
+    const asset_entry* each = entries_.find(key);
+    if (each == nullptr && !fault_of_key(key).empty()) {
+        each = entries_.find(normal_key_or_given(key));
+    }
     while (each != nullptr && each->address.load(std::memory_order_relaxed) == nullptr) {
         each = entry_table::find_next(*each);
     }
@@ -195,8 +198,8 @@ void asset_requests::close() noexcept {
     expects(!threads_.is_running_here(), "keel: a loader destroyed its own cache");
     is_closed_ = true;
     owner_ = std::this_thread::get_id();
-    changed_.notify_all();
-    changed_.wait(held, [this] { return !threads_.is_running() && workers_ == 0; });
+    mutex_.notify_all();
+    mutex_.wait_until([this] { return !threads_.is_running() && workers_ == 0; });
     clean_up(held, [&](cleaner& here) {
         cancel_pending(held, here);
         discard_replaced(here, [](const asset_version&) { return false; });
@@ -205,7 +208,7 @@ void asset_requests::close() noexcept {
     set_budget(held, 0);
     // Other threads that are still evicting may leave finished assets for this one to destroy.
     do {
-        changed_.wait(held, [this] { return find_cleaner(false) == nullptr; });
+        mutex_.wait_until([this] { return find_cleaner(false) == nullptr; });
         trim(held, 0, search_effort::thorough);
     } while (find_cleaner(false) != nullptr);
     owner_ = {};
@@ -241,7 +244,7 @@ void asset_requests::become_owner() {
 void asset_requests::count_request() noexcept {
     progress_ = progress_.is_done() ? asset_progress{} : progress_;
     ++progress_.total;
-    changed_.notify_all();
+    mutex_.notify_all();
 }
 
 void asset_requests::begin_reload(guard& held, box<asset_task> task) {
@@ -277,7 +280,7 @@ void asset_requests::run_task(guard& held, asset_task& task) noexcept {
     load_task(held, task);
     ended_.push_back(running_.remove(task));
     --workers_;
-    changed_.notify_all();
+    mutex_.notify_all();
 }
 
 } // namespace keel::inline KEEL_ABI::detail

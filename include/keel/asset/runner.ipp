@@ -4,10 +4,11 @@
 
 #include <keel/asset/inputs.hpp>
 #include <keel/asset/threads.hpp>
+#include <keel/codec/address_map.hpp>
 #include <keel/core/attempt.hpp>
-#include <keel/core/tables.hpp>
 #include <keel/core/vector.hpp>
 
+#include <cstddef>
 #include <optional>
 #include <thread>
 #include <utility>
@@ -45,6 +46,17 @@ private:
 };
 
 asset_handle asset_runner::get(std::string_view key, const asset_type& type) {
+    const std::size_t hash = entry_table::hash_of(key);
+    {
+        // Most calls find the asset finished, and no loader or postponed load to attend to.
+        const guard held = lock();
+        if (asset_entry* const entry = find_entry(key, hash, type);
+            entry != nullptr && readiness_of(*entry) == readiness::finished &&
+            !threads_.is_running_here() && postponed_.front() == nullptr) {
+            count_hit(*entry);
+            return asset_handle{hold(*entry)};
+        }
+    }
     return with_entry(key, type, [this](guard& held, asset_entry& entry) {
         load_frame* const frame = threads_.innermost();
         if (frame != nullptr && frame->version != nullptr) {
@@ -168,7 +180,7 @@ void asset_runner::complete(guard& held, asset_entry& top, bool may_publish) {
     const readiness goal = is_owner() ? readiness::finished : readiness::loaded;
     readiness least = readiness::finished; // the lowest among all the entries reached
     held_entries kept{*this, held};
-    number_table visited;
+    address_map visited;
     bool is_done = false;
     const at_scope_end after_exception{[&] {
         if (!is_done) {
@@ -176,7 +188,7 @@ void asset_runner::complete(guard& held, asset_entry& top, bool may_publish) {
         }
     }};
     const auto wants = [&](asset_entry& entry) {
-        if (visited.contains(key_of_address(&entry))) {
+        if (visited.find(&entry) != 0) {
             // If `top` is in a cycle, its dependencies cannot be ready unless it is too.
             may_publish = may_publish || &entry == &top;
             return false;
@@ -186,7 +198,7 @@ void asset_runner::complete(guard& held, asset_entry& top, bool may_publish) {
         return known < goal;
     };
     const auto enter = [&](asset_entry& entry) {
-        visited.insert({key_of_address(&entry), 0});
+        visited[&entry] = 1;
         load(held, entry);
         if (&entry != &top || may_publish) {
             begin_finishing(held, entry);
@@ -206,8 +218,7 @@ void asset_runner::complete(guard& held, asset_entry& top, bool may_publish) {
     walk(top, kept, wants, enter, after);
     const auto record_readiness = [&](const asset_entry& entry) {
         asset_version* const version = entry.current.get();
-        if (version != nullptr && version->dependencies < least &&
-            visited.contains(key_of_address(&entry))) {
+        if (version != nullptr && version->dependencies < least && visited.find(&entry) != 0) {
             version->dependencies = least;
         }
     };
@@ -241,7 +252,7 @@ void asset_runner::begin_finishing(guard& held, asset_entry& entry) noexcept {
 void asset_runner::load(guard& held, asset_entry& entry) {
     while (entry.current_stage == stage::loading && !threads_.would_deadlock(entry)) {
         threads_.begin_wait(entry);
-        changed_.wait(held);
+        mutex_.wait();
         threads_.end_wait();
     }
     if (entry.current_stage != stage::idle || !threads_.may_nest()) {
@@ -258,7 +269,7 @@ void asset_runner::load(guard& held, asset_entry& entry) {
     static_cast<void>(set_version(entry, std::move(made)));
     trim(held, budget_, search_effort::routine);
     entry.current_stage = stage::built;
-    changed_.notify_all();
+    mutex_.notify_all();
 }
 
 void asset_runner::publish_or_queue(guard& held, asset_entry& entry, bool may_publish) noexcept {

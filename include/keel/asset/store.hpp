@@ -12,7 +12,6 @@
 #include <keel/core/vector.hpp>
 #include <keel/signal/list_hook.hpp>
 
-#include <condition_variable>
 #include <cstddef>
 #include <cstdint>
 #include <thread>
@@ -111,8 +110,6 @@ protected:
     eviction_policy policy_;
     cache_statistics statistics_;
     std::uint64_t budget_ = 0;
-    /// Is notified of every change that some thread may be waiting for.
-    std::condition_variable changed_;
     /// The owner thread. There is none after the cache is destroyed.
     std::thread::id owner_ = std::this_thread::get_id();
     /// Whether any finish step has ever run.
@@ -127,6 +124,12 @@ private:
     /// Whether this thread may destroy a version whose finish step has run.
     [[nodiscard]] bool may_destroy_finished() const noexcept {
         return is_owner() || owner_ == std::thread::id{};
+    }
+
+    /// Whether `clean_up` would find nothing to destroy, to evict or to record.
+    [[nodiscard]] bool is_clean() const noexcept {
+        return statistics_.bytes <= budget_ && statistics_.bytes <= statistics_.peak_bytes &&
+               for_owner_ == nullptr && !owner_must_search_ && !is_closed_;
     }
 
     KEEL_API void schedule_destruction(asset_version& version, cleaner& here) noexcept;

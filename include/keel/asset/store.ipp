@@ -10,7 +10,11 @@
 namespace keel::inline KEEL_ABI::detail {
 
 asset_link* asset_store::hold(asset_entry& entry) noexcept {
-    if (entry.outer.handles.fetch_add(1, std::memory_order_relaxed) == 0) {
+    // Without the mutex, a count neither leaves zero nor reaches it.
+    if (entry.outer.handles.load(std::memory_order_relaxed) != 0) {
+        entry.outer.handles.fetch_add(1, std::memory_order_relaxed);
+    } else {
+        entry.outer.handles.store(1, std::memory_order_relaxed);
         ++held_by_program_;
         add_holder(entry);
     }
@@ -18,9 +22,14 @@ asset_link* asset_store::hold(asset_entry& entry) noexcept {
 }
 
 void asset_store::release_link(asset_link& link) noexcept {
-    const counted_ptr<asset_store> self{this}; // the entry may hold the store's last count
     guard held = lock();
+    if (is_clean() && target_of(link).current.get() != nullptr) {
+        release_count(held, link); // the entry stays in the cache
+        return;
+    }
+    const counted_ptr<asset_store> self{this}; // the entry may hold the store's last count
     clean_up(held, [&](cleaner&) { release_count(held, link); });
+    held.unlock();
 }
 
 void asset_store::dispose(asset_version& version) noexcept {
@@ -66,10 +75,13 @@ asset_store::cleaner* asset_store::find_cleaner(bool is_here) const noexcept {
 }
 
 void asset_store::release_count(guard& held, asset_link& link) noexcept {
-    if (link.handles.fetch_sub(1, std::memory_order_acq_rel) != 1) {
+    asset_entry& entry = target_of(link);
+    if (entry.holders == 1 && link.handles.load(std::memory_order_acquire) == 1) {
+        // This is the entry's only handle, so no other thread has one to copy.
+        link.handles.store(0, std::memory_order_relaxed);
+    } else if (link.handles.fetch_sub(1, std::memory_order_acq_rel) != 1) {
         return;
     }
-    asset_entry& entry = target_of(link);
     if (&link == &entry.outer) {
         --held_by_program_;
     } else {
@@ -167,7 +179,7 @@ void asset_store::finish_cleaning(guard& held, cleaner& here, std::uint64_t most
         statistics_.peak_bytes = statistics_.bytes;
     }
     if (is_closed_) {
-        changed_.notify_all();
+        mutex_.notify_all();
     }
 }
 
