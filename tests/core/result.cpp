@@ -2,9 +2,11 @@
 #include "support/results.hpp"
 
 #include <keel/core.hpp>
+#include <keel/core/text.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -24,6 +26,13 @@ result<int> half(int number) {
         return error{errc::bad_value, "odd"};
     }
     return number / 2;
+}
+
+TEST_CASE("numbers in a text are spelt in full, at the ends of their ranges too") {
+    CHECK(keel::detail::concatenate({0, " ", -7, " ", INT64_MIN, " ", UINT64_MAX}) ==
+          "0 -7 -9223372036854775808 18446744073709551615");
+    CHECK(keel::detail::concatenate({0.0F, " ", -0.0, " ", 1e-45F, " ", 5e-324}) ==
+          "0 -0 1e-45 5e-324");
 }
 
 TEST_CASE("a result holds a value or an error") {

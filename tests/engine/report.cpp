@@ -69,6 +69,20 @@ public:
     }
 };
 
+/// Counts the calls of its getter.
+class Gauge : public keel::object<Gauge> {
+public:
+    [[nodiscard]] int level() const { return ++reads; }
+    void set_level(int) {}
+
+    mutable int reads = 0;
+
+    friend constexpr auto describe(keel::tag<Gauge>) {
+        return keel::members(keel::property<&Gauge::level, &Gauge::set_level>("level"),
+                             keel::member<&Gauge::reads>().transient());
+    }
+};
+
 struct calling_sink : keel::report_sink {
     explicit calling_sink(std::function<void(const report_record&)> function)
         : call(std::move(function)) {}
@@ -241,6 +255,17 @@ TEST_CASE_METHOD(logging, "reports go to the newest reporter, and to a sink from
         report(severity::error, *font, "e");
         CHECK(seen == "wfe");
     }
+}
+
+TEST_CASE("an object's fields are read only for a report that some sink takes") {
+    const keel::catalog types{keel::registry<Gauge>{}};
+    keel::reporter log{types};
+    log.add(calling_sink{[](const report_record&) {}}, severity::warning);
+    const ref<Gauge> gauge = make<Gauge>();
+    report(severity::info, *gauge, "passed over");
+    CHECK(gauge->reads == 0);
+    report(severity::warning, *gauge, "taken");
+    CHECK(gauge->reads != 0);
 }
 
 TEST_CASE_METHOD(logging, "a reporter may outlive its catalog") {

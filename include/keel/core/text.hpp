@@ -38,6 +38,7 @@ private:
     static constexpr std::size_t float_number = c_string - 3;
     static constexpr std::size_t double_number = c_string - 4;
 
+    [[nodiscard]] KEEL_API bool is_subnormal() const noexcept;
     KEEL_API void print_real(char* first, char* last) const noexcept;
 
     union {

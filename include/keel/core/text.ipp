@@ -2,9 +2,10 @@
 
 #include <keel/core/text.hpp>
 
+#include <bit>
 #include <cfenv>
 #include <charconv>
-#include <cstdio>
+#include <cstdint>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -15,22 +16,33 @@ void text_part::append_to(std::string& text) const {
         text += characters_;
         return;
     case signed_number:
+    case unsigned_number: {
         // Not std::to_string, whose table of digits stops a GCC-built plugin from being unloaded.
-        std::snprintf(digits.data(), digits.size(), "%lld", signed_);
-        break;
-    case unsigned_number:
-        std::snprintf(digits.data(), digits.size(), "%llu", unsigned_);
-        break;
+        const bool is_negative = size_ == signed_number && signed_ < 0;
+        auto left = size_ == signed_number ? static_cast<unsigned long long>(signed_) : unsigned_;
+        left = is_negative ? 0 - left : left;
+        char* first = &digits.back();
+        do {
+            *--first = static_cast<char>('0' + (left % 10));
+            left /= 10;
+        } while (left != 0);
+        if (is_negative) {
+            *--first = '-';
+        }
+        text += first;
+        return;
+    }
     case float_number:
     case double_number:
-        print_real(digits.data(), &digits.back());
-        if (const std::string_view printed{digits.data()}; printed == "0" || printed == "-0") {
+        if (is_subnormal()) {
             // In a program linked with -ffast-math, the processor takes tiny numbers for zero.
             std::fenv_t before{};
             std::fegetenv(&before);
             std::fesetenv(FE_DFL_ENV);
             print_real(digits.data(), &digits.back());
             std::fesetenv(&before);
+        } else {
+            print_real(digits.data(), &digits.back());
         }
         break;
     default:
@@ -38,6 +50,16 @@ void text_part::append_to(std::string& text) const {
         return;
     }
     text += digits.data();
+}
+
+bool text_part::is_subnormal() const noexcept {
+    // By its bits without the sign, since a comparison of numbers may take it for zero.
+    if (size_ == float_number) {
+        const std::uint32_t bits = std::bit_cast<std::uint32_t>(float_) << 1U;
+        return bits != 0 && bits >> 24U == 0;
+    }
+    const std::uint64_t bits = std::bit_cast<std::uint64_t>(double_) << 1U;
+    return bits != 0 && bits >> 53U == 0;
 }
 
 void text_part::print_real(char* first, char* last) const noexcept {
@@ -78,6 +100,15 @@ void append_character(std::string& text, char32_t code) {
 std::string printable(std::string_view text) {
     std::string shown;
     while (!text.empty()) {
+        std::size_t plain = 0;
+        while (plain < text.size() && text[plain] >= ' ' && text[plain] <= '~') {
+            ++plain;
+        }
+        if (plain != 0) {
+            shown.append(text.data(), plain);
+            text.remove_prefix(plain);
+            continue;
+        }
         const std::string_view before = text;
         const char32_t code = take_character(text);
         const bool is_spelt = is_control(code) || (code >= 0x2028 && code <= 0x202E) ||

@@ -50,9 +50,18 @@ void log_file::write(std::string_view text, const report_record& record) {
 
 /// The text with markup and control characters escaped.
 inline std::string html_text(std::string_view text) {
-    std::string escaped;
-    for (const char letter : printable(text)) {
-        if (std::string_view{"&<>\"'"}.find(letter) != std::string_view::npos) {
+    std::string escaped = printable(text);
+    const auto is_markup = [](char letter) {
+        return letter == '&' || letter == '<' || letter == '>' || letter == '"' || letter == '\'';
+    };
+    std::size_t plain = 0;
+    while (plain < escaped.size() && !is_markup(escaped[plain])) {
+        ++plain;
+    }
+    const std::string rest = escaped.substr(plain);
+    escaped.erase(plain);
+    for (const char letter : rest) {
+        if (is_markup(letter)) {
             escaped += concatenate({"&#", static_cast<int>(letter), ";"});
         } else {
             escaped += letter;

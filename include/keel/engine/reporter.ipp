@@ -121,11 +121,22 @@ private:
         return owner.self.write(record, about);
     }
 
+    /// Whether some sink takes reports of this level, or else there is none and stderr does.
+    [[nodiscard]] bool is_shown(severity level) const noexcept {
+        for (const detail::box<entry>& each : entries_) {
+            if (level >= each->least) {
+                return true;
+            }
+        }
+        return entries_.empty() && !is_closed_;
+    }
+
     answer write(report_record& record, const any_object* about) {
         record.code = detail::with_own_category(record.code);
         guard held{mutex_};
-        if (const class_info* const info =
-                about != nullptr && !is_closed_ ? types_->find(type_of(*about)) : nullptr) {
+        if (const class_info* const info = about != nullptr && is_shown(record.level)
+                                               ? types_->find(type_of(*about))
+                                               : nullptr) {
             held.unlock(); // a getter may take a lock of its own
             detail::list_fields(*info, *about, record);
             held.lock();
