@@ -174,6 +174,8 @@ TEST_CASE_METHOD(opened_level, "a step that leads nowhere gives an empty item th
     CHECK(!lost);
     CHECK(lost.size() == 0);
     CHECK(refused(lost.get(), errc::bad_path, "Crate has no field plase; the nearest is place"));
+    CHECK(refused(crate["place"]["xx"].get(), errc::bad_path, "no field xx; the nearest is x"));
+    CHECK(refused(crate[""].get(), errc::bad_path, "Crate has no field ;"));
     CHECK(refused(lost.set(1), errc::bad_path, "plase"));
     CHECK(refused(lost.append(), errc::bad_path, "plase"));
     CHECK(refused(lost.erase(0), errc::bad_path, "plase"));

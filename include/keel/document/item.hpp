@@ -25,6 +25,19 @@ using graph_ptr = counted_ptr<document_graph>;
 KEEL_API void keel_retain(document_graph& graph) noexcept;
 KEEL_API void keel_release(document_graph& graph) noexcept;
 
+/// The fields of a document's struct or object, without their values. One member at most is set.
+struct document_fields {
+    const saved_type* record = nullptr;
+    const any_object* object = nullptr;
+
+    [[nodiscard]] bool exists() const noexcept { return record != nullptr || object != nullptr; }
+    [[nodiscard]] inline std::size_t size() const noexcept;
+    [[nodiscard]] inline std::string_view name_at(std::size_t index) const noexcept;
+
+    /// Says that there is no such field, and suggests another.
+    [[nodiscard]] KEEL_COLD inline std::string text_of_missing(std::string_view name) const;
+};
+
 } // namespace detail
 
 class document;
@@ -135,6 +148,10 @@ private:
     /// A field, an element, or the value of a map's entry. The index must be valid.
     [[nodiscard]] inline detail::datum_view child(std::size_t index) const;
 
+    [[nodiscard]] bool has_problem() const noexcept {
+        return !problem_.empty() || searched_.exists();
+    }
+
     [[nodiscard]] inline bool is_scalar() const noexcept;
     [[nodiscard]] inline bool is_handle() const noexcept;
     [[nodiscard]] inline bool is_resizable() const noexcept;
@@ -152,8 +169,11 @@ private:
     any_object* object_ = nullptr;
 
     detail::graph_ptr graph_;
-    /// For an empty item, why the step that gave it led nowhere.
+    /// For an empty item, why the step that gave it led nowhere. If that step looked for a field in
+    /// `searched_`, this is only the field's name. Tools test for fields that may be missing, so
+    /// the rest of the text is made only if an error needs it.
     std::string problem_;
+    detail::document_fields searched_;
 };
 
 } // namespace keel::inline KEEL_ABI

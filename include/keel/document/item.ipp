@@ -26,6 +26,25 @@ void keel_release(document_graph& graph) noexcept {
     }
 }
 
+std::size_t document_fields::size() const noexcept {
+    return object != nullptr ? kept_of(*object)->values.size() : fixed_count(*record);
+}
+
+std::string_view document_fields::name_at(std::size_t index) const noexcept {
+    return (object != nullptr ? *field_of(*object, index).type : type_of_part(*record, index, 0))
+        .name;
+}
+
+std::string document_fields::text_of_missing(std::string_view name) const {
+    nearest_name nearest{name};
+    for (std::size_t index = 0; index < size(); ++index) {
+        nearest.offer(name_at(index));
+    }
+    return concatenate(
+        {object != nullptr ? std::string{kept_class_name(*object)} : structure_text(*record),
+         " has no field ", name, nearest.hint()});
+}
+
 } // namespace detail
 
 document_item::document_item(any_object* object, const detail::graph_ptr& graph) noexcept
@@ -126,17 +145,20 @@ document_item document_item::operator[](std::string_view name) const {
     if (is_handle()) {
         return target()[name];
     }
-    const std::size_t count = what() == kind::record || what() == kind::object ? size() : 0;
-    for (std::size_t index = 0; index < count; ++index) {
-        if (child(index).type->name == name) {
+    const detail::document_fields fields{what() == kind::record ? type_ : nullptr, object_};
+    if (!fields.exists()) {
+        return missing({type_name(), " has no field ", name});
+    }
+    for (std::size_t index = 0, count = fields.size(); index < count; ++index) {
+        if (fields.name_at(index) == name) {
             return (*this)[index];
         }
     }
-    detail::nearest_name nearest{name};
-    for (std::size_t index = 0; index < count; ++index) {
-        nearest.offer(name_at(index));
-    }
-    return missing({type_name(), " has no field ", name, nearest.hint()});
+    document_item empty;
+    empty.graph_ = graph_;
+    empty.problem_ = name;
+    empty.searched_ = fields;
+    return empty;
 }
 
 std::string_view document_item::name_at(std::size_t index) const {
@@ -163,8 +185,7 @@ result<void> document_item::set(const value& given) const {
 }
 
 result<void> document_item::point_at(const document_item& object) const {
-    if (!object.problem_.empty() ||
-        (object && object.what() != kind::object && !object.is_handle())) {
+    if (object.has_problem() || (object && object.what() != kind::object && !object.is_handle())) {
         return object.not_a("object");
     }
     if (!is_handle()) {
@@ -241,14 +262,19 @@ bool document_item::is_resizable() const noexcept {
 }
 
 document_item document_item::missing(detail::text_parts reason) const {
+    if (has_problem()) {
+        return *this;
+    }
     document_item empty;
-    empty.problem_ = problem_.empty() ? detail::concatenate(reason) : problem_;
+    empty.problem_ = detail::concatenate(reason);
     return empty;
 }
 
 error document_item::not_a(std::string_view wanted) const {
-    return problem_.empty() ? detail::make_error(errc::wrong_type, {type_name(), " is no ", wanted})
-                            : detail::make_error(errc::bad_path, {problem_});
+    if (!has_problem()) {
+        return detail::make_error(errc::wrong_type, {type_name(), " is no ", wanted});
+    }
+    return {errc::bad_path, searched_.exists() ? searched_.text_of_missing(problem_) : problem_};
 }
 
 } // namespace keel::inline KEEL_ABI

@@ -5,7 +5,6 @@
 #include <keel/codec/binary.hpp>
 #include <keel/codec/enum_text.hpp>
 #include <keel/codec/numbers.hpp>
-#include <keel/codec/round_trip.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/codec/type_code.hpp>
 #include <keel/core/error.hpp>
@@ -15,8 +14,8 @@
 #include <keel/value/built_in_shape.hpp>
 #include <keel/value/held.hpp>
 
+#include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <string>
 #include <utility>
 
@@ -70,6 +69,20 @@ inline result<void> write_saved_enum(datum_view to, const value& given) {
     return {};
 }
 
+/// Writes the number at `address`, which has `size` bytes, as a file has it.
+inline void store_sized_number(std::byte* place, const void* address, std::size_t size) noexcept {
+    switch (size) {
+    case 1:
+        return copy_little_endian<1>(place, address);
+    case 2:
+        return copy_little_endian<2>(place, address);
+    case 4:
+        return copy_little_endian<4>(place, address);
+    default:
+        return copy_little_endian<8>(place, address);
+    }
+}
+
 result<void> write_saved_scalar(datum_view to, const value& given) {
     const type_code code = to.type->code == type_code::asset ? type_code::string : to.type->code;
     if (code == type_code::enumeration) {
@@ -86,9 +99,7 @@ result<void> write_saved_scalar(datum_view to, const value& given) {
         to.holder->bytes() = *static_cast<const std::string*>(exact.address);
     } else {
         // A document holds a number as its saved bytes.
-        round_trip saved;
-        exact.type->actions->write(saved.out, exact.address);
-        std::memcpy(to.bytes(), saved.out.buffer().data(), to.type->plain_size);
+        store_sized_number(to.bytes(), exact.address, to.type->plain_size);
     }
     return {};
 }
