@@ -6,6 +6,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/counter.hpp>
 #include <keel/core/function.hpp>
+#include <keel/core/name_table.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/signature.hpp>
 #include <keel/core/vector.hpp>
@@ -94,9 +95,14 @@ public:
 private:
     friend detail::host_access;
 
+    /// A script's name. Copies of a host share it, so that its text never moves.
+    struct script_name : detail::counted<script_name> {
+        std::string text;
+    };
+
     /// What one call of `add_script` has added.
     struct named_script {
-        std::string name;
+        detail::counted_ptr<script_name> name;
         /// Null if the script was dropped when its host was destroyed.
         detail::counted_ptr<detail::shared_script> shared;
         bool captures_nothing;
@@ -108,8 +114,9 @@ private:
         load_context context;
         /// The context's cache, if it has one. This knows whether the cache has been destroyed.
         detail::cache_ref cache;
-        /// Sorted by name.
         detail::vector<named_script> scripts;
+        /// The index of each of those, by its name.
+        detail::name_table script_indices;
     };
 
     /// Makes the host that graphs use after theirs has been destroyed.
@@ -119,8 +126,8 @@ private:
     KEEL_API void adopt_script(std::string&& name, detail::script_function* function,
                                bool captures_nothing, detail::code_module& home);
 
-    /// The position of the first script whose name is not less than `name`.
-    [[nodiscard]] KEEL_API std::size_t script_position(const std::string& name) const noexcept;
+    /// Null if no script of this name was ever added.
+    [[nodiscard]] KEEL_API const named_script* find_script(std::string_view name) const noexcept;
 
     /// Points `link_` at this host. If there is no link, it makes one.
     KEEL_API void renew_link();

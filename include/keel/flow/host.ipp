@@ -6,6 +6,7 @@
 #include <keel/core/assertion.hpp>
 #include <keel/core/error.hpp>
 #include <keel/core/nearest.hpp>
+#include <keel/core/sort.hpp>
 #include <keel/core/text.hpp>
 
 #include <cstdio>
@@ -25,23 +26,29 @@ host_link& host_access::link_of(const flow::host& services) {
 }
 
 result<void> host_access::check_script(const flow::host& services, const std::string& name) {
-    const auto& scripts = services.settings_.scripts;
-    const std::size_t position = services.script_position(name);
-    if (position == scripts.size() || scripts[position].name != name) {
+    const auto* const found = services.find_script(name);
+    if (found == nullptr) {
+        const auto& scripts = services.settings_.scripts;
+        const auto name_at = [&](std::size_t index) -> std::string_view {
+            return scripts[index].name.get()->text;
+        };
+        const auto is_before = [&](std::size_t left, std::size_t right) {
+            return name_at(left) < name_at(right);
+        };
         nearest_name nearest{name};
-        for (const auto& each : scripts) {
-            nearest.offer(each.name);
+        for (const std::size_t index : sorted_indices(scripts.size(), is_before)) {
+            nearest.offer(name_at(index));
         }
         return make_error(errc::unknown_name,
                           {"the host has no script \"", name, "\"", nearest.hint()});
     }
-    if (scripts[position].shared.get() == nullptr) {
+    if (found->shared.get() == nullptr) {
         return make_error(errc::unknown_name,
                           {"the script \"", name,
                            "\" ended with the graph's host; keep the host for as long as the "
                            "graph runs"});
     }
-    if (scripts[position].shared.get()->function == nullptr) {
+    if (found->shared.get()->function == nullptr) {
         return make_error(errc::unknown_name,
                           {"the script \"", name, "\" was unloaded with its plugin; add it again"});
     }
@@ -50,18 +57,16 @@ result<void> host_access::check_script(const flow::host& services, const std::st
 
 result<value> host_access::run_script(const flow::host& services, const std::string& name,
                                       const value& given) {
-    const auto& scripts = services.settings_.scripts;
-    const std::size_t position = services.script_position(name);
-    if (position == scripts.size() || scripts[position].name != name ||
-        scripts[position].shared.get() == nullptr ||
-        scripts[position].shared.get()->function == nullptr) {
+    const auto* const found = services.find_script(name);
+    if (found == nullptr || found->shared.get() == nullptr ||
+        found->shared.get()->function == nullptr) {
         return check_script(services, name).error();
     }
     // The script may release the last pin of its own plugin, replace itself or destroy the host.
-    code_module& home = *scripts[position].shared.get()->home;
+    code_module& home = *found->shared.get()->home;
     const module_pin running = module_pin::during_call(home);
     // NOLINTNEXTLINE(performance-unnecessary-copy-initialization)
-    const counted_ptr<shared_script> script = scripts[position].shared;
+    const counted_ptr<shared_script> script = found->shared;
     return script.get()->function->call(given);
 }
 
@@ -70,7 +75,7 @@ result<value> host_access::run_script(const flow::host& services, const std::str
 namespace keel::inline KEEL_ABI::flow {
 
 host::host(const catalog& types, load_context context)
-    : host(settings{types, std::move(context), {}, {}}) {
+    : host(settings{types, std::move(context), {}, {}, {}}) {
     if (const asset_cache* const cache = settings_.context.find<const asset_cache>()) {
         settings_.cache = keel_cache_ref(*cache);
     }
@@ -96,7 +101,7 @@ host& host::operator=(const host& other) {
     if (this != &other) {
         log = other.log;
         most_events = other.most_events;
-        settings_ = other.settings_;
+        settings_ = settings{other.settings_}; // the scripts and their table must change together
         renew_link();
     }
     return *this;
@@ -127,8 +132,8 @@ const load_context& host::context() const noexcept {
 void host::adopt_script(std::string&& name, detail::script_function* function,
                         bool captures_nothing, detail::code_module& home) {
     detail::box<detail::script_function> owned{function};
-    named_script added{std::move(name), detail::make_counted<detail::shared_script>(),
-                       captures_nothing};
+    named_script added{detail::make_counted<script_name>(),
+                       detail::make_counted<detail::shared_script>(), captures_nothing};
     detail::shared_script& shared = *added.shared.get();
     shared.function = std::move(owned);
     shared.home = &home;
@@ -137,26 +142,23 @@ void host::adopt_script(std::string&& name, detail::script_function* function,
     };
     shared.unloading.on_unload(home, remove, &shared);
     auto& scripts = settings_.scripts;
-    named_script* const place = scripts.begin() + script_position(added.name);
-    if (place != scripts.end() && place->name == added.name) {
-        std::swap(*place, added); // The old script's destructor may add scripts, so it runs last.
+    added.name.get()->text = std::move(name);
+    scripts.reserve(scripts.size() + 1); // so that nothing can fail once the name is in the table
+    const auto [entry, is_new] =
+        settings_.script_indices.insert({added.name.get()->text, scripts.size()});
+    if (is_new) {
+        scripts.push_back(std::move(added));
     } else {
-        scripts.insert(place, std::move(added));
+        named_script& old = scripts[entry->second];
+        old.captures_nothing = captures_nothing;
+        // The old script's destructor may add scripts, so it runs last.
+        std::swap(old.shared, added.shared);
     }
 }
 
-std::size_t host::script_position(const std::string& name) const noexcept {
-    std::size_t low = 0;
-    std::size_t high = settings_.scripts.size();
-    while (low < high) {
-        const std::size_t middle = low + ((high - low) / 2);
-        if (settings_.scripts[middle].name.compare(name) < 0) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+const host::named_script* host::find_script(std::string_view name) const noexcept {
+    const auto* const found = settings_.script_indices.find(name);
+    return found == detail::name_table::end() ? nullptr : &settings_.scripts[found->second];
 }
 
 void host::renew_link() {

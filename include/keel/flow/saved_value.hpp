@@ -32,7 +32,8 @@ KEEL_API result<void> check_can_wait(const value& given);
 
 /// Calls `replace` with `given`, or if that is a compound, with each item in it and in the
 /// compounds inside it. `replace` returns the item's replacement, or an empty value to keep it. The
-/// result is a changed copy of `given`, or an empty value if nothing was replaced.
+/// result is a changed copy of `given`, or an empty value if nothing was replaced. Bools, numbers,
+/// strings and enums refer to nothing, and so are passed over.
 KEEL_API value with_items_replaced(const value& given, function_ref<value(const value&)> replace,
                                    int depth = 0);
 

@@ -2,6 +2,7 @@
 
 #include <keel/flow/saved_value.hpp>
 
+#include <keel/codec/type_code.hpp>
 #include <keel/core/error.hpp>
 #include <keel/core/identity.hpp>
 
@@ -29,7 +30,8 @@ value with_items_replaced(const value& given, function_ref<value(const value&)> 
     constexpr int deepest = 32;
     const compound* const items = given.get_if<compound>();
     if (items == nullptr) {
-        return given.has_value() ? replace(given) : value{};
+        return given.has_value() && !is_scalar(keel_view(given).type->code) ? replace(given)
+                                                                            : value{};
     }
     compound copy; // It stays empty until an item is replaced.
     for (std::size_t index = 0; index < items->size() && depth < deepest; ++index) {
