@@ -6,7 +6,7 @@
 
 #include <keel/document/access.hpp>
 #include <keel/io/whole_file.hpp>
-#include <keel/json/text_printer.hpp>
+#include <keel/json/text_saver.hpp>
 
 #include <string>
 

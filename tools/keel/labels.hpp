@@ -56,10 +56,8 @@ inline std::string name_of(const keel::any_object& object) {
 /// The text of a bool, a number, a string or an enum. Gives nothing for any other value.
 inline std::optional<std::string> scalar_text(keel::detail::datum_view value) {
     namespace detail = keel::detail;
-    std::string text;
     if (detail::is_number(value.type->code)) {
-        detail::append_number(text, value.type->code, value.bytes(), value.type->plain_size);
-        return text;
+        return detail::number_text(value.type->code, value.bytes());
     }
     switch (value.type->code) {
     case detail::type_code::boolean:

@@ -2,6 +2,7 @@
 
 #include <keel/codec/decoder.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/function_ref.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/schema.hpp>
 
@@ -38,6 +39,11 @@ struct saved_wire {
 /// have been listed already.
 [[nodiscard]] KEEL_COLD KEEL_API bool read_wire_section(decoder& in, schema& known,
                                                         vector<saved_wire>& wires);
+
+/// The same without a load. `is_listed` says whether the message has an object with that number.
+[[nodiscard]] KEEL_COLD KEEL_API bool read_wire_section(binary_reader& in, schema& known,
+                                                        vector<saved_wire>& wires,
+                                                        function_ref<bool(object_id)> is_listed);
 
 } // namespace keel::inline KEEL_ABI::detail
 

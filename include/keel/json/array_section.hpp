@@ -1,15 +1,14 @@
 #pragma once
 
+#include <keel/codec/address_map.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/function_ref.hpp>
-#include <keel/format/datum.hpp>
+#include <keel/core/vector.hpp>
 #include <keel/json/layout.hpp>
 #include <keel/json/spelling.hpp>
 
 #include <cstddef>
-#include <map>
 #include <string>
-#include <unordered_map>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -17,31 +16,30 @@ namespace keel::inline KEEL_ABI::detail {
 /// mention. Those fields hold an id. An array with only one mention is printed in its field.
 class array_section {
 public:
-    /// Counts one mention of the array with these elements. True if it is the first.
-    bool count_mention(const datum* elements) { return ++entries_[elements].mentions == 1; }
+    /// Prints the id of the array that `key` stands for. The first call for an array keeps what
+    /// `print` prints. The id is a hash of that text, so two branches that share the same array
+    /// give it the same id.
+    KEEL_API void print_id(json_layout& out, const void* key, function_ref<void()> print);
 
-    /// Whether the array belongs in this section. All mentions must have been counted.
-    [[nodiscard]] KEEL_API bool has_several_mentions(const datum* elements) const;
-
-    /// The array's id. The first call for an array stores the text that `print` returns. The id is
-    /// a hash of that text, so two branches that share the same array give it the same id.
-    KEEL_API const std::string& id_of(const datum* elements, function_ref<std::string()> print);
+    /// How many characters the arrays have so far.
+    [[nodiscard]] std::size_t size() const noexcept { return size_; }
 
     /// Prints the section as a key of the `file`, unless it is empty. Call it once.
     KEEL_API void print_section(json_layout& out, json_layout::group& file);
 
 private:
-    /// One shared array. Its id is empty until it is first printed.
+    /// One shared array.
     struct entry {
-        std::size_t mentions = 0;
         std::string id;
+        std::string text;
     };
 
-    std::unordered_map<const datum*, entry> entries_;
+    vector<entry> entries_;
+    /// For each key, the index of its entry plus one.
+    address_map numbers_;
     /// Two arrays may have equal elements. The second one's id then ends in `-2`.
     name_counts id_uses_;
-    /// By id, which is the order of the section.
-    std::map<std::string, std::string> texts_;
+    std::size_t size_ = 0;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -3,39 +3,43 @@
 #include <keel/json/array_section.hpp>
 
 #include <keel/core/hash.hpp>
+#include <keel/core/sort.hpp>
 #include <keel/core/text.hpp>
 #include <keel/format/persistent_id.hpp>
 
+#include <cstdint>
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
-bool array_section::has_several_mentions(const datum* elements) const {
-    const auto found = entries_.find(elements);
-    return found != entries_.end() && found->second.mentions > 1;
-}
-
-const std::string& array_section::id_of(const datum* elements, function_ref<std::string()> print) {
-    std::string& id = entries_[elements].id;
-    if (id.empty()) {
-        std::string text = print();
-        id = "array-" + spell_hash(hash_name(text));
+void array_section::print_id(json_layout& out, const void* key, function_ref<void()> print) {
+    constexpr std::size_t level_in_section = 2;
+    std::size_t number = numbers_.find(key);
+    if (number == 0) {
+        std::string text = out.capture(level_in_section, print);
+        std::string id = "array-" + spell_hash(hash_name(text));
         const std::size_t use = ++id_uses_[id];
         id += use == 1 ? "" : concatenate({"-", use});
-        texts_.emplace(id, std::move(text));
+        size_ += text.size();
+        entries_.push_back({std::move(id), std::move(text)});
+        number = entries_.size();
+        numbers_[key] = static_cast<std::uint32_t>(number);
     }
-    return id;
+    out.name(entries_[number - 1].id);
 }
 
 void array_section::print_section(json_layout& out, json_layout::group& file) {
-    if (texts_.empty()) {
+    if (entries_.empty()) {
         return;
     }
+    detail::sort(entries_,
+                 [](const entry& left, const entry& right) { return left.id < right.id; });
     file.key("arrays");
     json_layout::group section{out, '{', json_layout::many_lines};
-    for (auto& [id, text] : texts_) {
-        section.key(id);
-        out.text += std::exchange(text, {});
+    for (entry& each : entries_) {
+        section.key(each.id);
+        out.text += each.text;
+        size_ -= std::exchange(each.text, {}).size();
     }
     section.close();
 }

@@ -17,9 +17,9 @@
 #include <keel/core/span_of.hpp>
 #include <keel/core/text.hpp>
 #include <keel/core/vector.hpp>
-#include <keel/document/graph.hpp>
+#include <keel/json/body_index.hpp>
 #include <keel/json/layout.hpp>
-#include <keel/json/number_printing.hpp>
+#include <keel/json/saved_message.hpp>
 #include <keel/json/shape_printer.hpp>
 #include <keel/json/value_printer.hpp>
 #include <keel/json/wide_string_marker.hpp>
@@ -33,6 +33,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -83,7 +84,7 @@ private:
 result<std::string> catalog_printer::print() {
     json_layout::group file{out_, '{', json_layout::many_lines};
     file.key("keel_catalog");
-    append(out_.text, 1);
+    out_.integer(1);
     file.key("classes");
     json_layout::group classes{out_, '{', json_layout::many_lines};
     for (const class_info* const each : types_.classes()) {
@@ -104,12 +105,13 @@ result<std::string> catalog_printer::print() {
     if (out_.has_bad_name) {
         return error{errc::bad_value, "a name or a comment is not UTF-8"};
     }
-    return out_.text + '\n';
+    out_.text += '\n';
+    return out_.text.take();
 }
 
 void catalog_printer::print_flag(json_layout::group& owner, std::string_view key, bool is_set) {
     owner.key(key);
-    out_.text += is_set ? "true" : "false";
+    out_.boolean(is_set);
 }
 
 void catalog_printer::print_text(json_layout::group& owner, std::string_view key,
@@ -160,7 +162,7 @@ void catalog_printer::print_references(json_layout::group& member,
         json_layout::group all{out_, '[', json_layout::one_line};
         for (const std::size_t index : indices) {
             all.item();
-            append(out_.text, index);
+            out_.integer(static_cast<std::int64_t>(index));
         }
         all.close();
     }
@@ -219,7 +221,7 @@ void catalog_printer::print_member(const member_info& member) {
             std::array<std::byte, sizeof(end)> bytes{};
             store_number(bytes.data(), end);
             ends.item();
-            append_real<double>(out_.text, bytes.data());
+            out_.numbers(type_code::f64, bytes.data(), 1);
         }
         ends.close();
     }
@@ -237,11 +239,12 @@ void catalog_printer::print_default(json_layout::group& member, part given) {
         return;
     }
     const result<byte_buffer> bytes = save_bytes(types_, {given.type, given.address}, options);
-    document_graph saved;
-    if (bytes && saved.load(*bytes, {}) && saved.objects.empty()) {
-        mark_wide_strings(types_, saved.root, *given.type);
+    saved_message saved;
+    body_index index{options.limits.nesting};
+    if (bytes && saved.open(*bytes) && saved.object_count() == 0 && index.build(saved)) {
+        mark_wide_strings(types_, saved, *given.type);
         member.key("default");
-        value_printer{out_, options.limits}.print({&saved.root.type, &saved.root.value});
+        value_printer{out_, saved, index, options.limits, nullptr}.print(saved.root_type);
     }
 }
 
@@ -261,7 +264,7 @@ void catalog_printer::print_definition(const shape& type) {
             json_layout::group one{out_, '{', json_layout::one_line};
             print_text(one, "name", each.notes.name);
             one.key("value");
-            append(out_.text, each.value);
+            out_.integer(each.value);
             print_text(one, "comment", each.notes.comment);
             one.close();
         }

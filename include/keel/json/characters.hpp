@@ -7,7 +7,6 @@
 #include <keel/codec/type_code.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/vector.hpp>
-#include <keel/format/datum_view.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -44,8 +43,10 @@ constexpr std::string_view wide_string_name(type_code element) noexcept {
 /// Encodes valid UTF-8 as UTF-8, UTF-16 or UTF-32, for a `unit_size` of 1, 2 or 4.
 KEEL_API vector<std::uint32_t> to_code_units(std::string_view text, std::size_t unit_size);
 
-/// A document's wide string as UTF-8. Gives nothing if its numbers are not valid Unicode.
-KEEL_API std::optional<std::string> from_code_units(datum_view list);
+/// A wide string as UTF-8, given the saved bytes of its `count` code units. Gives nothing if those
+/// are not valid Unicode.
+KEEL_API std::optional<std::string> from_code_units(const std::byte* units, std::size_t count,
+                                                    std::size_t unit_size);
 
 } // namespace keel::inline KEEL_ABI::detail
 

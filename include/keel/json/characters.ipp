@@ -10,7 +10,9 @@ namespace keel::inline KEEL_ABI::detail {
 
 bool is_utf8(std::string_view text) noexcept {
     while (!text.empty()) {
-        if (const char first = text[0]; take_character(text) == 0 && first != '\0') {
+        if (static_cast<unsigned char>(text[0]) < 0x80) {
+            text.remove_prefix(1);
+        } else if (take_character(text) == 0) {
             return false;
         }
     }
@@ -54,12 +56,11 @@ vector<std::uint32_t> to_code_units(std::string_view text, std::size_t unit_size
     return units;
 }
 
-std::optional<std::string> from_code_units(datum_view list) {
-    const std::size_t unit_size = list.stride();
-    const std::size_t count = list.size();
+std::optional<std::string> from_code_units(const std::byte* units, std::size_t count,
+                                           std::size_t unit_size) {
     std::size_t next = 0;
     const auto take_unit = [&]() -> std::uint32_t {
-        const std::byte* const bytes = list.part(next++).bytes();
+        const std::byte* const bytes = units + (unit_size * next++);
         return unit_size == 2 ? load_number<std::uint16_t>(bytes)
                               : load_number<std::uint32_t>(bytes);
     };

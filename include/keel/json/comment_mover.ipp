@@ -56,8 +56,7 @@ void comment_mover::finish() {
 
 void comment_mover::match_items(match both) {
     auto& [from, to, what] = both;
-    const auto known = kinds_.find(new_.offset(to));
-    const container_kind type = known == kinds_.end() ? container_kind::other : known->second;
+    const container_kind type = kinds_.find(new_.offset(to));
     if (new_.is(to, kind::null)) {
         transfer_.drop(from);
     }

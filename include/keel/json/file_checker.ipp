@@ -12,7 +12,7 @@
 #include <keel/json/text.hpp>
 #include <keel/json/text_input.hpp>
 #include <keel/json/text_parser.hpp>
-#include <keel/json/text_printer.hpp>
+#include <keel/json/text_saver.hpp>
 
 #include <string>
 

@@ -1,18 +1,18 @@
 #pragma once
 
 #include <keel/core/config.hpp>
-#include <keel/format/datum_view.hpp>
 #include <keel/format/schema.hpp>
 #include <keel/json/layout.hpp>
-#include <keel/json/spelling.hpp>
+#include <keel/json/string_printing.hpp>
 
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
 #include <unordered_map>
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Prints a document's strings and enums. Numbers are in number_printing.hpp.
+/// Prints strings and enums. Numbers are in number_printing.hpp.
 class scalar_printer {
 public:
     explicit scalar_printer(json_layout& out) noexcept : out_(out) {}
@@ -26,7 +26,8 @@ public:
 
     /// Prints a list of code units as a JSON string. If they are not valid Unicode, this prints
     /// nothing and returns false.
-    KEEL_NOINLINE KEEL_API bool print_wide_string(datum_view value);
+    KEEL_NOINLINE KEEL_API bool print_wide_string(const std::byte* units, std::size_t count,
+                                                  std::size_t unit_size);
 
     /// Prints the number's name, or the names of its flags, or else the number.
     KEEL_NOINLINE KEEL_API void print_enum(const saved_type& type, std::int64_t number);

@@ -13,8 +13,9 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-bool scalar_printer::print_wide_string(datum_view value) {
-    const std::optional<std::string> text = from_code_units(value);
+bool scalar_printer::print_wide_string(const std::byte* units, std::size_t count,
+                                       std::size_t unit_size) {
+    const std::optional<std::string> text = from_code_units(units, count, unit_size);
     return text && append_quoted(out_.text, *text);
 }
 
@@ -28,7 +29,7 @@ void scalar_printer::print_enum(const saved_type& type, std::int64_t number) {
     names.joins_negative_flag = false;
     const std::string flags = can_join_names(*type.definition) ? names.names_of(number) : "";
     if (flags.empty()) {
-        append(out_.text, number);
+        out_.integer(number);
     } else {
         out_.name(flags);
     }
@@ -36,8 +37,11 @@ void scalar_printer::print_enum(const saved_type& type, std::int64_t number) {
 
 void scalar_printer::print_bytes(std::string_view bytes) {
     out_.text += "{\"$bytes\": \"";
+    std::string digits;
     for (const char byte : bytes) {
-        append_hex(out_.text, byte);
+        digits.clear();
+        append_hex(digits, byte);
+        out_.text += digits;
     }
     out_.text += "\"}";
 }

@@ -7,26 +7,31 @@
 #include <keel/json/layout.hpp>
 
 #include <cstddef>
-#include <map>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 
 namespace keel::inline KEEL_ABI::detail {
 
 /// Prints a text's `"schema"`, and chooses the name of each definition in it. Neither depends on
 /// the order of the binary form's definitions, so adding an object changes no other line.
 ///
-/// Call `use` for every type in the text, then `choose_names`, and then the rest.
+/// Call `use` for every type in the text, which are all of one schema, then `choose_names`, and
+/// then the rest.
 class schema_printer {
 public:
     KEEL_API void use(const saved_type& type);
-    KEEL_API void use(const saved_definition& definition);
+
+    void use(const saved_definition& definition) {
+        if (definition.index >= numbers_.size() || numbers_[definition.index] == 0) {
+            add(definition);
+        }
+    }
+
     KEEL_API void choose_names();
 
     /// The definition's key in the schema.
     [[nodiscard]] const std::string& name_of(const saved_definition& definition) const {
-        return *entry_of(definition).name;
+        return entry_of(definition).name;
     }
 
     /// Prints one type, such as `"f32"` or `{"list": "ref"}`.
@@ -36,17 +41,23 @@ public:
     KEEL_API void print(json_layout& out, const saved_type& root) const;
 
 private:
-    /// A definition that the text uses. Its name is null until `choose_names`.
+    /// A definition that the text uses.
     struct entry {
         const saved_definition* definition;
+        /// Its `base_name`, until `choose_names` makes that unique.
+        std::string name;
         /// Definitions that are equal at every depth have the same group, and share one name.
         std::size_t group = 0;
-        const std::string* name = nullptr;
     };
 
     [[nodiscard]] const entry& entry_of(const saved_definition& definition) const {
-        return used_[indices_.find(&definition)->second];
+        return used_[numbers_[definition.index] - 1];
     }
+
+    KEEL_API void add(const saved_definition& definition);
+
+    /// For when some definitions have one base name. Equal ones share it, and others get numbers.
+    inline void number_namesakes();
 
     /// A class's name. A struct or an enum has none in a file, so it is named after its first few
     /// members: `{x, y, z}` or `(red, green)`.
@@ -71,10 +82,10 @@ private:
                               type_code code) const;
 
     vector<entry> used_;
-    /// The index of each definition in `used_`.
-    std::unordered_map<const saved_definition*, std::size_t> indices_;
-    /// One definition of each group, in the order that they are printed.
-    std::map<std::string, const saved_definition*> by_name_;
+    /// By the index of a definition in its schema: its index in `used_` plus one, or zero.
+    vector<std::size_t> numbers_;
+    /// One definition of each group, in the order of their names.
+    vector<const entry*> printed_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -2,11 +2,15 @@
 
 #include <keel/json/schema_printer.hpp>
 
+#include <keel/core/name_table.hpp>
+#include <keel/core/sort.hpp>
 #include <keel/core/text.hpp>
 #include <keel/json/characters.hpp>
 #include <keel/json/spelling.hpp>
 
 #include <algorithm>
+#include <cstdint>
+#include <map>
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -20,10 +24,12 @@ void schema_printer::use(const saved_type& type) {
     }
 }
 
-void schema_printer::use(const saved_definition& definition) {
-    if (indices_.emplace(&definition, used_.size()).second) {
-        used_.push_back({&definition});
+void schema_printer::add(const saved_definition& definition) {
+    if (definition.index >= numbers_.size()) {
+        numbers_.resize(definition.index + 1);
     }
+    used_.push_back({&definition, base_name(definition)});
+    numbers_[definition.index] = used_.size();
 }
 
 void schema_printer::choose_names() {
@@ -37,6 +43,23 @@ void schema_printer::choose_names() {
             use(field);
         }
     }
+    name_table base_names;
+    base_names.reserve(used_.size());
+    const auto has_new_name = [&](const entry& each) {
+        return base_names.insert({each.name, 0}).second;
+    };
+    if (std::all_of(used_.begin(), used_.end(), has_new_name)) {
+        for (const entry& each : used_) {
+            printed_.push_back(&each);
+        }
+    } else {
+        number_namesakes();
+    }
+    detail::sort(printed_,
+                 [](const entry* left, const entry* right) { return left->name < right->name; });
+}
+
+void schema_printer::number_namesakes() {
     group_equal_definitions();
     // If two classes have one name, the one with more fields is the older: it has kept fields that
     // the program dropped. It keeps the name without `#2`, as in the file that it came from.
@@ -45,19 +68,18 @@ void schema_printer::choose_names() {
     for (entry& each : used_) {
         order.push_back(&each);
     }
-    std::sort(order.begin(), order.end(), [](const entry* left, const entry* right) {
+    detail::sort(order, [](const entry* left, const entry* right) {
         return std::pair{right->definition->fields.size(), left->group} <
                std::pair{left->definition->fields.size(), right->group};
     });
     name_counts uses;
-    std::unordered_map<std::size_t, const std::string*> names;
     for (entry* const each : order) {
-        const std::string*& name = names[each->group];
-        if (name == nullptr) {
-            std::string key = numbered_key(base_name(*each->definition), uses);
-            name = &by_name_.emplace(std::move(key), each->definition).first->first;
+        if (printed_.empty() || printed_.back()->group != each->group) {
+            each->name = numbered_key(std::move(each->name), uses);
+            printed_.push_back(each);
+        } else {
+            each->name = printed_.back()->name;
         }
-        each->name = name;
     }
 }
 
@@ -81,7 +103,7 @@ void schema_printer::print_type(json_layout& out, const saved_type& field) const
     }
     if (type.code == type_code::array) {
         whole.key("length");
-        append(out.text, type.length);
+        out.integer(static_cast<std::int64_t>(type.length));
     }
     whole.close();
 }
@@ -195,23 +217,23 @@ void schema_printer::print_members(json_layout& out, const saved_definition& def
     }
     for (const saved_enumerator& each : definition.enumerators) {
         members.key(each.name);
-        append(out.text, each.value);
+        out.integer(each.value);
     }
     members.close();
 }
 
 void schema_printer::print_section(json_layout& out, json_layout::group& schema,
                                    std::string_view title, type_code code) const {
-    const auto is_in_section = [code](const auto& each) { return each.second->code == code; };
-    if (std::none_of(by_name_.begin(), by_name_.end(), is_in_section)) {
+    const auto is_in_section = [code](const entry* each) { return each->definition->code == code; };
+    if (std::none_of(printed_.begin(), printed_.end(), is_in_section)) {
         return;
     }
     schema.key(title);
     json_layout::group section{out, '{', json_layout::many_lines};
-    for (const auto& each : by_name_) {
+    for (const entry* const each : printed_) {
         if (is_in_section(each)) {
-            section.key(each.first);
-            print_members(out, *each.second);
+            section.key(each->name);
+            print_members(out, *each->definition);
         }
     }
     section.close();

@@ -9,6 +9,8 @@
 #include <keel/json/characters.hpp>
 #include <keel/json/spelling.hpp>
 
+#include <cstdint>
+
 namespace keel::inline KEEL_ABI::detail {
 
 void shape_printer::print(const shape& type, std::size_t depth) {
@@ -39,7 +41,7 @@ void shape_printer::print(const shape& type, std::size_t depth) {
     }
     if (type.code == type_code::array) {
         whole.key("length");
-        append(out_.text, type.length);
+        out_.integer(static_cast<std::int64_t>(type.length));
     }
     whole.close();
 }

@@ -30,9 +30,6 @@ constexpr std::size_t json_depth_limit(std::size_t nesting) noexcept {
 inline constexpr std::string_view stack_is_full =
     "it is nested so deeply that it fills the stack; use a thread with a larger stack";
 
-/// Appends `text` as a JSON string. If it is not UTF-8, this appends nothing and returns false.
-KEEL_API bool append_quoted(std::string& out, std::string_view text);
-
 /// A field's key in the text. A name that begins with `$` gets a second one, so that it differs
 /// from keel's own keys, such as `$id`.
 KEEL_API std::string key_of_field(std::string_view name);

@@ -3,47 +3,13 @@
 #include <keel/json/spelling.hpp>
 
 #include <keel/core/text.hpp>
-#include <keel/json/characters.hpp>
 
-#include <algorithm>
 #include <cstdint>
 
 namespace keel::inline KEEL_ABI::detail {
 
-bool append_quoted(std::string& out, std::string_view text) {
-    const auto is_plain = [](char letter) {
-        return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\';
-    };
-    if (std::all_of(text.begin(), text.end(), is_plain)) {
-        ((out += '"') += text) += '"';
-        return true;
-    }
-    if (!is_utf8(text)) {
-        return false;
-    }
-    // RapidJSON's writer would leave some control characters unescaped, and terminals obey those.
-    constexpr std::string_view special = "\"\\\b\f\n\r\t";
-    constexpr std::string_view escapes = "\"\\bfnrt";
-    out += '"';
-    while (!text.empty()) {
-        const std::string_view before = text;
-        const char32_t code = take_character(text);
-        if (const std::size_t which = special.find(before[0]); which != std::string_view::npos) {
-            (out += '\\') += escapes[which];
-        } else if (is_control(code)) {
-            append_hex(out += "\\u00", static_cast<char>(code));
-            // Existing files have a small letter in \u001b, but a capital in \u007F.
-            out.back() = code < ' ' ? static_cast<char>(out.back() | 0x20) : out.back();
-        } else {
-            out += before.substr(0, before.size() - text.size());
-        }
-    }
-    out += '"';
-    return true;
-}
-
 std::string key_of_field(std::string_view name) {
-    return concatenate({name.starts_with('$') ? "$" : "", name});
+    return name.starts_with('$') ? concatenate({"$", name}) : std::string{name};
 }
 
 std::string numbered_key(std::string name, name_counts& uses) {

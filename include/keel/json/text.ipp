@@ -3,7 +3,6 @@
 #include <keel/json/text.hpp>
 
 #include <keel/core/cold_call.hpp>
-#include <keel/core/span_of.hpp>
 #include <keel/document/access.hpp>
 #include <keel/format/frame.hpp>
 #include <keel/io/whole_file.hpp>
@@ -17,15 +16,12 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Writes a text that was printed, or passes on the error of printing it.
-inline result<void> write_text_file(const result<std::string>& text, const file_path& path,
-                                    const save_options& options) {
-    return hide_cold_calls([&]() -> result<void> {
-        if (!text) {
-            return with_file(text.error(), path);
-        }
-        return naming_file(write_file(path, std::as_bytes(span_of(*text)), options.progress), path);
-    });
+/// The outcome of saving a text to that file.
+inline result<void> outcome_of_saving(const result<std::string>& text, const file_path& path) {
+    if (!text) {
+        return with_file(text.error(), path);
+    }
+    return {};
 }
 
 result<std::string> print_text(const catalog& types, const root_source& root,
@@ -40,13 +36,13 @@ result<std::string> print_text(const catalog& types, const document& root,
 
 result<void> save_text(const catalog& types, const root_source& root, const file_path& path,
                        const save_options& options) {
-    return write_text_file(text_of_value(types, root, options, &path), path, options);
+    return outcome_of_saving(text_of_value(types, root, options, &path), path);
 }
 
 result<void> save_text(const catalog& types, const document& root, const file_path& path,
                        const save_options& options) {
-    return write_text_file(text_of_document(types, document_access::graph_of(root), options, &path),
-                           path, options);
+    return outcome_of_saving(
+        text_of_document(types, document_access::graph_of(root), options, &path), path);
 }
 
 result<void> load_text(const catalog& types, std::string_view text, const load_options& options,

@@ -3,22 +3,20 @@
 #include <keel/archive/options.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
-#include <keel/document/graph.hpp>
-#include <keel/json/comment_keeper.hpp>
+#include <keel/json/layout.hpp>
+#include <keel/json/saved_message.hpp>
 
 #include <string>
+#include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Prints a document as the text that docs/text.md describes. It gives each object that lacks one a
-/// persistent id. `comments` has the comments to put into the text, and may be null.
-KEEL_API result<std::string> print_document(document_graph& graph, const save_options& options,
-                                            comment_keeper* comments = nullptr);
-
-/// The same, but quicker, for a document that was just loaded from a save with `ids::all`. Every
-/// object of that is owned and has its id and its position, so nothing needs to be worked out.
-KEEL_API result<std::string>
-print_saved_document(document_graph& graph, const save_options& options, comment_keeper* comments);
+/// Prints a message that has ids as the text that docs/text.md describes, without comments.
+/// `schema_address` is the value for `"$schema"` with its quotes, or is empty. If `kinds` is not
+/// null, it receives the kinds of the text's containers.
+KEEL_API result<std::string> print_message(const saved_message& message,
+                                           const save_options& options,
+                                           std::string_view schema_address, container_kinds* kinds);
 
 } // namespace keel::inline KEEL_ABI::detail
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// The steps from a value to its text. In both functions, `path` is the file that the text will
-// replace, whose comments are kept. It is null if there is none.
+// The steps from a value to its text. If `path` is not null, the text also replaces the file there,
+// and keeps that file's comments.
 
 #include <keel/archive/options.hpp>
 #include <keel/archive/root_source.hpp>
@@ -15,14 +15,17 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Saves the value in the binary form, loads those bytes as a document and prints that. So no codec
-/// needs to know about text.
+/// Saves the value in the binary form, and prints those bytes by their schema. So no codec needs to
+/// know about text. It gives each object that lacks one a persistent id.
 KEEL_API result<std::string> text_of_value(const catalog& types, const root_source& root,
                                            const save_options& options, const file_path* path);
 
 /// The catalog is used only to let comments follow renamed fields.
 KEEL_API result<std::string> text_of_document(const catalog& types, document_graph& graph,
                                               const save_options& options, const file_path* path);
+
+/// A document's text without its comments.
+KEEL_API result<std::string> print_document(document_graph& graph, const save_options& options);
 
 } // namespace keel::inline KEEL_ABI::detail
 

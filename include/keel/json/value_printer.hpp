@@ -1,107 +1,112 @@
 #pragma once
 
-#include <keel/archive/options.hpp>
-#include <keel/codec/nesting.hpp>
+#include <keel/codec/encoder.hpp>
+#include <keel/codec/limits.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/error.hpp>
-#include <keel/core/stack.hpp>
-#include <keel/core/vector.hpp>
-#include <keel/format/datum_view.hpp>
 #include <keel/format/schema.hpp>
 #include <keel/json/array_section.hpp>
+#include <keel/json/body_index.hpp>
+#include <keel/json/depth_guard.hpp>
 #include <keel/json/layout.hpp>
+#include <keel/json/message_cursor.hpp>
+#include <keel/json/saved_message.hpp>
 #include <keel/json/scalar_printer.hpp>
-#include <keel/object/any_object.hpp>
-#include <keel/object/side_block.hpp>
+#include <keel/json/type_keys.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
-#include <string>
-#include <string_view>
-#include <unordered_map>
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Prints the values of a document. A value's layout depends only on its type and its length, so
-/// that changing one value changes no other line of the file.
+/// Prints the values of a saved message, straight from their bytes. A value's layout depends only
+/// on its type and its length, so that changing one value changes no other line of the file.
+///
+/// Each function that prints reads the next value, and returns false if it has set `failure`. No
+/// more values may be printed then. A `depth` is the number of values around this one.
 class value_printer {
 public:
-    /// Both arguments must outlive the printer.
-    value_printer(json_layout& out, const limits& most)
-        : out_(out), limits_(most), scalars_(out), stack_(most.nesting <= default_nesting_limit) {}
+    /// The arguments must outlive the printer. It starts at the root value. Without `arrays`, a
+    /// shared array is printed in full wherever it is mentioned.
+    value_printer(json_layout& out, const saved_message& message, const body_index& index,
+                  const limits& most, array_section* arrays)
+        : out_(out), message_(message), index_(index), arrays_(arrays), size_limit_(most.size),
+          depth_(most.nesting), scalars_(out), keys_(out, *message.types.get()),
+          in_{message.body.bytes.data()}, resumed_at_(in_.next) {}
 
-    /// The id of each object in the text, which the caller fills in. A handle to any other object
-    /// is printed as `null`.
-    std::unordered_map<const any_object*, std::string_view> ids;
-
-    array_section arrays;
-
-    /// The first error. Once it is set, no more values are printed.
     std::optional<error> failure;
 
-    /// Counts the mentions of shared arrays in a value. Call it for all values before printing any.
-    KEEL_API void count_arrays(datum_view value, std::size_t depth = 0);
+    /// Goes on with the value that begins there.
+    void move_to(const std::byte* value) noexcept {
+        read_before_ = bytes_read();
+        resumed_at_ = in_.next = value;
+    }
 
-    KEEL_API void print(datum_view value);
+    /// How many bytes of the body have been printed.
+    [[nodiscard]] std::size_t bytes_read() const noexcept {
+        return read_before_ + static_cast<std::size_t>(in_.next - resumed_at_);
+    }
+
+    KEEL_API bool print(const saved_type& type, std::size_t depth = 0);
 
     /// Prints the file's root value. Even a small struct gets a line for each field there.
-    KEEL_API void print_root(datum_view value);
+    KEEL_API bool print_root();
 
-    /// Prints a field's key and its value. It prints nothing for a field that a text left out.
-    KEEL_API void print_field(json_layout::group& fields, datum_view field);
+    /// Prints the keys and values of a struct's fields, or of a class's own. It prints nothing for
+    /// a field that a text left out.
+    KEEL_API bool print_fields(json_layout::group& fields, const saved_definition& owner,
+                               std::size_t depth = 0);
 
-    KEEL_API void print_handle(const any_object* target);
+    /// Prints an object's id, or `null` for zero.
+    KEEL_API void print_handle(object_id target);
 
 private:
     /// This many integers share a line, and half as many real numbers. A longer list of structs
     /// that hold only numbers becomes a table.
     static constexpr std::size_t row_length = 16;
 
-    /// Checks the limits and adds one to `depth_`. False after any failure.
-    inline bool enter_value();
-
-    /// It does not look at the stack for the first few levels, where most values are.
-    inline bool has_stack_room(std::size_t depth);
-
-    /// Whether a struct or a tuple goes on one line, as a position or a colour does.
-    inline static bool fits_one_line(const saved_type& type) noexcept;
-
-    /// Whether a map's string keys can be those of a JSON object: all UTF-8, and all different.
-    KEEL_NOINLINE inline static bool has_plain_keys(datum_view map);
-
-    inline void print_weak(side_block* observed);
-    inline void print_number(datum_view value);
+    /// Checks the limits before a value.
+    inline bool may_print(std::size_t depth);
+    KEEL_COLD inline bool fail_size();
 
     // The NOINLINE functions keep their locals out of the frame of `print`, which is on the stack
     // once for each level of nesting.
 
-    KEEL_NOINLINE inline void print_shared(datum_view value);
+    KEEL_NOINLINE inline bool print_shared(const saved_type& type, std::size_t depth);
 
-    /// Prints a list, an array or a tuple.
-    KEEL_NOINLINE inline void print_sequence(datum_view value);
+    /// Prints the `count` elements of a list, an array or a shared array.
+    KEEL_NOINLINE inline bool print_elements(const saved_type& type, std::size_t count,
+                                             std::size_t depth);
+    inline bool print_numbers(const saved_type& element, std::size_t count, std::size_t depth);
+    KEEL_NOINLINE inline bool print_table(const saved_type& element, std::size_t count,
+                                          std::size_t depth);
 
-    /// Prints a list as `$columns` and `$rows`. See `table_columns` for an example.
-    KEEL_NOINLINE inline void print_table(datum_view value);
-    inline void print_row(json_layout::group& row, datum_view value);
-
-    KEEL_NOINLINE inline void print_map(datum_view value);
+    KEEL_NOINLINE inline bool print_tuple(const saved_type& type, std::size_t depth);
+    KEEL_NOINLINE inline bool print_map(const saved_type& type, std::size_t depth);
 
     /// A value that could itself be `null` is put in brackets, so `[null]` differs from `null`.
-    KEEL_NOINLINE inline void print_optional(datum_view value);
+    KEEL_NOINLINE inline bool print_optional(const saved_type& type, std::size_t depth);
 
-    KEEL_NOINLINE inline void print_variant(datum_view value);
-    KEEL_NOINLINE inline void print_struct(datum_view value);
+    KEEL_NOINLINE inline bool print_variant(const saved_type& type, std::size_t depth);
+    KEEL_NOINLINE inline bool print_struct(const saved_definition& type, bool is_one_line,
+                                           std::size_t depth);
+
+    /// Passes over the zero byte that stands for a struct, a tuple or an array without parts.
+    void pass_filler(std::size_t part_count) noexcept { in_.take(part_count == 0 ? 1 : 0); }
 
     json_layout& out_;
-    const limits& limits_;
+    const saved_message& message_;
+    const body_index& index_;
+    array_section* arrays_;
+    std::uint64_t size_limit_;
+    depth_guard depth_;
     scalar_printer scalars_;
-    stack_gauge stack_;
-    std::size_t depth_ = 0;
-    const saved_type* root_type_ = nullptr;
-    /// Set while `$columns` is printed. Each number is then replaced by this column number.
-    std::optional<std::size_t> next_column_;
-    /// The `alternative_keys` of each variant that has been printed.
-    std::unordered_map<const saved_type*, vector<std::string>> variant_keys_;
+    type_keys keys_;
+    message_cursor in_;
+    /// Where the last `move_to` went, and how many bytes had been read by then.
+    const std::byte* resumed_at_;
+    std::size_t read_before_ = 0;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

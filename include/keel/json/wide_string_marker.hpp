@@ -1,25 +1,32 @@
 #pragma once
 
-// The binary form stores a std::u16string as a list of numbers, so a document does not know that it
+// The binary form stores a std::u16string as a list of numbers, so a message does not say that it
 // is a string. These set `saved_type::is_wide_string`, so that the text form prints it as one.
 
 #include <keel/catalog/catalog.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
-#include <keel/core/vector.hpp>
 #include <keel/format/datum.hpp>
-#include <keel/format/kept.hpp>
-#include <keel/format/schema.hpp>
+#include <keel/json/saved_message.hpp>
+#include <keel/object/any_object.hpp>
+
+#include <span>
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Marks each list that the program has as a wide string. `root` was just saved from a value of the
-/// type `root_type`.
-KEEL_API void mark_wide_strings(const catalog& types, kept_value& root, const shape& root_type);
+/// The objects that a message was just saved from, in the order of their numbers.
+using objects_by_number = std::span<const any_object* const>;
 
-/// Marks the fields that the program does not have, and that `unknown::keep` has kept from a text.
-/// `layouts` are those of the saved objects with kept fields. Their types are marked already.
-KEEL_API void mark_kept_wide_strings(schema& all, const vector<const kept_class*>& layouts);
+/// Marks each list that the program has as a wide string. The root value has the type `root_type`.
+KEEL_API void mark_wide_strings(const catalog& types, saved_message& message,
+                                const shape& root_type);
+
+/// Marks the fields that `unknown::keep` has kept from a text, as that text had them.
+KEEL_API void mark_kept_wide_strings(saved_message& message, objects_by_number objects);
+
+/// Marks a message as the document that it was saved from is marked.
+KEEL_API void copy_wide_strings(saved_message& message, const kept_value& root,
+                                objects_by_number objects);
 
 } // namespace keel::inline KEEL_ABI::detail
 

@@ -5,11 +5,13 @@
 #include <keel/catalog/class_info.hpp>
 #include <keel/codec/lookup.hpp>
 #include <keel/codec/type_code.hpp>
+#include <keel/core/vector.hpp>
+#include <keel/format/kept.hpp>
+#include <keel/format/schema.hpp>
 #include <keel/json/characters.hpp>
 
 #include <cstddef>
-#include <map>
-#include <string_view>
+#include <optional>
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -88,10 +90,10 @@ void wide_string_marker::mark_type(saved_type& saved, const shape& current) {
     }
 }
 
-void mark_wide_strings(const catalog& types, kept_value& root, const shape& root_type) {
-    schema& all = *root.source.get();
+void mark_wide_strings(const catalog& types, saved_message& message, const shape& root_type) {
+    schema& all = *message.types.get();
     wide_string_marker marker{all};
-    marker.mark_type(root.type, root_type);
+    marker.mark_type(message.root_type, root_type);
     for (const auto& each : all.definitions) {
         if (const class_info* const info =
                 each->code == type_code::object ? types.find(each->name) : nullptr) {
@@ -101,49 +103,95 @@ void mark_wide_strings(const catalog& types, kept_value& root, const shape& root
     marker.mark_pending();
 }
 
-void mark_kept_wide_strings(schema& all, const vector<const kept_class*>& layouts) {
-    if (layouts.empty()) {
-        return;
+/// Copies the marks from the types that kept data has to those that it was just saved with.
+class wide_string_copier {
+public:
+    explicit wide_string_copier(saved_message& message)
+        : message_(message), schema_(*message.types.get()), is_seen_(schema_.definitions.size()) {}
+
+    /// Copies those of one type, and of the structs that it mentions.
+    inline void copy(saved_type& whole_to, const saved_type& whole_from);
+
+    /// Copies those of the kept fields of an object.
+    inline void copy_fields(object_id object, const any_object& source);
+
+    /// Whether no object of this one's class has been given to `copy_fields`.
+    [[nodiscard]] bool is_of_new_class(object_id object) const noexcept {
+        return !is_seen_[message_.class_of(object).index];
     }
-    // The type that each kept field had in its text, by the names of its class and of itself.
-    std::map<std::pair<std::string_view, std::string_view>, const saved_type*> kept;
-    for (const kept_class* const layout : layouts) {
-        for (const kept_class::level& level : layout->levels) {
-            for (std::size_t index = level.first_field; index < level.end_field; ++index) {
-                if (const saved_type* const field = layout->fields[index].saved) {
-                    kept.emplace(std::pair{level.name, std::string_view{field->name}}, field);
-                }
-            }
-        }
-    }
-    // Each type in the new schema, with the type to copy the marks from.
-    vector<std::pair<saved_type*, const saved_type*>> pending;
-    for (const auto& definition : all.definitions) {
-        for (saved_type& field : definition->fields) {
-            if (const auto found = kept.find({definition->name, field.name}); found != kept.end()) {
-                pending.emplace_back(&field, found->second);
-            }
-        }
-    }
-    for (vector<bool> is_seen(all.definitions.size()); !pending.empty();) {
-        saved_type& to = without_omissible(*pending.back().first);
-        const saved_type& from = value_type_of(*pending.back().second);
-        pending.pop_back();
-        if (to.code != from.code || (to.definition != nullptr && is_seen[to.definition->index])) {
+
+private:
+    const saved_message& message_;
+    schema& schema_;
+    vector<bool> is_seen_;
+    vector<std::pair<saved_type*, const saved_type*>> pending_;
+};
+
+void wide_string_copier::copy(saved_type& whole_to, const saved_type& whole_from) {
+    pending_.emplace_back(&whole_to, &whole_from);
+    while (!pending_.empty()) {
+        saved_type& to = without_omissible(*pending_.back().first);
+        const saved_type& from = value_type_of(*pending_.back().second);
+        pending_.pop_back();
+        to.is_wide_string = to.is_wide_string || from.is_wide_string;
+        if (to.definition != nullptr && std::exchange(is_seen_[to.definition->index], true)) {
             continue;
         }
-        to.is_wide_string =
-            to.is_wide_string || (from.is_wide_string && to.parts[0].code == from.parts[0].code);
-        vector<saved_type>* parts = &to.parts;
-        const vector<saved_type>* others = &from.parts;
-        if (to.definition != nullptr) {
-            is_seen[to.definition->index] = true;
-            parts = &all.definitions[to.definition->index]->fields;
-            others = &from.definition->fields;
+        vector<saved_type>& parts =
+            to.definition != nullptr ? schema_.definitions[to.definition->index]->fields : to.parts;
+        for (std::size_t index = 0; index < parts.size(); ++index) {
+            pending_.emplace_back(&parts[index], &inner_types(from)[index]);
         }
-        for (std::size_t index = 0; index < parts->size() && index < others->size(); ++index) {
-            pending.emplace_back(&(*parts)[index], &(*others)[index]);
+    }
+}
+
+void wide_string_copier::copy_fields(object_id object, const any_object& source) {
+    is_seen_[message_.class_of(object).index] = true;
+    const kept_data* const kept = kept_of(source);
+    if (kept == nullptr || kept->layout.get() == nullptr) {
+        return;
+    }
+    // The layout has the fields in the order of the object's record.
+    const kept_class::field* next = kept->layout.get()->fields.data();
+    for (const saved_definition* const level : message_.lineage_of(object).levels) {
+        for (saved_type& field : schema_.definitions[level->index]->fields) {
+            if (const saved_type* const from = (next++)->saved) {
+                copy(field, *from);
+            }
         }
+    }
+}
+
+void mark_kept_wide_strings(saved_message& message, objects_by_number objects) {
+    wide_string_copier copier{message};
+    for (object_id each = 1; each <= objects.size(); ++each) {
+        if (copier.is_of_new_class(each)) {
+            copier.copy_fields(each, *objects[each - 1]);
+        }
+    }
+}
+
+void copy_wide_strings(saved_message& message, const kept_value& root, objects_by_number objects) {
+    mark_kept_wide_strings(message, objects);
+    wide_string_copier copier{message};
+    copier.copy(message.root_type, root.type);
+    // The message has each sender's wires in order, without those whose targets are not in it.
+    object_id sender = 0;
+    const kept_wire* kept = nullptr;
+    for (saved_wire& wire : message.wires) {
+        if (std::exchange(sender, wire.sender.id) != wire.sender.id) {
+            kept = kept_of(*objects[sender - 1])->wires.data();
+        }
+        while (kept->target.get()->expired() ||
+               kept->target.get()->target() != objects[wire.target.id - 1]) {
+            ++kept;
+        }
+        for (std::size_t index = 0; index < wire.arguments.size(); ++index) {
+            if (const std::optional<kept_value>& constant = kept->constants[index]) {
+                copier.copy(wire.arguments[index].type, constant->type);
+            }
+        }
+        ++kept;
     }
 }
 

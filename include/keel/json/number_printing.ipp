@@ -1,0 +1,130 @@
+#pragma once
+
+#include <keel/json/number_printing.hpp>
+
+#include <keel/codec/binary.hpp>
+#include <keel/core/number.hpp>
+#include <keel/core/text.hpp>
+#include <keel/json/digits.hpp>
+#include <keel/json/shortest_real.hpp>
+
+#include <array>
+#include <bit>
+#include <charconv>
+#include <cstdint>
+#include <limits>
+#include <string_view>
+#include <type_traits>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The text of infinity, of a NaN, or of a number so tiny that -ffast-math would take it for zero.
+template <class Real>
+std::string special_real_text(typename real_bits<Real>::type bits) {
+    using layout = real_bits<Real>;
+    const auto magnitude = bits & ~layout::sign;
+    if (magnitude < layout::infinity) {
+        return concatenate({std::bit_cast<Real>(bits)});
+    }
+    if (magnitude == layout::infinity) {
+        return bits == magnitude ? "\"Infinity\"" : "\"-Infinity\"";
+    }
+    if (bits == layout::quiet_nan) {
+        return "\"NaN\"";
+    }
+    std::string text = "\"NaN(";
+    for (std::size_t index = sizeof(Real); index-- > 0;) {
+        append_hex(text, static_cast<char>(bits >> (8 * index)));
+    }
+    return text + ")\"";
+}
+
+/// Writes a real number that is not zero, and that `write_ordinary_real` does not take.
+template <class Real>
+KEEL_NOINLINE char* write_rare_real(char* out, typename real_bits<Real>::type bits) {
+    using layout = real_bits<Real>;
+    const auto magnitude = bits & ~layout::sign;
+    if (magnitude < layout::least_normal || magnitude >= layout::infinity) {
+        return out + special_real_text<Real>(bits).copy(out, number_room);
+    }
+    char* end = std::to_chars(out, out + number_room, std::bit_cast<Real>(bits)).ptr;
+    for (const char* each = out; each != end; ++each) {
+        if (*each == '.' || *each == 'e') {
+            return end;
+        }
+    }
+    *end++ = '.';
+    *end++ = '0';
+    return end;
+}
+
+/// It looks only at the bits, because -ffast-math makes comparisons with NaN unreliable.
+template <class Real>
+char* write_real(char* out, typename real_bits<Real>::type bits) {
+    using layout = real_bits<Real>;
+    constexpr unsigned fraction_bits = std::numeric_limits<Real>::digits - 1;
+    constexpr unsigned bias = std::numeric_limits<Real>::max_exponent - 1;
+    const auto magnitude = bits & ~layout::sign;
+    *out = '-';
+    char* const start = out + (bits == magnitude ? 0 : 1);
+    // It wraps around for a number that is too large to have a fraction.
+    const unsigned shift = bias + fraction_bits - static_cast<unsigned>(magnitude >> fraction_bits);
+    if (shift <= fraction_bits + 10) [[likely]] {
+        const auto mantissa = (magnitude & (layout::least_normal - 1)) | layout::least_normal;
+        if (char* const end = write_ordinary_real(start, mantissa, shift)) {
+            return end;
+        }
+    } else if (magnitude == 0) {
+        return start + std::string_view{"0.0"}.copy(start, 3);
+    }
+    return write_rare_real<Real>(out, bits);
+}
+
+template <class Number>
+char* write_series(char* out, const std::byte* bytes, std::size_t count) {
+    for (const std::byte* const end = bytes + (count * sizeof(Number)); bytes != end;
+         bytes += sizeof(Number)) {
+        if constexpr (std::is_floating_point_v<Number>) {
+            out = write_real<Number>(out, load_number<typename real_bits<Number>::type>(bytes));
+        } else if constexpr (std::is_signed_v<Number>) {
+            out = write_signed(out, load_number<Number>(bytes));
+        } else {
+            out = write_unsigned(out, load_number<Number>(bytes));
+        }
+        *out++ = ',';
+        *out++ = ' ';
+    }
+    return out - 2;
+}
+
+char* write_numbers(char* out, type_code code, const std::byte* bytes, std::size_t count) {
+    switch (code) {
+    case type_code::i8:
+        return write_series<std::int8_t>(out, bytes, count);
+    case type_code::i16:
+        return write_series<std::int16_t>(out, bytes, count);
+    case type_code::i32:
+        return write_series<std::int32_t>(out, bytes, count);
+    case type_code::i64:
+        return write_series<std::int64_t>(out, bytes, count);
+    case type_code::u8:
+        return write_series<std::uint8_t>(out, bytes, count);
+    case type_code::u16:
+        return write_series<std::uint16_t>(out, bytes, count);
+    case type_code::u32:
+        return write_series<std::uint32_t>(out, bytes, count);
+    case type_code::u64:
+        return write_series<std::uint64_t>(out, bytes, count);
+    case type_code::f32:
+        return write_series<float>(out, bytes, count);
+    default:
+        return write_series<double>(out, bytes, count);
+    }
+}
+
+std::string number_text(type_code code, const std::byte* bytes) {
+    std::array<char, number_room> text{};
+    return {text.data(), write_numbers(text.data(), code, bytes, 1)};
+}
+
+} // namespace keel::inline KEEL_ABI::detail
