@@ -21,9 +21,20 @@ endfunction()
 keel_use_peer(BOOST keel_peer_boost)
 keel_use_peer(CEREAL cereal::cereal)
 keel_use_peer(ENTT keel_peer_entt)
+keel_use_peer(FLATBUFFERS keel_peer_flatbuffers)
 keel_use_peer(LLVM keel_peer_llvm)
 keel_use_peer(PHYSFS PkgConfig::keel_peer_physfs)
 keel_use_peer(SIGC PkgConfig::keel_peer_sigc)
+
+# The header is generated while CMake configures, because the lint preset builds nothing.
+if(TARGET keel_peer_flatbuffers)
+    set(schema "${CMAKE_CURRENT_SOURCE_DIR}/workloads/scene/scene.fbs")
+    set(generated "${CMAKE_CURRENT_BINARY_DIR}/flatbuffers")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${schema}")
+    execute_process(COMMAND "${KEEL_FLATC}" --cpp --gen-object-api -o "${generated}" "${schema}"
+        COMMAND_ERROR_IS_FATAL ANY)
+    target_include_directories(keel_benchmarks SYSTEM PRIVATE "${generated}")
+endif()
 
 # Clang rejects RTTR 0.9.6 as C++20, for a default argument that is a vector of an incomplete type.
 if(TARGET RTTR::Core)

@@ -162,6 +162,11 @@ if(KEEL_BUILD_BENCHMARKS)
     keel_find_headers(keel_peer_boost boost/intrusive_ptr.hpp HINTS "${KEEL_PFR_INCLUDE_DIR}")
     keel_find_headers(keel_peer_llvm llvm/Support/Casting.h PATH_SUFFIXES llvm-14)
 
+    find_program(KEEL_FLATC flatc)
+    if(KEEL_FLATC)
+        keel_find_headers(keel_peer_flatbuffers flatbuffers/flatbuffers.h)
+    endif()
+
     keel_find_headers(keel_peer_entt entt/signal/sigh.hpp)
     if(NOT TARGET keel_peer_entt AND KEEL_MICROMAMBA)
         keel_conda_install(entt=3.16.0 entt_prefix)

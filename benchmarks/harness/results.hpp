@@ -49,10 +49,15 @@ inline std::vector<comparison> compare(std::span<const row> rows, const results&
             if (job.is_timed) {
                 add(job, rival, {time_figure, unit::seconds, rival.goal});
             }
-            // A row's extras are for its first peer.
-            for (std::size_t index = 0; &rival == job.peers.data() && index < job.extras.size();
-                 ++index) {
-                add(job, rival, job.extras[index]);
+            const auto theirs = best.find(contender_name(job, rival.name));
+            for (const extra& each : job.extras) {
+                if (each.goal.bound != target::kind::as_for_time) {
+                    if (&rival == job.peers.data()) { // such an extra is for the first peer alone
+                        add(job, rival, each);
+                    }
+                } else if (theirs != best.end() && theirs->second.contains(each.figure)) {
+                    add(job, rival, {each.figure, each.measured_in, rival.goal});
+                }
             }
         }
     }

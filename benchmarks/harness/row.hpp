@@ -49,7 +49,7 @@ using work = std::variant<not_installed, loop, trial>;
 
 /// A bound on keel's figure, relative to a peer's.
 struct target {
-    enum class kind { none, at_most, faster, smaller, under };
+    enum class kind { none, at_most, faster, smaller, under, as_for_time };
 
     kind bound = kind::none;
     double factor = 1;
@@ -72,6 +72,9 @@ inline constexpr target smaller{target::kind::smaller};
 constexpr target under(double bytes) {
     return {target::kind::under, bytes};
 }
+
+/// For an extra: it is shown beside every peer that has its figure, with that peer's own target.
+inline constexpr target as_for_time{target::kind::as_for_time};
 
 struct peer {
     std::string name;

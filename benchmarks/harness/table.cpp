@@ -61,6 +61,7 @@ std::string target_text(target goal) {
     case target::kind::under:
         return "under " + figure_text(goal.factor, unit::bytes);
     case target::kind::none:
+    case target::kind::as_for_time:
         break;
     }
     return "";
@@ -83,6 +84,7 @@ std::string verdict(double ours, double theirs, const extra& shown) {
         is_met = ours <= shown.goal.factor;
         break;
     case target::kind::none:
+    case target::kind::as_for_time:
         return "";
     }
     const bool is_tie =

@@ -14,20 +14,25 @@ namespace {
 std::array<registration, 3> add_rows(const std::string& label, tree shape, int rounds) {
     const contender ours = keel_contender(shape);
     const contender cereal = cereal_contender(shape);
+    const contender flat = flatbuffers_contender(shape);
+    const extra warm{warm_figure, unit::seconds, as_for_time};
     const trial copy = copying(std::get<trial>(ours.load), pages::large);
     return {registration{{
                 .name = "scene/save/" + label,
                 .keel = ours.save,
-                .peers = {{"cereal", cereal.save, faster(5)}, {"floor: memcpy", copy}},
-                .extras = {{warm_figure}},
+                .peers = {{"cereal", cereal.save, faster(8)},
+                          {"FlatBuffers", flat.save, at_most(0.8)},
+                          {"floor: memcpy", copy}},
+                .extras = {warm},
                 .rounds = rounds,
             }},
             registration{{
                 .name = "scene/load/" + label,
                 .keel = ours.load,
                 .peers = {{"cereal", cereal.load, faster(4)},
-                          {"floor: construction", keel_building(shape)}},
-                .extras = {{warm_figure}, {file_figure, unit::bytes, smaller}},
+                          {"FlatBuffers", flat.load, at_most(1)},
+                          {"floor: construction", keel_building(shape), at_most(0.9)}},
+                .extras = {warm, {file_figure, unit::bytes, smaller}},
                 .rounds = rounds,
             }},
             registration{{

@@ -83,10 +83,14 @@ trial loading(tree shape) {
 template <class Library>
 trial building(tree shape) {
     return {[shape](std::span<const std::byte>) {
-        const auto [root, seconds] =
-            timed([&] { return builder<Library, blank_values>::build(shape); });
-        checker<Library, blank_values>::check(shape, root);
-        return figures{{time_figure, seconds}};
+        const auto build = [&] {
+            const auto [root, seconds] =
+                timed([&] { return builder<Library, blank_values>::build(shape); });
+            checker<Library, blank_values>::check(shape, root);
+            return seconds;
+        };
+        const double first = build();
+        return figures{{time_figure, first}, {warm_figure, build()}};
     }};
 }
 
@@ -107,5 +111,6 @@ memory_trials keel_memory(tree shape);
 trial keel_building(tree shape);
 contender keel_contender(tree shape);
 contender cereal_contender(tree shape);
+contender flatbuffers_contender(tree shape);
 
 } // namespace bench::scene
