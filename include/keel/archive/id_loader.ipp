@@ -72,7 +72,9 @@ bool id_loader::read_block(decoder& in, id_builder& builder, id_index& taken) {
         next.start = static_cast<std::size_t>(text.data() - bytes);
         next.size = text.size();
         next.hash = hash_id(text);
-        taken.prepare(next.hash);
+        taken.prefetch(next.hash);
+        prefetch_line(in.objects.data(), (next.number - 1) * sizeof(decoder::entry));
+        prefetch_line(static_cast<const void*>(listed_.data()), (next.number - 1) * sizeof(void*));
         size = next.start + next.size;
         if (may_have_generation(text)) {
             const std::uint32_t later = generation_of(text) + 1;
@@ -112,10 +114,13 @@ bool id_loader::read_block(decoder& in, id_builder& builder, id_index& taken) {
 }
 
 void id_loader::attach_listed(const decoder& in) noexcept {
-    constexpr std::size_t ahead = 16;
+    constexpr std::size_t ahead = 24;
     for (std::size_t place = 0; place < listed_.size(); ++place) {
-        if (place + ahead < listed_.size()) {
-            prepare_for_id(in.objects[place + ahead].target.get());
+        if (place + (2 * ahead) < listed_.size()) {
+            prefetch_id(in.objects[place + (2 * ahead)].target.get());
+            if (const any_object* const later = in.objects[place + ahead].target.get()) {
+                prefetch_side_id(*later);
+            }
         }
         const any_object* const owner = in.objects[place].target.get();
         if (owner == nullptr) {

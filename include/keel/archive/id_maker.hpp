@@ -37,7 +37,8 @@ public:
 
     /// Asks for an id. It returns false as `flush` does.
     [[nodiscard]] bool add(std::uint32_t place, text_position position) {
-        prepare_for_id(objects_.sources[place]);
+        prefetch_id(objects_.sources[place]);
+        prefetch_line(objects_.definitions + place);
         wanted_[count_++] = {place, position};
         return count_ < wanted_.size() || flush();
     }

@@ -49,6 +49,7 @@ bool id_maker::flush() {
             make_prefix(prefix, definition);
         }
         const std::uint32_t place = wanted_[index].place;
+        prefetch_side_id(*objects_.sources[place]);
         if (ids_[place] != nullptr || keel_state(*objects_.sources[place]).count.is_ending())
             [[unlikely]] {
             made.replaced.reserve(made.replaced.size() + count);

@@ -109,11 +109,28 @@ void id_saver::write(binary_writer& out) const {
     const std::size_t start = bytes.size();
     const std::size_t guess = store_total(std::uint64_t{order_.size()} * (ids_[0]->size + 4));
     static_cast<void>(bytes.extend(guess));
-    for (const std::uint32_t place : order_) {
-        const id_record& id = *ids_[place];
+    // Copies of the members, which a write through a pointer to bytes could change.
+    const std::uint32_t* const order = order_.data();
+    const id_record* const* const ids = ids_.data();
+    const std::size_t count = order_.size();
+    std::byte* next = bytes.end();
+    const std::byte* end = next;
+    for (std::size_t index = 0; index < count; ++index) {
+        if (index + (3 * places_ahead) < count) {
+            prefetch_line(static_cast<const void*>(ids + order[index + (3 * places_ahead)]));
+            prefetch_line(ids[order[index + (2 * places_ahead)]]);
+            const id_record& later = *ids[order[index + places_ahead]];
+            prefetch_line(later.block().text(), later.start);
+        }
+        const id_record& id = *ids[order[index]];
         const std::size_t size = id.size;
-        std::byte* const entry = bytes.extend(total.size() + sizeof(id_buffer) + size);
-        std::byte* const text = store_varint(store_varint(entry, place + 1), size);
+        if (const std::size_t most = total.size() + sizeof(id_buffer) + size;
+            static_cast<std::size_t>(end - next) < most) {
+            bytes.shorten(static_cast<std::size_t>(next - bytes.data()));
+            next = bytes.extend(most + (count - index > 64 ? 1024 : 0));
+            end = bytes.end();
+        }
+        std::byte* const text = store_varint(store_varint(next, order[index] + 1), size);
         if (!id.batch().is_text) {
             spell_id(id, reinterpret_cast<char*>(text));
         } else if (size <= id_block::text_padding) {
@@ -121,8 +138,9 @@ void id_saver::write(binary_writer& out) const {
         } else {
             std::memcpy(text, id.block().text() + id.start, size);
         }
-        bytes.shorten(static_cast<std::size_t>(text - bytes.data()) + size);
+        next = text + size;
     }
+    bytes.shorten(static_cast<std::size_t>(next - bytes.data()));
     const std::size_t size = bytes.size() - start - guess;
     const std::size_t width = store_total(size);
     if (width != guess) {
@@ -142,9 +160,8 @@ std::size_t id_saver::keeper_of(std::string_view id) const {
     const id_file* const file =
         leader != nullptr ? leader->batch().file.load(std::memory_order_acquire) : nullptr;
     std::size_t best = id_index::none;
-    ownership_walk walk{owned_, ids_.size()};
-    for (std::size_t left = ids_.size(); left != 0; --left) {
-        const std::uint32_t place = walk.next();
+    const ownership_walk walk{owned_, ids_.size(), false};
+    for (const std::uint32_t place : walk.places) {
         const id_record* const each = ids_[place];
         id_buffer room;
         if (each != nullptr && each->size == id.size() && text_of(*each, room) == id &&

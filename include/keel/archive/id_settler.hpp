@@ -22,6 +22,8 @@ enum class id_claim : std::uint8_t {
     own,
     /// It is from another file, or from none.
     guest,
+    /// It has no id.
+    none,
 };
 
 inline id_claim claim_of(const id_record& id, const id_file* file) noexcept {
@@ -30,6 +32,9 @@ inline id_claim claim_of(const id_record& id, const id_file* file) noexcept {
     }
     return id.batch().may_repeat ? id_claim::own : id_claim::certain;
 }
+
+/// How far a loop over a save's objects looks ahead, to bring their ids into the cache.
+inline constexpr std::size_t places_ahead = 48;
 
 /// The ids that a save has used and that no file has had yet.
 class unfiled_ids {
@@ -65,8 +70,16 @@ private:
     /// The part that only a graph with new objects, guests or chosen ids needs.
     KEEL_NOINLINE inline bool settle(position_sorter& sorter, bool is_new_file);
 
-    /// Fills `taken_` and `is_repeat_`. False if an object that `survey` has sorted is a repeat.
-    inline bool find_repeats(ownership_walk& walk, id_file& file);
+    /// Gives positions, and has ids made. `sorter` is null for a new file. False if another thread
+    /// has changed an id.
+    inline bool place_all(const ownership_walk& walk, id_maker& maker, position_sorter* sorter);
+
+    /// Fills `taken_`, `hashes_` and `is_repeat_`. False if an object that `survey` has sorted is a
+    /// repeat.
+    inline bool find_repeats(const vector<std::uint32_t>& walk, id_file& file);
+
+    /// Makes the file's next ids newer than those of its guests.
+    inline void raise_generation(id_file& file) const noexcept;
 
     /// Fills `guest_positions_` from the file's list of guests, and takes those out of the list.
     inline void recall_guests(id_file& file);
@@ -80,8 +93,9 @@ private:
     std::size_t guests_ = 0;
     bool may_have_repeats_ = false;
     box<id_index> taken_;
-    /// By place. Each of these two is empty if it is not needed.
+    /// By place. Each of these is empty if it is not needed.
     vector<bool> is_repeat_;
+    vector<std::uint64_t> hashes_;
     vector<text_position> guest_positions_;
 };
 

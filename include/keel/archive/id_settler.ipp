@@ -33,7 +33,6 @@ bool id_settler::run(std::uint8_t root_code) {
         result_.file = make_counted<id_file>();
         result_.file.get()->size = static_cast<std::uint32_t>(ids_.size());
         result_.file.get()->root_code = root_code;
-        reserve_to_fill(order, ids_.size());
     }
     if ((lacking_ != 0 || may_have_repeats_) && !settle(sorter, is_new_file)) {
         return false;
@@ -47,6 +46,9 @@ bool id_settler::run(std::uint8_t root_code) {
 void id_settler::survey(position_sorter& sorter) {
     const id_file* const file = result_.file.get();
     for (std::size_t place = 0; place < ids_.size(); ++place) {
+        if (place + places_ahead < ids_.size()) {
+            prefetch_line(ids_[place + places_ahead], sizeof(id_record) - 1);
+        }
         const id_record* const id = ids_[place];
         if (id == nullptr) {
             ++lacking_;
@@ -67,56 +69,25 @@ void id_settler::survey(position_sorter& sorter) {
 
 bool id_settler::settle(position_sorter& sorter, bool is_new_file) {
     id_file& file = *result_.file.get();
-    ownership_walk walk{owned_, ids_.size()};
+    ownership_walk walk{owned_, ids_.size(), !is_new_file};
     const spin_lock::guard held{file.lock};
     bool is_sorter_right = true;
     // A seed may give the same ids as it did when the file was written.
     if (may_have_repeats_ || (are_ids_seeded() && lacking_ != ids_.size())) {
-        is_sorter_right = find_repeats(walk, file);
+        is_sorter_right = find_repeats(walk.places, file);
+    }
+    if (may_have_repeats_ && lacking_ != 0) {
+        raise_generation(file);
     }
     if (guests_ != 0) {
         recall_guests(file);
     }
     id_maker maker{objects_, ids_, file, lacking_, taken_.get()};
     maker.batch().may_repeat = are_ids_seeded() && !is_new_file;
-
-    // The rank of the last object at each depth. A new object of the root value goes after the one
-    // that the root mentions before it. If there is none, it goes last.
-    vector<std::uint32_t> ranks{~std::uint32_t{0}};
-    for (std::size_t index = 0; index < ids_.size(); ++index) {
-        const std::uint32_t place = walk.next();
-        const id_record* const id =
-            !is_repeat_.empty() && is_repeat_[place] ? nullptr : ids_[place];
-        text_position position{static_cast<std::uint32_t>(index), 0};
-        const bool is_guest = id != nullptr && file_of(*id) != &file;
-        if (is_new_file) {
-            order.push_back(place);
-        } else {
-            const std::size_t depth = walk.depth();
-            if (id != nullptr && !is_guest) {
-                position = *id;
-            } else {
-                position = is_guest ? guest_positions_[place] : text_position::nowhere();
-                if (!position.is_somewhere()) {
-                    file.additions = (file.additions % (position.addition - 1)) + 1;
-                    position = {ranks[depth == 0 ? 0 : depth - 1], file.additions};
-                }
-                sorter.add(place, position);
-            }
-            if (depth == ranks.size()) {
-                ranks.emplace_back();
-            }
-            ranks[depth] = position.rank;
-        }
-        if (is_guest) {
-            file.guests.push_back({hash_of(*id), position});
-        } else if (id == nullptr && !maker.add(place, position)) {
-            return false;
-        }
-    }
-    if (!maker.flush()) {
+    if (!place_all(walk, maker, is_new_file ? nullptr : &sorter)) {
         return false;
     }
+    order.swap(walk.places);
     for (id_handle& each : maker.unattached) {
         result_.others.push_back(std::move(each));
     }
@@ -126,37 +97,93 @@ bool id_settler::settle(position_sorter& sorter, bool is_new_file) {
     return is_sorter_right;
 }
 
-bool id_settler::find_repeats(ownership_walk& walk, id_file& file) {
+bool id_settler::place_all(const ownership_walk& walk, id_maker& maker, position_sorter* sorter) {
+    id_file& file = *result_.file.get();
+    // The last object at each depth. A new object goes after its owner. One of the root value goes
+    // after the one that the root mentions before it. If there is none, it goes last.
+    const text_position end{~std::uint32_t{0}, 0};
+    vector<const text_position*> last{&end};
+    for (std::size_t index = 0; index < ids_.size(); ++index) {
+        if (index + places_ahead < ids_.size()) {
+            const std::uint32_t later = walk.places[index + places_ahead];
+            prefetch_line(static_cast<const void*>(&ids_[later]));
+            prefetch_line(
+                static_cast<const void*>(&objects_.sources[sorter != nullptr ? 0 : later]));
+        }
+        const std::uint32_t place = walk.places[index];
+        const id_record* const id =
+            !is_repeat_.empty() && is_repeat_[place] ? nullptr : ids_[place];
+        const bool is_guest = guests_ != 0 && id != nullptr && file_of(*id) != &file;
+        text_position position{static_cast<std::uint32_t>(index), 0};
+        if (sorter != nullptr) {
+            const std::size_t depth = walk.depths[index];
+            const text_position* known = is_guest ? &guest_positions_[place] : id;
+            if (id == nullptr || (is_guest && !known->is_somewhere())) {
+                known = last[depth == 0 ? 0 : depth - 1];
+                file.additions = (file.additions % (text_position::nowhere().addition - 1)) + 1;
+                position = {known->rank, file.additions};
+            } else if (is_guest) {
+                position = *known;
+            }
+            if (id == nullptr || is_guest) {
+                sorter->add(place, position);
+            }
+            last.shorten(depth);
+            last.push_back(known);
+        }
+        if (is_guest) {
+            file.guests.push_back({hashes_[place], position});
+        } else if (id == nullptr && !maker.add(place, position)) {
+            return false;
+        }
+    }
+    return maker.flush();
+}
+
+bool id_settler::find_repeats(const vector<std::uint32_t>& walk, id_file& file) {
     taken_ = make_box<id_index>(ids_);
     is_repeat_.resize(ids_.size());
+    reserve_to_fill(hashes_, ids_.size());
+    vector<id_claim> claims(ids_.size(), id_claim::none);
+    for (std::size_t place = 0; place < ids_.size(); ++place) {
+        if (place + places_ahead < ids_.size()) {
+            prefetch_line(ids_[place + places_ahead], sizeof(id_record) - 1);
+        }
+        const id_record* const id = ids_[place];
+        hashes_.push_back(id != nullptr ? hash_of(*id) : 0);
+        if (id != nullptr) {
+            claims[place] = claim_of(*id, &file);
+        }
+    }
     bool is_sorter_right = true;
     for (const id_claim turn : {id_claim::certain, id_claim::own, id_claim::guest}) {
-        for (std::size_t left = ids_.size(); left != 0; --left) {
-            const std::uint32_t place = walk.next();
-            const id_record* const id = ids_[place];
-            if (id == nullptr || claim_of(*id, &file) != turn) {
-                continue;
+        const auto is_due = [&](std::size_t index) {
+            return index < walk.size() && claims[walk[index]] == turn;
+        };
+        for (std::size_t index = 0; index < walk.size(); ++index) {
+            if (is_due(index + places_ahead)) {
+                taken_->prefetch(hashes_[walk[index + places_ahead]]);
             }
-            if (!taken_->insert(place, hash_of(*id))) {
-                is_repeat_[place] = true;
+            if (is_due(index) && !taken_->insert(walk[index], hashes_[walk[index]])) {
+                is_repeat_[walk[index]] = true;
                 ++lacking_;
                 is_sorter_right = is_sorter_right && turn == id_claim::guest;
             }
         }
-        walk.rewind();
-    }
-    // A new object must count as newer than every guest.
-    for (std::size_t place = 0; lacking_ != 0 && place < ids_.size(); ++place) {
-        const id_record* const id = ids_[place];
-        if (id != nullptr && !is_repeat_[place] && claim_of(*id, &file) != id_claim::certain) {
-            id_buffer room;
-            const std::uint32_t later = generation_of(text_of(*id, room)) + 1;
-            if (later > file.generation && is_filed(*id)) {
-                file.generation = later;
-            }
-        }
     }
     return is_sorter_right;
+}
+
+void id_settler::raise_generation(id_file& file) const noexcept {
+    for (std::size_t place = 0; place < ids_.size(); ++place) {
+        const id_record* const id = ids_[place];
+        if (id != nullptr && !is_repeat_[place] && claim_of(*id, &file) != id_claim::certain &&
+            is_filed(*id)) {
+            id_buffer room;
+            const std::uint32_t later = generation_of(text_of(*id, room)) + 1;
+            file.generation = later > file.generation ? later : file.generation;
+        }
+    }
 }
 
 void id_settler::recall_guests(id_file& file) {
@@ -164,8 +191,13 @@ void id_settler::recall_guests(id_file& file) {
     // Guests that have left may come back, as after an undo. The latest of those stay in the list.
     const std::size_t most_absent = guests_ + 1024;
     std::size_t absent = 0;
-    for (const id_file::guest& each : file.guests) {
-        if (const std::size_t place = taken_->find_hash(each.id_hash); place != id_index::none) {
+    for (std::size_t index = 0; index < file.guests.size(); ++index) {
+        if (index + places_ahead < file.guests.size()) {
+            taken_->prefetch(file.guests[index + places_ahead].id_hash);
+        }
+        const id_file::guest each = file.guests[index];
+        if (const std::size_t place = taken_->find_hash(each.id_hash, hashes_);
+            place != id_index::none) {
             guest_positions_[place] = each.position;
         } else {
             file.guests[absent++] = each;

@@ -18,51 +18,16 @@ struct owned_places {
     std::uint32_t end;
 };
 
-/// Visits every object of a save once, each owner just before what it owns.
-class ownership_walk {
-public:
-    /// `owned` is in the order of the records, and must outlive the walk. An object that is in none
-    /// of its ranges counts as the root value's.
-    KEEL_NOINLINE KEEL_API ownership_walk(const vector<owned_places>& owned, std::size_t count);
+/// Every object of a save once, each owner just before what it owns.
+struct ownership_walk {
+    /// `owned` is in the order of the records. An object that is in none of its ranges counts as
+    /// the root value's.
+    KEEL_NOINLINE KEEL_API ownership_walk(const vector<owned_places>& owned, std::size_t count,
+                                          bool wants_depths);
 
-    /// Moves to the next object. It may be called once for each.
-    std::uint32_t next() {
-        if (entered_ != 0 || rest_.first == rest_.end) {
-            change_range();
-        }
-        entered_ = ranges_[rest_.first];
-        return rest_.first++;
-    }
-
-    /// How many owners lie between that object and the root value.
-    [[nodiscard]] std::size_t depth() const noexcept { return outer_.size(); }
-
-    /// Starts again, after all objects were visited.
-    void rewind() noexcept {
-        outer_.clear();
-        rest_ = {};
-        entered_ = 0;
-        gaps_ = 0;
-    }
-
-private:
-    /// Some places that have not been visited.
-    struct range {
-        std::uint32_t first = 0;
-        std::uint32_t end = 0;
-    };
-
-    KEEL_NOINLINE KEEL_API void change_range();
-
-    const vector<owned_places>& owned_;
-    /// For each place, the index of its range in `owned_` plus one, or zero.
-    vector<std::uint32_t> ranges_;
-    vector<range> outer_;
-    range rest_;
-    /// The entry in `ranges_` of the last object.
-    std::uint32_t entered_ = 0;
-    /// How many of the gaps before, between and after the ranges have been begun.
-    std::size_t gaps_ = 0;
+    vector<std::uint32_t> places;
+    /// For each of `places`, how many owners lie between it and the root value.
+    vector<std::uint32_t> depths;
 };
 
 /// Sorts places by their `text_position`, in a time that is linear in their number.

@@ -9,30 +9,40 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-ownership_walk::ownership_walk(const vector<owned_places>& owned, std::size_t count)
-    : owned_(owned) {
-    reserve_to_fill(ranges_, count);
-    ranges_.resize(count);
-    std::uint32_t number = 0;
-    for (const owned_places& each : owned) {
-        ranges_[each.owner] = ++number;
+ownership_walk::ownership_walk(const vector<owned_places>& owned, std::size_t count,
+                               bool wants_depths) {
+    // For each place, the index of its range in `owned` plus one, or zero.
+    vector<std::uint32_t> ranges;
+    reserve_to_fill(ranges, count);
+    ranges.resize(count);
+    // What is left to visit at each depth. At first, that is the gaps between the ranges.
+    vector<owned_places> waiting;
+    auto gap_end = static_cast<std::uint32_t>(count);
+    for (auto number = static_cast<std::uint32_t>(owned.size()); number != 0; --number) {
+        const owned_places& each = owned[number - 1];
+        ranges[each.owner] = number;
+        if (each.end != gap_end) {
+            waiting.push_back({0, each.end, gap_end});
+        }
+        gap_end = each.first;
     }
-}
-
-void ownership_walk::change_range() {
-    if (entered_ != 0) {
-        outer_.push_back(rest_);
-        rest_ = {owned_[entered_ - 1].first, owned_[entered_ - 1].end};
-    }
-    while (rest_.first == rest_.end) {
-        if (!outer_.empty()) {
-            rest_ = outer_.back();
-            outer_.pop_back();
-        } else {
-            rest_.first = gaps_ == 0 ? 0 : owned_[gaps_ - 1].end;
-            rest_.end = gaps_ < owned_.size() ? owned_[gaps_].first
-                                              : static_cast<std::uint32_t>(ranges_.size());
-            ++gaps_;
+    owned_places rest{0, 0, gap_end};
+    reserve_to_fill(places, count);
+    reserve_to_fill(depths, wants_depths ? count : 0);
+    for (std::uint32_t depth = 0; places.size() != count;) {
+        if (rest.first == rest.end) {
+            rest = waiting.back();
+            waiting.pop_back();
+            depth -= depth != 0 ? 1 : 0;
+            continue;
+        }
+        const std::uint32_t place = places.push_back(rest.first++);
+        if (wants_depths) {
+            depths.push_back(depth);
+        }
+        if (ranges[place] != 0) {
+            waiting.push_back(std::exchange(rest, owned[ranges[place] - 1]));
+            ++depth;
         }
     }
 }

@@ -47,15 +47,22 @@ KEEL_API void keep_small_pages(void* pages, std::size_t size) noexcept;
 /// Gives the memory behind whole pages back to the system. Their contents are lost.
 KEEL_API void discard_pages(void* pages, std::size_t size) noexcept;
 
-/// Starts to bring the first bytes at `address` into the cache. Any address is safe.
-inline void prefetch([[maybe_unused]] const void* address) noexcept {
+/// Starts to bring the cache line of `offset` bytes after `address` into the cache. Any address is
+/// safe.
+inline void prefetch_line([[maybe_unused]] const void* address,
+                          [[maybe_unused]] std::size_t offset = 0) noexcept {
 #if defined(__GNUC__)
-    constexpr std::uintptr_t line = 64;
-    const auto start = reinterpret_cast<std::uintptr_t>(address);
-    for (std::uintptr_t place = start; place <= start + (2 * line); place += line) {
-        __builtin_prefetch(reinterpret_cast<const void*>(place)); // NOLINT(*-no-int-to-ptr)
-    }
+    const std::uintptr_t place = reinterpret_cast<std::uintptr_t>(address) + offset;
+    __builtin_prefetch(reinterpret_cast<const void*>(place)); // NOLINT(*-no-int-to-ptr)
 #endif
+}
+
+/// The same for the first three lines at `address`.
+inline void prefetch(const void* address) noexcept {
+    constexpr std::size_t line = 64;
+    prefetch_line(address);
+    prefetch_line(address, line);
+    prefetch_line(address, 2 * line);
 }
 
 } // namespace keel::inline KEEL_ABI::detail

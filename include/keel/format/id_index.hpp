@@ -1,6 +1,7 @@
 #pragma once
 
 #include <keel/core/config.hpp>
+#include <keel/core/pages.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/persistent_id.hpp>
 
@@ -23,20 +24,16 @@ public:
     KEEL_NOINLINE KEEL_API explicit id_index(const id_list& ids);
 
     /// Starts to bring the slot for a hash into the cache.
-    void prepare([[maybe_unused]] std::uint64_t hash) const noexcept {
-#if defined(__GNUC__)
-        __builtin_prefetch(&slots_[first_slot(hash)]);
-#endif
-    }
+    void prefetch(std::uint64_t hash) const noexcept { prefetch_line(&slots_[first_slot(hash)]); }
 
     /// Adds a place whose id has this hash. False if an equal id has been added.
     [[nodiscard]] bool insert(std::size_t place, std::uint64_t hash) noexcept {
-        std::size_t slot = first_slot(hash);
+        const std::size_t slot = probe(hash, [&](std::size_t other) {
+            id_buffer room;
+            return has_text(other, text_of(*ids_[place], room));
+        });
         if (slots_[slot] != 0) {
-            slot = search(hash, ids_[place], nullptr);
-            if (slots_[slot] != 0) {
-                return false;
-            }
+            return false;
         }
         slots_[slot] = tag_of(hash) | static_cast<std::uint32_t>(place + 1);
         return true;
@@ -44,12 +41,14 @@ public:
 
     /// The place of an id, or `none`.
     [[nodiscard]] std::size_t find(std::string_view text) noexcept {
-        return place_in(search(hash_id(text), nullptr, &text));
+        return place_in(
+            probe(hash_id(text), [&](std::size_t place) { return has_text(place, text); }));
     }
 
-    /// The place of any id with this hash, or `none`.
-    [[nodiscard]] std::size_t find_hash(std::uint64_t hash) noexcept {
-        return place_in(search(hash, nullptr, nullptr));
+    /// The place of any id with this hash, or `none`. `hashes` has the hash of each place.
+    [[nodiscard]] std::size_t find_hash(std::uint64_t hash,
+                                        const vector<std::uint64_t>& hashes) noexcept {
+        return place_in(probe(hash, [&](std::size_t place) { return hashes[place] == hash; }));
     }
 
     /// How many slots searches have passed over. A load bounds it, since a file chooses its ids.
@@ -68,10 +67,21 @@ private:
         return std::size_t{slots_[slot] & place_mask_} - 1;
     }
 
-    /// The slot of the id that equals `record` or `text`, or the free one where it would go. If
-    /// both are null, only the hashes are compared.
-    KEEL_NOINLINE KEEL_API std::size_t search(std::uint64_t hash, const id_record* record,
-                                              const std::string_view* text) noexcept;
+    /// The first slot for this hash whose place is wanted, or else the free one where it would go.
+    template <class IsWanted>
+    std::size_t probe(std::uint64_t hash, IsWanted is_wanted) noexcept {
+        std::size_t slot = first_slot(hash);
+        while (slots_[slot] != 0 &&
+               ((slots_[slot] & ~place_mask_) != tag_of(hash) || !is_wanted(place_in(slot)))) {
+            slot = (slot + 1) & (slots_.size() - 1);
+            ++steps;
+        }
+        return slot;
+    }
+
+    /// Whether the id at a place has this text.
+    [[nodiscard]] KEEL_NOINLINE KEEL_API bool has_text(std::size_t place,
+                                                       std::string_view text) const noexcept;
 
     const id_list& ids_;
     /// Zero if free. Otherwise a place plus one, with bits of the hash in the rest.

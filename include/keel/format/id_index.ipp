@@ -2,8 +2,6 @@
 
 #include <keel/format/id_index.hpp>
 
-#include <keel/core/pages.hpp>
-
 #include <bit>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -17,23 +15,9 @@ id_index::id_index(const id_list& ids)
     slots_.resize(size);
 }
 
-std::size_t id_index::search(std::uint64_t hash, const id_record* record,
-                             const std::string_view* text) noexcept {
-    std::size_t slot = first_slot(hash);
-    for (; slots_[slot] != 0; slot = (slot + 1) & (slots_.size() - 1), ++steps) {
-        if ((slots_[slot] & ~place_mask_) == tag_of(hash)) [[unlikely]] {
-            const id_record& other = *ids_[place_in(slot)];
-            id_buffer room;
-            id_buffer other_room;
-            if (hash_of(other) == hash &&
-                ((record == nullptr && text == nullptr) ||
-                 text_of(other, other_room) ==
-                     (text != nullptr ? *text : text_of(*record, room)))) {
-                break;
-            }
-        }
-    }
-    return slot;
+bool id_index::has_text(std::size_t place, std::string_view text) const noexcept {
+    id_buffer room;
+    return text_of(*ids_[place], room) == text;
 }
 
 } // namespace keel::inline KEEL_ABI::detail

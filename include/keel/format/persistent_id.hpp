@@ -7,6 +7,7 @@
 // that spell 64 random bits: `Door-3k7x2m9qa4bcde`. The first of the 13 is never a digit.
 
 #include <keel/core/config.hpp>
+#include <keel/core/pages.hpp>
 #include <keel/object/any_object.hpp>
 #include <keel/object/id_records.hpp>
 #include <keel/object/side_block.hpp>
@@ -18,6 +19,7 @@
 #include <cstring>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -54,11 +56,16 @@ inline void replace_id(const any_object& owner, const id_record* id) noexcept {
 }
 
 /// Starts to bring the part of an object that holds its id into the cache. It may be null.
-inline void prepare_for_id([[maybe_unused]] const any_object* owner) noexcept {
-#if defined(__GNUC__)
-    const std::uintptr_t extra = reinterpret_cast<std::uintptr_t>(owner) + (2 * sizeof(void*));
-    __builtin_prefetch(reinterpret_cast<const void*>(extra), 1); // NOLINT(*-no-int-to-ptr)
-#endif
+inline void prefetch_id(const any_object* owner) noexcept {
+    prefetch_line(owner, 2 * sizeof(void*)); // `extra` follows the vtable's and the type's pointers
+}
+
+/// The second step, some time after `prefetch_id`: the same for its side block, if it has one.
+inline void prefetch_side_id(const any_object& owner) noexcept {
+    void* const extra = keel_state(owner).extra.load(std::memory_order_relaxed);
+    if (const side_block* const side = object_state::side_block_in(extra)) {
+        prefetch_line(&side->id);
+    }
 }
 
 /// Whether the id has come from a file or gone to one. Only such an id changes what a save writes.
@@ -88,9 +95,11 @@ inline void spell_id(const id_record& id, char* text) noexcept {
     char* const letters = text + prefix.size;
     std::memcpy(text, &prefix, sizeof(prefix));
     letters[0] = id_alphabet[static_cast<std::size_t>(10 + (number >> 60U))];
-    for (std::size_t index = 1; index < id_letters; ++index) {
-        letters[index] = id_alphabet[static_cast<std::size_t>((number >> (60 - (5 * index))) % 32)];
-    }
+    [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+        ((letters[1 + Index] =
+              id_alphabet[static_cast<std::size_t>((number >> (55 - (5 * Index))) % 32)]),
+         ...);
+    }(std::make_index_sequence<id_letters - 1>{});
 }
 
 /// The id's text. It is valid while both the record and `room` are.
