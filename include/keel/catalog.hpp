@@ -7,6 +7,7 @@
 #include <keel/catalog/member_info.hpp>
 #include <keel/catalog/registry.hpp>
 #include <keel/catalog/visit.hpp>
+#include <keel/inspect/accessor.hpp>
 #include <keel/inspect/calls.hpp>
 #include <keel/inspect/paths.hpp>
 #include <keel/object.hpp>

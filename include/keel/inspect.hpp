@@ -2,6 +2,7 @@
 
 // Members by name: paths, calls and wires.
 
+#include <keel/inspect/accessor.hpp>
 #include <keel/inspect/calls.hpp>
 #include <keel/inspect/paths.hpp>
 #include <keel/inspect/wiring.hpp>

@@ -14,6 +14,7 @@
 #include <atomic>
 #include <cstddef>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace keel::inline KEEL_ABI {
@@ -94,11 +95,12 @@ public:
     template <class T = any_object>
     [[nodiscard]] result<ref<T>> create(std::string_view name,
                                         const load_context& context = {}) const {
-        const result<ref<any_object>> made = create_as(type_of<T>(), name, context);
+        result<ref<any_object>> made = create_as(type_of<T>(), name, context);
         if (!made) {
             return made.error();
         }
-        return keel::unchecked_cast<T>(*made);
+        // Moving the pointer spares two atomic changes of the count.
+        return detail::handles::wrap<ref<T>>(std::move(detail::handles::pointer(*made)));
     }
 
     /// Adds the classes of `other`, until `part` or until either catalog is destroyed. Both may
@@ -150,6 +152,11 @@ private:
 
     [[nodiscard]] KEEL_API result<ref<any_object>>
     create_as(const type_info& wanted, std::string_view name, const load_context& context) const;
+
+    /// `create_as`, for a name that the catalog does not remember or a class that is no `wanted`.
+    [[nodiscard]] KEEL_NOINLINE KEEL_API result<ref<any_object>>
+    search_and_create(const type_info& wanted, std::string_view name,
+                      const load_context& context) const;
 
     /// The catalog owns one count of it.
     mutable std::atomic<detail::class_index*> index_{nullptr};

@@ -82,10 +82,21 @@ detail::class_index& catalog::index() const {
 
 result<ref<any_object>> catalog::create_as(const type_info& wanted, std::string_view name,
                                            const load_context& context) const {
+    const detail::found_name* const known = keel_index(*this).names.classes.find(nullptr, name);
+    if (known != nullptr && (&known->info->type() == &wanted || known->info->type().is_a(wanted)))
+        [[likely]] {
+        return known->info->create(context);
+    }
+    return search_and_create(wanted, name, context);
+}
+
+result<ref<any_object>> catalog::search_and_create(const type_info& wanted, std::string_view name,
+                                                   const load_context& context) const {
     const class_info* const info = find(name);
     if (info == nullptr) {
         return detail::not_in_catalog(name);
     }
+    keel_index(*this).names.classes.add(nullptr, name, {info});
     if (!info->type().is_a(wanted)) {
         return detail::make_error(errc::wrong_type, {"a ", name, " is not a ", wanted.name()});
     }

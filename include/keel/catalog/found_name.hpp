@@ -1,5 +1,6 @@
 #pragma once
 
+#include <keel/codec/operations.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/identity.hpp>
@@ -33,6 +34,41 @@ struct found_name {
     /// The field's type, if that is simple and the field is a member without an anchor. Then plain
     /// C++ can copy it. Otherwise null.
     const type_identity* simple_type = nullptr;
+    /// Whether it has a `simple_type` and no range, so that any value of that type may be assigned.
+    bool is_free = false;
+
+    /// A field that was found at the address `end` in `owner`.
+    static found_name of_field(const class_info* info, const field_shape& field,
+                               const field_shape* anchor, const void* owner,
+                               const void* end) noexcept {
+        found_name made{info, nullptr, &field, &field.type(), anchor};
+        made.offset = static_cast<const std::byte*>(end) -
+                      static_cast<const std::byte*>(made.address_in(owner));
+        if (anchor == nullptr && !field.is_property() && made.type->actions->is_simple) {
+            made.simple_type = made.type->actions->identity;
+            made.is_free = !field.notes.has_range;
+        }
+        return made;
+    }
+
+    /// The address of the value, if its type is simple and needs no destructor. A getter may make
+    /// it in `room`. Null for a getter that can only write its saved form.
+    [[nodiscard]] const void* view_in(const void* owner, value_storage& room) const {
+        const void* const address = address_in(owner);
+        if (!field->is_property()) {
+            return address;
+        }
+        if (field->property->get != nullptr) {
+            field->property->get(address, &room);
+            return &room;
+        }
+        return field->property->view != nullptr ? field->property->view(address) : nullptr;
+    }
+
+    /// `address_in`, for a field that has a `simple_type`.
+    [[nodiscard]] void* simple_member_in(void* owner) const noexcept {
+        return static_cast<std::byte*>(owner) + offset;
+    }
 
     /// What `offset` leads to. `owner` is as for a `field_shape`.
     [[nodiscard]] void* address_in(const void* owner) const noexcept {

@@ -2,6 +2,8 @@
 
 #include <keel/catalog/lookup.hpp>
 
+#include <keel/codec/lookup.hpp>
+#include <keel/codec/type_text.hpp>
 #include <keel/core/nearest.hpp>
 #include <keel/object/cast.hpp>
 
@@ -57,6 +59,85 @@ result<const port*> find_port(const class_info& info, std::string_view name, mem
         }
     }
     return no_such_port(info, name, wants_signal);
+}
+
+/// Searches each of the types in turn. `owner_name` is for the error.
+inline result<const field_shape*> find_field_in(std::span<const shape* const> types,
+                                                std::string_view owner_name,
+                                                std::string_view name) {
+    for (const shape* const type : types) {
+        for (const auto fields : {type->fields, type->transient_fields}) {
+            if (const field_shape* const field = field_named(fields, name)) {
+                if (!field->is_reachable()) {
+                    return make_error(errc::wrong_type,
+                                      {"this transient member's type has no description"});
+                }
+                return field;
+            }
+        }
+    }
+    nearest_name nearest{name};
+    for (const shape* const type : types) {
+        for (const auto fields : {type->fields, type->transient_fields}) {
+            for (const field_shape& field : fields) {
+                nearest.offer(field.notes.name);
+            }
+        }
+    }
+    return make_error(errc::unknown_name, {owner_name, " has no field ", name, nearest.hint()});
+}
+
+result<const field_shape*> find_field(const class_info& info, std::string_view name) {
+    const vector<const shape*> lineage = lineage_shapes(info);
+    return find_field_in({lineage.data(), lineage.size()}, info.name(), name);
+}
+
+result<const field_shape*> find_field(const shape& type, std::string_view name) {
+    const shape* const only = &type;
+    return find_field_in({&only, 1}, type_text(type), name);
+}
+
+/// Whether the member is at the same offset in objects of every class derived from `info`.
+inline bool has_fixed_offset(const class_info& info, const field_shape& member) noexcept {
+    for (const class_layer* const layer : keel_layers(info)) {
+        for (const auto fields : {layer->form().fields, layer->form().transient_fields}) {
+            if (layer->type->is_facet() && field_named(fields, member.notes.name) == &member) {
+                return false;
+            }
+        }
+    }
+    return !member.is_in_virtual_base;
+}
+
+result<const found_name*> learn_field(const catalog& types, const type_info& type,
+                                      const any_object& sample, std::string_view name) {
+    const class_info* const info = types.find(type);
+    if (info == nullptr) {
+        return not_in_catalog(type.qualified_name());
+    }
+    const result<const field_shape*> found = find_field(*info, name);
+    if (!found) {
+        return found.error();
+    }
+    const field_shape& field = **found;
+    const bool needs_anchor = !field.is_property() && !has_fixed_offset(*info, field);
+    return &names_of(types).fields.add(&keel_identity(info->type()), name,
+                                       found_name::of_field(info, field,
+                                                            needs_anchor ? &field : nullptr,
+                                                            &sample, field.locate(&sample)));
+}
+
+result<const found_name*> learn_port(const catalog& types, const any_object& sample,
+                                     std::string_view name, member_kind kind) {
+    if (const found_name* const known = known_port(types, sample, name, kind)) {
+        return known;
+    }
+    const result<const class_info*> info = class_of(types, sample);
+    const result<const port*> member = info ? find_port(**info, name, kind) : info.error();
+    if (!member) {
+        return member.error();
+    }
+    return &names_of(types).ports.add(&keel_identity((*info)->type()), name, {*info, *member});
 }
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -45,14 +45,6 @@ constexpr bool has_early_setter(std::initializer_list<bool> are_properties) noex
     return false;
 }
 
-/// Whether a member is at the same offset in every Owner. It is, unless it lies in a virtual base.
-template <class Owner, class Pointer>
-inline constexpr bool is_fixed_in = false;
-
-template <class Owner, class Member, class Class>
-inline constexpr bool is_fixed_in<Owner, Member Class::*> =
-    requires(Member Class::* own, Member Owner::* converted) { converted = own; };
-
 /// The plain struct in which Boost.PFR found all of the Fields, or else void.
 template <class... Fields>
 struct common_struct {

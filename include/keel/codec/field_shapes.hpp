@@ -13,6 +13,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <new>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -106,6 +107,49 @@ inline constexpr field_shape shape_by_type = [] {
     }
 }();
 
+template <class Field, class Owner>
+constexpr property_operations make_property_operations() noexcept {
+    using type = typename Field::type;
+    using returned = decltype(Field::get(std::declval<const Owner&>()));
+    property_operations made;
+    if constexpr (std::is_same_v<returned, const type&>) {
+        made.view = [](const void* owner) -> const void* {
+            return std::addressof(Field::get(owner_at<Owner>(owner)));
+        };
+    } else if constexpr (std::is_same_v<returned, type> && is_simple<type> &&
+                         is_inline_value<type>) {
+        made.get = [](const void* owner, void* storage) {
+            ::new (storage) type(Field::get(owner_at<Owner>(owner)));
+        };
+    }
+    if constexpr (is_simple<type> && fits_on_stack<type> && std::is_copy_constructible_v<type>) {
+        made.set = [](void* owner, const void* value) -> result<void> {
+            type copy(*static_cast<const type*>(value));
+            using answer = decltype(Field::set(owner_at<Owner>(owner), std::move(copy)));
+            if constexpr (std::is_base_of_v<outcome, std::remove_cvref_t<answer>>) {
+                const auto& answered = Field::set(owner_at<Owner>(owner), std::move(copy));
+                return answered ? result<void>{} : answered.error();
+            } else {
+                Field::set(owner_at<Owner>(owner), std::move(copy));
+                return {};
+            }
+        };
+    }
+    return made;
+}
+
+template <class Field, class Owner>
+inline constexpr property_operations operations_of_property =
+    make_property_operations<Field, Owner>();
+
+/// Whether a member is at the same offset in every Owner. It is, unless it lies in a virtual base.
+template <class Owner, class Pointer>
+inline constexpr bool is_fixed_in = false;
+
+template <class Owner, class Member, class Class>
+inline constexpr bool is_fixed_in<Owner, Member Class::*> =
+    requires(Member Class::* own, Member Owner::* converted) { converted = own; };
+
 /// The shape of a field that has no fixed place in its owner: a property, or a member of a virtual
 /// base.
 template <class Field, class Owner>
@@ -114,6 +158,7 @@ constexpr field_shape loose_shape() noexcept {
         shape_by_type<typename Field::type, Field::notes.is_transient, Field::notes.has_range>;
     made.notes = Field::notes;
     if constexpr (!Field::is_property) {
+        made.is_in_virtual_base = !is_fixed_in<Owner, typename Field::pointer_type>;
         made.place = [](const void* owner) noexcept {
             return placement{first_byte(std::addressof(Field::of(owner_at<Owner>(owner)))),
                              &no_offset};
@@ -130,12 +175,7 @@ constexpr field_shape loose_shape() noexcept {
         made.write_at = [](codec_output& out, const void* owner) {
             write_field<Field>(out, owner_at<Owner>(owner));
         };
-        if constexpr (std::is_same_v<decltype(Field::get(std::declval<const Owner&>())),
-                                     const typename Field::type&>) {
-            made.view = [](const void* owner) -> const void* {
-                return std::addressof(Field::get(owner_at<Owner>(owner)));
-            };
-        }
+        made.property = &operations_of_property<Field, Owner>;
     } else {
         made.list_owned = nullptr;
     }

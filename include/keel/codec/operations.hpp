@@ -13,6 +13,7 @@
 #include <keel/core/type_list.hpp>
 #include <keel/object/shared_array.hpp>
 #include <keel/reflect/description.hpp>
+#include <keel/reflect/fields.hpp>
 
 #include <array>
 #include <cstddef>
@@ -40,6 +41,35 @@ inline constexpr bool is_inline_value =
     sizeof(T) <= sizeof(value_storage) && alignof(T) <= alignof(value_storage) &&
     (std::is_trivially_copyable_v<T> || std::is_same_v<T, std::string> || is_instance_of<T, ref> ||
      is_instance_of<T, weak> || is_instance_of<T, shared_array>);
+
+/// Whether T is a bool, a number or an enum, or an array or a struct of only such things. Each byte
+/// of a struct must belong to a saved member that has no range.
+template <class T>
+constexpr bool is_plain_data() noexcept {
+    constexpr family kind = family_of<T>();
+    if constexpr (kind == family::array) {
+        return detail::is_plain_data<type_at<0, typename codec_of<T>::contents>>();
+    } else if constexpr (kind != family::record || !std::is_trivially_copyable_v<T>) {
+        return kind == family::number || kind == family::enumeration;
+    } else {
+        return []<class... Fields>(type_list<Fields...>) {
+            if constexpr (((Fields::is_property || Fields::notes.is_transient ||
+                            Fields::notes.has_range) ||
+                           ...)) {
+                return false;
+            } else {
+                return (std::size_t{0} + ... + sizeof(typename Fields::type)) == sizeof(T) &&
+                       (detail::is_plain_data<typename Fields::type>() && ...);
+            }
+        }(fields_of<T>{});
+    }
+}
+
+/// Whether copying a T gives just what writing and reading it would, and cannot be refused. Values
+/// and paths copy a simple type, and take any other through its saved form.
+template <class T>
+inline constexpr bool is_simple = detail::is_plain_data<T>() || std::is_same_v<T, std::string> ||
+                                  is_instance_of<T, ref> || is_instance_of<T, weak>;
 
 /// The `storage_operations` for a value that holds a Stored.
 template <class Stored>
@@ -162,6 +192,7 @@ struct erased {
 
     static constexpr operations table() noexcept {
         operations made = basic_operations<T>();
+        made.is_simple = is_simple<T>;
         made.write = &write;
         made.read = &read;
         if constexpr (described<T>) {
@@ -183,6 +214,10 @@ struct erased {
             made.list = &list;
             if constexpr (requires { typename T::mapped_type; }) {
                 made.find = &codec::find;
+            } else if constexpr (family_of<T>() == family::optional) {
+                if constexpr (codec::can_fill()) {
+                    made.fill = &codec::fill;
+                }
             }
         } else if constexpr (requires { &codec::peek; }) {
             made.peek = &peek;

@@ -5,6 +5,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/identity.hpp>
 #include <keel/core/number.hpp>
+#include <keel/core/result.hpp>
 #include <keel/object/lifetime.hpp>
 #include <keel/object/shared_array.hpp>
 #include <keel/reflect/entries.hpp>
@@ -53,6 +54,16 @@ struct waiting_value {
     bool (*run_all)(field_loader& fields) = nullptr;
 };
 
+/// Reaches a property without its saved form. A function is null where it does not apply.
+struct property_operations {
+    /// If the getter returns a reference: the address of the value.
+    const void* (*view)(const void* owner) = nullptr;
+    /// If it returns a simple value that lies inside a `keel::value`: constructs that in `storage`.
+    void (*get)(const void* owner, void* storage) = nullptr;
+    /// If the type is simple: calls the setter with a copy of `value`.
+    result<void> (*set)(void* owner, const void* value) = nullptr;
+};
+
 /// One field: a data member or a property. In each function, `owner` is the address of the struct.
 /// For a field of a class or a facet, it is the address of the `any_object`.
 struct field_shape {
@@ -66,13 +77,15 @@ struct field_shape {
     placement (*place)(const void* owner) noexcept = nullptr;
     /// The member's place in `placement::offsets`.
     std::uint32_t index = 0;
+    /// Then its distance from the start of the owner differs between derived classes.
+    bool is_in_virtual_base = false;
 
     /// Of a transient member that holds refs: calls `take` with each one's object.
     void (*list_owned)(const void* member, void* state,
                        void (*take)(void* state, any_object* target)) = nullptr;
 
-    /// Of a property whose getter returns a reference: the address of its value.
-    const void* (*view)(const void* owner) = nullptr;
+    /// Null unless it is a reachable property.
+    const property_operations* property = nullptr;
 
     /// Of a property: reads its value, and leaves the setter for later.
     bool (*hold)(codec_input& in, void* owner, const plan* how, waiting_value& later) = nullptr;
@@ -154,6 +167,8 @@ struct operations {
     std::size_t size = 0;
     /// Whether it lies inside a `keel::value`.
     bool is_inline = false;
+    /// See `is_simple`.
+    bool is_simple = false;
     /// Null if a `keel::value` may simply copy its bytes.
     const storage_operations* storage = nullptr;
 
@@ -179,6 +194,9 @@ struct operations {
     /// The stand-in, if the value holds one. If that is fixed, a change must go through a copy.
     part (*view)(const void* whole) = nullptr;
     const bit_operations* bits = nullptr;
+    /// Of a `std::optional` of a simple type: empties it, or else gives it a value if it has none,
+    /// and returns the address of that.
+    void* (*fill)(void* holder, bool is_full) = nullptr;
 
     std::span<const user_conversion> conversions = {};
 };

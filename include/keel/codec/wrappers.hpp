@@ -3,6 +3,7 @@
 #include <keel/codec/family.hpp>
 #include <keel/codec/fresh.hpp>
 #include <keel/codec/input.hpp>
+#include <keel/codec/operations.hpp>
 #include <keel/codec/output.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
@@ -74,6 +75,20 @@ struct nullable_codec : codec_defaults {
 template <class T>
 struct codec_of<T, family::optional> : nullable_codec<T, typename T::value_type> {
     static auto place(T& holder) noexcept { return emplace_in(holder); }
+
+    static constexpr bool can_fill() noexcept {
+        return is_simple<typename T::value_type> && starts_by_default<typename T::value_type>;
+    }
+
+    /// For `operations::fill`.
+    static void* fill(void* whole, bool is_full) {
+        T& holder = *static_cast<T*>(whole);
+        if (!is_full) {
+            holder.reset();
+            return nullptr;
+        }
+        return __builtin_addressof(holder ? *holder : holder.emplace());
+    }
 };
 
 /// A load allocates the value of a unique_ptr, as exactly its element type.

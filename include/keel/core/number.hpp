@@ -107,8 +107,10 @@ public:
     friend constexpr std::partial_ordering operator<=>(any_number left, any_number right) noexcept {
         any_number left_whole = left;
         any_number right_whole = right;
-        const bool is_left_whole = left_whole.make_whole();
-        const bool is_right_whole = right_whole.make_whole();
+        // Two real numbers compare by their ranks, whether they are whole or not.
+        const bool are_real = left.is_real_ && right.is_real_;
+        const bool is_left_whole = !are_real && left_whole.make_whole();
+        const bool is_right_whole = !are_real && right_whole.make_whole();
         if (is_left_whole && is_right_whole) {
             return left_whole.is_negative_ != right_whole.is_negative_
                        ? right_whole.is_negative_ <=> left_whole.is_negative_

@@ -122,7 +122,7 @@ inline result<void> keep_arguments(const catalog& types, const port_end& target,
     }
     kept = value{std::move(given)};
     // Try the call with a function that does nothing, to see whether the arguments convert.
-    slot.invoke = [](any_object&, argument_list, result<value>*) {};
+    slot.invoke = [](any_object&, argument_list, bool) { return result<value>{nullptr}; };
     const result<value> fits = invoke_with(*target.object, slot, arguments_in(kept.get()));
     return fits ? check_can_wait(kept.get()) : fits.error();
 }

@@ -39,7 +39,8 @@ public:
     }
 
 private:
-    static void report(any_object& target, argument_list arguments, result<value>* /*returned*/) {
+    static result<value> report(any_object& target, argument_list arguments,
+                                bool /*wants_result*/) {
         const object_ptr keep_alive{&target}; // A hook may remove the node.
         const auto& self = static_cast<const signal_listener&>(target);
         flow::firing fired = self.names_;
@@ -51,6 +52,7 @@ private:
             fired.time = to_seconds(self.tracer_.schedule->now());
         }
         self.tracer_.fired(fired);
+        return nullptr;
     }
 
     port slot_;

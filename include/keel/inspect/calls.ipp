@@ -11,65 +11,121 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-result<value> invoke_with(any_object& target, const port& member, std::span<const value> given) {
+/// `invoke_with`, where the number of arguments is not that of the parameters.
+KEEL_NOINLINE inline result<value> invoke_regrouped(any_object& target, const port& member,
+                                                    std::span<const value> given) {
     const std::span<const parameter> wanted = member.parameters;
-    if (given.size() != wanted.size()) {
-        if (given.size() == 1 && given[0].is<compound>()) {
-            const compound& items = *given[0].get_if<compound>();
-            return invoke_with(target, member, {items.data(), items.size()});
-        }
-        if (wanted.size() == 1 && given.size() > 1 &&
-            can_convert(compound_shape(), wanted[0].type())) {
-            compound items;
-            for (const value& each : given) {
-                items.push_back(each);
-            }
-            const value packed{std::move(items)};
-            return invoke_with(target, member, {&packed, 1});
-        }
-        return make_error(errc::wrong_type,
-                          {signature_text(member), " takes ", wanted.size(),
-                           wanted.size() == 1 ? " argument, not " : " arguments, not ",
-                           given.size()});
+    if (given.size() == 1 && given[0].is<compound>()) {
+        const compound& items = *given[0].get_if<compound>();
+        return invoke_with(target, member, {items.data(), items.size()});
     }
-    std::array<value, most_parameters> kept;
-    std::array<void*, most_parameters> addresses{};
-    for (std::size_t index = 0; index < given.size(); ++index) {
-        const part from = keel_view(given[index]);
-        const parameter& to = wanted[index];
-        const bool is_ready = from.type != nullptr && is_same_type(*from.type, to.type()) &&
-                              !to.is_mutable && !to.needs_object;
-        if (is_ready) {
-            addresses[index] = const_cast<void*>(from.address);
-        } else if (const result<void*> made = convert_argument(from, to, kept[index])) {
-            addresses[index] = *made;
-        } else {
-            return about_argument(index, made.error());
+    if (wanted.size() == 1 && given.size() > 1 && can_convert(compound_shape(), wanted[0].type())) {
+        compound items;
+        for (const value& each : given) {
+            items.push_back(each);
         }
+        const value packed{std::move(items)};
+        return invoke_with(target, member, {&packed, 1});
     }
-    result<value> returned = value{};
+    return make_error(errc::wrong_type,
+                      {signature_text(member), " takes ", wanted.size(),
+                       wanted.size() == 1 ? " argument, not " : " arguments, not ", given.size()});
+}
+
+/// The address to pass for an argument that needs no conversion, or else null.
+inline void* ready_argument(const value& given, const parameter& wanted) noexcept {
+    const shape& type = wanted.type();
+    const shape* const own = keel_held(given).type();
+    const bool is_same = own == &type || (own != nullptr && is_same_type(*own, type));
+    return is_same && !wanted.is_mutable && !wanted.needs_object
+               ? const_cast<void*>(keel_held(given).view_as(type).address)
+               : nullptr;
+}
+
+/// Calls a port with arguments of its own types. The first wire that fails meanwhile gives the
+/// result.
+inline result<value> invoke_trapped(any_object& target, const port& member,
+                                    argument_list arguments) {
     wire_error_trap trap;
-    member.invoke(target, addresses.data(), &returned);
-    return trap.caught ? *trap.caught : std::move(returned);
+    result<value> returned = member.invoke(target, arguments, true);
+    if (trap.caught) [[unlikely]] {
+        returned = *trap.caught;
+    }
+    return returned;
+}
+
+/// Converts the argument at `index`, finds the addresses of the later ones, and calls the port. It
+/// recurses, so that only the arguments that are converted need a value to hold them.
+KEEL_NOINLINE inline result<value> convert_and_invoke(any_object& target, const port& member,
+                                                      const value* given, void** addresses,
+                                                      std::size_t index) {
+    value kept;
+    const result<void*> made =
+        convert_argument(keel_view(given[index]), member.parameters[index], kept);
+    if (!made) {
+        return about_argument(index, made.error());
+    }
+    addresses[index] = *made;
+    while (++index < member.parameters.size()) {
+        addresses[index] = ready_argument(given[index], member.parameters[index]);
+        if (addresses[index] == nullptr) {
+            return convert_and_invoke(target, member, given, addresses, index);
+        }
+    }
+    return invoke_trapped(target, member, addresses);
+}
+
+result<value> invoke_with(any_object& target, const port& member, std::span<const value> given) {
+    if (given.size() != member.parameters.size()) [[unlikely]] {
+        return invoke_regrouped(target, member, given);
+    }
+    std::array<void*, most_parameters> addresses; // NOLINT(*-member-init)
+    for (std::size_t index = 0; index < given.size(); ++index) {
+        addresses[index] = ready_argument(given[index], member.parameters[index]);
+        if (addresses[index] == nullptr) [[unlikely]] {
+            return convert_and_invoke(target, member, given.data(), addresses.data(), index);
+        }
+    }
+    return invoke_trapped(target, member, addresses.data());
+}
+
+/// Gives the class and the member's name as the place of an error that has none.
+KEEL_COLD inline void locate_failure(result<value>& failed, const class_info& info,
+                                     const port& member) {
+    if (failed.error().path().empty()) {
+        error failure = failed.error();
+        failure.set_path(concatenate({info.name(), ".", member.notes.name}));
+        failed = std::move(failure);
+    }
+}
+
+inline result<value> call_found(any_object& target, const class_info& info, const port& member,
+                                std::span<const value> given) {
+    result<value> returned = invoke_with(target, member, given);
+    if (!returned) [[unlikely]] {
+        locate_failure(returned, info, member);
+    }
+    return returned;
+}
+
+/// `call_port`, for a name that the catalog does not remember.
+KEEL_NOINLINE inline result<value> search_and_call(const catalog& types, any_object& target,
+                                                   std::string_view name, member_kind kind,
+                                                   std::span<const value> given) {
+    const result<const found_name*> found = learn_port(types, target, name, kind);
+    if (!found) {
+        return found.error();
+    }
+    return call_found(target, *(*found)->info, *(*found)->member, given);
 }
 
 result<value> call_port(const catalog& types, any_object& target, std::string_view name,
                         member_kind kind, std::span<const value> given) {
-    const result<const class_info*> info = class_of(types, target);
-    if (!info) {
-        return info.error();
+    const found_name* const known = known_port(types, target, name, kind);
+    if (known == nullptr) [[unlikely]] {
+        return search_and_call(types, target, name, kind, given);
     }
-    const result<const port*> member = find_port(**info, name, kind);
-    if (!member) {
-        return member.error();
-    }
-    result<value> returned = invoke_with(target, **member, given);
-    if (!returned && returned.error().path().empty()) {
-        error failure = returned.error();
-        failure.set_path(concatenate({(*info)->name(), ".", name}));
-        returned = std::move(failure);
-    }
-    return returned;
+    return call_found(target, *known->info, *known->member, given);
 }
 
 result<void> fire_port(const catalog& types, any_object& sender, std::string_view name,

@@ -4,66 +4,109 @@
 
 #include <keel/core/text.hpp>
 
-#include <utility>
-
 namespace keel::inline KEEL_ABI::detail {
 
-/// Moves a quoted key from the front of `rest` to `text`. A backslash escapes the next character.
-/// False if there is no closing quote.
-inline bool take_quoted(std::string_view& rest, std::string& text) {
-    for (std::size_t at = 1; at < rest.size(); ++at) {
-        if (rest[at] == rest[0]) {
-            rest.remove_prefix(at + 1);
-            return true;
-        }
-        at += rest[at] == '\\' && at + 1 < rest.size() ? 1U : 0U;
-        text += rest[at];
+std::string path_step::unescaped() const {
+    if (!has_escapes) {
+        return std::string{text};
     }
-    return false;
+    std::string plain;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        at += text[at] == '\\' ? 1U : 0U;
+        plain += text[at];
+    }
+    return plain;
 }
 
-result<void> split_path(std::string_view path, vector<path_step>& steps) {
-    std::string_view rest = path;
-    const auto skip_spaces = [&rest] {
-        rest.remove_prefix(trimmed(rest).empty()
-                               ? rest.size()
-                               : static_cast<std::size_t>(trimmed(rest).data() - rest.data()));
-    };
-    const auto take_until = [&rest](std::string_view stops) {
-        const std::string_view taken = rest.substr(0, rest.find_first_of(stops));
-        rest.remove_prefix(taken.size());
-        return std::string{trimmed(taken)};
-    };
-    const auto take = [&](char wanted) {
-        skip_spaces();
-        const bool found = rest.starts_with(wanted);
-        rest.remove_prefix(found ? 1 : 0);
-        skip_spaces();
-        return found;
-    };
-    const auto expected = [&](std::string_view wanted) {
-        return make_error(errc::bad_path, {"the path \"", path, "\" needs ", wanted, " at column ",
-                                           path.size() - rest.size() + 1});
-    };
-    do {
-        path_step step;
-        step.is_subscript = !steps.empty() && take('[');
-        if (!step.is_subscript) {
-            if (!steps.empty() && !take('.')) {
-                return expected("a dot or a bracket");
-            }
-            step.text = take_until(".[]");
-        } else if (!rest.starts_with('"') && !rest.starts_with('\'')) {
-            step.text = take_until("]");
-        } else if (!take_quoted(rest, step.text)) {
-            return expected("a closing quote for the one");
+/// The first character from `at` on that is no white space.
+inline const char* skip_spaces(const char* at, const char* end) noexcept {
+    while (at != end && *at <= ' ' && (*at == ' ' || *at == '\t' || *at == '\r' || *at == '\n')) {
+        ++at;
+    }
+    return at;
+}
+
+/// The next closing bracket. A name also ends at a dot or an opening bracket.
+inline const char* end_of_word(const char* at, const char* end, bool is_name) noexcept {
+    // Small letters come after the bracket in ASCII, so most characters need one test.
+    while (at != end && (*at > ']' || (*at != ']' && !(is_name && (*at == '.' || *at == '['))))) {
+        ++at;
+    }
+    return at;
+}
+
+/// The quote that closes the one at `first`, or `end`. A backslash escapes the next character.
+inline const char* closing_quote(const char* first, const char* end, bool& has_escapes) noexcept {
+    const char* at = first + 1;
+    for (; at != end && *at != *first; ++at) {
+        if (*at == '\\' && at + 1 != end) {
+            has_escapes = true;
+            ++at;
         }
-        if (step.is_subscript ? !take(']') : step.text.empty()) {
-            return expected(step.is_subscript ? "a closing bracket" : "a field's name");
+    }
+    return at;
+}
+
+const path_step* path_steps::parse() noexcept {
+    const char* const end = path_.data() + path_.size();
+    const char* first = path_.data() + at_;
+    bool is_subscript = false;
+    if (at_ != 0) { // The step before has taken the spaces after it.
+        is_subscript = *first == '[';
+        if (!is_subscript && *first != '.') {
+            return expected("a dot or a bracket", first);
         }
-        step.end = path.size() - rest.size();
-        steps.push_back(std::move(step));
-    } while (!rest.empty());
+        ++first;
+    }
+    first = skip_spaces(first, end);
+    const char* last = nullptr;
+    const char* after = nullptr;
+    step_.has_escapes = false;
+    if (is_subscript && first != end && (*first == '"' || *first == '\'')) {
+        last = closing_quote(first, end, step_.has_escapes);
+        if (last == end) {
+            return expected("a closing quote for the one", first);
+        }
+        ++first;
+        after = skip_spaces(last + 1, end);
+    } else {
+        after = end_of_word(first, end, !is_subscript);
+        last = after;
+        while (last != first && skip_spaces(last - 1, last) == last) {
+            --last;
+        }
+    }
+    if (is_subscript) {
+        if (after == end || *after != ']') {
+            return expected("a closing bracket", after);
+        }
+        after = skip_spaces(after + 1, end);
+    } else if (last == first) {
+        return expected("a field's name", after);
+    }
+    step_.text = {first, static_cast<std::size_t>(last - first)};
+    step_.is_subscript = is_subscript;
+    step_.end = static_cast<std::size_t>(after - path_.data());
+    return &step_;
+}
+
+const path_step* path_steps::expected(const char* wanted, const char* place) noexcept {
+    wanted_ = wanted;
+    step_.end = static_cast<std::size_t>(place - path_.data());
+    return nullptr;
+}
+
+error path_steps::failure() const {
+    return make_error(errc::bad_path,
+                      {"the path \"", path_, "\" needs ", wanted_, " at column ", step_.end + 1});
+}
+
+result<void> path_steps::check_rest() {
+    while (!at_end()) {
+        if (next() == nullptr) {
+            return failure();
+        }
+    }
     return {};
 }
 

@@ -1,22 +1,24 @@
 #pragma once
 
 #include <keel/catalog/catalog.hpp>
+#include <keel/catalog/found_name.hpp>
+#include <keel/catalog/lookup.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/inspect/path_steps.hpp>
+#include <keel/inspect/place.hpp>
 #include <keel/value/inspector.hpp>
-#include <keel/value/transfer.hpp>
 #include <keel/value/value.hpp>
 
 #include <cstddef>
-#include <span>
 #include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Follows one path from an object, to get or set the value at its end.
+/// Follows one path from an object, to get or set the value at its end. The catalog remembers each
+/// field that it finds, and each whole path that only leads through members, such as `position.x`.
 ///
 /// The value of a property, or of a type with a codec, cannot be changed in place. There the walk
 /// continues in a copy, and `set` afterwards writes each copy back, the innermost first. A getter
@@ -24,83 +26,118 @@ namespace keel::inline KEEL_ABI::detail {
 /// and `set` walks again with copies if it finds that it passed through one.
 class path_walker {
 public:
-    KEEL_API path_walker(const catalog& types, any_object& root);
+    /// The path's first name is looked up in `start`, which is the class of `root` or a base.
+    path_walker(const catalog& types, any_object& root, const type_info& start)
+        : types_(types), names_(names_of(types).fields), root_(root), start_(start) {}
 
-    KEEL_API result<value> get(std::string_view path);
-    KEEL_API result<void> set(std::string_view path, const value& given);
+    KEEL_API result<value> get(path_steps steps);
+    KEEL_API result<void> set(path_steps steps, const value& given);
 
 private:
-    /// Where the walk has arrived. A property's `item` has no address, so the owner is kept too.
-    struct place {
-        part item;
-        const field_shape* field = nullptr;
-        part owner = {};
-    };
-
     /// A copy that the walk continued in, and the place to write it back to.
     struct copy {
         place original;
         part copied;
     };
 
-    /// An element of a `std::vector<bool>`, which has no address, with a copy of its value.
-    struct bit_place {
-        part whole;
-        std::size_t index = 0;
-        bool copied = false;
-    };
-
-    /// The error with the root's class and the path added.
-    [[nodiscard]] KEEL_COLD KEEL_API error located(error failure, std::string_view path) const;
-
     /// Leaves `here_` at the end of the path.
-    KEEL_API result<void> walk(std::string_view path);
-    KEEL_API result<void> take_step(const path_step& step);
+    KEEL_NOINLINE KEEL_API result<void> walk(path_steps& steps);
+    inline result<void> take_step(const path_step& step);
 
     /// The value at `here_`, with an address. For a property, it may be a copy.
-    KEEL_API part current_value();
+    part current_value() { return here_.item.address != nullptr ? here_.item : open_property(); }
+    KEEL_API part open_property();
+
+    /// Continues in what `whole` holds or stands for, for as long as it is a wrapper.
+    KEEL_NOINLINE KEEL_API part unwrap(part whole, const path_step& step);
 
     /// Continues in the stand-in of `whole`, which is the value at `here_`.
-    KEEL_API part open_stand_in(part whole);
+    inline part open_stand_in(part whole);
 
     /// Continues in a value without copying it. `viewed` is fixed if only a copy of it may change.
-    KEEL_API part continue_in_view(part viewed);
-    KEEL_API part continue_in_copy(part copied);
+    inline part continue_in_view(part viewed);
+    inline part continue_in_copy(part copied);
+
+    /// The object of a handle, which stays alive until the next one is entered. Null if it is
+    /// empty.
+    inline any_object* target_of(part handle);
 
     // Each of these takes one kind of step.
-    KEEL_API result<void> enter_object(any_object& target, std::string_view name, bool is_fixed);
-    KEEL_API result<void> enter_field(part owner, std::span<const shape* const> types,
-                                      std::string_view owner_name, std::string_view name);
-    KEEL_API result<void> enter_element(part whole, std::string_view subscript);
-    KEEL_API result<void> enter_entry(part whole, std::string_view subscript);
+    KEEL_API result<void> enter_object(any_object& target, const type_info& type,
+                                       std::string_view name, bool is_fixed);
+    inline result<void> enter_struct(part whole, std::string_view name);
+    inline result<void> enter_element(part whole, const path_step& step);
+    KEEL_NOINLINE KEEL_API result<void> enter_entry(part whole, const path_step& step);
 
-    KEEL_API result<void> arrive(part owner, const field_shape& field);
+    /// `enter_struct`, for a field that the catalog does not remember.
+    KEEL_NOINLINE KEEL_API result<void> search_struct(part whole, std::string_view name);
+    inline void arrive_in_struct(part whole, const found_name& found) noexcept;
+
+    /// Looks `key` up in a map.
+    inline result<void> enter_key(part whole, part key);
+
+    /// Tells the catalog where the whole path leads. It went only through members.
+    KEEL_NOINLINE KEEL_API void remember(std::string_view path) const;
 
     /// Assigns to `here_`, and writes the copies back.
-    KEEL_API result<void> assign(const value& given);
-
-    /// Reads what was written to `carrier` into the place.
-    KEEL_API static result<void> store(transfer& carrier, const place& target);
+    inline result<void> assign(const value& given);
+    KEEL_NOINLINE KEEL_API result<void> assign_in_copy(const value& given);
 
     const catalog& types_;
+    name_cache& names_;
     any_object& root_;
-    std::string_view root_name_;
-    /// Keeps the objects on the path alive, since a setter may drop the last other handle to one.
-    vector<object_ptr> visited_;
-    inspector inspector_;
+    const type_info& start_;
+
     place here_;
+    /// The last object that was entered, and the field that was found in it.
+    any_object* object_ = &root_;
+    const found_name* object_field_ = nullptr;
+    /// Owns the last object that was reached by a weak handle or given by a getter. Handles in the
+    /// objects own those after it.
+    object_ptr keeper_;
+    inspector inspector_;
+
     /// The copies made since the last object, the outermost first.
     vector<copy> copies_;
-    bit_place bit_;
+    /// A copy of a simple property, which needs no allocation. It is the innermost copy, since a
+    /// simple type has no property or codec inside.
+    held simple_copy_;
+    place simple_original_;
+
+    /// If `here_` is an element of a `std::vector<bool>`, which has no address: the vector, the
+    /// index, and a copy of the element.
+    part bits_;
+    std::size_t bit_index_ = 0;
+    bool bit_ = false;
+
+    /// Whether a step since the last object has viewed a value that cannot change in place.
+    bool needs_copy_ = false;
     std::size_t step_ = 0;
     /// The step that entered the last object.
     std::size_t last_object_step_ = 0;
     /// Steps after this one copy what they pass through, so that it can be changed and written
     /// back.
     std::size_t last_viewed_step_ = ~std::size_t{0};
-    /// Whether a step since the last object has viewed a value that cannot change in place.
-    bool needs_copy_ = false;
+    /// The length that the path has if it is no more than the members found so far, joined by dots.
+    std::size_t members_length_ = 0;
 };
+
+/// Gives an error the class of the path's root, and the path, as its place.
+KEEL_COLD KEEL_API error at_path(error failure, const catalog& types, const type_info& root,
+                                 std::string_view path);
+
+/// Gets the value at a path that the catalog knows whole, so that it needs no walk.
+KEEL_API result<value> get_known(const catalog& types, any_object& root, std::string_view path,
+                                 const found_name& known);
+
+/// Sets it.
+KEEL_API result<void> set_known(const catalog& types, any_object& root, std::string_view path,
+                                const found_name& known, part given);
+
+/// Whether a path goes on in what the type holds or stands for.
+inline bool is_wrapper(const shape& type) noexcept {
+    return type.actions->stand_in != nullptr || inspector::is_holder(type.code);
+}
 
 } // namespace keel::inline KEEL_ABI::detail
 

@@ -3,78 +3,144 @@
 #include <keel/inspect/path_walker.hpp>
 
 #include <keel/catalog/lookup.hpp>
-#include <keel/codec/lookup.hpp>
 #include <keel/codec/type_text.hpp>
-#include <keel/core/nearest.hpp>
 #include <keel/core/text.hpp>
 #include <keel/object/cast.hpp>
 #include <keel/value/compare.hpp>
-#include <keel/value/converter.hpp>
 #include <keel/value/parse_number.hpp>
+#include <keel/value/print.hpp>
+#include <keel/value/simple.hpp>
 
 #include <compare>
+#include <cstdint>
 #include <optional>
+#include <string>
 
 namespace keel::inline KEEL_ABI::detail {
 
-path_walker::path_walker(const catalog& types, any_object& root)
-    : types_(types), root_(root), root_name_(type_of(root).name()) {}
+error at_path(error failure, const catalog& types, const type_info& root, std::string_view path) {
+    const class_info* const info = types.find(root);
+    failure.set_path(
+        concatenate({info != nullptr ? info->name() : root.name(), ".", trimmed(path)}));
+    return failure;
+}
 
-result<value> path_walker::get(std::string_view path) {
-    if (const result<void> walked = walk(path); !walked) {
-        return walked.error();
-    }
-    const part found = current_value();
-    if (inspector_.failure) {
-        return located(*inspector_.failure, path);
-    }
-    result<value> copied = copy_of(found);
-    if (!copied) {
-        return located(copied.error(), path);
+/// A copy of the value at the end of a path.
+inline result<value> copy_at(const place& end, const catalog& types, const type_info& root,
+                             std::string_view path) {
+    result<value> copied = end.copy();
+    if (!copied) [[unlikely]] {
+        copied = at_path(copied.error(), types, root, path);
     }
     return copied;
 }
 
-result<void> path_walker::set(std::string_view path, const value& given) {
-    result<void> walked = walk(path);
-    if (walked && needs_copy_) {
+result<value> get_known(const catalog& types, any_object& root, std::string_view path,
+                        const found_name& known) {
+    return copy_at(place::of(known, &root, false), types, type_of(root), path);
+}
+
+result<void> set_known(const catalog& types, any_object& root, std::string_view path,
+                       const found_name& known, part given) {
+    const type_info& root_type = type_of(root); // The assignment may destroy the root.
+    if (const result<void> assigned = place::of(known, &root, false).assign(given, {root, root});
+        !assigned) [[unlikely]] {
+        return at_path(assigned.error(), types, root_type, path);
+    }
+    return {};
+}
+
+result<value> path_walker::get(path_steps steps) {
+    if (const result<void> walked = walk(steps); !walked) {
+        return walked.error();
+    }
+    return copy_at(here_, types_, type_of(root_), steps.path());
+}
+
+result<void> path_walker::set(path_steps steps, const value& given) {
+    const type_info& root_type = type_of(root_); // The assignment may destroy the root.
+    if (const result<void> walked = walk(steps); !walked) {
+        return walked.error();
+    }
+    if (needs_copy_) {
         // The values before the last object do not change, so they still need no copies.
         last_viewed_step_ = last_object_step_;
-        walked = walk(path);
+        path_steps again{steps.path()};
+        if (const result<void> walked = walk(again); !walked) {
+            return walked.error();
+        }
     }
-    if (!walked) {
-        return walked;
+    if (const result<void> assigned = assign(given); !assigned) {
+        return at_path(assigned.error(), types_, root_type, steps.path());
     }
-    const result<void> assigned = assign(given);
-    return assigned ? assigned : located(assigned.error(), path);
+    return {};
 }
 
-error path_walker::located(error failure, std::string_view path) const {
-    failure.set_path(concatenate({root_name_, ".", trimmed(path)}));
-    return failure;
+/// The error of the step that ends at `end`, unless the path is misspelt after it.
+KEEL_COLD inline error failed_step(const error& failure, const catalog& types,
+                                   const any_object& root, path_steps& steps, std::size_t end) {
+    const result<void> rest = steps.check_rest();
+    return rest ? at_path(failure, types, type_of(root), steps.path().substr(0, end))
+                : rest.error();
 }
 
-result<void> path_walker::walk(std::string_view path) {
-    vector<path_step> steps;
-    if (result<void> split = split_path(path, steps); !split) {
-        return split;
+result<void> path_walker::walk(path_steps& steps) {
+    for (step_ = 0; !steps.at_end(); ++step_) {
+        const path_step* const step = steps.next();
+        if (step == nullptr) [[unlikely]] {
+            return steps.failure();
+        }
+        const result<void> taken =
+            step_ == 0 ? enter_object(root_, start_, step->text, false) : take_step(*step);
+        if (!taken) [[unlikely]] {
+            return failed_step(taken.error(), types_, root_, steps, step->end);
+        }
     }
-    step_ = 0;
-    result<void> status = enter_object(root_, steps[0].text, false);
-    while (status && ++step_ < steps.size()) {
-        status = take_step(steps[step_]);
+    if (step_ > 1 && last_object_step_ == 0 && members_length_ == steps.path().size()) {
+        remember(steps.path());
     }
-    return status ? status : located(status.error(), path.substr(0, steps[step_].end));
+    return {};
 }
 
-part path_walker::current_value() {
-    if (here_.item.address != nullptr) {
-        return here_.item;
+void path_walker::remember(std::string_view path) const {
+    const void* const end = here_.item.address != nullptr ? here_.item.address : here_.owner;
+    names_.add(&keel_identity(object_field_->info->type()), path,
+               found_name::of_field(object_field_->info, *here_.field, object_field_->anchor,
+                                    &root_, end));
+}
+
+part path_walker::open_property() {
+    members_length_ = 0;
+    const property_operations& property = *here_.field->property;
+    const shape& type = *here_.item.type;
+    if (property.view != nullptr && step_ <= last_viewed_step_) {
+        return continue_in_view({&type, property.view(here_.owner), true});
     }
-    if (here_.field->view != nullptr && step_ <= last_viewed_step_) {
-        return continue_in_view({here_.item.type, here_.field->view(here_.owner.address), true});
+    if (property.get != nullptr) {
+        simple_copy_.construct(type, [&](void* storage) { property.get(here_.owner, storage); });
+    } else if (property.view != nullptr && type.actions->is_simple && type.actions->is_inline) {
+        simple_copy_.copy_storage(type, property.view(here_.owner));
+    } else {
+        return continue_in_copy(
+            inspector_.field({nullptr, here_.owner, here_.item.is_fixed}, *here_.field));
     }
-    return continue_in_copy(inspector_.field(here_.owner, *here_.field));
+    simple_original_ = here_;
+    here_ = {{&type, simple_copy_.view_as(type).address, here_.item.is_fixed}};
+    return here_.item;
+}
+
+part path_walker::unwrap(part whole, const path_step& step) {
+    members_length_ = 0;
+    while (whole.type != nullptr && is_wrapper(*whole.type) &&
+           (whole.type->actions->bits == nullptr || !step.is_subscript)) {
+        if (whole.type->actions->stand_in != nullptr) {
+            whole = open_stand_in(whole);
+        } else {
+            whole = inspector::content(whole);
+            here_ = {whole};
+        }
+    }
+    return whole;
 }
 
 part path_walker::open_stand_in(part whole) {
@@ -100,90 +166,105 @@ part path_walker::continue_in_copy(part copied) {
     return copied;
 }
 
+any_object* path_walker::target_of(part handle) {
+    if (handle.type->code == type_code::ref && simple_original_.field == nullptr) {
+        return static_cast<const object_ptr*>(handle.address)->get();
+    }
+    object_ptr target = peek(handle).target;
+    // The old keeper is released last, because it may be the only owner of the handle.
+    keeper_ = std::move(target);
+    return keeper_.get();
+}
+
 result<void> path_walker::take_step(const path_step& step) {
     part whole = current_value();
-    while (whole.type != nullptr &&
-           (whole.type->actions->stand_in != nullptr || inspector::is_holder(whole.type->code))) {
-        if (whole.type->actions->bits != nullptr && step.is_subscript) {
-            break;
-        }
-        if (whole.type->actions->stand_in != nullptr) {
-            whole = open_stand_in(whole);
-        } else {
-            whole = inspector::content(whole);
-            here_ = {whole};
-        }
+    if (whole.type != nullptr && is_wrapper(*whole.type)) {
+        whole = unwrap(whole, step);
     }
-    const object_ptr target =
-        whole.type != nullptr && is_handle(whole.type->code) ? peek(whole).target : object_ptr{};
-    if (whole.type == nullptr || (is_handle(whole.type->code) && target.get() == nullptr)) {
+    const bool is_object = whole.type != nullptr && is_handle(whole.type->code);
+    any_object* const target = is_object ? target_of(whole) : nullptr;
+    if (whole.type == nullptr || (is_object && target == nullptr)) {
         return inspector_.failure ? *inspector_.failure
                                   : make_error(errc::bad_path, {"what comes before this is empty"});
     }
     if (step.is_subscript) {
-        return whole.type->code == type_code::map ? enter_entry(whole, step.text)
-                                                  : enter_element(whole, step.text);
+        members_length_ = 0;
+        return whole.type->code == type_code::map ? enter_entry(whole, step)
+                                                  : enter_element(whole, step);
     }
-    if (target.get() != nullptr) {
-        return enter_object(*target.get(), step.text, whole.type->is_const_target);
-    }
-    return enter_field(whole, {&whole.type, 1}, type_text(*whole.type), step.text);
+    return is_object
+               ? enter_object(*target, type_of(*target), step.text, whole.type->is_const_target)
+               : enter_struct(whole, step.text);
 }
 
-result<void> path_walker::enter_object(any_object& target, std::string_view name, bool is_fixed) {
-    visited_.emplace_back(&target);
+result<void> path_walker::enter_object(any_object& target, const type_info& type,
+                                       std::string_view name, bool is_fixed) {
+    object_ = &target;
     copies_.clear();
+    if (simple_original_.field != nullptr) {
+        simple_copy_ = {};
+        simple_original_ = {};
+    }
     needs_copy_ = false;
     last_object_step_ = step_;
-    const result<const class_info*> found = class_of(types_, target);
-    if (!found) {
-        return found.error();
-    }
-    const class_info& info = **found;
-    root_name_ = visited_.size() == 1 ? info.name() : root_name_;
-    const vector<const shape*> lineage = lineage_shapes(info);
-    return enter_field({nullptr, &target, is_fixed}, {lineage.data(), lineage.size()}, info.name(),
-                       name);
-}
-
-result<void> path_walker::enter_field(part owner, std::span<const shape* const> types,
-                                      std::string_view owner_name, std::string_view name) {
-    for (const shape* const type : types) {
-        for (const auto fields : {type->fields, type->transient_fields}) {
-            if (const field_shape* const field = field_named(fields, name)) {
-                return arrive(owner, *field);
-            }
+    members_length_ = name.size();
+    object_field_ = names_.find(&keel_identity(type), name);
+    if (object_field_ == nullptr) [[unlikely]] {
+        const result<const found_name*> learnt = learn_field(types_, type, target, name);
+        if (!learnt) {
+            return learnt.error();
         }
+        object_field_ = *learnt;
     }
-    nearest_name nearest{name};
-    for (const shape* const type : types) {
-        for (const auto fields : {type->fields, type->transient_fields}) {
-            for (const field_shape& field : fields) {
-                nearest.offer(field.notes.name);
-            }
-        }
-    }
-    return make_error(errc::unknown_name, {owner_name, " has no field ", name, nearest.hint()});
-}
-
-result<void> path_walker::arrive(part owner, const field_shape& field) {
-    if (!field.is_reachable()) {
-        return make_error(errc::wrong_type, {"this transient member's type has no description"});
-    }
-    here_ = {!field.is_property() ? inspector_.field(owner, field)
-                                  : part{&field.type(), nullptr, owner.is_fixed},
-             &field, owner};
+    here_ = place::of(*object_field_, &target, is_fixed);
     return {};
 }
 
-result<void> path_walker::enter_element(part whole, std::string_view subscript) {
+result<void> path_walker::enter_struct(part whole, std::string_view name) {
+    const shape& type = *whole.type;
+    const found_name* const known =
+        type.code == type_code::record ? names_.find(type.identity, name) : nullptr;
+    if (known == nullptr) [[unlikely]] {
+        return search_struct(whole, name);
+    }
+    arrive_in_struct(whole, *known);
+    return {};
+}
+
+result<void> path_walker::search_struct(part whole, std::string_view name) {
+    const shape& type = *whole.type;
+    const result<const field_shape*> field = find_field(type, name);
+    if (!field) {
+        return field.error();
+    }
+    const found_name found =
+        found_name::of_field(nullptr, **field, (*field)->is_in_virtual_base ? *field : nullptr,
+                             whole.address, (*field)->locate(whole.address));
+    // A flow graph may hold a struct of any plugin, and the catalog would not hear of its
+    // unloading.
+    if (type.home == keel_codec(*object_field_->info).form().home || !type.home->may_unload()) {
+        names_.add(type.identity, name, found);
+    }
+    arrive_in_struct(whole, found);
+    return {};
+}
+
+void path_walker::arrive_in_struct(part whole, const found_name& found) noexcept {
+    const bool is_in_run = members_length_ != 0 && found.anchor == nullptr;
+    members_length_ = is_in_run ? members_length_ + 1 + found.field->notes.name.size() : 0;
+    here_ = place::of(found, whole.address, whole.is_fixed);
+}
+
+result<void> path_walker::enter_element(part whole, const path_step& step) {
     if (!is_series(whole.type->code)) {
         return make_error(errc::bad_path, {type_text(*whole.type), " has no elements"});
     }
     std::size_t index = 0;
-    const std::optional<any_number> number = parse_number(subscript);
-    if (!number || !number->convert_to(index)) {
-        return make_error(errc::bad_path, {"\"", subscript, "\" is not an index"});
+    if (std::uint32_t digits = 0; parse_short_number(step.text, digits)) [[likely]] {
+        index = digits;
+    } else if (const std::optional<any_number> number = parse_number(step.unescaped());
+               !number || !number->convert_to(index)) {
+        return make_error(errc::bad_path, {"\"", step.unescaped(), "\" is not an index"});
     }
     part found;
     const bit_operations* const bits = whole.type->actions->bits;
@@ -194,38 +275,43 @@ result<void> path_walker::enter_element(part whole, std::string_view subscript) 
         return make_error(errc::bad_path, {"there are only ", size, " elements"});
     }
     if (bits != nullptr) {
-        bit_ = {whole, index, bits->get(whole.address, index)};
-        found = {&whole.type->parts[0](), &bit_.copied};
+        bits_ = whole;
+        bit_index_ = index;
+        bit_ = bits->get(whole.address, index);
+        found = {&whole.type->parts[0](), &bit_};
     }
-    found.is_fixed = found.is_fixed || whole.is_fixed;
-    here_ = {found};
+    here_ = {{found.type, found.address, found.is_fixed || whole.is_fixed}};
     return {};
 }
 
-result<void> path_walker::enter_entry(part whole, std::string_view subscript) {
-    const value text{subscript};
-    const result<value> key = convert(keel_view(text), whole.type->parts[0]());
-    if (!key) {
-        return key.error();
+result<void> path_walker::enter_entry(part whole, const path_step& step) {
+    const shape& type = whole.type->parts[0]();
+    held room;
+    if (std::uint32_t digits = 0; is_number(type.code) && type.actions->is_simple &&
+                                  parse_short_number(step.text, digits) &&
+                                  room.make_number(type, any_number{digits})) {
+        return enter_key(whole, room.view_as(type));
     }
+    const std::string own = step.kept == nullptr ? step.unescaped() : std::string{};
+    const part text{&shape_of<std::string>(), step.kept == nullptr ? &own : step.kept};
+    if (const void* const key = as_simple(text, type, room)) {
+        return enter_key(whole, {&type, key});
+    }
+    const result<value> key = convert(text, type);
+    return key ? enter_key(whole, keel_view(*key)) : key.error();
+}
+
+result<void> path_walker::enter_key(part whole, part key) {
     // A NaN is not looked up, because an ordered map would take it as equal to its first key.
-    const part wanted = keel_view(*key);
-    const bool is_nan = std::is_neq(comparer{}.compare(wanted, wanted));
-    const part found = is_nan ? part{} : whole.type->actions->find(whole.address, wanted.address);
+    const type_code code = key.type->code;
+    const bool is_nan = (!is_scalar(code) || code == type_code::f32 || code == type_code::f64) &&
+                        std::is_neq(comparer{}.compare(key, key));
+    const part found = is_nan ? part{} : whole.type->actions->find(whole.address, key.address);
     if (found.type == nullptr) {
-        return make_error(errc::bad_path, {"there is no key ", key->text()});
+        return make_error(errc::bad_path, {"there is no key ", printed(key)});
     }
     here_ = {{found.type, found.address, whole.is_fixed}};
     return {};
-}
-
-result<void> path_walker::store(transfer& carrier, const place& target) {
-    return carrier.deliver([&](decoder& in) {
-        return target.item.address == nullptr
-                   ? target.field->read(in, const_cast<void*>(target.owner.address), nullptr)
-                   : target.item.type->actions->read(in, const_cast<void*>(target.item.address),
-                                                     nullptr);
-    });
 }
 
 result<void> path_walker::assign(const value& given) {
@@ -233,33 +319,34 @@ result<void> path_walker::assign(const value& given) {
         return make_error(errc::bad_path,
                           {"this cannot change in place; set the whole that holds it"});
     }
-    const shape& type = *here_.item.type;
-    transfer carrier;
-    converter change{carrier.out};
-    result<void> status = here_.field != nullptr
-                              ? change.write_field(keel_view(given), *here_.field)
-                              : change.write(keel_view(given), type);
-    if (status && type.actions->peek == nullptr && type.actions->make != nullptr) {
-        // Read it into a new value first. If one part is refused, the target has then not changed.
-        const result<held> trial = carrier.make(type);
-        if (!trial && trial.error().code() != errc::cannot_create) {
-            return trial.error();
+    if (copies_.empty() && simple_original_.field == nullptr && here_.item.address != &bit_) {
+        return here_.assign(keel_view(given), {root_, *object_});
+    }
+    return assign_in_copy(given);
+}
+
+result<void> path_walker::assign_in_copy(const value& given) {
+    const path_objects objects{root_, *object_};
+    const path_objects::guard alive{objects};
+    if (const result<void> assigned = here_.assign(keel_view(given), objects); !assigned) {
+        return assigned.error();
+    }
+    if (here_.item.address == &bit_) {
+        bits_.type->actions->bits->set(const_cast<void*>(bits_.address), bit_index_, bit_);
+    }
+    if (simple_original_.field != nullptr) {
+        if (const result<void> written = simple_original_.write_back(simple_copy_.view());
+            !written) {
+            return written.error();
         }
     }
-    if (status) {
-        status = store(carrier, here_);
-    }
-    if (status && here_.item.address == &bit_.copied) {
-        bit_.whole.type->actions->bits->set(const_cast<void*>(bit_.whole.address), bit_.index,
-                                            bit_.copied);
-    }
-    for (std::size_t left = copies_.size(); status && left != 0; --left) {
+    for (std::size_t left = copies_.size(); left != 0; --left) {
         const copy& each = copies_[left - 1];
-        transfer back;
-        each.copied.type->actions->write(back.out, each.copied.address);
-        status = store(back, each.original);
+        if (const result<void> written = each.original.write_back(each.copied); !written) {
+            return written.error();
+        }
     }
-    return status;
+    return {};
 }
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -38,20 +38,23 @@ inline result<connection> find_ports_and_wire(const catalog& types, any_object& 
                                               std::string_view signal_name, any_object& target,
                                               std::string_view slot_name,
                                               std::span<const value> constants) {
-    const result<const class_info*> from = class_of(types, sender);
-    const result<const class_info*> to = class_of(types, target);
+    const result<const found_name*> from =
+        learn_port(types, sender, signal_name, member_kind::signal);
+    const result<const found_name*> to = learn_port(types, target, slot_name, member_kind::slot);
     if (!from || !to) {
-        return from ? to.error() : from.error();
+        // A missing class is reported before a missing port.
+        const bool is_class_missing = !to && to.error().code() == errc::unregistered_class;
+        return from || (is_class_missing && from.error().code() != errc::unregistered_class)
+                   ? to.error()
+                   : from.error();
     }
-    const result<const port*> source = find_port(**from, signal_name, member_kind::signal);
-    const result<const port*> slot = find_port(**to, slot_name, member_kind::slot);
-    if (!source || !slot) {
-        return source ? slot.error() : source.error();
-    }
+    const port& source = *(*from)->member;
+    const class_info& target_class = *(*to)->info;
     // The port's own copy of `make_wire` leaves nothing that points at a plugin which calls this.
-    result<connection> made = (*source)->wiring->make(sender, **source, target, **slot, constants);
+    result<connection> made =
+        source.wiring->make(sender, source, target, *(*to)->member, constants);
     if (!made) {
-        return with_better_slot(made.error(), **source, **to, slot_name, constants);
+        return with_better_slot(made.error(), source, target_class, slot_name, constants);
     }
     return made;
 }

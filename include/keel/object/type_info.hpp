@@ -153,6 +153,10 @@ public:
         return type.tables_;
     }
 
+    friend constexpr const detail::type_identity& keel_identity(const type_info& type) noexcept {
+        return *type.identity_;
+    }
+
     /// The module that this copy of the type is in.
     friend detail::code_module& keel_home_of(const type_info& type) noexcept {
         return *type.identity_->home;

@@ -22,6 +22,15 @@ public:
     /// It keeps its own stack, so values may nest to any depth.
     KEEL_API std::partial_ordering compare(part left, part right);
 
+    /// Whether both have simple types, which `compare_simple` takes.
+    static bool are_simple(part left, part right) noexcept {
+        return left.type != nullptr && right.type != nullptr && left.type->actions->is_simple &&
+               right.type->actions->is_simple;
+    }
+
+    /// Compares with no stack of its own. A simple type cannot contain itself, so this may recurse.
+    KEEL_API static std::partial_ordering compare_simple(part left, part right);
+
 private:
     using order = std::partial_ordering;
 
@@ -57,6 +66,12 @@ private:
         }
         return is_series(code) ? type_code::list : code;
     }
+
+    /// Whether values of the two types can be compared at all.
+    KEEL_API static bool are_comparable(const shape& left, const shape& right) noexcept;
+
+    /// Compares two scalars or two handles, whose types are comparable.
+    KEEL_API static order compare_leaves(part left, part right);
 
     /// Compares two scalars or handles. For two structs or containers, it adds a level and returns
     /// `equivalent`.

@@ -43,28 +43,54 @@ comparer::order comparer::begin(part first, part second, vector<level>& levels) 
     if (left.untyped != nullptr || right.untyped != nullptr) {
         return begin_untyped(left, right, levels);
     }
-    const type_code kind = kind_of(left.code());
-    const bool is_nominal = kind >= type_code::record || kind == type_code::opaque;
-    if (kind != kind_of(right.code()) ||
-        (is_nominal && !is_same_type(*left.item.type, *right.item.type))) {
+    if (!are_comparable(*left.item.type, *right.item.type)) {
         return order::unordered;
     }
-    switch (kind) {
-    case type_code::boolean:
-    case type_code::f64:
-    case type_code::enumeration:
-        return peek(left.item).number <=> peek(right.item).number;
-    case type_code::string:
-        return peek(left.item).text <=> peek(right.item).text;
-    case type_code::ref:
-        return std::compare_three_way{}(peek(left.item).target.get(),
-                                        peek(right.item).target.get());
-    case type_code::opaque:
-        return is_same_opaque(left.item, right.item) ? order::equivalent : order::unordered;
-    default:
-        levels.push_back({ordered_children(left.item), ordered_children(right.item)});
-        return order::equivalent;
+    if (is_scalar(left.code()) || is_handle(left.code())) {
+        return compare_leaves(left.item, right.item);
     }
+    if (left.code() == type_code::opaque) {
+        return is_same_opaque(left.item, right.item) ? order::equivalent : order::unordered;
+    }
+    levels.push_back({ordered_children(left.item), ordered_children(right.item)});
+    return order::equivalent;
+}
+
+std::partial_ordering comparer::compare_simple(part left, part right) {
+    if (!are_comparable(*left.type, *right.type)) {
+        return order::unordered;
+    }
+    if (left.type->actions->peek != nullptr) {
+        return compare_leaves(left, right);
+    }
+    if (left.type->code != type_code::record) {
+        return comparer{}.compare(left, right);
+    }
+    for (const field_shape& member : left.type->fields) {
+        const shape& type = member.type();
+        const order found = compare_simple({&type, member.locate(left.address)},
+                                           {&type, member.locate(right.address)});
+        if (!std::is_eq(found)) {
+            return found;
+        }
+    }
+    return order::equivalent;
+}
+
+bool comparer::are_comparable(const shape& left, const shape& right) noexcept {
+    const type_code kind = kind_of(left.code);
+    const bool is_nominal = kind >= type_code::record || kind == type_code::opaque;
+    return kind == kind_of(right.code) && (!is_nominal || is_same_type(left, right));
+}
+
+comparer::order comparer::compare_leaves(part left, part right) {
+    const leaf first = peek(left);
+    const leaf second = peek(right);
+    if (is_handle(left.type->code)) {
+        return std::compare_three_way{}(first.target.get(), second.target.get());
+    }
+    return left.type->code == type_code::string ? order{first.text <=> second.text}
+                                                : first.number <=> second.number;
 }
 
 bool comparer::take_type(side& loose, const side& model) {

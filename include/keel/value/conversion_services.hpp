@@ -1,5 +1,6 @@
 #pragma once
 
+#include <keel/codec/limits.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/number.hpp>
@@ -11,9 +12,9 @@ namespace keel::inline KEEL_ABI::detail {
 
 class encoder;
 
-/// What a running flow graph gives to conversions: above all its host's context, so that a key
-/// converts to an asset from the host's cache. `value::as` has no parameter for a context, so the
-/// services are set for the thread.
+/// What a running flow graph or an `accessor` gives to conversions: above all a context, so that a
+/// key converts to an asset from the host's cache. `value::as` has no parameter for a context, so
+/// the services are set for the thread.
 class conversion_services {
 public:
     /// Makes `services` the thread's current ones until it is destroyed. Null changes nothing.
@@ -45,6 +46,9 @@ public:
                                const shape& /*to*/) const {
         return false;
     }
+
+    /// What a value may not go beyond while it is converted. Null for the defaults.
+    const limits* bounds = nullptr;
 
 protected:
     ~conversion_services() = default;

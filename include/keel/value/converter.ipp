@@ -287,15 +287,8 @@ result<void> converter::write_map(part from, const shape& to) {
 result<void> converter::check_range(const field_shape& field, std::size_t start) {
     const type_code code = field.type().code;
     binary_reader in{{{out_.buffer().data() + start, out_.buffer().size() - start}}};
-    const auto limit = [code](double exact) {
-        float rounded = 0;
-        const bool rounds = code == type_code::f32 && any_number{exact}.convert_to(rounded);
-        return rounds ? any_number{rounded} : any_number{exact};
-    };
     leaf written;
-    if (get_any_number(in, code, written.number) &&
-        written.number >= limit(field.notes.range.lowest) &&
-        written.number <= limit(field.notes.range.highest)) {
+    if (get_any_number(in, code, written.number) && is_in_range(field, written.number)) {
         return {};
     }
     return make_error(errc::bad_value,

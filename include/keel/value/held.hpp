@@ -6,11 +6,23 @@
 #include <keel/core/config.hpp>
 #include <keel/object/shared_array.hpp>
 
+#include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
+
+/// `memmove`, without a call for the sizes of the commonest numbers.
+inline void copy_bytes(void* to, const void* from, std::size_t size) noexcept {
+    if (size == 4) {
+        std::memmove(to, from, 4);
+    } else if (size == 8) {
+        std::memmove(to, from, 8);
+    } else {
+        std::memmove(to, from, size);
+    }
+}
 
 /// Owns one value of any type that has a shape, or is empty. It is the storage of `keel::value`. A
 /// small value lies inside it. A large one lies in a block on the heap, which copies share.
@@ -71,14 +83,14 @@ public:
         return type_ == 0 || (type_ & common_bit) != 0 ? part{} : view_as(*own_shape());
     }
 
-    // These three fill an empty `held` with a type that is known only by its shape.
+    // These fill an empty `held` with a type that is known only by its shape.
 
     /// Copies what another `held` stores. For a type that lies inline, that is the value itself.
     void copy_storage(const shape& type, const void* stored) {
         if (const storage_operations* const storage = type.actions->storage) {
             storage->copy(&storage_, stored);
         } else {
-            std::memcpy(&storage_, stored, type.actions->size);
+            copy_bytes(&storage_, stored, type.actions->size);
         }
         set_type(type);
     }
@@ -87,6 +99,13 @@ public:
     [[nodiscard]] bool make_number(const shape& type, const any_number& number) noexcept {
         set_type(type);
         return type.actions->from_number(number, &storage_);
+    }
+
+    /// Lets `make(storage)` construct a value that lies inline.
+    template <class Make>
+    void construct(const shape& type, Make make) {
+        make(static_cast<void*>(&storage_));
+        set_type(type);
     }
 
     /// Makes a value by reading it. If that fails, the error is in `in`.
@@ -134,7 +153,7 @@ private:
         if (const storage_operations* const storage = type.actions->storage) {
             storage->move(&storage_, &other.storage_);
         } else {
-            std::memcpy(&storage_, &other.storage_, type.actions->size);
+            copy_bytes(&storage_, &other.storage_, type.actions->size);
         }
     }
 

@@ -54,6 +54,9 @@ inline std::optional<any_number> parse_whole(const std::string& digits) {
 }
 
 std::optional<any_number> parse_number(std::string_view text, bool is_float) {
+    if (std::uint32_t whole = 0; parse_short_number(text, whole)) {
+        return any_number{whole};
+    }
     std::string digits{trimmed(text)};
     const std::size_t sign = digits.starts_with('-') || digits.starts_with('+') ? 1 : 0;
     const std::string body = digits.substr(sign);

@@ -41,7 +41,7 @@ std::string scalar_text(const shape& type, const leaf& source) {
 /// Finds the number that a string, or another enum's name, stands for in the type `to`.
 inline result<void> number_from_text(std::string_view text, const shape& to, any_number& number) {
     const enum_names names{to};
-    if (std::int64_t named = 0; names.parse(text, named)) {
+    if (std::int64_t named = 0; to.code == type_code::enumeration && names.parse(text, named)) {
         number = any_number{named};
     } else if (to.code == type_code::boolean &&
                (trimmed(text) == "true" || trimmed(text) == "false")) {
@@ -71,25 +71,32 @@ inline bool keeps_number(const shape& from, const any_number& number, const shap
            (has_flags(from) && has_flags(to) && number == any_number{0});
 }
 
+result<void> number_for(const shape& from, const leaf& source, const shape& to,
+                        any_number& number) {
+    number = source.number;
+    if (from.code == type_code::string) {
+        return number_from_text(source.text, to, number);
+    }
+    if (from.code != type_code::enumeration || to.code != type_code::enumeration) {
+        return {};
+    }
+    if (names_of_number(from, source.number).empty() && !keeps_number(from, source.number, to)) {
+        return make_error(errc::bad_value,
+                          {"the value ", source.number.text(), " of ", type_text(from),
+                           " has no name, so it is not a value of ", type_text(to)});
+    }
+    return number_from_text(scalar_text(from, source), to, number);
+}
+
 result<void> write_scalar(encoder& out, part from, const shape& to) {
     const leaf source = peek(from);
     if (to.code == type_code::string) {
         out.put_string(scalar_text(*from.type, source));
         return {};
     }
-    const bool are_enums = from.type->code == to.code && to.code == type_code::enumeration;
-    if (are_enums && names_of_number(*from.type, source.number).empty() &&
-        !keeps_number(*from.type, source.number, to)) {
-        return make_error(errc::bad_value,
-                          {"the value ", source.number.text(), " of ", type_text(*from.type),
-                           " has no name, so it is not a value of ", type_text(to)});
-    }
-    any_number number = source.number;
-    if (from.type->code == type_code::string || are_enums) {
-        result<void> found = number_from_text(scalar_text(*from.type, source), to, number);
-        if (!found) {
-            return found;
-        }
+    any_number number;
+    if (result<void> found = number_for(*from.type, source, to, number); !found) {
+        return found;
     }
     held made;
     if (!made.make_number(to, number)) {

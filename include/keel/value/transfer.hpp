@@ -10,10 +10,13 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// A `round_trip` that reads with the context of the thread's `conversion_services`. Write a value
-/// to `out`, then read it into a new value or an existing one. It can be read more than once.
+/// A `round_trip` that reads with the context and the limits of the thread's `conversion_services`.
+/// Write a value to `out`, then read it into a new value or an existing one. It can be read more
+/// than once.
 class transfer : public round_trip {
 public:
+    KEEL_API transfer() noexcept;
+
     /// Calls `read_all` with a decoder for what was written.
     KEEL_API result<void> deliver(function_ref<bool(decoder&)> read_all);
 

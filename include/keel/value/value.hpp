@@ -81,7 +81,8 @@ public:
             return *this;
         } else {
             constexpr detail::shape_source wanted = detail::shape_for<T>();
-            if constexpr (detail::is_inline_value<T> || !detail::is_savable<T>()) {
+            if constexpr (detail::is_inline_value<T> || !detail::is_savable<T>() ||
+                          (detail::is_simple<T> && std::is_copy_constructible_v<T>)) {
                 if (const T* const same = get_if<T>()) {
                     return *same;
                 }
@@ -121,6 +122,7 @@ public:
 
     friend detail::part keel_view(const value& source) noexcept { return source.held_.view(); }
     friend const detail::held& keel_held(const value& source) noexcept { return source.held_; }
+    friend detail::held& keel_held(value& source) noexcept { return source.held_; }
 
 private:
     [[nodiscard]] KEEL_API std::partial_ordering compare(const value& other) const;
@@ -152,6 +154,13 @@ constexpr shape_source shape_for() noexcept {
 /// Wraps `made`, which was converted from `source`. If the two have the same type, this also copies
 /// the transient members, which a conversion leaves out.
 KEEL_API value with_transients(part source, held made);
+
+/// A copy of a value whose type lies inline. It is made where the caller wants it, with no move.
+inline result<value> copy_of_inline(const shape& type, const void* source) {
+    result<value> copy{nullptr};
+    keel_held(*copy).copy_storage(type, source);
+    return copy;
+}
 
 /// A value of the same type as `source`. Of a struct that does not lie inline, only the members
 /// that keel can look into are copied.

@@ -9,6 +9,7 @@
 #include <keel/value/inspector.hpp>
 #include <keel/value/print.hpp>
 #include <keel/value/routes.hpp>
+#include <keel/value/simple.hpp>
 #include <keel/value/transfer.hpp>
 #include <keel/value/transients.hpp>
 #include <keel/value/untyped.hpp>
@@ -23,7 +24,10 @@ std::string value::text() const {
 }
 
 std::partial_ordering value::compare(const value& other) const {
-    return detail::comparer{}.compare(held_.view(), other.held_.view());
+    const detail::part left = held_.view();
+    const detail::part right = other.held_.view();
+    return detail::comparer::are_simple(left, right) ? detail::comparer::compare_simple(left, right)
+                                                     : detail::comparer{}.compare(left, right);
 }
 
 namespace detail {
@@ -99,6 +103,9 @@ result<value> copy_of(part source) {
         return value{};
     }
     const operations& actions = *source.type->actions;
+    if (actions.is_inline) {
+        return copy_of_inline(*source.type, source.address);
+    }
     if (source.type->code == type_code::dynamic) {
         return *static_cast<const value*>(source.address);
     }
@@ -107,11 +114,6 @@ result<value> copy_of(part source) {
     }
     if (untyped_in(source) != nullptr) {
         return value{share_untyped(source)};
-    }
-    if (actions.is_inline) {
-        held copy;
-        copy.copy_storage(*source.type, source.address);
-        return value{std::move(copy)};
     }
     if (actions.write == nullptr) {
         return make_error(errc::wrong_type,
@@ -143,6 +145,10 @@ result<value> take_apart(part whole) {
 
 result<value> convert(part from, const shape& to) {
     const part inside = unwrapped(from);
+    if (held room;
+        const void* const made = to.actions->is_inline ? as_simple(inside, to, room) : nullptr) {
+        return copy_of_inline(to, made);
+    }
     if (to.code == type_code::dynamic ||
         (inside.type != from.type && inside.type != nullptr && is_same_type(*inside.type, to))) {
         return copy_of(from);

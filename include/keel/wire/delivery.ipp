@@ -73,6 +73,11 @@ KEEL_NOINLINE inline void* prepare_argument(const wire_state& wire, std::size_t 
     return wire.node->is_once && watched.expired() ? nullptr : *made;
 }
 
+/// It is a function of its own, so that the unused result takes no room in `deliver_from`.
+KEEL_NOINLINE inline void call_slot(const wire_state& wire, argument_list arguments) {
+    static_cast<void>(wire.slot->invoke(*wire.target, arguments, false));
+}
+
 /// Puts the addresses of the arguments from `index` on in `made`, and calls the slot. It recurses
 /// after each converted argument, so that only those take room on the stack.
 inline void deliver_from(const wire_state& wire, argument_list fired, void** made,
@@ -106,7 +111,7 @@ inline void deliver_from(const wire_state& wire, argument_list fired, void** mad
         return;
     }
     if (wire.has_target()) {
-        wire.slot->invoke(*wire.target, made, nullptr);
+        call_slot(wire, made);
     }
 }
 

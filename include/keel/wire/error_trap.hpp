@@ -5,6 +5,7 @@
 
 #include <keel/core/config.hpp>
 #include <keel/core/error.hpp>
+#include <keel/core/thread_state.hpp>
 #include <keel/object/any_object.hpp>
 #include <keel/object/type_info.hpp>
 
@@ -42,6 +43,7 @@ public:
     std::optional<error> caught;
 
 private:
+    thread_state& thread_;
     wire_error_trap* outer_;
     const object_namer* names_;
 };

@@ -8,13 +8,13 @@
 namespace keel::inline KEEL_ABI::detail {
 
 wire_error_trap::wire_error_trap(const object_namer* names) noexcept
-    : outer_(this_thread_state().innermost_trap),
+    : thread_(this_thread_state()), outer_(thread_.innermost_trap),
       names_(names != nullptr || outer_ == nullptr ? names : outer_->names_) {
-    this_thread_state().innermost_trap = this;
+    thread_.innermost_trap = this;
 }
 
 wire_error_trap::~wire_error_trap() {
-    this_thread_state().innermost_trap = outer_;
+    thread_.innermost_trap = outer_;
 }
 
 void wire_error_trap::report(const error& failure) {

@@ -64,8 +64,9 @@ struct port {
     /// Null for void.
     shape_source returns = nullptr;
 
-    /// Calls the member. `returned` is null if the caller does not want the result.
-    void (*invoke)(any_object& target, argument_list arguments, result<value>* returned) = nullptr;
+    /// Calls the member. It gives an empty value unless the caller `wants_result`.
+    result<value> (*invoke)(any_object& target, argument_list arguments,
+                            bool wants_result) = nullptr;
 
     /// Identifies how the arguments are passed. If a wire's ports have the same signature and it
     /// has no constants, the signal calls the slot's `direct`. Otherwise it calls its own `relay`.

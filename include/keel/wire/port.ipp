@@ -5,6 +5,7 @@
 #include <keel/codec/type_text.hpp>
 #include <keel/core/text.hpp>
 #include <keel/value/inspector.hpp>
+#include <keel/value/simple.hpp>
 
 #include <utility>
 
@@ -20,6 +21,14 @@ std::string signature_text(const port& member) {
 }
 
 result<void*> convert_argument(part from, const parameter& to, value& kept) {
+    if (is_scalar(to.type().code)) {
+        // The result is in `kept`, unless it needed no conversion, and then a slot must not change
+        // it.
+        const void* const simple = as_simple(from, to.type(), keel_held(kept));
+        if (simple != nullptr && kept.has_value()) {
+            return const_cast<void*>(simple);
+        }
+    }
     result<value> made = convert(from, to.type());
     from = unwrapped(from);
     if (part only; !made && from.type != nullptr && from.type->code == type_code::compound &&

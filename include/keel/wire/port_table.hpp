@@ -75,7 +75,7 @@ result<value> returned_value(Returned&& returned) {
                          std::is_same_v<plain, owning<Returned>>) {
         return copy_of({&shape_for<plain>()(), __builtin_addressof(returned)});
     } else {
-        return value(std::forward<Returned>(returned));
+        return result<value>{std::forward<Returned>(returned)};
     }
 }
 
@@ -121,20 +121,20 @@ struct port_builder<Owner, Member, type_list<Parameters...>> {
     static_assert(sizeof...(Parameters) <= most_parameters,
                   "keel: a described signal or slot has at most 16 parameters; pass a struct");
 
-    static void invoke(any_object& target, [[maybe_unused]] argument_list arguments,
-                       [[maybe_unused]] result<value>* answer) {
+    static result<value> invoke(any_object& target, [[maybe_unused]] argument_list arguments,
+                                [[maybe_unused]] bool wants_result) {
         const auto call = [&]<std::size_t... Index>(std::index_sequence<Index...>) -> returned {
             return Member::call(*known_part<Owner>(&target),
                                 from_owning<Parameters>(arguments[Index])...);
         };
         constexpr std::index_sequence_for<Parameters...> all;
         if constexpr (!std::is_void_v<returned>) {
-            if (answer != nullptr) {
-                *answer = detail::returned_value(call(all));
-                return;
+            if (wants_result) {
+                return detail::returned_value(call(all));
             }
         }
         static_cast<void>(call(all));
+        return nullptr;
     }
 
     static void direct(slot_node& node, passed<Parameters>... arguments) {
