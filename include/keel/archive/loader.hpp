@@ -26,6 +26,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -89,29 +90,36 @@ private:
 
     KEEL_NOINLINE KEEL_API loader(const catalog& types, const load_options& options);
 
-    /// Reads the tables, the root and the records. It starts again if the `child_finder` asks to.
-    inline result<void> read_values(const frame& message, const root_target& root);
+    // The steps of `read` return false once one of these has stored the error in `failure_`.
+    KEEL_COLD inline bool fail(const result<void>& failed) noexcept;
+    /// For the decoder's error, with `owner` at the front of its path.
+    KEEL_COLD inline bool fail_reading(std::string_view owner = {});
+    /// For when the budget has no room for the `matching_cost` of a known plan.
+    KEEL_COLD inline bool fail_matching();
+    bool accept(const result<void>& status) noexcept { return status.has_value() || fail(status); }
 
-    inline result<void> read_tables(const frame& message, const root_target& root);
+    KEEL_COLD inline result<void> take_failure() noexcept;
+
+    /// Reads the tables, the root and the records. It starts again if the `child_finder` asks to.
+    inline bool read_values(const frame& message, const root_target& root);
+
+    inline bool read_tables(const frame& message, const root_target& root);
 
     /// The plan that an earlier message has left for these tables, or null.
     [[nodiscard]] inline root_plan* find_root_plan(const frame& message,
-                                                   const root_target& root) const noexcept;
+                                                   const root_target& root) noexcept;
 
     /// Reads the sections that `root_` does not cover: all of them if it is null.
-    KEEL_NOINLINE inline result<void> read_sections(const frame& message);
+    KEEL_NOINLINE inline bool read_sections(const frame& message);
 
     /// Matches the root's type, and keeps the plan if a later message can use it.
-    KEEL_NOINLINE inline result<void> match_root(const frame& message, const root_target& root);
-
-    /// Takes the cost of work that was done for an earlier message from the budget.
-    inline bool charge(load_budget cost);
+    KEEL_NOINLINE inline bool match_root(const frame& message, const root_target& root);
 
     /// What has been taken from the budget since it was `before`.
     [[nodiscard]] inline load_budget spent_since(load_budget before) const noexcept;
 
     /// Reads the records, once the root has been read.
-    KEEL_NOINLINE inline result<void> read_records();
+    KEEL_NOINLINE inline bool read_records();
 
     /// The part of `end_file` that only a file with objects, arrays or more sections needs.
     KEEL_NOINLINE inline bool forget_graph() noexcept;
@@ -131,10 +139,16 @@ private:
     /// One pass over that section. If `listed` is not null, it only lists them.
     inline bool read_retired(vector<ownership::node>* listed);
 
-    inline result<void> read_root(const frame& message, const root_target& root);
+    inline bool read_root(const frame& message, const root_target& root);
+
+    /// Reads the root of a document into `kept`, or passes over the root if that is null.
+    KEEL_NOINLINE inline bool read_untyped_root(kept_value* kept);
+
+    /// Finds the objects that the loaded data owns, and makes the wires.
+    KEEL_NOINLINE inline bool connect();
 
     /// The last step that can fail. It attaches the ids, and runs the hooks.
-    inline result<void> finish(const root_target& root);
+    inline bool finish(const root_target& root);
 
     /// Commits or rolls back.
     KEEL_NOINLINE KEEL_API void end_message(bool is_done);
@@ -194,6 +208,7 @@ private:
     step permanent_sections_ = step::unread;
     /// Its error. After one, the tables are half changed and no further message can be read.
     result<void> status_;
+    result<void> failure_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -13,11 +13,6 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// What a load may use for this message.
-inline load_budget budget_for(const frame& message, const limits& most) noexcept {
-    return {memory_limit(most, message.size()), (gibibyte / 64) + (64 * message.size())};
-}
-
 loader::loader(const catalog& types, const load_options& options)
     : options_(&options), report_(options.report),
       in_(options.context, nesting{options.limits.nesting}), gaps_(in_, report_),
@@ -54,31 +49,37 @@ result<void> loader::read(const frame& message, const root_target& root) {
     if (forget_plans_ != nullptr && watched_.has_unloaded()) {
         (this->*forget_plans_)();
     }
-    if (result<void> filled = read_values(message, root); !filled) {
-        return filled;
-    }
-    if (in_.owners.is_on) {
-        if (result<void> traced = objects_.find_reached(report_); !traced) {
-            return traced;
-        }
-    }
-    if (has_sections_) {
-        if (result<void> wired = wires_.connect(scope_ == scope::file); !wired) {
-            return wired;
-        }
-    }
-    return finish(root);
+    is_done_ = read_values(message, root) && (!(in_.owners.is_on || has_sections_) || connect()) &&
+               finish(root);
+    return is_done_ ? result<void>{} : take_failure();
+}
+
+bool loader::connect() {
+    return accept(objects_.find_reached(report_)) &&
+           (!has_sections_ || accept(wires_.connect(scope_ == scope::file)));
+}
+
+bool loader::fail(const result<void>& failed) noexcept {
+    failure_ = failed;
+    return false;
+}
+
+bool loader::fail_reading(std::string_view owner) {
+    return fail(in_.failure(owner));
+}
+
+result<void> loader::take_failure() noexcept {
+    return std::exchange(failure_, {});
 }
 
 bool loader::has_plans_for(const frame& message, const limits& most) {
     const root_plan& known = *root_plans_[0];
-    // If the budget ends among the plans, a new loader finds the place for the error.
-    const load_budget budget = budget_for(message, most);
+    // If the memory ends among the plans, a new loader finds the place for the error. The default
+    // limit and the least effort are far more than a kept plan can have taken.
     return known.starts(message.tables) &&
            objects_.plans_exactly(message.tables.subspan(known.tables.size())) &&
-           budget.memory >= message.size() + known.reading_cost.memory &&
-           budget.effort >= known.reading_cost.effort && !watched_.has_unloaded() &&
-           !(has_kept_data_ && is_schema_shared());
+           (!most.memory || *most.memory >= message.size() + known.reading_cost.memory) &&
+           !watched_.has_unloaded() && !(has_kept_data_ && is_schema_shared());
 }
 
 void loader::begin_file(const catalog& types, const load_options& options) noexcept {
@@ -144,101 +145,94 @@ bool loader::is_schema_shared() const noexcept {
     return !has_only(schema_, owners);
 }
 
-result<void> loader::read_values(const frame& message, const root_target& root) {
-    const auto attempt = [&]() -> result<void> {
-        in_.is_fresh = true;
-        if (result<void> tables = read_tables(message, root); !tables) {
-            return tables;
-        }
-        if (result<void> value = read_root(message, root); !value) {
-            return value;
-        }
-        return has_sections_ ? read_records() : result<void>{};
-    };
+bool loader::read_values(const frame& message, const root_target& root) {
     children_.begin_message();
     for (;;) {
-        result<void> filled = attempt();
-        if (!children_.end_attempt() || !filled) {
-            return filled;
+        in_.is_fresh = true;
+        const bool is_filled = read_tables(message, root) && read_root(message, root) &&
+                               (!has_sections_ || read_records());
+        if (!children_.end_attempt() || !is_filled) [[likely]] {
+            return is_filled;
         }
         (this->*end_message_)(false);
     }
 }
 
-result<void> loader::read_records() {
-    return record_reader{plans_.types, in_, objects_, gaps_, wires_}.read_all();
+bool loader::read_records() {
+    return accept(record_reader{plans_.types, in_, objects_, gaps_, wires_}.read_all());
 }
 
-result<void> loader::read_tables(const frame& message, const root_target& root) {
-    in_.budget = budget_for(message, options_->limits);
+bool loader::read_tables(const frame& message, const root_target& root) {
+    const std::uint64_t size = message.size();
+    in_.budget = {memory_limit(options_->limits, size), (gibibyte / 64) + (64 * size)};
     allowed_memory_ = in_.budget.memory;
     report_.begin();
-    if (!status_) {
-        return status_;
-    }
-    if (permanent_sections_ == step::running) {
-        return make_error(errc::damaged, {"an earlier read was ended by an exception"});
-    }
-    in_.look_at({message.tables, message.offset + message.body.size()});
-    // Strings and plain arrays take as much memory as file space, so the file's size pays for them.
-    if (!in_.spend(message.size())) {
-        return in_.failure();
-    }
     root_ = find_root_plan(message, root);
     has_sections_ =
         root_ == nullptr || root_->tables.size() != message.tables.size() || !outside_.empty();
     if (root_ != nullptr) {
-        static_cast<void>(charge(root_->reading_cost)); // it is known to fit
-        if (scope_ == scope::file) {
-            plans_.schema_shift = in_.offset() - root_->offset;
-        }
+        in_.budget.memory -= size + root_->reading_cost.memory;
+        in_.budget.effort -= root_->reading_cost.effort;
     }
-    if (has_sections_) {
-        return read_sections(message);
-    }
-    in_.look_at({}); // as after the last section, for the place of an error
-    return {};
+    return !has_sections_ || read_sections(message);
 }
 
-root_plan* loader::find_root_plan(const frame& message, const root_target& root) const noexcept {
+root_plan* loader::find_root_plan(const frame& message, const root_target& root) noexcept {
     // A later attempt is charged only for the plans that the earlier ones did not make.
     if (permanent_sections_ != step::unread || root_plans_.empty()) {
         return nullptr;
     }
     if (scope_ == scope::file) {
+        plans_.schema_shift = message.offset + message.body.size() - root_plans_[0]->offset;
         return root_plans_[0].get(); // `has_plans_for` has compared it
     }
     for (const box<root_plan>& each : root_plans_) {
         if (each->type == root.type && each->starts(message.tables) &&
-            each->catalog_changes == borrowed_catalog::version_of(plans_.types).changes &&
-            each->reading_cost.memory <= in_.budget.memory) {
+            message.size() + each->reading_cost.memory <= in_.budget.memory &&
+            (each->nodes.empty() ||
+             each->catalog_changes == borrowed_catalog::version_of(plans_.types).changes)) {
             return each.get();
         }
     }
     return nullptr;
 }
 
-bool loader::charge(load_budget cost) {
-    return in_.work(cost.effort) && in_.spend(cost.memory);
+bool loader::fail_matching() {
+    if (!has_sections_) {
+        in_.look_at({}); // as after the last section, for the place of the error
+    }
+    static_cast<void>(in_.spend(root_->matching_cost.memory));
+    return fail_reading();
 }
 
 load_budget loader::spent_since(load_budget before) const noexcept {
     return {before.memory - in_.budget.memory, before.effort - in_.budget.effort};
 }
 
-result<void> loader::read_sections(const frame& message) {
+bool loader::read_sections(const frame& message) {
+    if (!status_) {
+        return fail(status_);
+    }
+    if (permanent_sections_ == step::running) {
+        return fail(make_error(errc::damaged, {"an earlier read was ended by an exception"}));
+    }
+    in_.look_at({message.tables, message.offset + message.body.size()});
     const bool is_known = root_ != nullptr;
+    // Strings and plain arrays take as much memory as file space, so the file's size pays for them.
+    if (!is_known && !in_.spend(message.size())) {
+        return fail_reading();
+    }
     const load_budget before = in_.budget;
     const std::byte* skipped = nullptr;
     section_table sections;
     if (!in_.take(is_known ? root_->tables.size() : 0, skipped) || !sections.read(in_, is_known)) {
-        return in_.failure();
+        return fail_reading();
     }
     const bool is_first_attempt = permanent_sections_ == step::unread;
     if (permanent_sections_ == step::unread) {
         permanent_sections_ = step::running;
         if (!read_permanent_sections(sections)) {
-            return status_ = in_.failure();
+            return fail(status_ = in_.failure());
         }
         permanent_sections_ = step::read;
     }
@@ -249,13 +243,13 @@ result<void> loader::read_sections(const frame& message) {
               schema_reader{in_, *schema_.get()}.read_lone_type(root_->saved) &&
               (in_.remaining() == 0 ||
                in_.fail_damaged("a section is longer than its contents")))) {
-            return in_.failure();
+            return fail_reading();
         }
     }
     const auto root_end = static_cast<std::size_t>(in_.position() - skipped);
     if (!(open(sections, section::updates) && objects_.read_updates() &&
           open(sections, section::objects) && objects_.read_new(message.body.size()))) {
-        return in_.failure();
+        return fail_reading();
     }
     if (!is_known) {
         root_->reading_cost = spent_since(before);
@@ -268,7 +262,7 @@ result<void> loader::read_sections(const frame& message) {
         }
     }
     if (!objects_.spend_on_new()) {
-        return in_.failure();
+        return fail_reading();
     }
     for (const any_object* const each : std::exchange(outside_, outside_.first(0))) {
         in_.objects.push_back(
@@ -277,9 +271,9 @@ result<void> loader::read_sections(const frame& message) {
     if (!(open(sections, section::ids) && ids_.read_section(in_, root_->saved.code) &&
           open(sections, section::wires) && wires_.read_section() &&
           open(sections, section::ports) && wires_.read_ports())) {
-        return in_.failure();
+        return fail_reading();
     }
-    return {};
+    return true;
 }
 
 bool loader::open(const section_table& sections, section kind) noexcept {
@@ -349,20 +343,20 @@ bool loader::read_retired(vector<ownership::node>* listed) {
     return true;
 }
 
-result<void> loader::match_root(const frame& message, const root_target& root) {
+bool loader::match_root(const frame& message, const root_target& root) {
     const load_budget before = in_.budget;
     const std::size_t earlier_count = plans_.graph.lasting_count();
     if (root.type != nullptr) {
         const matcher::matched how = plans_.match_value(root_->saved, *root.type);
         if (!how) {
-            return how.error();
+            return fail(how.error());
         }
         root_->how = *how;
     }
     root_->lasting_count = plans_.graph.lasting_count();
     if (root_->tables.empty() || !plans_.is_repeatable ||
         (scope_ == scope::stream && root_->lasting_count != earlier_count)) {
-        return {};
+        return true;
     }
     root_->type = root.type;
     root_->catalog_changes = borrowed_catalog::version_of(plans_.types).changes;
@@ -375,47 +369,64 @@ result<void> loader::match_root(const frame& message, const root_target& root) {
         root_plans_.clear();
     }
     root_plans_.push_back(std::move(new_root_));
-    return {};
+    return true;
 }
 
-result<void> loader::read_root(const frame& message, const root_target& root) {
-    if (root_ == new_root_.get()) {
-        if (result<void> matched = match_root(message, root); !matched) {
-            return matched;
+bool loader::read_root(const frame& message, const root_target& root) {
+    if (root_ == new_root_.get()) [[unlikely]] {
+        if (!match_root(message, root)) {
+            return false;
         }
-    } else if (!charge(root_->matching_cost)) {
-        return in_.failure();
-    } else if (root.pins != nullptr) {
-        root.pins->pin(this_module);
-        root.pins->pin_watched(watched_);
+    } else {
+        if (root_->matching_cost.memory > in_.budget.memory) {
+            return fail_matching();
+        }
+        in_.budget.memory -= root_->matching_cost.memory;
+        in_.budget.effort -= root_->matching_cost.effort;
+        if (root.pins != nullptr) {
+            root.pins->pin(this_module);
+            root.pins->pin_watched(watched_);
+        }
     }
-    const bool drops_data = plans_.drops_data || objects_.drops_classes() ||
-                            (root.type == nullptr && root.kept == nullptr);
-    // If no data is dropped, every object will be reached, so a refused class can fail at once.
-    if (!objects_.first_refusal() && !drops_data) {
-        return objects_.first_refusal();
+    if (!in_.objects.empty()) {
+        const bool drops_data = plans_.drops_data || objects_.drops_classes() ||
+                                (root.type == nullptr && root.kept == nullptr);
+        // If no data is dropped, every object will be reached, so a refused class can fail at once.
+        if (!objects_.first_refusal() && !drops_data) {
+            return fail(objects_.first_refusal());
+        }
+        in_.owners.is_on = in_.owners.is_on || drops_data;
     }
-    in_.owners.is_on = in_.owners.is_on || (drops_data && !in_.objects.empty());
+
     in_.begin({message.body, message.offset}, progress_listener{&options_->progress});
-    if (root.type != nullptr
-            ? !root.read(in_, root.place, root_->how)
-            : !gaps_.data.read(root_->saved, root.kept == nullptr ? nullptr : &root.kept->value)) {
-        return in_.failure(root.type != nullptr ? root.type->name : "");
-    }
-    if (root.kept != nullptr) {
-        root.kept->source = schema_;
-        root.kept->type = root_->saved;
+    if (root.type == nullptr) [[unlikely]] {
+        if (!read_untyped_root(root.kept)) {
+            return fail_reading();
+        }
+    } else if (!root.read(in_, root.place, root_->how)) {
+        return fail_reading(root.type->name);
     }
     in_.owners.close(ownership::root);
-    return {};
+    return true;
 }
 
-result<void> loader::finish(const root_target& root) {
+bool loader::read_untyped_root(kept_value* kept) {
+    if (!gaps_.data.read(root_->saved, kept == nullptr ? nullptr : &kept->value)) {
+        return false;
+    }
+    if (kept != nullptr) {
+        kept->source = schema_;
+        kept->type = root_->saved;
+    }
+    return true;
+}
+
+bool loader::finish(const root_target& root) {
     if (!(in_.remaining() == 0 || in_.fail_damaged("bytes follow the last object")) ||
         (copy_arrays_ != nullptr && in_.array_numbers.taken() != 0 &&
          !(arrays_.*copy_arrays_)(options_->unknown == unknown::keep)) ||
         !in_.report_end()) {
-        return in_.failure();
+        return fail_reading();
     }
     gaps_.data.end_message();
     if (has_sections_) {
@@ -432,13 +443,14 @@ result<void> loader::finish(const root_target& root) {
     if (root.memory != nullptr) {
         *root.memory += allowed_memory_ - in_.budget.memory;
     }
-    is_done_ = true;
-    return {};
+    return true;
 }
 
 void loader::end_message(bool is_done) {
     if (is_done) {
-        objects_.commit();
+        if (has_sections_ || in_.owners.is_on) {
+            objects_.commit();
+        }
         arrays_.commit();
         permanent_sections_ = step::unread;
     } else {
@@ -448,7 +460,7 @@ void loader::end_message(bool is_done) {
 }
 
 void loader::end_stream_message(bool is_done) {
-    for (std::size_t index = 0; is_done && index < objects_.new_count(); ++index) {
+    for (std::size_t index = 0; is_done && has_sections_ && index < objects_.new_count(); ++index) {
         objects_.new_at(index).is_new = false;
     }
     end_message(is_done);

@@ -14,6 +14,7 @@
 #include <keel/format/schema_writer.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -132,8 +133,13 @@ private:
     /// Lists the keys of the assets that the file uses, so that tools need not load it to see them.
     KEEL_COLD inline static void write_asset_keys(encoder& out);
 
-    /// Refuses a message that a load with the same limits would refuse.
-    [[nodiscard]] inline result<void> check_memory(encoder& out, std::size_t tables_start) const;
+    /// What a load would count against `limits::memory`. The save is refused if the load would be.
+    [[nodiscard]] inline std::uint64_t memory_needed(encoder& out,
+                                                     std::size_t tables_start) const noexcept;
+    KEEL_COLD inline static error too_much_memory(std::uint64_t needed);
+
+    KEEL_COLD inline void sign_characters(const encoder& out, const root_source& root);
+    KEEL_COLD inline void free_buffers() noexcept;
 
     const save_options* options_;
     scope scope_;

@@ -15,6 +15,13 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
+/// The error for a type that `schema_writer::is_too_deep` has found.
+KEEL_COLD inline result<std::size_t> contains_itself() {
+    return make_error(errc::limit_exceeded,
+                      {"a type is saved as one that contains it, through codecs alone; "
+                       "describe one of them by its members"});
+}
+
 saver::saver(const catalog& types, const save_options& options, scope kind) noexcept
     : options_(&options), scope_(kind), records_(types, schema_, ids_, ports_) {
     out_.describer = &records_;
@@ -79,12 +86,7 @@ result<std::size_t> saver::write(encoder& out, const root_source& root,
     // With a negative `char` or `wchar_t`, those types are declared as signed, so that the value
     // keeps its number when it is loaded into a wider field.
     if (out.has_negative_character && !sent_signed_characters_) {
-        schema_.signs_characters = true;
-        if (define_again_ != nullptr) {
-            (this->*define_again_)(out, root);
-        } else {
-            write_root_type(root);
-        }
+        sign_characters(out, root);
     }
     out.finish_weak_handles();
 
@@ -99,9 +101,7 @@ result<std::size_t> saver::write(encoder& out, const root_source& root,
         records_.list_ports(out, updates);
     }
     if (schema_.is_too_deep()) {
-        return make_error(errc::limit_exceeded,
-                          {"a type is saved as one that contains it, through codecs alone; "
-                           "describe one of them by its members"});
+        return contains_itself();
     }
     message_size_ = out.buffer().size();
     is_written_ = true;
@@ -135,13 +135,14 @@ result<stream_position> saver::seal(encoder& out, std::size_t tables_start, stre
     // This section's tag is higher than those of the sections that a stream adds after `write`.
     ports_.write(out);
     const std::uint64_t size = std::uint64_t{out.buffer().size()} + checksum_size;
-    if (const result<void> fits = check_size(size, options_->limits.size); !fits) {
-        return fits.error();
+    if (!is_allowed_size(size, options_->limits.size)) {
+        return too_large(size, options_->limits.size);
     }
-    if (const result<void> fits = check_memory(out, tables_start); !fits) {
-        return fits.error();
+    if (const std::uint64_t needed = memory_needed(out, tables_start);
+        needed > memory_limit(options_->limits, out.buffer().size())) {
+        return too_much_memory(needed);
     }
-    if (!progress_listener{&options_->progress}.tell({progress::stage::encoding, size, size})) {
+    if (options_->progress && !options_->progress({progress::stage::encoding, size, size})) {
         return cancellation();
     }
     return seal_frame(out.buffer(), tables_start, at);
@@ -167,14 +168,18 @@ void saver::forget_types() noexcept {
 void saver::release_message() noexcept {
     constexpr std::size_t largest_kept = std::size_t{1} << 16U;
     out_.release_handles();
-    if (out_.buffer().size() > largest_kept) [[unlikely]] {
-        encoder empty{nesting{0}};
-        empty.describer = out_.describer;
-        empty.added = out_.added;
-        out_ = std::move(empty);
-        object_classes_ = {};
-        wires_ = {};
+    if (out_.buffer().size() > largest_kept) {
+        free_buffers();
     }
+}
+
+void saver::free_buffers() noexcept {
+    encoder empty{nesting{0}};
+    empty.describer = out_.describer;
+    empty.added = out_.added;
+    out_ = std::move(empty);
+    object_classes_ = {};
+    wires_ = {};
 }
 
 void saver::commit() noexcept {
@@ -188,6 +193,15 @@ void saver::roll_back() noexcept {
     schema_.signs_characters = sent_signed_characters_;
     records_.forget_classes();
     sent_root_ = nullptr;
+}
+
+void saver::sign_characters(const encoder& out, const root_source& root) {
+    schema_.signs_characters = true;
+    if (define_again_ != nullptr) {
+        (this->*define_again_)(out, root);
+    } else {
+        write_root_type(root);
+    }
 }
 
 void saver::write_root(encoder& out, const root_source& root) {
@@ -249,15 +263,14 @@ void saver::write_asset_keys(encoder& out) {
     write_name_section(out, section::assets, keys);
 }
 
-result<void> saver::check_memory(encoder& out, std::size_t tables_start) const {
+std::uint64_t saver::memory_needed(encoder& out, std::size_t tables_start) const noexcept {
     const std::uint64_t size = out.buffer().size();
     // A load also counts what it builds from the tables.
     constexpr std::uint64_t table_factor = 64;
-    const std::uint64_t needed =
-        size + out.memory + (options_->limits.memory ? 0 : table_factor * (size - tables_start));
-    if (needed <= memory_limit(options_->limits, size)) {
-        return {};
-    }
+    return size + out.memory + (options_->limits.memory ? 0 : table_factor * (size - tables_start));
+}
+
+error saver::too_much_memory(std::uint64_t needed) {
     return make_error(errc::limit_exceeded,
                       {"loading it would take ", needed,
                        " bytes of memory, which is more than the limit allows; raise "

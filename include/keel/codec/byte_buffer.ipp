@@ -27,6 +27,14 @@ bool byte_buffer::try_reserve(std::size_t capacity) noexcept {
 
 void byte_buffer::grow(std::size_t count) {
     constexpr std::size_t headroom = 512;
+    // Each small save comes here once, and malloc is quicker than realloc.
+    if (begin_ == nullptr && count <= headroom) {
+        begin_ = end_ = static_cast<std::byte*>(std::malloc(count + headroom));
+        if (begin_ != nullptr) {
+            limit_ = begin_ + count + headroom;
+            return;
+        }
+    }
     const std::size_t needed = size() + count;
     const std::size_t roomy =
         detail::in_large_pages(needed + size() + (size() < headroom ? headroom : 0));

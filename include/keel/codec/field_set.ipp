@@ -10,9 +10,21 @@ bool follow_steps(codec_input& in, void* owner, const plan& how) {
     if (how.needs_gap_reader) {
         return in.gaps->read_fields(owner, how);
     }
+    // The members that one class adds share their `place` function, so it is called once for all.
+    decltype(field_shape::place) placed_by = nullptr;
+    placement where{};
     for (const plan::step& step : how.steps) {
-        if (!step.field->read(in, owner, step.how)) {
-            return in.blame_field(step.field->notes.name);
+        const field_shape& field = *step.field;
+        void* target = owner;
+        if (!field.is_property()) {
+            if (field.place != placed_by) {
+                placed_by = field.place;
+                where = placed_by(owner);
+            }
+            target = where.start + where.offsets[field.index];
+        }
+        if (!field.read_at(in, target, step.how)) {
+            return in.blame_field(field.notes.name);
         }
     }
     return true;

@@ -73,14 +73,16 @@ public:
     /// The numbers of destroyed entries that the reader has not been told of.
     [[nodiscard]] const vector<std::uint32_t>& retired() const noexcept { return retired_; }
 
+    /// Whether it has no entry, and none to tell the reader of.
+    [[nodiscard]] bool is_unused() const noexcept {
+        return (in_use_.size() | retired_.size()) == 0;
+    }
+
     /// Checks part of the table for destroyed entries. It checks more for each entry and each byte
     /// of the last message, so that entries are freed as fast as new ones are added. It never needs
     /// to check all, so a message costs no more in a long stream than in a short one.
     void sweep(std::size_t last_size) {
-        if (in_use_.empty()) {
-            settled_ = 0;
-            return;
-        }
+
         constexpr std::size_t least = 64;
         constexpr std::size_t bytes_for_each = 64;
         std::size_t living = least + (4 * last_added_) + (last_size / bytes_for_each);
@@ -158,6 +160,11 @@ private:
 struct history {
     sent_table<weak_ptr> objects;
     sent_table<weak_array> arrays;
+
+    /// If so, there is nothing to sweep or to commit.
+    [[nodiscard]] bool is_unused() const noexcept {
+        return objects.is_unused() && arrays.is_unused();
+    }
 };
 
 } // namespace keel::inline KEEL_ABI::detail

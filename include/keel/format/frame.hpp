@@ -72,9 +72,8 @@ KEEL_API result<frame> open_frame(std::span<const std::byte> file,
                                   std::uint64_t size_limit = ~std::uint64_t{0});
 
 /// Checks the first bytes of a file against its size, so that a wrong file need not be read.
-KEEL_COLD KEEL_API result<frame_header> read_file_header(std::span<const std::byte> start,
-                                                         std::uint64_t file_size,
-                                                         std::uint64_t size_limit);
+KEEL_API result<frame_header> read_file_header(std::span<const std::byte> start,
+                                               std::uint64_t file_size, std::uint64_t size_limit);
 
 /// Checks and reads a message's header. `start` must hold all of the header.
 KEEL_API result<frame_header> read_header(std::span<const std::byte> start, stream_position at);
@@ -86,8 +85,18 @@ KEEL_API result<frame> open_message(std::span<const std::byte> message, const fr
 /// Fails unless a keel file may begin with these bytes, however few they are.
 KEEL_API result<void> check_signature(std::span<const std::byte> start);
 
-/// Fails if a size is over the limit, or does not fit a std::size_t.
-KEEL_API result<void> check_size(std::uint64_t size, std::uint64_t limit);
+/// Whether a size is within the limit, and fits a std::size_t.
+constexpr bool is_allowed_size(std::uint64_t size, std::uint64_t limit) noexcept {
+    return size <= limit && size == static_cast<std::size_t>(size);
+}
+
+/// The error for a size that is not allowed.
+KEEL_COLD KEEL_API error too_large(std::uint64_t size, std::uint64_t limit);
+
+/// Fails with that error unless the size is allowed.
+inline result<void> check_size(std::uint64_t size, std::uint64_t limit) {
+    return is_allowed_size(size, limit) ? result<void>{} : too_large(size, limit);
+}
 
 /// An `errc::damaged` error at that offset.
 KEEL_COLD KEEL_API error damaged_at(std::uint64_t offset, text_part reason);

@@ -32,13 +32,10 @@ error damaged_at(std::uint64_t offset, text_part reason) {
     return failure;
 }
 
-result<void> check_size(std::uint64_t size, std::uint64_t limit) {
-    if (size > limit || size != static_cast<std::size_t>(size)) {
-        return make_error(errc::limit_exceeded,
-                          {"it takes ", size, " bytes, which is more than ",
-                           size > limit ? "limits.size allows" : "this machine can hold"});
-    }
-    return {};
+error too_large(std::uint64_t size, std::uint64_t limit) {
+    return make_error(errc::limit_exceeded,
+                      {"it takes ", size, " bytes, which is more than ",
+                       size > limit ? "limits.size allows" : "this machine can hold"});
 }
 
 result<void> check_signature(std::span<const std::byte> start) {
@@ -57,20 +54,28 @@ result<void> check_signature(std::span<const std::byte> start) {
          text.starts_with('{') ? "; if it is keel's text form, load it with keel::load_json" : ""});
 }
 
-result<frame_header> read_header(std::span<const std::byte> start, stream_position at) {
-    const std::size_t covered = at.header() - checksum_size;
-    const auto checksum = load_number<std::uint32_t>(&start[covered]);
-    if (checksum != crc32c(start.first(covered), at.checksum)) {
-        return damaged_at(at.offset + covered,
+/// The error for a header with a wrong checksum or, if that is right, with another version.
+KEEL_COLD inline result<frame_header> refuse_header(std::span<const std::byte> start,
+                                                    stream_position at, bool is_damaged) {
+    if (is_damaged) {
+        return damaged_at(at.offset + at.header() - checksum_size,
                           at.offset == 0 ? "its header does not match its checksum"
                                          : "a message's header does not match its checksum; it was "
                                            "changed, or one before it was lost");
     }
-    if (const auto version = load_number<std::uint32_t>(&start[file_signature.size()]);
-        at.offset == 0 && version != format_version) {
-        return make_error(errc::newer_format,
-                          {"the file has format version ", version, " and this keel reads ",
-                           format_version, "; update the program"});
+    return make_error(errc::newer_format,
+                      {"the file has format version ",
+                       load_number<std::uint32_t>(&start[file_signature.size()]),
+                       " and this keel reads ", format_version, "; update the program"});
+}
+
+result<frame_header> read_header(std::span<const std::byte> start, stream_position at) {
+    const std::size_t covered = at.header() - checksum_size;
+    const auto checksum = load_number<std::uint32_t>(&start[covered]);
+    const bool is_damaged = checksum != crc32c(start.first(covered), at.checksum);
+    if (is_damaged || (at.offset == 0 && load_number<std::uint32_t>(
+                                             &start[file_signature.size()]) != format_version)) {
+        return refuse_header(start, at, is_damaged);
     }
     constexpr std::uint64_t most = std::uint64_t{1} << 62U; // so that the sum cannot wrap
     const auto body_size = load_number<std::uint64_t>(&start[at.preamble()]);
@@ -95,32 +100,42 @@ result<frame> open_message(std::span<const std::byte> message, const frame_heade
                  {at.offset + message.size(), checksum}};
 }
 
-result<frame_header> read_file_header(std::span<const std::byte> start, std::uint64_t file_size,
-                                      std::uint64_t size_limit) {
+/// Whether there is a whole header with keel's signature.
+inline bool has_header(std::span<const std::byte> start) noexcept {
+    return start.size() >= header_size &&
+           std::memcmp(start.data(), file_signature.data(), file_signature.size()) == 0;
+}
+
+/// The error for a file that has none.
+KEEL_COLD inline error missing_header(std::span<const std::byte> start) {
     if (start.empty()) {
         return make_error(errc::foreign_file, {"this is not a keel file: it is empty"});
     }
-    if (const result<void> is_ours = check_signature(start); !is_ours) {
-        return is_ours.error();
+    const result<void> is_ours = check_signature(start);
+    return is_ours ? damaged_at(start.size(), "it is cut short inside its header")
+                   : is_ours.error();
+}
+
+/// The error for a file that is not as long as its header says, or else is over the limit.
+KEEL_COLD inline error wrong_size(std::uint64_t stated, std::uint64_t size, std::uint64_t limit) {
+    if (stated > size) {
+        return damaged_at(size, "it is cut short");
     }
-    if (start.size() < header_size) {
-        return damaged_at(start.size(), "it is cut short inside its header");
-    }
-    result<frame_header> header = read_header(start, {});
-    if (!header) {
-        return header;
-    }
-    if (header->size > file_size) {
-        return damaged_at(file_size, "it is cut short");
-    }
-    if (header->size < file_size) {
+    if (stated < size) {
         return damaged_at(
-            header->size,
-            concatenate({file_size - header->size,
+            stated,
+            concatenate({size - stated,
                          " bytes follow its end; if they are more messages, use a keel::reader"}));
     }
-    if (const result<void> fits = check_size(file_size, size_limit); !fits) {
-        return fits.error();
+    return too_large(size, limit);
+}
+
+result<frame_header> read_file_header(std::span<const std::byte> start, std::uint64_t file_size,
+                                      std::uint64_t size_limit) {
+    result<frame_header> header =
+        has_header(start) ? read_header(start, {}) : missing_header(start);
+    if (header && (header->size != file_size || !is_allowed_size(file_size, size_limit))) {
+        header = wrong_size(header->size, file_size, size_limit);
     }
     return header;
 }

@@ -10,7 +10,7 @@
 namespace keel::inline KEEL_ABI::detail {
 
 /// A key that all types of one name share. It is odd, so it is never the address of a definition.
-inline const void* name_key(const shape& type) noexcept {
+inline const void* key_of_name(const shape& type) noexcept {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     return reinterpret_cast<const void*>(static_cast<std::uintptr_t>(type.identity->id | 1U));
 }
@@ -97,7 +97,7 @@ std::uint32_t schema_writer::define_shape(const shape& type) {
     }
     watched.watch(*type.identity->home);
     // A plugin has its own copy of each shape that it uses, so the type may be known by another.
-    const bool is_name_known = numbers_.find(name_key(type)) != 0;
+    const bool is_name_known = numbers_.find(key_of_name(type)) != 0;
     for (std::size_t index = forgotten_; is_name_known && index < entries_.size(); ++index) {
         if (const shape* const other = entries_[index].current;
             other != nullptr && *other->identity == *type.identity) {
@@ -110,7 +110,7 @@ std::uint32_t schema_writer::define_shape(const shape& type) {
     }
     const std::uint32_t index = add(&type, {.current = &type});
     if (!is_name_known) {
-        numbers_[name_key(type)] = index + 1;
+        numbers_[key_of_name(type)] = index + 1;
     }
     return index;
 }

@@ -14,7 +14,8 @@ namespace keel::inline KEEL_ABI::detail {
 
 void put_section(binary_writer& out, section kind, const byte_buffer& bytes) {
     out.put(static_cast<std::uint8_t>(kind));
-    out.put_string({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+    out.put_varint(bytes.size());
+    out.put_bytes(bytes.data(), bytes.size());
 }
 
 void write_name_section(binary_writer& out, section kind, const name_list& names) {

@@ -34,12 +34,16 @@ private:
 
     inline result<void> read_here(const detail::root_target& root);
 
-    /// The frame points into `received_`.
-    inline result<detail::frame> next_message();
-
     /// Reads from the source until `received_` has `size` bytes. The buffer grows only as bytes
     /// arrive, so a false size in a header cannot make it take much memory.
     inline result<void> receive(std::size_t size);
+
+    /// Makes room for more of a message of this size, and gives where that room ends. Zero if
+    /// there is no memory.
+    KEEL_NOINLINE inline std::size_t make_room(std::size_t size);
+
+    /// Checks a stream's first bytes, and gives the error if fewer than `size` have come.
+    KEEL_NOINLINE inline result<void> check_received(std::size_t size) const;
 
     decltype(&state::read_here) read_ = &state::read_here;
     detail::shared_catalog types_;
@@ -49,6 +53,8 @@ private:
     detail::stream_position position_;
     /// As much of the next message as has come.
     byte_buffer received_;
+    /// How many bytes it is known to have room for.
+    std::size_t room_ = 0;
     bool is_reading_ = false;
 };
 
@@ -61,7 +67,22 @@ result<void> reader::state::read_here(const detail::root_target& root) {
         ~guard() { self.is_reading_ = false; }
     } ending{*this};
     detail::clear_report(options_);
-    const result<detail::frame> message = next_message();
+    if (result<void> begun = receive(position_.header()); !begun) {
+        return begun;
+    }
+    const result<detail::frame_header> header =
+        detail::read_header(detail::span_of(received_), position_);
+    if (!header) {
+        return header.error();
+    }
+    if (!detail::is_allowed_size(header->size, options_.limits.size)) {
+        return detail::too_large(header->size, options_.limits.size);
+    }
+    if (result<void> whole = receive(static_cast<std::size_t>(header->size)); !whole) {
+        return whole;
+    }
+    const result<detail::frame> message =
+        detail::open_message(detail::span_of(received_), *header, position_);
     if (!message) {
         return message.error();
     }
@@ -70,37 +91,28 @@ result<void> reader::state::read_here(const detail::root_target& root) {
         position_ = message->next;
         if (received_.size() > small_buffer) {
             received_ = {};
+            room_ = 0;
         }
         received_.shorten(0);
     }
     return loaded;
 }
 
-result<detail::frame> reader::state::next_message() {
-    if (const result<void> begun = receive(position_.header()); !begun) {
-        return begun.error();
+std::size_t reader::state::make_room(std::size_t size) {
+    const std::size_t grown =
+        received_.size() < size / 4 ? std::bit_ceil(received_.size() + small_buffer) : size;
+    const std::size_t end = grown < size ? grown : size;
+    if (!received_.try_reserve(end)) {
+        return 0;
     }
-    const result<detail::frame_header> header =
-        detail::read_header(detail::span_of(received_), position_);
-    if (!header) {
-        return header.error();
-    }
-    if (const result<void> fits = detail::check_size(header->size, options_.limits.size); !fits) {
-        return fits.error();
-    }
-    if (const result<void> whole = receive(static_cast<std::size_t>(header->size)); !whole) {
-        return whole.error();
-    }
-    return detail::open_message(detail::span_of(received_), *header, position_);
+    room_ = end > room_ ? end : room_;
+    return end;
 }
 
 result<void> reader::state::receive(std::size_t size) {
-    std::size_t count = 1;
-    while (received_.size() < size && count != 0) {
-        const std::size_t grown =
-            received_.size() < size / 4 ? std::bit_ceil(received_.size() + small_buffer) : size;
-        const std::size_t end = grown < size ? grown : size;
-        if (!received_.try_reserve(end)) {
+    while (received_.size() < size) {
+        const std::size_t end = size <= room_ ? size : make_room(size);
+        if (end == 0) {
             return detail::make_error(errc::limit_exceeded, {"there is no memory for the message"});
         }
         byte_source* const source = source_.lock();
@@ -109,15 +121,21 @@ result<void> reader::state::receive(std::size_t size) {
                 errc::io_failed,
                 {"the reader's source has been destroyed; keep it for as long as the reader"});
         }
-        const result<std::size_t> got = source->read({received_.end(), end - received_.size()});
+        const std::size_t wanted = end - received_.size();
+        const result<std::size_t> got = source->read({received_.end(), wanted});
         if (!got) {
             return got.error();
         }
-        count = *got;
-        detail::expects(count <= end - received_.size(),
-                        "keel: a source gave more bytes than it had room for");
-        static_cast<void>(received_.extend(count));
+        if (*got == 0) {
+            return check_received(size);
+        }
+        detail::expects(*got <= wanted, "keel: a source gave more bytes than it had room for");
+        static_cast<void>(received_.extend(*got));
     }
+    return position_.offset == 0 ? check_received(size) : result<void>{};
+}
+
+result<void> reader::state::check_received(std::size_t size) const {
     result<void> is_ours = position_.offset == 0
                                ? detail::check_signature(detail::span_of(received_))
                                : result<void>{};

@@ -91,6 +91,12 @@ private:
 
     inline result<void> send(const byte_buffer& message);
 
+    /// The error of every write after one whose sink has failed or thrown.
+    KEEL_COLD inline result<void> earlier_failure() const;
+
+    /// Finds sent objects and arrays that have been destroyed.
+    KEEL_NOINLINE inline void sweep();
+
     /// The message carried the first `resent` of `to_resend`. Any others were added during the
     /// write, and wait for the next one.
     inline void end_message(bool is_sent, std::size_t resent) noexcept;
@@ -109,7 +115,8 @@ private:
     std::size_t last_size_ = 0;
     /// The sink's error, once it has failed.
     result<void> sink_status_;
-    /// True while the sink runs, and for good if it throws: it may have taken part of a message.
+    /// True while the sink runs, and for good if it fails or throws: it may have taken part of a
+    /// message.
     bool is_sending_ = false;
     bool is_writing_ = false;
 };
@@ -117,15 +124,13 @@ private:
 result<void> writer::state::write_here(const detail::root_source& root) {
     detail::expects(!is_writing_, "keel: a writer was asked to write from inside its own "
                                   "write; queue the message until that returns");
-    if (is_sending_) {
-        return detail::make_error(errc::io_failed, {"an earlier write was ended by an exception"});
-    }
-    if (!sink_status_) {
-        return sink_status_;
+    if (is_sending_) [[unlikely]] {
+        return earlier_failure();
     }
     saver_.forget_unloaded_types();
-    sent_.arrays.sweep(last_size_);
-    sent_.objects.sweep(last_size_);
+    if (!sent_.is_unused()) {
+        sweep();
+    }
     struct guard {
         state& self;
         std::size_t resent;
@@ -133,7 +138,7 @@ result<void> writer::state::write_here(const detail::root_source& root) {
         ~guard() { self.end_message(is_sent, resent); }
     } ending{*this, to_resend.size()};
     is_writing_ = true;
-    if (!to_resend.empty() || detail::consists_of_objects(*root.type)) {
+    if (!to_resend.empty() || (!sent_.is_unused() && detail::consists_of_objects(*root.type))) {
         list_updates(root);
     }
     detail::encoder& out = saver_.begin(position_);
@@ -151,14 +156,26 @@ result<void> writer::state::write_here(const detail::root_source& root) {
     }
     is_sending_ = true;
     const result<void> status = send(out.buffer());
-    is_sending_ = false;
     if (!status) {
         return sink_status_ = status;
     }
+    is_sending_ = false;
     ending.is_sent = true;
     position_ = *next;
     last_size_ = out.buffer().size();
     return {};
+}
+
+result<void> writer::state::earlier_failure() const {
+    if (!sink_status_) {
+        return sink_status_;
+    }
+    return detail::make_error(errc::io_failed, {"an earlier write was ended by an exception"});
+}
+
+void writer::state::sweep() {
+    sent_.arrays.sweep(last_size_);
+    sent_.objects.sweep(last_size_);
 }
 
 void writer::state::list_updates(const detail::root_source& root) {
@@ -171,8 +188,7 @@ void writer::state::list_updates(const detail::root_source& root) {
         const detail::object_id id = sent_.objects.find(each);
         auto object = detail::object_ptr::adopt(id == 0 ? nullptr : each->lock());
         if (object.get() != nullptr) {
-            updates_.push_back({id, object.get()});
-            held_.push_back(std::move(object));
+            updates_.push_back({id, held_.push_back(std::move(object)).get()});
         }
     }
     detail::sort_by_id(updates_);
@@ -191,14 +207,20 @@ result<void> writer::state::send(const byte_buffer& message) {
 void writer::state::end_message(bool is_sent, std::size_t resent) noexcept {
     // An object that is released here may be destroyed, and must still find the write under way.
     saver_.release_message();
-    updates_.clear();
-    held_.clear();
+    if (!held_.empty()) {
+        updates_.clear();
+        held_.clear();
+    }
     is_writing_ = false;
     if (is_sent) {
         saver_.commit();
-        sent_.objects.commit();
-        sent_.arrays.commit();
-        to_resend.erase(to_resend.begin(), to_resend.begin() + resent);
+        if (!sent_.is_unused()) {
+            sent_.objects.commit();
+            sent_.arrays.commit();
+        }
+        if (resent != 0) {
+            to_resend.erase(to_resend.begin(), to_resend.begin() + resent);
+        }
     } else {
         saver_.roll_back();
         sent_.objects.roll_back();
