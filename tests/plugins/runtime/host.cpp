@@ -503,6 +503,28 @@ void reloaded_plugin_has_its_new_class_even_in_a_stream(Host& host) {
     }
 }
 
+void kept_plans_neither_pin_a_plugin_nor_outlive_it(Host& host) {
+    using any = keel::ref<keel::any_object>;
+    keel::byte_buffer first;
+    for (const int version : {1, 2, 1, 2}) {
+        Plugin plugin{version};
+        host.types.join(plugin.types()).value();
+        plugin.run(host, "copy through bytes");
+        for (int round = 0; round < 2; ++round) {
+            const auto bytes = keel::to_bytes(host.types, host.types.create("Laser").value());
+            first = first.empty() ? *bytes : first;
+            CHECK((*bytes == first) == (version == 1));
+            const any laser = keel::from_bytes<any>(host.types, first).value();
+            CHECK(keel::get(host.types, *laser, "watts").value() == 1);
+            CHECK(keel::get(host.types, *laser, "colour").has_value() == (version == 2));
+        }
+        plugin.close();
+        CHECK(!plugin.is_in_memory());
+        CHECK(keel::from_bytes<any>(host.types, first).error().code() ==
+              keel::errc::unregistered_class);
+    }
+}
+
 void write_files() {
     Host host;
     keel::save(host.types, host.door, "door.keel").value();
@@ -559,6 +581,7 @@ const Test tests[] = {
     TEST(graph_that_a_plugin_started_runs_on),
     TEST(stream_goes_on_after_a_plugin_has_used_it),
     TEST(reloaded_plugin_has_its_new_class_even_in_a_stream),
+    TEST(kept_plans_neither_pin_a_plugin_nor_outlive_it),
 };
 
 } // namespace

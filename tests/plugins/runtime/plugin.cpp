@@ -114,6 +114,14 @@ const Action actions[] = {
     {"note struct", [](Host& host) { host.note = Knock{host.door, 2}; }},
     {"note compound", [](Host& host) { host.note = keel::compound{1, Sign{"exit"}}; }},
     {"give array", [](Host& host) { host.door->signs = {"push", "pull"}; }},
+    {"copy through bytes",
+     [](Host& host) {
+         for (int round = 0; round < 2; ++round) {
+             const keel::byte_buffer sign = keel::to_bytes({}, Sign{"kept"}).value();
+             keel::from_bytes<Sign>({}, sign).value();
+             keel::clone(host.types, host.door).value();
+         }
+     }},
     {"write", [](Host& host) { host.out.write(Knock{host.door, 1}).value(); }},
     {"read", [](Host& host) { host.calls += host.in.read<Knock>().value().times; }},
     {"load keeping",
