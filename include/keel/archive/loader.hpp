@@ -96,7 +96,7 @@ private:
     KEEL_COLD inline bool fail_reading(std::string_view owner = {});
     /// For when the budget has no room for the `matching_cost` of a known plan.
     KEEL_COLD inline bool fail_matching();
-    bool accept(const result<void>& status) noexcept { return status.has_value() || fail(status); }
+    inline bool accept(const result<void>& status) noexcept;
 
     KEEL_COLD inline result<void> take_failure() noexcept;
 

@@ -64,6 +64,10 @@ bool loader::fail(const result<void>& failed) noexcept {
     return false;
 }
 
+bool loader::accept(const result<void>& status) noexcept {
+    return status.has_value() || fail(status);
+}
+
 bool loader::fail_reading(std::string_view owner) {
     return fail(in_.failure(owner));
 }
