@@ -36,6 +36,9 @@ template <class T>
 class asset;
 
 template <class T>
+class prototype;
+
+template <class T>
 class ref;
 
 template <class T>

@@ -77,8 +77,23 @@ struct LinkData {
 };
 class Link : public keel::object<Link, LinkData> {};
 
+/// While `makes_lid` is set, its constructor makes a child and keeps a plain pointer to it.
+class Chest : public keel::object<Chest, Node> {
+public:
+    static inline bool makes_lid = true;
+    const Node* lid = nullptr;
+
+    Chest() {
+        if (makes_lid) {
+            lid = children.emplace_back(make<Node>()).get();
+        }
+    }
+
+    friend constexpr auto describe(keel::tag<Chest>) { return keel::rest_transient; }
+};
+
 const keel::catalog& types() {
-    static const keel::catalog catalog{keel::registry<Texture, Link>{}};
+    static const keel::catalog catalog{keel::registry<Texture, Link, Chest>{}};
     return catalog;
 }
 
@@ -224,7 +239,121 @@ TEST_CASE_METHOD(no_leaks, "clones of random graphs save as the same bytes") {
         const auto copies = value_of(keel::clone(known, roots));
         CHECK(copies[0] != roots[0]);
         CHECK((support::bytes_of(copies, known) == support::bytes_of(roots, known)));
+
+        const auto plan = value_of(keel::make_prototype(known, roots[0]));
+        const keel::byte_buffer cloned =
+            support::bytes_of(value_of(keel::clone(known, roots[0])), known);
+        CHECK((support::bytes_of(value_of(plan.spawn()), known) == cloned));
+        CHECK((support::bytes_of(value_of(plan.spawn()), known) == cloned));
         things::forget_all();
+    }
+}
+
+template <class T>
+keel::prototype<T> plan_of(const ref<T>& original) {
+    return value_of(keel::make_prototype(types(), original));
+}
+
+TEST_CASE_METHOD(branch, "a prototype spawns the graph as it was, and does not keep it alive") {
+    child->name = "child";
+    child->watched = root;
+    root->children.push_back(child);
+    root->mesh = {1, 2};
+    root->team = child->team = {make<Node>()};
+    const float* const mesh = root->mesh.data();
+    const keel::prototype<Node> plan = plan_of(root);
+    child->name = "changed";
+    root = child = nullptr;
+    CHECK(alive() == 1);
+
+    const ref<Node> first = value_of(plan.spawn());
+    const ref<Node> second = value_of(plan.spawn());
+    CHECK(alive() == 7);
+    for (const ref<Node>& copy : {first, second}) {
+        const ref<Node> inner = copy->children.at(0);
+        CHECK((inner->name == "child" && copy->children.at(1) == inner));
+        CHECK((inner->watched.lock() == copy && inner->loads == 1 && copy->loads == 1));
+        CHECK((copy->mesh.data() == mesh && copy->team.data() == inner->team.data()));
+    }
+}
+
+TEST_CASE_METHOD(branch, "a spawn leads to the objects outside for as long as they live") {
+    child->watched = outside;
+    keel::wire<&Node::touched, &Node::poke>(*root, *outside, child);
+    keel::wire<&Node::touched, &Node::poke>(*root, *child, outside);
+    const keel::prototype<Node> plan = plan_of(root);
+    CHECK(outside.use_count() == 1);
+
+    const ref<Node> early = value_of(plan.spawn());
+    early->touched();
+    CHECK(early->children[0]->watched.lock() == outside);
+    CHECK((outside->poked_with == early->children[0].get() && outside->loads == 0));
+    CHECK(early->children[0]->poked_with == outside.get());
+
+    outside.reset();
+    const ref<Node> late = value_of(plan.spawn());
+    CHECK(late->children[0]->watched == keel::weak<Node>{});
+    CHECK(keel::wires_from(*late).size() == 1);
+}
+
+TEST_CASE_METHOD(branch, "a spawn uses the prototype's options, or its own, and may fail whole") {
+    Device first;
+    Device second;
+    child->children = {make<Texture>(first), root};
+    child->note.replies.emplace_back().replies.emplace_back();
+    const keel::prototype<Node> plan =
+        value_of(keel::make_prototype(types(), root, {.context = first}));
+    CHECK(refused(plan_of(root).spawn(), errc::cannot_create, "Device"));
+    for (const keel::limits& tight :
+         {keel::limits{.nesting = 2}, keel::limits{.size = 50}, keel::limits{.memory = 700}}) {
+        const keel::prototype_options options{.context = second, .limits = tight};
+        CHECK(refused(plan.spawn(options), errc::limit_exceeded, ""));
+        CHECK(refused(keel::make_prototype(types(), root, options), errc::limit_exceeded, ""));
+    }
+    CHECK(alive() == 4);
+
+    second.textures = 0;
+    value_of(plan.spawn())->children[0]->children.clear();
+    CHECK((first.textures == 2 && second.textures == 0));
+    value_of(plan.spawn({.context = second}))->children[0]->children.clear();
+    CHECK((first.textures == 2 && second.textures == 1));
+
+    child->children = {make<Unlisted>()};
+    CHECK(refused(keel::make_prototype(types(), root), errc::unregistered_class, "Unlisted"));
+}
+
+TEST_CASE_METHOD(branch, "a prototype shares its catalog, and fails while a class has parted") {
+    keel::prototype<Node> plan;
+    CHECK((!plan && refused(plan.spawn(), errc::bad_value, "empty")));
+    CHECK(!value_of(plan_of(ref<Node>{}).spawn()));
+
+    plan = value_of(keel::make_prototype(keel::catalog{types()}, root));
+    CHECK(value_of(plan.spawn())->children.size() == 1);
+
+    keel::catalog host;
+    support::require_success(host.join(types()));
+    plan = value_of(keel::make_prototype(host, root));
+    CHECK(plan.spawn());
+    host.part(types());
+    CHECK(refused(plan.spawn(), errc::unregistered_class, "Node"));
+    support::require_success(host.join(types()));
+    CHECK(plan.spawn());
+}
+
+TEST_CASE_METHOD(branch, "a spawn fills the children that a constructor makes this time") {
+    // The file mentions the lid before the chest that makes it.
+    const ref<Chest> chest = make<Chest>();
+    chest->children[0]->name = "lid";
+    chest->watched = outside;
+    root->children = {chest->children[0], chest};
+    const keel::prototype<Node> plan = plan_of(root);
+    for (const bool makes_lid : {false, false, true, true, false, true}) {
+        Chest::makes_lid = makes_lid;
+        const ref<Node> copy = value_of(plan.spawn());
+        const ref<Chest> inner = keel::cast<Chest>(copy->children.at(1));
+        CHECK((inner->children == std::vector{copy->children[0]}));
+        CHECK((inner->children[0]->name == "lid" && inner->watched.lock() == outside));
+        CHECK(inner->lid == (makes_lid ? copy->children[0].get() : nullptr));
     }
 }
 

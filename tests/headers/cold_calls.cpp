@@ -33,6 +33,9 @@ CALLER(from_bytes, (types known, bytes saved), keel::from_bytes<int>(known, save
 CALLER(save, (types known), keel::save(known, 1, "a").value())
 CALLER(load, (types known), keel::load<int>(known, "a").value())
 CALLER(clone, (types known), keel::clone(known, 1).value())
+CALLER(make_prototype, (types known, const keel::ref<keel::any_object>& original),
+       keel::make_prototype(known, original).value())
+CALLER(spawn, (const keel::prototype<keel::any_object>& plan), plan.spawn().value())
 CALLER(document_from_bytes, (bytes saved), keel::document::from_bytes(saved).value())
 CALLER(document_load, (), keel::document::load("a").value())
 CALLER(document_to_bytes, (const keel::document& file), file.to_bytes().value())

@@ -117,6 +117,26 @@ TEST_CASE("a plugin is joined, used, parted and unloaded three times") {
     }
 }
 
+TEST_CASE("a prototype of a plugin's class lets the plugin unload, and then gives an error") {
+    keel::catalog types{host_types{}};
+    keel::prototype<Node> laser_level;
+    const keel::prototype<Light> light = keel::make_prototype(types, keel::make<Light>()).value();
+    {
+        const OpenPlugin plugin;
+        REQUIRE(types.join(plugin->types()));
+        laser_level = keel::make_prototype(types, plugin->make_laser_level()).value();
+        CHECK(saves_as_built_in(types, laser_level.spawn().value()));
+    }
+    REQUIRE(!plugin_is_in_memory());
+    CHECK(laser_level.spawn().error().code() == keel::errc::unregistered_class);
+
+    // The plugin may have been built again, with other fields.
+    const OpenPlugin again;
+    REQUIRE(types.join(again->types()));
+    CHECK(laser_level.spawn().error().code() == keel::errc::unregistered_class);
+    CHECK(light.spawn());
+}
+
 TEST_CASE("a plugin that is just unloaded leaves the catalog, three times") {
     keel::catalog types{host_types{}};
     for (int round = 0; round < 3; ++round) {

@@ -6,6 +6,7 @@
 #include <keel/format/datum_reader.hpp>
 
 #include <cstddef>
+#include <span>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -17,7 +18,7 @@ public:
 
     /// For a clone: enters the arrays that the copy shares with the original. The others are in the
     /// message, with their elements.
-    KEEL_API void share(const vector<known_array>& arrays);
+    KEEL_API void share(std::span<const known_array> arrays);
 
     /// Copies the saved bytes of this message's arrays, because a later message may want one as
     /// another type. It copies `all`, or only those that went to no field.

@@ -6,8 +6,8 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-void array_table::share(const vector<known_array>& arrays) {
-    data_.share({arrays.data(), arrays.size()});
+void array_table::share(std::span<const known_array> arrays) {
+    data_.share(arrays);
     for (const known_array& each : arrays) {
         in_.add_array({each.element == nullptr ? known_array{} : each});
     }

@@ -9,6 +9,7 @@
 #include <keel/match/report_builder.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -55,7 +56,17 @@ public:
     void forget_types() { finder_.forget_types(); }
 
     /// Called after a file, if another may follow.
-    void end_file() noexcept { finder_.end_file(); }
+    void end_file() noexcept {
+        finder_.end_file();
+        for (; !unwatched_.empty(); unwatched_.pop_back()) {
+            in_.classes[unwatched_.back()].is_watched = true;
+        }
+        has_earlier_files_ = true;
+    }
+
+    /// For copies. If a class's constructor takes no services and has made no handle, the class is
+    /// not looked at in later files either. That ends if a handle turns up that was not listed.
+    void remember_classes() noexcept { remembers_classes_ = true; }
 
 private:
     /// An object that a constructor made, and that the load may adopt.
@@ -101,6 +112,9 @@ private:
     inline static void adopt(decoder::entry& place, any_object& made, child* listed) noexcept;
     KEEL_COLD inline void add_claim(decoder::entry& place, child& listed);
 
+    /// Undoes `remember_classes`, and asks for another attempt if it may have hidden a child.
+    KEEL_COLD inline void forget_classes() noexcept;
+
     /// Constructs the maker early, and adopts the claimed child. If the maker has no such child
     /// this time, `place` stays empty.
     KEEL_COLD inline bool adopt_claimed(decoder::entry& place, const claim& wanted);
@@ -139,6 +153,10 @@ private:
     vector<claim> claims_;
     std::size_t attempts_ = 0;
     bool has_new_claims_ = false;
+    /// The classes that are not watched for the rest of this file, and are again in the next.
+    vector<std::uint32_t> unwatched_;
+    bool remembers_classes_ = false;
+    bool has_earlier_files_ = false;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

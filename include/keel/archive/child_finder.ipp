@@ -32,6 +32,9 @@ void child_finder::meet_root(part root) {
 void child_finder::offer(decoder::entry& found, any_object& made) {
     const std::uint32_t number = child_numbers_.find(&made);
     child* const listed = number == 0 ? nullptr : &children_[number - 1];
+    if (listed == nullptr && remembers_classes_) {
+        forget_classes();
+    }
     // The children of a struct in a container are not listed. One counts if it has a single ref.
     const bool is_free = listed != nullptr
                              ? !listed->is_taken
@@ -84,6 +87,15 @@ void child_finder::add_claim(decoder::entry& place, child& listed) {
     listed.is_taken = has_new_claims_ = true;
 }
 
+void child_finder::forget_classes() noexcept {
+    remembers_classes_ = false;
+    has_new_claims_ = has_new_claims_ || has_earlier_files_;
+    for (decoder::saved_class& each : in_.classes) {
+        each.is_watched =
+            each.is_watched || (each.codec != nullptr && each.codec->unlink != nullptr);
+    }
+}
+
 bool child_finder::adopt_claimed(decoder::entry& place, const claim& wanted) {
     const void* maker = this;
     if (wanted.maker != root_id) {
@@ -111,9 +123,14 @@ bool child_finder::construct(decoder::entry& place) {
     }
     const any_object& made = *place.target.get();
     vector<owning_edge> edges = finder_.find(made);
-    if ((edges.empty() || !list_children(id_of(place), &made, std::move(edges))) &&
+    const bool has_handles = !edges.empty();
+    if ((!has_handles || !list_children(id_of(place), &made, std::move(edges))) &&
         claims_.empty()) {
-        in_.classes[place.class_index].is_watched = false;
+        decoder::saved_class& type = in_.classes[place.class_index];
+        type.is_watched = false;
+        if (!remembers_classes_ || has_handles || type.codec->missing_service != nullptr) {
+            unwatched_.push_back(place.class_index);
+        }
     }
     return true;
 }

@@ -68,6 +68,12 @@ public:
     /// class was refused, because that error has a place in this file.
     [[nodiscard]] KEEL_API bool end_file() noexcept;
 
+    /// The same after a clone or a spawn, which needs no `commit`.
+    void end_copy() noexcept {
+        ids_.clear();
+        clear_message();
+    }
+
     /// Reads the number of an object that an earlier message brought.
     [[nodiscard]] KEEL_NOINLINE KEEL_API bool get_earlier(object_id& id);
 

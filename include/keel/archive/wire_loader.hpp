@@ -94,6 +94,9 @@ private:
     KEEL_COLD inline void find_missing_end(const saved_wire::end& end, member_kind kind,
                                            const error& cause, found_end& found) const;
 
+    /// Whether a copy only points to the object. For a prototype it may be gone.
+    [[nodiscard]] inline bool is_outside(object_id id) const noexcept;
+
     /// Whether only dropped data owns the object, and no later message can change that.
     [[nodiscard]] inline bool is_unreached(object_id id) const noexcept;
 

@@ -71,7 +71,6 @@ void wire_loader::forget(const any_object* target) noexcept {
 }
 
 void wire_loader::end_file() noexcept {
-    is_clone = false;
     wires_.clear();
     existing_.forget_known();
     loaded_.clear();
@@ -136,7 +135,7 @@ wire_loader::found_end wire_loader::find_end(const saved_wire::end& end, member_
     const decoder::entry& entry = in_.objects[end.id - 1];
     found_end found{entry.target.get()};
     if (found.owner == nullptr) {
-        found.is_skipped = !is_unreached(end.id) &&
+        found.is_skipped = !is_outside(end.id) && !is_unreached(end.id) &&
                            with_.objects.classes[entry.class_index].action == plan::fate::skipped;
     } else if (const result<const class_info*> info = class_of(types_, *found.owner); !info) {
         find_missing_end(end, kind, info.error(), found);
@@ -170,6 +169,10 @@ void wire_loader::find_missing_end(const saved_wire::end& end, member_kind kind,
             make_error(cause.code(), {cause.reason(), "; add keel::renamed or keel::retired, or "
                                                       "load with unknown::skip or unknown::keep"});
     }
+}
+
+bool wire_loader::is_outside(object_id id) const noexcept {
+    return in_.objects[id - 1].class_index >= with_.objects.classes.size();
 }
 
 bool wire_loader::is_unreached(object_id id) const noexcept {
@@ -206,6 +209,9 @@ result<void> wire_loader::make(const saved_wire& wire, const found_end& from, co
         if (!existing_.has_sender(*from.owner) && !has_wires(*from.owner)) {
             newly_wired_.push_back(from.owner);
         }
+        spin_lock own_lock;
+        const spin_lock::guard alone{
+            is_outside(wire.target.id) ? existing_side_block(*to.owner)->wiring_lock : own_lock};
         const result<connection> made =
             slot.wiring->make(*from.owner, *from.member, *to.owner, slot, span_of(constants));
         if (!made) {
@@ -281,7 +287,7 @@ std::string wire_loader::text_of(const saved_wire& wire) const {
 std::string_view wire_loader::class_name_of(object_id id) const {
     const any_object* const owner = in_.objects[id - 1].target.get();
     if (owner == nullptr) {
-        return with_.objects.class_of(id).name;
+        return is_outside(id) ? std::string_view{"?"} : with_.objects.class_of(id).name;
     }
     const std::string_view kept = kept_class_name_of(*owner);
     return kept.empty() ? type_of(*owner).name() : kept;

@@ -15,6 +15,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -73,6 +74,9 @@ public:
         }
         return index;
     }
+
+    /// Adds an alternative to a list that is only read.
+    void add(added_alternative made) { all_.push_back(std::move(made)); }
 
     /// Called when the type of an open variant has been written, with all the alternatives so far.
     void note_written() noexcept { is_written_ = true; }

@@ -89,6 +89,8 @@ public:
     /// a weak handle. It is relaxed, as a thread reads only what it set itself.
     shared_value<bool> was_locked{false};
     mutable spin_lock label_lock;
+    /// Held while a copy is wired to the object, because threads may spawn a prototype at once.
+    spin_lock wiring_lock;
 
 private:
     /// Added to `visitors_` when the block expires.

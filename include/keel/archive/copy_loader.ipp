@@ -1,0 +1,177 @@
+#pragma once
+
+#include <keel/archive/copy_loader.hpp>
+
+#include <keel/archive/options.hpp>
+#include <keel/format/schema_reader.hpp>
+#include <keel/format/sections.hpp>
+
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+copy_loader::copy_loader(const catalog& classes, const load_context& context)
+    : cached_plans(classes), load_parts(*types, unknown::keep, nullptr, context, nesting{0}) {
+    wires_.is_clone = true;
+    children_.remember_classes();
+}
+
+result<void> copy_loader::read(const catalog& types, const copy_message& message,
+                               const root_target& copy, const load_context& context,
+                               const limits& most) {
+    // No saver or loader of files has this kind.
+    constexpr std::uint32_t kind = ~std::uint32_t{0};
+    plan_lease lease{{copy.type, kind},
+                     message.schema.bytes.size() << 3U,
+                     plan_cache::work_factor * message.size < plan_cache::largest_entry};
+    auto* found = lease.find<copy_loader>(
+        types, [&](const copy_loader& each) { return each.suits(message); });
+    const bool is_new = found == nullptr;
+    if (is_new) [[unlikely]] {
+        found = new copy_loader{types, context};
+        lease.add(found);
+    }
+    copy_loader& self = *found;
+    struct guard {
+        plan_lease& lease;
+        copy_loader& self;
+        const copy_message& message;
+        bool is_done = false;
+
+        ~guard() { lease.end(self.end_message(message, is_done)); }
+    } ending{lease, self, message};
+
+    self.in_.context = &context;
+    self.in_.depth = nesting{most.nesting};
+    self.in_.assets = message.assets;
+    self.open_variants_.types = &types;
+    self.open_variants_.originals = message.added;
+    if (!message.arrays.empty()) {
+        self.arrays_.share(message.arrays);
+    }
+    ending.is_done =
+        (!is_new || self.make_plans(message, *copy.type)) &&
+        self.fill([&] { return self.read_values(message, copy, most); }, [&] { self.undo(); }) &&
+        self.finish();
+    return ending.is_done ? result<void>{} : self.take_failure();
+}
+
+bool copy_loader::suits(const copy_message& message) const noexcept {
+    return root_.tables.size() == message.schema.bytes.size() &&
+           root_.starts(message.schema.bytes) && !watched_.has_unloaded() &&
+           !(has_kept_data_ && is_schema_shared());
+}
+
+bool copy_loader::make_plans(const copy_message& message, const shape& root) {
+    in_.look_at(message.schema);
+    section_table sections;
+    if (!sections.read(in_)) {
+        return fail_reading();
+    }
+    in_.look_at(sections[section::definitions]);
+    if (in_.remaining() != 0 && !schema_reader{in_, *schema_.get()}.read_definitions()) {
+        return fail_reading();
+    }
+    in_.look_at(sections[section::root]);
+    if (!schema_reader{in_, *schema_.get()}.read_lone_type(root_.saved)) {
+        return fail_reading();
+    }
+    const matcher::matched how = plans_.match_value(root_.saved, root);
+    if (!how) {
+        return fail(how.error());
+    }
+    root_.how = *how;
+    root_.nodes = plans_.graph.take_message_nodes();
+    root_.tables.append(message.schema.bytes.data(), message.schema.bytes.size());
+    plans_size_ = load_budget{}.memory - in_.budget.memory;
+    return true;
+}
+
+bool copy_loader::read_values(const copy_message& message, const root_target& copy,
+                              const limits& most) {
+    in_.budget = {};
+    in_.look_at(message.objects);
+    if (!objects_.read_new(message.body.bytes.size())) {
+        return fail_reading();
+    }
+    plans_size_ += load_budget{}.memory - in_.budget.memory;
+    root_.lasting_count = plans_.graph.lasting_count();
+
+    in_.budget.memory = memory_limit(most, message.size);
+    if (!in_.spend(message.size) || !objects_.spend_on_new()) {
+        return fail_reading();
+    }
+    if (!message.outside.empty() || !message.watched.empty()) {
+        add_outside(message);
+    }
+    in_.look_at(message.wires);
+    if (!wires_.read_section()) {
+        return fail_reading();
+    }
+    if (!accept_classes(false)) {
+        return false;
+    }
+    in_.begin(message.body);
+    if (!copy.read(in_, copy.place, root_.how)) {
+        return fail_reading(copy.type->name);
+    }
+    in_.owners.close(ownership::root);
+    return read_records();
+}
+
+void copy_loader::add_outside(const copy_message& message) {
+    // They get a class without a codec, so a handle to one that is gone is read as empty.
+    const auto no_class = static_cast<std::uint32_t>(in_.classes.size());
+    in_.classes.emplace_back();
+    in_.objects.shorten(objects_.new_count()); // an earlier attempt has added them too
+    for (const any_object* const each : message.outside) {
+        in_.objects.push_back(
+            {object_ptr{const_cast<any_object*>(each)}, no_class, decoder::stage::filled});
+    }
+    for (const weak_ptr& each : message.watched) {
+        in_.objects.push_back(
+            {object_ptr::adopt(each.get()->lock()), no_class, decoder::stage::filled});
+    }
+}
+
+bool copy_loader::finish() {
+    if ((in_.owners.is_on && !accept(objects_.find_reached(report_))) ||
+        !accept(wires_.connect(true))) {
+        return false;
+    }
+    gaps_.data.end_message();
+    run_hooks(true);
+    return true;
+}
+
+void copy_loader::undo() {
+    roll_back();
+    plans_.end_message();
+}
+
+std::uint64_t copy_loader::end_message(const copy_message& message, bool is_done) noexcept {
+    if (!is_done) [[unlikely]] {
+        undo();
+        return plan_lease::not_reusable;
+    }
+    objects_.end_copy();
+    plans_.end_message();
+    // The plans for wires' constants and open variants depend on the values, so they are dropped.
+    if (plans_.graph.lasting_count() != root_.lasting_count) [[unlikely]] {
+        plans_.forget_since(root_.lasting_count);
+    }
+    open_variants_.memory.reset();
+    children_.end_file();
+    wires_.end_file();
+    gaps_.data.forget_arrays();
+    in_.clear();
+    // Another thread may take this loader, and would then count on the schema with this one.
+    has_kept_data_ = has_kept_data_ || keel_owners(*schema_.get()) != 1;
+    if (!plans_.is_repeatable || (has_kept_data_ && !has_atomic_counts)) [[unlikely]] {
+        return plan_lease::not_reusable;
+    }
+    return sizeof(copy_loader) + plans_size_ + gaps_.data.stack_size() +
+           (plan_cache::work_factor * message.size);
+}
+
+} // namespace keel::inline KEEL_ABI::detail

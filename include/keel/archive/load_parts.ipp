@@ -1,0 +1,74 @@
+#pragma once
+
+#include <keel/archive/load_parts.hpp>
+
+#include <keel/archive/record_reader.hpp>
+
+#include <cstddef>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+load_parts::load_parts(const catalog& types, unknown policy, load_report* report,
+                       const load_context& context, nesting limit)
+    : report_(report), in_(context, limit), gaps_(in_, report_), children_(types, in_, report_),
+      plans_(types, policy, in_, report != nullptr),
+      objects_(in_, {plans_, schema_}, *schema_.get()),
+      wires_({in_, schema_, objects_, plans_, gaps_.data, report_}),
+      open_variants_{&types, policy, schema_, plans_, gaps_} {
+    in_.gaps = &gaps_;
+    in_.children = &children_;
+    in_.open_variants = &open_variants_;
+    plans_.watched = &watched_;
+}
+
+bool load_parts::read_records() {
+    return accept(record_reader{plans_.types, in_, objects_, gaps_, wires_}.read_all());
+}
+
+void load_parts::roll_back() {
+    children_.release_children();
+    for (std::size_t index = 0; index < objects_.new_count(); ++index) {
+        wires_.forget(objects_.new_at(index).target.get());
+    }
+    objects_.roll_back();
+    arrays_.roll_back();
+}
+
+/// Whether `shared` has just so many owners. If so, this thread sees all that others did with it.
+template <class Block>
+bool has_just(const counted_ptr<Block>& shared, std::size_t owners) noexcept {
+    if (keel_owners(*shared.get()) != owners) {
+        return false;
+    }
+    static_cast<void>(counted_ptr<Block>{shared}); // releasing a count acquires
+    return true;
+}
+
+bool load_parts::is_schema_shared() const noexcept {
+    std::size_t owners = 1;
+    for (const class_plan& each : objects_.classes) {
+        if (each.layout.get() != nullptr) {
+            if (!has_just(each.layout, 1)) {
+                return true;
+            }
+            ++owners;
+        }
+    }
+    return !has_just(schema_, owners);
+}
+
+bool load_parts::fail(const result<void>& failed) noexcept {
+    failure_ = failed;
+    return false;
+}
+
+bool load_parts::fail_reading(std::string_view owner) {
+    return fail(in_.failure(owner));
+}
+
+result<void> load_parts::take_failure() noexcept {
+    return std::exchange(failure_, {});
+}
+
+} // namespace keel::inline KEEL_ABI::detail

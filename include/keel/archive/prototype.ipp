@@ -1,0 +1,91 @@
+#pragma once
+
+#include <keel/archive/prototype.hpp>
+
+#include <keel/archive/copy_loader.hpp>
+#include <keel/archive/copy_message.hpp>
+#include <keel/archive/file_saver.hpp>
+#include <keel/archive/options.hpp>
+#include <keel/archive/root_source.hpp>
+#include <keel/archive/root_target.hpp>
+#include <keel/archive/stored_copy.hpp>
+#include <keel/core/box.hpp>
+#include <keel/core/cold_call.hpp>
+#include <keel/core/error.hpp>
+#include <keel/format/frame.hpp>
+
+#include <cstddef>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// What the copies of one `prototype` share.
+class prototype_state {
+public:
+    stored_copy stored;
+    prototype_options options;
+    mutable counter owners = {};
+};
+
+void keel_retain(const prototype_state& state) noexcept {
+    state.owners.retain();
+}
+
+void keel_release(const prototype_state& state) noexcept {
+    if (state.owners.release()) {
+        delete &state;
+    }
+}
+
+result<void> record_prototype(const catalog& types, const object_ptr& original,
+                              const prototype_options& options, prototype_ptr& made) {
+    return hide_cold_calls([&]() -> result<void> {
+        const auto handle = handles::wrap<ref<any_object>>(original);
+        const root_source root = root_source::of(handle);
+        const save_options saving{.limits = options.limits};
+        const file_saver from{types, saving, root};
+        encoder& out = from->begin({});
+        const result<copy_message> message = write_copy(*from, out, root);
+        if (!message) {
+            return message.error();
+        }
+        made = prototype_ptr::adopt(new prototype_state{{types, *message, out}, options});
+        // This refuses what a save with these limits would.
+        const result<stream_position> sealed =
+            from->seal(out, static_cast<std::size_t>(message->schema.offset), {});
+        return sealed ? result<void>{} : sealed.error();
+    });
+}
+
+/// The error of a spawn that cannot start, if there is one.
+KEEL_NOINLINE inline result<void> check_can_spawn(const prototype_state* state,
+                                                  const prototype_options* options) {
+    if (state == nullptr) {
+        return make_error(errc::bad_value, {"the prototype is empty; use make_prototype"});
+    }
+    if (result<void> known = state->stored.check_classes(); !known) {
+        return known;
+    }
+    return check_size(state->stored.message().size,
+                      (options != nullptr ? *options : state->options).limits.size);
+}
+
+result<void> spawn_prototype(const prototype_state* state, const prototype_options* options,
+                             object_ptr& copy) {
+    if (state == nullptr || !state->stored.is_current() ||
+        (options != nullptr && options->limits.size < state->stored.message().size)) [[unlikely]] {
+        if (result<void> allowed = check_can_spawn(state, options); !allowed) {
+            return allowed;
+        }
+    }
+    const auto read_root = [](codec_input& in, void* place, const plan*) {
+        auto& handle = *static_cast<object_ptr*>(place);
+        handle = {}; // an earlier attempt has set it
+        return in.get_ref(type_of<any_object>(), handle);
+    };
+    const prototype_options& used = options != nullptr ? *options : state->options;
+    return copy_loader::read(state->stored.types(), state->stored.message(),
+                             {&shape_of<ref<any_object>>(), &copy, read_root}, used.context,
+                             used.limits);
+}
+
+} // namespace keel::inline KEEL_ABI::detail
