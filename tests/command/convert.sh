@@ -12,8 +12,12 @@ has out '"$id": "guard"'
 for file in "${samples[@]}"; do
     succeeds convert "$file" golden.json
     succeeds convert golden.json golden.keel --no-ids
+    succeeds dump "$file"
+    mv out original.json
     succeeds dump golden.keel
-    same out golden.json
+    same out original.json
+    # Only the ids differ: dump's follow from the objects' positions, and convert's are random.
+    same <(sed -E 's/-[0-9a-z]{8,13}"/"/g' out) <(sed -E 's/-[0-9a-z]{8,13}"/"/g' golden.json)
     # That one has two structs with the same fields, which text lists once.
     [[ $file == */variants.keel ]] || same "$file" golden.keel
 done

@@ -18,6 +18,14 @@ printf '%s\n' '-      "name": "Brass key"' '+      "name": "Iron key"' >wanted
 same changes wanted
 
 git commit -qam "Change the key"
+
+# A file without ids has as small a diff.
+succeeds convert level.json plain.keel --no-ids
+git add plain.keel
+succeeds convert edited.json plain.keel --no-ids
+git diff | grep '^[-+] ' >changes
+same changes wanted
+
 git rm -q level.keel
 git commit -qm "Remove the level"
 git log -p >history

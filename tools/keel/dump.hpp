@@ -3,6 +3,7 @@
 #include "command.hpp"
 #include "console.hpp"
 #include "input.hpp"
+#include "position_ids.hpp"
 
 #include <keel/document/access.hpp>
 #include <keel/io/whole_file.hpp>
@@ -26,7 +27,8 @@ public:
         const auto as_json = [&](const keel::document& contents) {
             namespace detail = keel::detail;
             detail::document_graph& graph = detail::document_access::graph_of(contents);
-            return detail::naming_file(detail::print_document(graph, {.limits = limits}),
+            const auto print_it = [&] { return detail::print_document(graph, {.limits = limits}); };
+            return detail::naming_file(give_position_ids(graph, limits).and_then(print_it),
                                        path_of(file_));
         };
         return report(read_document(path_of(file_), limits).and_then(as_json).and_then(print));

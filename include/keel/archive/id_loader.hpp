@@ -40,10 +40,10 @@ public:
     }
 
 private:
-    KEEL_NOINLINE KEEL_API bool read_entries(decoder& in, type_code root);
+    KEEL_COLD KEEL_API bool read_entries(decoder& in, type_code root);
 
     /// Reads as many entries as one `id_block` takes.
-    inline bool read_block(decoder& in, id_builder& builder, id_index& taken);
+    KEEL_NOINLINE inline bool read_block(decoder& in, id_builder& builder, id_index& taken);
 
     KEEL_NOINLINE KEEL_API void attach_listed(const decoder& in) noexcept;
     KEEL_NOINLINE KEEL_API void release_all() noexcept;

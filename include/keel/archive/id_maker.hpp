@@ -32,8 +32,8 @@ class id_maker {
 public:
     /// `ids` has the id that each object is believed to have, and receives the new ones. If `taken`
     /// is not null, no new id equals one in there. The caller holds the file's lock.
-    KEEL_NOINLINE KEEL_API id_maker(const saved_objects& objects, id_list& ids, id_file& file,
-                                    std::size_t count, id_index* taken);
+    KEEL_COLD KEEL_API id_maker(const saved_objects& objects, id_list& ids, id_file& file,
+                                std::size_t count, id_index* taken);
 
     /// Asks for an id. It returns false as `flush` does.
     [[nodiscard]] bool add(std::uint32_t place, text_position position) {

@@ -83,14 +83,7 @@ bool id_maker::flush() {
 }
 
 void id_maker::make_prefix(id_prefix& prefix, std::uint32_t definition) const {
-    constexpr std::size_t longest_name = 32;
-    std::string text;
-    for (const char letter : objects_.class_name(definition).substr(0, longest_name)) {
-        const bool is_plain = (letter >= 'a' && letter <= 'z') ||
-                              (letter >= 'A' && letter <= 'Z') || (letter >= '0' && letter <= '9');
-        text.push_back(is_plain ? letter : '_');
-    }
-    text.push_back('-');
+    std::string text = id_prefix_of(objects_.class_name(definition));
     if (batch().generation != 0) {
         append(text, batch().generation);
     }

@@ -83,7 +83,7 @@ public:
 
     /// Gives every object an id, once all records are written. It returns true if `find` may now
     /// give other ids than it did during the pass.
-    KEEL_NOINLINE KEEL_API bool complete(const saved_objects& objects);
+    KEEL_COLD KEEL_API bool complete(const saved_objects& objects);
 
     /// Appends the section.
     KEEL_NOINLINE KEEL_API void write(binary_writer& out) const;
@@ -110,6 +110,9 @@ public:
     /// After `task::only_look`: the place of the object that a save would leave with this id, or
     /// `id_index::none`.
     [[nodiscard]] KEEL_API std::size_t keeper_of(std::string_view id) const;
+
+    /// The objects of the last pass, each owner before what it owns.
+    [[nodiscard]] ownership_walk walk() const { return {owned_, ids_.size(), true}; }
 
     /// Lets go of all that the last pass has collected.
     KEEL_NOINLINE KEEL_API void clear() noexcept;

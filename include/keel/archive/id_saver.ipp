@@ -160,8 +160,8 @@ std::size_t id_saver::keeper_of(std::string_view id) const {
     const id_file* const file =
         leader != nullptr ? leader->batch().file.load(std::memory_order_acquire) : nullptr;
     std::size_t best = id_index::none;
-    const ownership_walk walk{owned_, ids_.size(), false};
-    for (const std::uint32_t place : walk.places) {
+    const ownership_walk all = walk();
+    for (const std::uint32_t place : all.places) {
         const id_record* const each = ids_[place];
         id_buffer room;
         if (each != nullptr && each->size == id.size() && text_of(*each, room) == id &&

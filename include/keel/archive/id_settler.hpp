@@ -68,21 +68,22 @@ private:
     inline void survey(position_sorter& sorter);
 
     /// The part that only a graph with new objects, guests or chosen ids needs.
-    KEEL_NOINLINE inline bool settle(position_sorter& sorter, bool is_new_file);
+    KEEL_COLD inline bool settle(position_sorter& sorter, bool is_new_file);
 
     /// Gives positions, and has ids made. `sorter` is null for a new file. False if another thread
     /// has changed an id.
-    inline bool place_all(const ownership_walk& walk, id_maker& maker, position_sorter* sorter);
+    KEEL_NOINLINE inline bool place_all(const ownership_walk& walk, id_maker& maker,
+                                        position_sorter* sorter);
 
     /// Fills `taken_`, `hashes_` and `is_repeat_`. False if an object that `survey` has sorted is a
     /// repeat.
-    inline bool find_repeats(const vector<std::uint32_t>& walk, id_file& file);
+    KEEL_NOINLINE inline bool find_repeats(const vector<std::uint32_t>& walk, id_file& file);
 
     /// Makes the file's next ids newer than those of its guests.
     inline void raise_generation(id_file& file) const noexcept;
 
     /// Fills `guest_positions_` from the file's list of guests, and takes those out of the list.
-    inline void recall_guests(id_file& file);
+    KEEL_NOINLINE inline void recall_guests(id_file& file);
 
     const saved_objects& objects_;
     id_list& ids_;

@@ -15,7 +15,7 @@ namespace keel::inline KEEL_ABI {
 
 /// Whether a binary file holds its objects' persistent ids. A text file always does.
 enum class ids {
-    kept, ///< Only if some object has one already, as it does after a load or a save of text.
+    kept, ///< Only if some object's id came from a file or an importer, or has gone to a file.
     all,  ///< Always. Objects that have no id are given one.
     none, ///< Never.
 };

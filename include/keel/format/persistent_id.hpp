@@ -136,6 +136,9 @@ inline std::uint64_t hash_id(std::string_view text) noexcept {
 /// `hash_id` of the record's text.
 KEEL_API std::uint64_t hash_of(const id_record& id) noexcept;
 
+/// What the ids of a class start with, such as `Door-`. It has at most 33 characters.
+KEEL_API std::string id_prefix_of(std::string_view class_name);
+
 /// Eight letters from a hash, as the id of a shared array has.
 KEEL_API std::string spell_hash(std::uint64_t hash);
 

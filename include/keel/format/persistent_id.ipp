@@ -42,6 +42,18 @@ std::uint64_t hash_of(const id_record& id) noexcept {
     return id.batch().is_text ? id.number : hash_id(text_of(id, room));
 }
 
+std::string id_prefix_of(std::string_view class_name) {
+    constexpr std::size_t longest_name = 32;
+    std::string text;
+    for (const char letter : class_name.substr(0, longest_name)) {
+        const bool is_plain = (letter >= 'a' && letter <= 'z') ||
+                              (letter >= 'A' && letter <= 'Z') || (letter >= '0' && letter <= '9');
+        text.push_back(is_plain ? letter : '_');
+    }
+    text.push_back('-');
+    return text;
+}
+
 std::string spell_hash(std::uint64_t hash) {
     std::array<char, short_id_letters> text{};
     for (char& each : text) {
