@@ -30,8 +30,8 @@ public:
     path_walker(const catalog& types, any_object& root, const type_info& start)
         : types_(types), names_(names_of(types).fields), root_(root), start_(start) {}
 
-    KEEL_API result<value> get(path_steps steps);
-    KEEL_API result<void> set(path_steps steps, const value& given);
+    KEEL_API result<value> get(path_steps&& steps);
+    KEEL_API result<void> set(path_steps&& steps, const value& given);
 
 private:
     /// A copy that the walk continued in, and the place to write it back to.
@@ -44,37 +44,36 @@ private:
     KEEL_NOINLINE KEEL_API result<void> walk(path_steps& steps);
     inline result<void> take_step(const path_step& step);
 
-    /// The value at `here_`, with an address. For a property, it may be a copy.
-    part current_value() { return here_.item.address != nullptr ? here_.item : open_property(); }
-    KEEL_API part open_property();
+    /// Continues in the value of the property at `here_`, which may be a copy.
+    KEEL_NOINLINE KEEL_API void open_property();
 
-    /// Continues in what `whole` holds or stands for, for as long as it is a wrapper.
-    KEEL_NOINLINE KEEL_API part unwrap(part whole, const path_step& step);
+    /// Continues in what `here_` holds or stands for, for as long as that is a wrapper.
+    KEEL_NOINLINE KEEL_API void unwrap(const path_step& step);
 
-    /// Continues in the stand-in of `whole`, which is the value at `here_`.
-    inline part open_stand_in(part whole);
+    /// Continues in the stand-in of the value at `here_`.
+    inline void open_stand_in();
 
     /// Continues in a value without copying it. `viewed` is fixed if only a copy of it may change.
-    inline part continue_in_view(part viewed);
-    inline part continue_in_copy(part copied);
+    inline void continue_in_view(part viewed);
+    inline void continue_in_copy(part copied);
 
     /// The object of a handle, which stays alive until the next one is entered. Null if it is
     /// empty.
-    inline any_object* target_of(part handle);
+    inline any_object* target_of(const part& handle);
 
-    // Each of these takes one kind of step.
+    // Each of these takes one kind of step. `whole` is `here_.item`, which they replace last.
     KEEL_API result<void> enter_object(any_object& target, const type_info& type,
                                        std::string_view name, bool is_fixed);
-    inline result<void> enter_struct(part whole, std::string_view name);
-    inline result<void> enter_element(part whole, const path_step& step);
-    KEEL_NOINLINE KEEL_API result<void> enter_entry(part whole, const path_step& step);
+    inline result<void> enter_struct(const part& whole, std::string_view name);
+    inline result<void> enter_element(const part& whole, const path_step& step);
+    KEEL_NOINLINE KEEL_API result<void> enter_entry(const part& whole, const path_step& step);
 
     /// `enter_struct`, for a field that the catalog does not remember.
-    KEEL_NOINLINE KEEL_API result<void> search_struct(part whole, std::string_view name);
-    inline void arrive_in_struct(part whole, const found_name& found) noexcept;
+    KEEL_NOINLINE KEEL_API result<void> search_struct(const part& whole, std::string_view name);
+    inline void arrive_in_struct(const part& whole, const found_name& found) noexcept;
 
     /// Looks `key` up in a map.
-    inline result<void> enter_key(part whole, part key);
+    inline result<void> enter_key(const part& whole, const part& key);
 
     /// Tells the catalog where the whole path leads. It went only through members.
     KEEL_NOINLINE KEEL_API void remember(std::string_view path) const;
@@ -132,7 +131,7 @@ KEEL_API result<value> get_known(const catalog& types, any_object& root, std::st
 
 /// Sets it.
 KEEL_API result<void> set_known(const catalog& types, any_object& root, std::string_view path,
-                                const found_name& known, part given);
+                                const found_name& known, const part& given);
 
 /// Whether a path goes on in what the type holds or stands for.
 inline bool is_wrapper(const shape& type) noexcept {

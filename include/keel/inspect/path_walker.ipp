@@ -41,7 +41,7 @@ result<value> get_known(const catalog& types, any_object& root, std::string_view
 }
 
 result<void> set_known(const catalog& types, any_object& root, std::string_view path,
-                       const found_name& known, part given) {
+                       const found_name& known, const part& given) {
     const type_info& root_type = type_of(root); // The assignment may destroy the root.
     if (const result<void> assigned = place::of(known, &root, false).assign(given, {root, root});
         !assigned) [[unlikely]] {
@@ -50,14 +50,14 @@ result<void> set_known(const catalog& types, any_object& root, std::string_view 
     return {};
 }
 
-result<value> path_walker::get(path_steps steps) {
+result<value> path_walker::get(path_steps&& steps) {
     if (const result<void> walked = walk(steps); !walked) {
         return walked.error();
     }
     return copy_at(here_, types_, type_of(root_), steps.path());
 }
 
-result<void> path_walker::set(path_steps steps, const value& given) {
+result<void> path_walker::set(path_steps&& steps, const value& given) {
     const type_info& root_type = type_of(root_); // The assignment may destroy the root.
     if (const result<void> walked = walk(steps); !walked) {
         return walked.error();
@@ -109,7 +109,7 @@ void path_walker::remember(std::string_view path) const {
                                     &root_, end));
 }
 
-part path_walker::open_property() {
+void path_walker::open_property() {
     members_length_ = 0;
     const property_operations& property = *here_.field->property;
     const shape& type = *here_.item.type;
@@ -126,47 +126,43 @@ part path_walker::open_property() {
     }
     simple_original_ = here_;
     here_ = {{&type, simple_copy_.view_as(type).address, here_.item.is_fixed}};
-    return here_.item;
 }
 
-part path_walker::unwrap(part whole, const path_step& step) {
+void path_walker::unwrap(const path_step& step) {
     members_length_ = 0;
-    while (whole.type != nullptr && is_wrapper(*whole.type) &&
-           (whole.type->actions->bits == nullptr || !step.is_subscript)) {
+    for (const part& whole = here_.item;
+         whole.type != nullptr && is_wrapper(*whole.type) &&
+         (whole.type->actions->bits == nullptr || !step.is_subscript);) {
         if (whole.type->actions->stand_in != nullptr) {
-            whole = open_stand_in(whole);
+            open_stand_in();
         } else {
-            whole = inspector::content(whole);
-            here_ = {whole};
+            const part inside = inspector::content(whole);
+            here_ = {{inside.type, inside.address, inside.is_fixed}};
         }
     }
-    return whole;
 }
 
-part path_walker::open_stand_in(part whole) {
-    if (const auto view = whole.type->actions->view) {
-        if (const part inside = view(whole.address);
+void path_walker::open_stand_in() {
+    if (const auto view = here_.item.type->actions->view) {
+        if (const part inside = view(here_.item.address);
             !inside.is_fixed || step_ <= last_viewed_step_) {
             return continue_in_view(inside);
         }
     }
-    return continue_in_copy(inspector_.stand_in(whole));
+    continue_in_copy(inspector_.stand_in(here_.item));
 }
 
-part path_walker::continue_in_view(part viewed) {
+void path_walker::continue_in_view(part viewed) {
     needs_copy_ = needs_copy_ || viewed.is_fixed;
-    viewed.is_fixed = here_.item.is_fixed;
-    here_ = {viewed};
-    return viewed;
+    here_ = {{viewed.type, viewed.address, here_.item.is_fixed}};
 }
 
-part path_walker::continue_in_copy(part copied) {
+void path_walker::continue_in_copy(part copied) {
     copies_.push_back({here_, copied});
     here_ = {copied};
-    return copied;
 }
 
-any_object* path_walker::target_of(part handle) {
+any_object* path_walker::target_of(const part& handle) {
     if (handle.type->code == type_code::ref && simple_original_.field == nullptr) {
         return static_cast<const object_ptr*>(handle.address)->get();
     }
@@ -177,9 +173,12 @@ any_object* path_walker::target_of(part handle) {
 }
 
 result<void> path_walker::take_step(const path_step& step) {
-    part whole = current_value();
+    const part& whole = here_.item;
+    if (whole.address == nullptr) {
+        open_property();
+    }
     if (whole.type != nullptr && is_wrapper(*whole.type)) {
-        whole = unwrap(whole, step);
+        unwrap(step);
     }
     const bool is_object = whole.type != nullptr && is_handle(whole.type->code);
     any_object* const target = is_object ? target_of(whole) : nullptr;
@@ -220,7 +219,7 @@ result<void> path_walker::enter_object(any_object& target, const type_info& type
     return {};
 }
 
-result<void> path_walker::enter_struct(part whole, std::string_view name) {
+result<void> path_walker::enter_struct(const part& whole, std::string_view name) {
     const shape& type = *whole.type;
     const found_name* const known =
         type.code == type_code::record ? names_.find(type.identity, name) : nullptr;
@@ -231,7 +230,7 @@ result<void> path_walker::enter_struct(part whole, std::string_view name) {
     return {};
 }
 
-result<void> path_walker::search_struct(part whole, std::string_view name) {
+result<void> path_walker::search_struct(const part& whole, std::string_view name) {
     const shape& type = *whole.type;
     const result<const field_shape*> field = find_field(type, name);
     if (!field) {
@@ -249,13 +248,13 @@ result<void> path_walker::search_struct(part whole, std::string_view name) {
     return {};
 }
 
-void path_walker::arrive_in_struct(part whole, const found_name& found) noexcept {
+void path_walker::arrive_in_struct(const part& whole, const found_name& found) noexcept {
     const bool is_in_run = members_length_ != 0 && found.anchor == nullptr;
     members_length_ = is_in_run ? members_length_ + 1 + found.field->notes.name.size() : 0;
     here_ = place::of(found, whole.address, whole.is_fixed);
 }
 
-result<void> path_walker::enter_element(part whole, const path_step& step) {
+result<void> path_walker::enter_element(const part& whole, const path_step& step) {
     if (!is_series(whole.type->code)) {
         return make_error(errc::bad_path, {type_text(*whole.type), " has no elements"});
     }
@@ -284,7 +283,7 @@ result<void> path_walker::enter_element(part whole, const path_step& step) {
     return {};
 }
 
-result<void> path_walker::enter_entry(part whole, const path_step& step) {
+result<void> path_walker::enter_entry(const part& whole, const path_step& step) {
     const shape& type = whole.type->parts[0]();
     held room;
     if (std::uint32_t digits = 0; is_number(type.code) && type.actions->is_simple &&
@@ -301,7 +300,7 @@ result<void> path_walker::enter_entry(part whole, const path_step& step) {
     return key ? enter_key(whole, keel_view(*key)) : key.error();
 }
 
-result<void> path_walker::enter_key(part whole, part key) {
+result<void> path_walker::enter_key(const part& whole, const part& key) {
     // A NaN is not looked up, because an ordered map would take it as equal to its first key.
     const type_code code = key.type->code;
     const bool is_nan = (!is_scalar(code) || code == type_code::f32 || code == type_code::f64) &&

@@ -53,7 +53,7 @@ struct place {
     }
 
     /// Converts `given`, checks the ranges, and assigns it. On an error nothing has changed.
-    KEEL_API result<void> assign(part given, const path_objects& objects) const;
+    KEEL_API result<void> assign(const part& given, const path_objects& objects) const;
 
     /// Assigns a changed copy of the place's value, which may have its stand-in type.
     KEEL_API result<void> write_back(part changed) const;

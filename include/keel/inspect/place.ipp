@@ -31,7 +31,7 @@ inline result<void> read_into(const place& target, transfer& carrier) {
 }
 
 /// `place::assign`, through the saved form.
-KEEL_NOINLINE inline result<void> assign_by_codec(const place& target, part given,
+KEEL_NOINLINE inline result<void> assign_by_codec(const place& target, const part& given,
                                                   const path_objects& objects) {
     const path_objects::guard alive{objects};
     const shape& type = *target.item.type;
@@ -78,7 +78,7 @@ result<value> place::copy_large_or_computed() const {
     return field->property->get != nullptr ? call_simple_getter(*this) : copy_by_codec(*this);
 }
 
-result<void> place::assign(part given, const path_objects& objects) const {
+result<void> place::assign(const part& given, const path_objects& objects) const {
     void* const address = const_cast<void*>(item.address);
     held room;
     if (const void* const made = as_simple(given, *item.type, room)) {

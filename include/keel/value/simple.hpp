@@ -10,11 +10,11 @@
 namespace keel::inline KEEL_ABI::detail {
 
 /// `as_simple`, for a value that may have another type.
-KEEL_API const void* convert_to_simple(part from, const shape& to, held& room);
+KEEL_API const void* convert_to_simple(const part& from, const shape& to, held& room);
 
 /// The address of `from` as a `to`: either its own, or that of a new value in the empty `room`.
 /// Null if `to` is not simple, or if the `converter` is needed. `from` may be empty.
-inline const void* as_simple(part from, const shape& to, held& room) {
+inline const void* as_simple(const part& from, const shape& to, held& room) {
     if (!to.actions->is_simple) {
         return nullptr;
     }
@@ -36,7 +36,7 @@ inline void assign_simple(const shape& type, void* target, const void* source) {
 /// Assigns to an optional of a simple type, or to a struct of such members if `from` has its type.
 /// False, with nothing changed, for any other type, or if a member is outside its range. The struct
 /// must have no `ref`, since releasing an object might destroy the rest of it.
-KEEL_API bool assign_simple_parts(const shape& type, void* target, part from);
+KEEL_API bool assign_simple_parts(const shape& type, void* target, const part& from);
 
 /// Whether `source`, which has the type of the field, is in the field's range.
 KEEL_API bool lies_in_range(const field_shape& field, const void* source);

@@ -35,7 +35,7 @@ inline bool make_handle(const shape& type, any_object* target, held& room) {
 }
 
 /// Converts a scalar or a handle to a simple type, in `room`.
-KEEL_NOINLINE inline bool convert_leaf(part from, const shape& to, held& room) {
+KEEL_NOINLINE inline bool convert_leaf(const part& from, const shape& to, held& room) {
     const leaf source = peek(from);
     if (!is_scalar(from.type->code) || !is_scalar(to.code)) {
         return route_between(*from.type, to) == route::handle &&
@@ -49,7 +49,7 @@ KEEL_NOINLINE inline bool convert_leaf(part from, const shape& to, held& room) {
     return number_for(*from.type, source, to, number) && room.make_number(to, number);
 }
 
-const void* convert_to_simple(part from, const shape& to, held& room) {
+const void* convert_to_simple(const part& from, const shape& to, held& room) {
     if (from.type == nullptr) {
         return is_handle(to.code) && make_handle(to, nullptr, room) ? room.view_as(to).address
                                                                     : nullptr;
@@ -131,7 +131,7 @@ inline void assign_members(const shape& type, void* target, const void* source) 
     }
 }
 
-bool assign_simple_parts(const shape& type, void* target, part from) {
+bool assign_simple_parts(const shape& type, void* target, const part& from) {
     if (type.actions->fill != nullptr) {
         return assign_optional(type, target, from);
     }
