@@ -6,6 +6,7 @@
 
 namespace keel::inline KEEL_ABI {
 
+class accessor;
 class any_object;
 class asset_cache;
 class byte_buffer;
