@@ -26,14 +26,7 @@ public:
     void floats(const std::array<float, Count>& all) {
         StartArray();
         for (const float each : all) {
-#if defined(TO_CHARS)
-            std::array<char, 24> digits;
-            const char* const end = std::to_chars(digits.data(), &digits.back(), each).ptr;
-            RawValue(digits.data(), static_cast<std::size_t>(end - digits.data()),
-                     rapidjson::kNumberType);
-#else
             Double(each);
-#endif
         }
         EndArray();
     }
