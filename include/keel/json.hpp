@@ -5,7 +5,8 @@
 //
 // The other files of json/ are internal. To read them, start from these:
 //
-//   text_saver       From a value to its text, through `text_printer` and `value_printer`.
+//   text_saver       From a value to its text, through `saved_message`, `text_printer` and
+//                    `value_printer`.
 //   text_loader      From a text to its value, through `text_parser` and `value_parser`.
 //   tape             Parsed JSON.
 //   draft            The types of a text that is being read.

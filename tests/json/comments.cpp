@@ -155,6 +155,13 @@ Level level_of(std::string_view text) {
 
 } // namespace
 
+TEST_CASE("a comment is told from a string that has its marks") {
+    using keel::detail::may_have_comments;
+    CHECK(!may_have_comments(R"({"a": "res://b", "c": "\"/* //", "d/": "/"})"));
+    CHECK(may_have_comments(R"({"a": "res://b\\"} // c)"));
+    CHECK(may_have_comments("[\"res://b\",\n  /* c */ 1]"));
+}
+
 TEST_CASE_METHOD(no_leaks, "each comment of a level stays with what it is about") {
     const std::string text = resaved<Level>(cellar, [](Level& big) { big->inside[0]->weight = 3; });
     CHECK(text.starts_with("// The cellar.\n\n{\n  \"$schema\": \"level.schema.json\",\n"));

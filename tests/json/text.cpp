@@ -4,6 +4,7 @@
 #include "support/texts.hpp"
 
 #include <keel/json.hpp>
+#include <keel/json/number_printing.hpp>
 #include <keel/keel.hpp>
 
 #include <catch2/catch_test_macros.hpp>
@@ -11,6 +12,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <charconv>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -277,6 +279,83 @@ TEST_CASE("every pattern of a real number's bits comes back") {
         }
     }
     lossless_text(values);
+}
+
+TEST_CASE("a number has the digits that std::to_chars gives") {
+    using keel::detail::type_code;
+    std::string wrong;
+    const auto compare = [&](type_code code, auto number) {
+        std::array<char, 40> digits{};
+        std::string expected{digits.data(),
+                             std::to_chars(digits.data(), &digits.back(), number).ptr};
+        const bool lacks_point =
+            code != type_code::i64 && expected.find_first_of(".e") == std::string::npos;
+        expected += lacks_point ? ".0" : "";
+        std::array<std::byte, sizeof(number)> bytes{};
+        keel::detail::store_number(bytes.data(), number);
+        wrong += keel::detail::number_text(code, bytes.data()) == expected ? "" : expected + " ";
+    };
+    std::mt19937_64 random{15};
+    // Every size that has no exponent, and a few on each side, with mantissas of every length.
+    for (std::uint64_t step = 0; step < 80; ++step) {
+        for (unsigned zeros = 0; zeros <= 52; ++zeros) {
+            const std::uint64_t mantissa = random() >> 12U >> zeros << zeros;
+            compare(type_code::f64, std::bit_cast<double>(((1005 + step) << 52U) | mantissa));
+            compare(type_code::f32, std::bit_cast<float>(static_cast<std::uint32_t>(
+                                        ((109 + step) << 23U) | (mantissa >> 29U))));
+            const std::int64_t whole = static_cast<std::int64_t>(random()) >> (step % 64);
+            compare(type_code::i64, whole);
+            compare(type_code::f64, static_cast<double>(whole) / 1000);
+            compare(type_code::f32, static_cast<float>(step * zeros * 10'000));
+        }
+    }
+    CHECK(wrong.empty());
+}
+
+TEST_CASE("a character is escaped wherever it is in a string") {
+    const std::map<std::string, std::string> spellings{
+        {"\"", "\\\""},           {"\\", "\\\\"}, {"\x1F", "\\u001f"}, {"\x7F", "\\u007F"},
+        {"\xC3\xA9", "\xC3\xA9"}, {" ", " "},     {"~", "~"}};
+    for (const auto& [character, spelling] : spellings) {
+        std::vector<std::string> strings;
+        std::string expected;
+        for (std::size_t before = 0; before < 18; ++before) {
+            for (std::size_t after = 0; after < 10; ++after) {
+                strings.push_back(std::string(before, 'a') + character + std::string(after, 'b'));
+                expected += ",\n    \"" + std::string(before, 'a') + spelling;
+                expected += std::string(after, 'b') + '"';
+            }
+        }
+        CHECK(contains(json_of(strings), expected.substr(1)));
+    }
+}
+
+TEST_CASE("a text that outgrows its forecast is whole") {
+    // The string makes one character of each byte, and the bools make six.
+    const std::pair<std::string, std::vector<bool>> value{std::string(2'200'000, 'a'),
+                                                          std::vector<bool>(480'000)};
+    const std::string text = json_of(value);
+    CHECK(contains(text, '"' + value.first + '"'));
+    CHECK(std::count(text.begin(), text.end(), 'f') == 480'000);
+    CHECK(!contains(text, "\0"s));
+}
+
+TEST_CASE_METHOD(no_leaks, "wide strings are kept by class, and in a document's wires") {
+    const std::string_view typed = R"({"root": ["a", "b"], "objects": [
+        {"$id": "a", "$class": "Sign", "word": [104]},
+        {"$id": "b", "$class": "Sign#2", "word": "h", "$wires": [{"signal": "s", "to": "a",
+            "slot": "t", "with": [{"$type": "u32string", "$value": "w"}]}]}],
+        "schema": {"root": {"list": "ref"}, "classes": {"Sign": {"word": {"list": "u16"}},
+            "Sign#2": {"$name": "Sign", "word": "u16string"}}}})";
+    const std::string whole = json_of(value_of(keel::from_json<keel::document>({}, typed)));
+    const std::string kept =
+        json_of(value_of(keel::from_json<std::vector<keel::ref<keel::any_object>>>(
+            {}, typed, {.unknown = unknown::keep})));
+    for (const std::string& text : {whole, kept}) {
+        CHECK(contains(text, R"("word": [104])"));
+        CHECK(contains(text, R"("word": "h")"));
+    }
+    CHECK(contains(whole, R"("$value": "w")"));
 }
 
 TEST_CASE("a string is itself if it is UTF-8, and otherwise its bytes") {

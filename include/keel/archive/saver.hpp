@@ -45,9 +45,7 @@ public:
     }
 
     /// The same for a save that may still fail. The caller commits the `ids` if it does not.
-    /// `objects`, unless it is null, receives a copy of `encoder::objects`.
-    KEEL_NOINLINE KEEL_API result<byte_buffer> encode(const root_source& root,
-                                                      vector<const any_object*>* objects = nullptr);
+    KEEL_NOINLINE KEEL_API result<byte_buffer> encode(const root_source& root);
 
     /// Starts a message, with room for its header. The encoder is the saver's own.
     KEEL_API encoder& begin(stream_position at);
@@ -97,6 +95,11 @@ public:
 
     /// The persistent ids of the last file.
     [[nodiscard]] id_saver& ids() noexcept { return ids_; }
+
+    /// The objects of the last file, by their numbers there. They live at least until `end_file`.
+    [[nodiscard]] std::span<const any_object* const> objects() const noexcept {
+        return out_.objects();
+    }
 
     /// How many new objects the last message had.
     [[nodiscard]] std::size_t record_count() const noexcept {

@@ -30,7 +30,7 @@ saver::saver(const catalog& types, const save_options& options, scope kind) noex
 
 saver::~saver() {} // NOLINT(modernize-use-equals-default): GCC would warn of KEEL_NOINLINE
 
-result<byte_buffer> saver::encode(const root_source& root, vector<const any_object*>* objects) {
+result<byte_buffer> saver::encode(const root_source& root) {
     // Handles in an unordered container are sorted by their objects' ids. If the first pass changed
     // those, the next save would have another order. A second pass gives that order at once.
     for (bool is_first_pass = true;; is_first_pass = false) {
@@ -46,9 +46,6 @@ result<byte_buffer> saver::encode(const root_source& root, vector<const any_obje
         }
         if (const result<stream_position> sealed = seal(out, *tables_start, {}); !sealed) {
             return sealed.error();
-        }
-        if (objects != nullptr) {
-            objects->append(out.objects().begin(), out.objects().end());
         }
         return std::move(out.buffer());
     }

@@ -115,7 +115,14 @@ comment_list& comment_finder::list_for(const text_gap& gap, bool is_trailing) {
 
 comment_map find_comments(const json_tape& tape) {
     comment_finder finder{tape.text()};
-    for_each_gap(tape, [&](const text_gap& gap) { finder.read_gap(gap); });
+    std::size_t next_mark = find_comment_mark(tape.text(), 0);
+    const auto pass_over = [&](json_tape::node item, json_tape::node following) {
+        if (next_mark < tape.offset(item)) {
+            next_mark = find_comment_mark(tape.text(), tape.offset(item));
+        }
+        return next_mark > tape.offset(following) ? tape.offset(following) : std::string_view::npos;
+    };
+    for_each_gap(tape, [&](const text_gap& gap) { finder.read_gap(gap); }, pass_over);
     return std::move(finder.found);
 }
 

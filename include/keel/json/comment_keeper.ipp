@@ -3,6 +3,7 @@
 #include <keel/json/comment_keeper.hpp>
 
 #include <keel/core/error.hpp>
+#include <keel/core/name_table.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/frame.hpp>
 #include <keel/io/os_folders.hpp>
@@ -142,16 +143,23 @@ void comment_keeper::keep_only_unlisted() {
     if (origin_.comments.empty()) {
         return;
     }
-    const json_tape& file = *replaced_.tape;
-    std::unordered_set<std::string_view> listed;
-    for (const json_tape::node each : file.values_in(file.find(0, "objects"))) {
-        listed.insert(file.find_string(each, "$id"));
-    }
+    // The origin has lost most of its objects, so it is the one to make a table of.
     const json_tape& tape = *origin_.tape;
+    const json_nodes objects = tape.values_in(tape.find(0, "objects"));
+    name_table times_listed;
+    for (const json_tape::node each : objects) {
+        times_listed[tape.find_string(each, "$id")] = 0;
+    }
+    const json_tape& file = *replaced_.tape;
+    for (const json_tape::node each : file.values_in(file.find(0, "objects"))) {
+        if (const std::string_view id = file.find_string(each, "$id"); times_listed.contains(id)) {
+            ++times_listed[id];
+        }
+    }
     comment_map& all = origin_.comments;
     comment_map kept;
-    for (const json_tape::node each : tape.values_in(tape.find(0, "objects"))) {
-        if (!listed.contains(tape.find_string(each, "$id"))) {
+    for (const json_tape::node each : objects) {
+        if (times_listed[tape.find_string(each, "$id")] == 0) {
             kept.insert(all.lower_bound(each), all.lower_bound(tape.end_of(each)));
         }
     }

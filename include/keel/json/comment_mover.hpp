@@ -82,7 +82,9 @@ private:
     /// For a map. Either text may have it as an object, or as an array of `[key, value]`.
     inline void match_entries(node from, node to);
 
-    inline void match_objects();
+    /// `olds` are the objects of the old text that have comments.
+    inline void match_objects(const json_nodes& olds);
+
     inline void match_wires();
 
     /// The role of the value of a key, in a container that has the role `outer`.

@@ -2,6 +2,7 @@
 
 #include <keel/json/comment_mover.hpp>
 
+#include <keel/core/name_table.hpp>
 #include <keel/json/list_matcher.hpp>
 #include <keel/json/text_outline.hpp>
 
@@ -21,10 +22,17 @@ comment_map comment_mover::move(const json_tape& old_tape, comment_map comments,
 
 void comment_mover::move_all() {
     if (has_outline(old_)) {
+        json_nodes objects = old_.values_in(old_.find(0, "objects"));
+        detail::erase_if(objects, [this](node each) { return !transfer_.has_comments(each); });
         // Wires come first, because the new text may list one with another object.
-        match_wires();
-        finish();
-        match_objects();
+        if (transfer_.has_comments(old_.find(0, "wires")) ||
+            std::any_of(objects.begin(), objects.end(), [this](node each) {
+                return transfer_.has_comments(old_.find(each, "$wires"));
+            })) {
+            match_wires();
+            finish();
+        }
+        match_objects(objects);
         finish();
         follow(0, 0, role::outline);
     } else {
@@ -194,15 +202,19 @@ void comment_mover::match_entries(node from, node to) {
     }
 }
 
-void comment_mover::match_objects() {
-    std::unordered_map<std::string_view, node> by_id;
-    for (const node each : new_.values_in(new_.find(0, "objects"))) {
-        by_id.emplace(new_.find_string(each, "$id"), each);
+void comment_mover::match_objects(const json_nodes& olds) {
+    name_table by_id;
+    for (const node each : olds) {
+        by_id[old_.find_string(each, "$id")] = none;
     }
-    for (const node each : old_.values_in(old_.find(0, "objects"))) {
-        const auto found = by_id.find(old_.find_string(each, "$id"));
-        if (found != by_id.end()) {
-            follow(each, found->second);
+    for (const node each : new_.values_in(olds.empty() ? none : new_.find(0, "objects"))) {
+        if (const std::string_view id = new_.find_string(each, "$id"); by_id.contains(id)) {
+            by_id[id] = each;
+        }
+    }
+    for (const node each : olds) {
+        if (const node found = by_id[old_.find_string(each, "$id")]; found != none) {
+            follow(each, found);
         } else {
             transfer_.drop(each);
         }

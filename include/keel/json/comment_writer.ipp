@@ -2,6 +2,7 @@
 
 #include <keel/json/comment_writer.hpp>
 
+#include <keel/core/pages.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/json/layout.hpp>
 #include <keel/json/text_gaps.hpp>
@@ -21,8 +22,12 @@ public:
 
     /// Call it once.
     std::string write() {
-        out_.reserve(tape_.text().size());
-        for_each_gap(tape_, [this](const text_gap& gap) { write_gap(gap); });
+        const std::size_t size = tape_.text().size();
+        const std::size_t for_comments = size / 4;
+        reserve_to_fill(out_, size + for_comments);
+        for_each_gap(
+            tape_, [this](const text_gap& gap) { write_gap(gap); },
+            [this](node item, node following) { return pass_over(item, following); });
         return std::move(out_);
     }
 
@@ -41,6 +46,9 @@ private:
 
     /// Whether there are comments between its brackets, other than inside its items.
     [[nodiscard]] inline bool has_comments_inside(node container) const;
+
+    /// For `for_each_gap`. An item can be copied whole if it has no comments and ends its line.
+    [[nodiscard]] inline std::size_t pass_over(node item, node following) const;
 
     inline void write_gap(const text_gap& gap);
 
@@ -83,6 +91,14 @@ bool comment_writer::has_comments_inside(node container) const {
                const item_comments& item = comments_of(each + keys);
                return item.before.empty() && item.after.empty();
            });
+}
+
+std::size_t comment_writer::pass_over(node item, node following) const {
+    const std::string_view before = tape_.text().substr(0, tape_.offset(following));
+    const std::size_t comma = before.rfind(',');
+    const auto first = comments_.lower_bound(item);
+    const bool has_comments = first != comments_.end() && first->first < following;
+    return !has_comments && before[comma + 1] == '\n' ? comma : std::string_view::npos;
 }
 
 void comment_writer::write_gap(const text_gap& gap) {

@@ -45,7 +45,11 @@ struct item_comments {
 /// `closing` comments of `json_tape::none`.
 using comment_map = std::map<json_tape::node, item_comments>;
 
-/// A quick test that does not parse. It is also true for a string such as "http://".
+/// The offset of the first `//` or `/*` from `start` on, or `npos`. It may be inside a string.
+KEEL_API std::size_t find_comment_mark(std::string_view text, std::size_t start) noexcept;
+
+/// A quick test that does not parse. It is exact for valid JSON, and for a piece of that which
+/// starts outside a string.
 KEEL_API bool may_have_comments(std::string_view text) noexcept;
 
 /// The comment that begins at that offset. A `/*` there must have its `*/`.

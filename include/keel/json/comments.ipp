@@ -6,11 +6,45 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
+/// Whether a scan that has come to `offset` is in a string after that character. It moves `offset`
+/// on to a character that is escaped. A string that lacks its closing quote ends with its line.
+inline bool is_in_string_after(std::string_view text, std::size_t& offset,
+                               bool is_in_string) noexcept {
+    const char letter = text[offset];
+    if (!is_in_string) {
+        return letter == '"';
+    }
+    offset += letter == '\\' ? 1U : 0U;
+    return letter != '"' && letter != '\n';
+}
+
+std::size_t find_comment_mark(std::string_view text, std::size_t start) noexcept {
+    for (; (start = text.find('/', start)) != std::string_view::npos; ++start) {
+        if (start + 1 != text.size() && (text[start + 1] == '/' || text[start + 1] == '*')) {
+            break;
+        }
+    }
+    return start;
+}
+
 bool may_have_comments(std::string_view text) noexcept {
-    for (std::size_t at = 0; (at = text.find('/', at)) != std::string_view::npos; ++at) {
-        if (at + 1 != text.size() && (text[at + 1] == '/' || text[at + 1] == '*')) {
+    // Only the lines that have a mark are scanned, and no character twice.
+    std::size_t offset = 0;
+    bool is_in_string = false;
+    for (std::size_t mark = 0;
+         (mark = find_comment_mark(text, offset)) != std::string_view::npos;) {
+        if (const std::size_t line_end = text.substr(offset, mark - offset).rfind('\n');
+            line_end != std::string_view::npos) {
+            offset += line_end + 1;
+            is_in_string = false;
+        }
+        for (; offset < mark; ++offset) {
+            is_in_string = is_in_string_after(text, offset, is_in_string);
+        }
+        if (!is_in_string) {
             return true;
         }
+        offset = mark + 1;
     }
     return false;
 }
@@ -25,15 +59,12 @@ vector<std::string_view> scan_comments(std::string_view text) {
     bool is_in_string = false;
     for (std::size_t offset = 0; offset < text.size(); ++offset) {
         const std::string_view rest = text.substr(offset);
-        if (is_in_string) {
-            is_in_string = rest[0] != '"' && rest[0] != '\n';
-            offset += rest[0] == '\\' ? 1U : 0U;
-        } else if (rest.starts_with("//") || rest.starts_with("/*")) {
+        if (!is_in_string && (rest.starts_with("//") || rest.starts_with("/*"))) {
             const bool is_unclosed = rest[1] == '*' && rest.find("*/", 2) == std::string_view::npos;
             found.push_back(is_unclosed ? rest : comment_at(text, offset));
             offset += found.back().size() - 1;
         } else {
-            is_in_string = rest[0] == '"';
+            is_in_string = is_in_string_after(text, offset, is_in_string);
         }
     }
     return found;

@@ -26,8 +26,13 @@ struct text_gap {
 };
 
 /// Calls `visit` with each gap, in the order of the text. No node may have been erased.
-template <class Visit>
-void for_each_gap(const json_tape& tape, Visit visit) {
+///
+/// Most of a large text has no comments. So for an array or an object that has another item after
+/// it, this first calls `pass_over(item, following)`, where `following` is that other item's first
+/// node. If that returns an offset and not `npos`, the gaps inside `item` are left out, and the gap
+/// after it starts at that offset.
+template <class Visit, class PassOver>
+void for_each_gap(const json_tape& tape, Visit visit, PassOver pass_over) {
     using node = json_tape::node;
     /// An open container, and the last of its items that has been passed.
     struct level {
@@ -42,7 +47,8 @@ void for_each_gap(const json_tape& tape, Visit visit) {
     node next = 0;
     for (vector<level> open{{json_tape::none}}; !open.empty();) {
         const auto [container, last] = open.back();
-        if (next == (container == json_tape::none ? tape.size() : tape.end_of(container))) {
+        const node end_node = container == json_tape::none ? tape.size() : tape.end_of(container);
+        if (next == end_node) {
             // The tape does not record where a closing bracket is, so look for it.
             std::size_t end = start;
             while (end != text.size() && text[end] != ']' && text[end] != '}') {
@@ -59,9 +65,15 @@ void for_each_gap(const json_tape& tape, Visit visit) {
             visit(text_gap{end_offset(next), tape.offset(value), container, last, value, true});
         }
         open.back().last = value;
-        start = tape.is_container(value) ? tape.offset(value) + 1 : end_offset(value);
-        next = value + 1;
-        if (tape.is_container(value)) {
+        next = tape.end_of(value);
+        if (!tape.is_container(value)) {
+            start = end_offset(value);
+            continue;
+        }
+        start = next == end_node ? std::string_view::npos : pass_over(value, next);
+        if (start == std::string_view::npos) {
+            start = tape.offset(value) + 1;
+            next = value + 1;
             open.push_back({value});
         }
     }

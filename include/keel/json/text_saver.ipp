@@ -2,13 +2,12 @@
 
 #include <keel/json/text_saver.hpp>
 
+#include <keel/archive/file_saver.hpp>
 #include <keel/archive/id_settler.hpp>
-#include <keel/archive/saver.hpp>
 #include <keel/codec/byte_buffer.hpp>
 #include <keel/codec/progress.hpp>
 #include <keel/core/cold_call.hpp>
 #include <keel/core/span_of.hpp>
-#include <keel/core/vector.hpp>
 #include <keel/format/frame.hpp>
 #include <keel/format/persistent_id.hpp>
 #include <keel/io/whole_file.hpp>
@@ -76,24 +75,23 @@ result<std::string> text_saver::save(const text_origin* origin) {
 result<void> text_saver::encode() {
     const catalog no_classes;
     const save_options with_ids{.ids = ids::all, .limits = options_.limits};
-    saver out{root_.kept != nullptr ? no_classes : types_, with_ids};
-    vector<const any_object*> objects;
-    result<byte_buffer> bytes = out.encode(root_, &objects);
+    const file_saver out{root_.kept != nullptr ? no_classes : types_, with_ids, root_};
+    result<byte_buffer> bytes = out->encode(root_);
     if (!bytes) {
         return bytes.error();
     }
     bytes_ = std::move(*bytes);
-    ids_ = std::move(out.ids().unfiled());
+    ids_ = std::move(out->ids().unfiled());
     if (result<void> opened = message_.open(bytes_); !opened) {
         return opened;
     }
     if (root_.kept != nullptr) {
-        copy_wide_strings(message_, *root_.kept, span_of(objects));
+        copy_wide_strings(message_, *root_.kept, out->objects());
         // A document keeps its ports in the order that its text had them.
         message_.types.get()->ports = root_.kept->source.get()->ports;
     } else {
         mark_wide_strings(types_, message_, *root_.type);
-        mark_kept_wide_strings(message_, span_of(objects));
+        mark_kept_wide_strings(message_, out->objects());
     }
     return {};
 }
