@@ -9,11 +9,14 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <map>
 #include <optional>
+#include <random>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -215,6 +218,91 @@ TEST_CASE("a real number is rounded once, to its bits") {
         (single(R"("-Infinity")") == 0xFF800000U && single(R"x("NaN(7FC00123)")x") == 0x7FC00123U));
     CHECK(refused(typed<double>("1.8e308"), errc::bad_value, "does not fit"));
     CHECK(refused(typed<int>("1e-320"), errc::bad_value, "does not fit"));
+}
+
+TEST_CASE("a short number gives the same float as the C library does") {
+    // The first few are in the middle between two floats, or very near it.
+    std::vector<std::string> all{"16777217", "16777219", "8388608.5", "8388609.5", "16777217.00000001",
+                                 "1.0000000596046447", "1.0000000596046448", "-0", "-0.0"};
+    std::mt19937 random{1};
+    while (all.size() < 5000) {
+        std::string digits = std::to_string(random() >> (random() % 32));
+        digits += random() % 8 == 0 ? "" : "." + std::to_string(random()).substr(0, 1 + (random() % 9));
+        all.push_back(random() % 2 == 0 ? digits : "-" + digits);
+    }
+    std::string text = "[";
+    for (const std::string& each : all) {
+        text += each + ",";
+    }
+    const auto read = value_of(typed<std::vector<float>>(text + "]"));
+    std::string wrong;
+    for (std::size_t index = 0; index < all.size(); ++index) {
+        const float expected = std::strtof(all[index].c_str(), nullptr);
+        if (std::bit_cast<std::uint32_t>(read[index]) != std::bit_cast<std::uint32_t>(expected)) {
+            wrong += all[index] + " ";
+        }
+    }
+    CHECK(wrong.empty());
+}
+
+TEST_CASE("a number in a list must fit, however far from the end of the text it is") {
+    for (const std::string& end : {std::string{"]"}, "]" + std::string(40, ' ')}) {
+        CHECK((value_of(typed<std::vector<int>>("[-2147483648, 2147483647, -0, 2.0, 3e1" + end)) ==
+               std::vector<int>{-2147483647 - 1, 2147483647, 0, 2, 30}));
+        for (const char* const wrong : {"2147483648", "-2147483649", "0.5"}) {
+            CHECK(refused(typed<std::vector<int>>("[1, 2, " + (wrong + end)), errc::bad_value, "[2]"));
+        }
+    }
+}
+
+TEST_CASE("a text is never read past its end, wherever it is cut") {
+    const std::string whole = "{\r\n        \"line\": \"plain letters \xC3\xA9 \\n\", /* note */ \"numbers\": [12345, 2]}";
+    for (std::size_t size = 0; size <= whole.size(); ++size) {
+        const std::vector<char> exact(whole.data(), whole.data() + size);
+        CHECK(typed<Speech>({exact.data(), size}).has_value() == (size == whole.size()));
+    }
+}
+
+TEST_CASE("a repeated key is found among few keys or many") {
+    for (const std::size_t count : {2U, 15U, 16U, 17U, 1000U}) {
+        std::string text = "{";
+        for (std::size_t index = 0; index < count; ++index) {
+            text += "\"key " + std::to_string(index) + "\": 1,";
+        }
+        using numbers = std::map<std::string, int>;
+        CHECK(value_of(typed<numbers>(text + "}")).size() == count);
+        CHECK(refused(typed<numbers>(text + R"("\u006Bey 1": 2})"), errc::bad_text, "\"key 1\" is there twice"));
+    }
+}
+
+TEST_CASE("a field may first be left out early or late, and keys may change their order") {
+    for (const std::size_t odd : {0U, 1U, 30U, 499U}) {
+        std::string text = "[";
+        for (std::size_t index = 0; index < 500; ++index) {
+            text += index == odd ? R"({"z": 3, "x": 1},)"
+                                 : (index % 3 == 0 ? R"({"y": 2, "z": 3, "x": 1},)" : R"({"x": 1, "y": 2, "z": 3},)");
+        }
+        std::vector<Vec3> expected(500, {1, 2, 3});
+        expected[odd].y = 0;
+        CHECK((value_of(typed<std::vector<Vec3>>(text + "]")) == expected));
+    }
+}
+
+TEST_CASE("each row of a table is read by its own values") {
+    const auto scenes = [](std::string_view columns, std::string_view rows) {
+        return typed<std::vector<Scene>>(R"({"$columns": )" + std::string{columns} + R"(, "$rows": [)" + std::string{rows} + "]}");
+    };
+    const std::string_view columns = R"({"position": {"z": 0, "x": 1}, "goal": [2, 3, 4]})";
+    const std::string rows = R"([0, 0, 0, 0, 0], [0, 0, 0, 0, 0], [1, 2, 3, 4, 5], ["NaN", 6, 7, 8, 9], [9, 8, 7, 6, 5e0],)";
+    const std::vector<Scene> read = value_of(scenes(columns, rows));
+    CHECK((read[2].position == Vec3{2, 0, 1} && read[2].goal == Vec3{3, 4, 5}));
+    CHECK((read[3].position.x == 6 && read[4].goal == Vec3{7, 6, 5}));
+    CHECK(refused(scenes(columns, rows + "[1, 2, 3, 4]"), errc::wrong_type, "a row of 5"));
+    CHECK(refused(scenes(columns, rows + "[1, 2, 3, 4, 1e39]"), errc::bad_value, "[5].goal.z"));
+
+    using choice = std::variant<int, float>;
+    CHECK((value_of(typed<std::vector<choice>>(R"({"$columns": 0, "$rows": [[0.5], [1.5], [2]]})")) ==
+           std::vector<choice>{0.5F, 1.5F, 2}));
 }
 
 TEST_CASE("the least floats last through a change of type") {

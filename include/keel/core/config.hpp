@@ -76,10 +76,12 @@ inline namespace KEEL_ABI __attribute__((abi_tag)) {}
 
 #if defined(_MSC_VER)
 #define KEEL_NOINLINE __declspec(noinline)
+#define KEEL_ALWAYS_INLINE __forceinline
 #define KEEL_COLD __declspec(noinline)
 #define KEEL_EMPTY_BASES __declspec(empty_bases)
 #else
 #define KEEL_NOINLINE [[gnu::noinline]]
+#define KEEL_ALWAYS_INLINE [[gnu::always_inline]] inline
 #define KEEL_COLD [[gnu::cold]]
 #define KEEL_EMPTY_BASES
 #endif

@@ -11,7 +11,8 @@ namespace keel::inline KEEL_ABI::detail {
 
 /// Hashes text eight bytes at a time, for a table in memory. Any of the result's bits can index the
 /// table. Unlike that of `hash_name`, it differs between machines, so it must never be saved.
-inline std::uint64_t hash_text(std::string_view text) noexcept {
+/// A `seed` that a file cannot know keeps the file from bringing names that all collide.
+inline std::uint64_t hash_text(std::string_view text, std::uint64_t seed = 0) noexcept {
     const auto mix = [](std::uint64_t hash) {
         hash *= 0x9E3779B97F4A7C15U;
         return hash ^ (hash >> 32U);
@@ -27,13 +28,13 @@ inline std::uint64_t hash_text(std::string_view text) noexcept {
             hash = (hash << 8U) | static_cast<unsigned char>(letter);
         }
     } else {
-        hash = mix(hash);
+        hash = mix(hash ^ seed);
         for (std::size_t offset = 0; offset + 8 < text.size(); offset += 8) {
             hash = mix(hash ^ word_at(offset));
         }
         hash ^= word_at(text.size() - 8); // it may overlap the word before
     }
-    return mix(mix(hash));
+    return mix(mix(hash) ^ seed);
 }
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -3,6 +3,8 @@
 // Decides which alternative of a variant a value in a text is.
 
 #include <keel/core/config.hpp>
+#include <keel/core/name_table.hpp>
+#include <keel/core/vector.hpp>
 #include <keel/json/draft.hpp>
 #include <keel/json/tape.hpp>
 #include <keel/json/text_input.hpp>
@@ -10,7 +12,6 @@
 
 #include <cstddef>
 #include <string>
-#include <unordered_map>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -27,11 +28,21 @@ public:
     alternative_finder(text_input& in, type_resolver& resolver) noexcept
         : in_(in), resolver_(resolver) {}
 
-    /// Gives the index among the variant's `parts` and then its `extras`. If the variant lacks the
-    /// label, this adds an alternative to its `extras`.
-    [[nodiscard]] KEEL_API bool find(draft_type& variant, node key, std::size_t& index);
+    /// Gives the index among the variant's `parts` and then its `extras`. `at` is the whole value.
+    /// If the variant lacks the label, this adds an alternative to its `extras`.
+    [[nodiscard]] KEEL_API bool find(draft_type& variant, node at, std::size_t& index);
+
+    /// The alternative that has this index. Null if the limit on effort is reached.
+    [[nodiscard]] KEEL_API draft_type* type_at(draft_type& variant, std::size_t index, node at);
 
 private:
+    /// For one variant, the index of each key.
+    struct key_table {
+        /// The keys of the `parts`. The other names in `indices` point into the text.
+        vector<std::string> keys;
+        name_table indices;
+    };
+
     /// Does the work of `find` for a label that none of the `parts` has.
     inline bool find_undeclared(draft_type& variant, node key, std::size_t& index);
 
@@ -42,8 +53,7 @@ private:
 
     text_input& in_;
     type_resolver& resolver_;
-    /// For each variant, the index of each key.
-    std::unordered_map<const draft_type*, std::unordered_map<std::string, std::size_t>> indices_;
+    vector<key_table> tables_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -14,7 +14,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <deque>
 #include <iterator>
 #include <string_view>
 #include <utility>
@@ -66,7 +65,7 @@ inline bool matches_layout(const json_tape& tape, json_tape::node at, const draf
     if (type.code == type_code::array || tape.is(at, json_tape::kind::array)) {
         return tape.is(at, json_tape::kind::array);
     }
-    const std::deque<draft_field>& fields = type.definition->fields;
+    const vector<draft_field>& fields = type.definition->fields;
     return std::all_of(fields.begin(), fields.end(), [&](const draft_field& field) {
         const json_tape::node value = tape.find(at, key_of_field(field.name));
         return value != json_tape::none && matches_layout(tape, value, field.type, depth + 1);
@@ -90,15 +89,24 @@ KEEL_NOINLINE inline std::size_t choose_by_layout(const json_tape& tape, json_ta
     return count == 1 && !matches_layout(tape, value, variant.parts[index]) ? best : index;
 }
 
-bool alternative_finder::find(draft_type& variant, node key, std::size_t& index) {
-    auto& indices = indices_[&variant];
-    if (indices.empty()) {
-        for (std::string& each : alternative_keys(variant)) {
-            indices.emplace(std::move(each), indices.size());
-        }
+bool alternative_finder::find(draft_type& variant, node at, std::size_t& index) {
+    if (!in_.tape.is(at, json_tape::kind::object) || in_.tape.count(at) != 1) {
+        return in_.fail_type(
+            at, concatenate({"an object with one alternative, such as {\"",
+                             variant.parts.empty() ? "" : variant.parts[0].name, "\": ...}"}));
     }
-    const std::string name{in_.tape.string(key)};
-    if (const auto known = indices.find(name); known != indices.end()) {
+    const node key = at + 1;
+    if (variant.key_table == 0) {
+        key_table& added = tables_.emplace_back();
+        added.keys = alternative_keys(variant);
+        for (std::size_t each = 0; each < added.keys.size(); ++each) {
+            added.indices.insert({added.keys[each], each});
+        }
+        variant.key_table = tables_.size();
+    }
+    name_table& indices = tables_[variant.key_table - 1].indices;
+    const std::string_view name = in_.tape.string(key);
+    if (const name_table::entry* const known = indices.find(name)) {
         index = variant.is_from_program && known->second < variant.parts.size()
                     ? choose_by_layout(in_.tape, key + 1, variant, known->second)
                     : known->second;
@@ -107,8 +115,18 @@ bool alternative_finder::find(draft_type& variant, node key, std::size_t& index)
     if (!find_undeclared(variant, key, index)) {
         return false;
     }
-    indices.emplace(name, index);
+    indices[name] = index;
     return true;
+}
+
+draft_type* alternative_finder::type_at(draft_type& variant, std::size_t index, node at) {
+    if (index < variant.parts.size()) {
+        return &variant.parts[index];
+    }
+    const std::size_t extra = index - variant.parts.size();
+    return in_.spend_effort(at, extra)
+               ? &*std::next(variant.extras.begin(), static_cast<std::ptrdiff_t>(extra))
+               : nullptr;
 }
 
 bool alternative_finder::find_undeclared(draft_type& variant, node key, std::size_t& index) {

@@ -8,8 +8,6 @@
 #include <keel/json/tape.hpp>
 
 #include <cstddef>
-#include <deque>
-#include <unordered_map>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -41,21 +39,20 @@ public:
     KEEL_API static void mark_wide_strings(saved_type& loaded, const draft_type& type);
 
 private:
-    using index_table = std::unordered_map<const draft_definition*, std::size_t>;
-
     /// One definition of the binary schema.
     struct entry {
         const draft_definition* type;
         bool with_extras;
     };
 
-    inline static void write_enumerators(binary_writer& out, vector<saved_enumerator> all);
-    inline void write_fields(binary_writer& out, const std::deque<draft_field>& fields,
-                             vector<source_mark>& marks);
+    inline static void write_enumerators(binary_writer& out, vector<draft_enumerator> all);
+    inline void write_field(binary_writer& out, const draft_field& field,
+                            vector<source_mark>& marks);
 
     vector<entry> defined_;
-    index_table indices_;
-    index_table indices_with_extras_;
+    /// For each definition by its `number`, its index plus one: first without extras, then with
+    /// them.
+    vector<std::size_t> indices_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -12,15 +12,19 @@ namespace keel::inline KEEL_ABI::detail {
 
 std::size_t draft_writer::define(const draft_definition& type, bool with_extras) {
     with_extras = with_extras && !type.extras.empty();
-    index_table& indices = with_extras ? indices_with_extras_ : indices_;
-    if (const auto known = indices.find(&type); known != indices.end()) {
-        return known->second;
+    const std::size_t place = (2 * type.number) + (with_extras ? 1 : 0);
+    if (place >= indices_.size()) {
+        indices_.resize(place + 1);
+    }
+    if (indices_[place] != 0) {
+        return indices_[place] - 1;
     }
     for (const draft_definition* const base : type.bases) {
         define(*base, false);
     }
     defined_.push_back({&type, with_extras});
-    return indices[&type] = defined_.size() - 1;
+    indices_[place] = defined_.size();
+    return defined_.size() - 1;
 }
 
 void draft_writer::write_type(binary_writer& out, const draft_type& type) {
@@ -58,9 +62,10 @@ void draft_writer::write_definitions(binary_writer& out, vector<source_mark>& ma
         out.put_varint(type->enumerators.size() + type->fields.size() +
                        (with_extras ? type->extras.size() : 0));
         write_enumerators(out, type->enumerators);
-        write_fields(out, type->fields, marks);
+        const auto write = [&](const draft_field& field) { write_field(out, field, marks); };
+        std::for_each(type->fields.begin(), type->fields.end(), write);
         if (with_extras) {
-            write_fields(out, type->extras, marks);
+            std::for_each(type->extras.begin(), type->extras.end(), write);
         }
     }
 }
@@ -70,12 +75,12 @@ void draft_writer::mark_wide_strings(schema& loaded) const {
          ++index) {
         const draft_definition& type = *defined_[index].type;
         vector<saved_type>& fields = loaded.definitions[index]->fields;
+        auto extra = type.extras.begin();
         for (std::size_t field_index = 0;
              field_index < fields.size() && field_index < type.fields.size() + type.extras.size();
              ++field_index) {
-            const draft_field& field = field_index < type.fields.size()
-                                           ? type.fields[field_index]
-                                           : type.extras[field_index - type.fields.size()];
+            const draft_field& field =
+                field_index < type.fields.size() ? type.fields[field_index] : *extra++;
             saved_type& saved = fields[field_index];
             mark_wide_strings(saved.code == type_code::omissible ? saved.parts[0] : saved,
                               field.type);
@@ -95,26 +100,24 @@ void draft_writer::mark_wide_strings(saved_type& loaded, const draft_type& type)
     }
 }
 
-void draft_writer::write_enumerators(binary_writer& out, vector<saved_enumerator> all) {
-    detail::sort(all, [](const saved_enumerator& left, const saved_enumerator& right) {
+void draft_writer::write_enumerators(binary_writer& out, vector<draft_enumerator> all) {
+    detail::sort(all, [](const draft_enumerator& left, const draft_enumerator& right) {
         return left.value < right.value;
     });
-    for (const saved_enumerator& each : all) {
+    for (const draft_enumerator& each : all) {
         out.put_string(each.name);
         out.put_signed_varint(each.value);
     }
 }
 
-void draft_writer::write_fields(binary_writer& out, const std::deque<draft_field>& fields,
-                                vector<source_mark>& marks) {
-    for (const draft_field& field : fields) {
-        marks.push_back({out.buffer().size(), field.source});
-        out.put_string(field.name);
-        if (field.is_omissible) {
-            out.put(static_cast<std::uint8_t>(type_code::omissible));
-        }
-        write_type(out, field.type);
+void draft_writer::write_field(binary_writer& out, const draft_field& field,
+                               vector<source_mark>& marks) {
+    marks.push_back({out.buffer().size(), field.source});
+    out.put_string(field.name);
+    if (field.is_omissible) {
+        out.put(static_cast<std::uint8_t>(type_code::omissible));
     }
+    write_type(out, field.type);
 }
 
 } // namespace keel::inline KEEL_ABI::detail

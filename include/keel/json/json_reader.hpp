@@ -11,7 +11,8 @@ namespace keel::inline KEEL_ABI::detail {
 
 /// Parses JSON, which may have comments and trailing commas. The text must outlive the tape.
 ///
-/// It uses no recursion. `depth_limit` protects the code that walks the tape afterwards.
+/// It needs little stack at any depth. `depth_limit` protects the code that walks the tape
+/// afterwards.
 [[nodiscard]] KEEL_API result<json_tape> parse_json(std::string_view text, std::size_t depth_limit);
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -1,11 +1,9 @@
 #pragma once
 
 // Reads the numbers of the text form. A number stays text until its type is known, so that it is
-// rounded only once. These run for each value, so they are all inline.
+// rounded only once.
 
 #include <keel/codec/binary.hpp>
-#include <keel/codec/numbers.hpp>
-#include <keel/codec/type_code.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/number.hpp>
 #include <keel/json/tape.hpp>
@@ -136,34 +134,13 @@ bool put_real_of_name(binary_writer& out, std::string_view name) {
     return bytes.size() == sizeof(Real);
 }
 
-/// Writes a node as a float or a double. False if it is not a number, or is too large.
+/// Stores the Real that is nearest to a JSON number. False if the number is too large.
 template <class Real>
-bool put_real(binary_writer& out, const json_tape& tape, json_tape::node at) {
-    if (!tape.is_number(at)) {
-        return tape.is(at, json_tape::kind::string) && put_real_of_name<Real>(out, tape.string(at));
-    }
+bool store_real(std::string_view digits, std::byte* place) {
     typename real_bits<Real>::type bits = 0;
-    const bool is_read = parse_real_bits<Real>(tape.spelling(at), bits);
-    out.put(bits);
+    const bool is_read = parse_real_bits<Real>(digits, bits);
+    store_number(place, bits);
     return is_read;
-}
-
-/// Writes a number as the integer type that has this `code`. False if it does not fit. Each
-/// instance handles one Code, and passes any other on to the next.
-template <type_code Code = type_code::i8>
-bool put_integer(binary_writer& out, type_code code, const any_number& number) {
-    if constexpr (Code != type_code::u64) {
-        if (code != Code) {
-            constexpr auto next = static_cast<type_code>(static_cast<int>(Code) + 1);
-            return put_integer<next>(out, code, number);
-        }
-    }
-    number_of_code<Code> converted{};
-    if (!number.convert_to(converted)) {
-        return false;
-    }
-    out.put(converted);
-    return true;
 }
 
 } // namespace keel::inline KEEL_ABI::detail

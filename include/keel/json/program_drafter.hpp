@@ -8,7 +8,6 @@
 #include <keel/json/draft.hpp>
 
 #include <cstddef>
-#include <deque>
 #include <string_view>
 #include <unordered_map>
 
@@ -18,8 +17,7 @@ namespace keel::inline KEEL_ABI::detail {
 class program_drafter {
 public:
     /// New definitions are added to `definitions`, which owns them.
-    explicit program_drafter(std::deque<draft_definition>& definitions) noexcept
-        : definitions_(definitions) {}
+    explicit program_drafter(draft_definitions& definitions) noexcept : definitions_(definitions) {}
 
     KEEL_API draft_type from_shape(const shape& type, std::size_t depth = 0);
 
@@ -28,7 +26,7 @@ public:
     KEEL_API draft_definition& definition_of(const shape& type);
 
 private:
-    std::deque<draft_definition>& definitions_;
+    draft_definitions& definitions_;
     std::unordered_map<const shape*, draft_definition*> known_;
 };
 

@@ -37,7 +37,7 @@ draft_definition& program_drafter::definition_of(const shape& type) {
     if (known != nullptr) {
         return *known;
     }
-    draft_definition& made = definitions_.emplace_back();
+    draft_definition& made = add_definition(definitions_);
     known = &made;
     made.code = type.code;
     made.name = type.name;
@@ -47,10 +47,11 @@ draft_definition& program_drafter::definition_of(const shape& type) {
         made.bases.push_back(&definition_of(base()));
     }
     for (const enumerator_entry& each : type.enumerators) {
-        made.enumerators.push_back({std::string{each.notes.name}, each.value});
+        made.enumerators.push_back({each.notes.name, each.value});
     }
+    made.fields.reserve(type.fields.size());
     for (const field_shape& field : type.fields) {
-        made.fields.push_back({std::string{field.notes.name}, from_shape(field.type())});
+        made.fields.push_back({field.notes.name, from_shape(field.type())});
         made.fields.back().is_from_program = true;
     }
     return made;
@@ -64,7 +65,7 @@ inline bool has_same_structure(const draft_type& type, const shape& current,
         return type.code == current.code;
     }
     if (type.definition != nullptr) {
-        const std::deque<draft_field>& fields = type.definition->fields;
+        const vector<draft_field>& fields = type.definition->fields;
         return type.definition->enumerators.size() == current.enumerators.size() &&
                std::equal(fields.begin(), fields.end(), current.fields.begin(),
                           current.fields.end(),
@@ -99,12 +100,18 @@ void link_to_program(draft_type& type, const shape& current, const catalog& type
     // Alternatives are matched by label, and by structure too if several have that label. The parts
     // of other types are matched by position.
     for (std::size_t index = 0; index < type.parts.size(); ++index) {
+        if (current.labels.empty()) {
+            if (index < current.parts.size()) {
+                link_to_program(type.parts[index], current.parts[index](), types);
+            }
+            continue;
+        }
         const std::string label = updated_label(type.parts[index].name, current, types);
         const auto has_label = [&](label_source each) { return each() == label; };
         const bool is_repeated =
             std::count_if(current.labels.begin(), current.labels.end(), has_label) > 1;
         for (std::size_t other = 0; other < current.parts.size(); ++other) {
-            if ((current.labels.empty() ? other == index : has_label(current.labels[other])) &&
+            if (has_label(current.labels[other]) &&
                 (!is_repeated || has_same_structure(type.parts[index], current.parts[other]()))) {
                 link_to_program(type.parts[index], current.parts[other](), types);
             }

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <keel/codec/binary.hpp>
+#include <keel/codec/byte_buffer.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/codec/type_code.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/number.hpp>
 #include <keel/json/draft.hpp>
+#include <keel/json/number_runs.hpp>
 #include <keel/json/tape.hpp>
 #include <keel/json/text_input.hpp>
 #include <keel/json/type_resolver.hpp>
@@ -30,6 +33,22 @@ public:
 
     KEEL_NOINLINE KEEL_API bool read_number(type_code code, node at);
 
+    /// Reads up to `count` numbers from `first` on, and returns how many. It stops without an error
+    /// at the first node that is not a number of this type.
+    [[nodiscard]] std::size_t read_numbers(type_code code, node first, std::size_t count) {
+        byte_buffer& bytes = out_.buffer();
+        const std::size_t start = bytes.size();
+        const std::size_t size = size_of_number(code);
+        const std::size_t stored =
+            store_numbers(tape_, first, count, code, bytes.extend(count * size));
+        bytes.shorten(start + (stored * size));
+        return stored;
+    }
+
+    /// Reads a key of a JSON object as a whole number, which is in quotes there. If the type or the
+    /// key is anything else, this writes nothing and returns false, without an error.
+    [[nodiscard]] KEEL_NOINLINE KEEL_API bool read_integer_key(type_code code, node key);
+
     /// Reads a JSON string, or `{"$bytes": "61FF"}` for a string that is not UTF-8.
     KEEL_NOINLINE KEEL_API bool read_string(node at);
 
@@ -45,8 +64,21 @@ public:
     KEEL_NOINLINE KEEL_API bool read_enum(draft_definition& type, node at);
 
 private:
+    static constexpr bool is_integer(type_code code) noexcept {
+        return is_number(code) && code < type_code::f32;
+    }
+
     /// The size of the type's characters, or zero if it does not consist of characters.
     KEEL_API static std::size_t character_size_in(const draft_type& type) noexcept;
+
+    /// Writes nothing and returns false unless `code` is an integer type that the number fits in.
+    inline bool put_integer(type_code code, const any_number& number);
+
+    /// Reads `{"$bytes": "61FF"}`.
+    KEEL_NOINLINE inline bool read_bytes(node at);
+
+    /// Reads a node that `read_numbers` has stopped at. It may be a name, such as "NaN".
+    KEEL_NOINLINE inline bool read_number_name(type_code code, node at);
 
     /// Reads a string such as "read | write".
     inline bool read_flags(draft_definition& type, node at, std::int64_t& number);

@@ -9,13 +9,14 @@
 #include <keel/core/number.hpp>
 #include <keel/core/text.hpp>
 #include <keel/core/vector.hpp>
-#include <keel/format/schema.hpp>
 #include <keel/json/characters.hpp>
 #include <keel/json/number_parsing.hpp>
 #include <keel/json/spelling.hpp>
 #include <keel/reflect/entries.hpp>
+#include <keel/value/parse_number.hpp>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <optional>
 #include <string>
@@ -23,28 +24,45 @@
 namespace keel::inline KEEL_ABI::detail {
 
 bool scalar_parser::read_number(type_code code, node at) {
-    bool is_read = false;
-    if (code == type_code::f32) {
-        is_read = put_real<float>(out_, tape_, at);
-    } else if (code == type_code::f64) {
-        is_read = put_real<double>(out_, tape_, at);
-    } else if (const std::optional<any_number> number = whole_number(tape_, at)) {
-        is_read = put_integer(out_, code, *number);
+    return read_numbers(code, at, 1) == 1 || read_number_name(code, at);
+}
+
+bool scalar_parser::read_number_name(type_code code, node at) {
+    if (tape_.is_number(at)) {
+        return fail_too_large(at, code);
     }
-    if (is_read) {
+    if (tape_.is(at, kind::string) && code >= type_code::f32 &&
+        (code == type_code::f32 ? put_real_of_name<float>(out_, tape_.string(at))
+                                : put_real_of_name<double>(out_, tape_.string(at)))) {
         return true;
     }
-    if (!tape_.is_number(at)) {
-        return in_.fail_type(at, concatenate({"a number (", name_of(code), ")"}));
+    return in_.fail_type(at, concatenate({"a number (", name_of(code), ")"}));
+}
+
+bool scalar_parser::read_integer_key(type_code code, node key) {
+    const std::optional<any_number> number =
+        is_integer(code) ? parse_number(tape_.string(key)) : std::nullopt;
+    return number && put_integer(code, *number);
+}
+
+bool scalar_parser::put_integer(type_code code, const any_number& number) {
+    std::array<std::byte, sizeof(std::uint64_t)> bytes{};
+    if (!is_integer(code) || !store_integer(number, code, bytes.data())) {
+        return false;
     }
-    return fail_too_large(at, code);
+    out_.put_bytes(bytes.data(), size_of_number(code));
+    return true;
 }
 
 bool scalar_parser::read_string(node at) {
-    if (tape_.is(at, kind::string)) {
-        out_.put_string(tape_.string(at));
-        return true;
+    if (!tape_.is(at, kind::string)) {
+        return read_bytes(at);
     }
+    out_.put_string(tape_.string(at));
+    return true;
+}
+
+bool scalar_parser::read_bytes(node at) {
     const node digits = tape_.find(at, "$bytes");
     if (tape_.is(digits, kind::string) && tape_.count(at) == 1) {
         if (const std::optional<std::string> bytes = parse_hex(tape_.string(digits))) {
@@ -87,8 +105,7 @@ bool scalar_parser::read_characters(const draft_type& type, node at) {
         const any_number number = code == type_code::i8 && size == 1
                                       ? any_number{static_cast<std::int8_t>(unit)}
                                       : any_number{unit};
-        return (is_number(code) && code < type_code::f32 && put_integer(out_, code, number)) ||
-               fail_too_large(at, code);
+        return put_integer(code, number) || fail_too_large(at, code);
     });
 }
 
@@ -100,10 +117,11 @@ bool scalar_parser::read_enum(draft_definition& type, node at) {
         }
         const std::string_view text = tape_.string(at);
         // A single name may itself contain a bar.
-        const bool is_one_name =
-            text.find('|') == std::string_view::npos || type.indices.contains(std::string{text});
-        if (!(is_one_name ? find_enumerator(type, text, at, number)
-                          : read_flags(type, at, number))) {
+        if (const name_table::entry* const known = type.indices.find(text)) {
+            number = type.enumerators[known->second].value;
+        } else if (!(text.find('|') == std::string_view::npos
+                         ? find_enumerator(type, text, at, number)
+                         : read_flags(type, at, number))) {
             return false;
         }
     } else if (!get_whole_number(tape_, at, number)) {
@@ -142,13 +160,13 @@ bool scalar_parser::read_flags(draft_definition& type, node at, std::int64_t& nu
 
 bool scalar_parser::find_enumerator(draft_definition& type, std::string_view name, node at,
                                     std::int64_t& number) {
-    if (const auto known = type.indices.find(std::string{name}); known != type.indices.end()) {
+    if (const auto known = type.indices.find(name); known != type.indices.end()) {
         number = type.enumerators[known->second].value;
         return true;
     }
     if (type.program_types.empty()) {
         nearest_name nearest{name};
-        for (const saved_enumerator& each : type.enumerators) {
+        for (const draft_enumerator& each : type.enumerators) {
             nearest.offer(each.name);
         }
         return in_.fail(at, errc::unknown_name,
@@ -156,7 +174,7 @@ bool scalar_parser::find_enumerator(draft_definition& type, std::string_view nam
     }
     // The new number is a single bit, so that the name can be one of several flags. It is a high
     // bit, so that it differs from any number that the text is likely to have.
-    const auto is_taken = [&](const saved_enumerator& each) { return each.value == number; };
+    const auto is_taken = [&](const draft_enumerator& each) { return each.value == number; };
     number = std::int64_t{1} << 62U;
     while (std::any_of(type.enumerators.begin(), type.enumerators.end(), is_taken)) {
         if (!in_.spend_effort(at, type.enumerators.size())) {
@@ -164,8 +182,8 @@ bool scalar_parser::find_enumerator(draft_definition& type, std::string_view nam
         }
         number = number > (std::int64_t{1} << 32U) ? number / 2 : number - 1;
     }
-    type.indices.emplace(name, type.enumerators.size());
-    type.enumerators.push_back({std::string{name}, number});
+    type.indices[name] = type.enumerators.size();
+    type.enumerators.push_back({name, number});
     return true;
 }
 

@@ -9,7 +9,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <string_view>
 #include <unordered_map>
 #include <unordered_set>
@@ -23,7 +22,7 @@ public:
     using kind = json_tape::kind;
 
     /// New definitions are added to `definitions`, which owns them.
-    schema_parser(text_input& in, std::deque<draft_definition>& definitions) noexcept
+    schema_parser(text_input& in, draft_definitions& definitions) noexcept
         : in_(in), tape_(in.tape), definitions_(definitions) {}
 
     /// Lists the names that the schema declares. It is not called for a text without a schema.
@@ -65,7 +64,7 @@ private:
 
     text_input& in_;
     const json_tape& tape_;
-    std::deque<draft_definition>& definitions_;
+    draft_definitions& definitions_;
     std::unordered_map<std::string_view, declaration> declared_;
     /// The definitions whose members are not read yet.
     vector<draft_definition*> pending_;

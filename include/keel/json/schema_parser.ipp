@@ -9,7 +9,6 @@
 #include <keel/json/spelling.hpp>
 
 #include <algorithm>
-#include <string>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -59,7 +58,7 @@ bool schema_parser::begin_definition(declaration& entry, draft_definition*& foun
         found = entry.definition;
         return entry.has_read_bases || fail_depth(entry.key);
     }
-    found = entry.definition = &definitions_.emplace_back();
+    found = entry.definition = &add_definition(definitions_);
     found->code = entry.code;
     found->source = entry.key;
     pending_.push_back(found);
@@ -97,6 +96,7 @@ bool schema_parser::read_pending_members() {
         draft_definition& next = *pending_.back();
         pending_.pop_back();
         numbers_.clear();
+        next.fields.reserve(next.code == type_code::enumeration ? 0 : tape_.count(next.source + 1));
         if (!tape_.for_each_item(next.source + 1,
                                  [&](node key) { return read_member(next, key); })) {
             return false;
@@ -112,13 +112,13 @@ bool schema_parser::read_member(draft_definition& owner, node key) {
         if (!get_whole_number(tape_, key + 1, number) || !numbers_.insert(number).second) {
             return in_.fail_type(key + 1, "a number that no other enumerator has", errc::bad_text);
         }
-        owner.enumerators.push_back({std::string{name}, number});
+        owner.enumerators.push_back({name, number});
         return true;
     }
     if (owner.code >= type_code::object && (name == "$name" || name == "$bases")) {
         return true;
     }
-    owner.fields.push_back({std::string{field_of_key(name)}, {}, key});
+    owner.fields.push_back({field_of_key(name), {}, key});
     return read_type(key + 1, owner.fields.back().type, 1);
 }
 

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <keel/codec/byte_buffer.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/error.hpp>
+#include <keel/core/function_ref.hpp>
 #include <keel/core/text.hpp>
 #include <keel/core/vector.hpp>
+#include <keel/json/row_pattern.hpp>
 #include <keel/json/tape.hpp>
 #include <keel/json/text_input.hpp>
 
@@ -15,7 +18,7 @@ namespace keel::inline KEEL_ABI::detail {
 ///
 ///     {"$columns": {"x": 0, "uv": [1, 2]}, "$rows": [[0.5, 0.0, 1.0], [1.5, 1.0, 1.0]]}
 ///
-/// The `value_parser` reads `$columns` as an ordinary element, once for each row. This class
+/// The `value_parser` reads `$columns` as an ordinary element, for a row. This class
 /// replaces each column number in it by that row's value.
 class table_columns {
 public:
@@ -27,6 +30,14 @@ public:
     /// Starts a table. It fails unless the columns are numbered from 0 with no gap and no repeat,
     /// because otherwise a part of every row would be lost.
     [[nodiscard]] KEEL_API bool begin_table(node columns);
+
+    /// Set by `read_rows`. The `value_parser` tells it of each number that it writes.
+    row_pattern pattern;
+
+    /// Appends each row to `out`, by the `pattern` where it can, or else by calling `read_row`. It
+    /// always does the latter for a row that begins at or before `searched_offset`.
+    [[nodiscard]] KEEL_API bool read_rows(node rows, byte_buffer& out, std::size_t searched_offset,
+                                          function_ref<bool(node row)> read_row);
 
     /// Makes `row` the current row. It fails unless that is an array with a value for each column.
     [[nodiscard]] bool begin_row(node row) {

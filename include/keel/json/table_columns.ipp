@@ -4,6 +4,8 @@
 
 #include <keel/json/number_parsing.hpp>
 
+#include <cstdint>
+
 namespace keel::inline KEEL_ABI::detail {
 
 bool table_columns::begin_table(node columns) {
@@ -33,6 +35,31 @@ bool table_columns::begin_table(node columns) {
         is_taken[number] = true;
     }
     return true;
+}
+
+bool table_columns::read_rows(node rows, byte_buffer& out, std::size_t searched_offset,
+                              function_ref<bool(node row)> read_row) {
+    std::uint64_t& effort = in_.errors.budget.effort;
+    std::size_t index = 0;
+    pattern.forget();
+    return tape_.for_each_item(rows, [&](node row) {
+        ++index;
+        if (pattern.is_ready() && out.size() > searched_offset && pattern.effort() <= effort &&
+            pattern.write(tape_, row, out)) {
+            effort -= pattern.effort();
+            return true;
+        }
+        // The first row is not recorded, because it may change the draft.
+        if (index != 1) {
+            pattern.begin(row, out.size());
+        }
+        const std::uint64_t effort_before = effort;
+        if (!read_row(row)) {
+            return in_.errors.blame_element(index - 1);
+        }
+        pattern.end(tape_, out, effort_before - effort);
+        return true;
+    });
 }
 
 } // namespace keel::inline KEEL_ABI::detail

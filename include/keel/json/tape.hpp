@@ -1,14 +1,16 @@
 #pragma once
 
+#include <keel/codec/byte_buffer.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/pages.hpp>
 #include <keel/core/tables.hpp>
 #include <keel/core/vector.hpp>
+#include <keel/json/text_words.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -26,6 +28,13 @@ public:
     using node = std::size_t;
     static constexpr node none = ~node{0};
 
+    /// A cell has 40 bits for an offset.
+    static constexpr std::uint64_t text_size_limit = std::uint64_t{1} << 40U;
+
+    /// Whether the text has a comment, or a `"$schema"` that `text_parser::parse` has erased. A
+    /// save writes those again.
+    bool has_annotations = false;
+
     /// The offset at which the JSON begins, after any byte order mark.
     static constexpr std::size_t start_of(std::string_view text) noexcept {
         return text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
@@ -34,10 +43,12 @@ public:
     [[nodiscard]] std::string_view text() const noexcept { return text_; }
 
     /// The number of nodes.
-    [[nodiscard]] std::size_t size() const noexcept { return cells_.size(); }
+    [[nodiscard]] std::size_t size() const noexcept {
+        return cells_.size() / sizeof(std::uint64_t);
+    }
 
     [[nodiscard]] kind kind_of(node at) const noexcept {
-        return static_cast<kind>(cells_[at] & kind_mask);
+        return static_cast<kind>(cell(at) & kind_mask);
     }
 
     /// False for `none`, so the result of `find` can be tested directly.
@@ -59,7 +70,7 @@ public:
 
     /// Where the node's first byte is in the text.
     [[nodiscard]] std::size_t offset(node at) const noexcept {
-        return static_cast<std::size_t>(cells_[at] >> offset_shift);
+        return static_cast<std::size_t>(cell(at) >> offset_shift);
     }
 
     /// A scalar exactly as the text has it. For a string, that includes quotes and escapes.
@@ -69,7 +80,7 @@ public:
 
     /// The contents of a string or a key, with its escapes resolved.
     [[nodiscard]] std::string_view string(node at) const noexcept {
-        if ((cells_[at] & escape_flag) != 0) [[unlikely]] {
+        if ((cell(at) & escape_flag) != 0) [[unlikely]] {
             return unescaped(offset(at));
         }
         return {text_.data() + offset(at) + 1, extent(at) - 2};
@@ -94,22 +105,20 @@ public:
         return true;
     }
 
-    /// The number of an array's elements, or of an object's keys. It walks over them.
+    /// The number of an array's elements, or of an object's keys. It may walk over them.
     [[nodiscard]] std::size_t count(node container) const {
-        std::size_t found = 0;
-        for_each_item(container, [&found](node) {
-            ++found;
-            return true;
-        });
-        return found;
+        return is_flat(container) ? extent(container) : count_by_walking(container);
     }
+
+    /// Whether each element of an array is one node, so that element `n` is node `array + 1 + n`.
+    [[nodiscard]] bool is_flat(node array) const noexcept { return (cell(array) & flat_flag) != 0; }
 
     /// The value of a key. It is `none` if `object` is not an object or lacks the key.
     [[nodiscard]] node find(node object, std::string_view key) const {
         node found = none;
         if (is(object, kind::object)) {
             for_each_item(object, [&](node each) {
-                if (string(each) != key) {
+                if (!is_same_text(string(each), key)) {
                     return true;
                 }
                 found = each + 1;
@@ -129,19 +138,45 @@ public:
     /// A few words about the node for an error message, such as `an array of 3`.
     [[nodiscard]] KEEL_COLD KEEL_API std::string describe(node at) const;
 
+    /// Starts to bring a node and those after it into the cache.
+    void prefetch_nodes(node at) const noexcept {
+        prefetch(cells_.data() + (at * sizeof(std::uint64_t)));
+    }
+
+    /// The same for the first few hundred bytes of a node's text.
+    void prefetch_text(node at) const noexcept {
+        constexpr std::size_t step = 192; // what one `prefetch` brings
+        prefetch(text_.data() + offset(at));
+        prefetch(text_.data() + offset(at) + (text_.size() - offset(at) > step ? step : 0));
+    }
+
+    /// For a walk through a long array that is at this node: fetches what it will need later.
+    void prefetch_beyond(node at) const noexcept {
+        constexpr std::size_t distance = 128;
+        if (size() - at > 3 * distance) {
+            prefetch_nodes(at + (3 * distance));
+            prefetch_text(at + distance);
+        }
+    }
+
     // These edit the tape, and not the text. Erasing changes the numbers of all later nodes.
 
     void erase_element(node element) { erase(element, end_of(element)); }
     void erase_key_and_value(node key) { erase(key, end_of(key + 1)); }
-    void replace_string_with_null(node at) noexcept { cells_[at] &= ~kind_mask; }
+    void replace_string_with_null(node at) noexcept { cell(at) &= ~kind_mask; }
+
+    /// Frees the memory of all nodes. The views that `string` has given stay valid.
+    void release_nodes() noexcept { cells_ = {}; }
 
 private:
     friend class tape_builder;
 
-    // From its low bits up, a cell has the kind, a flag for a string with an escape, the extent and
-    // the offset. The extent is the length of a scalar, or the number of nodes inside a container.
+    // From its low bits up, a cell has the kind, a flag, the extent and the offset. The flag marks
+    // a string with an escape, or a flat array. The extent is the length of a scalar, or the number
+    // of nodes inside a container.
     static constexpr std::uint64_t kind_mask = 7;
     static constexpr std::uint64_t escape_flag = 8;
+    static constexpr std::uint64_t flat_flag = 8;
     static constexpr unsigned extent_shift = 4;
     static constexpr unsigned offset_shift = 24;
 
@@ -154,16 +189,37 @@ private:
         std::size_t end;
     };
 
-    /// A text that keel wrote has a key or a value for about every ten bytes.
-    explicit json_tape(std::string_view text) : text_(text) { cells_.reserve(text.size() / 8); }
+    /// A container with this many items or more has their number in `counts_`.
+    static constexpr std::size_t many_items = 256;
 
-    void add(kind what, std::size_t start, std::size_t length) {
-        cells_.push_back((std::uint64_t{start} << offset_shift) | static_cast<std::uint8_t>(what));
-        set_extent(cells_.size() - 1, length);
+    KEEL_API explicit json_tape(std::string_view text);
+
+    [[nodiscard]] std::uint64_t cell(node at) const noexcept {
+        return static_cast<const std::uint64_t*>(static_cast<const void*>(cells_.data()))[at];
     }
 
-    /// Ends a container, after its last item was added.
-    void close(node container) { set_extent(container, cells_.size() - container - 1); }
+    [[nodiscard]] std::uint64_t& cell(node at) noexcept {
+        return static_cast<std::uint64_t*>(static_cast<void*>(cells_.data()))[at];
+    }
+
+    void add(kind what, std::size_t start, std::size_t length) {
+        const std::uint64_t stored = to_stored_extent(start, length);
+        *static_cast<std::uint64_t*>(static_cast<void*>(cells_.extend(sizeof(std::uint64_t)))) =
+            (std::uint64_t{start} << offset_shift) | stored | static_cast<std::uint8_t>(what);
+    }
+
+    /// Ends a container, after the last of its `count` items was added.
+    void close(node container, std::size_t count) {
+        const std::size_t inside = size() - container - 1;
+        cell(container) |=
+            to_stored_extent(offset(container), inside) | (count == inside ? flat_flag : 0);
+        if (count >= many_items) [[unlikely]] {
+            store_count(container, count);
+        }
+    }
+
+    KEEL_NOINLINE KEEL_API void store_count(node container, std::size_t count);
+    [[nodiscard]] KEEL_API std::size_t count_by_walking(node container) const;
 
     /// Stores the contents of the string that was added last, which has an escape.
     KEEL_API void set_unescaped(std::string_view contents);
@@ -174,25 +230,31 @@ private:
     KEEL_API void erase(node first, node end);
 
     [[nodiscard]] std::size_t extent(node at) const noexcept {
-        const std::uint64_t stored = (cells_[at] >> extent_shift) & long_extent;
+        const std::uint64_t stored = (cell(at) >> extent_shift) & long_extent;
         if (stored == long_extent) [[unlikely]] {
-            return static_cast<std::size_t>(long_extents_.find(offset(at))->second);
+            return find_long_extent(at);
         }
         return static_cast<std::size_t>(stored);
     }
 
-    void set_extent(node at, std::size_t amount) {
+    /// The extent's bits in the cell of the node that begins at `start`.
+    std::uint64_t to_stored_extent(std::size_t start, std::size_t amount) {
         if (amount >= long_extent) [[unlikely]] {
-            long_extents_[offset(at)] = std::exchange(amount, long_extent);
+            store_long_extent(start, amount);
+            return long_extent << extent_shift;
         }
-        cells_[at] &= ~(long_extent << extent_shift);
-        cells_[at] |= std::uint64_t{amount} << extent_shift;
+        return std::uint64_t{amount} << extent_shift;
     }
 
+    [[nodiscard]] KEEL_NOINLINE KEEL_API std::size_t find_long_extent(node at) const noexcept;
+    KEEL_NOINLINE KEEL_API void store_long_extent(std::size_t start, std::size_t amount);
+
     std::string_view text_;
-    vector<std::uint64_t> cells_;
-    /// By the node's offset, which does not change when other nodes are erased.
+    /// Unlike a vector, a large buffer grows without a copy.
+    byte_buffer cells_;
+    /// These two go by the node's offset, which does not change when other nodes are erased.
     number_table long_extents_;
+    number_table counts_;
     /// In the order of their offsets.
     vector<escaped_string> escaped_;
     std::string unescaped_;

@@ -5,8 +5,15 @@
 #include <keel/core/text.hpp>
 
 #include <algorithm>
+#include <cstring>
 
 namespace keel::inline KEEL_ABI::detail {
+
+json_tape::json_tape(std::string_view text) : text_(text) {
+    // A text that keel wrote has a key or a value for about every ten bytes. This is only a guess,
+    // so it does not matter if there is no memory for it.
+    static_cast<void>(cells_.try_reserve(in_large_pages(text.size())));
+}
 
 std::string_view json_tape::find_string(node object, std::string_view key,
                                         std::string_view otherwise) const {
@@ -41,10 +48,39 @@ std::string json_tape::describe(node at) const {
     }
 }
 
+void json_tape::store_count(node container, std::size_t count) {
+    // RapidJSON counts in 32 bits.
+    if (std::uint64_t{extent(container)} >> 32U == 0) {
+        counts_[offset(container)] = count;
+    }
+}
+
+std::size_t json_tape::count_by_walking(node container) const {
+    if (extent(container) >= many_items) {
+        if (const auto known = counts_.find(offset(container)); known != counts_.end()) {
+            return static_cast<std::size_t>(known->second);
+        }
+    }
+    std::size_t found = 0;
+    for_each_item(container, [&found](node) {
+        ++found;
+        return true;
+    });
+    return found;
+}
+
+std::size_t json_tape::find_long_extent(node at) const noexcept {
+    return static_cast<std::size_t>(long_extents_.find(offset(at))->second);
+}
+
+void json_tape::store_long_extent(std::size_t start, std::size_t amount) {
+    long_extents_[start] = amount;
+}
+
 void json_tape::set_unescaped(std::string_view contents) {
-    cells_.back() |= escape_flag;
+    cell(size() - 1) |= escape_flag;
     unescaped_ += contents;
-    escaped_.push_back({offset(cells_.size() - 1), unescaped_.size()});
+    escaped_.push_back({offset(size() - 1), unescaped_.size()});
 }
 
 std::string_view json_tape::unescaped(std::size_t start) const noexcept {
@@ -59,10 +95,16 @@ void json_tape::erase(node first, node end) {
     // Each container around the erased nodes gets smaller.
     for (node each = 0; each != first; ++each) {
         if (end_of(each) >= end) {
-            set_extent(each, extent(each) - (end - first));
+            const std::uint64_t stored =
+                to_stored_extent(offset(each), extent(each) - (end - first));
+            cell(each) = (cell(each) & ~(long_extent << extent_shift)) | stored;
+            counts_.erase(offset(each));
         }
     }
-    cells_.erase(cells_.begin() + first, cells_.begin() + end);
+    constexpr std::size_t cell_size = sizeof(std::uint64_t);
+    std::memmove(cells_.data() + (first * cell_size), cells_.data() + (end * cell_size),
+                 (size() - end) * cell_size);
+    cells_.shorten(cells_.size() - ((end - first) * cell_size));
 }
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -1,14 +1,15 @@
 #pragma once
 
+#include <keel/codec/byte_buffer.hpp>
 #include <keel/codec/encoder.hpp>
 #include <keel/core/config.hpp>
-#include <keel/core/tables.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/json/draft.hpp>
 #include <keel/json/tape.hpp>
 #include <keel/json/text_input.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
 #include <unordered_map>
 
@@ -16,9 +17,10 @@ namespace keel::inline KEEL_ABI::detail {
 
 /// One element of the text's `"objects"`.
 struct text_object {
-    /// The JSON object, and the value of its `"$id"`.
+    /// The JSON object.
     json_tape::node source;
-    json_tape::node id;
+    /// Where its id ends in the copies that `text_ids` keeps.
+    std::size_t id_end;
     draft_definition* type = nullptr;
     /// Its id in the binary message. It is zero if the object is left out, because nothing owns it.
     object_id number = 0;
@@ -43,19 +45,44 @@ public:
 
     /// In the order of the text.
     vector<text_object> objects;
-    /// For each id, the index in `objects`.
-    name_table object_indices;
     std::unordered_map<std::string_view, text_array> arrays;
+
+    /// Makes room for all the objects. Call it once, before `add`.
+    KEEL_API void reserve(std::size_t count);
+
+    /// Adds an object. It cannot be found until `make_index` is called.
+    KEEL_API void add(node source, std::string_view id, draft_definition& type);
+
+    /// Call it after the last `add`. Returns the first object whose id is that of an earlier one,
+    /// or null.
+    [[nodiscard]] KEEL_API const text_object* make_index() noexcept;
+
+    /// `object` must be an element of `objects`.
+    [[nodiscard]] std::string_view id_of(const text_object& object) const noexcept {
+        const std::size_t start = &object == objects.data() ? 0 : (&object)[-1].id_end;
+        return {reinterpret_cast<const char*>(id_bytes_.data()) + start, object.id_end - start};
+    }
+
+    /// Null if no object has the id.
+    [[nodiscard]] KEEL_API text_object* find(std::string_view id) noexcept;
+
+    /// Says that the object after this one is likely to be looked for soon. keel lists the objects
+    /// that a field owns after their owner, and in their order.
+    void expect_after(const text_object& object) noexcept {
+        expected_ = static_cast<std::size_t>(&object - objects.data()) + 1;
+    }
 
     /// Finds the object that the string at `id` names.
     [[nodiscard]] bool find_object(text_input& in, node id, text_object*& found) {
         if (!in.tape.is(id, json_tape::kind::string)) {
             return in.fail_type(id, "an object's id");
         }
-        const auto known = object_indices.find(in.tape.string(id));
-        found = known == object_indices.end() ? nullptr : &objects[known->second];
+        found = find(in.tape.string(id));
         return found != nullptr || fail_unknown_id(in, id);
     }
+
+    /// Frees the memory of the objects.
+    KEEL_API void release() noexcept;
 
     /// Finds the array that the string at `id` names, for a field of that type, and marks it used.
     [[nodiscard]] KEEL_NOINLINE KEEL_API bool use_array(text_input& in, node id,
@@ -68,7 +95,25 @@ public:
                                               json_nodes& ids);
 
 private:
+    [[nodiscard]] inline std::uint64_t hash_of_id(std::string_view id) const noexcept;
+
+    /// The place that has the id, or else the free place for it.
+    [[nodiscard]] inline std::uint64_t& place_of(std::string_view id, std::uint64_t hash) noexcept;
+
+    [[nodiscard]] inline text_object& object_in(std::uint64_t place) noexcept;
+
     KEEL_COLD KEEL_API bool fail_unknown_id(text_input& in, node id) const;
+
+    /// A copy of each id. In the text they are far apart, so comparing them there would be slow.
+    byte_buffer id_bytes_;
+    /// The index of the object that `find` tries first.
+    std::size_t expected_ = 0;
+    /// A hash table with open addressing. It takes a quarter of the memory of a `name_table`, which
+    /// matters for a large level. A place is zero if it is free. Otherwise its low bits are an
+    /// index into `objects` plus one, and the others are from the hash of the id.
+    vector<std::uint64_t> places_;
+    /// The number of those low bits. The table has two to that power places.
+    unsigned index_bits_ = 0;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -2,8 +2,10 @@
 
 #include <keel/json/text_loader.hpp>
 
+#include <keel/archive/file_loader.hpp>
 #include <keel/archive/loader.hpp>
 #include <keel/codec/decoder.hpp>
+#include <keel/core/function_ref.hpp>
 #include <keel/document/access.hpp>
 #include <keel/document/graph.hpp>
 #include <keel/format/frame.hpp>
@@ -15,14 +17,9 @@
 #include <keel/json/text_parser.hpp>
 #include <keel/match/unknown.hpp>
 
-namespace keel::inline KEEL_ABI::detail {
+#include <utility>
 
-/// Stores a text's comments with the ids that a load has just given to its objects.
-inline void remember_origin(const loader& done, const json_tape& tape, const file_path* path) {
-    if (id_file* const file = done.id_file_made()) {
-        file->origin = origin_of(tape, path);
-    }
-}
+namespace keel::inline KEEL_ABI::detail {
 
 /// Marks the wide strings among the fields that `unknown::keep` has kept, so that a later save
 /// prints them as strings. All kept fields share one schema, so any object with some leads to it.
@@ -37,51 +34,89 @@ inline void remember_wide_strings(const loader& done, const draft_writer& drafte
     }
 }
 
-result<void> value_of_text(const catalog& types, std::string_view text, const load_options& options,
-                           const root_target& root, const file_path* path) {
-    clear_report(options);
+/// Loads the message that a parser has made. `origin` has the text's comments.
+using converted_loader = function_ref<result<void>(text_parser& parser, text_origin& origin)>;
+
+/// Gives an error of the loader its line. The tape's nodes are gone by then, so it parses again.
+KEEL_COLD inline error locate_in_text(const catalog& types, std::string_view text,
+                                      const load_options& options, const shape* root,
+                                      const error& cause) {
+    if (cause.code() == errc::cancelled) {
+        return cause;
+    }
     const result<json_tape> tape = text_parser::parse(text, options.limits);
+    if (!tape) {
+        return cause;
+    }
+    text_parser parser{types, *tape, options};
+    return parser.convert(root) ? parser.locate(cause) : cause;
+}
+
+/// The steps that values and documents share. `root` is null for a document.
+inline result<void> convert_and_load(const catalog& types, std::string_view text,
+                                     const load_options& options, const shape* root,
+                                     const file_path* path, converted_loader load) {
+    result<json_tape> tape = text_parser::parse(text, options.limits);
     if (!tape) {
         return tape.error();
     }
-    const auto load = [&](const frame& message, const draft_writer& drafted) {
-        loader in{types, options, loader::scope::file};
-        result<void> loaded = in.read(message, root);
+    result<void> loaded;
+    {
+        text_parser parser{types, *tape, options};
+        if (result<void> converted = parser.convert(root); !converted) {
+            return converted;
+        }
+        text_origin origin = tape->has_annotations ? origin_of(*tape, path) : text_origin{};
+        // The nodes take about as much memory as the text, and the objects can use that.
+        parser.release_objects();
+        tape->release_nodes();
+        loaded = load(parser, origin);
         if (loaded) {
-            remember_origin(in, *tape, path);
-            if (options.unknown == unknown::keep) {
-                remember_wide_strings(in, drafted);
-            }
+            parser.report_unowned();
+            return loaded;
+        }
+    }
+    return locate_in_text(types, text, options, root, loaded.error());
+}
+
+result<void> value_of_text(const catalog& types, std::string_view text, const load_options& options,
+                           const root_target& root, const file_path* path) {
+    clear_report(options);
+    const auto load = [&](text_parser& parser, text_origin& origin) {
+        const frame message = parser.message();
+        const file_loader in{types, options, message, root};
+        result<void> loaded = in->read(message, root);
+        // The comments are kept with the ids that the load has given to the objects.
+        if (loaded && in->id_file_made() != nullptr) {
+            in->id_file_made()->origin = std::move(origin);
+        }
+        if (loaded && options.unknown == unknown::keep) {
+            remember_wide_strings(*in, parser.schema());
         }
         return loaded;
     };
-    return text_parser{types, *tape, options}.read(root.type, load);
+    return convert_and_load(types, text, options, root.type, path, load);
 }
 
 result<document> document_of_text(const catalog& types, std::string_view text,
                                   const load_options& options, const file_path* path) {
-    const result<json_tape> tape = text_parser::parse(text, options.limits);
-    if (!tape) {
-        return tape.error();
-    }
     // A document keeps all that it reads, so the parser must refuse a value that has no type.
-    const load_options keeping{
-        .unknown = unknown::keep, .limits = options.limits, .progress = options.progress};
-    text_parser parser{types, *tape, keeping};
+    const load_options keeping{.unknown = unknown::keep, .limits = options.limits};
     document made = document_access::make_empty();
     document_graph& graph = document_access::graph_of(made);
-    const auto load = [&](const frame& message, const draft_writer& drafted) {
-        result<void> loaded = graph.load(message, options);
+    const auto load = [&](text_parser& parser, text_origin& origin) {
+        result<void> loaded = graph.load(parser.message(), options);
         if (loaded) {
-            drafted.mark_wide_strings(*graph.root.source.get());
+            parser.schema().mark_wide_strings(*graph.root.source.get());
             draft_writer::mark_wide_strings(graph.root.type, parser.root_type());
+            graph.origin = std::move(origin);
         }
         return loaded;
     };
-    if (const result<void> loaded = parser.read(nullptr, load); !loaded) {
+    if (const result<void> loaded = convert_and_load(types, text, keeping, nullptr, path, load);
+        !loaded) {
         return loaded.error();
     }
-    graph.origin = origin_of(*tape, path);
     return made;
 }
 

@@ -3,12 +3,15 @@
 #include <keel/codec/binary.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/vector.hpp>
 #include <keel/json/draft.hpp>
 #include <keel/json/tape.hpp>
 #include <keel/json/text_ids.hpp>
 #include <keel/json/text_input.hpp>
 #include <keel/json/type_resolver.hpp>
 #include <keel/json/wire_parser.hpp>
+
+#include <cstddef>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -40,17 +43,26 @@ public:
     binary_writer ports;
 
 private:
+    /// The `"$wires"` of the object that has this index in `ids.objects`.
+    struct wire_list {
+        std::size_t object;
+        node wires;
+    };
+
     // Each of these accepts `none`, for a key that the text leaves out.
     inline bool read_root_type(node declared, const shape* wanted);
     inline bool list_arrays(node all);
     inline bool list_objects(node all);
     inline bool list_ports(node all);
 
+    inline bool list_object(node at);
     inline bool list_wires();
+    KEEL_COLD inline bool fail_repeated_id(const text_object& repeated);
 
     text_input& in_;
     const json_tape& tape_;
     type_resolver& resolver_;
+    vector<wire_list> wire_lists_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

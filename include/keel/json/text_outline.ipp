@@ -86,28 +86,48 @@ bool text_outline::list_objects(node all) {
     if (all == json_tape::none || !in_.expect(all, kind::array, "an array of objects")) {
         return all == json_tape::none;
     }
-    ids.objects.reserve(tape_.count(all));
-    ids.object_indices.reserve(ids.objects.capacity());
-    return tape_.for_each_item(all, [&](node each) {
-        text_object made{each, 0};
-        node type = 0;
-        if (!in_.expect(each, kind::object, "an object") ||
-            !in_.require_string(each, "$id", made.id) ||
-            !in_.require_string(each, "$class", type) || !resolver_.find_class(type, made.type)) {
-            return false;
+    ids.reserve(tape_.count(all));
+    const bool is_listed =
+        tape_.for_each_item(all, [this](node each) { return list_object(each); });
+    // A repeated id is earlier in the text than an error that has ended the list.
+    const text_object* const repeated = ids.make_index();
+    return repeated == nullptr ? is_listed : fail_repeated_id(*repeated);
+}
+
+bool text_outline::list_object(node at) {
+    if (!in_.expect(at, kind::object, "an object")) {
+        return false;
+    }
+    tape_.prefetch_beyond(at);
+    node id = json_tape::none;
+    node type = json_tape::none;
+    tape_.for_each_item(at, [&](node key) {
+        const std::string_view name = tape_.string(key);
+        if (name == "$id") {
+            id = key + 1;
+        } else if (name == "$class") {
+            type = key + 1;
+        } else if (name == "$wires") {
+            wire_lists_.push_back({ids.objects.size(), key + 1});
         }
-        const auto [first, is_new] =
-            ids.object_indices.insert({tape_.string(made.id), ids.objects.size()});
-        if (!is_new) {
-            const error earlier = in_.locate({errc::bad_text, ""}, ids.objects[first->second].id);
-            return in_.fail(made.id, errc::bad_text,
-                            {"the id \"", first->first, "\" is already that of the object on line ",
-                             earlier.line().value_or(0)});
-        }
-        made.number = static_cast<object_id>(ids.objects.size() + 1);
-        ids.objects.push_back(made);
         return true;
     });
+    draft_definition* definition = nullptr;
+    if (!(tape_.is(id, kind::string) || in_.require_string(at, "$id", id)) ||
+        !(tape_.is(type, kind::string) || in_.require_string(at, "$class", type)) ||
+        !resolver_.find_class(type, definition)) {
+        return false;
+    }
+    ids.add(at, tape_.string(id), *definition);
+    return true;
+}
+
+bool text_outline::fail_repeated_id(const text_object& repeated) {
+    const std::string_view id = ids.id_of(repeated);
+    const error earlier = in_.locate({errc::bad_text, ""}, tape_.find(ids.find(id)->source, "$id"));
+    return in_.fail(
+        tape_.find(repeated.source, "$id"), errc::bad_text,
+        {"the id \"", id, "\" is already that of the object on line ", earlier.line().value_or(0)});
 }
 
 bool text_outline::list_ports(node all) {
@@ -122,8 +142,8 @@ bool text_outline::list_ports(node all) {
 }
 
 bool text_outline::list_wires() {
-    for (text_object& each : ids.objects) {
-        if (!wires.read_list(tape_.find(each.source, "$wires"), &each, ids)) {
+    for (const wire_list& each : wire_lists_) {
+        if (!wires.read_list(each.wires, &ids.objects[each.object], ids)) {
             return false;
         }
     }

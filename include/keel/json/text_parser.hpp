@@ -12,6 +12,7 @@
 #include <keel/core/vector.hpp>
 #include <keel/format/frame.hpp>
 #include <keel/format/sections.hpp>
+#include <keel/json/alternative_finder.hpp>
 #include <keel/json/draft.hpp>
 #include <keel/json/draft_writer.hpp>
 #include <keel/json/tape.hpp>
@@ -20,6 +21,8 @@
 #include <keel/json/type_resolver.hpp>
 #include <keel/json/value_parser.hpp>
 
+#include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -45,6 +48,27 @@ public:
     /// text. `root` is the program's type for the root value, or null for a document.
     KEEL_API result<void> read(const shape* root, message_loader load);
 
+    // The steps of `read`, for a caller that frees the tape's nodes before it loads.
+
+    /// Makes the `message`.
+    KEEL_API result<void> convert(const shape* root);
+
+    [[nodiscard]] KEEL_API frame message() noexcept;
+
+    /// The writer of the message's schema.
+    [[nodiscard]] const draft_writer& schema() const noexcept { return schema_; }
+
+    /// Frees what only `locate` needs.
+    void release_objects() noexcept { outline_.ids.release(); }
+
+    /// Gives an error of the loader the line that its offset came from, and the nearest name to a
+    /// misspelt one. For an offset in the body that takes another pass, so that a load which
+    /// succeeds need not record where each value came from.
+    KEEL_COLD KEEL_API error locate(const error& cause);
+
+    /// After the load, adds the objects that were left out to its report.
+    KEEL_API void report_unowned();
+
     /// The type that `read` has found for the root value.
     [[nodiscard]] const draft_type& root_type() const noexcept { return outline_.root_type; }
 
@@ -55,34 +79,34 @@ private:
     /// One pass over all values. It writes `body_`, and `tables_` too if the draft did not change.
     inline result<void> write_message();
 
+    /// Reads the root value, and the objects that it owns.
+    inline result<void> read_values(value_parser& values);
+
     /// Gives each owned object its number. One that nothing owns is an error, or is left out.
     inline bool number_owned_objects();
 
     inline bool check_arrays_are_used();
     KEEL_COLD inline bool fail_unowned(node id, std::string_view what);
 
-    /// Adds the objects that were left out to the load's report.
-    inline void report_unowned() const;
-
     inline void write_tables(binary_writer& wires, const vector<source_mark>& wire_marks);
     inline void add_section(section which, binary_writer& contents,
                             const vector<source_mark>& marks);
-
-    /// Gives an error of the loader the line that its offset came from, and the nearest name to a
-    /// misspelt one. For an offset in the body that takes another pass, so that a load which
-    /// succeeds need not record where each value came from.
-    KEEL_COLD inline error locate(const error& cause);
 
     const load_options& options_;
     const json_tape& tape_;
     text_input in_;
     type_resolver resolver_;
     text_outline outline_;
+    alternative_finder alternatives_;
+    /// The ids of the objects that are left out.
+    vector<std::string> unowned_;
     draft_writer schema_;
     byte_buffer body_;
     binary_writer tables_;
     /// Where the parts of `tables_` came from. The offsets count from the start of the body.
     vector<source_mark> marks_;
+    /// See `value_parser::restart_above`.
+    std::uint64_t restart_above_ = 0;
     /// What the next pass looks for, and what the last one found.
     value_parser::value_search search_;
 };

@@ -27,34 +27,49 @@ result<json_tape> text_parser::parse(std::string_view text, const limits& most) 
     if (const node address = tape ? find_schema_address(*tape) : json_tape::none;
         address != json_tape::none) {
         tape->erase_key_and_value(address - 1);
+        tape->has_annotations = true;
     }
     return tape;
 }
 
 text_parser::text_parser(const catalog& types, const json_tape& tape, const load_options& options)
     : options_(options), tape_(tape), in_(tape, options.limits.nesting),
-      resolver_(in_, types, options.unknown), outline_(in_, resolver_) {
+      resolver_(in_, types, options.unknown), outline_(in_, resolver_),
+      alternatives_(in_, resolver_) {
     in_.errors.budget.effort = (std::uint64_t{1} << 24U) + (std::uint64_t{64} * tape.text().size());
 }
 
 result<void> text_parser::read(const shape* root, message_loader load) {
+    if (result<void> converted = convert(root); !converted) {
+        return converted;
+    }
+    if (const result<void> loaded = load(message(), schema_); !loaded) {
+        return locate(loaded.error());
+    }
+    report_unowned();
+    return {};
+}
+
+result<void> text_parser::convert(const shape* root) {
     resolver_.is_for_document = root == nullptr;
     if (!outline_.read(root)) {
         return in_.failure();
     }
     // A late value may add a field or leave one out, which changes the bytes of earlier values too.
-    // A text that keel wrote needs only one pass.
+    // A text that keel wrote needs only one pass. Most changes come early, so until an eighth of
+    // the work of a pass is spent, each change ends its pass at once.
+    const std::uint64_t effort = in_.errors.budget.effort;
+    restart_above_ = effort - (std::min)(effort, std::uint64_t{tape_.size() / 8});
     do {
         if (result<void> written = write_message(); !written) {
             return written;
         }
     } while (resolver_.has_changed);
-    if (const result<void> loaded = load({span_of(body_), span_of(tables_.buffer())}, schema_);
-        !loaded) {
-        return locate(loaded.error());
-    }
-    report_unowned();
     return {};
+}
+
+frame text_parser::message() noexcept {
+    return {span_of(body_), span_of(tables_.buffer())};
 }
 
 result<void> text_parser::write_message() {
@@ -65,21 +80,17 @@ result<void> text_parser::write_message() {
     for (auto& each : outline_.ids.arrays) {
         each.second = {each.second.key};
     }
-    value_parser values{in_, resolver_, outline_.ids, json_depth_limit(options_.limits.nesting)};
+    value_parser values{in_, resolver_, outline_.ids, alternatives_,
+                        json_depth_limit(options_.limits.nesting)};
+    // A later pass uses the memory of the one before it.
+    body_.shorten(0);
+    values.out.buffer() = std::move(body_);
     values.search.offset = search_.offset;
-    if (!values.read(outline_.root_type, outline_.root)) {
-        const draft_definition* const type = outline_.root_type.definition;
-        return in_.failure(
-            type != nullptr && !type->program_types.empty() ? type->program_types[0]->name : "");
+    values.restart_above = restart_above_;
+    if (result<void> read = read_values(values); !read || values.is_abandoned) {
+        return read;
     }
-    while (!values.pending.empty()) {
-        const text_object& next = outline_.ids.objects[values.pending.back()];
-        values.pending.pop_back();
-        values.out.put(next.number);
-        if (!values.read_fields(*next.type, next.source)) {
-            return in_.failure(next.type->name);
-        }
-    }
+    values.restart_above = value_parser::never;
     schema_ = {};
     binary_writer wires;
     vector<source_mark> wire_marks;
@@ -95,6 +106,36 @@ result<void> text_parser::write_message() {
     return {};
 }
 
+result<void> text_parser::read_values(value_parser& values) {
+    const auto failure = [&](std::string_view owner) {
+        return values.is_abandoned ? result<void>{} : in_.failure(owner);
+    };
+    if (!values.read(outline_.root_type, outline_.root)) {
+        const draft_definition* const type = outline_.root_type.definition;
+        return failure(
+            type != nullptr && !type->program_types.empty() ? type->program_types[0]->name : "");
+    }
+    text_ids& ids = outline_.ids;
+    vector<std::size_t>& pending = values.pending;
+    while (!pending.empty()) {
+        const text_object& next = ids.objects[pending.back()];
+        pending.pop_back();
+        // The objects are not read in the order of the text, so the processor cannot foresee them.
+        if (pending.size() >= 2) {
+            tape_.prefetch_nodes(ids.objects[pending[pending.size() - 2]].source);
+        }
+        if (!pending.empty()) {
+            tape_.prefetch_text(ids.objects[pending.back()].source);
+        }
+        ids.expect_after(next);
+        values.out.put(next.number);
+        if (!values.read_fields(*next.type, next.source)) {
+            return failure(next.type->name);
+        }
+    }
+    return {};
+}
+
 bool text_parser::fail_unowned(node id, std::string_view what) {
     // A document ignores unknown::skip.
     return in_.fail(
@@ -105,10 +146,14 @@ bool text_parser::fail_unowned(node id, std::string_view what) {
 
 bool text_parser::number_owned_objects() {
     object_id count = 0;
+    unowned_.clear();
     for (text_object& each : outline_.ids.objects) {
         if (!each.is_owned && options_.unknown != unknown::skip) {
             in_.mistake = text_mistake::unowned_object;
-            return fail_unowned(each.id, "object");
+            return fail_unowned(tape_.find(each.source, "$id"), "object");
+        }
+        if (!each.is_owned) {
+            unowned_.emplace_back(outline_.ids.id_of(each));
         }
         const object_id number = each.is_owned ? ++count : 0;
         resolver_.has_changed =
@@ -126,16 +171,11 @@ bool text_parser::check_arrays_are_used() {
            fail_unowned(first, "array");
 }
 
-void text_parser::report_unowned() const {
+void text_parser::report_unowned() {
     if (options_.report == nullptr) {
         return;
     }
-    vector<std::string_view> ids;
-    for (const text_object& each : outline_.ids.objects) {
-        if (each.number == 0) {
-            ids.push_back(tape_.string(each.id));
-        }
-    }
+    vector<std::string_view> ids{unowned_.begin(), unowned_.end()};
     detail::sort(ids, [](std::string_view left, std::string_view right) { return left < right; });
     for (const std::string_view id : ids) {
         options_.report->entries.push_back({load_report::kind::object, std::string{id}, 1});
@@ -151,7 +191,7 @@ void text_parser::write_tables(binary_writer& wires, const vector<source_mark>& 
         if (each.number != 0) {
             objects.put_varint(schema_.define(*each.type, true));
             ids.put_varint(each.number);
-            ids.put_string(tape_.string(each.id));
+            ids.put_string(outline_.ids.id_of(each));
         }
     }
     binary_writer definitions;

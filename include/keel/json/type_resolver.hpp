@@ -5,6 +5,8 @@
 #include <keel/codec/type_code.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/error.hpp>
+#include <keel/core/name_table.hpp>
+#include <keel/core/vector.hpp>
 #include <keel/json/draft.hpp>
 #include <keel/json/program_drafter.hpp>
 #include <keel/json/schema_parser.hpp>
@@ -13,10 +15,8 @@
 #include <keel/match/unknown.hpp>
 
 #include <cstddef>
-#include <deque>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <unordered_set>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -33,7 +33,7 @@ inline constexpr std::string_view missing_type_advice =
 /// without a type could not be written again.
 class type_resolver {
     /// It comes first because `schema` and `program` refer to it.
-    std::deque<draft_definition> definitions_;
+    draft_definitions definitions_;
 
 public:
     using node = json_tape::node;
@@ -71,7 +71,7 @@ public:
 
     /// Gives the index in `all_fields` for a name that a value has at `key`. If the type lacks the
     /// field, this adds it to its `extras`.
-    [[nodiscard]] KEEL_API bool find_field(draft_definition& type, std::string_view given, node key,
+    [[nodiscard]] KEEL_API bool find_field(draft_definition& type, std::string_view name, node key,
                                            std::size_t& index);
 
     /// For a field whose type came from the program. If its first value cannot be of that type,
@@ -101,8 +101,9 @@ private:
 
     text_input& in_;
     unknown policy_;
-    /// By the value of `"$class"`.
-    std::unordered_map<std::string_view, draft_definition*> classes_;
+    /// For each value of `"$class"`, the index in `classes_`.
+    name_table class_indices_;
+    vector<draft_definition*> classes_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

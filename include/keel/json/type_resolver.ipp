@@ -30,11 +30,15 @@ bool type_resolver::read_declared(node at, draft_type& type, const shape* curren
 
 bool type_resolver::find_class(node name, draft_definition*& found) {
     const std::string_view key = in_.tape.string(name);
-    draft_definition*& known = classes_[key];
-    if (known == nullptr && !(schema.find_class(key, known) && complete_class(name, known))) {
+    if (const name_table::entry* const known = class_indices_.find(key)) {
+        found = classes_[known->second];
+        return true;
+    }
+    if (!schema.find_class(key, found) || !complete_class(name, found)) {
         return false;
     }
-    found = known;
+    class_indices_[key] = classes_.size();
+    classes_.push_back(found);
     return true;
 }
 
@@ -44,9 +48,8 @@ bool type_resolver::index_members_once(draft_definition& type, node at) {
     return add_members(type, type, seen, at);
 }
 
-bool type_resolver::find_field(draft_definition& type, std::string_view given, node key,
+bool type_resolver::find_field(draft_definition& type, std::string_view name, node key,
                                std::size_t& index) {
-    const std::string name{given};
     if (const auto known = type.indices.find(name); known != type.indices.end()) {
         index = known->second;
         return true;
@@ -60,7 +63,7 @@ bool type_resolver::find_field(draft_definition& type, std::string_view given, n
         // A renamed field may be in the draft already, under another of its names.
         for (index = 0; index < type.all_fields.size(); ++index) {
             if (find_program_field(type, type.all_fields[index]->name) == current) {
-                return type.indices.emplace(name, index).second && in_.spend_effort(key, index);
+                return type.indices.insert({name, index}).second && in_.spend_effort(key, index);
             }
         }
     }
@@ -73,7 +76,7 @@ bool type_resolver::find_field(draft_definition& type, std::string_view given, n
                                                                       : current->type());
     index = type.indices[name] = type.all_fields.size();
     type.all_fields.push_back(&added);
-    has_changed = true;
+    has_changed = has_changed || type.is_used;
     if (!added.is_untyped || policy_ != unknown::keep) {
         return true;
     }
@@ -85,7 +88,8 @@ bool type_resolver::find_field(draft_definition& type, std::string_view given, n
 }
 
 std::string type_resolver::suggest_name(node at, errc code) const {
-    for (const draft_definition& type : definitions_) {
+    for (const box<draft_definition>& each : definitions_) {
+        const draft_definition& type = *each;
         if (code == errc::unregistered_class && type.source == at) {
             return suggest_class(types, type.name);
         }
@@ -144,7 +148,7 @@ bool type_resolver::complete_class(node at, draft_definition*& type) {
     if (type == nullptr && info != nullptr && !info->type().is_facet()) {
         type = &program.definition_of(keel_codec(*info).form());
     } else if (type == nullptr) {
-        type = &definitions_.emplace_back();
+        type = &add_definition(definitions_);
         type->code = type_code::object;
         type->name = name;
         // The text does not give its bases, so any class of the program may have retired it.
@@ -182,15 +186,16 @@ bool type_resolver::add_members(draft_definition& type, draft_definition& level,
             return false;
         }
     }
-    for (const saved_enumerator& each : level.enumerators) {
-        type.indices.emplace(each.name, type.indices.size());
+    for (std::size_t index = 0; index < level.enumerators.size(); ++index) {
+        type.indices.insert({level.enumerators[index].name, index});
     }
     for (draft_field& field : level.fields) {
-        if (!type.indices.emplace(field.name, type.all_fields.size()).second) {
+        if (!type.indices.insert({field.name, type.all_fields.size()}).second) {
             return in_.fail(field.source, errc::bad_text,
                             {type.name, " has the field ", field.name, " twice"});
         }
         type.all_fields.push_back(&field);
+        field.next_field = type.all_fields.size();
         if (const field_shape* const current =
                 field.is_from_program ? nullptr : find_program_field(type, field.name)) {
             link_to_program(field.type, current->type(), types);

@@ -5,6 +5,7 @@
 #include <keel/core/vector.hpp>
 #include <keel/json/alternative_finder.hpp>
 #include <keel/json/draft.hpp>
+#include <keel/json/field_finder.hpp>
 #include <keel/json/scalar_parser.hpp>
 #include <keel/json/table_columns.hpp>
 #include <keel/json/tape.hpp>
@@ -13,6 +14,7 @@
 #include <keel/json/type_resolver.hpp>
 
 #include <cstddef>
+#include <cstdint>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -33,9 +35,10 @@ public:
     };
 
     value_parser(text_input& in, type_resolver& resolver, text_ids& ids,
-                 std::size_t depth_limit) noexcept
-        : in_(in), tape_(in.tape), resolver_(resolver), ids_(ids), depth_limit_(depth_limit),
-          scalars_(in, resolver, out), alternatives_(in, resolver), table_(in) {}
+                 alternative_finder& alternatives, std::size_t depth_limit) noexcept
+        : in_(in), tape_(in.tape), resolver_(resolver), ids_(ids), alternatives_(alternatives),
+          depth_limit_(depth_limit), scalars_(in, resolver, out), fields_(in, resolver),
+          table_(in) {}
 
     binary_writer out;
 
@@ -44,6 +47,13 @@ public:
 
     /// Set its offset before reading. It is used to find the line of an error of the loader.
     value_search search;
+
+    static constexpr std::uint64_t never = ~std::uint64_t{0};
+
+    /// If the draft changes while more effort than this is left, reading stops: it sets
+    /// `is_abandoned` and returns false, without an error.
+    std::uint64_t restart_above = never;
+    bool is_abandoned = false;
 
     /// Reads one value of any type.
     [[nodiscard]] KEEL_API bool read(draft_type& type, node at);
@@ -65,16 +75,6 @@ private:
     /// A key in `$columns` is read again for each row, so its length counts as effort.
     inline bool spend_on_key(node key);
 
-    /// Finds the field for a key, and stores the key's value in `field_values_`, where this
-    /// struct's values begin at `first`. Keys mostly come in order, so it tries the field `next`.
-    KEEL_NOINLINE inline bool match_key(draft_definition& type, node key, std::size_t first,
-                                        std::size_t& next);
-
-    /// The same for a struct that is typed as an array of all its fields. Those are the schema's
-    /// fields if their number fits, and otherwise the program's.
-    KEEL_NOINLINE inline bool match_positions(draft_definition& type, node array,
-                                              std::size_t first);
-
     /// `value` is `none` if the text leaves the field out.
     inline bool read_field(const draft_definition& type, draft_field& field, node value,
                            bool has_keys);
@@ -86,6 +86,10 @@ private:
 
     /// Reads a list, an array or a tuple. The first two may be given as a table.
     KEEL_NOINLINE inline bool read_sequence(draft_type& type, node at);
+
+    /// Whether `effort` steps of values may be written without `read_value`: it would neither fail
+    /// for a limit, nor find what `search` is for.
+    [[nodiscard]] inline bool may_skip_checks(std::uint64_t effort) noexcept;
 
     KEEL_NOINLINE inline bool read_row(draft_type& type, node columns, node row);
 
@@ -104,13 +108,12 @@ private:
     const json_tape& tape_;
     type_resolver& resolver_;
     text_ids& ids_;
+    alternative_finder& alternatives_;
     std::size_t depth_limit_;
     std::size_t depth_ = 0;
     scalar_parser scalars_;
-    alternative_finder alternatives_;
+    field_finder fields_;
     table_columns table_;
-    /// A stack. For each struct that is being read, it has the value of each field, or `none`.
-    json_nodes field_values_;
     /// How many shared arrays have been written.
     std::size_t array_count_ = 0;
 };

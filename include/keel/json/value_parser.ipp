@@ -4,21 +4,14 @@
 
 #include <keel/codec/encoder.hpp>
 #include <keel/codec/output.hpp>
-#include <keel/codec/shape.hpp>
 #include <keel/codec/type_code.hpp>
 #include <keel/core/error.hpp>
-#include <keel/core/number.hpp>
 #include <keel/format/schema.hpp>
-#include <keel/json/number_parsing.hpp>
 #include <keel/json/spelling.hpp>
 #include <keel/json/suggestions.hpp>
-#include <keel/value/parse_number.hpp>
 
 #include <algorithm>
 #include <cstdint>
-#include <iterator>
-#include <optional>
-#include <span>
 #include <string_view>
 #include <utility>
 
@@ -36,32 +29,33 @@ bool value_parser::read_value(draft_type& type, node at) {
         return in_.fail(at, errc::limit_exceeded,
                         {"it is nested too deeply; raise limits.nesting"});
     }
-    const bool is_read = (type.code < type_code::list || in_.has_stack_room(at)) &&
-                         in_.spend_effort(at, 1) && read_by_type(type, at);
+    // The first few levels take less than the reserve that the stack's gauge keeps.
+    constexpr std::size_t shallow = 3;
+    const bool is_read =
+        (depth_ <= shallow || type.code < type_code::list || in_.has_stack_room(at)) &&
+        in_.spend_effort(at, 1) && read_by_type(type, at);
     --depth_;
     return is_read;
 }
 
 bool value_parser::read_fields(draft_definition& type, node at) {
-    if (!resolver_.index_members(type, at) || !in_.spend_effort(at, type.all_fields.size())) {
+    const std::size_t first = fields_.values.size();
+    if (!fields_.push(type, at, table_.is_in_row())) {
         return false;
     }
-    const std::size_t first = field_values_.size();
-    field_values_.resize(first + type.all_fields.size(), json_tape::none);
-    std::size_t next = 0;
-    if (tape_.is(at, kind::object)
-            ? !tape_.for_each_item(at, [&](node key) { return match_key(type, key, first, next); })
-            : !match_positions(type, at, first)) {
-        return false;
-    }
-    const std::size_t count = field_values_.size() - first;
+    type.is_used = true;
+    const std::size_t count = fields_.values.size() - first;
+    const bool has_keys = tape_.is(at, kind::object);
     for (std::size_t index = 0; index < count; ++index) {
-        if (!read_field(type, *type.all_fields[index], field_values_[first + index],
-                        tape_.is(at, kind::object))) {
+        if (!read_field(type, *type.all_fields[index], fields_.values[first + index], has_keys)) {
             return in_.errors.blame_field(type.all_fields[index]->name);
         }
     }
-    field_values_.resize(first);
+    fields_.values.shorten(first);
+    if (resolver_.has_changed && in_.errors.budget.effort > restart_above) {
+        is_abandoned = true;
+        return false;
+    }
     // A struct without fields is saved as one zero byte.
     if (count == 0 && type.code == type_code::record) {
         out.put(std::uint8_t{0});
@@ -114,61 +108,26 @@ bool value_parser::read_by_type(draft_type& type, node at) {
     case type_code::record:
         return read_fields(*type.definition, at);
     default:
+        if (tape_.is_number(at)) {
+            table_.pattern.note_number(at, type.code, out.buffer().size());
+        }
         return scalars_.is_characters(type, at) ? scalars_.read_characters(type, at)
                                                 : scalars_.read_number(type.code, at);
     }
-}
-
-bool value_parser::match_positions(draft_definition& type, node array, std::size_t first) {
-    const std::span<const field_shape> current =
-        type.program_types.empty() ? std::span<const field_shape>{} : type.program_types[0]->fields;
-    const std::size_t count = tape_.is(array, kind::array) ? tape_.count(array) : 0;
-    const bool is_declared = count == type.fields.size();
-    if (!tape_.is(array, kind::array) ||
-        (!is_declared && (count == 0 || count != current.size()))) {
-        return in_.fail_type(array, struct_advice(type));
-    }
-    std::size_t position = 0;
-    return tape_.for_each_item(array, [&](node each) {
-        std::size_t index = position++;
-        if (!is_declared && !resolver_.find_field(type, current[index].notes.name, each, index)) {
-            return false;
-        }
-        field_values_.resize(first + type.all_fields.size(), json_tape::none);
-        field_values_[first + index] = each;
-        return true;
-    });
-}
-
-bool value_parser::match_key(draft_definition& type, node key, std::size_t first,
-                             std::size_t& next) {
-    const std::string_view name = tape_.string(key);
-    if (type.code == type_code::object && (name == "$id" || name == "$class" || name == "$wires")) {
-        return true;
-    }
-    std::size_t index = next;
-    const bool is_next =
-        next < type.all_fields.size() && type.all_fields[next]->name == field_of_key(name);
-    if (!spend_on_key(key) ||
-        (!is_next && !resolver_.find_field(type, field_of_key(name), key, index))) {
-        return in_.errors.blame_field(name);
-    }
-    next = index + 1;
-    field_values_.resize(first + type.all_fields.size(), json_tape::none);
-    return std::exchange(field_values_[first + index], key + 1) == json_tape::none ||
-           in_.fail(key, errc::bad_text,
-                    {"\"", name, "\" is another name for a field that is given already"});
 }
 
 bool value_parser::read_field(const draft_definition& type, draft_field& field, node value,
                               bool has_keys) {
     // In every record, a field that some value leaves out has a byte that says whether it is there.
     if (value == json_tape::none) {
-        resolver_.has_changed = !std::exchange(field.is_omissible, true) || resolver_.has_changed;
+        if (!std::exchange(field.is_omissible, true) && field.is_used) {
+            resolver_.has_changed = true;
+        }
         out.put(std::uint8_t{0});
         return true;
     }
-    if (!std::exchange(field.is_used, true)) {
+    if (!field.is_used) [[unlikely]] {
+        field.is_used = true;
         field.source = has_keys ? value - 1 : value;
         if (field.is_from_program) {
             resolver_.choose_type(type, field, value);
@@ -197,14 +156,16 @@ bool value_parser::read_handle(node at, bool is_strong) {
     out.put(target == nullptr ? object_id{0} : target->number);
     if (target != nullptr && is_strong && !std::exchange(target->is_owned, true)) {
         pending.push_back(static_cast<std::size_t>(target - ids_.objects.data()));
+        ids_.expect_after(*target);
     }
     return true;
 }
 
 bool value_parser::read_sequence(draft_type& type, node at) {
-    const node columns = type.code == type_code::tuple || table_.is_in_row()
-                             ? json_tape::none
-                             : tape_.find(at, "$columns");
+    const node columns =
+        tape_.is(at, kind::array) || type.code == type_code::tuple || table_.is_in_row()
+            ? json_tape::none
+            : tape_.find(at, "$columns");
     node items = at;
     if (columns != json_tape::none &&
         !(in_.expect_keys(at, {"$columns", "$rows"}) && in_.require(at, "$rows", items))) {
@@ -223,14 +184,37 @@ bool value_parser::read_sequence(draft_type& type, node at) {
     if (is_list(type.code) || count == 0) {
         out.put_varint(count);
     }
-    std::size_t index = 0;
-    return tape_.for_each_item(items, [&](node each) {
-        draft_type& part = type.parts[type.code == type_code::tuple ? index : 0];
-        const bool is_read =
-            columns == json_tape::none ? read_value(part, each) : read_row(part, columns, each);
-        ++index;
-        return is_read || in_.errors.blame_element(index - 1);
-    });
+    if (columns != json_tape::none) {
+        const auto read_one = [&](node row) { return read_row(type.parts[0], columns, row); };
+        return table_.read_rows(items, out.buffer(), search.offset, read_one);
+    }
+    const bool is_tuple = type.code == type_code::tuple;
+    const bool has_numbers = !is_tuple && is_number(type.parts[0].code) && !table_.is_in_row();
+    node each = items + 1;
+    for (std::size_t index = 0; index != count; ++index, each = tape_.end_of(each)) {
+        if (has_numbers && may_skip_checks(count - index)) {
+            const std::size_t taken =
+                scalars_.read_numbers(type.parts[0].code, each, count - index);
+            in_.errors.budget.effort -= taken;
+            each += taken;
+            index += taken;
+            if (index == count) {
+                break;
+            }
+        }
+        if (tape_.is_container(each)) {
+            tape_.prefetch_beyond(each);
+        }
+        if (!read_value(type.parts[is_tuple ? index : 0], each)) {
+            return in_.errors.blame_element(index);
+        }
+    }
+    return true;
+}
+
+bool value_parser::may_skip_checks(std::uint64_t effort) noexcept {
+    return out.buffer().size() > search.offset && depth_ < depth_limit_ &&
+           effort <= in_.errors.budget.effort;
 }
 
 bool value_parser::read_row(draft_type& type, node columns, node row) {
@@ -244,6 +228,7 @@ bool value_parser::read_row(draft_type& type, node columns, node row) {
 }
 
 bool value_parser::read_shared(draft_type& type, node at) {
+    table_.pattern.forget(); // each shared array is counted, so a row with one cannot be repeated
     text_array* named = nullptr;
     if (tape_.is(at, kind::string)) {
         if (!ids_.use_array(in_, at, type, named)) {
@@ -295,10 +280,7 @@ bool value_parser::read_map(draft_type& type, node at) {
 
 bool value_parser::read_key(draft_type& type, node key) {
     note_start(type, key);
-    const std::optional<any_number> number = is_number(type.code) && type.code < type_code::f32
-                                                 ? parse_number(tape_.string(key))
-                                                 : std::nullopt;
-    return (number && put_integer(out, type.code, *number)) || read_value(type, key);
+    return scalars_.read_integer_key(type.code, key) || read_value(type, key);
 }
 
 bool value_parser::read_optional(draft_type& inner, node at) {
@@ -310,27 +292,19 @@ bool value_parser::read_optional(draft_type& inner, node at) {
 
 bool value_parser::read_variant(draft_type& type, node at) {
     if (const std::size_t bare = bare_alternative(tape_, at, type); bare != type.parts.size()) {
+        table_.pattern.forget(); // another row's number may choose another alternative
         out.put_varint(bare);
         return read_value(type.parts[bare], at);
     }
-    if (!tape_.is(at, kind::object) || tape_.count(at) != 1) {
-        return in_.fail_type(
-            at, concatenate({"an object with one alternative, such as {\"",
-                             type.parts.empty() ? "" : type.parts[0].name, "\": ...}"}));
-    }
     std::size_t index = 0;
-    if (!alternatives_.find(type, at + 1, index)) {
+    if (!alternatives_.find(type, at, index)) {
         return false;
     }
     out.put_varint(index);
-    const std::size_t extra = index - (std::min)(index, type.parts.size());
-    if (!spend_on_key(at + 1) || !in_.spend_effort(at, extra)) {
-        return false;
-    }
-    draft_type& chosen = index < type.parts.size()
-                             ? type.parts[index]
-                             : *std::next(type.extras.begin(), static_cast<std::ptrdiff_t>(extra));
-    return chosen.is_untyped ? read_untyped(at + 2) : read_value(chosen, at + 2);
+    draft_type* const chosen =
+        spend_on_key(at + 1) ? alternatives_.type_at(type, index, at) : nullptr;
+    return chosen != nullptr &&
+           (chosen->is_untyped ? read_untyped(at + 2) : read_value(*chosen, at + 2));
 }
 
 } // namespace keel::inline KEEL_ABI::detail
