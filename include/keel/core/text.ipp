@@ -105,7 +105,7 @@ std::string printable(std::string_view text) {
             ++plain;
         }
         if (plain != 0) {
-            shown.append(text.data(), plain);
+            shown += text.substr(0, plain);
             text.remove_prefix(plain);
             continue;
         }
