@@ -91,8 +91,8 @@ std::vector<registration> add_rows(const std::string& label, tree shape, int rou
     return rows;
 }
 
-const auto small_rows = add_rows("100k", tree{100'000}, 10);
-const auto large_rows = add_rows("1M", tree{1'000'000}, 3);
+const auto small_rows = add_rows("100k", tree{100'000}, 7);
+const auto large_rows = add_rows("1M", tree{1'000'000}, 2);
 
 } // namespace
 } // namespace bench::scene

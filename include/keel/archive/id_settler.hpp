@@ -77,13 +77,13 @@ private:
 
     /// Fills `taken_`, `hashes_` and `is_repeat_`. False if an object that `survey` has sorted is a
     /// repeat.
-    KEEL_NOINLINE inline bool find_repeats(const vector<std::uint32_t>& walk, id_file& file);
+    KEEL_COLD inline bool find_repeats(const vector<std::uint32_t>& walk, id_file& file);
 
     /// Makes the file's next ids newer than those of its guests.
     inline void raise_generation(id_file& file) const noexcept;
 
     /// Fills `guest_positions_` from the file's list of guests, and takes those out of the list.
-    KEEL_NOINLINE inline void recall_guests(id_file& file);
+    KEEL_COLD inline void recall_guests(id_file& file);
 
     const saved_objects& objects_;
     id_list& ids_;
