@@ -184,7 +184,7 @@ TEST_CASE("an accessor outlives its catalog, and fails while its class has parte
 
     keel::catalog host;
     keel::catalog middle;
-    const keel::catalog plugin{gate_types()};
+    const keel::catalog& plugin = gate_types();
     REQUIRE(succeeded(middle.join(plugin)));
     REQUIRE(succeeded(host.join(middle)));
     x = value_of(accessor::find<Gate>(host, "position.x"));

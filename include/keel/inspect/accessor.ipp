@@ -215,7 +215,7 @@ result<accessor> accessor::find_in(const catalog& types, const type_info& type,
     if (info == nullptr) {
         return detail::not_in_catalog(type.qualified_name());
     }
-    const accessor made{*new detail::accessor_state{types, *info, path, options}};
+    accessor made{*new detail::accessor_state{types, *info, path, options}};
     if (const result<void> parsed = detail::accessor_state::of(*made.state_).parse(*info);
         !parsed) {
         return parsed.error();
