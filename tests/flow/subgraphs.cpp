@@ -93,6 +93,16 @@ TEST_CASE_METHOD(stage, "a subgraph joins a running graph, and takes its timers 
     CHECK((logic->remove("late") && logic->idle() && said == lines{"2 total 1"}));
 }
 
+TEST_CASE_METHOD(stage, "a change to a source reaches the subgraphs that start later") {
+    store("tally", tally(*this));
+    logic->add<flow::subgraph>("early", "tally");
+    start();
+    assets.get<flow::graph>("tally")->find<flow::counter>("count")->count = 5;
+    logic->add<flow::subgraph>("late", "tally");
+    CHECK(logic->find<flow::counter>("early/count")->count == 0);
+    CHECK(logic->find<flow::counter>("late/count")->count == 5);
+}
+
 TEST_CASE_METHOD(stage, "a subgraph that contains itself is an error") {
     store("a", user_of("b"));
     store("b", user_of("a"));

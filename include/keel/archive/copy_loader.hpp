@@ -9,6 +9,7 @@
 #include <keel/codec/limits.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
+#include <keel/core/vector.hpp>
 #include <keel/reflect/load_context.hpp>
 
 #include <cstddef>
@@ -29,11 +30,21 @@ public:
 private:
     KEEL_COLD inline copy_loader(const catalog& classes, const load_context& context);
 
+    /// Makes a new one, which the lease owns.
+    KEEL_COLD inline static copy_loader* add_to(plan_lease& lease, const catalog& types,
+                                                const load_context& context);
+
     /// Whether it was made for the message's schema, and may be used now.
     [[nodiscard]] inline bool suits(const copy_message& message) const noexcept;
 
     /// Reads the schema and matches the root.
     KEEL_COLD inline bool make_plans(const copy_message& message, const shape& root);
+
+    /// Matches a class, when the first object of it is listed.
+    KEEL_COLD inline bool plan_class(std::uint32_t index);
+
+    /// Enters the copied objects in the decoder, and sets the budget.
+    inline bool list_objects(const copy_message& message, const limits& most);
 
     /// Lists the objects and the wires, and reads the root and the records.
     inline bool read_values(const copy_message& message, const root_target& copy,
@@ -52,9 +63,10 @@ private:
     inline std::uint64_t end_message(const copy_message& message, bool is_done) noexcept;
 
     root_plan root_;
-    /// The memory that the plans take.
-    std::uint64_t plans_size_ = 0;
-    bool has_kept_data_ = false;
+    /// The size of an object of each class. Zero if the class has no plan yet, or no codec.
+    vector<std::size_t> object_sizes_;
+    /// The memory that it takes with its plans.
+    std::uint64_t size_ = sizeof(copy_loader);
 };
 
 } // namespace keel::inline KEEL_ABI::detail

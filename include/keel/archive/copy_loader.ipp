@@ -16,6 +16,13 @@ copy_loader::copy_loader(const catalog& classes, const load_context& context)
     children_.remember_classes();
 }
 
+copy_loader* copy_loader::add_to(plan_lease& lease, const catalog& types,
+                                 const load_context& context) {
+    auto* const made = new copy_loader{types, context};
+    lease.add(made);
+    return made;
+}
+
 result<void> copy_loader::read(const catalog& types, const copy_message& message,
                                const root_target& copy, const load_context& context,
                                const limits& most) {
@@ -28,8 +35,7 @@ result<void> copy_loader::read(const catalog& types, const copy_message& message
         types, [&](const copy_loader& each) { return each.suits(message); });
     const bool is_new = found == nullptr;
     if (is_new) [[unlikely]] {
-        found = new copy_loader{types, context};
-        lease.add(found);
+        found = add_to(lease, types, context);
     }
     copy_loader& self = *found;
     struct guard {
@@ -58,8 +64,7 @@ result<void> copy_loader::read(const catalog& types, const copy_message& message
 
 bool copy_loader::suits(const copy_message& message) const noexcept {
     return root_.tables.size() == message.schema.bytes.size() &&
-           root_.starts(message.schema.bytes) && !watched_.has_unloaded() &&
-           !(has_kept_data_ && is_schema_shared());
+           root_.starts(message.schema.bytes) && may_use_plans();
 }
 
 bool copy_loader::make_plans(const copy_message& message, const shape& root) {
@@ -83,29 +88,53 @@ bool copy_loader::make_plans(const copy_message& message, const shape& root) {
     root_.how = *how;
     root_.nodes = plans_.graph.take_message_nodes();
     root_.tables.append(message.schema.bytes.data(), message.schema.bytes.size());
-    plans_size_ = load_budget{}.memory - in_.budget.memory;
+    root_.lasting_count = plans_.graph.lasting_count();
+    objects_.prepare_copies();
+    object_sizes_.resize(objects_.classes.size());
+    size_ += load_budget{}.memory - in_.budget.memory;
     return true;
+}
+
+bool copy_loader::plan_class(std::uint32_t index) {
+    in_.budget = {};
+    if (!objects_.use_class(index)) {
+        return fail_reading();
+    }
+    size_ += load_budget{}.memory - in_.budget.memory;
+    root_.lasting_count = plans_.graph.lasting_count();
+    if (const class_codec* const codec = in_.classes[index].codec) {
+        object_sizes_[index] = codec->size;
+    }
+    return true;
+}
+
+bool copy_loader::list_objects(const copy_message& message, const limits& most) {
+    in_.objects.reserve(message.classes.size());
+    std::uint64_t size = 0;
+    for (const std::uint32_t index : message.classes) {
+        if (object_sizes_[index] == 0 && !plan_class(index)) [[unlikely]] {
+            return false;
+        }
+        size += object_sizes_[index];
+        decoder::entry& added = in_.objects.emplace_back();
+        added.class_index = index;
+        added.is_new = true;
+    }
+    objects_.begin_copy(size);
+    in_.budget = {.memory = memory_limit(most, message.size)};
+    return in_.spend(message.size + size + (message.classes.size() * sizeof(decoder::entry))) ||
+           fail_reading();
 }
 
 bool copy_loader::read_values(const copy_message& message, const root_target& copy,
                               const limits& most) {
-    in_.budget = {};
-    in_.look_at(message.objects);
-    if (!objects_.read_new(message.body.bytes.size())) {
-        return fail_reading();
-    }
-    plans_size_ += load_budget{}.memory - in_.budget.memory;
-    root_.lasting_count = plans_.graph.lasting_count();
-
-    in_.budget.memory = memory_limit(most, message.size);
-    if (!in_.spend(message.size) || !objects_.spend_on_new()) {
-        return fail_reading();
+    if (!list_objects(message, most)) {
+        return false;
     }
     if (!message.outside.empty() || !message.watched.empty()) {
         add_outside(message);
     }
-    in_.look_at(message.wires);
-    if (!wires_.read_section()) {
+    if (!message.wires.bytes.empty() && !wires_.read_copied_section(message.wires)) {
         return fail_reading();
     }
     if (!accept_classes(false)) {
@@ -121,9 +150,7 @@ bool copy_loader::read_values(const copy_message& message, const root_target& co
 
 void copy_loader::add_outside(const copy_message& message) {
     // They get a class without a codec, so a handle to one that is gone is read as empty.
-    const auto no_class = static_cast<std::uint32_t>(in_.classes.size());
-    in_.classes.emplace_back();
-    in_.objects.shorten(objects_.new_count()); // an earlier attempt has added them too
+    const auto no_class = static_cast<std::uint32_t>(objects_.classes.size());
     for (const any_object* const each : message.outside) {
         in_.objects.push_back(
             {object_ptr{const_cast<any_object*>(each)}, no_class, decoder::stage::filled});
@@ -136,7 +163,7 @@ void copy_loader::add_outside(const copy_message& message) {
 
 bool copy_loader::finish() {
     if ((in_.owners.is_on && !accept(objects_.find_reached(report_))) ||
-        !accept(wires_.connect(true))) {
+        (wires_.has_work() && !accept(wires_.connect(true)))) {
         return false;
     }
     gaps_.data.end_message();
@@ -147,6 +174,8 @@ bool copy_loader::finish() {
 void copy_loader::undo() {
     roll_back();
     plans_.end_message();
+    wires_.end_copy();
+    in_.objects.clear();
 }
 
 std::uint64_t copy_loader::end_message(const copy_message& message, bool is_done) noexcept {
@@ -156,22 +185,19 @@ std::uint64_t copy_loader::end_message(const copy_message& message, bool is_done
     }
     objects_.end_copy();
     plans_.end_message();
-    // The plans for wires' constants and open variants depend on the values, so they are dropped.
-    if (plans_.graph.lasting_count() != root_.lasting_count) [[unlikely]] {
-        plans_.forget_since(root_.lasting_count);
-    }
-    open_variants_.memory.reset();
+    forget_value_plans(root_.lasting_count);
     children_.end_file();
-    wires_.end_file();
-    gaps_.data.forget_arrays();
+    if (wires_.has_work()) {
+        wires_.end_copy();
+    }
+    if (!in_.arrays.empty()) {
+        gaps_.data.forget_arrays();
+    }
     in_.clear();
-    // Another thread may take this loader, and would then count on the schema with this one.
-    has_kept_data_ = has_kept_data_ || keel_owners(*schema_.get()) != 1;
-    if (!plans_.is_repeatable || (has_kept_data_ && !has_atomic_counts)) [[unlikely]] {
+    if (!plans_.is_repeatable || (has_kept_data() && !has_atomic_counts)) [[unlikely]] {
         return plan_lease::not_reusable;
     }
-    return sizeof(copy_loader) + plans_size_ + gaps_.data.stack_size() +
-           (plan_cache::work_factor * message.size);
+    return size_ + gaps_.data.stack_size() + (plan_cache::work_factor * message.size);
 }
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <keel/archive/root_source.hpp>
 #include <keel/archive/saver.hpp>
 #include <keel/codec/binary.hpp>
 #include <keel/codec/encoder.hpp>
 #include <keel/codec/output.hpp>
 #include <keel/core/config.hpp>
-#include <keel/core/result.hpp>
+#include <keel/core/span_of.hpp>
 #include <keel/format/added_alternatives.hpp>
+#include <keel/format/frame.hpp>
 #include <keel/object/any_object.hpp>
 #include <keel/object/weak.hpp>
 
@@ -17,17 +17,18 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// A message that stays in memory, for a clone or a prototype. It has no checksums, its sections
-/// have been found, and what the copy shares with the original is passed beside the bytes. It owns
-/// none of this.
+/// A message that stays in memory, for a clone or a prototype. It has no checksums, and its
+/// tables and what the copy shares with the original are passed beside the bytes. It owns none of
+/// this.
 struct copy_message {
     file_bytes body;
     /// The Definitions and Root sections, with their tags.
     file_bytes schema;
-    /// The contents of the Objects and Wires sections.
-    file_bytes objects;
+    /// What a file has in its Objects section: the index of each object's class.
+    std::span<const std::uint32_t> classes;
+    /// The contents of the Wires section.
     file_bytes wires;
-    /// The bytes of the body and all tables.
+    /// About the size that it would have as a file.
     std::uint64_t size;
 
     /// The objects that only weak handles and wires lead to. Their numbers follow those of the
@@ -40,12 +41,21 @@ struct copy_message {
     const added_alternatives* added;
 };
 
-/// Saves `original` for a copy. The message refers to `from` and to `out`, which is the encoder
-/// that `saver::begin` has given.
-KEEL_API result<copy_message> write_copy(saver& from, encoder& out, const root_source& original);
+/// The message that `from` has just written with `purpose::copy`. It refers to `from` and to its
+/// encoder `out`.
+inline copy_message written_copy(saver& from, encoder& out, std::size_t tables_start) noexcept {
+    const std::span<const std::byte> bytes = span_of(out.buffer());
+    const std::span<const std::byte> wires = from.wire_section();
+    return {.body = {bytes.first(tables_start).subspan(header_size), header_size},
+            .schema = {bytes.subspan(tables_start), tables_start},
+            .classes = from.record_classes(),
+            .wires = {wires, bytes.size()},
+            .size = std::uint64_t{bytes.size()} + from.record_count() + wires.size(),
+            .outside = out.objects().subspan(from.record_count()),
+            .watched = {static_cast<const weak_ptr*>(nullptr), std::size_t{0}},
+            .arrays = span_of(out.arrays()),
+            .assets = out.assets(),
+            .added = out.added};
+}
 
 } // namespace keel::inline KEEL_ABI::detail
-
-#if KEEL_INCLUDE_BODIES
-#include <keel/archive/copy_message.ipp>
-#endif

@@ -12,7 +12,7 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// The `loader` for one file or one clone. It is one that an earlier call has left in a
+/// The `loader` for one file. It is one that an earlier call has left in a
 /// `plan_cache`, if there is one that has made the plans for this very schema.
 ///
 ///     const file_loader in{types, options, message, root};

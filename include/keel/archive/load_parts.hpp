@@ -19,6 +19,7 @@
 #include <keel/match/unknown.hpp>
 #include <keel/reflect/load_context.hpp>
 
+#include <cstddef>
 #include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -62,7 +63,7 @@ protected:
     }
 
     /// Reads the records, once the root has been read.
-    KEEL_API bool read_records();
+    KEEL_NOINLINE KEEL_API bool read_records();
 
     /// Runs the hooks. After the `last` message it first frees what only dropped data owns.
     void run_hooks(bool is_last) {
@@ -78,8 +79,26 @@ protected:
     /// Frees what a message has made.
     KEEL_COLD KEEL_API void roll_back();
 
-    /// Whether any kept data refers to the schema.
-    [[nodiscard]] KEEL_COLD KEEL_API bool is_schema_shared() const noexcept;
+    /// After a message: drops the plans for wires' constants and open variants, which depend on the
+    /// values. The first `lasting_count` plans stay.
+    void forget_value_plans(std::size_t lasting_count) noexcept {
+        open_variants_.memory.reset();
+        if (plans_.graph.lasting_count() != lasting_count) [[unlikely]] {
+            plans_.forget_since(lasting_count);
+        }
+    }
+
+    /// After a message: whether it or an earlier one has left kept data, which counts on the
+    /// schema. Another thread that takes these parts would then share that count with this one.
+    [[nodiscard]] bool has_kept_data() noexcept {
+        has_kept_data_ = has_kept_data_ || keel_owners(*schema_.get()) != 1;
+        return has_kept_data_;
+    }
+
+    /// Whether the plans and the schema of an earlier call may serve another.
+    [[nodiscard]] bool may_use_plans() const noexcept {
+        return !watched_.has_unloaded() && !(has_kept_data_ && is_schema_shared());
+    }
 
     // The steps return false once one of these has stored the error for `take_failure`.
     KEEL_COLD KEEL_API bool fail(const result<void>& failed) noexcept;
@@ -105,7 +124,11 @@ protected:
     open_variant_tools open_variants_;
 
 private:
+    /// Whether any kept data refers to the schema.
+    [[nodiscard]] KEEL_COLD KEEL_API bool is_schema_shared() const noexcept;
+
     result<void> failure_;
+    bool has_kept_data_ = false;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -37,7 +37,7 @@ void load_parts::roll_back() {
 
 /// Whether `shared` has just so many owners. If so, this thread sees all that others did with it.
 template <class Block>
-bool has_just(const counted_ptr<Block>& shared, std::size_t owners) noexcept {
+bool has_only(const counted_ptr<Block>& shared, std::size_t owners) noexcept {
     if (keel_owners(*shared.get()) != owners) {
         return false;
     }
@@ -49,13 +49,13 @@ bool load_parts::is_schema_shared() const noexcept {
     std::size_t owners = 1;
     for (const class_plan& each : objects_.classes) {
         if (each.layout.get() != nullptr) {
-            if (!has_just(each.layout, 1)) {
+            if (!has_only(each.layout, 1)) {
                 return true;
             }
             ++owners;
         }
     }
-    return !has_just(schema_, owners);
+    return !has_only(schema_, owners);
 }
 
 bool load_parts::fail(const result<void>& failed) noexcept {

@@ -1,40 +1,29 @@
 #pragma once
 
 #include <keel/archive/array_table.hpp>
-#include <keel/archive/child_finder.hpp>
 #include <keel/archive/id_loader.hpp>
-#include <keel/archive/object_table.hpp>
+#include <keel/archive/load_parts.hpp>
 #include <keel/archive/options.hpp>
 #include <keel/archive/root_plan.hpp>
 #include <keel/archive/root_target.hpp>
-#include <keel/archive/wire_loader.hpp>
 #include <keel/catalog/catalog.hpp>
 #include <keel/codec/decoder.hpp>
-#include <keel/codec/encoder.hpp>
 #include <keel/core/box.hpp>
 #include <keel/core/config.hpp>
-#include <keel/core/module_links.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/frame.hpp>
-#include <keel/format/schema.hpp>
 #include <keel/format/sections.hpp>
-#include <keel/match/gaps.hpp>
-#include <keel/match/matcher.hpp>
-#include <keel/match/open_variant_tools.hpp>
-#include <keel/match/report_builder.hpp>
 
 #include <cstdint>
-#include <span>
-#include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Reads the messages of one stream, or the single message of a file or a clone. For each message
+/// Reads the messages of one stream, or the single message of a file. For each message
 /// it reads the tables, the root and the records, and then makes the wires and runs the hooks.
 ///
 /// If a message fails, the objects that it made are freed, and it may be read again.
-class loader {
+class loader : private load_parts {
 public:
     /// In a stream, objects and arrays are held because a later message may refer to them.
     /// A loader for files may read one after another, if they have one schema. See `file_loader`.
@@ -54,10 +43,6 @@ public:
     loader(const loader&) = delete;
     loader& operator=(const loader&) = delete;
     KEEL_COLD KEEL_NOINLINE KEEL_API ~loader();
-
-    /// For a clone, before `read`: lets the copy use the original's arrays and assets, and refer to
-    /// the objects `outside` it. Their numbers follow those of the copied objects.
-    KEEL_API void share(std::span<const any_object* const> outside, const encoder& from);
 
     KEEL_NOINLINE KEEL_API result<void> read(const frame& message, const root_target& root);
 
@@ -90,15 +75,8 @@ private:
 
     KEEL_NOINLINE KEEL_API loader(const catalog& types, const load_options& options);
 
-    // The steps of `read` return false once one of these has stored the error in `failure_`.
-    KEEL_COLD inline bool fail(const result<void>& failed) noexcept;
-    /// For the decoder's error, with `owner` at the front of its path.
-    KEEL_COLD inline bool fail_reading(std::string_view owner = {});
     /// For when the budget has no room for the `matching_cost` of a known plan.
     KEEL_COLD inline bool fail_matching();
-    inline bool accept(const result<void>& status) noexcept;
-
-    KEEL_COLD inline result<void> take_failure() noexcept;
 
     /// Reads the tables, the root and the records. It starts again if the `child_finder` asks to.
     inline bool read_values(const frame& message, const root_target& root);
@@ -118,14 +96,8 @@ private:
     /// What has been taken from the budget since it was `before`.
     [[nodiscard]] inline load_budget spent_since(load_budget before) const noexcept;
 
-    /// Reads the records, once the root has been read.
-    KEEL_NOINLINE inline bool read_records();
-
     /// The part of `end_file` that only a file with objects, arrays or more sections needs.
     KEEL_NOINLINE inline bool forget_graph() noexcept;
-
-    /// Whether any kept data refers to the schema.
-    [[nodiscard]] KEEL_COLD inline bool is_schema_shared() const noexcept;
 
     /// Makes a section the input. It returns true, so that it can be one of a chain of steps.
     KEEL_NOINLINE inline bool open(const section_table& sections, section kind) noexcept;
@@ -156,18 +128,12 @@ private:
     /// The same, and then makes ready for the next message.
     KEEL_API void end_stream_message(bool is_done);
 
-    KEEL_COLD inline void roll_back();
-
     /// For a stream: after a plugin has been unloaded, drops the plans that may point into it.
     KEEL_COLD KEEL_API void forget_plans();
 
     /// For a stream: pins the plugins that its objects and arrays need, and no others.
     KEEL_COLD inline void renew_pins();
 
-    /// It is destroyed last, after the objects that need it.
-    module_links pins_;
-    /// The plugins that the plans point into.
-    module_links watched_;
     const load_options* options_;
     scope scope_ = scope::file;
     /// A stream sets these. They are pointers so that only programs with streams contain their
@@ -177,18 +143,7 @@ private:
     bool (array_table::*copy_arrays_)(bool all) = nullptr;
     void (loader::*end_message_)(bool is_done) = &loader::end_message;
 
-    report_builder report_;
-    schema_ptr schema_ = make_counted<schema>();
-    decoder in_;
-    gap_follower gaps_;
-    child_finder children_;
-    matcher plans_;
-    object_table objects_;
-    array_table arrays_{in_, gaps_.data};
-    wire_loader wires_;
-    open_variant_tools open_variants_;
     id_loader ids_;
-    std::span<const any_object* const> outside_;
     /// The plans that later messages can use. A file has at most one.
     vector<box<root_plan>> root_plans_;
     /// The plan of this attempt. It is one of those, or else `new_root_`.
@@ -197,9 +152,8 @@ private:
     /// Whether the message has sections beyond those of a known plan. If not, it has no objects,
     /// wires or ids of its own.
     bool has_sections_ = false;
-    /// Whether the last file was read, and whether it could keep data.
+    /// Whether the last file was read.
     bool is_done_ = false;
-    bool has_kept_data_ = false;
     /// The memory budget that the message started with.
     std::uint64_t allowed_memory_ = 0;
 
@@ -208,7 +162,6 @@ private:
     step permanent_sections_ = step::unread;
     /// Its error. After one, the tables are half changed and no further message can be read.
     result<void> status_;
-    result<void> failure_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -2,7 +2,6 @@
 
 #include <keel/archive/loader.hpp>
 
-#include <keel/archive/record_reader.hpp>
 #include <keel/catalog/borrowed_catalog.hpp>
 #include <keel/codec/progress.hpp>
 #include <keel/format/datum.hpp>
@@ -14,28 +13,11 @@
 namespace keel::inline KEEL_ABI::detail {
 
 loader::loader(const catalog& types, const load_options& options)
-    : options_(&options), report_(options.report),
-      in_(options.context, nesting{options.limits.nesting}), gaps_(in_, report_),
-      children_(types, in_, report_),
-      plans_(types, options.unknown, in_, options.report != nullptr),
-      objects_(in_, {plans_, schema_}, *schema_.get()),
-      wires_({in_, schema_, objects_, plans_, gaps_.data, report_}),
-      open_variants_{&types, options.unknown, schema_, plans_, gaps_} {
-    in_.gaps = &gaps_;
-    in_.children = &children_;
-    in_.open_variants = &open_variants_;
-    plans_.watched = &watched_;
-}
+    : load_parts(types, options.unknown, options.report, options.context,
+                 nesting{options.limits.nesting}),
+      options_(&options) {}
 
 loader::~loader() {} // NOLINT(modernize-use-equals-default): GCC would warn of KEEL_NOINLINE
-
-void loader::share(std::span<const any_object* const> outside, const encoder& from) {
-    outside_ = outside;
-    wires_.is_clone = true;
-    arrays_.share(from.arrays());
-    in_.assets = from.assets();
-    open_variants_.originals = from.added;
-}
 
 result<void> loader::read(const frame& message, const root_target& root) {
     is_done_ = false;
@@ -59,23 +41,6 @@ bool loader::connect() {
            (!has_sections_ || accept(wires_.connect(scope_ == scope::file)));
 }
 
-bool loader::fail(const result<void>& failed) noexcept {
-    failure_ = failed;
-    return false;
-}
-
-bool loader::accept(const result<void>& status) noexcept {
-    return status.has_value() || fail(status);
-}
-
-bool loader::fail_reading(std::string_view owner) {
-    return fail(in_.failure(owner));
-}
-
-result<void> loader::take_failure() noexcept {
-    return std::exchange(failure_, {});
-}
-
 bool loader::has_plans_for(const frame& message, const limits& most) {
     const root_plan& known = *root_plans_[0];
     // If the memory ends among the plans, a new loader finds the place for the error. The default
@@ -83,7 +48,7 @@ bool loader::has_plans_for(const frame& message, const limits& most) {
     return known.starts(message.tables) &&
            objects_.plans_exactly(message.tables.subspan(known.tables.size())) &&
            (!most.memory || *most.memory >= message.size() + known.reading_cost.memory) &&
-           !watched_.has_unloaded() && !(has_kept_data_ && is_schema_shared());
+           may_use_plans();
 }
 
 void loader::begin_file(const catalog& types, const load_options& options) noexcept {
@@ -100,70 +65,30 @@ bool loader::end_file(bool may_share_schema) noexcept {
     if (!is_done_ || !has_plans() || !plans_.is_repeatable) {
         return false;
     }
-    open_variants_.memory.reset();
     children_.end_file();
-    if ((has_sections_ || wires_.is_clone || in_.owners.is_on || !in_.arrays.empty()) &&
-        !forget_graph()) {
+    if ((has_sections_ || in_.owners.is_on || !in_.arrays.empty()) && !forget_graph()) {
         return false;
     }
-    // The plans for wires' constants and open variants depend on the values, so they are dropped.
     const root_plan& known = *root_plans_[0];
-    if (plans_.graph.lasting_count() != known.lasting_count) [[unlikely]] {
-        plans_.forget_since(known.lasting_count);
-    }
+    forget_value_plans(known.lasting_count);
     plans_.drops_data = known.drops_data;
-    // Another thread may take this loader, and would then count on the schema with this one.
-    has_kept_data_ = has_kept_data_ || keel_owners(*schema_.get()) != 1;
-    return !has_kept_data_ || (may_share_schema && has_atomic_counts);
+    return !has_kept_data() || (may_share_schema && has_atomic_counts);
 }
 
 bool loader::forget_graph() noexcept {
     ids_.clear();
-    open_variants_.originals = nullptr;
     wires_.end_file();
     gaps_.data.forget_arrays();
     in_.clear();
     return objects_.end_file();
 }
 
-/// Whether `shared` has just so many owners. If so, this thread sees all that others did with it.
-template <class Block>
-bool has_only(const counted_ptr<Block>& shared, std::size_t owners) noexcept {
-    if (keel_owners(*shared.get()) != owners) {
-        return false;
-    }
-    static_cast<void>(counted_ptr<Block>{shared}); // releasing a count acquires
-    return true;
-}
-
-bool loader::is_schema_shared() const noexcept {
-    std::size_t owners = 1;
-    for (const class_plan& each : objects_.classes) {
-        if (each.layout.get() != nullptr) {
-            if (!has_only(each.layout, 1)) {
-                return true;
-            }
-            ++owners;
-        }
-    }
-    return !has_only(schema_, owners);
-}
-
 bool loader::read_values(const frame& message, const root_target& root) {
-    children_.begin_message();
-    for (;;) {
-        in_.is_fresh = true;
-        const bool is_filled = read_tables(message, root) && read_root(message, root) &&
-                               (!has_sections_ || read_records());
-        if (!children_.end_attempt() || !is_filled) [[likely]] {
-            return is_filled;
-        }
-        (this->*end_message_)(false);
-    }
-}
-
-bool loader::read_records() {
-    return accept(record_reader{plans_.types, in_, objects_, gaps_, wires_}.read_all());
+    const auto attempt = [&] {
+        return read_tables(message, root) && read_root(message, root) &&
+               (!has_sections_ || read_records());
+    };
+    return fill(attempt, [this] { (this->*end_message_)(false); });
 }
 
 bool loader::read_tables(const frame& message, const root_target& root) {
@@ -172,8 +97,7 @@ bool loader::read_tables(const frame& message, const root_target& root) {
     allowed_memory_ = in_.budget.memory;
     report_.begin();
     root_ = find_root_plan(message, root);
-    has_sections_ =
-        root_ == nullptr || root_->tables.size() != message.tables.size() || !outside_.empty();
+    has_sections_ = root_ == nullptr || root_->tables.size() != message.tables.size();
     if (root_ != nullptr) {
         in_.budget.memory -= size + root_->reading_cost.memory;
         in_.budget.effort -= root_->reading_cost.effort;
@@ -267,10 +191,6 @@ bool loader::read_sections(const frame& message) {
     }
     if (!objects_.spend_on_new()) {
         return fail_reading();
-    }
-    for (const any_object* const each : std::exchange(outside_, outside_.first(0))) {
-        in_.objects.push_back(
-            {object_ptr{const_cast<any_object*>(each)}, ~std::uint32_t{0}, decoder::stage::filled});
     }
     if (!(open(sections, section::ids) && ids_.read_section(in_, root_->saved.code) &&
           open(sections, section::wires) && wires_.read_section() &&
@@ -392,16 +312,9 @@ bool loader::read_root(const frame& message, const root_target& root) {
             root.pins->pin_watched(watched_);
         }
     }
-    if (!in_.objects.empty()) {
-        const bool drops_data = plans_.drops_data || objects_.drops_classes() ||
-                                (root.type == nullptr && root.kept == nullptr);
-        // If no data is dropped, every object will be reached, so a refused class can fail at once.
-        if (!objects_.first_refusal() && !drops_data) {
-            return fail(objects_.first_refusal());
-        }
-        in_.owners.is_on = in_.owners.is_on || drops_data;
+    if (!in_.objects.empty() && !accept_classes(root.type == nullptr && root.kept == nullptr)) {
+        return false;
     }
-
     in_.begin({message.body, message.offset}, progress_listener{&options_->progress});
     if (root.type == nullptr) [[unlikely]] {
         if (!read_untyped_root(root.kept)) {
@@ -436,13 +349,7 @@ bool loader::finish(const root_target& root) {
     if (has_sections_) {
         ids_.attach(in_);
     }
-    if (in_.owners.is_on) {
-        if (scope_ == scope::file) {
-            arrays_.release_unreached();
-            objects_.release_unreached();
-        }
-        objects_.run_hooks();
-    }
+    run_hooks(scope_ == scope::file);
     report_.finish();
     if (root.memory != nullptr) {
         *root.memory += allowed_memory_ - in_.budget.memory;
@@ -494,15 +401,6 @@ void loader::renew_pins() {
             pins_.pin(*each.element->home);
         }
     }
-}
-
-void loader::roll_back() {
-    children_.release_children();
-    for (std::size_t index = 0; index < objects_.new_count(); ++index) {
-        wires_.forget(objects_.new_at(index).target.get());
-    }
-    objects_.roll_back();
-    arrays_.roll_back();
 }
 
 } // namespace keel::inline KEEL_ABI::detail

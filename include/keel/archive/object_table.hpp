@@ -68,10 +68,28 @@ public:
     /// class was refused, because that error has a place in this file.
     [[nodiscard]] KEEL_API bool end_file() noexcept;
 
-    /// The same after a clone or a spawn, which needs no `commit`.
+    /// For a clone or a spawn: makes room for the plans of all classes, and for one more class that
+    /// has no codec.
+    void prepare_copies() {
+        classes.resize(schema_.definitions.size());
+        in_.classes.resize(classes.size() + 1);
+    }
+
+    /// Makes the plan for a class, unless it has one.
+    KEEL_API bool use_class(std::size_t index);
+
+    /// These enclose each copy, in place of `read_new` and `commit`. The caller has entered the
+    /// objects, which take `size` bytes, in the decoder.
+    void begin_copy(std::uint64_t size) noexcept {
+        ids_.take_first(in_.objects.size());
+        in_.bulk = slabs::suit(size) ? &slabs_ : nullptr;
+    }
+
     void end_copy() noexcept {
-        ids_.clear();
-        clear_message();
+        ids_.take_first(0);
+        if (in_.owners.is_on || !decided_.empty()) {
+            clear_message();
+        }
     }
 
     /// Reads the number of an object that an earlier message brought.
@@ -119,9 +137,6 @@ public:
     KEEL_COLD KEEL_API void forget_unused_classes();
 
 private:
-    /// Makes the plan for a class, unless it has one.
-    inline bool use_class(std::size_t index);
-
     /// Null if the node is the root or an array.
     [[nodiscard]] inline const decoder::entry* object_at(ownership::node which) const noexcept;
 

@@ -9,6 +9,7 @@
 #include <keel/object/ref.hpp>
 #include <keel/reflect/load_context.hpp>
 
+#include <cstdint>
 #include <utility>
 
 namespace keel::inline KEEL_ABI {
@@ -32,6 +33,9 @@ using prototype_ptr = counted_ptr<const prototype_state>;
 /// Saves the graph that `original` owns, and stores the new state in `made`.
 KEEL_API result<void> record_prototype(const catalog& types, const object_ptr& original,
                                        const prototype_options& options, prototype_ptr& made);
+
+/// About the size that the graph would have as a file, without the arrays that it shares.
+KEEL_API std::uint64_t saved_size_of(const prototype_state& state) noexcept;
 
 /// Loads that graph into `copy`. If `options` is null, it uses those that the state was made with.
 KEEL_API result<void> spawn_prototype(const prototype_state* state,

@@ -9,12 +9,12 @@
 #include <keel/archive/root_source.hpp>
 #include <keel/archive/root_target.hpp>
 #include <keel/archive/stored_copy.hpp>
-#include <keel/core/box.hpp>
 #include <keel/core/cold_call.hpp>
 #include <keel/core/error.hpp>
 #include <keel/format/frame.hpp>
 
 #include <cstddef>
+#include <cstdint>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -36,6 +36,10 @@ void keel_release(const prototype_state& state) noexcept {
     }
 }
 
+std::uint64_t saved_size_of(const prototype_state& state) noexcept {
+    return state.stored.message().size;
+}
+
 result<void> record_prototype(const catalog& types, const object_ptr& original,
                               const prototype_options& options, prototype_ptr& made) {
     return hide_cold_calls([&]() -> result<void> {
@@ -44,15 +48,21 @@ result<void> record_prototype(const catalog& types, const object_ptr& original,
         const save_options saving{.limits = options.limits};
         const file_saver from{types, saving, root};
         encoder& out = from->begin({});
-        const result<copy_message> message = write_copy(*from, out, root);
-        if (!message) {
-            return message.error();
+        out.make_copy();
+        const result<std::size_t> tables_start = from->write(out, root);
+        if (!tables_start) {
+            return tables_start.error();
         }
-        made = prototype_ptr::adopt(new prototype_state{{types, *message, out}, options});
-        // This refuses what a save with these limits would.
-        const result<stream_position> sealed =
-            from->seal(out, static_cast<std::size_t>(message->schema.offset), {});
-        return sealed ? result<void>{} : sealed.error();
+        const copy_message message = written_copy(*from, out, *tables_start);
+        if (const std::uint64_t needed = message.size + out.memory;
+            needed > memory_limit(options.limits, message.size)) {
+            return make_error(errc::limit_exceeded,
+                              {"a spawn would take ", needed,
+                               " bytes of memory, which is more than the limit allows; raise "
+                               "limits.memory"});
+        }
+        made = prototype_ptr::adopt(new prototype_state{{types, message, out}, options});
+        return check_size(message.size, options.limits.size);
     });
 }
 
@@ -79,7 +89,9 @@ result<void> spawn_prototype(const prototype_state* state, const prototype_optio
     }
     const auto read_root = [](codec_input& in, void* place, const plan*) {
         auto& handle = *static_cast<object_ptr*>(place);
-        handle = {}; // an earlier attempt has set it
+        if (handle.get() != nullptr) [[unlikely]] {
+            handle = {}; // an earlier attempt has set it
+        }
         return in.get_ref(type_of<any_object>(), handle);
     };
     const prototype_options& used = options != nullptr ? *options : state->options;

@@ -106,6 +106,15 @@ public:
         return records_.definitions().size();
     }
 
+    /// What the Objects and Wires sections say. A message with `purpose::copy` lacks those
+    /// sections.
+    [[nodiscard]] std::span<const std::uint32_t> record_classes() const noexcept {
+        return {records_.definitions().data(), record_count()};
+    }
+    [[nodiscard]] std::span<const std::byte> wire_section() noexcept {
+        return {wires_.buffer().data(), wires_.buffer().size()};
+    }
+
 private:
     // GCC 16's default span has a "unique" symbol, which would keep a plugin from being unloaded.
     static std::span<const numbered_object> no_updates() noexcept {

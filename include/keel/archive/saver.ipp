@@ -91,16 +91,17 @@ result<std::size_t> saver::write(encoder& out, const root_source& root,
     ids_changed_ = ids_.is_on() && complete_ids(out);
     schema_.write_definitions(out);
     put_section(out, section::root, root_type_.buffer());
-    if (has_more || ids_.is_on() || !out.assets().empty()) {
+    if ((has_more || ids_.is_on() || !out.assets().empty()) &&
+        out.use() != encoder::purpose::copy) {
         write_object_tables(out);
-    }
-    if (needs_ports) {
-        records_.list_ports(out, updates);
+        if (needs_ports) {
+            records_.list_ports(out, updates);
+        }
     }
     if (schema_.is_too_deep()) {
         return contains_itself();
     }
-    message_size_ = out.buffer().size();
+    message_size_ = out.buffer().size() + wires_.buffer().size();
     is_written_ = true;
     return tables_start;
 }

@@ -13,6 +13,7 @@
 #include <keel/format/added_alternatives.hpp>
 #include <keel/object/weak.hpp>
 
+#include <cstdint>
 #include <span>
 #include <string>
 
@@ -49,7 +50,7 @@ private:
     };
 
     /// Lists the classes of the copied objects, and watches their modules.
-    inline void note_classes(std::span<const any_object* const> copied);
+    inline void note_classes(std::span<const any_object* const> objects);
 
     shared_catalog types_;
     catalog_version version_;
@@ -59,6 +60,7 @@ private:
 
     // What `message_` refers to.
     byte_buffer bytes_;
+    vector<std::uint32_t> object_classes_;
     vector<weak_ptr> watched_;
     vector<known_array> arrays_;
     vector<written_asset> assets_;

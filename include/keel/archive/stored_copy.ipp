@@ -2,7 +2,6 @@
 
 #include <keel/archive/stored_copy.hpp>
 
-#include <keel/codec/address_map.hpp>
 #include <keel/core/error.hpp>
 #include <keel/core/span_of.hpp>
 #include <keel/format/kept.hpp>
@@ -15,9 +14,10 @@
 namespace keel::inline KEEL_ABI::detail {
 
 stored_copy::stored_copy(const catalog& types, const copy_message& written, encoder& out)
-    : types_(types), version_(keel_index(types).version()), bytes_(out.buffer()),
+    : types_(types), version_(keel_index(types).version()),
+      object_classes_(written.classes.begin(), written.classes.end()),
       assets_(written.assets.begin(), written.assets.end()), message_(written) {
-    note_classes(out.objects().first(out.objects().size() - written.outside.size()));
+    note_classes(out.objects());
     for (const any_object* const each : written.outside) {
         watched_.push_back(observe(const_cast<any_object*>(each)));
     }
@@ -32,10 +32,14 @@ stored_copy::stored_copy(const catalog& types, const copy_message& written, enco
         }
     }
 
-    for (file_bytes* const part :
-         {&message_.body, &message_.schema, &message_.objects, &message_.wires}) {
+    const std::span<const std::byte> wires = written.wires.bytes;
+    static_cast<void>(bytes_.try_reserve(out.buffer().size() + wires.size()));
+    bytes_.append(out.buffer().data(), out.buffer().size());
+    bytes_.append(wires.data(), wires.size());
+    for (file_bytes* const part : {&message_.body, &message_.schema, &message_.wires}) {
         part->bytes = {bytes_.data() + part->offset, part->bytes.size()};
     }
+    message_.classes = span_of(object_classes_);
     message_.outside = message_.outside.first(0);
     message_.watched = span_of(watched_);
     message_.arrays = span_of(arrays_);
@@ -43,24 +47,27 @@ stored_copy::stored_copy(const catalog& types, const copy_message& written, enco
     message_.added = &added_;
 }
 
-void stored_copy::note_classes(std::span<const any_object* const> copied) {
+void stored_copy::note_classes(std::span<const any_object* const> objects) {
     const auto note = [this](const class_info* info) {
         if (info != nullptr) {
             classes_.push_back({std::string{info->name()}, info});
             modules_.watch(*keel_codec(*info).form().home);
         }
     };
-    address_map seen;
-    for (const any_object* const each : copied) {
-        const type_info& type = type_of(*each);
-        if (std::exchange(seen[&type], 1U) == 0) {
-            note(types_->find(type));
+    constexpr std::size_t usual_count = 8;
+    classes_.reserve(usual_count);
+    vector<bool> is_noted(4 * usual_count);
+    for (std::size_t place = 0; place < object_classes_.size(); ++place) {
+        const std::size_t index = object_classes_[place];
+        is_noted.resize(index < is_noted.size() ? is_noted.size() : index + 1);
+        if (std::exchange(is_noted[index], true)) {
+            continue;
         }
+        note(types_->find(type_of(*objects[place])));
         // If it stands in for a class that the catalog has by now, its copies are of that class.
-        const kept_data* const kept = kept_of(*each);
-        const kept_class* const layout = kept != nullptr ? kept->layout.get() : nullptr;
-        if (layout != nullptr && std::exchange(seen[layout], 1U) == 0) {
-            note(types_->find_saved(layout->levels.back().name));
+        const kept_data* const kept = kept_of(*objects[place]);
+        if (kept != nullptr && kept->layout.get() != nullptr) {
+            note(types_->find_saved(kept->layout.get()->levels.back().name));
         }
     }
 }

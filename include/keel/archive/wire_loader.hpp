@@ -6,6 +6,7 @@
 #include <keel/catalog/catalog.hpp>
 #include <keel/catalog/member_info.hpp>
 #include <keel/codec/address_map.hpp>
+#include <keel/codec/byte_buffer.hpp>
 #include <keel/codec/decoder.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
@@ -16,6 +17,7 @@
 #include <keel/match/matcher.hpp>
 #include <keel/match/report_builder.hpp>
 
+#include <cstdint>
 #include <string>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -45,6 +47,16 @@ public:
     /// These read the Wires section and the Ports section.
     [[nodiscard]] KEEL_API bool read_section();
     [[nodiscard]] bool read_ports() { return in_.remaining() == 0 || read_port_names(); }
+
+    /// Reads the Wires section of a copy. If the last copy had the same, it is not parsed again,
+    /// and its signals and slots are not looked up again.
+    [[nodiscard]] KEEL_API bool read_copied_section(file_bytes section);
+
+    /// Whether `connect` has anything to do for a copy.
+    [[nodiscard]] bool has_work() const noexcept { return !wires_.empty() || !wired_.empty(); }
+
+    /// Forgets all about a copy, but for what `read_copied_section` can use again.
+    KEEL_API void end_copy() noexcept;
 
     /// The object has wires already: from constructors and setters, or from an earlier message.
     void note_wired(const any_object& sender, bool is_new) { wired_.push_back({&sender, is_new}); }
@@ -78,19 +90,31 @@ private:
         bool is_fatal = false;
     };
 
+    /// What the last copy with wires has left.
+    struct copied_section {
+        /// The names in `wires` point into these.
+        byte_buffer bytes;
+        vector<saved_wire> wires;
+        /// What reading them took from the budget.
+        std::uint64_t memory = 0;
+        bool is_usable = false;
+    };
+
     KEEL_COLD KEEL_API bool read_port_names();
 
-    KEEL_COLD inline result<void> connect_all();
+    KEEL_NOINLINE inline result<void> connect_all();
 
     /// Sorts out the wires that the message's objects have already. One that leads out of the file
     /// could not have been saved, and stays. The others of a new object go to `existing_`. Those of
     /// an object that is sent again are disconnected, unless the writer does not know of them.
     KEEL_COLD inline void list_existing_wires();
 
-    [[nodiscard]] KEEL_COLD inline found_end find_end(const saved_wire::end& end,
-                                                      member_kind kind) const;
+    /// It notes the answer in `end`.
+    [[nodiscard]] inline found_end find_end(saved_wire::end& end, member_kind kind) const;
+    [[nodiscard]] KEEL_COLD inline found_end look_up_end(const saved_wire::end& end,
+                                                         member_kind kind) const;
 
-    /// The rest of `find_end`, when the object's class has no port of that name.
+    /// The rest of `look_up_end`, when the object's class has no port of that name.
     KEEL_COLD inline void find_missing_end(const saved_wire::end& end, member_kind kind,
                                            const error& cause, found_end& found) const;
 
@@ -101,8 +125,7 @@ private:
     [[nodiscard]] inline bool is_unreached(object_id id) const noexcept;
 
     /// For a wire whose signal and slot were both found.
-    KEEL_COLD inline result<void> make(const saved_wire& wire, const found_end& from,
-                                       const found_end& to);
+    inline result<void> make(const saved_wire& wire, const found_end& from, const found_end& to);
 
     /// For any other.
     KEEL_COLD inline result<void> drop_or_keep(saved_wire& wire, const found_end& from,
@@ -123,7 +146,10 @@ private:
     const catalog& types_;
     vector<saved_wire> wires_;
     vector<wired_object> wired_;
+    /// The wires of one sender at a time.
+    vector<const wire_state*> listed_;
     existing_wires existing_;
+    copied_section copied_;
     /// The senders that had no wires before this message's.
     vector<const any_object*> newly_wired_;
     /// The objects of the file or stream. It is filled only from the first time that it is needed.

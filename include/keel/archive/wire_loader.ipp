@@ -12,6 +12,7 @@
 #include <keel/wire/port.hpp>
 
 #include <cstddef>
+#include <cstring>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -28,12 +29,13 @@ KEEL_COLD inline const port* find_renamed_port(const class_info& info, std::stri
 }
 
 /// Gives `order_from_file` to the wires of a sender that has none but the file's.
-KEEL_COLD inline void mark_as_from_file(const any_object& sender) {
+inline void mark_as_from_file(const any_object& sender, vector<const wire_state*>& listed) {
     const kept_data* const kept = kept_of(sender);
     if (kept != nullptr && !kept->wires.empty()) {
         return;
     }
-    for (const wire_state* const wire : outgoing_wires(sender)) {
+    list_outgoing_wires(sender, listed);
+    for (const wire_state* const wire : listed) {
         if (wire->order != order_from_file) {
             wire_node::of(*wire->node).order = order_from_file;
             --existing_side_block(sender)->wires_made;
@@ -45,6 +47,32 @@ bool wire_loader::read_section() {
     wires_.clear();
     wired_.clear();
     return in_.remaining() == 0 || read_wire_section(in_, *with_.source.get(), wires_);
+}
+
+bool wire_loader::read_copied_section(file_bytes section) {
+    const std::span<const std::byte> bytes = section.bytes;
+    if (copied_.is_usable && copied_.bytes.size() == bytes.size() &&
+        std::memcmp(copied_.bytes.data(), bytes.data(), bytes.size()) == 0) {
+        wires_.swap(copied_.wires);
+        return in_.spend(copied_.memory);
+    }
+    copied_.is_usable = false;
+    copied_.wires.clear();
+    copied_.bytes.shorten(0);
+    copied_.bytes.append(bytes.data(), bytes.size());
+    in_.look_at({span_of(copied_.bytes), section.offset});
+    const std::uint64_t before = in_.budget.memory;
+    copied_.is_usable = read_section();
+    copied_.memory = before - in_.budget.memory;
+    return copied_.is_usable;
+}
+
+void wire_loader::end_copy() noexcept {
+    if (!wires_.empty()) {
+        wires_.swap(copied_.wires);
+    }
+    wired_.clear();
+    end_file();
 }
 
 bool wire_loader::read_port_names() {
@@ -97,7 +125,7 @@ result<void> wire_loader::connect_all() {
     }
     existing_.remove_the_rest(is_clone);
     for (const any_object* const sender : newly_wired_) {
-        mark_as_from_file(*sender);
+        mark_as_from_file(*sender, listed_);
     }
     return {};
 }
@@ -115,7 +143,8 @@ void wire_loader::list_existing_wires() {
     existing_.clear();
     vector<connection> replaced;
     for (const auto& [sender, is_new] : wired_) {
-        for (const wire_state* const wire : outgoing_wires(*sender)) {
+        list_outgoing_wires(*sender, listed_);
+        for (const wire_state* const wire : listed_) {
             if (loaded_.find(wire->target) == 0) {
                 continue;
             }
@@ -131,7 +160,20 @@ void wire_loader::list_existing_wires() {
     }
 }
 
-wire_loader::found_end wire_loader::find_end(const saved_wire::end& end, member_kind kind) const {
+wire_loader::found_end wire_loader::find_end(saved_wire::end& end, member_kind kind) const {
+    const decoder::entry& entry = in_.objects[end.id - 1];
+    if (end.member != nullptr && end.class_index == entry.class_index &&
+        entry.target.get() != nullptr) {
+        return {entry.target.get(), end.member};
+    }
+    found_end found = look_up_end(end, kind);
+    end.member = is_outside(end.id) ? nullptr : found.member;
+    end.class_index = entry.class_index;
+    return found;
+}
+
+wire_loader::found_end wire_loader::look_up_end(const saved_wire::end& end,
+                                                member_kind kind) const {
     const decoder::entry& entry = in_.objects[end.id - 1];
     found_end found{entry.target.get()};
     if (found.owner == nullptr) {
@@ -181,8 +223,10 @@ bool wire_loader::is_unreached(object_id id) const noexcept {
 
 result<void> wire_loader::make(const saved_wire& wire, const found_end& from, const found_end& to) {
     const port& slot = *to.member;
-    existing_.note_known(*from.member);
-    existing_.note_known(slot);
+    if (!is_clone) { // A copy knows all ports.
+        existing_.note_known(*from.member);
+        existing_.note_known(slot);
+    }
     const auto read = [&](std::size_t index, held& constant) -> result<void> {
         const saved_wire::argument& each = wire.arguments[index];
         if (!each.is_constant) {
@@ -197,10 +241,12 @@ result<void> wire_loader::make(const saved_wire& wire, const found_end& from, co
         return constant.read(type, in_, *how) ? result<void>{} : in_.failure();
     };
     vector<value> constants;
-    if (result<void> status =
-            slot.wiring->read_constants(slot, wire.arguments.size(), read, constants);
-        !status) {
-        return status;
+    if (!wire.arguments.empty()) {
+        if (result<void> status =
+                slot.wiring->read_constants(slot, wire.arguments.size(), read, constants);
+            !status) {
+            return status;
+        }
     }
     const bool is_once = (wire.flags & wire_is_once) != 0;
     connection link = existing_.take({from.owner, from.member, to.owner, &slot, nullptr, nullptr},
@@ -273,7 +319,7 @@ result<void> wire_loader::read_as_data(saved_wire& wire, kept_wire* into) {
         }
         if (kept != nullptr) {
             kept->source = with_.source;
-            kept->type = std::move(each.type);
+            kept->type = each.type;
         }
     }
     return {};

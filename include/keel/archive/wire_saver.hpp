@@ -39,6 +39,8 @@ private:
     encoder& out_;
     schema_writer& schema_;
     binary_writer& listed_;
+    /// The wires of the present sender.
+    vector<const wire_state*> wires_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

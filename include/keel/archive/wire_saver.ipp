@@ -28,7 +28,8 @@ void wire_saver::write_wires_of(numbered_object sender) {
     std::size_t next_kept = 0;
     // How many of the wires that `wires_made` counts are still there.
     std::uint64_t remaining = kept_count;
-    for (const wire_state* const wire : outgoing_wires(*sender.source)) {
+    list_outgoing_wires(*sender.source, wires_);
+    for (const wire_state* const wire : wires_) {
         while (next_kept < kept_count && kept->wires[next_kept].order < wire->order) {
             write(sender.id, kept->wires[next_kept++]);
         }

@@ -12,12 +12,17 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
+struct port;
+
 /// One wire, as a message's Wires section lists it. See docs/format.md.
 struct saved_wire {
     /// An object, and the name of its signal or slot. The name points into the message.
     struct end {
         object_id id = 0;
         std::string_view name;
+        /// The port that the name was found to be, for an object of the class with this index.
+        const port* member = nullptr;
+        std::uint32_t class_index = 0;
     };
 
     /// One of the slot's arguments. If it is a constant, its value is in the message's body.

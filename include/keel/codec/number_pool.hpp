@@ -23,6 +23,9 @@ public:
         return reused_.back();
     }
 
+    /// Takes the first `count` numbers of a pool that has given none.
+    void take_first(std::size_t count) noexcept { size_ = count; }
+
     void release(std::size_t number) { free_.push_back(number); }
 
     /// How many numbers this message has taken.

@@ -51,7 +51,7 @@ inline result<void> prepare_new_subgraph(const flow::graph& home, flow::subgraph
     graph_validator validator{services};
     validator.validate_new_subgraph(home, added, path);
     const result<void> valid = validator.summary();
-    return valid ? make_instance(added, services) : valid;
+    return valid ? make_instance(added, validator.sources) : valid;
 }
 
 /// Makes a graph that was loaded start `member` when it resumes.
@@ -174,7 +174,7 @@ result<void> graph::start(const host& services) {
         return valid;
     }
     detail::node_list instantiated;
-    result<void> made = detail::make_instances(*this, services, &instantiated);
+    result<void> made = detail::make_instances(*this, validator.sources, &instantiated);
     if (state.loaded) {
         // In a saved run, a subgraph with no instance was added by an editor and has never started.
         for (const ref<any_object>& each : instantiated) {

@@ -10,6 +10,7 @@
 #include <keel/flow/host.hpp>
 #include <keel/flow/routing_nodes.hpp>
 #include <keel/flow/saved_value.hpp>
+#include <keel/flow/source_copier.hpp>
 #include <keel/flow/subgraph.hpp>
 #include <keel/object/ref.hpp>
 
@@ -59,11 +60,11 @@ KEEL_API result<void> find_definition(flow::subgraph& use, const flow::host& ser
 /// Gives a validated subgraph, and each one inside it, its own copy of its source, unless it has an
 /// instance already. Those that get one are added to `instantiated`, except for those that are
 /// inside another such copy.
-KEEL_API result<void> make_instance(flow::subgraph& use, const flow::host& services,
+KEEL_API result<void> make_instance(flow::subgraph& use, source_copier& sources,
                                     node_list* instantiated = nullptr);
 
 /// Calls `make_instance` for each subgraph in `home`.
-KEEL_API result<void> make_instances(const flow::graph& home, const flow::host& services,
+KEEL_API result<void> make_instances(const flow::graph& home, source_copier& sources,
                                      node_list* instantiated);
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -2,12 +2,13 @@
 
 #include <keel/flow/instances.hpp>
 
-#include <keel/archive/clone.hpp>
 #include <keel/asset/cache.hpp>
 #include <keel/core/error.hpp>
 #include <keel/flow/data_nodes.hpp>
 #include <keel/flow/node.hpp>
 #include <keel/object/cast.hpp>
+
+#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -111,32 +112,35 @@ result<void> find_definition(flow::subgraph& use, const flow::host& services, fl
     return {};
 }
 
-result<void> make_instance(flow::subgraph& use, const flow::host& services,
-                           node_list* instantiated) {
+result<void> make_instance(flow::subgraph& use, source_copier& sources, node_list* instantiated) {
     if (use.instance) {
-        return make_instances(*use.instance, services, instantiated);
+        return make_instances(*use.instance, sources, instantiated);
     }
-    // As a `ref<any_object>`, whose codec is needed anyway.
-    const result<ref<any_object>> copy = keel::clone(
-        services.types(), ref<any_object>{use.source.get()}, {.context = services.context()});
+    result<ref<flow::graph>> copy = sources.copy(*use.source.get());
     if (!copy) {
         return copy.error();
     }
-    use.instance = cast<flow::graph>(copy->get());
+    use.instance = std::move(*copy);
     use.instance->positions.clear();
     if (instantiated != nullptr) {
         instantiated->push_back(&use);
     }
-    return make_instances(*use.instance, services, nullptr);
+    return make_instances(*use.instance, sources, nullptr);
 }
 
-result<void> make_instances(const flow::graph& home, const flow::host& services,
+result<void> make_instances(const flow::graph& home, source_copier& sources,
                             node_list* instantiated) {
-    for (const ref<any_object>& member : nodes_of(home)) {
-        if (flow::subgraph* const use = cast<flow::subgraph>(member.get())) {
-            if (result<void> made = make_instance(*use, services, instantiated); !made) {
-                return made;
-            }
+    // They are listed first, because constructors and hooks may add or remove nodes.
+    vector<object_ptr> uses;
+    for (const auto& each : home.nodes()) {
+        if (is<flow::subgraph>(each.second.get())) {
+            uses.emplace_back(each.second.get());
+        }
+    }
+    for (const object_ptr& each : uses) {
+        flow::subgraph& use = *cast<flow::subgraph>(each.get());
+        if (result<void> made = make_instance(use, sources, instantiated); !made) {
+            return made;
         }
     }
     return {};

@@ -120,13 +120,20 @@ void graph_runner::detach(any_object& member) {
         keel_graph_state(*inner).outermost.reset();
         keel_graph_state(*inner).prefix.clear();
     }
-    for (const ref<any_object>& end : with_pins(member)) {
-        tracer_.stop_listening_to(*end);
-        clear_services(*end);
-        if (const box<member_state> removed = members_.take(weak_key(*end))) {
+    const auto forget = [this](any_object& end) {
+        tracer_.stop_listening_to(end);
+        clear_services(end);
+        if (const box<member_state> removed = members_.take(weak_key(end))) {
             schedule.remove_all(removed->calls);
             schedule.remove_all(removed->starts);
         }
+    };
+    if (is<flow::subgraph>(&member)) {
+        for (const ref<any_object>& end : with_pins(member)) {
+            forget(*end);
+        }
+    } else {
+        forget(member); // The caller holds it.
     }
     if (inner != nullptr) {
         for (const ref<any_object>& each : nodes_of(*inner)) {

@@ -10,6 +10,7 @@
 #include <keel/flow/graph_size.hpp>
 #include <keel/flow/host.hpp>
 #include <keel/flow/saved_run.hpp>
+#include <keel/flow/source_copier.hpp>
 #include <keel/flow/subgraph.hpp>
 
 #include <cstddef>
@@ -24,11 +25,14 @@ namespace keel::inline KEEL_ABI::detail {
 /// It loads the subgraphs' sources, and runs nothing. Use each validator for one graph.
 class graph_validator {
 public:
-    explicit graph_validator(const flow::host& services) noexcept : host_(services) {}
+    explicit graph_validator(const flow::host& services) noexcept
+        : sources(services), host_(services) {}
 
     std::vector<error> problems;
     /// The keys of the subgraphs' sources that failed to load.
     vector<std::string> failed_sources;
+    /// It has measured the sources, so the caller can copy them without saving them again.
+    source_copier sources;
 
     /// Checks an outermost graph, and the events of its saved run if it has one.
     KEEL_API void validate(const flow::graph& outermost);
@@ -41,13 +45,6 @@ public:
     [[nodiscard]] KEEL_API result<void> summary() const;
 
 private:
-    /// A graph that has been checked. Each source is checked once, however many subgraphs use it.
-    struct checked_graph {
-        graph_size size;
-        bool has_saved_bytes = false;
-        std::uint64_t saved_bytes = 0;
-    };
-
     /// A graph that contains the node that is being checked.
     struct enclosing_graph {
         const flow::graph* graph = nullptr;
@@ -88,14 +85,11 @@ private:
                                         bool (*fits)(const any_object*) noexcept,
                                         std::string_view kind, const std::string& path);
 
-    /// The size of a checked source in a file. It is zero if the source cannot be saved; `start`
-    /// reports that when it fails to copy it.
-    KEEL_API std::uint64_t saved_bytes_of(flow::graph& source);
-
     const flow::host& host_;
     /// The outermost comes first.
     vector<enclosing_graph> enclosing_;
-    address_table<checked_graph> checked_;
+    /// Each source is checked once, however many subgraphs use it.
+    address_table<graph_size> checked_;
     /// The nodes, pins and instances that have been seen. None may have two owners.
     address_map seen_;
     /// The graph is running, so it is no problem that its nodes and instances are too.

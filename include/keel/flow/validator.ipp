@@ -2,7 +2,6 @@
 
 #include <keel/flow/validator.hpp>
 
-#include <keel/archive/bytes.hpp>
 #include <keel/catalog/lookup.hpp>
 #include <keel/core/nearest.hpp>
 #include <keel/core/text.hpp>
@@ -104,8 +103,8 @@ void graph_validator::report(const std::string& path, const result<void>& checke
 
 graph_size graph_validator::validate_graph(const flow::graph& checked, const std::string& prefix,
                                            std::string_view label) {
-    if (const checked_graph* const known = checked_.find(&checked)) {
-        return known->size;
+    if (const graph_size* const known = checked_.find(&checked)) {
+        return *known;
     }
     enclosing_.push_back({&checked, std::string{label}});
     graph_size size;
@@ -116,7 +115,7 @@ graph_size graph_validator::validate_graph(const flow::graph& checked, const std
         size.add_node(name, validate_node(member.get(), path));
     }
     enclosing_.pop_back();
-    checked_[&checked].size = size;
+    checked_[&checked] = size;
     return size;
 }
 
@@ -155,7 +154,7 @@ graph_size graph_validator::validate_subgraph(flow::subgraph& use, const std::st
     }
     validate_interface(*inner, use, path);
     graph_size size = validate_graph(*inner, concatenate({path, "/"}), label);
-    size.bytes += use.instance ? 0 : saved_bytes_of(*inner);
+    size.bytes += use.instance ? 0 : sources.saved_size(*inner);
     ++size.depth;
     return size;
 }
@@ -232,8 +231,8 @@ result<void> graph_validator::check_nesting(const flow::graph& inner, const flow
     if (!cycle.empty()) {
         return make_error(errc::bad_value, {"a subgraph contains itself: ", cycle, label});
     }
-    const checked_graph* const known = checked_.find(&inner);
-    if (enclosing_.size() + (known != nullptr ? known->size.depth : 0) > deepest_subgraph) {
+    const graph_size* const known = checked_.find(&inner);
+    if (enclosing_.size() + (known != nullptr ? known->depth : 0) > deepest_subgraph) {
         return make_error(errc::limit_exceeded,
                           {"subgraphs nest more than ", deepest_subgraph, " deep"});
     }
@@ -274,17 +273,6 @@ any_object* graph_validator::find_port_node(const flow::graph& inner, const std:
            make_error(errc::unknown_name, {"the subgraph has no ", kind, " ", name,
                                            hint_comparisons_left_ != 0 ? nearest.hint() : ""}));
     return nullptr;
-}
-
-std::uint64_t graph_validator::saved_bytes_of(flow::graph& source) {
-    checked_graph& known = checked_[&source];
-    if (!known.has_saved_bytes) {
-        const result<byte_buffer> bytes =
-            keel::to_bytes(host_.types(), ref<any_object>{&source}, {.ids = ids::none});
-        known.saved_bytes = bytes ? bytes->size() : 0;
-        known.has_saved_bytes = true;
-    }
-    return known.saved_bytes;
 }
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -30,7 +30,8 @@ inline void write_type_head(binary_writer& out, type_code code, std::size_t leng
 }
 
 std::uint32_t schema_writer::take_step(binary_writer& out, const shape* type) {
-    const schema_steps::step* const known = signs_characters ? nullptr : steps_.follow(type);
+    const bool follows_values = signs_characters || (type == nullptr && !added.all().empty());
+    const schema_steps::step* const known = follows_values ? nullptr : steps_.follow(type);
     if (known == nullptr) {
         return take_new_step(out, type);
     }
@@ -45,8 +46,10 @@ std::uint32_t schema_writer::take_new_step(binary_writer& out, const shape* type
     catch_up();
     const std::size_t start = out.buffer().size();
     const std::uint32_t index = do_step(out, type);
-    // In these cases the answer depends on the values too, or is an error.
-    if (signs_characters || added.is_written() || is_too_deep_) {
+    // In these cases the answer depends on the values too, or is an error. The last step can be
+    // remembered for the files whose open variants have no added alternative.
+    if (signs_characters || (added.is_written() && type != nullptr) || !added.all().empty() ||
+        is_too_deep_) {
         steps_.leave();
         return index;
     }

@@ -21,6 +21,9 @@ KEEL_API bool has_wires(const any_object& sender) noexcept;
 /// The sender's wires, in the order that they were made.
 KEEL_API vector<const wire_state*> outgoing_wires(const any_object& sender);
 
+/// The same, in place of what `found` holds, so that a loop over senders allocates once.
+KEEL_API void list_outgoing_wires(const any_object& sender, vector<const wire_state*>& found);
+
 /// The wire's constants as `keel::wire` takes them, with `keel::from_signal` in any gap.
 KEEL_API compound constants_of(const wire_state& wire);
 

@@ -22,6 +22,12 @@ bool has_wires(const any_object& sender) noexcept {
 
 vector<const wire_state*> outgoing_wires(const any_object& sender) {
     vector<const wire_state*> found;
+    list_outgoing_wires(sender, found);
+    return found;
+}
+
+void list_outgoing_wires(const any_object& sender, vector<const wire_state*>& found) {
+    found.clear();
     const side_block* const side = existing_side_block(sender);
     for (const list_hook* each = side == nullptr ? nullptr : side->outgoing; each != nullptr;
          each = each->next_hook()) {
@@ -33,7 +39,6 @@ vector<const wire_state*> outgoing_wires(const any_object& sender) {
     for (std::size_t index = 0; index < found.size() / 2; ++index) {
         std::swap(found[index], found[found.size() - 1 - index]);
     }
-    return found;
 }
 
 compound constants_of(const wire_state& wire) {
