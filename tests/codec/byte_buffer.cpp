@@ -37,3 +37,15 @@ TEST_CASE("a copy of a byte buffer is its own, and a move takes the memory") {
 }
 
 } // namespace
+
+TEST_CASE("a buffer keeps its bytes as it grows into large pages") {
+    constexpr std::size_t count = 70;
+    constexpr std::size_t step = 1'000'003;
+    keel::byte_buffer bytes;
+    for (std::size_t index = 0; index < count; ++index) {
+        *bytes.extend(step) = static_cast<std::byte>(index);
+    }
+    for (std::size_t index = 0; index < count; ++index) {
+        CHECK(bytes[index * step] == static_cast<std::byte>(index));
+    }
+}

@@ -117,3 +117,18 @@ TEST_CASE("a box destroys its object once, wherever it has moved") {
 }
 
 } // namespace
+
+TEST_CASE("a vector keeps its elements as it moves into large pages and out of them") {
+    constexpr std::size_t count = 300'000;
+    keel::detail::vector<std::size_t> numbers;
+    for (std::size_t index = 0; index < count; ++index) {
+        numbers.reserve_to_fill(index + 1);
+        numbers.push_back(index);
+    }
+    numbers.reserve(numbers.capacity() + 1);
+    std::size_t kept = 0;
+    while (kept < numbers.size() && numbers[kept] == kept) {
+        ++kept;
+    }
+    CHECK(kept == count);
+}

@@ -22,10 +22,10 @@ bool object_table::read_new(std::size_t body_size) {
         reserve_to_fill(in_.objects, in_.remaining() < most ? in_.remaining() : most);
     }
     std::uint64_t total_size = 0;
-    for (std::size_t count = 0, last = classes.size(); in_.remaining() != 0; ++count) {
+    for (std::size_t count = 0; in_.remaining() != 0; ++count) {
         std::size_t index = 0;
         if (!in_.get_index(index, classes.size()) ||
-            (index != std::exchange(last, index) && !use_class(index))) {
+            !((classes[index].is_decided && classes[index].status) || use_class(index))) {
             return false;
         }
         if (count == most) {

@@ -13,6 +13,7 @@
 namespace keel::inline KEEL_ABI::detail {
 
 result<void> record_reader::read_all() {
+    const spare_counts::scope batching{in_.counts};
     objects_.begin_updates();
     for (std::size_t left = objects_.new_count() + objects_.updates.size(); left != 0; --left) {
         object_id id = 0;

@@ -48,6 +48,12 @@ public:
     /// Erases every entry whose number is greater than `highest`.
     KEEL_API void erase_above(std::uint32_t highest) noexcept;
 
+    /// A hash of `64 - shift` bits. Fibonacci hashing spreads evenly spaced addresses.
+    [[nodiscard]] static std::size_t spread(const void* address, unsigned shift) noexcept {
+        const std::uint64_t bits = reinterpret_cast<std::uintptr_t>(address);
+        return static_cast<std::size_t>((bits * 0x9E3779B97F4A7C15U) >> shift);
+    }
+
 private:
     /// One place in the table. It is free if its address is null.
     struct entry {
@@ -55,10 +61,9 @@ private:
         std::uint32_t number = 0;
     };
 
-    /// Where `address` is, or would go. Fibonacci hashing spreads evenly spaced addresses.
+    /// Where `address` is, or would go.
     [[nodiscard]] std::size_t place_of(const void* address) const noexcept {
-        const std::uint64_t bits = reinterpret_cast<std::uintptr_t>(address);
-        auto place = static_cast<std::size_t>((bits * 0x9E3779B97F4A7C15U) >> shift_);
+        std::size_t place = spread(address, shift_);
         while (entries_[place].address != address && entries_[place].address != nullptr) {
             place = (place + 1) & (entries_.size() - 1);
         }

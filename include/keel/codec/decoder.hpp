@@ -6,9 +6,11 @@
 #include <keel/codec/input.hpp>
 #include <keel/codec/nesting.hpp>
 #include <keel/codec/number_pool.hpp>
+#include <keel/codec/object_entry.hpp>
 #include <keel/codec/ownership.hpp>
 #include <keel/codec/plan.hpp>
 #include <keel/codec/progress.hpp>
+#include <keel/codec/spare_counts.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/function_ref.hpp>
 #include <keel/core/identity.hpp>
@@ -25,22 +27,6 @@
 #include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
-
-/// One object of a file, while it is loaded.
-struct object_entry {
-    /// Only a `ref` moves an object on from `unowned`, and only then may its fields be read. So the
-    /// root reaches every object, and no file can make a cycle that would leak.
-    enum class stage : std::uint8_t { vacant, unowned, owned, filled };
-
-    /// Null until a handle mentions it.
-    object_ptr target;
-    std::uint32_t class_index = 0;
-    stage reached = stage::unowned;
-    /// It came with this message.
-    bool is_new = false;
-    /// Another object's constructor made it, or will when the message is read again.
-    bool is_adopted = false;
-};
 
 /// The state of one load, or of a stream's reader. It creates each object when a handle first
 /// mentions it, and owns all objects and shared arrays until it is destroyed.
@@ -104,7 +90,7 @@ public:
     [[nodiscard]] KEEL_COLD KEEL_API bool report() override;
 
     /// Releases all objects and arrays, to read another file. The `classes` stay.
-    KEEL_API void clear() noexcept;
+    KEEL_NOINLINE KEEL_API void clear() noexcept;
 
     // Objects.
 
@@ -185,6 +171,7 @@ public:
     vector<array_entry> arrays;
     number_pool array_numbers;
     ownership owners;
+    spare_counts counts;
     /// If the bytes stayed in memory: the assets' handles.
     std::span<const written_asset> assets;
 

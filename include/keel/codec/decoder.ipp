@@ -2,6 +2,7 @@
 
 #include <keel/codec/decoder.hpp>
 
+#include <keel/core/pages.hpp>
 #include <keel/core/text.hpp>
 
 #include <utility>
@@ -11,13 +12,24 @@ namespace keel::inline KEEL_ABI::detail {
 decoder::decoder(const load_context& services, nesting limit) noexcept
     : codec_input(services, limit) {}
 decoder::decoder(decoder&& other) noexcept = default;
-decoder::~decoder() {} // NOLINT(modernize-use-equals-default): GCC would warn of KEEL_NOINLINE
+
+decoder::~decoder() {
+    clear();
+}
 
 void decoder::clear() noexcept {
     assets = assets.first(0);
     owners.clear();
     array_numbers.clear();
     arrays.clear();
+    // An atomic operation waits for its object to come into the cache, so ask for each one early.
+    constexpr std::ptrdiff_t ahead = 16;
+    for (entry *each = objects.begin(), *const end = objects.end(); each != end; ++each) {
+        if (end - each > ahead && each[ahead].target.get() != nullptr) {
+            prefetch_line(&keel_state(*each[ahead].target.get()).count);
+        }
+        each->target = {};
+    }
     objects.clear();
 }
 
@@ -37,11 +49,14 @@ bool decoder::make_ready(entry* found, const type_info& expected) {
     if (found == nullptr) {
         return true;
     }
+    const class_codec* const codec =
+        found->class_index < classes.size() ? classes[found->class_index].codec : nullptr;
     if (found->target.get() != nullptr) {
-        const type_info& type = *keel_state(*found->target.get()).type;
+        // The codec is in the processor's cache, and the object may not be.
+        const type_info& type =
+            codec != nullptr ? *codec->type : *keel_state(*found->target.get()).type;
         return type.is_a(expected) || fail_class(*found, type, expected);
     }
-    const class_codec* const codec = classes[found->class_index].codec;
     if (codec == nullptr) [[unlikely]] {
         ++absent_targets;
         return true;
@@ -58,15 +73,16 @@ bool decoder::get_ref(const type_info& expected, object_ptr& handle) {
     if (handle.get() != nullptr && found != nullptr && is_fresh) [[unlikely]] {
         children->offer(*found, *handle.get());
     }
-    if (!make_ready(found, expected)) {
-        return false;
-    }
     if (found == nullptr) {
         handle = {};
         return true;
     }
+    const bool is_first_mention = found->target.get() == nullptr;
+    if (!make_ready(found, expected)) {
+        return false;
+    }
     owners.note(ownership::object(static_cast<std::size_t>(found - objects.data()) + 1));
-    handle = found->target;
+    handle = counts.share(*found, is_first_mention);
     return true;
 }
 
@@ -82,8 +98,11 @@ bool decoder::get_weak(const type_info& expected, weak_ptr& handle) {
     }
     any_object* const target = found == nullptr ? nullptr : found->target.get();
     absent_targets += found == nullptr ? 1U : 0U;
-    handle =
-        target == nullptr && make_absent_handle != nullptr ? make_absent_handle() : observe(target);
+    if (target != nullptr) {
+        handle = counts.observe(*target);
+    } else {
+        handle = make_absent_handle != nullptr ? make_absent_handle() : weak_ptr{};
+    }
     return true;
 }
 

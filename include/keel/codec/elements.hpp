@@ -47,17 +47,21 @@ void write_elements(codec_output& out, const Range& elements) {
         }
         out.put_bytes(std::data(elements), std::size(elements) * sizeof(Element));
     } else {
-        if constexpr (family_of<Element>() == family::ref) {
-            // Each object's count is read below, and its fields soon after.
-            int ahead = 16;
-            for (const Element& each : elements) {
-                if (ahead-- == 0) {
-                    break;
-                }
-                prefetch(handles::pointer(each).get());
+        constexpr bool has_refs = family_of<Element>() == family::ref;
+        [[maybe_unused]] auto ahead = std::begin(elements);
+        if constexpr (has_refs) {
+            // Each object's count is read below. In a short list, its fields are read soon after.
+            for (int left = 16; left != 0 && ahead != std::end(elements); --left, ++ahead) {
+                prefetch(handles::pointer(*ahead).get());
             }
         }
         for (const auto& each : elements) {
+            if constexpr (has_refs) {
+                if (ahead != std::end(elements)) {
+                    prefetch_line(handles::pointer(*ahead).get(), sizeof(any_object) - 1);
+                    ++ahead;
+                }
+            }
             if (!out.keep_going()) [[unlikely]] {
                 return;
             }

@@ -5,8 +5,10 @@
 #include <keel/codec/nesting.hpp>
 #include <keel/codec/output.hpp>
 #include <keel/codec/progress.hpp>
+#include <keel/codec/repeat_cache.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/error.hpp>
+#include <keel/core/pages.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/object/any_object.hpp>
 #include <keel/object/ref.hpp>
@@ -114,6 +116,10 @@ public:
     [[nodiscard]] std::size_t take_pending() noexcept {
         const std::size_t place = pending_.back() - 1;
         pending_.pop_back();
+        // Those of a long list have left the cache again.
+        if (constexpr std::size_t ahead = 8; pending_.size() >= ahead) {
+            prefetch(objects_[pending_[pending_.size() - ahead] - 1]);
+        }
         return place;
     }
 
@@ -182,6 +188,7 @@ private:
     vector<object_id> pending_;
     /// The ids of the objects that may be met twice. With `maps_all_`, that is every object.
     address_map ids_;
+    repeat_cache repeats_;
     bool maps_all_ = false;
     /// Keeps alive the objects that no member may own.
     vector<object_ptr> held_;

@@ -45,9 +45,12 @@ object_id encoder::find_or_add(any_object& target) {
     object_id& id = ids_[&target];
     if (id == 0) {
         id = add(target);
+        prefetch(existing_side_block(target)); // its record will look there
         if (origin_ != origin::member) {
             held_.emplace_back(&target); // keeps it alive, and its count above one
         }
+    } else {
+        repeats_.add(&target, id);
     }
     return id;
 }
@@ -75,6 +78,8 @@ object_id encoder::find(const side_block& block) const noexcept {
 void encoder::put_ref(any_object* target) {
     if (target == nullptr) {
         put(object_id{0});
+    } else if (const object_id known = repeats_.find(target); known != 0) {
+        put(known);
     } else if (origin_ == origin::member && !maps_all_ && keel_state(*target).has_one_handle()) {
         put(add(*target));
     } else {
@@ -107,6 +112,7 @@ void encoder::clear_lists() noexcept {
     unresolved_.clear();
     held_.clear();
     ids_.clear();
+    repeats_.clear();
     pending_.clear();
     objects_.clear();
 }

@@ -31,6 +31,7 @@ void ownership::trace(node start, vector<node>& reached) {
         if (auto& [current, edge] = trail.back(); edge != owners_[current].end) {
             enter(edges_[edge++]);
         } else {
+            reached.reserve_to_fill(reached.size() + 1);
             reached.push_back(current);
             trail.pop_back();
         }
@@ -77,6 +78,8 @@ void ownership::tidy() {
 }
 
 void ownership::add(node owner, std::size_t mark) {
+    owners_.reserve_to_fill(owner + 1);
+    edges_.reserve_to_fill(edges_.size() + noted_.size() - mark);
     owners_.resize(owner < owners_.size() ? owners_.size() : owner + 1);
     const std::size_t first = edges_.size();
     edges_.append(noted_.begin() + mark, noted_.end());

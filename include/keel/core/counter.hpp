@@ -59,6 +59,9 @@ public:
         value_.fetch_add(count, std::memory_order_relaxed);
     }
 
+    /// Adds a second owner without an atomic operation. No other thread may be able to reach it.
+    void retain_unshared() noexcept { value_.store(2, std::memory_order_relaxed); }
+
     /// Removes owners, and returns true if they were the last. Release and acquire make every
     /// owner's writes visible to the thread that goes on to destroy.
     [[nodiscard]] bool release(std::uint32_t count = 1) noexcept {
@@ -116,6 +119,8 @@ public:
     [[nodiscard]] friend std::size_t keel_owners(const Block& block) noexcept {
         return block.owners_.owners();
     }
+
+    [[nodiscard]] friend counter& keel_counter(Block& block) noexcept { return block.owners_; }
 
 private:
     KEEL_NOINLINE static void destroy(Block& block) noexcept { delete &block; }

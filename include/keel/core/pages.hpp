@@ -11,6 +11,9 @@ namespace keel::inline KEEL_ABI::detail {
 
 inline constexpr std::size_t large_page_size = std::size_t{2} << 20U;
 
+/// From this size on, one large page is quicker to get than the small pages that would be used.
+inline constexpr std::size_t worth_large_page = large_page_size / 8;
+
 /// Tells the system that all of a new block is about to be written. A page fault costs more than
 /// filling the page. So a large block asks for large pages, and a medium one has all its pages
 /// mapped in one call. A system that knows neither request ignores it.
@@ -18,10 +21,22 @@ KEEL_API void expect_to_fill(void* block, std::size_t size) noexcept;
 
 /// Makes room for `count` elements of a vector that a save or a load is filling.
 template <class Vector>
-KEEL_NOINLINE void reserve_to_fill(Vector& items, std::size_t count) {
-    items.reserve(count);
-    expect_to_fill(static_cast<void*>(items.data()), count * sizeof(*items.data()));
+void reserve_to_fill(Vector& items, std::size_t count) {
+    if constexpr (requires { items.reserve_to_fill(count); }) {
+        items.reserve_to_fill(count);
+    } else {
+        items.reserve(count);
+        expect_to_fill(static_cast<void*>(items.data()), count * sizeof(*items.data()));
+    }
 }
+
+/// As realloc, for a block of `old_size` bytes that is being filled, and has `used` of them so far.
+/// It gives the hints of `expect_to_fill` in time for the copy.
+KEEL_API void* reallocate_to_fill(void* block, std::size_t used, std::size_t old_size,
+                                  std::size_t size) noexcept;
+
+/// From this size on, glibc gives a block a mapping of its own, which realloc moves without a copy.
+inline constexpr std::size_t always_mapped_size = std::size_t{32} << 20U;
 
 /// Rounds up a large size for malloc, so that the block and malloc's header fill whole large pages.
 /// Linux then aligns the block, and needs no small pages at its ends.

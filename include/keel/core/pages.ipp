@@ -2,6 +2,9 @@
 
 #include <keel/core/pages.hpp>
 
+#include <cstdlib>
+#include <cstring>
+
 #if defined(__linux__)
 #include <sys/mman.h>
 #include <unistd.h>
@@ -26,6 +29,28 @@ void expect_to_fill(void* block, std::size_t size) noexcept {
     if (size >= large_page_size / 16) {
         prepare_pages(block, size);
     }
+}
+
+void* reallocate_to_fill(void* block, [[maybe_unused]] std::size_t used,
+                         [[maybe_unused]] std::size_t old_size, std::size_t size) noexcept {
+    void* moved = nullptr;
+#if defined(__linux__)
+    // realloc might copy it into small pages, and to a place where no large page can start.
+    if (size >= large_page_size && old_size < always_mapped_size &&
+        ::posix_memalign(&moved, large_page_size, size) == 0) {
+        expect_to_fill(moved, size);
+        if (used != 0) {
+            std::memcpy(moved, block, used);
+        }
+        std::free(block);
+        return moved;
+    }
+#endif
+    moved = std::realloc(block, size);
+    if (moved != nullptr) {
+        expect_to_fill(moved, size);
+    }
+    return moved;
 }
 
 std::size_t small_page_size() noexcept {

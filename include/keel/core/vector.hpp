@@ -21,7 +21,7 @@ protected:
     using relocator = void (*)(void* from, void* to, std::size_t count) noexcept;
 
     vector_storage() = default;
-    ~vector_storage() { ::operator delete(data_); }
+    ~vector_storage() { release(); }
 
     vector_storage(vector_storage&& other) noexcept
         : data_(other.data_), size_(other.size_), capacity_(other.capacity_) {
@@ -47,9 +47,19 @@ protected:
     KEEL_NOINLINE KEEL_API void grow(std::size_t count, std::size_t element_size,
                                      relocator relocate);
 
+    /// The same for a vector that is about to be filled. A long one gets whole large pages.
+    KEEL_NOINLINE KEEL_API void grow_to_fill(std::size_t count, std::size_t element_size,
+                                             relocator relocate);
+
     void* data_ = nullptr;
     std::size_t size_ = 0;
     std::size_t capacity_ = 0;
+
+private:
+    KEEL_NOINLINE inline void move_to(void* data, std::size_t capacity, std::size_t element_size,
+                                      relocator relocate) noexcept;
+
+    KEEL_NOINLINE KEEL_API void release() noexcept;
 };
 
 template <class T>
@@ -125,6 +135,17 @@ public:
                 grow(count, sizeof(T), nullptr);
             } else {
                 grow(count, sizeof(T), &relocate);
+            }
+        }
+    }
+
+    /// `reserve`, with the hints of `expect_to_fill`.
+    void reserve_to_fill(std::size_t count) {
+        if (count > capacity_) [[unlikely]] {
+            if constexpr (moves_as_bytes<T>) {
+                grow_to_fill(count, sizeof(T), nullptr);
+            } else {
+                grow_to_fill(count, sizeof(T), &relocate);
             }
             // NOLINTEND(bugprone-sizeof-expression)
         }

@@ -3,6 +3,7 @@
 #include <keel/format/crc32c.hpp>
 
 #include <keel/codec/binary.hpp>
+#include <keel/core/pages.hpp>
 
 #include <array>
 #include <atomic>
@@ -130,6 +131,8 @@ KEEL_CRC_TARGET std::uint64_t crc_by_lanes(std::uint64_t state, const std::byte*
         std::uint64_t second = 0;
         std::uint64_t third = 0;
         for (const std::byte *word = next, *end = next + lane; word != end; word += 8) {
+            // The processor is slow to follow three streams that restart at each block.
+            prefetch_line(next, (3 * lane) + (3 * static_cast<std::size_t>(word - next)));
             state = KEEL_CRC_WORD(state, load_number<std::uint64_t>(word));
             second = KEEL_CRC_WORD(second, load_number<std::uint64_t>(word + lane));
             third = KEEL_CRC_WORD(third, load_number<std::uint64_t>(word + (2 * lane)));

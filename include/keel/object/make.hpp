@@ -38,15 +38,20 @@ struct tracker_service : service {
     void (*observe)(tracker_service& self, any_object& made) noexcept = nullptr;
 };
 
-/// The memory for one object, and where it came from.
+/// The memory for one object, and where it came from. It is two words, so that calls pass it in
+/// registers: copying smaller fields through the stack stalls the processor.
 struct allocation {
-    void* address = nullptr;
-    /// Null unless the memory is from the program's allocator.
-    const allocator_service* allocator = nullptr;
-    std::uint16_t slab_padding = 0;
-    bool is_in_slab = false;
-    bool needs_finish = false;
+    static constexpr std::uintptr_t needs_finish = 1;
+    static constexpr std::uintptr_t is_in_slab = 2;
+    static constexpr unsigned flag_bits = 2;
 
+    void* address = nullptr;
+    /// Its low bits are those two flags. In a slab, the rest is the number of bytes of padding
+    /// before the object. Otherwise it is the address of the program's allocator, or null.
+    std::uintptr_t origin = 0;
+
+    [[nodiscard]] bool has(std::uintptr_t flag) const noexcept { return (origin & flag) != 0; }
+    [[nodiscard]] std::size_t slab_padding() const noexcept { return origin >> flag_bits; }
     [[nodiscard]] KEEL_API memory_source source() const noexcept;
 };
 
@@ -74,8 +79,7 @@ public:
             return;
         }
 #endif
-        const allocation made = allocate(size, alignment, bulk);
-        memory_ = made;
+        memory_ = allocate(size, alignment, bulk);
     }
 
     object_memory(const object_memory&) = delete;
@@ -94,9 +98,9 @@ public:
     object_ptr keep(const any_object* made, std::atomic<bool>* is_known = nullptr) noexcept {
         is_kept_ = true;
         auto* const object = const_cast<any_object*>(made);
-        const bool is_own = is_known != nullptr ? is_known->load(std::memory_order_relaxed)
-                                                : &keel_heap_of(*made) == &object_heap::local();
-        if (memory_.needs_finish || !is_own) [[unlikely]] {
+        if (memory_.has(allocation::needs_finish) ||
+            !(is_known != nullptr ? is_known->load(std::memory_order_relaxed)
+                                  : &keel_heap_of(*made) == &object_heap::local())) [[unlikely]] {
             finish(memory_, size_, *object, is_known);
         }
         return object_ptr::adopt(object);
@@ -112,7 +116,7 @@ private:
                                     std::size_t alignment) {
         void* const address = allocator.allocate(size, asked_alignment(alignment));
         expects(address != nullptr, "keel: the object allocator returned no memory");
-        return {address, &allocator};
+        return {address, reinterpret_cast<std::uintptr_t>(&allocator)};
     }
 
     KEEL_NOINLINE KEEL_API static allocation allocate(std::size_t size, std::size_t alignment,

@@ -11,10 +11,14 @@
 namespace keel::inline KEEL_ABI::detail {
 
 memory_source allocation::source() const noexcept {
-    if (allocator != nullptr) {
-        return {.deallocate = allocator->deallocate, .pinned = allocator->home};
+    static_assert(alignof(allocator_service) >= 1U << flag_bits);
+    if (has(is_in_slab)) {
+        return {.is_in_slab = true, .slab_padding = static_cast<std::uint16_t>(slab_padding())};
     }
-    return {.is_in_slab = is_in_slab, .slab_padding = slab_padding};
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it was made from this pointer
+    const auto* const from = reinterpret_cast<const allocator_service*>(origin & ~needs_finish);
+    return from == nullptr ? memory_source{}
+                           : memory_source{.deallocate = from->deallocate, .pinned = from->home};
 }
 
 allocation object_memory::allocate(std::size_t size, std::size_t alignment, slabs* bulk) {
@@ -35,16 +39,18 @@ allocation object_memory::allocate(std::size_t size, std::size_t alignment, slab
             run = slab_pool::take_one(size, alignment);
         }
         if (run.size != 0) {
-            memory.is_in_slab = true;
-            memory.slab_padding = static_cast<std::uint16_t>(run.size - in_whole_grains(size));
-            memory.address = run.begin + memory.slab_padding;
+            const std::size_t padding = run.size - in_whole_grains(size);
+            memory = {run.begin + padding,
+                      (padding << allocation::flag_bits) | allocation::is_in_slab};
         } else {
             memory.address = allocate_memory(size, alignment);
         }
     }
     heap.count(1);
-    memory.needs_finish = memory.is_in_slab || !heap.is_usual(memory.source()) ||
-                          services.peek(service_kind::leak_tracker) != nullptr;
+    if (memory.has(allocation::is_in_slab) || !heap.is_usual(memory.source()) ||
+        services.peek(service_kind::leak_tracker) != nullptr) {
+        memory.origin |= allocation::needs_finish;
+    }
     return memory;
 }
 
@@ -53,11 +59,11 @@ void object_memory::finish(allocation memory, std::size_t size, any_object& made
     object_heap& heap = object_heap::local();
     object_heap& owner = keel_heap_of(made);
     memory_origin& origin = keel_state(made).origin;
-    if (&owner == &heap && memory.is_in_slab) {
+    if (&owner == &heap && memory.has(allocation::is_in_slab)) {
         origin.place = static_cast<std::uint8_t>(
-            (memory.slab_padding + bytes_between(memory.address, &made)) / slab_grain);
+            (memory.slab_padding() + bytes_between(memory.address, &made)) / slab_grain);
         origin.slab_grains =
-            static_cast<std::uint8_t>((memory.slab_padding + in_whole_grains(size)) / slab_grain);
+            static_cast<std::uint8_t>((memory.slab_padding() + in_whole_grains(size)) / slab_grain);
     } else if (&owner != &heap || !heap.is_usual(memory.source())) {
         origin.place = heap.hand_over(owner, memory.source());
     }

@@ -28,6 +28,9 @@ public:
 
     /// Empty if the object should come from the heap.
     slab_run allocate(std::size_t size, std::size_t alignment) {
+        constexpr std::size_t ahead = 1024;
+        prefetch_line(rest_.begin, ahead);
+        prefetch_line(rest_.begin, ahead + 64);
         const slab_run front = rest_.cut(size, alignment);
         return front.size != 0 ? front : move_on(size, alignment);
     }
