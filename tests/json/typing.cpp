@@ -220,7 +220,7 @@ TEST_CASE("a real number is rounded once, to its bits") {
     CHECK(refused(typed<int>("1e-320"), errc::bad_value, "does not fit"));
 }
 
-TEST_CASE("a short number gives the same float as the C library does") {
+TEST_CASE("a number gives the same float as the C library does") {
     // The first few are in the middle between two floats, or very near it.
     std::vector<std::string> all{"16777217", "16777219", "8388608.5", "8388609.5", "16777217.00000001",
                                  "1.0000000596046447", "1.0000000596046448", "-0", "-0.0"};

@@ -71,7 +71,7 @@ bool id_loader::read_block(decoder& in, id_builder& builder, id_index& taken) {
         }
         next.start = static_cast<std::size_t>(text.data() - bytes);
         next.size = text.size();
-        next.hash = hash_id(text);
+        next.hash = hash_text(text);
         taken.prefetch(next.hash);
         prefetch_line(in.objects.data(), (next.number - 1) * sizeof(decoder::entry));
         prefetch_line(static_cast<const void*>(listed_.data()), (next.number - 1) * sizeof(void*));

@@ -57,7 +57,7 @@ void assign_id(const any_object& owner, std::string_view text, const id_record* 
         const text_position position =
             earlier != nullptr ? text_position{*earlier} : text_position::nowhere();
         id = ::new (builder.add_block(1, text).records())
-            id_record{position, hash_id(text), size, 0, 0};
+            id_record{position, hash_text(text), size, 0, 0};
     }
     replace_id(owner, id);
 }

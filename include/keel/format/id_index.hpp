@@ -42,7 +42,7 @@ public:
     /// The place of an id, or `none`.
     [[nodiscard]] std::size_t find(std::string_view text) noexcept {
         return place_in(
-            probe(hash_id(text), [&](std::size_t place) { return has_text(place, text); }));
+            probe(hash_text(text), [&](std::size_t place) { return has_text(place, text); }));
     }
 
     /// The place of any id with this hash, or `none`. `hashes` has the hash of each place.

@@ -8,6 +8,7 @@
 
 #include <keel/core/config.hpp>
 #include <keel/core/pages.hpp>
+#include <keel/core/text_hash.hpp>
 #include <keel/object/any_object.hpp>
 #include <keel/object/id_records.hpp>
 #include <keel/object/side_block.hpp>
@@ -108,32 +109,7 @@ KEEL_API std::string_view text_of(const id_record& id, id_buffer& room) noexcept
 /// The same, valid for as long as the record. For a number, it keeps the texts of its whole block.
 KEEL_API std::string_view lasting_text_of(const id_record& id);
 
-/// A hash of an id's text. It differs between machines, so no order may depend on it.
-inline std::uint64_t hash_id(std::string_view text) noexcept {
-    std::uint64_t hash = text.size();
-    const auto mix = [&hash](std::uint64_t word) {
-        hash = (hash ^ word) * 0x9E3779B97F4A7C15U;
-        hash ^= hash >> 29U;
-    };
-    std::uint64_t last = 0;
-    if (text.size() >= sizeof(last)) {
-        const char* const end = text.data() + (text.size() - sizeof(last));
-        for (const char* next = text.data(); next < end; next += sizeof(last)) {
-            std::memcpy(&last, next, sizeof(last));
-            mix(last);
-        }
-        std::memcpy(&last, end, sizeof(last));
-    } else {
-        for (const char letter : text) {
-            last = (last << 8U) | static_cast<unsigned char>(letter);
-        }
-    }
-    mix(last);
-    mix(0);
-    return hash;
-}
-
-/// `hash_id` of the record's text.
+/// `hash_text` of the record's text.
 KEEL_API std::uint64_t hash_of(const id_record& id) noexcept;
 
 /// What the ids of a class start with, such as `Door-`. It has at most 33 characters.

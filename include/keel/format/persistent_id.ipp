@@ -39,7 +39,7 @@ std::string_view lasting_text_of(const id_record& id) {
 
 std::uint64_t hash_of(const id_record& id) noexcept {
     id_buffer room;
-    return id.batch().is_text ? id.number : hash_id(text_of(id, room));
+    return id.batch().is_text ? id.number : hash_text(text_of(id, room));
 }
 
 std::string id_prefix_of(std::string_view class_name) {

@@ -4,11 +4,12 @@
 
 #include <keel/codec/binary.hpp>
 #include <keel/json/number_parsing.hpp>
-#include <keel/json/short_numbers.hpp>
 
+#include <charconv>
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <system_error>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -50,56 +51,45 @@ bool store_integer(const any_number& number, type_code code, std::byte* place) n
            layout.store(true, 0 - static_cast<std::uint64_t>(negative), place);
 }
 
-/// Stores one number, however it is spelt.
-KEEL_NOINLINE inline bool store_any_number(const json_tape& tape, json_tape::node at,
-                                           type_code code, std::byte* place) {
-    if (code == type_code::f32) {
-        return store_real<float>(tape.spelling(at), place);
-    }
-    if (code == type_code::f64) {
-        return store_real<double>(tape.spelling(at), place);
-    }
-    const std::optional<any_number> number = whole_number(tape, at);
-    return number && store_integer(*number, code, place);
-}
-
-/// Does `store_numbers` for one kind of number. `store_short` is tried first, for a short one.
+/// Stores numbers from `first` on with `store`, until one fails. It returns how many it stored.
 template <class Store>
 std::size_t store_each(const json_tape& tape, json_tape::node first, std::size_t count,
-                       type_code code, std::byte* place, Store store_short) {
-    const std::size_t size = size_of_number(code);
-    const std::string_view text = tape.text();
-    const char* const text_end = text.data() + text.size();
+                       std::size_t size, std::byte* place, Store store) {
     json_tape::node at = first;
-    for (; at != first + count && tape.is_number(at); ++at, place += size) {
-        short_decimal number;
-        const bool is_short = code != type_code::f64 &&
-                              read_short_decimal(tape.spelling(at), text_end, number) &&
-                              store_short(number, place);
-        if (!is_short && !store_any_number(tape, at, code, place)) [[unlikely]] {
-            break;
-        }
+    for (; at != first + count && tape.is_number(at) && store(at, place); ++at) {
+        place += size;
     }
     return at - first;
 }
 
 std::size_t store_numbers(const json_tape& tape, json_tape::node first, std::size_t count,
                           type_code code, std::byte* place) {
+    using node = json_tape::node;
+    const std::size_t size = size_of_number(code);
     if (code == type_code::f32) {
-        return store_each(tape, first, count, type_code::f32, place,
-                          [](const short_decimal& number, std::byte* to) {
-                              std::uint32_t bits = 0;
-                              const bool is_rounded = round_to_float(number, bits);
-                              store_number(to, bits);
-                              return is_rounded;
-                          });
+        return store_each(tape, first, count, size, place, [&](node at, std::byte* to) {
+            return store_real<float>(tape.spelling(at), to);
+        });
     }
-    return store_each(tape, first, count, code, place,
-                      [layout = integer_layout{code}](const short_decimal& number, std::byte* to) {
-                          return number.fraction_size == 0 &&
-                                 layout.store(number.is_negative,
-                                              static_cast<std::uint64_t>(number.digits), to);
-                      });
+    if (code == type_code::f64) {
+        return store_each(tape, first, count, size, place, [&](node at, std::byte* to) {
+            return store_real<double>(tape.spelling(at), to);
+        });
+    }
+    const integer_layout layout{code};
+    return store_each(tape, first, count, size, place, [&](node at, std::byte* to) {
+        const std::string_view digits = tape.spelling(at);
+        const bool is_negative = digits[0] == '-';
+        const char* const start = digits.data();
+        std::uint64_t magnitude = 0;
+        const auto [stop, status] =
+            std::from_chars(start + (is_negative ? 1 : 0), start + digits.size(), magnitude);
+        if (stop == start + digits.size() && status == std::errc{}) [[likely]] {
+            return layout.store(is_negative, magnitude, to);
+        }
+        const std::optional<any_number> number = whole_number(tape, at); // such as 2.0 or 2e3
+        return number && store_integer(*number, code, to);
+    });
 }
 
 } // namespace keel::inline KEEL_ABI::detail

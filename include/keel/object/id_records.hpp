@@ -101,7 +101,7 @@ KEEL_API void keel_release(id_batch& batch) noexcept;
 
 /// One object's id. Only `is_filed` changes once an object has it.
 struct id_record : text_position {
-    /// A new id's random bits, or the `hash_id` of a string.
+    /// A new id's random bits, or the `hash_text` of a string.
     std::uint64_t number;
     /// The length of its text.
     std::uint32_t size;
