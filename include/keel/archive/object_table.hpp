@@ -76,7 +76,7 @@ public:
     }
 
     /// Makes the plan for a class, unless it has one.
-    KEEL_API bool use_class(std::size_t index);
+    KEEL_NOINLINE KEEL_API bool use_class(std::size_t index);
 
     /// These enclose each copy, in place of `read_new` and `commit`. The caller has entered the
     /// objects, which take `size` bytes, in the decoder.

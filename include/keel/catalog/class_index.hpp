@@ -56,8 +56,8 @@ public:
 
     /// `own` is constant data of the module `home`. When that is unloaded, the index parts from its
     /// hosts and loses those classes, even if something still owns it.
-    KEEL_NOINLINE KEEL_API static handle make(std::span<const class_info* const> own,
-                                              code_module& home);
+    KEEL_COLD KEEL_NOINLINE KEEL_API static handle make(std::span<const class_info* const> own,
+                                                        code_module& home);
 
     class_index(const class_index&) = delete;
     class_index& operator=(const class_index&) = delete;
@@ -75,7 +75,7 @@ public:
     find_saved(std::string_view name) const noexcept;
     [[nodiscard]] KEEL_API vector<const class_info*> classes() const;
     KEEL_NOINLINE KEEL_API result<void> join(class_index& other);
-    KEEL_NOINLINE KEEL_API void part(class_index& other) noexcept;
+    KEEL_COLD KEEL_NOINLINE KEEL_API void part(class_index& other) noexcept;
 
     [[nodiscard]] catalog_version version() const noexcept {
         return own_.empty() && joined_.empty() ? catalog_version{}

@@ -69,7 +69,7 @@ auto find_renamed(std::string_view name, std::span<const shape* const> owners, F
 }
 
 /// Whether a `keel::retired` of the `owners` has this name, or one of its later names.
-KEEL_API bool is_retired(std::string_view name, std::span<const shape* const> owners);
+KEEL_COLD KEEL_API bool is_retired(std::string_view name, std::span<const shape* const> owners);
 
 } // namespace keel::inline KEEL_ABI::detail
 

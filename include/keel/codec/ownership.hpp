@@ -44,7 +44,7 @@ public:
         return which < owners_.size() && owners_[which].is_waiting;
     }
 
-    KEEL_API void set_waiting(node which, bool is_waiting) noexcept;
+    KEEL_NOINLINE KEEL_API void set_waiting(node which, bool is_waiting) noexcept;
 
     /// Appends the waiting nodes that `start` reaches, which then stop waiting. Each comes after
     /// all that it owns, as far as cycles allow.

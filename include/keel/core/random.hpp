@@ -8,7 +8,7 @@ namespace keel::inline KEEL_ABI::detail {
 
 /// 64 random bits from the operating system. Nothing is kept between calls, so a forked process
 /// does not repeat its parent's numbers.
-KEEL_API std::uint64_t system_random() noexcept;
+KEEL_COLD KEEL_API std::uint64_t system_random() noexcept;
 
 /// Advances `state`, and returns the next number of the sequence (SplitMix64). No number comes
 /// twice in one sequence.

@@ -119,7 +119,7 @@ std::string printable(std::string_view text) {
                 shown += "\\x";
                 append_hex(shown, byte);
             } else {
-                shown += byte;
+                shown.append(&byte, 1);
             }
         }
     }

@@ -81,7 +81,7 @@ private:
     inline bool read_bytes(std::size_t size, datum* into);
     inline bool read_handle(bool is_strong, datum* into);
 
-    inline void finish(level& done);
+    KEEL_NOINLINE inline void finish(level& done);
     KEEL_COLD inline void finish_array(level& done);
 
     /// After a failure, adds each open level to the error's path.

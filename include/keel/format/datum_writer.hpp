@@ -39,7 +39,7 @@ private:
     KEEL_NOINLINE inline void begin_list(const saved_type& type, const datum& value,
                                          const array_ptr* array);
     inline void begin_array(const saved_type& type, const array_ptr& block);
-    inline void finish(const level& done);
+    KEEL_NOINLINE inline void finish(const level& done);
 
     /// Whether this is a clone, and the copy can share the array. Its elements are written all the
     /// same, in case the copy's catalog has a C++ type for them.

@@ -83,7 +83,7 @@ KEEL_API result<frame> open_message(std::span<const std::byte> message, const fr
                                     stream_position at);
 
 /// Fails unless a keel file may begin with these bytes, however few they are.
-KEEL_API result<void> check_signature(std::span<const std::byte> start);
+KEEL_COLD KEEL_API result<void> check_signature(std::span<const std::byte> start);
 
 /// Whether a size is within the limit, and fits a std::size_t.
 constexpr bool is_allowed_size(std::uint64_t size, std::uint64_t limit) noexcept {

@@ -28,10 +28,8 @@ public:
 
     /// Adds a place whose id has this hash. False if an equal id has been added.
     [[nodiscard]] bool insert(std::size_t place, std::uint64_t hash) noexcept {
-        const std::size_t slot = probe(hash, [&](std::size_t other) {
-            id_buffer room;
-            return has_text(other, text_of(*ids_[place], room));
-        });
+        const std::size_t slot =
+            probe(hash, [&](std::size_t other) { return have_one_text(place, other); });
         if (slots_[slot] != 0) {
             return false;
         }
@@ -82,6 +80,9 @@ private:
     /// Whether the id at a place has this text.
     [[nodiscard]] KEEL_NOINLINE KEEL_API bool has_text(std::size_t place,
                                                        std::string_view text) const noexcept;
+
+    [[nodiscard]] KEEL_COLD KEEL_API bool have_one_text(std::size_t place,
+                                                        std::size_t other) const noexcept;
 
     const id_list& ids_;
     /// Zero if free. Otherwise a place plus one, with bits of the hash in the rest.

@@ -20,4 +20,9 @@ bool id_index::has_text(std::size_t place, std::string_view text) const noexcept
     return text_of(*ids_[place], room) == text;
 }
 
+bool id_index::have_one_text(std::size_t place, std::size_t other) const noexcept {
+    id_buffer room;
+    return has_text(other, text_of(*ids_[place], room));
+}
+
 } // namespace keel::inline KEEL_ABI::detail

@@ -3,6 +3,9 @@
 #include <keel/format/persistent_id.hpp>
 
 #include <keel/core/box.hpp>
+#include <keel/core/text.hpp>
+
+#include <span>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -44,13 +47,12 @@ std::uint64_t hash_of(const id_record& id) noexcept {
 
 std::string id_prefix_of(std::string_view class_name) {
     constexpr std::size_t longest_name = 32;
-    std::string text;
-    for (const char letter : class_name.substr(0, longest_name)) {
+    std::string text = concatenate({class_name.substr(0, longest_name), "-"});
+    for (char& letter : std::span{text.data(), text.size() - 1}) {
         const bool is_plain = (letter >= 'a' && letter <= 'z') ||
                               (letter >= 'A' && letter <= 'Z') || (letter >= '0' && letter <= '9');
-        text.push_back(is_plain ? letter : '_');
+        letter = is_plain ? letter : '_';
     }
-    text.push_back('-');
     return text;
 }
 

@@ -33,7 +33,7 @@ struct saved_type {
     saved_type() = default;
     KEEL_COLD KEEL_NOINLINE saved_type(const saved_type&) = default;
     KEEL_NOINLINE saved_type(saved_type&&) noexcept = default;
-    KEEL_NOINLINE saved_type& operator=(const saved_type&) = default;
+    KEEL_COLD KEEL_NOINLINE saved_type& operator=(const saved_type&) = default;
     KEEL_NOINLINE saved_type& operator=(saved_type&&) noexcept = default;
     KEEL_NOINLINE ~saved_type() = default;
 
@@ -145,7 +145,7 @@ using name_list = vector<std::string_view>;
 
 /// The `name` of each item. The list points into the items.
 template <class Items>
-name_list names_of(const Items& items) {
+KEEL_COLD name_list names_of(const Items& items) {
     name_list names;
     names.reserve(items.size());
     for (const auto& each : items) {
@@ -158,7 +158,7 @@ name_list names_of(const Items& items) {
 KEEL_COLD KEEL_API void sort_names(name_list& names);
 
 /// Fails the read if a name is in the list twice.
-[[nodiscard]] KEEL_API bool check_distinct(binary_reader& in, name_list names);
+[[nodiscard]] KEEL_COLD KEEL_API bool check_distinct(binary_reader& in, name_list names);
 
 /// A class with all its bases, in the order that their fields have in an object's record: each base
 /// once, and then the class.

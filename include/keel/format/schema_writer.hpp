@@ -101,25 +101,25 @@ private:
     KEEL_NOINLINE inline std::uint32_t do_step(binary_writer& out, const shape* type);
 
     /// Does the steps whose answers were known, so that `entries_` is complete.
-    KEEL_NOINLINE inline void catch_up();
+    KEEL_COLD KEEL_NOINLINE inline void catch_up();
 
     /// Called before a type of kept data is written, since such a step cannot be remembered.
     inline void leave_steps();
 
     KEEL_NOINLINE KEEL_API void clear() noexcept;
 
-    KEEL_NOINLINE inline std::uint32_t define_shape(const shape& type);
+    KEEL_COLD KEEL_NOINLINE inline std::uint32_t define_shape(const shape& type);
     KEEL_NOINLINE KEEL_API void write_shape(binary_writer& out, const shape& type,
                                             std::size_t depth = 0);
-    inline void write_new_definitions(binary_writer& out);
+    KEEL_COLD inline void write_new_definitions(binary_writer& out);
 
     /// Adds an entry unless its key is known, and gives its index.
-    KEEL_NOINLINE inline std::uint32_t add(const void* key, entry made);
+    KEEL_COLD KEEL_NOINLINE inline std::uint32_t add(const void* key, entry made);
     KEEL_COLD inline std::uint32_t add_levels(const counted_ptr<kept_class>& type);
 
     KEEL_COLD inline void write_added_alternatives(binary_writer& out, std::size_t depth);
 
-    inline void write_definition(binary_writer& out, const shape& type);
+    KEEL_COLD inline void write_definition(binary_writer& out, const shape& type);
     KEEL_COLD inline void write_definition(binary_writer& out, const saved_definition& type,
                                            const schema_ptr& source);
     KEEL_COLD inline void write_definition(binary_writer& out, const kept_class::level& level,

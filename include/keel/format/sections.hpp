@@ -32,7 +32,7 @@ inline constexpr std::uint8_t first_optional_section = 128;
 KEEL_API void put_section(binary_writer& out, section kind, const byte_buffer& bytes);
 
 /// Appends a section to `out`, unless it is empty.
-inline void write_section(binary_writer& out, section kind, binary_writer& contents) {
+KEEL_NOINLINE inline void write_section(binary_writer& out, section kind, binary_writer& contents) {
     if (!contents.buffer().empty()) {
         put_section(out, kind, contents.buffer());
     }

@@ -27,12 +27,12 @@ public:
     /// relative, the working folder must not change while this object lives.
     KEEL_COLD KEEL_API static result<pending_file> begin(const file_path& path);
 
-    KEEL_API pending_file(pending_file&& other) noexcept;
+    KEEL_COLD KEEL_API pending_file(pending_file&& other) noexcept;
     KEEL_API pending_file& operator=(pending_file&& other) noexcept;
     KEEL_API ~pending_file();
 
     /// Appends. Nothing is buffered, so pass large pieces.
-    KEEL_API result<void> write(std::span<const std::byte> bytes);
+    KEEL_COLD KEEL_API result<void> write(std::span<const std::byte> bytes);
 
     /// Flushes the file and puts it in place. If that fails, the file that was there is unchanged.
     KEEL_COLD KEEL_API result<void> commit();

@@ -18,10 +18,10 @@ namespace keel::inline KEEL_ABI::detail {
 /// that the catalog lacks, `is_foreign` marks the saved fields of the levels that it does not have.
 /// Its `renamed`, `retired` and `converted` entries do not apply to those. Otherwise `is_foreign`
 /// is empty.
-KEEL_API void match_fields(match_context& context, plan_node& made,
-                           const vector<const saved_type*>& saved,
-                           std::span<const shape* const> owners, std::size_t depth,
-                           const vector<bool>& is_foreign);
+KEEL_COLD KEEL_API void match_fields(match_context& context, plan_node& made,
+                                     const vector<const saved_type*>& saved,
+                                     std::span<const shape* const> owners, std::size_t depth,
+                                     const vector<bool>& is_foreign);
 
 } // namespace keel::inline KEEL_ABI::detail
 

@@ -39,8 +39,9 @@ private:
                                            const field_shape* partner, const name_list& names);
 
     /// Adds a step that loads a saved field into `field`, or else through `conversion`.
-    KEEL_NOINLINE inline void add_step(const saved_type& source, const field_shape* field,
-                                       const field_conversion* conversion, plan_node* how);
+    KEEL_COLD KEEL_NOINLINE inline void add_step(const saved_type& source, const field_shape* field,
+                                                 const field_conversion* conversion,
+                                                 plan_node* how);
 
     /// Skips, keeps or refuses a saved field that the program lacks.
     KEEL_COLD inline void add_unknown(const match_site& site, bool can_keep);

@@ -46,12 +46,12 @@ public:
     KEEL_API matched match_value(const saved_type& saved, const shape& current);
 
     /// Matches the fields of a class. The arguments are as for `match_fields`.
-    KEEL_API const plan_node& match_class(const vector<const saved_type*>& saved,
-                                          std::span<const shape* const> lineage,
-                                          const vector<bool>& is_foreign);
+    KEEL_COLD KEEL_API const plan_node& match_class(const vector<const saved_type*>& saved,
+                                                    std::span<const shape* const> lineage,
+                                                    const vector<bool>& is_foreign);
 
-    KEEL_API plan_node* match(const saved_type& saved, const shape& current,
-                              const match_site& site) override;
+    KEEL_COLD KEEL_API plan_node* match(const saved_type& saved, const shape& current,
+                                        const match_site& site) override;
 
     void end_message() noexcept { graph.end_message(); }
 
@@ -70,13 +70,14 @@ private:
         std::size_t position;
     };
 
-    KEEL_NOINLINE inline plan_node& add_node(const saved_type& saved, const match_site& site);
+    KEEL_COLD KEEL_NOINLINE inline plan_node& add_node(const saved_type& saved,
+                                                       const match_site& site);
 
     KEEL_NOINLINE inline void note_module_of(const shape& type) const;
 
     /// For a struct or an enum.
-    inline plan_node* match_definition(const saved_type& type, const shape& current,
-                                       const match_site& site);
+    KEEL_COLD inline plan_node* match_definition(const saved_type& type, const shape& current,
+                                                 const match_site& site);
 
     /// For types that differ in kind, in length or in their number of parts.
     KEEL_COLD inline void match_changed(plan_node& made, const saved_type& saved,

@@ -78,7 +78,7 @@ inline plan_node::fit fit_of(const plan_node* node) noexcept {
 class plan_graph {
 public:
     /// A new node. Unless it is `for_whole_stream`, `end_message` destroys it.
-    KEEL_NOINLINE KEEL_API plan_node& add(bool for_whole_stream);
+    KEEL_COLD KEEL_NOINLINE KEEL_API plan_node& add(bool for_whole_stream);
 
     /// Makes the node's fit no better than `quality`.
     static void worsen(plan_node& node, plan_node::fit quality, const error* cause = nullptr) {

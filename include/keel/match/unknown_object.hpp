@@ -20,7 +20,7 @@ public:
 using bases::unknown_object;
 
 /// Creates an `unknown_object`, and reads no fields.
-KEEL_API const class_codec& unknown_object_codec() noexcept;
+KEEL_COLD KEEL_API const class_codec& unknown_object_codec() noexcept;
 
 } // namespace keel::inline KEEL_ABI::detail
 

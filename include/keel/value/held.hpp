@@ -109,7 +109,8 @@ public:
     }
 
     /// Makes a value by reading it. If that fails, the error is in `in`.
-    [[nodiscard]] KEEL_API bool read(const shape& type, codec_input& in, const plan* how);
+    [[nodiscard]] KEEL_NOINLINE KEEL_API bool read(const shape& type, codec_input& in,
+                                                   const plan* how);
 
 private:
     // The low bits of `type_`.
