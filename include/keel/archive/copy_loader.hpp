@@ -44,17 +44,17 @@ private:
     KEEL_COLD inline bool plan_class(std::uint32_t index);
 
     /// Enters the copied objects in the decoder, and sets the budget.
-    inline bool list_objects(const copy_message& message, const limits& most);
+    KEEL_ALWAYS_INLINE bool list_objects(const copy_message& message, const limits& most);
 
     /// Lists the objects and the wires, and reads the root and the records.
-    inline bool read_values(const copy_message& message, const root_target& copy,
-                            const limits& most);
+    KEEL_ALWAYS_INLINE bool read_values(const copy_message& message, const root_target& copy,
+                                        const limits& most);
 
     /// Numbers the objects outside the copy, and holds those that are still alive.
     KEEL_NOINLINE inline void add_outside(const copy_message& message);
 
     /// Makes the wires and runs the hooks.
-    inline bool finish();
+    KEEL_ALWAYS_INLINE bool finish();
 
     /// Undoes an attempt that is to be repeated, or that has failed.
     KEEL_COLD inline void undo();

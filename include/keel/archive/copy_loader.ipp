@@ -109,16 +109,17 @@ bool copy_loader::plan_class(std::uint32_t index) {
 }
 
 bool copy_loader::list_objects(const copy_message& message, const limits& most) {
-    in_.objects.reserve(message.classes.size());
+    in_.objects.resize(message.classes.size());
+    decoder::entry* next = in_.objects.data();
+    const std::size_t* const sizes = object_sizes_.data();
     std::uint64_t size = 0;
     for (const std::uint32_t index : message.classes) {
-        if (object_sizes_[index] == 0 && !plan_class(index)) [[unlikely]] {
+        if (sizes[index] == 0 && !plan_class(index)) [[unlikely]] {
             return false;
         }
-        size += object_sizes_[index];
-        decoder::entry& added = in_.objects.emplace_back();
-        added.class_index = index;
-        added.is_new = true;
+        size += sizes[index];
+        next->class_index = index;
+        (next++)->is_new = true;
     }
     objects_.begin_copy(size);
     in_.budget = {.memory = memory_limit(most, message.size)};

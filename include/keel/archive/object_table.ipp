@@ -211,6 +211,7 @@ void object_table::forget_unused_classes() {
             classes[index] = {};
             in_.classes[index] = {};
         }
+        in_.classes[index].ref_target = in_.classes[index].weak_target = nullptr;
     }
 }
 

@@ -10,7 +10,6 @@
 #include <keel/reflect/load_context.hpp>
 
 #include <cstdint>
-#include <utility>
 
 namespace keel::inline KEEL_ABI {
 
@@ -82,12 +81,13 @@ private:
                                                const prototype_options&);
 
     result<ref<T>> spawn_with(const prototype_options* options) const {
-        detail::object_ptr copy;
-        const result<void> made = detail::spawn_prototype(state_.get(), options, copy);
-        if (!made) {
-            return made.error();
+        result<ref<T>> copy{ref<T>{}};
+        const result<void> made =
+            detail::spawn_prototype(state_.get(), options, detail::handles::pointer(*copy));
+        if (!made) [[unlikely]] {
+            copy = made.error();
         }
-        return detail::handles::wrap<ref<T>>(std::move(copy));
+        return copy;
     }
 
     detail::prototype_ptr state_;

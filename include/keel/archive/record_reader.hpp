@@ -20,7 +20,10 @@ public:
     KEEL_NOINLINE KEEL_API result<void> read_all();
 
 private:
-    inline bool read_record(decoder::entry& entry);
+    KEEL_ALWAYS_INLINE bool read_record(decoder::entry& entry);
+
+    /// The decoder's error, in the record of this object.
+    KEEL_COLD inline result<void> failure_in(object_id id);
 
     inline bool fill(const decoder::saved_class& type, any_object& target);
 

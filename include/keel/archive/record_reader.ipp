@@ -28,13 +28,17 @@ result<void> record_reader::read_all() {
         decoder::entry& entry = in_.objects[id - 1];
         entry.reached = decoder::stage::filled;
         if (!read_record(entry)) {
-            const decoder::saved_class& type = in_.classes[entry.class_index];
-            const bool is_known = type.codec != nullptr && type.unknown_name.empty();
-            return in_.failure(is_known ? type.codec->form().name : objects_.class_of(id).name);
+            return failure_in(id);
         }
         in_.owners.close(ownership::object(id));
     }
     return {};
+}
+
+result<void> record_reader::failure_in(object_id id) {
+    const decoder::saved_class& type = in_.classes[in_.objects[id - 1].class_index];
+    const bool is_known = type.codec != nullptr && type.unknown_name.empty();
+    return in_.failure(is_known ? type.codec->form().name : objects_.class_of(id).name);
 }
 
 bool record_reader::read_record(decoder::entry& entry) {

@@ -30,6 +30,7 @@ void sort_by_id(vector<numbered_object>& objects) {
         return objects[left].id < objects[right].id;
     };
     vector<numbered_object> sorted;
+    sorted.reserve(objects.size());
     for (const std::size_t index : sorted_indices(objects.size(), is_before)) {
         if (sorted.empty() || sorted.back().id != objects[index].id) {
             sorted.push_back(objects[index]);

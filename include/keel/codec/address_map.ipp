@@ -4,6 +4,8 @@
 
 #include <keel/core/pages.hpp>
 
+#include <cstring>
+
 namespace keel::inline KEEL_ABI::detail {
 
 void address_map::erase_all() noexcept {
@@ -12,9 +14,7 @@ void address_map::erase_all() noexcept {
         *this = {};
         return;
     }
-    for (entry& each : entries_) {
-        each = {};
-    }
+    std::memset(static_cast<void*>(entries_.data()), 0, entries_.size() * sizeof(entry));
     used_ = 0;
 }
 

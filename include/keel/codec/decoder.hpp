@@ -47,6 +47,10 @@ public:
         bool has_setters = false;
         /// Its constructor may make children, so the `child_source` creates its objects.
         bool is_watched = false;
+        /// The classes that the last `ref` and the last `weak` to one of its objects have asked
+        /// for. It is known to be both.
+        const type_info* ref_target = nullptr;
+        const type_info* weak_target = nullptr;
     };
 
     /// A shared array of the file. One that came in dropped data has no block, until a later field
@@ -176,7 +180,20 @@ public:
     std::span<const written_asset> assets;
 
 private:
-    inline bool make_ready(entry* found, const type_info& expected);
+    /// Either `ref_target` or `weak_target`.
+    using target_cache = const type_info* saved_class::*;
+
+    /// Checks the class of a handle's object, and creates the object if need be.
+    KEEL_ALWAYS_INLINE bool make_ready(entry& found, const type_info& expected, target_cache last);
+
+    /// The check, when the cache does not answer it.
+    KEEL_NOINLINE inline bool check_class(const entry& found, const type_info& expected,
+                                          target_cache last);
+
+    /// For a weak handle that has no object.
+    KEEL_NOINLINE inline bool set_absent(weak_ptr& handle);
+    KEEL_COLD inline bool fail_revisit();
+
     KEEL_COLD KEEL_API bool fail_class(const entry& found, const type_info& type,
                                        const type_info& expected);
     KEEL_COLD KEEL_API bool fail_service(const class_codec& codec);

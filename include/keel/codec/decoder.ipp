@@ -23,12 +23,14 @@ void decoder::clear() noexcept {
     array_numbers.clear();
     arrays.clear();
     // An atomic operation waits for its object to come into the cache, so ask for each one early.
-    constexpr std::ptrdiff_t ahead = 16;
-    for (entry *each = objects.begin(), *const end = objects.end(); each != end; ++each) {
-        if (end - each > ahead && each[ahead].target.get() != nullptr) {
-            prefetch_line(&keel_state(*each[ahead].target.get()).count);
+    // The objects of a small load are there already.
+    constexpr std::size_t ahead = 16;
+    constexpr std::size_t most_cached = 512;
+    for (std::size_t index = 0; index + most_cached < objects.size(); ++index) {
+        if (const any_object* const later = objects[index + ahead].target.get()) {
+            prefetch_line(&keel_state(*later).count);
         }
-        each->target = {};
+        objects[index].target = {};
     }
     objects.clear();
 }
@@ -44,25 +46,34 @@ bool decoder::report() {
            fail(errc::cancelled, cancellation().reason());
 }
 
-/// Checks the class of a handle's object, if it has one, and creates the object if need be.
-bool decoder::make_ready(entry* found, const type_info& expected) {
-    if (found == nullptr) {
+bool decoder::check_class(const entry& found, const type_info& expected, target_cache last) {
+    if (found.class_index < classes.size() && classes[found.class_index].codec != nullptr) {
+        saved_class& type = classes[found.class_index];
+        if (!type.codec->type->is_a(expected)) {
+            return fail_class(found, *type.codec->type, expected);
+        }
+        type.*last = &expected;
         return true;
     }
-    const class_codec* const codec =
-        found->class_index < classes.size() ? classes[found->class_index].codec : nullptr;
-    if (found->target.get() != nullptr) {
-        // The codec is in the processor's cache, and the object may not be.
-        const type_info& type =
-            codec != nullptr ? *codec->type : *keel_state(*found->target.get()).type;
-        return type.is_a(expected) || fail_class(*found, type, expected);
-    }
-    if (codec == nullptr) [[unlikely]] {
+    if (found.target.get() == nullptr) {
         ++absent_targets;
         return true;
     }
-    return codec->type->is_a(expected) ? create(*found)
-                                       : fail_class(*found, *codec->type, expected);
+    const type_info& type = *keel_state(*found.target.get()).type;
+    return type.is_a(expected) || fail_class(found, type, expected);
+}
+
+bool decoder::make_ready(entry& found, const type_info& expected, target_cache last) {
+    if (found.class_index >= classes.size() || classes[found.class_index].*last != &expected)
+        [[unlikely]] {
+        if (!check_class(found, expected, last)) {
+            return false;
+        }
+        if (found.target.get() == nullptr && classes[found.class_index].codec == nullptr) {
+            return true;
+        }
+    }
+    return found.target.get() != nullptr || create(found);
 }
 
 bool decoder::get_ref(const type_info& expected, object_ptr& handle) {
@@ -70,15 +81,15 @@ bool decoder::get_ref(const type_info& expected, object_ptr& handle) {
     if (!get_entry(found, stage::owned)) {
         return false;
     }
-    if (handle.get() != nullptr && found != nullptr && is_fresh) [[unlikely]] {
-        children->offer(*found, *handle.get());
-    }
     if (found == nullptr) {
         handle = {};
         return true;
     }
+    if (handle.get() != nullptr && is_fresh) [[unlikely]] {
+        children->offer(*found, *handle.get());
+    }
     const bool is_first_mention = found->target.get() == nullptr;
-    if (!make_ready(found, expected)) {
+    if (!make_ready(*found, expected, &saved_class::ref_target)) {
         return false;
     }
     owners.note(ownership::object(static_cast<std::size_t>(found - objects.data()) + 1));
@@ -88,22 +99,35 @@ bool decoder::get_ref(const type_info& expected, object_ptr& handle) {
 
 bool decoder::get_weak(const type_info& expected, weak_ptr& handle) {
     entry* found = nullptr;
-    if (!get_entry(found, stage::unowned) || !make_ready(found, expected)) {
+    if (!get_entry(found, stage::unowned)) {
         return false;
     }
-    if (revisits_ != 0 && found != nullptr && offset() <= body_.offset) [[unlikely]] {
-        // The id may have been retired since, and given to another object.
-        return fail(errc::unknown_name, "this array of weak handles came in an earlier "
-                                        "message, in data that was not loaded");
+    if (found == nullptr) {
+        ++absent_targets;
+        return set_absent(handle);
     }
-    any_object* const target = found == nullptr ? nullptr : found->target.get();
-    absent_targets += found == nullptr ? 1U : 0U;
-    if (target != nullptr) {
-        handle = counts.observe(*target);
-    } else {
-        handle = make_absent_handle != nullptr ? make_absent_handle() : weak_ptr{};
+    if (!make_ready(*found, expected, &saved_class::weak_target)) {
+        return false;
     }
+    if (revisits_ != 0 && offset() <= body_.offset) [[unlikely]] {
+        return fail_revisit();
+    }
+    if (found->target.get() == nullptr) [[unlikely]] {
+        return set_absent(handle);
+    }
+    handle = counts.observe(*found->target.get());
     return true;
+}
+
+bool decoder::set_absent(weak_ptr& handle) {
+    handle = make_absent_handle != nullptr ? make_absent_handle() : weak_ptr{};
+    return true;
+}
+
+bool decoder::fail_revisit() {
+    // The id may have been retired since, and given to another object.
+    return fail(errc::unknown_name, "this array of weak handles came in an earlier message, in "
+                                    "data that was not loaded");
 }
 
 const type_info* decoder::class_of_next_handle() const noexcept {
