@@ -340,6 +340,21 @@ TEST_CASE_METHOD(branch, "a prototype shares its catalog, and fails while a clas
     CHECK(plan.spawn());
 }
 
+/// A later release's Chest, which is no Node.
+class LaterChest : public keel::object<LaterChest> {
+    friend constexpr auto describe(keel::tag<LaterChest>) { return keel::named("Chest"); }
+};
+
+TEST_CASE_METHOD(no_leaks, "a spawn fails if a kept class has come back with other bases") {
+    keel::catalog host{keel::registry<Node>{}};
+    const keel::prototype<Node> plan = value_of(keel::make_prototype(
+        host, value_of(keel::from_bytes<ref<Node>>(host, support::bytes_of(make<Chest>(), types()),
+                                                   {.unknown = keel::unknown::keep}))));
+    CHECK(keel::kept_class_name(*value_of(plan.spawn())) == "Chest");
+    support::require_success(host.join(keel::catalog{keel::registry<LaterChest>{}}));
+    CHECK(refused(plan.spawn(), errc::wrong_type, "Node"));
+}
+
 TEST_CASE_METHOD(branch, "a spawn fills the children that a constructor makes this time") {
     // The file mentions the lid before the chest that makes it.
     const ref<Chest> chest = make<Chest>();

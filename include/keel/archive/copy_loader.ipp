@@ -195,7 +195,9 @@ std::uint64_t copy_loader::end_message(const copy_message& message, bool is_done
         gaps_.data.forget_arrays();
     }
     in_.clear();
-    if (!plans_.is_repeatable || (has_kept_data() && !has_atomic_counts)) [[unlikely]] {
+    // The rest of a slab would stay with the loader.
+    if (!plans_.is_repeatable || in_.bulk != nullptr || (has_kept_data() && !has_atomic_counts))
+        [[unlikely]] {
         return plan_lease::not_reusable;
     }
     return size_ + gaps_.data.stack_size() + (plan_cache::work_factor * message.size);

@@ -22,6 +22,8 @@ load_parts::load_parts(const catalog& types, unknown policy, load_report* report
     plans_.watched = &watched_;
 }
 
+load_parts::~load_parts() = default;
+
 bool load_parts::read_records() {
     return accept(record_reader{plans_.types, in_, objects_, gaps_, wires_}.read_all());
 }

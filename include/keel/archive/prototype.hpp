@@ -6,7 +6,9 @@
 #include <keel/core/counter.hpp>
 #include <keel/core/result.hpp>
 #include <keel/object/any_object.hpp>
+#include <keel/object/cast.hpp>
 #include <keel/object/ref.hpp>
+#include <keel/object/type_info.hpp>
 #include <keel/reflect/load_context.hpp>
 
 #include <cstdint>
@@ -36,9 +38,11 @@ KEEL_API result<void> record_prototype(const catalog& types, const object_ptr& o
 /// About the size that the graph would have as a file, without the arrays that it shares.
 KEEL_API std::uint64_t saved_size_of(const prototype_state& state) noexcept;
 
-/// Loads that graph into `copy`. If `options` is null, it uses those that the state was made with.
+/// Loads that graph into `copy`, which must be an `expected`. If `options` is null, it uses those
+/// that the state was made with.
 KEEL_API result<void> spawn_prototype(const prototype_state* state,
-                                      const prototype_options* options, object_ptr& copy);
+                                      const prototype_options* options, const type_info& expected,
+                                      object_ptr& copy);
 
 } // namespace detail
 
@@ -82,8 +86,8 @@ private:
 
     result<ref<T>> spawn_with(const prototype_options* options) const {
         result<ref<T>> copy{ref<T>{}};
-        const result<void> made =
-            detail::spawn_prototype(state_.get(), options, detail::handles::pointer(*copy));
+        const result<void> made = detail::spawn_prototype(state_.get(), options, type_of<T>(),
+                                                          detail::handles::pointer(*copy));
         if (!made) [[unlikely]] {
             copy = made.error();
         }

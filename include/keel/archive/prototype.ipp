@@ -80,23 +80,28 @@ KEEL_NOINLINE inline result<void> check_can_spawn(const prototype_state* state,
 }
 
 result<void> spawn_prototype(const prototype_state* state, const prototype_options* options,
-                             object_ptr& copy) {
+                             const type_info& expected, object_ptr& copy) {
     if (state == nullptr || !state->stored.is_current() ||
         (options != nullptr && options->limits.size < state->stored.message().size)) [[unlikely]] {
         if (result<void> allowed = check_can_spawn(state, options); !allowed) {
             return allowed;
         }
     }
+    // The class is checked, because a kept class may have joined the catalog with other bases.
+    struct root_handle {
+        object_ptr& handle;
+        const type_info& type;
+    } root{copy, expected};
     const auto read_root = [](codec_input& in, void* place, const plan*) {
-        auto& handle = *static_cast<object_ptr*>(place);
-        if (handle.get() != nullptr) [[unlikely]] {
-            handle = {}; // an earlier attempt has set it
+        const root_handle& wanted = *static_cast<root_handle*>(place);
+        if (wanted.handle.get() != nullptr) [[unlikely]] {
+            wanted.handle = {}; // an earlier attempt has set it
         }
-        return in.get_ref(type_of<any_object>(), handle);
+        return in.get_ref(wanted.type, wanted.handle);
     };
     const prototype_options& used = options != nullptr ? *options : state->options;
     return copy_loader::read(state->stored.types(), state->stored.message(),
-                             {&shape_of<ref<any_object>>(), &copy, read_root}, used.context,
+                             {&shape_of<ref<any_object>>(), &root, read_root}, used.context,
                              used.limits);
 }
 

@@ -2,6 +2,8 @@
 
 #include <keel/flow/source_copier.hpp>
 
+#include <keel/object/cast.hpp>
+
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -29,7 +31,8 @@ result<ref<flow::graph>> source_copier::copy(flow::graph& source) {
     const recorded_source& known = record(source);
     object_ptr made;
     const result<void> spawned =
-        known.status ? spawn_prototype(known.plan.get(), nullptr, made) : known.status;
+        known.status ? spawn_prototype(known.plan.get(), nullptr, type_of<flow::graph>(), made)
+                     : known.status;
     if (!spawned) {
         return spawned.error();
     }
