@@ -5,12 +5,14 @@
 #include "support/no_leaks.hpp"
 #include "support/results.hpp"
 #include "support/saving.hpp"
+#include "support/small_stack.hpp"
 
 #include <keel/archive/file_loader.hpp>
 #include <keel/keel.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -302,6 +304,34 @@ TEST_CASE_METHOD(workshop, "each load gives constructors its own context") {
     CHECK(keel::from_bytes<ref<Engine>>(types, file).error().code() == errc::cannot_create);
 }
 
+/// Calls `work` with over half of a small stack in use.
+KEEL_NOINLINE void far_down_the_stack(const std::function<void()>& work) {
+    std::array<volatile char, std::size_t{140} * 1024> filler{};
+    work();
+    filler.back() = filler.front();
+}
+
+TEST_CASE_METHOD(workshop, "a load finds a constructor's children wherever the last load ran") {
+    // The file mentions the spare before the engine that makes it.
+    factory.fits_spares = true;
+    const ref<Engine> engine = keel::make<Engine>(factory);
+    const ref<Part> car = keel::make<Part>();
+    car->parts = {engine->spare, engine};
+    const keel::byte_buffer file = bytes_of(car, types);
+    int filled = 0;
+    const auto load_and_clone = [&] {
+        for (const auto& made : {keel::from_bytes<ref<Part>>(types, file, {.context = factory}),
+                                 keel::clone(types, car, {.context = factory})}) {
+            filled += made && (*made)->parts[0]->is_spare ? 1 : 0;
+        }
+    };
+    support::on_a_small_stack([&] {
+        load_and_clone();
+        far_down_the_stack(load_and_clone);
+    });
+    CHECK(filled == 4);
+}
+
 TEST_CASE_METHOD(workshop, "a constructor may load the same file, or throw") {
     const keel::byte_buffer file = bytes_of(keel::make<Engine>(factory), types);
     const auto load = [&] {
@@ -367,6 +397,62 @@ TEST_CASE_METHOD(workshop, "files that each bring a new schema take bounded memo
         REQUIRE(keel::from_bytes<Point>(types, file_with_field(name), {.unknown = unknown::skip}));
     }
     CHECK(support::heap_in_use() <= before + detail::plan_cache::capacity);
+}
+
+/// A file whose root is one object without fields, and whose last section is a `kind`.
+keel::byte_buffer file_of_class(const std::string& name, detail::section kind,
+                                detail::binary_writer& contents) {
+    detail::binary_writer definitions;
+    definitions.put(static_cast<std::uint8_t>(detail::type_code::object));
+    definitions.put_string(name);
+    definitions.put_varint(0);
+    definitions.put_varint(0);
+    detail::binary_writer root;
+    root.put(static_cast<std::uint8_t>(detail::type_code::ref));
+    detail::binary_writer objects;
+    objects.put_varint(0);
+    detail::binary_writer out;
+    static_cast<void>(out.buffer().extend(detail::header_size));
+    out.put(detail::object_id{1});
+    out.put(detail::object_id{1});
+    const std::size_t tables_start = out.buffer().size();
+    detail::write_section(out, detail::section::definitions, definitions);
+    detail::write_section(out, detail::section::root, root);
+    detail::write_section(out, detail::section::objects, objects);
+    detail::write_section(out, kind, contents);
+    detail::seal_frame(out.buffer(), tables_start);
+    return out.buffer();
+}
+
+TEST_CASE_METHOD(workshop, "a kept saver holds none of the ports that a file listed") {
+    detail::binary_writer ports;
+    for (int count = 0; count < 200'000; ++count) {
+        ports.put_string("A.b");
+    }
+    const keel::byte_buffer file = file_of_class("A", detail::section::ports, ports);
+    const std::size_t before = support::heap_in_use();
+    CHECK(value_of(keel::document::from_bytes(file)).to_bytes());
+    CHECK(support::heap_in_use() <= before + detail::plan_cache::largest_entry);
+}
+
+TEST_CASE_METHOD(workshop, "a kept loader holds none of the findings of a report") {
+    detail::binary_writer wires;
+    for (int count = 0; count < 200; ++count) {
+        for (const char* const port : {"signal", "slot"}) {
+            wires.put(detail::object_id{1});
+            wires.put_string(port);
+        }
+        wires.put_varint(0); // flags
+        wires.put_varint(0); // arguments
+    }
+    const keel::byte_buffer file =
+        file_of_class(std::string(20'000, 'A'), detail::section::wires, wires);
+    keel::load_report report;
+    const std::size_t before = support::heap_in_use();
+    CHECK(keel::from_bytes<ref<keel::any_object>>(types, file,
+                                                  {.unknown = unknown::keep, .report = &report}));
+    CHECK(report.entries.back().count == 200);
+    CHECK(support::heap_in_use() <= before + detail::plan_cache::largest_entry);
 }
 
 TEST_CASE_METHOD(workshop, "a stream's messages of several types each keep their own plan") {

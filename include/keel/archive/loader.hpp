@@ -55,13 +55,18 @@ public:
     [[nodiscard]] KEEL_API bool has_plans_for(const frame& message, const limits& most);
 
     /// These two enclose each file. `end_file` releases the objects, and says whether the loader
-    /// can be used again. Unless it `may_share_schema`, it cannot if it has kept any data.
+    /// can be used again. If it has made kept data, that needs `may_share_schema`: the caller's
+    /// promise not to change the schema that the data refers to.
     KEEL_API void begin_file(const catalog& types, const load_options& options) noexcept;
     [[nodiscard]] KEEL_API bool end_file(bool may_share_schema) noexcept;
 
-    /// The memory that the last message has needed, with that of its plans.
+    /// The memory that the last file has needed, with that of its plans. Call it only if
+    /// `has_plans`.
     [[nodiscard]] std::uint64_t memory_spent() const noexcept {
-        return allowed_memory_ - in_.budget.memory + gaps_.data.stack_size();
+        // If the file took several attempts, the last one was not charged for the schema.
+        const std::uint64_t schema_cost = root_plans_[0]->reading_cost.memory;
+        const std::uint64_t spent = allowed_memory_ - in_.budget.memory;
+        return (spent > schema_cost ? spent : schema_cost) + gaps_.data.stack_size();
     }
 
     /// The object with the number 1 comes first.

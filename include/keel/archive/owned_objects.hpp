@@ -53,6 +53,7 @@ public:
     /// Forgets the arrays that it has searched, and any type that may be unloaded.
     void end_file() noexcept {
         arrays_.clear();
+        pass_ = 0;
         if (has_met_plugin_) {
             has_met_plugin_ = false;
             may_own_.clear();
@@ -60,6 +61,12 @@ public:
     }
 
 private:
+    /// Starts a call of `find`. The last one may have run on another stack, so the gauge is reset.
+    void begin_pass() noexcept {
+        ++pass_;
+        stack_ = {};
+    }
+
     /// Whether a value of the type could hold a handle that is wanted. The answer is remembered.
     KEEL_NOINLINE inline bool may_own(const shape& type);
 
@@ -97,7 +104,7 @@ private:
     bool finds_weak_ = false;
     std::string path_;
     vector<owning_edge> found_;
-    /// Counts the calls to `find`. `arrays_` has the last call that searched each shared array.
+    /// Counts a file's calls to `find`. `arrays_` has the last one that searched each shared array.
     std::uint32_t pass_ = 0;
     address_map arrays_;
     bool is_repeat_ = false;

@@ -14,7 +14,7 @@
 namespace keel::inline KEEL_ABI::detail {
 
 vector<owning_edge> owned_finder::find(const any_object& owner) {
-    ++pass_;
+    begin_pass();
     if (const class_info* const info = types_.find(type_of(owner))) {
         for (const class_layer* const layer : keel_layers(*info)) {
             inspector look;
@@ -29,7 +29,7 @@ vector<owning_edge> owned_finder::find(const any_object& owner) {
 }
 
 vector<owning_edge> owned_finder::find(part item) {
-    ++pass_;
+    begin_pass();
     inspector look;
     search(look, item, false, 0);
     return std::move(found_);

@@ -35,14 +35,15 @@ public:
         }
     }
 
+    /// It frees the list too, which a file can make much larger than the section that is written.
     void clear() noexcept {
         if (!added_.empty()) {
-            names_.clear();
-            added_.clear();
+            free_names();
         }
     }
 
 private:
+    KEEL_COLD KEEL_API void free_names() noexcept;
     KEEL_COLD KEEL_API void add_listed(const schema& source);
     KEEL_COLD KEEL_API void write_names(binary_writer& out) const;
 

@@ -20,6 +20,11 @@ void port_saver::add(const class_info* info) {
     }
 }
 
+void port_saver::free_names() noexcept {
+    vector<std::string>{}.swap(names_);
+    added_.clear();
+}
+
 void port_saver::add_listed(const schema& source) {
     if (std::exchange(added_[&source], 1U) == 0) {
         for (const std::string& each : source.ports) {

@@ -149,6 +149,7 @@ result<stream_position> saver::seal(encoder& out, std::size_t tables_start, stre
 bool saver::end_file() noexcept {
     out_.release_handles();
     records_.end_file();
+    ports_.clear();
     schema_.end_file();
     if (ids_.is_on()) {
         ids_.clear();

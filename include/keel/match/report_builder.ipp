@@ -44,6 +44,7 @@ void report_builder::publish() {
         }
     }
     wanted_->entries.swap(merged);
+    entries_.clear(); // The repeats still have their names, and a kept loader must not hold those.
 }
 
 } // namespace keel::inline KEEL_ABI::detail
