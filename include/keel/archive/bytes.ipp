@@ -10,9 +10,8 @@ namespace keel::inline KEEL_ABI::detail {
 
 result<byte_buffer> save_bytes(const catalog& types, const root_source& root,
                                const save_options& options) {
-    return file_saver {
-        types, options, root
-    } -> save(root);
+    const file_saver out{types, options, root};
+    return out->save(root);
 }
 
 result<void> load_bytes(const catalog& types, std::span<const std::byte> bytes,
@@ -22,9 +21,8 @@ result<void> load_bytes(const catalog& types, std::span<const std::byte> bytes,
     if (!message) {
         return message.error();
     }
-    return file_loader {
-        types, options, *message, root, file_loader::kept_schema::is_only_read
-    } -> read(*message, root);
+    const file_loader in{types, options, *message, root, file_loader::kept_schema::is_only_read};
+    return in->read(*message, root);
 }
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -12,8 +12,8 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// The `loader` for one file. It is one that an earlier call has left in a
-/// `plan_cache`, if there is one that has made the plans for this very schema.
+/// Provides the `loader` for one file. If an earlier call has left a loader with the plans for this
+/// very schema in a `plan_cache`, it uses that one. Otherwise it makes a new one.
 ///
 ///     const file_loader in{types, options, message, root};
 ///     result<void> loaded = in->read(message, root);

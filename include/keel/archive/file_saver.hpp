@@ -9,8 +9,8 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// The `saver` for one file or one clone. It is one that an earlier call has left in a
-/// `plan_cache`, if there is one for this catalog and this type of root.
+/// Provides the `saver` for one file or one clone. If an earlier call has left a saver for this
+/// catalog and this type of root in a `plan_cache`, it uses that one. Otherwise it makes a new one.
 ///
 ///     const file_saver out{types, options, root};
 ///     result<byte_buffer> bytes = out->save(root);

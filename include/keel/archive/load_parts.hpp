@@ -88,8 +88,8 @@ protected:
         }
     }
 
-    /// After a message: whether it or an earlier one has left kept data, which counts on the
-    /// schema. Another thread that takes these parts would then share that count with this one.
+    /// After a message: whether it or an earlier one has made kept data, which shares ownership of
+    /// the schema. Another thread may take these parts next, so that count must be atomic.
     [[nodiscard]] bool has_kept_data() noexcept {
         has_kept_data_ = has_kept_data_ || keel_owners(*schema_.get()) != 1;
         return has_kept_data_;

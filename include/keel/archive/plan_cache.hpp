@@ -81,7 +81,7 @@ private:
 /// that overlap use different ones, whether they are on two threads or one is inside the other.
 KEEL_PER_MODULE inline constinit std::array<plan_cache, 64> plan_caches;
 
-/// The cache that this thread tries first. So threads soon stop meeting one another.
+/// The cache that this thread used last, and tries first. So each thread soon has one to itself.
 KEEL_PER_MODULE inline constinit thread_local plan_cache* last_plan_cache = nullptr;
 
 /// Locks the first free cache after `last_plan_cache`. Null if there is none.
@@ -138,14 +138,15 @@ public:
 
     KEEL_PER_MODULE ~plan_lease() {
         if (cache_ != nullptr) [[likely]] {
-            // This is set last, so that calls inside this one do not move the thread on.
+            // A call inside this one has stored another cache here. This undoes that, so that the
+            // thread's next call finds the plans that this one used.
             last_plan_cache = cache_;
             cache_->unlock();
         }
     }
 
-    /// Takes the Entry that has the key and the catalog's version, and that `fits`. It gives null
-    /// if there is none.
+    /// Finds the Entry that has the key and the catalog's version, and for which `fits` is true,
+    /// and makes it the entry in use. It gives null if there is none.
     template <class Entry, class Fits>
     Entry* find(const catalog& types, Fits fits) {
         const catalog_version version = borrowed_catalog::version_of(types);
@@ -167,8 +168,9 @@ public:
     /// Takes over a new entry, when `find` has given none.
     KEEL_COLD KEEL_API void add(cached_plans* made) noexcept;
 
-    /// Ends the use of the entry, which has needed `size` bytes in this call. It is destroyed if
-    /// that is too many, or is `not_reusable`.
+    /// Ends the use of the entry, which has needed `size` bytes in this call. Call it once after
+    /// `find` or `add`. It destroys the entry if `size` is too large or is `not_reusable`, and may
+    /// evict any entry.
     void end(std::uint64_t size) noexcept {
         if (size > (*bucket_)->size_) [[unlikely]] {
             resize(size);
