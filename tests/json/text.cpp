@@ -344,9 +344,10 @@ TEST_CASE_METHOD(no_leaks, "wide strings are kept by class, and in a document's 
     const std::string_view typed = R"({"root": ["a", "b"], "objects": [
         {"$id": "a", "$class": "Sign", "word": [104]},
         {"$id": "b", "$class": "Sign#2", "word": "h", "$wires": [{"signal": "s", "to": "a",
-            "slot": "t", "with": [{"$type": "u32string", "$value": "w"}]}]}],
+            "slot": "t", "with": [{"$type": "Note", "$value": {"text": "w"}}]}]}],
         "schema": {"root": {"list": "ref"}, "classes": {"Sign": {"word": {"list": "u16"}},
-            "Sign#2": {"$name": "Sign", "word": "u16string"}}}})";
+            "Sign#2": {"$name": "Sign", "word": "u16string"}},
+            "structs": {"Note": {"text": "u32string"}}}})";
     const std::string whole = json_of(value_of(keel::from_json<keel::document>({}, typed)));
     const std::string kept =
         json_of(value_of(keel::from_json<std::vector<keel::ref<keel::any_object>>>(
@@ -355,7 +356,7 @@ TEST_CASE_METHOD(no_leaks, "wide strings are kept by class, and in a document's 
         CHECK(contains(text, R"("word": [104])"));
         CHECK(contains(text, R"("word": "h")"));
     }
-    CHECK(contains(whole, R"("$value": "w")"));
+    CHECK(contains(whole, R"("$value": {"text": "w"})"));
 }
 
 TEST_CASE("a string is itself if it is UTF-8, and otherwise its bytes") {

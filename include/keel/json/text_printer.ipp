@@ -4,6 +4,7 @@
 
 #include <keel/codec/progress.hpp>
 #include <keel/core/error.hpp>
+#include <keel/core/pages.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/schema.hpp>
 #include <keel/json/array_section.hpp>
@@ -132,7 +133,13 @@ bool text_printer::print_objects() {
     const prepared_key class_key = out_.prepare_key("$class");
     json_layout::group all{out_, '[', json_layout::many_lines};
     std::size_t next_report = 0;
-    for (const object_id object : message_.order) {
+    const vector<object_id>& order = message_.order;
+    for (std::size_t index = 0; index < order.size(); ++index) {
+        // The records lie in another order than the text's, so the processor cannot foresee them.
+        if (constexpr std::size_t ahead = 4; index + ahead < order.size()) {
+            prefetch(index_.fields_of(order[index + ahead]));
+        }
+        const object_id object = order[index];
         all.item();
         json_layout::group fields{out_, '{', json_layout::many_lines};
         fields.key(id_key);
