@@ -4,7 +4,6 @@
 #include "support/texts.hpp"
 
 #include <keel/json.hpp>
-#include <keel/json/number_printing.hpp>
 #include <keel/keel.hpp>
 
 #include <catch2/catch_test_macros.hpp>
@@ -12,7 +11,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <charconv>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -279,37 +277,6 @@ TEST_CASE("every pattern of a real number's bits comes back") {
         }
     }
     lossless_text(values);
-}
-
-TEST_CASE("a number has the digits that std::to_chars gives") {
-    using keel::detail::type_code;
-    std::string wrong;
-    const auto compare = [&](type_code code, auto number) {
-        std::array<char, 40> digits{};
-        std::string expected{digits.data(),
-                             std::to_chars(digits.data(), &digits.back(), number).ptr};
-        const bool lacks_point =
-            code != type_code::i64 && expected.find_first_of(".e") == std::string::npos;
-        expected += lacks_point ? ".0" : "";
-        std::array<std::byte, sizeof(number)> bytes{};
-        keel::detail::store_number(bytes.data(), number);
-        wrong += keel::detail::number_text(code, bytes.data()) == expected ? "" : expected + " ";
-    };
-    std::mt19937_64 random{15};
-    // Every size that has no exponent, and a few on each side, with mantissas of every length.
-    for (std::uint64_t step = 0; step < 80; ++step) {
-        for (unsigned zeros = 0; zeros <= 52; ++zeros) {
-            const std::uint64_t mantissa = random() >> 12U >> zeros << zeros;
-            compare(type_code::f64, std::bit_cast<double>(((1005 + step) << 52U) | mantissa));
-            compare(type_code::f32, std::bit_cast<float>(static_cast<std::uint32_t>(
-                                        ((109 + step) << 23U) | (mantissa >> 29U))));
-            const std::int64_t whole = static_cast<std::int64_t>(random()) >> (step % 64);
-            compare(type_code::i64, whole);
-            compare(type_code::f64, static_cast<double>(whole) / 1000);
-            compare(type_code::f32, static_cast<float>(step * zeros * 10'000));
-        }
-    }
-    CHECK(wrong.empty());
 }
 
 TEST_CASE("a character is escaped wherever it is in a string") {

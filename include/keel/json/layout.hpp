@@ -4,7 +4,6 @@
 #include <keel/codec/type_code.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/vector.hpp>
-#include <keel/json/digits.hpp>
 #include <keel/json/number_printing.hpp>
 #include <keel/json/string_printing.hpp>
 #include <keel/json/text_buffer.hpp>

@@ -6,6 +6,7 @@
 #include <keel/core/config.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -19,6 +20,9 @@ inline constexpr std::size_t number_room = 48;
 /// A real number gets the fewest digits that read back the same. JSON has no numbers for infinity
 /// and NaN, so those become strings.
 KEEL_API char* write_numbers(char* out, type_code code, const std::byte* bytes, std::size_t count);
+
+/// Writes one integer, and returns the end. It needs `number_room` too.
+KEEL_API char* write_signed(char* out, std::int64_t number) noexcept;
 
 /// One number, as `write_numbers` spells it.
 KEEL_API std::string number_text(type_code code, const std::byte* bytes);

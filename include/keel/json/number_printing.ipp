@@ -5,14 +5,11 @@
 #include <keel/codec/binary.hpp>
 #include <keel/core/number.hpp>
 #include <keel/core/text.hpp>
-#include <keel/json/digits.hpp>
-#include <keel/json/shortest_real.hpp>
 
 #include <array>
 #include <bit>
 #include <charconv>
 #include <cstdint>
-#include <limits>
 #include <string_view>
 #include <type_traits>
 
@@ -39,12 +36,15 @@ std::string special_real_text(typename real_bits<Real>::type bits) {
     return text + ")\"";
 }
 
-/// Writes a real number that is not zero, and that `write_ordinary_real` does not take.
+/// It looks only at the bits, because -ffast-math makes comparisons with NaN unreliable.
 template <class Real>
-KEEL_NOINLINE char* write_rare_real(char* out, typename real_bits<Real>::type bits) {
+char* write_real(char* out, typename real_bits<Real>::type bits) {
     using layout = real_bits<Real>;
     const auto magnitude = bits & ~layout::sign;
-    if (magnitude < layout::least_normal || magnitude >= layout::infinity) {
+    if (magnitude == 0) {
+        return out + std::string_view{bits == 0 ? "0.0" : "-0.0"}.copy(out, number_room);
+    }
+    if (magnitude < layout::least_normal || magnitude >= layout::infinity) [[unlikely]] {
         return out + special_real_text<Real>(bits).copy(out, number_room);
     }
     char* end = std::to_chars(out, out + number_room, std::bit_cast<Real>(bits)).ptr;
@@ -58,26 +58,16 @@ KEEL_NOINLINE char* write_rare_real(char* out, typename real_bits<Real>::type bi
     return end;
 }
 
-/// It looks only at the bits, because -ffast-math makes comparisons with NaN unreliable.
-template <class Real>
-char* write_real(char* out, typename real_bits<Real>::type bits) {
-    using layout = real_bits<Real>;
-    constexpr unsigned fraction_bits = std::numeric_limits<Real>::digits - 1;
-    constexpr unsigned bias = std::numeric_limits<Real>::max_exponent - 1;
-    const auto magnitude = bits & ~layout::sign;
+/// Every integer is written as this type, whose tables core/unique_symbols.hpp hides.
+inline char* write_unsigned(char* out, std::uint64_t number) noexcept {
+    constexpr std::size_t most_digits = 20;
+    return std::to_chars(out, out + most_digits, number).ptr;
+}
+
+char* write_signed(char* out, std::int64_t number) noexcept {
+    const auto bits = static_cast<std::uint64_t>(number);
     *out = '-';
-    char* const start = out + (bits == magnitude ? 0 : 1);
-    // It wraps around for a number that is too large to have a fraction.
-    const unsigned shift = bias + fraction_bits - static_cast<unsigned>(magnitude >> fraction_bits);
-    if (shift <= fraction_bits + 10) [[likely]] {
-        const auto mantissa = (magnitude & (layout::least_normal - 1)) | layout::least_normal;
-        if (char* const end = write_ordinary_real(start, mantissa, shift)) {
-            return end;
-        }
-    } else if (magnitude == 0) {
-        return start + std::string_view{"0.0"}.copy(start, 3);
-    }
-    return write_rare_real<Real>(out, bits);
+    return write_unsigned(out + (number < 0 ? 1 : 0), number < 0 ? 0 - bits : bits);
 }
 
 template <class Number>
