@@ -195,7 +195,7 @@ KEEL_NOINLINE inline std::uint32_t crc_of_any_size(std::uint32_t state,
 
 std::uint32_t crc32c(std::span<const std::byte> bytes, std::uint32_t before) noexcept {
 #if defined(KEEL_CRC_WORD)
-    constexpr std::size_t least_for_lanes = 3 * 256;
+    constexpr std::size_t least_for_lanes = std::size_t{3} * 256;
     if (bytes.size() < least_for_lanes &&
         crc_instruction_is_known.load(std::memory_order_relaxed)) {
         return ~crc_by_words(~before, bytes.data(), bytes.size());

@@ -195,11 +195,11 @@ private:
     KEEL_API explicit json_tape(std::string_view text);
 
     [[nodiscard]] std::uint64_t cell(node at) const noexcept {
-        return static_cast<const std::uint64_t*>(static_cast<const void*>(cells_.data()))[at];
+        return reinterpret_cast<const std::uint64_t*>(cells_.data())[at];
     }
 
     [[nodiscard]] std::uint64_t& cell(node at) noexcept {
-        return static_cast<std::uint64_t*>(static_cast<void*>(cells_.data()))[at];
+        return reinterpret_cast<std::uint64_t*>(cells_.data())[at];
     }
 
     void add(kind what, std::size_t start, std::size_t length) {
