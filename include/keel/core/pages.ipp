@@ -36,8 +36,14 @@ void* reallocate_to_fill(void* block, [[maybe_unused]] std::size_t used,
     void* moved = nullptr;
 #if defined(__linux__)
     // realloc might copy it into small pages, and to a place where no large page can start.
-    if (size >= large_page_size && old_size < always_mapped_size &&
-        ::posix_memalign(&moved, large_page_size, size) == 0) {
+    if (size >= large_page_size && old_size < always_mapped_size) {
+        // An aligned block starts inside its mapping. The hint would split that, and realloc could
+        // then not move it. So a block that realloc will grow is not asked to be aligned.
+        if (size >= always_mapped_size || ::posix_memalign(&moved, large_page_size, size) != 0) {
+            moved = std::malloc(size);
+        }
+    }
+    if (moved != nullptr) {
         expect_to_fill(moved, size);
         if (used != 0) {
             std::memcpy(moved, block, used);
