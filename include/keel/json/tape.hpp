@@ -204,7 +204,7 @@ private:
 
     void add(kind what, std::size_t start, std::size_t length) {
         const std::uint64_t stored = to_stored_extent(start, length);
-        *static_cast<std::uint64_t*>(static_cast<void*>(cells_.extend(sizeof(std::uint64_t)))) =
+        *reinterpret_cast<std::uint64_t*>(cells_.extend(sizeof(std::uint64_t))) =
             (std::uint64_t{start} << offset_shift) | stored | static_cast<std::uint8_t>(what);
     }
 
