@@ -73,6 +73,7 @@ std::uint32_t link_to(std::size_t index) {
 
 std::vector<std::uint32_t> children_of(tree shape, std::size_t index) {
     std::vector<std::uint32_t> links;
+    links.reserve(shape.child_count(index));
     for (std::size_t child = 0; child < shape.child_count(index); ++child) {
         links.push_back(link_to(tree::first_child(index) + child));
     }
