@@ -497,6 +497,34 @@ TEST_CASE_METHOD(no_leaks, "what the root owns is listed after the one that it m
     CHECK(text.find("middle") < text.find("last"));
 }
 
+TEST_CASE_METHOD(no_leaks, "owners come first, even if a save learns late that it needs ids") {
+    const Level level = named("level");
+    level->children = {named("attic"), named("cellar")};
+    level->children[0]->children = {loaded(prefab)};
+    level->children[1]->children = {named("wine")};
+    level->seen.insert(level->children.begin(), level->children.end());
+    const keel::byte_buffer bytes = value_of(keel::to_bytes(types, level));
+    const std::string text = printed(level);
+    CHECK(text.find("attic") < text.find("\"$id\": \"hinge\""));
+    CHECK(text.find("\"$id\": \"hinge\"") < text.find("cellar"));
+    CHECK(std::ranges::equal(value_of(keel::to_bytes(types, level)), bytes));
+}
+
+TEST_CASE_METHOD(no_leaks, "a new object follows its owner, under a root whose id was chosen") {
+    const Level level = named("top");
+    level->children = {named("attic"), named("cellar")};
+    keel::set_persistent_id(*level, "the level");
+    keel::set_persistent_id(*level->children[0], "upstairs");
+    const std::string before = printed(level);
+    level->children[0]->children = {named("lamp")};
+    const std::string text = printed(level);
+    CHECK(text.find("attic") < text.find("lamp"));
+    CHECK(text.find("lamp") < text.find("cellar"));
+    CHECK(printed(loaded(text)) == text);
+    level->children[0]->children.clear();
+    CHECK(printed(level) == before);
+}
+
 TEST_CASE_METHOD(no_leaks, "a set of handles keeps its order as its objects change") {
     things::dice random{2};
     const Level level = make_tree(random, 12);

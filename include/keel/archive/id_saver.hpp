@@ -85,6 +85,11 @@ public:
     /// give other ids than it did during the pass.
     KEEL_COLD KEEL_API bool complete(const saved_objects& objects);
 
+    /// After a pass that was `task::as_asked`: whether ids were turned on after its first record.
+    /// The pass then gave no ids, because it does not know the owners of all objects. The caller
+    /// must repeat it with `task::give_ids`.
+    [[nodiscard]] bool was_turned_on_late() const noexcept { return has_notes_ && !is_on_; }
+
     /// Appends the section.
     KEEL_NOINLINE KEEL_API void write(binary_writer& out) const;
 
@@ -124,6 +129,9 @@ private:
     /// If the root is no object, it is the first of the root's own objects to come from a file with
     /// the same kind of root, or else the first to have an id.
     [[nodiscard]] KEEL_NOINLINE inline const id_record* leading_id() const noexcept;
+
+    /// Sets `unfiled_.file` to the file of the `leading_id`, or to a new one. True if it is new.
+    inline bool choose_file();
 
     task next_task_ = task::as_asked;
     task task_ = task::as_asked;

@@ -23,19 +23,6 @@ inline std::byte* store_varint(std::byte* place, std::uint64_t value) noexcept {
     return place + 1;
 }
 
-/// The file of an id. An object whose id was chosen gets one when it is first saved as a root.
-inline id_file* file_for(const id_record& id, std::uint8_t root_code) {
-    id_file* file = id.batch().file.load(std::memory_order_acquire);
-    if (file == nullptr) {
-        counted_ptr<id_file> made = make_counted<id_file>();
-        made.get()->root_code = root_code;
-        if (id.batch().file.compare_exchange_strong(file, made.get(), std::memory_order_acq_rel)) {
-            file = made.detach();
-        }
-    }
-    return file;
-}
-
 void id_saver::clear() noexcept {
     has_notes_ = false;
     noted_ = 0;
@@ -71,8 +58,31 @@ const id_record* id_saver::leading_id() const noexcept {
     return first;
 }
 
+bool id_saver::choose_file() {
+    const id_record* const leader = leading_id();
+    id_file* file =
+        leader != nullptr ? leader->batch().file.load(std::memory_order_acquire) : nullptr;
+    if (file == nullptr) {
+        unfiled_.file = make_counted<id_file>();
+        id_file& made = *unfiled_.file.get();
+        made.size = static_cast<std::uint32_t>(ids_.size());
+        made.root_code = root_code_;
+        if (leader == nullptr) {
+            return true;
+        }
+        // An id from `set_persistent_id` gets its file here, unless another thread is first.
+        if (leader->batch().file.compare_exchange_strong(file, &made, std::memory_order_acq_rel)) {
+            keel_retain(made);
+            return true;
+        }
+    }
+    unfiled_.file = counted_ptr<id_file>{file};
+    return false;
+}
+
 bool id_saver::complete(const saved_objects& objects) {
-    if (task_ == task::only_look || ids_.empty()) {
+    const bool is_late = task_ == task::as_asked && noted_ != ids_.size();
+    if (task_ == task::only_look || ids_.empty() || is_late) {
         is_on_ = false;
         return false;
     }
@@ -81,17 +91,15 @@ bool id_saver::complete(const saved_objects& objects) {
         root_count_ = ids_.size();
     }
     for (bool is_first_try = true;; is_first_try = false) {
-        if (!is_first_try || noted_ != ids_.size()) {
+        if (!is_first_try) {
             for (std::size_t place = 0; place < ids_.size(); ++place) {
                 ids_[place] = find_id(*objects.sources[place]);
             }
         }
         unfiled_ = {};
-        if (const id_record* const id = leading_id()) {
-            unfiled_.file = counted_ptr<id_file>{file_for(*id, root_code_)};
-        }
+        const bool is_new_file = choose_file();
         id_settler settler{objects, ids_, owned_, unfiled_};
-        if (settler.run(root_code_)) {
+        if (settler.run(is_new_file)) {
             order_.swap(settler.order);
             return !is_first_try || unfiled_.batch.get() != nullptr || !unfiled_.others.empty();
         }

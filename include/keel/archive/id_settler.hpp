@@ -13,8 +13,8 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Of the objects that have one id, the one with the lowest claim keeps it. Among equals, the first
-/// in an `ownership_walk` does.
+/// Of the objects that have one id, the one whose claim comes first in this list keeps it. Among
+/// equals, the first in an `ownership_walk` does.
 enum class id_claim : std::uint8_t {
     /// It is from the file that is being saved, and no other id of that file can equal it.
     certain,
@@ -49,16 +49,18 @@ public:
     vector<id_handle> others;
 };
 
-/// Gives each object of a save an id that no other has, and a position in the file.
+/// Gives each object of a save an id that no other has, and a position in the file. A "guest" is an
+/// object whose record has no position in this file, so the file keeps that in a list. A "repeat"
+/// is an object that must give up its id, because another has a better claim to it.
 class id_settler {
 public:
-    /// `ids` is as for an `id_maker`. If `result.file` is null, the objects start a new file.
+    /// `ids` is as for an `id_maker`. `result.file` is the file that is being saved.
     id_settler(const saved_objects& objects, id_list& ids, const vector<owned_places>& owned,
                unfiled_ids& result) noexcept
         : objects_(objects), ids_(ids), owned_(owned), result_(result) {}
 
     /// False if `ids` has become out of date, so that the caller must read it again and start over.
-    [[nodiscard]] KEEL_NOINLINE KEEL_API bool run(std::uint8_t root_code);
+    [[nodiscard]] KEEL_NOINLINE KEEL_API bool run(bool is_new_file);
 
     /// The places, in the order of the text.
     vector<std::uint32_t> order;

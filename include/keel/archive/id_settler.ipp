@@ -25,15 +25,9 @@ void unfiled_ids::commit() noexcept {
     ++file.get()->generation;
 }
 
-bool id_settler::run(std::uint8_t root_code) {
-    const bool is_new_file = result_.file.get() == nullptr;
+bool id_settler::run(bool is_new_file) {
     position_sorter sorter{ids_.size(), is_new_file ? 0 : result_.file.get()->size};
     survey(sorter);
-    if (is_new_file) {
-        result_.file = make_counted<id_file>();
-        result_.file.get()->size = static_cast<std::uint32_t>(ids_.size());
-        result_.file.get()->root_code = root_code;
-    }
     if ((lacking_ != 0 || may_have_repeats_) && !settle(sorter, is_new_file)) {
         return false;
     }

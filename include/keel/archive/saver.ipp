@@ -31,15 +31,17 @@ saver::saver(const catalog& types, const save_options& options, scope kind) noex
 saver::~saver() {} // NOLINT(modernize-use-equals-default): GCC would warn of KEEL_NOINLINE
 
 result<byte_buffer> saver::encode(const root_source& root) {
-    // Handles in an unordered container are sorted by their objects' ids. If the first pass changed
-    // those, the next save would have another order. A second pass gives that order at once.
-    for (bool is_first_pass = true;; is_first_pass = false) {
+    // Handles in an unordered container are sorted by their objects' ids. If a pass changed those,
+    // the next save would have another order. One more pass gives that order at once.
+    for (bool has_given_ids = false;;) {
         encoder& out = begin({});
         const result<std::size_t> tables_start = write(out, root);
         if (!tables_start) {
             return tables_start.error();
         }
-        if (is_first_pass && ids_changed_ && records_.has_sorted_handles()) {
+        if (ids_.was_turned_on_late() ||
+            (!has_given_ids && ids_changed_ && records_.has_sorted_handles())) {
+            has_given_ids = ids_changed_;
             roll_back();
             ids_.set_task(id_saver::task::give_ids);
             continue;
