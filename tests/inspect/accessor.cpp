@@ -10,6 +10,7 @@
 #include <optional>
 #include <random>
 #include <string>
+#include <utility>
 #include <vector>
 
 // Accessors, and the names that a catalog remembers for them and for paths.
@@ -99,8 +100,14 @@ struct Bucket : keel::object<Bucket, Worn> {
     friend constexpr auto describe(keel::tag<Bucket>) { return keel::member<&Bucket::volume>(); }
 };
 
+struct Chain : keel::object<Chain> {
+    std::optional<keel::ref<Chain>> link;
+
+    friend constexpr auto describe(keel::tag<Chain>) { return keel::member<&Chain::link>(); }
+};
+
 const keel::catalog& gate_types() {
-    static const keel::catalog types{keel::registry<OldGate, Bucket>{}};
+    static const keel::catalog types{keel::registry<OldGate, Bucket, Chain>{}};
     return types;
 }
 
@@ -175,6 +182,15 @@ TEST_CASE("a struct that is assigned in place keeps its transients, and is refus
     CHECK(refused(sign.set(*gate, Sign{"shut", 10, 0}), errc::bad_value, "range of size"));
     CHECK(gate->sign.text == "open");
     CHECK(gate->sign.cached == 7);
+}
+
+TEST_CASE("emptying an optional may destroy the object that has it") {
+    keel::ref<Chain> owner = keel::make<Chain>();
+    Chain& ring = *owner;
+    const keel::weak<Chain> watched = owner;
+    ring.link = std::move(owner);
+    CHECK(succeeded(keel::set(gate_types(), ring, "link", value{})));
+    CHECK(!watched.lock());
 }
 
 TEST_CASE("an accessor outlives its catalog, and fails while its class has parted") {
@@ -292,4 +308,19 @@ TEST_CASE("the cache tells apart names that differ in any one letter, or in thei
         CHECK(cache.find(&keel::detail::identity_of<Sign>, name) == nullptr);
         ++number;
     }
+}
+
+TEST_CASE("the cache keeps apart the structs of two plugins that have one name") {
+    const keel::detail::type_identity ours{"Settings"};
+    keel::detail::type_identity theirs{"Settings"};
+    theirs.home = nullptr;
+    REQUIRE(ours == theirs);
+    keel::detail::name_cache cache;
+    cache.add(&ours, "volume", {.offset = 4});
+    CHECK(cache.add(&theirs, "volume", {.offset = 400}).offset == 400);
+    CHECK(cache.find(&ours, "volume")->offset == 4);
+
+    // A class is in a catalog once, whichever module has made the object.
+    cache.add(&ours, "speed", {.info = gate_types().find("Gate")});
+    CHECK(cache.find(&theirs, "speed") != nullptr);
 }

@@ -26,6 +26,9 @@ public:
 
     /// What was added for a name within the class or struct `owner`, or null. It is valid until
     /// `clear`. The owner is null for the name of a class, and then in all of this cache's names.
+    ///
+    /// Any module's identity of a class finds its names. Each module's struct has entries of its
+    /// own, because two plugins may have different structs of one name.
     [[nodiscard]] KEEL_NOINLINE KEEL_API const found_name*
     find(const type_identity* owner, std::string_view name) const noexcept;
 

@@ -102,7 +102,7 @@ const found_name* name_cache::find(const type_identity* owner,
         static_cast<std::size_t>(name_words::hash(owner, name, last_word) >> current->shift);
     while (const entry* const each = current->places()[index].load(std::memory_order_acquire)) {
         if (each->last_word == last_word && each->size == name.size() &&
-            (each->owner == owner || (owner != nullptr && *each->owner == *owner)) &&
+            (each->owner == owner || (each->found.info != nullptr && *each->owner == *owner)) &&
             name_words::start_alike(name, each->text())) [[likely]] {
             return &each->found;
         }

@@ -88,6 +88,11 @@ inline bool assign_optional(const shape& type, void* target, part from) {
         from = inspector::content(from);
     }
     if (from.type == nullptr) {
+        // Releasing a handle may destroy the object that has the optional, so that comes last.
+        const part old = inspector::content({&type, target});
+        const object_ptr kept = old.type != nullptr && old.type->code == type_code::ref
+                                    ? peek(old).target
+                                    : object_ptr{};
         type.actions->fill(target, false);
         return true;
     }
