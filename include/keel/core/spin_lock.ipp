@@ -2,14 +2,14 @@
 
 #include <keel/core/spin_lock.hpp>
 
-#if defined(__linux__)
+#if defined(__unix__) || defined(__APPLE__)
 #include <unistd.h>
 #endif
 
 namespace keel::inline KEEL_ABI::detail {
 
 void back_off([[maybe_unused]] unsigned tries) noexcept {
-#if defined(__linux__)
+#if defined(__unix__) || defined(__APPLE__)
     constexpr unsigned most_spins = 1000;
     if (tries >= most_spins) {
         ::usleep(1); // unlike a yield, this lets a holder of lower priority run
