@@ -50,7 +50,7 @@ public:
 
     KEEL_NOINLINE KEEL_API bool create(decoder::entry& place) override;
     KEEL_COLD KEEL_API void meet_root(part root) override;
-    KEEL_API void offer(decoder::entry& found, any_object& made) override;
+    KEEL_COLD KEEL_API void offer(decoder::entry& found, any_object& made) override;
 
     /// Drops what it remembers of types, which may have been a plugin's.
     void forget_types() { finder_.forget_types(); }

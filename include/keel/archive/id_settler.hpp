@@ -82,7 +82,7 @@ private:
     KEEL_COLD inline bool find_repeats(const vector<std::uint32_t>& walk, id_file& file);
 
     /// Makes the file's next ids newer than those of its guests.
-    inline void raise_generation(id_file& file) const noexcept;
+    KEEL_COLD inline void raise_generation(id_file& file) const noexcept;
 
     /// Fills `guest_positions_` from the file's list of guests, and takes those out of the list.
     KEEL_COLD inline void recall_guests(id_file& file);

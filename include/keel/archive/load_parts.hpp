@@ -33,8 +33,8 @@ public:
 
 protected:
     /// It refers to `types` and `context`. `report` may be null.
-    KEEL_API load_parts(const catalog& types, unknown policy, load_report* report,
-                        const load_context& context, nesting limit);
+    KEEL_COLD KEEL_API load_parts(const catalog& types, unknown policy, load_report* report,
+                                  const load_context& context, nesting limit);
     KEEL_COLD KEEL_API ~load_parts();
 
     /// Calls `attempt` to read the tables, the root and the records. If the `child_finder` asks for

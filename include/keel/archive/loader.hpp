@@ -78,7 +78,7 @@ public:
 private:
     enum class step { unread, running, read };
 
-    KEEL_NOINLINE KEEL_API loader(const catalog& types, const load_options& options);
+    KEEL_COLD KEEL_NOINLINE KEEL_API loader(const catalog& types, const load_options& options);
 
     /// For when the budget has no room for the `matching_cost` of a known plan.
     KEEL_COLD inline bool fail_matching();
@@ -96,7 +96,7 @@ private:
     KEEL_NOINLINE inline bool read_sections(const frame& message);
 
     /// Matches the root's type, and keeps the plan if a later message can use it.
-    KEEL_NOINLINE inline bool match_root(const frame& message, const root_target& root);
+    KEEL_COLD KEEL_NOINLINE inline bool match_root(const frame& message, const root_target& root);
 
     /// What has been taken from the budget since it was `before`.
     [[nodiscard]] inline load_budget spent_since(load_budget before) const noexcept;
@@ -109,6 +109,9 @@ private:
 
     /// Reads the Definitions and Retired sections, which cannot be undone.
     inline bool read_permanent_sections(const section_table& sections);
+
+    /// Starts a new `root_plan` with the type in the Root section.
+    KEEL_COLD inline bool read_root_type(const section_table& sections);
 
     /// Releases the objects and arrays that the Retired section lists.
     KEEL_API bool retire();

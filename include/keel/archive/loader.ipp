@@ -164,15 +164,8 @@ bool loader::read_sections(const frame& message) {
         }
         permanent_sections_ = step::read;
     }
-    if (!is_known) {
-        new_root_ = make_box<root_plan>();
-        root_ = new_root_.get();
-        if (!(open(sections, section::root) &&
-              schema_reader{in_, *schema_.get()}.read_lone_type(root_->saved) &&
-              (in_.remaining() == 0 ||
-               in_.fail_damaged("a section is longer than its contents")))) {
-            return fail_reading();
-        }
+    if (!is_known && !read_root_type(sections)) {
+        return fail_reading();
     }
     const auto root_end = static_cast<std::size_t>(in_.position() - skipped);
     if (!(open(sections, section::updates) && objects_.read_updates() &&
@@ -198,6 +191,14 @@ bool loader::read_sections(const frame& message) {
         return fail_reading();
     }
     return true;
+}
+
+bool loader::read_root_type(const section_table& sections) {
+    new_root_ = make_box<root_plan>();
+    root_ = new_root_.get();
+    return open(sections, section::root) &&
+           schema_reader{in_, *schema_.get()}.read_lone_type(root_->saved) &&
+           (in_.remaining() == 0 || in_.fail_damaged("a section is longer than its contents"));
 }
 
 bool loader::open(const section_table& sections, section kind) noexcept {

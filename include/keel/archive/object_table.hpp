@@ -137,6 +137,9 @@ public:
     KEEL_COLD KEEL_API void forget_unused_classes();
 
 private:
+    /// Makes room in each list of classes for the schema's new definitions.
+    KEEL_COLD inline void add_definitions();
+
     /// Null if the node is the root or an array.
     [[nodiscard]] inline const decoder::entry* object_at(ownership::node which) const noexcept;
 

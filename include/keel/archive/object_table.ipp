@@ -12,12 +12,18 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-bool object_table::read_new(std::size_t body_size) {
-    // Each object has a record, which begins with its number. That bounds how many there can be.
-    const std::size_t most = body_size / sizeof(object_id);
+void object_table::add_definitions() {
     in_.classes.resize(schema_.definitions.size());
     classes.resize(schema_.definitions.size());
     class_counts_.resize(classes.size());
+}
+
+bool object_table::read_new(std::size_t body_size) {
+    // Each object has a record, which begins with its number. That bounds how many there can be.
+    const std::size_t most = body_size / sizeof(object_id);
+    if (class_counts_.size() != schema_.definitions.size()) {
+        add_definitions();
+    }
     if (in_.objects.empty()) {
         reserve_to_fill(in_.objects, in_.remaining() < most ? in_.remaining() : most);
     }

@@ -85,7 +85,8 @@ private:
     /// Otherwise it sets `is_repeat_`, which the caller must restore.
     KEEL_NOINLINE inline bool enter_array(const void* elements);
 
-    KEEL_NOINLINE inline void add(any_object* target, bool is_computed, bool is_weak = false);
+    KEEL_COLD KEEL_NOINLINE inline void add(any_object* target, bool is_computed,
+                                            bool is_weak = false);
 
     /// These add a step to the path, and return the length to cut it back to.
     KEEL_NOINLINE inline std::size_t enter_field(std::string_view name);

@@ -63,8 +63,8 @@ public:
     [[nodiscard]] bool has_sorted_handles() const noexcept { return has_sorted_handles_; }
 
     /// Adds the signals and slots of every class in use to the port list.
-    KEEL_COLD KEEL_API void list_ports(const encoder& out,
-                                       std::span<const numbered_object> updates);
+    KEEL_COLD KEEL_NOINLINE KEEL_API void list_ports(const encoder& out,
+                                                     std::span<const numbered_object> updates);
 
     /// Gives the new objects' classes definitions again, once the schema has forgotten them.
     KEEL_COLD KEEL_API void define_again(const encoder& out);

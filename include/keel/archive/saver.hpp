@@ -29,11 +29,11 @@ public:
     enum class scope { file, stream };
 
     /// It refers to `types` and `options`.
-    KEEL_NOINLINE KEEL_API saver(const catalog& types, const save_options& options,
-                                 scope kind = scope::file) noexcept;
+    KEEL_COLD KEEL_NOINLINE KEEL_API saver(const catalog& types, const save_options& options,
+                                           scope kind = scope::file) noexcept;
     saver(const saver&) = delete;
     saver& operator=(const saver&) = delete;
-    KEEL_NOINLINE KEEL_API ~saver();
+    KEEL_COLD KEEL_NOINLINE KEEL_API ~saver();
 
     /// Does all the steps for a file.
     result<byte_buffer> save(const root_source& root) {
@@ -91,7 +91,7 @@ public:
 
     /// One of these ends each message of a stream, by whether it was sent.
     KEEL_API void commit() noexcept;
-    KEEL_COLD KEEL_API void roll_back() noexcept;
+    KEEL_COLD KEEL_NOINLINE KEEL_API void roll_back() noexcept;
 
     /// The persistent ids of the last file.
     [[nodiscard]] id_saver& ids() noexcept { return ids_; }

@@ -24,7 +24,7 @@ KEEL_API result<const class_info*> class_of(const catalog& types, const any_obje
 KEEL_API result<const class_info*> creatable(const class_info* found, std::string_view name);
 
 /// The shapes of the class's bases, and last its own.
-KEEL_COLD KEEL_API vector<const shape*> lineage_shapes(const class_info& info);
+KEEL_API vector<const shape*> lineage_shapes(const class_info& info);
 
 /// A signal or a slot of the class or its bases. If `kind` is `slot`, it finds signals too.
 KEEL_API result<const port*> find_port(const class_info& info, std::string_view name,

@@ -76,7 +76,7 @@ private:
     enum class lifetime : std::uint8_t { unknown, permanent, unloadable };
 
     /// Asks the system the first time.
-    KEEL_COLD KEEL_NOINLINE KEEL_API bool is_library() noexcept;
+    KEEL_NOINLINE KEEL_API bool is_library() noexcept;
 
     KEEL_NOINLINE KEEL_API void add_pin(const void* holder) noexcept;
     KEEL_NOINLINE KEEL_API void remove_pin(const void* holder) noexcept;

@@ -39,7 +39,7 @@ public:
     std::size_t& operator[](std::string_view name) { return insert({name, 0}).first->second; }
 
     /// Makes room for `count` names in all.
-    KEEL_COLD KEEL_NOINLINE KEEL_API void reserve(std::size_t count);
+    KEEL_NOINLINE KEEL_API void reserve(std::size_t count);
 
     void clear() noexcept {
         places_.clear();

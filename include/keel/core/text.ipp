@@ -84,8 +84,9 @@ std::string concatenate(text_parts parts) {
 
 void append_hex(std::string& text, char byte) {
     constexpr std::string_view digits = "0123456789ABCDEF";
-    text += {digits[static_cast<unsigned char>(byte) / 16U],
-             digits[static_cast<unsigned char>(byte) % 16U]};
+    const auto bits = static_cast<unsigned char>(byte);
+    const std::array<char, 2> pair{digits[bits / 16U], digits[bits % 16U]};
+    append(text, std::string_view{pair.data(), pair.size()});
 }
 
 void append_character(std::string& text, char32_t code) {

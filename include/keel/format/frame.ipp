@@ -107,7 +107,8 @@ inline bool has_header(std::span<const std::byte> start) noexcept {
 }
 
 /// The error for a file that has none.
-KEEL_COLD inline error missing_header(std::span<const std::byte> start) {
+KEEL_COLD KEEL_NOINLINE inline result<frame_header>
+missing_header(std::span<const std::byte> start) {
     if (start.empty()) {
         return make_error(errc::foreign_file, {"this is not a keel file: it is empty"});
     }
@@ -117,7 +118,8 @@ KEEL_COLD inline error missing_header(std::span<const std::byte> start) {
 }
 
 /// The error for a file that is not as long as its header says, or else is over the limit.
-KEEL_COLD inline error wrong_size(std::uint64_t stated, std::uint64_t size, std::uint64_t limit) {
+KEEL_COLD KEEL_NOINLINE inline error wrong_size(std::uint64_t stated, std::uint64_t size,
+                                                std::uint64_t limit) {
     if (stated > size) {
         return damaged_at(size, "it is cut short");
     }

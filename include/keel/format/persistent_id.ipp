@@ -9,12 +9,18 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
+/// `text_of` for a number. It is apart, so that not every caller has a copy of `spell_id`.
+KEEL_NOINLINE inline std::string_view text_of_number(const id_record& id,
+                                                     id_buffer& room) noexcept {
+    spell_id(id, room.data());
+    return {room.data(), id.size};
+}
+
 std::string_view text_of(const id_record& id, id_buffer& room) noexcept {
     if (id.batch().is_text) {
         return {id.block().text() + id.start, id.size};
     }
-    spell_id(id, room.data());
-    return {room.data(), id.size};
+    return text_of_number(id, room);
 }
 
 std::string_view lasting_text_of(const id_record& id) {

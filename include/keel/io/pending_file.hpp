@@ -32,7 +32,7 @@ public:
     KEEL_API ~pending_file();
 
     /// Appends. Nothing is buffered, so pass large pieces.
-    KEEL_COLD KEEL_API result<void> write(std::span<const std::byte> bytes);
+    KEEL_API result<void> write(std::span<const std::byte> bytes);
 
     /// Flushes the file and puts it in place. If that fails, the file that was there is unchanged.
     KEEL_COLD KEEL_API result<void> commit();

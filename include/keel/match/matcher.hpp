@@ -43,7 +43,7 @@ public:
     std::uint64_t schema_shift = 0;
 
     /// Matches a value that is in no field. The plan is valid until the end of the message.
-    KEEL_API matched match_value(const saved_type& saved, const shape& current);
+    KEEL_NOINLINE KEEL_API matched match_value(const saved_type& saved, const shape& current);
 
     /// Matches the fields of a class. The arguments are as for `match_fields`.
     KEEL_COLD KEEL_API const plan_node& match_class(const vector<const saved_type*>& saved,

@@ -41,6 +41,8 @@ struct plan_node : plan {
         std::size_t rank = 0;
     };
 
+    KEEL_COLD KEEL_NOINLINE ~plan_node() = default;
+
     vector<field_plan> fields;
     /// For a container or a variant: its type in the file.
     const saved_type* source = nullptr;

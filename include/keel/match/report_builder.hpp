@@ -43,8 +43,8 @@ public:
     }
 
 private:
-    KEEL_NOINLINE KEEL_API void add(const void* key, load_report::kind what, bool is_kept,
-                                    text_parts name);
+    KEEL_COLD KEEL_NOINLINE KEEL_API void add(const void* key, load_report::kind what, bool is_kept,
+                                              text_parts name);
     KEEL_NOINLINE KEEL_API void clear() noexcept;
     KEEL_COLD KEEL_API void publish();
 

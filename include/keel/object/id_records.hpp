@@ -114,6 +114,9 @@ struct id_record : text_position {
 
     [[nodiscard]] inline id_block& block() const noexcept;
     [[nodiscard]] inline id_batch& batch() const noexcept;
+
+    /// Gives up one count.
+    KEEL_NOINLINE KEEL_API void release() const noexcept;
 };
 
 /// The texts of a block's numbers, each in a cell of `width` characters.
@@ -155,10 +158,14 @@ inline void keel_retain(const id_record& id) noexcept {
 }
 
 /// Gives up one count of the record. It does nothing for null.
-KEEL_API void release_id(const id_record* id) noexcept;
+inline void release_id(const id_record* id) noexcept {
+    if (id != nullptr) {
+        id->release();
+    }
+}
 
 inline void keel_release(const id_record& id) noexcept {
-    release_id(&id);
+    id.release();
 }
 
 /// Keeps an id, with its position and its file, but not its object.

@@ -42,9 +42,9 @@ void keel_release(id_batch& batch) noexcept {
     }
 }
 
-void release_id(const id_record* id) noexcept {
-    if (id != nullptr && id->block().owners.release()) {
-        keel_release(free_id_block(id->block()));
+void id_record::release() const noexcept {
+    if (block().owners.release()) {
+        keel_release(free_id_block(block()));
     }
 }
 

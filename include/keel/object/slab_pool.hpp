@@ -118,7 +118,7 @@ private:
     KEEL_COLD KEEL_API static void retire(void* pool) noexcept;
 
     /// Frees a run, and reviews its slab.
-    KEEL_NOINLINE KEEL_API void review(slab& home, slab_run run) noexcept;
+    KEEL_COLD KEEL_NOINLINE KEEL_API void review(slab& home, slab_run run) noexcept;
 
     /// Looks at a few gaps only, so that an object which fits none is not slow to make.
     slab_run search(std::size_t size, std::size_t alignment, bool takes_all) noexcept {

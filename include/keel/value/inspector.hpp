@@ -87,7 +87,7 @@ inline leaf peek(part item) {
 }
 
 /// Whether `is_wanted` is true of the type, or of any type that it can contain at any depth.
-KEEL_COLD KEEL_API bool any_shape_in(const shape& type, function_ref<bool(const shape&)> is_wanted);
+KEEL_API bool any_shape_in(const shape& type, function_ref<bool(const shape&)> is_wanted);
 
 } // namespace keel::inline KEEL_ABI::detail
 
