@@ -6,6 +6,7 @@
 
 #include <keel/format/persistent_id.hpp>
 #include <keel/json.hpp>
+#include <keel/json/comments.hpp>
 #include <keel/keel.hpp>
 
 #include <catch2/catch_test_macros.hpp>
