@@ -196,7 +196,8 @@ inline constexpr text_form json_form{&detail::load_text};
 //
 // The other files of json/ are internal. To read them, start from these:
 //
-//   text_saver       From a value to its text, through `text_printer` and `value_printer`.
+//   text_saver       From a value to its text, through `saved_message`, `text_printer` and
+//                    `value_printer`.
 //   text_loader      From a text to its value, through `text_parser` and `value_parser`.
 //   tape             Parsed JSON.
 //   draft            The types of a text that is being read.
@@ -233,9 +234,6 @@ constexpr std::size_t json_depth_limit(std::size_t nesting) noexcept {
 /// The reason of an error that both printing and reading can give.
 inline constexpr std::string_view stack_is_full =
     "it is nested so deeply that it fills the stack; use a thread with a larger stack";
-
-/// Appends `text` as a JSON string. If it is not UTF-8, this appends nothing and returns false.
-KEEL_API bool append_quoted(std::string& out, std::string_view text);
 
 /// A field's key in the text. A name that begins with `$` gets a second one, so that it differs
 /// from keel's own keys, such as `$id`.
@@ -283,13 +281,368 @@ constexpr bool may_be_null(type_code code) noexcept {
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/json/depth_guard.hpp
+
+#include <cstddef>
+#include <optional>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Stops a recursion over the values of a text that is being printed, before it fills the stack or
+/// goes deeper than a load accepts.
+class depth_guard {
+public:
+    /// `nesting` is that of the `limits`.
+    explicit depth_guard(std::size_t nesting) noexcept
+        : limit_(json_depth_limit(nesting) - spare_levels),
+          stack_(nesting <= default_nesting_limit) {}
+
+    /// Whether a value may lie inside so many others. If not, it sets `failure`.
+    [[nodiscard]] bool allows(std::size_t depth, std::optional<error>& failure) {
+        return depth <= shallow || allows_deep(depth, failure);
+    }
+
+private:
+    /// Most values are no deeper than this, so the stack is not measured for them.
+    static constexpr std::size_t shallow = 8;
+
+    /// The file, its objects and their wires add a few levels of JSON around a value, and one value
+    /// may take two.
+    static constexpr std::size_t spare_levels = 32;
+
+    KEEL_NOINLINE bool allows_deep(std::size_t depth, std::optional<error>& failure) {
+        if (!stack_.has_room()) {
+            failure = make_error(errc::limit_exceeded, {stack_is_full});
+        } else if (depth >= limit_) {
+            failure = make_error(errc::limit_exceeded,
+                                 {"the text would be nested too deeply; raise limits.nesting"});
+        }
+        return !failure;
+    }
+
+    std::size_t limit_;
+    stack_gauge stack_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/message_cursor.hpp
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Reads the format's primitives from a message that the saver has just made. Unlike a
+/// `binary_reader` it checks nothing, so it must never be given bytes from outside the program.
+struct message_cursor {
+    const std::byte* next = nullptr;
+
+    /// Passes over `count` bytes, and returns the first.
+    const std::byte* take(std::size_t count) noexcept {
+        next += count;
+        return next - count;
+    }
+
+    bool flag() noexcept { return *take(1) != std::byte{0}; }
+    std::uint32_t object_number() noexcept { return load_number<std::uint32_t>(take(4)); }
+
+    std::uint64_t varint() noexcept {
+        auto byte = std::to_integer<std::uint64_t>(*take(1));
+        std::uint64_t value = byte;
+        for (unsigned shift = 7; byte >= 0x80; shift += 7) {
+            byte = std::to_integer<std::uint64_t>(*take(1));
+            value += (byte - 1) << shift; // the 1 clears the top bit of the byte before
+        }
+        return value;
+    }
+
+    std::int64_t signed_varint() noexcept {
+        const std::uint64_t zigzag = varint();
+        return static_cast<std::int64_t>((zigzag & 1U) != 0 ? ~(zigzag >> 1U) : zigzag >> 1U);
+    }
+
+    /// A varint that is a count or an index.
+    std::size_t count() noexcept { return static_cast<std::size_t>(varint()); }
+
+    std::string_view string() noexcept {
+        const std::size_t size = count();
+        return {reinterpret_cast<const char*>(take(size)), size};
+    }
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/saved_message.hpp
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The tables of a file that the saver has just made, which say how to print its body. It points
+/// into the file's bytes. An object is known by its number in the file, from 1.
+class saved_message {
+public:
+    /// Call it once. It fails only if a load would refuse the types.
+    KEEL_API result<void> open(std::span<const std::byte> file);
+
+    schema_ptr types = make_counted<schema>();
+    saved_type root_type;
+    file_bytes body;
+    /// The objects in the order of the text. It is empty if they were saved without ids.
+    vector<object_id> order;
+    vector<saved_wire> wires;
+
+    [[nodiscard]] std::size_t object_count() const noexcept { return classes_.size(); }
+
+    /// The object's persistent id.
+    [[nodiscard]] std::string_view id_of(object_id object) const noexcept {
+        return message_cursor{ids_[object - 1]}.string();
+    }
+
+    [[nodiscard]] const saved_definition& class_of(object_id object) const noexcept {
+        return *types.get()->definitions[classes_[object - 1]];
+    }
+
+    /// The object's class and its bases, in the order that its record has their fields.
+    [[nodiscard]] const saved_lineage& lineage_of(object_id object) const noexcept {
+        return lineages_[classes_[object - 1]];
+    }
+
+private:
+    inline bool read_types(binary_reader& in, const section_table& sections);
+    inline bool read_objects(binary_reader& in, const section_table& sections);
+    inline void read_ids(const file_bytes& listed);
+
+    /// For each object, the index of its class's definition, and where its id is.
+    vector<std::uint32_t> classes_;
+    vector<const std::byte*> ids_;
+    /// For each definition. It is empty unless some object has that class.
+    vector<saved_lineage> lineages_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/body_index.hpp
+
+#include <cstddef>
+#include <optional>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// What a printer must know of a message's body before it starts. A text has its objects in another
+/// order than the body, and it spells a shared array or a map by what comes later. One quick pass
+/// over the body finds all of that.
+class body_index {
+public:
+    /// A shared array. Its bytes begin with the count of its elements.
+    struct shared_array {
+        const std::byte* begin;
+        const std::byte* end;
+    };
+
+    /// `nesting` is that of the `limits`.
+    explicit body_index(std::size_t nesting) noexcept : depth_(nesting) {}
+
+    /// Call it once. It fails if a value is too deep to be printed.
+    KEEL_API result<void> build(const saved_message& message);
+
+    /// Where an object's fields begin.
+    [[nodiscard]] const std::byte* fields_of(object_id object) const noexcept {
+        return records_[object - 1];
+    }
+
+    /// Where the constants of the message's wire with this index begin.
+    [[nodiscard]] const std::byte* constants_of(std::size_t wire) const noexcept {
+        return constants_[wire];
+    }
+
+    /// The array that a mark names, which is not that of an empty one. The mark ends at `after`. It
+    /// gives null for a new array that is never mentioned again.
+    [[nodiscard]] KEEL_API const shared_array* find_array(std::size_t mark,
+                                                          const std::byte* after) const noexcept;
+
+    /// Whether the string keys of the map that begins there can be those of a JSON object: all
+    /// UTF-8, and all different.
+    [[nodiscard]] bool has_plain_keys(const std::byte* map) const noexcept {
+        return maps_as_pairs_.empty() || maps_as_pairs_.find(map) == 0;
+    }
+
+private:
+    /// Whether the type has a shared array or a map with string keys, outside any definition.
+    inline static bool needs_index(const saved_type& type) noexcept;
+    inline static bool needs_index(const saved_message& message) noexcept;
+
+    inline bool pass_records(const saved_message& message);
+    inline bool pass_constants(const saved_message& message);
+
+    // Each of these passes over one value, and returns false after a failure.
+
+    inline bool pass(const saved_type& type, std::size_t depth);
+    KEEL_NOINLINE inline bool pass_container(const saved_type& type, std::size_t depth);
+    inline bool pass_elements(const saved_type& element, std::size_t count, std::size_t depth);
+    KEEL_NOINLINE inline bool pass_shared(const saved_type& type, std::size_t depth);
+    KEEL_NOINLINE inline bool pass_map(const saved_type& type, std::size_t depth);
+
+    /// Whether `keys_` are plain, from that index on.
+    [[nodiscard]] KEEL_NOINLINE inline bool are_keys_plain(std::size_t first) const;
+
+    message_cursor in_;
+    depth_guard depth_;
+    std::optional<error> failure_;
+    vector<const std::byte*> records_;
+    vector<const std::byte*> constants_;
+    /// By their numbers in the message.
+    vector<shared_array> arrays_;
+    /// For the `begin` of each array with several mentions, its number plus one.
+    address_map array_numbers_;
+    /// The maps whose keys are strings that are not plain.
+    address_map maps_as_pairs_;
+    /// The string keys of the maps that are being passed.
+    vector<std::string_view> keys_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/number_printing.hpp
+
+// Prints numbers for the text form.
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The room that `write_numbers` needs for each number.
+inline constexpr std::size_t number_room = 48;
+
+/// Writes `count` numbers of one type, with a comma and a space between them, and returns the end.
+/// They are given as their saved bytes, and there must be at least one.
+///
+/// A real number gets the fewest digits that read back the same. JSON has no numbers for infinity
+/// and NaN, so those become strings.
+KEEL_API char* write_numbers(char* out, type_code code, const std::byte* bytes, std::size_t count);
+
+/// Writes one integer, and returns the end. It needs `number_room` too.
+KEEL_API char* write_signed(char* out, std::int64_t number) noexcept;
+
+/// One number, as `write_numbers` spells it.
+KEEL_API std::string number_text(type_code code, const std::byte* bytes);
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/text_buffer.hpp
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The characters of a text that is being printed. They lie in the std::string that the user gets.
+/// A printer asks for room once, and then writes through a plain pointer:
+///
+///     char* next = text.room(2);
+///     *next++ = '[';
+///     text.advance_to(next);
+class text_buffer {
+public:
+    /// Says how many characters to reserve for the whole text, given how many it has so far.
+    using size_forecast = function_ref<std::uint64_t(std::size_t size)>;
+
+    text_buffer() = default;
+    text_buffer(const text_buffer&) = delete;
+    text_buffer& operator=(const text_buffer&) = delete;
+
+    /// If this is set, a large text is usually allocated only once. Otherwise its room doubles.
+    const size_forecast* forecast = nullptr;
+
+    [[nodiscard]] std::size_t size() const noexcept {
+        return static_cast<std::size_t>(next_ - begin_);
+    }
+
+    [[nodiscard]] std::string_view view() const noexcept { return {begin_, size()}; }
+
+    /// The end of the text, where the caller may write up to `count` characters.
+    [[nodiscard]] char* room(std::size_t count) {
+        if (count > static_cast<std::size_t>(limit_ - next_)) [[unlikely]] {
+            grow(count);
+        }
+        return next_;
+    }
+
+    /// Makes the text end at `end`, which is within the last `room`.
+    void advance_to(char* end) noexcept { next_ = end; }
+
+    /// Keeps the first `count` characters.
+    void shorten(std::size_t count) noexcept { next_ = begin_ + count; }
+
+    void operator+=(char letter) {
+        char* const next = room(1);
+        *next = letter;
+        next_ = next + 1;
+    }
+
+    void operator+=(std::string_view letters) {
+        if (!letters.empty()) {
+            char* const next = room(letters.size());
+            std::memcpy(next, letters.data(), letters.size());
+            next_ = next + letters.size();
+        }
+    }
+
+    /// Gives the text away, and leaves the buffer empty.
+    KEEL_API std::string take();
+
+    KEEL_API void swap(text_buffer& other) noexcept;
+
+private:
+    KEEL_NOINLINE KEEL_API void grow(std::size_t count);
+
+    /// Moves the text to a new string, which has room for at least `needed` characters in all.
+    inline void reallocate(std::size_t needed);
+
+    /// Has the system map the pages of the first `count` characters, and some more.
+    inline void map_pages(std::size_t count) noexcept;
+
+    /// Its size is a little ahead of the text's. Once it has any, its characters are on the heap.
+    std::string storage_;
+    char* begin_ = nullptr;
+    char* next_ = nullptr;
+    char* limit_ = nullptr;
+    /// How many characters of `storage_` the system has been asked to map.
+    std::size_t mapped_ = 0;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/string_printing.hpp
+
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Appends `text` as a JSON string. If it is not UTF-8, this appends nothing and returns false.
+KEEL_API bool append_quoted(text_buffer& out, std::string_view text);
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/json/layout.hpp
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -298,8 +651,36 @@ namespace keel::inline KEEL_ABI::detail {
 /// list's element by its contents, a handle by its id, and a map's entry by its key.
 enum class container_kind { other, list, handles, map };
 
-/// The kinds of a text's containers, by the offset of each opening bracket. `other` is left out.
-using container_kinds = std::unordered_map<std::size_t, container_kind>;
+/// The kinds of a text's containers, by the offset of each opening bracket.
+class container_kinds {
+public:
+    /// The offsets must ascend.
+    void add(std::size_t offset, container_kind kind) { all_.push_back({offset, kind}); }
+
+    /// It is `other` for one that was not added.
+    [[nodiscard]] container_kind find(std::size_t offset) const noexcept {
+        const entry* const found = find_by_number(all_, &entry::offset, offset);
+        return found == nullptr ? container_kind::other : found->kind;
+    }
+
+private:
+    struct entry {
+        std::size_t offset;
+        container_kind kind;
+    };
+
+    vector<entry> all_;
+};
+
+/// A key as it stands in a text, with its quotes, its colon and a space.
+struct prepared_key {
+    /// Copying this many characters takes only a few instructions.
+    static constexpr std::size_t padded_size = 32;
+
+    /// The key, and padding if it is shorter than that.
+    std::string padded;
+    std::size_t size;
+};
 
 /// A JSON text that is being printed. It writes the brackets, commas, line ends and indentation.
 ///
@@ -333,30 +714,35 @@ public:
 
         /// Begins an array's next element.
         void item(bool starts_line = true) {
-            if (!is_empty_) {
-                out_.text += ',';
-            }
-            if (!is_one_line_ && starts_line) {
-                out_.new_line();
-            } else if (!is_empty_) {
-                out_.text += ' ';
-            }
-            is_empty_ = false;
+            char* next = out_.text.room(2 + widest_indent);
+            const std::size_t separators = std::exchange(is_empty_, false) ? 0 : 1;
+            const bool is_on_new_line = starts_line && !is_one_line_;
+            const std::size_t level = out_.level_;
+            next[0] = ',';
+            next[1] = ' ';
+            out_.text.advance_to(is_on_new_line ? write_new_line(next + separators, level)
+                                                : next + (2 * separators));
         }
 
         /// Begins an object's next value.
         void key(std::string_view name) {
             item();
-            out_.name(name);
-            (out_.text += ':') += ' ';
+            out_.key(name);
+        }
+
+        void key(const prepared_key& name) {
+            item();
+            out_.key(name);
         }
 
         void close() {
             --(is_one_line_ ? out_.one_line_depth_ : out_.level_);
+            char* next = out_.text.room(2 + widest_indent);
             if (!is_one_line_ && !is_empty_) {
-                out_.new_line();
+                next = write_new_line(next, out_.level_);
             }
-            out_.text += closing_bracket_;
+            *next = closing_bracket_;
+            out_.text.advance_to(next + 1);
         }
 
     private:
@@ -366,7 +752,7 @@ public:
         bool is_empty_ = true;
     };
 
-    std::string text;
+    text_buffer text;
 
     /// Where `note_kind` writes. It is null unless comments will be put into the text.
     container_kinds* kinds = nullptr;
@@ -379,10 +765,53 @@ public:
         has_bad_name = !append_quoted(text, letters) || has_bad_name;
     }
 
+    /// Prints a key with its colon, but not what separates it from the item before.
+    void key(std::string_view letters) {
+        name(letters);
+        text += ": ";
+    }
+
+    void key(const prepared_key& prepared) {
+        const std::size_t size = prepared.size;
+        if (size > prepared_key::padded_size) [[unlikely]] {
+            text += prepared.padded;
+            return;
+        }
+        char* const next = text.room(prepared_key::padded_size);
+        std::memcpy(next, prepared.padded.data(), prepared_key::padded_size);
+        text.advance_to(next + size);
+    }
+
+    /// For a key that will be printed many times. `text` does not change.
+    prepared_key prepare_key(std::string_view letters) {
+        const std::size_t start = text.size();
+        key(letters);
+        const std::size_t size = text.size() - start;
+        prepared_key made{std::string((std::max)(size, prepared_key::padded_size), ' '), size};
+        text.view().copy(made.padded.data(), size, start);
+        text.shorten(start);
+        return made;
+    }
+
+    void boolean(bool value) {
+        char* const next = text.room(8);
+        std::memcpy(next, value ? "true   " : "false  ", 8);
+        text.advance_to(next + (value ? 4 : 5));
+    }
+
+    void integer(std::int64_t value) {
+        text.advance_to(write_signed(text.room(number_room), value));
+    }
+
+    /// Prints one or more numbers, given as their saved bytes, with commas between them.
+    void numbers(type_code code, const std::byte* bytes, std::size_t count) {
+        text.advance_to(write_numbers(text.room(count * number_room), code, bytes, count));
+    }
+
     /// Records the kind of the group that is opened next.
     void note_kind(container_kind kind) {
         if (kinds != nullptr) {
-            kinds->emplace(text.size(), kind);
+            kinds->add(text.size(), kind);
         }
     }
 
@@ -407,18 +836,10 @@ public:
         array.close();
     }
 
-    /// Calls `print`, and keeps all that it prints on the current line.
-    template <class Print>
-    void on_one_line(Print print) {
-        ++one_line_depth_;
-        print();
-        --one_line_depth_;
-    }
-
     /// Calls `print`, and returns what it prints, indented for `level`. `text` does not change.
     template <class Print>
     std::string capture(std::size_t level, Print print) {
-        std::string captured;
+        text_buffer captured;
         std::size_t one_line_depth = 0;
         container_kinds* no_kinds = nullptr;
         const auto swap_state = [&] {
@@ -430,81 +851,26 @@ public:
         swap_state();
         print();
         swap_state();
-        return captured;
+        return captured.take();
     }
 
 private:
-    void new_line() { (text += '\n').append((std::min)(2 * level_, widest_indent), ' '); }
+    /// Writes a line end and the indentation of that level. It needs room for the widest.
+    static char* write_new_line(char* next, std::size_t level) noexcept {
+        constexpr std::size_t usual = 16;
+        *next++ = '\n';
+        std::memset(next, ' ', usual);
+        if (2 * level <= usual) [[likely]] {
+            return next + (2 * level);
+        }
+        std::memset(next + usual, ' ', widest_indent - usual);
+        return next + (std::min)(2 * level, widest_indent);
+    }
 
     /// How many of the open groups have a line for each item, and how many are on one line.
     std::size_t level_ = 0;
     std::size_t one_line_depth_ = 0;
 };
-
-} // namespace keel::inline KEEL_ABI::detail
-
-// ---- keel/json/number_printing.hpp
-
-// Prints numbers for the text form. These run for each value, so they are all inline.
-
-#include <algorithm>
-#include <array>
-#include <bit>
-#include <charconv>
-#include <cstddef>
-#include <cstdint>
-#include <string>
-
-namespace keel::inline KEEL_ABI::detail {
-
-/// Appends a float or a double, given as saved bytes, with the fewest digits that read back the
-/// same. JSON has no numbers for infinity and NaN, so those become strings.
-///
-/// It looks only at the bits, because -ffast-math makes comparisons with NaN unreliable.
-template <class Real>
-void append_real(std::string& out, const std::byte* bytes) {
-    using layout = real_bits<Real>;
-    const auto bits = load_number<typename layout::type>(bytes);
-    const auto magnitude = bits & ~layout::sign;
-    if (magnitude == 0) {
-        out += bits == 0 ? "0.0" : "-0.0";
-    } else if (magnitude < layout::infinity) {
-        const std::size_t start = out.size();
-        append(out, std::bit_cast<Real>(bits));
-        if (std::none_of(out.data() + start, out.data() + out.size(),
-                         [](char letter) { return letter == '.' || letter == 'e'; })) {
-            out += ".0";
-        }
-    } else if (magnitude == layout::infinity) {
-        out += bits == magnitude ? "\"Infinity\"" : "\"-Infinity\"";
-    } else if (bits == layout::quiet_nan) {
-        out += "\"NaN\"";
-    } else {
-        out += "\"NaN(";
-        for (std::size_t index = sizeof(Real); index-- > 0;) {
-            append_hex(out, static_cast<char>(bytes[index]));
-        }
-        out += ")\"";
-    }
-}
-
-/// Appends any integer or real number, given as its `size` saved bytes.
-inline void append_number(std::string& out, type_code code, const std::byte* bytes,
-                          std::size_t size) {
-    if (code == type_code::f32 || code == type_code::f64) {
-        return code == type_code::f32 ? append_real<float>(out, bytes)
-                                      : append_real<double>(out, bytes);
-    }
-    const bool is_negative = code <= type_code::i64 && bytes[size - 1] >= std::byte{0x80};
-    std::array<std::byte, 8> wide{};
-    wide.fill(is_negative ? std::byte{0xFF} : std::byte{0});
-    std::copy(bytes, bytes + size, wide.begin());
-    const auto bits = load_number<std::uint64_t>(wide.data());
-    std::array<char, 24> digits{'-'};
-    char* const start = digits.data() + (is_negative ? 1 : 0);
-    const std::uint64_t magnitude = is_negative ? 0 - bits : bits;
-    out.append(digits.data(), std::to_chars(start, &digits.back(), magnitude).ptr);
-}
 
 } // namespace keel::inline KEEL_ABI::detail
 
@@ -550,9 +916,7 @@ private:
 // ---- keel/json/array_section.hpp
 
 #include <cstddef>
-#include <map>
 #include <string>
-#include <unordered_map>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -560,44 +924,44 @@ namespace keel::inline KEEL_ABI::detail {
 /// mention. Those fields hold an id. An array with only one mention is printed in its field.
 class array_section {
 public:
-    /// Counts one mention of the array with these elements. True if it is the first.
-    bool count_mention(const datum* elements) { return ++entries_[elements].mentions == 1; }
+    /// Prints the id of the array that `key` stands for. The first call for an array keeps what
+    /// `print` prints. The id is a hash of that text, so two branches that share the same array
+    /// give it the same id.
+    KEEL_API void print_id(json_layout& out, const void* key, function_ref<void()> print);
 
-    /// Whether the array belongs in this section. All mentions must have been counted.
-    [[nodiscard]] KEEL_API bool has_several_mentions(const datum* elements) const;
-
-    /// The array's id. The first call for an array stores the text that `print` returns. The id is
-    /// a hash of that text, so two branches that share the same array give it the same id.
-    KEEL_API const std::string& id_of(const datum* elements, function_ref<std::string()> print);
+    /// How many characters the arrays have so far.
+    [[nodiscard]] std::size_t size() const noexcept { return size_; }
 
     /// Prints the section as a key of the `file`, unless it is empty. Call it once.
     KEEL_API void print_section(json_layout& out, json_layout::group& file);
 
 private:
-    /// One shared array. Its id is empty until it is first printed.
+    /// One shared array.
     struct entry {
-        std::size_t mentions = 0;
         std::string id;
+        std::string text;
     };
 
-    std::unordered_map<const datum*, entry> entries_;
+    vector<entry> entries_;
+    /// For each key, the index of its entry plus one.
+    address_map numbers_;
     /// Two arrays may have equal elements. The second one's id then ends in `-2`.
     name_counts id_uses_;
-    /// By id, which is the order of the section.
-    std::map<std::string, std::string> texts_;
+    std::size_t size_ = 0;
 };
 
 } // namespace keel::inline KEEL_ABI::detail
 
 // ---- keel/json/scalar_printer.hpp
 
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
 #include <unordered_map>
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Prints a document's strings and enums. Numbers are in number_printing.hpp.
+/// Prints strings and enums. Numbers are in number_printing.hpp.
 class scalar_printer {
 public:
     explicit scalar_printer(json_layout& out) noexcept : out_(out) {}
@@ -611,7 +975,8 @@ public:
 
     /// Prints a list of code units as a JSON string. If they are not valid Unicode, this prints
     /// nothing and returns false.
-    KEEL_NOINLINE KEEL_API bool print_wide_string(datum_view value);
+    KEEL_NOINLINE KEEL_API bool print_wide_string(const std::byte* units, std::size_t count,
+                                                  std::size_t unit_size);
 
     /// Prints the number's name, or the names of its flags, or else the number.
     KEEL_NOINLINE KEEL_API void print_enum(const saved_type& type, std::int64_t number);
@@ -630,114 +995,177 @@ private:
 
 } // namespace keel::inline KEEL_ABI::detail
 
-// ---- keel/json/value_printer.hpp
+// ---- keel/json/type_keys.hpp
 
 #include <cstddef>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <unordered_map>
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Prints the values of a document. A value's layout depends only on its type and its length, so
-/// that changing one value changes no other line of the file.
+/// Whether a struct or a tuple with these parts goes on one line, as a position or a colour does.
+KEEL_API bool fits_one_line(type_code code, const vector<saved_type>& parts) noexcept;
+
+/// The keys of the fields and alternatives of a message's types. Each is quoted and escaped once,
+/// when its type is first printed.
+class type_keys {
+public:
+    /// Those of a struct, a class or a facet.
+    struct field_keys {
+        /// One for each of its own fields.
+        vector<prepared_key> keys;
+        bool fits_one_line = false;
+        bool is_prepared = false;
+    };
+
+    type_keys(json_layout& out, const schema& types)
+        : out_(out), definitions_(types.definitions.size()) {}
+
+    /// The result is valid as long as this object.
+    const field_keys& of(const saved_definition& definition) {
+        field_keys& found = definitions_[definition.index];
+        if (!found.is_prepared) [[unlikely]] {
+            prepare(definition, found);
+        }
+        return found;
+    }
+
+    /// The result is valid until the next call.
+    KEEL_API const prepared_key& of_alternative(const saved_type& variant, std::size_t choice);
+
+private:
+    KEEL_NOINLINE KEEL_API void prepare(const saved_definition& definition, field_keys& made);
+
+    json_layout& out_;
+    /// By the index of the definition.
+    vector<field_keys> definitions_;
+    /// The keys of one variant after another.
+    vector<prepared_key> alternatives_;
+    /// For each variant, the index of its first key plus one.
+    address_map first_alternatives_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/value_printer.hpp
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Prints the values of a saved message, straight from their bytes. A value's layout depends only
+/// on its type and its length, so that changing one value changes no other line of the file.
+///
+/// Each function that prints reads the next value, and returns false if it has set `failure`. No
+/// more values may be printed then. A `depth` is the number of values around this one.
 class value_printer {
 public:
-    /// Both arguments must outlive the printer.
-    value_printer(json_layout& out, const limits& most)
-        : out_(out), limits_(most), scalars_(out), stack_(most.nesting <= default_nesting_limit) {}
+    /// The arguments must outlive the printer. It starts at the root value. Without `arrays`, a
+    /// shared array is printed in full wherever it is mentioned.
+    value_printer(json_layout& out, const saved_message& message, const body_index& index,
+                  const limits& most, array_section* arrays)
+        : out_(out), message_(message), index_(index), arrays_(arrays), size_limit_(most.size),
+          depth_(most.nesting), scalars_(out), keys_(out, *message.types.get()),
+          in_{message.body.bytes.data()}, resumed_at_(in_.next) {}
 
-    /// The id of each object in the text, which the caller fills in. A handle to any other object
-    /// is printed as `null`.
-    std::unordered_map<const any_object*, std::string_view> ids;
-
-    array_section arrays;
-
-    /// The first error. Once it is set, no more values are printed.
     std::optional<error> failure;
 
-    /// Counts the mentions of shared arrays in a value. Call it for all values before printing any.
-    KEEL_API void count_arrays(datum_view value, std::size_t depth = 0);
+    /// Goes on with the value that begins there.
+    void move_to(const std::byte* value) noexcept {
+        read_before_ = bytes_read();
+        resumed_at_ = in_.next = value;
+    }
 
-    KEEL_API void print(datum_view value);
+    /// How many bytes of the body have been printed.
+    [[nodiscard]] std::size_t bytes_read() const noexcept {
+        return read_before_ + static_cast<std::size_t>(in_.next - resumed_at_);
+    }
+
+    KEEL_API bool print(const saved_type& type, std::size_t depth = 0);
 
     /// Prints the file's root value. Even a small struct gets a line for each field there.
-    KEEL_API void print_root(datum_view value);
+    KEEL_API bool print_root();
 
-    /// Prints a field's key and its value. It prints nothing for a field that a text left out.
-    KEEL_API void print_field(json_layout::group& fields, datum_view field);
+    /// Prints the keys and values of a struct's fields, or of a class's own. It prints nothing for
+    /// a field that a text left out.
+    KEEL_API bool print_fields(json_layout::group& fields, const saved_definition& owner,
+                               std::size_t depth = 0);
 
-    KEEL_API void print_handle(const any_object* target);
+    /// Prints an object's id, or `null` for zero.
+    KEEL_API void print_handle(object_id target);
 
 private:
     /// This many integers share a line, and half as many real numbers. A longer list of structs
     /// that hold only numbers becomes a table.
     static constexpr std::size_t row_length = 16;
 
-    /// Checks the limits and adds one to `depth_`. False after any failure.
-    inline bool enter_value();
-
-    /// It does not look at the stack for the first few levels, where most values are.
-    inline bool has_stack_room(std::size_t depth);
-
-    /// Whether a struct or a tuple goes on one line, as a position or a colour does.
-    inline static bool fits_one_line(const saved_type& type) noexcept;
-
-    /// Whether a map's string keys can be those of a JSON object: all UTF-8, and all different.
-    KEEL_NOINLINE inline static bool has_plain_keys(datum_view map);
-
-    inline void print_weak(side_block* observed);
-    inline void print_number(datum_view value);
+    /// Checks the limits before a value.
+    inline bool may_print(std::size_t depth);
+    KEEL_COLD inline bool fail_size();
 
     // The NOINLINE functions keep their locals out of the frame of `print`, which is on the stack
     // once for each level of nesting.
 
-    KEEL_NOINLINE inline void print_shared(datum_view value);
+    KEEL_NOINLINE inline bool print_shared(const saved_type& type, std::size_t depth);
 
-    /// Prints a list, an array or a tuple.
-    KEEL_NOINLINE inline void print_sequence(datum_view value);
+    /// Prints the `count` elements of a list, an array or a shared array.
+    KEEL_NOINLINE inline bool print_elements(const saved_type& type, std::size_t count,
+                                             std::size_t depth);
+    inline bool print_numbers(const saved_type& element, std::size_t count, std::size_t depth);
+    KEEL_NOINLINE inline bool print_table(const saved_type& element, std::size_t count,
+                                          std::size_t depth);
 
-    /// Prints a list as `$columns` and `$rows`. See `table_columns` for an example.
-    KEEL_NOINLINE inline void print_table(datum_view value);
-    inline void print_row(json_layout::group& row, datum_view value);
-
-    KEEL_NOINLINE inline void print_map(datum_view value);
+    KEEL_NOINLINE inline bool print_tuple(const saved_type& type, std::size_t depth);
+    KEEL_NOINLINE inline bool print_map(const saved_type& type, std::size_t depth);
 
     /// A value that could itself be `null` is put in brackets, so `[null]` differs from `null`.
-    KEEL_NOINLINE inline void print_optional(datum_view value);
+    KEEL_NOINLINE inline bool print_optional(const saved_type& type, std::size_t depth);
 
-    KEEL_NOINLINE inline void print_variant(datum_view value);
-    KEEL_NOINLINE inline void print_struct(datum_view value);
+    KEEL_NOINLINE inline bool print_variant(const saved_type& type, std::size_t depth);
+    KEEL_NOINLINE inline bool print_struct(const saved_definition& type, bool is_one_line,
+                                           std::size_t depth);
+
+    /// Passes over the zero byte that stands for a struct, a tuple or an array without parts.
+    void pass_filler(std::size_t part_count) noexcept { in_.take(part_count == 0 ? 1 : 0); }
 
     json_layout& out_;
-    const limits& limits_;
+    const saved_message& message_;
+    const body_index& index_;
+    array_section* arrays_;
+    std::uint64_t size_limit_;
+    depth_guard depth_;
     scalar_printer scalars_;
-    stack_gauge stack_;
-    std::size_t depth_ = 0;
-    const saved_type* root_type_ = nullptr;
-    /// Set while `$columns` is printed. Each number is then replaced by this column number.
-    std::optional<std::size_t> next_column_;
-    /// The `alternative_keys` of each variant that has been printed.
-    std::unordered_map<const saved_type*, vector<std::string>> variant_keys_;
+    type_keys keys_;
+    message_cursor in_;
+    /// Where the last `move_to` went, and how many bytes had been read by then.
+    const std::byte* resumed_at_;
+    std::size_t read_before_ = 0;
 };
 
 } // namespace keel::inline KEEL_ABI::detail
 
 // ---- keel/json/wide_string_marker.hpp
 
-// The binary form stores a std::u16string as a list of numbers, so a document does not know that it
+// The binary form stores a std::u16string as a list of numbers, so a message does not say that it
 // is a string. These set `saved_type::is_wide_string`, so that the text form prints it as one.
+
+#include <span>
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Marks each list that the program has as a wide string. `root` was just saved from a value of the
-/// type `root_type`.
-KEEL_API void mark_wide_strings(const catalog& types, kept_value& root, const shape& root_type);
+/// The objects that a message was just saved from, in the order of their numbers.
+using objects_by_number = std::span<const any_object* const>;
 
-/// Marks the fields that the program does not have, and that `unknown::keep` has kept from a text.
-/// `layouts` are those of the saved objects with kept fields. Their types are marked already.
-KEEL_API void mark_kept_wide_strings(schema& all, const vector<const kept_class*>& layouts);
+/// Marks each list that the program has as a wide string. The root value has the type `root_type`.
+KEEL_API void mark_wide_strings(const catalog& types, saved_message& message,
+                                const shape& root_type);
+
+/// Marks the fields that `unknown::keep` has kept from a text, as that text had them.
+KEEL_API void mark_kept_wide_strings(saved_message& message, objects_by_number objects);
+
+/// Marks a message as the document that it was saved from is marked.
+KEEL_API void copy_wide_strings(saved_message& message, const kept_value& root,
+                                objects_by_number objects);
 
 } // namespace keel::inline KEEL_ABI::detail
 
@@ -781,8 +1209,76 @@ constexpr std::string_view wide_string_name(type_code element) noexcept {
 /// Encodes valid UTF-8 as UTF-8, UTF-16 or UTF-32, for a `unit_size` of 1, 2 or 4.
 KEEL_API vector<std::uint32_t> to_code_units(std::string_view text, std::size_t unit_size);
 
-/// A document's wide string as UTF-8. Gives nothing if its numbers are not valid Unicode.
-KEEL_API std::optional<std::string> from_code_units(datum_view list);
+/// A wide string as UTF-8, given the saved bytes of its `count` code units. Gives nothing if those
+/// are not valid Unicode.
+KEEL_API std::optional<std::string> from_code_units(const std::byte* units, std::size_t count,
+                                                    std::size_t unit_size);
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/text_words.hpp
+
+// Works on text eight bytes at a time. Keys, ids and numbers are short, so a loop over their bytes
+// or a call to the C library would cost more than the work itself.
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Eight bytes of text. The first of them is in the lowest bits, on any machine.
+using text_word = std::uint64_t;
+
+inline constexpr std::size_t word_size = sizeof(text_word);
+
+template <class Unsigned = text_word>
+text_word load_word(const char* bytes) noexcept {
+    return load_number<Unsigned>(reinterpret_cast<const std::byte*>(bytes));
+}
+
+/// A word in which every byte has this value.
+constexpr text_word each_byte(unsigned char value) noexcept {
+    return text_word{value} * 0x0101010101010101U;
+}
+
+/// How many bytes come before the first one that is not zero. It is 8 if all are zero.
+constexpr std::size_t leading_zero_bytes(text_word word) noexcept {
+    return static_cast<std::size_t>(std::countr_zero(word)) / 8;
+}
+
+/// The last eight bytes of a text, or all the bytes of a shorter one. Two texts of the same size
+/// give the same word only if those bytes are the same.
+inline text_word last_word(std::string_view text) noexcept {
+    const char* const start = text.data();
+    const std::size_t size = text.size();
+    if (size >= word_size) {
+        return load_word(start + size - word_size);
+    }
+    if (size >= 4) {
+        return load_word<std::uint32_t>(start) |
+               (load_word<std::uint32_t>(start + size - 4) << 32U);
+    }
+    if (size >= 2) {
+        return load_word<std::uint16_t>(start) |
+               (load_word<std::uint16_t>(start + size - 2) << 16U);
+    }
+    return size == 0 ? 0 : load_word<std::uint8_t>(start);
+}
+
+/// The same as `left == right`.
+inline bool is_same_text(std::string_view left, std::string_view right) noexcept {
+    if (left.size() != right.size()) {
+        return false;
+    }
+    for (std::size_t start = 0; start + word_size < left.size(); start += word_size) {
+        if (load_word(left.data() + start) != load_word(right.data() + start)) {
+            return false;
+        }
+    }
+    return last_word(left) == last_word(right);
+}
 
 } // namespace keel::inline KEEL_ABI::detail
 
@@ -792,7 +1288,6 @@ KEEL_API std::optional<std::string> from_code_units(datum_view list);
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -810,6 +1305,13 @@ public:
     using node = std::size_t;
     static constexpr node none = ~node{0};
 
+    /// A cell has 40 bits for an offset.
+    static constexpr std::uint64_t text_size_limit = std::uint64_t{1} << 40U;
+
+    /// Whether the text has a comment, or a `"$schema"` that `text_parser::parse` has erased. A
+    /// save writes those again.
+    bool has_annotations = false;
+
     /// The offset at which the JSON begins, after any byte order mark.
     static constexpr std::size_t start_of(std::string_view text) noexcept {
         return text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
@@ -818,10 +1320,12 @@ public:
     [[nodiscard]] std::string_view text() const noexcept { return text_; }
 
     /// The number of nodes.
-    [[nodiscard]] std::size_t size() const noexcept { return cells_.size(); }
+    [[nodiscard]] std::size_t size() const noexcept {
+        return cells_.size() / sizeof(std::uint64_t);
+    }
 
     [[nodiscard]] kind kind_of(node at) const noexcept {
-        return static_cast<kind>(cells_[at] & kind_mask);
+        return static_cast<kind>(cell(at) & kind_mask);
     }
 
     /// False for `none`, so the result of `find` can be tested directly.
@@ -843,7 +1347,7 @@ public:
 
     /// Where the node's first byte is in the text.
     [[nodiscard]] std::size_t offset(node at) const noexcept {
-        return static_cast<std::size_t>(cells_[at] >> offset_shift);
+        return static_cast<std::size_t>(cell(at) >> offset_shift);
     }
 
     /// A scalar exactly as the text has it. For a string, that includes quotes and escapes.
@@ -853,7 +1357,7 @@ public:
 
     /// The contents of a string or a key, with its escapes resolved.
     [[nodiscard]] std::string_view string(node at) const noexcept {
-        if ((cells_[at] & escape_flag) != 0) [[unlikely]] {
+        if ((cell(at) & escape_flag) != 0) [[unlikely]] {
             return unescaped(offset(at));
         }
         return {text_.data() + offset(at) + 1, extent(at) - 2};
@@ -878,22 +1382,20 @@ public:
         return true;
     }
 
-    /// The number of an array's elements, or of an object's keys. It walks over them.
+    /// The number of an array's elements, or of an object's keys. It may walk over them.
     [[nodiscard]] std::size_t count(node container) const {
-        std::size_t found = 0;
-        for_each_item(container, [&found](node) {
-            ++found;
-            return true;
-        });
-        return found;
+        return is_flat(container) ? extent(container) : count_by_walking(container);
     }
+
+    /// Whether each element of an array is one node, so that element `n` is node `array + 1 + n`.
+    [[nodiscard]] bool is_flat(node array) const noexcept { return (cell(array) & flat_flag) != 0; }
 
     /// The value of a key. It is `none` if `object` is not an object or lacks the key.
     [[nodiscard]] node find(node object, std::string_view key) const {
         node found = none;
         if (is(object, kind::object)) {
             for_each_item(object, [&](node each) {
-                if (string(each) != key) {
+                if (!is_same_text(string(each), key)) {
                     return true;
                 }
                 found = each + 1;
@@ -913,19 +1415,45 @@ public:
     /// A few words about the node for an error message, such as `an array of 3`.
     [[nodiscard]] KEEL_COLD KEEL_API std::string describe(node at) const;
 
+    /// Starts to bring a node and those after it into the cache.
+    void prefetch_nodes(node at) const noexcept {
+        prefetch(cells_.data() + (at * sizeof(std::uint64_t)));
+    }
+
+    /// The same for the first few hundred bytes of a node's text.
+    void prefetch_text(node at) const noexcept {
+        constexpr std::size_t step = 192; // what one `prefetch` brings
+        prefetch(text_.data() + offset(at));
+        prefetch(text_.data() + offset(at) + (text_.size() - offset(at) > step ? step : 0));
+    }
+
+    /// For a walk through a long array that is at this node: fetches what it will need later.
+    void prefetch_beyond(node at) const noexcept {
+        constexpr std::size_t distance = 128;
+        if (size() - at > 3 * distance) {
+            prefetch_nodes(at + (3 * distance));
+            prefetch_text(at + distance);
+        }
+    }
+
     // These edit the tape, and not the text. Erasing changes the numbers of all later nodes.
 
     void erase_element(node element) { erase(element, end_of(element)); }
     void erase_key_and_value(node key) { erase(key, end_of(key + 1)); }
-    void replace_string_with_null(node at) noexcept { cells_[at] &= ~kind_mask; }
+    void replace_string_with_null(node at) noexcept { cell(at) &= ~kind_mask; }
+
+    /// Frees the memory of all nodes. The views that `string` has given stay valid.
+    void release_nodes() noexcept { cells_ = {}; }
 
 private:
     friend class tape_builder;
 
-    // From its low bits up, a cell has the kind, a flag for a string with an escape, the extent and
-    // the offset. The extent is the length of a scalar, or the number of nodes inside a container.
+    // From its low bits up, a cell has the kind, a flag, the extent and the offset. The flag marks
+    // a string with an escape, or a flat array. The extent is the length of a scalar, or the number
+    // of nodes inside a container.
     static constexpr std::uint64_t kind_mask = 7;
     static constexpr std::uint64_t escape_flag = 8;
+    static constexpr std::uint64_t flat_flag = 8;
     static constexpr unsigned extent_shift = 4;
     static constexpr unsigned offset_shift = 24;
 
@@ -938,16 +1466,37 @@ private:
         std::size_t end;
     };
 
-    /// A text that keel wrote has a key or a value for about every ten bytes.
-    explicit json_tape(std::string_view text) : text_(text) { cells_.reserve(text.size() / 8); }
+    /// A container with this many items or more has their number in `counts_`.
+    static constexpr std::size_t many_items = 256;
 
-    void add(kind what, std::size_t start, std::size_t length) {
-        cells_.push_back((std::uint64_t{start} << offset_shift) | static_cast<std::uint8_t>(what));
-        set_extent(cells_.size() - 1, length);
+    KEEL_API explicit json_tape(std::string_view text);
+
+    [[nodiscard]] std::uint64_t cell(node at) const noexcept {
+        return reinterpret_cast<const std::uint64_t*>(cells_.data())[at];
     }
 
-    /// Ends a container, after its last item was added.
-    void close(node container) { set_extent(container, cells_.size() - container - 1); }
+    [[nodiscard]] std::uint64_t& cell(node at) noexcept {
+        return reinterpret_cast<std::uint64_t*>(cells_.data())[at];
+    }
+
+    void add(kind what, std::size_t start, std::size_t length) {
+        const std::uint64_t stored = to_stored_extent(start, length);
+        *reinterpret_cast<std::uint64_t*>(cells_.extend(sizeof(std::uint64_t))) =
+            (std::uint64_t{start} << offset_shift) | stored | static_cast<std::uint8_t>(what);
+    }
+
+    /// Ends a container, after the last of its `count` items was added.
+    void close(node container, std::size_t count) {
+        const std::size_t inside = size() - container - 1;
+        cell(container) |=
+            to_stored_extent(offset(container), inside) | (count == inside ? flat_flag : 0);
+        if (count >= many_items) [[unlikely]] {
+            store_count(container, count);
+        }
+    }
+
+    KEEL_NOINLINE KEEL_API void store_count(node container, std::size_t count);
+    [[nodiscard]] KEEL_API std::size_t count_by_walking(node container) const;
 
     /// Stores the contents of the string that was added last, which has an escape.
     KEEL_API void set_unescaped(std::string_view contents);
@@ -958,25 +1507,31 @@ private:
     KEEL_API void erase(node first, node end);
 
     [[nodiscard]] std::size_t extent(node at) const noexcept {
-        const std::uint64_t stored = (cells_[at] >> extent_shift) & long_extent;
+        const std::uint64_t stored = (cell(at) >> extent_shift) & long_extent;
         if (stored == long_extent) [[unlikely]] {
-            return static_cast<std::size_t>(long_extents_.find(offset(at))->second);
+            return find_long_extent(at);
         }
         return static_cast<std::size_t>(stored);
     }
 
-    void set_extent(node at, std::size_t amount) {
+    /// The extent's bits in the cell of the node that begins at `start`.
+    std::uint64_t to_stored_extent(std::size_t start, std::size_t amount) {
         if (amount >= long_extent) [[unlikely]] {
-            long_extents_[offset(at)] = std::exchange(amount, long_extent);
+            store_long_extent(start, amount);
+            return long_extent << extent_shift;
         }
-        cells_[at] &= ~(long_extent << extent_shift);
-        cells_[at] |= std::uint64_t{amount} << extent_shift;
+        return std::uint64_t{amount} << extent_shift;
     }
 
+    [[nodiscard]] KEEL_NOINLINE KEEL_API std::size_t find_long_extent(node at) const noexcept;
+    KEEL_NOINLINE KEEL_API void store_long_extent(std::size_t start, std::size_t amount);
+
     std::string_view text_;
-    vector<std::uint64_t> cells_;
-    /// By the node's offset, which does not change when other nodes are erased.
+    /// Unlike a vector, a large buffer grows without a copy.
+    byte_buffer cells_;
+    /// These two go by the node's offset, which does not change when other nodes are erased.
     number_table long_extents_;
+    number_table counts_;
     /// In the order of their offsets.
     vector<escaped_string> escaped_;
     std::string unescaped_;
@@ -994,13 +1549,14 @@ using json_nodes = vector<json_tape::node>;
 // So keel builds a schema while it reads. That unfinished schema is the "draft". It starts from the
 // text's own schema, takes missing types from the program, and grows when a value has a field or an
 // alternative that it lacks. At the end, `draft_writer` writes it as a binary schema.
+//
+// A name that is a view points into the text, the tape's strings or the program's tables.
 
 #include <cstddef>
-#include <deque>
+#include <cstdint>
 #include <list>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -1030,6 +1586,9 @@ struct draft_type {
     /// The alternatives that a variant's values use but `parts` lacks. Their indices follow those
     /// of `parts`. They must not move, because one may be added while another is being read.
     std::list<draft_type> extras = {};
+    /// Which of the `alternative_finder`'s tables is this variant's, counted from 1. Zero if none
+    /// is.
+    std::size_t key_table = 0;
 };
 
 /// The type that is used for a value of unknown type: a list of `ref`s to the objects whose ids
@@ -1040,7 +1599,7 @@ inline draft_type untyped_stand_in() {
 
 /// A field of a struct or a class.
 struct draft_field {
-    std::string name;
+    std::string_view name;
     draft_type type;
     /// The node that an error about the field points to: its first use, or else its declaration.
     json_tape::node source = 0;
@@ -1052,26 +1611,41 @@ struct draft_field {
     bool is_from_program = false;
     /// Set if neither the text nor the program has a type for it. See `untyped_stand_in`.
     bool is_untyped = false;
+    /// The index in `all_fields` of the field whose key last followed this one's. It is only a
+    /// guess.
+    std::size_t next_field = 0;
 };
 
-/// A struct, an enum, a class or a facet. The `type_resolver` owns them all.
+/// A name of an enum, with its number in the binary message.
+struct draft_enumerator {
+    std::string_view name;
+    std::int64_t value;
+};
+
+/// A struct, an enum, a class or a facet.
 struct draft_definition {
+    /// Its index in the `draft_definitions`.
+    std::size_t number = 0;
     type_code code{};
     std::string name;
     /// The node that an error about the type points to.
     json_tape::node source = 0;
     vector<draft_definition*> bases;
-    /// The declared fields, without those of the bases. A deque does not move its elements.
-    std::deque<draft_field> fields;
-    vector<saved_enumerator> enumerators;
+    /// The declared fields, without those of the bases. None is added once a value has been read.
+    vector<draft_field> fields;
+    vector<draft_enumerator> enumerators;
     /// The program's type for it. For a class, the bases come first. Empty if there is none.
     vector<const shape*> program_types;
     /// The fields that values use but the type does not declare. Derived classes do not get them.
-    std::deque<draft_field> extras;
+    std::list<draft_field> extras;
     /// Every field in the order of a binary record: inherited, declared, and then extra.
     vector<draft_field*> all_fields;
     /// For each name, its index in `all_fields` or in `enumerators`.
-    std::unordered_map<std::string, std::size_t> indices;
+    name_table indices;
+    /// The index in `all_fields` of the field whose key last came first. It is only a guess.
+    std::size_t first_field = 0;
+    /// Set once a value of it has been read.
+    bool is_used = false;
     /// Set once `type_resolver::index_members` has filled `all_fields` and `indices`.
     bool is_indexed = false;
     /// Set if the type came from the program, because the text's schema does not give it.
@@ -1080,13 +1654,20 @@ struct draft_definition {
     bool is_retired = false;
 };
 
+/// All the definitions of one draft. The `type_resolver` owns them.
+using draft_definitions = vector<box<draft_definition>>;
+
+inline draft_definition& add_definition(draft_definitions& all) {
+    draft_definition& added = *all.push_back(make_box<draft_definition>());
+    added.number = all.size() - 1;
+    return added;
+}
+
 } // namespace keel::inline KEEL_ABI::detail
 
 // ---- keel/json/draft_writer.hpp
 
 #include <cstddef>
-#include <deque>
-#include <unordered_map>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -1118,21 +1699,20 @@ public:
     KEEL_API static void mark_wide_strings(saved_type& loaded, const draft_type& type);
 
 private:
-    using index_table = std::unordered_map<const draft_definition*, std::size_t>;
-
     /// One definition of the binary schema.
     struct entry {
         const draft_definition* type;
         bool with_extras;
     };
 
-    inline static void write_enumerators(binary_writer& out, vector<saved_enumerator> all);
-    inline void write_fields(binary_writer& out, const std::deque<draft_field>& fields,
-                             vector<source_mark>& marks);
+    inline static void write_enumerators(binary_writer& out, vector<draft_enumerator> all);
+    inline void write_field(binary_writer& out, const draft_field& field,
+                            vector<source_mark>& marks);
 
     vector<entry> defined_;
-    index_table indices_;
-    index_table indices_with_extras_;
+    /// For each definition by its `number`, its index plus one: first without extras, then with
+    /// them.
+    vector<std::size_t> indices_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -1288,79 +1868,11 @@ private:
 
 } // namespace keel::inline KEEL_ABI::detail
 
-// ---- keel/json/text_ids.hpp
-
-#include <cstddef>
-#include <string_view>
-#include <unordered_map>
-
-namespace keel::inline KEEL_ABI::detail {
-
-/// One element of the text's `"objects"`.
-struct text_object {
-    /// The JSON object, and the value of its `"$id"`.
-    json_tape::node source;
-    json_tape::node id;
-    draft_definition* type = nullptr;
-    /// Its id in the binary message. It is zero if the object is left out, because nothing owns it.
-    object_id number = 0;
-    /// Set when a `ref` to it is read.
-    bool is_owned = false;
-};
-
-/// One entry of the text's `"arrays"`: a shared array that several fields mention by id.
-struct text_array {
-    json_tape::node key;
-    /// The number by which the binary message mentions it again. Zero until it is fully written.
-    std::size_t mark = 0;
-    /// Its type where it was first mentioned. Null until then.
-    const draft_type* type = nullptr;
-    bool is_used = false;
-};
-
-/// Finds the objects and the shared arrays of a text by their ids. The `text_outline` fills it.
-class text_ids {
-public:
-    using node = json_tape::node;
-
-    /// In the order of the text.
-    vector<text_object> objects;
-    /// For each id, the index in `objects`.
-    name_table object_indices;
-    std::unordered_map<std::string_view, text_array> arrays;
-
-    /// Finds the object that the string at `id` names.
-    [[nodiscard]] bool find_object(text_input& in, node id, text_object*& found) {
-        if (!in.tape.is(id, json_tape::kind::string)) {
-            return in.fail_type(id, "an object's id");
-        }
-        const auto known = object_indices.find(in.tape.string(id));
-        found = known == object_indices.end() ? nullptr : &objects[known->second];
-        return found != nullptr || fail_unknown_id(in, id);
-    }
-
-    /// Finds the array that the string at `id` names, for a field of that type, and marks it used.
-    [[nodiscard]] KEEL_NOINLINE KEEL_API bool use_array(text_input& in, node id,
-                                                        const draft_type& type, text_array*& found);
-
-    /// For a value of unknown type: adds to `ids` each string in it that is an object's id. It also
-    /// searches the arrays that the value names. `is_in_table` says that the value will be searched
-    /// again for each row, so that its strings count as effort.
-    [[nodiscard]] KEEL_API bool find_mentions(text_input& in, node value, bool is_in_table,
-                                              json_nodes& ids);
-
-private:
-    KEEL_COLD KEEL_API bool fail_unknown_id(text_input& in, node id) const;
-};
-
-} // namespace keel::inline KEEL_ABI::detail
-
 // ---- keel/json/program_drafter.hpp
 
 // Connects a draft with the program's own types.
 
 #include <cstddef>
-#include <deque>
 #include <string_view>
 #include <unordered_map>
 
@@ -1370,8 +1882,7 @@ namespace keel::inline KEEL_ABI::detail {
 class program_drafter {
 public:
     /// New definitions are added to `definitions`, which owns them.
-    explicit program_drafter(std::deque<draft_definition>& definitions) noexcept
-        : definitions_(definitions) {}
+    explicit program_drafter(draft_definitions& definitions) noexcept : definitions_(definitions) {}
 
     KEEL_API draft_type from_shape(const shape& type, std::size_t depth = 0);
 
@@ -1380,7 +1891,7 @@ public:
     KEEL_API draft_definition& definition_of(const shape& type);
 
 private:
-    std::deque<draft_definition>& definitions_;
+    draft_definitions& definitions_;
     std::unordered_map<const shape*, draft_definition*> known_;
 };
 
@@ -1397,7 +1908,6 @@ KEEL_API const field_shape* find_program_field(const draft_definition& type, std
 
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <string_view>
 #include <unordered_map>
 #include <unordered_set>
@@ -1411,7 +1921,7 @@ public:
     using kind = json_tape::kind;
 
     /// New definitions are added to `definitions`, which owns them.
-    schema_parser(text_input& in, std::deque<draft_definition>& definitions) noexcept
+    schema_parser(text_input& in, draft_definitions& definitions) noexcept
         : in_(in), tape_(in.tape), definitions_(definitions) {}
 
     /// Lists the names that the schema declares. It is not called for a text without a schema.
@@ -1453,7 +1963,7 @@ private:
 
     text_input& in_;
     const json_tape& tape_;
-    std::deque<draft_definition>& definitions_;
+    draft_definitions& definitions_;
     std::unordered_map<std::string_view, declaration> declared_;
     /// The definitions whose members are not read yet.
     vector<draft_definition*> pending_;
@@ -1466,10 +1976,8 @@ private:
 // ---- keel/json/type_resolver.hpp
 
 #include <cstddef>
-#include <deque>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <unordered_set>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -1486,7 +1994,7 @@ inline constexpr std::string_view missing_type_advice =
 /// without a type could not be written again.
 class type_resolver {
     /// It comes first because `schema` and `program` refer to it.
-    std::deque<draft_definition> definitions_;
+    draft_definitions definitions_;
 
 public:
     using node = json_tape::node;
@@ -1524,7 +2032,7 @@ public:
 
     /// Gives the index in `all_fields` for a name that a value has at `key`. If the type lacks the
     /// field, this adds it to its `extras`.
-    [[nodiscard]] KEEL_API bool find_field(draft_definition& type, std::string_view given, node key,
+    [[nodiscard]] KEEL_API bool find_field(draft_definition& type, std::string_view name, node key,
                                            std::size_t& index);
 
     /// For a field whose type came from the program. If its first value cannot be of that type,
@@ -1554,8 +2062,9 @@ private:
 
     text_input& in_;
     unknown policy_;
-    /// By the value of `"$class"`.
-    std::unordered_map<std::string_view, draft_definition*> classes_;
+    /// For each value of `"$class"`, the index in `classes_`.
+    name_table class_indices_;
+    vector<draft_definition*> classes_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -1566,7 +2075,6 @@ private:
 
 #include <cstddef>
 #include <string>
-#include <unordered_map>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -1583,11 +2091,21 @@ public:
     alternative_finder(text_input& in, type_resolver& resolver) noexcept
         : in_(in), resolver_(resolver) {}
 
-    /// Gives the index among the variant's `parts` and then its `extras`. If the variant lacks the
-    /// label, this adds an alternative to its `extras`.
-    [[nodiscard]] KEEL_API bool find(draft_type& variant, node key, std::size_t& index);
+    /// Gives the index among the variant's `parts` and then its `extras`. `at` is the whole value.
+    /// If the variant lacks the label, this adds an alternative to its `extras`.
+    [[nodiscard]] KEEL_API bool find(draft_type& variant, node at, std::size_t& index);
+
+    /// The alternative that has this index. Null if the limit on effort is reached.
+    [[nodiscard]] KEEL_API draft_type* type_at(draft_type& variant, std::size_t index, node at);
 
 private:
+    /// For one variant, the index of each key.
+    struct key_table {
+        /// The keys of the `parts`. The other names in `indices` point into the text.
+        vector<std::string> keys;
+        name_table indices;
+    };
+
     /// Does the work of `find` for a label that none of the `parts` has.
     inline bool find_undeclared(draft_type& variant, node key, std::size_t& index);
 
@@ -1598,9 +2116,188 @@ private:
 
     text_input& in_;
     type_resolver& resolver_;
-    /// For each variant, the index of each key.
-    std::unordered_map<const draft_type*, std::unordered_map<std::string, std::size_t>> indices_;
+    vector<key_table> tables_;
 };
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/text_ids.hpp
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <unordered_map>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// One element of the text's `"objects"`.
+struct text_object {
+    /// The JSON object.
+    json_tape::node source;
+    /// Where its id ends in the copies that `text_ids` keeps.
+    std::size_t id_end;
+    draft_definition* type = nullptr;
+    /// Its id in the binary message. It is zero if the object is left out, because nothing owns it.
+    object_id number = 0;
+    /// Set when a `ref` to it is read.
+    bool is_owned = false;
+};
+
+/// One entry of the text's `"arrays"`: a shared array that several fields mention by id.
+struct text_array {
+    json_tape::node key;
+    /// The number by which the binary message mentions it again. Zero until it is fully written.
+    std::size_t mark = 0;
+    /// Its type where it was first mentioned. Null until then.
+    const draft_type* type = nullptr;
+    bool is_used = false;
+};
+
+/// Finds the objects and the shared arrays of a text by their ids. The `text_outline` fills it.
+class text_ids {
+public:
+    using node = json_tape::node;
+
+    /// In the order of the text.
+    vector<text_object> objects;
+    std::unordered_map<std::string_view, text_array> arrays;
+
+    /// Makes room for all the objects. Call it once, before `add`.
+    KEEL_API void reserve(std::size_t count);
+
+    /// Adds an object. It cannot be found until `make_index` is called.
+    KEEL_API void add(node source, std::string_view id, draft_definition& type);
+
+    /// Call it after the last `add`. Returns the first object whose id is that of an earlier one,
+    /// or null.
+    [[nodiscard]] KEEL_API const text_object* make_index() noexcept;
+
+    /// `object` must be an element of `objects`.
+    [[nodiscard]] std::string_view id_of(const text_object& object) const noexcept {
+        const std::size_t start = &object == objects.data() ? 0 : (&object)[-1].id_end;
+        return {reinterpret_cast<const char*>(id_bytes_.data()) + start, object.id_end - start};
+    }
+
+    /// Null if no object has the id.
+    [[nodiscard]] KEEL_API text_object* find(std::string_view id) noexcept;
+
+    /// Says that the object after this one is likely to be looked for soon. keel lists the objects
+    /// that a field owns after their owner, and in their order.
+    void expect_after(const text_object& object) noexcept {
+        expected_ = static_cast<std::size_t>(&object - objects.data()) + 1;
+    }
+
+    /// Finds the object that the string at `id` names.
+    [[nodiscard]] bool find_object(text_input& in, node id, text_object*& found) {
+        if (!in.tape.is(id, json_tape::kind::string)) {
+            return in.fail_type(id, "an object's id");
+        }
+        found = find(in.tape.string(id));
+        return found != nullptr || fail_unknown_id(in, id);
+    }
+
+    /// Frees the memory of the objects.
+    KEEL_API void release() noexcept;
+
+    /// Finds the array that the string at `id` names, for a field of that type, and marks it used.
+    [[nodiscard]] KEEL_NOINLINE KEEL_API bool use_array(text_input& in, node id,
+                                                        const draft_type& type, text_array*& found);
+
+    /// For a value of unknown type: adds to `ids` each string in it that is an object's id. It also
+    /// searches the arrays that the value names. `is_in_table` says that the value will be searched
+    /// again for each row, so that its strings count as effort.
+    [[nodiscard]] KEEL_API bool find_mentions(text_input& in, node value, bool is_in_table,
+                                              json_nodes& ids);
+
+private:
+    [[nodiscard]] inline std::uint64_t hash_of_id(std::string_view id) const noexcept;
+
+    /// The place that has the id, or else the free place for it.
+    [[nodiscard]] inline std::uint64_t& place_of(std::string_view id, std::uint64_t hash) noexcept;
+
+    [[nodiscard]] inline text_object& object_in(std::uint64_t place) noexcept;
+
+    KEEL_COLD KEEL_API bool fail_unknown_id(text_input& in, node id) const;
+
+    /// A copy of each id. In the text they are far apart, so comparing them there would be slow.
+    byte_buffer id_bytes_;
+    /// The index of the object that `find` tries first.
+    std::size_t expected_ = 0;
+    /// A hash table with open addressing. It takes a quarter of the memory of a `name_table`, which
+    /// matters for a large level. A place is zero if it is free. Otherwise its low bits are an
+    /// index into `objects` plus one, and the others are from the hash of the id.
+    vector<std::uint64_t> places_;
+    /// The number of those low bits. The table has two to that power places.
+    unsigned index_bits_ = 0;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/field_finder.hpp
+
+#include <cstddef>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Finds the value that a text gives for each field of a struct or an object. The text may have its
+/// keys in any order, but a binary record has the fields in the order of its type.
+class field_finder {
+public:
+    using node = json_tape::node;
+    using kind = json_tape::kind;
+
+    field_finder(text_input& in, type_resolver& resolver) noexcept
+        : in_(in), tape_(in.tape), resolver_(resolver) {}
+
+    /// A stack. For each struct that is being read, it has the value of each field, or `none`.
+    json_nodes values;
+
+    /// Adds an entry to `values` for each of the type's `all_fields`. `at` is an object, or an
+    /// array of all the fields. `is_in_table` says that it will be read again for each row, so that
+    /// its keys count as effort.
+    [[nodiscard]] KEEL_NOINLINE KEEL_API bool push(draft_definition& type, node at,
+                                                   bool is_in_table);
+
+private:
+    // In these, the struct's entries in `values` begin at `first`.
+
+    inline bool match_keys(draft_definition& type, node object, std::size_t first,
+                           bool is_in_table);
+
+    /// An array has the schema's fields if their number fits, and otherwise the program's.
+    KEEL_NOINLINE inline bool match_positions(draft_definition& type, node array,
+                                              std::size_t first);
+
+    /// Gives the index of the field with this name. The type may gain a field for it.
+    KEEL_NOINLINE inline bool look_up(draft_definition& type, std::string_view name, node at,
+                                      std::size_t first, std::size_t& index);
+
+    text_input& in_;
+    const json_tape& tape_;
+    type_resolver& resolver_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/number_runs.hpp
+
+#include <cstddef>
+
+// Converts a text's numbers to their binary form.
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Stores up to `count` nodes, from `first` on, as numbers of the type with this `code`, one after
+/// another at `place`. It stops at a node that is not a number or does not fit in that type, and
+/// returns how many it stored.
+[[nodiscard]] KEEL_API std::size_t store_numbers(const json_tape& tape, json_tape::node first,
+                                                 std::size_t count, type_code code,
+                                                 std::byte* place);
+
+/// Stores a number as the integer type with this `code`. False if it does not fit.
+[[nodiscard]] KEEL_API bool store_integer(const any_number& number, type_code code,
+                                          std::byte* place) noexcept;
 
 } // namespace keel::inline KEEL_ABI::detail
 
@@ -1627,6 +2324,22 @@ public:
 
     KEEL_NOINLINE KEEL_API bool read_number(type_code code, node at);
 
+    /// Reads up to `count` numbers from `first` on, and returns how many. It stops without an error
+    /// at the first node that is not a number of this type.
+    [[nodiscard]] std::size_t read_numbers(type_code code, node first, std::size_t count) {
+        byte_buffer& bytes = out_.buffer();
+        const std::size_t start = bytes.size();
+        const std::size_t size = size_of_number(code);
+        const std::size_t stored =
+            store_numbers(tape_, first, count, code, bytes.extend(count * size));
+        bytes.shorten(start + (stored * size));
+        return stored;
+    }
+
+    /// Reads a key of a JSON object as a whole number, which is in quotes there. If the type or the
+    /// key is anything else, this writes nothing and returns false, without an error.
+    [[nodiscard]] KEEL_NOINLINE KEEL_API bool read_integer_key(type_code code, node key);
+
     /// Reads a JSON string, or `{"$bytes": "61FF"}` for a string that is not UTF-8.
     KEEL_NOINLINE KEEL_API bool read_string(node at);
 
@@ -1642,8 +2355,21 @@ public:
     KEEL_NOINLINE KEEL_API bool read_enum(draft_definition& type, node at);
 
 private:
+    static constexpr bool is_integer(type_code code) noexcept {
+        return is_number(code) && code < type_code::f32;
+    }
+
     /// The size of the type's characters, or zero if it does not consist of characters.
     KEEL_API static std::size_t character_size_in(const draft_type& type) noexcept;
+
+    /// Writes nothing and returns false unless `code` is an integer type that the number fits in.
+    inline bool put_integer(type_code code, const any_number& number);
+
+    /// Reads `{"$bytes": "61FF"}`.
+    KEEL_NOINLINE inline bool read_bytes(node at);
+
+    /// Reads a node that `read_numbers` has stopped at. It may be a name, such as "NaN".
+    KEEL_NOINLINE inline bool read_number_name(type_code code, node at);
 
     /// Reads a string such as "read | write".
     inline bool read_flags(draft_definition& type, node at, std::int64_t& number);
@@ -1664,6 +2390,74 @@ private:
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/json/row_pattern.hpp
+
+#include <cstddef>
+#include <cstdint>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The binary form of one row of a table, and the place of each column's number in it.
+///
+/// The rows of a table differ only in their numbers. So the `value_parser` records what it writes
+/// for one row, and need not match the keys of `$columns` to fields again for the others.
+class row_pattern {
+public:
+    using node = json_tape::node;
+
+    /// Whether a whole row has been recorded.
+    [[nodiscard]] bool is_ready() const noexcept { return state_ == state::ready; }
+
+    /// The effort that reading the recorded row took.
+    [[nodiscard]] std::uint64_t effort() const noexcept { return effort_; }
+
+    /// Starts to record a row, whose bytes begin at the offset `start` of the output.
+    KEEL_API void begin(node row, std::size_t start) noexcept;
+
+    /// Says that the node is being written as a number, at that offset of the output.
+    void note_number(node at, type_code code, std::size_t offset) {
+        if (state_ == state::recording) {
+            add_number(at, code, offset);
+        }
+    }
+
+    /// Ends the recording. It is of use only if each of the row's values was written as a number.
+    KEEL_API void end(const json_tape& tape, const byte_buffer& out, std::uint64_t effort);
+
+    /// Drops the pattern, or the recording.
+    void forget() noexcept { state_ = state::empty; }
+
+    /// Appends another row. If that is not an array of numbers that all fit, this appends nothing
+    /// and returns false.
+    [[nodiscard]] KEEL_API bool write(const json_tape& tape, node row, byte_buffer& out) const;
+
+private:
+    enum class state { empty, recording, ready };
+
+    /// Neighbouring columns of one type, whose numbers are neighbours in the output too.
+    struct run {
+        std::size_t first_column;
+        std::size_t count;
+        type_code code;
+        /// From the start of the row's bytes.
+        std::size_t offset;
+    };
+
+    KEEL_NOINLINE KEEL_API void add_number(node at, type_code code, std::size_t offset);
+
+    state state_ = state::empty;
+    /// The recorded row, and where its bytes begin in the output.
+    node row_ = 0;
+    std::size_t start_ = 0;
+    /// The number of columns in `runs_`.
+    std::size_t width_ = 0;
+    vector<run> runs_;
+    byte_buffer bytes_;
+    std::uint64_t effort_ = 0;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/json/table_columns.hpp
 
 #include <cstddef>
@@ -1674,7 +2468,7 @@ namespace keel::inline KEEL_ABI::detail {
 ///
 ///     {"$columns": {"x": 0, "uv": [1, 2]}, "$rows": [[0.5, 0.0, 1.0], [1.5, 1.0, 1.0]]}
 ///
-/// The `value_parser` reads `$columns` as an ordinary element, once for each row. This class
+/// The `value_parser` reads `$columns` as an ordinary element, for a row. This class
 /// replaces each column number in it by that row's value.
 class table_columns {
 public:
@@ -1686,6 +2480,14 @@ public:
     /// Starts a table. It fails unless the columns are numbered from 0 with no gap and no repeat,
     /// because otherwise a part of every row would be lost.
     [[nodiscard]] KEEL_API bool begin_table(node columns);
+
+    /// Set by `read_rows`. The `value_parser` tells it of each number that it writes.
+    row_pattern pattern;
+
+    /// Appends each row to `out`, by the `pattern` where it can, or else by calling `read_row`. It
+    /// always does the latter for a row that begins at or before `searched_offset`.
+    [[nodiscard]] KEEL_API bool read_rows(node rows, byte_buffer& out, std::size_t searched_offset,
+                                          function_ref<bool(node row)> read_row);
 
     /// Makes `row` the current row. It fails unless that is an array with a value for each column.
     [[nodiscard]] bool begin_row(node row) {
@@ -1729,6 +2531,7 @@ private:
 // ---- keel/json/value_parser.hpp
 
 #include <cstddef>
+#include <cstdint>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -1749,9 +2552,10 @@ public:
     };
 
     value_parser(text_input& in, type_resolver& resolver, text_ids& ids,
-                 std::size_t depth_limit) noexcept
-        : in_(in), tape_(in.tape), resolver_(resolver), ids_(ids), depth_limit_(depth_limit),
-          scalars_(in, resolver, out), alternatives_(in, resolver), table_(in) {}
+                 alternative_finder& alternatives, std::size_t depth_limit) noexcept
+        : in_(in), tape_(in.tape), resolver_(resolver), ids_(ids), alternatives_(alternatives),
+          depth_limit_(depth_limit), scalars_(in, resolver, out), fields_(in, resolver),
+          table_(in) {}
 
     binary_writer out;
 
@@ -1760,6 +2564,13 @@ public:
 
     /// Set its offset before reading. It is used to find the line of an error of the loader.
     value_search search;
+
+    static constexpr std::uint64_t never = ~std::uint64_t{0};
+
+    /// If the draft changes while more effort than this is left, reading stops: it sets
+    /// `is_abandoned` and returns false, without an error.
+    std::uint64_t restart_above = never;
+    bool is_abandoned = false;
 
     /// Reads one value of any type.
     [[nodiscard]] KEEL_API bool read(draft_type& type, node at);
@@ -1781,16 +2592,6 @@ private:
     /// A key in `$columns` is read again for each row, so its length counts as effort.
     inline bool spend_on_key(node key);
 
-    /// Finds the field for a key, and stores the key's value in `field_values_`, where this
-    /// struct's values begin at `first`. Keys mostly come in order, so it tries the field `next`.
-    KEEL_NOINLINE inline bool match_key(draft_definition& type, node key, std::size_t first,
-                                        std::size_t& next);
-
-    /// The same for a struct that is typed as an array of all its fields. Those are the schema's
-    /// fields if their number fits, and otherwise the program's.
-    KEEL_NOINLINE inline bool match_positions(draft_definition& type, node array,
-                                              std::size_t first);
-
     /// `value` is `none` if the text leaves the field out.
     inline bool read_field(const draft_definition& type, draft_field& field, node value,
                            bool has_keys);
@@ -1802,6 +2603,10 @@ private:
 
     /// Reads a list, an array or a tuple. The first two may be given as a table.
     KEEL_NOINLINE inline bool read_sequence(draft_type& type, node at);
+
+    /// Whether `effort` steps of values may be written without `read_value`: it would neither fail
+    /// for a limit, nor find what `search` is for.
+    [[nodiscard]] inline bool may_skip_checks(std::uint64_t effort) noexcept;
 
     KEEL_NOINLINE inline bool read_row(draft_type& type, node columns, node row);
 
@@ -1820,13 +2625,12 @@ private:
     const json_tape& tape_;
     type_resolver& resolver_;
     text_ids& ids_;
+    alternative_finder& alternatives_;
     std::size_t depth_limit_;
     std::size_t depth_ = 0;
     scalar_parser scalars_;
-    alternative_finder alternatives_;
+    field_finder fields_;
     table_columns table_;
-    /// A stack. For each struct that is being read, it has the value of each field, or `none`.
-    json_nodes field_values_;
     /// How many shared arrays have been written.
     std::size_t array_count_ = 0;
 };
@@ -1902,6 +2706,8 @@ private:
 
 // ---- keel/json/text_outline.hpp
 
+#include <cstddef>
+
 namespace keel::inline KEEL_ABI::detail {
 
 /// The string that a text gives for `"$schema"`, or `none`. It is the address of a JSON Schema for
@@ -1932,23 +2738,34 @@ public:
     binary_writer ports;
 
 private:
+    /// The `"$wires"` of the object that has this index in `ids.objects`.
+    struct wire_list {
+        std::size_t object;
+        node wires;
+    };
+
     // Each of these accepts `none`, for a key that the text leaves out.
     inline bool read_root_type(node declared, const shape* wanted);
     inline bool list_arrays(node all);
     inline bool list_objects(node all);
     inline bool list_ports(node all);
 
+    inline bool list_object(node at);
     inline bool list_wires();
+    KEEL_COLD inline bool fail_repeated_id(const text_object& repeated);
 
     text_input& in_;
     const json_tape& tape_;
     type_resolver& resolver_;
+    vector<wire_list> wire_lists_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail
 
 // ---- keel/json/text_parser.hpp
 
+#include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -1974,6 +2791,27 @@ public:
     /// text. `root` is the program's type for the root value, or null for a document.
     KEEL_API result<void> read(const shape* root, message_loader load);
 
+    // The steps of `read`, for a caller that frees the tape's nodes before it loads.
+
+    /// Makes the `message`.
+    KEEL_API result<void> convert(const shape* root);
+
+    [[nodiscard]] KEEL_API frame message() noexcept;
+
+    /// The writer of the message's schema.
+    [[nodiscard]] const draft_writer& schema() const noexcept { return schema_; }
+
+    /// Frees what only `locate` needs.
+    void release_objects() noexcept { outline_.ids.release(); }
+
+    /// Gives an error of the loader the line that its offset came from, and the nearest name to a
+    /// misspelt one. For an offset in the body that takes another pass, so that a load which
+    /// succeeds need not record where each value came from.
+    KEEL_COLD KEEL_API error locate(const error& cause);
+
+    /// After the load, adds the objects that were left out to its report.
+    KEEL_API void report_unowned();
+
     /// The type that `read` has found for the root value.
     [[nodiscard]] const draft_type& root_type() const noexcept { return outline_.root_type; }
 
@@ -1984,180 +2822,60 @@ private:
     /// One pass over all values. It writes `body_`, and `tables_` too if the draft did not change.
     inline result<void> write_message();
 
+    /// Reads the root value, and the objects that it owns.
+    inline result<void> read_values(value_parser& values);
+
     /// Gives each owned object its number. One that nothing owns is an error, or is left out.
     inline bool number_owned_objects();
 
     inline bool check_arrays_are_used();
     KEEL_COLD inline bool fail_unowned(node id, std::string_view what);
 
-    /// Adds the objects that were left out to the load's report.
-    inline void report_unowned() const;
-
     inline void write_tables(binary_writer& wires, const vector<source_mark>& wire_marks);
     inline void add_section(section which, binary_writer& contents,
                             const vector<source_mark>& marks);
-
-    /// Gives an error of the loader the line that its offset came from, and the nearest name to a
-    /// misspelt one. For an offset in the body that takes another pass, so that a load which
-    /// succeeds need not record where each value came from.
-    KEEL_COLD inline error locate(const error& cause);
 
     const load_options& options_;
     const json_tape& tape_;
     text_input in_;
     type_resolver resolver_;
     text_outline outline_;
+    alternative_finder alternatives_;
+    /// The ids of the objects that are left out.
+    vector<std::string> unowned_;
     draft_writer schema_;
     byte_buffer body_;
     binary_writer tables_;
     /// Where the parts of `tables_` came from. The offsets count from the start of the body.
     vector<source_mark> marks_;
+    /// See `value_parser::restart_above`.
+    std::uint64_t restart_above_ = 0;
     /// What the next pass looks for, and what the last one found.
     value_parser::value_search search_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail
 
-// ---- keel/json/comments.hpp
+// ---- keel/json/text_saver.hpp
 
-// The comments of a text. They never reach the loader or the saver. A save prints its text without
-// them, and then the `comment_keeper` takes them from the old text in three steps: `find_comments`,
-// `comment_mover::move` and `insert_comments`.
-
-#include <cstddef>
-#include <map>
-#include <string_view>
-
-namespace keel::inline KEEL_ABI::detail {
-
-/// One comment. It is a view into the text that it came from.
-struct text_comment {
-    /// With its `//`, or its `/*` and `*/`.
-    std::string_view text;
-    /// The spaces and tabs before it.
-    std::string_view padding = {};
-    bool starts_line = false;
-    bool follows_blank_line = false;
-    bool precedes_blank_line = false;
-};
-
-using comment_list = vector<text_comment>;
-
-/// The comments of one item: an element of an array, or a key with its value.
-///
-///     // before
-///     "prices": [ // opening
-///       3
-///       // closing
-///     ], // after
-struct item_comments {
-    comment_list before;
-    comment_list after;
-    comment_list opening;
-    comment_list closing;
-};
-
-/// The comments of a text, by the node of each item's value. Those at the end of the file are the
-/// `closing` comments of `json_tape::none`.
-using comment_map = std::map<json_tape::node, item_comments>;
-
-/// A quick test that does not parse. It is also true for a string such as "http://".
-KEEL_API bool may_have_comments(std::string_view text) noexcept;
-
-/// The comment that begins at that offset. A `/*` there must have its `*/`.
-KEEL_API std::string_view comment_at(std::string_view text, std::size_t offset) noexcept;
-
-/// The comments of a text that may not be valid JSON. The last one may lack its `*/`.
-KEEL_API vector<std::string_view> scan_comments(std::string_view text);
-
-/// How many characters come before that offset on its line.
-KEEL_API std::size_t column_of(std::string_view text, std::size_t offset) noexcept;
-
-} // namespace keel::inline KEEL_ABI::detail
-
-// ---- keel/json/comment_keeper.hpp
-
-#include <cstddef>
-#include <optional>
-#include <string>
-#include <string_view>
-
-namespace keel::inline KEEL_ABI::detail {
-
-/// What a loaded graph keeps of its text, so that a later save can write the comments again. `path`
-/// is null unless the text came from a file.
-KEEL_API text_origin origin_of(const json_tape& tape, const file_path* path);
-
-/// Collects the comments and the `"$schema"` for a text that is being saved. They have two sources:
-/// the file that the save replaces, and the text that the graph was loaded from (its origin).
-///
-/// Comments belong to a file. So if the replaced file has comments, or is the origin, it alone
-/// decides about everything that it lists. The origin then adds only the comments of other objects.
-class comment_keeper {
-public:
-    /// Reads the file at `path`, unless that is null. `root` is the type of the root value, or null
-    /// for a document. `types` and `origin` must outlive the keeper.
-    KEEL_NOINLINE KEEL_API comment_keeper(const catalog& types, const shape* root,
-                                          const text_origin& origin, const file_path* path);
-    comment_keeper(const comment_keeper&) = delete;
-    comment_keeper& operator=(const comment_keeper&) = delete;
-
-    /// The value for `"$schema"` as it was typed, with its quotes. It is empty if there is none.
-    [[nodiscard]] std::string_view schema_address() const noexcept { return schema_address_; }
-
-    [[nodiscard]] KEEL_API bool has_comments() const noexcept;
-
-    /// Gives the newly printed text with the comments in it. Call it only once.
-    KEEL_NOINLINE KEEL_API result<std::string> add_comments(std::string_view printed,
-                                                            const container_kinds& kinds);
-
-private:
-    /// The code for comments does not recurse, so it needs no limit on nesting.
-    static constexpr std::size_t any_depth = ~std::size_t{0};
-
-    /// One source of comments. All its members are empty if the text is not JSON.
-    struct old_text {
-        inline explicit old_text(std::string_view text = {});
-
-        std::optional<json_tape> tape;
-        comment_map comments;
-        std::string_view schema_address;
-    };
-
-    /// For a replaced file that is not valid JSON, so that nothing says what its comments are
-    /// about. Those that the origin lacks are kept for the end of the new text.
-    inline void rescue_comments(std::string_view invalid, std::string_view origin);
-
-    /// Reduces the origin's comments to those of the objects that the replaced file does not list.
-    inline void keep_only_unlisted();
-
-    const catalog& types_;
-    const shape* root_;
-    /// The bytes that `replaced_` points into.
-    byte_buffer file_;
-    old_text origin_;
-    old_text replaced_;
-    std::string_view schema_address_;
-    std::string rescued_;
-};
-
-} // namespace keel::inline KEEL_ABI::detail
-
-// ---- keel/json/text_printer.hpp
+// The steps from a value to its text. If `path` is not null, the text also replaces the file there,
+// and keeps that file's comments.
 
 #include <string>
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Prints a document as the text that docs/text.md describes. It gives each object that lacks one a
-/// persistent id. `comments` has the comments to put into the text, and may be null.
-KEEL_API result<std::string> print_document(document_graph& graph, const save_options& options,
-                                            comment_keeper* comments = nullptr);
+/// Saves the value in the binary form, and prints those bytes by their schema. So no codec needs to
+/// know about text. It gives each object that lacks one a persistent id.
+KEEL_API result<std::string> text_of_value(const catalog& types, const root_source& root,
+                                           const save_options& options, const file_path* path);
 
-/// The same, but quicker, for a document that was just loaded from a save with `ids::all`. Every
-/// object of that is owned and has its id and its position, so nothing needs to be worked out.
-KEEL_API result<std::string>
-print_saved_document(document_graph& graph, const save_options& options, comment_keeper* comments);
+/// The catalog is used only to let comments follow renamed fields.
+KEEL_API result<std::string> text_of_document(const catalog& types, document_graph& graph,
+                                              const save_options& options, const file_path* path);
+
+/// A document's text without its comments.
+KEEL_API result<std::string> print_document(document_graph& graph, const save_options& options);
 
 } // namespace keel::inline KEEL_ABI::detail
 
@@ -2180,23 +2898,41 @@ KEEL_API result<document> document_of_text(const catalog& types, std::string_vie
 
 } // namespace keel::inline KEEL_ABI::detail
 
-// ---- keel/json/text_saver.hpp
+// ---- keel/json/table_printer.hpp
 
-// The steps from a value to its text. In both functions, `path` is the file that the text will
-// replace, whose comments are kept. It is null if there is none.
-
-#include <string>
+#include <cstddef>
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Saves the value in the binary form, loads those bytes as a document and prints that. So no codec
-/// needs to know about text.
-KEEL_API result<std::string> text_of_value(const catalog& types, const root_source& root,
-                                           const save_options& options, const file_path* path);
+/// Prints one list as `$columns` and `$rows`. See `table_columns` for an example.
+class table_printer {
+public:
+    /// Checks the limits before a part of `$columns`, given how deep that is in the element.
+    using limit_check = function_ref<bool(std::size_t depth)>;
 
-/// The catalog is used only to let comments follow renamed fields.
-KEEL_API result<std::string> text_of_document(const catalog& types, document_graph& graph,
-                                              const save_options& options, const file_path* path);
+    table_printer(json_layout& out, type_keys& keys, limit_check may_enter) noexcept
+        : out_(out), keys_(keys), may_enter_(may_enter) {}
+
+    /// Prints the next `count` elements of `in`, whose type is plain. False if a check has failed.
+    KEEL_API bool print(const saved_type& element, std::size_t count, message_cursor& in);
+
+private:
+    /// Neighbouring columns that have one type.
+    struct column_run {
+        type_code code;
+        std::size_t count;
+    };
+
+    /// Prints a value of the type with a column's number in place of each of its own numbers, and
+    /// adds those columns to `runs_`.
+    inline bool print_columns(const saved_type& type, std::size_t depth);
+
+    json_layout& out_;
+    type_keys& keys_;
+    limit_check may_enter_;
+    vector<column_run> runs_;
+    std::size_t width_ = 0;
+};
 
 } // namespace keel::inline KEEL_ABI::detail
 
@@ -2235,7 +2971,7 @@ KEEL_COLD KEEL_API error lone_surrogate_error(std::string_view text, std::size_t
 // ---- keel/json/number_parsing.hpp
 
 // Reads the numbers of the text form. A number stays text until its type is known, so that it is
-// rounded only once. These run for each value, so they are all inline.
+// rounded only once.
 
 #include <algorithm>
 #include <bit>
@@ -2363,34 +3099,13 @@ bool put_real_of_name(binary_writer& out, std::string_view name) {
     return bytes.size() == sizeof(Real);
 }
 
-/// Writes a node as a float or a double. False if it is not a number, or is too large.
+/// Stores the Real that is nearest to a JSON number. False if the number is too large.
 template <class Real>
-bool put_real(binary_writer& out, const json_tape& tape, json_tape::node at) {
-    if (!tape.is_number(at)) {
-        return tape.is(at, json_tape::kind::string) && put_real_of_name<Real>(out, tape.string(at));
-    }
+bool store_real(std::string_view digits, std::byte* place) {
     typename real_bits<Real>::type bits = 0;
-    const bool is_read = parse_real_bits<Real>(tape.spelling(at), bits);
-    out.put(bits);
+    const bool is_read = parse_real_bits<Real>(digits, bits);
+    store_number(place, bits);
     return is_read;
-}
-
-/// Writes a number as the integer type that has this `code`. False if it does not fit. Each
-/// instance handles one Code, and passes any other on to the next.
-template <type_code Code = type_code::i8>
-bool put_integer(binary_writer& out, type_code code, const any_number& number) {
-    if constexpr (Code != type_code::u64) {
-        if (code != Code) {
-            constexpr auto next = static_cast<type_code>(static_cast<int>(Code) + 1);
-            return put_integer<next>(out, code, number);
-        }
-    }
-    number_of_code<Code> converted{};
-    if (!number.convert_to(converted)) {
-        return false;
-    }
-    out.put(converted);
-    return true;
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -2437,8 +3152,421 @@ namespace keel::inline KEEL_ABI::detail {
 
 /// Parses JSON, which may have comments and trailing commas. The text must outlive the tape.
 ///
-/// It uses no recursion. `depth_limit` protects the code that walks the tape afterwards.
+/// It needs little stack at any depth. `depth_limit` protects the code that walks the tape
+/// afterwards.
 [[nodiscard]] KEEL_API result<json_tape> parse_json(std::string_view text, std::size_t depth_limit);
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/comments.hpp
+
+// The comments of a text. They never reach the loader or the saver. A save prints its text without
+// them, and then the `comment_keeper` takes them from the old text in three steps: `find_comments`,
+// `comment_mover::move` and `insert_comments`.
+
+#include <cstddef>
+#include <map>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// One comment. It is a view into the text that it came from.
+struct text_comment {
+    /// With its `//`, or its `/*` and `*/`.
+    std::string_view text;
+    /// The spaces and tabs before it.
+    std::string_view padding = {};
+    bool starts_line = false;
+    bool follows_blank_line = false;
+    bool precedes_blank_line = false;
+};
+
+using comment_list = vector<text_comment>;
+
+/// The comments of one item: an element of an array, or a key with its value.
+///
+///     // before
+///     "prices": [ // opening
+///       3
+///       // closing
+///     ], // after
+struct item_comments {
+    comment_list before;
+    comment_list after;
+    comment_list opening;
+    comment_list closing;
+};
+
+/// The comments of a text, by the node of each item's value. Those at the end of the file are the
+/// `closing` comments of `json_tape::none`.
+using comment_map = std::map<json_tape::node, item_comments>;
+
+/// The offset of the first `//` or `/*` from `start` on, or `npos`. It may be inside a string.
+KEEL_API std::size_t find_comment_mark(std::string_view text, std::size_t start) noexcept;
+
+/// A quick test that does not parse. It is exact for valid JSON, and for a piece of that which
+/// starts outside a string.
+KEEL_API bool may_have_comments(std::string_view text) noexcept;
+
+/// The comment that begins at that offset. A `/*` there must have its `*/`.
+KEEL_API std::string_view comment_at(std::string_view text, std::size_t offset) noexcept;
+
+/// The comments of a text that may not be valid JSON. The last one may lack its `*/`.
+KEEL_API vector<std::string_view> scan_comments(std::string_view text);
+
+/// How many characters come before that offset on its line.
+KEEL_API std::size_t column_of(std::string_view text, std::size_t offset) noexcept;
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/comment_keeper.hpp
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// What a loaded graph keeps of its text, so that a later save can write the comments again. `path`
+/// is null unless the text came from a file.
+KEEL_API text_origin origin_of(const json_tape& tape, const file_path* path);
+
+/// Collects the comments and the `"$schema"` for a text that is being saved. They have two sources:
+/// the file that the save replaces, and the text that the graph was loaded from (its origin).
+///
+/// Comments belong to a file. So if the replaced file has comments, or is the origin, it alone
+/// decides about everything that it lists. The origin then adds only the comments of other objects.
+class comment_keeper {
+public:
+    /// Reads the file at `path`, unless that is null. `root` is the type of the root value, or null
+    /// for a document. `types` and `origin` must outlive the keeper.
+    KEEL_NOINLINE KEEL_API comment_keeper(const catalog& types, const shape* root,
+                                          const text_origin& origin, const file_path* path);
+    comment_keeper(const comment_keeper&) = delete;
+    comment_keeper& operator=(const comment_keeper&) = delete;
+
+    /// The value for `"$schema"` as it was typed, with its quotes. It is empty if there is none.
+    [[nodiscard]] std::string_view schema_address() const noexcept { return schema_address_; }
+
+    [[nodiscard]] KEEL_API bool has_comments() const noexcept;
+
+    /// Gives the newly printed text with the comments in it. Call it only once.
+    KEEL_NOINLINE KEEL_API result<std::string> add_comments(std::string_view printed,
+                                                            const container_kinds& kinds);
+
+private:
+    /// The code for comments does not recurse, so it needs no limit on nesting.
+    static constexpr std::size_t any_depth = ~std::size_t{0};
+
+    /// One source of comments. All its members are empty if the text is not JSON.
+    struct old_text {
+        inline explicit old_text(std::string_view text = {});
+
+        std::optional<json_tape> tape;
+        comment_map comments;
+        std::string_view schema_address;
+    };
+
+    /// For a replaced file that is not valid JSON, so that nothing says what its comments are
+    /// about. Those that the origin lacks are kept for the end of the new text.
+    inline void rescue_comments(std::string_view invalid, std::string_view origin);
+
+    /// Reduces the origin's comments to those of the objects that the replaced file does not list.
+    inline void keep_only_unlisted();
+
+    const catalog& types_;
+    const shape* root_;
+    /// The bytes that `replaced_` points into.
+    byte_buffer file_;
+    old_text origin_;
+    old_text replaced_;
+    std::string_view schema_address_;
+    std::string rescued_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/text_printer.hpp
+
+#include <string>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Prints a message that has ids as the text that docs/text.md describes, without comments.
+/// `schema_address` is the value for `"$schema"` with its quotes, or is empty. If `kinds` is not
+/// null, it receives the kinds of the text's containers.
+KEEL_API result<std::string> print_message(const saved_message& message,
+                                           const save_options& options,
+                                           std::string_view schema_address, container_kinds* kinds);
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/json_stream.hpp
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The stream that RapidJSON reads from. The functions with capital letters are those that it
+/// calls.
+///
+/// RapidJSON is told to parse in place, so that it copies no strings: it writes each one back
+/// through `Put`. This class never changes the text. It ignores those writes for a string without
+/// escapes, and collects them in `unescaped` for a string with escapes.
+class json_stream {
+public:
+    using Ch = char;
+
+    json_stream(std::string_view text, std::size_t first) noexcept
+        : start_(text.data()), end_(start_ + text.size()), last_(text.empty() ? end_ : end_ - 1) {
+        move_to(start_ + first);
+    }
+
+    /// The last string and a zero byte, if that string had an escape. Otherwise it is empty.
+    std::string unescaped;
+
+    /// Set once a `/` has been found between two tokens.
+    bool has_met_comment = false;
+
+    /// The offset of the last string's opening quote.
+    [[nodiscard]] std::size_t string_offset() const noexcept {
+        return static_cast<std::size_t>(string_ - start_) - 1;
+    }
+
+    /// RapidJSON calls this before and after each token, through its `SkipWhitespace`.
+    KEEL_ALWAYS_INLINE void skip_spaces() noexcept {
+        if (letter_ == ' ') {
+            advance();
+        }
+        if (letter_ <= ' ' || letter_ == '/') {
+            skip_more_spaces();
+        }
+    }
+
+    [[nodiscard]] char Peek() const noexcept { return static_cast<char>(letter_); }
+
+    /// RapidJSON ends a `//` comment only at a line feed, so a carriage return is given as one.
+    KEEL_ALWAYS_INLINE char Take() noexcept {
+        const char taken = Peek();
+        advance();
+        return taken == '\r' ? '\n' : taken;
+    }
+
+    [[nodiscard]] std::size_t Tell() const noexcept {
+        return static_cast<std::size_t>(next_ - start_);
+    }
+
+    /// RapidJSON calls this after a string's opening quote, and after a number. In a string, this
+    /// passes over the ASCII characters that RapidJSON would only write back as they are.
+    KEEL_ALWAYS_INLINE char* PutBegin() noexcept {
+        if (next_[-1] == '"') {
+            string_ = next_;
+            move_to(end_of_plain_characters());
+            written_ = next_;
+        }
+        return unescaped.data();
+    }
+
+    /// An escape is longer than its character. So a string has had one if fewer bytes were written
+    /// than were read.
+    KEEL_ALWAYS_INLINE void Put(char letter) {
+        if (next_ - written_ == 1) [[likely]] {
+            written_ = next_;
+        } else {
+            store(letter);
+        }
+    }
+
+    /// RapidJSON passes this length on in 32 bits, which may be too few. So keel does not use it.
+    static std::size_t PutEnd(const char*) noexcept { return 1; }
+
+private:
+    KEEL_ALWAYS_INLINE void move_to(const char* place) noexcept {
+        next_ = place;
+        letter_ = place == end_ ? 0 : static_cast<unsigned char>(*place);
+    }
+
+    KEEL_ALWAYS_INLINE void advance() noexcept {
+        if (next_ < last_) [[likely]] {
+            letter_ = static_cast<unsigned char>(*++next_);
+        } else {
+            move_to(end_);
+        }
+    }
+
+    [[nodiscard]] bool has_word_at(const char* place) const noexcept {
+        return static_cast<std::size_t>(end_ - place) >= word_size;
+    }
+
+    /// Finds the next quote, backslash, control character or byte that is not ASCII. It may stop
+    /// earlier near the end of the text.
+    [[nodiscard]] const char* end_of_plain_characters() const noexcept {
+        const char* place = next_;
+        for (; has_word_at(place); place += word_size) {
+            // A subtraction sets a byte's top bit if the byte was too small. It may spoil the later
+            // bytes, but only the first such byte matters.
+            const text_word word = load_word(place);
+            const text_word marks = word | (word - each_byte(' ')) |
+                                    ((word ^ each_byte('"')) - each_byte(1)) |
+                                    ((word ^ each_byte('\\')) - each_byte(1));
+            if ((marks & each_byte(0x80)) != 0) {
+                return place + leading_zero_bytes(marks & each_byte(0x80));
+            }
+        }
+        return place;
+    }
+
+    KEEL_ALWAYS_INLINE void skip_more_spaces() noexcept {
+        while (letter_ == '\n' || letter_ == ' ' || letter_ == '\r' || letter_ == '\t') {
+            // Spaces mostly follow, to indent the next line.
+            const char* const place = next_ + 1;
+            move_to(place + (has_word_at(place)
+                                 ? leading_zero_bytes(load_word(place) ^ each_byte(' '))
+                                 : 0));
+        }
+        if (letter_ == '/') {
+            has_met_comment = true;
+        }
+    }
+
+    KEEL_NOINLINE void store(char letter) {
+        if (unescaped.empty()) {
+            unescaped.append(string_, written_);
+        }
+        unescaped += letter;
+    }
+
+    const char* start_;
+    const char* end_;
+    /// The last byte, or `end_` if there is none.
+    const char* last_;
+    const char* next_ = nullptr;
+    /// The byte at `next_`, or zero at the end. RapidJSON asks for each byte several times.
+    unsigned letter_ = 0;
+    /// The start of the last string's contents, and the end of their part before any escape.
+    const char* string_ = nullptr;
+    const char* written_ = nullptr;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/tape_builder.hpp
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Fills a `json_tape` from the events of RapidJSON's reader. It refuses what RapidJSON does not: a
+/// text that is nested too deeply, and an object that has a key twice.
+class tape_builder {
+public:
+    /// RapidJSON's iterative reader reports a bracket before it takes it from the stream, and its
+    /// recursive reader after.
+    tape_builder(std::string_view text, std::size_t depth_limit, bool is_iterative)
+        : tape(text), in(text, json_tape::start_of(text)), depth_limit_(depth_limit),
+          bracket_length_(is_iterative ? 0 : 1) {}
+
+    json_tape tape;
+    json_stream in;
+    /// Set if an event was refused.
+    std::optional<error> failure;
+
+    // The events, by RapidJSON's names. Those of a scalar come after it has been read.
+
+    bool Null() { return add(kind::null, 4); }
+    bool Bool(bool value) { return add(kind::boolean, value ? 4 : 5); }
+    KEEL_ALWAYS_INLINE bool RawNumber(const char*, std::size_t size, bool) {
+        return add(kind::number, size);
+    }
+    bool StartArray() { return start(kind::array); }
+    bool StartObject() { return start(kind::object); }
+
+    KEEL_ALWAYS_INLINE bool String(const char*, std::size_t, bool) {
+        add(kind::string, in.Tell() - in.string_offset());
+        return in.unescaped.empty() || store_unescaped();
+    }
+
+    KEEL_ALWAYS_INLINE bool Key(const char*, std::size_t, bool) {
+        if (!String(nullptr, 0, false)) {
+            return false;
+        }
+        key_hashes_.push_back(hash_text(tape.string(tape.size() - 1)));
+        return true;
+    }
+
+    bool EndArray(std::size_t count) {
+        tape.close(open_.back().container, count);
+        open_.pop_back();
+        return true;
+    }
+
+    bool EndObject(std::size_t count) {
+        const auto [object, first_key] = open_.back();
+        EndArray(count);
+        const bool is_accepted = !has_equal_hashes(first_key) || refuse_repeated_keys(object);
+        key_hashes_.shorten(first_key);
+        return is_accepted;
+    }
+
+    // RapidJSON needs these, but gives every number to `RawNumber`.
+    static bool Int(int) { return false; }
+    static bool Uint(unsigned) { return false; }
+    static bool Int64(std::int64_t) { return false; }
+    static bool Uint64(std::uint64_t) { return false; }
+    static bool Double(double) { return false; }
+
+private:
+    using node = json_tape::node;
+    using kind = json_tape::kind;
+
+    /// A container whose closing bracket has not come yet.
+    struct level {
+        node container;
+        /// Where its keys begin in `key_hashes_`.
+        std::size_t first_key;
+    };
+
+    /// Adds a node for the last `length` bytes that were read.
+    KEEL_ALWAYS_INLINE bool add(kind what, std::size_t length) {
+        tape.add(what, in.Tell() - length, length);
+        return true;
+    }
+
+    bool start(kind what) {
+        if (open_.size() == depth_limit_) [[unlikely]] {
+            return fail_depth();
+        }
+        open_.push_back({tape.size(), key_hashes_.size()});
+        tape.add(what, in.Tell() - bracket_length_, 0);
+        return true;
+    }
+
+    KEEL_NOINLINE KEEL_API bool store_unescaped();
+
+    /// Whether two of `key_hashes_`, from `first` on, are equal. If not, no key is repeated.
+    KEEL_NOINLINE KEEL_API bool has_equal_hashes(std::size_t first);
+
+    /// Compares the keys themselves.
+    KEEL_NOINLINE KEEL_API bool refuse_repeated_keys(node object);
+
+    KEEL_COLD KEEL_API bool fail_depth();
+    KEEL_COLD inline bool fail(errc code, std::size_t offset, text_parts reason);
+
+    std::size_t depth_limit_;
+    std::size_t bracket_length_;
+    vector<level> open_;
+    /// For each key of the open objects.
+    vector<std::uint64_t> key_hashes_;
+    /// The table of `has_equal_hashes`. It is a member so that its memory is used again.
+    vector<std::uint64_t> seen_hashes_;
+};
 
 } // namespace keel::inline KEEL_ABI::detail
 
@@ -2605,7 +3733,9 @@ private:
     /// For a map. Either text may have it as an object, or as an array of `[key, value]`.
     inline void match_entries(node from, node to);
 
-    inline void match_objects();
+    /// `olds` are the objects of the old text that have comments.
+    inline void match_objects(const json_nodes& olds);
+
     inline void match_wires();
 
     /// The role of the value of a key, in a container that has the role `outer`.
@@ -2640,26 +3770,31 @@ KEEL_API std::string insert_comments(const json_tape& printed, const comment_map
 // ---- keel/json/schema_printer.hpp
 
 #include <cstddef>
-#include <map>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 
 namespace keel::inline KEEL_ABI::detail {
 
 /// Prints a text's `"schema"`, and chooses the name of each definition in it. Neither depends on
 /// the order of the binary form's definitions, so adding an object changes no other line.
 ///
-/// Call `use` for every type in the text, then `choose_names`, and then the rest.
+/// Call `use` for every type in the text, which are all of one schema, then `choose_names`, and
+/// then the rest.
 class schema_printer {
 public:
     KEEL_API void use(const saved_type& type);
-    KEEL_API void use(const saved_definition& definition);
+
+    void use(const saved_definition& definition) {
+        if (definition.index >= numbers_.size() || numbers_[definition.index] == 0) {
+            add(definition);
+        }
+    }
+
     KEEL_API void choose_names();
 
     /// The definition's key in the schema.
     [[nodiscard]] const std::string& name_of(const saved_definition& definition) const {
-        return *entry_of(definition).name;
+        return entry_of(definition).name;
     }
 
     /// Prints one type, such as `"f32"` or `{"list": "ref"}`.
@@ -2669,17 +3804,23 @@ public:
     KEEL_API void print(json_layout& out, const saved_type& root) const;
 
 private:
-    /// A definition that the text uses. Its name is null until `choose_names`.
+    /// A definition that the text uses.
     struct entry {
         const saved_definition* definition;
+        /// Its `base_name`, until `choose_names` makes that unique.
+        std::string name;
         /// Definitions that are equal at every depth have the same group, and share one name.
         std::size_t group = 0;
-        const std::string* name = nullptr;
     };
 
     [[nodiscard]] const entry& entry_of(const saved_definition& definition) const {
-        return used_[indices_.find(&definition)->second];
+        return used_[numbers_[definition.index] - 1];
     }
+
+    KEEL_API void add(const saved_definition& definition);
+
+    /// For when some definitions have one base name. Equal ones share it, and others get numbers.
+    inline void number_namesakes();
 
     /// A class's name. A struct or an enum has none in a file, so it is named after its first few
     /// members: `{x, y, z}` or `(red, green)`.
@@ -2704,10 +3845,63 @@ private:
                               type_code code) const;
 
     vector<entry> used_;
-    /// The index of each definition in `used_`.
-    std::unordered_map<const saved_definition*, std::size_t> indices_;
-    /// One definition of each group, in the order that they are printed.
-    std::map<std::string, const saved_definition*> by_name_;
+    /// By the index of a definition in its schema: its index in `used_` plus one, or zero.
+    vector<std::size_t> numbers_;
+    /// One definition of each group, in the order of their names.
+    vector<const entry*> printed_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/wire_printer.hpp
+
+#include <cstddef>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Prints the `"$wires"` of a text's objects. Each wire is listed by the newer of its two ends. So
+/// a branch that adds an object and wires it to old ones changes none of their lines.
+class wire_printer {
+public:
+    /// The arguments must outlive the printer.
+    KEEL_API wire_printer(json_layout& out, const saved_message& message, const body_index& index,
+                          const schema_printer& schema, value_printer& values);
+
+    /// Adds the key and the wires to an object's fields, if it lists any. Call it for each object
+    /// in the order of the text. False if the `value_printer` has failed.
+    bool print(json_layout::group& fields, object_id object) {
+        return !is_next_in(object) || print_listed(fields, object);
+    }
+
+private:
+    /// A wire, and the object that lists it.
+    struct listed_wire {
+        /// In the message's wires.
+        std::size_t index;
+        object_id listed_by;
+        /// The value of `"order"`. It is zero, and left out, unless a load would otherwise connect
+        /// the wire too early.
+        std::size_t order;
+    };
+
+    [[nodiscard]] bool is_next_in(object_id object) const noexcept {
+        return next_ != listed_.size() && listed_[next_].listed_by == object;
+    }
+
+    inline void assign_wires();
+    KEEL_API bool print_listed(json_layout::group& fields, object_id object);
+    inline bool print_wire(const listed_wire& listed);
+    inline bool print_constants(const saved_wire& wire);
+
+    json_layout& out_;
+    const saved_message& message_;
+    const body_index& index_;
+    const schema_printer& schema_;
+    value_printer& values_;
+    /// In the order of the text.
+    vector<listed_wire> listed_;
+    /// How many of them have been printed.
+    std::size_t next_ = 0;
 };
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -2735,8 +3929,13 @@ struct text_gap {
 };
 
 /// Calls `visit` with each gap, in the order of the text. No node may have been erased.
-template <class Visit>
-void for_each_gap(const json_tape& tape, Visit visit) {
+///
+/// Most of a large text has no comments. So for an array or an object that has another item after
+/// it, this first calls `pass_over(item, following)`, where `following` is that other item's first
+/// node. If that returns an offset and not `npos`, the gaps inside `item` are left out, and the gap
+/// after it starts at that offset.
+template <class Visit, class PassOver>
+void for_each_gap(const json_tape& tape, Visit visit, PassOver pass_over) {
     using node = json_tape::node;
     /// An open container, and the last of its items that has been passed.
     struct level {
@@ -2751,7 +3950,8 @@ void for_each_gap(const json_tape& tape, Visit visit) {
     node next = 0;
     for (vector<level> open{{json_tape::none}}; !open.empty();) {
         const auto [container, last] = open.back();
-        if (next == (container == json_tape::none ? tape.size() : tape.end_of(container))) {
+        const node end_node = container == json_tape::none ? tape.size() : tape.end_of(container);
+        if (next == end_node) {
             // The tape does not record where a closing bracket is, so look for it.
             std::size_t end = start;
             while (end != text.size() && text[end] != ']' && text[end] != '}') {
@@ -2768,9 +3968,15 @@ void for_each_gap(const json_tape& tape, Visit visit) {
             visit(text_gap{end_offset(next), tape.offset(value), container, last, value, true});
         }
         open.back().last = value;
-        start = tape.is_container(value) ? tape.offset(value) + 1 : end_offset(value);
-        next = value + 1;
-        if (tape.is_container(value)) {
+        next = tape.end_of(value);
+        if (!tape.is_container(value)) {
+            start = end_offset(value);
+            continue;
+        }
+        start = next == end_node ? std::string_view::npos : pass_over(value, next);
+        if (start == std::string_view::npos) {
+            start = tape.offset(value) + 1;
+            next = value + 1;
             open.push_back({value});
         }
     }
@@ -2862,6 +4068,7 @@ private:
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -2912,7 +4119,7 @@ private:
 result<std::string> catalog_printer::print() {
     json_layout::group file{out_, '{', json_layout::many_lines};
     file.key("keel_catalog");
-    append(out_.text, 1);
+    out_.integer(1);
     file.key("classes");
     json_layout::group classes{out_, '{', json_layout::many_lines};
     for (const class_info* const each : types_.classes()) {
@@ -2933,12 +4140,13 @@ result<std::string> catalog_printer::print() {
     if (out_.has_bad_name) {
         return error{errc::bad_value, "a name or a comment is not UTF-8"};
     }
-    return out_.text + '\n';
+    out_.text += '\n';
+    return out_.text.take();
 }
 
 void catalog_printer::print_flag(json_layout::group& owner, std::string_view key, bool is_set) {
     owner.key(key);
-    out_.text += is_set ? "true" : "false";
+    out_.boolean(is_set);
 }
 
 void catalog_printer::print_text(json_layout::group& owner, std::string_view key,
@@ -2989,7 +4197,7 @@ void catalog_printer::print_references(json_layout::group& member,
         json_layout::group all{out_, '[', json_layout::one_line};
         for (const std::size_t index : indices) {
             all.item();
-            append(out_.text, index);
+            out_.integer(static_cast<std::int64_t>(index));
         }
         all.close();
     }
@@ -3048,7 +4256,7 @@ void catalog_printer::print_member(const member_info& member) {
             std::array<std::byte, sizeof(end)> bytes{};
             store_number(bytes.data(), end);
             ends.item();
-            append_real<double>(out_.text, bytes.data());
+            out_.numbers(type_code::f64, bytes.data(), 1);
         }
         ends.close();
     }
@@ -3066,11 +4274,12 @@ void catalog_printer::print_default(json_layout::group& member, part given) {
         return;
     }
     const result<byte_buffer> bytes = save_bytes(types_, {given.type, given.address}, options);
-    document_graph saved;
-    if (bytes && saved.load(*bytes, {}) && saved.objects.empty()) {
-        mark_wide_strings(types_, saved.root, *given.type);
+    saved_message saved;
+    body_index index{options.limits.nesting};
+    if (bytes && saved.open(*bytes) && saved.object_count() == 0 && index.build(saved)) {
+        mark_wide_strings(types_, saved, *given.type);
         member.key("default");
-        value_printer{out_, options.limits}.print({&saved.root.type, &saved.root.value});
+        value_printer{out_, saved, index, options.limits, nullptr}.print(saved.root_type);
     }
 }
 
@@ -3090,7 +4299,7 @@ void catalog_printer::print_definition(const shape& type) {
             json_layout::group one{out_, '{', json_layout::one_line};
             print_text(one, "name", each.notes.name);
             one.key("value");
-            append(out_.text, each.value);
+            out_.integer(each.value);
             print_text(one, "comment", each.notes.comment);
             one.close();
         }
@@ -3189,15 +4398,12 @@ void file_checker::find_problems(const catalog& types, std::span<const std::byte
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Writes a text that was printed, or passes on the error of printing it.
-inline result<void> write_text_file(const result<std::string>& text, const file_path& path,
-                                    const save_options& options) {
-    return hide_cold_calls([&]() -> result<void> {
-        if (!text) {
-            return with_file(text.error(), path);
-        }
-        return naming_file(write_file(path, std::as_bytes(span_of(*text)), options.progress), path);
-    });
+/// The outcome of saving a text to that file.
+inline result<void> outcome_of_saving(const result<std::string>& text, const file_path& path) {
+    if (!text) {
+        return with_file(text.error(), path);
+    }
+    return {};
 }
 
 result<std::string> print_text(const catalog& types, const root_source& root,
@@ -3212,13 +4418,13 @@ result<std::string> print_text(const catalog& types, const document& root,
 
 result<void> save_text(const catalog& types, const root_source& root, const file_path& path,
                        const save_options& options) {
-    return write_text_file(text_of_value(types, root, options, &path), path, options);
+    return outcome_of_saving(text_of_value(types, root, options, &path), path);
 }
 
 result<void> save_text(const catalog& types, const document& root, const file_path& path,
                        const save_options& options) {
-    return write_text_file(text_of_document(types, document_access::graph_of(root), options, &path),
-                           path, options);
+    return outcome_of_saving(
+        text_of_document(types, document_access::graph_of(root), options, &path), path);
 }
 
 result<void> load_text(const catalog& types, std::string_view text, const load_options& options,
@@ -3262,45 +4468,12 @@ result<byte_buffer> read_text_file(const file_path& path, const load_options& op
 
 // ---- keel/json/spelling.ipp
 
-#include <algorithm>
 #include <cstdint>
 
 namespace keel::inline KEEL_ABI::detail {
 
-bool append_quoted(std::string& out, std::string_view text) {
-    const auto is_plain = [](char letter) {
-        return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\';
-    };
-    if (std::all_of(text.begin(), text.end(), is_plain)) {
-        ((out += '"') += text) += '"';
-        return true;
-    }
-    if (!is_utf8(text)) {
-        return false;
-    }
-    // RapidJSON's writer would leave some control characters unescaped, and terminals obey those.
-    constexpr std::string_view special = "\"\\\b\f\n\r\t";
-    constexpr std::string_view escapes = "\"\\bfnrt";
-    out += '"';
-    while (!text.empty()) {
-        const std::string_view before = text;
-        const char32_t code = take_character(text);
-        if (const std::size_t which = special.find(before[0]); which != std::string_view::npos) {
-            (out += '\\') += escapes[which];
-        } else if (is_control(code)) {
-            append_hex(out += "\\u00", static_cast<char>(code));
-            // Existing files have a small letter in \u001b, but a capital in \u007F.
-            out.back() = code < ' ' ? static_cast<char>(out.back() | 0x20) : out.back();
-        } else {
-            out += before.substr(0, before.size() - text.size());
-        }
-    }
-    out += '"';
-    return true;
-}
-
 std::string key_of_field(std::string_view name) {
-    return concatenate({name.starts_with('$') ? "$" : "", name});
+    return name.starts_with('$') ? concatenate({"$", name}) : std::string{name};
 }
 
 std::string numbered_key(std::string name, name_counts& uses) {
@@ -3332,7 +4505,592 @@ type_code code_named(std::string_view name, type_code first, type_code last) noe
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/json/saved_message.ipp
+
+#include <string>
+
+namespace keel::inline KEEL_ABI::detail {
+
+result<void> saved_message::open(std::span<const std::byte> file) {
+    // Not `open_frame`, which would compute the checksum of the whole file again.
+    const result<frame_header> header = read_header(file, {});
+    if (!header) {
+        return header.error();
+    }
+    const std::size_t body_end = header_size + static_cast<std::size_t>(header->body_size);
+    body = {file.subspan(header_size, body_end - header_size), header_size};
+    binary_reader in{{file.subspan(body_end, file.size() - body_end - checksum_size), body_end}};
+    section_table sections;
+    if (!sections.read(in) || !read_types(in, sections) || !read_objects(in, sections)) {
+        return in.failure();
+    }
+    read_ids(sections[section::ids]);
+    in.look_at(sections[section::wires]);
+    if (in.remaining() != 0 &&
+        !read_wire_section(in, *types.get(), wires, [](object_id) { return true; })) {
+        return in.failure();
+    }
+    in.look_at(sections[section::ports]);
+    while (in.remaining() != 0) {
+        if (!in.get_string(types.get()->ports.emplace_back())) {
+            return in.failure();
+        }
+    }
+    return {};
+}
+
+bool saved_message::read_types(binary_reader& in, const section_table& sections) {
+    schema_reader reader{in, *types.get()};
+    in.look_at(sections[section::definitions]);
+    if (in.remaining() != 0 && !reader.read_definitions()) {
+        return false;
+    }
+    in.look_at(sections[section::root]);
+    return reader.read_lone_type(root_type);
+}
+
+bool saved_message::read_objects(binary_reader& in, const section_table& sections) {
+    const std::span<const std::byte> listed = sections[section::objects].bytes;
+    if (listed.empty()) {
+        return true;
+    }
+    lineages_.resize(types.get()->definitions.size());
+    reserve_to_fill(classes_, listed.size());
+    for (message_cursor each{listed.data()}; each.next != listed.data() + listed.size();) {
+        const std::uint32_t index = classes_.push_back(static_cast<std::uint32_t>(each.count()));
+        if (saved_lineage& lineage = lineages_[index];
+            lineage.levels.empty() && !lineage.gather(in, *types.get()->definitions[index])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void saved_message::read_ids(const file_bytes& listed) {
+    if (listed.bytes.empty()) {
+        return;
+    }
+    reserve_to_fill(ids_, object_count());
+    ids_.resize(object_count());
+    reserve_to_fill(order, object_count());
+    for (message_cursor each{listed.bytes.data()}; order.size() != object_count(); each.string()) {
+        const object_id object = order.push_back(static_cast<object_id>(each.count()));
+        ids_[object - 1] = each.next;
+    }
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/body_index.ipp
+
+#include <cstdint>
+
+namespace keel::inline KEEL_ABI::detail {
+
+result<void> body_index::build(const saved_message& message) {
+    in_.next = message.body.bytes.data();
+    if (needs_index(message) &&
+        !(pass(message.root_type, 0) && pass_records(message) && pass_constants(message))) {
+        return *failure_;
+    }
+    return {};
+}
+
+const body_index::shared_array* body_index::find_array(std::size_t mark,
+                                                       const std::byte* after) const noexcept {
+    const std::size_t number =
+        mark == new_array_mark ? array_numbers_.find(after) : mark - new_array_mark;
+    return number == 0 ? nullptr : &arrays_[number - 1];
+}
+
+bool body_index::needs_index(const saved_type& type) noexcept {
+    bool is_needed = type.code == type_code::shared_array ||
+                     (type.code == type_code::map && type.parts[0].code == type_code::string);
+    for (const saved_type& part : type.parts) {
+        is_needed = is_needed || needs_index(part);
+    }
+    return is_needed;
+}
+
+bool body_index::needs_index(const saved_message& message) noexcept {
+    bool is_needed = message.object_count() != 0 || needs_index(message.root_type);
+    for (const auto& definition : message.types.get()->definitions) {
+        for (const saved_type& field : definition->fields) {
+            is_needed = is_needed || needs_index(field);
+        }
+    }
+    return is_needed;
+}
+
+bool body_index::pass_records(const saved_message& message) {
+    reserve_to_fill(records_, message.object_count());
+    records_.resize(message.object_count());
+    for (std::size_t left = records_.size(); left != 0; --left) {
+        const object_id object = in_.object_number();
+        records_[object - 1] = in_.next;
+        for (const saved_type* const field : message.lineage_of(object).fields) {
+            if (!pass(*field, 0)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+bool body_index::pass_constants(const saved_message& message) {
+    for (const saved_wire& wire : message.wires) {
+        constants_.push_back(in_.next);
+        for (const saved_wire::argument& each : wire.arguments) {
+            if (each.is_constant && !pass(each.type, 0)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+bool body_index::pass(const saved_type& type, std::size_t depth) {
+    if (type.plain_size != 0) {
+        in_.take(type.plain_size);
+    } else if (is_handle(type.code)) {
+        in_.object_number();
+    } else if (is_text(type.code)) {
+        in_.string();
+    } else if (type.code == type_code::boolean) {
+        in_.flag();
+    } else if (type.code == type_code::enumeration) {
+        in_.varint();
+    } else {
+        return pass_container(type, depth);
+    }
+    return true;
+}
+
+bool body_index::pass_container(const saved_type& type, std::size_t depth) {
+    if (!depth_.allows(depth, failure_)) {
+        return false;
+    }
+    switch (type.code) {
+    case type_code::list:
+        return pass_elements(type.parts[0], in_.count(), depth + 1);
+    case type_code::shared_array:
+        return pass_shared(type, depth);
+    case type_code::map:
+        return pass_map(type, depth);
+    case type_code::optional:
+        return !in_.flag() || pass(type.parts[0], depth + 1);
+    case type_code::omissible:
+        return !in_.flag() || pass(type.parts[0], depth);
+    case type_code::variant:
+        return pass(type.parts[in_.count()], depth + 1);
+    default:
+        break;
+    }
+    if (fixed_count(type) == 0) {
+        in_.take(1);
+    }
+    if (type.code == type_code::array) {
+        return pass_elements(type.parts[0], type.length, depth + 1);
+    }
+    // NOLINTNEXTLINE(readability-use-anyofallof): that would take more stack for each level
+    for (const saved_type& part : inner_types(type)) {
+        if (!pass(part, depth + 1)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool body_index::pass_elements(const saved_type& element, std::size_t count, std::size_t depth) {
+    if (element.plain_size != 0) {
+        in_.take(count * element.plain_size);
+        return true;
+    }
+    while (count != 0 && pass(element, depth)) {
+        --count;
+    }
+    return count == 0;
+}
+
+bool body_index::pass_shared(const saved_type& type, std::size_t depth) {
+    const std::size_t mark = in_.count();
+    if (mark == new_array_mark) {
+        const std::byte* const begin = in_.next;
+        if (!pass_elements(type.parts[0], in_.count(), depth + 1)) {
+            return false;
+        }
+        arrays_.push_back({begin, in_.next});
+    } else if (mark != empty_array_mark) {
+        const std::size_t number = mark - new_array_mark;
+        array_numbers_[arrays_[number - 1].begin] = static_cast<std::uint32_t>(number);
+    }
+    return true;
+}
+
+bool body_index::pass_map(const saved_type& type, std::size_t depth) {
+    const std::byte* const begin = in_.next;
+    const std::size_t first_key = keys_.size();
+    for (std::size_t left = in_.count(); left != 0; --left) {
+        if (type.parts[0].code == type_code::string) {
+            keys_.push_back(in_.string());
+        } else if (!pass(type.parts[0], depth + 1)) {
+            return false;
+        }
+        if (!pass(type.parts[1], depth + 1)) {
+            return false;
+        }
+    }
+    if (!are_keys_plain(first_key)) {
+        maps_as_pairs_[begin] = 1;
+    }
+    keys_.shorten(first_key);
+    return true;
+}
+
+bool body_index::are_keys_plain(std::size_t first) const {
+    // Most maps are saved in ascending order, which shows that no key is there twice.
+    bool is_ascending = true;
+    for (std::size_t index = first; index < keys_.size(); ++index) {
+        if (!is_utf8(keys_[index])) {
+            return false;
+        }
+        is_ascending = is_ascending && (index == first || keys_[index - 1] < keys_[index]);
+    }
+    name_table seen;
+    for (std::size_t index = first; !is_ascending && index < keys_.size(); ++index) {
+        if (!seen.insert({keys_[index], 0}).second) {
+            return false;
+        }
+    }
+    return true;
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/number_printing.ipp
+
+#include <array>
+#include <bit>
+#include <charconv>
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The text of infinity, of a NaN, or of a number so tiny that -ffast-math would take it for zero.
+template <class Real>
+std::string special_real_text(typename real_bits<Real>::type bits) {
+    using layout = real_bits<Real>;
+    const auto magnitude = bits & ~layout::sign;
+    if (magnitude < layout::infinity) {
+        return concatenate({std::bit_cast<Real>(bits)});
+    }
+    if (magnitude == layout::infinity) {
+        return bits == magnitude ? "\"Infinity\"" : "\"-Infinity\"";
+    }
+    if (bits == layout::quiet_nan) {
+        return "\"NaN\"";
+    }
+    std::string text = "\"NaN(";
+    for (std::size_t index = sizeof(Real); index-- > 0;) {
+        append_hex(text, static_cast<char>(bits >> (8 * index)));
+    }
+    return text + ")\"";
+}
+
+/// It looks only at the bits, because -ffast-math makes comparisons with NaN unreliable.
+template <class Real>
+char* write_real(char* out, typename real_bits<Real>::type bits) {
+    using layout = real_bits<Real>;
+    const auto magnitude = bits & ~layout::sign;
+    if (magnitude == 0) {
+        return out + std::string_view{bits == 0 ? "0.0" : "-0.0"}.copy(out, number_room);
+    }
+    if (magnitude < layout::least_normal || magnitude >= layout::infinity) [[unlikely]] {
+        return out + special_real_text<Real>(bits).copy(out, number_room);
+    }
+    char* end = std::to_chars(out, out + number_room, std::bit_cast<Real>(bits)).ptr;
+    for (const char* each = out; each != end; ++each) {
+        if (*each == '.' || *each == 'e') {
+            return end;
+        }
+    }
+    *end++ = '.';
+    *end++ = '0';
+    return end;
+}
+
+/// Every integer is written as this type, whose tables core/unique_symbols.hpp hides.
+inline char* write_unsigned(char* out, std::uint64_t number) noexcept {
+    constexpr std::size_t most_digits = 20;
+    return std::to_chars(out, out + most_digits, number).ptr;
+}
+
+char* write_signed(char* out, std::int64_t number) noexcept {
+    const auto bits = static_cast<std::uint64_t>(number);
+    *out = '-';
+    return write_unsigned(out + (number < 0 ? 1 : 0), number < 0 ? 0 - bits : bits);
+}
+
+template <class Number>
+char* write_series(char* out, const std::byte* bytes, std::size_t count) {
+    for (const std::byte* const end = bytes + (count * sizeof(Number)); bytes != end;
+         bytes += sizeof(Number)) {
+        if constexpr (std::is_floating_point_v<Number>) {
+            out = write_real<Number>(out, load_number<typename real_bits<Number>::type>(bytes));
+        } else if constexpr (std::is_signed_v<Number>) {
+            out = write_signed(out, load_number<Number>(bytes));
+        } else {
+            out = write_unsigned(out, load_number<Number>(bytes));
+        }
+        *out++ = ',';
+        *out++ = ' ';
+    }
+    return out - 2;
+}
+
+char* write_numbers(char* out, type_code code, const std::byte* bytes, std::size_t count) {
+    switch (code) {
+    case type_code::i8:
+        return write_series<std::int8_t>(out, bytes, count);
+    case type_code::i16:
+        return write_series<std::int16_t>(out, bytes, count);
+    case type_code::i32:
+        return write_series<std::int32_t>(out, bytes, count);
+    case type_code::i64:
+        return write_series<std::int64_t>(out, bytes, count);
+    case type_code::u8:
+        return write_series<std::uint8_t>(out, bytes, count);
+    case type_code::u16:
+        return write_series<std::uint16_t>(out, bytes, count);
+    case type_code::u32:
+        return write_series<std::uint32_t>(out, bytes, count);
+    case type_code::u64:
+        return write_series<std::uint64_t>(out, bytes, count);
+    case type_code::f32:
+        return write_series<float>(out, bytes, count);
+    default:
+        return write_series<double>(out, bytes, count);
+    }
+}
+
+std::string number_text(type_code code, const std::byte* bytes) {
+    std::array<char, number_room> text{};
+    return {text.data(), write_numbers(text.data(), code, bytes, 1)};
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/text_buffer.ipp
+
+#include <algorithm>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Gives the system back the whole pages among some characters that are no longer needed.
+inline void discard_characters(char* first, std::size_t count) noexcept {
+    const std::size_t page = small_page_size();
+    const std::size_t lead = (page - (reinterpret_cast<std::uintptr_t>(first) % page)) % page;
+    if (count > lead) {
+        discard_pages(first + lead, (count - lead) / page * page);
+    }
+}
+
+std::string text_buffer::take() {
+    storage_.resize(size());
+    begin_ = next_ = limit_ = nullptr;
+    if (storage_.capacity() / 4 > storage_.size()) {
+        storage_.shrink_to_fit();
+    }
+    return std::exchange(storage_, {});
+}
+
+void text_buffer::swap(text_buffer& other) noexcept {
+    storage_.swap(other.storage_);
+    std::swap(forecast, other.forecast);
+    std::swap(begin_, other.begin_);
+    std::swap(next_, other.next_);
+    std::swap(limit_, other.limit_);
+    std::swap(mapped_, other.mapped_);
+}
+
+void text_buffer::grow(std::size_t count) {
+    // A string fills its new characters with zeros. In small steps that costs little, because they
+    // are still in the processor's cache when the text replaces them.
+    constexpr std::size_t step = std::size_t{8} << 10U;
+    const std::size_t used = size();
+    if (begin_ == nullptr || count > storage_.capacity() - used) {
+        reallocate(used + count);
+    }
+    const std::size_t ahead = (std::min)(used + count + step, storage_.capacity());
+    map_pages(ahead);
+    storage_.resize(ahead);
+    begin_ = storage_.data();
+    next_ = begin_ + used;
+    limit_ = begin_ + storage_.size();
+}
+
+void text_buffer::reallocate(std::size_t needed) {
+    constexpr std::size_t least = 1000;
+    constexpr std::size_t enough_to_forecast = std::size_t{16} << 10U;
+    const std::size_t used = size();
+    std::uint64_t wanted = std::uint64_t{needed} + (std::max)(used, least);
+    if (forecast != nullptr && used >= enough_to_forecast) {
+        wanted = (std::max)(wanted, (*forecast)(used));
+    }
+    const std::uint64_t most = (std::max)(storage_.max_size() / 2, needed);
+    std::string larger;
+    larger.reserve(static_cast<std::size_t>((std::min)(wanted, most)));
+    // A large text moves in pieces, so that it is never in memory twice.
+    for (std::size_t start = 0; start < used; start += large_page_size) {
+        const std::size_t count = (std::min)(used - start, large_page_size);
+        larger.append(begin_ + start, count);
+        if (count == large_page_size) {
+            discard_characters(begin_ + start, count);
+        }
+    }
+    storage_.swap(larger);
+    mapped_ = used;
+}
+
+void text_buffer::map_pages(std::size_t count) noexcept {
+    // Most of a forecast may never be written, so the pages are mapped a piece at a time. That also
+    // avoids large pages, which can cost a virtual machine several times as much as small ones.
+    constexpr std::size_t piece = large_page_size / 8;
+    while (count >= piece && mapped_ < count) {
+        const std::size_t size = (std::min)(piece, storage_.capacity() - mapped_);
+        expect_to_fill(storage_.data() + mapped_, size);
+        mapped_ += size;
+    }
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/string_printing.ipp
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Copies as many characters as a Word has bytes. It returns whether they are all plain: printable
+/// ASCII, and neither a quote nor a backslash.
+template <class Word>
+bool copy_if_plain(char* to, const char* from) noexcept {
+    Word word = 0;
+    std::memcpy(&word, from, sizeof(Word));
+    std::memcpy(to, &word, sizeof(Word));
+    // Each term sets the top bit of some byte if there is a character of its kind.
+    constexpr std::uint64_t ones = static_cast<Word>(0x0101010101010101U);
+    const std::uint64_t controls = word - (ones * ' ');
+    const std::uint64_t beyond_ascii = word | (word + ones);
+    const std::uint64_t quotes = (word ^ (ones * '"')) - ones;
+    const std::uint64_t backslashes = (word ^ (ones * '\\')) - ones;
+    return ((controls | beyond_ascii | quotes | backslashes) & (ones * 0x80)) == 0;
+}
+
+/// Copies the plain characters at the start of the text, and returns their number. It may copy
+/// more.
+inline std::size_t copy_plain_start(char* to, std::string_view text) noexcept {
+    const char* const from = text.data();
+    const std::size_t size = text.size();
+    std::size_t done = 0;
+    // The last word of the text may overlap the one before it.
+    if (size >= 8) {
+        while (done + 8 < size && copy_if_plain<std::uint64_t>(to + done, from + done)) {
+            done += 8;
+        }
+        if (done + 8 >= size && copy_if_plain<std::uint64_t>(to + size - 8, from + size - 8)) {
+            return size;
+        }
+    } else if (size >= 4 && copy_if_plain<std::uint32_t>(to, from) &&
+               copy_if_plain<std::uint32_t>(to + size - 4, from + size - 4)) {
+        return size;
+    }
+    while (done != size && copy_if_plain<std::uint8_t>(to + done, from + done)) {
+        ++done;
+    }
+    return done;
+}
+
+/// Appends the escape of a quote, a backslash or a control character. JSON does not ask for one for
+/// every control character, but terminals would obey the others.
+inline void append_escape(text_buffer& out, char32_t code) {
+    constexpr std::string_view special = "\"\\\b\f\n\r\t";
+    constexpr std::string_view escapes = "\"\\bfnrt";
+    out += '\\';
+    for (std::size_t index = 0; index < special.size(); ++index) {
+        if (special[index] == static_cast<char>(code)) {
+            out += escapes[index];
+            return;
+        }
+    }
+    std::string escape = "u00";
+    append_hex(escape, static_cast<char>(code));
+    // Existing files have a small letter in \u001b, but a capital in \u007F.
+    escape.back() = code < ' ' ? static_cast<char>(escape.back() | 0x20) : escape.back();
+    out += escape;
+}
+
+/// Appends the rest of a string, which starts with a character that is not plain, and the closing
+/// quote. False if it is not UTF-8.
+KEEL_NOINLINE inline bool append_escaped(text_buffer& out, std::string_view text) {
+    while (!text.empty()) {
+        // Characters beyond ASCII often come in runs, and need only be checked.
+        std::string_view rest = text;
+        std::size_t unescaped = 0;
+        char32_t code = take_character(rest);
+        for (; code > 0x7F && !is_control(code); code = take_character(rest)) {
+            unescaped = text.size() - rest.size();
+            if (rest.empty()) {
+                break;
+            }
+        }
+        if (unescaped != 0) {
+            out += text.substr(0, unescaped);
+            text.remove_prefix(unescaped);
+        } else if (code == 0 && text[0] != '\0') {
+            return false;
+        } else {
+            append_escape(out, code);
+            text = rest;
+        }
+        char* const next = out.room(text.size());
+        const std::size_t plain = copy_plain_start(next, text);
+        out.advance_to(next + plain);
+        text.remove_prefix(plain);
+    }
+    out += '"';
+    return true;
+}
+
+bool append_quoted(text_buffer& out, std::string_view text) {
+    char* const start = out.room(text.size() + 2);
+    *start = '"';
+    const std::size_t plain = copy_plain_start(start + 1, text);
+    if (plain == text.size()) [[likely]] {
+        start[plain + 1] = '"';
+        out.advance_to(start + plain + 2);
+        return true;
+    }
+    const std::size_t old_size = out.size();
+    out.advance_to(start + plain + 1);
+    if (!append_escaped(out, text.substr(plain))) {
+        out.shorten(old_size);
+        return false;
+    }
+    return true;
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/json/shape_printer.ipp
+
+#include <cstdint>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -3364,7 +5122,7 @@ void shape_printer::print(const shape& type, std::size_t depth) {
     }
     if (type.code == type_code::array) {
         whole.key("length");
-        append(out_.text, type.length);
+        out_.integer(static_cast<std::int64_t>(type.length));
     }
     whole.close();
 }
@@ -3409,36 +5167,39 @@ std::string shape_printer::name_for(const shape& type) {
 
 // ---- keel/json/array_section.ipp
 
+#include <cstdint>
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
-bool array_section::has_several_mentions(const datum* elements) const {
-    const auto found = entries_.find(elements);
-    return found != entries_.end() && found->second.mentions > 1;
-}
-
-const std::string& array_section::id_of(const datum* elements, function_ref<std::string()> print) {
-    std::string& id = entries_[elements].id;
-    if (id.empty()) {
-        std::string text = print();
-        id = "array-" + spell_hash(hash_name(text));
+void array_section::print_id(json_layout& out, const void* key, function_ref<void()> print) {
+    constexpr std::size_t level_in_section = 2;
+    std::size_t number = numbers_.find(key);
+    if (number == 0) {
+        std::string text = out.capture(level_in_section, print);
+        std::string id = "array-" + spell_hash(hash_name(text));
         const std::size_t use = ++id_uses_[id];
         id += use == 1 ? "" : concatenate({"-", use});
-        texts_.emplace(id, std::move(text));
+        size_ += text.size();
+        entries_.push_back({std::move(id), std::move(text)});
+        number = entries_.size();
+        numbers_[key] = static_cast<std::uint32_t>(number);
     }
-    return id;
+    out.name(entries_[number - 1].id);
 }
 
 void array_section::print_section(json_layout& out, json_layout::group& file) {
-    if (texts_.empty()) {
+    if (entries_.empty()) {
         return;
     }
+    detail::sort(entries_,
+                 [](const entry& left, const entry& right) { return left.id < right.id; });
     file.key("arrays");
     json_layout::group section{out, '{', json_layout::many_lines};
-    for (auto& [id, text] : texts_) {
-        section.key(id);
-        out.text += std::exchange(text, {});
+    for (entry& each : entries_) {
+        section.key(each.id);
+        out.text += each.text;
+        size_ -= std::exchange(each.text, {}).size();
     }
     section.close();
 }
@@ -3453,8 +5214,9 @@ void array_section::print_section(json_layout& out, json_layout::group& file) {
 
 namespace keel::inline KEEL_ABI::detail {
 
-bool scalar_printer::print_wide_string(datum_view value) {
-    const std::optional<std::string> text = from_code_units(value);
+bool scalar_printer::print_wide_string(const std::byte* units, std::size_t count,
+                                       std::size_t unit_size) {
+    const std::optional<std::string> text = from_code_units(units, count, unit_size);
     return text && append_quoted(out_.text, *text);
 }
 
@@ -3468,7 +5230,7 @@ void scalar_printer::print_enum(const saved_type& type, std::int64_t number) {
     names.joins_negative_flag = false;
     const std::string flags = can_join_names(*type.definition) ? names.names_of(number) : "";
     if (flags.empty()) {
-        append(out_.text, number);
+        out_.integer(number);
     } else {
         out_.name(flags);
     }
@@ -3476,8 +5238,11 @@ void scalar_printer::print_enum(const saved_type& type, std::int64_t number) {
 
 void scalar_printer::print_bytes(std::string_view bytes) {
     out_.text += "{\"$bytes\": \"";
+    std::string digits;
     for (const char byte : bytes) {
-        append_hex(out_.text, byte);
+        digits.clear();
+        append_hex(digits, byte);
+        out_.text += digits;
     }
     out_.text += "\"}";
 }
@@ -3495,278 +5260,283 @@ bool scalar_printer::can_join_names(const saved_definition& type) {
 
 } // namespace keel::inline KEEL_ABI::detail
 
-// ---- keel/json/value_printer.ipp
+// ---- keel/json/type_keys.ipp
 
 #include <algorithm>
-#include <unordered_set>
+#include <cstdint>
+#include <string>
 
 namespace keel::inline KEEL_ABI::detail {
 
-void value_printer::count_arrays(datum_view value, std::size_t depth) {
-    if (value.type->plain_size != 0 || value.size() == 0 ||
-        depth == json_depth_limit(limits_.nesting) || !has_stack_room(depth)) {
-        return;
-    }
-    // An array's elements are printed once, so the arrays inside it count only once.
-    if (value.type->code == type_code::shared_array && !arrays.count_mention(value.contents())) {
-        return;
-    }
-    for (std::size_t index = 0; value.stride() == 0 && index < value.size(); ++index) {
-        count_arrays(value.part(index), depth + 1);
-    }
-}
-
-void value_printer::print(datum_view value) {
-    if (!enter_value()) {
-        return;
-    }
-    switch (value.type->code) {
-    case type_code::boolean:
-        out_.text += value.holder->number() != 0 ? "true" : "false";
-        break;
-    case type_code::string:
-    case type_code::asset:
-        scalars_.print_string(value.holder->bytes());
-        break;
-    case type_code::enumeration:
-        scalars_.print_enum(*value.type, value.holder->number());
-        break;
-    case type_code::ref:
-        print_handle(value.holder->target().get());
-        break;
-    case type_code::weak:
-        print_weak(value.holder->observed().get());
-        break;
-    case type_code::shared_array:
-        print_shared(value);
-        break;
-    case type_code::list:
-    case type_code::array:
-    case type_code::tuple:
-        print_sequence(value);
-        break;
-    case type_code::map:
-        print_map(value);
-        break;
-    case type_code::optional:
-        print_optional(value);
-        break;
-    case type_code::variant:
-        print_variant(value);
-        break;
-    case type_code::record:
-        print_struct(value);
-        break;
-    default:
-        print_number(value);
-    }
-    --depth_;
-}
-
-void value_printer::print_field(json_layout::group& fields, datum_view field) {
-    const bool is_omissible = field.type->code == type_code::omissible;
-    if (!is_omissible || field.size() != 0) {
-        const std::string& name = field.type->name;
-        name.starts_with('$') ? fields.key(key_of_field(name)) : fields.key(name);
-        print(is_omissible ? field.part(0) : field);
-    }
-}
-
-void value_printer::print_handle(const any_object* target) {
-    if (const auto found = ids.find(target); found != ids.end()) {
-        out_.name(found->second);
-    } else {
-        out_.text += "null";
-    }
-}
-
-void value_printer::print_root(datum_view value) {
-    root_type_ = value.type;
-    print(value);
-}
-
-bool value_printer::has_stack_room(std::size_t depth) {
-    constexpr std::size_t shallow = 4;
-    if (depth > shallow && !failure && !stack_.has_room()) {
-        failure = make_error(errc::limit_exceeded, {stack_is_full});
-    }
-    return !failure;
-}
-
-bool value_printer::enter_value() {
-    // The text must stay within the depth that a load accepts. The file, its objects and their
-    // wires add a few levels of JSON around a value, and one value may take two.
-    constexpr std::size_t spare_levels = 32;
-    if (!has_stack_room(depth_)) {
-        return false;
-    }
-    if (out_.text.size() > limits_.size) {
-        failure =
-            make_error(errc::limit_exceeded, {"the text takes more bytes than limits.size allows"});
-    } else if (depth_ >= json_depth_limit(limits_.nesting) - spare_levels) {
-        failure = make_error(errc::limit_exceeded,
-                             {"the text would be nested too deeply; raise limits.nesting"});
-    } else {
-        ++depth_;
-    }
-    return !failure;
-}
-
-bool value_printer::fits_one_line(const saved_type& type) noexcept {
+bool fits_one_line(type_code code, const vector<saved_type>& parts) noexcept {
     constexpr std::size_t most = 4;
-    const vector<saved_type>& parts =
-        type.code == type_code::record ? type.definition->fields : type.parts;
-    const auto is_simple = [&](const saved_type& part) {
-        const type_code code = value_type_of(part).code;
-        return is_number(code) || (type.code == type_code::tuple &&
-                                   (code < type_code::list || code == type_code::enumeration));
+    const auto is_simple = [is_tuple = code == type_code::tuple](const saved_type& part) {
+        const type_code inner = value_type_of(part).code;
+        return is_number(inner) ||
+               (is_tuple && (inner < type_code::list || inner == type_code::enumeration));
     };
     return parts.size() <= most && std::all_of(parts.begin(), parts.end(), is_simple);
 }
 
-void value_printer::print_weak(side_block* observed) {
-    print_handle(observed == nullptr || observed->expired() ? nullptr : observed->target());
-}
-
-void value_printer::print_number(datum_view value) {
-    if (next_column_) {
-        append(out_.text, (*next_column_)++);
-    } else {
-        append_number(out_.text, value.type->code, value.bytes(), value.type->plain_size);
-    }
-}
-
-void value_printer::print_shared(datum_view value) {
-    if (value.size() == 0 || !arrays.has_several_mentions(value.contents())) {
-        print_sequence(value);
-        return;
-    }
-    constexpr std::size_t level_in_section = 2;
-    out_.name(arrays.id_of(value.contents(), [&] {
-        return out_.capture(level_in_section, [&] { print_sequence(value); });
-    }));
-}
-
-void value_printer::print_sequence(datum_view value) {
-    constexpr std::size_t widest_row = 512; // in bytes of the binary form
-    const saved_type& type = *value.type;
-    if (type.is_wide_string && scalars_.print_wide_string(value)) {
-        return;
-    }
-    if (is_list(type.code)) {
-        out_.note_kind(is_handle(type.parts[0].code) ? container_kind::handles
-                                                     : container_kind::list);
-    }
-    const std::size_t count = value.size();
-    const bool is_tuple = type.code == type_code::tuple;
-    const saved_type* const element = is_tuple || count == 0 ? nullptr : type.parts.data();
-    const bool shares_lines =
-        element != nullptr && (is_number(element->code) || element->code == type_code::boolean);
-    if (element != nullptr && !shares_lines && element->plain_size != 0 &&
-        element->plain_size <= widest_row && count > row_length && !next_column_) {
-        print_table(value);
-        return;
-    }
-    json_layout::group items{out_, '[',
-                             is_tuple ? fits_one_line(type) : shares_lines && count <= row_length};
-    const bool is_real =
-        shares_lines && (element->code == type_code::f32 || element->code == type_code::f64);
-    for (std::size_t index = 0; index < count; ++index) {
-        items.item(!shares_lines || index % (is_real ? row_length / 2 : row_length) == 0);
-        print(value.part(index));
-    }
-    items.close();
-}
-
-void value_printer::print_table(datum_view value) {
-    json_layout::group table{out_, '{', json_layout::many_lines};
-    table.key("$columns");
-    next_column_ = 0;
-    out_.on_one_line([&] { print(value.part(0)); });
-    next_column_.reset();
-    table.key("$rows");
-    json_layout::group rows{out_, '[', json_layout::many_lines};
-    for (std::size_t index = 0; index < value.size(); ++index) {
-        rows.item();
-        json_layout::group row{out_, '[', json_layout::one_line};
-        print_row(row, value.part(index));
-        row.close();
-    }
-    rows.close();
-    table.close();
-}
-
-void value_printer::print_row(json_layout::group& row, datum_view value) {
-    if (is_number(value.type->code)) {
-        row.item();
-        print_number(value);
-    }
-    for (std::size_t index = 0; index < value.size(); ++index) {
-        print_row(row, value.part(index));
-    }
-}
-
-void value_printer::print_map(datum_view value) {
-    const bool is_object = value.type->parts[0].code == type_code::string && has_plain_keys(value);
-    out_.note_kind(container_kind::map);
-    json_layout::group entries{out_, is_object ? '{' : '[', json_layout::many_lines};
-    ++depth_;
-    for (std::size_t index = 0; index < value.size(); index += 2) {
-        if (is_object) {
-            entries.key(value.part(index).holder->bytes());
-        } else {
-            entries.item();
-            out_.text += '[';
-            print(value.part(index));
-            out_.text += ", ";
+const prepared_key& type_keys::of_alternative(const saved_type& variant, std::size_t choice) {
+    std::size_t first = first_alternatives_.find(&variant);
+    if (first == 0) [[unlikely]] {
+        first = alternatives_.size() + 1;
+        for (const std::string& key : alternative_keys(variant)) {
+            alternatives_.push_back(out_.prepare_key(key));
         }
-        print(value.part(index + 1));
-        out_.text += is_object ? "" : "]";
+        first_alternatives_[&variant] = static_cast<std::uint32_t>(first);
     }
-    --depth_;
-    entries.close();
+    return alternatives_[first - 1 + choice];
 }
 
-bool value_printer::has_plain_keys(datum_view map) {
-    std::unordered_set<std::string_view> keys;
-    for (std::size_t index = 0; index < map.size(); index += 2) {
-        const std::string& key = map.part(index).holder->bytes();
-        if (!keys.insert(key).second || !is_utf8(key)) {
+void type_keys::prepare(const saved_definition& definition, field_keys& made) {
+    made.keys.reserve(definition.fields.size());
+    for (const saved_type& field : definition.fields) {
+        made.keys.push_back(out_.prepare_key(key_of_field(field.name)));
+    }
+    made.fits_one_line = fits_one_line(definition.code, definition.fields);
+    made.is_prepared = true;
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/value_printer.ipp
+
+#include <algorithm>
+
+namespace keel::inline KEEL_ABI::detail {
+
+bool value_printer::print(const saved_type& type, std::size_t depth) {
+    if (!may_print(depth)) {
+        return false;
+    }
+    switch (type.code) {
+    case type_code::boolean:
+        out_.boolean(in_.flag());
+        return true;
+    case type_code::string:
+    case type_code::asset:
+        scalars_.print_string(in_.string());
+        return true;
+    case type_code::enumeration:
+        scalars_.print_enum(type, in_.signed_varint());
+        return true;
+    case type_code::ref:
+    case type_code::weak:
+        print_handle(in_.object_number());
+        return true;
+    case type_code::shared_array:
+        return print_shared(type, depth);
+    case type_code::list:
+        return print_elements(type, in_.count(), depth);
+    case type_code::array:
+        pass_filler(type.length);
+        return print_elements(type, type.length, depth);
+    case type_code::tuple:
+        return print_tuple(type, depth);
+    case type_code::map:
+        return print_map(type, depth);
+    case type_code::optional:
+        return print_optional(type, depth);
+    case type_code::variant:
+        return print_variant(type, depth);
+    case type_code::record:
+        return print_struct(*type.definition, keys_.of(*type.definition).fits_one_line, depth);
+    default:
+        out_.numbers(type.code, in_.take(type.plain_size), 1);
+        return true;
+    }
+}
+
+bool value_printer::print_root() {
+    const saved_type& type = message_.root_type;
+    if (type.code != type_code::record) {
+        return print(type);
+    }
+    return may_print(0) && print_struct(*type.definition, json_layout::many_lines, 0);
+}
+
+bool value_printer::print_fields(json_layout::group& fields, const saved_definition& owner,
+                                 std::size_t depth) {
+    const prepared_key* next_key = keys_.of(owner).keys.data();
+    for (const saved_type& field : owner.fields) {
+        const prepared_key& key = *next_key++;
+        if (field.code == type_code::omissible && !in_.flag()) {
+            continue;
+        }
+        fields.key(key);
+        if (!print(value_type_of(field), depth)) {
             return false;
         }
     }
     return true;
 }
 
-void value_printer::print_optional(datum_view value) {
-    if (value.size() == 0) {
+void value_printer::print_handle(object_id target) {
+    if (target != 0) {
+        out_.name(message_.id_of(target));
+    } else {
         out_.text += "null";
-        return;
     }
-    const bool is_bracketed = may_be_null(value.type->parts[0].code);
-    out_.text += is_bracketed ? "[" : "";
-    print(value.part(0));
-    out_.text += is_bracketed ? "]" : "";
 }
 
-void value_printer::print_variant(datum_view value) {
-    vector<std::string>& keys = variant_keys_[value.type];
-    if (keys.empty()) {
-        keys = alternative_keys(*value.type);
+bool value_printer::may_print(std::size_t depth) {
+    return (out_.text.size() <= size_limit_ || fail_size()) && depth_.allows(depth, failure);
+}
+
+bool value_printer::fail_size() {
+    failure =
+        make_error(errc::limit_exceeded, {"the text takes more bytes than limits.size allows"});
+    return false;
+}
+
+bool value_printer::print_shared(const saved_type& type, std::size_t depth) {
+    const std::size_t mark = in_.count();
+    if (mark == empty_array_mark) {
+        return print_elements(type, 0, depth);
     }
+    const body_index::shared_array* const array = index_.find_array(mark, in_.next);
+    if (array == nullptr) {
+        return print_elements(type, in_.count(), depth);
+    }
+    const std::byte* const after = mark == new_array_mark ? array->end : in_.next;
+    const auto print_array = [&] {
+        move_to(array->begin);
+        print_elements(type, in_.count(), depth);
+    };
+    if (arrays_ == nullptr) {
+        print_array();
+    } else {
+        arrays_->print_id(out_, array, print_array);
+    }
+    move_to(after);
+    return !failure;
+}
+
+bool value_printer::print_elements(const saved_type& type, std::size_t count, std::size_t depth) {
+    constexpr std::size_t widest_row = 512; // in bytes of the binary form
+    const saved_type& element = type.parts[0];
+    if (type.is_wide_string && scalars_.print_wide_string(in_.next, count, element.plain_size)) {
+        in_.take(count * element.plain_size);
+        return true;
+    }
+    if (out_.kinds != nullptr && is_list(type.code)) {
+        out_.note_kind(is_handle(element.code) ? container_kind::handles : container_kind::list);
+    }
+    if (is_number(element.code)) {
+        return print_numbers(element, count, depth + 1);
+    }
+    if (count > row_length && element.plain_size != 0 && element.plain_size <= widest_row) {
+        return print_table(element, count, depth + 1);
+    }
+    const bool shares_lines = element.code == type_code::boolean;
+    json_layout::group items{out_, '[', shares_lines && count <= row_length};
+    for (std::size_t index = 0; index < count; ++index) {
+        items.item(!shares_lines || index % row_length == 0);
+        if (!print(element, depth + 1)) {
+            return false;
+        }
+    }
+    items.close();
+    return true;
+}
+
+bool value_printer::print_numbers(const saved_type& element, std::size_t count, std::size_t depth) {
+    const bool is_one_line = count <= row_length;
+    const bool is_real = element.code == type_code::f32 || element.code == type_code::f64;
+    const std::size_t per_line = is_real && !is_one_line ? row_length / 2 : row_length;
+    json_layout::group lines{out_, '[', is_one_line};
+    while (count != 0) {
+        const std::size_t in_line = (std::min)(count, per_line);
+        lines.item();
+        if (!may_print(depth)) {
+            return false;
+        }
+        out_.numbers(element.code, in_.take(in_line * element.plain_size), in_line);
+        count -= in_line;
+    }
+    lines.close();
+    return true;
+}
+
+bool value_printer::print_table(const saved_type& element, std::size_t count, std::size_t depth) {
+    const auto may_enter = [&](std::size_t level) { return may_print(depth + level); };
+    return table_printer{out_, keys_, may_enter}.print(element, count, in_);
+}
+
+bool value_printer::print_tuple(const saved_type& type, std::size_t depth) {
+    pass_filler(type.parts.size());
+    json_layout::group items{out_, '[', fits_one_line(type.code, type.parts)};
+    for (const saved_type& part : type.parts) {
+        items.item();
+        if (!print(part, depth + 1)) {
+            return false;
+        }
+    }
+    items.close();
+    return true;
+}
+
+bool value_printer::print_map(const saved_type& type, std::size_t depth) {
+    const bool is_object =
+        type.parts[0].code == type_code::string && index_.has_plain_keys(in_.next);
+    out_.note_kind(container_kind::map);
+    json_layout::group entries{out_, is_object ? '{' : '[', json_layout::many_lines};
+    for (std::size_t left = in_.count(); left != 0; --left) {
+        if (is_object) {
+            entries.key(in_.string());
+        } else {
+            entries.item();
+            out_.text += '[';
+            if (!print(type.parts[0], depth + 2)) {
+                return false;
+            }
+            out_.text += ", ";
+        }
+        if (!print(type.parts[1], depth + 2)) {
+            return false;
+        }
+        if (!is_object) {
+            out_.text += ']';
+        }
+    }
+    entries.close();
+    return true;
+}
+
+bool value_printer::print_optional(const saved_type& type, std::size_t depth) {
+    if (!in_.flag()) {
+        out_.text += "null";
+        return true;
+    }
+    if (!may_be_null(type.parts[0].code)) {
+        return print(type.parts[0], depth + 1);
+    }
+    out_.text += '[';
+    const bool is_printed = print(type.parts[0], depth + 1);
+    out_.text += ']';
+    return is_printed;
+}
+
+bool value_printer::print_variant(const saved_type& type, std::size_t depth) {
+    const std::size_t choice = in_.count();
     out_.text += '{';
-    out_.name(keys[value.holder->choice()]);
-    out_.text += ": ";
-    print(value.part(0));
+    out_.key(keys_.of_alternative(type, choice));
+    const bool is_printed = print(type.parts[choice], depth + 1);
     out_.text += '}';
+    return is_printed;
 }
 
-void value_printer::print_struct(datum_view value) {
-    json_layout::group fields{out_, '{', value.type != root_type_ && fits_one_line(*value.type)};
-    for (std::size_t index = 0; index < value.size(); ++index) {
-        print_field(fields, value.part(index));
+bool value_printer::print_struct(const saved_definition& type, bool is_one_line,
+                                 std::size_t depth) {
+    pass_filler(type.fields.size());
+    json_layout::group fields{out_, '{', is_one_line};
+    if (!print_fields(fields, type, depth + 1)) {
+        return false;
     }
     fields.close();
+    return true;
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -3774,8 +5544,7 @@ void value_printer::print_struct(datum_view value) {
 // ---- keel/json/wide_string_marker.ipp
 
 #include <cstddef>
-#include <map>
-#include <string_view>
+#include <optional>
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -3854,10 +5623,10 @@ void wide_string_marker::mark_type(saved_type& saved, const shape& current) {
     }
 }
 
-void mark_wide_strings(const catalog& types, kept_value& root, const shape& root_type) {
-    schema& all = *root.source.get();
+void mark_wide_strings(const catalog& types, saved_message& message, const shape& root_type) {
+    schema& all = *message.types.get();
     wide_string_marker marker{all};
-    marker.mark_type(root.type, root_type);
+    marker.mark_type(message.root_type, root_type);
     for (const auto& each : all.definitions) {
         if (const class_info* const info =
                 each->code == type_code::object ? types.find(each->name) : nullptr) {
@@ -3867,49 +5636,95 @@ void mark_wide_strings(const catalog& types, kept_value& root, const shape& root
     marker.mark_pending();
 }
 
-void mark_kept_wide_strings(schema& all, const vector<const kept_class*>& layouts) {
-    if (layouts.empty()) {
-        return;
+/// Copies the marks from the types that kept data has to those that it was just saved with.
+class wide_string_copier {
+public:
+    explicit wide_string_copier(saved_message& message)
+        : message_(message), schema_(*message.types.get()), is_seen_(schema_.definitions.size()) {}
+
+    /// Copies those of one type, and of the structs that it mentions.
+    inline void copy(saved_type& whole_to, const saved_type& whole_from);
+
+    /// Copies those of the kept fields of an object.
+    inline void copy_fields(object_id object, const any_object& source);
+
+    /// Whether no object of this one's class has been given to `copy_fields`.
+    [[nodiscard]] bool is_of_new_class(object_id object) const noexcept {
+        return !is_seen_[message_.class_of(object).index];
     }
-    // The type that each kept field had in its text, by the names of its class and of itself.
-    std::map<std::pair<std::string_view, std::string_view>, const saved_type*> kept;
-    for (const kept_class* const layout : layouts) {
-        for (const kept_class::level& level : layout->levels) {
-            for (std::size_t index = level.first_field; index < level.end_field; ++index) {
-                if (const saved_type* const field = layout->fields[index].saved) {
-                    kept.emplace(std::pair{level.name, std::string_view{field->name}}, field);
-                }
-            }
-        }
-    }
-    // Each type in the new schema, with the type to copy the marks from.
-    vector<std::pair<saved_type*, const saved_type*>> pending;
-    for (const auto& definition : all.definitions) {
-        for (saved_type& field : definition->fields) {
-            if (const auto found = kept.find({definition->name, field.name}); found != kept.end()) {
-                pending.emplace_back(&field, found->second);
-            }
-        }
-    }
-    for (vector<bool> is_seen(all.definitions.size()); !pending.empty();) {
-        saved_type& to = without_omissible(*pending.back().first);
-        const saved_type& from = value_type_of(*pending.back().second);
-        pending.pop_back();
-        if (to.code != from.code || (to.definition != nullptr && is_seen[to.definition->index])) {
+
+private:
+    const saved_message& message_;
+    schema& schema_;
+    vector<bool> is_seen_;
+    vector<std::pair<saved_type*, const saved_type*>> pending_;
+};
+
+void wide_string_copier::copy(saved_type& whole_to, const saved_type& whole_from) {
+    pending_.emplace_back(&whole_to, &whole_from);
+    while (!pending_.empty()) {
+        saved_type& to = without_omissible(*pending_.back().first);
+        const saved_type& from = value_type_of(*pending_.back().second);
+        pending_.pop_back();
+        to.is_wide_string = to.is_wide_string || from.is_wide_string;
+        if (to.definition != nullptr && std::exchange(is_seen_[to.definition->index], true)) {
             continue;
         }
-        to.is_wide_string =
-            to.is_wide_string || (from.is_wide_string && to.parts[0].code == from.parts[0].code);
-        vector<saved_type>* parts = &to.parts;
-        const vector<saved_type>* others = &from.parts;
-        if (to.definition != nullptr) {
-            is_seen[to.definition->index] = true;
-            parts = &all.definitions[to.definition->index]->fields;
-            others = &from.definition->fields;
+        vector<saved_type>& parts =
+            to.definition != nullptr ? schema_.definitions[to.definition->index]->fields : to.parts;
+        for (std::size_t index = 0; index < parts.size(); ++index) {
+            pending_.emplace_back(&parts[index], &inner_types(from)[index]);
         }
-        for (std::size_t index = 0; index < parts->size() && index < others->size(); ++index) {
-            pending.emplace_back(&(*parts)[index], &(*others)[index]);
+    }
+}
+
+void wide_string_copier::copy_fields(object_id object, const any_object& source) {
+    is_seen_[message_.class_of(object).index] = true;
+    const kept_data* const kept = kept_of(source);
+    if (kept == nullptr || kept->layout.get() == nullptr) {
+        return;
+    }
+    // The layout has the fields in the order of the object's record.
+    const kept_class::field* next = kept->layout.get()->fields.data();
+    for (const saved_definition* const level : message_.lineage_of(object).levels) {
+        for (saved_type& field : schema_.definitions[level->index]->fields) {
+            if (const saved_type* const from = (next++)->saved) {
+                copy(field, *from);
+            }
         }
+    }
+}
+
+void mark_kept_wide_strings(saved_message& message, objects_by_number objects) {
+    wide_string_copier copier{message};
+    for (object_id each = 1; each <= objects.size(); ++each) {
+        if (copier.is_of_new_class(each)) {
+            copier.copy_fields(each, *objects[each - 1]);
+        }
+    }
+}
+
+void copy_wide_strings(saved_message& message, const kept_value& root, objects_by_number objects) {
+    mark_kept_wide_strings(message, objects);
+    wide_string_copier copier{message};
+    copier.copy(message.root_type, root.type);
+    // The message has each sender's wires in order, without those whose targets are not in it.
+    object_id sender = 0;
+    const kept_wire* kept = nullptr;
+    for (saved_wire& wire : message.wires) {
+        if (std::exchange(sender, wire.sender.id) != wire.sender.id) {
+            kept = kept_of(*objects[sender - 1])->wires.data();
+        }
+        while (kept->target.get()->expired() ||
+               kept->target.get()->target() != objects[wire.target.id - 1]) {
+            ++kept;
+        }
+        for (std::size_t index = 0; index < wire.arguments.size(); ++index) {
+            if (const std::optional<kept_value>& constant = kept->constants[index]) {
+                copier.copy(wire.arguments[index].type, constant->type);
+            }
+        }
+        ++kept;
     }
 }
 
@@ -3921,7 +5736,9 @@ namespace keel::inline KEEL_ABI::detail {
 
 bool is_utf8(std::string_view text) noexcept {
     while (!text.empty()) {
-        if (const char first = text[0]; take_character(text) == 0 && first != '\0') {
+        if (static_cast<unsigned char>(text[0]) < 0x80) {
+            text.remove_prefix(1);
+        } else if (take_character(text) == 0) {
             return false;
         }
     }
@@ -3965,12 +5782,11 @@ vector<std::uint32_t> to_code_units(std::string_view text, std::size_t unit_size
     return units;
 }
 
-std::optional<std::string> from_code_units(datum_view list) {
-    const std::size_t unit_size = list.stride();
-    const std::size_t count = list.size();
+std::optional<std::string> from_code_units(const std::byte* units, std::size_t count,
+                                           std::size_t unit_size) {
     std::size_t next = 0;
     const auto take_unit = [&]() -> std::uint32_t {
-        const std::byte* const bytes = list.part(next++).bytes();
+        const std::byte* const bytes = units + (unit_size * next++);
         return unit_size == 2 ? load_number<std::uint16_t>(bytes)
                               : load_number<std::uint32_t>(bytes);
     };
@@ -3978,8 +5794,8 @@ std::optional<std::string> from_code_units(datum_view list) {
     while (next != count) {
         std::uint32_t code = take_unit();
         if (unit_size == 2 && code >> 10U == 0xD800 >> 10U && next != count) {
-            const std::uint32_t low = take_unit() - 0xDC00;
-            code = low < 0x400 ? 0x10000 + ((code - 0xD800) << 10U) + low : code;
+            const std::uint32_t pair = join_surrogates(code, take_unit());
+            code = pair != 0 ? pair : code;
         }
         if (code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) {
             return std::nullopt;
@@ -3994,8 +5810,15 @@ std::optional<std::string> from_code_units(datum_view list) {
 // ---- keel/json/tape.ipp
 
 #include <algorithm>
+#include <cstring>
 
 namespace keel::inline KEEL_ABI::detail {
+
+json_tape::json_tape(std::string_view text) : text_(text) {
+    // A text that keel wrote has a key or a value for about every ten bytes. This is only a guess,
+    // so it does not matter if there is no memory for it.
+    static_cast<void>(cells_.try_reserve(in_large_pages(text.size())));
+}
 
 std::string_view json_tape::find_string(node object, std::string_view key,
                                         std::string_view otherwise) const {
@@ -4030,10 +5853,39 @@ std::string json_tape::describe(node at) const {
     }
 }
 
+void json_tape::store_count(node container, std::size_t count) {
+    // RapidJSON counts in 32 bits.
+    if (std::uint64_t{extent(container)} >> 32U == 0) {
+        counts_[offset(container)] = count;
+    }
+}
+
+std::size_t json_tape::count_by_walking(node container) const {
+    if (extent(container) >= many_items) {
+        if (const auto known = counts_.find(offset(container)); known != counts_.end()) {
+            return static_cast<std::size_t>(known->second);
+        }
+    }
+    std::size_t found = 0;
+    for_each_item(container, [&found](node) {
+        ++found;
+        return true;
+    });
+    return found;
+}
+
+std::size_t json_tape::find_long_extent(node at) const noexcept {
+    return static_cast<std::size_t>(long_extents_.find(offset(at))->second);
+}
+
+void json_tape::store_long_extent(std::size_t start, std::size_t amount) {
+    long_extents_[start] = amount;
+}
+
 void json_tape::set_unescaped(std::string_view contents) {
-    cells_.back() |= escape_flag;
+    cell(size() - 1) |= escape_flag;
     unescaped_ += contents;
-    escaped_.push_back({offset(cells_.size() - 1), unescaped_.size()});
+    escaped_.push_back({offset(size() - 1), unescaped_.size()});
 }
 
 std::string_view json_tape::unescaped(std::size_t start) const noexcept {
@@ -4048,10 +5900,16 @@ void json_tape::erase(node first, node end) {
     // Each container around the erased nodes gets smaller.
     for (node each = 0; each != first; ++each) {
         if (end_of(each) >= end) {
-            set_extent(each, extent(each) - (end - first));
+            const std::uint64_t stored =
+                to_stored_extent(offset(each), extent(each) - (end - first));
+            cell(each) = (cell(each) & ~(long_extent << extent_shift)) | stored;
+            counts_.erase(offset(each));
         }
     }
-    cells_.erase(cells_.begin() + first, cells_.begin() + end);
+    constexpr std::size_t cell_size = sizeof(std::uint64_t);
+    std::memmove(cells_.data() + (first * cell_size), cells_.data() + (end * cell_size),
+                 (size() - end) * cell_size);
+    cells_.shorten(cells_.size() - ((end - first) * cell_size));
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -4065,15 +5923,19 @@ namespace keel::inline KEEL_ABI::detail {
 
 std::size_t draft_writer::define(const draft_definition& type, bool with_extras) {
     with_extras = with_extras && !type.extras.empty();
-    index_table& indices = with_extras ? indices_with_extras_ : indices_;
-    if (const auto known = indices.find(&type); known != indices.end()) {
-        return known->second;
+    const std::size_t place = (2 * type.number) + (with_extras ? 1 : 0);
+    if (place >= indices_.size()) {
+        indices_.resize(place + 1);
+    }
+    if (indices_[place] != 0) {
+        return indices_[place] - 1;
     }
     for (const draft_definition* const base : type.bases) {
         define(*base, false);
     }
     defined_.push_back({&type, with_extras});
-    return indices[&type] = defined_.size() - 1;
+    indices_[place] = defined_.size();
+    return defined_.size() - 1;
 }
 
 void draft_writer::write_type(binary_writer& out, const draft_type& type) {
@@ -4111,9 +5973,10 @@ void draft_writer::write_definitions(binary_writer& out, vector<source_mark>& ma
         out.put_varint(type->enumerators.size() + type->fields.size() +
                        (with_extras ? type->extras.size() : 0));
         write_enumerators(out, type->enumerators);
-        write_fields(out, type->fields, marks);
+        const auto write = [&](const draft_field& field) { write_field(out, field, marks); };
+        std::for_each(type->fields.begin(), type->fields.end(), write);
         if (with_extras) {
-            write_fields(out, type->extras, marks);
+            std::for_each(type->extras.begin(), type->extras.end(), write);
         }
     }
 }
@@ -4123,12 +5986,12 @@ void draft_writer::mark_wide_strings(schema& loaded) const {
          ++index) {
         const draft_definition& type = *defined_[index].type;
         vector<saved_type>& fields = loaded.definitions[index]->fields;
+        auto extra = type.extras.begin();
         for (std::size_t field_index = 0;
              field_index < fields.size() && field_index < type.fields.size() + type.extras.size();
              ++field_index) {
-            const draft_field& field = field_index < type.fields.size()
-                                           ? type.fields[field_index]
-                                           : type.extras[field_index - type.fields.size()];
+            const draft_field& field =
+                field_index < type.fields.size() ? type.fields[field_index] : *extra++;
             saved_type& saved = fields[field_index];
             mark_wide_strings(saved.code == type_code::omissible ? saved.parts[0] : saved,
                               field.type);
@@ -4148,26 +6011,24 @@ void draft_writer::mark_wide_strings(saved_type& loaded, const draft_type& type)
     }
 }
 
-void draft_writer::write_enumerators(binary_writer& out, vector<saved_enumerator> all) {
-    detail::sort(all, [](const saved_enumerator& left, const saved_enumerator& right) {
+void draft_writer::write_enumerators(binary_writer& out, vector<draft_enumerator> all) {
+    detail::sort(all, [](const draft_enumerator& left, const draft_enumerator& right) {
         return left.value < right.value;
     });
-    for (const saved_enumerator& each : all) {
+    for (const draft_enumerator& each : all) {
         out.put_string(each.name);
         out.put_signed_varint(each.value);
     }
 }
 
-void draft_writer::write_fields(binary_writer& out, const std::deque<draft_field>& fields,
-                                vector<source_mark>& marks) {
-    for (const draft_field& field : fields) {
-        marks.push_back({out.buffer().size(), field.source});
-        out.put_string(field.name);
-        if (field.is_omissible) {
-            out.put(static_cast<std::uint8_t>(type_code::omissible));
-        }
-        write_type(out, field.type);
+void draft_writer::write_field(binary_writer& out, const draft_field& field,
+                               vector<source_mark>& marks) {
+    marks.push_back({out.buffer().size(), field.source});
+    out.put_string(field.name);
+    if (field.is_omissible) {
+        out.put(static_cast<std::uint8_t>(type_code::omissible));
     }
+    write_type(out, field.type);
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -4347,77 +6208,6 @@ bool problem_finder::is_repeated(const error& cause) const {
 
 } // namespace keel::inline KEEL_ABI::detail
 
-// ---- keel/json/text_ids.ipp
-
-#include <algorithm>
-#include <utility>
-
-namespace keel::inline KEEL_ABI::detail {
-
-/// Whether two fields can share an array. Structs and enums are left for the loader to compare.
-inline bool have_same_layout(const draft_type& left, const draft_type& right) {
-    return &left == &right || (left.code == right.code && left.length == right.length &&
-                               std::equal(left.parts.begin(), left.parts.end(), right.parts.begin(),
-                                          right.parts.end(), have_same_layout));
-}
-
-bool text_ids::use_array(text_input& in, node id, const draft_type& type, text_array*& found) {
-    const std::string_view name = in.tape.string(id);
-    const auto known = arrays.find(name);
-    if (known == arrays.end()) {
-        return in.fail(id, errc::bad_text, {"no array has the id \"", name, "\""});
-    }
-    found = &known->second;
-    if (found->type != nullptr && found->mark == 0) {
-        return in.fail(id, errc::bad_text, {"an array contains itself: \"", name, "\""});
-    }
-    if (found->type != nullptr && !have_same_layout(*found->type, type)) {
-        return in.fail(id, errc::wrong_type,
-                       {"the array \"", name, "\" is shared with a field of another type"});
-    }
-    found->is_used = true;
-    return true;
-}
-
-bool text_ids::find_mentions(text_input& in, node value, bool is_in_table, json_nodes& ids) {
-    const json_tape& tape = in.tape;
-    for (json_nodes pending{value}; !pending.empty();) {
-        const node next = pending.back();
-        pending.pop_back();
-        if (!in.spend_effort(next, tape.end_of(next) - next)) {
-            return false;
-        }
-        for (node each = next; each != tape.end_of(next); ++each) {
-            if (!tape.is(each, json_tape::kind::string)) {
-                continue;
-            }
-            if (is_in_table && !in.spend_effort_on_string(each)) {
-                return false;
-            }
-            if (object_indices.contains(tape.string(each))) {
-                ids.push_back(each);
-            }
-            if (const auto array = arrays.find(tape.string(each));
-                array != arrays.end() && !std::exchange(array->second.is_used, true)) {
-                pending.push_back(array->second.key + 1);
-            }
-        }
-    }
-    return true;
-}
-
-bool text_ids::fail_unknown_id(text_input& in, node id) const {
-    nearest_name nearest{in.tape.string(id)};
-    for (const text_object& each : objects) {
-        nearest.offer(in.tape.string(each.id));
-    }
-    in.mistake = text_mistake::unknown_id;
-    return in.fail(id, errc::bad_text,
-                   {"no object has the id \"", in.tape.string(id), "\"", nearest.hint()});
-}
-
-} // namespace keel::inline KEEL_ABI::detail
-
 // ---- keel/json/program_drafter.ipp
 
 #include <algorithm>
@@ -4447,7 +6237,7 @@ draft_definition& program_drafter::definition_of(const shape& type) {
     if (known != nullptr) {
         return *known;
     }
-    draft_definition& made = definitions_.emplace_back();
+    draft_definition& made = add_definition(definitions_);
     known = &made;
     made.code = type.code;
     made.name = type.name;
@@ -4457,10 +6247,11 @@ draft_definition& program_drafter::definition_of(const shape& type) {
         made.bases.push_back(&definition_of(base()));
     }
     for (const enumerator_entry& each : type.enumerators) {
-        made.enumerators.push_back({std::string{each.notes.name}, each.value});
+        made.enumerators.push_back({each.notes.name, each.value});
     }
+    made.fields.reserve(type.fields.size());
     for (const field_shape& field : type.fields) {
-        made.fields.push_back({std::string{field.notes.name}, from_shape(field.type())});
+        made.fields.push_back({field.notes.name, from_shape(field.type())});
         made.fields.back().is_from_program = true;
     }
     return made;
@@ -4474,7 +6265,7 @@ inline bool has_same_structure(const draft_type& type, const shape& current,
         return type.code == current.code;
     }
     if (type.definition != nullptr) {
-        const std::deque<draft_field>& fields = type.definition->fields;
+        const vector<draft_field>& fields = type.definition->fields;
         return type.definition->enumerators.size() == current.enumerators.size() &&
                std::equal(fields.begin(), fields.end(), current.fields.begin(),
                           current.fields.end(),
@@ -4509,12 +6300,18 @@ void link_to_program(draft_type& type, const shape& current, const catalog& type
     // Alternatives are matched by label, and by structure too if several have that label. The parts
     // of other types are matched by position.
     for (std::size_t index = 0; index < type.parts.size(); ++index) {
+        if (current.labels.empty()) {
+            if (index < current.parts.size()) {
+                link_to_program(type.parts[index], current.parts[index](), types);
+            }
+            continue;
+        }
         const std::string label = updated_label(type.parts[index].name, current, types);
         const auto has_label = [&](label_source each) { return each() == label; };
         const bool is_repeated =
             std::count_if(current.labels.begin(), current.labels.end(), has_label) > 1;
         for (std::size_t other = 0; other < current.parts.size(); ++other) {
-            if ((current.labels.empty() ? other == index : has_label(current.labels[other])) &&
+            if (has_label(current.labels[other]) &&
                 (!is_repeated || has_same_structure(type.parts[index], current.parts[other]()))) {
                 link_to_program(type.parts[index], current.parts[other](), types);
             }
@@ -4541,7 +6338,6 @@ const field_shape* find_program_field(const draft_definition& type, std::string_
 // ---- keel/json/schema_parser.ipp
 
 #include <algorithm>
-#include <string>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -4591,7 +6387,7 @@ bool schema_parser::begin_definition(declaration& entry, draft_definition*& foun
         found = entry.definition;
         return entry.has_read_bases || fail_depth(entry.key);
     }
-    found = entry.definition = &definitions_.emplace_back();
+    found = entry.definition = &add_definition(definitions_);
     found->code = entry.code;
     found->source = entry.key;
     pending_.push_back(found);
@@ -4629,6 +6425,7 @@ bool schema_parser::read_pending_members() {
         draft_definition& next = *pending_.back();
         pending_.pop_back();
         numbers_.clear();
+        next.fields.reserve(next.code == type_code::enumeration ? 0 : tape_.count(next.source + 1));
         if (!tape_.for_each_item(next.source + 1,
                                  [&](node key) { return read_member(next, key); })) {
             return false;
@@ -4644,13 +6441,13 @@ bool schema_parser::read_member(draft_definition& owner, node key) {
         if (!get_whole_number(tape_, key + 1, number) || !numbers_.insert(number).second) {
             return in_.fail_type(key + 1, "a number that no other enumerator has", errc::bad_text);
         }
-        owner.enumerators.push_back({std::string{name}, number});
+        owner.enumerators.push_back({name, number});
         return true;
     }
     if (owner.code >= type_code::object && (name == "$name" || name == "$bases")) {
         return true;
     }
-    owner.fields.push_back({std::string{field_of_key(name)}, {}, key});
+    owner.fields.push_back({field_of_key(name), {}, key});
     return read_type(key + 1, owner.fields.back().type, 1);
 }
 
@@ -4740,11 +6537,15 @@ bool type_resolver::read_declared(node at, draft_type& type, const shape* curren
 
 bool type_resolver::find_class(node name, draft_definition*& found) {
     const std::string_view key = in_.tape.string(name);
-    draft_definition*& known = classes_[key];
-    if (known == nullptr && !(schema.find_class(key, known) && complete_class(name, known))) {
+    if (const name_table::entry* const known = class_indices_.find(key)) {
+        found = classes_[known->second];
+        return true;
+    }
+    if (!schema.find_class(key, found) || !complete_class(name, found)) {
         return false;
     }
-    found = known;
+    class_indices_[key] = classes_.size();
+    classes_.push_back(found);
     return true;
 }
 
@@ -4754,9 +6555,8 @@ bool type_resolver::index_members_once(draft_definition& type, node at) {
     return add_members(type, type, seen, at);
 }
 
-bool type_resolver::find_field(draft_definition& type, std::string_view given, node key,
+bool type_resolver::find_field(draft_definition& type, std::string_view name, node key,
                                std::size_t& index) {
-    const std::string name{given};
     if (const auto known = type.indices.find(name); known != type.indices.end()) {
         index = known->second;
         return true;
@@ -4770,7 +6570,7 @@ bool type_resolver::find_field(draft_definition& type, std::string_view given, n
         // A renamed field may be in the draft already, under another of its names.
         for (index = 0; index < type.all_fields.size(); ++index) {
             if (find_program_field(type, type.all_fields[index]->name) == current) {
-                return type.indices.emplace(name, index).second && in_.spend_effort(key, index);
+                return type.indices.insert({name, index}).second && in_.spend_effort(key, index);
             }
         }
     }
@@ -4783,7 +6583,7 @@ bool type_resolver::find_field(draft_definition& type, std::string_view given, n
                                                                       : current->type());
     index = type.indices[name] = type.all_fields.size();
     type.all_fields.push_back(&added);
-    has_changed = true;
+    has_changed = has_changed || type.is_used;
     if (!added.is_untyped || policy_ != unknown::keep) {
         return true;
     }
@@ -4795,7 +6595,8 @@ bool type_resolver::find_field(draft_definition& type, std::string_view given, n
 }
 
 std::string type_resolver::suggest_name(node at, errc code) const {
-    for (const draft_definition& type : definitions_) {
+    for (const box<draft_definition>& each : definitions_) {
+        const draft_definition& type = *each;
         if (code == errc::unregistered_class && type.source == at) {
             return suggest_class(types, type.name);
         }
@@ -4854,7 +6655,7 @@ bool type_resolver::complete_class(node at, draft_definition*& type) {
     if (type == nullptr && info != nullptr && !info->type().is_facet()) {
         type = &program.definition_of(keel_codec(*info).form());
     } else if (type == nullptr) {
-        type = &definitions_.emplace_back();
+        type = &add_definition(definitions_);
         type->code = type_code::object;
         type->name = name;
         // The text does not give its bases, so any class of the program may have retired it.
@@ -4892,15 +6693,16 @@ bool type_resolver::add_members(draft_definition& type, draft_definition& level,
             return false;
         }
     }
-    for (const saved_enumerator& each : level.enumerators) {
-        type.indices.emplace(each.name, type.indices.size());
+    for (std::size_t index = 0; index < level.enumerators.size(); ++index) {
+        type.indices.insert({level.enumerators[index].name, index});
     }
     for (draft_field& field : level.fields) {
-        if (!type.indices.emplace(field.name, type.all_fields.size()).second) {
+        if (!type.indices.insert({field.name, type.all_fields.size()}).second) {
             return in_.fail(field.source, errc::bad_text,
                             {type.name, " has the field ", field.name, " twice"});
         }
         type.all_fields.push_back(&field);
+        field.next_field = type.all_fields.size();
         if (const field_shape* const current =
                 field.is_from_program ? nullptr : find_program_field(type, field.name)) {
             link_to_program(field.type, current->type(), types);
@@ -4915,7 +6717,6 @@ bool type_resolver::add_members(draft_definition& type, draft_definition& level,
 
 #include <algorithm>
 #include <cstdint>
-#include <deque>
 #include <iterator>
 #include <string_view>
 #include <utility>
@@ -4967,7 +6768,7 @@ inline bool matches_layout(const json_tape& tape, json_tape::node at, const draf
     if (type.code == type_code::array || tape.is(at, json_tape::kind::array)) {
         return tape.is(at, json_tape::kind::array);
     }
-    const std::deque<draft_field>& fields = type.definition->fields;
+    const vector<draft_field>& fields = type.definition->fields;
     return std::all_of(fields.begin(), fields.end(), [&](const draft_field& field) {
         const json_tape::node value = tape.find(at, key_of_field(field.name));
         return value != json_tape::none && matches_layout(tape, value, field.type, depth + 1);
@@ -4991,15 +6792,24 @@ KEEL_NOINLINE inline std::size_t choose_by_layout(const json_tape& tape, json_ta
     return count == 1 && !matches_layout(tape, value, variant.parts[index]) ? best : index;
 }
 
-bool alternative_finder::find(draft_type& variant, node key, std::size_t& index) {
-    auto& indices = indices_[&variant];
-    if (indices.empty()) {
-        for (std::string& each : alternative_keys(variant)) {
-            indices.emplace(std::move(each), indices.size());
-        }
+bool alternative_finder::find(draft_type& variant, node at, std::size_t& index) {
+    if (!in_.tape.is(at, json_tape::kind::object) || in_.tape.count(at) != 1) {
+        return in_.fail_type(
+            at, concatenate({"an object with one alternative, such as {\"",
+                             variant.parts.empty() ? "" : variant.parts[0].name, "\": ...}"}));
     }
-    const std::string name{in_.tape.string(key)};
-    if (const auto known = indices.find(name); known != indices.end()) {
+    const node key = at + 1;
+    if (variant.key_table == 0) {
+        key_table& added = tables_.emplace_back();
+        added.keys = alternative_keys(variant);
+        for (std::size_t each = 0; each < added.keys.size(); ++each) {
+            added.indices.insert({added.keys[each], each});
+        }
+        variant.key_table = tables_.size();
+    }
+    name_table& indices = tables_[variant.key_table - 1].indices;
+    const std::string_view name = in_.tape.string(key);
+    if (const name_table::entry* const known = indices.find(name)) {
         index = variant.is_from_program && known->second < variant.parts.size()
                     ? choose_by_layout(in_.tape, key + 1, variant, known->second)
                     : known->second;
@@ -5008,8 +6818,18 @@ bool alternative_finder::find(draft_type& variant, node key, std::size_t& index)
     if (!find_undeclared(variant, key, index)) {
         return false;
     }
-    indices.emplace(name, index);
+    indices[name] = index;
     return true;
+}
+
+draft_type* alternative_finder::type_at(draft_type& variant, std::size_t index, node at) {
+    if (index < variant.parts.size()) {
+        return &variant.parts[index];
+    }
+    const std::size_t extra = index - variant.parts.size();
+    return in_.spend_effort(at, extra)
+               ? &*std::next(variant.extras.begin(), static_cast<std::ptrdiff_t>(extra))
+               : nullptr;
 }
 
 bool alternative_finder::find_undeclared(draft_type& variant, node key, std::size_t& index) {
@@ -5077,9 +6897,320 @@ std::size_t alternative_finder::index_of_label(const draft_type& variant,
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/json/text_ids.ipp
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Whether two fields can share an array. Structs and enums are left for the loader to compare.
+inline bool have_same_layout(const draft_type& left, const draft_type& right) {
+    return &left == &right || (left.code == right.code && left.length == right.length &&
+                               std::equal(left.parts.begin(), left.parts.end(), right.parts.begin(),
+                                          right.parts.end(), have_same_layout));
+}
+
+void text_ids::reserve(std::size_t count) {
+    index_bits_ = static_cast<unsigned>(std::bit_width(count + (count / 2) + 1));
+    reserve_to_fill(objects, count);
+    reserve_to_fill(places_, std::size_t{1} << index_bits_);
+    places_.resize(std::size_t{1} << index_bits_);
+}
+
+void text_ids::add(node source, std::string_view id, draft_definition& type) {
+    id_bytes_.append(id.data(), id.size());
+    objects.push_back(
+        {source, id_bytes_.size(), &type, static_cast<object_id>(objects.size() + 1)});
+}
+
+const text_object* text_ids::make_index() noexcept {
+    // A large table is not in the cache, so the places of a batch are all fetched before any is
+    // used.
+    std::array<std::uint64_t, 16> hashes{};
+    for (std::size_t first = 0; first < objects.size(); first += hashes.size()) {
+        const std::size_t count = (std::min)(hashes.size(), objects.size() - first);
+        for (std::size_t step = 0; step < count; ++step) {
+            hashes[step] = hash_of_id(id_of(objects[first + step]));
+            prefetch(&places_[static_cast<std::size_t>(hashes[step] >> (64 - index_bits_))]);
+        }
+        for (std::size_t step = 0; step < count; ++step) {
+            std::uint64_t& place = place_of(id_of(objects[first + step]), hashes[step]);
+            if (place != 0) {
+                return &objects[first + step];
+            }
+            place = (hashes[step] << index_bits_) | (first + step + 1);
+        }
+    }
+    return nullptr;
+}
+
+void text_ids::release() noexcept {
+    objects = {};
+    id_bytes_ = {};
+    places_ = {};
+}
+
+text_object* text_ids::find(std::string_view id) noexcept {
+    if (expected_ < objects.size() && is_same_text(id_of(objects[expected_]), id)) {
+        return &objects[expected_];
+    }
+    const std::uint64_t place = places_.empty() ? 0 : place_of(id, hash_of_id(id));
+    return place == 0 ? nullptr : &object_in(place);
+}
+
+std::uint64_t text_ids::hash_of_id(std::string_view id) const noexcept {
+    // The table's address is the seed, so that a file cannot easily bring ids that all collide.
+    return hash_text(id, reinterpret_cast<std::uintptr_t>(places_.data()));
+}
+
+std::uint64_t& text_ids::place_of(std::string_view id, std::uint64_t hash) noexcept {
+    const std::size_t mask = places_.size() - 1;
+    for (auto index = static_cast<std::size_t>(hash >> (64 - index_bits_));;
+         index = (index + 1) & mask) {
+        std::uint64_t& place = places_[index];
+        if (place == 0 || ((place ^ (hash << index_bits_)) <= mask &&
+                           is_same_text(id_of(object_in(place)), id))) {
+            return place;
+        }
+    }
+}
+
+text_object& text_ids::object_in(std::uint64_t place) noexcept {
+    return objects[static_cast<std::size_t>(place & (places_.size() - 1)) - 1];
+}
+
+bool text_ids::use_array(text_input& in, node id, const draft_type& type, text_array*& found) {
+    const std::string_view name = in.tape.string(id);
+    const auto known = arrays.find(name);
+    if (known == arrays.end()) {
+        return in.fail(id, errc::bad_text, {"no array has the id \"", name, "\""});
+    }
+    found = &known->second;
+    if (found->type != nullptr && found->mark == 0) {
+        return in.fail(id, errc::bad_text, {"an array contains itself: \"", name, "\""});
+    }
+    if (found->type != nullptr && !have_same_layout(*found->type, type)) {
+        return in.fail(id, errc::wrong_type,
+                       {"the array \"", name, "\" is shared with a field of another type"});
+    }
+    found->is_used = true;
+    return true;
+}
+
+bool text_ids::find_mentions(text_input& in, node value, bool is_in_table, json_nodes& ids) {
+    const json_tape& tape = in.tape;
+    for (json_nodes pending{value}; !pending.empty();) {
+        const node next = pending.back();
+        pending.pop_back();
+        if (!in.spend_effort(next, tape.end_of(next) - next)) {
+            return false;
+        }
+        for (node each = next; each != tape.end_of(next); ++each) {
+            if (!tape.is(each, json_tape::kind::string)) {
+                continue;
+            }
+            if (is_in_table && !in.spend_effort_on_string(each)) {
+                return false;
+            }
+            if (find(tape.string(each)) != nullptr) {
+                ids.push_back(each);
+            }
+            if (const auto array = arrays.find(tape.string(each));
+                array != arrays.end() && !std::exchange(array->second.is_used, true)) {
+                pending.push_back(array->second.key + 1);
+            }
+        }
+    }
+    return true;
+}
+
+bool text_ids::fail_unknown_id(text_input& in, node id) const {
+    nearest_name nearest{in.tape.string(id)};
+    for (const text_object& each : objects) {
+        nearest.offer(id_of(each));
+    }
+    in.mistake = text_mistake::unknown_id;
+    return in.fail(id, errc::bad_text,
+                   {"no object has the id \"", in.tape.string(id), "\"", nearest.hint()});
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/field_finder.ipp
+
+#include <span>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+bool field_finder::push(draft_definition& type, node at, bool is_in_table) {
+    if (!resolver_.index_members(type, at) || !in_.spend_effort(at, type.all_fields.size())) {
+        return false;
+    }
+    const std::size_t first = values.size();
+    values.resize(first + type.all_fields.size(), json_tape::none);
+    return tape_.is(at, kind::object) ? match_keys(type, at, first, is_in_table)
+                                      : match_positions(type, at, first);
+}
+
+bool field_finder::match_keys(draft_definition& type, node object, std::size_t first,
+                              bool is_in_table) {
+    // The values of one type mostly have their keys in one order, whoever wrote them. So each key
+    // is first compared with the field that came at this point the last time.
+    std::size_t* expected = &type.first_field;
+    const node end = tape_.end_of(object);
+    for (node key = object + 1; key != end; key = tape_.end_of(key + 1)) {
+        const std::string_view spelt = tape_.string(key);
+        std::string_view name = spelt;
+        if (spelt.starts_with('$')) {
+            if (type.code == type_code::object &&
+                (spelt == "$id" || spelt == "$class" || spelt == "$wires")) {
+                continue;
+            }
+            name = field_of_key(spelt);
+        }
+        const bool is_expected = *expected < type.all_fields.size() &&
+                                 is_same_text(type.all_fields[*expected]->name, name);
+        if ((is_in_table && !in_.spend_effort_on_string(key)) ||
+            (!is_expected && !look_up(type, name, key, first, *expected))) {
+            return in_.errors.blame_field(spelt);
+        }
+        if (std::exchange(values[first + *expected], key + 1) != json_tape::none) {
+            return in_.fail(key, errc::bad_text,
+                            {"\"", spelt, "\" is another name for a field that is given already"});
+        }
+        expected = &type.all_fields[*expected]->next_field;
+    }
+    return true;
+}
+
+bool field_finder::match_positions(draft_definition& type, node array, std::size_t first) {
+    const std::span<const field_shape> current =
+        type.program_types.empty() ? std::span<const field_shape>{} : type.program_types[0]->fields;
+    const std::size_t count = tape_.is(array, kind::array) ? tape_.count(array) : 0;
+    const bool is_declared = count == type.fields.size();
+    if (!tape_.is(array, kind::array) ||
+        (!is_declared && (count == 0 || count != current.size()))) {
+        return in_.fail_type(array, struct_advice(type));
+    }
+    std::size_t position = 0;
+    return tape_.for_each_item(array, [&](node each) {
+        std::size_t index = position++;
+        if (!is_declared && !look_up(type, current[index].notes.name, each, first, index)) {
+            return false;
+        }
+        values[first + index] = each;
+        return true;
+    });
+}
+
+bool field_finder::look_up(draft_definition& type, std::string_view name, node at,
+                           std::size_t first, std::size_t& index) {
+    const bool is_found = resolver_.find_field(type, name, at, index);
+    values.resize(first + type.all_fields.size(), json_tape::none);
+    return is_found;
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/number_runs.ipp
+
+#include <charconv>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <system_error>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The size and the range of an integer type.
+class integer_layout {
+public:
+    explicit integer_layout(type_code code) noexcept
+        : size_(size_of_number(code)), is_signed_(code < type_code::u8),
+          highest_(~std::uint64_t{0} >> (64 - (8 * size_) + (is_signed_ ? 1 : 0))) {}
+
+    /// Stores the number with this sign and magnitude, unless it is out of range.
+    bool store(bool is_negative, std::uint64_t magnitude, std::byte* place) const noexcept {
+        const std::uint64_t bits = is_negative ? 0 - magnitude : magnitude;
+        if (size_ == 4) {
+            store_number(place, static_cast<std::uint32_t>(bits));
+        } else if (size_ == 2) {
+            store_number(place, static_cast<std::uint16_t>(bits));
+        } else if (size_ == 1) {
+            store_number(place, static_cast<std::uint8_t>(bits));
+        } else {
+            store_number(place, bits);
+        }
+        return magnitude <= (!is_negative ? highest_ : (is_signed_ ? highest_ + 1 : 0));
+    }
+
+private:
+    std::uint32_t size_;
+    bool is_signed_;
+    std::uint64_t highest_;
+};
+
+bool store_integer(const any_number& number, type_code code, std::byte* place) noexcept {
+    const integer_layout layout{code};
+    if (std::uint64_t positive = 0; number.convert_to(positive)) {
+        return layout.store(false, positive, place);
+    }
+    std::int64_t negative = 0;
+    return number.convert_to(negative) &&
+           layout.store(true, 0 - static_cast<std::uint64_t>(negative), place);
+}
+
+/// Stores numbers from `first` on with `store`, until one fails. It returns how many it stored.
+template <class Store>
+std::size_t store_each(const json_tape& tape, json_tape::node first, std::size_t count,
+                       std::size_t size, std::byte* place, Store store) {
+    json_tape::node at = first;
+    for (; at != first + count && tape.is_number(at) && store(at, place); ++at) {
+        place += size;
+    }
+    return at - first;
+}
+
+std::size_t store_numbers(const json_tape& tape, json_tape::node first, std::size_t count,
+                          type_code code, std::byte* place) {
+    using node = json_tape::node;
+    const std::size_t size = size_of_number(code);
+    if (code == type_code::f32) {
+        return store_each(tape, first, count, size, place, [&](node at, std::byte* to) {
+            return store_real<float>(tape.spelling(at), to);
+        });
+    }
+    if (code == type_code::f64) {
+        return store_each(tape, first, count, size, place, [&](node at, std::byte* to) {
+            return store_real<double>(tape.spelling(at), to);
+        });
+    }
+    const integer_layout layout{code};
+    return store_each(tape, first, count, size, place, [&](node at, std::byte* to) {
+        const std::string_view digits = tape.spelling(at);
+        const bool is_negative = digits[0] == '-';
+        const char* const start = digits.data();
+        std::uint64_t magnitude = 0;
+        const auto [stop, status] =
+            std::from_chars(start + (is_negative ? 1 : 0), start + digits.size(), magnitude);
+        if (stop == start + digits.size() && status == std::errc{}) [[likely]] {
+            return layout.store(is_negative, magnitude, to);
+        }
+        const std::optional<any_number> number = whole_number(tape, at); // such as 2.0 or 2e3
+        return number && store_integer(*number, code, to);
+    });
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/json/scalar_parser.ipp
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <optional>
 #include <string>
@@ -5087,28 +7218,45 @@ std::size_t alternative_finder::index_of_label(const draft_type& variant,
 namespace keel::inline KEEL_ABI::detail {
 
 bool scalar_parser::read_number(type_code code, node at) {
-    bool is_read = false;
-    if (code == type_code::f32) {
-        is_read = put_real<float>(out_, tape_, at);
-    } else if (code == type_code::f64) {
-        is_read = put_real<double>(out_, tape_, at);
-    } else if (const std::optional<any_number> number = whole_number(tape_, at)) {
-        is_read = put_integer(out_, code, *number);
+    return read_numbers(code, at, 1) == 1 || read_number_name(code, at);
+}
+
+bool scalar_parser::read_number_name(type_code code, node at) {
+    if (tape_.is_number(at)) {
+        return fail_too_large(at, code);
     }
-    if (is_read) {
+    if (tape_.is(at, kind::string) && code >= type_code::f32 &&
+        (code == type_code::f32 ? put_real_of_name<float>(out_, tape_.string(at))
+                                : put_real_of_name<double>(out_, tape_.string(at)))) {
         return true;
     }
-    if (!tape_.is_number(at)) {
-        return in_.fail_type(at, concatenate({"a number (", name_of(code), ")"}));
+    return in_.fail_type(at, concatenate({"a number (", name_of(code), ")"}));
+}
+
+bool scalar_parser::read_integer_key(type_code code, node key) {
+    const std::optional<any_number> number =
+        is_integer(code) ? parse_number(tape_.string(key)) : std::nullopt;
+    return number && put_integer(code, *number);
+}
+
+bool scalar_parser::put_integer(type_code code, const any_number& number) {
+    std::array<std::byte, sizeof(std::uint64_t)> bytes{};
+    if (!is_integer(code) || !store_integer(number, code, bytes.data())) {
+        return false;
     }
-    return fail_too_large(at, code);
+    out_.put_bytes(bytes.data(), size_of_number(code));
+    return true;
 }
 
 bool scalar_parser::read_string(node at) {
-    if (tape_.is(at, kind::string)) {
-        out_.put_string(tape_.string(at));
-        return true;
+    if (!tape_.is(at, kind::string)) {
+        return read_bytes(at);
     }
+    out_.put_string(tape_.string(at));
+    return true;
+}
+
+bool scalar_parser::read_bytes(node at) {
     const node digits = tape_.find(at, "$bytes");
     if (tape_.is(digits, kind::string) && tape_.count(at) == 1) {
         if (const std::optional<std::string> bytes = parse_hex(tape_.string(digits))) {
@@ -5151,8 +7299,7 @@ bool scalar_parser::read_characters(const draft_type& type, node at) {
         const any_number number = code == type_code::i8 && size == 1
                                       ? any_number{static_cast<std::int8_t>(unit)}
                                       : any_number{unit};
-        return (is_number(code) && code < type_code::f32 && put_integer(out_, code, number)) ||
-               fail_too_large(at, code);
+        return put_integer(code, number) || fail_too_large(at, code);
     });
 }
 
@@ -5164,10 +7311,11 @@ bool scalar_parser::read_enum(draft_definition& type, node at) {
         }
         const std::string_view text = tape_.string(at);
         // A single name may itself contain a bar.
-        const bool is_one_name =
-            text.find('|') == std::string_view::npos || type.indices.contains(std::string{text});
-        if (!(is_one_name ? find_enumerator(type, text, at, number)
-                          : read_flags(type, at, number))) {
+        if (const name_table::entry* const known = type.indices.find(text)) {
+            number = type.enumerators[known->second].value;
+        } else if (!(text.find('|') == std::string_view::npos
+                         ? find_enumerator(type, text, at, number)
+                         : read_flags(type, at, number))) {
             return false;
         }
     } else if (!get_whole_number(tape_, at, number)) {
@@ -5206,13 +7354,13 @@ bool scalar_parser::read_flags(draft_definition& type, node at, std::int64_t& nu
 
 bool scalar_parser::find_enumerator(draft_definition& type, std::string_view name, node at,
                                     std::int64_t& number) {
-    if (const auto known = type.indices.find(std::string{name}); known != type.indices.end()) {
+    if (const auto known = type.indices.find(name); known != type.indices.end()) {
         number = type.enumerators[known->second].value;
         return true;
     }
     if (type.program_types.empty()) {
         nearest_name nearest{name};
-        for (const saved_enumerator& each : type.enumerators) {
+        for (const draft_enumerator& each : type.enumerators) {
             nearest.offer(each.name);
         }
         return in_.fail(at, errc::unknown_name,
@@ -5220,7 +7368,7 @@ bool scalar_parser::find_enumerator(draft_definition& type, std::string_view nam
     }
     // The new number is a single bit, so that the name can be one of several flags. It is a high
     // bit, so that it differs from any number that the text is likely to have.
-    const auto is_taken = [&](const saved_enumerator& each) { return each.value == number; };
+    const auto is_taken = [&](const draft_enumerator& each) { return each.value == number; };
     number = std::int64_t{1} << 62U;
     while (std::any_of(type.enumerators.begin(), type.enumerators.end(), is_taken)) {
         if (!in_.spend_effort(at, type.enumerators.size())) {
@@ -5228,8 +7376,8 @@ bool scalar_parser::find_enumerator(draft_definition& type, std::string_view nam
         }
         number = number > (std::int64_t{1} << 32U) ? number / 2 : number - 1;
     }
-    type.indices.emplace(name, type.enumerators.size());
-    type.enumerators.push_back({std::string{name}, number});
+    type.indices[name] = type.enumerators.size();
+    type.enumerators.push_back({name, number});
     return true;
 }
 
@@ -5248,7 +7396,64 @@ bool scalar_parser::fail_enum_value(node at, const shape& type) {
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/json/row_pattern.ipp
+
+namespace keel::inline KEEL_ABI::detail {
+
+void row_pattern::begin(node row, std::size_t start) noexcept {
+    state_ = state::recording;
+    row_ = row;
+    start_ = start;
+    width_ = 0;
+    runs_.clear();
+}
+
+void row_pattern::add_number(node at, type_code code, std::size_t offset) {
+    const run added{at - row_ - 1, 1, code, offset - start_};
+    ++width_;
+    if (!runs_.empty()) {
+        run& last = runs_.back();
+        if (last.code == code && last.first_column + last.count == added.first_column &&
+            last.offset + (last.count * size_of_number(code)) == added.offset) {
+            ++last.count;
+            return;
+        }
+    }
+    runs_.push_back(added);
+}
+
+void row_pattern::end(const json_tape& tape, const byte_buffer& out, std::uint64_t effort) {
+    if (state_ != state::recording || !tape.is_flat(row_) || tape.count(row_) != width_) {
+        forget();
+        return;
+    }
+    state_ = state::ready;
+    effort_ = effort;
+    bytes_.shorten(0);
+    bytes_.append(out.data() + start_, out.size() - start_);
+}
+
+bool row_pattern::write(const json_tape& tape, node row, byte_buffer& out) const {
+    if (!tape.is(row, json_tape::kind::array) || !tape.is_flat(row) || tape.count(row) != width_) {
+        return false;
+    }
+    const std::size_t start = out.size();
+    out.append(bytes_.data(), bytes_.size());
+    for (const run& each : runs_) {
+        if (store_numbers(tape, row + 1 + each.first_column, each.count, each.code,
+                          out.data() + start + each.offset) != each.count) {
+            out.shorten(start);
+            return false;
+        }
+    }
+    return true;
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/json/table_columns.ipp
+
+#include <cstdint>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -5281,15 +7486,37 @@ bool table_columns::begin_table(node columns) {
     return true;
 }
 
+bool table_columns::read_rows(node rows, byte_buffer& out, std::size_t searched_offset,
+                              function_ref<bool(node row)> read_row) {
+    std::uint64_t& effort = in_.errors.budget.effort;
+    std::size_t index = 0;
+    pattern.forget();
+    return tape_.for_each_item(rows, [&](node row) {
+        ++index;
+        if (pattern.is_ready() && out.size() > searched_offset && pattern.effort() <= effort &&
+            pattern.write(tape_, row, out)) {
+            effort -= pattern.effort();
+            return true;
+        }
+        // The first row is not recorded, because it may change the draft.
+        if (index != 1) {
+            pattern.begin(row, out.size());
+        }
+        const std::uint64_t effort_before = effort;
+        if (!read_row(row)) {
+            return in_.errors.blame_element(index - 1);
+        }
+        pattern.end(tape_, out, effort_before - effort);
+        return true;
+    });
+}
+
 } // namespace keel::inline KEEL_ABI::detail
 
 // ---- keel/json/value_parser.ipp
 
 #include <algorithm>
 #include <cstdint>
-#include <iterator>
-#include <optional>
-#include <span>
 #include <string_view>
 #include <utility>
 
@@ -5307,32 +7534,33 @@ bool value_parser::read_value(draft_type& type, node at) {
         return in_.fail(at, errc::limit_exceeded,
                         {"it is nested too deeply; raise limits.nesting"});
     }
-    const bool is_read = (type.code < type_code::list || in_.has_stack_room(at)) &&
-                         in_.spend_effort(at, 1) && read_by_type(type, at);
+    // The first few levels take less than the reserve that the stack's gauge keeps.
+    constexpr std::size_t shallow = 3;
+    const bool is_read =
+        (depth_ <= shallow || type.code < type_code::list || in_.has_stack_room(at)) &&
+        in_.spend_effort(at, 1) && read_by_type(type, at);
     --depth_;
     return is_read;
 }
 
 bool value_parser::read_fields(draft_definition& type, node at) {
-    if (!resolver_.index_members(type, at) || !in_.spend_effort(at, type.all_fields.size())) {
+    const std::size_t first = fields_.values.size();
+    if (!fields_.push(type, at, table_.is_in_row())) {
         return false;
     }
-    const std::size_t first = field_values_.size();
-    field_values_.resize(first + type.all_fields.size(), json_tape::none);
-    std::size_t next = 0;
-    if (tape_.is(at, kind::object)
-            ? !tape_.for_each_item(at, [&](node key) { return match_key(type, key, first, next); })
-            : !match_positions(type, at, first)) {
-        return false;
-    }
-    const std::size_t count = field_values_.size() - first;
+    type.is_used = true;
+    const std::size_t count = fields_.values.size() - first;
+    const bool has_keys = tape_.is(at, kind::object);
     for (std::size_t index = 0; index < count; ++index) {
-        if (!read_field(type, *type.all_fields[index], field_values_[first + index],
-                        tape_.is(at, kind::object))) {
+        if (!read_field(type, *type.all_fields[index], fields_.values[first + index], has_keys)) {
             return in_.errors.blame_field(type.all_fields[index]->name);
         }
     }
-    field_values_.resize(first);
+    fields_.values.shorten(first);
+    if (resolver_.has_changed && in_.errors.budget.effort > restart_above) {
+        is_abandoned = true;
+        return false;
+    }
     // A struct without fields is saved as one zero byte.
     if (count == 0 && type.code == type_code::record) {
         out.put(std::uint8_t{0});
@@ -5385,61 +7613,26 @@ bool value_parser::read_by_type(draft_type& type, node at) {
     case type_code::record:
         return read_fields(*type.definition, at);
     default:
+        if (tape_.is_number(at)) {
+            table_.pattern.note_number(at, type.code, out.buffer().size());
+        }
         return scalars_.is_characters(type, at) ? scalars_.read_characters(type, at)
                                                 : scalars_.read_number(type.code, at);
     }
-}
-
-bool value_parser::match_positions(draft_definition& type, node array, std::size_t first) {
-    const std::span<const field_shape> current =
-        type.program_types.empty() ? std::span<const field_shape>{} : type.program_types[0]->fields;
-    const std::size_t count = tape_.is(array, kind::array) ? tape_.count(array) : 0;
-    const bool is_declared = count == type.fields.size();
-    if (!tape_.is(array, kind::array) ||
-        (!is_declared && (count == 0 || count != current.size()))) {
-        return in_.fail_type(array, struct_advice(type));
-    }
-    std::size_t position = 0;
-    return tape_.for_each_item(array, [&](node each) {
-        std::size_t index = position++;
-        if (!is_declared && !resolver_.find_field(type, current[index].notes.name, each, index)) {
-            return false;
-        }
-        field_values_.resize(first + type.all_fields.size(), json_tape::none);
-        field_values_[first + index] = each;
-        return true;
-    });
-}
-
-bool value_parser::match_key(draft_definition& type, node key, std::size_t first,
-                             std::size_t& next) {
-    const std::string_view name = tape_.string(key);
-    if (type.code == type_code::object && (name == "$id" || name == "$class" || name == "$wires")) {
-        return true;
-    }
-    std::size_t index = next;
-    const bool is_next =
-        next < type.all_fields.size() && type.all_fields[next]->name == field_of_key(name);
-    if (!spend_on_key(key) ||
-        (!is_next && !resolver_.find_field(type, field_of_key(name), key, index))) {
-        return in_.errors.blame_field(name);
-    }
-    next = index + 1;
-    field_values_.resize(first + type.all_fields.size(), json_tape::none);
-    return std::exchange(field_values_[first + index], key + 1) == json_tape::none ||
-           in_.fail(key, errc::bad_text,
-                    {"\"", name, "\" is another name for a field that is given already"});
 }
 
 bool value_parser::read_field(const draft_definition& type, draft_field& field, node value,
                               bool has_keys) {
     // In every record, a field that some value leaves out has a byte that says whether it is there.
     if (value == json_tape::none) {
-        resolver_.has_changed = !std::exchange(field.is_omissible, true) || resolver_.has_changed;
+        if (!std::exchange(field.is_omissible, true) && field.is_used) {
+            resolver_.has_changed = true;
+        }
         out.put(std::uint8_t{0});
         return true;
     }
-    if (!std::exchange(field.is_used, true)) {
+    if (!field.is_used) [[unlikely]] {
+        field.is_used = true;
         field.source = has_keys ? value - 1 : value;
         if (field.is_from_program) {
             resolver_.choose_type(type, field, value);
@@ -5468,14 +7661,16 @@ bool value_parser::read_handle(node at, bool is_strong) {
     out.put(target == nullptr ? object_id{0} : target->number);
     if (target != nullptr && is_strong && !std::exchange(target->is_owned, true)) {
         pending.push_back(static_cast<std::size_t>(target - ids_.objects.data()));
+        ids_.expect_after(*target);
     }
     return true;
 }
 
 bool value_parser::read_sequence(draft_type& type, node at) {
-    const node columns = type.code == type_code::tuple || table_.is_in_row()
-                             ? json_tape::none
-                             : tape_.find(at, "$columns");
+    const node columns =
+        tape_.is(at, kind::array) || type.code == type_code::tuple || table_.is_in_row()
+            ? json_tape::none
+            : tape_.find(at, "$columns");
     node items = at;
     if (columns != json_tape::none &&
         !(in_.expect_keys(at, {"$columns", "$rows"}) && in_.require(at, "$rows", items))) {
@@ -5494,14 +7689,37 @@ bool value_parser::read_sequence(draft_type& type, node at) {
     if (is_list(type.code) || count == 0) {
         out.put_varint(count);
     }
-    std::size_t index = 0;
-    return tape_.for_each_item(items, [&](node each) {
-        draft_type& part = type.parts[type.code == type_code::tuple ? index : 0];
-        const bool is_read =
-            columns == json_tape::none ? read_value(part, each) : read_row(part, columns, each);
-        ++index;
-        return is_read || in_.errors.blame_element(index - 1);
-    });
+    if (columns != json_tape::none) {
+        const auto read_one = [&](node row) { return read_row(type.parts[0], columns, row); };
+        return table_.read_rows(items, out.buffer(), search.offset, read_one);
+    }
+    const bool is_tuple = type.code == type_code::tuple;
+    const bool has_numbers = !is_tuple && is_number(type.parts[0].code) && !table_.is_in_row();
+    node each = items + 1;
+    for (std::size_t index = 0; index != count; ++index, each = tape_.end_of(each)) {
+        if (has_numbers && may_skip_checks(count - index)) {
+            const std::size_t taken =
+                scalars_.read_numbers(type.parts[0].code, each, count - index);
+            in_.errors.budget.effort -= taken;
+            each += taken;
+            index += taken;
+            if (index == count) {
+                break;
+            }
+        }
+        if (tape_.is_container(each)) {
+            tape_.prefetch_beyond(each);
+        }
+        if (!read_value(type.parts[is_tuple ? index : 0], each)) {
+            return in_.errors.blame_element(index);
+        }
+    }
+    return true;
+}
+
+bool value_parser::may_skip_checks(std::uint64_t effort) noexcept {
+    return out.buffer().size() > search.offset && depth_ < depth_limit_ &&
+           effort <= in_.errors.budget.effort;
 }
 
 bool value_parser::read_row(draft_type& type, node columns, node row) {
@@ -5515,6 +7733,7 @@ bool value_parser::read_row(draft_type& type, node columns, node row) {
 }
 
 bool value_parser::read_shared(draft_type& type, node at) {
+    table_.pattern.forget(); // each shared array is counted, so a row with one cannot be repeated
     text_array* named = nullptr;
     if (tape_.is(at, kind::string)) {
         if (!ids_.use_array(in_, at, type, named)) {
@@ -5566,10 +7785,7 @@ bool value_parser::read_map(draft_type& type, node at) {
 
 bool value_parser::read_key(draft_type& type, node key) {
     note_start(type, key);
-    const std::optional<any_number> number = is_number(type.code) && type.code < type_code::f32
-                                                 ? parse_number(tape_.string(key))
-                                                 : std::nullopt;
-    return (number && put_integer(out, type.code, *number)) || read_value(type, key);
+    return scalars_.read_integer_key(type.code, key) || read_value(type, key);
 }
 
 bool value_parser::read_optional(draft_type& inner, node at) {
@@ -5581,27 +7797,19 @@ bool value_parser::read_optional(draft_type& inner, node at) {
 
 bool value_parser::read_variant(draft_type& type, node at) {
     if (const std::size_t bare = bare_alternative(tape_, at, type); bare != type.parts.size()) {
+        table_.pattern.forget(); // another row's number may choose another alternative
         out.put_varint(bare);
         return read_value(type.parts[bare], at);
     }
-    if (!tape_.is(at, kind::object) || tape_.count(at) != 1) {
-        return in_.fail_type(
-            at, concatenate({"an object with one alternative, such as {\"",
-                             type.parts.empty() ? "" : type.parts[0].name, "\": ...}"}));
-    }
     std::size_t index = 0;
-    if (!alternatives_.find(type, at + 1, index)) {
+    if (!alternatives_.find(type, at, index)) {
         return false;
     }
     out.put_varint(index);
-    const std::size_t extra = index - (std::min)(index, type.parts.size());
-    if (!spend_on_key(at + 1) || !in_.spend_effort(at, extra)) {
-        return false;
-    }
-    draft_type& chosen = index < type.parts.size()
-                             ? type.parts[index]
-                             : *std::next(type.extras.begin(), static_cast<std::ptrdiff_t>(extra));
-    return chosen.is_untyped ? read_untyped(at + 2) : read_value(chosen, at + 2);
+    draft_type* const chosen =
+        spend_on_key(at + 1) ? alternatives_.type_at(type, index, at) : nullptr;
+    return chosen != nullptr &&
+           (chosen->is_untyped ? read_untyped(at + 2) : read_value(*chosen, at + 2));
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -5829,28 +8037,48 @@ bool text_outline::list_objects(node all) {
     if (all == json_tape::none || !in_.expect(all, kind::array, "an array of objects")) {
         return all == json_tape::none;
     }
-    ids.objects.reserve(tape_.count(all));
-    ids.object_indices.reserve(ids.objects.capacity());
-    return tape_.for_each_item(all, [&](node each) {
-        text_object made{each, 0};
-        node type = 0;
-        if (!in_.expect(each, kind::object, "an object") ||
-            !in_.require_string(each, "$id", made.id) ||
-            !in_.require_string(each, "$class", type) || !resolver_.find_class(type, made.type)) {
-            return false;
+    ids.reserve(tape_.count(all));
+    const bool is_listed =
+        tape_.for_each_item(all, [this](node each) { return list_object(each); });
+    // A repeated id is earlier in the text than an error that has ended the list.
+    const text_object* const repeated = ids.make_index();
+    return repeated == nullptr ? is_listed : fail_repeated_id(*repeated);
+}
+
+bool text_outline::list_object(node at) {
+    if (!in_.expect(at, kind::object, "an object")) {
+        return false;
+    }
+    tape_.prefetch_beyond(at);
+    node id = json_tape::none;
+    node type = json_tape::none;
+    tape_.for_each_item(at, [&](node key) {
+        const std::string_view name = tape_.string(key);
+        if (name == "$id") {
+            id = key + 1;
+        } else if (name == "$class") {
+            type = key + 1;
+        } else if (name == "$wires") {
+            wire_lists_.push_back({ids.objects.size(), key + 1});
         }
-        const auto [first, is_new] =
-            ids.object_indices.emplace(tape_.string(made.id), ids.objects.size());
-        if (!is_new) {
-            const error earlier = in_.locate({errc::bad_text, ""}, ids.objects[first->second].id);
-            return in_.fail(made.id, errc::bad_text,
-                            {"the id \"", first->first, "\" is already that of the object on line ",
-                             earlier.line().value_or(0)});
-        }
-        made.number = static_cast<object_id>(ids.objects.size() + 1);
-        ids.objects.push_back(made);
         return true;
     });
+    draft_definition* definition = nullptr;
+    if (!(tape_.is(id, kind::string) || in_.require_string(at, "$id", id)) ||
+        !(tape_.is(type, kind::string) || in_.require_string(at, "$class", type)) ||
+        !resolver_.find_class(type, definition)) {
+        return false;
+    }
+    ids.add(at, tape_.string(id), *definition);
+    return true;
+}
+
+bool text_outline::fail_repeated_id(const text_object& repeated) {
+    const std::string_view id = ids.id_of(repeated);
+    const error earlier = in_.locate({errc::bad_text, ""}, tape_.find(ids.find(id)->source, "$id"));
+    return in_.fail(
+        tape_.find(repeated.source, "$id"), errc::bad_text,
+        {"the id \"", id, "\" is already that of the object on line ", earlier.line().value_or(0)});
 }
 
 bool text_outline::list_ports(node all) {
@@ -5865,8 +8093,8 @@ bool text_outline::list_ports(node all) {
 }
 
 bool text_outline::list_wires() {
-    for (text_object& each : ids.objects) {
-        if (!wires.read_list(tape_.find(each.source, "$wires"), &each, ids)) {
+    for (const wire_list& each : wire_lists_) {
+        if (!wires.read_list(each.wires, &ids.objects[each.object], ids)) {
             return false;
         }
     }
@@ -5896,34 +8124,49 @@ result<json_tape> text_parser::parse(std::string_view text, const limits& most) 
     if (const node address = tape ? find_schema_address(*tape) : json_tape::none;
         address != json_tape::none) {
         tape->erase_key_and_value(address - 1);
+        tape->has_annotations = true;
     }
     return tape;
 }
 
 text_parser::text_parser(const catalog& types, const json_tape& tape, const load_options& options)
     : options_(options), tape_(tape), in_(tape, options.limits.nesting),
-      resolver_(in_, types, options.unknown), outline_(in_, resolver_) {
+      resolver_(in_, types, options.unknown), outline_(in_, resolver_),
+      alternatives_(in_, resolver_) {
     in_.errors.budget.effort = (std::uint64_t{1} << 24U) + (std::uint64_t{64} * tape.text().size());
 }
 
 result<void> text_parser::read(const shape* root, message_loader load) {
+    if (result<void> converted = convert(root); !converted) {
+        return converted;
+    }
+    if (const result<void> loaded = load(message(), schema_); !loaded) {
+        return locate(loaded.error());
+    }
+    report_unowned();
+    return {};
+}
+
+result<void> text_parser::convert(const shape* root) {
     resolver_.is_for_document = root == nullptr;
     if (!outline_.read(root)) {
         return in_.failure();
     }
     // A late value may add a field or leave one out, which changes the bytes of earlier values too.
-    // A text that keel wrote needs only one pass.
+    // A text that keel wrote needs only one pass. Most changes come early, so until an eighth of
+    // the work of a pass is spent, each change ends its pass at once.
+    const std::uint64_t effort = in_.errors.budget.effort;
+    restart_above_ = effort - (std::min)(effort, std::uint64_t{tape_.size() / 8});
     do {
         if (result<void> written = write_message(); !written) {
             return written;
         }
     } while (resolver_.has_changed);
-    if (const result<void> loaded = load({span_of(body_), span_of(tables_.buffer())}, schema_);
-        !loaded) {
-        return locate(loaded.error());
-    }
-    report_unowned();
     return {};
+}
+
+frame text_parser::message() noexcept {
+    return {span_of(body_), span_of(tables_.buffer())};
 }
 
 result<void> text_parser::write_message() {
@@ -5934,21 +8177,17 @@ result<void> text_parser::write_message() {
     for (auto& each : outline_.ids.arrays) {
         each.second = {each.second.key};
     }
-    value_parser values{in_, resolver_, outline_.ids, json_depth_limit(options_.limits.nesting)};
+    value_parser values{in_, resolver_, outline_.ids, alternatives_,
+                        json_depth_limit(options_.limits.nesting)};
+    // A later pass uses the memory of the one before it.
+    body_.shorten(0);
+    values.out.buffer() = std::move(body_);
     values.search.offset = search_.offset;
-    if (!values.read(outline_.root_type, outline_.root)) {
-        const draft_definition* const type = outline_.root_type.definition;
-        return in_.failure(
-            type != nullptr && !type->program_types.empty() ? type->program_types[0]->name : "");
+    values.restart_above = restart_above_;
+    if (result<void> read = read_values(values); !read || values.is_abandoned) {
+        return read;
     }
-    while (!values.pending.empty()) {
-        const text_object& next = outline_.ids.objects[values.pending.back()];
-        values.pending.pop_back();
-        values.out.put(next.number);
-        if (!values.read_fields(*next.type, next.source)) {
-            return in_.failure(next.type->name);
-        }
-    }
+    values.restart_above = value_parser::never;
     schema_ = {};
     binary_writer wires;
     vector<source_mark> wire_marks;
@@ -5964,6 +8203,36 @@ result<void> text_parser::write_message() {
     return {};
 }
 
+result<void> text_parser::read_values(value_parser& values) {
+    const auto failure = [&](std::string_view owner) {
+        return values.is_abandoned ? result<void>{} : in_.failure(owner);
+    };
+    if (!values.read(outline_.root_type, outline_.root)) {
+        const draft_definition* const type = outline_.root_type.definition;
+        return failure(
+            type != nullptr && !type->program_types.empty() ? type->program_types[0]->name : "");
+    }
+    text_ids& ids = outline_.ids;
+    vector<std::size_t>& pending = values.pending;
+    while (!pending.empty()) {
+        const text_object& next = ids.objects[pending.back()];
+        pending.pop_back();
+        // The objects are not read in the order of the text, so the processor cannot foresee them.
+        if (pending.size() >= 2) {
+            tape_.prefetch_nodes(ids.objects[pending[pending.size() - 2]].source);
+        }
+        if (!pending.empty()) {
+            tape_.prefetch_text(ids.objects[pending.back()].source);
+        }
+        ids.expect_after(next);
+        values.out.put(next.number);
+        if (!values.read_fields(*next.type, next.source)) {
+            return failure(next.type->name);
+        }
+    }
+    return {};
+}
+
 bool text_parser::fail_unowned(node id, std::string_view what) {
     // A document ignores unknown::skip.
     return in_.fail(
@@ -5974,10 +8243,14 @@ bool text_parser::fail_unowned(node id, std::string_view what) {
 
 bool text_parser::number_owned_objects() {
     object_id count = 0;
+    unowned_.clear();
     for (text_object& each : outline_.ids.objects) {
         if (!each.is_owned && options_.unknown != unknown::skip) {
             in_.mistake = text_mistake::unowned_object;
-            return fail_unowned(each.id, "object");
+            return fail_unowned(tape_.find(each.source, "$id"), "object");
+        }
+        if (!each.is_owned) {
+            unowned_.emplace_back(outline_.ids.id_of(each));
         }
         const object_id number = each.is_owned ? ++count : 0;
         resolver_.has_changed =
@@ -5995,16 +8268,11 @@ bool text_parser::check_arrays_are_used() {
            fail_unowned(first, "array");
 }
 
-void text_parser::report_unowned() const {
+void text_parser::report_unowned() {
     if (options_.report == nullptr) {
         return;
     }
-    vector<std::string_view> ids;
-    for (const text_object& each : outline_.ids.objects) {
-        if (each.number == 0) {
-            ids.push_back(tape_.string(each.id));
-        }
-    }
+    vector<std::string_view> ids{unowned_.begin(), unowned_.end()};
     detail::sort(ids, [](std::string_view left, std::string_view right) { return left < right; });
     for (const std::string_view id : ids) {
         options_.report->entries.push_back({load_report::kind::object, std::string{id}, 1});
@@ -6020,7 +8288,7 @@ void text_parser::write_tables(binary_writer& wires, const vector<source_mark>& 
         if (each.number != 0) {
             objects.put_varint(schema_.define(*each.type, true));
             ids.put_varint(each.number);
-            ids.put_string(tape_.string(each.id));
+            ids.put_string(outline_.ids.id_of(each));
         }
     }
     binary_writer definitions;
@@ -6070,499 +8338,138 @@ error text_parser::locate(const error& cause) {
 
 } // namespace keel::inline KEEL_ABI::detail
 
-// ---- keel/json/comments.ipp
-
-namespace keel::inline KEEL_ABI::detail {
-
-bool may_have_comments(std::string_view text) noexcept {
-    for (std::size_t at = 0; (at = text.find('/', at)) != std::string_view::npos; ++at) {
-        if (at + 1 != text.size() && (text[at + 1] == '/' || text[at + 1] == '*')) {
-            return true;
-        }
-    }
-    return false;
-}
-
-std::string_view comment_at(std::string_view text, std::size_t offset) noexcept {
-    const std::string_view rest = text.substr(offset);
-    return rest.substr(0, rest[1] == '*' ? rest.find("*/", 2) + 2 : rest.find_first_of("\r\n"));
-}
-
-vector<std::string_view> scan_comments(std::string_view text) {
-    vector<std::string_view> found;
-    bool is_in_string = false;
-    for (std::size_t offset = 0; offset < text.size(); ++offset) {
-        const std::string_view rest = text.substr(offset);
-        if (is_in_string) {
-            is_in_string = rest[0] != '"' && rest[0] != '\n';
-            offset += rest[0] == '\\' ? 1U : 0U;
-        } else if (rest.starts_with("//") || rest.starts_with("/*")) {
-            const bool is_unclosed = rest[1] == '*' && rest.find("*/", 2) == std::string_view::npos;
-            found.push_back(is_unclosed ? rest : comment_at(text, offset));
-            offset += found.back().size() - 1;
-        } else {
-            is_in_string = rest[0] == '"';
-        }
-    }
-    return found;
-}
-
-std::size_t column_of(std::string_view text, std::size_t offset) noexcept {
-    const std::size_t start = text.substr(0, offset).find_last_of("\r\n") + 1;
-    return count_characters(text.substr(start, offset - start));
-}
-
-} // namespace keel::inline KEEL_ABI::detail
-
-// ---- keel/json/comment_keeper.ipp
+// ---- keel/json/text_saver.ipp
 
 #include <cstdint>
 #include <span>
-#include <unordered_set>
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// A quick test of whether a text has anything that a save should write again.
-inline bool may_have_annotations(std::string_view text) noexcept {
-    return may_have_comments(text) || text.find("$schema") != std::string_view::npos;
+/// One save as text.
+class text_saver {
+public:
+    /// It refers to its arguments. `path` may be null.
+    text_saver(const catalog& types, const root_source& root, const save_options& options,
+               const file_path* path)
+        : types_(types), root_(root), options_(options), path_(path) {}
+
+    /// Call it once. `origin` has the comments of a document. It is null for any other value, whose
+    /// comments are with its objects' ids.
+    inline result<std::string> save(const text_origin* origin);
+
+private:
+    /// Saves the value in the binary form, and adds to its tables what that form does not hold.
+    inline result<void> encode();
+
+    /// Prints the message and frees its bytes.
+    inline result<std::string> print(const text_origin& origin);
+
+    /// Checks the whole text, and writes it if there is a path.
+    [[nodiscard]] inline result<void> finish(const std::string& text) const;
+
+    const catalog& types_;
+    const root_source& root_;
+    const save_options& options_;
+    const file_path* path_;
+    byte_buffer bytes_;
+    saved_message message_;
+    unfiled_ids ids_;
+};
+
+result<std::string> text_saver::save(const text_origin* origin) {
+    if (const result<void> encoded = encode(); !encoded) {
+        return encoded.error();
+    }
+    const text_origin no_origin;
+    if (origin == nullptr) {
+        origin = ids_.file.get() != nullptr ? &ids_.file.get()->origin : &no_origin;
+    }
+    result<std::string> text = print(*origin);
+    if (text) {
+        if (const result<void> finished = finish(*text); !finished) {
+            return finished.error();
+        }
+        ids_.commit();
+    }
+    return text;
 }
 
-text_origin origin_of(const json_tape& tape, const file_path* path) {
-    const std::string_view text = tape.text();
-    if (!may_have_annotations(text)) {
-        return {};
-    }
-    text_origin made;
-    if (path != nullptr) {
-        const std::string absolute = os::absolute_path(*path).text();
-        made.path.assign(absolute.begin(), absolute.end());
-    }
-    // To save memory, the copy leaves out each object that has no comment in it or beside it: none
-    // from the start of the previous object to the start of the next.
-    const json_nodes objects =
-        tape.values_in(has_outline(tape) ? tape.find(0, "objects") : json_tape::none);
-    std::size_t copied = 0;
-    bool was_plain = false;
-    for (std::size_t index = 0; index + 1 < objects.size(); ++index) {
-        const std::size_t start = tape.offset(objects[index]);
-        const std::size_t end = tape.offset(objects[index + 1]);
-        const bool is_plain = !may_have_comments(text.substr(start, end - start));
-        if (std::exchange(was_plain, is_plain) && is_plain) {
-            made.text += text.substr(copied, start - copied);
-            copied = end;
-        }
-    }
-    made.text += text.substr(copied);
-    return made;
-}
-
-comment_keeper::comment_keeper(const catalog& types, const shape* root, const text_origin& origin,
-                               const file_path* path)
-    : types_(types), root_(root), origin_(origin.text), schema_address_(origin_.schema_address) {
-    if (path == nullptr) {
-        return;
-    }
-    const auto is_text = [](std::span<const std::byte> start, std::uint64_t) -> result<void> {
-        if (start.empty() || check_signature(start)) {
-            return error{errc::bad_text, "it is not text"};
-        }
-        return {};
-    };
-    result<byte_buffer> bytes = read_file(*path, {}, is_text);
+result<void> text_saver::encode() {
+    const catalog no_classes;
+    const save_options with_ids{.ids = ids::all, .limits = options_.limits};
+    const file_saver out{root_.kept != nullptr ? no_classes : types_, with_ids, root_};
+    result<byte_buffer> bytes = out->encode(root_);
     if (!bytes) {
-        return;
+        return bytes.error();
     }
-    file_ = std::move(*bytes);
-    const std::string_view text = as_text(file_);
-    const bool is_origin = !origin.path.empty() && os::is_same_file(*path, origin.path);
-    if (!is_origin && !may_have_annotations(text)) {
-        file_ = {};
-        return;
+    bytes_ = std::move(*bytes);
+    ids_ = std::move(out->ids().unfiled());
+    if (result<void> opened = message_.open(bytes_); !opened) {
+        return opened;
     }
-    replaced_ = old_text{text};
-    if (!replaced_.tape) {
-        rescue_comments(text, origin.text);
-        return;
+    if (root_.kept != nullptr) {
+        copy_wide_strings(message_, *root_.kept, out->objects());
+        // A document keeps its ports in the order that its text had them.
+        message_.types.get()->ports = root_.kept->source.get()->ports;
+    } else {
+        mark_wide_strings(types_, message_, *root_.type);
+        mark_kept_wide_strings(message_, out->objects());
     }
-    if (is_origin || !replaced_.comments.empty()) {
-        keep_only_unlisted();
-    }
-    if (is_origin || !replaced_.schema_address.empty()) {
-        schema_address_ = replaced_.schema_address;
-    }
+    return {};
 }
 
-bool comment_keeper::has_comments() const noexcept {
-    return !replaced_.comments.empty() || !origin_.comments.empty() || !rescued_.empty();
+result<std::string> text_saver::print(const text_origin& origin) {
+    comment_keeper comments{types_, root_.type, origin, path_};
+    container_kinds kinds;
+    result<std::string> text = print_message(message_, options_, comments.schema_address(),
+                                             comments.has_comments() ? &kinds : nullptr);
+    bytes_ = {};
+    if (text && comments.has_comments()) {
+        return comments.add_comments(*text, kinds);
+    }
+    return text;
 }
 
-result<std::string> comment_keeper::add_comments(std::string_view printed,
-                                                 const container_kinds& kinds) {
-    return parse_json(printed, any_depth).transform([&](const json_tape& tape) {
-        const rename_history renames{types_, root_};
-        comment_map all;
-        for (old_text* const each : {&replaced_, &origin_}) {
-            if (!each->comments.empty()) {
-                all.merge(comment_mover::move(*each->tape, std::move(each->comments), tape, kinds,
-                                              renames));
-            }
-        }
-        return insert_comments(tape, all) + rescued_;
+result<void> text_saver::finish(const std::string& text) const {
+    const std::uint64_t size = text.size();
+    if (result<void> fits = check_size(size, options_.limits.size); !fits) {
+        return fits;
+    }
+    if (!progress_listener{&options_.progress}.tell({progress::stage::encoding, size, size})) {
+        return cancellation();
+    }
+    if (path_ == nullptr) {
+        return {};
+    }
+    return write_file(*path_, std::as_bytes(span_of(text)), options_.progress);
+}
+
+result<std::string> text_of_value(const catalog& types, const root_source& root,
+                                  const save_options& options, const file_path* path) {
+    return hide_cold_calls<std::string>(
+        [&] { return text_saver{types, root, options, path}.save(nullptr); });
+}
+
+result<std::string> text_of_document(const catalog& types, document_graph& graph,
+                                     const save_options& options, const file_path* path) {
+    return hide_cold_calls<std::string>([&] {
+        return text_saver{types, {.kept = &graph.root}, options, path}.save(&graph.origin);
     });
 }
 
-comment_keeper::old_text::old_text(std::string_view text) {
-    if (text.empty()) {
-        return;
-    }
-    if (result<json_tape> parsed = parse_json(text, any_depth)) {
-        tape.emplace(std::move(*parsed));
-        comments = find_comments(*tape);
-        const json_tape::node address = find_schema_address(*tape);
-        schema_address = address == json_tape::none ? "" : tape->spelling(address);
-    }
-}
-
-void comment_keeper::rescue_comments(std::string_view invalid, std::string_view origin) {
-    if (invalid.find('\0') != std::string_view::npos) {
-        return; // it is not text
-    }
-    const vector<std::string_view> in_origin = scan_comments(origin);
-    const std::unordered_set<std::string_view> known{in_origin.begin(), in_origin.end()};
-    for (const std::string_view each : scan_comments(invalid)) {
-        if (!known.contains(each)) {
-            const bool is_unclosed = each[1] == '*' && !each.substr(2).ends_with("*/");
-            (rescued_ += each) += is_unclosed ? " */\n" : "\n";
-        }
-    }
-    std::erase(rescued_, '\r');
-}
-
-void comment_keeper::keep_only_unlisted() {
-    if (origin_.comments.empty()) {
-        return;
-    }
-    const json_tape& file = *replaced_.tape;
-    std::unordered_set<std::string_view> listed;
-    for (const json_tape::node each : file.values_in(file.find(0, "objects"))) {
-        listed.insert(file.find_string(each, "$id"));
-    }
-    const json_tape& tape = *origin_.tape;
-    comment_map& all = origin_.comments;
-    comment_map kept;
-    for (const json_tape::node each : tape.values_in(tape.find(0, "objects"))) {
-        if (!listed.contains(tape.find_string(each, "$id"))) {
-            kept.insert(all.lower_bound(each), all.lower_bound(tape.end_of(each)));
-        }
-    }
-    all = std::move(kept);
-}
-
-} // namespace keel::inline KEEL_ABI::detail
-
-// ---- keel/json/text_printer.ipp
-
-#include <cstddef>
-#include <cstdint>
-#include <optional>
-#include <string_view>
-#include <unordered_map>
-#include <utility>
-
-namespace keel::inline KEEL_ABI::detail {
-
-/// An object of the text, with its id in this file.
-struct listed_object {
-    const any_object* source;
-    const persistent_id_entry* id;
-};
-
-/// Prints one file: its root value, its objects with their wires, its arrays and its schema.
-class text_printer {
-public:
-    /// `objects` are in the order of the text.
-    text_printer(vector<listed_object> objects, const save_options& options)
-        : objects_(std::move(objects)), size_limit_(options.limits.size),
-          listener_(&options.progress), values_(out_, options.limits) {}
-
-    inline result<std::string> print(kept_value& root, comment_keeper* comments);
-
-private:
-    /// A wire in the `"$wires"` of its sender or of its target.
-    struct listed_wire {
-        const any_object* sender;
-        kept_wire* wire;
-        /// The value of `"order"`, which is left out if it is zero.
-        std::size_t order;
-    };
-
-    static const saved_definition& class_of(const any_object& object) noexcept {
-        return *kept_of(object)->layout.get()->levels.back().saved;
-    }
-
-    /// Collects what must be known before the first line: ids, types, shared arrays and wires.
-    inline void prepare(kept_value& root);
-
-    /// Decides which object lists each of a sender's wires: the newer of its two ends. So a branch
-    /// that adds an object and wires it to old ones changes none of their lines. A wire gets an
-    /// `order` only if a load would otherwise connect it too early.
-    inline void assign_wires(const listed_object& sender);
-
-    inline void print_file(kept_value& root, std::string_view schema_address);
-    inline void print_objects();
-    inline void print_object(const listed_object& object);
-    inline void print_wire(const listed_wire& listed, const any_object* listed_by);
-    inline void print_constants(kept_wire& wire);
-
-    vector<listed_object> objects_;
-    std::uint64_t size_limit_;
-    progress_listener listener_;
-    json_layout out_;
-    schema_printer schema_;
-    value_printer values_;
-    /// The wires that each object lists.
-    std::unordered_map<const any_object*, vector<listed_wire>> wires_;
-};
-
-result<std::string> text_printer::print(kept_value& root, comment_keeper* comments) {
-    container_kinds kinds;
-    const bool has_comments = comments != nullptr && comments->has_comments();
-    out_.kinds = has_comments ? &kinds : nullptr;
-    prepare(root);
-    print_file(root, comments != nullptr ? comments->schema_address() : std::string_view{});
-    out_.kinds = nullptr;
-    if (values_.failure) {
-        return *values_.failure;
-    }
-    if (out_.has_bad_name) {
-        return make_error(errc::bad_value,
-                          {"a name or an id is not UTF-8, and so cannot be written as text"});
-    }
-    if (has_comments) {
-        result<std::string> commented = comments->add_comments(out_.text, kinds);
-        if (!commented) {
-            return commented;
-        }
-        out_.text = std::move(*commented);
-    }
-    const std::uint64_t size = out_.text.size();
-    if (const result<void> fits = check_size(size, size_limit_); !fits) {
-        return fits.error();
-    }
-    if (!listener_.tell({progress::stage::encoding, size, size})) {
-        return cancellation();
-    }
-    return std::move(out_.text);
-}
-
-void text_printer::print_file(kept_value& root, std::string_view schema_address) {
-    json_layout::group file{out_, '{', json_layout::many_lines};
-    if (!schema_address.empty()) {
-        file.key("$schema");
-        out_.text += schema_address;
-    }
-    file.key("keel");
-    append(out_.text, text_version);
-    file.key("root");
-    values_.print_root({&root.type, &root.value});
-    if (!objects_.empty()) {
-        file.key("objects");
-        print_objects();
-    }
-    values_.arrays.print_section(out_, file);
-    if (const vector<std::string>& ports = root.source.get()->ports; !ports.empty()) {
-        file.key("ports");
-        out_.names(ports, json_layout::many_lines,
-                   [](const std::string& port_name) { return port_name; });
-    }
-    file.key("schema");
-    schema_.print(out_, root.type);
-    file.close();
-    out_.text += '\n';
-}
-
-void text_printer::prepare(kept_value& root) {
-    schema_.use(root.type);
-    values_.count_arrays({&root.type, &root.value});
-    values_.ids.reserve(objects_.size());
-    for (const listed_object& each : objects_) {
-        values_.ids.emplace(each.source, each.id->text);
-        schema_.use(class_of(*each.source));
-        for (std::size_t index = 0; index < kept_of(*each.source)->values.size(); ++index) {
-            values_.count_arrays(field_of(*each.source, index));
-        }
-    }
-    for (const listed_object& each : objects_) {
-        assign_wires(each);
-    }
-    schema_.choose_names();
-}
-
-void text_printer::assign_wires(const listed_object& sender) {
-    std::size_t order = 0;
-    std::pair<std::uint64_t, std::uint32_t> last{};
-    for (kept_wire& wire : kept_of(*sender.source)->wires) {
-        const any_object* const target = wire.target.get()->target();
-        if (wire.target.get()->expired() || !values_.ids.contains(target)) {
-            continue;
-        }
-        const persistent_id_entry& other = *find_id(*target, sender.id->space.get());
-        const bool is_with_target = generation_of(other.text) > generation_of(sender.id->text);
-        // A load connects the sender's own wires first, and then the others in the text's order.
-        const auto position = is_with_target
-                                  ? std::pair{std::uint64_t{other.rank} + 1, other.addition}
-                                  : decltype(last){};
-        order += position < std::exchange(last, position) ? 1U : 0U;
-        wires_[is_with_target ? target : sender.source].push_back({sender.source, &wire, order});
-        for (std::optional<kept_value>& constant : wire.constants) {
-            if (constant) {
-                schema_.use(constant->type);
-                values_.count_arrays({&constant->type, &constant->value});
-            }
-        }
-    }
-}
-
-void text_printer::print_objects() {
-    json_layout::group all{out_, '[', json_layout::many_lines};
-    std::size_t next_report = 0;
-    for (std::size_t index = 0; index < objects_.size() && !values_.failure; ++index) {
-        all.item();
-        print_object(objects_[index]);
-        if (out_.text.size() >= next_report) {
-            next_report = out_.text.size() + progress_listener::interval;
-            if (!listener_.tell({progress::stage::encoding, out_.text.size(), 0})) {
-                values_.failure = cancellation();
-            }
-        }
-    }
-    all.close();
-}
-
-void text_printer::print_object(const listed_object& object) {
-    json_layout::group fields{out_, '{', json_layout::many_lines};
-    fields.key("$id");
-    out_.name(object.id->text);
-    fields.key("$class");
-    out_.name(schema_.name_of(class_of(*object.source)));
-    for (std::size_t index = 0; index < kept_of(*object.source)->values.size(); ++index) {
-        values_.print_field(fields, field_of(*object.source, index));
-    }
-    if (const auto found = wires_.find(object.source); found != wires_.end()) {
-        fields.key("$wires");
-        json_layout::group wires{out_, '[', json_layout::many_lines};
-        for (const listed_wire& each : found->second) {
-            wires.item();
-            print_wire(each, object.source);
-        }
-        wires.close();
-    }
-    fields.close();
-}
-
-void text_printer::print_wire(const listed_wire& listed, const any_object* listed_by) {
-    kept_wire& wire = *listed.wire;
-    json_layout::group parts{out_, '{', json_layout::one_line};
-    if (listed.sender != listed_by) {
-        parts.key("from");
-        values_.print_handle(listed.sender);
-    }
-    parts.key("signal");
-    out_.name(wire.signal_name);
-    if (listed.sender == listed_by) {
-        parts.key("to");
-        values_.print_handle(wire.target.get()->target());
-    }
-    parts.key("slot");
-    out_.name(wire.slot_name);
-    if (!wire.constants.empty()) {
-        parts.key("with");
-        print_constants(wire);
-    }
-    for (const auto& [flag, name] :
-         {std::pair{wire_is_blocked, "blocked"}, std::pair{wire_is_once, "once"}}) {
-        if ((wire.flags & flag) != 0) {
-            parts.key(name);
-            out_.text += "true";
-        }
-    }
-    if (listed.order != 0) {
-        parts.key("order");
-        append(out_.text, listed.order);
-    }
-    parts.close();
-}
-
-void text_printer::print_constants(kept_wire& wire) {
-    json_layout::group constants{out_, '[', json_layout::one_line};
-    for (std::optional<kept_value>& each : wire.constants) {
-        constants.item();
-        if (!each) {
-            out_.text += "null";
-            continue;
-        }
-        json_layout::group typed{out_, '{', json_layout::one_line};
-        typed.key("$type");
-        schema_.print_type(out_, each->type);
-        typed.key("$value");
-        values_.print({&each->type, &each->value});
-        typed.close();
-    }
-    constants.close();
-}
-
-result<std::string> print_document(document_graph& graph, const save_options& options,
-                                   comment_keeper* comments) {
-    // The document may have been edited. The saver finds the objects that are still owned, gives
-    // ids to new ones and puts them in order. Its bytes are not needed.
-    const catalog no_classes;
-    const save_options with_ids{.ids = ids::all, .limits = options.limits};
-    saver out{no_classes, with_ids};
-    if (const result<byte_buffer> saved = out.save({.kept = &graph.root}); !saved) {
-        return saved.error();
-    }
-    vector<listed_object> objects;
-    objects.reserve(out.named().size());
-    for (const auto& each : out.named()) {
-        objects.push_back({each.source, each.id});
-    }
-    return text_printer{std::move(objects), options}.print(graph.root, comments);
-}
-
-result<std::string> print_saved_document(document_graph& graph, const save_options& options,
-                                         comment_keeper* comments) {
-    // The save listed the ids in the order of a text, and the load has ranked them in that order.
-    vector<listed_object> objects(graph.objects.size());
-    for (const object_ptr& each : graph.objects) {
-        const persistent_id_entry* const id = find_id(*each.get());
-        objects[id->rank] = {each.get(), id};
-    }
-    return text_printer{std::move(objects), options}.print(graph.root, comments);
+result<std::string> print_document(document_graph& graph, const save_options& options) {
+    const text_origin no_comments;
+    return text_saver{{}, {.kept = &graph.root}, options, nullptr}.save(&no_comments);
 }
 
 } // namespace keel::inline KEEL_ABI::detail
 
 // ---- keel/json/text_loader.ipp
 
-namespace keel::inline KEEL_ABI::detail {
+#include <utility>
 
-/// Stores a text's comments with the ids that a load has just given to its objects. All those ids
-/// share one `id_space`, so any object leads to it.
-inline void remember_origin(const loader& done, const json_tape& tape, const file_path* path) {
-    for (const decoder::entry& each : done.objects()) {
-        const persistent_id_entry* id =
-            each.target.get() == nullptr ? nullptr : find_id(*each.target.get());
-        // An object may have ids from other files too. The last is from this one.
-        while (id != nullptr && next_id(*id) != nullptr) {
-            id = next_id(*id);
-        }
-        if (id != nullptr) {
-            id->space.get()->origin = origin_of(tape, path);
-            return;
-        }
-    }
-}
+namespace keel::inline KEEL_ABI::detail {
 
 /// Marks the wide strings among the fields that `unknown::keep` has kept, so that a later save
 /// prints them as strings. All kept fields share one schema, so any object with some leads to it.
@@ -6577,117 +8484,148 @@ inline void remember_wide_strings(const loader& done, const draft_writer& drafte
     }
 }
 
-result<void> value_of_text(const catalog& types, std::string_view text, const load_options& options,
-                           const root_target& root, const file_path* path) {
-    clear_report(options);
+/// Loads the message that a parser has made. `origin` has the text's comments.
+using converted_loader = function_ref<result<void>(text_parser& parser, text_origin& origin)>;
+
+/// Gives an error of the loader its line. The tape's nodes are gone by then, so it parses again.
+KEEL_COLD inline error locate_in_text(const catalog& types, std::string_view text,
+                                      const load_options& options, const shape* root,
+                                      const error& cause) {
+    if (cause.code() == errc::cancelled) {
+        return cause;
+    }
     const result<json_tape> tape = text_parser::parse(text, options.limits);
+    if (!tape) {
+        return cause;
+    }
+    text_parser parser{types, *tape, options};
+    return parser.convert(root) ? parser.locate(cause) : cause;
+}
+
+/// The steps that values and documents share. `root` is null for a document.
+inline result<void> convert_and_load(const catalog& types, std::string_view text,
+                                     const load_options& options, const shape* root,
+                                     const file_path* path, converted_loader load) {
+    result<json_tape> tape = text_parser::parse(text, options.limits);
     if (!tape) {
         return tape.error();
     }
-    const auto load = [&](const frame& message, const draft_writer& drafted) {
-        loader in{types, options, loader::scope::file};
-        result<void> loaded = in.read(message, root);
+    result<void> loaded;
+    {
+        text_parser parser{types, *tape, options};
+        if (result<void> converted = parser.convert(root); !converted) {
+            return converted;
+        }
+        text_origin origin = tape->has_annotations ? origin_of(*tape, path) : text_origin{};
+        // The nodes take about as much memory as the text, and the objects can use that.
+        parser.release_objects();
+        tape->release_nodes();
+        loaded = load(parser, origin);
         if (loaded) {
-            remember_origin(in, *tape, path);
-            if (options.unknown == unknown::keep) {
-                remember_wide_strings(in, drafted);
-            }
+            parser.report_unowned();
+            return loaded;
+        }
+    }
+    return locate_in_text(types, text, options, root, loaded.error());
+}
+
+result<void> value_of_text(const catalog& types, std::string_view text, const load_options& options,
+                           const root_target& root, const file_path* path) {
+    clear_report(options);
+    const auto load = [&](text_parser& parser, text_origin& origin) {
+        const frame message = parser.message();
+        const file_loader in{types, options, message, root};
+        result<void> loaded = in->read(message, root);
+        // The comments are kept with the ids that the load has given to the objects.
+        if (loaded && in->id_file_made() != nullptr) {
+            in->id_file_made()->origin = std::move(origin);
+        }
+        if (loaded && options.unknown == unknown::keep) {
+            remember_wide_strings(*in, parser.schema());
         }
         return loaded;
     };
-    return text_parser{types, *tape, options}.read(root.type, load);
+    return convert_and_load(types, text, options, root.type, path, load);
 }
 
 result<document> document_of_text(const catalog& types, std::string_view text,
                                   const load_options& options, const file_path* path) {
-    const result<json_tape> tape = text_parser::parse(text, options.limits);
-    if (!tape) {
-        return tape.error();
-    }
     // A document keeps all that it reads, so the parser must refuse a value that has no type.
-    const load_options keeping{
-        .unknown = unknown::keep, .limits = options.limits, .progress = options.progress};
-    text_parser parser{types, *tape, keeping};
+    const load_options keeping{.unknown = unknown::keep, .limits = options.limits};
     document made = document_access::make_empty();
     document_graph& graph = document_access::graph_of(made);
-    const auto load = [&](const frame& message, const draft_writer& drafted) {
-        result<void> loaded = graph.load(message, options);
+    const auto load = [&](text_parser& parser, text_origin& origin) {
+        result<void> loaded = graph.load(parser.message(), options);
         if (loaded) {
-            drafted.mark_wide_strings(*graph.root.source.get());
+            parser.schema().mark_wide_strings(*graph.root.source.get());
             draft_writer::mark_wide_strings(graph.root.type, parser.root_type());
+            graph.origin = std::move(origin);
         }
         return loaded;
     };
-    if (const result<void> loaded = parser.read(nullptr, load); !loaded) {
+    if (const result<void> loaded = convert_and_load(types, text, keeping, nullptr, path, load);
+        !loaded) {
         return loaded.error();
     }
-    graph.origin = origin_of(*tape, path);
     return made;
 }
 
 } // namespace keel::inline KEEL_ABI::detail
 
-// ---- keel/json/text_saver.ipp
+// ---- keel/json/table_printer.ipp
 
 #include <cstdint>
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// What a text needs from the saved objects that their bytes do not hold.
-struct text_extras {
-    /// The ids of the file that the objects belong to, which also keep its comments. It is null if
-    /// there are no objects.
-    counted_ptr<id_space> space;
-    /// The layout of each object that has kept fields, without repeats.
-    vector<const kept_class*> kept_layouts;
-};
+bool table_printer::print(const saved_type& element, std::size_t count, message_cursor& in) {
+    json_layout::group table{out_, '{', json_layout::many_lines};
+    table.key("$columns");
+    if (!print_columns(element, 0)) {
+        return false;
+    }
+    table.key("$rows");
+    json_layout::group rows{out_, '[', json_layout::many_lines};
+    for (; count != 0; --count) {
+        rows.item();
+        json_layout::group row{out_, '[', json_layout::one_line};
+        for (const column_run& run : runs_) {
+            row.item();
+            out_.numbers(run.code, in.take(run.count * size_of_number(run.code)), run.count);
+        }
+        row.close();
+    }
+    rows.close();
+    table.close();
+    return true;
+}
 
-/// Saves the value with ids, and loads the bytes into `copy`.
-inline result<void> save_as_document(const catalog& types, const root_source& root,
-                                     const limits& most, document_graph& copy,
-                                     text_extras& extras) {
-    const save_options with_ids{.ids = ids::all, .limits = most};
-    saver out{types, with_ids};
-    const result<byte_buffer> bytes = out.save(root);
-    if (!bytes) {
-        return bytes.error();
+bool table_printer::print_columns(const saved_type& type, std::size_t depth) {
+    if (!may_enter_(depth)) {
+        return false;
     }
-    if (!out.named().empty()) {
-        extras.space = out.named()[0].id->space;
+    if (is_number(type.code)) {
+        if (runs_.empty() || runs_.back().code != type.code) {
+            runs_.push_back({type.code, 0});
+        }
+        ++runs_.back().count;
+        out_.integer(static_cast<std::int64_t>(width_++));
+        return true;
     }
-    address_map seen;
-    for (const auto& each : out.named()) {
-        const kept_data* const kept = kept_of(*each.source);
-        const kept_class* const layout = kept != nullptr ? kept->layout.get() : nullptr;
-        if (layout != nullptr && std::exchange(seen[layout], 1U) == 0) {
-            extras.kept_layouts.push_back(layout);
+    const bool is_struct = type.code == type_code::record;
+    json_layout::group parts{out_, is_struct ? '{' : '[', json_layout::one_line};
+    for (std::size_t index = 0; index < fixed_count(type); ++index) {
+        if (is_struct) {
+            parts.key(keys_.of(*type.definition).keys[index]);
+        } else {
+            parts.item();
+        }
+        if (!print_columns(type_of_part(type, index, 0), depth + 1)) {
+            return false;
         }
     }
-    // The save has checked `limits.memory` for the program's objects. A document may take more.
-    return copy.load(*bytes, {.limits = {most.nesting, most.size, ~std::uint64_t{0}}});
-}
-
-result<std::string> text_of_value(const catalog& types, const root_source& root,
-                                  const save_options& options, const file_path* path) {
-    document_graph copy;
-    text_extras extras;
-    if (const result<void> saved = save_as_document(types, root, options.limits, copy, extras);
-        !saved) {
-        return saved.error();
-    }
-    mark_wide_strings(types, copy.root, *root.type);
-    mark_kept_wide_strings(*copy.root.source.get(), extras.kept_layouts);
-    const text_origin no_origin;
-    const id_space* const space = extras.space.get();
-    comment_keeper comments{types, root.type, space != nullptr ? space->origin : no_origin, path};
-    return print_saved_document(copy, options, &comments);
-}
-
-result<std::string> text_of_document(const catalog& types, document_graph& graph,
-                                     const save_options& options, const file_path* path) {
-    comment_keeper comments{types, nullptr, graph.origin, path};
-    return hide_cold_calls<std::string>([&] { return print_document(graph, options, &comments); });
+    parts.close();
+    return true;
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -6907,8 +8845,6 @@ error with_suggestion(const error& cause, std::string_view suggestion) {
 
 #include <algorithm>
 #include <cstdint>
-#include <optional>
-#include <string>
 #include <utility>
 
 // RapidJSON 1.1.0 adds to a null pointer to learn that its stack is full, which would stop a
@@ -6923,72 +8859,17 @@ error with_suggestion(const error& cause, std::string_view suggestion) {
 #endif
 #endif
 
+namespace rapidjson {
+
+/// RapidJSON gives its own streams a faster way to skip spaces by specialising this too.
+template <>
+inline void SkipWhitespace(keel::detail::json_stream& is) {
+    is.skip_spaces();
+}
+
+} // namespace rapidjson
+
 namespace keel::inline KEEL_ABI::detail {
-
-/// The stream that RapidJSON reads from. The names of its functions are RapidJSON's.
-///
-/// RapidJSON is told to parse in place, so that it copies no strings: it writes each one back
-/// through `Put`. This class never changes the text. It ignores those writes for a string without
-/// escapes, and collects them in `unescaped` for a string with escapes.
-class json_stream {
-public:
-    using Ch = char;
-
-    json_stream(std::string_view text, std::size_t first) noexcept
-        : start_(text.data()), next_(start_ + first), end_(start_ + text.size()) {}
-
-    /// The last string and a zero byte, if that string had an escape. Otherwise it is empty.
-    std::string unescaped;
-
-    /// The offset of the last string's opening quote.
-    [[nodiscard]] std::size_t string_offset() const noexcept {
-        return static_cast<std::size_t>(string_ - start_) - 1;
-    }
-
-    [[nodiscard]] char Peek() const noexcept { return next_ == end_ ? '\0' : *next_; }
-
-    /// RapidJSON ends a `//` comment only at a line feed, so a carriage return is given as one.
-    char Take() noexcept {
-        const char letter = next_ == end_ ? '\0' : *next_++;
-        return letter == '\r' ? '\n' : letter;
-    }
-
-    [[nodiscard]] std::size_t Tell() const noexcept {
-        return static_cast<std::size_t>(next_ - start_);
-    }
-
-    char* PutBegin() noexcept {
-        string_ = next_;
-        written_ = 0;
-        unescaped.clear();
-        return unescaped.data();
-    }
-
-    /// An escape is longer than its character. So a string has had one if fewer bytes were written
-    /// than were read.
-    void Put(char letter) {
-        if (++written_ != next_ - string_) [[unlikely]] {
-            store(letter);
-        }
-    }
-
-    /// RapidJSON passes this length on in 32 bits, which may be too few. So keel does not use it.
-    static std::size_t PutEnd(const char*) noexcept { return 1; }
-
-private:
-    KEEL_NOINLINE void store(char letter) {
-        if (unescaped.empty()) {
-            unescaped.append(string_, static_cast<std::size_t>(written_ - 1));
-        }
-        unescaped += letter;
-    }
-
-    const char* start_;
-    const char* next_;
-    const char* end_;
-    const char* string_ = nullptr;
-    std::ptrdiff_t written_ = 0;
-};
 
 /// Explains RapidJSON's error. `stop` is the offset up to which it has read.
 KEEL_COLD inline error explain_parse_result(const rapidjson::ParseResult& parsed,
@@ -7033,123 +8914,517 @@ KEEL_COLD inline error explain_parse_result(const rapidjson::ParseResult& parsed
     }
 }
 
-/// Fills a `json_tape` from the events of RapidJSON's reader.
-class tape_builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, tape_builder> {
-public:
-    KEEL_NOINLINE static result<json_tape> build(std::string_view text, std::size_t depth_limit) {
-        constexpr unsigned flags =
-            rapidjson::kParseIterativeFlag | rapidjson::kParseInsituFlag |
-            rapidjson::kParseValidateEncodingFlag | rapidjson::kParseNumbersAsStringsFlag |
-            rapidjson::kParseCommentsFlag | rapidjson::kParseTrailingCommasFlag;
-        if ((std::uint64_t{text.size()} >> (64 - json_tape::offset_shift)) != 0) {
-            return make_error(errc::limit_exceeded, {"a text must be less than 1 TiB"});
-        }
-        tape_builder self{text, depth_limit};
-        const rapidjson::ParseResult parsed = rapidjson::Reader{}.Parse<flags>(self.in_, self);
-        if (self.failure_) {
-            return *self.failure_;
-        }
-        // RapidJSON stops at a zero byte without an error.
-        if (parsed.IsError() || self.in_.Tell() != text.size()) {
-            return explain_parse_result(parsed, text, self.in_.Tell());
-        }
-        return std::move(self.tape_);
+/// Parses with RapidJSON's iterative reader, or with its recursive one.
+template <bool IsIterative>
+KEEL_NOINLINE result<json_tape> build_tape(std::string_view text, std::size_t depth_limit) {
+    constexpr unsigned flags =
+        rapidjson::kParseInsituFlag | rapidjson::kParseValidateEncodingFlag |
+        rapidjson::kParseNumbersAsStringsFlag | rapidjson::kParseCommentsFlag |
+        rapidjson::kParseTrailingCommasFlag |
+        (IsIterative ? rapidjson::kParseIterativeFlag : rapidjson::kParseNoFlags);
+    tape_builder builder{text, depth_limit, IsIterative};
+    const rapidjson::ParseResult parsed = rapidjson::Reader{}.Parse<flags>(builder.in, builder);
+    if (builder.failure) {
+        return *builder.failure;
     }
-
-    // RapidJSON calls these after it has read a scalar, and before it reads a bracket.
-    // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): as its handlers do
-    bool Null() { return add(kind::null, 4); }
-    bool Bool(bool value) { return add(kind::boolean, value ? 4 : 5); }
-    bool RawNumber(const char*, rapidjson::SizeType size, bool) { return add(kind::number, size); }
-    bool StartArray() { return start(kind::array); }
-    bool StartObject() { return start(kind::object); }
-
-    bool String(const char*, rapidjson::SizeType, bool) {
-        add(kind::string, in_.Tell() - in_.string_offset());
-        return in_.unescaped.empty() || store_unescaped();
+    // RapidJSON stops at a zero byte without an error.
+    if (parsed.IsError() || builder.in.Tell() != text.size()) {
+        return explain_parse_result(parsed, text, builder.in.Tell());
     }
-
-    bool EndArray(rapidjson::SizeType) {
-        tape_.close(open_.back());
-        open_.pop_back();
-        return true;
-    }
-
-    bool EndObject(rapidjson::SizeType count) {
-        const node object = open_.back();
-        return EndArray(count) && refuse_repeated_keys(object);
-    }
-    // NOLINTEND(bugprone-derived-method-shadowing-base-method)
-
-private:
-    using node = json_tape::node;
-    using kind = json_tape::kind;
-
-    tape_builder(std::string_view text, std::size_t depth_limit)
-        : tape_(text), in_(text, json_tape::start_of(text)), depth_limit_(depth_limit) {}
-
-    /// Adds a node for the last `length` bytes that were read.
-    bool add(kind what, std::size_t length) {
-        tape_.add(what, in_.Tell() - length, length);
-        return true;
-    }
-
-    bool start(kind what) {
-        if (open_.size() == depth_limit_) {
-            return fail(errc::limit_exceeded, in_.Tell(),
-                        {"it is nested more than ", depth_limit_, " deep; raise limits.nesting"});
-        }
-        open_.push_back(tape_.size());
-        return add(what, 0);
-    }
-
-    bool store_unescaped() {
-        const std::string_view contents{in_.unescaped.data(), in_.unescaped.size() - 1};
-        tape_.set_unescaped(contents);
-        // RapidJSON 1.1.0 accepts the second half of a surrogate pair without the first.
-        if (!is_utf8(contents)) {
-            failure_ = lone_surrogate_error(tape_.text(), in_.string_offset());
-        }
-        return !failure_;
-    }
-
-    bool refuse_repeated_keys(node object) {
-        keys_.clear();
-        tape_.for_each_item(object, [this](node each) {
-            keys_.emplace_back(tape_.string(each), each);
-            return true;
-        });
-        // Most keys differ in length, which is quicker to compare.
-        std::sort(keys_.begin(), keys_.end(), [](const auto& one, const auto& other) {
-            return one.first.size() != other.first.size() ? one.first.size() < other.first.size()
-                                                          : one < other;
-        });
-        for (std::size_t index = 1; index < keys_.size(); ++index) {
-            if (const auto& [name, key] = keys_[index]; name == keys_[index - 1].first) {
-                return fail(errc::bad_text, tape_.offset(key),
-                            {"the key \"", name, "\" is there twice"});
-            }
-        }
-        return true;
-    }
-
-    KEEL_COLD bool fail(errc code, std::size_t offset, text_parts reason) {
-        failure_ = with_line(make_error(code, reason), tape_.text(), offset);
-        return false;
-    }
-
-    json_tape tape_;
-    json_stream in_;
-    std::size_t depth_limit_;
-    /// The containers whose closing bracket has not come yet.
-    json_nodes open_;
-    /// A member only so that its memory is used again for each object.
-    vector<std::pair<std::string_view, node>> keys_;
-    std::optional<error> failure_;
-};
+    builder.tape.has_annotations = builder.in.has_met_comment;
+    return std::move(builder.tape);
+}
 
 result<json_tape> parse_json(std::string_view text, std::size_t depth_limit) {
-    return tape_builder::build(text, depth_limit);
+    if (std::uint64_t{text.size()} >= json_tape::text_size_limit) {
+        return make_error(errc::limit_exceeded, {"a text must be less than 1 TiB"});
+    }
+    // The recursive reader is faster, but it gets only as many levels as any stack has room for. If
+    // it fails for any reason, the iterative one decides.
+    constexpr std::size_t safe_depth = 64;
+    if (result<json_tape> tape = build_tape<false>(text, (std::min)(depth_limit, safe_depth))) {
+        return tape;
+    }
+    return build_tape<true>(text, depth_limit);
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/comments.ipp
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Whether a scan that has come to `offset` is in a string after that character. It moves `offset`
+/// on to a character that is escaped. A string that lacks its closing quote ends with its line.
+inline bool is_in_string_after(std::string_view text, std::size_t& offset,
+                               bool is_in_string) noexcept {
+    const char letter = text[offset];
+    if (!is_in_string) {
+        return letter == '"';
+    }
+    offset += letter == '\\' ? 1U : 0U;
+    return letter != '"' && letter != '\n';
+}
+
+std::size_t find_comment_mark(std::string_view text, std::size_t start) noexcept {
+    for (; (start = text.find('/', start)) != std::string_view::npos; ++start) {
+        if (start + 1 != text.size() && (text[start + 1] == '/' || text[start + 1] == '*')) {
+            break;
+        }
+    }
+    return start;
+}
+
+bool may_have_comments(std::string_view text) noexcept {
+    // Only the lines that have a mark are scanned, and no character twice.
+    std::size_t offset = 0;
+    bool is_in_string = false;
+    for (std::size_t mark = 0;
+         (mark = find_comment_mark(text, offset)) != std::string_view::npos;) {
+        if (const std::size_t line_end = text.substr(offset, mark - offset).rfind('\n');
+            line_end != std::string_view::npos) {
+            offset += line_end + 1;
+            is_in_string = false;
+        }
+        for (; offset < mark; ++offset) {
+            is_in_string = is_in_string_after(text, offset, is_in_string);
+        }
+        if (!is_in_string) {
+            return true;
+        }
+        offset = mark + 1;
+    }
+    return false;
+}
+
+std::string_view comment_at(std::string_view text, std::size_t offset) noexcept {
+    const std::string_view rest = text.substr(offset);
+    return rest.substr(0, rest[1] == '*' ? rest.find("*/", 2) + 2 : rest.find_first_of("\r\n"));
+}
+
+vector<std::string_view> scan_comments(std::string_view text) {
+    vector<std::string_view> found;
+    bool is_in_string = false;
+    for (std::size_t offset = 0; offset < text.size(); ++offset) {
+        const std::string_view rest = text.substr(offset);
+        if (!is_in_string && (rest.starts_with("//") || rest.starts_with("/*"))) {
+            const bool is_unclosed = rest[1] == '*' && rest.find("*/", 2) == std::string_view::npos;
+            found.push_back(is_unclosed ? rest : comment_at(text, offset));
+            offset += found.back().size() - 1;
+        } else {
+            is_in_string = is_in_string_after(text, offset, is_in_string);
+        }
+    }
+    return found;
+}
+
+std::size_t column_of(std::string_view text, std::size_t offset) noexcept {
+    const std::size_t start = text.substr(0, offset).find_last_of("\r\n") + 1;
+    return count_characters(text.substr(start, offset - start));
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/comment_keeper.ipp
+
+#include <cstdint>
+#include <span>
+#include <unordered_set>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// A quick test of whether a text has anything that a save should write again.
+inline bool may_have_annotations(std::string_view text) noexcept {
+    return may_have_comments(text) || text.find("$schema") != std::string_view::npos;
+}
+
+text_origin origin_of(const json_tape& tape, const file_path* path) {
+    const std::string_view text = tape.text();
+    if (!may_have_annotations(text)) {
+        return {};
+    }
+    text_origin made;
+    if (path != nullptr) {
+        const std::string absolute = os::absolute_path(*path).text();
+        made.path.assign(absolute.begin(), absolute.end());
+    }
+    // To save memory, the copy leaves out each object that has no comment in it or beside it: none
+    // from the start of the previous object to the start of the next.
+    const json_nodes objects =
+        tape.values_in(has_outline(tape) ? tape.find(0, "objects") : json_tape::none);
+    std::size_t copied = 0;
+    bool was_plain = false;
+    for (std::size_t index = 0; index + 1 < objects.size(); ++index) {
+        const std::size_t start = tape.offset(objects[index]);
+        const std::size_t end = tape.offset(objects[index + 1]);
+        const bool is_plain = !may_have_comments(text.substr(start, end - start));
+        if (std::exchange(was_plain, is_plain) && is_plain) {
+            made.text += text.substr(copied, start - copied);
+            copied = end;
+        }
+    }
+    made.text += text.substr(copied);
+    return made;
+}
+
+comment_keeper::comment_keeper(const catalog& types, const shape* root, const text_origin& origin,
+                               const file_path* path)
+    : types_(types), root_(root), origin_(origin.text), schema_address_(origin_.schema_address) {
+    if (path == nullptr) {
+        return;
+    }
+    const auto is_text = [](std::span<const std::byte> start, std::uint64_t) -> result<void> {
+        if (start.empty() || check_signature(start)) {
+            return error{errc::bad_text, "it is not text"};
+        }
+        return {};
+    };
+    result<byte_buffer> bytes = read_file(*path, {}, is_text);
+    if (!bytes) {
+        return;
+    }
+    file_ = std::move(*bytes);
+    const std::string_view text = as_text(file_);
+    const bool is_origin = !origin.path.empty() && os::is_same_file(*path, origin.path);
+    if (!is_origin && !may_have_annotations(text)) {
+        file_ = {};
+        return;
+    }
+    replaced_ = old_text{text};
+    if (!replaced_.tape) {
+        rescue_comments(text, origin.text);
+        return;
+    }
+    if (is_origin || !replaced_.comments.empty()) {
+        keep_only_unlisted();
+    }
+    if (is_origin || !replaced_.schema_address.empty()) {
+        schema_address_ = replaced_.schema_address;
+    }
+}
+
+bool comment_keeper::has_comments() const noexcept {
+    return !replaced_.comments.empty() || !origin_.comments.empty() || !rescued_.empty();
+}
+
+result<std::string> comment_keeper::add_comments(std::string_view printed,
+                                                 const container_kinds& kinds) {
+    return parse_json(printed, any_depth).transform([&](const json_tape& tape) {
+        const rename_history renames{types_, root_};
+        comment_map all;
+        for (old_text* const each : {&replaced_, &origin_}) {
+            if (!each->comments.empty()) {
+                all.merge(comment_mover::move(*each->tape, std::move(each->comments), tape, kinds,
+                                              renames));
+            }
+        }
+        return insert_comments(tape, all) + rescued_;
+    });
+}
+
+comment_keeper::old_text::old_text(std::string_view text) {
+    if (text.empty()) {
+        return;
+    }
+    if (result<json_tape> parsed = parse_json(text, any_depth)) {
+        tape.emplace(std::move(*parsed));
+        comments = find_comments(*tape);
+        const json_tape::node address = find_schema_address(*tape);
+        schema_address = address == json_tape::none ? "" : tape->spelling(address);
+    }
+}
+
+void comment_keeper::rescue_comments(std::string_view invalid, std::string_view origin) {
+    if (invalid.find('\0') != std::string_view::npos) {
+        return; // it is not text
+    }
+    const vector<std::string_view> in_origin = scan_comments(origin);
+    const std::unordered_set<std::string_view> known{in_origin.begin(), in_origin.end()};
+    for (const std::string_view each : scan_comments(invalid)) {
+        if (!known.contains(each)) {
+            const bool is_unclosed = each[1] == '*' && !each.substr(2).ends_with("*/");
+            (rescued_ += each) += is_unclosed ? " */\n" : "\n";
+        }
+    }
+    std::erase(rescued_, '\r');
+}
+
+void comment_keeper::keep_only_unlisted() {
+    if (origin_.comments.empty()) {
+        return;
+    }
+    // The origin has lost most of its objects, so it is the one to make a table of.
+    const json_tape& tape = *origin_.tape;
+    const json_nodes objects = tape.values_in(tape.find(0, "objects"));
+    name_table times_listed;
+    for (const json_tape::node each : objects) {
+        times_listed[tape.find_string(each, "$id")] = 0;
+    }
+    const json_tape& file = *replaced_.tape;
+    for (const json_tape::node each : file.values_in(file.find(0, "objects"))) {
+        if (const std::string_view id = file.find_string(each, "$id"); times_listed.contains(id)) {
+            ++times_listed[id];
+        }
+    }
+    comment_map& all = origin_.comments;
+    comment_map kept;
+    for (const json_tape::node each : objects) {
+        if (times_listed[tape.find_string(each, "$id")] == 0) {
+            kept.insert(all.lower_bound(each), all.lower_bound(tape.end_of(each)));
+        }
+    }
+    all = std::move(kept);
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/text_printer.ipp
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Prints one file: its root value, its objects with their wires, its arrays and its schema.
+class text_printer {
+public:
+    text_printer(const saved_message& message, const body_index& index, const save_options& options)
+        : message_(message), index_(index), size_limit_(options.limits.size),
+          listener_(&options.progress), values_(out_, message, index, options.limits, &arrays_) {}
+
+    /// Call it once.
+    inline result<std::string> print(std::string_view schema_address, container_kinds* kinds);
+
+private:
+    /// Tells the `schema_printer` which types the text uses.
+    inline void name_types();
+
+    /// How many characters to reserve, judging by how much of the body has become `size` of them.
+    [[nodiscard]] inline std::uint64_t forecast_size(std::size_t size) const noexcept;
+
+    // These return false if `values_` has a failure.
+
+    inline bool print_file(std::string_view schema_address);
+    inline bool print_objects();
+
+    const saved_message& message_;
+    const body_index& index_;
+    std::uint64_t size_limit_;
+    progress_listener listener_;
+    json_layout out_;
+    schema_printer schema_;
+    array_section arrays_;
+    value_printer values_;
+};
+
+result<std::string> text_printer::print(std::string_view schema_address, container_kinds* kinds) {
+    const auto forecast_from = [this](std::size_t size) { return forecast_size(size); };
+    const text_buffer::size_forecast forecast{forecast_from};
+    out_.text.forecast = &forecast;
+    out_.kinds = kinds;
+    name_types();
+    const bool is_printed = print_file(schema_address);
+    out_.text.forecast = nullptr;
+    if (!is_printed) {
+        return *values_.failure;
+    }
+    if (out_.has_bad_name) {
+        return make_error(errc::bad_value,
+                          {"a name or an id is not UTF-8, and so cannot be written as text"});
+    }
+    return out_.text.take();
+}
+
+void text_printer::name_types() {
+    schema_.use(message_.root_type);
+    for (const object_id each : message_.order) {
+        schema_.use(message_.class_of(each));
+    }
+    for (const saved_wire& wire : message_.wires) {
+        for (const saved_wire::argument& each : wire.arguments) {
+            schema_.use(each.type);
+        }
+    }
+    schema_.choose_names();
+}
+
+std::uint64_t text_printer::forecast_size(std::size_t size) const noexcept {
+    // It allows twice as many characters for each byte as so far, because too little room costs a
+    // copy, and room that is never written costs no memory.
+    constexpr std::uint64_t most_for_a_byte = 12;
+    const std::uint64_t printed = std::uint64_t{size} + arrays_.size();
+    const std::size_t total = message_.body.bytes.size();
+    const std::size_t done = (std::min)(values_.bytes_read(), total);
+    const std::uint64_t for_a_byte = (std::min)((2 * printed / (done + 1)) + 1, most_for_a_byte);
+    const std::uint64_t for_the_schema = printed / 8;
+    return (std::min)(printed + (for_a_byte * (total - done)) + for_the_schema, size_limit_);
+}
+
+bool text_printer::print_file(std::string_view schema_address) {
+    json_layout::group file{out_, '{', json_layout::many_lines};
+    if (!schema_address.empty()) {
+        file.key("$schema");
+        out_.text += schema_address;
+    }
+    file.key("keel");
+    out_.integer(text_version);
+    file.key("root");
+    if (!values_.print_root()) {
+        return false;
+    }
+    if (!message_.order.empty()) {
+        file.key("objects");
+        if (!print_objects()) {
+            return false;
+        }
+    }
+    arrays_.print_section(out_, file);
+    if (const vector<std::string>& ports = message_.types.get()->ports; !ports.empty()) {
+        file.key("ports");
+        out_.names(ports, json_layout::many_lines,
+                   [](const std::string& port_name) { return port_name; });
+    }
+    file.key("schema");
+    schema_.print(out_, message_.root_type);
+    file.close();
+    out_.text += '\n';
+    return true;
+}
+
+bool text_printer::print_objects() {
+    wire_printer wires{out_, message_, index_, schema_, values_};
+    const prepared_key id_key = out_.prepare_key("$id");
+    const prepared_key class_key = out_.prepare_key("$class");
+    json_layout::group all{out_, '[', json_layout::many_lines};
+    std::size_t next_report = 0;
+    const vector<object_id>& order = message_.order;
+    for (std::size_t index = 0; index < order.size(); ++index) {
+        // The records lie in another order than the text's, so the processor cannot foresee them.
+        if (constexpr std::size_t ahead = 4; index + ahead < order.size()) {
+            prefetch(index_.fields_of(order[index + ahead]));
+        }
+        const object_id object = order[index];
+        all.item();
+        json_layout::group fields{out_, '{', json_layout::many_lines};
+        fields.key(id_key);
+        values_.print_handle(object);
+        fields.key(class_key);
+        out_.name(schema_.name_of(message_.class_of(object)));
+        values_.move_to(index_.fields_of(object));
+        for (const saved_definition* const level : message_.lineage_of(object).levels) {
+            if (!values_.print_fields(fields, *level)) {
+                return false;
+            }
+        }
+        if (!wires.print(fields, object)) {
+            return false;
+        }
+        fields.close();
+        if (out_.text.size() >= next_report) {
+            next_report = out_.text.size() + progress_listener::interval;
+            if (!listener_.tell({progress::stage::encoding, out_.text.size(), 0})) {
+                values_.failure = cancellation();
+                return false;
+            }
+        }
+    }
+    all.close();
+    return true;
+}
+
+result<std::string> print_message(const saved_message& message, const save_options& options,
+                                  std::string_view schema_address, container_kinds* kinds) {
+    body_index index{options.limits.nesting};
+    if (const result<void> built = index.build(message); !built) {
+        return built.error();
+    }
+    return text_printer{message, index, options}.print(schema_address, kinds);
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/tape_builder.ipp
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+bool tape_builder::store_unescaped() {
+    const std::string_view contents{in.unescaped.data(), in.unescaped.size() - 1};
+    tape.set_unescaped(contents);
+    // RapidJSON 1.1.0 accepts the second half of a surrogate pair without the first.
+    if (!is_utf8(contents)) {
+        failure = lone_surrogate_error(tape.text(), in.string_offset());
+    }
+    in.unescaped.clear();
+    return !failure;
+}
+
+bool tape_builder::has_equal_hashes(std::size_t first) {
+    const std::uint64_t* const hashes = key_hashes_.data() + first;
+    const std::size_t count = key_hashes_.size() - first;
+    if (constexpr std::size_t few = 16; count <= few) {
+        // A hash is compared with the earlier ones only if one of them has the same top six bits.
+        std::uint64_t seen = 0;
+        for (const std::uint64_t* each = hashes; each != hashes + count; ++each) {
+            const std::uint64_t bit = std::uint64_t{1} << (*each >> 58U);
+            if ((seen & bit) != 0 && std::find(hashes, each, *each) != each) {
+                return true;
+            }
+            seen |= bit;
+        }
+        return false;
+    }
+    // A table with open addressing, in which zero is a free place. Keys that were chosen to collide
+    // use up the steps, and are then sorted.
+    const auto bits = static_cast<unsigned>(std::bit_width(count + (count / 2)));
+    seen_hashes_.assign(std::size_t{1} << bits, 0);
+    std::size_t steps_left = 8 * count;
+    for (std::size_t index = 0; index < count; ++index) {
+        const std::uint64_t hash = hashes[index] | 1U;
+        auto place = static_cast<std::size_t>(hash >> (64 - bits));
+        for (; seen_hashes_[place] != 0; place = (place + 1) & (seen_hashes_.size() - 1)) {
+            if (seen_hashes_[place] == hash || --steps_left == 0) {
+                return true;
+            }
+        }
+        seen_hashes_[place] = hash;
+    }
+    return false;
+}
+
+bool tape_builder::refuse_repeated_keys(node object) {
+    vector<std::pair<std::string_view, node>> keys;
+    tape.for_each_item(object, [&](node each) {
+        keys.emplace_back(tape.string(each), each);
+        return true;
+    });
+    // Most keys differ in length, which is quicker to compare.
+    std::sort(keys.begin(), keys.end(), [](const auto& one, const auto& other) {
+        return one.first.size() != other.first.size() ? one.first.size() < other.first.size()
+                                                      : one < other;
+    });
+    for (std::size_t index = 1; index < keys.size(); ++index) {
+        if (const auto& [name, key] = keys[index]; name == keys[index - 1].first) {
+            return fail(errc::bad_text, tape.offset(key),
+                        {"the key \"", name, "\" is there twice"});
+        }
+    }
+    return true;
+}
+
+bool tape_builder::fail_depth() {
+    return fail(errc::limit_exceeded, in.Tell() - bracket_length_,
+                {"it is nested more than ", depth_limit_, " deep; raise limits.nesting"});
+}
+
+bool tape_builder::fail(errc code, std::size_t offset, text_parts reason) {
+    failure = with_line(make_error(code, reason), tape.text(), offset);
+    return false;
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -7267,7 +9542,14 @@ comment_list& comment_finder::list_for(const text_gap& gap, bool is_trailing) {
 
 comment_map find_comments(const json_tape& tape) {
     comment_finder finder{tape.text()};
-    for_each_gap(tape, [&](const text_gap& gap) { finder.read_gap(gap); });
+    std::size_t next_mark = find_comment_mark(tape.text(), 0);
+    const auto pass_over = [&](json_tape::node item, json_tape::node following) {
+        if (next_mark < tape.offset(item)) {
+            next_mark = find_comment_mark(tape.text(), tape.offset(item));
+        }
+        return next_mark > tape.offset(following) ? tape.offset(following) : std::string_view::npos;
+    };
+    for_each_gap(tape, [&](const text_gap& gap) { finder.read_gap(gap); }, pass_over);
     return std::move(finder.found);
 }
 
@@ -7405,10 +9687,17 @@ comment_map comment_mover::move(const json_tape& old_tape, comment_map comments,
 
 void comment_mover::move_all() {
     if (has_outline(old_)) {
+        json_nodes objects = old_.values_in(old_.find(0, "objects"));
+        detail::erase_if(objects, [this](node each) { return !transfer_.has_comments(each); });
         // Wires come first, because the new text may list one with another object.
-        match_wires();
-        finish();
-        match_objects();
+        if (transfer_.has_comments(old_.find(0, "wires")) ||
+            std::any_of(objects.begin(), objects.end(), [this](node each) {
+                return transfer_.has_comments(old_.find(each, "$wires"));
+            })) {
+            match_wires();
+            finish();
+        }
+        match_objects(objects);
         finish();
         follow(0, 0, role::outline);
     } else {
@@ -7440,8 +9729,7 @@ void comment_mover::finish() {
 
 void comment_mover::match_items(match both) {
     auto& [from, to, what] = both;
-    const auto known = kinds_.find(new_.offset(to));
-    const container_kind type = known == kinds_.end() ? container_kind::other : known->second;
+    const container_kind type = kinds_.find(new_.offset(to));
     if (new_.is(to, kind::null)) {
         transfer_.drop(from);
     }
@@ -7579,15 +9867,19 @@ void comment_mover::match_entries(node from, node to) {
     }
 }
 
-void comment_mover::match_objects() {
-    std::unordered_map<std::string_view, node> by_id;
-    for (const node each : new_.values_in(new_.find(0, "objects"))) {
-        by_id.emplace(new_.find_string(each, "$id"), each);
+void comment_mover::match_objects(const json_nodes& olds) {
+    name_table by_id;
+    for (const node each : olds) {
+        by_id[old_.find_string(each, "$id")] = none;
     }
-    for (const node each : old_.values_in(old_.find(0, "objects"))) {
-        const auto found = by_id.find(old_.find_string(each, "$id"));
-        if (found != by_id.end()) {
-            follow(each, found->second);
+    for (const node each : new_.values_in(olds.empty() ? none : new_.find(0, "objects"))) {
+        if (const std::string_view id = new_.find_string(each, "$id"); by_id.contains(id)) {
+            by_id[id] = each;
+        }
+    }
+    for (const node each : olds) {
+        if (const node found = by_id[old_.find_string(each, "$id")]; found != none) {
+            follow(each, found);
         } else {
             transfer_.drop(each);
         }
@@ -7648,8 +9940,12 @@ public:
 
     /// Call it once.
     std::string write() {
-        out_.reserve(tape_.text().size());
-        for_each_gap(tape_, [this](const text_gap& gap) { write_gap(gap); });
+        const std::size_t size = tape_.text().size();
+        const std::size_t for_comments = size / 4;
+        reserve_to_fill(out_, size + for_comments);
+        for_each_gap(
+            tape_, [this](const text_gap& gap) { write_gap(gap); },
+            [this](node item, node following) { return pass_over(item, following); });
         return std::move(out_);
     }
 
@@ -7668,6 +9964,9 @@ private:
 
     /// Whether there are comments between its brackets, other than inside its items.
     [[nodiscard]] inline bool has_comments_inside(node container) const;
+
+    /// For `for_each_gap`. An item can be copied whole if it has no comments and ends its line.
+    [[nodiscard]] inline std::size_t pass_over(node item, node following) const;
 
     inline void write_gap(const text_gap& gap);
 
@@ -7710,6 +10009,14 @@ bool comment_writer::has_comments_inside(node container) const {
                const item_comments& item = comments_of(each + keys);
                return item.before.empty() && item.after.empty();
            });
+}
+
+std::size_t comment_writer::pass_over(node item, node following) const {
+    const std::string_view before = tape_.text().substr(0, tape_.offset(following));
+    const std::size_t comma = before.rfind(',');
+    const auto first = comments_.lower_bound(item);
+    const bool has_comments = first != comments_.end() && first->first < following;
+    return !has_comments && before[comma + 1] == '\n' ? comma : std::string_view::npos;
 }
 
 void comment_writer::write_gap(const text_gap& gap) {
@@ -7810,6 +10117,8 @@ std::string insert_comments(const json_tape& printed, const comment_map& comment
 // ---- keel/json/schema_printer.ipp
 
 #include <algorithm>
+#include <cstdint>
+#include <map>
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -7823,10 +10132,12 @@ void schema_printer::use(const saved_type& type) {
     }
 }
 
-void schema_printer::use(const saved_definition& definition) {
-    if (indices_.emplace(&definition, used_.size()).second) {
-        used_.push_back({&definition});
+void schema_printer::add(const saved_definition& definition) {
+    if (definition.index >= numbers_.size()) {
+        numbers_.resize(definition.index + 1);
     }
+    used_.push_back({&definition, base_name(definition)});
+    numbers_[definition.index] = used_.size();
 }
 
 void schema_printer::choose_names() {
@@ -7840,6 +10151,23 @@ void schema_printer::choose_names() {
             use(field);
         }
     }
+    name_table base_names;
+    base_names.reserve(used_.size());
+    const auto has_new_name = [&](const entry& each) {
+        return base_names.insert({each.name, 0}).second;
+    };
+    if (std::all_of(used_.begin(), used_.end(), has_new_name)) {
+        for (const entry& each : used_) {
+            printed_.push_back(&each);
+        }
+    } else {
+        number_namesakes();
+    }
+    detail::sort(printed_,
+                 [](const entry* left, const entry* right) { return left->name < right->name; });
+}
+
+void schema_printer::number_namesakes() {
     group_equal_definitions();
     // If two classes have one name, the one with more fields is the older: it has kept fields that
     // the program dropped. It keeps the name without `#2`, as in the file that it came from.
@@ -7848,19 +10176,18 @@ void schema_printer::choose_names() {
     for (entry& each : used_) {
         order.push_back(&each);
     }
-    std::sort(order.begin(), order.end(), [](const entry* left, const entry* right) {
+    detail::sort(order, [](const entry* left, const entry* right) {
         return std::pair{right->definition->fields.size(), left->group} <
                std::pair{left->definition->fields.size(), right->group};
     });
     name_counts uses;
-    std::unordered_map<std::size_t, const std::string*> names;
     for (entry* const each : order) {
-        const std::string*& name = names[each->group];
-        if (name == nullptr) {
-            std::string key = numbered_key(base_name(*each->definition), uses);
-            name = &by_name_.emplace(std::move(key), each->definition).first->first;
+        if (printed_.empty() || printed_.back()->group != each->group) {
+            each->name = numbered_key(std::move(each->name), uses);
+            printed_.push_back(each);
+        } else {
+            each->name = printed_.back()->name;
         }
-        each->name = name;
     }
 }
 
@@ -7884,7 +10211,7 @@ void schema_printer::print_type(json_layout& out, const saved_type& field) const
     }
     if (type.code == type_code::array) {
         whole.key("length");
-        append(out.text, type.length);
+        out.integer(static_cast<std::int64_t>(type.length));
     }
     whole.close();
 }
@@ -7998,26 +10325,146 @@ void schema_printer::print_members(json_layout& out, const saved_definition& def
     }
     for (const saved_enumerator& each : definition.enumerators) {
         members.key(each.name);
-        append(out.text, each.value);
+        out.integer(each.value);
     }
     members.close();
 }
 
 void schema_printer::print_section(json_layout& out, json_layout::group& schema,
                                    std::string_view title, type_code code) const {
-    const auto is_in_section = [code](const auto& each) { return each.second->code == code; };
-    if (std::none_of(by_name_.begin(), by_name_.end(), is_in_section)) {
+    const auto is_in_section = [code](const entry* each) { return each->definition->code == code; };
+    if (std::none_of(printed_.begin(), printed_.end(), is_in_section)) {
         return;
     }
     schema.key(title);
     json_layout::group section{out, '{', json_layout::many_lines};
-    for (const auto& each : by_name_) {
+    for (const entry* const each : printed_) {
         if (is_in_section(each)) {
-            section.key(each.first);
-            print_members(out, *each.second);
+            section.key(each->name);
+            print_members(out, *each->definition);
         }
     }
     section.close();
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/wire_printer.ipp
+
+#include <cstdint>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+wire_printer::wire_printer(json_layout& out, const saved_message& message, const body_index& index,
+                           const schema_printer& schema, value_printer& values)
+    : out_(out), message_(message), index_(index), schema_(schema), values_(values) {
+    if (!message.wires.empty()) {
+        assign_wires();
+    }
+}
+
+void wire_printer::assign_wires() {
+    // Each object's position in the text, from 1.
+    vector<std::uint32_t> positions(message_.object_count() + 1);
+    for (std::size_t index = 0; index < message_.order.size(); ++index) {
+        positions[message_.order[index]] = static_cast<std::uint32_t>(index + 1);
+    }
+    const vector<saved_wire>& wires = message_.wires;
+    std::size_t order = 0;
+    std::uint32_t last = 0;
+    for (std::size_t index = 0; index < wires.size(); ++index) {
+        const object_id sender = wires[index].sender.id;
+        const object_id target = wires[index].target.id;
+        // The message has each sender's wires together, in the order that they run.
+        if (index != 0 && sender != wires[index - 1].sender.id) {
+            order = 0;
+            last = 0;
+        }
+        const bool is_with_target =
+            generation_of(message_.id_of(target)) > generation_of(message_.id_of(sender));
+        // A load connects the sender's own wires first, and then the others in the text's order.
+        const std::uint32_t position = is_with_target ? positions[target] : 0;
+        order += position < std::exchange(last, position) ? 1U : 0U;
+        listed_.push_back({index, is_with_target ? target : sender, order});
+    }
+    const auto place_of = [&](const listed_wire& each) {
+        return std::pair{positions[each.listed_by], positions[wires[each.index].sender.id]};
+    };
+    detail::sort(listed_, [&](const listed_wire& left, const listed_wire& right) {
+        return place_of(left) < place_of(right);
+    });
+}
+
+bool wire_printer::print_listed(json_layout::group& fields, object_id object) {
+    fields.key("$wires");
+    json_layout::group wires{out_, '[', json_layout::many_lines};
+    while (is_next_in(object)) {
+        wires.item();
+        if (!print_wire(listed_[next_++])) {
+            return false;
+        }
+    }
+    wires.close();
+    return true;
+}
+
+bool wire_printer::print_wire(const listed_wire& listed) {
+    const saved_wire& wire = message_.wires[listed.index];
+    json_layout::group parts{out_, '{', json_layout::one_line};
+    if (wire.sender.id != listed.listed_by) {
+        parts.key("from");
+        values_.print_handle(wire.sender.id);
+    }
+    parts.key("signal");
+    out_.name(wire.sender.name);
+    if (wire.sender.id == listed.listed_by) {
+        parts.key("to");
+        values_.print_handle(wire.target.id);
+    }
+    parts.key("slot");
+    out_.name(wire.target.name);
+    if (!wire.arguments.empty()) {
+        parts.key("with");
+        values_.move_to(index_.constants_of(listed.index));
+        if (!print_constants(wire)) {
+            return false;
+        }
+    }
+    for (const auto& [flag, name] :
+         {std::pair{wire_is_blocked, "blocked"}, std::pair{wire_is_once, "once"}}) {
+        if ((wire.flags & flag) != 0) {
+            parts.key(name);
+            out_.boolean(true);
+        }
+    }
+    if (listed.order != 0) {
+        parts.key("order");
+        out_.integer(static_cast<std::int64_t>(listed.order));
+    }
+    parts.close();
+    return true;
+}
+
+bool wire_printer::print_constants(const saved_wire& wire) {
+    json_layout::group constants{out_, '[', json_layout::one_line};
+    for (const saved_wire::argument& each : wire.arguments) {
+        constants.item();
+        if (!each.is_constant) {
+            out_.text += "null";
+            continue;
+        }
+        json_layout::group typed{out_, '{', json_layout::one_line};
+        typed.key("$type");
+        schema_.print_type(out_, each.type);
+        typed.key("$value");
+        if (!values_.print(each.type)) {
+            return false;
+        }
+        typed.close();
+    }
+    constants.close();
+    return true;
 }
 
 } // namespace keel::inline KEEL_ABI::detail

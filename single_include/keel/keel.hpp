@@ -109,10 +109,12 @@ inline namespace KEEL_ABI __attribute__((abi_tag)) {}
 
 #if defined(_MSC_VER)
 #define KEEL_NOINLINE __declspec(noinline)
+#define KEEL_ALWAYS_INLINE __forceinline
 #define KEEL_COLD __declspec(noinline)
 #define KEEL_EMPTY_BASES __declspec(empty_bases)
 #else
 #define KEEL_NOINLINE [[gnu::noinline]]
+#define KEEL_ALWAYS_INLINE [[gnu::always_inline]] inline
 #define KEEL_COLD [[gnu::cold]]
 #define KEEL_EMPTY_BASES
 #endif
@@ -213,7 +215,8 @@ KEEL_COLD KEEL_API library_image find_library(const void* address) noexcept;
 /// `close_library`, or null if the library is already being unloaded.
 KEEL_API void* reopen_library(const library_image& library) noexcept;
 
-/// Takes one from the loader's count. At zero the library is unloaded before this returns.
+/// Takes one from the loader's count. At zero the library is unloaded before this returns. It
+/// does nothing while the program exits.
 KEEL_API void close_library(void* handle) noexcept;
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -223,6 +226,9 @@ KEEL_API void close_library(void* handle) noexcept;
 #include <atomic>
 
 namespace keel::inline KEEL_ABI::detail {
+
+/// One step of a loop that waits for another thread. After many `tries` it lets other threads run.
+KEEL_API void back_off(unsigned tries) noexcept;
 
 /// A lock for short, frequent sections that threads seldom compete for. Locking and unlocking take
 /// one atomic operation, where a mutex takes two.
@@ -379,6 +385,12 @@ public:
         if (home_ != nullptr) {
             home_->pin();
         }
+    }
+
+    /// For a call into the module that may release its last pin. If it has none, the program keeps
+    /// it open, and so the result is empty.
+    static module_pin during_call(code_module& home) noexcept {
+        return home.is_pinned() ? module_pin{home} : module_pin{};
     }
 
     module_pin(const module_pin& other) noexcept : home_(other.home_) {
@@ -665,14 +677,15 @@ constexpr std::string_view without_brackets(std::string_view text, char open, ch
 /// The name in the spelling of a pointer to a member. GCC and Clang write `&Door::open`. MSVC
 /// writes a function's whole signature: `void __cdecl Door::open(float) const`.
 constexpr std::string_view member_identifier(std::string_view text) noexcept {
+    const std::string_view last = last_identifier(text);
     const char* const letters = text.data();
-    for (std::size_t end = text.size(); end != 0 && letters[end - 1] != ':'; --end) {
+    for (std::size_t end = text.size() - last.size(); end != 0 && letters[end - 1] != ':'; --end) {
         if (letters[end - 1] == ')') {
             const std::string_view function = without_brackets(text.substr(0, end), '(', ')');
             return last_identifier(without_brackets(function, '<', '>'));
         }
     }
-    return last_identifier(text);
+    return last;
 }
 
 static_assert(unqualified(type_name<spelling::probe>) == "probe" &&
@@ -889,6 +902,10 @@ public:
         return type.tables_;
     }
 
+    friend constexpr const detail::type_identity& keel_identity(const type_info& type) noexcept {
+        return *type.identity_;
+    }
+
     /// The module that this copy of the type is in.
     friend detail::code_module& keel_home_of(const type_info& type) noexcept {
         return *type.identity_->home;
@@ -943,13 +960,35 @@ struct type_list {
 template <class... Left, class... Right>
 type_list<Left..., Right...> operator+(type_list<Left...>, type_list<Right...>);
 
+/// A class, so that the compiler remembers each result. It would work out an alias at every use.
+template <class... Lists>
+struct join {
+    using type = decltype((type_list<>{} + ... + Lists{}));
+};
+
 /// All the lists as one, in order.
 template <class... Lists>
-using joined = decltype((type_list<>{} + ... + Lists{}));
+using joined = typename join<Lists...>::type;
+
+template <bool Condition>
+struct choice {
+    template <class Then, class Else>
+    using type = Then;
+};
+
+template <>
+struct choice<false> {
+    template <class Then, class Else>
+    using type = Else;
+};
+
+/// As `std::conditional_t`, but it instantiates no class for each pair of types.
+template <bool Condition, class Then, class Else>
+using either = typename choice<Condition>::template type<Then, Else>;
 
 /// A list of T alone if Keep holds, else an empty one. Joining such lists filters a pack.
 template <bool Keep, class T>
-using kept_if = std::conditional_t<Keep, type_list<T>, type_list<>>;
+using kept_if = either<Keep, type_list<T>, type_list<>>;
 
 /// Adds to the left list those types of the right one that it lacks.
 template <class... Left, class... Right>
@@ -1055,6 +1094,202 @@ constexpr decltype(auto) call_on(const Callable& callable, Self&& self, Argument
 }
 
 } // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/reflect/entry_kinds.hpp
+
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+
+// What a description is made of: the types that the functions of entries.hpp return.
+
+namespace keel::inline KEEL_ABI {
+
+/// The values that a number field may be set to, both ends included.
+struct number_range {
+    double lowest = 0;
+    double highest = 0;
+
+    bool operator==(const number_range&) const = default;
+};
+
+namespace detail {
+
+/// What a description says of one member, whatever its kind.
+struct member_notes {
+    std::string_view name = "";
+    std::string_view comment = "";
+    bool is_transient = false;
+    bool has_range = false;
+    bool has_given_name = false;
+    number_range range = {};
+};
+
+/// `speed_` is saved as `speed`.
+constexpr std::string_view saved_spelling(std::string_view identifier) noexcept {
+    return identifier.size() > 1 && identifier.back() == '_'
+               ? identifier.substr(0, identifier.size() - 1)
+               : identifier;
+}
+
+/// The modifiers that may follow `member`, `property` and `enumerator`.
+template <class Entry>
+struct noted_entry {
+    member_notes notes;
+
+    /// Gives the member this name in files, whatever it is called in C++.
+    [[nodiscard]] constexpr Entry named(std::string_view name) const {
+        Entry changed = static_cast<const Entry&>(*this);
+        changed.notes.name = name;
+        changed.notes.has_given_name = true;
+        return changed;
+    }
+
+    /// Leaves the member out of files, so it may be of any type. A load does not touch it.
+    [[nodiscard]] constexpr Entry transient() const {
+        Entry changed = static_cast<const Entry&>(*this);
+        changed.notes.is_transient = true;
+        return changed;
+    }
+
+    /// Bounds a number for editors and for `keel::set`. A load keeps whatever was saved.
+    [[nodiscard]] constexpr Entry range(double lowest, double highest) const {
+        Entry changed = static_cast<const Entry&>(*this);
+        changed.notes.has_range = true;
+        changed.notes.range = {lowest, highest};
+        return changed;
+    }
+};
+
+/// What `keel::member` returns for a data member. `identifier` is its name in C++.
+template <class Pointer>
+struct member_entry : noted_entry<member_entry<Pointer>> {
+    Pointer pointer;
+    std::string_view identifier;
+};
+
+/// What `keel::member` returns for a member function.
+template <class Pointer>
+struct slot_entry : noted_entry<slot_entry<Pointer>> {
+    Pointer pointer;
+    std::string_view identifier;
+};
+
+/// Chooses between those two.
+template <class Pointer>
+struct entry_for_pointer {
+    static_assert(always_false<Pointer>,
+                  "keel: member takes a pointer to a member; write keel::member<&Class::name>()");
+    using type = member_entry<Pointer>;
+};
+
+template <class Member, class Class>
+struct entry_for_pointer<Member Class::*> {
+    using type = either<std::is_function_v<Member>, slot_entry<Member Class::*>,
+                        member_entry<Member Class::*>>;
+};
+
+/// What `keel::property` returns.
+template <class Getter, class Setter>
+struct property_entry : noted_entry<property_entry<Getter, Setter>> {
+    Getter get;
+    Setter set;
+};
+
+/// One named value of an enum, listed by `keel::enumerator` or found by keel.
+struct enumerator_entry : noted_entry<enumerator_entry> {
+    std::int64_t value = 0;
+    /// If the entry was listed, a hash of its enum's name. It detects an entry of the wrong enum.
+    std::uint32_t owner = 0;
+};
+
+/// Which values an enum may have besides those of its enumerators.
+enum class enum_kind : std::uint8_t {
+    /// No others.
+    names,
+    /// Combinations of its bits. keel guessed that it is flags; the description does not say.
+    combinations,
+    /// Combinations of its bits, each of which is saved by name.
+    flags,
+    /// Any number.
+    numbers,
+};
+
+// Each entry below is what the public function of the same name returns.
+
+struct name_entry {
+    std::string_view name;
+};
+
+struct comment_entry {
+    std::string_view text;
+};
+
+struct former_name {
+    std::string_view name;
+};
+
+/// What `keel::renamed` and `keel::retired` return.
+struct renaming {
+    std::string_view old_name;
+    /// Empty if the old name is retired.
+    std::string_view new_name;
+};
+
+template <class Old, class Function>
+struct converted_entry {
+    using old_type = Old;
+
+    std::string_view name;
+    Function convert;
+};
+
+struct all_fields_entry {};
+
+struct rest_transient_entry {};
+
+struct enum_kind_entry {
+    enum_kind kind;
+};
+
+template <class Base>
+struct base_entry {};
+
+template <class Function>
+struct constructor_entry {
+    Function build;
+};
+
+template <class Encoder, class Decoder>
+struct codec_entry {
+    Encoder encode;
+    Decoder decode;
+};
+
+template <class Function>
+struct conversion_entry {
+    Function convert;
+};
+
+/// What `keel::members` returns: a whole description.
+template <class... Entries>
+struct entry_list {
+    using types = type_list<Entries...>;
+
+    flat_tuple<Entries...> entries;
+};
+
+/// The number that stands for an enum's value in files. The largest unsigned ones wrap around.
+template <class Enum>
+constexpr std::int64_t enum_number(Enum value) noexcept {
+    return static_cast<std::int64_t>(static_cast<std::underlying_type_t<Enum>>(value));
+}
+
+template <class Enum>
+inline constexpr auto enum_hash = static_cast<std::uint32_t>(hash_name(type_name<Enum>));
+
+} // namespace detail
+} // namespace keel::inline KEEL_ABI
 
 // ---- keel/reflect/identifiers.hpp
 
@@ -1169,7 +1404,6 @@ static_assert(identifier_of<&spelling::member_probe::known> == "known" &&
 
 // ---- keel/reflect/entries.hpp
 
-#include <cstdint>
 #include <string_view>
 #include <type_traits>
 
@@ -1183,175 +1417,6 @@ static_assert(identifier_of<&spelling::member_probe::known> == "known" &&
 
 namespace keel::inline KEEL_ABI {
 
-/// The values that a number field may be set to, both ends included.
-struct number_range {
-    double lowest = 0;
-    double highest = 0;
-
-    bool operator==(const number_range&) const = default;
-};
-
-namespace detail {
-
-/// What a description says of one member, whatever its kind.
-struct member_notes {
-    std::string_view name = "";
-    std::string_view comment = "";
-    bool is_transient = false;
-    bool has_range = false;
-    bool has_given_name = false;
-    number_range range = {};
-};
-
-/// `speed_` is saved as `speed`.
-constexpr std::string_view saved_spelling(std::string_view identifier) noexcept {
-    return identifier.size() > 1 && identifier.back() == '_'
-               ? identifier.substr(0, identifier.size() - 1)
-               : identifier;
-}
-
-/// The modifiers that may follow `member`, `property` and `enumerator`.
-template <class Entry>
-struct noted_entry {
-    member_notes notes;
-
-    /// Gives the member this name in files, whatever it is called in C++.
-    [[nodiscard]] constexpr Entry named(std::string_view name) const {
-        Entry changed = static_cast<const Entry&>(*this);
-        changed.notes.name = name;
-        changed.notes.has_given_name = true;
-        return changed;
-    }
-
-    /// Leaves the member out of files, so it may be of any type. A load does not touch it.
-    [[nodiscard]] constexpr Entry transient() const {
-        Entry changed = static_cast<const Entry&>(*this);
-        changed.notes.is_transient = true;
-        return changed;
-    }
-
-    /// Bounds a number for editors and for `keel::set`. A load keeps whatever was saved.
-    [[nodiscard]] constexpr Entry range(double lowest, double highest) const {
-        Entry changed = static_cast<const Entry&>(*this);
-        changed.notes.has_range = true;
-        changed.notes.range = {lowest, highest};
-        return changed;
-    }
-};
-
-/// What `keel::member` returns for a data member. `identifier` is its name in C++.
-template <class Pointer>
-struct member_entry : noted_entry<member_entry<Pointer>> {
-    Pointer pointer;
-    std::string_view identifier;
-};
-
-/// What `keel::member` returns for a member function.
-template <class Pointer>
-struct slot_entry : noted_entry<slot_entry<Pointer>> {
-    Pointer pointer;
-    std::string_view identifier;
-};
-
-/// What `keel::property` returns.
-template <class Getter, class Setter>
-struct property_entry : noted_entry<property_entry<Getter, Setter>> {
-    Getter get;
-    Setter set;
-};
-
-/// One named value of an enum, listed by `keel::enumerator` or found by keel.
-struct enumerator_entry : noted_entry<enumerator_entry> {
-    std::int64_t value = 0;
-    /// If the entry was listed, a hash of its enum's name. It detects an entry of the wrong enum.
-    std::uint32_t owner = 0;
-};
-
-/// Which values an enum may have besides those of its enumerators.
-enum class enum_kind : std::uint8_t {
-    /// No others.
-    names,
-    /// Combinations of its bits. keel guessed that it is flags; the description does not say.
-    combinations,
-    /// Combinations of its bits, each of which is saved by name.
-    flags,
-    /// Any number.
-    numbers,
-};
-
-// Each entry below is what the public function of the same name returns.
-
-struct name_entry {
-    std::string_view name;
-};
-
-struct comment_entry {
-    std::string_view text;
-};
-
-struct former_name {
-    std::string_view name;
-};
-
-/// What `keel::renamed` and `keel::retired` return.
-struct renaming {
-    std::string_view old_name;
-    /// Empty if the old name is retired.
-    std::string_view new_name;
-};
-
-template <class Old, class Function>
-struct converted_entry {
-    using old_type = Old;
-
-    std::string_view name;
-    Function convert;
-};
-
-struct all_fields_entry {};
-
-struct rest_transient_entry {};
-
-struct enum_kind_entry {
-    enum_kind kind;
-};
-
-template <class Base>
-struct base_entry {};
-
-template <class Function>
-struct constructor_entry {
-    Function build;
-};
-
-template <class Encoder, class Decoder>
-struct codec_entry {
-    Encoder encode;
-    Decoder decode;
-};
-
-template <class Function>
-struct conversion_entry {
-    Function convert;
-};
-
-/// What `keel::members` returns: a whole description.
-template <class... Entries>
-struct entry_list {
-    flat_tuple<Entries...> entries;
-};
-
-/// The number that stands for an enum's value in files. The largest unsigned ones wrap around.
-template <class Enum>
-constexpr std::int64_t enum_number(Enum value) noexcept {
-    return static_cast<std::int64_t>(static_cast<std::underlying_type_t<Enum>>(value));
-}
-
-template <class Enum>
-inline constexpr auto enum_hash = static_cast<std::uint32_t>(hash_name(type_name<Enum>));
-
-} // namespace detail
-
 /// What `describe` returns: the entries below, in any order. Fields are saved in the order given.
 template <class... Entries>
 constexpr auto members(Entries... entries) {
@@ -1362,12 +1427,8 @@ constexpr auto members(Entries... entries) {
 /// its C++ name without a trailing underscore.
 template <auto Pointer>
 constexpr auto member(std::string_view comment = {}) {
-    static_assert(std::is_member_pointer_v<decltype(Pointer)>,
-                  "keel: member takes a pointer to a member; write keel::member<&Class::name>()");
+    using entry = typename detail::entry_for_pointer<decltype(Pointer)>::type;
     constexpr std::string_view identifier = detail::identifier_of<Pointer>;
-    using entry = std::conditional_t<std::is_member_function_pointer_v<decltype(Pointer)>,
-                                     detail::slot_entry<decltype(Pointer)>,
-                                     detail::member_entry<decltype(Pointer)>>;
     return entry{{{detail::saved_spelling(identifier), comment}}, Pointer, identifier};
 }
 
@@ -1535,6 +1596,14 @@ constexpr bool is_number(type_code code) noexcept {
     return code >= type_code::i8 && code <= type_code::f64;
 }
 
+/// How many bytes a number of this type has in a file.
+constexpr std::uint32_t size_of_number(type_code code) noexcept {
+    if (code >= type_code::i8 && code <= type_code::u64) {
+        return 1U << ((static_cast<unsigned>(code) - static_cast<unsigned>(type_code::i8)) % 4);
+    }
+    return code == type_code::f32 ? 4 : 8;
+}
+
 /// A bool, a number, a string or an enum.
 constexpr bool is_scalar(type_code code) noexcept {
     return (code >= type_code::boolean && code <= type_code::string) ||
@@ -1557,7 +1626,7 @@ constexpr bool is_series(type_code code) noexcept {
 }
 
 /// The code's name in messages, labels and text files. Empty for a code that files do not have.
-constexpr std::string_view name_of(type_code code) noexcept {
+KEEL_NOINLINE constexpr std::string_view name_of(type_code code) noexcept {
     constexpr const char* simple[] = {"",       "bool", "i8",   "i16",  "i32", "i64",
                                       "u8",     "u16",  "u32",  "u64",  "f32", "f64",
                                       "string", "ref",  "weak", "asset"};
@@ -1617,6 +1686,7 @@ private:
     static constexpr std::size_t float_number = c_string - 3;
     static constexpr std::size_t double_number = c_string - 4;
 
+    [[nodiscard]] KEEL_API bool is_subnormal() const noexcept;
     KEEL_API void print_real(char* first, char* last) const noexcept;
 
     union {
@@ -1646,6 +1716,12 @@ KEEL_API void append_hex(std::string& text, char byte);
 
 /// Appends one character, in UTF-8.
 KEEL_API void append_character(std::string& text, char32_t code);
+
+/// The character that two UTF-16 code units spell, or zero if they are not a surrogate pair.
+constexpr char32_t join_surrogates(char32_t high, char32_t low) noexcept {
+    const bool is_pair = (high & ~0x3FFU) == 0xD800 && (low & ~0x3FFU) == 0xDC00;
+    return is_pair ? 0x10000 + ((high & 0x3FFU) << 10U) + (low & 0x3FFU) : 0;
+}
 
 /// Removes one UTF-8 character from the front of the text and returns it. For invalid UTF-8 it
 /// removes one byte and returns zero.
@@ -1788,8 +1864,10 @@ public:
     friend constexpr std::partial_ordering operator<=>(any_number left, any_number right) noexcept {
         any_number left_whole = left;
         any_number right_whole = right;
-        const bool is_left_whole = left_whole.make_whole();
-        const bool is_right_whole = right_whole.make_whole();
+        // Two real numbers compare by their ranks, whether they are whole or not.
+        const bool are_real = left.is_real_ && right.is_real_;
+        const bool is_left_whole = !are_real && left_whole.make_whole();
+        const bool is_right_whole = !are_real && right_whole.make_whole();
         if (is_left_whole && is_right_whole) {
             return left_whole.is_negative_ != right_whole.is_negative_
                        ? right_whole.is_negative_ <=> left_whole.is_negative_
@@ -1874,10 +1952,9 @@ private:
     }
 
     /// Turns a real number into the integer that equals it, if there is one.
-    constexpr bool make_whole() noexcept {
-        if (!is_real_) {
-            return true;
-        }
+    constexpr bool make_whole() noexcept { return !is_real_ || make_real_whole(); }
+
+    KEEL_NOINLINE constexpr bool make_real_whole() noexcept {
         const std::int64_t before = rank();
         if (before < -std::bit_cast<std::int64_t>(0x1p63) ||
             before >= std::bit_cast<std::int64_t>(0x1p64)) {
@@ -1894,248 +1971,6 @@ private:
     bool is_negative_ = false;
     /// The integer, or the bits of a double.
     std::uint64_t bits_ = 0;
-};
-
-} // namespace keel::inline KEEL_ABI::detail
-
-// ---- keel/core/counter.hpp
-
-#include <atomic>
-#include <cstddef>
-#include <cstdint>
-#include <utility>
-
-namespace keel::inline KEEL_ABI::detail {
-
-#if defined(KEEL_SINGLE_THREADED)
-
-inline constexpr bool has_atomic_counts = false;
-
-/// A value that threads may share: std::atomic, or with KEEL_SINGLE_THREADED a plain value with the
-/// same functions.
-template <class T>
-class shared_value {
-public:
-    constexpr shared_value(T value) noexcept : value_(value) {}
-
-    [[nodiscard]] T load(std::memory_order) const noexcept { return value_; }
-    void store(T value, std::memory_order) noexcept { value_ = value; }
-    T fetch_add(T amount, std::memory_order) noexcept {
-        return std::exchange(value_, value_ + amount);
-    }
-    T fetch_sub(T amount, std::memory_order) noexcept {
-        return std::exchange(value_, value_ - amount);
-    }
-    bool compare_exchange_strong(T& expected, T desired, std::memory_order) noexcept {
-        if (value_ != expected) {
-            expected = value_;
-            return false;
-        }
-        value_ = desired;
-        return true;
-    }
-
-private:
-    T value_;
-};
-
-#else
-
-inline constexpr bool has_atomic_counts = true;
-
-template <class T>
-using shared_value = std::atomic<T>;
-
-#endif
-
-/// A reference count. It starts at one, for the code that made the counted thing.
-class counter {
-public:
-    /// Adds owners. The order is relaxed, because the caller is an owner, so the count cannot reach
-    /// zero meanwhile.
-    void retain(std::uint32_t count = 1) noexcept {
-        value_.fetch_add(count, std::memory_order_relaxed);
-    }
-
-    /// Removes owners, and returns true if they were the last. Release and acquire make every
-    /// owner's writes visible to the thread that goes on to destroy.
-    [[nodiscard]] bool release(std::uint32_t count = 1) noexcept {
-        return value_.fetch_sub(count, std::memory_order_acq_rel) == count;
-    }
-
-    /// Whether the caller is the only owner. Acquire, as in `release`.
-    [[nodiscard]] bool is_last() const noexcept {
-        return value_.load(std::memory_order_acquire) == 1;
-    }
-
-    /// Adds an owner, unless the count has reached zero. It needs acquire, because the caller is
-    /// not yet an owner and must see the writes of earlier ones.
-    [[nodiscard]] bool try_retain() noexcept {
-        std::uint32_t seen = value_.load(std::memory_order_relaxed);
-        while (seen != 0 && seen < ending) {
-            if (value_.compare_exchange_strong(seen, seen + 1, std::memory_order_acquire)) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    /// Marks that destruction has begun. The count is set far from zero, so a handle that a
-    /// destructor makes and drops does not destroy the object again.
-    void begin_ending() noexcept { value_.store(ending + 1, std::memory_order_relaxed); }
-
-    [[nodiscard]] bool is_ending() const noexcept {
-        return value_.load(std::memory_order_relaxed) >= ending;
-    }
-
-    [[nodiscard]] std::uint32_t owners() const noexcept {
-        return value_.load(std::memory_order_relaxed) & ~ending;
-    }
-
-private:
-    static constexpr std::uint32_t ending = 1U << 31U;
-
-    shared_value<std::uint32_t> value_{1};
-};
-
-/// A base that gives an internal class a reference count. Make the class with `new`; its last
-/// `counted_ptr` deletes it.
-template <class Block>
-class counted {
-public:
-    friend void keel_retain(Block& block) noexcept { block.owners_.retain(); }
-
-    friend void keel_release(Block& block) noexcept {
-        if (block.owners_.release()) {
-            destroy(block);
-        }
-    }
-
-    [[nodiscard]] friend std::size_t keel_owners(const Block& block) noexcept {
-        return block.owners_.owners();
-    }
-
-private:
-    KEEL_NOINLINE static void destroy(Block& block) noexcept { delete &block; }
-
-    counter owners_;
-};
-
-/// An intrusive shared pointer, and the storage of every handle. It counts through the functions
-/// `keel_retain` and `keel_release`, which argument lookup finds for the Target.
-template <class Target>
-class counted_ptr {
-public:
-    constexpr counted_ptr() noexcept = default;
-
-    /// Takes over a count that the caller holds.
-    static counted_ptr adopt(Target* target) noexcept {
-        counted_ptr made;
-        made.target_ = target;
-        return made;
-    }
-
-    explicit counted_ptr(Target* target) noexcept : target_(target) {
-        if (target_ != nullptr) {
-            keel_retain(*target_);
-        }
-    }
-
-    counted_ptr(const counted_ptr& other) noexcept : counted_ptr(other.target_) {}
-    counted_ptr(counted_ptr&& other) noexcept : target_(other.detach()) {}
-
-    /// The old target is released last, so `other` may be this handle, or live inside that target.
-    counted_ptr& operator=(counted_ptr other) noexcept {
-        std::swap(target_, other.target_);
-        return *this;
-    }
-
-    ~counted_ptr() {
-        if (target_ != nullptr) {
-            keel_release(*target_);
-        }
-    }
-
-    [[nodiscard]] Target* get() const noexcept { return target_; }
-    [[nodiscard]] Target* detach() noexcept { return std::exchange(target_, nullptr); }
-
-private:
-    Target* target_ = nullptr;
-};
-
-template <class Block>
-counted_ptr<Block> make_counted() {
-    return counted_ptr<Block>::adopt(new Block{});
-}
-
-/// The slow path of `made_once`. If two threads both make a Block, the first one stored wins and
-/// the other is deleted.
-template <class Block, class... Arguments>
-KEEL_NOINLINE Block& make_first(shared_value<Block*>& place, Arguments&... arguments) {
-    Block* block = nullptr;
-    auto* const made = new Block(arguments...);
-    if (place.compare_exchange_strong(block, made, std::memory_order_acq_rel)) {
-        return *made;
-    }
-    delete made;
-    return *block;
-}
-
-/// The Block that `place` points to. If `place` is null, this makes the Block first. Any thread may
-/// call it.
-template <class Block, class... Arguments>
-Block& made_once(shared_value<Block*>& place, Arguments&... arguments) {
-    Block* const block = place.load(std::memory_order_acquire);
-    return block != nullptr ? *block : detail::make_first(place, arguments...);
-}
-
-} // namespace keel::inline KEEL_ABI::detail
-
-// ---- keel/core/memory.hpp
-
-#include <cstddef>
-#include <new>
-
-namespace keel::inline KEEL_ABI::detail {
-
-inline constexpr std::size_t default_alignment = __STDCPP_DEFAULT_NEW_ALIGNMENT__;
-
-/// Calls the form of operator new that suits the alignment.
-inline void* allocate_memory(std::size_t size, std::size_t alignment) {
-    return alignment > default_alignment ? ::operator new(size, std::align_val_t{alignment})
-                                         : ::operator new(size);
-}
-
-inline void free_memory(void* memory, std::size_t alignment) noexcept {
-    if (alignment > default_alignment) {
-        ::operator delete(memory, std::align_val_t{alignment});
-    } else {
-        ::operator delete(memory);
-    }
-}
-
-/// Allocated memory that is freed again unless `keep` is called, so that it does not leak if a
-/// constructor throws.
-class raw_memory {
-public:
-    raw_memory(std::size_t size, std::size_t alignment)
-        : address_(allocate_memory(size, alignment)), alignment_(alignment) {}
-
-    raw_memory(const raw_memory&) = delete;
-    raw_memory& operator=(const raw_memory&) = delete;
-
-    ~raw_memory() {
-        if (address_ != nullptr) {
-            free_memory(address_, alignment_);
-        }
-    }
-
-    [[nodiscard]] void* address() const noexcept { return address_; }
-    void keep() noexcept { address_ = nullptr; }
-
-private:
-    void* address_;
-    std::size_t alignment_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -2162,6 +1997,9 @@ struct thread_state {
     wire_error_trap* innermost_trap = nullptr;
     /// The context for conversions of values.
     const conversion_services* conversions = nullptr;
+    /// After `seed_ids`: the state of `next_random` for the thread's new ids.
+    std::uint64_t id_sequence = 0;
+    bool are_ids_seeded = false;
     /// Whether a report is being written. A getter or a sink may report in turn.
     bool is_reporting = false;
 };
@@ -2423,6 +2261,693 @@ KEEL_PER_MODULE inline unload_notice own_unload_notice{this_module};
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/core/assertion.hpp
+
+namespace keel::inline KEEL_ABI {
+
+/// Is told of a mistake in the program, such as reading the value of a failed result. Bad data
+/// never comes here: it gives an `error`.
+///
+/// The program aborts when the handler returns. There is one exception: if a receiver has moved and
+/// one of its slots cannot follow, that slot is dropped and the program goes on.
+using assertion_handler = void (*)(const char* message);
+
+namespace detail {
+
+/// The default handler.
+KEEL_API void print_assertion(const char* message);
+
+/// Calls the handler, and returns.
+KEEL_COLD KEEL_API void report_assertion(const char* message);
+
+/// Calls the handler, and aborts.
+[[noreturn]] KEEL_COLD KEEL_API void fail_assertion(const char* message);
+
+/// Checks a precondition, in every build.
+constexpr void expects(bool condition, const char* message) {
+    if (!condition) {
+        fail_assertion(message);
+    }
+}
+
+} // namespace detail
+
+/// Replaces the handler, and returns the one before. Null restores the default, which prints to
+/// stderr. A handler that a plugin sets is removed when that plugin is unloaded.
+KEEL_PER_MODULE inline assertion_handler set_assertion_handler(assertion_handler handler) noexcept {
+    return detail::exchange_handler<detail::service_kind::assertion_handler>(
+        handler, &detail::print_assertion);
+}
+
+} // namespace keel::inline KEEL_ABI
+
+// ---- keel/core/counter.hpp
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+#if defined(KEEL_SINGLE_THREADED)
+
+inline constexpr bool has_atomic_counts = false;
+
+/// A value that threads may share: std::atomic, or with KEEL_SINGLE_THREADED a plain value with the
+/// same functions.
+template <class T>
+class shared_value {
+public:
+    constexpr shared_value(T value) noexcept : value_(value) {}
+
+    [[nodiscard]] T load(std::memory_order) const noexcept { return value_; }
+    void store(T value, std::memory_order) noexcept { value_ = value; }
+    T fetch_add(T amount, std::memory_order) noexcept {
+        return std::exchange(value_, value_ + amount);
+    }
+    T fetch_sub(T amount, std::memory_order) noexcept {
+        return std::exchange(value_, value_ - amount);
+    }
+    bool compare_exchange_strong(T& expected, T desired, std::memory_order) noexcept {
+        if (value_ != expected) {
+            expected = value_;
+            return false;
+        }
+        value_ = desired;
+        return true;
+    }
+
+private:
+    T value_;
+};
+
+#else
+
+inline constexpr bool has_atomic_counts = true;
+
+template <class T>
+using shared_value = std::atomic<T>;
+
+#endif
+
+/// A reference count. It starts at one, for the code that made the counted thing.
+class counter {
+public:
+    /// Adds owners. The order is relaxed, because the caller is an owner, so the count cannot reach
+    /// zero meanwhile.
+    void retain(std::uint32_t count = 1) noexcept {
+        value_.fetch_add(count, std::memory_order_relaxed);
+    }
+
+    /// Adds a second owner without an atomic operation. No other thread may be able to reach it.
+    void retain_unshared() noexcept { value_.store(2, std::memory_order_relaxed); }
+
+    /// Removes owners, and returns true if they were the last. Release and acquire make every
+    /// owner's writes visible to the thread that goes on to destroy.
+    [[nodiscard]] bool release(std::uint32_t count = 1) noexcept {
+        return value_.fetch_sub(count, std::memory_order_acq_rel) == count;
+    }
+
+    /// Whether the caller is the only owner. Acquire, as in `release`.
+    [[nodiscard]] bool is_last() const noexcept {
+        return value_.load(std::memory_order_acquire) == 1;
+    }
+
+    /// Adds an owner, unless the count has reached zero. It needs acquire, because the caller is
+    /// not yet an owner and must see the writes of earlier ones.
+    [[nodiscard]] bool try_retain() noexcept {
+        std::uint32_t seen = value_.load(std::memory_order_relaxed);
+        while (seen != 0 && seen < ending) {
+            if (value_.compare_exchange_strong(seen, seen + 1, std::memory_order_acquire)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /// Marks that destruction has begun. The count is set far from zero, so a handle that a
+    /// destructor makes and drops does not destroy the object again.
+    void begin_ending() noexcept { value_.store(ending + 1, std::memory_order_relaxed); }
+
+    [[nodiscard]] bool is_ending() const noexcept {
+        return value_.load(std::memory_order_relaxed) >= ending;
+    }
+
+    [[nodiscard]] std::uint32_t owners() const noexcept {
+        return value_.load(std::memory_order_relaxed) & ~ending;
+    }
+
+private:
+    static constexpr std::uint32_t ending = 1U << 31U;
+
+    shared_value<std::uint32_t> value_{1};
+};
+
+/// A base that gives an internal class a reference count. Make the class with `new`; its last
+/// `counted_ptr` deletes it.
+template <class Block>
+class counted {
+public:
+    friend void keel_retain(Block& block) noexcept { block.owners_.retain(); }
+
+    friend void keel_release(Block& block) noexcept {
+        if (block.owners_.release()) {
+            destroy(block);
+        }
+    }
+
+    [[nodiscard]] friend std::size_t keel_owners(const Block& block) noexcept {
+        return block.owners_.owners();
+    }
+
+    [[nodiscard]] friend counter& keel_counter(Block& block) noexcept { return block.owners_; }
+
+private:
+    KEEL_NOINLINE static void destroy(Block& block) noexcept { delete &block; }
+
+    counter owners_;
+};
+
+/// An intrusive shared pointer, and the storage of every handle. It counts through the functions
+/// `keel_retain` and `keel_release`, which argument lookup finds for the Target.
+template <class Target>
+class counted_ptr {
+public:
+    constexpr counted_ptr() noexcept = default;
+
+    /// Takes over a count that the caller holds.
+    static counted_ptr adopt(Target* target) noexcept {
+        counted_ptr made;
+        made.target_ = target;
+        return made;
+    }
+
+    explicit counted_ptr(Target* target) noexcept : target_(target) {
+        if (target_ != nullptr) {
+            keel_retain(*target_);
+        }
+    }
+
+    counted_ptr(const counted_ptr& other) noexcept : counted_ptr(other.target_) {}
+    counted_ptr(counted_ptr&& other) noexcept : target_(other.detach()) {}
+
+    /// The old target is released last, so `other` may be this handle, or live inside that target.
+    counted_ptr& operator=(counted_ptr other) noexcept {
+        std::swap(target_, other.target_);
+        return *this;
+    }
+
+    ~counted_ptr() {
+        if (target_ != nullptr) {
+            keel_release(*target_);
+        }
+    }
+
+    [[nodiscard]] Target* get() const noexcept { return target_; }
+    [[nodiscard]] Target* detach() noexcept { return std::exchange(target_, nullptr); }
+
+private:
+    Target* target_ = nullptr;
+};
+
+template <class Block>
+counted_ptr<Block> make_counted() {
+    return counted_ptr<Block>::adopt(new Block{});
+}
+
+/// The slow path of `made_once`. If two threads both make a Block, the first one stored wins and
+/// the other is deleted.
+template <class Block, class... Arguments>
+KEEL_NOINLINE Block& make_first(shared_value<Block*>& place, Arguments&... arguments) {
+    Block* block = nullptr;
+    auto* const made = new Block(arguments...);
+    if (place.compare_exchange_strong(block, made, std::memory_order_acq_rel)) {
+        return *made;
+    }
+    delete made;
+    return *block;
+}
+
+/// The Block that `place` points to. If `place` is null, this makes the Block first. Any thread may
+/// call it.
+template <class Block, class... Arguments>
+Block& made_once(shared_value<Block*>& place, Arguments&... arguments) {
+    Block* const block = place.load(std::memory_order_acquire);
+    return block != nullptr ? *block : detail::make_first(place, arguments...);
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/core/error.hpp
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace keel::inline KEEL_ABI {
+
+/// The kind of an `error`. Code should test this, and show the message to people.
+enum class errc {
+    file_not_found = 1, ///< There is no such file or folder.
+    io_failed,          ///< The system refused a read or a write.
+    foreign_file,       ///< The bytes are not keel's format.
+    newer_format,       ///< A later version of keel wrote the file.
+    damaged,            ///< The bytes were cut short or changed.
+    wrong_type,         ///< A value or an object is not of the type asked for.
+    unregistered_class, ///< The catalog lacks a class.
+    unknown_name,       ///< A field, signal, slot, enumerator or alternative is not there.
+    bad_value,          ///< A value does not fit, or a setter or codec refused it.
+    cannot_create,      ///< A class is abstract, or lacks a constructor or one of its arguments.
+    limit_exceeded,     ///< The data is nested too deeply or is too large.
+    name_clash,         ///< Two catalogs cannot be joined.
+    bad_path,           ///< A path is misspelt, or leads to nothing.
+    wire_loop,          ///< Wires went on firing one another.
+    cancelled,          ///< A progress function asked to stop.
+    no_message,         ///< A stream has nothing more to read, for now or for good.
+    partial_message,    ///< Only part of a stream's next message has come.
+    bad_text,           ///< A text file is not JSON, or is not laid out as keel's.
+    pending,            ///< An asset or a flow graph is not ready for this.
+};
+
+/// The name of the code, such as "file_not_found".
+constexpr std::string_view to_string(errc code) noexcept {
+    switch (code) {
+    case errc::file_not_found:
+        return "file_not_found";
+    case errc::io_failed:
+        return "io_failed";
+    case errc::foreign_file:
+        return "foreign_file";
+    case errc::newer_format:
+        return "newer_format";
+    case errc::damaged:
+        return "damaged";
+    case errc::wrong_type:
+        return "wrong_type";
+    case errc::unregistered_class:
+        return "unregistered_class";
+    case errc::unknown_name:
+        return "unknown_name";
+    case errc::bad_value:
+        return "bad_value";
+    case errc::cannot_create:
+        return "cannot_create";
+    case errc::limit_exceeded:
+        return "limit_exceeded";
+    case errc::name_clash:
+        return "name_clash";
+    case errc::bad_path:
+        return "bad_path";
+    case errc::wire_loop:
+        return "wire_loop";
+    case errc::cancelled:
+        return "cancelled";
+    case errc::no_message:
+        return "no_message";
+    case errc::partial_message:
+        return "partial_message";
+    case errc::bad_text:
+        return "bad_text";
+    case errc::pending:
+        return "pending";
+    }
+    return "unknown";
+}
+
+/// Why an operation failed, and where.
+class error {
+public:
+    /// An error with no file, path or position.
+    KEEL_COLD KEEL_API error(errc code, std::string reason);
+
+    KEEL_COLD KEEL_API error(const error& other);
+    KEEL_COLD KEEL_API error(error&& other) noexcept;
+    KEEL_COLD KEEL_API error& operator=(const error& other);
+    KEEL_COLD KEEL_API error& operator=(error&& other) noexcept;
+    KEEL_COLD KEEL_API ~error();
+
+    [[nodiscard]] errc code() const noexcept { return code_; }
+
+    /// What was found and what to do, without the place.
+    [[nodiscard]] const std::string& reason() const& noexcept { return reason_; }
+    [[nodiscard]] std::string reason() const&& { return reason_; }
+
+    /// The file's path in UTF-8, or empty.
+    [[nodiscard]] const std::string& file() const& noexcept { return file_; }
+    [[nodiscard]] std::string file() const&& { return file_; }
+
+    /// The field, as in `Node.children[2]`, or empty.
+    [[nodiscard]] const std::string& path() const& noexcept { return path_; }
+    [[nodiscard]] std::string path() const&& { return path_; }
+
+    /// The position in the file or the bytes, where one applies.
+    [[nodiscard]] std::optional<std::uint64_t> offset() const noexcept { return offset_; }
+
+    /// The line in a text file, counted from 1.
+    [[nodiscard]] std::optional<std::uint64_t> line() const noexcept { return line_; }
+
+    /// Everything on one line: `level.keel: Light.range (offset 412): reason`.
+    [[nodiscard]] KEEL_COLD KEEL_API std::string message() const;
+
+    /// These add the place, for code that learns it as the error is passed up.
+    KEEL_COLD KEEL_API void set_file(std::string file);
+    KEEL_COLD KEEL_API void set_path(std::string path);
+    KEEL_COLD KEEL_API void set_offset(std::uint64_t offset) noexcept;
+    KEEL_COLD KEEL_API void set_line(std::uint64_t line) noexcept;
+
+private:
+    errc code_;
+    std::string reason_;
+    std::string file_;
+    std::string path_;
+    std::optional<std::uint64_t> offset_;
+    std::optional<std::uint64_t> line_;
+};
+
+namespace detail {
+
+/// An error whose reason is `parts` joined: `make_error(errc::damaged, {"line ", 3, " is cut"})`.
+KEEL_COLD KEEL_API error make_error(errc code, text_parts parts);
+
+} // namespace detail
+} // namespace keel::inline KEEL_ABI
+
+// ---- keel/core/result.hpp
+
+#include <cstring>
+#include <new>
+#include <type_traits>
+#include <utility>
+
+namespace keel::inline KEEL_ABI {
+
+template <class T>
+class result;
+
+namespace detail {
+
+namespace bases {
+
+/// The base of every `result`: whether it failed, and with what error. Success is a null pointer,
+/// so it costs almost nothing. Copies of a failed result share one error.
+class outcome {
+public:
+    using error_type = keel::error;
+
+    [[nodiscard]] bool has_value() const noexcept { return error_ == nullptr; }
+    explicit operator bool() const noexcept { return has_value(); }
+
+    /// The error. Call it only if the result has no value.
+    [[nodiscard]] const error_type& error() const& {
+        if (has_value()) {
+            fail_assertion("keel: this result has no error; test it first");
+        }
+        return *error_;
+    }
+    /// Returns a copy, so that a reference to it does not outlive a temporary result.
+    [[nodiscard]] error_type error() const&& { return error(); }
+
+protected:
+    outcome() = default;
+    KEEL_COLD KEEL_API explicit outcome(error_type&& failure);
+    KEEL_COLD KEEL_API explicit outcome(const error_type& failure);
+
+    outcome(const outcome& other) noexcept : error_(other.error_) {
+        if (!has_value()) {
+            retain_error();
+        }
+    }
+
+    KEEL_API outcome& operator=(const outcome& other) noexcept;
+
+    ~outcome() {
+        if (!has_value()) [[unlikely]] {
+            release_error();
+        }
+    }
+
+    void expect_value() const {
+        if (!has_value()) [[unlikely]] {
+            fail_for_value();
+        }
+    }
+
+private:
+    struct shared_error;
+
+    KEEL_COLD KEEL_API void retain_error() const noexcept;
+    KEEL_COLD KEEL_API void release_error() const noexcept;
+    [[noreturn]] KEEL_COLD KEEL_API void fail_for_value() const;
+
+    error_type* error_ = nullptr;
+};
+
+} // namespace bases
+
+using bases::outcome;
+
+/// Removes `result<...>` from a type, for `given_by`.
+template <class Returned>
+struct given_type {
+    using type = Returned;
+};
+
+template <class T>
+struct given_type<result<T>> {
+    using type = T;
+};
+
+/// The value type of a function that returns `Returned`: T for both `result<T>` and T.
+template <class Returned>
+using given_by = typename given_type<std::remove_cvref_t<Returned>>::type;
+
+/// Calls `function` and wraps what it returns in a result. A void function gives `result<void>`.
+template <class Function, class... Value>
+auto result_of_call(Function&& function, Value&&... value) {
+    using returned = std::remove_cvref_t<decltype(std::forward<Function>(function)(
+        std::forward<Value>(value)...))>;
+    if constexpr (std::is_void_v<returned>) {
+        std::forward<Function>(function)(std::forward<Value>(value)...);
+        return result<returned>{};
+    } else {
+        return result<returned>{std::forward<Function>(function)(std::forward<Value>(value)...)};
+    }
+}
+
+} // namespace detail
+
+/// A value or an `error`, with the interface of std::expected. Reading the value of a failed
+/// result, or the error of a successful one, calls the assertion handler.
+template <class T>
+class [[nodiscard]] result : public detail::outcome {
+public:
+    using value_type = T;
+
+    template <class From = T>
+        requires(!std::is_base_of_v<detail::outcome, std::remove_cvref_t<From>> &&
+                 !std::is_same_v<std::remove_cvref_t<From>, error_type> &&
+                 std::is_convertible_v<From, T>)
+    result(From&& from) : value_(static_cast<T>(std::forward<From>(from))) {}
+
+    result(error_type&& failure) : outcome(static_cast<error_type&&>(failure)) { blank(); }
+    result(const error_type& failure) : outcome(failure) { blank(); }
+
+    result(const result& other)
+        requires std::is_copy_constructible_v<T>
+        : outcome(other) {
+        if (has_value()) {
+            ::new (place()) T(other.value_);
+        } else {
+            blank();
+        }
+    }
+
+    result(result&& other) noexcept(std::is_nothrow_move_constructible_v<T>) : outcome(other) {
+        if (has_value()) {
+            ::new (place()) T(std::move(other.value_));
+        } else {
+            blank();
+        }
+    }
+
+    result& operator=(result other) // NOLINT(performance-unnecessary-value-param)
+        requires std::is_move_assignable_v<T>
+    {
+        if (has_value() && other.has_value()) {
+            value_ = std::move(other.value_);
+        } else if (other.has_value()) {
+            ::new (place()) T(std::move(other.value_));
+        } else if (has_value()) {
+            value_.~T();
+        }
+        outcome::operator=(other);
+        return *this;
+    }
+
+    ~result() {
+        if (has_value()) {
+            value_.~T();
+        }
+    }
+
+    T& value() & { return held(*this); }
+    const T& value() const& { return held(*this); }
+    /// Returns a copy, so that `for (auto& item : *load<...>(...))` does not outlive the value.
+    T value() && { return std::move(held(*this)); }
+    T value() const&& { return held(*this); }
+
+    T& operator*() & { return held(*this); }
+    const T& operator*() const& { return held(*this); }
+    T operator*() && { return std::move(held(*this)); }
+    T operator*() const&& { return held(*this); }
+    T* operator->() { return &held(*this); }
+    const T* operator->() const { return &held(*this); }
+
+    template <class Fallback = T>
+    [[nodiscard]] T value_or(Fallback&& fallback) const& {
+        return has_value() ? value_ : static_cast<T>(std::forward<Fallback>(fallback));
+    }
+    template <class Fallback = T>
+    [[nodiscard]] T value_or(Fallback&& fallback) && {
+        return has_value() ? std::move(value_) : static_cast<T>(std::forward<Fallback>(fallback));
+    }
+
+    /// Passes the value to `next`, which returns a result. An error passes through.
+    template <class Function>
+    auto and_then(Function&& next)
+        const& -> decltype(std::forward<Function>(next)(std::declval<const T&>())) {
+        return has_value() ? std::forward<Function>(next)(**this) : error();
+    }
+    template <class Function>
+    auto and_then(Function&& next) && -> decltype(std::forward<Function>(next)(std::declval<T>())) {
+        return has_value() ? std::forward<Function>(next)(std::move(**this)) : error();
+    }
+
+    /// Like `and_then`, for a function that cannot fail.
+    template <class Function>
+    auto transform(Function&& change) const& {
+        return has_value() ? detail::result_of_call(std::forward<Function>(change), **this)
+                           : error();
+    }
+    template <class Function>
+    auto transform(Function&& change) && {
+        return has_value()
+                   ? detail::result_of_call(std::forward<Function>(change), std::move(**this))
+                   : error();
+    }
+
+    /// Passes the error to `recover`, which returns a result. A value passes through.
+    template <class Function>
+    result or_else(Function&& recover) const& {
+        return has_value() ? *this : result(std::forward<Function>(recover)(error()));
+    }
+    template <class Function>
+    result or_else(Function&& recover) && {
+        return has_value() ? std::move(*this) : result(std::forward<Function>(recover)(error()));
+    }
+
+private:
+    static auto& held(auto& self) {
+        self.expect_value();
+        return self.value_;
+    }
+
+    void* place() noexcept {
+        return const_cast<void*>(static_cast<const void*>(__builtin_addressof(value_)));
+    }
+
+    /// Zeroes the unused value of a failed result. Otherwise GCC warns, in users' code, that it may
+    /// be used uninitialised.
+    void blank() noexcept { std::memset(place(), 0, sizeof(T)); }
+
+    /// Not a std::optional, each of which takes the compiler several milliseconds.
+    union {
+        T value_;
+    };
+};
+
+/// Success or an `error`.
+template <>
+class [[nodiscard]] result<void> : public detail::outcome {
+public:
+    using value_type = void;
+
+    result() = default;
+    result(error_type&& failure) : outcome(static_cast<error_type&&>(failure)) {}
+    result(const error_type& failure) : outcome(failure) {}
+
+    void value() const { expect_value(); }
+
+    template <class Function>
+    auto and_then(Function&& next) const -> decltype(std::forward<Function>(next)()) {
+        return has_value() ? std::forward<Function>(next)() : error();
+    }
+
+    template <class Function>
+    auto transform(Function&& change) const {
+        return has_value() ? detail::result_of_call(std::forward<Function>(change)) : error();
+    }
+
+    template <class Function>
+    result or_else(Function&& recover) const {
+        return has_value() ? *this : result(std::forward<Function>(recover)(error()));
+    }
+};
+
+} // namespace keel::inline KEEL_ABI
+
+// ---- keel/core/memory.hpp
+
+#include <cstddef>
+#include <new>
+
+namespace keel::inline KEEL_ABI::detail {
+
+inline constexpr std::size_t default_alignment = __STDCPP_DEFAULT_NEW_ALIGNMENT__;
+
+/// Calls the form of operator new that suits the alignment.
+inline void* allocate_memory(std::size_t size, std::size_t alignment) {
+    return alignment > default_alignment ? ::operator new(size, std::align_val_t{alignment})
+                                         : ::operator new(size);
+}
+
+inline void free_memory(void* memory, std::size_t alignment) noexcept {
+    if (alignment > default_alignment) {
+        ::operator delete(memory, std::align_val_t{alignment});
+    } else {
+        ::operator delete(memory);
+    }
+}
+
+/// Allocated memory that is freed again unless `keep` is called, so that it does not leak if a
+/// constructor throws.
+class raw_memory {
+public:
+    raw_memory(std::size_t size, std::size_t alignment)
+        : address_(allocate_memory(size, alignment)), alignment_(alignment) {}
+
+    raw_memory(const raw_memory&) = delete;
+    raw_memory& operator=(const raw_memory&) = delete;
+
+    ~raw_memory() {
+        if (address_ != nullptr) {
+            free_memory(address_, alignment_);
+        }
+    }
+
+    [[nodiscard]] void* address() const noexcept { return address_; }
+    void keep() noexcept { address_ = nullptr; }
+
+private:
+    void* address_;
+    std::size_t alignment_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/object/heap.hpp
 
 // Where objects' memory comes from, how it finds its way back, and how many objects there are.
@@ -2439,7 +2964,9 @@ KEEL_PER_MODULE inline unload_notice own_unload_notice{this_module};
 
 namespace keel::inline KEEL_ABI::detail {
 
+class held_memory;
 struct exported_count;
+struct unusual_deletion;
 
 using allocate_function = void* (*)(std::size_t size, std::size_t alignment);
 using deallocate_function = void (*)(void* memory, std::size_t size, std::size_t alignment);
@@ -2479,6 +3006,15 @@ struct object_block {
     memory_source source = {};
 };
 
+/// What is asked of `operator delete` on one thread. Usually both are null.
+struct deletion_requests {
+    /// Wants to keep the memory of one object.
+    held_memory* holder = nullptr;
+    const unusual_deletion* innermost = nullptr;
+};
+
+inline constinit thread_local deletion_requests requests_on_thread;
+
 /// Frees and counts objects, and holds the allocator. Any thread may call any function but
 /// `set_allocator`.
 class object_heap : private count_service {
@@ -2501,6 +3037,9 @@ public:
         }
     }
 
+    /// Whether `count` is quick on this thread.
+    [[nodiscard]] static bool has_tally() noexcept { return own_tally != nullptr; }
+
     /// The live objects of every heap in the runtime's group.
     KEEL_API static std::size_t count_all() noexcept;
 
@@ -2511,7 +3050,14 @@ public:
     [[nodiscard]] const allocator_service& allocator() const noexcept { return allocator_; }
 
     /// Frees and uncounts an object that needed no `memory_source`.
-    KEEL_API void free_usual(void* memory, std::size_t size, std::size_t alignment) noexcept;
+    void free_usual(void* memory, std::size_t size, std::size_t alignment) noexcept {
+        count(-1);
+        if (allocator_.deallocate == nullptr) [[likely]] {
+            free_memory(memory, alignment);
+        } else {
+            deallocate(memory, size, alignment, allocator_);
+        }
+    }
 
     /// Frees and uncounts any other.
     KEEL_API void free(const object_block& block) noexcept;
@@ -2546,7 +3092,13 @@ private:
     };
 
     static constexpr std::size_t tally_count = 64;
-    static constexpr std::size_t source_count = 255;
+    static constexpr std::size_t source_count = 127;
+
+    /// It is `noexcept`, so that `free_usual` can jump to it and needs no stack frame.
+    KEEL_NOINLINE static void deallocate(void* memory, std::size_t size, std::size_t alignment,
+                                         const allocator_service& allocator) noexcept {
+        allocator.deallocate(memory, size, alignment);
+    }
 
     KEEL_COLD KEEL_API void count_without_tally(std::ptrdiff_t change) noexcept;
     KEEL_COLD KEEL_API static std::ptrdiff_t sum_tallies(const count_service& self) noexcept;
@@ -2612,7 +3164,10 @@ public:
     }
 
     /// Watches every module that the other pins.
-    KEEL_COLD KEEL_API void watch_pinned(const module_links& other);
+    void watch_pinned(const module_links& other) { add_from(other, kind::pin, kind::watch); }
+
+    /// Pins every module that the other watches. None may have been unloaded.
+    void pin_watched(const module_links& other) { add_from(other, kind::watch, kind::pin); }
 
     /// Calls `callback(target)` when the module is unloaded or the program ends: after the module's
     /// static variables are destroyed, while its code is still there. The callback may destroy this
@@ -2622,6 +3177,10 @@ public:
             add(home, kind::callback, callback, target);
         }
     }
+
+    /// Undoes `on_unload`, and gives `module_pin::during_call` for its module if that is loaded.
+    /// Hold it while destroying a slot or the like, whose captures may have that module's last pin.
+    [[nodiscard]] KEEL_API module_pin cancel_callback() noexcept;
 
     /// Whether any module that was given to `watch` has been unloaded.
     [[nodiscard]] bool has_unloaded() const noexcept { return !empty() && find_unloaded(); }
@@ -2648,6 +3207,7 @@ private:
 
     KEEL_COLD KEEL_API void add(code_module& home, kind purpose, unload_callback callback,
                                 void* target);
+    KEEL_COLD KEEL_API void add_from(const module_links& other, kind found, kind added);
     [[nodiscard]] KEEL_API bool find_unloaded() const noexcept;
     KEEL_COLD KEEL_API void remove_all() noexcept;
 
@@ -2763,6 +3323,9 @@ struct slot_node : list_hook {
 
     /// For a slot that is running: takes over a pin, and releases it when the firing is over.
     KEEL_COLD KEEL_API void unpin_after_firing(code_module& home) noexcept;
+
+    /// Calls `dispose`, and keeps its module loaded until it has returned.
+    KEEL_COLD KEEL_API void dispose_in_plugin() noexcept;
 
     /// For a node that is not `ready`: the function to call, or null if there is none. It
     /// disconnects a slot that is to be called only once.
@@ -2925,7 +3488,7 @@ private:
 
     static void release_node(slot_node& node) noexcept {
         if (node.dispose != nullptr) {
-            node.dispose(node);
+            node.code.empty() ? node.dispose(node) : node.dispose_in_plugin();
         }
         node.code.clear();
         keel_release(node);
@@ -2964,7 +3527,7 @@ class any_object;
 namespace detail {
 
 class conversion_services;
-struct persistent_id_entry;
+struct id_record;
 
 /// The base of data that one layer leaves for a lower one to own and delete.
 struct attachment {
@@ -3019,8 +3582,8 @@ public:
     list_hook* outgoing = nullptr;
     /// What the object's file had and its class has no field for. The block owns it.
     attachment* kept = nullptr;
-    /// Its persistent ids, which the block owns. A save may add one while another thread saves.
-    shared_value<persistent_id_entry*> ids{nullptr};
+    /// Its persistent id, which the block counts. A save may set it while another thread saves.
+    shared_value<const id_record*> id{nullptr};
     /// Its label for reports, made by `new[]`, which the block owns. `label_lock` guards both.
     char* label = nullptr;
     std::size_t label_size = 0;
@@ -3035,6 +3598,8 @@ public:
     /// a weak handle. It is relaxed, as a thread reads only what it set itself.
     shared_value<bool> was_locked{false};
     mutable spin_lock label_lock;
+    /// Held while a copy is wired to the object, because threads may spawn a prototype at once.
+    spin_lock wiring_lock;
 
 private:
     /// Added to `visitors_` when the block expires.
@@ -3077,7 +3642,9 @@ struct memory_origin {
 /// All that keel keeps inside an object.
 struct object_state {
     const type_info* type = &any_object_type;
-    shared_value<side_block*> side{nullptr};
+    /// Null, or the address of its `id_record`, or that of its side block plus one. A side block
+    /// takes the id over. So an id costs an object neither bytes of its own nor a side block.
+    shared_value<void*> extra{nullptr};
     counter count;
     /// A copy of the type's filter, in what would be padding. Most failing casts to a facet end
     /// here.
@@ -3089,10 +3656,25 @@ struct object_state {
         facet_filter = keel_cast_tables(current).facets.filter;
     }
 
+    /// Whether a value of `extra` leads to a side block.
+    static bool is_side_block(const void* extra) noexcept {
+        return reinterpret_cast<std::uintptr_t>(extra) % 2 != 0;
+    }
+
+    /// The side block that a value of `extra` leads to, or null.
+    static side_block* side_block_in(void* extra) noexcept {
+        return is_side_block(extra) ? reinterpret_cast<side_block*>(static_cast<char*>(extra) - 1)
+                                    : nullptr;
+    }
+
+    /// Makes the side block of `target`, whose state this is. If two threads do so at once, both
+    /// get the first one.
+    KEEL_NOINLINE KEEL_API side_block& add_side_block(any_object& target);
+
     /// Whether it has one owner and no side block, and so no weak handle. The count is read first,
     /// because an owner on another thread may have added a side block before it let go.
     [[nodiscard]] bool has_one_handle() const noexcept {
-        return count.is_last() && side.load(std::memory_order_relaxed) == nullptr;
+        return count.is_last() && !is_side_block(extra.load(std::memory_order_relaxed));
     }
 
     /// Removes an owner, and returns true if it was the last. No other thread can reach an object
@@ -3101,21 +3683,14 @@ struct object_state {
         return (has_atomic_counts && has_one_handle()) || count.release();
     }
 
-    /// Expires the side block and hands it to the caller. Null if there is none. No other thread
-    /// may be adding one.
-    [[nodiscard]] side_block* take_side() noexcept {
-        side_block* const block = side.load(std::memory_order_acquire);
-        if (block != nullptr) [[unlikely]] {
-            side.store(nullptr, std::memory_order_relaxed);
-            block->expire();
-        }
-        return block;
-    }
+    /// Expires the side block and hands it to the caller. If there is none, it releases the id and
+    /// returns null. No other thread may be adding either.
+    [[nodiscard]] KEEL_API side_block* take_side() noexcept;
 
     /// The last step of destruction. It has work only if `make` did not create the object, or if a
     /// `ref` still points to it.
     void end() noexcept {
-        if (side.load(std::memory_order_relaxed) != nullptr || count.owners() != 1) [[unlikely]] {
+        if (extra.load(std::memory_order_relaxed) != nullptr || count.owners() != 1) [[unlikely]] {
             end_with_handles();
         }
     }
@@ -3124,8 +3699,31 @@ private:
     KEEL_NOINLINE KEEL_API void end_with_handles() noexcept;
 };
 
-/// The body of every object's `operator delete`.
-KEEL_API void free_object(void* memory, std::size_t size, std::size_t alignment) noexcept;
+/// `free_object` for any case.
+KEEL_COLD KEEL_API void free_unusual_object(void* memory, std::size_t size,
+                                            std::size_t alignment) noexcept;
+
+/// The body of every object's `operator delete`. It is not compiled with keel's library, whose
+/// position-independent code is slower to reach thread-local variables.
+KEEL_NOINLINE inline void free_object(void* memory, std::size_t size,
+                                      std::size_t alignment) noexcept {
+    const deletion_requests& requests = requests_on_thread;
+    if (requests.holder != nullptr || requests.innermost != nullptr || !object_heap::has_tally())
+        [[unlikely]] {
+        free_unusual_object(memory, size, alignment);
+    } else {
+        object_heap::local().free_usual(memory, size, alignment);
+    }
+}
+
+#if defined(KEEL_SHARED)
+/// Calls `free_object` in keel's library, which has the thread-local variables.
+KEEL_API void delete_memory(void* memory, std::size_t size, std::size_t alignment) noexcept;
+#else
+inline void delete_memory(void* memory, std::size_t size, std::size_t alignment) noexcept {
+    free_object(memory, size, alignment);
+}
+#endif
 
 } // namespace detail
 
@@ -3178,10 +3776,10 @@ protected:
     virtual ~any_object() { keel_state_.end(); }
 
     static void operator delete(void* memory, std::size_t size) noexcept {
-        detail::free_object(memory, size, detail::default_alignment);
+        detail::delete_memory(memory, size, detail::default_alignment);
     }
     static void operator delete(void* memory, std::size_t size, std::align_val_t align) noexcept {
-        detail::free_object(memory, size, static_cast<std::size_t>(align));
+        detail::delete_memory(memory, size, static_cast<std::size_t>(align));
     }
 
 private:
@@ -3223,6 +3821,7 @@ using bases::keel_any_facet;
 // Destructors nest, as they do with std::shared_ptr, for as long as the stack has room. Deeper ones
 // run one after another, so that a chain of any length can be freed.
 
+#include <atomic>
 #include <cstdint>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -3233,7 +3832,11 @@ class teardown_queue;
 class teardown {
 public:
     /// Destroys an object whose count has reached zero.
-    KEEL_NOINLINE KEEL_API static void destroy(any_object& target) noexcept;
+#if defined(KEEL_SHARED)
+    KEEL_API static void destroy(any_object& target) noexcept;
+#else
+    KEEL_NOINLINE static void destroy(any_object& target) noexcept { destroy_here(target); }
+#endif
 
     /// Runs a cleanup now, or as soon as the stack has room.
     KEEL_NOINLINE KEEL_API static void finish(cleanup& work) noexcept;
@@ -3242,9 +3845,23 @@ private:
     /// Most graphs are no deeper than this, and never look at the stack.
     static constexpr int most_unchecked = 16;
 
+    /// It is in the header for the same reason as `free_object`.
+    static void destroy_here(any_object& target) noexcept {
+        object_state& state = keel_state(target);
+        state.count.begin_ending();
+        if (state.extra.load(std::memory_order_relaxed) != nullptr || depth >= most_unchecked)
+            [[unlikely]] {
+            destroy_with_care(target);
+            return;
+        }
+        ++depth;
+        keel_delete(target);
+        --depth;
+    }
+
     KEEL_NOINLINE KEEL_API static bool may_nest() noexcept;
 
-    /// For an object that has a side block, or that is nested deeply.
+    /// For an object that has a side block or an id, or that is nested deeply.
     KEEL_NOINLINE KEEL_API static void destroy_with_care(any_object& target) noexcept;
 
     /// Queues an object, a cleanup or both. The first call makes the queue and runs it, so all is
@@ -3271,13 +3888,17 @@ namespace detail {
 
 /// Null if the object has none.
 inline side_block* existing_side_block(const any_object& target) noexcept {
-    return keel_state(target).side.load(std::memory_order_acquire);
+    return object_state::side_block_in(keel_state(target).extra.load(std::memory_order_acquire));
 }
 
 /// The object's side block, made if need be. Null once its destruction has begun.
 inline side_block* side_block_of(any_object& target) {
     object_state& state = keel_state(target);
-    return state.count.is_ending() ? nullptr : &made_once(state.side, target, state.count);
+    if (state.count.is_ending()) {
+        return nullptr;
+    }
+    side_block* const block = existing_side_block(target);
+    return block != nullptr ? block : &state.add_side_block(target);
 }
 
 /// For code that leaves something of its own with an object, such as a class with a vtable. It
@@ -3307,46 +3928,6 @@ inline void keel_release(any_object& target) noexcept {
 
 } // namespace keel::inline KEEL_ABI
 
-// ---- keel/core/assertion.hpp
-
-namespace keel::inline KEEL_ABI {
-
-/// Is told of a mistake in the program, such as reading the value of a failed result. Bad data
-/// never comes here: it gives an `error`.
-///
-/// The program aborts when the handler returns. There is one exception: if a receiver has moved and
-/// one of its slots cannot follow, that slot is dropped and the program goes on.
-using assertion_handler = void (*)(const char* message);
-
-namespace detail {
-
-/// The default handler.
-KEEL_API void print_assertion(const char* message);
-
-/// Calls the handler, and returns.
-KEEL_COLD KEEL_API void report_assertion(const char* message);
-
-/// Calls the handler, and aborts.
-[[noreturn]] KEEL_COLD KEEL_API void fail_assertion(const char* message);
-
-/// Checks a precondition, in every build.
-constexpr void expects(bool condition, const char* message) {
-    if (!condition) {
-        fail_assertion(message);
-    }
-}
-
-} // namespace detail
-
-/// Replaces the handler, and returns the one before. Null restores the default, which prints to
-/// stderr. A handler that a plugin sets is removed when that plugin is unloaded.
-KEEL_PER_MODULE inline assertion_handler set_assertion_handler(assertion_handler handler) noexcept {
-    return detail::exchange_handler<detail::service_kind::assertion_handler>(
-        handler, &detail::print_assertion);
-}
-
-} // namespace keel::inline KEEL_ABI
-
 // ---- keel/object/ancestry.hpp
 
 #include <type_traits>
@@ -3355,13 +3936,16 @@ KEEL_PER_MODULE inline assertion_handler set_assertion_handler(assertion_handler
 
 namespace keel::inline KEEL_ABI::detail {
 
+// All compilers have `__is_base_of`. `std::is_base_of_v` would add two instantiations to each
+// class.
+
 /// A class that derives from `keel::object`.
 template <class T>
-concept object_class = std::is_base_of_v<any_object, T>;
+concept object_class = __is_base_of(any_object, T);
 
 /// A class that derives from `keel::facet`, and is not an object class.
 template <class T>
-concept facet_class = std::is_base_of_v<keel_any_facet, T> && !object_class<T>;
+concept facet_class = __is_base_of(keel_any_facet, T) && !object_class<T>;
 
 template <class T>
 concept keel_class = object_class<T> || facet_class<T>;
@@ -4138,6 +4722,8 @@ class codec_input;
 class codec_output;
 class field_loader;
 struct plan;
+struct saved_enum;
+struct saved_variant;
 struct shape;
 
 /// Gives a shape. It is a function and not an address, so that a type can contain itself.
@@ -4165,6 +4751,16 @@ struct waiting_value {
     bool (*run_all)(field_loader& fields) = nullptr;
 };
 
+/// Reaches a property without its saved form. A function is null where it does not apply.
+struct property_operations {
+    /// If the getter returns a reference: the address of the value.
+    const void* (*view)(const void* owner) = nullptr;
+    /// If it returns a simple value that lies inside a `keel::value`: constructs that in `storage`.
+    void (*get)(const void* owner, void* storage) = nullptr;
+    /// If the type is simple: calls the setter with a copy of `value`.
+    result<void> (*set)(void* owner, const void* value) = nullptr;
+};
+
 /// One field: a data member or a property. In each function, `owner` is the address of the struct.
 /// For a field of a class or a facet, it is the address of the `any_object`.
 struct field_shape {
@@ -4178,13 +4774,15 @@ struct field_shape {
     placement (*place)(const void* owner) noexcept = nullptr;
     /// The member's place in `placement::offsets`.
     std::uint32_t index = 0;
+    /// Then its distance from the start of the owner differs between derived classes.
+    bool is_in_virtual_base = false;
 
     /// Of a transient member that holds refs: calls `take` with each one's object.
     void (*list_owned)(const void* member, void* state,
                        void (*take)(void* state, any_object* target)) = nullptr;
 
-    /// Of a property whose getter returns a reference: the address of its value.
-    const void* (*view)(const void* owner) = nullptr;
+    /// Null unless it is a reachable property.
+    const property_operations* property = nullptr;
 
     /// Of a property: reads its value, and leaves the setter for later.
     bool (*hold)(codec_input& in, void* owner, const plan* how, waiting_value& later) = nullptr;
@@ -4266,6 +4864,8 @@ struct operations {
     std::size_t size = 0;
     /// Whether it lies inside a `keel::value`.
     bool is_inline = false;
+    /// See `is_simple`.
+    bool is_simple = false;
     /// Null if a `keel::value` may simply copy its bytes.
     const storage_operations* storage = nullptr;
 
@@ -4291,6 +4891,9 @@ struct operations {
     /// The stand-in, if the value holds one. If that is fixed, a change must go through a copy.
     part (*view)(const void* whole) = nullptr;
     const bit_operations* bits = nullptr;
+    /// Of a `std::optional` of a simple type: empties it, or else gives it a value if it has none,
+    /// and returns the address of that.
+    void* (*fill)(void* holder, bool is_full) = nullptr;
 
     std::span<const user_conversion> conversions = {};
 };
@@ -4327,6 +4930,11 @@ struct shape {
 
     /// Of a variant that also takes any type that it does not list: writes such a value.
     void (*write_any)(codec_output& out, part item) = nullptr;
+
+    // A load reaches these two functions only through the shape of an enum or a variant. So the
+    // linker drops them from a program that saves none.
+    void (*plan_enum)(const saved_enum& saved, const shape& current, plan& made) = nullptr;
+    void (*pair_alternatives)(const saved_variant& saved, const shape& current) = nullptr;
 
     /// Of `char` and `wchar_t`, whose sign depends on the platform: the code that they are saved
     /// with once one of them is negative.
@@ -4413,7 +5021,7 @@ protected:
     using relocator = void (*)(void* from, void* to, std::size_t count) noexcept;
 
     vector_storage() = default;
-    ~vector_storage() { ::operator delete(data_); }
+    ~vector_storage() { release(); }
 
     vector_storage(vector_storage&& other) noexcept
         : data_(other.data_), size_(other.size_), capacity_(other.capacity_) {
@@ -4439,10 +5047,37 @@ protected:
     KEEL_NOINLINE KEEL_API void grow(std::size_t count, std::size_t element_size,
                                      relocator relocate);
 
+    /// The same for a vector that is about to be filled. A long one gets whole large pages.
+    KEEL_NOINLINE KEEL_API void grow_to_fill(std::size_t count, std::size_t element_size,
+                                             relocator relocate);
+
     void* data_ = nullptr;
     std::size_t size_ = 0;
     std::size_t capacity_ = 0;
+
+private:
+    KEEL_NOINLINE inline void move_to(void* data, std::size_t capacity, std::size_t element_size,
+                                      relocator relocate) noexcept;
+
+    KEEL_NOINLINE KEEL_API void release() noexcept;
 };
+
+template <class T>
+class box;
+template <class Target>
+class counted_ptr;
+template <class T>
+class vector;
+
+/// Whether copying the bytes of a T, and forgetting the old ones, is the same as moving it.
+template <class T>
+inline constexpr bool moves_as_bytes = __is_trivially_copyable(T);
+template <class T>
+inline constexpr bool moves_as_bytes<box<T>> = true;
+template <class Target>
+inline constexpr bool moves_as_bytes<counted_ptr<Target>> = true;
+template <class T>
+inline constexpr bool moves_as_bytes<vector<T>> = true;
 
 /// The part of std::vector that keel's own code uses, with the same names and meanings. keel has
 /// vectors of over a hundred types. Each std::vector costs a file about 10 ms to compile and
@@ -4496,10 +5131,21 @@ public:
         static_assert(alignof(T) <= __STDCPP_DEFAULT_NEW_ALIGNMENT__);
         if (count > capacity_) [[unlikely]] {
             // NOLINTBEGIN(bugprone-sizeof-expression): T may be a pointer
-            if constexpr (__is_trivially_copyable(T)) {
+            if constexpr (moves_as_bytes<T>) {
                 grow(count, sizeof(T), nullptr);
             } else {
                 grow(count, sizeof(T), &relocate);
+            }
+        }
+    }
+
+    /// `reserve`, with the hints of `expect_to_fill`.
+    void reserve_to_fill(std::size_t count) {
+        if (count > capacity_) [[unlikely]] {
+            if constexpr (moves_as_bytes<T>) {
+                grow_to_fill(count, sizeof(T), nullptr);
+            } else {
+                grow_to_fill(count, sizeof(T), &relocate);
             }
             // NOLINTEND(bugprone-sizeof-expression)
         }
@@ -4555,7 +5201,7 @@ public:
     }
 
     T* erase(const T* item) noexcept { return erase(item, item + 1); }
-    void pop_back() noexcept { shorten(size_ - 1); }
+    void pop_back() noexcept { data()[--size_].~T(); }
     void clear() noexcept { shorten(0); }
     void swap(vector& other) noexcept { swap_storage(other); }
 
@@ -4583,10 +5229,10 @@ public:
 
     /// Destroys the elements from `count` on, the first of them first.
     void shorten(std::size_t count) noexcept {
-        T* const last = end();
-        size_ = count;
-        for (T* each = end(); each != last; ++each) {
-            each->~T();
+        if constexpr (std::is_trivially_destructible_v<T>) {
+            size_ = count;
+        } else if (count != size_) {
+            destroy_from(count);
         }
     }
 
@@ -4599,7 +5245,18 @@ public:
     }
 
 private:
-    static void relocate(void* from, void* to, std::size_t count) noexcept {
+    /// Not inlined, because many functions destroy a vector, some of them on several paths.
+    KEEL_NOINLINE void destroy_from(std::size_t count) noexcept {
+        T* const last = end();
+        size_ = count;
+        for (T* each = end(); each != last; ++each) {
+            each->~T();
+        }
+    }
+
+    /// With `__restrict`, the compiler sees that a moved handle is empty and needs no release.
+    KEEL_COLD static void relocate(void* __restrict from, void* __restrict to,
+                                   std::size_t count) noexcept {
         for (std::size_t index = 0; index < count; ++index) {
             T* const old = static_cast<T*>(from) + index;
             ::new (static_cast<void*>(static_cast<T*>(to) + index)) T(static_cast<T&&>(*old));
@@ -4635,6 +5292,7 @@ void erase(vector<T>& items, const std::type_identity_t<T>& unwanted) {
 
 namespace keel::inline KEEL_ABI {
 
+class accessor;
 class any_object;
 class asset_cache;
 class byte_buffer;
@@ -4663,6 +5321,9 @@ class facet;
 
 template <class T>
 class asset;
+
+template <class T>
+class prototype;
 
 template <class T>
 class ref;
@@ -4783,12 +5444,24 @@ template <class T>
 inline constexpr decltype(find_description<T>()) description =
     find_description<T>(); // keel: describe must be constexpr; write friend constexpr auto describe
 
-template <class... Entries>
-type_list<Entries...> list_entries(const entry_list<Entries...>&);
-
 /// The types of T's entries, as a `type_list`.
 template <class T>
-using entry_types = decltype(detail::list_entries(description<T>));
+using entry_types = typename decltype(description<T>)::types;
+
+template <class Entries>
+struct unless_only_members {
+    using type = Entries;
+};
+
+template <class... Pointers>
+struct unless_only_members<type_list<member_entry<Pointers>...>> {
+    using type = type_list<>;
+};
+
+/// The list in which to look for any entry but a `member_entry`. Most descriptions have only those.
+/// They all get the empty list, so the compiler answers each question once for all of them.
+template <class T>
+using other_entries = typename unless_only_members<entry_types<T>>::type;
 
 /// One entry of T's description.
 template <class T, std::size_t Index>
@@ -4812,7 +5485,7 @@ template <class T, class Entry>
 inline constexpr std::array<Entry, 0> entries_of{};
 
 template <class T, class Entry>
-    requires(entry_types<T>::template contains<Entry>)
+    requires(other_entries<T>::template contains<Entry>)
 inline constexpr auto entries_of<T, Entry> =
     copy_entries<T, Entry>(std::make_index_sequence<entry_types<T>::size>{}, entry_types<T>{});
 
@@ -4823,21 +5496,28 @@ constexpr std::size_t index_of_kind(type_list<Entries...>) noexcept {
     return index;
 }
 
+template <class Entries, template <class...> class Kind>
+inline constexpr bool has_kind = index_of_kind<Kind>(Entries{}) != Entries::size;
+
+/// Whether T's description has a `Kind<...>`. For a `member_entry`, use `has_member_entry`.
 template <class T, template <class...> class Kind>
-inline constexpr bool has_entry = index_of_kind<Kind>(entry_types<T>{}) != entry_types<T>::size;
+concept has_entry = has_kind<other_entries<T>, Kind>;
+
+template <class T>
+concept has_member_entry = has_kind<entry_types<T>, member_entry>;
 
 /// The first entry of T that is a `Kind<...>`.
 template <class T, template <class...> class Kind>
 inline constexpr const auto& entry_of = entry_at<T, index_of_kind<Kind>(entry_types<T>{})>;
 
 template <class T>
-inline constexpr bool has_given_name = entry_types<T>::template contains<name_entry>;
+concept has_given_name = other_entries<T>::template contains<name_entry>;
 
 /// Whether T's description says that it leaves members out. An empty `keel::members()` does.
 template <class T>
-inline constexpr bool leaves_rest_out =
+concept leaves_rest_out =
     described<T> &&
-    (entry_types<T>::size == 0 || entry_types<T>::template contains<rest_transient_entry>);
+    (entry_types<T>::size == 0 || other_entries<T>::template contains<rest_transient_entry>);
 
 template <class T>
 inline constexpr bool is_signal_type = requires { typename T::keel_arguments; };
@@ -4849,20 +5529,21 @@ template <class T>
 inline constexpr bool is_never_saved =
     is_signal_type<T> || requires { requires std::is_same_v<typename T::keel_is_no_data, T>; };
 
+constexpr std::string_view without_arguments(std::string_view name) noexcept {
+    return name.substr(0, find_unbracketed(name, '<'));
+}
+
 /// T's name without scopes, and without template arguments, which compilers spell differently.
 template <class T>
 KEEL_PER_MODULE inline constexpr std::string_view bare_name =
-    unqualified(type_name<T>).substr(0, find_unbracketed(unqualified(type_name<T>), '<'));
+    without_arguments(unqualified(type_name<T>));
 
 /// T's name in files.
 template <class T>
-KEEL_PER_MODULE inline constexpr std::string_view saved_name = [] {
-    if constexpr (has_given_name<T>) {
-        return entries_of<T, name_entry>[0].name;
-    } else {
-        return bare_name<T>;
-    }
-}();
+KEEL_PER_MODULE inline constexpr std::string_view saved_name = bare_name<T>;
+
+template <has_given_name T>
+KEEL_PER_MODULE inline constexpr std::string_view saved_name<T> = entries_of<T, name_entry>[0].name;
 
 } // namespace keel::inline KEEL_ABI::detail
 
@@ -5088,406 +5769,6 @@ private:
 
 } // namespace keel::inline KEEL_ABI
 
-// ---- keel/core/error.hpp
-
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <utility>
-
-namespace keel::inline KEEL_ABI {
-
-/// The kind of an `error`. Code should test this, and show the message to people.
-enum class errc {
-    file_not_found = 1, ///< There is no such file or folder.
-    io_failed,          ///< The system refused a read or a write.
-    foreign_file,       ///< The bytes are not keel's format.
-    newer_format,       ///< A later version of keel wrote the file.
-    damaged,            ///< The bytes were cut short or changed.
-    wrong_type,         ///< A value or an object is not of the type asked for.
-    unregistered_class, ///< The catalog lacks a class.
-    unknown_name,       ///< A field, signal, slot, enumerator or alternative is not there.
-    bad_value,          ///< A value does not fit, or a setter or codec refused it.
-    cannot_create,      ///< A class is abstract, or lacks a constructor or one of its arguments.
-    limit_exceeded,     ///< The data is nested too deeply or is too large.
-    name_clash,         ///< Two catalogs cannot be joined.
-    bad_path,           ///< A path is misspelt, or leads to nothing.
-    wire_loop,          ///< Wires went on firing one another.
-    cancelled,          ///< A progress function asked to stop.
-    no_message,         ///< A stream has nothing more to read, for now or for good.
-    partial_message,    ///< Only part of a stream's next message has come.
-    bad_text,           ///< A text file is not JSON, or is not laid out as keel's.
-    pending,            ///< An asset or a flow graph is not ready for this.
-};
-
-/// The name of the code, such as "file_not_found".
-constexpr std::string_view to_string(errc code) noexcept {
-    switch (code) {
-    case errc::file_not_found:
-        return "file_not_found";
-    case errc::io_failed:
-        return "io_failed";
-    case errc::foreign_file:
-        return "foreign_file";
-    case errc::newer_format:
-        return "newer_format";
-    case errc::damaged:
-        return "damaged";
-    case errc::wrong_type:
-        return "wrong_type";
-    case errc::unregistered_class:
-        return "unregistered_class";
-    case errc::unknown_name:
-        return "unknown_name";
-    case errc::bad_value:
-        return "bad_value";
-    case errc::cannot_create:
-        return "cannot_create";
-    case errc::limit_exceeded:
-        return "limit_exceeded";
-    case errc::name_clash:
-        return "name_clash";
-    case errc::bad_path:
-        return "bad_path";
-    case errc::wire_loop:
-        return "wire_loop";
-    case errc::cancelled:
-        return "cancelled";
-    case errc::no_message:
-        return "no_message";
-    case errc::partial_message:
-        return "partial_message";
-    case errc::bad_text:
-        return "bad_text";
-    case errc::pending:
-        return "pending";
-    }
-    return "unknown";
-}
-
-/// Why an operation failed, and where.
-class error {
-public:
-    /// An error with no file, path or position.
-    KEEL_COLD KEEL_API error(errc code, std::string reason);
-
-    KEEL_COLD KEEL_API error(const error& other);
-    KEEL_COLD KEEL_API error(error&& other) noexcept;
-    KEEL_COLD KEEL_API error& operator=(const error& other);
-    KEEL_COLD KEEL_API error& operator=(error&& other) noexcept;
-    KEEL_COLD KEEL_API ~error();
-
-    [[nodiscard]] errc code() const noexcept { return code_; }
-
-    /// What was found and what to do, without the place.
-    [[nodiscard]] const std::string& reason() const& noexcept { return reason_; }
-    [[nodiscard]] std::string reason() const&& { return reason_; }
-
-    /// The file's path in UTF-8, or empty.
-    [[nodiscard]] const std::string& file() const& noexcept { return file_; }
-    [[nodiscard]] std::string file() const&& { return file_; }
-
-    /// The field, as in `Node.children[2]`, or empty.
-    [[nodiscard]] const std::string& path() const& noexcept { return path_; }
-    [[nodiscard]] std::string path() const&& { return path_; }
-
-    /// The position in the file or the bytes, where one applies.
-    [[nodiscard]] std::optional<std::uint64_t> offset() const noexcept { return offset_; }
-
-    /// The line in a text file, counted from 1.
-    [[nodiscard]] std::optional<std::uint64_t> line() const noexcept { return line_; }
-
-    /// Everything on one line: `level.keel: Light.range (offset 412): reason`.
-    [[nodiscard]] KEEL_COLD KEEL_API std::string message() const;
-
-    /// These add the place, for code that learns it as the error is passed up.
-    KEEL_COLD KEEL_API void set_file(std::string file);
-    KEEL_COLD KEEL_API void set_path(std::string path);
-    KEEL_COLD KEEL_API void set_offset(std::uint64_t offset) noexcept;
-    KEEL_COLD KEEL_API void set_line(std::uint64_t line) noexcept;
-
-private:
-    errc code_;
-    std::string reason_;
-    std::string file_;
-    std::string path_;
-    std::optional<std::uint64_t> offset_;
-    std::optional<std::uint64_t> line_;
-};
-
-namespace detail {
-
-/// An error whose reason is `parts` joined: `make_error(errc::damaged, {"line ", 3, " is cut"})`.
-KEEL_COLD KEEL_API error make_error(errc code, text_parts parts);
-
-} // namespace detail
-} // namespace keel::inline KEEL_ABI
-
-// ---- keel/core/result.hpp
-
-#include <cstring>
-#include <new>
-#include <type_traits>
-#include <utility>
-
-namespace keel::inline KEEL_ABI {
-
-template <class T>
-class result;
-
-namespace detail {
-
-namespace bases {
-
-/// The base of every `result`: whether it failed, and with what error. Success is a null pointer,
-/// so it costs almost nothing. Copies of a failed result share one error.
-class outcome {
-public:
-    using error_type = keel::error;
-
-    [[nodiscard]] bool has_value() const noexcept { return error_ == nullptr; }
-    explicit operator bool() const noexcept { return has_value(); }
-
-    /// The error. Call it only if the result has no value.
-    [[nodiscard]] const error_type& error() const& {
-        if (has_value()) {
-            fail_assertion("keel: this result has no error; test it first");
-        }
-        return *error_;
-    }
-    /// Returns a copy, so that a reference to it does not outlive a temporary result.
-    [[nodiscard]] error_type error() const&& { return error(); }
-
-protected:
-    outcome() = default;
-    KEEL_COLD KEEL_API explicit outcome(error_type&& failure);
-    KEEL_COLD KEEL_API explicit outcome(const error_type& failure);
-
-    outcome(const outcome& other) noexcept : error_(other.error_) {
-        if (!has_value()) {
-            retain_error();
-        }
-    }
-
-    KEEL_API outcome& operator=(const outcome& other) noexcept;
-
-    ~outcome() {
-        if (!has_value()) [[unlikely]] {
-            release_error();
-        }
-    }
-
-    void expect_value() const {
-        if (!has_value()) [[unlikely]] {
-            fail_for_value();
-        }
-    }
-
-private:
-    struct shared_error;
-
-    KEEL_COLD KEEL_API void retain_error() const noexcept;
-    KEEL_COLD KEEL_API void release_error() const noexcept;
-    [[noreturn]] KEEL_COLD KEEL_API void fail_for_value() const;
-
-    error_type* error_ = nullptr;
-};
-
-} // namespace bases
-
-using bases::outcome;
-
-/// Removes `result<...>` from a type, for `given_by`.
-template <class Returned>
-struct given_type {
-    using type = Returned;
-};
-
-template <class T>
-struct given_type<result<T>> {
-    using type = T;
-};
-
-/// The value type of a function that returns `Returned`: T for both `result<T>` and T.
-template <class Returned>
-using given_by = typename given_type<std::remove_cvref_t<Returned>>::type;
-
-/// Calls `function` and wraps what it returns in a result. A void function gives `result<void>`.
-template <class Function, class... Value>
-auto result_of_call(Function&& function, Value&&... value) {
-    using returned = std::remove_cvref_t<decltype(std::forward<Function>(function)(
-        std::forward<Value>(value)...))>;
-    if constexpr (std::is_void_v<returned>) {
-        std::forward<Function>(function)(std::forward<Value>(value)...);
-        return result<returned>{};
-    } else {
-        return result<returned>{std::forward<Function>(function)(std::forward<Value>(value)...)};
-    }
-}
-
-} // namespace detail
-
-/// A value or an `error`, with the interface of std::expected. Reading the value of a failed
-/// result, or the error of a successful one, calls the assertion handler.
-template <class T>
-class [[nodiscard]] result : public detail::outcome {
-public:
-    using value_type = T;
-
-    template <class From = T>
-        requires(!std::is_base_of_v<detail::outcome, std::remove_cvref_t<From>> &&
-                 !std::is_same_v<std::remove_cvref_t<From>, error_type> &&
-                 std::is_convertible_v<From, T>)
-    result(From&& from) : value_(static_cast<T>(std::forward<From>(from))) {}
-
-    result(error_type&& failure) : outcome(static_cast<error_type&&>(failure)) { blank(); }
-    result(const error_type& failure) : outcome(failure) { blank(); }
-
-    result(const result& other)
-        requires std::is_copy_constructible_v<T>
-        : outcome(other) {
-        if (has_value()) {
-            ::new (place()) T(other.value_);
-        } else {
-            blank();
-        }
-    }
-
-    result(result&& other) noexcept(std::is_nothrow_move_constructible_v<T>) : outcome(other) {
-        if (has_value()) {
-            ::new (place()) T(std::move(other.value_));
-        } else {
-            blank();
-        }
-    }
-
-    result& operator=(result other) // NOLINT(performance-unnecessary-value-param)
-        requires std::is_move_assignable_v<T>
-    {
-        if (has_value() && other.has_value()) {
-            value_ = std::move(other.value_);
-        } else if (other.has_value()) {
-            ::new (place()) T(std::move(other.value_));
-        } else if (has_value()) {
-            value_.~T();
-        }
-        outcome::operator=(other);
-        return *this;
-    }
-
-    ~result() {
-        if (has_value()) {
-            value_.~T();
-        }
-    }
-
-    T& value() & { return held(*this); }
-    const T& value() const& { return held(*this); }
-    /// Returns a copy, so that `for (auto& item : *load<...>(...))` does not outlive the value.
-    T value() && { return std::move(held(*this)); }
-    T value() const&& { return held(*this); }
-
-    T& operator*() & { return held(*this); }
-    const T& operator*() const& { return held(*this); }
-    T operator*() && { return std::move(held(*this)); }
-    T operator*() const&& { return held(*this); }
-    T* operator->() { return &held(*this); }
-    const T* operator->() const { return &held(*this); }
-
-    template <class Fallback = T>
-    [[nodiscard]] T value_or(Fallback&& fallback) const& {
-        return has_value() ? value_ : static_cast<T>(std::forward<Fallback>(fallback));
-    }
-    template <class Fallback = T>
-    [[nodiscard]] T value_or(Fallback&& fallback) && {
-        return has_value() ? std::move(value_) : static_cast<T>(std::forward<Fallback>(fallback));
-    }
-
-    /// Passes the value to `next`, which returns a result. An error passes through.
-    template <class Function>
-    auto and_then(Function&& next)
-        const& -> decltype(std::forward<Function>(next)(std::declval<const T&>())) {
-        return has_value() ? std::forward<Function>(next)(**this) : error();
-    }
-    template <class Function>
-    auto and_then(Function&& next) && -> decltype(std::forward<Function>(next)(std::declval<T>())) {
-        return has_value() ? std::forward<Function>(next)(std::move(**this)) : error();
-    }
-
-    /// Like `and_then`, for a function that cannot fail.
-    template <class Function>
-    auto transform(Function&& change) const& {
-        return has_value() ? detail::result_of_call(std::forward<Function>(change), **this)
-                           : error();
-    }
-    template <class Function>
-    auto transform(Function&& change) && {
-        return has_value()
-                   ? detail::result_of_call(std::forward<Function>(change), std::move(**this))
-                   : error();
-    }
-
-    /// Passes the error to `recover`, which returns a result. A value passes through.
-    template <class Function>
-    result or_else(Function&& recover) const& {
-        return has_value() ? *this : result(std::forward<Function>(recover)(error()));
-    }
-    template <class Function>
-    result or_else(Function&& recover) && {
-        return has_value() ? std::move(*this) : result(std::forward<Function>(recover)(error()));
-    }
-
-private:
-    static auto& held(auto& self) {
-        self.expect_value();
-        return self.value_;
-    }
-
-    void* place() noexcept {
-        return const_cast<void*>(static_cast<const void*>(__builtin_addressof(value_)));
-    }
-
-    /// Zeroes the unused value of a failed result. Otherwise GCC warns, in users' code, that it may
-    /// be used uninitialised.
-    void blank() noexcept { std::memset(place(), 0, sizeof(T)); }
-
-    /// Not a std::optional, each of which takes the compiler several milliseconds.
-    union {
-        T value_;
-    };
-};
-
-/// Success or an `error`.
-template <>
-class [[nodiscard]] result<void> : public detail::outcome {
-public:
-    using value_type = void;
-
-    result() = default;
-    result(error_type&& failure) : outcome(static_cast<error_type&&>(failure)) {}
-    result(const error_type& failure) : outcome(failure) {}
-
-    void value() const { expect_value(); }
-
-    template <class Function>
-    auto and_then(Function&& next) const -> decltype(std::forward<Function>(next)()) {
-        return has_value() ? std::forward<Function>(next)() : error();
-    }
-
-    template <class Function>
-    auto transform(Function&& change) const {
-        return has_value() ? detail::result_of_call(std::forward<Function>(change)) : error();
-    }
-
-    template <class Function>
-    result or_else(Function&& recover) const {
-        return has_value() ? *this : result(std::forward<Function>(recover)(error()));
-    }
-};
-
-} // namespace keel::inline KEEL_ABI
-
 // ---- keel/codec/binary.hpp
 
 #include <bit>
@@ -5543,10 +5824,11 @@ public:
 
     /// Writes seven bits to a byte, the lowest first.
     void put_varint(std::uint64_t value) {
-        for (; value >= 0x80; value >>= 7U) {
-            put(static_cast<std::uint8_t>(value | 0x80U));
+        if (value < 0x80) [[likely]] {
+            put(static_cast<std::uint8_t>(value));
+        } else {
+            put_long_varint(value);
         }
-        put(static_cast<std::uint8_t>(value));
     }
 
     /// Uses zigzag encoding, so that small numbers of either sign are short.
@@ -5566,6 +5848,8 @@ public:
     KEEL_NOINLINE KEEL_API void put_string(std::string_view text);
 
 private:
+    KEEL_NOINLINE KEEL_API void put_long_varint(std::uint64_t value);
+
     byte_buffer buffer_;
 };
 
@@ -5860,7 +6144,7 @@ private:
         return share > least ? share : least;
     }
 
-    static void ask_system() noexcept {
+    KEEL_NOINLINE static void ask_system() noexcept {
         bounds = find_stack_bounds();
         is_asked = true;
         const std::size_t size = bounds.high - bounds.low;
@@ -6302,7 +6586,8 @@ public:
         return count;
     }
 
-    const load_context& context;
+    /// Never null.
+    const load_context* context;
     nesting depth;
     /// Counts the handles that were read as empty, but may have had an object when they were saved.
     std::size_t absent_targets = 0;
@@ -6319,7 +6604,7 @@ public:
 
 protected:
     codec_input(const load_context& services, nesting limit) noexcept
-        : context(services), depth(limit) {}
+        : context(&services), depth(limit) {}
     codec_input(codec_input&&) = default;
     ~codec_input() = default;
 
@@ -6736,9 +7021,7 @@ bool differs_from_new(const Compare& order, [[maybe_unused]] Fits fits) {
 
 // ---- keel/reflect/aggregate.hpp
 
-#include <array>
 #include <cstddef>
-#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -6754,9 +7037,6 @@ bool differs_from_new(const Compare& order, [[maybe_unused]] Fits fits) {
 
 namespace keel::inline KEEL_ABI::detail {
 
-template <class T, std::size_t Index, class Field>
-struct aggregate_member;
-
 /// Converts to any type, to test what an aggregate can be initialised from. The && avoids an
 /// ambiguity with a field whose constructor takes anything by const reference.
 struct any_value {
@@ -6768,11 +7048,13 @@ struct any_value {
 template <std::size_t>
 using any_value_for = any_value;
 
+template <class Base, class T>
+concept proper_base_of = __is_base_of(Base, T) && !std::is_same_v<Base, T>;
+
 /// Converts to any base of T.
 template <class T>
 struct any_base_of {
-    template <class To>
-        requires(std::is_base_of_v<To, T> && !std::is_same_v<To, T>)
+    template <proper_base_of<T> To>
     operator To() const;
 };
 
@@ -6788,28 +7070,9 @@ concept has_base_class = requires { T(any_base_of<T>{}); } && !requires { T(any_
 // references to all the fields.
 using boost::pfr::detail::tie_as_tuple;
 
+/// The base of that tuple whose `value` is one field.
 template <std::size_t Index, class Field>
 using tied_field = boost::pfr::detail::sequence_tuple::base_from_member<Index, Field&>;
-
-/// The name, type and address of one field of a plain struct.
-template <class T, std::size_t Index, class Field>
-struct aggregate_member {
-    using type = Field;
-    /// The base of the struct's tuple whose `value` is this field.
-    using tied = tied_field<Index, Field>;
-
-    static constexpr std::string_view identifier =
-        identifier_in_address(spell_address<T, address_of<Field>{__builtin_addressof(
-                                                   static_cast<const tied_field<Index, Field>&>(
-                                                       detail::tie_as_tuple(undefined_object<T>()))
-                                                       .value)}>());
-
-    static constexpr Field& of(const T& owner) noexcept {
-        return static_cast<const tied_field<Index, Field>&>(
-                   detail::tie_as_tuple(const_cast<T&>(owner)))
-            .value;
-    }
-};
 
 template <template <class...> class Tuple, class... Fields>
 type_list<Fields...> list_tied(Tuple<Fields&...>);
@@ -6864,6 +7127,9 @@ constexpr std::size_t count_aggregate_members() noexcept {
 template <class T>
 void tie_as_tuple(T&);
 
+template <std::size_t Index, class Field>
+struct tied_field;
+
 template <class T>
 concept has_findable_fields = false;
 
@@ -6878,6 +7144,13 @@ constexpr std::size_t count_aggregate_members() noexcept {
 }
 
 #endif
+
+/// References to the fields of a T that does not exist. Their addresses show their names. It
+/// is no variable, because GCC would emit that at -O0, and the program would not link.
+template <class T>
+constexpr auto undefined_fields() noexcept {
+    return detail::tie_as_tuple(undefined_object<T>());
+}
 
 } // namespace keel::inline KEEL_ABI::detail
 
@@ -7169,13 +7442,15 @@ inline constexpr bool ends_in_padding = true;
 
 #endif
 
-/// The footprint of a base that needs no entry, such as an interface or a `keel::receiver`. It is
-/// empty for any other base, and for one that IsCounted already.
-template <class Base, bool IsCounted>
+/// The footprint of a Base of T that needs no entry, such as an interface or a `keel::receiver`. It
+/// is empty for any other base, and for those that are counted already: KeelBase and listed ones.
+template <class T, class KeelBase, class Base>
 inline constexpr footprint free_footprint{};
 
-template <class Base>
-inline constexpr footprint free_footprint<Base, false> =
+template <class T, class KeelBase, class Base>
+    requires(!std::is_same_v<Base, KeelBase> &&
+             !other_entries<T>::template contains<base_entry<Base>>)
+inline constexpr footprint free_footprint<T, KeelBase, Base> =
     std::is_abstract_v<Base> || (std::is_polymorphic_v<Base> && sizeof(Base) == sizeof(void*)) ||
             is_base_without_data(type_name<Base>)
         ? footprint_of<base_entry<Base>>
@@ -7271,10 +7546,7 @@ inline constexpr std::size_t size_of_base<void> = 0;
 /// `facet` base, or void.
 template <class T, class KeelBase, bool HasFacets, class... Entries, class... Bases>
 constexpr bool may_fill(type_list<Entries...>, type_list<Bases...>) noexcept {
-    constexpr footprint parts[]{footprint_of<Entries>..., free_footprint < Bases,
-                                std::is_same_v<Bases, KeelBase> ||
-                                    type_list<Entries...>::template contains < base_entry <
-                                        Bases >>> ...,
+    constexpr footprint parts[]{footprint_of<Entries>..., free_footprint<T, KeelBase, Bases>...,
                                 footprint{}};
     constexpr std::size_t count = sizeof...(Entries) + sizeof...(Bases);
     constexpr std::size_t start = footprint_list{parts, parts + count}.start_of_members(
@@ -7387,7 +7659,7 @@ struct omission {
 /// it has one.
 template <class T, class KeelBase = void, bool HasFacets = false>
 constexpr omission find_omission() noexcept {
-    if constexpr (leaves_rest_out<T> || entry_types<T>::template contains<all_fields_entry> ||
+    if constexpr (leaves_rest_out<T> || other_entries<T>::template contains<all_fields_entry> ||
                   has_saved_property<T>()) {
         return {};
     } else if constexpr (constexpr member_scan scan = decltype(try_scan<T>(0))::value;
@@ -7456,7 +7728,6 @@ struct member_field<T, Index, member_entry<Member Class::*>> {
     using entry = const indexed<Index, member_entry<pointer_type>>&;
 
     static constexpr bool is_property = false;
-    static constexpr bool has_pointer = true;
     static constexpr member_notes notes = static_cast<entry>(description<T>.entries).value.notes;
     static constexpr pointer_type pointer =
         static_cast<entry>(description<T>.entries).value.pointer;
@@ -7471,7 +7742,6 @@ template <class T, std::size_t Index>
 struct property_field {
     using pointer_type = void;
     static constexpr bool is_property = true;
-    static constexpr bool has_pointer = false;
     static constexpr auto entry = entry_at<T, Index>;
     static constexpr member_notes notes = entry.notes;
     using returned = decltype(detail::call_on(entry.get, std::declval<const T&>()));
@@ -7503,7 +7773,7 @@ constexpr member_notes find_notes(std::string_view identifier, std::index_sequen
 
 template <class T>
 constexpr member_notes notes_for(std::string_view identifier) {
-    if constexpr (has_entry<T, member_entry>) {
+    if constexpr (has_member_entry<T>) {
         return find_notes<T>(identifier, std::make_index_sequence<entry_types<T>::size>{});
     } else {
         return {saved_spelling(identifier)};
@@ -7512,11 +7782,21 @@ constexpr member_notes notes_for(std::string_view identifier) {
 
 /// A field of a plain struct, found by Boost.PFR.
 template <class T, std::size_t Index, class Field>
-struct aggregate_field : aggregate_member<T, Index, Field> {
-    static constexpr bool is_property = false;
-    static constexpr bool has_pointer = false;
-    static constexpr member_notes notes = notes_for<T>(aggregate_field::identifier);
+struct aggregate_field {
+    using type = Field;
     using pointer_type = Field T::*;
+    /// The base of the struct's tuple whose `value` is this field.
+    using tied = tied_field<Index, Field>;
+
+    static constexpr bool is_property = false;
+    static constexpr std::string_view identifier = identifier_in_address(
+        spell_address<T, address_of<Field>{__builtin_addressof(
+                             static_cast<const tied&>(undefined_fields<T>()).value)}>());
+    static constexpr member_notes notes = notes_for<T>(identifier);
+
+    static constexpr Field& of(const T& owner) noexcept {
+        return static_cast<const tied&>(detail::tie_as_tuple(const_cast<T&>(owner))).value;
+    }
 };
 
 template <class T, std::size_t... Index, class... Fields>
@@ -7550,7 +7830,7 @@ using fields_of = decltype(find_fields<T>());
 template <class T, std::size_t Index, class Entry>
 constexpr auto fields_of_entry() {
     if constexpr (is_instance_of<Entry, member_entry>) {
-        return kept_if<!entry_types<T>::template contains<all_fields_entry>,
+        return kept_if<!other_entries<T>::template contains<all_fields_entry>,
                        member_field<T, Index, Entry>>{};
     } else if constexpr (is_instance_of<Entry, property_entry>) {
         return type_list<property_field<T, Index>>{};
@@ -7578,7 +7858,7 @@ constexpr auto fields_of_entry() {
 /// data members alone skips that.
 template <class T, std::size_t... Index, class... Entries>
 constexpr auto fields_of_entries(std::index_sequence<Index...>, type_list<Entries...>) {
-    if constexpr ((is_instance_of<Entries, member_entry> && ...)) {
+    if constexpr (other_entries<T>::size == 0) {
         return type_list<member_field<T, Index, Entries>...>{};
     } else {
         return joined<decltype(fields_of_entry<T, Index, Entries>())...>{};
@@ -7626,7 +7906,7 @@ constexpr auto select_fields(type_list<Fields...> all) {
                                   !is_never_saved<typename Fields::type>,
                               Fields>...>{};
     } else {
-        return std::conditional_t<IsTransient, type_list<>, decltype(all)>{};
+        return either<IsTransient, type_list<>, decltype(all)>{};
     }
 }
 
@@ -7650,7 +7930,7 @@ joined<typename listed_bases<T, Entries>::type..., type_list<T>>
 
 /// The types whose descriptions make up that of T: the plain bases that it lists, then T.
 template <class T>
-using sources_of = decltype(detail::find_sources<T>(entry_types<T>{}));
+using sources_of = decltype(detail::find_sources<T>(other_entries<T>{}));
 
 template <class T, class Base>
 struct listed_bases<T, base_entry<Base>> {
@@ -7708,7 +7988,8 @@ inline constexpr unsigned setup = defaults | transients | order | identity;
 template <class T>
 constexpr unsigned own_traits() noexcept {
     constexpr family kind = family_of<T>();
-    if constexpr (kind == family::record) {
+    // An open variant is a record with a codec of its own, which lists no fields.
+    if constexpr (kind == family::record && requires { typename codec_of<T>::saved_fields; }) {
         const bool has_signals = []<class... Fields>(type_list<Fields...>) {
             return (is_signal_type<typename Fields::type> || ...);
         }(fields_of<T>{});
@@ -7808,6 +8089,9 @@ namespace keel::inline KEEL_ABI::detail {
 
 inline constexpr std::size_t large_page_size = std::size_t{2} << 20U;
 
+/// From this size on, one large page is quicker to get than the small pages that would be used.
+inline constexpr std::size_t worth_large_page = large_page_size / 8;
+
 /// Tells the system that all of a new block is about to be written. A page fault costs more than
 /// filling the page. So a large block asks for large pages, and a medium one has all its pages
 /// mapped in one call. A system that knows neither request ignores it.
@@ -7815,10 +8099,22 @@ KEEL_API void expect_to_fill(void* block, std::size_t size) noexcept;
 
 /// Makes room for `count` elements of a vector that a save or a load is filling.
 template <class Vector>
-KEEL_NOINLINE void reserve_to_fill(Vector& items, std::size_t count) {
-    items.reserve(count);
-    expect_to_fill(static_cast<void*>(items.data()), count * sizeof(*items.data()));
+void reserve_to_fill(Vector& items, std::size_t count) {
+    if constexpr (requires { items.reserve_to_fill(count); }) {
+        items.reserve_to_fill(count);
+    } else {
+        items.reserve(count);
+        expect_to_fill(static_cast<void*>(items.data()), count * sizeof(*items.data()));
+    }
 }
+
+/// As realloc, for a block of `old_size` bytes that is being filled, and has `used` of them so far.
+/// It gives the hints of `expect_to_fill` in time for the copy.
+KEEL_API void* reallocate_to_fill(void* block, std::size_t used, std::size_t old_size,
+                                  std::size_t size) noexcept;
+
+/// From this size on, glibc gives a block a mapping of its own, which realloc moves without a copy.
+inline constexpr std::size_t always_mapped_size = std::size_t{32} << 20U;
 
 /// Rounds up a large size for malloc, so that the block and malloc's header fill whole large pages.
 /// Linux then aligns the block, and needs no small pages at its ends.
@@ -7844,15 +8140,22 @@ KEEL_API void keep_small_pages(void* pages, std::size_t size) noexcept;
 /// Gives the memory behind whole pages back to the system. Their contents are lost.
 KEEL_API void discard_pages(void* pages, std::size_t size) noexcept;
 
-/// Starts to bring the first bytes at `address` into the cache. Any address is safe.
-inline void prefetch([[maybe_unused]] const void* address) noexcept {
+/// Starts to bring the cache line of `offset` bytes after `address` into the cache. Any address is
+/// safe.
+inline void prefetch_line([[maybe_unused]] const void* address,
+                          [[maybe_unused]] std::size_t offset = 0) noexcept {
 #if defined(__GNUC__)
-    constexpr std::uintptr_t line = 64;
-    const auto start = reinterpret_cast<std::uintptr_t>(address);
-    for (std::uintptr_t place = start; place <= start + (2 * line); place += line) {
-        __builtin_prefetch(reinterpret_cast<const void*>(place)); // NOLINT(*-no-int-to-ptr)
-    }
+    const std::uintptr_t place = reinterpret_cast<std::uintptr_t>(address) + offset;
+    __builtin_prefetch(reinterpret_cast<const void*>(place)); // NOLINT(*-no-int-to-ptr)
 #endif
+}
+
+/// The same for the first three lines at `address`.
+inline void prefetch(const void* address) noexcept {
+    constexpr std::size_t line = 64;
+    prefetch_line(address);
+    prefetch_line(address, line);
+    prefetch_line(address, 2 * line);
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -7896,17 +8199,21 @@ void write_elements(codec_output& out, const Range& elements) {
         }
         out.put_bytes(std::data(elements), std::size(elements) * sizeof(Element));
     } else {
-        if constexpr (family_of<Element>() == family::ref) {
-            // Each object's count is read below, and its fields soon after.
-            int ahead = 16;
-            for (const Element& each : elements) {
-                if (ahead-- == 0) {
-                    break;
-                }
-                prefetch(handles::pointer(each).get());
+        constexpr bool has_refs = family_of<Element>() == family::ref;
+        [[maybe_unused]] auto ahead = std::begin(elements);
+        if constexpr (has_refs) {
+            // Each object's count is read below. In a short list, its fields are read soon after.
+            for (int left = 16; left != 0 && ahead != std::end(elements); --left, ++ahead) {
+                prefetch(handles::pointer(*ahead).get());
             }
         }
         for (const auto& each : elements) {
+            if constexpr (has_refs) {
+                if (ahead != std::end(elements)) {
+                    prefetch_line(handles::pointer(*ahead).get(), sizeof(any_object) - 1);
+                    ++ahead;
+                }
+            }
             if (!out.keep_going()) [[unlikely]] {
                 return;
             }
@@ -7976,8 +8283,8 @@ using elements_filler = bool (*)(codec_input& in, void* container, const plan* h
                                  std::size_t count);
 
 /// Fills a container that the file has as another kind: a list, an array or a shared array.
-KEEL_API bool read_reshaped(codec_input& in, void* container, const plan& how,
-                            elements_filler fill);
+KEEL_COLD KEEL_API bool read_reshaped(codec_input& in, void* container, const plan& how,
+                                      elements_filler fill);
 
 inline bool is_reshaped(const plan* how) noexcept {
     return how != nullptr && how->is_reshaped;
@@ -8004,7 +8311,7 @@ class slabs;
 /// Creates, writes and reads the objects of one class, for code that does not know that class.
 struct class_codec {
     const type_info* type;
-    shape_source form;
+    const shape* own_shape;
 
     // The rest are null for a class that cannot be created.
 
@@ -8024,6 +8331,8 @@ struct class_codec {
     /// Whether the class overrides `on_loaded`.
     bool has_hook = false;
     bool has_signals = false;
+
+    [[nodiscard]] const shape& form() const noexcept { return *own_shape; }
 
     /// The name of a service that `create` needs and the context lacks. Empty if there is none.
     [[nodiscard]] std::string_view lacks(const load_context& context) const noexcept {
@@ -8210,15 +8519,15 @@ bool read_in_place(codec_input& in, const plan* how, Place place) {
     } else if constexpr (family_of<T>() == family::custom || family_of<T>() == family::variant) {
         return codec_of<T>::decode(in, how, place);
     } else if constexpr (has_constructor<T>) {
-        const std::string_view missing = missing_service<T>(in.context);
+        const std::string_view missing = missing_service<T>(*in.context);
         if (!missing.empty()) {
             return in.fail(errc::cannot_create, lacks_service(saved_name<T>, missing));
         }
         if constexpr (fits_on_stack<T>) {
-            return read_new<T>(in, place(construct<T>(in.context)), how);
+            return read_new<T>(in, place(construct<T>(*in.context)), how);
         } else {
             heap_optional<T> made;
-            made.emplace_result([&] { return construct<T>(in.context); });
+            made.emplace_result([&] { return construct<T>(*in.context); });
             return read_new<T>(in, place(std::move(*made)), how);
         }
     } else if constexpr (family_of<T>() == family::tuple || is_std_array<T>) {
@@ -8255,7 +8564,7 @@ public:
     [[nodiscard]] bool empty() const noexcept { return state_ == nullptr; }
 
     /// Moves the object out of `handle`.
-    KEEL_API void add(object_ptr& handle);
+    KEEL_NOINLINE KEEL_API void add(object_ptr& handle);
 
     /// Sets `handle` to the spare for the next handle in the input, which is element `index` of
     /// `count`. If the container has kept its size, that is the object that was in the same place.
@@ -8269,9 +8578,9 @@ public:
 private:
     struct state;
 
-    KEEL_API void take(object_ptr& handle, const codec_input& in, std::size_t index,
-                       std::size_t count);
-    KEEL_API void release() noexcept;
+    KEEL_NOINLINE KEEL_API void take(object_ptr& handle, const codec_input& in, std::size_t index,
+                                     std::size_t count);
+    KEEL_NOINLINE KEEL_API void release() noexcept;
 
     /// Owned. Most containers have no spares, and leave it null.
     state* state_ = nullptr;
@@ -8697,12 +9006,17 @@ class address_map {
 public:
     [[nodiscard]] bool empty() const noexcept { return used_ == 0; }
 
-    [[nodiscard]] std::uint32_t find(const void* address) const noexcept {
+    [[nodiscard]] KEEL_NOINLINE std::uint32_t find(const void* address) const noexcept {
+        return find_inline(address);
+    }
+
+    /// The same without a call, for the loops that look up every object of a save.
+    [[nodiscard]] std::uint32_t find_inline(const void* address) const noexcept {
         return entries_.empty() ? 0 : entries_[place_of(address)].number;
     }
 
     /// The number of `address`, which starts as zero. The reference is valid until the next change.
-    std::uint32_t& operator[](const void* address) {
+    KEEL_NOINLINE std::uint32_t& operator[](const void* address) {
         if (used_ * 2 >= entries_.size()) [[unlikely]] {
             grow();
         }
@@ -8714,10 +9028,23 @@ public:
         return found.number;
     }
 
-    KEEL_API void erase(const void* address) noexcept;
+    /// Erases every entry. It frees the table, unless that is small and was well used.
+    void clear() noexcept {
+        if (!empty()) {
+            erase_all();
+        }
+    }
+
+    KEEL_NOINLINE KEEL_API void erase(const void* address) noexcept;
 
     /// Erases every entry whose number is greater than `highest`.
     KEEL_API void erase_above(std::uint32_t highest) noexcept;
+
+    /// A hash of `64 - shift` bits. Fibonacci hashing spreads evenly spaced addresses.
+    [[nodiscard]] static std::size_t spread(const void* address, unsigned shift) noexcept {
+        const std::uint64_t bits = reinterpret_cast<std::uintptr_t>(address);
+        return static_cast<std::size_t>((bits * 0x9E3779B97F4A7C15U) >> shift);
+    }
 
 private:
     /// One place in the table. It is free if its address is null.
@@ -8726,10 +9053,9 @@ private:
         std::uint32_t number = 0;
     };
 
-    /// Where `address` is, or would go. Fibonacci hashing spreads evenly spaced addresses.
+    /// Where `address` is, or would go.
     [[nodiscard]] std::size_t place_of(const void* address) const noexcept {
-        const std::uint64_t bits = reinterpret_cast<std::uintptr_t>(address);
-        auto place = static_cast<std::size_t>((bits * 0x9E3779B97F4A7C15U) >> shift_);
+        std::size_t place = spread(address, shift_);
         while (entries_[place].address != address && entries_[place].address != nullptr) {
             place = (place + 1) & (entries_.size() - 1);
         }
@@ -8737,6 +9063,7 @@ private:
     }
 
     KEEL_NOINLINE KEEL_API void grow();
+    KEEL_NOINLINE KEEL_API void erase_all() noexcept;
 
     vector<entry> entries_;
     std::size_t used_ = 0;
@@ -8888,7 +9215,7 @@ KEEL_NOINLINE void start_from([[maybe_unused]] codec_input& in, temporary<T>& va
         const auto read = [&](codec_input& from) {
             return read_in_place<T>(from, nullptr, emplace_in(value));
         };
-        if (!write_and_read_back(in.depth, in.context, write, read)) {
+        if (!write_and_read_back(in.depth, *in.context, write, read)) {
             value.reset();
         }
     }
@@ -9514,7 +9841,7 @@ struct codec_of<T, family::custom> : codec_defaults {
         return borrowed;
     }();
 
-    static_assert(!has_entry<T, member_entry> && !has_entry<T, property_entry>,
+    static_assert(!has_member_entry<T> && !has_entry<T, property_entry>,
                   "keel: a codec saves the whole type; remove the members from its description");
     static_assert(!entry_types<T>::template contains<renaming> && !has_entry<T, converted_entry>,
                   "keel: a codec saves the whole type; move renamed, retired and converted to the "
@@ -9773,6 +10100,35 @@ inline constexpr bool is_inline_value =
     (std::is_trivially_copyable_v<T> || std::is_same_v<T, std::string> || is_instance_of<T, ref> ||
      is_instance_of<T, weak> || is_instance_of<T, shared_array>);
 
+/// Whether T is a bool, a number or an enum, or an array or a struct of only such things. Each byte
+/// of a struct must belong to a saved member that has no range.
+template <class T>
+constexpr bool is_plain_data() noexcept {
+    constexpr family kind = family_of<T>();
+    if constexpr (kind == family::array) {
+        return detail::is_plain_data<type_at<0, typename codec_of<T>::contents>>();
+    } else if constexpr (kind != family::record || !std::is_trivially_copyable_v<T>) {
+        return kind == family::number || kind == family::enumeration;
+    } else {
+        return []<class... Fields>(type_list<Fields...>) {
+            if constexpr (((Fields::is_property || Fields::notes.is_transient ||
+                            Fields::notes.has_range) ||
+                           ...)) {
+                return false;
+            } else {
+                return (std::size_t{0} + ... + sizeof(typename Fields::type)) == sizeof(T) &&
+                       (detail::is_plain_data<typename Fields::type>() && ...);
+            }
+        }(fields_of<T>{});
+    }
+}
+
+/// Whether copying a T gives just what writing and reading it would, and cannot be refused. Values
+/// and paths copy a simple type, and take any other through its saved form.
+template <class T>
+inline constexpr bool is_simple = detail::is_plain_data<T>() || std::is_same_v<T, std::string> ||
+                                  is_instance_of<T, ref> || is_instance_of<T, weak>;
+
 /// The `storage_operations` for a value that holds a Stored.
 template <class Stored>
 struct stored_as {
@@ -9894,6 +10250,7 @@ struct erased {
 
     static constexpr operations table() noexcept {
         operations made = basic_operations<T>();
+        made.is_simple = is_simple<T>;
         made.write = &write;
         made.read = &read;
         if constexpr (described<T>) {
@@ -9915,6 +10272,10 @@ struct erased {
             made.list = &list;
             if constexpr (requires { typename T::mapped_type; }) {
                 made.find = &codec::find;
+            } else if constexpr (family_of<T>() == family::optional) {
+                if constexpr (codec::can_fill()) {
+                    made.fill = &codec::fill;
+                }
             }
         } else if constexpr (requires { &codec::peek; }) {
             made.peek = &peek;
@@ -10054,6 +10415,7 @@ void list_plain_refs(const T& value, void* state, void (*take)(void*, any_object
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <new>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -10147,6 +10509,49 @@ inline constexpr field_shape shape_by_type = [] {
     }
 }();
 
+template <class Field, class Owner>
+constexpr property_operations make_property_operations() noexcept {
+    using type = typename Field::type;
+    using returned = decltype(Field::get(std::declval<const Owner&>()));
+    property_operations made;
+    if constexpr (std::is_same_v<returned, const type&>) {
+        made.view = [](const void* owner) -> const void* {
+            return std::addressof(Field::get(owner_at<Owner>(owner)));
+        };
+    } else if constexpr (std::is_same_v<returned, type> && is_simple<type> &&
+                         is_inline_value<type>) {
+        made.get = [](const void* owner, void* storage) {
+            ::new (storage) type(Field::get(owner_at<Owner>(owner)));
+        };
+    }
+    if constexpr (is_simple<type> && fits_on_stack<type> && std::is_copy_constructible_v<type>) {
+        made.set = [](void* owner, const void* value) -> result<void> {
+            type copy(*static_cast<const type*>(value));
+            using answer = decltype(Field::set(owner_at<Owner>(owner), std::move(copy)));
+            if constexpr (std::is_base_of_v<outcome, std::remove_cvref_t<answer>>) {
+                const auto& answered = Field::set(owner_at<Owner>(owner), std::move(copy));
+                return answered ? result<void>{} : answered.error();
+            } else {
+                Field::set(owner_at<Owner>(owner), std::move(copy));
+                return {};
+            }
+        };
+    }
+    return made;
+}
+
+template <class Field, class Owner>
+inline constexpr property_operations operations_of_property =
+    make_property_operations<Field, Owner>();
+
+/// Whether a member is at the same offset in every Owner. It is, unless it lies in a virtual base.
+template <class Owner, class Pointer>
+inline constexpr bool is_fixed_in = false;
+
+template <class Owner, class Member, class Class>
+inline constexpr bool is_fixed_in<Owner, Member Class::*> =
+    requires(Member Class::* own, Member Owner::* converted) { converted = own; };
+
 /// The shape of a field that has no fixed place in its owner: a property, or a member of a virtual
 /// base.
 template <class Field, class Owner>
@@ -10155,6 +10560,7 @@ constexpr field_shape loose_shape() noexcept {
         shape_by_type<typename Field::type, Field::notes.is_transient, Field::notes.has_range>;
     made.notes = Field::notes;
     if constexpr (!Field::is_property) {
+        made.is_in_virtual_base = !is_fixed_in<Owner, typename Field::pointer_type>;
         made.place = [](const void* owner) noexcept {
             return placement{first_byte(std::addressof(Field::of(owner_at<Owner>(owner)))),
                              &no_offset};
@@ -10171,12 +10577,7 @@ constexpr field_shape loose_shape() noexcept {
         made.write_at = [](codec_output& out, const void* owner) {
             write_field<Field>(out, owner_at<Owner>(owner));
         };
-        if constexpr (std::is_same_v<decltype(Field::get(std::declval<const Owner&>())),
-                                     const typename Field::type&>) {
-            made.view = [](const void* owner) -> const void* {
-                return std::addressof(Field::get(owner_at<Owner>(owner)));
-            };
-        }
+        made.property = &operations_of_property<Field, Owner>;
     } else {
         made.list_owned = nullptr;
     }
@@ -10268,14 +10669,6 @@ constexpr bool has_early_setter(std::initializer_list<bool> are_properties) noex
     return false;
 }
 
-/// Whether a member is at the same offset in every Owner. It is, unless it lies in a virtual base.
-template <class Owner, class Pointer>
-inline constexpr bool is_fixed_in = false;
-
-template <class Owner, class Member, class Class>
-inline constexpr bool is_fixed_in<Owner, Member Class::*> =
-    std::is_convertible_v<Member Class::*, Member Owner::*>;
-
 /// The plain struct in which Boost.PFR found all of the Fields, or else void.
 template <class... Fields>
 struct common_struct {
@@ -10308,7 +10701,7 @@ struct field_set<Owner, type_list<Fields...>> {
     static constexpr bool is_wide = is_fixed && count > 12;
 
     /// Whether each field is reached by a pointer to a member.
-    static constexpr bool has_pointers = is_fixed && (Fields::has_pointer && ...);
+    static constexpr bool has_pointers = is_fixed && (requires { Fields::pointer; } && ...);
     using plain_struct = typename common_struct<Fields...>::type;
     /// Whether the fields are reached through one tuple of references to that struct.
     static constexpr bool is_tied = is_fixed && !std::is_void_v<plain_struct>;
@@ -10433,7 +10826,7 @@ struct no_fields {
 };
 
 template <class Owner, class Fields>
-using field_set_of = std::conditional_t<Fields::size == 0, no_fields, field_set<Owner, Fields>>;
+using field_set_of = either<Fields::size == 0, no_fields, field_set<Owner, Fields>>;
 
 } // namespace keel::inline KEEL_ABI::detail
 
@@ -10629,11 +11022,11 @@ inline constexpr bool lists_changes = false;
 
 template <class... Sources>
 inline constexpr bool lists_changes<type_list<Sources...>> =
-    (is_change<entry_types<Sources>> || ...);
+    (is_change<other_entries<Sources>> || ...);
 
 template <class Owner, class Fields, class Sources>
 using changes_of =
-    std::conditional_t<lists_changes<Sources>, listed_changes<Owner, Fields, Sources>, no_changes>;
+    either<lists_changes<Sources>, listed_changes<Owner, Fields, Sources>, no_changes>;
 
 } // namespace keel::inline KEEL_ABI::detail
 
@@ -11170,6 +11563,7 @@ struct codec_of<T, family::record> : codec_defaults {
 
 // ---- keel/object/make.hpp
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <new>
@@ -11199,7 +11593,29 @@ struct tracker_service : service {
     void (*observe)(tracker_service& self, any_object& made) noexcept = nullptr;
 };
 
-/// Owns the memory for one object until its constructor has returned.
+/// The memory for one object, and where it came from. It is two words, so that calls pass it in
+/// registers: copying smaller fields through the stack stalls the processor.
+struct allocation {
+    static constexpr std::uintptr_t needs_finish = 1;
+    static constexpr std::uintptr_t is_in_slab = 2;
+    static constexpr unsigned flag_bits = 2;
+
+    void* address = nullptr;
+    /// Its low bits are those two flags. In a slab, the rest is the number of bytes of padding
+    /// before the object. Otherwise it is the address of the program's allocator, or null.
+    std::uintptr_t origin = 0;
+
+    [[nodiscard]] bool has(std::uintptr_t flag) const noexcept { return (origin & flag) != 0; }
+    [[nodiscard]] std::size_t slab_padding() const noexcept { return origin >> flag_bits; }
+    [[nodiscard]] KEEL_API memory_source source() const noexcept;
+};
+
+/// Set once `make` has seen that this module's own heap frees a T. It then need not ask each new T.
+template <class T>
+KEEL_PER_MODULE inline constinit std::atomic<bool> is_freed_here{false};
+
+/// Owns the memory for one object until its constructor has returned. Its slow paths are given
+/// copies of its fields, so that the compiler can keep those in registers.
 class object_memory {
 public:
     /// Unless the program has set an allocator, the memory may come from `bulk` or from free space
@@ -11210,15 +11626,15 @@ public:
         if (bulk == nullptr && runtime::local().makes_plainly()) [[likely]] {
             object_heap& heap = object_heap::local();
             if (heap.allocator().allocate == nullptr) [[likely]] {
-                address_ = allocate_memory(size, alignment);
+                memory_.address = allocate_memory(size, alignment);
             } else {
-                allocate_from(heap.allocator());
+                memory_ = allocate_from(heap.allocator(), size, alignment);
             }
             heap.count(1);
             return;
         }
 #endif
-        allocate(bulk);
+        memory_ = allocate(size, alignment, bulk);
     }
 
     object_memory(const object_memory&) = delete;
@@ -11226,47 +11642,51 @@ public:
 
     ~object_memory() {
         if (!is_kept_) {
-            abandon();
+            abandon(memory_, size_, alignment_);
         }
     }
 
-    [[nodiscard]] void* address() const noexcept { return address_; }
+    [[nodiscard]] void* address() const noexcept { return memory_.address; }
 
     /// Hands the memory over to the object that now lives in it, and returns its first handle.
-    object_ptr keep(const any_object* made) noexcept {
+    /// `is_known` is the `is_freed_here` of its class, or null.
+    object_ptr keep(const any_object* made, std::atomic<bool>* is_known = nullptr) noexcept {
         is_kept_ = true;
         auto* const object = const_cast<any_object*>(made);
-        if (needs_finish_ || &keel_heap_of(*made) != &object_heap::local()) [[unlikely]] {
-            finish(*object);
+        if (memory_.has(allocation::needs_finish) ||
+            !(is_known != nullptr ? is_known->load(std::memory_order_relaxed)
+                                  : &keel_heap_of(*made) == &object_heap::local())) [[unlikely]] {
+            finish(memory_, size_, *object, is_known);
         }
         return object_ptr::adopt(object);
     }
 
 private:
-    void allocate_from(const allocator_service& allocator) {
-        allocator_ = &allocator;
-        alignment_ = alignment_ > default_alignment ? alignment_ : default_alignment;
-        address_ = allocator.allocate(size_, alignment_);
-        expects(address_ != nullptr, "keel: the object allocator returned no memory");
+    /// An allocator is asked for at least the alignment of `operator new`.
+    static std::size_t asked_alignment(std::size_t alignment) noexcept {
+        return alignment > default_alignment ? alignment : default_alignment;
     }
 
-    KEEL_NOINLINE KEEL_API void allocate(slabs* bulk);
+    static allocation allocate_from(const allocator_service& allocator, std::size_t size,
+                                    std::size_t alignment) {
+        void* const address = allocator.allocate(size, asked_alignment(alignment));
+        expects(address != nullptr, "keel: the object allocator returned no memory");
+        return {address, reinterpret_cast<std::uintptr_t>(&allocator)};
+    }
+
+    KEEL_NOINLINE KEEL_API static allocation allocate(std::size_t size, std::size_t alignment,
+                                                      slabs* bulk);
 
     /// Notes in the object how it is to be freed, and tells the leak trackers.
-    KEEL_NOINLINE KEEL_API void finish(any_object& made) const noexcept;
+    KEEL_NOINLINE KEEL_API static void finish(allocation memory, std::size_t size, any_object& made,
+                                              std::atomic<bool>* is_known) noexcept;
 
-    KEEL_COLD KEEL_API void abandon() const noexcept;
+    KEEL_COLD KEEL_API static void abandon(allocation memory, std::size_t size,
+                                           std::size_t alignment) noexcept;
 
-    [[nodiscard]] KEEL_API memory_source source() const noexcept;
-
-    void* address_;
+    allocation memory_;
     std::size_t size_;
     std::size_t alignment_;
-    /// Null unless the memory is from the program's allocator.
-    const allocator_service* allocator_ = nullptr;
-    std::uint16_t slab_padding_ = 0;
-    bool is_in_slab_ = false;
-    bool needs_finish_ = false;
     bool is_kept_ = false;
 };
 
@@ -11277,8 +11697,9 @@ template <class T, class... Arguments>
 [[nodiscard]] ref<T> make(Arguments&&... arguments) {
     static_assert(detail::require_makeable<T>());
     detail::object_memory memory{sizeof(T), alignof(T)};
-    return detail::handles::wrap<ref<T>>(
-        memory.keep(::new (memory.address()) T(std::forward<Arguments>(arguments)...)));
+    return detail::handles::wrap<ref<T>>(memory.keep(::new (memory.address())
+                                                         T(std::forward<Arguments>(arguments)...),
+                                                     &detail::is_freed_here<T>));
 }
 
 } // namespace keel::inline KEEL_ABI
@@ -11356,14 +11777,15 @@ constexpr bool require_savable_class(type_list<Data...>) noexcept {
             require_no_omission<T, lists_only_signals(listed_fields<T>{}) ? omission{}
                                                                           : omission_in<T>>());
     }
-    static_assert(has_given_name<T> || saved_name<T> == unqualified(type_name<T>),
+    static_assert(has_given_name<T> || !type_name<T>.ends_with('>'),
                   "keel: compilers spell template arguments differently; give this class a "
                   "keel::named(\"...\") in a describe function");
     if constexpr (facet_class<T>) {
         static_assert(require_no_hook<T>());
     } else if constexpr (requires { &T::on_loaded; }) {
-        static_assert(std::is_convertible_v<decltype(&T::on_loaded), void (T::*)()>,
-                      "keel: this on_loaded would never run; write void on_loaded() override");
+        static_assert(
+            requires(void (T::*hook)()) { hook = &T::on_loaded; },
+            "keel: this on_loaded would never run; write void on_loaded() override");
     }
     return true;
 }
@@ -11508,7 +11930,7 @@ struct whole_class<T, type_list<Parts...>> {
 
     /// The table for a catalog. A facet or an abstract class gets only its type and shape.
     static constexpr class_codec make_codec() noexcept {
-        class_codec codec{&type_of<T>(), &class_shape<T>};
+        class_codec codec{&type_of<T>(), &class_part<T>::form};
         if constexpr (object_class<T>) {
             if constexpr (has_constructor<T> ||
                           requires { ::new (static_cast<void*>(nullptr)) T(); }) {
@@ -11543,6 +11965,36 @@ struct whole_class<T, type_list<Parts...>> {
         return codec;
     }
 };
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/codec/enum_plan.hpp
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// What `plan_enum` needs to know of a file's enum.
+struct saved_enum {
+    /// One enumerator, and the program's that goes by its name. That is null if there is none.
+    struct enumerator {
+        std::string_view name;
+        std::int64_t value;
+        const enumerator_entry* partner;
+    };
+
+    /// By ascending value.
+    std::span<const enumerator> enumerators;
+    /// Adds an enumerator to the plan's choices, so that its value is read by its name.
+    function_ref<void(const enumerator&)> add_choice;
+};
+
+/// Decides how each value of a saved enum is read. C++ cannot say whether an enum is flags. So this
+/// decides, from the values in both the file and the program, whether a value without a name is
+/// read by its number or bit by bit.
+KEEL_COLD KEEL_API void plan_enum(const saved_enum& saved, const shape& current, plan& made);
 
 } // namespace keel::inline KEEL_ABI::detail
 
@@ -11708,7 +12160,8 @@ struct codec_of<T, family::enumeration> : codec_defaults {
                                 .enumerators = enumerators_of<T>,
                                 .former_names = entries_of<T, former_name>,
                                 .renamings = entries_of<T, renaming>,
-                                .enum_values = kind_of_enum<T>};
+                                .enum_values = kind_of_enum<T>,
+                                .plan_enum = &plan_enum};
 
     static_assert(require_sound_enum<T>());
 
@@ -12080,6 +12533,58 @@ struct codec_of<T, family::string> : codec_defaults {
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/codec/alternative_pairing.hpp
+
+// Finds the program's alternative for each alternative of a saved variant. An alternative is known
+// by its label, which spells its type: `list<f32>`, `Door`.
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// How well one of the program's types could take a saved one, from worst to best.
+enum class likeness {
+    none,
+    has_room, ///< They differ, but everything saved has a place.
+    same
+};
+
+/// Gives the present name of the class that a file knows by this name. Empty if there is none.
+using class_renamer = function_ref<std::string_view(std::string_view name)>;
+
+/// What `pair_alternatives` needs to know of a file's variant.
+struct saved_variant {
+    /// One alternative, and the index of the program's. That starts as `unpaired`.
+    struct alternative {
+        std::string_view name;
+        type_code code;
+        std::size_t partner;
+    };
+
+    std::span<alternative> alternatives;
+    /// The classes whose `retired` entries apply.
+    std::span<const shape* const> owners;
+    class_renamer present_class_name;
+    /// Compares the structure of the alternative at `index` with one of the program's types.
+    function_ref<likeness(std::size_t index, const shape& type)> likeness_to;
+};
+
+/// Sets the partners. It pairs alternatives by their labels, and those that share a label by their
+/// structure. If either of two could be meant, the saved one gets no partner.
+KEEL_COLD KEEL_API void pair_alternatives(const saved_variant& saved, const shape& current);
+
+/// Whether `keel::formerly` says that the type had this name.
+KEEL_COLD KEEL_API bool was_called(const shape& type, std::string_view name) noexcept;
+
+/// A saved label, with the present name for each renamed type in it.
+KEEL_COLD KEEL_API std::string with_present_names(std::string_view label, const shape& variant,
+                                                  class_renamer present_class_name);
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/codec/labels.hpp
 
 #include <array>
@@ -12264,6 +12769,15 @@ constexpr bool are_told_apart() noexcept {
 
 namespace keel::inline KEEL_ABI::detail {
 
+/// The shape of a variant with these alternatives.
+constexpr shape variant_shape(std::span<const shape_source> parts,
+                              std::span<const label_source> labels) noexcept {
+    return {.code = type_code::variant,
+            .parts = parts,
+            .labels = labels,
+            .pair_alternatives = &pair_alternatives};
+}
+
 /// Reads which alternative a variant has in the file, and finds which one that is in the program.
 /// The program's variant has `count` of them.
 inline bool get_alternative(codec_input& in, const plan* how, std::size_t count, std::size_t& saved,
@@ -12292,7 +12806,7 @@ struct codec_of<Variant<Choices...>, family::variant> : codec_defaults {
     using variant = Variant<Choices...>;
     using contents = type_list<Choices...>;
     static constexpr std::array<label_source, sizeof...(Choices)> labels{&label_of<Choices>...};
-    static constexpr shape form{type_code::variant, shapes_of<Choices...>, 0, labels};
+    static constexpr shape form = variant_shape(shapes_of<Choices...>, labels);
 
     static constexpr bool is_sound() noexcept { return are_told_apart<Choices...>(); }
 
@@ -12431,6 +12945,20 @@ struct nullable_codec : codec_defaults {
 template <class T>
 struct codec_of<T, family::optional> : nullable_codec<T, typename T::value_type> {
     static auto place(T& holder) noexcept { return emplace_in(holder); }
+
+    static constexpr bool can_fill() noexcept {
+        return is_simple<typename T::value_type> && starts_by_default<typename T::value_type>;
+    }
+
+    /// For `operations::fill`.
+    static void* fill(void* whole, bool is_full) {
+        T& holder = *static_cast<T*>(whole);
+        if (!is_full) {
+            holder.reset();
+            return nullptr;
+        }
+        return __builtin_addressof(holder ? *holder : holder.emplace());
+    }
 };
 
 /// A load allocates the value of a unique_ptr, as exactly its element type.
@@ -12511,11 +13039,23 @@ struct codec_of<Tuple<Parts...>, family::tuple> : codec_defaults {
 
 // ---- keel/value/held.hpp
 
+#include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
+
+/// `memmove`, without a call for the sizes of the commonest numbers.
+inline void copy_bytes(void* to, const void* from, std::size_t size) noexcept {
+    if (size == 4) {
+        std::memmove(to, from, 4);
+    } else if (size == 8) {
+        std::memmove(to, from, 8);
+    } else {
+        std::memmove(to, from, size);
+    }
+}
 
 /// Owns one value of any type that has a shape, or is empty. It is the storage of `keel::value`. A
 /// small value lies inside it. A large one lies in a block on the heap, which copies share.
@@ -12559,23 +13099,31 @@ public:
     /// it.
     [[nodiscard]] part view() const noexcept {
         const shape* const form = type();
-        if (form == nullptr) {
-            return {};
-        }
-        const void* const stored = &storage_;
-        return {form, form->actions->is_inline
-                          ? stored
-                          : static_cast<const array_ptr*>(stored)->get()->elements};
+        return form == nullptr ? part{} : view_as(*form);
     }
 
-    // These three fill an empty `held` with a type that is known only by its shape.
+    /// The same, for a caller that knows the type.
+    [[nodiscard]] part view_as(const shape& form) const noexcept {
+        const void* const stored = &storage_;
+        return {&form, form.actions->is_inline
+                           ? stored
+                           : static_cast<const array_ptr*>(stored)->get()->elements};
+    }
+
+    /// The same, for a caller that has no use for a string, a bool or a number. For those it may
+    /// give nothing.
+    [[nodiscard]] part view_unless_common() const noexcept {
+        return type_ == 0 || (type_ & common_bit) != 0 ? part{} : view_as(*own_shape());
+    }
+
+    // These fill an empty `held` with a type that is known only by its shape.
 
     /// Copies what another `held` stores. For a type that lies inline, that is the value itself.
     void copy_storage(const shape& type, const void* stored) {
         if (const storage_operations* const storage = type.actions->storage) {
             storage->copy(&storage_, stored);
         } else {
-            std::memcpy(&storage_, stored, type.actions->size);
+            copy_bytes(&storage_, stored, type.actions->size);
         }
         set_type(type);
     }
@@ -12586,8 +13134,16 @@ public:
         return type.actions->from_number(number, &storage_);
     }
 
+    /// Lets `make(storage)` construct a value that lies inline.
+    template <class Make>
+    void construct(const shape& type, Make make) {
+        make(static_cast<void*>(&storage_));
+        set_type(type);
+    }
+
     /// Makes a value by reading it. If that fails, the error is in `in`.
-    [[nodiscard]] KEEL_API bool read(const shape& type, codec_input& in, const plan* how);
+    [[nodiscard]] KEEL_NOINLINE KEEL_API bool read(const shape& type, codec_input& in,
+                                                   const plan* how);
 
 private:
     // The low bits of `type_`.
@@ -12631,7 +13187,7 @@ private:
         if (const storage_operations* const storage = type.actions->storage) {
             storage->move(&storage_, &other.storage_);
         } else {
-            std::memcpy(&storage_, &other.storage_, type.actions->size);
+            copy_bytes(&storage_, &other.storage_, type.actions->size);
         }
     }
 
@@ -12645,8 +13201,8 @@ private:
         }
     }
 
-    // Only `plugin_type` needs the shapes of the common types. So a program that never looks into a
-    // value does not contain them.
+    // Only `plugin_type` needs the shapes of the common types. A save or a load never calls it, so
+    // a program that makes no other use of values does not contain them.
     KEEL_NOINLINE KEEL_API void take_plugin_value(held& other) noexcept;
     KEEL_NOINLINE KEEL_API void set_plugin_type(const shape& type) noexcept;
     [[nodiscard]] KEEL_NOINLINE KEEL_API const shape* plugin_type() const noexcept;
@@ -12802,7 +13358,8 @@ public:
             return *this;
         } else {
             constexpr detail::shape_source wanted = detail::shape_for<T>();
-            if constexpr (detail::is_inline_value<T> || !detail::is_savable<T>()) {
+            if constexpr (detail::is_inline_value<T> || !detail::is_savable<T>() ||
+                          (detail::is_simple<T> && std::is_copy_constructible_v<T>)) {
                 if (const T* const same = get_if<T>()) {
                     return *same;
                 }
@@ -12842,6 +13399,7 @@ public:
 
     friend detail::part keel_view(const value& source) noexcept { return source.held_.view(); }
     friend const detail::held& keel_held(const value& source) noexcept { return source.held_; }
+    friend detail::held& keel_held(value& source) noexcept { return source.held_; }
 
 private:
     [[nodiscard]] KEEL_API std::partial_ordering compare(const value& other) const;
@@ -12873,6 +13431,13 @@ constexpr shape_source shape_for() noexcept {
 /// Wraps `made`, which was converted from `source`. If the two have the same type, this also copies
 /// the transient members, which a conversion leaves out.
 KEEL_API value with_transients(part source, held made);
+
+/// A copy of a value whose type lies inline. It is made where the caller wants it, with no move.
+inline result<value> copy_of_inline(const shape& type, const void* source) {
+    result<value> copy{nullptr};
+    keel_held(*copy).copy_storage(type, source);
+    return copy;
+}
 
 /// A value of the same type as `source`. Of a struct that does not lie inline, only the members
 /// that keel can look into are copied.
@@ -14075,8 +14640,12 @@ using argument_list = void* const*;
 
 inline constexpr std::size_t most_parameters = 16;
 
-/// The functions that a load needs for wires. They bring in all the code that converts and compares
-/// values. The loader reaches them only through a port, so the linker drops that code from a
+/// Reads the constant for one of a slot's parameters from a file. It leaves `constant` empty if the
+/// signal gives that argument.
+using constant_reader = function_ref<result<void>(std::size_t index, held& constant)>;
+
+/// The functions that a save or a load needs for wires. They bring in all the code that converts
+/// and compares values. They are reached only through a port, so the linker drops that code from a
 /// program that describes no signal or slot.
 struct wire_operations {
     /// See `make_wire`.
@@ -14086,6 +14655,11 @@ struct wire_operations {
     bool (*has_constants)(const wire_state& wire, std::span<const value> constants);
     /// See `constant_shape`.
     const shape& (*constant_shape)(type_code saved, const shape& parameter) noexcept;
+    /// See `read_constants`.
+    result<void> (*read_constants)(const port& slot, std::size_t count, constant_reader read,
+                                   vector<value>& constants);
+    /// Gives what a constant holds.
+    part (*view)(const value& constant) noexcept;
 };
 
 /// A described signal or slot. It is constant data. A signal can stand for a slot: calling it fires
@@ -14096,8 +14670,9 @@ struct port {
     /// Null for void.
     shape_source returns = nullptr;
 
-    /// Calls the member. `returned` is null if the caller does not want the result.
-    void (*invoke)(any_object& target, argument_list arguments, result<value>* returned) = nullptr;
+    /// Calls the member. It gives an empty value unless the caller `wants_result`.
+    result<value> (*invoke)(any_object& target, argument_list arguments,
+                            bool wants_result) = nullptr;
 
     /// Identifies how the arguments are passed. If a wire's ports have the same signature and it
     /// has no constants, the signal calls the slot's `direct`. Otherwise it calls its own `relay`.
@@ -14143,11 +14718,13 @@ namespace detail {
 /// The members that one class or facet adds to its bases.
 struct class_layer {
     const type_info* type;
-    shape_source form;
+    const shape* own_shape;
     std::span<const port* const> ports;
     bool has_signals;
     /// Null if its description has no `keel::comment`.
     const comment_entry* comment;
+
+    [[nodiscard]] const shape& form() const noexcept { return *own_shape; }
 };
 
 } // namespace detail
@@ -14423,8 +15000,15 @@ KEEL_API bool has_constants(const wire_state& wire, std::span<const value> const
 /// The type in which a wire keeps a constant for this parameter, if a file has it as a `saved`.
 KEEL_API const shape& constant_shape(type_code saved, const shape& parameter) noexcept;
 
+/// Fills the empty list with the first `count` arguments of a saved wire, as `make_wire` takes
+/// them.
+KEEL_COLD KEEL_API result<void> read_constants(const port& slot, std::size_t count,
+                                               constant_reader read, vector<value>& constants);
+
 /// What each port's `wiring` points to.
-inline constexpr wire_operations wiring_functions{&make_wire, &has_constants, &constant_shape};
+inline constexpr wire_operations wiring_functions{
+    &make_wire, &has_constants, &constant_shape, &read_constants,
+    [](const value& constant) noexcept { return keel_view(constant); }};
 
 } // namespace keel::inline KEEL_ABI::detail
 
@@ -14490,7 +15074,7 @@ result<value> returned_value(Returned&& returned) {
                          std::is_same_v<plain, owning<Returned>>) {
         return copy_of({&shape_for<plain>()(), __builtin_addressof(returned)});
     } else {
-        return value(std::forward<Returned>(returned));
+        return result<value>{std::forward<Returned>(returned)};
     }
 }
 
@@ -14536,20 +15120,20 @@ struct port_builder<Owner, Member, type_list<Parameters...>> {
     static_assert(sizeof...(Parameters) <= most_parameters,
                   "keel: a described signal or slot has at most 16 parameters; pass a struct");
 
-    static void invoke(any_object& target, [[maybe_unused]] argument_list arguments,
-                       [[maybe_unused]] result<value>* answer) {
+    static result<value> invoke(any_object& target, [[maybe_unused]] argument_list arguments,
+                                [[maybe_unused]] bool wants_result) {
         const auto call = [&]<std::size_t... Index>(std::index_sequence<Index...>) -> returned {
             return Member::call(*known_part<Owner>(&target),
                                 from_owning<Parameters>(arguments[Index])...);
         };
         constexpr std::index_sequence_for<Parameters...> all;
         if constexpr (!std::is_void_v<returned>) {
-            if (answer != nullptr) {
-                *answer = detail::returned_value(call(all));
-                return;
+            if (wants_result) {
+                return detail::returned_value(call(all));
             }
         }
         static_cast<void>(call(all));
+        return nullptr;
     }
 
     static void direct(slot_node& node, passed<Parameters>... arguments) {
@@ -14628,7 +15212,7 @@ decltype(detail::find_slots<T>(std::index_sequence_for<Entries...>{},
                                type_list<Entries...>{})) slots_among(type_list<Entries...>);
 
 template <class... Sources>
-joined<decltype(detail::slots_among<Sources>(entry_types<Sources>{}))...>
+joined<decltype(detail::slots_among<Sources>(other_entries<Sources>{}))...>
     slots_in(type_list<Sources...>);
 
 /// The signals, then the slots, that a class or facet adds to its bases.
@@ -14652,7 +15236,7 @@ struct port_list<Owner, type_list<Members...>> {
 
 /// The ports that a class or facet adds to its bases. All that add none share one instantiation.
 template <class T, class Members = port_members<T>>
-using port_table = port_list<std::conditional_t<Members::size == 0, void, T>, Members>;
+using port_table = port_list<either<Members::size == 0, void, T>, Members>;
 
 /// Whether no two of the Members have the same name.
 template <class... Members>
@@ -14675,9 +15259,9 @@ namespace keel::inline KEEL_ABI::detail {
 
 template <class T>
 inline constexpr class_layer layer_of{
-    &type_of<T>(), &class_shape<T>, port_table<T>::ports, port_table<T>::has_signals,
-    entry_types<T>::template contains<comment_entry> ? entries_of<T, comment_entry>.data()
-                                                     : nullptr};
+    &type_of<T>(), &class_part<T>::form, port_table<T>::ports, port_table<T>::has_signals,
+    other_entries<T>::template contains<comment_entry> ? entries_of<T, comment_entry>.data()
+                                                       : nullptr};
 
 /// The tables of the class T. It has no functions, since each would be compiled for every class.
 template <class T, class Lineage = lineage_of<T>>
@@ -14906,13 +15490,16 @@ struct registry {
 
 // ---- keel/catalog/catalog.hpp
 
+#include <atomic>
 #include <cstddef>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace keel::inline KEEL_ABI {
 namespace detail {
 
+class borrowed_catalog;
 class class_index;
 class shared_catalog;
 
@@ -14930,13 +15517,20 @@ class shared_catalog;
 class catalog {
 public:
     /// No classes: enough for plain values, or to join others to.
-    catalog() : catalog(nullptr, 0, detail::this_module) {}
+    catalog() {
+        if (detail::this_module.is_known_to_stay()) [[likely]] {
+            make_index_ = &make_empty_index;
+        } else {
+            set_classes(nullptr, 0, detail::this_module);
+        }
+    }
 
     /// The registry's classes, with their bases.
     template <class... Entries>
-    explicit catalog(registry<Entries...>)
-        : catalog(detail::class_table<typename registry<Entries...>::classes>::infos.data(),
-                  registry<Entries...>::size, detail::this_module) {}
+    explicit catalog(registry<Entries...>) {
+        set_classes(detail::class_table<typename registry<Entries...>::classes>::infos.data(),
+                    registry<Entries...>::size, detail::this_module);
+    }
 
     /// Gives a compile error for a registry that is passed where a catalog is wanted. Converting it
     /// would compile the codecs in each such file.
@@ -14956,7 +15550,11 @@ public:
 
     /// Removes its classes from every catalog that has joined it, so a plugin can be unloaded
     /// without calling `part`.
-    KEEL_API ~catalog();
+    ~catalog() {
+        if (index_.load(std::memory_order_relaxed) != nullptr) {
+            release();
+        }
+    }
 
     /// The class with this saved name, or null. A `class_info` is constant data, and outlives the
     /// catalog.
@@ -14976,11 +15574,12 @@ public:
     template <class T = any_object>
     [[nodiscard]] result<ref<T>> create(std::string_view name,
                                         const load_context& context = {}) const {
-        const result<ref<any_object>> made = create_as(type_of<T>(), name, context);
+        result<ref<any_object>> made = create_as(type_of<T>(), name, context);
         if (!made) {
             return made.error();
         }
-        return keel::unchecked_cast<T>(*made);
+        // Moving the pointer spares two atomic changes of the count.
+        return detail::handles::wrap<ref<T>>(std::move(detail::handles::pointer(*made)));
     }
 
     /// Adds the classes of `other`, until `part` or until either catalog is destroyed. Both may
@@ -14994,22 +15593,55 @@ public:
     /// Undoes `join`. Before unloading a plugin, release its objects too: their code is in it.
     KEEL_API void part(const catalog& other) noexcept;
 
+    friend detail::class_index& keel_index(const catalog& types) {
+        detail::class_index* const found = types.index_.load(std::memory_order_acquire);
+        return found != nullptr ? *found : types.index();
+    }
+
 private:
+    friend detail::borrowed_catalog;
     friend detail::shared_catalog;
 
     /// `infos` is constant data of the module `home`.
-    KEEL_API catalog(const class_info* const* infos, std::size_t count, detail::code_module& home);
+    KEEL_NOINLINE KEEL_API void set_classes(const class_info* const* infos, std::size_t count,
+                                            detail::code_module& home);
 
     /// For `shared_catalog`: another owner of the same state.
     KEEL_API explicit catalog(detail::class_index& shared) noexcept;
 
-    [[nodiscard]] KEEL_API detail::class_index& index() const noexcept;
+    /// For `borrowed_catalog`: it takes no count of `borrowed`, which may be null.
+    explicit catalog(detail::class_index* borrowed) noexcept
+        : index_(borrowed), make_index_(&make_empty_index) {}
+
+    KEEL_NOINLINE KEEL_API void release() noexcept;
+
+    KEEL_API static detail::class_index* make_empty_index();
+
+    /// Makes the index if the catalog has none yet.
+    [[nodiscard]] KEEL_NOINLINE KEEL_API detail::class_index& index() const;
+
+    /// Null if the catalog is empty and has not needed an index.
+    [[nodiscard]] detail::class_index* existing_index() const noexcept {
+        detail::class_index* const found = index_.load(std::memory_order_acquire);
+        detail::expects(found != nullptr || make_index_ != nullptr,
+                        "keel: a global catalog was used before its constructor ran; make it a "
+                        "static inside a function");
+        return found;
+    }
 
     [[nodiscard]] KEEL_API result<ref<any_object>>
     create_as(const type_info& wanted, std::string_view name, const load_context& context) const;
 
+    /// `create_as`, for a name that the catalog does not remember or a class that is no `wanted`.
+    [[nodiscard]] KEEL_NOINLINE KEEL_API result<ref<any_object>>
+    search_and_create(const type_info& wanted, std::string_view name,
+                      const load_context& context) const;
+
     /// The catalog owns one count of it.
-    detail::class_index* index_;
+    mutable std::atomic<detail::class_index*> index_{nullptr};
+    /// Set if the index is made only on demand, so that `{}` as an argument allocates nothing. It
+    /// is the function of the module that made the catalog, which cannot be unloaded.
+    detail::class_index* (*make_index_)() = nullptr;
     /// Whether this is inside a `shared_catalog`. Destroying such a one undoes no join.
     bool is_share_ = false;
 };
@@ -15020,8 +15652,8 @@ namespace detail {
 /// state, so the original may be a temporary. Its copies share that state too.
 class shared_catalog {
 public:
-    shared_catalog(const catalog& types) noexcept : share_(types.index()) {}
-    shared_catalog(const shared_catalog& other) noexcept : shared_catalog(*other) {}
+    shared_catalog(const catalog& types) : share_(types.index()) {}
+    shared_catalog(const shared_catalog& other) noexcept : share_(*other->existing_index()) {}
 
     KEEL_API shared_catalog& operator=(const shared_catalog& other) noexcept;
 
@@ -15507,6 +16139,296 @@ auto visit(const Source&, Handlers&&...) {
 
 } // namespace keel::inline KEEL_ABI
 
+// ---- keel/catalog/found_name.hpp
+
+#include <cstddef>
+
+namespace keel::inline KEEL_ABI {
+
+class class_info;
+
+namespace detail {
+
+struct port;
+
+/// What a name leads to: a class, a signal or a slot of one, or a field. The name of a field may be
+/// a path through structs that lie inside one another, such as `position.x`.
+struct found_name {
+    /// Null for a field of a struct.
+    const class_info* info = nullptr;
+    const port* member = nullptr;
+
+    // The rest are for a field.
+    const field_shape* field = nullptr;
+    const shape* type = nullptr;
+    /// The path's first member, if its place differs between objects: it is in a facet or a virtual
+    /// base. Otherwise null.
+    const field_shape* anchor = nullptr;
+    /// The distance from the anchor, or else from the owner, to the member. For a property, it is
+    /// the distance to the struct that has it.
+    std::ptrdiff_t offset = 0;
+    /// The field's type, if that is simple and the field is a member without an anchor. Then plain
+    /// C++ can copy it. Otherwise null.
+    const type_identity* simple_type = nullptr;
+    /// Whether it has a `simple_type` and no range, so that any value of that type may be assigned.
+    bool is_free = false;
+
+    /// A field that was found at the address `end` in `owner`.
+    static found_name of_field(const class_info* info, const field_shape& field,
+                               const field_shape* anchor, const void* owner,
+                               const void* end) noexcept {
+        found_name made{info, nullptr, &field, &field.type(), anchor};
+        made.offset = static_cast<const std::byte*>(end) -
+                      static_cast<const std::byte*>(made.address_in(owner));
+        if (anchor == nullptr && !field.is_property() && made.type->actions->is_simple) {
+            made.simple_type = made.type->actions->identity;
+            made.is_free = !field.notes.has_range;
+        }
+        return made;
+    }
+
+    /// The address of the value, if its type is simple and needs no destructor. A getter may make
+    /// it in `room`. Null for a getter that can only write its saved form.
+    [[nodiscard]] const void* view_in(const void* owner, value_storage& room) const {
+        const void* const address = address_in(owner);
+        if (!field->is_property()) {
+            return address;
+        }
+        if (field->property->get != nullptr) {
+            field->property->get(address, &room);
+            return &room;
+        }
+        return field->property->view != nullptr ? field->property->view(address) : nullptr;
+    }
+
+    /// `address_in`, for a field that has a `simple_type`.
+    [[nodiscard]] void* simple_member_in(void* owner) const noexcept {
+        return static_cast<std::byte*>(owner) + offset;
+    }
+
+    /// What `offset` leads to. `owner` is as for a `field_shape`.
+    [[nodiscard]] void* address_in(const void* owner) const noexcept {
+        void* const start = anchor == nullptr ? const_cast<void*>(owner) : anchor->locate(owner);
+        return static_cast<std::byte*>(start) + offset;
+    }
+};
+
+} // namespace detail
+} // namespace keel::inline KEEL_ABI
+
+// ---- keel/codec/limits.hpp
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+namespace keel::inline KEEL_ABI {
+namespace detail {
+
+/// The size of the largest file or pack entry that is read whole, unless an option says otherwise.
+inline constexpr std::uint64_t default_size_limit = std::uint64_t{16} << 30U;
+
+} // namespace detail
+
+/// What a save or a load refuses to go beyond. A file that needed raised limits to be saved needs
+/// them to be loaded. In a stream, they apply to each message.
+struct limits {
+    /// How deeply structs may lie inside one another by value, as through `std::unique_ptr`. Each
+    /// level takes stack. Objects take none, and may nest without limit.
+    std::size_t nesting = detail::default_nesting_limit;
+    /// The size of a file, in bytes.
+    std::uint64_t size = detail::default_size_limit;
+    /// The bytes that a load may allocate for objects, containers and strings. The default is 1 GiB
+    /// plus 256 times the file's size. A save refuses a value that would need more.
+    std::optional<std::uint64_t> memory = {};
+};
+
+} // namespace keel::inline KEEL_ABI
+
+// ---- keel/inspect/accessor.hpp
+
+#include <atomic>
+#include <cstddef>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+namespace keel::inline KEEL_ABI {
+
+/// The last argument of an `accessor`'s functions. It matters for values that are copied through
+/// their saved form, such as containers and types with a codec.
+struct access_options {
+    /// The services that constructors and codecs may ask for.
+    load_context context = {};
+    keel::limits limits = {};
+};
+
+namespace detail {
+
+/// The part of an accessor's state that its inline functions read.
+struct accessor_base {
+    /// The catalog's `known_names::revision`.
+    const std::size_t* revision = nullptr;
+    /// What that was when the class was last found in the catalog.
+    std::atomic<std::size_t> found_at{0};
+    /// Where the whole path leads, if the catalog knows. It is valid while those two are equal.
+    std::atomic<const found_name*> known{nullptr};
+};
+
+} // namespace detail
+
+/// A path that is parsed once, to get or set one value in many objects.
+///
+///     const keel::accessor x = keel::accessor::find<Door>(types, "position.x").value();
+///     x.set(*door, x.get<float>(*door).value() + 1).value();
+///
+/// It shares the catalog's state, so the catalog may be a temporary. Copies are cheap, and any
+/// number of threads may use one at the same time.
+class accessor {
+public:
+    /// An accessor for objects of the class or facet T, and of classes derived from it. The path is
+    /// as for `keel::get`. Its spelling, and its fields up to the first handle, container or other
+    /// wrapper, are checked here. The rest is checked at each use.
+    template <detail::keel_class T>
+    static result<accessor> find(const catalog& types, std::string_view path) {
+        return find_in(types, type_of<T>(), path, nullptr);
+    }
+
+    /// `options` are for each use that is given none. The services must outlive those uses.
+    template <detail::keel_class T>
+    static result<accessor> find(const catalog& types, std::string_view path,
+                                 const access_options& options) {
+        return find_in(types, type_of<T>(), path, &options);
+    }
+
+    KEEL_API accessor(const accessor& other) noexcept;
+    KEEL_API accessor& operator=(const accessor& other) noexcept;
+    KEEL_API ~accessor();
+
+    /// A copy of the value, converted as by `value::as`.
+    template <class Value = value, detail::keel_class T>
+    [[nodiscard]] result<Value> get(const T& source) const {
+        return read<Value>(source, nullptr);
+    }
+
+    template <class Value = value, detail::keel_class T>
+    [[nodiscard]] result<Value> get(const T& source, const access_options& options) const {
+        return read<Value>(source, &options);
+    }
+
+    /// Assigns a value, or what a value is made from, as `keel::set` does.
+    template <detail::keel_class T, class Given = value>
+    result<void> set(T& target, Given&& given) const {
+        return write(target, std::forward<Given>(given), nullptr);
+    }
+
+    template <detail::keel_class T, class Given = value>
+    result<void> set(T& target, Given&& given, const access_options& options) const {
+        return write(target, std::forward<Given>(given), &options);
+    }
+
+private:
+    /// Takes over the first count of the state.
+    explicit accessor(detail::accessor_base& made) noexcept : state_(&made) {}
+
+    KEEL_API static result<accessor> find_in(const catalog& types, const type_info& type,
+                                             std::string_view path, const access_options* options);
+
+    /// Whether C++ can copy and assign a Value, with the result that its codec would give.
+    template <class Value>
+    static constexpr bool is_copied =
+        detail::is_simple<Value> && std::is_copy_assignable_v<Value> &&
+        std::is_copy_constructible_v<Value>;
+
+    /// Where the whole path leads, if the catalog knows that and the object is of the right class.
+    /// Otherwise null.
+    template <class T>
+    [[nodiscard]] const detail::found_name* known_in(const T& object) const {
+        if (state_->found_at.load(std::memory_order_acquire) != *state_->revision) [[unlikely]] {
+            return nullptr;
+        }
+        const detail::found_name* const known = state_->known.load(std::memory_order_acquire);
+        return known != nullptr && (&type_of<T>() == &known->info->type() ||
+                                    type_of(object).is_a(known->info->type()))
+                   ? known
+                   : nullptr;
+    }
+
+    template <class Value>
+    static bool is_member(const detail::found_name* known) noexcept {
+        return known != nullptr && known->simple_type != nullptr &&
+               *known->simple_type == detail::identity_of<Value>;
+    }
+
+    template <class Value, class T>
+    result<Value> read(const T& source, const access_options* options) const {
+        static_assert(std::is_same_v<Value, detail::owning<Value>>,
+                      "keel: this type would point into a copy; ask for a std::string or a ref");
+        any_object& whole = detail::whole_of(source);
+        const detail::found_name* const known = known_in(source);
+        if constexpr (std::is_same_v<Value, value>) {
+            return get_value(whole, known, nullptr, options);
+        } else {
+            if constexpr (is_copied<Value>) {
+                if (is_member<Value>(known)) [[likely]] {
+                    return *static_cast<const Value*>(known->simple_member_in(&whole));
+                }
+            }
+            return read_other<Value>(whole, known, options);
+        }
+    }
+
+    /// `read`, for all but a simple member of the type Value.
+    template <class Value>
+    KEEL_NOINLINE result<Value> read_other(any_object& source, const detail::found_name* known,
+                                           const access_options* options) const {
+        if constexpr (is_copied<Value> && std::is_trivially_copyable_v<Value>) {
+            if (known != nullptr && *known->type->actions->identity == detail::identity_of<Value>) {
+                detail::value_storage room; // NOLINT(*-member-init)
+                if (const void* const found = known->view_in(&source, room)) {
+                    return *static_cast<const Value*>(found);
+                }
+            }
+        }
+        const result<value> made = get_value(source, known, &detail::shape_for<Value>()(), options);
+        if (!made) {
+            return made.error();
+        }
+        // The value is new, so nothing shares it.
+        return std::move(*const_cast<Value*>(made->get_if<Value>()));
+    }
+
+    template <class T, class Given>
+    result<void> write(T& target, Given&& given, const access_options* options) const {
+        static_assert(!std::is_const_v<T>, "keel: set needs an object that is not const");
+        using plain = std::remove_cvref_t<Given>;
+        any_object& whole = detail::whole_of(target);
+        const detail::found_name* const known = known_in(target);
+        if constexpr (is_copied<plain>) {
+            if (is_member<plain>(known) && known->is_free) [[likely]] {
+                *static_cast<plain*>(known->simple_member_in(&whole)) = std::forward<Given>(given);
+                return {};
+            }
+        }
+        return set_value(whole, known, value(std::forward<Given>(given)), options);
+    }
+
+    /// `known` is what `known_in` gave. `wanted` is the type to convert to, or null.
+    [[nodiscard]] KEEL_NOINLINE KEEL_API result<value>
+    get_value(any_object& source, const detail::found_name* known, const detail::shape* wanted,
+              const access_options* options) const;
+
+    KEEL_NOINLINE KEEL_API result<void> set_value(any_object& target,
+                                                  const detail::found_name* known,
+                                                  const value& given,
+                                                  const access_options* options) const;
+
+    /// It is an `accessor_state`, which copies share. It is never null.
+    detail::accessor_base* state_;
+};
+
+} // namespace keel::inline KEEL_ABI
+
 // ---- keel/inspect/calls.hpp
 
 // Calls slots and fires signals by name.
@@ -15657,6 +16579,7 @@ weak<T> keel_watch(T& target) {
 // ---- keel/object/object.hpp
 
 #include <cstddef>
+#include <initializer_list>
 #include <type_traits>
 
 // The bases that user classes derive from. The name of a base or a member here is visible inside
@@ -15680,38 +16603,56 @@ weak<T> keel_watch(T& target) {
 namespace keel::inline KEEL_ABI {
 namespace detail {
 
-/// The largest alignment among the types and a pointer.
-template <class... Types>
-inline constexpr std::size_t joint_alignment = [] {
-    std::size_t alignment = alignof(void*);
-    ((alignment = alignof(Types) > alignment ? alignof(Types) : alignment), ...);
-    return alignment;
-}();
+/// The largest among some alignments and that of a pointer.
+constexpr std::size_t joint_alignment(std::initializer_list<std::size_t> alignments) noexcept {
+    std::size_t largest = alignof(void*);
+    for (const std::size_t each : alignments) {
+        largest = each > largest ? each : largest;
+    }
+    return largest;
+}
+
+/// Whether T names a facet among its direct bases.
+template <class T>
+concept has_own_facets = direct_facets_of<T>::size != 0;
+
+/// Changes an object's type from a class to its parent, or back. The two have the same filter
+/// unless their facets differ.
+template <bool FacetsDiffer>
+void set_class(const any_object& target, const type_info& type) noexcept {
+    if constexpr (FacetsDiffer) {
+        keel_state(target).set_type(type);
+    } else {
+        keel_state(target).type = &type;
+    }
+}
 
 namespace bases {
 
-/// Updates an object's type during construction and destruction, as the compiler updates the vtable
-/// pointer. It is a base, so that every constructor of Object, inherited or implicit, runs it.
+/// Updates an object's type during construction, as the compiler updates the vtable pointer. It is
+/// a base, so that every constructor of Object, inherited or implicit, runs it.
 template <class Object>
 class keel_stamp {
 protected:
-    keel_stamp() noexcept { keel_set(own_type<typename Object::keel_declaration::self>); }
+    KEEL_CASTS_IN_CONSTRUCTION keel_stamp() noexcept {
+        detail::set_class<has_own_facets<Object>>(
+            *static_cast<Object*>(this), own_type<typename Object::keel_declaration::self>);
+    }
+
     keel_stamp(const keel_stamp&) noexcept : keel_stamp() {}
     keel_stamp& operator=(const keel_stamp&) = default;
-    ~keel_stamp() { keel_set(type_info_of<parent_of<Object>>()); }
-
-private:
-    KEEL_CASTS_IN_CONSTRUCTION void keel_set(const type_info& type) noexcept {
-        keel_state(*static_cast<Object*>(this)).set_type(type);
-    }
 };
 
-template <class Self, class Data, class Facets>
-struct keel_parts;
+/// The bases other than the parent. Most classes have none, and then there is nothing to compile.
+/// Key keeps it apart from those of the class's ancestors. An object class gives its parent, so
+/// that siblings share one, and a facet gives itself.
+template <class Key, class Data, class Facets>
+struct keel_parts {};
 
-/// The bases other than the parent. Data starts at zero, whichever constructor runs.
-template <class Self, class... Data, class... Facets>
-struct KEEL_EMPTY_BASES keel_parts<Self, type_list<Data...>, type_list<Facets...>>
+/// Data starts at zero, whichever constructor runs.
+template <class Key, class... Data, class... Facets>
+    requires(sizeof...(Data) + sizeof...(Facets) != 0)
+struct KEEL_EMPTY_BASES keel_parts<Key, type_list<Data...>, type_list<Facets...>>
     : Data..., virtual Facets... {
     keel_parts()
         requires(std::is_default_constructible_v<Data> && ...)
@@ -15741,9 +16682,8 @@ struct KEEL_EMPTY_BASES keel_parts<Self, type_list<Data...>, type_list<Facets...
 using bases::keel_parts;
 using bases::keel_stamp;
 
-template <class Declaration>
-using parts_of = keel_parts<typename Declaration::self, typename Declaration::data,
-                            typename Declaration::facets>;
+template <class Declaration, class Key = typename Declaration::parent>
+using parts_of = keel_parts<Key, typename Declaration::data, typename Declaration::facets>;
 
 /// True, or the compile error for a base that keel cannot use.
 template <class Base>
@@ -15776,6 +16716,16 @@ public:
     using keel_parent = typename keel_declaration::parent;
     using keel_parent::keel_parent;
 
+    object() = default;
+    object(const object&) = default;
+    object(object&&) = default; // NOLINT(performance-noexcept-move-constructor)
+    object& operator=(const object&) = default;
+    object& operator=(object&&) = default; // NOLINT(performance-noexcept-move-constructor)
+
+    /// Self's own destructor overrides it, even an implicit one. It is pure so that the vtable of
+    /// this base needs no destructors, which would be compiled for every class and never run.
+    virtual ~object() = 0; // NOLINT(modernize-use-override): or keel_owner would need it too
+
     /// Overrides the function of the facets, if there are any.
     // NOLINTNEXTLINE(modernize-use-override)
     [[nodiscard]] const any_object* keel_owner() const noexcept { return this; }
@@ -15785,8 +16735,13 @@ private:
                   "keel: a class has one counted parent; make the others facets");
     static_assert((detail::require_base<Bases>() && ...));
 
-    KEEL_CLOSE_PADDING((detail::joint_alignment<Bases...>));
+    KEEL_CLOSE_PADDING(detail::joint_alignment({alignof(Bases)...}));
 };
+
+template <class Self, class... Bases>
+inline object<Self, Bases...>::~object() {
+    detail::set_class<detail::has_own_facets<object>>(*this, detail::type_info_of<keel_parent>());
+}
 
 /// The base of an interface or mix-in that objects can have any number of, and be cast to. Bases
 /// are other facets and plain structs. An object that reaches a facet by two paths has it once.
@@ -15797,7 +16752,7 @@ private:
 ///     };
 template <class Self, class... Bases>
 class facet : public virtual detail::keel_any_facet,
-              public detail::parts_of<detail::declaration<Self, Bases...>> {
+              public detail::parts_of<detail::declaration<Self, Bases...>, Self> {
 public:
     using keel_declaration = detail::declaration<Self, Bases...>;
     using keel_base = facet;
@@ -15807,7 +16762,7 @@ private:
                   "keel: a facet cannot derive from an object class; make it a keel::object");
     static_assert((detail::require_base<Bases>() && ...));
 
-    KEEL_CLOSE_PADDING((detail::joint_alignment<Bases...>));
+    KEEL_CLOSE_PADDING(detail::joint_alignment({alignof(Bases)...}));
 };
 
 } // namespace keel::inline KEEL_ABI
@@ -15824,99 +16779,107 @@ private:
 
 #include <atomic>
 #include <cstddef>
-#include <cstdint>
+#include <new>
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// One call that waits in a `queue`.
-class posted_call {
-public:
-    posted_call() = default;
-    posted_call(const posted_call&) = delete;
-    posted_call& operator=(const posted_call&) = delete;
-    virtual ~posted_call() = default;
+/// The header of one call that waits in a `queue`. The call's own data follows it in memory.
+struct posted_call {
+    /// Makes the call if `runs`, and then destroys its data. It returns false if it made no call,
+    /// as when the receiver is gone.
+    using finisher = bool (*)(posted_call& call, bool runs);
 
-    /// Makes the call. It returns false if the call was dropped because its receiver is gone.
-    virtual bool run() = 0;
-
-    /// Deletes the call, and then releases its pin.
-    static void destroy(posted_call* call) noexcept {
-        const module_pin kept{static_cast<module_pin&&>(call->code)};
-        delete call;
-    }
-
-    posted_call* next = nullptr;
+    /// In bytes, with this header.
+    std::size_t size;
     /// Keeps a plugin that posts to another module's queue loaded until the call is gone.
-    module_pin code;
+    module_pin code = {};
+    /// Null until the poster has made the data. It is stored with release.
+    std::atomic<finisher> finish{nullptr};
 };
 
 /// The calls that wait in a `queue`. The queue and the slots that post to it own it together.
 ///
-/// Any thread pushes calls on a lock-free stack. The queue's thread takes the whole stack at once,
-/// and reverses it into a list of its own. So no lock is held while a call runs.
+/// Calls lie one after another in a chain of blocks, so most posts allocate nothing. A poster holds
+/// the lock only to take its place there. The queue's thread needs the lock only to give a block
+/// back. So no lock is held while a call is made, moved, run or destroyed.
 class mailbox : public counted<mailbox> {
 public:
-    explicit mailbox(const code_module& maker) noexcept : home(&maker) {}
+    KEEL_API explicit mailbox(const code_module& maker);
     mailbox(const mailbox&) = delete;
     mailbox& operator=(const mailbox&) = delete;
+    KEEL_API ~mailbox();
 
-    /// Takes ownership of a call that was made by `new`. Any thread may post.
-    void post(posted_call* posted) noexcept {
-        posted->next = arrived_.load(std::memory_order_relaxed);
-        while (posted->next != closed_mark()) {
-            // Release pairs with the acquire in `collect`.
-            if (arrived_.compare_exchange_weak(posted->next, posted, std::memory_order_release,
-                                               std::memory_order_relaxed)) {
-                return;
-            }
+    /// Adds a call of `size` bytes, which is a multiple of the header's alignment. The caller must
+    /// set its `finish` at once, because a pump waits for that. Returns null if the mailbox is
+    /// closed. Any thread may call it.
+    [[nodiscard]] posted_call* add(std::size_t size) {
+        const spin_lock::guard held{lock_};
+        if (size > room_ && !add_block(size)) [[unlikely]] {
+            return nullptr;
         }
-        posted_call::destroy(posted);
+        auto* const added = ::new (static_cast<void*>(write_at_)) posted_call{size};
+        write_at_ += size;
+        room_ -= size;
+        posted_.store(posted_.load(std::memory_order_relaxed) + 1, std::memory_order_release);
+        return added;
     }
 
     /// Runs the calls that have been posted so far, and returns how many were not dropped. A call
-    /// may throw, run this function again, or close the mailbox.
+    /// may throw, run this function again, or close the mailbox and release it.
     KEEL_API std::size_t run_all();
 
     /// Drops the calls that wait, and all that are posted later.
     KEEL_API void close() noexcept;
 
     [[nodiscard]] bool is_closed() const noexcept {
-        return arrived_.load(std::memory_order_relaxed) == closed_mark();
+        return is_closed_.load(std::memory_order_relaxed);
     }
 
     [[nodiscard]] bool empty() const noexcept {
-        return is_closed() ||
-               (first_ == nullptr && arrived_.load(std::memory_order_relaxed) == nullptr);
+        return is_closed() || taken_ == posted_.load(std::memory_order_relaxed);
     }
 
     /// The module that made the queue. Its own calls pin nothing, since the queue may be static.
     const code_module* const home;
 
 private:
-    /// The value of `arrived_` in a closed mailbox. No call has this address.
-    [[nodiscard]] posted_call* closed_mark() const noexcept {
-        return reinterpret_cast<posted_call*>(const_cast<mailbox*>(this));
-    }
+    struct block;
 
-    /// Moves the stack to the end of the list, oldest first, and leaves `replacement` in its place.
-    KEEL_API void collect(posted_call* replacement) noexcept;
+    /// Ends the last block, and starts one with room for `size` bytes. Returns false if the mailbox
+    /// is closed. The lock must be held.
+    KEEL_API bool add_block(std::size_t size);
 
-    /// Removes the list's first call. The caller owns it.
-    posted_call* take() noexcept {
-        posted_call* const taken = first_;
-        first_ = taken->next;
-        ++taken_;
-        return taken;
-    }
+    /// Takes the calls that have been posted so far, and passes `runs` to the `finish` of each.
+    /// Returns how many ran.
+    KEEL_API std::size_t finish_all(bool runs);
 
-    /// The top of the stack.
-    std::atomic<posted_call*> arrived_{nullptr};
+    /// Takes the first call, once its poster has made its data. It lies in `reading_`.
+    inline posted_call& take() noexcept;
 
-    // Only the queue's thread uses the list, and the counts of the calls that entered and left it.
-    posted_call* first_ = nullptr;
-    posted_call* last_ = nullptr;
-    std::uint64_t collected_ = 0;
-    std::uint64_t taken_ = 0;
+    /// Takes away one of a block's users. After the last, the block is kept as a spare or freed.
+    inline void release(block& used) noexcept;
+
+    KEEL_API void free_spares() noexcept;
+
+    // The lock guards every change of these.
+    spin_lock lock_;
+    std::atomic<bool> is_closed_{false};
+    block* writing_;
+    std::byte* write_at_;
+    /// The bytes left in `writing_`. It is zero in a closed mailbox.
+    std::size_t room_;
+    /// Counts the calls, and may wrap around.
+    std::atomic<std::size_t> posted_{0};
+    /// The blocks that the last pump emptied. The next pump frees those that no post has needed.
+    block* spares_ = nullptr;
+
+    // Only the queue's thread uses these.
+    block* reading_;
+    std::byte* read_at_;
+    std::size_t taken_ = 0;
+    /// How many calls of `run_all` are under way.
+    std::size_t pumps_ = 0;
+    bool may_have_spares_ = false;
 };
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -16093,6 +17056,10 @@ inline constexpr bool has_counted_string<First, Second, Others...> =
 
 // The slots that `queue::defer` makes, and the calls that they post.
 
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <new>
 #include <type_traits>
 #include <utility>
 
@@ -16116,24 +17083,49 @@ struct shared_call {
     [[nodiscard]] bool expired() const noexcept { return state.get()->call.expired(); }
 };
 
-/// A `posted_call` that runs an Action, which returns false if it dropped the call.
+/// How an Action lies behind its `posted_call`. An Action returns false if it dropped the call.
 template <class Action>
-class posted_action final : public posted_call {
-public:
-    explicit posted_action(Action action) : action_(std::move(action)) {}
-    bool run() override { return action_(); }
+struct posted_action {
+    static constexpr std::size_t unit = alignof(posted_call);
+    /// The most bytes that it takes to align the Action.
+    static constexpr std::size_t padding = alignof(Action) > unit ? alignof(Action) - unit : 0;
+    static constexpr std::size_t size =
+        sizeof(posted_call) + padding + ((sizeof(Action) + unit - 1) / unit * unit);
 
-private:
-    Action action_;
+    static void* place_in(posted_call& call) noexcept {
+        auto* const end = reinterpret_cast<std::byte*>(&call + 1);
+        return end + ((0 - reinterpret_cast<std::uintptr_t>(end)) & padding);
+    }
+
+    static bool finish(posted_call& call, bool runs) {
+        const struct scope {
+            Action& action;
+            ~scope() { action.~Action(); }
+        } kept{*std::launder(static_cast<Action*>(place_in(call)))};
+        return runs && kept.action();
+    }
+};
+
+/// Lets a pump take a call, at the end of a scope. The call does nothing unless `finish` was set,
+/// as when moving its data throws.
+struct call_publisher {
+    static bool do_nothing(posted_call& /*call*/, bool /*runs*/) noexcept { return false; }
+
+    ~call_publisher() { call.finish.store(finish, std::memory_order_release); }
+
+    posted_call& call;
+    posted_call::finisher finish = &do_nothing;
 };
 
 template <class Action>
 KEEL_PER_MODULE void post_action(mailbox& box, Action action) {
-    posted_call* const posted = new posted_action<Action>{std::move(action)};
-    if (box.home != &this_module) [[unlikely]] {
-        posted->code = module_pin{this_module};
+    module_pin code = box.home != &this_module ? module_pin{this_module} : module_pin{};
+    if (posted_call* const call = box.add(posted_action<Action>::size)) {
+        call_publisher publisher{*call};
+        call->code = std::move(code);
+        ::new (posted_action<Action>::place_in(*call)) Action(std::move(action));
+        publisher.finish = &posted_action<Action>::finish;
     }
-    box.post(posted);
 }
 
 /// Finds whether a callable takes its owner first, as in `[](Hud& hud, float angle)`, and lists its
@@ -16172,8 +17164,14 @@ struct deferred<Call, type_list<Parameters...>> {
     Call call;
 
     KEEL_PER_MODULE void operator()(std::remove_cvref_t<Parameters>... arguments) const {
-        post_action(*box.get(), [later = call, ... kept = queued_argument<decltype(arguments)>(
-                                                   std::move(arguments))]() mutable {
+        post(*box.get(), call, std::move(arguments)...);
+    }
+
+    /// Posts one call, with no slot.
+    KEEL_PER_MODULE static void post(mailbox& to, Call once,
+                                     std::remove_cvref_t<Parameters>... arguments) {
+        post_action(to, [later = std::move(once), ... kept = queued_argument<decltype(arguments)>(
+                                                      std::move(arguments))]() mutable {
             return [&](const auto&... locks) {
                 return (static_cast<bool>(locks) && ...) && later(kept.get(locks)...);
             }(kept.lock()...);
@@ -16235,14 +17233,17 @@ public:
         using parameters = decltype(detail::posted_parameters(
             detail::parameters_of<decltype(Method)>{},
             detail::type_list<std::remove_cvref_t<Arguments>...>{}));
-        defer_method<Method, parameters>(target)(std::forward<Arguments>(arguments)...);
+        detail::deferred<decltype(call_of<Method>(target)), parameters>::post(
+            *box_.get(), call_of<Method>(target), std::forward<Arguments>(arguments)...);
     }
 
     /// A slot that posts each call to this queue: `loaded.connect(inbox.defer<&Hud::show>(hud))`.
     /// Calls that were posted before it is disconnected still arrive.
     template <auto Method, class Target>
     [[nodiscard]] auto defer(Target&& target) {
-        return defer_method<Method, detail::parameters_of<decltype(Method)>>(target);
+        using parameters = detail::parameters_of<decltype(Method)>;
+        return detail::deferred<decltype(call_of<Method>(target)), parameters>{
+            box_, call_of<Method>(target)};
     }
 
     /// A slot that posts each call of `callable`. Its parameters must have exact types, not `auto`.
@@ -16280,11 +17281,7 @@ public:
 
     /// Runs the calls posted so far, in order, and returns how many ran. Those that they post wait
     /// for the next pump, and so do the rest if one throws.
-    std::size_t pump() {
-        keel_retain(*box_.get()); // a call may destroy the queue
-        const auto alive = detail::counted_ptr<detail::mailbox>::adopt(box_.get());
-        return alive.get()->run_all();
-    }
+    std::size_t pump() { return box_.get()->run_all(); }
 
     /// Whether `pump` would have nothing to do. Only the thread that pumps may ask.
     [[nodiscard]] bool empty() const noexcept { return box_.get()->empty(); }
@@ -16292,12 +17289,11 @@ public:
 private:
     KEEL_API explicit queue(const detail::code_module& maker);
 
-    template <auto Method, class Parameters, class Target>
-    auto defer_method(Target& target) {
+    template <auto Method, class Target>
+    static auto call_of(Target& target) {
         auto watched = detail::watch<detail::owner_of<Method>>(target);
         using call = detail::watched_call<decltype(watched), detail::fixed_method<Method>, true>;
-        return detail::deferred<call, Parameters>{
-            box_, {std::move(watched), detail::fixed_method<Method>{}}};
+        return call{std::move(watched), detail::fixed_method<Method>{}};
     }
 
     detail::counted_ptr<detail::mailbox> box_;
@@ -17872,7 +18868,7 @@ struct open_variant_codec<SavedValue, type_list<Alternatives...>> : codec_defaul
         &label_of<Alternatives>...};
 
     static constexpr shape form = [] {
-        shape open{type_code::variant, shapes_of<Alternatives...>, 0, labels};
+        shape open = variant_shape(shapes_of<Alternatives...>, labels);
         open.write_any = &write_any;
         return open;
     }();
@@ -17959,7 +18955,8 @@ KEEL_API result<void> check_can_wait(const value& given);
 
 /// Calls `replace` with `given`, or if that is a compound, with each item in it and in the
 /// compounds inside it. `replace` returns the item's replacement, or an empty value to keep it. The
-/// result is a changed copy of `given`, or an empty value if nothing was replaced.
+/// result is a changed copy of `given`, or an empty value if nothing was replaced. Bools, numbers,
+/// strings and enums refer to nothing, and so are passed over.
 KEEL_API value with_items_replaced(const value& given, function_ref<value(const value&)> replace,
                                    int depth = 0);
 
@@ -18962,6 +19959,9 @@ struct asset_link : list_hook {
 
 /// The part of an `asset_entry` that handles read directly.
 struct asset_entry_base {
+    /// Why it failed. The store's mutex guards it. It is large, and comes first so that all that a
+    /// cache hit reads lies together.
+    std::optional<error> failure = {};
     const std::string key;
 
     // These are stored with release and loaded with acquire, so a thread that sees them set also
@@ -18974,28 +19974,6 @@ struct asset_entry_base {
     std::atomic<asset_state> state{asset_state::pending};
 
     asset_link outer = {};
-    /// Why it failed. The store's mutex guards it.
-    std::optional<error> failure = {};
-};
-
-/// The part of an `asset_version` that `asset::share` needs: its reference count. The last count
-/// must not be released while the store's mutex is held.
-struct asset_version_base {
-    friend void keel_retain(asset_version_base& version) noexcept { version.count.retain(); }
-
-    friend void keel_release(asset_version_base& version) noexcept {
-        if (version.count.release()) {
-            version.dispose();
-        }
-    }
-
-    /// Hands the version to its store, which destroys it on a thread that is allowed to.
-    virtual void dispose() noexcept = 0;
-
-    counter count;
-
-protected:
-    ~asset_version_base() = default;
 };
 
 } // namespace detail
@@ -19005,6 +19983,7 @@ protected:
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -19067,8 +20046,11 @@ public:
         return now != asset_state::empty && now != asset_state::unresolved;
     }
 
-    /// Shares the asset's present data, and sets `data_address`. The handle must be resolved.
-    KEEL_API counted_ptr<asset_version_base> share_version(void*& data_address) const;
+    /// Shares the asset's present data, which may be null. The handle must be resolved.
+    [[nodiscard]] KEEL_API std::shared_ptr<void> share_data() const;
+
+    /// `share_data`, with a deleter that is in the module of this function.
+    KEEL_API static std::shared_ptr<void> share_here(const asset_handle& handle);
 
     /// The result of `asset::error`. `wanted` is the class asked for, or null for any other type.
     [[nodiscard]] KEEL_COLD KEEL_API error why_not_ready(const type_info* wanted) const;
@@ -19229,6 +20211,76 @@ private:
 #include <functional>
 #endif
 
+// ---- keel/core/name_table.hpp
+
+#include <cstddef>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// A hash table from names to numbers, with open addressing. It has the part of
+/// `std::unordered_map<std::string_view, std::size_t>` that keel's own code uses, with the same
+/// names and meanings, but adding a name may move the entries. The names' text must outlive it.
+class name_table {
+public:
+    /// A name and its number.
+    struct entry {
+        std::string_view first;
+        std::size_t second = 0;
+    };
+
+    /// The entry of a name, and whether it is new.
+    struct insertion {
+        entry* first;
+        bool second;
+    };
+
+    [[nodiscard]] bool empty() const noexcept { return used_ == 0; }
+
+    /// The name's entry, or `end()`.
+    [[nodiscard]] KEEL_API const entry* find(std::string_view name) const noexcept;
+    [[nodiscard]] static const entry* end() noexcept { return nullptr; }
+    [[nodiscard]] bool contains(std::string_view name) const noexcept {
+        return find(name) != end();
+    }
+
+    /// Adds the entry, unless its name has one already.
+    KEEL_NOINLINE KEEL_API insertion insert(const entry& added);
+    std::size_t& operator[](std::string_view name) { return insert({name, 0}).first->second; }
+
+    /// Makes room for `count` names in all.
+    KEEL_NOINLINE KEEL_API void reserve(std::size_t count);
+
+    void clear() noexcept {
+        places_.clear();
+        used_ = 0;
+    }
+
+    KEEL_API void swap(name_table& other) noexcept;
+
+private:
+    /// It is free if its hash is zero.
+    struct place : entry {
+        std::size_t hash = 0;
+    };
+
+    /// Never zero.
+    inline static std::size_t hash_of(std::string_view name) noexcept;
+
+    /// Where the name is, or would go.
+    [[nodiscard]] inline std::size_t index_of(std::string_view name,
+                                              std::size_t hash) const noexcept;
+
+    /// How many names fit in a table of `size` places before searches become slow.
+    static constexpr std::size_t room_in(std::size_t size) noexcept { return size / 4 * 3; }
+
+    /// Their number is a power of two.
+    vector<place> places_;
+    std::size_t used_ = 0;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/flow/script_function.hpp
 
 // Wraps a function of any signature, so that a `script` node can call it with one `value`.
@@ -19259,6 +20311,11 @@ struct shared_script : counted<shared_script> {
     box<script_function> function;
     code_module* home = nullptr;
     module_links unloading;
+
+    ~shared_script() {
+        const module_pin running = unloading.cancel_callback();
+        function.reset();
+    }
 };
 
 /// Converts `given` to the `count` arguments of a script. One parameter takes the value itself, and
@@ -19389,9 +20446,14 @@ public:
 private:
     friend detail::host_access;
 
+    /// A script's name. Copies of a host share it, so that its text never moves.
+    struct script_name : detail::counted<script_name> {
+        std::string text;
+    };
+
     /// What one call of `add_script` has added.
     struct named_script {
-        std::string name;
+        detail::counted_ptr<script_name> name;
         /// Null if the script was dropped when its host was destroyed.
         detail::counted_ptr<detail::shared_script> shared;
         bool captures_nothing;
@@ -19403,8 +20465,9 @@ private:
         load_context context;
         /// The context's cache, if it has one. This knows whether the cache has been destroyed.
         detail::cache_ref cache;
-        /// Sorted by name.
         detail::vector<named_script> scripts;
+        /// The index of each of those, by its name.
+        detail::name_table script_indices;
     };
 
     /// Makes the host that graphs use after theirs has been destroyed.
@@ -19414,8 +20477,8 @@ private:
     KEEL_API void adopt_script(std::string&& name, detail::script_function* function,
                                bool captures_nothing, detail::code_module& home);
 
-    /// The position of the first script whose name is not less than `name`.
-    [[nodiscard]] KEEL_API std::size_t script_position(const std::string& name) const noexcept;
+    /// Null if no script of this name was ever added.
+    [[nodiscard]] KEEL_API const named_script* find_script(std::string_view name) const noexcept;
 
     /// Points `link_` at this host. If there is no link, it makes one.
     KEEL_API void renew_link();
@@ -19739,11 +20802,9 @@ public:
         if (!ready()) {
             return nullptr;
         }
-        void* address = nullptr;
-        const auto version = pointer_.share_version(address);
-        T* const found = detail::asset_at<T>(address);
-        return found == nullptr ? nullptr
-                                : std::shared_ptr<T>{found, [version, kept = *this](T*) {}};
+        const std::shared_ptr<void> data = pointer_.share_data();
+        T* const found = detail::asset_at<T>(data.get());
+        return found == nullptr ? nullptr : std::shared_ptr<T>{data, found};
     }
 
     /// Why it is not ready.
@@ -19798,19 +20859,10 @@ struct std::hash<keel::asset<T>> {
 
 // What the options of a save, a load and a pack have in common.
 
-#include <cstdint>
-
 namespace keel::inline KEEL_ABI {
 
 /// Called now and then, on the thread that saves or loads. It returns false to cancel.
 using progress_function = std::function<bool(const progress&)>;
-
-namespace detail {
-
-/// The size of the largest file or pack entry that is read whole, unless an option says otherwise.
-inline constexpr std::uint64_t default_size_limit = std::uint64_t{16} << 30U;
-
-} // namespace detail
 
 } // namespace keel::inline KEEL_ABI
 
@@ -19880,28 +20932,13 @@ enum class unknown {
 
 // The options of a save or a load.
 
-#include <cstddef>
 #include <cstdint>
-#include <optional>
 
 namespace keel::inline KEEL_ABI {
 
-/// What a save or a load refuses to go beyond. A file that needed raised limits to be saved needs
-/// them to be loaded. In a stream, they apply to each message.
-struct limits {
-    /// How deeply structs may lie inside one another by value, as through `std::unique_ptr`. Each
-    /// level takes stack. Objects take none, and may nest without limit.
-    std::size_t nesting = detail::default_nesting_limit;
-    /// The size of a file, in bytes.
-    std::uint64_t size = detail::default_size_limit;
-    /// The bytes that a load may allocate for objects, containers and strings. The default is 1 GiB
-    /// plus 256 times the file's size. A save refuses a value that would need more.
-    std::optional<std::uint64_t> memory = {};
-};
-
 /// Whether a binary file holds its objects' persistent ids. A text file always does.
 enum class ids {
-    kept, ///< Only if some object has one already, as it does after a load or a save of text.
+    kept, ///< Only if some object's id came from a file or an importer, or has gone to a file.
     all,  ///< Always. Objects that have no id are given one.
     none, ///< Never.
 };
@@ -20561,6 +21598,69 @@ const asset_type& asset_type_of() noexcept {
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/core/pinning.hpp
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Like `module_pin`, but it pins nothing while it lies in one of that module's static variables.
+class holder_pin {
+public:
+    holder_pin() = default;
+    holder_pin(const holder_pin& other) noexcept { replace(other.home_); }
+
+    holder_pin(holder_pin&& other) noexcept {
+        replace(other.home_);
+        other.replace(nullptr);
+    }
+
+    // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): the new pin is taken first
+    holder_pin& operator=(const holder_pin& other) noexcept {
+        replace(other.home_);
+        return *this;
+    }
+
+    ~holder_pin() { replace(nullptr); }
+
+    /// Pins this module in place of any other.
+    void pin(code_module& home) noexcept { replace(home.may_unload() ? &home : nullptr); }
+
+    /// Releases the pin, if it is of this module.
+    void unpin(const code_module& home) noexcept { replace(home_ == &home ? nullptr : home_); }
+
+private:
+    void replace(code_module* home) noexcept {
+        code_module* const old = home_;
+        home_ = home;
+        if (home != nullptr) {
+            home->pin(this);
+        }
+        if (old != nullptr) {
+            old->unpin(this);
+        }
+    }
+
+    code_module* home_ = nullptr;
+};
+
+/// A smart pointer to something that needs the code of the module that made it. The pin is released
+/// after the pointer. It is for classes that a plugin may hand to its host, such as a `writer`.
+template <class Pointer>
+struct pinning : holder_pin, Pointer {
+    using Pointer::Pointer;
+
+    pinning(const pinning&) = default;
+    pinning(pinning&&) noexcept = default;
+
+    pinning& operator=(pinning other) noexcept {
+        const pinning old{static_cast<pinning&&>(*this)};
+        holder_pin::operator=(other);
+        Pointer::operator=(static_cast<Pointer&&>(other));
+        return *this;
+    }
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/pack/source.hpp
 
 #include <cstdint>
@@ -20592,6 +21692,11 @@ public:
     [[nodiscard]] KEEL_API virtual result<byte_buffer> read_with(std::string_view key,
                                                                  const read_options& options) const;
 
+    /// False only if the source is sure to lack this key, which is spelt as by `normal_key`.
+    /// `mounts` then passes over it. Override it if you can tell faster than `read` can make its
+    /// error.
+    [[nodiscard]] virtual bool may_have(std::string_view /*key*/) const { return true; }
+
     /// Every key, sorted. A source that cannot list its keys may keep the default, which is none.
     [[nodiscard]] KEEL_API virtual result<std::vector<std::string>> keys() const;
 
@@ -20617,7 +21722,7 @@ namespace keel::inline KEEL_ABI {
 /// Several sources as one. The last to be mounted is asked first, so a patch overrides its base.
 class mounts final : public asset_source {
 public:
-    mounts() : mounts(detail::this_module) {}
+    mounts() : mounts(detail::this_module) { state_.pin(detail::this_module); }
 
     /// For keel's own use. A source that another module than `home` mounts pins that module.
     KEEL_API explicit mounts(detail::code_module& home);
@@ -20629,6 +21734,9 @@ public:
     /// Keeps the source, and returns a pointer to pass to `unmount`.
     template <std::derived_from<asset_source> Source>
     KEEL_PER_MODULE std::shared_ptr<const Source> mount(Source source) {
+        if constexpr (requires { keel_unpin(source, detail::this_module); }) {
+            keel_unpin(source, detail::this_module);
+        }
         // With GCC, std::make_shared would stop a plugin from ever being unloaded.
         return mount(std::shared_ptr<const Source>{new Source(std::move(source))});
     }
@@ -20661,7 +21769,7 @@ private:
     KEEL_API void add(const std::shared_ptr<const asset_source>& source,
                       detail::code_module& caller);
 
-    detail::box<state> state_;
+    detail::pinning<detail::box<state>> state_;
 };
 
 } // namespace keel::inline KEEL_ABI
@@ -21227,28 +22335,196 @@ result<T> load(const catalog& types, const file_path& path, const load_options& 
 
 } // namespace keel::inline KEEL_ABI
 
+// ---- keel/archive/find_object.hpp
+
+#include <string_view>
+
+namespace keel::inline KEEL_ABI {
+
+/// The last argument of `find_object`.
+struct find_options {
+    /// As in a load. The search makes no object, so it asks for none of these services.
+    load_context context = {};
+    /// Only `nesting` applies.
+    keel::limits limits = {};
+};
+
+namespace detail {
+
+/// `is_wanted` tells whether the object is of the class called `wanted`.
+KEEL_API result<object_ptr> find_by_id(const catalog& types, const root_source& root,
+                                       std::string_view id, const find_options& options,
+                                       bool (*is_wanted)(const any_object&),
+                                       std::string_view wanted);
+
+} // namespace detail
+
+/// The object with this persistent id, among those that a save of `root` would hold. If several
+/// have it, this is the one that a save would leave it with. The error is `errc::unknown_name` if
+/// none has it, and `errc::wrong_type` if that object is no T. It changes no id, and takes about as
+/// long as a save.
+///
+///     keel::ref<Door> door = keel::find_object<Door>(types, level, "front door").value();
+template <class T = any_object, class Root>
+[[nodiscard]] result<ref<T>> find_object(const catalog& types, const Root& root,
+                                         std::string_view id, const find_options& options = {}) {
+    static_assert(!detail::keel_class<Root>,
+                  "keel: a search starts from a handle; pass keel::ref<X>{&object} for the object");
+    result<detail::object_ptr> found = detail::find_by_id(
+        types, detail::root_source::of(root), id, options,
+        [](const any_object& each) { return keel::cast<T>(&each) != nullptr; },
+        detail::type_name<T>);
+    if (!found) {
+        return found.error();
+    }
+    return detail::handles::wrap<ref<T>>(*found);
+}
+
+} // namespace keel::inline KEEL_ABI
+
+// ---- keel/archive/prototype.hpp
+
+#include <cstdint>
+
+namespace keel::inline KEEL_ABI {
+
+/// The last argument of `make_prototype` and of `prototype::spawn`.
+struct prototype_options {
+    /// The services that constructors and codecs may ask for.
+    load_context context = {};
+    keel::limits limits = {};
+};
+
+namespace detail {
+
+class prototype_state;
+
+KEEL_API void keel_retain(const prototype_state& state) noexcept;
+KEEL_API void keel_release(const prototype_state& state) noexcept;
+
+using prototype_ptr = counted_ptr<const prototype_state>;
+
+/// Saves the graph that `original` owns, and stores the new state in `made`.
+KEEL_API result<void> record_prototype(const catalog& types, const object_ptr& original,
+                                       const prototype_options& options, prototype_ptr& made);
+
+/// About the size that the graph would have as a file, without the arrays that it shares.
+KEEL_API std::uint64_t saved_size_of(const prototype_state& state) noexcept;
+
+/// Loads that graph into `copy`, which must be an `expected`. If `options` is null, it uses those
+/// that the state was made with.
+KEEL_API result<void> spawn_prototype(const prototype_state* state,
+                                      const prototype_options* options, const type_info& expected,
+                                      object_ptr& copy);
+
+} // namespace detail
+
+template <class T>
+class prototype;
+
+/// Records an object and all that it owns, to make many copies of it. It fails where `clone` could
+/// not save the object. The prototype keeps the `options` for `spawn()`.
+///
+///     const keel::prototype<Node> plan = keel::make_prototype(types, crate).value();
+///     keel::ref<Node> copy = plan.spawn().value();
+template <class T>
+[[nodiscard]] result<prototype<T>> make_prototype(const catalog& types, const ref<T>& original,
+                                                  const prototype_options& options = {});
+
+/// Makes copies of an object as it was when `make_prototype` was called. It never changes, so any
+/// number of threads may spawn at once. Copies of a prototype share their state.
+///
+/// It keeps no object alive. It shares the catalog, and the original's shared arrays and assets.
+template <class T>
+class prototype {
+public:
+    /// An empty prototype, whose `spawn` fails.
+    prototype() = default;
+
+    /// False if it is empty.
+    explicit operator bool() const noexcept { return state_.get() != nullptr; }
+
+    /// What `clone` would have given when the prototype was made. It uses the options that
+    /// `make_prototype` was given, so the services in their context must still exist.
+    [[nodiscard]] result<ref<T>> spawn() const { return spawn_with(nullptr); }
+
+    /// The same with other options.
+    [[nodiscard]] result<ref<T>> spawn(const prototype_options& options) const {
+        return spawn_with(&options);
+    }
+
+private:
+    friend result<prototype> make_prototype<T>(const catalog&, const ref<T>&,
+                                               const prototype_options&);
+
+    result<ref<T>> spawn_with(const prototype_options* options) const {
+        result<ref<T>> copy{ref<T>{}};
+        const result<void> made = detail::spawn_prototype(state_.get(), options, type_of<T>(),
+                                                          detail::handles::pointer(*copy));
+        if (!made) [[unlikely]] {
+            copy = made.error();
+        }
+        return copy;
+    }
+
+    detail::prototype_ptr state_;
+};
+
+template <class T>
+result<prototype<T>> make_prototype(const catalog& types, const ref<T>& original,
+                                    const prototype_options& options) {
+    prototype<T> made;
+    const result<void> recorded =
+        detail::record_prototype(types, detail::handles::pointer(original), options, made.state_);
+    if (!recorded) {
+        return recorded.error();
+    }
+    return made;
+}
+
+} // namespace keel::inline KEEL_ABI
+
 // ---- keel/format/attachments.hpp
 
 // What a load may leave with an object besides its fields: a persistent id, and the data that
 // `unknown::keep` holds for the next save.
 
+#include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace keel::inline KEEL_ABI {
 namespace detail {
 
-KEEL_API std::string_view persistent_id_of(const any_object& owner) noexcept;
+KEEL_API std::string_view persistent_id_of(const any_object& owner);
+KEEL_API void set_persistent_id_of(const any_object& owner, std::string_view id);
 KEEL_API std::string_view kept_class_name_of(const any_object& owner) noexcept;
 KEEL_API void discard_kept_of(const any_object& owner) noexcept;
 
 } // namespace detail
 
-/// The id that the object has in its file, or in the first of several files. It is empty until the
-/// object has been loaded from a file with ids, or saved to one.
+/// The id that the object has in every file. It is empty until the object has been loaded from a
+/// file with ids, saved to one, or given one. The view is valid until the object is destroyed or
+/// gets another id.
 template <detail::keel_class T>
 [[nodiscard]] std::string_view persistent_id(const T& object) {
     return detail::persistent_id_of(detail::whole_of(object));
 }
+
+/// Gives the object an id of your own, which may be any string, as an importer does with the names
+/// in its source file. Saves then hold ids by default. An empty string takes the id away. No other
+/// thread may be saving the object or reading its id.
+template <detail::keel_class T>
+void set_persistent_id(T& object, std::string_view id) {
+    detail::set_persistent_id_of(detail::whole_of(object), id);
+}
+
+/// Makes the ids that the calling thread creates from here on follow from `seed`, on every machine.
+/// It is for tests and lockstep games. Two threads that use one seed make the same ids.
+KEEL_API void seed_ids(std::uint64_t seed) noexcept;
+
+/// Makes the calling thread's new ids random again.
+KEEL_API void seed_ids(std::nullopt_t) noexcept;
 
 /// If a load with `unknown::keep` made this object in place of one whose class the catalog lacks,
 /// the name of that class. Otherwise it is empty.
@@ -21944,6 +23220,8 @@ public:
     [[nodiscard]] KEEL_API result<byte_buffer>
     read_with(std::string_view key, const read_options& options) const override;
 
+    [[nodiscard]] KEEL_API bool may_have(std::string_view key) const override;
+
     /// It fails if the folder has a file that no key could read.
     [[nodiscard]] KEEL_API result<std::vector<std::string>> keys() const override;
 
@@ -22031,10 +23309,12 @@ namespace detail {
 
 class pack_file;
 
+using shared_pack_file = pinning<std::shared_ptr<const pack_file>>;
+
 /// The entries of a temporary pack. It keeps the pack's index alive, which they point into.
 template <class Entry>
 struct kept_entries : std::span<const Entry> {
-    std::shared_ptr<const pack_file> file;
+    shared_pack_file file;
 };
 
 } // namespace detail
@@ -22076,6 +23356,8 @@ public:
     [[nodiscard]] KEEL_API result<byte_buffer>
     read_with(std::string_view key, const read_options& options) const override;
 
+    [[nodiscard]] KEEL_API bool may_have(std::string_view key) const override;
+
     [[nodiscard]] KEEL_API result<byte_buffer> read(std::size_t number) const;
 
     /// Reads an entry of any size in order, in pieces of up to 4 MiB. The checksum covers the whole
@@ -22110,10 +23392,16 @@ public:
 
     [[nodiscard]] KEEL_API result<std::vector<std::string>> keys() const override;
 
-private:
-    KEEL_API explicit pack(std::shared_ptr<const detail::pack_file> file) noexcept;
+    /// For `mounts`, which knows better than the pack whether to pin the module that mounts it.
+    friend void keel_unpin(pack& mounted, const detail::code_module& home) noexcept {
+        mounted.file_.unpin(home);
+    }
 
-    std::shared_ptr<const detail::pack_file> file_;
+private:
+    /// Takes ownership of a file that was made with `new`.
+    KEEL_API explicit pack(const detail::pack_file* file);
+
+    detail::shared_pack_file file_;
 };
 
 } // namespace keel::inline KEEL_ABI
@@ -22144,6 +23432,19 @@ struct saved_type;
 using graph_ptr = counted_ptr<document_graph>;
 KEEL_API void keel_retain(document_graph& graph) noexcept;
 KEEL_API void keel_release(document_graph& graph) noexcept;
+
+/// The fields of a document's struct or object, without their values. One member at most is set.
+struct document_fields {
+    const saved_type* record = nullptr;
+    const any_object* object = nullptr;
+
+    [[nodiscard]] bool exists() const noexcept { return record != nullptr || object != nullptr; }
+    [[nodiscard]] inline std::size_t size() const noexcept;
+    [[nodiscard]] inline std::string_view name_at(std::size_t index) const noexcept;
+
+    /// Says that there is no such field, and suggests another.
+    [[nodiscard]] KEEL_COLD inline std::string text_of_missing(std::string_view name) const;
+};
 
 } // namespace detail
 
@@ -22255,6 +23556,10 @@ private:
     /// A field, an element, or the value of a map's entry. The index must be valid.
     [[nodiscard]] inline detail::datum_view child(std::size_t index) const;
 
+    [[nodiscard]] bool has_problem() const noexcept {
+        return !problem_.empty() || searched_.exists();
+    }
+
     [[nodiscard]] inline bool is_scalar() const noexcept;
     [[nodiscard]] inline bool is_handle() const noexcept;
     [[nodiscard]] inline bool is_resizable() const noexcept;
@@ -22272,8 +23577,11 @@ private:
     any_object* object_ = nullptr;
 
     detail::graph_ptr graph_;
-    /// For an empty item, why the step that gave it led nowhere.
+    /// For an empty item, why the step that gave it led nowhere. If that step looked for a field in
+    /// `searched_`, this is only the field's name. Tools test for fields that may be missing, so
+    /// the rest of the text is made only if an error needs it.
     std::string problem_;
+    detail::document_fields searched_;
 };
 
 } // namespace keel::inline KEEL_ABI
@@ -22385,8 +23693,9 @@ public:
 
     /// Takes over a temporary source.
     template <std::derived_from<byte_source> Source>
-    reader(const catalog& types, Source&& from, load_options options = {})
-        : reader(types, detail::make_box<Source>(std::forward<Source>(from)), std::move(options)) {}
+    KEEL_PER_MODULE reader(const catalog& types, Source&& from, load_options options = {})
+        : reader(types, detail::make_box<Source>(std::forward<Source>(from)), std::move(options),
+                 detail::this_module) {}
 
     KEEL_API reader(reader&& other) noexcept;
     KEEL_NOINLINE KEEL_API reader& operator=(reader&& other) noexcept;
@@ -22406,11 +23715,13 @@ public:
 private:
     class state;
 
-    KEEL_API reader(const catalog& types, detail::box<byte_source> owned, load_options options);
+    /// `home` is the module that has the code of `owned`.
+    KEEL_API reader(const catalog& types, detail::box<byte_source> owned, load_options options,
+                    detail::code_module& home);
 
     KEEL_API result<void> read_message(const detail::root_target& root);
 
-    detail::box<state> state_;
+    detail::pinning<detail::box<state>> state_;
 };
 
 } // namespace keel::inline KEEL_ABI
@@ -22434,8 +23745,9 @@ public:
 
     /// Takes over a temporary sink.
     template <std::derived_from<byte_sink> Sink>
-    writer(const catalog& types, Sink&& to, save_options options = {})
-        : writer(types, detail::make_box<Sink>(std::forward<Sink>(to)), std::move(options)) {}
+    KEEL_PER_MODULE writer(const catalog& types, Sink&& to, save_options options = {})
+        : writer(types, detail::make_box<Sink>(std::forward<Sink>(to)), std::move(options),
+                 detail::this_module) {}
 
     KEEL_API writer(writer&& other) noexcept;
     KEEL_API writer& operator=(writer&& other) noexcept;
@@ -22462,12 +23774,14 @@ public:
 private:
     class state;
 
-    KEEL_API writer(const catalog& types, detail::box<byte_sink> owned, save_options options);
+    /// `home` is the module that has the code of `owned`.
+    KEEL_API writer(const catalog& types, detail::box<byte_sink> owned, save_options options,
+                    detail::code_module& home);
 
     KEEL_API result<void> write_message(const detail::root_source& root);
     KEEL_API void resend_object(any_object& object);
 
-    detail::box<state> state_;
+    detail::pinning<detail::box<state>> state_;
 };
 
 } // namespace keel::inline KEEL_ABI
@@ -22625,11 +23939,8 @@ namespace keel::inline KEEL_ABI::detail {
 /// a slab's.
 class slab_pool {
 public:
-    /// It is never destroyed, since its slabs may outlive the plugin that made it.
-    static slab_pool& shared() {
-        static slab_pool& pool = *new slab_pool;
-        return pool;
-    }
+    /// The pool of the calling code.
+    KEEL_NOINLINE KEEL_API static slab_pool& shared();
 
     /// The whole of a new slab.
     slab_run take_new() {
@@ -22719,8 +24030,12 @@ private:
 
     static constexpr std::size_t capacity = large_page_size - sizeof(slab_map) - 64;
 
+    /// Called when the plugin that made the pool is unloaded. Its slabs may outlive that plugin, so
+    /// the pool is deleted with the last of them.
+    KEEL_COLD KEEL_API static void retire(void* pool) noexcept;
+
     /// Frees a run, and reviews its slab.
-    KEEL_NOINLINE KEEL_API void review(slab& home, slab_run run) noexcept;
+    KEEL_COLD KEEL_NOINLINE KEEL_API void review(slab& home, slab_run run) noexcept;
 
     /// Looks at a few gaps only, so that an object which fits none is not slow to make.
     slab_run search(std::size_t size, std::size_t alignment, bool takes_all) noexcept {
@@ -22782,10 +24097,14 @@ private:
         runtime::local().set(make_flag::slabs_have_space, pool != nullptr);
     }
 
-    /// The pool that may have a gap for `take_one`, or null.
+    /// Null until `shared` is called.
+    static inline constinit std::atomic<slab_pool*> own{nullptr};
+    /// `own` if that may have a gap for `take_one`, or else null.
     static inline constinit std::atomic<slab_pool*> offering{nullptr};
 
+    module_links unloading_;
     spin_lock lock_;
+    bool is_retired_ = false;
     /// The slab to search next.
     slab* ring_ = nullptr;
     std::size_t slab_count_ = 0;
@@ -22798,10 +24117,13 @@ private:
 
 // ---- keel/object/id_records.hpp
 
-// How an object's persistent ids are stored; format/persistent_id.hpp works with them. These are
-// plain data with no vtable, so an id that a plugin made can outlive the plugin.
+// How persistent ids are stored; format/persistent_id.hpp works with them. An object points to its
+// `id_record`, which lies in an `id_block`. That leads to an `id_batch`, and that to an `id_file`.
+// All are plain data with no vtable, so an id that a plugin made can outlive the plugin.
 
+#include <array>
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 #include <string>
 
@@ -22815,35 +24137,151 @@ struct text_origin {
     std::u8string path;
 };
 
-/// Stands for one file, from its load through any edits and saves. An id is unique only within its
-/// space. So if two branches each add a copy of one prefab, the copies get different ids, and do
-/// not both bring the prefab's.
-struct id_space : counted<id_space> {
-    // Both counters only hand out distinct numbers, so relaxed order is enough.
+/// Where an object stands in the text of a file. Objects are sorted by rank, and then by addition.
+struct text_position {
+    /// Its index in the file as it was loaded or first saved. One added since has its owner's.
+    std::uint32_t rank;
+    /// Numbers the objects that were added since, from 1. It is zero for the others.
+    std::uint32_t addition;
 
-    /// How many objects have been added since the load.
-    shared_value<std::uint32_t> additions{0};
-    /// The generation for the next save that adds objects. It never goes down, because an object
-    /// that has left the file may come back with its id.
-    shared_value<std::uint32_t> generation{0};
+    /// The position of an id that no save has placed.
+    static constexpr text_position nowhere() noexcept { return {0, ~std::uint32_t{0}}; }
+    [[nodiscard]] bool is_somewhere() const noexcept { return addition != nowhere().addition; }
+};
+
+/// Stands for one file, from its load or its first save through any edits and saves. Two loads of
+/// the same bytes are two files.
+struct id_file : counted<id_file> {
+    /// An object whose record belongs to another file, and its position in this one.
+    struct guest {
+        std::uint64_t id_hash;
+        text_position position;
+    };
+
+    /// How many ranks there are.
+    std::uint32_t size = 0;
     /// The type code of the file's root.
     std::uint8_t root_code = 0;
     text_origin origin;
+
+    /// Guards the members below.
+    spin_lock lock;
+    /// The last `text_position::addition` that was handed out.
+    std::uint32_t additions = 0;
+    /// The generation of the next new ids. See `generation_of`.
+    std::uint32_t generation = 0;
+    vector<guest> guests;
 };
 
-/// An object's id in one space, and its position in that file's text. An object's side block owns a
-/// list of these, one for each file that the object is in.
-struct persistent_id_entry {
-    ~persistent_id_entry() { delete next.load(std::memory_order_acquire); }
+/// What the new ids of one class start with: `Door-`, and then the generation unless that is zero.
+struct id_prefix {
+    std::array<char, 47> text{};
+    std::uint8_t size = 0;
+};
 
-    counted_ptr<id_space> space;
+struct id_block;
+
+/// What the ids of one load, one save or one `set_persistent_id` have in common.
+struct id_batch {
+    KEEL_API ~id_batch();
+
+    /// One for each block, and one for each `counted_ptr`.
+    counter owners;
+    /// Whether its ids are strings. Otherwise they are numbers.
+    bool is_text = false;
+    /// Whether another batch of the same file may have an equal id. Random ids are taken to differ.
+    bool may_repeat = false;
+    /// Whether all its ids have come from a file or gone to one.
+    shared_value<bool> is_filed{false};
+    std::uint32_t generation = 0;
+    /// The file that its records' positions are in, which it counts. It is null only for a chosen
+    /// id, and is set if that object is saved as a root.
+    shared_value<id_file*> file{nullptr};
+    vector<id_prefix> prefixes;
+    /// Counts the blocks of the ids that its own have replaced. Another thread that saves the same
+    /// objects may still be reading those.
+    vector<id_block*> replaced;
+    /// Links the batches that are about to be deleted.
+    id_batch* next_unused = nullptr;
+};
+
+inline void keel_retain(id_batch& batch) noexcept {
+    batch.owners.retain();
+}
+
+KEEL_API void keel_release(id_batch& batch) noexcept;
+
+/// One object's id. Only `is_filed` changes once an object has it.
+struct id_record : text_position {
+    /// A new id's random bits, or the `hash_text` of a string.
+    std::uint64_t number;
+    /// The length of its text.
+    std::uint32_t size;
+    /// For a string, its offset in the block's text. For a number, an index into `prefixes`.
+    std::uint16_t start;
+    /// Its index in the block.
+    std::uint8_t index;
+    /// Set if it has gone to a file without the rest of its batch.
+    mutable shared_value<bool> is_filed{false};
+
+    [[nodiscard]] inline id_block& block() const noexcept;
+    [[nodiscard]] inline id_batch& batch() const noexcept;
+
+    /// Gives up one count.
+    KEEL_NOINLINE KEEL_API void release() const noexcept;
+};
+
+/// The texts of a block's numbers, each in a cell of `width` characters.
+struct spelt_ids {
     std::string text;
-    /// Its position in the file as it was loaded. An object added since has its owner's.
-    std::uint32_t rank = 0;
-    /// Puts added objects of one rank in order, from 1. It is zero for an object that was loaded.
-    std::uint32_t addition = 0;
-    shared_value<persistent_id_entry*> next{nullptr};
+    std::size_t width = 0;
 };
+
+/// The head of one allocation. Some records follow it, and then the text of those that are strings.
+/// Blocks are small, so that an object which outlives its file keeps few other ids in memory.
+struct alignas(id_record) id_block {
+    static constexpr std::size_t most_records = 64;
+    /// The text is followed by this many spare bytes, so a short id is copied without a loop.
+    static constexpr std::size_t text_padding = 32;
+
+    [[nodiscard]] id_record* records() noexcept { return reinterpret_cast<id_record*>(this + 1); }
+    [[nodiscard]] char* text() noexcept { return reinterpret_cast<char*>(records() + count); }
+
+    /// Starts with one for each record.
+    counter owners;
+    std::uint32_t count = 0;
+    id_batch* batch = nullptr;
+    /// Made when `persistent_id` is first asked for one of its numbers.
+    shared_value<spelt_ids*> spelt{nullptr};
+    /// The length of its run in a slab, or zero if it is on the heap.
+    std::size_t slab_size = 0;
+};
+
+id_block& id_record::block() const noexcept {
+    return reinterpret_cast<id_block*>(const_cast<id_record*>(this) - index)[-1];
+}
+
+id_batch& id_record::batch() const noexcept {
+    return *block().batch;
+}
+
+inline void keel_retain(const id_record& id) noexcept {
+    id.block().owners.retain();
+}
+
+/// Gives up one count of the record. It does nothing for null.
+inline void release_id(const id_record* id) noexcept {
+    if (id != nullptr) {
+        id->release();
+    }
+}
+
+inline void keel_release(const id_record& id) noexcept {
+    id.release();
+}
+
+/// Keeps an id, with its position and its file, but not its object.
+using id_handle = counted_ptr<const id_record>;
 
 } // namespace keel::inline KEEL_ABI::detail
 
@@ -22880,18 +24318,16 @@ public:
         header_ = header;
         header_size_ = size;
         std::memcpy(header_bytes_, header, size);
-        asking = this;
+        requests_on_thread.holder = this;
     }
 
     /// Call this when the object has been deleted. If its class is from another copy of keel, its
     /// memory has not come here.
-    static void stop_asking() noexcept { asking = nullptr; }
-
-    /// Whether some object's memory has been asked for on this thread.
-    static bool is_asking() noexcept { return asking != nullptr; }
+    static void stop_asking() noexcept { requests_on_thread.holder = nullptr; }
 
     /// Frees a destroyed object, unless it is the one that was asked for.
     static void free(const object_block& block) noexcept {
+        held_memory* const asking = requests_on_thread.holder;
         if (asking != nullptr && bytes_between(block.address, asking->header_) < block.size)
             [[unlikely]] {
             asking->hold(block);
@@ -22913,8 +24349,6 @@ private:
             first_ = held;
         }
     }
-
-    static inline constinit thread_local held_memory* asking = nullptr;
 
     entry* first_ = nullptr;
     void* header_ = nullptr;
@@ -22950,7 +24384,7 @@ spell_type(const Type& type, std::type_identity_t<function_ref<std::string(const
     if (!text.empty()) {
         return text;
     }
-    text = name_of(type.code);
+    text += name_of(type.code);
     for (std::size_t index = 0; index < type.parts.size(); ++index) {
         text += index == 0 ? "<" : ", ";
         if (depth == most || index == most) {
@@ -22962,7 +24396,8 @@ spell_type(const Type& type, std::type_identity_t<function_ref<std::string(const
     if (type.code == type_code::array) {
         text += concatenate({", ", type.length});
     }
-    return type.parts.empty() ? text : text + ">";
+    text += type.parts.empty() ? "" : ">";
+    return text;
 }
 
 /// Spells a type as a file knows it: `list<struct>`.
@@ -22987,6 +24422,9 @@ KEEL_COLD KEEL_API std::string type_text(const shape& type);
 // Finds fields and enumerators by name or by number. A search that finds nothing gives null.
 
 namespace keel::inline KEEL_ABI::detail {
+
+/// In place of an index: the saved name has no partner in the program.
+inline constexpr std::size_t unpaired = ~std::size_t{0};
 
 /// A binary search of a vector or a span that is sorted by `number_of(item)`.
 template <class Items, class Number, class NumberOf>
@@ -23022,8 +24460,11 @@ KEEL_API const enumerator_entry* find_enumerator(const shape& type, std::int64_t
 template <class Find>
 auto find_renamed(std::string_view name, std::span<const shape* const> owners, Find find) {
     constexpr int most_hops = 128; // renamings may form a ring
-    auto found = find(name);
-    for (int hops = 0; found == nullptr && hops < most_hops; ++hops) {
+    for (int hops = 0;; ++hops) {
+        const auto found = find(name);
+        if (found != nullptr || hops == most_hops) {
+            return found;
+        }
         const renaming* next = nullptr;
         for (const shape* const owner : owners) {
             for (const renaming& each : owner->renamings) {
@@ -23031,16 +24472,14 @@ auto find_renamed(std::string_view name, std::span<const shape* const> owners, F
             }
         }
         if (next == nullptr) {
-            break;
+            return found;
         }
         name = next->new_name;
-        found = find(name);
     }
-    return found;
 }
 
 /// Whether a `keel::retired` of the `owners` has this name, or one of its later names.
-KEEL_API bool is_retired(std::string_view name, std::span<const shape* const> owners);
+KEEL_COLD KEEL_API bool is_retired(std::string_view name, std::span<const shape* const> owners);
 
 } // namespace keel::inline KEEL_ABI::detail
 
@@ -23066,6 +24505,9 @@ public:
         return reused_.back();
     }
 
+    /// Takes the first `count` numbers of a pool that has given none.
+    void take_first(std::size_t count) noexcept { size_ = count; }
+
     void release(std::size_t number) { free_.push_back(number); }
 
     /// How many numbers this message has taken.
@@ -23088,6 +24530,13 @@ public:
             free_.push_back(reused_.back());
         }
         size_ = settled_;
+    }
+
+    /// Starts again from zero.
+    void clear() noexcept {
+        free_.clear();
+        reused_.clear();
+        size_ = settled_ = 0;
     }
 
 private:
@@ -23167,10 +24616,16 @@ public:
     /// The numbers of destroyed entries that the reader has not been told of.
     [[nodiscard]] const vector<std::uint32_t>& retired() const noexcept { return retired_; }
 
+    /// Whether it has no entry, and none to tell the reader of.
+    [[nodiscard]] bool is_unused() const noexcept {
+        return (in_use_.size() | retired_.size()) == 0;
+    }
+
     /// Checks part of the table for destroyed entries. It checks more for each entry and each byte
     /// of the last message, so that entries are freed as fast as new ones are added. It never needs
     /// to check all, so a message costs no more in a long stream than in a short one.
     void sweep(std::size_t last_size) {
+
         constexpr std::size_t least = 64;
         constexpr std::size_t bytes_for_each = 64;
         std::size_t living = least + (4 * last_added_) + (last_size / bytes_for_each);
@@ -23248,6 +24703,67 @@ private:
 struct history {
     sent_table<weak_ptr> objects;
     sent_table<weak_array> arrays;
+
+    /// If so, there is nothing to sweep or to commit.
+    [[nodiscard]] bool is_unused() const noexcept {
+        return objects.is_unused() && arrays.is_unused();
+    }
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/codec/repeat_cache.hpp
+
+#include <cstddef>
+#include <cstdint>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The numbers of the objects that a large save meets again and again, such as materials. It is
+/// small enough to stay in the processor's cache, which neither those objects nor the save's
+/// `address_map` do. An address has one place in it, and replaces whatever was there.
+class repeat_cache {
+public:
+    /// Zero if it does not have the address.
+    [[nodiscard]] std::uint32_t find(const void* address) const noexcept {
+        if (entries_.empty()) {
+            return 0;
+        }
+        const entry& found = entries_[place_of(address)];
+        return found.address == address ? found.number : 0;
+    }
+
+    void add(const void* address, std::uint32_t number) {
+        if (entries_.empty()) [[unlikely]] {
+            // A small save would spend more on making the table than it gains.
+            if (++early_repeats_ < size / 2) {
+                return;
+            }
+            entries_.resize(size);
+        }
+        entries_[place_of(address)] = {address, number};
+    }
+
+    void clear() noexcept {
+        entries_.clear();
+        early_repeats_ = 0;
+    }
+
+private:
+    struct entry {
+        const void* address = nullptr;
+        std::uint32_t number = 0;
+    };
+
+    static constexpr unsigned place_bits = 12;
+    static constexpr std::size_t size = std::size_t{1} << place_bits;
+
+    static std::size_t place_of(const void* address) noexcept {
+        return address_map::spread(address, 64 - place_bits);
+    }
+
+    vector<entry> entries_;
+    std::size_t early_repeats_ = 0;
 };
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -23299,11 +24815,34 @@ public:
     /// The encoder behind what a codec was given.
     static encoder& of(codec_output& out) noexcept { return static_cast<encoder&>(out); }
 
+    /// Makes it as it was when new, except that its buffer and its lists keep their memory.
+    void restart(nesting limit) noexcept {
+        release_handles();
+        buffer().shorten(0);
+        failure.reset();
+        depth = limit;
+        memory = 0;
+        has_negative_character = false;
+        use_ = purpose::file;
+        origin_ = origin::member;
+        next_report_ = ~std::size_t{0};
+        maps_all_ = false;
+        past_ = nullptr;
+    }
+
+    /// Forgets the objects, arrays and assets that were written, and releases those that it held.
+    void release_handles() noexcept {
+        if ((objects_.size() | unresolved_.size() | arrays_.size() | assets_.size()) != 0) {
+            clear_lists();
+        }
+    }
+
     /// Chooses `purpose::stream`. `past` must outlive the encoder.
     void continue_stream(history& past) noexcept {
         use_ = purpose::stream;
         maps_all_ = true;
         past_ = &past;
+        find_or_send_ = &encoder::find_or_send;
     }
 
     /// Chooses `purpose::copy`. What the clone shares is listed in `objects()` and `arrays()`.
@@ -23332,11 +24871,19 @@ public:
     [[nodiscard]] std::size_t take_pending() noexcept {
         const std::size_t place = pending_.back() - 1;
         pending_.pop_back();
+        // Those of a long list have left the cache again.
+        if (constexpr std::size_t ahead = 8; pending_.size() >= ahead) {
+            prefetch(objects_[pending_[pending_.size() - ahead] - 1]);
+        }
         return place;
     }
 
     /// Fills in the ids of weak handles that were written before their objects. Call it last.
-    KEEL_API void finish_weak_handles();
+    void finish_weak_handles() {
+        if (!unresolved_.empty()) {
+            resolve_weak_handles();
+        }
+    }
 
     /// The id for a weak handle or a wire, once every object is written. If the target is outside
     /// the graph it is zero, except in a clone, which goes on pointing to the same object.
@@ -23376,22 +24923,27 @@ private:
         weak_ptr handle;
     };
 
-    KEEL_API void note_asset(std::size_t key_size, const array_ptr& handle) override;
-    KEEL_API void note_array(const known_array& known) override;
+    KEEL_NOINLINE KEEL_API void note_asset(std::size_t key_size, const array_ptr& handle) override;
+    KEEL_NOINLINE KEEL_API void note_array(const known_array& known) override;
     KEEL_COLD KEEL_API void note_failure(const error& cause) override;
     KEEL_COLD KEEL_API bool report() override;
+
+    KEEL_NOINLINE KEEL_API void clear_lists() noexcept;
+    KEEL_API void resolve_weak_handles();
 
     inline object_id add(const any_object& target);
     inline object_id find_or_add(any_object& target);
     KEEL_NOINLINE KEEL_API object_id find_or_send(any_object& target);
     [[nodiscard]] inline object_id find(const side_block& block) const noexcept;
     inline void prepare_map();
-    KEEL_API std::uint32_t add_array(const known_array& known);
+    KEEL_NOINLINE inline void map_all();
+    KEEL_NOINLINE KEEL_API std::uint32_t add_array(const known_array& known);
 
     vector<const any_object*> objects_;
     vector<object_id> pending_;
     /// The ids of the objects that may be met twice. With `maps_all_`, that is every object.
     address_map ids_;
+    repeat_cache repeats_;
     bool maps_all_ = false;
     /// Keeps alive the objects that no member may own.
     vector<object_ptr> held_;
@@ -23404,7 +24956,35 @@ private:
     vector<written_asset> assets_;
     /// In a stream, this takes the place of `ids_` and `array_numbers_`.
     history* past_ = nullptr;
+    /// It is a pointer so that only programs with streams contain its code.
+    object_id (encoder::*find_or_send_)(any_object& target) = nullptr;
     progress_listener listener_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/codec/object_entry.hpp
+
+#include <cstdint>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// One object of a file, while it is loaded.
+struct object_entry {
+    /// Only a `ref` moves an object on from `unowned`, and only then may its fields be read. So the
+    /// root reaches every object, and no file can make a cycle that would leak.
+    enum class stage : std::uint8_t { vacant, unowned, owned, filled };
+
+    /// Null until a handle mentions it.
+    object_ptr target;
+    std::uint32_t class_index = 0;
+    stage reached = stage::unowned;
+    /// It came with this message.
+    bool is_new = false;
+    /// Another object's constructor made it, or will when the message is read again.
+    bool is_adopted = false;
+    /// Zero, or one more than the counts that `spare_counts` has in store for it.
+    std::uint8_t spare = 0;
 };
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -23452,7 +25032,7 @@ public:
         return which < owners_.size() && owners_[which].is_waiting;
     }
 
-    KEEL_API void set_waiting(node which, bool is_waiting) noexcept;
+    KEEL_NOINLINE KEEL_API void set_waiting(node which, bool is_waiting) noexcept;
 
     /// Appends the waiting nodes that `start` reaches, which then stop waiting. Each comes after
     /// all that it owns, as far as cycles allow.
@@ -23463,6 +25043,13 @@ public:
 
     /// Frees edges between messages. Waiting nodes keep theirs, as a later message may reach them.
     KEEL_API void tidy();
+
+    /// Forgets the graph of a file. `is_on` stays.
+    void clear() noexcept {
+        noted_.clear();
+        edges_.clear();
+        owners_.clear();
+    }
 
 private:
     /// One node's range of `edges_`.
@@ -23475,7 +25062,7 @@ private:
     KEEL_NOINLINE KEEL_API void add(node owner, std::size_t mark);
 
     /// Grows `waiting_owners_` to cover the targets of the edges from `first` on.
-    KEEL_API void make_counts(std::size_t first);
+    KEEL_NOINLINE KEEL_API void make_counts(std::size_t first);
 
     KEEL_NOINLINE KEEL_API void count_edges(const owner_entry& owner,
                                             std::ptrdiff_t change) noexcept;
@@ -23492,6 +25079,78 @@ private:
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/codec/spare_counts.hpp
+
+#include <cstdint>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Makes the handles of a load with few atomic operations. Each of those waits for all earlier
+/// writes, and for the object to come into the cache.
+///
+/// When many handles name one object, such as a material or a parent, this adds a batch of counts
+/// at once and gives them out one by one. A count is thus too high for a while, but never too low.
+class spare_counts {
+public:
+    /// Batches are taken only while one of these exists. The entries must stay as they are
+    /// meanwhile. Its end gives the unused counts back.
+    class scope {
+    public:
+        explicit scope(spare_counts& counts) noexcept : counts_(counts) { counts.is_on_ = true; }
+        scope(const scope&) = delete;
+        scope& operator=(const scope&) = delete;
+        ~scope() { counts_.give_back(); }
+
+    private:
+        spare_counts& counts_;
+    };
+
+    /// A handle to the entry's object, which may be null. `is_just_made` says that its constructor
+    /// has only now returned. If that kept no handle to it, no other thread can reach it.
+    object_ptr share(object_entry& entry, bool is_just_made) {
+        any_object* const target = entry.target.get();
+        if (entry.spare > 1) {
+            --entry.spare;
+        } else if (target != nullptr && is_just_made && keel_state(*target).has_one_handle()) {
+            keel_state(*target).count.retain_unshared();
+        } else if (target != nullptr) {
+            retain(entry);
+        }
+        return object_ptr::adopt(target);
+    }
+
+    /// A weak handle to an entry's object.
+    weak_ptr observe(any_object& target) {
+        if (&target != observed_ || weak_spare_ == 0) {
+            return observe_again(target);
+        }
+        --weak_spare_;
+        return weak_ptr::adopt(block_);
+    }
+
+private:
+    static constexpr std::uint8_t batch = 255;
+
+    /// Adds one count for the caller, and a batch if the object has many owners.
+    KEEL_NOINLINE KEEL_API void retain(object_entry& entry);
+
+    /// Takes a batch if the last weak handle was to the same object.
+    KEEL_NOINLINE KEEL_API weak_ptr observe_again(any_object& target);
+
+    KEEL_NOINLINE KEEL_API void give_back() noexcept;
+    inline void give_back_weak() noexcept;
+
+    /// The entries that have had a batch.
+    vector<object_entry*> stocked_;
+    /// The object of the last weak handle, its side block, and the counts in store for that.
+    const any_object* observed_ = nullptr;
+    side_block* block_ = nullptr;
+    std::uint32_t weak_spare_ = 0;
+    bool is_on_ = false;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/codec/decoder.hpp
 
 #include <cstddef>
@@ -23500,22 +25159,6 @@ private:
 #include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
-
-/// One object of a file, while it is loaded.
-struct object_entry {
-    /// Only a `ref` moves an object on from `unowned`, and only then may its fields be read. So the
-    /// root reaches every object, and no file can make a cycle that would leak.
-    enum class stage : std::uint8_t { vacant, unowned, owned, filled };
-
-    /// Null until a handle mentions it.
-    object_ptr target;
-    std::uint32_t class_index = 0;
-    stage reached = stage::unowned;
-    /// It came with this message.
-    bool is_new = false;
-    /// Another object's constructor made it, or will when the message is read again.
-    bool is_adopted = false;
-};
 
 /// The state of one load, or of a stream's reader. It creates each object when a handle first
 /// mentions it, and owns all objects and shared arrays until it is destroyed.
@@ -23536,6 +25179,10 @@ public:
         bool has_setters = false;
         /// Its constructor may make children, so the `child_source` creates its objects.
         bool is_watched = false;
+        /// The classes that the last `ref` and the last `weak` to one of its objects have asked
+        /// for. It is known to be both.
+        const type_info* ref_target = nullptr;
+        const type_info* weak_target = nullptr;
     };
 
     /// A shared array of the file. One that came in dropped data has no block, until a later field
@@ -23573,7 +25220,13 @@ public:
         next_report_ = listener ? remaining() + 1 : 0;
     }
 
+    /// Reports that all of the body has been read. False if the user cancels.
+    [[nodiscard]] bool report_end() { return !listener_ || report(); }
+
     [[nodiscard]] KEEL_COLD KEEL_API bool report() override;
+
+    /// Releases all objects and arrays, to read another file. The `classes` stay.
+    KEEL_NOINLINE KEEL_API void clear() noexcept;
 
     // Objects.
 
@@ -23606,10 +25259,10 @@ public:
     /// Calls the constructor of the entry's class.
     [[nodiscard]] bool construct(entry& place) {
         const class_codec& codec = *classes[place.class_index].codec;
-        if (!codec.lacks(context).empty()) [[unlikely]] {
+        if (!codec.lacks(*context).empty()) [[unlikely]] {
             return fail_service(codec);
         }
-        place.target = codec.create(codec, context, bulk);
+        place.target = codec.create(codec, *context, bulk);
         return true;
     }
 
@@ -23632,7 +25285,7 @@ public:
 
     /// Numbers an array whose last element has been read. An array inside one that is being read
     /// again already has a number, so this copy of it gets none.
-    KEEL_API std::size_t add_array(array_entry read);
+    KEEL_NOINLINE KEEL_API std::size_t add_array(array_entry read);
 
     /// Records that the array owns what `owners` has noted since the mark `noted`, and that the
     /// value being read owns the array.
@@ -23654,11 +25307,25 @@ public:
     vector<array_entry> arrays;
     number_pool array_numbers;
     ownership owners;
+    spare_counts counts;
     /// If the bytes stayed in memory: the assets' handles.
     std::span<const written_asset> assets;
 
 private:
-    inline bool make_ready(entry* found, const type_info& expected);
+    /// Either `ref_target` or `weak_target`.
+    using target_cache = const type_info* saved_class::*;
+
+    /// Checks the class of a handle's object, and creates the object if need be.
+    KEEL_ALWAYS_INLINE bool make_ready(entry& found, const type_info& expected, target_cache last);
+
+    /// The check, when the cache does not answer it.
+    KEEL_NOINLINE inline bool check_class(const entry& found, const type_info& expected,
+                                          target_cache last);
+
+    /// For a weak handle that has no object.
+    KEEL_NOINLINE inline bool set_absent(weak_ptr& handle);
+    KEEL_COLD inline bool fail_revisit();
+
     KEEL_COLD KEEL_API bool fail_class(const entry& found, const type_info& type,
                                        const type_info& expected);
     KEEL_COLD KEEL_API bool fail_service(const class_codec& codec);
@@ -23696,6 +25363,9 @@ public:
 
     /// Empty if the object should come from the heap.
     slab_run allocate(std::size_t size, std::size_t alignment) {
+        constexpr std::size_t ahead = 1024;
+        prefetch_line(rest_.begin, ahead);
+        prefetch_line(rest_.begin, ahead + 64);
         const slab_run front = rest_.cut(size, alignment);
         return front.size != 0 ? front : move_on(size, alignment);
     }
@@ -23758,6 +25428,7 @@ public:
 // ---- keel/core/sort.hpp
 
 #include <cstddef>
+#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -23767,19 +25438,18 @@ using index_order = function_ref<bool(std::size_t left, std::size_t right)>;
 /// std::sort, it is safe with an order that is not consistent, as of NaNs.
 KEEL_API vector<std::size_t> sorted_indices(std::size_t count, index_order is_before);
 
+/// Sorts `count` items by calling `exchange` for pairs of indices, fewer than `count` times.
+KEEL_API void sort_by_exchanges(std::size_t count, index_order is_before,
+                                function_ref<void(std::size_t, std::size_t)> exchange);
+
 /// A stable sort of a vector, for lists whose sorting takes no noticeable time. Every std::sort is
 /// about 2 KB of code, where all of these share one.
 template <class Vector, class IsBefore>
 void sort(Vector& items, IsBefore is_before) {
-    Vector sorted;
-    sorted.reserve(items.size());
-    for (const std::size_t index :
-         sorted_indices(items.size(), [&](std::size_t left, std::size_t right) {
-             return is_before(items[left], items[right]);
-         })) {
-        sorted.push_back(static_cast<typename Vector::value_type&&>(items[index]));
-    }
-    items.swap(sorted);
+    sort_by_exchanges(
+        items.size(),
+        [&](std::size_t left, std::size_t right) { return is_before(items[left], items[right]); },
+        [&](std::size_t left, std::size_t right) { std::swap(items[left], items[right]); });
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -23993,7 +25663,11 @@ private:
         temporary_value* next;
     };
 
-    KEEL_API void free_temporaries() noexcept;
+    /// Keeps a new value of this type, which is read from what `write` gives for `source`.
+    KEEL_NOINLINE inline part copy_as(const shape& type, void (*write)(codec_output&, const void*),
+                                      const void* source, bool is_fixed);
+
+    KEEL_NOINLINE KEEL_API void free_temporaries() noexcept;
 
     temporary_value* temporaries_ = nullptr;
 };
@@ -24025,6 +25699,15 @@ public:
 
     /// It keeps its own stack, so values may nest to any depth.
     KEEL_API std::partial_ordering compare(part left, part right);
+
+    /// Whether both have simple types, which `compare_simple` takes.
+    static bool are_simple(part left, part right) noexcept {
+        return left.type != nullptr && right.type != nullptr && left.type->actions->is_simple &&
+               right.type->actions->is_simple;
+    }
+
+    /// Compares with no stack of its own. A simple type cannot contain itself, so this may recurse.
+    KEEL_API static std::partial_ordering compare_simple(part left, part right);
 
 private:
     using order = std::partial_ordering;
@@ -24061,6 +25744,12 @@ private:
         }
         return is_series(code) ? type_code::list : code;
     }
+
+    /// Whether values of the two types can be compared at all.
+    KEEL_API static bool are_comparable(const shape& left, const shape& right) noexcept;
+
+    /// Compares two scalars or two handles, whose types are comparable.
+    KEEL_API static order compare_leaves(part left, part right);
 
     /// Compares two scalars or handles. For two structs or containers, it adds a level and returns
     /// `equivalent`.
@@ -24240,15 +25929,61 @@ KEEL_COLD KEEL_API error cannot_convert(part from, const shape& to);
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/value/simple.hpp
+
+// Converts and assigns simple types without their saved form: see `is_simple`. Nothing here reports
+// an error. It only says that it has done nothing, and the `converter` then finds the reason.
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// `as_simple`, for a value that may have another type.
+KEEL_API const void* convert_to_simple(const part& from, const shape& to, held& room);
+
+/// The address of `from` as a `to`: either its own, or that of a new value in the empty `room`.
+/// Null if `to` is not simple, or if the `converter` is needed. `from` may be empty.
+inline const void* as_simple(const part& from, const shape& to, held& room) {
+    if (!to.actions->is_simple) {
+        return nullptr;
+    }
+    return from.type == &to ? from.address : convert_to_simple(from, to, room);
+}
+
+/// `assign_simple`, for a string or a handle.
+KEEL_API void assign_owner(const shape& type, void* target, const void* source);
+
+/// Assigns one value of a simple type to another.
+inline void assign_simple(const shape& type, void* target, const void* source) {
+    if (type.code >= type_code::string && type.code <= type_code::weak) {
+        assign_owner(type, target, source);
+    } else {
+        copy_bytes(target, source, type.actions->size);
+    }
+}
+
+/// Assigns to an optional of a simple type, or to a struct of such members if `from` has its type.
+/// False, with nothing changed, for any other type, or if a member is outside its range. The struct
+/// must have no `ref`, since releasing an object might destroy the rest of it.
+KEEL_API bool assign_simple_parts(const shape& type, void* target, const part& from);
+
+/// Whether `source`, which has the type of the field, is in the field's range.
+KEEL_API bool lies_in_range(const field_shape& field, const void* source);
+
+/// The same for a field that may have no range.
+inline bool obeys_range(const field_shape& field, const void* source) {
+    return !field.notes.has_range || lies_in_range(field, source);
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/value/conversion_services.hpp
 
 namespace keel::inline KEEL_ABI::detail {
 
 class encoder;
 
-/// What a running flow graph gives to conversions: above all its host's context, so that a key
-/// converts to an asset from the host's cache. `value::as` has no parameter for a context, so the
-/// services are set for the thread.
+/// What a running flow graph or an `accessor` gives to conversions: above all a context, so that a
+/// key converts to an asset from the host's cache. `value::as` has no parameter for a context, so
+/// the services are set for the thread.
 class conversion_services {
 public:
     /// Makes `services` the thread's current ones until it is destroyed. Null changes nothing.
@@ -24281,6 +26016,9 @@ public:
         return false;
     }
 
+    /// What a value may not go beyond while it is converted. Null for the defaults.
+    const limits* bounds = nullptr;
+
 protected:
     ~conversion_services() = default;
 };
@@ -24291,10 +26029,13 @@ protected:
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// A `round_trip` that reads with the context of the thread's `conversion_services`. Write a value
-/// to `out`, then read it into a new value or an existing one. It can be read more than once.
+/// A `round_trip` that reads with the context and the limits of the thread's `conversion_services`.
+/// Write a value to `out`, then read it into a new value or an existing one. It can be read more
+/// than once.
 class transfer : public round_trip {
 public:
+    KEEL_API transfer() noexcept;
+
     /// Calls `read_all` with a decoder for what was written.
     KEEL_API result<void> deliver(function_ref<bool(decoder&)> read_all);
 
@@ -24354,6 +26095,7 @@ public:
     std::optional<error> caught;
 
 private:
+    thread_state& thread_;
     wire_error_trap* outer_;
     const object_namer* names_;
 };
@@ -24415,8 +26157,86 @@ KEEL_API bool has_wires(const any_object& sender) noexcept;
 /// The sender's wires, in the order that they were made.
 KEEL_API vector<const wire_state*> outgoing_wires(const any_object& sender);
 
+/// The same, in place of what `found` holds, so that a loop over senders allocates once.
+KEEL_API void list_outgoing_wires(const any_object& sender, vector<const wire_state*>& found);
+
 /// The wire's constants as `keel::wire` takes them, with `keel::from_signal` in any gap.
 KEEL_API compound constants_of(const wire_state& wire);
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/catalog/name_cache.hpp
+
+#include <atomic>
+#include <cstddef>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// A hash table of what look-ups by name have found. Any number of threads may search it and add
+/// to it, and a search takes no lock. That works because an entry never changes or moves, and
+/// because a table that has been outgrown is not freed before `clear`.
+///
+/// Only names that exist are added, so its size is bounded by the program's descriptions. It holds
+/// no pointer to code of the module that added an entry.
+class name_cache {
+public:
+    name_cache() = default;
+    name_cache(const name_cache&) = delete;
+    name_cache& operator=(const name_cache&) = delete;
+    ~name_cache() { clear(); }
+
+    /// What was added for a name within the class or struct `owner`, or null. It is valid until
+    /// `clear`. The owner is null for the name of a class, and then in all of this cache's names.
+    ///
+    /// Any module's identity of a class finds its names. Each module's struct has entries of its
+    /// own, because two plugins may have different structs of one name.
+    [[nodiscard]] KEEL_NOINLINE KEEL_API const found_name*
+    find(const type_identity* owner, std::string_view name) const noexcept;
+
+    /// Adds a name unless it is there already, and gives its entry. `owner` must stay in memory
+    /// until `clear`.
+    KEEL_NOINLINE KEEL_API const found_name& add(const type_identity* owner, std::string_view name,
+                                                 const found_name& found);
+
+    /// Forgets every name. No other thread may use the cache meanwhile.
+    KEEL_NOINLINE KEEL_API void clear() noexcept;
+
+private:
+    /// The start of each allocation. They form a list.
+    struct block {
+        block* older = nullptr;
+    };
+
+    struct entry;
+    struct table;
+
+    /// Makes room for one more entry.
+    inline void make_room();
+
+    std::atomic<const table*> table_{nullptr};
+    /// It guards the members below.
+    spin_lock adding_;
+    std::size_t size_ = 0;
+    block* newest_ = nullptr;
+};
+
+/// What a catalog remembers of its look-ups by name.
+struct known_names {
+    name_cache fields;
+    name_cache ports;
+    name_cache classes;
+    /// How often they have been cleared. An `accessor` keeps an entry for as long as this stays.
+    std::size_t revision = 0;
+
+    /// Call it whenever the catalog loses classes.
+    void clear() noexcept {
+        fields.clear();
+        ports.clear();
+        classes.clear();
+        ++revision;
+    }
+};
 
 } // namespace keel::inline KEEL_ABI::detail
 
@@ -24430,6 +26250,32 @@ KEEL_API compound constants_of(const wire_state& wire);
 
 namespace keel::inline KEEL_ABI::detail {
 
+/// An address that stands for one `class_index`. Whoever holds a count of it knows that no later
+/// index can have the same one, and keeps nothing else alive.
+class index_token {
+public:
+    friend void keel_retain(index_token& token) noexcept {
+        token.owners_.fetch_add(1, std::memory_order_relaxed);
+    }
+
+    friend void keel_release(index_token& token) noexcept {
+        if (token.owners_.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+            delete &token;
+        }
+    }
+
+private:
+    std::atomic<std::size_t> owners_{1};
+};
+
+/// Two catalogs with equal versions have the same classes. All empty ones have the default.
+struct catalog_version {
+    index_token* token = nullptr;
+    std::uint64_t changes = 0;
+
+    bool operator==(const catalog_version&) const = default;
+};
+
 /// The state of a `catalog`: its own classes, sorted for look-up, and its joins. The catalog owns
 /// it together with each reader, writer or cache that was made from the catalog.
 ///
@@ -24441,8 +26287,8 @@ public:
 
     /// `own` is constant data of the module `home`. When that is unloaded, the index parts from its
     /// hosts and loses those classes, even if something still owns it.
-    KEEL_NOINLINE KEEL_API static handle make(std::span<const class_info* const> own,
-                                              code_module& home);
+    KEEL_COLD KEEL_NOINLINE KEEL_API static handle make(std::span<const class_info* const> own,
+                                                        code_module& home);
 
     class_index(const class_index&) = delete;
     class_index& operator=(const class_index&) = delete;
@@ -24460,10 +26306,18 @@ public:
     find_saved(std::string_view name) const noexcept;
     [[nodiscard]] KEEL_API vector<const class_info*> classes() const;
     KEEL_NOINLINE KEEL_API result<void> join(class_index& other);
-    KEEL_NOINLINE KEEL_API void part(class_index& other) noexcept;
+    KEEL_COLD KEEL_NOINLINE KEEL_API void part(class_index& other) noexcept;
+
+    [[nodiscard]] catalog_version version() const noexcept {
+        return own_.empty() && joined_.empty() ? catalog_version{}
+                                               : catalog_version{token_.get(), changes_};
+    }
 
     /// Parts from every host.
     KEEL_API void leave_hosts() noexcept;
+
+    /// What look-ups by name have found.
+    known_names names;
 
     friend void keel_retain(class_index& index) noexcept {
         index.owners_.fetch_add(1, std::memory_order_relaxed);
@@ -24516,6 +26370,10 @@ private:
     /// Joins without any check.
     KEEL_API void link(class_index& other);
 
+    /// Gives a new version to this index and to all that have joined it, directly or not, and
+    /// clears their `names`.
+    KEEL_NOINLINE KEEL_API void note_change() noexcept;
+
     /// Atomic in every build, because threads may share a catalog even when they share no object.
     std::atomic<std::size_t> owners_{1};
     std::span<const class_info* const> own_;
@@ -24526,6 +26384,8 @@ private:
     vector<class_index*> hosts_;
     origin origin_;
     module_links unloading_;
+    counted_ptr<index_token> token_ = make_counted<index_token>();
+    std::uint64_t changes_ = 0;
 };
 
 /// The error for a class that a catalog lacks.
@@ -24554,6 +26414,35 @@ KEEL_API vector<const shape*> lineage_shapes(const class_info& info);
 KEEL_API result<const port*> find_port(const class_info& info, std::string_view name,
                                        member_kind kind);
 
+/// A field of the class or its bases, which must be one that keel can look into.
+KEEL_API result<const field_shape*> find_field(const class_info& info, std::string_view name);
+
+/// The same for a struct.
+KEEL_API result<const field_shape*> find_field(const shape& type, std::string_view name);
+
+/// What the catalog remembers of earlier look-ups.
+inline known_names& names_of(const catalog& types) {
+    return keel_index(types).names;
+}
+
+/// Finds a field of the class `type`, and adds it to the catalog's `known_names`. `sample` is any
+/// object of that class.
+KEEL_API result<const found_name*> learn_field(const catalog& types, const type_info& type,
+                                               const any_object& sample, std::string_view name);
+
+/// The same for a signal or a slot, as `find_port` finds it.
+KEEL_API result<const found_name*> learn_port(const catalog& types, const any_object& sample,
+                                              std::string_view name, member_kind kind);
+
+/// What `learn_port` has given before, or null.
+inline const found_name* known_port(const catalog& types, const any_object& target,
+                                    std::string_view name, member_kind kind) {
+    const found_name* const known =
+        names_of(types).ports.find(&keel_identity(type_of(target)), name);
+    return known != nullptr && (kind == member_kind::slot || known->member->is_signal()) ? known
+                                                                                         : nullptr;
+}
+
 } // namespace keel::inline KEEL_ABI::detail
 
 // ---- keel/inspect/path_steps.hpp
@@ -24564,30 +26453,131 @@ KEEL_API result<const port*> find_port(const class_info& info, std::string_view 
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// One field name or subscript in a path.
+/// One field name or subscript in a path. It points into the path's text.
 struct path_step {
     /// A field's name, or the text between brackets without any quotes.
-    std::string text;
+    std::string_view text;
     bool is_subscript = false;
+    /// Whether `text` has backslashes that escape the characters after them.
+    bool has_escapes = false;
     /// The offset in the path just after this step. An error shows the path up to there.
     std::size_t end = 0;
+    /// If it is not null, it has `unescaped()` already.
+    const std::string* kept = nullptr;
+
+    [[nodiscard]] KEEL_API std::string unescaped() const;
 };
 
-/// Splits a path such as `items["sword"].stats[2]` into the empty `steps`. Spaces around a step are
-/// ignored.
-KEEL_API result<void> split_path(std::string_view path, vector<path_step>& steps);
+/// Gives the steps of a path such as `items["sword"].stats[2]`, one at a time and without
+/// allocating. Spaces around a step are ignored.
+class path_steps {
+public:
+    /// `parsed` is null, or else has all the steps of the path, which is then not parsed again.
+    explicit path_steps(std::string_view path, const path_step* parsed = nullptr) noexcept
+        : path_(path), parsed_(parsed) {}
+
+    [[nodiscard]] std::string_view path() const noexcept { return path_; }
+
+    /// Whether the last step has been taken. A path has at least one.
+    [[nodiscard]] bool at_end() const noexcept { return at_ != 0 && at_ == path_.size(); }
+
+    /// Takes the next step, which is valid until the one after it. Null if the path is misspelt
+    /// there.
+    const path_step* next() noexcept {
+        const path_step* const step = parsed_ != nullptr ? parsed_++ : parse();
+        at_ = step != nullptr ? step->end : at_;
+        return step;
+    }
+
+    /// Why `next` has given null.
+    [[nodiscard]] KEEL_COLD KEEL_API error failure() const;
+
+    /// Takes the remaining steps, to find out whether one of them is misspelt.
+    KEEL_COLD KEEL_API result<void> check_rest();
+
+private:
+    KEEL_API const path_step* parse() noexcept;
+
+    /// Notes what the path lacks at `place`, and gives null.
+    inline const path_step* expected(const char* wanted, const char* place) noexcept;
+
+    std::string_view path_;
+    const path_step* parsed_;
+    /// It is zero only before the first step, since no step is empty.
+    std::size_t at_ = 0;
+    path_step step_;
+    const char* wanted_ = "";
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/inspect/place.hpp
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The first and the last object on a path. They may be the same.
+struct path_objects {
+    any_object& root;
+    any_object& last;
+
+    /// Keeps both alive. A setter, or the destructor of an object that is replaced, may drop the
+    /// last other handle to one of them.
+    class guard {
+    public:
+        explicit guard(const path_objects& objects) noexcept
+            : root_(&objects.root),
+              last_(&objects.last != &objects.root ? &objects.last : nullptr) {}
+
+    private:
+        object_ptr root_;
+        object_ptr last_;
+    };
+};
+
+/// Where a path leads: a value in memory, or a property.
+struct place {
+    /// A property's has no address.
+    part item;
+    /// Null unless the place is a field.
+    const field_shape* field = nullptr;
+    /// Of a property: the owner to give its functions.
+    const void* owner = nullptr;
+
+    /// The place of a field in an object or a struct.
+    static place of(const found_name& found, const void* owner, bool is_fixed) noexcept {
+        const void* const address = found.address_in(owner);
+        return {{found.type, found.field->is_property() ? nullptr : address, is_fixed},
+                found.field,
+                address};
+    }
+
+    /// A copy of the value.
+    [[nodiscard]] result<value> copy() const {
+        return item.address != nullptr && item.type->actions->is_inline
+                   ? copy_of_inline(*item.type, item.address)
+                   : copy_large_or_computed();
+    }
+
+    /// Converts `given`, checks the ranges, and assigns it. On an error nothing has changed.
+    KEEL_API result<void> assign(const part& given, const path_objects& objects) const;
+
+    /// Assigns a changed copy of the place's value, which may have its stand-in type.
+    KEEL_API result<void> write_back(part changed) const;
+
+    [[nodiscard]] KEEL_API result<value> copy_large_or_computed() const;
+};
 
 } // namespace keel::inline KEEL_ABI::detail
 
 // ---- keel/inspect/path_walker.hpp
 
 #include <cstddef>
-#include <span>
 #include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Follows one path from an object, to get or set the value at its end.
+/// Follows one path from an object, to get or set the value at its end. The catalog remembers each
+/// field that it finds, and each whole path that only leads through members, such as `position.x`.
 ///
 /// The value of a property, or of a type with a codec, cannot be changed in place. There the walk
 /// continues in a copy, and `set` afterwards writes each copy back, the innermost first. A getter
@@ -24595,83 +26585,117 @@ namespace keel::inline KEEL_ABI::detail {
 /// and `set` walks again with copies if it finds that it passed through one.
 class path_walker {
 public:
-    KEEL_API path_walker(const catalog& types, any_object& root);
+    /// The path's first name is looked up in `start`, which is the class of `root` or a base.
+    path_walker(const catalog& types, any_object& root, const type_info& start)
+        : types_(types), names_(names_of(types).fields), root_(root), start_(start) {}
 
-    KEEL_API result<value> get(std::string_view path);
-    KEEL_API result<void> set(std::string_view path, const value& given);
+    KEEL_API result<value> get(path_steps&& steps);
+    KEEL_API result<void> set(path_steps&& steps, const value& given);
 
 private:
-    /// Where the walk has arrived. A property's `item` has no address, so the owner is kept too.
-    struct place {
-        part item;
-        const field_shape* field = nullptr;
-        part owner = {};
-    };
-
     /// A copy that the walk continued in, and the place to write it back to.
     struct copy {
         place original;
         part copied;
     };
 
-    /// An element of a `std::vector<bool>`, which has no address, with a copy of its value.
-    struct bit_place {
-        part whole;
-        std::size_t index = 0;
-        bool copied = false;
-    };
-
-    /// The error with the root's class and the path added.
-    [[nodiscard]] KEEL_COLD KEEL_API error located(error failure, std::string_view path) const;
-
     /// Leaves `here_` at the end of the path.
-    KEEL_API result<void> walk(std::string_view path);
-    KEEL_API result<void> take_step(const path_step& step);
+    KEEL_NOINLINE KEEL_API result<void> walk(path_steps& steps);
+    inline result<void> take_step(const path_step& step);
 
-    /// The value at `here_`, with an address. For a property, it may be a copy.
-    KEEL_API part current_value();
+    /// Continues in the value of the property at `here_`, which may be a copy.
+    KEEL_NOINLINE KEEL_API void open_property();
 
-    /// Continues in the stand-in of `whole`, which is the value at `here_`.
-    KEEL_API part open_stand_in(part whole);
+    /// Continues in what `here_` holds or stands for, for as long as that is a wrapper.
+    KEEL_NOINLINE KEEL_API void unwrap(const path_step& step);
+
+    /// Continues in the stand-in of the value at `here_`.
+    inline void open_stand_in();
 
     /// Continues in a value without copying it. `viewed` is fixed if only a copy of it may change.
-    KEEL_API part continue_in_view(part viewed);
-    KEEL_API part continue_in_copy(part copied);
+    inline void continue_in_view(part viewed);
+    inline void continue_in_copy(part copied);
 
-    // Each of these takes one kind of step.
-    KEEL_API result<void> enter_object(any_object& target, std::string_view name, bool is_fixed);
-    KEEL_API result<void> enter_field(part owner, std::span<const shape* const> types,
-                                      std::string_view owner_name, std::string_view name);
-    KEEL_API result<void> enter_element(part whole, std::string_view subscript);
-    KEEL_API result<void> enter_entry(part whole, std::string_view subscript);
+    /// The object of a handle, which stays alive until the next one is entered. Null if it is
+    /// empty.
+    inline any_object* target_of(const part& handle);
 
-    KEEL_API result<void> arrive(part owner, const field_shape& field);
+    // Each of these takes one kind of step. `whole` is `here_.item`, which they replace last.
+    KEEL_API result<void> enter_object(any_object& target, const type_info& type,
+                                       std::string_view name, bool is_fixed);
+    inline result<void> enter_struct(const part& whole, std::string_view name);
+    inline result<void> enter_element(const part& whole, const path_step& step);
+    KEEL_NOINLINE KEEL_API result<void> enter_entry(const part& whole, const path_step& step);
+
+    /// `enter_struct`, for a field that the catalog does not remember.
+    KEEL_NOINLINE KEEL_API result<void> search_struct(const part& whole, std::string_view name);
+    inline void arrive_in_struct(const part& whole, const found_name& found) noexcept;
+
+    /// Looks `key` up in a map.
+    inline result<void> enter_key(const part& whole, const part& key);
+
+    /// Tells the catalog where the whole path leads. It went only through members.
+    KEEL_NOINLINE KEEL_API void remember(std::string_view path) const;
 
     /// Assigns to `here_`, and writes the copies back.
-    KEEL_API result<void> assign(const value& given);
-
-    /// Reads what was written to `carrier` into the place.
-    KEEL_API static result<void> store(transfer& carrier, const place& target);
+    inline result<void> assign(const value& given);
+    KEEL_NOINLINE KEEL_API result<void> assign_in_copy(const value& given);
 
     const catalog& types_;
+    name_cache& names_;
     any_object& root_;
-    std::string_view root_name_;
-    /// Keeps the objects on the path alive, since a setter may drop the last other handle to one.
-    vector<object_ptr> visited_;
-    inspector inspector_;
+    const type_info& start_;
+
     place here_;
+    /// The last object that was entered, and the field that was found in it.
+    any_object* object_ = &root_;
+    const found_name* object_field_ = nullptr;
+    /// Owns the last object that was reached by a weak handle or given by a getter. Handles in the
+    /// objects own those after it.
+    object_ptr keeper_;
+    inspector inspector_;
+
     /// The copies made since the last object, the outermost first.
     vector<copy> copies_;
-    bit_place bit_;
+    /// A copy of a simple property, which needs no allocation. It is the innermost copy, since a
+    /// simple type has no property or codec inside.
+    held simple_copy_;
+    place simple_original_;
+
+    /// If `here_` is an element of a `std::vector<bool>`, which has no address: the vector, the
+    /// index, and a copy of the element.
+    part bits_;
+    std::size_t bit_index_ = 0;
+    bool bit_ = false;
+
+    /// Whether a step since the last object has viewed a value that cannot change in place.
+    bool needs_copy_ = false;
     std::size_t step_ = 0;
     /// The step that entered the last object.
     std::size_t last_object_step_ = 0;
     /// Steps after this one copy what they pass through, so that it can be changed and written
     /// back.
     std::size_t last_viewed_step_ = ~std::size_t{0};
-    /// Whether a step since the last object has viewed a value that cannot change in place.
-    bool needs_copy_ = false;
+    /// The length that the path has if it is no more than the members found so far, joined by dots.
+    std::size_t members_length_ = 0;
 };
+
+/// Gives an error the class of the path's root, and the path, as its place.
+KEEL_COLD KEEL_API error at_path(error failure, const catalog& types, const type_info& root,
+                                 std::string_view path);
+
+/// Gets the value at a path that the catalog knows whole, so that it needs no walk.
+KEEL_API result<value> get_known(const catalog& types, any_object& root, std::string_view path,
+                                 const found_name& known);
+
+/// Sets it.
+KEEL_API result<void> set_known(const catalog& types, any_object& root, std::string_view path,
+                                const found_name& known, const part& given);
+
+/// Whether a path goes on in what the type holds or stands for.
+inline bool is_wrapper(const shape& type) noexcept {
+    return type.actions->stand_in != nullptr || inspector::is_holder(type.code);
+}
 
 } // namespace keel::inline KEEL_ABI::detail
 
@@ -24792,20 +26816,15 @@ KEEL_COLD KEEL_API error last_io_error(std::string_view action, const file_path&
 // ---- keel/core/tables.hpp
 
 // The hash tables of keel's internal code. Each further type of std::unordered_map or std::map
-// would cost a header-only file about 25 ms to compile. So a table of anything else is one of these
-// two, with indices into a `vector` as its values.
+// would cost a header-only file about 25 ms to compile. So a table of anything else is a
+// `number_table` or a `name_table`, with indices into a `vector` as its values.
 
-#include <cstddef>
 #include <cstdint>
-#include <string_view>
 #include <unordered_map>
 
 namespace keel::inline KEEL_ABI::detail {
 
 using number_table = std::unordered_map<std::uint64_t, std::uint64_t>;
-
-/// The keys' text must outlive the table.
-using name_table = std::unordered_map<std::string_view, std::size_t>;
 
 /// An address as a key of a `number_table`.
 inline std::uint64_t key_of_address(const void* address) noexcept {
@@ -24879,7 +26898,7 @@ struct saved_type {
     saved_type() = default;
     KEEL_COLD KEEL_NOINLINE saved_type(const saved_type&) = default;
     KEEL_NOINLINE saved_type(saved_type&&) noexcept = default;
-    KEEL_NOINLINE saved_type& operator=(const saved_type&) = default;
+    KEEL_COLD KEEL_NOINLINE saved_type& operator=(const saved_type&) = default;
     KEEL_NOINLINE saved_type& operator=(saved_type&&) noexcept = default;
     KEEL_NOINLINE ~saved_type() = default;
 
@@ -24991,7 +27010,7 @@ using name_list = vector<std::string_view>;
 
 /// The `name` of each item. The list points into the items.
 template <class Items>
-name_list names_of(const Items& items) {
+KEEL_COLD name_list names_of(const Items& items) {
     name_list names;
     names.reserve(items.size());
     for (const auto& each : items) {
@@ -25004,7 +27023,7 @@ name_list names_of(const Items& items) {
 KEEL_COLD KEEL_API void sort_names(name_list& names);
 
 /// Fails the read if a name is in the list twice.
-[[nodiscard]] KEEL_API bool check_distinct(binary_reader& in, name_list names);
+[[nodiscard]] KEEL_COLD KEEL_API bool check_distinct(binary_reader& in, name_list names);
 
 /// A class with all its bases, in the order that their fields have in an object's record: each base
 /// once, and then the class.
@@ -25032,6 +27051,7 @@ private:
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -25091,8 +27111,13 @@ public:
         return index;
     }
 
+    /// Adds an alternative to a list that is only read.
+    void add(added_alternative made) { all_.push_back(std::move(made)); }
+
     /// Called when the type of an open variant has been written, with all the alternatives so far.
     void note_written() noexcept { is_written_ = true; }
+
+    [[nodiscard]] bool is_written() const noexcept { return is_written_; }
 
     /// Whether the definitions that a stream has sent lack some of the alternatives.
     [[nodiscard]] bool have_outgrown_stream() const noexcept { return all_.size() > last_sent_; }
@@ -25177,6 +27202,9 @@ public:
     /// The value of a bool or an enum.
     [[nodiscard]] inline std::int64_t number() const noexcept;
     KEEL_API void set_number(std::int64_t number);
+
+    /// Makes it a copy of some bytes, which must not be its own.
+    KEEL_NOINLINE KEEL_API void set_bytes(const std::byte* first, std::size_t size);
 
     /// The index of a variant's alternative.
     [[nodiscard]] inline std::size_t choice() const noexcept;
@@ -25334,8 +27362,9 @@ struct datum_view {
 
     /// How many parts it has. A map has two for each entry.
     [[nodiscard]] std::size_t size() const {
-        if (type->code < type_code::list || type->code == type_code::enumeration ||
-            contents() == nullptr) {
+        const bool is_leaf = type->code < type_code::list || type->code == type_code::enumeration;
+        datum* const items = is_leaf ? nullptr : contents();
+        if (items == nullptr) {
             return 0;
         }
         if (type->code == type_code::variant) {
@@ -25344,20 +27373,21 @@ struct datum_view {
         if (type->plain_size != 0) {
             return fixed_count(*type);
         }
-        const std::size_t erased = contents()->erased().size;
-        return stride() != 0 ? (contents()->bytes().size() - erased) / stride()
-                             : contents()->parts().size() - erased;
+        const std::size_t erased = items->erased().size;
+        return stride() != 0 ? (items->bytes().size() - erased) / stride()
+                             : items->parts().size() - erased;
     }
 
     /// `index` must be less than `size()`.
     [[nodiscard]] datum_view part(std::size_t index) const {
         const saved_type& inner =
             type_of_part(*type, index, type->code == type_code::variant ? holder->choice() : 0);
+        datum* const items = contents();
         if (type->plain_size == 0 && stride() == 0) {
-            return {&inner, &contents()->parts()[contents()->erased().place_of(index)]};
+            return {&inner, &items->parts()[items->erased().place_of(index)]};
         }
         if (stride() != 0) {
-            return {&inner, contents(), contents()->erased().place_of(index * stride())};
+            return {&inner, items, items->erased().place_of(index * stride())};
         }
         return {&inner, holder,
                 offset + (type->code == type_code::array ? index * inner.plain_size
@@ -25454,9 +27484,24 @@ public:
 
     /// Links each array that this message gave to a datum with the same array in the program's own
     /// fields, if there is one.
-    KEEL_API void end_message();
+    void end_message() {
+        if (!new_arrays_.empty()) {
+            link_arrays();
+        }
+    }
 
     KEEL_API void forget_array(std::size_t number) noexcept;
+
+    /// Releases the arrays of a file, to read another.
+    void forget_arrays() noexcept {
+        arrays_.clear();
+        originals_ = originals_.first(0);
+    }
+
+    /// The memory of its stack, which no budget counts.
+    [[nodiscard]] std::size_t stack_size() const noexcept {
+        return levels_.capacity() * sizeof(level);
+    }
 
 private:
     /// A container or a struct whose parts are being read.
@@ -25482,6 +27527,8 @@ private:
         saved_type type;
     };
 
+    KEEL_COLD KEEL_API void link_arrays();
+
     /// Reads a simple value whole. For any other it reads the head, and pushes a level.
     inline bool begin(const saved_type& type, datum* into);
     inline bool begin_fixed(const saved_type& type, datum* into);
@@ -25493,7 +27540,7 @@ private:
     inline bool read_bytes(std::size_t size, datum* into);
     inline bool read_handle(bool is_strong, datum* into);
 
-    inline void finish(level& done);
+    KEEL_NOINLINE inline void finish(level& done);
     KEEL_COLD inline void finish_array(level& done);
 
     /// After a failure, adds each open level to the error's path.
@@ -25544,6 +27591,8 @@ struct plan_node : plan {
         std::size_t rank = 0;
     };
 
+    KEEL_COLD KEEL_NOINLINE ~plan_node() = default;
+
     vector<field_plan> fields;
     /// For a container or a variant: its type in the file.
     const saved_type* source = nullptr;
@@ -25581,7 +27630,7 @@ inline plan_node::fit fit_of(const plan_node* node) noexcept {
 class plan_graph {
 public:
     /// A new node. Unless it is `for_whole_stream`, `end_message` destroys it.
-    KEEL_NOINLINE KEEL_API plan_node& add(bool for_whole_stream);
+    KEEL_COLD KEEL_NOINLINE KEEL_API plan_node& add(bool for_whole_stream);
 
     /// Makes the node's fit no better than `quality`.
     static void worsen(plan_node& node, plan_node::fit quality, const error* cause = nullptr) {
@@ -25600,7 +27649,21 @@ public:
     /// pointer to a node that fits exactly becomes null, so that compiled code reads that part.
     KEEL_NOINLINE KEEL_API result<const plan*> settle(const plan_node* top);
 
-    KEEL_API void end_message() noexcept;
+    void end_message() noexcept {
+        unsettled_.clear();
+        message_nodes_.clear();
+    }
+
+    /// Hands over the nodes that `end_message` would destroy.
+    [[nodiscard]] vector<box<plan_node>> take_message_nodes() noexcept {
+        return static_cast<vector<box<plan_node>>&&>(message_nodes_);
+    }
+
+    /// How many nodes are for the whole stream.
+    [[nodiscard]] std::size_t lasting_count() const noexcept { return stream_nodes_.size(); }
+
+    /// Destroys all but the first `count` of those.
+    void shorten(std::size_t count) noexcept { stream_nodes_.shorten(count); }
 
 private:
     KEEL_COLD KEEL_API static void spread(plan_node& node, plan_node::fit quality,
@@ -25626,8 +27689,15 @@ public:
 
     [[nodiscard]] bool is_wanted() const noexcept { return wanted_ != nullptr; }
 
+    /// Sends the findings of later messages to another report, or to none.
+    void redirect(load_report* wanted) noexcept { wanted_ = wanted; }
+
     /// Forgets all findings, at the start of an attempt to read a message.
-    KEEL_API void begin();
+    void begin() noexcept {
+        if (is_wanted()) {
+            clear();
+        }
+    }
 
     /// Counts one finding. `key` is any address that stands for its kind and name, so that the name
     /// is put together only once.
@@ -25645,8 +27715,9 @@ public:
     }
 
 private:
-    KEEL_NOINLINE KEEL_API void add(const void* key, load_report::kind what, bool is_kept,
-                                    text_parts name);
+    KEEL_COLD KEEL_NOINLINE KEEL_API void add(const void* key, load_report::kind what, bool is_kept,
+                                              text_parts name);
+    KEEL_NOINLINE KEEL_API void clear() noexcept;
     KEEL_COLD KEEL_API void publish();
 
     load_report* wanted_;
@@ -25754,6 +27825,9 @@ public:
     plan_graph graph;
     /// Whether any plan so far leaves saved data out.
     bool drops_data = false;
+    /// Whether another file with the same schema would get the same plans. It would not if the
+    /// budget or the stack ran out, or if a plan has an error with a place in this file.
+    bool is_repeatable = true;
 
     /// Matches the type of a field or an alternative. Null means a simple type that is the same.
     virtual plan_node* match(const saved_type& saved, const shape& current,
@@ -25779,6 +27853,7 @@ protected:
 
 // ---- keel/match/matcher.hpp
 
+#include <cstdint>
 #include <span>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -25803,36 +27878,46 @@ public:
     /// If not null, it watches those modules, except for its own.
     module_links* watched = nullptr;
 
+    /// How much later the schema lies in this file than in the one that it was read from. It wraps
+    /// around if the schema lies earlier.
+    std::uint64_t schema_shift = 0;
+
     /// Matches a value that is in no field. The plan is valid until the end of the message.
-    KEEL_API matched match_value(const saved_type& saved, const shape& current);
+    KEEL_NOINLINE KEEL_API matched match_value(const saved_type& saved, const shape& current);
 
     /// Matches the fields of a class. The arguments are as for `match_fields`.
-    KEEL_API const plan_node& match_class(const vector<const saved_type*>& saved,
-                                          std::span<const shape* const> lineage,
-                                          const vector<bool>& is_foreign);
+    KEEL_COLD KEEL_API const plan_node& match_class(const vector<const saved_type*>& saved,
+                                                    std::span<const shape* const> lineage,
+                                                    const vector<bool>& is_foreign);
 
-    KEEL_API plan_node* match(const saved_type& saved, const shape& current,
-                              const match_site& site) override;
+    KEEL_COLD KEEL_API plan_node* match(const saved_type& saved, const shape& current,
+                                        const match_site& site) override;
 
     void end_message() noexcept { graph.end_message(); }
 
     /// Has each struct and enum matched again when it is next used. The old plans stay valid.
     void forget_matches() noexcept { known_.clear(); }
 
+    /// Destroys the plans that were made since `graph.lasting_count()` was `count`.
+    KEEL_COLD KEEL_API void forget_since(std::size_t count) noexcept;
+
 private:
     /// The plan for reading one of the file's definitions as the type `partner`.
     struct known_match {
         const shape* partner;
         plan_node* node;
+        /// The `lasting_count` of the graph before the node was added.
+        std::size_t position;
     };
 
-    KEEL_NOINLINE inline plan_node& add_node(const saved_type& saved, const match_site& site);
+    KEEL_COLD KEEL_NOINLINE inline plan_node& add_node(const saved_type& saved,
+                                                       const match_site& site);
 
-    inline void note_module_of(const shape& type) const;
+    KEEL_NOINLINE inline void note_module_of(const shape& type) const;
 
     /// For a struct or an enum.
-    inline plan_node* match_definition(const saved_type& type, const shape& current,
-                                       const match_site& site);
+    KEEL_COLD inline plan_node* match_definition(const saved_type& type, const shape& current,
+                                                 const match_site& site);
 
     /// For types that differ in kind, in length or in their number of parts.
     KEEL_COLD inline void match_changed(plan_node& made, const saved_type& saved,
@@ -25857,7 +27942,8 @@ namespace keel::inline KEEL_ABI::detail {
 /// The parts of a load that the codec of an open variant needs, to read an alternative that the
 /// file added. The decoder points to it.
 struct open_variant_tools {
-    const catalog& types;
+    /// Never null.
+    const catalog* types;
     unknown policy;
     const schema_ptr& source;
     matcher& plans;
@@ -26362,6 +28448,40 @@ struct graph_state {
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/flow/source_copier.hpp
+
+#include <cstdint>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Measures and copies the sources of subgraphs. It makes one prototype of each, however many
+/// subgraphs use it. It is for one start, because a source may be changed before the next.
+class source_copier {
+public:
+    explicit source_copier(const flow::host& services) noexcept : host_(services) {}
+
+    /// The size of a source in a file. It is zero if the source cannot be saved; `copy` reports
+    /// that.
+    KEEL_API std::uint64_t saved_size(flow::graph& source);
+
+    KEEL_API result<ref<flow::graph>> copy(flow::graph& source);
+
+private:
+    struct recorded_source {
+        /// It keeps another graph from taking the address.
+        object_ptr source;
+        prototype_ptr plan;
+        result<void> status;
+    };
+
+    inline const recorded_source& record(flow::graph& source);
+
+    const flow::host& host_;
+    address_table<recorded_source> recorded_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/flow/instances.hpp
 
 // Finds the things in a graph and in its subgraphs, and makes the subgraphs' instances.
@@ -26412,11 +28532,11 @@ KEEL_API result<void> find_definition(flow::subgraph& use, const flow::host& ser
 /// Gives a validated subgraph, and each one inside it, its own copy of its source, unless it has an
 /// instance already. Those that get one are added to `instantiated`, except for those that are
 /// inside another such copy.
-KEEL_API result<void> make_instance(flow::subgraph& use, const flow::host& services,
+KEEL_API result<void> make_instance(flow::subgraph& use, source_copier& sources,
                                     node_list* instantiated = nullptr);
 
 /// Calls `make_instance` for each subgraph in `home`.
-KEEL_API result<void> make_instances(const flow::graph& home, const flow::host& services,
+KEEL_API result<void> make_instances(const flow::graph& home, source_copier& sources,
                                      node_list* instantiated);
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -26582,11 +28702,14 @@ namespace keel::inline KEEL_ABI::detail {
 /// It loads the subgraphs' sources, and runs nothing. Use each validator for one graph.
 class graph_validator {
 public:
-    explicit graph_validator(const flow::host& services) noexcept : host_(services) {}
+    explicit graph_validator(const flow::host& services) noexcept
+        : sources(services), host_(services) {}
 
     std::vector<error> problems;
     /// The keys of the subgraphs' sources that failed to load.
     vector<std::string> failed_sources;
+    /// It has measured the sources, so the caller can copy them without saving them again.
+    source_copier sources;
 
     /// Checks an outermost graph, and the events of its saved run if it has one.
     KEEL_API void validate(const flow::graph& outermost);
@@ -26599,13 +28722,6 @@ public:
     [[nodiscard]] KEEL_API result<void> summary() const;
 
 private:
-    /// A graph that has been checked. Each source is checked once, however many subgraphs use it.
-    struct checked_graph {
-        graph_size size;
-        bool has_saved_bytes = false;
-        std::uint64_t saved_bytes = 0;
-    };
-
     /// A graph that contains the node that is being checked.
     struct enclosing_graph {
         const flow::graph* graph = nullptr;
@@ -26646,14 +28762,11 @@ private:
                                         bool (*fits)(const any_object*) noexcept,
                                         std::string_view kind, const std::string& path);
 
-    /// The size of a checked source in a file. It is zero if the source cannot be saved; `start`
-    /// reports that when it fails to copy it.
-    KEEL_API std::uint64_t saved_bytes_of(flow::graph& source);
-
     const flow::host& host_;
     /// The outermost comes first.
     vector<enclosing_graph> enclosing_;
-    address_table<checked_graph> checked_;
+    /// Each source is checked once, however many subgraphs use it.
+    address_table<graph_size> checked_;
     /// The nodes, pins and instances that have been seen. None may have two owners.
     address_map seen_;
     /// The graph is running, so it is no problem that its nodes and instances are too.
@@ -26834,19 +28947,119 @@ private:
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/asset/monitor.hpp
+
+#include <atomic>
+#include <condition_variable>
+#include <cstddef>
+#include <mutex>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// A mutex with a condition variable, for sections that are nearly always short. Locking and
+/// unlocking take one atomic operation, where std::mutex takes two, and those are most of the time
+/// of a cache hit. Unlike with a `spin_lock`, a thread that has to wait for long sleeps.
+class monitor {
+public:
+    /// Holds the lock from its construction, and at its end releases it if it still does.
+    class guard {
+    public:
+        explicit guard(monitor& locked) noexcept : monitor_(locked) { locked.lock(); }
+        guard(const guard&) = delete;
+        guard& operator=(const guard&) = delete;
+
+        ~guard() {
+            if (is_locked_) {
+                monitor_.unlock();
+            }
+        }
+
+        void lock() noexcept {
+            monitor_.lock();
+            is_locked_ = true;
+        }
+
+        void unlock() noexcept {
+            is_locked_ = false;
+            monitor_.unlock();
+        }
+
+    private:
+        monitor& monitor_;
+        bool is_locked_ = true;
+    };
+
+    monitor() = default;
+    monitor(const monitor&) = delete;
+    monitor& operator=(const monitor&) = delete;
+    KEEL_API ~monitor();
+
+    void lock() noexcept {
+        if (is_held_.exchange(true, std::memory_order_acquire)) [[unlikely]] {
+            wait_and_lock();
+        }
+    }
+
+    void unlock() noexcept {
+        if (sleepers_.load(std::memory_order_relaxed) != 0) [[unlikely]] {
+            unlock_and_wake();
+        } else {
+            is_held_.store(false, std::memory_order_release);
+        }
+    }
+
+    /// Unlocks until the next `notify_all`, and then locks again. It may return sooner.
+    KEEL_API void wait() noexcept;
+
+    template <class Condition>
+    void wait_until(Condition holds) {
+        while (!holds()) {
+            wait();
+        }
+    }
+
+    /// Ends every `wait`. The monitor must be locked.
+    void notify_all() noexcept {
+        if (waiters_ != 0) {
+            const std::lock_guard<std::mutex> inner{inner_};
+            changed_.notify_all();
+        }
+    }
+
+private:
+    /// Tries to lock for about a microsecond.
+    KEEL_API bool spin() noexcept;
+
+    KEEL_NOINLINE KEEL_API void wait_and_lock() noexcept;
+    KEEL_NOINLINE KEEL_API void unlock_and_wake() noexcept;
+
+    std::atomic<bool> is_held_{false};
+    /// How many threads have given up spinning in `lock`.
+    std::atomic<std::size_t> sleepers_{0};
+    /// How many threads are in `wait`. The monitor itself guards it.
+    std::size_t waiters_ = 0;
+    /// The mutex of the two condition variables.
+    std::mutex inner_;
+    std::condition_variable unlocked_;
+    std::condition_variable changed_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/asset/entry.hpp
 
 // What a cache keeps for each asset.
 
 #include <cstddef>
 #include <cstdint>
-#include <mutex>
+#include <memory>
 #include <string>
 #include <thread>
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
+class asset_handle;
 struct asset_entry;
 struct asset_version;
 
@@ -26855,7 +29068,7 @@ class asset_store_base : public counted<asset_store_base> {
 public:
     /// A function that takes a `guard&` is called with the mutex held, and may release it for a
     /// while.
-    using guard = std::unique_lock<std::mutex>;
+    using guard = monitor::guard;
 
     virtual ~asset_store_base() = default;
 
@@ -26870,8 +29083,15 @@ public:
     /// Destroys a version that has lost its last owner. The mutex must not be held.
     virtual void dispose(asset_version& version) noexcept = 0;
 
-private:
-    mutable std::mutex mutex_;
+    /// Pins the plugin that constructed the cache. The store's destructor is that plugin's code, so
+    /// whoever may release the store's last count holds a copy meanwhile.
+    module_pin home_pin;
+    /// That module's `asset_handle::share_here`.
+    std::shared_ptr<void> (*share)(const asset_handle& handle) = nullptr;
+
+protected:
+    /// It is notified of every change that some thread may be waiting for.
+    mutable monitor mutex_;
 };
 
 /// The link of a handle that a loader got. Its last handle deletes it.
@@ -26893,14 +29113,23 @@ constexpr readiness lower_of(readiness left, readiness right) noexcept {
 
 /// The result of one load. A reload gives an entry a new version, and `asset::share` may keep the
 /// old one alive.
-struct asset_version final : asset_version_base, loaded_asset {
-    void dispose() noexcept override { store.get()->dispose(*this); }
+struct asset_version final : loaded_asset {
+    friend void keel_retain(asset_version& version) noexcept { version.count.retain(); }
+
+    /// The store destroys it, on a thread that is allowed to. The last count must not be released
+    /// while the store's mutex is held.
+    friend void keel_release(asset_version& version) noexcept {
+        if (version.count.release()) {
+            version.store.get()->dispose(version);
+        }
+    }
 
     /// Whether the program holds a `ref` to the loaded object.
     [[nodiscard]] bool is_borrowed() const noexcept {
         return owners != nullptr && owners->owners() > owners_at_load;
     }
 
+    counter count;
     counted_ptr<asset_store_base> store;
     /// Pins the plugins that its data needs. The store releases them after it destroys the data.
     module_links code;
@@ -26935,9 +29164,13 @@ struct asset_entry : asset_entry_base, eviction_policy::node {
         done,    ///< It is ready, or has failed.
     };
 
-    explicit asset_entry(std::string name) : asset_entry_base{std::move(name)} {
+    explicit asset_entry(std::string name) : asset_entry_base{.key = std::move(name)} {
         outer.target = this;
     }
+
+    /// For the `entry_table`.
+    std::size_t key_hash = 0;
+    asset_entry* next_in_bucket = nullptr;
 
     counted_ptr<asset_store_base> store;
     /// Pins the loader's plugin. It is declared first, so that it is released after the loader.
@@ -26953,10 +29186,6 @@ struct asset_entry : asset_entry_base, eviction_policy::node {
     bool is_requested = false;
     /// The thread that is running its loader or its finish step.
     std::thread::id builder;
-
-    /// For the `entry_table`.
-    std::size_t key_hash = 0;
-    asset_entry* next_in_bucket = nullptr;
 
     entry_queue::place borrowed_place{this};
     entry_queue::place built_place{this};
@@ -26990,6 +29219,45 @@ inline asset_entry& target_of(list_hook& link) noexcept {
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/core/text_hash.hpp
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Hashes text eight bytes at a time, for a table in memory. Any of the result's bits can index the
+/// table. Unlike that of `hash_name`, it differs between machines, so it must never be saved.
+/// A `seed` that a file cannot know keeps the file from bringing names that all collide.
+inline std::uint64_t hash_text(std::string_view text, std::uint64_t seed = 0) noexcept {
+    const auto mix = [](std::uint64_t hash) {
+        hash *= 0x9E3779B97F4A7C15U;
+        return hash ^ (hash >> 32U);
+    };
+    const auto word_at = [&](std::size_t offset) {
+        std::uint64_t word = 0;
+        std::memcpy(&word, text.data() + offset, sizeof(word));
+        return word;
+    };
+    std::uint64_t hash = text.size();
+    if (text.size() < 8) {
+        for (const char letter : text) {
+            hash = (hash << 8U) | static_cast<unsigned char>(letter);
+        }
+    } else {
+        hash = mix(hash ^ seed);
+        for (std::size_t offset = 0; offset + 8 < text.size(); offset += 8) {
+            hash = mix(hash ^ word_at(offset));
+        }
+        hash ^= word_at(text.size() - 8); // it may overlap the word before
+    }
+    return mix(mix(hash) ^ seed);
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/asset/entry_table.hpp
 
 #include <cstddef>
@@ -27004,7 +29272,19 @@ public:
     [[nodiscard]] std::size_t size() const noexcept { return size_; }
 
     /// The first entry with this key, or null.
-    [[nodiscard]] KEEL_API asset_entry* find(std::string_view key) const noexcept;
+    [[nodiscard]] asset_entry* find(std::string_view key) const noexcept {
+        return find(key, hash_of(key));
+    }
+
+    /// The same with the key's `hash_of`, which a caller can work out before it takes the mutex.
+    [[nodiscard]] asset_entry* find(std::string_view key, std::size_t hash) const noexcept {
+        return size_ == 0 ? nullptr
+                          : find_in_bucket(buckets_[hash & (buckets_.size() - 1)], hash, key);
+    }
+
+    static std::size_t hash_of(std::string_view key) noexcept {
+        return static_cast<std::size_t>(hash_text(key));
+    }
 
     /// The next entry with the same key, or null.
     [[nodiscard]] KEEL_API static asset_entry* find_next(const asset_entry& previous) noexcept;
@@ -27025,7 +29305,17 @@ public:
     }
 
 private:
-    /// Their number is zero or a power of two.
+    /// The first entry with the key in the chain that starts at `entry`, or null.
+    static asset_entry* find_in_bucket(asset_entry* entry, std::size_t hash,
+                                       std::string_view key) noexcept {
+        while (entry != nullptr && (entry->key_hash != hash || entry->key != key)) {
+            entry = entry->next_in_bucket;
+        }
+        return entry;
+    }
+
+    /// Their number is zero or a power of two. There are at least four for each entry, because an
+    /// entry is large and a step along a chain is likely to miss the processor's cache.
     vector<asset_entry*> buckets_;
     std::size_t size_ = 0;
 };
@@ -27235,7 +29525,6 @@ private:
 
 // ---- keel/asset/store.hpp
 
-#include <condition_variable>
 #include <cstddef>
 #include <cstdint>
 #include <thread>
@@ -27334,8 +29623,6 @@ protected:
     eviction_policy policy_;
     cache_statistics statistics_;
     std::uint64_t budget_ = 0;
-    /// Is notified of every change that some thread may be waiting for.
-    std::condition_variable changed_;
     /// The owner thread. There is none after the cache is destroyed.
     std::thread::id owner_ = std::this_thread::get_id();
     /// Whether any finish step has ever run.
@@ -27350,6 +29637,12 @@ private:
     /// Whether this thread may destroy a version whose finish step has run.
     [[nodiscard]] bool may_destroy_finished() const noexcept {
         return is_owner() || owner_ == std::thread::id{};
+    }
+
+    /// Whether `clean_up` would find nothing to destroy, to evict or to record.
+    [[nodiscard]] bool is_clean() const noexcept {
+        return statistics_.bytes <= budget_ && statistics_.bytes <= statistics_.peak_bytes &&
+               for_owner_ == nullptr && !owner_must_search_ && !is_closed_;
     }
 
     KEEL_API void schedule_destruction(asset_version& version, cleaner& here) noexcept;
@@ -27478,8 +29771,10 @@ private:
 
 // ---- keel/asset/builder.hpp
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -27506,6 +29801,16 @@ protected:
     KEEL_API asset_handle with_entry(std::string_view key, const asset_type& type,
                                      function_ref<void(guard&, asset_entry&)> action);
 
+    /// The entry that a key has as this type, or null. The key is not normalised: an entry's key is
+    /// either normal or invalid, so text that equals one needs no other spelling.
+    [[nodiscard]] KEEL_API asset_entry* find_entry(std::string_view key, std::size_t hash,
+                                                   const asset_type& type) const noexcept;
+
+    void count_hit(asset_entry& entry) noexcept {
+        ++statistics_.hits;
+        policy_.touch(entry);
+    }
+
     /// Runs the entry's loader and sets `made`, or else returns the failure.
     KEEL_API std::optional<error> build(guard& held, const asset_entry& entry,
                                         version_ptr& made) noexcept;
@@ -27530,6 +29835,11 @@ protected:
         asset_builder* builder;
         counted_ptr<asset_loader> loader;
         module_links unloading = {};
+
+        ~added_loader() {
+            const module_pin running = unloading.cancel_callback();
+            loader = {};
+        }
     };
 
     /// In the order that they were added.
@@ -27551,8 +29861,10 @@ private:
     KEEL_API result<void> call_loader(const asset_loader& loader, asset_job& job,
                                       asset_version& version) const;
 
-    /// Counts a hit or a miss.
+    /// Counts a hit or a miss. The entry of an invalid key has failed from the start.
     KEEL_API asset_entry& find_or_add(std::string_view key, const asset_type& type);
+
+    KEEL_API asset_entry& add_entry(std::string key, const asset_type& type);
 
     /// Records as inputs the assets that a loader got and kept no handle to. An asset that keeps
     /// its handle needs no reload, because the handle shows reloaded data by itself.
@@ -27925,6 +30237,7 @@ private:
 // ---- keel/archive/array_table.hpp
 
 #include <cstddef>
+#include <span>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -27936,7 +30249,7 @@ public:
 
     /// For a clone: enters the arrays that the copy shares with the original. The others are in the
     /// message, with their elements.
-    KEEL_API void share(const vector<known_array>& arrays);
+    KEEL_API void share(std::span<const known_array> arrays);
 
     /// Copies the saved bytes of this message's arrays, because a later message may want one as
     /// another type. It copies `all`, or only those that went to no field.
@@ -27960,6 +30273,299 @@ private:
     datum_reader& data_;
     /// What `copy_sources` has copied, by number.
     vector<vector<std::byte>> sources_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/format/id_builder.hpp
+
+#include <cstddef>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Makes one `id_batch`, and the memory for its records.
+class id_builder {
+public:
+    /// `file` may be null. `count` is about how many records there will be.
+    KEEL_NOINLINE KEEL_API id_builder(id_file* file, std::size_t count);
+
+    [[nodiscard]] id_batch& batch() const noexcept { return *batch_.get(); }
+
+    /// A block with a copy of `text`, and room for `count` records. The caller constructs them all
+    /// before an object gets one, and owns one count for each.
+    KEEL_NOINLINE KEEL_API id_block& add_block(std::size_t count, std::string_view text = {});
+
+private:
+    counted_ptr<id_batch> batch_;
+    slabs slabs_;
+    bool uses_slabs_;
+};
+
+/// Gives the object the id `text`, or takes its id away if that is empty. The object also takes
+/// over the file and the position of `earlier`, unless that is null. So an object that is made
+/// again under a kept `id_handle` comes back to its place. No other thread may be using its id.
+KEEL_API void assign_id(const any_object& owner, std::string_view text, const id_record* earlier,
+                        bool is_from_file);
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/format/persistent_id.hpp
+
+// Persistent ids are names for objects that stay the same from one save to the next, so that text
+// files can be compared and merged. Two ids are equal if their texts are.
+//
+// An id that keel makes is a class's name, a dash, a generation unless that is zero, and 13 letters
+// that spell 64 random bits: `Door-3k7x2m9qa4bcde`. The first of the 13 is never a digit.
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The object's id, or null. An object loses its id just before its destructors run.
+inline const id_record* find_id(const any_object& owner) noexcept {
+    void* const extra = keel_state(owner).extra.load(std::memory_order_acquire);
+    const side_block* const side = object_state::side_block_in(extra);
+    return side != nullptr ? side->id.load(std::memory_order_acquire)
+                           : static_cast<const id_record*>(extra);
+}
+
+/// Gives the object `id` if it still has `old`. Either may be null. The object then owns the
+/// caller's count of `id`, and the caller owns its count of `old`. Any thread may call it.
+[[nodiscard]] inline bool exchange_id(const any_object& owner, const id_record* old,
+                                      const id_record* id) noexcept {
+    // Release and acquire: a thread that finds the id sees all of it.
+    shared_value<void*>& extra = keel_state(owner).extra;
+    void* seen = extra.load(std::memory_order_acquire);
+    if (seen == old && extra.compare_exchange_strong(seen, const_cast<id_record*>(id),
+                                                     std::memory_order_acq_rel)) {
+        return true;
+    }
+    side_block* const side = object_state::side_block_in(seen);
+    return side != nullptr && side->id.compare_exchange_strong(old, id, std::memory_order_acq_rel);
+}
+
+/// Gives the object `id`, which may be null, and releases the one that it had. No other thread may
+/// be using the object's id.
+inline void replace_id(const any_object& owner, const id_record* id) noexcept {
+    const id_record* const old = find_id(owner);
+    if (exchange_id(owner, old, id) && old != nullptr) {
+        release_id(old);
+    }
+}
+
+/// Starts to bring the part of an object that holds its id into the cache. It may be null.
+inline void prefetch_id(const any_object* owner) noexcept {
+    prefetch_line(owner, 2 * sizeof(void*)); // `extra` follows the vtable's and the type's pointers
+}
+
+/// The second step, some time after `prefetch_id`: the same for its side block, if it has one.
+inline void prefetch_side_id(const any_object& owner) noexcept {
+    void* const extra = keel_state(owner).extra.load(std::memory_order_relaxed);
+    if (const side_block* const side = object_state::side_block_in(extra)) {
+        prefetch_line(&side->id);
+    }
+}
+
+/// Whether the id has come from a file or gone to one. Only such an id changes what a save writes.
+inline bool is_filed(const id_record& id) noexcept {
+    return id.batch().is_filed.load(std::memory_order_relaxed) ||
+           id.is_filed.load(std::memory_order_relaxed);
+}
+
+/// The file in which the record gives the object's position, or null.
+inline id_file* file_of(const id_record& id) noexcept {
+    return id.is_somewhere() ? id.batch().file.load(std::memory_order_acquire) : nullptr;
+}
+
+inline constexpr std::string_view id_alphabet = "0123456789abcdefghjkmnpqrstvwxyz"; // no i, l, o, u
+inline constexpr std::size_t id_letters = 13;
+/// How many letters the id of a shared array has, and that of an object from version 0.2.0.
+inline constexpr std::size_t short_id_letters = 8;
+inline constexpr std::uint32_t last_generation = 99'999'999;
+
+/// Room for the text of an id that is held as a number.
+using id_buffer = std::array<char, sizeof(id_prefix) + id_letters>;
+
+/// Writes the text of an id that is held as a number. It may change a whole `id_buffer`.
+inline void spell_id(const id_record& id, char* text) noexcept {
+    const id_prefix& prefix = id.batch().prefixes[id.start];
+    const std::uint64_t number = id.number;
+    char* const letters = text + prefix.size;
+    std::memcpy(text, &prefix, sizeof(prefix));
+    letters[0] = id_alphabet[static_cast<std::size_t>(10 + (number >> 60U))];
+    [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+        ((letters[1 + Index] =
+              id_alphabet[static_cast<std::size_t>((number >> (55 - (5 * Index))) % 32)]),
+         ...);
+    }(std::make_index_sequence<id_letters - 1>{});
+}
+
+/// The id's text. It is valid while both the record and `room` are.
+KEEL_API std::string_view text_of(const id_record& id, id_buffer& room) noexcept;
+
+/// The same, valid for as long as the record. For a number, it keeps the texts of its whole block.
+KEEL_API std::string_view lasting_text_of(const id_record& id);
+
+/// `hash_text` of the record's text.
+KEEL_API std::uint64_t hash_of(const id_record& id) noexcept;
+
+/// What the ids of a class start with, such as `Door-`. It has at most 33 characters.
+KEEL_API std::string id_prefix_of(std::string_view class_name);
+
+/// Eight letters from a hash, as the id of a shared array has.
+KEEL_API std::string spell_hash(std::uint64_t hash);
+
+/// Each save that adds objects to a file uses a higher generation, so a text can tell which end of
+/// a wire is newer. It is zero if the id has none, or is not of keel's form.
+KEEL_API std::uint32_t generation_of(std::string_view id) noexcept;
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/format/id_index.hpp
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// A record for each object of a graph, or null for one without an id. An index into it is a place.
+using id_list = vector<const id_record*>;
+
+/// Finds the places in an `id_list` by their ids. It is a hash table of four bytes a slot, so that
+/// the one for a million objects still fits in the processor's cache.
+class id_index {
+public:
+    static constexpr std::size_t none = ~std::size_t{0};
+
+    /// Starts empty. The list must outlive it, and keep its size.
+    KEEL_NOINLINE KEEL_API explicit id_index(const id_list& ids);
+
+    /// Starts to bring the slot for a hash into the cache.
+    void prefetch(std::uint64_t hash) const noexcept { prefetch_line(&slots_[first_slot(hash)]); }
+
+    /// Adds a place whose id has this hash. False if an equal id has been added.
+    [[nodiscard]] bool insert(std::size_t place, std::uint64_t hash) noexcept {
+        const std::size_t slot =
+            probe(hash, [&](std::size_t other) { return have_one_text(place, other); });
+        if (slots_[slot] != 0) {
+            return false;
+        }
+        slots_[slot] = tag_of(hash) | static_cast<std::uint32_t>(place + 1);
+        return true;
+    }
+
+    /// The place of an id, or `none`.
+    [[nodiscard]] std::size_t find(std::string_view text) noexcept {
+        return place_in(
+            probe(hash_text(text), [&](std::size_t place) { return has_text(place, text); }));
+    }
+
+    /// The place of any id with this hash, or `none`. `hashes` has the hash of each place.
+    [[nodiscard]] std::size_t find_hash(std::uint64_t hash,
+                                        const vector<std::uint64_t>& hashes) noexcept {
+        return place_in(probe(hash, [&](std::size_t place) { return hashes[place] == hash; }));
+    }
+
+    /// How many slots searches have passed over. A load bounds it, since a file chooses its ids.
+    std::uint64_t steps = 0;
+
+private:
+    [[nodiscard]] std::size_t first_slot(std::uint64_t hash) const noexcept {
+        return static_cast<std::size_t>(hash >> shift_);
+    }
+
+    [[nodiscard]] std::uint32_t tag_of(std::uint64_t hash) const noexcept {
+        return static_cast<std::uint32_t>(hash) & ~place_mask_;
+    }
+
+    [[nodiscard]] std::size_t place_in(std::size_t slot) const noexcept {
+        return std::size_t{slots_[slot] & place_mask_} - 1;
+    }
+
+    /// The first slot for this hash whose place is wanted, or else the free one where it would go.
+    template <class IsWanted>
+    std::size_t probe(std::uint64_t hash, IsWanted is_wanted) noexcept {
+        std::size_t slot = first_slot(hash);
+        while (slots_[slot] != 0 &&
+               ((slots_[slot] & ~place_mask_) != tag_of(hash) || !is_wanted(place_in(slot)))) {
+            slot = (slot + 1) & (slots_.size() - 1);
+            ++steps;
+        }
+        return slot;
+    }
+
+    /// Whether the id at a place has this text.
+    [[nodiscard]] KEEL_NOINLINE KEEL_API bool has_text(std::size_t place,
+                                                       std::string_view text) const noexcept;
+
+    [[nodiscard]] KEEL_COLD KEEL_API bool have_one_text(std::size_t place,
+                                                        std::size_t other) const noexcept;
+
+    const id_list& ids_;
+    /// Zero if free. Otherwise a place plus one, with bits of the hash in the rest.
+    vector<std::uint32_t> slots_;
+    std::uint32_t place_mask_;
+    int shift_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/archive/id_loader.hpp
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Reads the Ids section of a message, and gives the objects their persistent ids.
+class id_loader {
+public:
+    id_loader() = default;
+    id_loader(const id_loader&) = delete;
+    id_loader& operator=(const id_loader&) = delete;
+    ~id_loader() { clear(); }
+
+    /// Reads to the end of the input. `root` is the code of the root's type.
+    [[nodiscard]] bool read_section(decoder& in, type_code root) {
+        clear();
+        return in.remaining() == 0 || read_entries(in, root);
+    }
+
+    /// Called once the objects are made. An id from the file replaces one that a constructor gave.
+    void attach(const decoder& in) noexcept {
+        if (file() != nullptr) {
+            attach_listed(in);
+        }
+    }
+
+    /// The file that the message's ids belong to, or null if it has none.
+    [[nodiscard]] id_file* file() const noexcept { return file_.get(); }
+
+    /// Releases the file, and the ids that no object has got.
+    void clear() noexcept {
+        if (file() != nullptr) {
+            release_all();
+        }
+    }
+
+private:
+    KEEL_COLD KEEL_API bool read_entries(decoder& in, type_code root);
+
+    /// Reads as many entries as one `id_block` takes.
+    KEEL_NOINLINE inline bool read_block(decoder& in, id_builder& builder, id_index& taken);
+
+    KEEL_NOINLINE KEEL_API void attach_listed(const decoder& in) noexcept;
+    KEEL_NOINLINE KEEL_API void release_all() noexcept;
+
+    counted_ptr<id_file> file_;
+    /// In the order of `decoder::objects`. It owns a count of each record.
+    id_list listed_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -28106,9 +30712,25 @@ public:
     KEEL_API vector<owning_edge> find(part item);
 
     /// Drops what it remembers of types.
-    void forget_types() { may_own_ = {}; }
+    void forget_types() { may_own_.clear(); }
+
+    /// Forgets the arrays that it has searched, and any type that may be unloaded.
+    void end_file() noexcept {
+        arrays_.clear();
+        pass_ = 0;
+        if (has_met_plugin_) {
+            has_met_plugin_ = false;
+            may_own_.clear();
+        }
+    }
 
 private:
+    /// Starts a call of `find`. The last one may have run on another stack, so the gauge is reset.
+    void begin_pass() noexcept {
+        ++pass_;
+        stack_ = {};
+    }
+
     /// Whether a value of the type could hold a handle that is wanted. The answer is remembered.
     KEEL_NOINLINE inline bool may_own(const shape& type);
 
@@ -28125,14 +30747,16 @@ private:
 
     /// False if this object's search has been through the shared array with these elements already.
     /// Otherwise it sets `is_repeat_`, which the caller must restore.
-    inline bool enter_array(const void* elements);
+    KEEL_NOINLINE inline bool enter_array(const void* elements);
 
-    KEEL_NOINLINE inline void add(any_object* target, bool is_computed, bool is_weak = false);
+    KEEL_COLD KEEL_NOINLINE inline void add(any_object* target, bool is_computed,
+                                            bool is_weak = false);
 
     /// These add a step to the path, and return the length to cut it back to.
-    inline std::size_t enter_field(std::string_view name);
-    inline std::size_t enter_element(type_code code, const vector<part>& parts, std::size_t index);
-    inline void leave(std::size_t length);
+    KEEL_NOINLINE inline std::size_t enter_field(std::string_view name);
+    KEEL_NOINLINE inline std::size_t enter_element(type_code code, const vector<part>& parts,
+                                                   std::size_t index);
+    KEEL_NOINLINE inline void leave(std::size_t length);
 
     /// `[3]` or `[key]`, or nothing for a type that holds a single value.
     KEEL_API static std::string element_text(type_code code, const vector<part>& parts,
@@ -28145,11 +30769,13 @@ private:
     bool finds_weak_ = false;
     std::string path_;
     vector<owning_edge> found_;
-    /// Counts the calls to `find`. `arrays_` has the last call that searched each shared array.
+    /// Counts a file's calls to `find`. `arrays_` has the last one that searched each shared array.
     std::uint32_t pass_ = 0;
     address_map arrays_;
     bool is_repeat_ = false;
     address_map may_own_;
+    /// Whether `may_own_` has a type of another module that may be unloaded.
+    bool has_met_plugin_ = false;
     stack_gauge stack_;
 };
 
@@ -28158,6 +30784,8 @@ private:
 // ---- keel/archive/child_finder.hpp
 
 #include <cstddef>
+#include <cstdint>
+#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -28176,21 +30804,44 @@ public:
         : types_(types), in_(in), report_(report) {}
 
     /// Called before the first attempt to read a message.
-    KEEL_API void begin_message() noexcept;
+    void begin_message() noexcept {
+        claims_.clear();
+        attempts_ = 0;
+        has_new_claims_ = false;
+    }
 
     /// Called when the records have been read, or have failed. It releases the children, and
     /// returns whether another attempt would adopt more of them.
-    KEEL_API bool end_attempt() noexcept;
+    bool end_attempt() noexcept {
+        if (!children_.empty()) {
+            release_children();
+        }
+        ++attempts_;
+        return std::exchange(has_new_claims_, false);
+    }
 
     /// Gives up the handles to the children, which frees those that were not adopted.
     KEEL_NOINLINE KEEL_API void release_children() noexcept;
 
-    KEEL_API bool create(decoder::entry& place) override;
+    KEEL_NOINLINE KEEL_API bool create(decoder::entry& place) override;
     KEEL_COLD KEEL_API void meet_root(part root) override;
-    KEEL_API void offer(decoder::entry& found, any_object& made) override;
+    KEEL_COLD KEEL_API void offer(decoder::entry& found, any_object& made) override;
 
     /// Drops what it remembers of types, which may have been a plugin's.
     void forget_types() { finder_.forget_types(); }
+
+    /// Called after a file, if another may follow.
+    void end_file() noexcept {
+        finder_.end_file();
+        for (; !unwatched_.empty(); unwatched_.pop_back()) {
+            in_.classes[unwatched_.back()].is_watched = true;
+        }
+        has_earlier_files_ = true;
+    }
+
+    /// For copies. If a class's constructor takes no services and has made no handle, the class is
+    /// not looked at in later files either. That ends if a handle turns up that was not listed.
+    void remember_classes() noexcept { remembers_classes_ = true; }
 
 private:
     /// An object that a constructor made, and that the load may adopt.
@@ -28236,6 +30887,9 @@ private:
     inline static void adopt(decoder::entry& place, any_object& made, child* listed) noexcept;
     KEEL_COLD inline void add_claim(decoder::entry& place, child& listed);
 
+    /// Undoes `remember_classes`, and asks for another attempt if it may have hidden a child.
+    KEEL_COLD inline void forget_classes() noexcept;
+
     /// Constructs the maker early, and adopts the claimed child. If the maker has no such child
     /// this time, `place` stays empty.
     KEEL_COLD inline bool adopt_claimed(decoder::entry& place, const claim& wanted);
@@ -28274,53 +30928,17 @@ private:
     vector<claim> claims_;
     std::size_t attempts_ = 0;
     bool has_new_claims_ = false;
-};
-
-} // namespace keel::inline KEEL_ABI::detail
-
-// ---- keel/archive/id_loader.hpp
-
-#include <cstddef>
-#include <string_view>
-
-namespace keel::inline KEEL_ABI::detail {
-
-/// Reads the Ids section of a message, and gives the objects their persistent ids.
-class id_loader {
-public:
-    /// Reads to the end of the input. `root` is the code of the root's type.
-    [[nodiscard]] bool read_section(decoder& in, type_code root) {
-        root_ = root;
-        listed_.clear();
-        return in.remaining() == 0 || read_entries(in);
-    }
-
-    /// Called once the objects are made. Their ids share a new `id_space`.
-    void attach(const decoder& in) const {
-        if (!listed_.empty()) {
-            attach_listed(in);
-        }
-    }
-
-private:
-    /// One id that the section lists.
-    struct entry {
-        /// The object's number in the message.
-        std::size_t number = 0;
-        /// Points into the message.
-        std::string_view text;
-    };
-
-    KEEL_COLD KEEL_API bool read_entries(decoder& in);
-    KEEL_NOINLINE KEEL_API void attach_listed(const decoder& in) const;
-
-    vector<entry> listed_;
-    type_code root_{};
+    /// The classes that are not watched for the rest of this file, and are again in the next.
+    vector<std::uint32_t> unwatched_;
+    bool remembers_classes_ = false;
+    bool has_earlier_files_ = false;
 };
 
 } // namespace keel::inline KEEL_ABI::detail
 
 // ---- keel/match/class_matcher.hpp
+
+#include <cstdint>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -28335,6 +30953,8 @@ struct class_plan {
     counted_ptr<kept_class> layout;
     /// All its saved fields, for passing over a record.
     vector<const saved_type*> fields;
+    /// The last call of `object_table::plans_exactly` that met the class.
+    std::uint64_t last_met = 0;
 };
 
 /// Finds the program's class for each of a file's classes, or decides what to do without one.
@@ -28376,6 +30996,8 @@ private:
 // ---- keel/archive/object_table.hpp
 
 #include <cstddef>
+#include <cstdint>
+#include <span>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -28412,6 +31034,48 @@ public:
     [[nodiscard]] KEEL_NOINLINE KEEL_API bool read_new(std::size_t body_size);
     [[nodiscard]] KEEL_API bool read_updates();
 
+    /// Takes the memory of the new objects from the budget, once `read_new` has listed them.
+    [[nodiscard]] bool spend_on_new() {
+        return in_.spend(new_size_) && in_.spend(new_count(), sizeof(decoder::entry));
+    }
+
+    /// Whether this message has made the plan of any class.
+    [[nodiscard]] bool has_new_plans() const noexcept { return !decided_.empty(); }
+
+    /// Whether it has plans for the classes that a file's Objects section lists, and for no others.
+    /// `tables` are those after the Root section.
+    [[nodiscard]] bool plans_exactly(std::span<const std::byte> tables) {
+        return tables.empty() ? planned_count_ == 0 : plans_listed_classes(tables);
+    }
+
+    /// Forgets the objects of a file, and keeps the plans for another. It returns false if some
+    /// class was refused, because that error has a place in this file.
+    [[nodiscard]] KEEL_API bool end_file() noexcept;
+
+    /// For a clone or a spawn: makes room for the plans of all classes, and for one more class that
+    /// has no codec.
+    void prepare_copies() {
+        classes.resize(schema_.definitions.size());
+        in_.classes.resize(classes.size() + 1);
+    }
+
+    /// Makes the plan for a class, unless it has one.
+    KEEL_NOINLINE KEEL_API bool use_class(std::size_t index);
+
+    /// These enclose each copy, in place of `read_new` and `commit`. The caller has entered the
+    /// objects, which take `size` bytes, in the decoder.
+    void begin_copy(std::uint64_t size) noexcept {
+        ids_.take_first(in_.objects.size());
+        in_.bulk = slabs::suit(size) ? &slabs_ : nullptr;
+    }
+
+    void end_copy() noexcept {
+        ids_.take_first(0);
+        if (in_.owners.is_on || !decided_.empty()) {
+            clear_message();
+        }
+    }
+
     /// Reads the number of an object that an earlier message brought.
     [[nodiscard]] KEEL_NOINLINE KEEL_API bool get_earlier(object_id& id);
 
@@ -28443,7 +31107,11 @@ public:
 
     /// One of these ends each message. Rolling back breaks the cycles among the new objects, so
     /// that all of them are freed.
-    KEEL_API void commit() noexcept;
+    void commit() noexcept {
+        ids_.commit();
+        clear_message();
+    }
+
     KEEL_COLD KEEL_API void roll_back();
 
     /// Pins the modules of the classes that it has objects of, except for its own module.
@@ -28453,8 +31121,8 @@ public:
     KEEL_COLD KEEL_API void forget_unused_classes();
 
 private:
-    /// Makes the plan for a class, unless it has one.
-    inline bool use_class(std::size_t index);
+    /// Makes room in each list of classes for the schema's new definitions.
+    KEEL_COLD inline void add_definitions();
 
     /// Null if the node is the root or an array.
     [[nodiscard]] inline const decoder::entry* object_at(ownership::node which) const noexcept;
@@ -28467,7 +31135,17 @@ private:
 
     KEEL_NOINLINE inline void release(std::size_t index, bool must_unlink);
 
-    inline void clear_message() noexcept;
+    KEEL_NOINLINE KEEL_API bool plans_listed_classes(std::span<const std::byte> tables);
+
+    void clear_message() noexcept {
+        updates.clear();
+        reached_updates_.clear();
+        reached_.clear();
+        decided_.clear();
+        if (!first_refusal_) {
+            first_refusal_ = {};
+        }
+    }
 
     decoder& in_;
     class_matcher matcher_;
@@ -28484,6 +31162,11 @@ private:
     vector<std::size_t> decided_;
     result<void> first_refusal_;
     bool drops_classes_ = false;
+    /// The size of this message's new objects, in bytes.
+    std::uint64_t new_size_ = 0;
+    /// How many plans have been made, and how often `plans_exactly` has looked at them.
+    std::size_t planned_count_ = 0;
+    std::uint64_t comparisons_ = 0;
 };
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -28514,6 +31197,9 @@ public:
     explicit existing_wires(const catalog& types) noexcept : types_(types) {}
 
     KEEL_API void clear() noexcept;
+
+    /// Forgets which signals and slots the file knew.
+    void forget_known() noexcept { known_.clear(); }
 
     /// The wires of one sender must be added together, in order.
     KEEL_COLD KEEL_API void add(const wire_state& wire);
@@ -28563,12 +31249,17 @@ private:
 
 namespace keel::inline KEEL_ABI::detail {
 
+struct port;
+
 /// One wire, as a message's Wires section lists it. See docs/format.md.
 struct saved_wire {
     /// An object, and the name of its signal or slot. The name points into the message.
     struct end {
         object_id id = 0;
         std::string_view name;
+        /// The port that the name was found to be, for an object of the class with this index.
+        const port* member = nullptr;
+        std::uint32_t class_index = 0;
     };
 
     /// One of the slot's arguments. If it is a constant, its value is in the message's body.
@@ -28591,10 +31282,16 @@ struct saved_wire {
 [[nodiscard]] KEEL_COLD KEEL_API bool read_wire_section(decoder& in, schema& known,
                                                         vector<saved_wire>& wires);
 
+/// The same without a load. `is_listed` says whether the message has an object with that number.
+[[nodiscard]] KEEL_COLD KEEL_API bool read_wire_section(binary_reader& in, schema& known,
+                                                        vector<saved_wire>& wires,
+                                                        function_ref<bool(object_id)> is_listed);
+
 } // namespace keel::inline KEEL_ABI::detail
 
 // ---- keel/archive/wire_loader.hpp
 
+#include <cstdint>
 #include <string>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -28625,6 +31322,16 @@ public:
     [[nodiscard]] KEEL_API bool read_section();
     [[nodiscard]] bool read_ports() { return in_.remaining() == 0 || read_port_names(); }
 
+    /// Reads the Wires section of a copy. If the last copy had the same, it is not parsed again,
+    /// and its signals and slots are not looked up again.
+    [[nodiscard]] KEEL_API bool read_copied_section(file_bytes section);
+
+    /// Whether `connect` has anything to do for a copy.
+    [[nodiscard]] bool has_work() const noexcept { return !wires_.empty() || !wired_.empty(); }
+
+    /// Forgets all about a copy, but for what `read_copied_section` can use again.
+    KEEL_API void end_copy() noexcept;
+
     /// The object has wires already: from constructors and setters, or from an earlier message.
     void note_wired(const any_object& sender, bool is_new) { wired_.push_back({&sender, is_new}); }
 
@@ -28634,6 +31341,9 @@ public:
     /// Makes the wires. If this message `is_last`, those of unreached objects cannot fail. If not,
     /// they can, because a later message may reach those objects.
     KEEL_API result<void> connect(bool is_last);
+
+    /// Forgets all about a file, to read another.
+    KEEL_API void end_file() noexcept;
 
 private:
     /// An object that had wires when its record had been read.
@@ -28654,28 +31364,42 @@ private:
         bool is_fatal = false;
     };
 
+    /// What the last copy with wires has left.
+    struct copied_section {
+        /// The names in `wires` point into these.
+        byte_buffer bytes;
+        vector<saved_wire> wires;
+        /// What reading them took from the budget.
+        std::uint64_t memory = 0;
+        bool is_usable = false;
+    };
+
     KEEL_COLD KEEL_API bool read_port_names();
 
-    KEEL_COLD inline result<void> connect_all();
+    KEEL_NOINLINE inline result<void> connect_all();
 
     /// Sorts out the wires that the message's objects have already. One that leads out of the file
     /// could not have been saved, and stays. The others of a new object go to `existing_`. Those of
     /// an object that is sent again are disconnected, unless the writer does not know of them.
     KEEL_COLD inline void list_existing_wires();
 
-    [[nodiscard]] KEEL_COLD inline found_end find_end(const saved_wire::end& end,
-                                                      member_kind kind) const;
+    /// It notes the answer in `end`.
+    [[nodiscard]] inline found_end find_end(saved_wire::end& end, member_kind kind) const;
+    [[nodiscard]] KEEL_COLD inline found_end look_up_end(const saved_wire::end& end,
+                                                         member_kind kind) const;
 
-    /// The rest of `find_end`, when the object's class has no port of that name.
+    /// The rest of `look_up_end`, when the object's class has no port of that name.
     KEEL_COLD inline void find_missing_end(const saved_wire::end& end, member_kind kind,
                                            const error& cause, found_end& found) const;
+
+    /// Whether a copy only points to the object. For a prototype it may be gone.
+    [[nodiscard]] inline bool is_outside(object_id id) const noexcept;
 
     /// Whether only dropped data owns the object, and no later message can change that.
     [[nodiscard]] inline bool is_unreached(object_id id) const noexcept;
 
     /// For a wire whose signal and slot were both found.
-    KEEL_COLD inline result<void> make(const saved_wire& wire, const found_end& from,
-                                       const found_end& to);
+    inline result<void> make(const saved_wire& wire, const found_end& from, const found_end& to);
 
     /// For any other.
     KEEL_COLD inline result<void> drop_or_keep(saved_wire& wire, const found_end& from,
@@ -28696,13 +31420,175 @@ private:
     const catalog& types_;
     vector<saved_wire> wires_;
     vector<wired_object> wired_;
+    /// The wires of one sender at a time.
+    vector<const wire_state*> listed_;
     existing_wires existing_;
+    copied_section copied_;
     /// The senders that had no wires before this message's.
     vector<const any_object*> newly_wired_;
     /// The objects of the file or stream. It is filled only from the first time that it is needed.
     address_map loaded_;
     bool is_indexed_ = false;
     bool is_last_ = false;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/archive/load_parts.hpp
+
+#include <cstddef>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The parts that turn the body of a message into objects, and the steps that use several of them.
+/// The `loader` adds the tables of a file or a stream, and the `copy_loader` those of a copy.
+class load_parts {
+public:
+    load_parts(const load_parts&) = delete;
+    load_parts& operator=(const load_parts&) = delete;
+
+protected:
+    /// It refers to `types` and `context`. `report` may be null.
+    KEEL_COLD KEEL_API load_parts(const catalog& types, unknown policy, load_report* report,
+                                  const load_context& context, nesting limit);
+    KEEL_COLD KEEL_API ~load_parts();
+
+    /// Calls `attempt` to read the tables, the root and the records. If the `child_finder` asks for
+    /// it, this calls `undo` and starts again. False if the last attempt has failed.
+    template <class Attempt, class Undo>
+    bool fill(Attempt attempt, Undo undo) {
+        children_.begin_message();
+        for (;;) {
+            in_.is_fresh = true;
+            const bool is_filled = attempt();
+            if (!children_.end_attempt() || !is_filled) [[likely]] {
+                return is_filled;
+            }
+            undo();
+        }
+    }
+
+    /// Called once the objects are listed. If the message drops data, it has their owners noted.
+    /// Otherwise every object will be reached, so a refused class can fail at once.
+    bool accept_classes(bool drops_root) noexcept {
+        if (drops_root || plans_.drops_data || objects_.drops_classes()) [[unlikely]] {
+            in_.owners.is_on = true;
+            return true;
+        }
+        return accept(objects_.first_refusal());
+    }
+
+    /// Reads the records, once the root has been read.
+    KEEL_NOINLINE KEEL_API bool read_records();
+
+    /// Runs the hooks. After the `last` message it first frees what only dropped data owns.
+    void run_hooks(bool is_last) {
+        if (in_.owners.is_on) {
+            if (is_last) {
+                arrays_.release_unreached();
+                objects_.release_unreached();
+            }
+            objects_.run_hooks();
+        }
+    }
+
+    /// Frees what a message has made.
+    KEEL_COLD KEEL_API void roll_back();
+
+    /// After a message: drops the plans for wires' constants and open variants, which depend on the
+    /// values. The first `lasting_count` plans stay.
+    void forget_value_plans(std::size_t lasting_count) noexcept {
+        open_variants_.memory.reset();
+        if (plans_.graph.lasting_count() != lasting_count) [[unlikely]] {
+            plans_.forget_since(lasting_count);
+        }
+    }
+
+    /// After a message: whether it or an earlier one has made kept data, which shares ownership of
+    /// the schema. Another thread may take these parts next, so that count must be atomic.
+    [[nodiscard]] bool has_kept_data() noexcept {
+        has_kept_data_ = has_kept_data_ || keel_owners(*schema_.get()) != 1;
+        return has_kept_data_;
+    }
+
+    /// Whether the plans and the schema of an earlier call may serve another.
+    [[nodiscard]] bool may_use_plans() const noexcept {
+        return !watched_.has_unloaded() && !(has_kept_data_ && is_schema_shared());
+    }
+
+    // The steps return false once one of these has stored the error for `take_failure`.
+    KEEL_COLD KEEL_API bool fail(const result<void>& failed) noexcept;
+    /// For the decoder's error, with `owner` at the front of its path.
+    KEEL_COLD KEEL_API bool fail_reading(std::string_view owner = {});
+    bool accept(const result<void>& status) noexcept { return status.has_value() || fail(status); }
+
+    KEEL_COLD KEEL_API result<void> take_failure() noexcept;
+
+    /// It is destroyed last, after the objects that need it.
+    module_links pins_;
+    /// The plugins that the plans point into.
+    module_links watched_;
+    report_builder report_;
+    schema_ptr schema_ = make_counted<schema>();
+    decoder in_;
+    gap_follower gaps_;
+    child_finder children_;
+    matcher plans_;
+    object_table objects_;
+    array_table arrays_{in_, gaps_.data};
+    wire_loader wires_;
+    open_variant_tools open_variants_;
+
+private:
+    /// Whether any kept data refers to the schema.
+    [[nodiscard]] KEEL_COLD KEEL_API bool is_schema_shared() const noexcept;
+
+    result<void> failure_;
+    bool has_kept_data_ = false;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/archive/root_plan.hpp
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// What a loader has worked out from a message's tables, up to the end of the Root section. A later
+/// message whose tables start with the same bytes needs none of that work again.
+struct root_plan {
+    /// Those bytes. For a file they include the definitions, and for a stream they never do.
+    byte_buffer tables;
+    /// The program's type, and how often the catalog had changed.
+    const shape* type = nullptr;
+    std::uint64_t catalog_changes = 0;
+
+    saved_type saved;
+    const plan* how = nullptr;
+    /// The parts of `how` that are in no struct. The matcher owns the others.
+    vector<box<plan_node>> nodes;
+
+    /// What the work took from the budget: reading the schema with the plans of its classes, and
+    /// matching the root. A later message is charged the same, so that limits refuse the same.
+    load_budget reading_cost;
+    load_budget matching_cost;
+
+    /// Where the tables were in the file.
+    std::uint64_t offset = 0;
+    /// The state of the matcher once the root was matched.
+    std::size_t lasting_count = 0;
+    bool drops_data = false;
+
+    /// Whether the tables of a message start with this plan's.
+    [[nodiscard]] bool starts(std::span<const std::byte> others) const noexcept {
+        return others.size() >= tables.size() &&
+               std::memcmp(others.data(), tables.data(), tables.size()) == 0;
+    }
 };
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -28758,6 +31644,11 @@ struct frame {
     std::uint64_t offset = 0;
     /// Where the next message starts.
     stream_position next = {};
+
+    /// The bytes of the body and the tables.
+    [[nodiscard]] std::uint64_t size() const noexcept {
+        return std::uint64_t{body.size()} + tables.size();
+    }
 };
 
 /// Fills in the header, for which `message` has room at its start, and adds the last checksum. It
@@ -28770,9 +31661,8 @@ KEEL_API result<frame> open_frame(std::span<const std::byte> file,
                                   std::uint64_t size_limit = ~std::uint64_t{0});
 
 /// Checks the first bytes of a file against its size, so that a wrong file need not be read.
-KEEL_COLD KEEL_API result<frame_header> read_file_header(std::span<const std::byte> start,
-                                                         std::uint64_t file_size,
-                                                         std::uint64_t size_limit);
+KEEL_API result<frame_header> read_file_header(std::span<const std::byte> start,
+                                               std::uint64_t file_size, std::uint64_t size_limit);
 
 /// Checks and reads a message's header. `start` must hold all of the header.
 KEEL_API result<frame_header> read_header(std::span<const std::byte> start, stream_position at);
@@ -28782,10 +31672,20 @@ KEEL_API result<frame> open_message(std::span<const std::byte> message, const fr
                                     stream_position at);
 
 /// Fails unless a keel file may begin with these bytes, however few they are.
-KEEL_API result<void> check_signature(std::span<const std::byte> start);
+KEEL_COLD KEEL_API result<void> check_signature(std::span<const std::byte> start);
 
-/// Fails if a size is over the limit, or does not fit a std::size_t.
-KEEL_API result<void> check_size(std::uint64_t size, std::uint64_t limit);
+/// Whether a size is within the limit, and fits a std::size_t.
+constexpr bool is_allowed_size(std::uint64_t size, std::uint64_t limit) noexcept {
+    return size <= limit && size == static_cast<std::size_t>(size);
+}
+
+/// The error for a size that is not allowed.
+KEEL_COLD KEEL_API error too_large(std::uint64_t size, std::uint64_t limit);
+
+/// Fails with that error unless the size is allowed.
+inline result<void> check_size(std::uint64_t size, std::uint64_t limit) {
+    return is_allowed_size(size, limit) ? result<void>{} : too_large(size, limit);
+}
 
 /// An `errc::damaged` error at that offset.
 KEEL_COLD KEEL_API error damaged_at(std::uint64_t offset, text_part reason);
@@ -28818,8 +31718,15 @@ enum class section : std::uint8_t {
 /// From this tag on, a load can do without a section, and skips one that it does not know.
 inline constexpr std::uint8_t first_optional_section = 128;
 
+/// Appends a section to `out`.
+KEEL_API void put_section(binary_writer& out, section kind, const byte_buffer& bytes);
+
 /// Appends a section to `out`, unless it is empty.
-KEEL_API void write_section(binary_writer& out, section kind, binary_writer& contents);
+KEEL_NOINLINE inline void write_section(binary_writer& out, section kind, binary_writer& contents) {
+    if (!contents.buffer().empty()) {
+        put_section(out, kind, contents.buffer());
+    }
+}
 
 /// Appends a section that lists the names in order, each one once.
 KEEL_COLD KEEL_API void write_name_section(binary_writer& out, section kind,
@@ -28828,8 +31735,8 @@ KEEL_COLD KEEL_API void write_name_section(binary_writer& out, section kind,
 /// Finds the sections of a message.
 class section_table {
 public:
-    /// Reads to the end of `in`.
-    [[nodiscard]] KEEL_API bool read(binary_reader& in);
+    /// Reads to the end of `in`. If `is_after_root`, the input starts after the Root section.
+    [[nodiscard]] KEEL_API bool read(binary_reader& in, bool is_after_root = false);
 
     /// The contents of a section. They are empty if the message lacks it.
     const file_bytes& operator[](section kind) const noexcept { return sections_[index_of(kind)]; }
@@ -28854,25 +31761,27 @@ private:
 // ---- keel/archive/loader.hpp
 
 #include <cstdint>
-#include <span>
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Reads the messages of one stream, or the single message of a file or a clone. For each message
+/// Reads the messages of one stream, or the single message of a file. For each message
 /// it reads the tables, the root and the records, and then makes the wires and runs the hooks.
 ///
 /// If a message fails, the objects that it made are freed, and it may be read again.
-class loader {
+class loader : private load_parts {
 public:
     /// In a stream, objects and arrays are held because a later message may refer to them.
+    /// A loader for files may read one after another, if they have one schema. See `file_loader`.
     enum class scope { file, stream };
 
     /// It refers to `types` and `options`.
     loader(const catalog& types, const load_options& options, scope kind) : loader(types, options) {
         if (kind == scope::stream) {
             scope_ = kind;
+            forget_plans_ = &loader::forget_plans;
             retire_ = &loader::retire;
             copy_arrays_ = &array_table::copy_sources;
+            end_message_ = &loader::end_stream_message;
         }
     }
 
@@ -28880,24 +31789,65 @@ public:
     loader& operator=(const loader&) = delete;
     KEEL_COLD KEEL_NOINLINE KEEL_API ~loader();
 
-    /// For a clone, before `read`: lets the copy use the original's arrays and assets, and refer to
-    /// the objects `outside` it. Their numbers follow those of the copied objects.
-    KEEL_API void share(std::span<const any_object* const> outside, const encoder& from);
-
     KEEL_NOINLINE KEEL_API result<void> read(const frame& message, const root_target& root);
+
+    /// Whether an earlier message has left a plan for its root.
+    [[nodiscard]] bool has_plans() const noexcept { return !root_plans_.empty(); }
+
+    /// Whether it can read this file with the plans of its last one, and give exactly what a new
+    /// loader would. The catalog's version, the root's type, `unknown`, and whether there is a
+    /// report must be the same too, which the caller checks.
+    [[nodiscard]] KEEL_API bool has_plans_for(const frame& message, const limits& most);
+
+    /// These two enclose each file. `end_file` releases the objects, and says whether the loader
+    /// can be used again. If it has made kept data, that needs `may_share_schema`: the caller's
+    /// promise not to change the schema that the data refers to.
+    KEEL_API void begin_file(const catalog& types, const load_options& options) noexcept;
+    [[nodiscard]] KEEL_API bool end_file(bool may_share_schema) noexcept;
+
+    /// The memory that the last file has needed, with that of its plans. Call it only if
+    /// `has_plans`.
+    [[nodiscard]] std::uint64_t memory_spent() const noexcept {
+        // If the file took several attempts, the last one was not charged for the schema.
+        const std::uint64_t schema_cost = root_plans_[0]->reading_cost.memory;
+        const std::uint64_t spent = allowed_memory_ - in_.budget.memory;
+        return (spent > schema_cost ? spent : schema_cost) + gaps_.data.stack_size();
+    }
 
     /// The object with the number 1 comes first.
     [[nodiscard]] const vector<decoder::entry>& objects() const noexcept { return in_.objects; }
 
+    /// The file that the loaded ids belong to, or null if there were none.
+    [[nodiscard]] id_file* id_file_made() const noexcept { return ids_.file(); }
+
 private:
     enum class step { unread, running, read };
 
-    KEEL_NOINLINE KEEL_API loader(const catalog& types, const load_options& options);
+    KEEL_COLD KEEL_NOINLINE KEEL_API loader(const catalog& types, const load_options& options);
+
+    /// For when the budget has no room for the `matching_cost` of a known plan.
+    KEEL_COLD inline bool fail_matching();
 
     /// Reads the tables, the root and the records. It starts again if the `child_finder` asks to.
-    inline result<void> read_values(const frame& message, const root_target& root);
+    inline bool read_values(const frame& message, const root_target& root);
 
-    inline result<void> read_tables(const frame& message, saved_type& root_type);
+    inline bool read_tables(const frame& message, const root_target& root);
+
+    /// The plan that an earlier message has left for these tables, or null.
+    [[nodiscard]] inline root_plan* find_root_plan(const frame& message,
+                                                   const root_target& root) noexcept;
+
+    /// Reads the sections that `root_` does not cover: all of them if it is null.
+    KEEL_NOINLINE inline bool read_sections(const frame& message);
+
+    /// Matches the root's type, and keeps the plan if a later message can use it.
+    KEEL_COLD KEEL_NOINLINE inline bool match_root(const frame& message, const root_target& root);
+
+    /// What has been taken from the budget since it was `before`.
+    [[nodiscard]] inline load_budget spent_since(load_budget before) const noexcept;
+
+    /// The part of `end_file` that only a file with objects, arrays or more sections needs.
+    KEEL_NOINLINE inline bool forget_graph() noexcept;
 
     /// Makes a section the input. It returns true, so that it can be one of a chain of steps.
     KEEL_NOINLINE inline bool open(const section_table& sections, section kind) noexcept;
@@ -28905,49 +31855,58 @@ private:
     /// Reads the Definitions and Retired sections, which cannot be undone.
     inline bool read_permanent_sections(const section_table& sections);
 
+    /// Starts a new `root_plan` with the type in the Root section.
+    KEEL_COLD inline bool read_root_type(const section_table& sections);
+
     /// Releases the objects and arrays that the Retired section lists.
     KEEL_API bool retire();
 
     /// One pass over that section. If `listed` is not null, it only lists them.
     inline bool read_retired(vector<ownership::node>* listed);
 
-    inline result<void> read_root(const frame& message, const root_target& root, saved_type& type);
+    inline bool read_root(const frame& message, const root_target& root);
+
+    /// Reads the root of a document into `kept`, or passes over the root if that is null.
+    KEEL_NOINLINE inline bool read_untyped_root(kept_value* kept);
+
+    /// Finds the objects that the loaded data owns, and makes the wires.
+    KEEL_NOINLINE inline bool connect();
 
     /// The last step that can fail. It attaches the ids, and runs the hooks.
-    inline result<void> finish(const root_target& root);
+    inline bool finish(const root_target& root);
 
     /// Commits or rolls back.
-    KEEL_NOINLINE inline void end_message(bool is_done);
-    KEEL_COLD inline void roll_back();
+    KEEL_NOINLINE KEEL_API void end_message(bool is_done);
+
+    /// The same, and then makes ready for the next message.
+    KEEL_API void end_stream_message(bool is_done);
 
     /// For a stream: after a plugin has been unloaded, drops the plans that may point into it.
-    KEEL_COLD inline void forget_plans();
+    KEEL_COLD KEEL_API void forget_plans();
 
     /// For a stream: pins the plugins that its objects and arrays need, and no others.
     KEEL_COLD inline void renew_pins();
 
-    /// It is destroyed last, after the objects that need it.
-    module_links pins_;
-    /// The plugins that a stream's plans point into.
-    module_links watched_;
-    const load_options& options_;
+    const load_options* options_;
     scope scope_ = scope::file;
-    /// Null for a file. These are pointers so that only programs with streams contain their code.
+    /// A stream sets these. They are pointers so that only programs with streams contain their
+    /// code.
+    void (loader::*forget_plans_)() = nullptr;
     bool (loader::*retire_)() = nullptr;
     bool (array_table::*copy_arrays_)(bool all) = nullptr;
+    void (loader::*end_message_)(bool is_done) = &loader::end_message;
 
-    report_builder report_;
-    schema_ptr schema_ = make_counted<schema>();
-    decoder in_;
-    gap_follower gaps_;
-    child_finder children_;
-    matcher plans_;
-    object_table objects_;
-    array_table arrays_{in_, gaps_.data};
-    wire_loader wires_;
-    open_variant_tools open_variants_;
     id_loader ids_;
-    std::span<const any_object* const> outside_;
+    /// The plans that later messages can use. A file has at most one.
+    vector<box<root_plan>> root_plans_;
+    /// The plan of this attempt. It is one of those, or else `new_root_`.
+    root_plan* root_ = nullptr;
+    box<root_plan> new_root_;
+    /// Whether the message has sections beyond those of a known plan. If not, it has no objects,
+    /// wires or ids of its own.
+    bool has_sections_ = false;
+    /// Whether the last file was read.
+    bool is_done_ = false;
     /// The memory budget that the message started with.
     std::uint64_t allowed_memory_ = 0;
 
@@ -28960,41 +31919,508 @@ private:
 
 } // namespace keel::inline KEEL_ABI::detail
 
-// ---- keel/format/persistent_id.hpp
+// ---- keel/catalog/borrowed_catalog.hpp
 
-// Persistent ids are names for objects that stay the same from one save to the next, so that text
-// files can be compared and merged.
+#include <atomic>
 
+namespace keel::inline KEEL_ABI::detail {
+
+/// Stands for one version of a catalog, and does not keep the catalog alive. It may outlive the
+/// catalog and its plugins, but its classes may be used only while some catalog has that version.
+class borrowed_catalog {
+public:
+    explicit borrowed_catalog(const catalog& types) noexcept
+        : version_(version_of(types)), token_(version_.token),
+          view_(version_.token != nullptr ? types.existing_index() : nullptr) {}
+
+    borrowed_catalog(const borrowed_catalog&) = delete;
+    borrowed_catalog& operator=(const borrowed_catalog&) = delete;
+
+    ~borrowed_catalog() { view_.index_.store(nullptr, std::memory_order_relaxed); }
+
+    [[nodiscard]] static catalog_version version_of(const catalog& types) noexcept {
+        const class_index* const index = types.existing_index();
+        return index != nullptr ? index->version() : catalog_version{};
+    }
+
+    [[nodiscard]] const catalog_version& version() const noexcept { return version_; }
+
+    /// For looking classes up. Do not make a `shared_catalog` of it.
+    const catalog& operator*() const noexcept { return view_; }
+
+private:
+    catalog_version version_;
+    counted_ptr<index_token> token_;
+    catalog view_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/archive/plan_cache.hpp
+
+// Keeps savers and loaders from one call to the next, so that a call neither works out a schema
+// again nor allocates its lists again. See "Kept plans" in docs/architecture.md.
+
+#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <string>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// What a `plan_cache` holds: a saver or a loader between two calls, with the plans that it has
+/// made. It holds no object and pins no plugin. Its destructor must not follow any pointer into the
+/// catalog or into a shape, because those may be gone.
+class cached_plans {
+public:
+    cached_plans(const cached_plans&) = delete;
+    cached_plans& operator=(const cached_plans&) = delete;
+    virtual ~cached_plans() = default;
+
+    const borrowed_catalog types;
+
+protected:
+    explicit cached_plans(const catalog& classes) noexcept : types(classes) {}
+
+private:
+    friend class plan_cache;
+    friend class plan_lease;
+
+    const shape* root_ = nullptr;
+    std::uint32_t kind_ = 0;
+    /// An estimate of its memory, in bytes.
+    std::size_t size_ = 0;
+    cached_plans* next_ = nullptr;
+};
+
+/// A hash table of `cached_plans` with a bounded size. One call at a time has all of it. The
+/// alignment keeps two caches off one cache line.
+class alignas(64) plan_cache {
+public:
+    /// The most bytes that one cache holds, and that one entry may take.
+    static constexpr std::size_t capacity = std::size_t{4} << 20U;
+    static constexpr std::size_t largest_entry = capacity / 4;
+
+    /// An entry's lists grow with its messages, and keep their memory. This is how many bytes are
+    /// counted for each byte of a message.
+    static constexpr std::size_t work_factor = 8;
+
+    [[nodiscard]] bool try_lock() noexcept {
+        return !is_locked_.exchange(true, std::memory_order_acquire);
+    }
+
+    void unlock() noexcept { is_locked_.store(false, std::memory_order_release); }
+
+    /// Destroys entries, a bucket at a time, until they take no more than `most` bytes.
+    KEEL_COLD KEEL_API void shrink_to(std::size_t most) noexcept;
+
+private:
+    friend class plan_lease;
+
+    static constexpr std::size_t bucket_count = 32;
+    static constexpr std::size_t longest_bucket = 16;
+
+    /// Destroys the entry that `link` points to.
+    KEEL_COLD KEEL_API void remove(cached_plans*& link) noexcept;
+
+    std::atomic<bool> is_locked_{false};
+    std::size_t size_ = 0;
+    std::size_t next_victim_ = 0;
+    /// Each is a list, with the entry that was used last at its head.
+    std::array<cached_plans*, bucket_count> buckets_{};
+};
+
+/// Each module has its own caches, so an entry never outlives the code of its destructor. Calls
+/// that overlap use different ones, whether they are on two threads or one is inside the other.
+KEEL_PER_MODULE inline constinit std::array<plan_cache, 64> plan_caches;
+
+/// The cache that this thread used last, and tries first. So each thread soon has one to itself.
+KEEL_PER_MODULE inline constinit thread_local plan_cache* last_plan_cache = nullptr;
+
+/// Locks the first free cache after `last_plan_cache`. Null if there is none.
+KEEL_PER_MODULE KEEL_COLD inline plan_cache* lock_any_plan_cache() noexcept {
+    /// Empties the caches when the module ends. They stay locked, so later calls keep nothing.
+    static const struct closer {
+        ~closer() {
+            for (plan_cache& each : plan_caches) {
+                if (each.try_lock()) {
+                    each.shrink_to(0);
+                }
+            }
+        }
+    } at_end;
+
+    const auto first = static_cast<std::size_t>(
+        last_plan_cache != nullptr ? last_plan_cache - plan_caches.data() + 1 : 0);
+    for (std::size_t step = 0; step < plan_caches.size(); ++step) {
+        if (plan_cache& next = plan_caches[(first + step) % plan_caches.size()]; next.try_lock()) {
+            return &next;
+        }
+    }
+    return nullptr;
+}
+
+/// Gives one call the sole use of one `cached_plans`. It never waits: if no cache is free, the
+/// call works with an entry that is destroyed afterwards.
+class plan_lease {
+public:
+    /// What an entry is for, besides its catalog.
+    struct key {
+        /// The type of the root value. Null for a document's.
+        const shape* root;
+        /// Entries of one kind are of one class. The caller chooses the numbers.
+        std::uint32_t kind;
+    };
+
+    /// `hash` spreads the entries that have one key. If `is_wanted` is false, nothing is kept.
+    KEEL_PER_MODULE plan_lease(key wanted, std::size_t hash, bool is_wanted = true) noexcept
+        : key_(wanted) {
+        if (is_wanted) [[likely]] {
+            plan_cache* const last = last_plan_cache;
+            cache_ = last != nullptr && last->try_lock() ? last : lock_any_plan_cache();
+        }
+        if (cache_ != nullptr) [[likely]] {
+            hash += reinterpret_cast<std::uintptr_t>(wanted.root) + wanted.kind;
+            bucket_ = &cache_->buckets_[((std::uint64_t{hash} * 0x9E3779B97F4A7C15U) >> 32U) %
+                                        plan_cache::bucket_count];
+        }
+    }
+
+    plan_lease(const plan_lease&) = delete;
+    plan_lease& operator=(const plan_lease&) = delete;
+
+    KEEL_PER_MODULE ~plan_lease() {
+        if (cache_ != nullptr) [[likely]] {
+            // A call inside this one has stored another cache here. This undoes that, so that the
+            // thread's next call finds the plans that this one used.
+            last_plan_cache = cache_;
+            cache_->unlock();
+        }
+    }
+
+    /// Finds the Entry that has the key and the catalog's version, and for which `fits` is true,
+    /// and makes it the entry in use. It gives null if there is none.
+    template <class Entry, class Fits>
+    Entry* find(const catalog& types, Fits fits) {
+        const catalog_version version = borrowed_catalog::version_of(types);
+        for (cached_plans** link = bucket_; *link != nullptr; link = &(*link)->next_) {
+            cached_plans* const each = *link;
+            if (each->root_ == key_.root && each->kind_ == key_.kind &&
+                each->types.version() == version && fits(static_cast<Entry&>(*each))) {
+                if (link != bucket_) {
+                    *link = each->next_;
+                    each->next_ = *bucket_;
+                    *bucket_ = each;
+                }
+                return static_cast<Entry*>(each);
+            }
+        }
+        return nullptr;
+    }
+
+    /// Takes over a new entry, when `find` has given none.
+    KEEL_COLD KEEL_API void add(cached_plans* made) noexcept;
+
+    /// Ends the use of the entry, which has needed `size` bytes in this call. Call it once after
+    /// `find` or `add`. It destroys the entry if `size` is too large or is `not_reusable`, and may
+    /// evict any entry.
+    void end(std::uint64_t size) noexcept {
+        if (size > (*bucket_)->size_) [[unlikely]] {
+            resize(size);
+        }
+    }
+
+    static constexpr std::uint64_t not_reusable = ~std::uint64_t{0};
+
+private:
+    KEEL_COLD KEEL_API void resize(std::uint64_t size) noexcept;
+
+    key key_;
+    plan_cache* cache_ = nullptr;
+    /// The entry in use is the head of this list. Without a cache, the list is `unkept_`.
+    cached_plans** bucket_ = &unkept_;
+    cached_plans* unkept_ = nullptr;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/archive/file_loader.hpp
+
+#include <cstdint>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Provides the `loader` for one file. If an earlier call has left a loader with the plans for this
+/// very schema in a `plan_cache`, it uses that one. Otherwise it makes a new one.
+///
+///     const file_loader in{types, options, message, root};
+///     result<void> loaded = in->read(message, root);
+class file_loader {
+public:
+    /// Whether the caller changes the schema that kept data refers to, as the text form does to
+    /// mark wide strings. Such a schema is not used again.
+    enum class kept_schema { is_changed, is_only_read };
+
+    /// It refers to `types` and `options`. The loader must be given this message and this root.
+    KEEL_API file_loader(const catalog& types, const load_options& options, const frame& message,
+                         const root_target& root, kept_schema use = kept_schema::is_changed);
+
+    /// Releases the loader's handles to the objects.
+    KEEL_API ~file_loader();
+
+    file_loader(const file_loader&) = delete;
+    file_loader& operator=(const file_loader&) = delete;
+
+    loader& operator*() const noexcept { return *loader_; }
+    loader* operator->() const noexcept { return loader_; }
+
+private:
+    struct entry;
+
+    /// The memory that is counted for the loader's lists.
+    std::uint64_t work_size_;
+    kept_schema use_;
+    plan_lease lease_;
+    loader* loader_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/archive/id_maker.hpp
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
 #include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// The same object's id in another space, or null.
-inline const persistent_id_entry* next_id(const persistent_id_entry& id) noexcept {
-    return id.next.load(std::memory_order_acquire);
+/// The objects of one save, by place.
+struct saved_objects {
+    std::span<const any_object* const> sources;
+    /// The index of the definition of each one's class.
+    const std::uint32_t* definitions;
+    function_ref<std::string_view(std::uint32_t definition)> class_name;
+};
+
+/// Whether the calling thread's new ids follow from `seed_ids`.
+KEEL_API bool are_ids_seeded() noexcept;
+
+/// Makes the new ids of one save, a block at a time, and gives them to their objects.
+class id_maker {
+public:
+    /// `ids` has the id that each object is believed to have, and receives the new ones. If `taken`
+    /// is not null, no new id equals one in there. The caller holds the file's lock.
+    KEEL_COLD KEEL_API id_maker(const saved_objects& objects, id_list& ids, id_file& file,
+                                std::size_t count, id_index* taken);
+
+    /// Asks for an id. It returns false as `flush` does.
+    [[nodiscard]] bool add(std::uint32_t place, text_position position) {
+        prefetch_id(objects_.sources[place]);
+        prefetch_line(objects_.definitions + place);
+        wanted_[count_++] = {place, position};
+        return count_ < wanted_.size() || flush();
+    }
+
+    /// Makes the ids that were asked for. False if another thread has changed an object's id first.
+    [[nodiscard]] KEEL_NOINLINE KEEL_API bool flush();
+
+    [[nodiscard]] id_batch& batch() const noexcept { return builder_.batch(); }
+
+    /// The ids of objects that are saved from their own destructors, and so cannot hold one.
+    vector<id_handle> unattached;
+
+private:
+    /// An object that waits for its id.
+    struct request {
+        std::uint32_t place;
+        text_position position;
+    };
+
+    KEEL_COLD inline void make_prefix(id_prefix& prefix, std::uint32_t definition) const;
+
+    /// Draws numbers until the id is not in `taken_`.
+    KEEL_COLD inline void avoid_taken(id_record& id) noexcept;
+
+    /// The case of an object that has an id already, or that is being destroyed.
+    KEEL_COLD inline bool attach_with_care(std::uint32_t place, const id_record& id) noexcept;
+
+    const saved_objects& objects_;
+    id_list& ids_;
+    id_index* taken_;
+    id_builder builder_;
+    /// The state of `next_random`: the thread's if it is seeded, and otherwise `own_state_`.
+    std::uint64_t* state_;
+    std::uint64_t own_state_ = 0;
+    std::array<request, id_block::most_records> wanted_;
+    std::size_t count_ = 0;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/archive/text_order.hpp
+
+// The order in which a file lists its objects. A "place" is an index in `encoder::objects`.
+
+#include <cstddef>
+#include <cstdint>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The objects that one record was the first to mention, from `first` up to `end`.
+struct owned_places {
+    std::uint32_t owner;
+    std::uint32_t first;
+    std::uint32_t end;
+};
+
+/// Every object of a save once, each owner just before what it owns.
+struct ownership_walk {
+    /// `owned` is in the order of the records. An object that is in none of its ranges counts as
+    /// the root value's.
+    KEEL_NOINLINE KEEL_API ownership_walk(const vector<owned_places>& owned, std::size_t count,
+                                          bool wants_depths);
+
+    vector<std::uint32_t> places;
+    /// For each of `places`, how many owners lie between it and the root value.
+    vector<std::uint32_t> depths;
+};
+
+/// Sorts places by their `text_position`, in a time that is linear in their number.
+class position_sorter {
+public:
+    /// `count` places will be added, from a file of `ranks` ranks.
+    KEEL_NOINLINE KEEL_API position_sorter(std::size_t count, std::size_t ranks);
+
+    void add(std::size_t place, text_position position) {
+        if (position.addition == 0 && position.rank < by_rank_.size() &&
+            by_rank_[position.rank] == vacant) [[likely]] {
+            by_rank_[position.rank] = static_cast<std::uint32_t>(place);
+        } else {
+            others_.push_back({(std::uint64_t{position.rank} << 32U) | position.addition,
+                               static_cast<std::uint32_t>(place)});
+        }
+    }
+
+    /// Call it once, when all were added.
+    KEEL_NOINLINE KEEL_API vector<std::uint32_t> sorted();
+
+private:
+    static constexpr std::uint32_t vacant = ~std::uint32_t{0};
+
+    /// A place, with its position as one number.
+    struct keyed_place {
+        std::uint64_t key;
+        std::uint32_t place;
+    };
+
+    /// A radix sort, which skips the bytes that are the same in all keys.
+    inline void sort_others();
+
+    std::size_t count_;
+    /// The place of each rank. It is empty if only a small part of the file is being saved.
+    vector<std::uint32_t> by_rank_;
+    vector<keyed_place> others_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/archive/id_settler.hpp
+
+#include <cstddef>
+#include <cstdint>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Of the objects that have one id, the one whose claim comes first in this list keeps it. Among
+/// equals, the first in an `ownership_walk` does.
+enum class id_claim : std::uint8_t {
+    /// It is from the file that is being saved, and no other id of that file can equal it.
+    certain,
+    /// It is from that file, but its id was chosen or seeded.
+    own,
+    /// It is from another file, or from none.
+    guest,
+    /// It has no id.
+    none,
+};
+
+inline id_claim claim_of(const id_record& id, const id_file* file) noexcept {
+    if (file == nullptr || file_of(id) != file) {
+        return id_claim::guest;
+    }
+    return id.batch().may_repeat ? id_claim::own : id_claim::certain;
 }
 
-/// The object's id in `space`, or its first id if `space` is null. Null if there is none.
-KEEL_API const persistent_id_entry* find_id(const any_object& owner,
-                                            const id_space* space = nullptr) noexcept;
+/// How far a loop over a save's objects looks ahead, to bring their ids into the cache.
+inline constexpr std::size_t places_ahead = 48;
 
-/// Adds `id` to an object's list, which takes it over. Other threads may read or add meanwhile.
-KEEL_API void attach_id(side_block& side, persistent_id_entry* id) noexcept;
+/// The ids that a save has used and that no file has had yet.
+class unfiled_ids {
+public:
+    /// Called once the file exists. From then on, these ids make a default save write ids.
+    KEEL_API void commit() noexcept;
 
-// An id that keel makes is a class's name, a dash, a generation number unless that is zero, and
-// some letters from a hash: `Door-3k7x2m9qa`. Each save that adds objects uses a new generation.
+    /// The file that was saved.
+    counted_ptr<id_file> file;
+    /// The ids that the save made.
+    counted_ptr<id_batch> batch;
+    vector<id_handle> others;
+};
 
-inline constexpr std::size_t id_letters = 8;
+/// Gives each object of a save an id that no other has, and a position in the file. A "guest" is an
+/// object whose record has no position in this file, so the file keeps that in a list. A "repeat"
+/// is an object that must give up its id, because another has a better claim to it.
+class id_settler {
+public:
+    /// `ids` is as for an `id_maker`. `result.file` is the file that is being saved.
+    id_settler(const saved_objects& objects, id_list& ids, const vector<owned_places>& owned,
+               unfiled_ids& result) noexcept
+        : objects_(objects), ids_(ids), owned_(owned), result_(result) {}
 
-/// The letters at the end of an id.
-KEEL_API std::string spell_hash(std::uint64_t hash);
+    /// False if `ids` has become out of date, so that the caller must read it again and start over.
+    [[nodiscard]] KEEL_NOINLINE KEEL_API bool run(bool is_new_file);
 
-/// The generation in an id. It is zero if the id has none, or is not of keel's form.
-KEEL_API std::uint32_t generation_of(std::string_view id) noexcept;
+    /// The places, in the order of the text.
+    vector<std::uint32_t> order;
+
+private:
+    /// Sorts the objects that have a position in their records, and counts the others.
+    inline void survey(position_sorter& sorter);
+
+    /// The part that only a graph with new objects, guests or chosen ids needs.
+    KEEL_COLD inline bool settle(position_sorter& sorter, bool is_new_file);
+
+    /// Gives positions, and has ids made. `sorter` is null for a new file. False if another thread
+    /// has changed an id.
+    KEEL_NOINLINE inline bool place_all(const ownership_walk& walk, id_maker& maker,
+                                        position_sorter* sorter);
+
+    /// Fills `taken_`, `hashes_` and `is_repeat_`. False if an object that `survey` has sorted is a
+    /// repeat.
+    KEEL_COLD inline bool find_repeats(const vector<std::uint32_t>& walk, id_file& file);
+
+    /// Makes the file's next ids newer than those of its guests.
+    KEEL_COLD inline void raise_generation(id_file& file) const noexcept;
+
+    /// Fills `guest_positions_` from the file's list of guests, and takes those out of the list.
+    KEEL_COLD inline void recall_guests(id_file& file);
+
+    const saved_objects& objects_;
+    id_list& ids_;
+    const vector<owned_places>& owned_;
+    unfiled_ids& result_;
+    /// How many objects need a new id.
+    std::size_t lacking_ = 0;
+    std::size_t guests_ = 0;
+    bool may_have_repeats_ = false;
+    box<id_index> taken_;
+    /// By place. Each of these is empty if it is not needed.
+    vector<bool> is_repeat_;
+    vector<std::uint64_t> hashes_;
+    vector<text_position> guest_positions_;
+};
 
 } // namespace keel::inline KEEL_ABI::detail
 
@@ -29007,27 +32433,35 @@ KEEL_API std::uint32_t generation_of(std::string_view id) noexcept;
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Gives a persistent id to each object of a file that lacks one, and writes the Ids section.
+/// Collects the persistent ids of a save's objects, has an `id_settler` fill the gaps, and writes
+/// the Ids section. A "place" is an index in `encoder::objects`.
 ///
-/// No id is random, so one graph always gives the same text. If no object has an id yet, each id is
-/// a hash of the object's owner, class and position. It then survives most edits even if it is
-/// never stored. If some objects have ids, a new one also depends on the whole file, so that two
-/// branches do not make the same id.
+/// Ids that a pass makes change no later save until `commit` is called. So a save that fails, or a
+/// pass that only needs the objects to have ids, leaves that call out.
 class id_saver {
 public:
-    /// An object of the file, with its persistent id.
-    struct named_object {
-        const any_object* source;
-        const persistent_id_entry* id;
-        /// Its index in `encoder::objects`.
-        std::size_t place;
+    /// What a pass does, whatever `begin` is asked for.
+    enum class task : std::uint8_t {
+        as_asked,
+        /// As `ids::all`.
+        give_ids,
+        /// Collects the ids for `keeper_of`, and changes and writes none.
+        only_look,
     };
 
-    /// Gives the name of the class of the object at a place.
-    using class_namer = function_ref<std::string_view(std::size_t place)>;
+    /// It applies to the next pass alone.
+    void set_task(task next) noexcept { next_task_ = next; }
 
-    /// Starts a pass over the graph. A later pass stays in the id space that an earlier one chose.
-    KEEL_API void begin(ids wanted);
+    /// Starts a pass over the graph.
+    void begin(ids wanted) noexcept {
+        if (has_notes_) {
+            clear();
+        }
+        task_ = next_task_;
+        next_task_ = task::as_asked;
+        is_on_ = wanted == ids::all || task_ != task::as_asked;
+        is_allowed_ = wanted != ids::none || is_on_;
+    }
 
     /// Whether the file will have ids.
     [[nodiscard]] bool is_on() const noexcept { return is_on_; }
@@ -29038,66 +32472,100 @@ public:
         root_count_ = count;
     }
 
-    /// Called before each record. With `ids::kept`, an object that has an id turns ids on.
+    /// Called before each record. With `ids::kept`, an id from a file turns ids on.
     void note_object(const any_object& source) noexcept {
-        if (is_allowed_ && existing_side_block(source) != nullptr) {
-            is_on_ = is_on_ || find_id(source) != nullptr;
+        if (is_allowed_) {
+            current_ = find_id(source);
+            if (current_ != nullptr && !is_on_) [[unlikely]] {
+                is_on_ = is_filed(*current_);
+            }
         }
     }
 
-    /// The record of the object at `owner` was the first to mention those from `first` up to `end`.
-    KEEL_NOINLINE KEEL_API void note_owned(std::size_t owner, std::size_t first, std::size_t end);
-
-    /// The id to sort a handle by, or null. During the first pass it may be from another file.
-    [[nodiscard]] const persistent_id_entry* find(const any_object& source) const noexcept {
-        return is_allowed_ ? find_id(source, space_.get()) : nullptr;
+    /// Called after each record while ids are on. The record of the object at `owner` was the first
+    /// to mention those from `first` up to `end`.
+    void note_owned(std::size_t owner, std::size_t first, std::size_t end) {
+        if (first != end || end > ids_.size()) {
+            note_range(owner, first, end);
+        }
+        ids_[owner] = current_;
+        ++noted_;
     }
 
-    /// Gives every object an id, once all records are written. It returns true if `find` now gives
-    /// other ids than it did during the pass.
-    KEEL_NOINLINE KEEL_API bool complete(std::span<const any_object* const> objects,
-                                         std::string_view body, class_namer class_name);
+    /// The id to sort a handle by, or null.
+    [[nodiscard]] const id_record* find(const any_object& source) const noexcept {
+        const id_record* const id = is_allowed_ ? find_id(source) : nullptr;
+        return id != nullptr && (is_on_ || is_filed(*id)) ? id : nullptr;
+    }
 
-    /// After `complete`: the objects in the order that a text file has them.
-    [[nodiscard]] const vector<named_object>& named() const noexcept { return named_; }
+    /// Gives every object an id, once all records are written. It returns true if `find` may now
+    /// give other ids than it did during the pass.
+    KEEL_COLD KEEL_API bool complete(const saved_objects& objects);
+
+    /// After a pass that was `task::as_asked`: whether ids were turned on after its first record.
+    /// The pass then gave no ids, because it does not know the owners of all objects. The caller
+    /// must repeat it with `task::give_ids`.
+    [[nodiscard]] bool was_turned_on_late() const noexcept { return has_notes_ && !is_on_; }
 
     /// Appends the section.
-    KEEL_COLD KEEL_API void write(binary_writer& out) const;
+    KEEL_NOINLINE KEEL_API void write(binary_writer& out) const;
+
+    /// Called when the whole save has succeeded: its ids have gone to a file.
+    void commit() noexcept {
+        if (is_on_) {
+            unfiled_.commit();
+        }
+    }
+
+    /// For a caller that commits after the saver is gone.
+    [[nodiscard]] unfiled_ids& unfiled() noexcept { return unfiled_; }
+
+    /// After `complete`: the places in the order that a text file has them.
+    [[nodiscard]] const vector<std::uint32_t>& order() const noexcept { return order_; }
+
+    /// After `complete`: an object's id. It is valid while the object lives.
+    [[nodiscard]] const id_record& id_at(std::size_t place) const noexcept { return *ids_[place]; }
+
+    /// After `complete`: the text that the root's file was read from. It is empty if there is none.
+    [[nodiscard]] KEEL_API const text_origin& origin() const noexcept;
+
+    /// After `task::only_look`: the place of the object that a save would leave with this id, or
+    /// `id_index::none`.
+    [[nodiscard]] KEEL_API std::size_t keeper_of(std::string_view id) const;
+
+    /// The objects of the last pass, each owner before what it owns.
+    [[nodiscard]] ownership_walk walk() const { return {owned_, ids_.size(), true}; }
+
+    /// Lets go of all that the last pass has collected.
+    KEEL_NOINLINE KEEL_API void clear() noexcept;
 
 private:
-    /// Some places in `encoder::objects`.
-    struct range {
-        std::size_t first = 0;
-        std::size_t end = 0;
-    };
+    KEEL_NOINLINE KEEL_API void note_range(std::size_t owner, std::size_t first, std::size_t end);
 
-    /// The objects may come from several files. This picks the one that is being saved again; the
-    /// others only supplied prefabs. It returns null if no object has an id.
-    [[nodiscard]] KEEL_COLD inline counted_ptr<id_space>
-    choose_space(std::span<const any_object* const> objects) const;
+    /// The id whose file the save continues, or null to start a new file. It is the root object's.
+    /// If the root is no object, it is the first of the root's own objects to come from a file with
+    /// the same kind of root, or else the first to have an id.
+    [[nodiscard]] KEEL_NOINLINE inline const id_record* leading_id() const noexcept;
 
-    /// Makes the missing ids, for each owner before what it owns.
-    KEEL_COLD inline void name_the_rest(bool is_new_space, class_namer class_name);
+    /// Sets `unfiled_.file` to the file of the `leading_id`, or to a new one. True if it is new.
+    inline bool choose_file();
 
-    /// `position` counts the earlier objects of this class that were given an id under this owner.
-    KEEL_COLD inline box<persistent_id_entry>
-    make_id(std::string_view class_name, const persistent_id_entry* owner, std::size_t position);
-
+    task next_task_ = task::as_asked;
+    task task_ = task::as_asked;
     bool is_allowed_ = false;
     bool is_on_ = false;
-    counted_ptr<id_space> space_;
-    /// For each place, the objects that it owns.
-    vector<range> owned_;
-    vector<named_object> named_;
-    /// The ids in use.
-    name_table taken_;
-    /// The ids of objects that are saved from their own destructors, and so cannot hold one.
-    vector<box<persistent_id_entry>> unattached_;
+    bool has_notes_ = false;
     std::uint8_t root_code_ = 0;
     std::size_t root_count_ = 0;
-    /// What the new ids of this save depend on, besides their objects.
-    std::uint64_t salt_ = 0;
-    std::uint32_t generation_ = 0;
+    /// The id of the object whose record is being written.
+    const id_record* current_ = nullptr;
+    /// How many of `ids_` the pass has filled. It misses those that come before ids are turned on.
+    std::size_t noted_ = 0;
+    id_list ids_;
+    vector<owned_places> owned_;
+    vector<std::uint32_t> order_;
+    unfiled_ids unfiled_;
+    text_origin no_origin_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -29132,15 +32600,101 @@ public:
         }
     }
 
-    KEEL_API void clear() noexcept;
+    /// It frees the list too, which a file can make much larger than the section that is written.
+    void clear() noexcept {
+        if (!added_.empty()) {
+            free_names();
+        }
+    }
 
 private:
+    KEEL_COLD KEEL_API void free_names() noexcept;
     KEEL_COLD KEEL_API void add_listed(const schema& source);
     KEEL_COLD KEEL_API void write_names(binary_writer& out) const;
 
     vector<std::string> names_;
     /// The classes and schemas that have been added.
     address_map added_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/format/schema_steps.hpp
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Remembers what a `schema_writer` has answered in earlier files.
+///
+/// The schema of a file follows from a series of steps: write the root's type, define each class
+/// when its first object is met, write the type of a wire's constant, and last write the
+/// definitions. The answer to a step depends only on the steps before it. So the series that have
+/// been seen form a tree, and a file that follows a known path needs no work on its schema.
+class schema_steps {
+public:
+    /// One node of the tree.
+    struct step {
+        /// A class to define or a type to write. Null for the definitions.
+        const shape* type = nullptr;
+        /// The answer: the index of the class's definition, or what was written.
+        std::uint32_t index = 0;
+        std::size_t first_byte = 0;
+        std::size_t byte_count = 0;
+        /// Places in the list of steps. Zero is the root of the tree, and so also means none.
+        std::size_t parent = 0;
+        std::size_t first_child = 0;
+        std::size_t sibling = 0;
+    };
+
+    /// Goes to the root of the tree, at the start of a file. Until then nothing is remembered.
+    void restart() noexcept { current_ = done_ = 0; }
+
+    /// Leaves the tree for the rest of the file.
+    void leave() noexcept { current_ = done_ = outside; }
+
+    [[nodiscard]] bool is_on_path() const noexcept { return current_ != outside; }
+
+    /// Takes the next step if an earlier file took it here. Otherwise it gives null.
+    const step* follow(const shape* type) noexcept {
+        std::size_t next = current_ < steps_.size() ? steps_[current_].first_child : 0;
+        while (next != 0 && steps_[next].type != type) {
+            next = steps_[next].sibling;
+        }
+        if (next == 0) {
+            return nullptr;
+        }
+        current_ = next;
+        return &steps_[next];
+    }
+
+    [[nodiscard]] std::span<const std::byte> bytes_of(const step& taken) const noexcept {
+        return {bytes_.data() + taken.first_byte, taken.byte_count};
+    }
+
+    /// The types of the steps that were followed and that the writer has not yet done, last first.
+    [[nodiscard]] KEEL_COLD KEEL_API vector<const shape*> take_undone();
+
+    /// Records a step that the writer has just done, and takes it.
+    KEEL_COLD KEEL_API void add(const shape* type, std::uint32_t index,
+                                std::span<const std::byte> bytes);
+
+    /// An estimate of the memory that it takes, in bytes.
+    [[nodiscard]] std::size_t size() const noexcept {
+        return 2 * (bytes_.size() + (steps_.size() * sizeof(step)));
+    }
+
+private:
+    static constexpr std::size_t outside = ~std::size_t{0};
+
+    vector<step> steps_;
+    /// The last step that this file has taken, and the last that the writer has really done.
+    std::size_t current_ = outside;
+    std::size_t done_ = outside;
+    /// The bytes of all the answers.
+    byte_buffer bytes_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -29164,20 +32718,30 @@ public:
     module_links watched;
 
     /// The index of a type's definition, which is added if it is new. Bases are added first.
-    KEEL_NOINLINE KEEL_API std::uint32_t define(const shape& type);
+    std::uint32_t define(const shape& type) { return take_step(scratch_, &type); }
     KEEL_API std::uint32_t define(const counted_ptr<kept_class>& type);
 
     /// Writes a type, and adds the definitions that it mentions.
-    KEEL_NOINLINE KEEL_API void write_type(binary_writer& out, const shape& type,
-                                           std::size_t depth = 0);
+    void write_type(binary_writer& out, const shape& type) {
+        if (type.code < type_code::list) { // it mentions no definition
+            write_shape(out, type);
+        } else {
+            take_step(out, &type);
+        }
+    }
     KEEL_COLD KEEL_API void write_type(binary_writer& out, const saved_type& type,
                                        const schema_ptr& source);
 
-    /// Writes the definitions that are new since the last message, and those that they mention.
-    KEEL_API void write_definitions(binary_writer& out);
+    /// Appends the section with the definitions that are new since the last message, and those that
+    /// they mention. This ends the work on a message's schema.
+    void write_definitions(binary_writer& out) {
+        if (steps_.is_on_path() || sent_ != entries_.size()) {
+            take_step(out, nullptr);
+        }
+    }
 
     /// The name of the class whose definition has this index.
-    [[nodiscard]] KEEL_API std::string_view class_name(std::size_t index) const noexcept;
+    [[nodiscard]] KEEL_API std::string_view class_name(std::size_t index);
 
     /// Whether some type contains itself with no struct in between, and so cannot be written. Only
     /// a user's codec can make such a type.
@@ -29187,8 +32751,26 @@ public:
     KEEL_COLD KEEL_API void forget_definitions() noexcept;
 
     /// One of these ends each message, by whether it was sent.
-    KEEL_API void commit() noexcept;
+    void commit() noexcept {
+        sent_ = entries_.size();
+        added.commit();
+    }
+
     KEEL_COLD KEEL_API void roll_back() noexcept;
+
+    /// Starts a file. From then on it remembers its answers, for later files. See `schema_steps`.
+    void begin_file() noexcept { steps_.restart(); }
+
+    /// Forgets the file's definitions, and releases the kept data and the plugins that they need.
+    void end_file() noexcept {
+        signs_characters = false;
+        if (!entries_.empty() || !steps_.is_on_path()) {
+            clear();
+        }
+    }
+
+    /// The memory that its answers take.
+    [[nodiscard]] std::size_t remembered_size() const noexcept { return steps_.size(); }
 
 private:
     /// One definition, of one of three kinds.
@@ -29203,13 +32785,31 @@ private:
         const kept_class::level* level = nullptr;
     };
 
+    /// Does one of the `schema_steps`, unless its answer is known.
+    KEEL_NOINLINE KEEL_API std::uint32_t take_step(binary_writer& out, const shape* type);
+    KEEL_NOINLINE inline std::uint32_t take_new_step(binary_writer& out, const shape* type);
+    KEEL_NOINLINE inline std::uint32_t do_step(binary_writer& out, const shape* type);
+
+    /// Does the steps whose answers were known, so that `entries_` is complete.
+    KEEL_COLD KEEL_NOINLINE inline void catch_up();
+
+    /// Called before a type of kept data is written, since such a step cannot be remembered.
+    inline void leave_steps();
+
+    KEEL_NOINLINE KEEL_API void clear() noexcept;
+
+    KEEL_COLD KEEL_NOINLINE inline std::uint32_t define_shape(const shape& type);
+    KEEL_NOINLINE KEEL_API void write_shape(binary_writer& out, const shape& type,
+                                            std::size_t depth = 0);
+    KEEL_COLD inline void write_new_definitions(binary_writer& out);
+
     /// Adds an entry unless its key is known, and gives its index.
-    KEEL_NOINLINE inline std::uint32_t add(const void* key, entry made);
+    KEEL_COLD KEEL_NOINLINE inline std::uint32_t add(const void* key, entry made);
     KEEL_COLD inline std::uint32_t add_levels(const counted_ptr<kept_class>& type);
 
     KEEL_COLD inline void write_added_alternatives(binary_writer& out, std::size_t depth);
 
-    inline void write_definition(binary_writer& out, const shape& type);
+    KEEL_COLD inline void write_definition(binary_writer& out, const shape& type);
     KEEL_COLD inline void write_definition(binary_writer& out, const saved_definition& type,
                                            const schema_ptr& source);
     KEEL_COLD inline void write_definition(binary_writer& out, const kept_class::level& level,
@@ -29225,6 +32825,9 @@ private:
     /// How many of the first entries `forget_definitions` has put out of use.
     std::size_t forgotten_ = 0;
     bool is_too_deep_ = false;
+    schema_steps steps_;
+    /// For bytes that are needed only during one call.
+    binary_writer scratch_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -29233,6 +32836,7 @@ private:
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -29253,10 +32857,21 @@ public:
                   port_saver& ports) noexcept
         : types_(types), schema_(schema), ids_(ids), ports_(ports) {}
 
-    KEEL_API void begin_message() noexcept;
+    void begin_message() noexcept {
+        definitions_.clear();
+        senders_.clear();
+        has_sorted_handles_ = false;
+    }
+
+    /// Called when the schema has ended a file. The classes that were looked up stay known.
+    void end_file() noexcept {
+        for (used_class& each : classes_) {
+            each.definition = undefined;
+        }
+    }
 
     /// Writes objects that an earlier message carried.
-    KEEL_API void write_updates(encoder& out, const vector<numbered_object>& updates);
+    KEEL_API void write_updates(encoder& out, std::span<const numbered_object> updates);
 
     /// Writes the objects on the encoder's worklist, and those that they add to it.
     KEEL_NOINLINE KEEL_API void write_new_objects(encoder& out);
@@ -29271,7 +32886,8 @@ public:
     [[nodiscard]] bool has_sorted_handles() const noexcept { return has_sorted_handles_; }
 
     /// Adds the signals and slots of every class in use to the port list.
-    KEEL_COLD KEEL_API void list_ports(const encoder& out, const vector<numbered_object>& updates);
+    KEEL_COLD KEEL_NOINLINE KEEL_API void list_ports(const encoder& out,
+                                                     std::span<const numbered_object> updates);
 
     /// Gives the new objects' classes definitions again, once the schema has forgotten them.
     KEEL_COLD KEEL_API void define_again(const encoder& out);
@@ -29283,6 +32899,9 @@ public:
     KEEL_API void describe(encoder& keys, const any_object& source) override;
 
 private:
+    /// The `definition` of a class that only earlier files have had.
+    static constexpr std::uint32_t undefined = ~std::uint32_t{0};
+
     /// What writing a record needs to know of its class.
     struct used_class {
         void (*write)(codec_output& out, const any_object& source);
@@ -29322,6 +32941,8 @@ private:
 // ---- keel/archive/saver.hpp
 
 #include <cstddef>
+#include <cstdint>
+#include <span>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -29331,22 +32952,36 @@ namespace keel::inline KEEL_ABI::detail {
 /// A message takes `begin`, `write` and `seal`, and in a stream then `commit` or `roll_back`.
 class saver {
 public:
-    /// It refers to both arguments.
-    KEEL_NOINLINE KEEL_API saver(const catalog& types, const save_options& options) noexcept;
+    /// A saver for files may be used for one file after another. See `file_saver`.
+    enum class scope { file, stream };
+
+    /// It refers to `types` and `options`.
+    KEEL_COLD KEEL_NOINLINE KEEL_API saver(const catalog& types, const save_options& options,
+                                           scope kind = scope::file) noexcept;
     saver(const saver&) = delete;
     saver& operator=(const saver&) = delete;
-    KEEL_API ~saver();
+    KEEL_COLD KEEL_NOINLINE KEEL_API ~saver();
 
     /// Does all the steps for a file.
-    KEEL_NOINLINE KEEL_API result<byte_buffer> save(const root_source& root);
+    result<byte_buffer> save(const root_source& root) {
+        result<byte_buffer> bytes = encode(root);
+        if (bytes) {
+            ids_.commit();
+        }
+        return bytes;
+    }
 
-    /// Starts a message, with room for its header.
-    KEEL_NOINLINE KEEL_API encoder begin(stream_position at);
+    /// The same for a save that may still fail. The caller commits the `ids` if it does not.
+    KEEL_NOINLINE KEEL_API result<byte_buffer> encode(const root_source& root);
+
+    /// Starts a message, with room for its header. The encoder is the saver's own.
+    KEEL_API encoder& begin(stream_position at);
 
     /// Writes the body and the tables, and returns where the tables start. `updates` are objects
     /// that an earlier message carried, and that are sent again.
-    KEEL_NOINLINE KEEL_API result<std::size_t> write(encoder& out, const root_source& root,
-                                                     const vector<numbered_object>& updates = {});
+    KEEL_NOINLINE KEEL_API result<std::size_t>
+    write(encoder& out, const root_source& root,
+          std::span<const numbered_object> updates = no_updates());
 
     /// Checks the limits, adds the header and the checksums, and returns the position after the
     /// message.
@@ -29355,16 +32990,42 @@ public:
 
     /// Called between a stream's messages. If a plugin has been unloaded, every type is defined
     /// again when it is next used, because a new plugin may have other types at the same addresses.
-    KEEL_API void forget_unloaded_types() noexcept;
+    void forget_unloaded_types() noexcept {
+        if (!is_current()) [[unlikely]] {
+            forget_types();
+        }
+    }
+
+    /// False once a plugin has been unloaded whose types it has met.
+    [[nodiscard]] bool is_current() const noexcept { return !schema_.watched.has_unloaded(); }
+
+    /// These two enclose each file. `end_file` releases what the file has made it hold, and says
+    /// whether the saver can be used again. It cannot after a failure.
+    void begin_file(const save_options& options) noexcept {
+        options_ = &options;
+        is_written_ = false;
+        schema_.begin_file();
+    }
+
+    [[nodiscard]] KEEL_API bool end_file() noexcept;
+
+    /// The memory of what it remembers of schemas, and the size of the last message, in bytes.
+    [[nodiscard]] std::size_t plans_size() const noexcept { return schema_.remembered_size(); }
+    [[nodiscard]] std::size_t message_size() const noexcept { return message_size_; }
+
+    /// Releases what a stream's message has made it hold, with its memory if the message was large.
+    KEEL_API void release_message() noexcept;
 
     /// One of these ends each message of a stream, by whether it was sent.
     KEEL_API void commit() noexcept;
-    KEEL_COLD KEEL_API void roll_back() noexcept;
+    KEEL_COLD KEEL_NOINLINE KEEL_API void roll_back() noexcept;
 
-    /// The objects of the last file with their ids, if it had ids. The list is valid while both the
-    /// saver and the objects live.
-    [[nodiscard]] const vector<id_saver::named_object>& named() const noexcept {
-        return ids_.named();
+    /// The persistent ids of the last file.
+    [[nodiscard]] id_saver& ids() noexcept { return ids_; }
+
+    /// The objects of the last file, by their numbers there. They live at least until `end_file`.
+    [[nodiscard]] std::span<const any_object* const> objects() const noexcept {
+        return out_.objects();
     }
 
     /// How many new objects the last message had.
@@ -29372,34 +33033,238 @@ public:
         return records_.definitions().size();
     }
 
+    /// What the Objects and Wires sections say. A message with `purpose::copy` lacks those
+    /// sections.
+    [[nodiscard]] std::span<const std::uint32_t> record_classes() const noexcept {
+        return {records_.definitions().data(), record_count()};
+    }
+    [[nodiscard]] std::span<const std::byte> wire_section() noexcept {
+        return {wires_.buffer().data(), wires_.buffer().size()};
+    }
+
 private:
+    // GCC 16's default span has a "unique" symbol, which would keep a plugin from being unloaded.
+    static std::span<const numbered_object> no_updates() noexcept {
+        return {static_cast<const numbered_object*>(nullptr), std::size_t{0}};
+    }
+
     inline void write_root(encoder& out, const root_source& root);
 
-    /// Replaces what `type` holds. It comes after the value, which may add alternatives to it.
-    KEEL_NOINLINE inline void write_root_type(binary_writer& type, const root_source& root);
+    /// Replaces `root_type_`. It comes after the value, which may add alternatives to it.
+    KEEL_NOINLINE inline void write_root_type(const root_source& root);
 
     /// Gives this message's types new definitions, because those that the stream has sent no longer
     /// describe the values.
-    KEEL_COLD inline void define_again(const encoder& out, const root_source& root,
-                                       binary_writer& root_type);
+    KEEL_COLD inline void define_again(const encoder& out, const root_source& root);
 
-    inline void write_tables(encoder& out, binary_writer& root_type, binary_writer& wires);
+    KEEL_COLD KEEL_API void forget_types() noexcept;
+
+    /// Writes the records and the wires' constants. It returns whether the Ports section is needed.
+    KEEL_NOINLINE inline bool write_objects(encoder& out, const root_source& root,
+                                            std::span<const numbered_object> updates);
+
+    /// Gives ids to the objects that lack them. See `id_saver::complete`.
+    KEEL_NOINLINE inline bool complete_ids(encoder& out);
+
+    /// Appends the sections that follow the Root section.
+    KEEL_NOINLINE inline void write_object_tables(encoder& out);
 
     /// Lists the keys of the assets that the file uses, so that tools need not load it to see them.
     KEEL_COLD inline static void write_asset_keys(encoder& out);
 
-    /// Refuses a message that a load with the same limits would refuse.
-    [[nodiscard]] inline result<void> check_memory(encoder& out, std::size_t tables_start) const;
+    /// What a load would count against `limits::memory`. The save is refused if the load would be.
+    [[nodiscard]] inline std::uint64_t memory_needed(encoder& out,
+                                                     std::size_t tables_start) const noexcept;
+    KEEL_COLD inline static error too_much_memory(std::uint64_t needed);
 
-    const save_options& options_;
+    KEEL_COLD inline void sign_characters(const encoder& out, const root_source& root);
+    KEEL_COLD inline void free_buffers() noexcept;
+
+    const save_options* options_;
+    scope scope_;
     schema_writer schema_;
     id_saver ids_;
     port_saver ports_;
     record_writer records_;
+    encoder out_{nesting{0}};
+    /// The contents of the Root, Objects and Wires sections.
+    binary_writer root_type_;
+    binary_writer object_classes_;
+    binary_writer wires_;
+    /// In a stream: the type that `root_type_` holds, if a later message can use it as it is.
+    const shape* sent_root_ = nullptr;
+    std::size_t message_size_ = 0;
+    /// Whether the last `write` succeeded.
+    bool is_written_ = false;
     /// Whether the last `write` gave some object another id than it was sorted by.
     bool ids_changed_ = false;
-    bool has_sent_ = false;
+    /// Null until a stream has sent a message, so that only programs with streams contain its code.
+    decltype(&saver::define_again) define_again_ = nullptr;
     bool sent_signed_characters_ = false;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/archive/file_saver.hpp
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Provides the `saver` for one file or one clone. If an earlier call has left a saver for this
+/// catalog and this type of root in a `plan_cache`, it uses that one. Otherwise it makes a new one.
+///
+///     const file_saver out{types, options, root};
+///     result<byte_buffer> bytes = out->save(root);
+class file_saver {
+public:
+    /// It refers to `types` and `options`.
+    KEEL_API file_saver(const catalog& types, const save_options& options, const root_source& root);
+
+    /// Releases all that the saver holds of the saved value.
+    KEEL_API ~file_saver();
+
+    file_saver(const file_saver&) = delete;
+    file_saver& operator=(const file_saver&) = delete;
+
+    saver& operator*() const noexcept { return *saver_; }
+    saver* operator->() const noexcept { return saver_; }
+
+private:
+    struct entry;
+
+    plan_lease lease_;
+    saver* saver_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/pack/key_rules.hpp
+
+// Which keys are valid: those that every usual file system can store as a relative path.
+
+#include <cstddef>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// In bytes.
+inline constexpr std::size_t longest_key = 4096;
+
+/// Why `key` is not a valid key in its normal spelling. Empty if it is one.
+KEEL_API std::string_view fault_of_key(std::string_view key) noexcept;
+
+/// The error that refuses a key for the reason `fault`.
+KEEL_COLD KEEL_API error bad_key(std::string_view key, std::string_view fault);
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/archive/copy_message.hpp
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// A message that stays in memory, for a clone or a prototype. It has no checksums, and its
+/// tables and what the copy shares with the original are passed beside the bytes. It owns none of
+/// this.
+struct copy_message {
+    file_bytes body;
+    /// The Definitions and Root sections, with their tags.
+    file_bytes schema;
+    /// What a file has in its Objects section: the index of each object's class.
+    std::span<const std::uint32_t> classes;
+    /// The contents of the Wires section.
+    file_bytes wires;
+    /// About the size that it would have as a file.
+    std::uint64_t size;
+
+    /// The objects that only weak handles and wires lead to. Their numbers follow those of the
+    /// copied objects. A clone has the first list, and a prototype the second.
+    std::span<const any_object* const> outside;
+    std::span<const weak_ptr> watched;
+    /// As in the `encoder`.
+    std::span<const known_array> arrays;
+    std::span<const written_asset> assets;
+    const added_alternatives* added;
+};
+
+/// The message that `from` has just written with `purpose::copy`. It refers to `from` and to its
+/// encoder `out`.
+inline copy_message written_copy(saver& from, encoder& out, std::size_t tables_start) noexcept {
+    const std::span<const std::byte> bytes = span_of(out.buffer());
+    const std::span<const std::byte> wires = from.wire_section();
+    return {.body = {bytes.first(tables_start).subspan(header_size), header_size},
+            .schema = {bytes.subspan(tables_start), tables_start},
+            .classes = from.record_classes(),
+            .wires = {wires, bytes.size()},
+            .size = std::uint64_t{bytes.size()} + from.record_count() + wires.size(),
+            .outside = out.objects().subspan(from.record_count()),
+            .watched = {static_cast<const weak_ptr*>(nullptr), std::size_t{0}},
+            .arrays = span_of(out.arrays()),
+            .assets = out.assets(),
+            .added = out.added};
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/archive/copy_loader.hpp
+
+#include <cstddef>
+#include <cstdint>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Makes clones, and the copies of prototypes. One of these reads the messages of one schema, and
+/// waits in a `plan_cache` between them. The program wrote those messages itself, so the plans are
+/// not charged to the limits.
+class copy_loader final : public cached_plans, private load_parts {
+public:
+    /// Reads a message into `copy`. If it fails, the objects that it made are freed.
+    KEEL_API static result<void> read(const catalog& types, const copy_message& message,
+                                      const root_target& copy, const load_context& context,
+                                      const limits& most);
+
+private:
+    KEEL_COLD inline copy_loader(const catalog& classes, const load_context& context);
+
+    /// Makes a new one, which the lease owns.
+    KEEL_COLD inline static copy_loader* add_to(plan_lease& lease, const catalog& types,
+                                                const load_context& context);
+
+    /// Whether it was made for the message's schema, and may be used now.
+    [[nodiscard]] inline bool suits(const copy_message& message) const noexcept;
+
+    /// Reads the schema and matches the root.
+    KEEL_COLD inline bool make_plans(const copy_message& message, const shape& root);
+
+    /// Matches a class, when the first object of it is listed.
+    KEEL_COLD inline bool plan_class(std::uint32_t index);
+
+    /// Enters the copied objects in the decoder, and sets the budget.
+    KEEL_ALWAYS_INLINE bool list_objects(const copy_message& message, const limits& most);
+
+    /// Lists the objects and the wires, and reads the root and the records.
+    KEEL_ALWAYS_INLINE bool read_values(const copy_message& message, const root_target& copy,
+                                        const limits& most);
+
+    /// Numbers the objects outside the copy, and holds those that are still alive.
+    KEEL_NOINLINE inline void add_outside(const copy_message& message);
+
+    /// Makes the wires and runs the hooks.
+    KEEL_ALWAYS_INLINE bool finish();
+
+    /// Undoes an attempt that is to be repeated, or that has failed.
+    KEEL_COLD inline void undo();
+
+    /// Releases all that it holds of the message. It returns the size for `plan_lease::end`.
+    inline std::uint64_t end_message(const copy_message& message, bool is_done) noexcept;
+
+    root_plan root_;
+    /// The size of an object of each class. Zero if the class has no plan yet, or no codec.
+    vector<std::size_t> object_sizes_;
+    /// The memory that it takes with its plans.
+    std::uint64_t size_ = sizeof(copy_loader);
 };
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -29454,6 +33319,86 @@ result<T> naming_file(result<T> given, const file_path& path) {
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/archive/stored_copy.hpp
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// A `copy_message` that outlives its saver and its original, as a prototype's does. It never
+/// changes. It has no code of its own, so any module may read it or destroy it.
+class stored_copy {
+public:
+    /// `out` has just written `written`, with the classes of `types`.
+    KEEL_API stored_copy(const catalog& types, const copy_message& written, encoder& out);
+
+    stored_copy(const stored_copy&) = delete;
+    stored_copy& operator=(const stored_copy&) = delete;
+
+    [[nodiscard]] const catalog& types() const noexcept { return *types_; }
+
+    /// Read it only if `is_current`, or if `check_classes` succeeds.
+    [[nodiscard]] const copy_message& message() const noexcept { return message_; }
+
+    /// Whether the catalog has not changed since, and no plugin that it needs has been unloaded.
+    [[nodiscard]] bool is_current() const noexcept {
+        return keel_index(*types_).version() == version_ && !modules_.has_unloaded();
+    }
+
+    /// Fails unless the catalog still has the very classes that the message was written with.
+    [[nodiscard]] KEEL_NOINLINE KEEL_API result<void> check_classes() const;
+
+private:
+    /// A class that was in the catalog. `info` may be compared, but not followed.
+    struct used_class {
+        std::string name;
+        const class_info* info;
+    };
+
+    /// Lists the classes of the copied objects, and watches their modules.
+    inline void note_classes(std::span<const any_object* const> objects);
+
+    shared_catalog types_;
+    catalog_version version_;
+    /// Watches the modules of the classes, and of the types that open variants hold.
+    module_links modules_;
+    vector<used_class> classes_;
+
+    // What `message_` refers to.
+    byte_buffer bytes_;
+    vector<std::uint32_t> object_classes_;
+    vector<weak_ptr> watched_;
+    vector<known_array> arrays_;
+    vector<written_asset> assets_;
+    added_alternatives added_;
+    copy_message message_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/core/random.hpp
+
+#include <cstdint>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// 64 random bits from the operating system. Nothing is kept between calls, so a forked process
+/// does not repeat its parent's numbers.
+KEEL_COLD KEEL_API std::uint64_t system_random() noexcept;
+
+/// Advances `state`, and returns the next number of the sequence (SplitMix64). No number comes
+/// twice in one sequence.
+constexpr std::uint64_t next_random(std::uint64_t& state) noexcept {
+    std::uint64_t bits = state += 0x9E3779B97F4A7C15U;
+    bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9U;
+    bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EBU;
+    return bits ^ (bits >> 31U);
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/io/os_posix.hpp
 
 // Thin wrappers of the POSIX calls that several files of this folder use.
@@ -29471,11 +33416,11 @@ namespace keel::inline KEEL_ABI::detail::os::posix {
 /// Repeats a call for as long as signals interrupt it.
 template <class Call>
 auto uninterrupted(Call call) noexcept {
-    auto returned = call();
-    while (returned == -1 && errno == EINTR) {
-        returned = call();
+    for (;;) {
+        if (const auto returned = call(); returned != -1 || errno != EINTR) {
+            return returned;
+        }
     }
-    return returned;
 }
 
 /// Whether the last call failed because this user or this file system cannot do such a thing.
@@ -29750,7 +33695,7 @@ public:
     /// relative, the working folder must not change while this object lives.
     KEEL_COLD KEEL_API static result<pending_file> begin(const file_path& path);
 
-    KEEL_API pending_file(pending_file&& other) noexcept;
+    KEEL_COLD KEEL_API pending_file(pending_file&& other) noexcept;
     KEEL_API pending_file& operator=(pending_file&& other) noexcept;
     KEEL_API ~pending_file();
 
@@ -29773,7 +33718,7 @@ private:
     /// Discards the file, and remembers the cause for later calls.
     KEEL_COLD KEEL_API error fail(std::error_code cause);
 
-    KEEL_API void discard() noexcept;
+    KEEL_NOINLINE KEEL_API void discard() noexcept;
 
     file_path target_;
     file_path temporary_;
@@ -29841,7 +33786,20 @@ public:
 private:
     /// A key that finds no free slot in this many tries is left out of the hash table, and is found
     /// by binary search. So keys that were chosen to collide cost little.
-    static constexpr std::size_t most_probes = 4;
+    static constexpr std::size_t most_probes = 32;
+
+    /// One place in the hash table. A search mostly waits for memory, so a slot lets it pass over
+    /// other keys without reading them, and fetch its own key and entry at the same time.
+    struct slot {
+        /// Zero if it is free. The bits that it takes to index the table hold an entry's number
+        /// plus one, and the others hold part of the key's hash.
+        std::uint32_t marked_number = 0;
+        /// Where the key is in `bytes_`.
+        std::uint32_t key_offset = 0;
+    };
+
+    /// `find`, by binary search.
+    [[nodiscard]] KEEL_API const pack_entry* find_in_order(std::string_view key) const noexcept;
 
     KEEL_API bool read_entries(binary_reader& in, std::uint64_t data_end);
 
@@ -29850,8 +33808,8 @@ private:
     KEEL_API void fill_hash_table();
 
     byte_buffer bytes_;
-    /// Each slot holds an entry's number plus one, or zero if it is free.
-    vector<std::uint32_t> hash_table_;
+    /// It is empty if the index is too large for a slot's numbers.
+    vector<slot> hash_table_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -29923,7 +33881,7 @@ KEEL_API bool is_same_file(const file_path& one, const file_path& other);
 KEEL_API file_path path_in(const file_path& folder, std::string_view relative);
 
 /// The path of the file `name` in the same folder as `path`.
-KEEL_API file_path sibling_path(const file_path& path, std::string_view name);
+KEEL_COLD KEEL_API file_path sibling_path(const file_path& path, std::string_view name);
 
 /// The path in UTF-8 with forward slashes.
 KEEL_API std::string generic_text(const file_path& path);
@@ -29972,26 +33930,6 @@ namespace keel::inline KEEL_ABI::detail {
 /// Bytes that are equal for two keys if the keys differ only in case, by the simple case folding of
 /// Unicode 14. They are for comparing, and are not UTF-8.
 KEEL_API std::string folded_key(std::string_view key);
-
-} // namespace keel::inline KEEL_ABI::detail
-
-// ---- keel/pack/key_rules.hpp
-
-// Which keys are valid: those that every usual file system can store as a relative path.
-
-#include <cstddef>
-#include <string_view>
-
-namespace keel::inline KEEL_ABI::detail {
-
-/// In bytes.
-inline constexpr std::size_t longest_key = 4096;
-
-/// Why `key` is not a valid key in its normal spelling. Empty if it is one.
-KEEL_API std::string_view fault_of_key(std::string_view key) noexcept;
-
-/// The error that refuses a key for the reason `fault`.
-KEEL_COLD KEEL_API error bad_key(std::string_view key, std::string_view fault);
 
 } // namespace keel::inline KEEL_ABI::detail
 
@@ -30167,7 +34105,10 @@ public:
     using consumer =
         function_ref<result<void>(std::span<const std::byte> piece, std::uint64_t reached)>;
 
-    explicit piece_reader(const pack_file& file) noexcept : file_(&file) {}
+    /// A caller that is going to read everything up to some offset passes that as `ahead_to`. Small
+    /// entries are then read many at a time.
+    explicit piece_reader(const pack_file& file, std::uint64_t ahead_to = 0) noexcept
+        : file_(&file), ahead_to_(ahead_to) {}
 
     /// Passes on the file's bytes from `start` up to `end`.
     KEEL_API result<void> read_range(std::uint64_t start, std::uint64_t end, consumer take);
@@ -30177,12 +34118,18 @@ public:
     KEEL_API result<void> read_entry(const pack_entry& entry, consumer take);
 
 private:
+    /// Makes `stored_` hold the `count` bytes at `start`, unless it does already.
+    KEEL_API result<void> fetch(std::uint64_t start, std::size_t count);
+
     KEEL_API result<void> read_stored(const pack_entry& entry, consumer take);
 
     KEEL_API result<void> read_expanded(const pack_entry& entry, consumer take);
 
     const pack_file* file_;
+    std::uint64_t ahead_to_;
+    /// The bytes of the file from `stored_at_` on.
     byte_buffer stored_;
+    std::uint64_t stored_at_ = 0;
     byte_buffer expanded_;
 };
 
@@ -30244,6 +34191,8 @@ public:
     /// Adds an object with blank fields, of a class that some object here has.
     KEEL_API result<void> add_object(std::string_view class_name);
 
+    /// Set it before `load` if nothing will mark the schema, so that a later load may use it again.
+    bool is_schema_fixed = false;
     kept_value root;
     /// The comments of the text that it was read from, if any.
     text_origin origin;
@@ -30324,6 +34273,11 @@ namespace keel::inline KEEL_ABI::detail {
 /// A scalar converted to a string. A real number gets the fewest digits that read back the same.
 KEEL_API std::string scalar_text(const shape& type, const leaf& source);
 
+/// Finds the number that a scalar stands for in `to`, which is a bool, a number or an enum. It does
+/// not check that the number fits.
+KEEL_API result<void> number_for(const shape& from, const leaf& source, const shape& to,
+                                 any_number& number);
+
 /// Writes one scalar in the saved form of another type, or fails if the value does not fit.
 KEEL_API result<void> write_scalar(encoder& out, part from, const shape& to);
 
@@ -30331,10 +34285,24 @@ KEEL_API result<void> write_scalar(encoder& out, part from, const shape& to);
 
 // ---- keel/value/parse_number.hpp
 
+#include <cstdint>
 #include <optional>
 #include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
+
+/// Reads a text that is only one to nine decimal digits, as nearly every index and key is.
+constexpr bool parse_short_number(std::string_view text, std::uint32_t& number) noexcept {
+    std::uint32_t sum = 0;
+    for (const char digit : text) {
+        if (digit < '0' || digit > '9') {
+            return false;
+        }
+        sum = (sum * 10) + static_cast<std::uint32_t>(digit - '0');
+    }
+    number = sum;
+    return !text.empty() && text.size() <= 9;
+}
 
 /// Reads a text that is one number, with any spaces around it. A whole number is read exactly. Any
 /// other is rounded to a double, or to a float if `is_float`. The C locale has no effect.
@@ -30453,7 +34421,7 @@ private:
     KEEL_NOINLINE inline void begin_list(const saved_type& type, const datum& value,
                                          const array_ptr* array);
     inline void begin_array(const saved_type& type, const array_ptr& block);
-    inline void finish(const level& done);
+    KEEL_NOINLINE inline void finish(const level& done);
 
     /// Whether this is a clone, and the copy can share the array. Its elements are written all the
     /// same, in case the copy's catalog has a C++ type for them.
@@ -30478,11 +34446,6 @@ namespace keel::inline KEEL_ABI::detail {
 
 // ---- keel/match/alternative_match.hpp
 
-// Finds the program's alternative for each alternative of a saved variant. An alternative is known
-// by its label, which spells its type: `list<f32>`, `Door`.
-
-#include <cstddef>
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -30493,59 +34456,9 @@ KEEL_COLD KEEL_API void match_alternatives(match_context& context, plan_node& ma
                                            const saved_type& saved, const shape& current,
                                            const match_site& site);
 
-/// Whether `keel::formerly` says that the type had this name.
-KEEL_COLD KEEL_API bool was_called(const shape& type, std::string_view name) noexcept;
-
 /// A saved label, with the present name for each renamed type in it.
 KEEL_COLD KEEL_API std::string updated_label(std::string_view label, const shape& variant,
                                              const catalog& types);
-
-/// Pairs alternatives by their labels, and those that share a label by their structure. If either
-/// of two could be meant, the saved one gets no partner.
-class alternative_match {
-public:
-    /// `owners` are the classes whose `retired` entries apply.
-    KEEL_COLD KEEL_API alternative_match(const saved_type& saved, const shape& current,
-                                         std::span<const shape* const> owners,
-                                         const catalog& types);
-
-    /// For each saved alternative, the index of the program's, or `unpaired`.
-    vector<std::size_t> partners;
-
-private:
-    using indices = vector<std::size_t>;
-
-    /// How much the number types in a label may have changed. Each allows those before it.
-    enum class change { width, sign, kind };
-
-    KEEL_COLD inline void pair_by_label();
-
-    /// The alternatives that a saved label may mean, when the file has that label `uses` times.
-    /// `saved_labels` counts all the file's labels.
-    [[nodiscard]] KEEL_COLD inline indices candidates_for(std::string_view label, std::size_t uses,
-                                                          const name_table& saved_labels) const;
-
-    /// Pairs those that are left, if they differ only in the types of their numbers or in the class
-    /// of a handle. An integer becomes a real number, or a handle another, only at the same index.
-    KEEL_COLD inline void pair_changed(change allowed, std::span<const shape* const> owners);
-
-    /// The label with the differences taken out that `allowed` ignores.
-    KEEL_COLD inline static std::string loosened(std::string_view label, change allowed);
-
-    /// Pairs each saved alternative that has a single candidate, which no other one wants.
-    KEEL_COLD inline void pair_where_clear(const vector<indices>& candidates);
-
-    inline void pair(std::size_t saved, std::size_t current);
-
-    const vector<saved_type>& saved_;
-    const shape& current_;
-    const catalog& types_;
-    /// For each of the program's alternatives.
-    vector<std::string> labels_;
-    vector<bool> is_taken_;
-    /// For each saved one: whether some rule has found candidates for it.
-    vector<bool> has_candidates_;
-};
 
 } // namespace keel::inline KEEL_ABI::detail
 
@@ -30555,9 +34468,7 @@ private:
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Fills in the plan of an enum. Values go by their enumerators' names. C++ cannot say whether an
-/// enum is flags, so this also decides, from the values in both the file and the program, whether a
-/// value without a name is read by its number or bit by bit.
+/// Fills in the plan of an enum. Values go by their enumerators' names.
 KEEL_COLD KEEL_API void match_enumerators(match_context& context, plan_node& made,
                                           const saved_definition& saved, const shape& current);
 
@@ -30580,10 +34491,10 @@ namespace keel::inline KEEL_ABI::detail {
 /// that the catalog lacks, `is_foreign` marks the saved fields of the levels that it does not have.
 /// Its `renamed`, `retired` and `converted` entries do not apply to those. Otherwise `is_foreign`
 /// is empty.
-KEEL_API void match_fields(match_context& context, plan_node& made,
-                           const vector<const saved_type*>& saved,
-                           std::span<const shape* const> owners, std::size_t depth,
-                           const vector<bool>& is_foreign);
+KEEL_COLD KEEL_API void match_fields(match_context& context, plan_node& made,
+                                     const vector<const saved_type*>& saved,
+                                     std::span<const shape* const> owners, std::size_t depth,
+                                     const vector<bool>& is_foreign);
 
 } // namespace keel::inline KEEL_ABI::detail
 
@@ -30607,7 +34518,7 @@ public:
 
     signal_blocker(const signal_blocker&) = delete;
     signal_blocker& operator=(const signal_blocker&) = delete;
-    KEEL_API ~signal_blocker();
+    KEEL_NOINLINE KEEL_API ~signal_blocker();
 
 private:
     vector<connection> blocked_;
@@ -30651,7 +34562,7 @@ public:
 using bases::unknown_object;
 
 /// Creates an `unknown_object`, and reads no fields.
-KEEL_API const class_codec& unknown_object_codec() noexcept;
+KEEL_COLD KEEL_API const class_codec& unknown_object_codec() noexcept;
 
 } // namespace keel::inline KEEL_ABI::detail
 
@@ -30674,32 +34585,31 @@ public:
     [[nodiscard]] KEEL_COLD KEEL_API bool read_definitions();
 
     /// Reads a type that is outside the definitions: that of the root, or of a wire's constant.
-    [[nodiscard]] KEEL_API bool read_lone_type(saved_type& type);
+    [[nodiscard]] KEEL_COLD KEEL_API bool read_lone_type(saved_type& type);
 
 private:
     KEEL_COLD inline bool read_definition(saved_definition& definition);
     KEEL_COLD inline bool read_enumerators(vector<saved_enumerator>& enumerators);
     /// A base must come earlier in the list, so no class can derive from itself.
     KEEL_COLD inline bool read_bases(saved_definition& definition);
-    KEEL_NOINLINE inline bool read_type(saved_type& type, std::size_t depth);
-    KEEL_NOINLINE inline bool read_parts(vector<saved_type>& parts, std::size_t count,
-                                         bool are_named, std::size_t depth);
-    inline bool read_code(type_code& code);
-    KEEL_COLD inline bool read_name(std::string& name);
+    KEEL_COLD KEEL_NOINLINE inline bool read_type(saved_type& type, std::size_t depth);
+    KEEL_COLD KEEL_NOINLINE inline bool read_parts(vector<saved_type>& parts, std::size_t count,
+                                                   bool are_named, std::size_t depth);
+    KEEL_COLD KEEL_NOINLINE inline bool read_code(type_code& code);
 
     KEEL_COLD inline bool fail_code(type_code code);
     KEEL_COLD inline bool fail_depth();
 
     /// Replaces the index of each definition that a type mentions with a pointer to it.
-    KEEL_NOINLINE inline bool link(saved_type& type);
+    KEEL_COLD KEEL_NOINLINE inline bool link(saved_type& type);
     inline bool link(vector<saved_type>& types);
 
     /// These work out `plain_size` and `plain_offset`. A struct that contains itself, or lies very
     /// deep, is treated as not plain.
-    KEEL_NOINLINE inline void measure(saved_type& type, std::size_t depth);
+    KEEL_COLD KEEL_NOINLINE inline void measure(saved_type& type, std::size_t depth);
     inline std::uint32_t measure(saved_definition& definition, std::size_t depth);
-    KEEL_NOINLINE inline std::uint32_t measure(vector<saved_type>& parts, std::uint64_t times,
-                                               std::size_t depth);
+    KEEL_COLD KEEL_NOINLINE inline std::uint32_t measure(vector<saved_type>& parts,
+                                                         std::uint64_t times, std::size_t depth);
 
     binary_reader& in_;
     vector<box<saved_definition>>& definitions_;
@@ -30721,7 +34631,10 @@ public:
     KEEL_NOINLINE KEEL_API result<void> read_all();
 
 private:
-    inline bool read_record(decoder::entry& entry);
+    KEEL_ALWAYS_INLINE bool read_record(decoder::entry& entry);
+
+    /// The decoder's error, in the record of this object.
+    KEEL_COLD inline result<void> failure_in(object_id id);
 
     inline bool fill(const decoder::saved_class& type, any_object& target);
 
@@ -30754,10 +34667,9 @@ namespace keel::inline KEEL_ABI::detail {
 /// an object that is not in the file is left out. See docs/format.md.
 class wire_saver {
 public:
-    wire_saver(encoder& out, schema_writer& schema) noexcept : out_(out), schema_(schema) {}
-
-    /// The contents of the section.
-    binary_writer listed;
+    /// It appends the contents of the section to `listed`.
+    wire_saver(encoder& out, schema_writer& schema, binary_writer& listed) noexcept
+        : out_(out), schema_(schema), listed_(listed) {}
     /// Whether some wire has been removed that a constructor may make again. See `port_saver`.
     bool needs_ports = false;
 
@@ -30777,6 +34689,9 @@ private:
 
     encoder& out_;
     schema_writer& schema_;
+    binary_writer& listed_;
+    /// The wires of the present sender.
+    vector<const wire_state*> wires_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -30793,27 +34708,27 @@ namespace keel::inline KEEL_ABI::detail::os {
 
 /// Protects a new replacement from `remove_if_abandoned` until it is closed or its process dies.
 /// Returns false if `remove_if_abandoned` got to it first.
-KEEL_API bool claim(int descriptor, const file_path& path) noexcept;
+KEEL_COLD KEEL_API bool claim(int descriptor, const file_path& path) noexcept;
 
 /// Removes a regular file that nobody claims. Returns false if there was nothing at the path.
-KEEL_API bool remove_if_abandoned(const file_path& path) noexcept;
+KEEL_COLD KEEL_API bool remove_if_abandoned(const file_path& path) noexcept;
 
 /// Whether it is certain that the path no longer leads to the open file.
-KEEL_API bool has_lost_path(int descriptor, const file_path& path) noexcept;
+KEEL_COLD KEEL_API bool has_lost_path(int descriptor, const file_path& path) noexcept;
 
 /// Writes all of the bytes.
 KEEL_API bool write_all(int descriptor, std::span<const std::byte> bytes) noexcept;
 
 /// Returns once what was written is on the disk.
-KEEL_API bool flush_to_disk(int descriptor) noexcept;
+KEEL_COLD KEEL_API bool flush_to_disk(int descriptor) noexcept;
 
 /// Renames a file in one step, over any file at `to`. The file may be open. After a failure, `to`
 /// is unchanged.
-KEEL_API bool replace(const file_path& from, const file_path& to) noexcept;
+KEEL_COLD KEEL_API bool replace(const file_path& from, const file_path& to) noexcept;
 
 /// Puts the names in a folder on the disk, if the system allows. Without this, a power cut could
 /// bring back a file that was replaced. An empty path is the working folder.
-KEEL_API void flush_folder(const file_path& folder) noexcept;
+KEEL_COLD KEEL_API void flush_folder(const file_path& folder) noexcept;
 
 KEEL_API void remove_file(const file_path& path) noexcept;
 
@@ -30853,9 +34768,6 @@ inline constexpr std::uint64_t blank_room = std::uint64_t{1} << 28U;
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// In place of an index: the saved name has no partner in the program.
-inline constexpr std::size_t unpaired = ~std::size_t{0};
-
 /// The name's place in the list, or null.
 KEEL_COLD KEEL_API const std::string_view* find_name(const name_list& names,
                                                      std::string_view name) noexcept;
@@ -30889,13 +34801,6 @@ KEEL_COLD KEEL_API bool is_another_struct(const name_list& saved,
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// How well one of the program's types could take a saved one, from worst to best.
-enum class likeness {
-    none,
-    has_room, ///< They differ, but everything saved has a place.
-    same
-};
-
 /// A quick estimate that makes no plan. It tells apart the alternatives of a variant that have the
 /// same label, and looks only as deep as is needed for that.
 KEEL_COLD KEEL_API likeness likeness_of(const saved_type& saved, const shape& current,
@@ -30911,12 +34816,16 @@ KEEL_COLD KEEL_API likeness likeness_of(const saved_type& saved, const shape& cu
 
 // ---- keel/core/dynamic_loader.ipp
 
+#include <atomic>
 #include <cstring>
 
 #if defined(_WIN32)
 struct HINSTANCE__;
 #elif (defined(__ELF__) || defined(__APPLE__)) && __has_include(<dlfcn.h>)
 #include <dlfcn.h>
+#if defined(__GLIBC__)
+#include <unwind.h>
+#endif
 #endif
 
 namespace keel::inline KEEL_ABI::detail {
@@ -31032,8 +34941,33 @@ void* reopen_library(const library_image& library) noexcept {
     return library.open(library.name, RTLD_LAZY | RTLD_NOLOAD);
 }
 
+/// Whether `exit` is among the callers. It destroys the static variables of a library that is still
+/// loaded, and glibc would unmap that library under their destructors. No `atexit` function can be
+/// sure to run before those, so this looks at the stack.
+inline bool is_exiting() noexcept {
+#if defined(__GLIBC__)
+    static constinit std::atomic<void*> exit_function{nullptr};
+    if (exit_function.load(std::memory_order_relaxed) == nullptr) {
+        exit_function.store(weak_dlsym(RTLD_DEFAULT, "exit"), std::memory_order_relaxed);
+    }
+    const auto visit = [](::_Unwind_Context* frame, void* is_found) -> ::_Unwind_Reason_Code {
+        *static_cast<bool*>(is_found) =
+            ::_Unwind_GetRegionStart(frame) ==
+            reinterpret_cast<std::uintptr_t>(exit_function.load(std::memory_order_relaxed));
+        return *static_cast<bool*>(is_found) ? ::_URC_END_OF_STACK : ::_URC_NO_REASON;
+    };
+    bool is_found = false;
+    ::_Unwind_Backtrace(visit, &is_found);
+    return is_found;
+#else
+    return false;
+#endif
+}
+
 void close_library(void* handle) noexcept {
-    static_cast<void>(weak_dlclose(handle));
+    if (!is_exiting()) {
+        static_cast<void>(weak_dlclose(handle));
+    }
 }
 
 #elif defined(__APPLE__)
@@ -31075,20 +35009,24 @@ void close_library(void*) noexcept {}
 
 // ---- keel/core/spin_lock.ipp
 
-#if defined(__linux__)
+#if defined(__unix__) || defined(__APPLE__)
 #include <unistd.h>
 #endif
 
 namespace keel::inline KEEL_ABI::detail {
 
-void spin_lock::wait_and_lock() noexcept {
+void back_off([[maybe_unused]] unsigned tries) noexcept {
+#if defined(__unix__) || defined(__APPLE__)
     constexpr unsigned most_spins = 1000;
-    for (unsigned spins = 0; is_held_.load(std::memory_order_relaxed) || !try_lock(); ++spins) {
-        if (spins >= most_spins) {
-#if defined(__linux__)
-            ::usleep(1); // unlike a yield, this lets a holder of lower priority run
+    if (tries >= most_spins) {
+        ::usleep(1); // unlike a yield, this lets a holder of lower priority run
+    }
 #endif
-        }
+}
+
+void spin_lock::wait_and_lock() noexcept {
+    for (unsigned tries = 0; is_held_.load(std::memory_order_relaxed) || !try_lock(); ++tries) {
+        back_off(tries);
     }
 }
 
@@ -31179,9 +35117,10 @@ bool ancestor::is_copy_of(const type_identity& wanted) const noexcept {
 
 // ---- keel/core/text.ipp
 
+#include <bit>
 #include <cfenv>
 #include <charconv>
-#include <cstdio>
+#include <cstdint>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -31192,22 +35131,33 @@ void text_part::append_to(std::string& text) const {
         text += characters_;
         return;
     case signed_number:
+    case unsigned_number: {
         // Not std::to_string, whose table of digits stops a GCC-built plugin from being unloaded.
-        std::snprintf(digits.data(), digits.size(), "%lld", signed_);
-        break;
-    case unsigned_number:
-        std::snprintf(digits.data(), digits.size(), "%llu", unsigned_);
-        break;
+        const bool is_negative = size_ == signed_number && signed_ < 0;
+        auto left = size_ == signed_number ? static_cast<unsigned long long>(signed_) : unsigned_;
+        left = is_negative ? 0 - left : left;
+        char* first = &digits.back();
+        do {
+            *--first = static_cast<char>('0' + (left % 10));
+            left /= 10;
+        } while (left != 0);
+        if (is_negative) {
+            *--first = '-';
+        }
+        text += first;
+        return;
+    }
     case float_number:
     case double_number:
-        print_real(digits.data(), &digits.back());
-        if (const std::string_view printed{digits.data()}; printed == "0" || printed == "-0") {
+        if (is_subnormal()) {
             // In a program linked with -ffast-math, the processor takes tiny numbers for zero.
             std::fenv_t before{};
             std::fegetenv(&before);
             std::fesetenv(FE_DFL_ENV);
             print_real(digits.data(), &digits.back());
             std::fesetenv(&before);
+        } else {
+            print_real(digits.data(), &digits.back());
         }
         break;
     default:
@@ -31215,6 +35165,16 @@ void text_part::append_to(std::string& text) const {
         return;
     }
     text += digits.data();
+}
+
+bool text_part::is_subnormal() const noexcept {
+    // By its bits without the sign, since a comparison of numbers may take it for zero.
+    if (size_ == float_number) {
+        const std::uint32_t bits = std::bit_cast<std::uint32_t>(float_) << 1U;
+        return bits != 0 && bits >> 24U == 0;
+    }
+    const std::uint64_t bits = std::bit_cast<std::uint64_t>(double_) << 1U;
+    return bits != 0 && bits >> 53U == 0;
 }
 
 void text_part::print_real(char* first, char* last) const noexcept {
@@ -31239,8 +35199,9 @@ std::string concatenate(text_parts parts) {
 
 void append_hex(std::string& text, char byte) {
     constexpr std::string_view digits = "0123456789ABCDEF";
-    text += {digits[static_cast<unsigned char>(byte) / 16U],
-             digits[static_cast<unsigned char>(byte) % 16U]};
+    const auto bits = static_cast<unsigned char>(byte);
+    const std::array<char, 2> pair{digits[bits / 16U], digits[bits % 16U]};
+    append(text, std::string_view{pair.data(), pair.size()});
 }
 
 void append_character(std::string& text, char32_t code) {
@@ -31255,6 +35216,15 @@ void append_character(std::string& text, char32_t code) {
 std::string printable(std::string_view text) {
     std::string shown;
     while (!text.empty()) {
+        std::size_t plain = 0;
+        while (plain < text.size() && text[plain] >= ' ' && text[plain] <= '~') {
+            ++plain;
+        }
+        if (plain != 0) {
+            shown += text.substr(0, plain);
+            text.remove_prefix(plain);
+            continue;
+        }
         const std::string_view before = text;
         const char32_t code = take_character(text);
         const bool is_spelt = is_control(code) || (code >= 0x2028 && code <= 0x202E) ||
@@ -31265,7 +35235,7 @@ std::string printable(std::string_view text) {
                 shown += "\\x";
                 append_hex(shown, byte);
             } else {
-                shown += byte;
+                shown.append(&byte, 1);
             }
         }
     }
@@ -31459,6 +35429,107 @@ void before_unload(code_module& unloaded) noexcept {
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/core/assertion.ipp
+
+#include <cstdio>
+#include <cstdlib>
+
+namespace keel::inline KEEL_ABI::detail {
+
+void print_assertion(const char* message) {
+    std::fprintf(stderr, "%s\n", message);
+}
+
+void report_assertion(const char* message) {
+    call_handler(service_kind::assertion_handler, &print_assertion, message);
+}
+
+void fail_assertion(const char* message) {
+    report_assertion(message);
+    std::abort();
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/core/error.ipp
+
+namespace keel::inline KEEL_ABI {
+
+error::error(errc code, std::string reason) : code_(code), reason_(std::move(reason)) {}
+error::error(const error& other) = default;
+error::error(error&& other) noexcept = default;
+error& error::operator=(const error& other) = default;
+error& error::operator=(error&& other) noexcept = default;
+error::~error() = default;
+
+void error::set_file(std::string file) {
+    file_ = std::move(file);
+}
+
+void error::set_path(std::string path) {
+    path_ = std::move(path);
+}
+
+void error::set_offset(std::uint64_t offset) noexcept {
+    offset_ = offset;
+}
+
+void error::set_line(std::uint64_t line) noexcept {
+    line_ = line;
+}
+
+error detail::make_error(errc code, text_parts parts) {
+    return error{code, concatenate(parts)};
+}
+
+std::string error::message() const {
+    std::string place = path_;
+    if (offset_ || line_) {
+        const std::string spot = line_ ? detail::concatenate({"line ", *line_})
+                                       : detail::concatenate({"offset ", *offset_});
+        place += path_.empty() ? spot : detail::concatenate({" (", spot, ")"});
+    }
+    return detail::printable(detail::concatenate(
+        {file_, file_.empty() ? "" : ": ", place, place.empty() ? "" : ": ", reason_}));
+}
+
+} // namespace keel::inline KEEL_ABI
+
+// ---- keel/core/result.ipp
+
+namespace keel::inline KEEL_ABI::detail::bases {
+
+/// An error, and the number of results that share it.
+struct outcome::shared_error : error_type {
+    counter owners;
+};
+
+outcome::outcome(error_type&& failure) : error_(new shared_error{std::move(failure), {}}) {}
+
+outcome::outcome(const error_type& failure) : error_(new shared_error{failure, {}}) {}
+
+outcome& outcome::operator=(const outcome& other) noexcept {
+    outcome copy{other};
+    std::swap(error_, copy.error_);
+    return *this;
+}
+
+void outcome::retain_error() const noexcept {
+    static_cast<shared_error*>(error_)->owners.retain();
+}
+
+void outcome::release_error() const noexcept {
+    if (auto* const shared = static_cast<shared_error*>(error_); shared->owners.release()) {
+        delete shared;
+    }
+}
+
+void outcome::fail_for_value() const {
+    fail_assertion(concatenate({"keel: this result has no value: ", error_->message()}).c_str());
+}
+
+} // namespace keel::inline KEEL_ABI::detail::bases
+
 // ---- keel/object/heap.ipp
 
 namespace keel::inline KEEL_ABI::detail {
@@ -31518,15 +35589,6 @@ void object_heap::set_allocator(allocate_function take, deallocate_function give
     }
 }
 
-void object_heap::free_usual(void* memory, std::size_t size, std::size_t alignment) noexcept {
-    count(-1);
-    if (allocator_.deallocate == nullptr) [[likely]] {
-        free_memory(memory, alignment);
-    } else {
-        allocator_.deallocate(memory, size, alignment);
-    }
-}
-
 void object_heap::free(const object_block& block) noexcept {
     const memory_source& source = block.source;
     if (source.count != nullptr) {
@@ -31576,7 +35638,7 @@ std::uint8_t object_heap::hand_over(object_heap& owner, memory_source source) no
     }
     if (place == source_count) {
         held.unlock();
-        fail_assertion("keel: one library's objects come from more than 255 modules or allocators");
+        fail_assertion("keel: one library's objects come from more than 127 modules or allocators");
     }
     owner.sources_used_ += place == owner.sources_used_ ? 1 : 0;
     owner.sources_[place].source = source;
@@ -31700,12 +35762,25 @@ struct unload_list {
     }
 };
 
-void module_links::watch_pinned(const module_links& other) {
+void module_links::add_from(const module_links& other, kind found, kind added) {
     for (const module_link* each = other.first_; each != nullptr; each = each->next_of_owner) {
-        if (each->purpose == kind::pin) {
-            watch(*each->home);
+        if (each->purpose == found && each->home->may_unload()) {
+            add(*each->home, added, nullptr, nullptr);
         }
     }
+}
+
+module_pin module_links::cancel_callback() noexcept {
+    for (module_link* each = first_; each != nullptr; each = each->next_of_owner) {
+        if (each->purpose == kind::callback) {
+            spin_lock::guard held{each->list->lock};
+            const bool was_waiting = each->holder != nullptr;
+            each->leave();
+            held.unlock();
+            return was_waiting ? module_pin::during_call(*each->home) : module_pin{};
+        }
+    }
+    return {};
 }
 
 void module_links::take(module_links& other) noexcept {
@@ -31835,6 +35910,11 @@ void slot_node::unpin_after_firing(code_module& home) noexcept {
     home.unpin();
 }
 
+void slot_node::dispose_in_plugin() noexcept {
+    const module_pin running = code.cancel_callback();
+    dispose(*this);
+}
+
 void slot_node::free() noexcept {
     free_memory(this, std::size_t{1} << alignment_bits);
 }
@@ -31891,7 +35971,7 @@ void side_block::part_from_object() noexcept {
     incoming.disconnect_all();
     delete std::exchange(kept, nullptr);
     delete[] std::exchange(label, nullptr);
-    delete ids.load(std::memory_order_acquire);
+    release_id(id.load(std::memory_order_acquire));
     pins.clear();
     keel_release(*this);
 }
@@ -31906,29 +35986,50 @@ namespace detail {
 /// Carries an object's `memory_source` past its destructors to `operator delete`, which alone is
 /// told the object's size and where it begins.
 struct unusual_deletion {
-    static inline constinit thread_local const unusual_deletion* innermost = nullptr;
-
     const any_object* target;
     std::uint8_t source_number;
     const unusual_deletion* outer;
 };
 
-KEEL_COLD inline void free_unusual_object(void* memory, std::size_t size,
-                                          std::size_t alignment) noexcept {
+void free_unusual_object(void* memory, std::size_t size, std::size_t alignment) noexcept {
     object_heap& heap = object_heap::local();
-    const unusual_deletion* const deletion = unusual_deletion::innermost;
+    const unusual_deletion* const deletion = requests_on_thread.innermost;
     const bool has_source = deletion != nullptr && bytes_between(memory, deletion->target) < size;
     held_memory::free(
         {memory, size, alignment,
          has_source ? heap.take_source(deletion->source_number) : heap.usual_source()});
 }
 
-void free_object(void* memory, std::size_t size, std::size_t alignment) noexcept {
-    if (held_memory::is_asking() || unusual_deletion::innermost != nullptr) [[unlikely]] {
-        free_unusual_object(memory, size, alignment);
-    } else {
-        object_heap::local().free_usual(memory, size, alignment);
+#if defined(KEEL_SHARED)
+void delete_memory(void* memory, std::size_t size, std::size_t alignment) noexcept {
+    free_object(memory, size, alignment);
+}
+#endif
+
+side_block& object_state::add_side_block(any_object& target) {
+    auto* const made = new side_block(target, count);
+    void* seen = extra.load(std::memory_order_acquire);
+    while (!is_side_block(seen)) {
+        made->id.store(static_cast<const id_record*>(seen), std::memory_order_relaxed);
+        if (extra.compare_exchange_strong(seen, reinterpret_cast<char*>(made) + 1,
+                                          std::memory_order_acq_rel)) {
+            return *made;
+        }
     }
+    delete made;
+    return *side_block_in(seen);
+}
+
+side_block* object_state::take_side() noexcept {
+    void* const taken = extra.load(std::memory_order_acquire);
+    extra.store(nullptr, std::memory_order_relaxed);
+    side_block* const block = side_block_in(taken);
+    if (block != nullptr) {
+        block->expire();
+    } else {
+        release_id(static_cast<const id_record*>(taken));
+    }
+    return block;
 }
 
 void object_state::end_with_handles() noexcept {
@@ -31953,10 +36054,11 @@ void any_object::keel_delete_unusual() const noexcept {
         detail::held_memory::free({run, origin.slab_grains * slab_grain, 0, {.is_in_slab = true}});
         return;
     }
-    const unusual_deletion deletion{this, origin.place, unusual_deletion::innermost};
-    unusual_deletion::innermost = &deletion;
+    const unusual_deletion*& innermost = detail::requests_on_thread.innermost;
+    const unusual_deletion deletion{this, origin.place, innermost};
+    innermost = &deletion;
     delete this;
-    unusual_deletion::innermost = deletion.outer;
+    innermost = deletion.outer;
 }
 
 } // namespace keel::inline KEEL_ABI
@@ -31972,7 +36074,7 @@ namespace keel::inline KEEL_ABI::detail {
 /// Holds what has lost its last owner where the stack has no room for its destructor. It destroys
 /// them in the order that nesting would give, and their ancestors keep their memory meanwhile.
 ///
-/// The queue allocates nothing. An entry is the address of an object, whose side pointer is unused
+/// The queue allocates nothing. An entry is the address of an object, whose `extra` is unused
 /// by now and leads to the next entry. Or it is the address of a `cleanup`, plus one.
 class teardown_queue {
 public:
@@ -32009,9 +36111,9 @@ private:
         if (cleanup* const work = cleanup_of(entry)) {
             return std::exchange(work->next_waiting, next);
         }
-        shared_value<side_block*>& link = keel_state(*static_cast<any_object*>(entry)).side;
+        shared_value<void*>& link = keel_state(*static_cast<any_object*>(entry)).extra;
         void* const before = link.load(std::memory_order_relaxed);
-        link.store(static_cast<side_block*>(next), std::memory_order_relaxed);
+        link.store(next, std::memory_order_relaxed);
         return before;
     }
 
@@ -32047,18 +36149,11 @@ constexpr std::size_t most_teardown_stack() noexcept {
     return is_sanitized ? with_thread_sanitizer : usual;
 }
 
+#if defined(KEEL_SHARED)
 void teardown::destroy(any_object& target) noexcept {
-    object_state& state = keel_state(target);
-    state.count.begin_ending();
-    if (state.side.load(std::memory_order_relaxed) != nullptr || depth >= most_unchecked)
-        [[unlikely]] {
-        destroy_with_care(target);
-        return;
-    }
-    ++depth;
-    keel_delete(target);
-    --depth;
+    destroy_here(target);
 }
+#endif
 
 void teardown::finish(cleanup& work) noexcept {
     if (depth >= most_unchecked && !may_nest()) [[unlikely]] {
@@ -32123,28 +36218,6 @@ void teardown::postpone(any_object* target, cleanup* work, module_links& pins) n
         own.run();
         queue = nullptr;
     }
-}
-
-} // namespace keel::inline KEEL_ABI::detail
-
-// ---- keel/core/assertion.ipp
-
-#include <cstdio>
-#include <cstdlib>
-
-namespace keel::inline KEEL_ABI::detail {
-
-void print_assertion(const char* message) {
-    std::fprintf(stderr, "%s\n", message);
-}
-
-void report_assertion(const char* message) {
-    call_handler(service_kind::assertion_handler, &print_assertion, message);
-}
-
-void fail_assertion(const char* message) {
-    report_assertion(message);
-    std::abort();
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -32220,24 +36293,64 @@ bool data_type::operator==(const data_type& other) const noexcept {
 
 // ---- keel/core/vector.ipp
 
+#include <cstdint>
 #include <cstring>
 
 namespace keel::inline KEEL_ABI::detail {
 
+/// Whether a block is from the aligned `operator new`. A vector has no room for a flag, so such a
+/// block is marked by starting a large page and having an odd capacity.
+inline bool is_in_large_pages(const void* data, std::size_t capacity) noexcept {
+    return can_discard_pages && reinterpret_cast<std::uintptr_t>(data) % large_page_size == 0 &&
+           capacity % 2 != 0;
+}
+
 void vector_storage::grow(std::size_t count, std::size_t element_size, relocator relocate) {
-    const std::size_t capacity = count > 2 * size_ ? count : 2 * size_;
     // A size that would overflow becomes one that operator new refuses.
     const std::size_t most = ~std::size_t{0} / 2;
-    void* const data =
-        ::operator new(capacity > most / element_size ? most : capacity * element_size);
+    for (std::size_t capacity = count > 2 * size_ ? count : 2 * size_;; ++capacity) {
+        void* const data =
+            ::operator new(capacity > most / element_size ? most : capacity * element_size);
+        if (!is_in_large_pages(data, capacity)) [[likely]] {
+            move_to(data, capacity, element_size, relocate);
+            return;
+        }
+        ::operator delete(data); // it has the mark by chance, which an even capacity cannot have
+    }
+}
+
+void vector_storage::grow_to_fill(std::size_t count, std::size_t element_size, relocator relocate) {
+    count = count > 2 * size_ ? count : 2 * size_;
+    if (!can_discard_pages || count < worth_large_page / element_size ||
+        count > ~std::size_t{0} / 4 / element_size) {
+        grow(count, element_size, relocate);
+        expect_to_fill(data_, capacity_ * element_size);
+        return;
+    }
+    const std::size_t size = ((((count | 1U) * element_size) - 1) | (large_page_size - 1)) + 1;
+    void* const data = ::operator new(size, std::align_val_t{large_page_size});
+    expect_to_fill(data, size);
+    move_to(data, ((size / element_size) - 1) | 1U, element_size, relocate);
+}
+
+void vector_storage::move_to(void* data, std::size_t capacity, std::size_t element_size,
+                             relocator relocate) noexcept {
     if (relocate != nullptr) {
         relocate(data_, data, size_);
     } else if (size_ != 0) {
         std::memcpy(data, data_, size_ * element_size);
     }
-    ::operator delete(data_);
+    release();
     data_ = data;
     capacity_ = capacity;
+}
+
+void vector_storage::release() noexcept {
+    if (is_in_large_pages(data_, capacity_)) [[unlikely]] {
+        ::operator delete(data_, std::align_val_t{large_page_size});
+    } else if (data_ != nullptr) {
+        ::operator delete(data_);
+    }
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -32249,15 +36362,16 @@ void vector_storage::grow(std::size_t count, std::size_t element_size, relocator
 namespace keel::inline KEEL_ABI {
 
 bool byte_buffer::try_reserve(std::size_t capacity) noexcept {
-    if (capacity <= static_cast<std::size_t>(limit_ - begin_)) {
+    const auto old_capacity = static_cast<std::size_t>(limit_ - begin_);
+    if (capacity <= old_capacity) {
         return true;
     }
     const std::size_t used = size();
-    auto* const moved = static_cast<std::byte*>(std::realloc(begin_, capacity));
+    auto* const moved =
+        static_cast<std::byte*>(detail::reallocate_to_fill(begin_, used, old_capacity, capacity));
     if (moved == nullptr) {
         return false;
     }
-    detail::expect_to_fill(moved, capacity);
     begin_ = moved;
     end_ = moved + used;
     limit_ = moved + capacity;
@@ -32266,9 +36380,24 @@ bool byte_buffer::try_reserve(std::size_t capacity) noexcept {
 
 void byte_buffer::grow(std::size_t count) {
     constexpr std::size_t headroom = 512;
+    // Each small save comes here once, and malloc is quicker than realloc.
+    if (begin_ == nullptr && count <= headroom) {
+        begin_ = end_ = static_cast<std::byte*>(std::malloc(count + headroom));
+        if (begin_ != nullptr) {
+            limit_ = begin_ + count + headroom;
+            return;
+        }
+    }
     const std::size_t needed = size() + count;
-    const std::size_t roomy =
-        detail::in_large_pages(needed + size() + (size() < headroom ? headroom : 0));
+    std::size_t roomy = needed + size() + (size() < headroom ? headroom : 0);
+    // Each step below `always_mapped_size` is a copy, so take few. On 64-bit Linux, the room that
+    // is never written costs nothing.
+    if (detail::can_discard_pages && sizeof(void*) == 8 && size() >= detail::worth_large_page &&
+        roomy >= detail::large_page_size / 2 && roomy <= detail::always_mapped_size) {
+        constexpr std::size_t first_step = detail::always_mapped_size / 2;
+        roomy = (roomy < first_step ? first_step : 4 * first_step) - (detail::large_page_size / 2);
+    }
+    roomy = detail::in_large_pages(roomy);
     if (needed < count || !((roomy > needed && try_reserve(roomy)) || try_reserve(needed))) {
 #if defined(__cpp_exceptions)
         throw std::bad_alloc{};
@@ -32280,85 +36409,6 @@ void byte_buffer::grow(std::size_t count) {
 
 } // namespace keel::inline KEEL_ABI
 
-// ---- keel/core/error.ipp
-
-namespace keel::inline KEEL_ABI {
-
-error::error(errc code, std::string reason) : code_(code), reason_(std::move(reason)) {}
-error::error(const error& other) = default;
-error::error(error&& other) noexcept = default;
-error& error::operator=(const error& other) = default;
-error& error::operator=(error&& other) noexcept = default;
-error::~error() = default;
-
-void error::set_file(std::string file) {
-    file_ = std::move(file);
-}
-
-void error::set_path(std::string path) {
-    path_ = std::move(path);
-}
-
-void error::set_offset(std::uint64_t offset) noexcept {
-    offset_ = offset;
-}
-
-void error::set_line(std::uint64_t line) noexcept {
-    line_ = line;
-}
-
-error detail::make_error(errc code, text_parts parts) {
-    return error{code, concatenate(parts)};
-}
-
-std::string error::message() const {
-    std::string place = path_;
-    if (offset_ || line_) {
-        const std::string spot = line_ ? detail::concatenate({"line ", *line_})
-                                       : detail::concatenate({"offset ", *offset_});
-        place += path_.empty() ? spot : detail::concatenate({" (", spot, ")"});
-    }
-    return detail::printable(detail::concatenate(
-        {file_, file_.empty() ? "" : ": ", place, place.empty() ? "" : ": ", reason_}));
-}
-
-} // namespace keel::inline KEEL_ABI
-
-// ---- keel/core/result.ipp
-
-namespace keel::inline KEEL_ABI::detail::bases {
-
-/// An error, and the number of results that share it.
-struct outcome::shared_error : error_type {
-    counter owners;
-};
-
-outcome::outcome(error_type&& failure) : error_(new shared_error{std::move(failure), {}}) {}
-
-outcome::outcome(const error_type& failure) : error_(new shared_error{failure, {}}) {}
-
-outcome& outcome::operator=(const outcome& other) noexcept {
-    outcome copy{other};
-    std::swap(error_, copy.error_);
-    return *this;
-}
-
-void outcome::retain_error() const noexcept {
-    static_cast<shared_error*>(error_)->owners.retain();
-}
-
-void outcome::release_error() const noexcept {
-    if (auto* const shared = static_cast<shared_error*>(error_); shared->owners.release()) {
-        delete shared;
-    }
-}
-
-void outcome::fail_for_value() const {
-    fail_assertion(concatenate({"keel: this result has no value: ", error_->message()}).c_str());
-}
-
-} // namespace keel::inline KEEL_ABI::detail::bases
-
 // ---- keel/codec/binary.ipp
 
 namespace keel::inline KEEL_ABI::detail {
@@ -32366,6 +36416,14 @@ namespace keel::inline KEEL_ABI::detail {
 void binary_writer::put_string(std::string_view text) {
     put_varint(text.size());
     put_bytes(text.data(), text.size());
+}
+
+void binary_writer::put_long_varint(std::uint64_t value) {
+    std::byte* next = buffer_.extend((static_cast<std::size_t>(std::bit_width(value)) + 6) / 7);
+    for (; value >= 0x80; value >>= 7U) {
+        *next++ = static_cast<std::byte>(value | 0x80U);
+    }
+    *next = static_cast<std::byte>(value);
 }
 
 bool binary_reader::get_string(std::string& text) {
@@ -32454,9 +36512,9 @@ bool binary_reader::blame(text_parts step) {
     // A path that is too long to read keeps its innermost steps.
     constexpr std::size_t longest = 200;
     if (path_.size() < longest) {
-        path_.insert(0, concatenate(step));
+        path_ = concatenate({concatenate(step), path_});
     } else if (!path_.starts_with("[...]")) {
-        path_.insert(0, "[...]");
+        path_ = concatenate({"[...]", path_});
     }
     return false;
 }
@@ -32647,6 +36705,9 @@ void fail_lost_order(codec_output& out) {
 
 // ---- keel/core/pages.ipp
 
+#include <cstdlib>
+#include <cstring>
+
 #if defined(__linux__)
 #include <sys/mman.h>
 #include <unistd.h>
@@ -32654,17 +36715,51 @@ void fail_lost_order(codec_output& out) {
 
 namespace keel::inline KEEL_ABI::detail {
 
-void expect_to_fill([[maybe_unused]] void* block, [[maybe_unused]] std::size_t size) noexcept {
+/// The part of `expect_to_fill` that calls the system.
+KEEL_NOINLINE inline void prepare_pages([[maybe_unused]] void* block,
+                                        [[maybe_unused]] std::size_t size) noexcept {
 #if defined(__linux__) && defined(MADV_HUGEPAGE)
     constexpr int populate = 23; // MADV_POPULATE_WRITE, which older C libraries do not name
+    // From the start of its first page, so that the mapping stays in one piece for realloc.
+    const std::size_t lead =
+        reinterpret_cast<std::uintptr_t>(block) % static_cast<std::size_t>(::getpagesize());
+    static_cast<void>(::madvise(static_cast<char*>(block) - lead, size + lead,
+                                size >= large_page_size ? MADV_HUGEPAGE : populate));
+#endif
+}
+
+void expect_to_fill(void* block, std::size_t size) noexcept {
     if (size >= large_page_size / 16) {
-        // From the start of its first page, so that the mapping stays in one piece for realloc.
-        const std::size_t lead =
-            reinterpret_cast<std::uintptr_t>(block) % static_cast<std::size_t>(::getpagesize());
-        static_cast<void>(::madvise(static_cast<char*>(block) - lead, size + lead,
-                                    size >= large_page_size ? MADV_HUGEPAGE : populate));
+        prepare_pages(block, size);
+    }
+}
+
+void* reallocate_to_fill(void* block, [[maybe_unused]] std::size_t used,
+                         [[maybe_unused]] std::size_t old_size, std::size_t size) noexcept {
+    void* moved = nullptr;
+#if defined(__linux__)
+    // realloc might copy it into small pages, and to a place where no large page can start.
+    if (size >= large_page_size && old_size < always_mapped_size) {
+        // An aligned block starts inside its mapping. The hint would split that, and realloc could
+        // then not move it. So a block that realloc will grow is not asked to be aligned.
+        if (size >= always_mapped_size || ::posix_memalign(&moved, large_page_size, size) != 0) {
+            moved = std::malloc(size);
+        }
+    }
+    if (moved != nullptr) {
+        expect_to_fill(moved, size);
+        if (used != 0) {
+            std::memcpy(moved, block, used);
+        }
+        std::free(block);
+        return moved;
     }
 #endif
+    moved = std::realloc(block, size);
+    if (moved != nullptr) {
+        expect_to_fill(moved, size);
+    }
+    return moved;
 }
 
 std::size_t small_page_size() noexcept {
@@ -32785,7 +36880,19 @@ void spare_children::release() noexcept {
 
 // ---- keel/codec/address_map.ipp
 
+#include <cstring>
+
 namespace keel::inline KEEL_ABI::detail {
+
+void address_map::erase_all() noexcept {
+    constexpr std::size_t most_kept = 1024;
+    if (entries_.size() > most_kept || entries_.size() > 16 * used_) {
+        *this = {};
+        return;
+    }
+    std::memset(static_cast<void*>(entries_.data()), 0, entries_.size() * sizeof(entry));
+    used_ = 0;
+}
 
 void address_map::erase(const void* address) noexcept {
     std::size_t hole = entries_.empty() ? 0 : place_of(address);
@@ -33079,9 +37186,21 @@ bool follow_steps(codec_input& in, void* owner, const plan& how) {
     if (how.needs_gap_reader) {
         return in.gaps->read_fields(owner, how);
     }
+    // The members that one class adds share their `place` function, so it is called once for all.
+    decltype(field_shape::place) placed_by = nullptr;
+    placement where{};
     for (const plan::step& step : how.steps) {
-        if (!step.field->read(in, owner, step.how)) {
-            return in.blame_field(step.field->notes.name);
+        const field_shape& field = *step.field;
+        void* target = owner;
+        if (!field.is_property()) {
+            if (field.place != placed_by) {
+                placed_by = field.place;
+                where = placed_by(owner);
+            }
+            target = where.start + where.offsets[field.index];
+        }
+        if (!field.read_at(in, target, step.how)) {
+            return in.blame_field(field.notes.name);
         }
     }
     return true;
@@ -33120,43 +37239,65 @@ bool read_members(codec_input& in, std::span<const field_shape> members, placeme
 
 namespace keel::inline KEEL_ABI::detail {
 
-void object_memory::allocate(slabs* bulk) {
+memory_source allocation::source() const noexcept {
+    static_assert(alignof(allocator_service) >= 1U << flag_bits);
+    if (has(is_in_slab)) {
+        return {.is_in_slab = true, .slab_padding = static_cast<std::uint16_t>(slab_padding())};
+    }
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it was made from this pointer
+    const auto* const from = reinterpret_cast<const allocator_service*>(origin & ~needs_finish);
+    return from == nullptr ? memory_source{}
+                           : memory_source{.deallocate = from->deallocate, .pinned = from->home};
+}
+
+allocation object_memory::allocate(std::size_t size, std::size_t alignment, slabs* bulk) {
     // A `memory_origin` has one byte for the length.
     constexpr std::size_t largest_run = 255 * slab_grain;
     runtime& services = runtime::local();
     object_heap& heap = object_heap::local();
     const auto* const chosen =
         static_cast<const allocator_service*>(services.peek(service_kind::allocator));
-    slab_run run;
+    allocation memory;
     if (chosen != nullptr && chosen->allocate != nullptr) {
-        allocate_from(*chosen);
+        memory = allocate_from(*chosen, size, alignment);
     } else {
-        if (size_ + alignment_ <= largest_run && bulk != nullptr) {
-            run = bulk->allocate(size_, alignment_);
-        } else if (size_ + alignment_ <= largest_run && services.has(make_flag::slabs_have_space)) {
-            run = slab_pool::take_one(size_, alignment_);
+        slab_run run;
+        if (size + alignment <= largest_run && bulk != nullptr) {
+            run = bulk->allocate(size, alignment);
+        } else if (size + alignment <= largest_run && services.has(make_flag::slabs_have_space)) {
+            run = slab_pool::take_one(size, alignment);
         }
-        is_in_slab_ = run.size != 0;
-        slab_padding_ =
-            static_cast<std::uint16_t>(is_in_slab_ ? run.size - in_whole_grains(size_) : 0);
-        address_ = is_in_slab_ ? run.begin + slab_padding_ : allocate_memory(size_, alignment_);
+        if (run.size != 0) {
+            const std::size_t padding = run.size - in_whole_grains(size);
+            memory = {run.begin + padding,
+                      (padding << allocation::flag_bits) | allocation::is_in_slab};
+        } else {
+            memory.address = allocate_memory(size, alignment);
+        }
     }
     heap.count(1);
-    needs_finish_ = is_in_slab_ || !heap.is_usual(source()) ||
-                    services.peek(service_kind::leak_tracker) != nullptr;
+    if (memory.has(allocation::is_in_slab) || !heap.is_usual(memory.source()) ||
+        services.peek(service_kind::leak_tracker) != nullptr) {
+        memory.origin |= allocation::needs_finish;
+    }
+    return memory;
 }
 
-void object_memory::finish(any_object& made) const noexcept {
+void object_memory::finish(allocation memory, std::size_t size, any_object& made,
+                           std::atomic<bool>* is_known) noexcept {
     object_heap& heap = object_heap::local();
     object_heap& owner = keel_heap_of(made);
     memory_origin& origin = keel_state(made).origin;
-    if (&owner == &heap && is_in_slab_) {
-        origin.place = static_cast<std::uint8_t>((slab_padding_ + bytes_between(address_, &made)) /
-                                                 slab_grain);
+    if (&owner == &heap && memory.has(allocation::is_in_slab)) {
+        origin.place = static_cast<std::uint8_t>(
+            (memory.slab_padding() + bytes_between(memory.address, &made)) / slab_grain);
         origin.slab_grains =
-            static_cast<std::uint8_t>((slab_padding_ + in_whole_grains(size_)) / slab_grain);
-    } else if (&owner != &heap || !heap.is_usual(source())) {
-        origin.place = heap.hand_over(owner, source());
+            static_cast<std::uint8_t>((memory.slab_padding() + in_whole_grains(size)) / slab_grain);
+    } else if (&owner != &heap || !heap.is_usual(memory.source())) {
+        origin.place = heap.hand_over(owner, memory.source());
+    }
+    if (is_known != nullptr && &owner == &heap && !is_known->load(std::memory_order_relaxed)) {
+        is_known->store(true, std::memory_order_relaxed);
     }
     if (runtime::local().peek(service_kind::leak_tracker) != nullptr) [[unlikely]] {
         const runtime::access services;
@@ -33168,17 +37309,10 @@ void object_memory::finish(any_object& made) const noexcept {
     }
 }
 
-void object_memory::abandon() const noexcept {
-    object_block block{address_, size_, alignment_, source()};
+void object_memory::abandon(allocation memory, std::size_t size, std::size_t alignment) noexcept {
+    object_block block{memory.address, size, asked_alignment(alignment), memory.source()};
     block.source.pinned = nullptr; // only `finish` takes the pin
     object_heap::local().free(block);
-}
-
-memory_source object_memory::source() const noexcept {
-    if (allocator_ != nullptr) {
-        return {.deallocate = allocator_->deallocate, .pinned = allocator_->home};
-    }
-    return {.is_in_slab = is_in_slab_, .slab_padding = slab_padding_};
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -33193,6 +37327,68 @@ void refuse_omission(codec_output& out, std::string_view name, const omission& f
                                 member.empty() ? "a data member" : member,
                                 "; list it (with .transient() if it is not to be saved), or add "
                                 "keel::rest_transient"});
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/codec/enum_plan.ipp
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Whether a value has two or more bits set.
+inline bool is_mask(std::int64_t value) noexcept {
+    return value != 0 && !is_one_bit(value);
+}
+
+/// `bits_stay_bits` says that no enumerator of a single bit has become a mask.
+KEEL_COLD inline plan::unnamed_value rule_for_unnamed(enum_kind kind, const enum_pattern& before,
+                                                      const enum_pattern& now,
+                                                      bool bits_stay_bits) {
+    // Flags that have come down to {0, 1, 2} no longer look like flags.
+    const bool has_shrunk = before.may_be_flags() && now.masks == 0 && now.bits < 3;
+    if (kind == enum_kind::flags || (bits_stay_bits && kind != enum_kind::numbers &&
+                                     (kind == enum_kind::combinations || has_shrunk))) {
+        return plan::unnamed_value::by_bits;
+    }
+    if (kind == enum_kind::combinations || (kind == enum_kind::names && before.may_be_flags())) {
+        return plan::unnamed_value::unclear;
+    }
+    return plan::unnamed_value::by_number;
+}
+
+void plan_enum(const saved_enum& saved, const shape& current, plan& made) {
+    const enum_kind kind = current.enum_values;
+    const enum_pattern before{saved.enumerators};
+    const enum_pattern now{current.enumerators};
+    const bool is_by_bits =
+        kind == enum_kind::flags || (kind == enum_kind::combinations && now.looks_like_flags());
+    bool bits_stay_bits = true;
+    // An enum with 1, 2 and 4 but no 3 is taken for flags.
+    bool has_three = false;
+    for (const saved_enum::enumerator& each : saved.enumerators) {
+        const enumerator_entry* const partner = each.partner;
+        const std::int64_t value = partner == nullptr ? 0 : partner->value;
+        has_three = has_three || each.value == 3;
+        bits_stay_bits = bits_stay_bits && !(is_one_bit(each.value) && is_mask(value));
+        // A mask such as `all` may have gained a bit. So a saved value that equals the mask is read
+        // bit by bit, and not by the mask's name.
+        if (is_by_bits && is_mask(each.value) && (each.value & ~before.named_bits) == 0 &&
+            (is_mask(value) || (kind == enum_kind::flags && partner == nullptr))) {
+            continue;
+        }
+        saved.add_choice(each);
+        // Renaming a flag to the enumerator that is zero removes the flag, and is not a move.
+        if (partner != nullptr && value != each.value && kind != enum_kind::numbers &&
+            (value != 0 || partner->notes.name == each.name)) {
+            made.moved_to.push_back(value);
+        }
+    }
+    detail::sort(made.moved_to, [](std::int64_t left, std::int64_t right) { return left < right; });
+    made.unnamed = rule_for_unnamed(kind, before, now, bits_stay_bits);
+    // When a flag is dropped the value keeps its other flags, so the value itself is never dropped.
+    if (kind == enum_kind::flags || ((before.named_bits & 7) == 7 && !has_three)) {
+        made.needs_gap_reader = false;
+    }
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -33346,52 +37542,57 @@ bool accept_enum_number(codec_input& in, const shape& type, bool fits, std::int6
 
 namespace keel::inline KEEL_ABI::detail {
 
-template <class Number>
-bool get_number_as(binary_reader& in, any_number& number) {
-    Number value{};
-    const bool got = in.get(value);
-    number = any_number{value};
-    return got;
-}
-
-bool get_any_number(binary_reader& in, type_code saved, any_number& number) {
+/// The number whose saved form is at `bytes`.
+KEEL_NOINLINE inline any_number load_any_number(type_code saved, const std::byte* bytes) noexcept {
     switch (saved) {
     case type_code::i8:
-        return get_number_as<std::int8_t>(in, number);
+        return any_number{load_number<std::int8_t>(bytes)};
     case type_code::i16:
-        return get_number_as<std::int16_t>(in, number);
+        return any_number{load_number<std::int16_t>(bytes)};
     case type_code::i32:
-        return get_number_as<std::int32_t>(in, number);
+        return any_number{load_number<std::int32_t>(bytes)};
     case type_code::i64:
-        return get_number_as<std::int64_t>(in, number);
+        return any_number{load_number<std::int64_t>(bytes)};
     case type_code::u8:
-        return get_number_as<std::uint8_t>(in, number);
+        return any_number{load_number<std::uint8_t>(bytes)};
     case type_code::u16:
-        return get_number_as<std::uint16_t>(in, number);
+        return any_number{load_number<std::uint16_t>(bytes)};
     case type_code::u32:
-        return get_number_as<std::uint32_t>(in, number);
+        return any_number{load_number<std::uint32_t>(bytes)};
     case type_code::u64:
-        return get_number_as<std::uint64_t>(in, number);
+        return any_number{load_number<std::uint64_t>(bytes)};
     case type_code::f32:
-        return get_number_as<float>(in, number);
+        return any_number{load_number<float>(bytes)};
     default:
-        return get_number_as<double>(in, number);
+        return any_number{load_number<double>(bytes)};
     }
 }
 
+bool get_any_number(binary_reader& in, type_code saved, any_number& number) {
+    const std::byte* bytes = nullptr;
+    if (!in.take(size_of_number(saved), bytes)) {
+        return false;
+    }
+    number = load_any_number(saved, bytes);
+    return true;
+}
+
+/// One end of a field's range, rounded if the field is a float.
+KEEL_NOINLINE inline any_number range_end(const field_shape& field, double exact) noexcept {
+    float rounded = 0;
+    const bool rounds =
+        field.type().code == type_code::f32 && any_number{exact}.convert_to(rounded);
+    return rounds ? any_number{rounded} : any_number{exact};
+}
+
 bool is_in_range(const field_shape& field, const any_number& number) noexcept {
-    const auto limit = [&](double exact) {
-        float rounded = 0;
-        const bool rounds =
-            field.type().code == type_code::f32 && any_number{exact}.convert_to(rounded);
-        return rounds ? any_number{rounded} : any_number{exact};
-    };
-    return number >= limit(field.notes.range.lowest) && number <= limit(field.notes.range.highest);
+    return number >= range_end(field, field.notes.range.lowest) &&
+           number <= range_end(field, field.notes.range.highest);
 }
 
 /// Stores `number` as a Number, if it fits.
 template <class Number>
-bool store_number_as(const any_number& number, void* place) noexcept {
+KEEL_COLD bool store_number_as(const any_number& number, void* place) noexcept {
     Number value{};
     return number.convert_to(value) && (std::memcpy(place, &value, sizeof(Number)), true);
 }
@@ -33469,6 +37670,232 @@ bool offer_children(codec_input& in, const array_block& made,
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/codec/alternative_pairing.ipp
+
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The steps of `pair_alternatives`.
+class alternative_pairer {
+public:
+    KEEL_COLD inline alternative_pairer(const saved_variant& saved, const shape& current);
+
+    KEEL_COLD inline void pair_all();
+
+private:
+    using indices = vector<std::size_t>;
+
+    /// How much the number types in a label may have changed. Each allows those before it.
+    enum class change { width, sign, kind };
+
+    KEEL_COLD inline void pair_by_label();
+
+    /// The alternatives that a saved label may mean, when the file has that label `uses` times.
+    /// `saved_labels` counts all the file's labels.
+    [[nodiscard]] KEEL_COLD inline indices candidates_for(std::string_view label, std::size_t uses,
+                                                          const name_table& saved_labels) const;
+
+    /// Pairs those that are left, if they differ only in the types of their numbers or in the class
+    /// of a handle. An integer becomes a real number, or a handle another, only at the same index.
+    KEEL_COLD inline void pair_changed(change allowed);
+
+    /// The label with the differences taken out that `allowed` ignores.
+    KEEL_COLD inline static std::string loosened(std::string_view label, change allowed);
+
+    /// Pairs each saved alternative that has a single candidate, which no other one wants.
+    KEEL_COLD inline void pair_where_clear(const vector<indices>& candidates);
+
+    inline void pair(std::size_t saved, std::size_t current);
+
+    const saved_variant& variant_;
+    std::span<saved_variant::alternative> saved_;
+    const shape& current_;
+    /// For each of the program's alternatives.
+    vector<std::string> labels_;
+    vector<bool> is_taken_;
+    /// For each saved one: whether some rule has found candidates for it.
+    vector<bool> has_candidates_;
+};
+
+/// The label with each of its words replaced by what `change` gives for it.
+KEEL_COLD inline std::string
+replace_words(std::string_view label, function_ref<std::string_view(std::string_view)> change) {
+    std::string changed;
+    std::size_t start = 0;
+    for (std::size_t end = 0; end <= label.size(); ++end) {
+        if (end == label.size() ? start != end
+                                : label[end] == '<' || label[end] == ',' || label[end] == '>') {
+            changed += change(label.substr(start, end - start));
+            changed += label.substr(end, 1);
+            start = end + 1;
+        }
+    }
+    return changed;
+}
+
+/// The present name of a struct or an enum inside the type that used to be called `name`, or empty.
+KEEL_COLD inline std::string_view find_later_name(const shape& type, std::string_view name,
+                                                  std::size_t depth) {
+    constexpr std::size_t deepest = 8;
+    std::string_view found = was_called(type, name) ? type.name : std::string_view{};
+    for (std::size_t index = 0; found.empty() && depth < deepest && index < type.parts.size();
+         ++index) {
+        found = find_later_name(type.parts[index](), name, depth + 1);
+    }
+    return found;
+}
+
+void pair_alternatives(const saved_variant& saved, const shape& current) {
+    alternative_pairer{saved, current}.pair_all();
+}
+
+bool was_called(const shape& type, std::string_view name) noexcept {
+    for (const former_name& each : type.former_names) {
+        if (each.name == name) {
+            return true;
+        }
+    }
+    return false;
+}
+
+std::string with_present_names(std::string_view label, const shape& variant,
+                               class_renamer present_class_name) {
+    return replace_words(label, [&](std::string_view word) {
+        const std::string_view of_class = present_class_name(word);
+        const std::string_view later =
+            of_class.empty() ? find_later_name(variant, word, 0) : of_class;
+        return later.empty() ? word : later;
+    });
+}
+
+alternative_pairer::alternative_pairer(const saved_variant& saved, const shape& current)
+    : variant_(saved), saved_(saved.alternatives), current_(current),
+      is_taken_(current.parts.size()) {
+    for (const label_source label : current.labels) {
+        labels_.push_back(label());
+    }
+}
+
+void alternative_pairer::pair_all() {
+    pair_by_label();
+    for (const change allowed : {change::width, change::sign, change::kind}) {
+        pair_changed(allowed);
+    }
+}
+
+void alternative_pairer::pair_by_label() {
+    name_table saved_labels;
+    for (const saved_variant::alternative& each : saved_) {
+        ++saved_labels[each.name];
+    }
+    // For each saved alternative: those that differ from it, but could take all its data.
+    vector<indices> with_room(saved_.size());
+    for (std::size_t index = 0; index < saved_.size(); ++index) {
+        const std::size_t uses = saved_labels.find(saved_[index].name)->second;
+        const indices candidates = candidates_for(saved_[index].name, uses, saved_labels);
+        has_candidates_.push_back(!candidates.empty());
+        if (uses == 1 && candidates.size() == 1) {
+            pair(index, candidates[0]);
+            continue;
+        }
+        for (const std::size_t each : candidates) {
+            const likeness found = variant_.likeness_to(index, current_.parts[each]());
+            // Take the first that is free: keel 0.2.0 saved alternatives that differ only in order.
+            if (found == likeness::same && !is_taken_[each] && saved_[index].partner == unpaired) {
+                pair(index, each);
+            } else if (found != likeness::none) {
+                with_room[index].push_back(each);
+            }
+        }
+    }
+    pair_where_clear(with_room);
+}
+
+alternative_pairer::indices
+alternative_pairer::candidates_for(std::string_view label, std::size_t uses,
+                                   const name_table& saved_labels) const {
+    const std::string updated = with_present_names(label, current_, variant_.present_class_name);
+    indices all;
+    indices renamed;
+    indices merged;
+    for (std::size_t index = 0; index < labels_.size(); ++index) {
+        if (labels_[index] == label) {
+            all.push_back(index);
+        } else if (labels_[index] != updated && !was_called(current_.parts[index](), label)) {
+            continue;
+        } else if (saved_labels.contains(labels_[index])) {
+            merged.push_back(index); // the file has its new label too
+        } else {
+            renamed.push_back(index);
+            all.push_back(index);
+        }
+    }
+    return std::move(renamed.size() >= uses ? renamed : (all.empty() ? merged : all));
+}
+
+void alternative_pairer::pair_changed(change allowed) {
+    vector<indices> candidates(saved_.size());
+    for (std::size_t index = 0; index < saved_.size(); ++index) {
+        const saved_variant::alternative& was = saved_[index];
+        if (was.partner != unpaired || has_candidates_[index] ||
+            is_retired(was.name, variant_.owners)) {
+            continue;
+        }
+        const std::string label = loosened(was.name, allowed);
+        for (std::size_t each = 0; each < labels_.size(); ++each) {
+            const shape& now = current_.parts[each]();
+            // Any two handles will do, because the load checks the class of each object.
+            const bool is_alike = loosened(labels_[each], allowed) == label ||
+                                  (allowed == change::kind && is_handle(was.code) &&
+                                   was.code == now.code && now.name.empty());
+            if (is_alike && !is_taken_[each] && (allowed != change::kind || each == index)) {
+                candidates[index].push_back(each);
+            }
+        }
+        // If there are several, a looser rule could not choose among them either.
+        has_candidates_[index] = !candidates[index].empty();
+    }
+    pair_where_clear(candidates);
+}
+
+std::string alternative_pairer::loosened(std::string_view label, change allowed) {
+    return replace_words(label, [allowed](std::string_view word) -> std::string_view {
+        for (auto code = static_cast<int>(type_code::i8); code <= static_cast<int>(type_code::f64);
+             ++code) {
+            if (word == name_of(static_cast<type_code>(code))) {
+                // `u16` becomes `u` for any width, `i` for any sign, or `#` for any kind.
+                const bool is_integer = allowed == change::sign && word[0] != 'f';
+                return allowed == change::kind ? "#" : (is_integer ? "i" : word.substr(0, 1));
+            }
+        }
+        return word == name_of(type_code::array) ? name_of(type_code::list) : word;
+    });
+}
+
+void alternative_pairer::pair_where_clear(const vector<indices>& candidates) {
+    indices claims(labels_.size());
+    for (std::size_t index = 0; index < saved_.size(); ++index) {
+        for (const std::size_t each : candidates[index]) {
+            claims[each] += saved_[index].partner == unpaired ? 1U : 0U;
+        }
+    }
+    for (std::size_t index = 0; index < saved_.size(); ++index) {
+        const indices& own = candidates[index];
+        if (saved_[index].partner == unpaired && own.size() == 1 && claims[own[0]] == 1 &&
+            !is_taken_[own[0]]) {
+            pair(index, own[0]);
+        }
+    }
+}
+
+void alternative_pairer::pair(std::size_t saved, std::size_t current) {
+    saved_[saved].partner = current;
+    is_taken_[current] = true;
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/codec/all_codecs.ipp
 
 #include <cstdint>
@@ -33505,7 +37932,7 @@ struct common_type_list {
     static constexpr shape_source shapes[] = {&shape_of<Types>...};
 };
 
-/// Each type here adds about 1 KB of code to a program that loads files.
+/// Each type here adds about 1 KB of code to a program that uses values.
 using common_types = common_type_list<std::string, bool, std::int32_t, float, double>;
 
 void held::take_plugin_value(held& other) noexcept {
@@ -33585,7 +38012,10 @@ std::string value::text() const {
 }
 
 std::partial_ordering value::compare(const value& other) const {
-    return detail::comparer{}.compare(held_.view(), other.held_.view());
+    const detail::part left = held_.view();
+    const detail::part right = other.held_.view();
+    return detail::comparer::are_simple(left, right) ? detail::comparer::compare_simple(left, right)
+                                                     : detail::comparer{}.compare(left, right);
 }
 
 namespace detail {
@@ -33661,6 +38091,9 @@ result<value> copy_of(part source) {
         return value{};
     }
     const operations& actions = *source.type->actions;
+    if (actions.is_inline) {
+        return copy_of_inline(*source.type, source.address);
+    }
     if (source.type->code == type_code::dynamic) {
         return *static_cast<const value*>(source.address);
     }
@@ -33669,11 +38102,6 @@ result<value> copy_of(part source) {
     }
     if (untyped_in(source) != nullptr) {
         return value{share_untyped(source)};
-    }
-    if (actions.is_inline) {
-        held copy;
-        copy.copy_storage(*source.type, source.address);
-        return value{std::move(copy)};
     }
     if (actions.write == nullptr) {
         return make_error(errc::wrong_type,
@@ -33705,6 +38133,10 @@ result<value> take_apart(part whole) {
 
 result<value> convert(part from, const shape& to) {
     const part inside = unwrapped(from);
+    if (held room;
+        const void* const made = to.actions->is_inline ? as_simple(inside, to, room) : nullptr) {
+        return copy_of_inline(to, made);
+    }
     if (to.code == type_code::dynamic ||
         (inside.type != from.type && inside.type != nullptr && is_same_type(*inside.type, to))) {
         return copy_of(from);
@@ -33969,6 +38401,14 @@ std::string signature_text(const port& member) {
 }
 
 result<void*> convert_argument(part from, const parameter& to, value& kept) {
+    if (is_scalar(to.type().code)) {
+        // The result is in `kept`, unless it needed no conversion, and then a slot must not change
+        // it.
+        const void* const simple = as_simple(from, to.type(), keel_held(kept));
+        if (simple != nullptr && kept.has_value()) {
+            return const_cast<void*>(simple);
+        }
+    }
     result<value> made = convert(from, to.type());
     from = unwrapped(from);
     if (part only; !made && from.type != nullptr && from.type->code == type_code::compound &&
@@ -34133,6 +38573,11 @@ KEEL_NOINLINE inline void* prepare_argument(const wire_state& wire, std::size_t 
     return wire.node->is_once && watched.expired() ? nullptr : *made;
 }
 
+/// It is a function of its own, so that the unused result takes no room in `deliver_from`.
+KEEL_NOINLINE inline void call_slot(const wire_state& wire, argument_list arguments) {
+    static_cast<void>(wire.slot->invoke(*wire.target, arguments, false));
+}
+
 /// Puts the addresses of the arguments from `index` on in `made`, and calls the slot. It recurses
 /// after each converted argument, so that only those take room on the stack.
 inline void deliver_from(const wire_state& wire, argument_list fired, void** made,
@@ -34153,9 +38598,9 @@ inline void deliver_from(const wire_state& wire, argument_list fired, void** mad
             source.is_constant
                 ? keel_view(source.constant)
                 : part{&wire.source->parameters[source.argument].type(), fired[source.argument]};
-        if (held number; source.how == feed::step::number &&
-                         number.make_number(wanted.type(), peek(from).number)) {
-            made[index] = const_cast<void*>(number.view().address);
+        if (value_storage number; source.how == feed::step::number &&
+                                  wanted.type().actions->from_number(peek(from).number, &number)) {
+            made[index] = &number;
             return deliver_from(wire, fired, made, index + 1);
         }
         value kept;
@@ -34166,7 +38611,7 @@ inline void deliver_from(const wire_state& wire, argument_list fired, void** mad
         return;
     }
     if (wire.has_target()) {
-        wire.slot->invoke(*wire.target, made, nullptr);
+        call_slot(wire, made);
     }
 }
 
@@ -34336,14 +38781,33 @@ const shape& constant_shape(type_code saved, const shape& parameter) noexcept {
     return is_built_in ? built_in_shape(saved) : parameter;
 }
 
+result<void> read_constants(const port& slot, std::size_t count, constant_reader read,
+                            vector<value>& constants) {
+    if (count > slot.parameters.size()) {
+        return too_many_constants(slot, count);
+    }
+    for (std::size_t index = 0; index < count; ++index) {
+        held constant;
+        if (const result<void> status = read(index, constant); !status) {
+            return about_argument(index, status.error());
+        }
+        constants.push_back(constant.type() == nullptr ? value{from_signal}
+                                                       : value{std::move(constant)});
+    }
+    return {};
+}
+
 } // namespace keel::inline KEEL_ABI::detail
 
 // ---- keel/catalog/catalog.ipp
 
 namespace keel::inline KEEL_ABI {
 
-catalog::catalog(const class_info* const* infos, std::size_t count, detail::code_module& home)
-    : index_(detail::class_index::make({infos, count}, home).detach()) {}
+void catalog::set_classes(const class_info* const* infos, std::size_t count,
+                          detail::code_module& home) {
+    index_.store(detail::class_index::make({infos, count}, home).detach(),
+                 std::memory_order_relaxed);
+}
 
 catalog::catalog(detail::class_index& shared) noexcept : index_(&shared), is_share_(true) {
     keel_retain(shared);
@@ -34351,27 +38815,32 @@ catalog::catalog(detail::class_index& shared) noexcept : index_(&shared), is_sha
 
 catalog::catalog(const catalog& other) : index_(other.index().copy().detach()) {}
 
-catalog::~catalog() {
+void catalog::release() noexcept {
+    detail::class_index& own = *index_.load(std::memory_order_relaxed);
     if (!is_share_) {
-        index_->leave_hosts();
+        own.leave_hosts();
     }
-    keel_release(*index_);
+    keel_release(own);
 }
 
 const class_info* catalog::find(std::string_view name) const noexcept {
-    return index().find(name);
+    const detail::class_index* const own = existing_index();
+    return own != nullptr ? own->find(name) : nullptr;
 }
 
 const class_info* catalog::find_saved(std::string_view name) const noexcept {
-    return index().find_saved(name);
+    const detail::class_index* const own = existing_index();
+    return own != nullptr ? own->find_saved(name) : nullptr;
 }
 
 const class_info* catalog::find(const type_info& type) const noexcept {
-    return index().find(type);
+    const detail::class_index* const own = existing_index();
+    return own != nullptr ? own->find(type) : nullptr;
 }
 
 std::vector<const class_info*> catalog::classes() const {
-    const detail::vector<const class_info*> all = index().classes();
+    const detail::class_index* const own = existing_index();
+    const auto all = own != nullptr ? own->classes() : detail::vector<const class_info*>{};
     return {all.begin(), all.end()};
 }
 
@@ -34385,22 +38854,44 @@ result<void> catalog::join(const catalog&& other) {
 }
 
 void catalog::part(const catalog& other) noexcept {
-    index().part(other.index());
+    if (existing_index() != nullptr && other.existing_index() != nullptr) {
+        existing_index()->part(*other.existing_index());
+    }
 }
 
-detail::class_index& catalog::index() const noexcept {
-    detail::expects(index_ != nullptr,
-                    "keel: a global catalog was used before its constructor ran; make it a "
-                    "static inside a function");
-    return *index_;
+detail::class_index* catalog::make_empty_index() {
+    return detail::class_index::make({}, detail::this_module).detach();
+}
+
+detail::class_index& catalog::index() const {
+    detail::class_index* found = existing_index();
+    if (found == nullptr) {
+        // Threads may share the catalog. The first index to be stored wins.
+        auto made = detail::class_index::handle::adopt(make_index_());
+        if (index_.compare_exchange_strong(found, made.get(), std::memory_order_acq_rel)) {
+            found = made.detach();
+        }
+    }
+    return *found;
 }
 
 result<ref<any_object>> catalog::create_as(const type_info& wanted, std::string_view name,
                                            const load_context& context) const {
+    const detail::found_name* const known = keel_index(*this).names.classes.find(nullptr, name);
+    if (known != nullptr && (&known->info->type() == &wanted || known->info->type().is_a(wanted)))
+        [[likely]] {
+        return known->info->create(context);
+    }
+    return search_and_create(wanted, name, context);
+}
+
+result<ref<any_object>> catalog::search_and_create(const type_info& wanted, std::string_view name,
+                                                   const load_context& context) const {
     const class_info* const info = find(name);
     if (info == nullptr) {
         return detail::not_in_catalog(name);
     }
+    keel_index(*this).names.classes.add(nullptr, name, {info});
     if (!info->type().is_a(wanted)) {
         return detail::make_error(errc::wrong_type, {"a ", name, " is not a ", wanted.name()});
     }
@@ -34410,10 +38901,261 @@ result<ref<any_object>> catalog::create_as(const type_info& wanted, std::string_
 // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it copies first
 detail::shared_catalog& detail::shared_catalog::operator=(const shared_catalog& other) noexcept {
     shared_catalog copy{other};
-    class_index* const old = share_.index_;
-    share_.index_ = copy.share_.index_;
-    copy.share_.index_ = old;
+    copy.share_.index_ = share_.index_.exchange(copy.share_.index_);
     return *this;
+}
+
+} // namespace keel::inline KEEL_ABI
+
+// ---- keel/inspect/accessor.ipp
+
+#include <cstdint>
+#include <string>
+#include <utility>
+
+namespace keel::inline KEEL_ABI {
+namespace detail {
+
+/// Gives an accessor's options to the conversions on this thread, until it is destroyed.
+class access_services final : public conversion_services {
+public:
+    explicit access_services(const access_options& options) noexcept
+        : context_(options.context), scope_(this) {
+        bounds = &options.limits;
+    }
+
+    [[nodiscard]] const load_context& context() const override { return context_; }
+
+private:
+    const load_context& context_;
+    scope scope_;
+};
+
+/// What the copies of an accessor share. Of the class it keeps for good only a name and an id, so
+/// the plugin that has the class may be unloaded.
+class accessor_state : public accessor_base {
+public:
+    accessor_state(const catalog& types, const class_info& info, std::string_view path,
+                   const access_options* options)
+        : types_(types), class_name_(info.name()), class_id_(info.type().id()), info_(&info),
+          path_(path), options_(options != nullptr ? *options : access_options{}),
+          has_options_(options != nullptr) {
+        revision = &names_of(types).revision;
+        found_at.store(*revision, std::memory_order_relaxed);
+    }
+
+    static accessor_state& of(accessor_base& base) noexcept {
+        return static_cast<accessor_state&>(base);
+    }
+
+    void retain() noexcept { owners_.fetch_add(1, std::memory_order_relaxed); }
+
+    KEEL_NOINLINE void release() noexcept {
+        if (owners_.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+            delete this;
+        }
+    }
+
+    /// Splits the path, and checks the fields that are the same in every object.
+    inline result<void> parse(const class_info& info);
+
+    /// Calls `use()` with the options of the call in force, or else those of the accessor.
+    template <class Use>
+    auto with_options(const access_options* options, Use use) const {
+        if (options == nullptr && !has_options_) [[likely]] {
+            return use();
+        }
+        const access_services services{options != nullptr ? *options : options_};
+        return use();
+    }
+
+    // These two take what `accessor::known_in` gave.
+
+    result<value> get(any_object& root, const found_name* whole) {
+        return whole != nullptr ? get_known(*types_, root, path_, *whole) : walk_and_get(root);
+    }
+
+    result<void> set(any_object& root, const found_name* whole, const value& given) {
+        return whole != nullptr ? set_known(*types_, root, path_, *whole, keel_view(given))
+                                : walk_and_set(root, given);
+    }
+
+    /// Replaces a value that was got by its conversion.
+    KEEL_NOINLINE void convert(result<value>& found, const shape& wanted) const {
+        result<value> made = detail::convert(keel_view(*found), wanted);
+        if (made) {
+            *found = std::move(*made);
+        } else {
+            found = located(made.error());
+        }
+    }
+
+    /// The error with the class and the first `length` characters of the path as its place.
+    [[nodiscard]] KEEL_COLD error located(error failure,
+                                          std::size_t length = std::string_view::npos) const {
+        failure.set_path(
+            concatenate({class_name_, ".", trimmed(std::string_view{path_}.substr(0, length))}));
+        return failure;
+    }
+
+private:
+    /// The class, or null if the catalog does not have it at present.
+    const class_info* current_class() noexcept {
+        if (found_at.load(std::memory_order_acquire) != *revision) [[unlikely]] {
+            // Several threads may do this at once. They store the same things.
+            const class_info* const info = types_->find(class_name_);
+            info_.store(info != nullptr && info->type().id() == class_id_ ? info : nullptr,
+                        std::memory_order_relaxed);
+            if (info_.load(std::memory_order_relaxed) == nullptr) {
+                return nullptr;
+            }
+            known.store(nullptr, std::memory_order_relaxed);
+            found_at.store(*revision, std::memory_order_release);
+        }
+        return info_.load(std::memory_order_relaxed);
+    }
+
+    /// The class at which a walk from `root` starts, or null if there must be no walk. It also asks
+    /// the catalog for the whole path, which that learns from the first walk: C++ gives a member's
+    /// offset only when there is an object.
+    const class_info* start_of_walk(const any_object& root) {
+        const class_info* const info = current_class();
+        if (info == nullptr || !type_of(root).is_a(info->type())) [[unlikely]] {
+            return nullptr;
+        }
+        const found_name* const whole =
+            has_only_members_ ? names_of(*types_).fields.find(&keel_identity(info->type()), path_)
+                              : nullptr;
+        if (whole != nullptr) {
+            known.store(whole, std::memory_order_release);
+        }
+        return info;
+    }
+
+    KEEL_NOINLINE result<value> walk_and_get(any_object& root) {
+        const class_info* const info = start_of_walk(root);
+        if (info == nullptr) {
+            return refusal(root);
+        }
+        return path_walker{*types_, root, info->type()}.get(path_steps{path_, steps_.data()});
+    }
+
+    KEEL_NOINLINE result<void> walk_and_set(any_object& root, const value& given) {
+        const class_info* const info = start_of_walk(root);
+        if (info == nullptr) {
+            return refusal(root);
+        }
+        return path_walker{*types_, root, info->type()}.set(path_steps{path_, steps_.data()},
+                                                            given);
+    }
+
+    [[nodiscard]] KEEL_COLD error refusal(const any_object& root) {
+        return located(
+            current_class() == nullptr
+                ? make_error(
+                      errc::unregistered_class,
+                      {"the class ", class_name_,
+                       " has left the catalog; join its catalog again, or drop this accessor"})
+                : make_error(errc::wrong_type, {"this accessor is for a ", class_name_, ", and a ",
+                                                type_of(root).name(), " is not one"}));
+    }
+
+    /// Atomic in every build, like the count of the catalog's state.
+    std::atomic<std::size_t> owners_{1};
+    shared_catalog types_;
+    std::string class_name_;
+    std::uint64_t class_id_;
+    /// It is valid while `known` is.
+    std::atomic<const class_info*> info_;
+    std::string path_;
+    vector<path_step> steps_;
+    /// The text of each step, as a map of strings needs it.
+    vector<std::string> texts_;
+    access_options options_;
+    bool has_options_;
+    bool has_only_members_ = false;
+};
+
+result<void> accessor_state::parse(const class_info& info) {
+    for (path_steps steps{path_}; !steps.at_end();) {
+        const path_step* const step = steps.next();
+        if (step == nullptr) {
+            return steps.failure();
+        }
+        steps_.push_back(*step);
+    }
+    texts_.reserve(steps_.size());
+    for (path_step& step : steps_) {
+        step.kept = &texts_.push_back(step.unescaped());
+    }
+    const field_shape* field = nullptr;
+    bool has_property = false;
+    for (const path_step& step : steps_) {
+        if (field != nullptr &&
+            (step.is_subscript || is_wrapper(field->type()) || is_handle(field->type().code))) {
+            return {};
+        }
+        has_property = has_property || (field != nullptr && field->is_property());
+        const result<const field_shape*> found =
+            field == nullptr ? find_field(info, step.text) : find_field(field->type(), step.text);
+        if (!found) {
+            return located(found.error(), step.end);
+        }
+        field = *found;
+    }
+    has_only_members_ = !has_property;
+    return {};
+}
+
+} // namespace detail
+
+result<accessor> accessor::find_in(const catalog& types, const type_info& type,
+                                   std::string_view path, const access_options* options) {
+    const class_info* const info = types.find(type);
+    if (info == nullptr) {
+        return detail::not_in_catalog(type.qualified_name());
+    }
+    accessor made{*new detail::accessor_state{types, *info, path, options}};
+    if (const result<void> parsed = detail::accessor_state::of(*made.state_).parse(*info);
+        !parsed) {
+        return parsed.error();
+    }
+    return made;
+}
+
+accessor::accessor(const accessor& other) noexcept : state_(other.state_) {
+    detail::accessor_state::of(*state_).retain();
+}
+
+// NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it copies first
+accessor& accessor::operator=(const accessor& other) noexcept {
+    accessor copy{other};
+    std::swap(state_, copy.state_);
+    return *this;
+}
+
+accessor::~accessor() {
+    detail::accessor_state::of(*state_).release();
+}
+
+result<value> accessor::get_value(any_object& source, const detail::found_name* known,
+                                  const detail::shape* wanted,
+                                  const access_options* options) const {
+    detail::accessor_state& state = detail::accessor_state::of(*state_);
+    return state.with_options(options, [&] {
+        result<value> found = state.get(source, known);
+        if (found && wanted != nullptr &&
+            !detail::is_same_type(*keel_held(*found).type(), *wanted)) {
+            state.convert(found, *wanted);
+        }
+        return found;
+    });
+}
+
+result<void> accessor::set_value(any_object& target, const detail::found_name* known,
+                                 const value& given, const access_options* options) const {
+    detail::accessor_state& state = detail::accessor_state::of(*state_);
+    return state.with_options(options, [&] { return state.set(target, known, given); });
 }
 
 } // namespace keel::inline KEEL_ABI
@@ -34424,65 +39166,121 @@ detail::shared_catalog& detail::shared_catalog::operator=(const shared_catalog& 
 
 namespace keel::inline KEEL_ABI::detail {
 
-result<value> invoke_with(any_object& target, const port& member, std::span<const value> given) {
+/// `invoke_with`, where the number of arguments is not that of the parameters.
+KEEL_NOINLINE inline result<value> invoke_regrouped(any_object& target, const port& member,
+                                                    std::span<const value> given) {
     const std::span<const parameter> wanted = member.parameters;
-    if (given.size() != wanted.size()) {
-        if (given.size() == 1 && given[0].is<compound>()) {
-            const compound& items = *given[0].get_if<compound>();
-            return invoke_with(target, member, {items.data(), items.size()});
-        }
-        if (wanted.size() == 1 && given.size() > 1 &&
-            can_convert(compound_shape(), wanted[0].type())) {
-            compound items;
-            for (const value& each : given) {
-                items.push_back(each);
-            }
-            const value packed{std::move(items)};
-            return invoke_with(target, member, {&packed, 1});
-        }
-        return make_error(errc::wrong_type,
-                          {signature_text(member), " takes ", wanted.size(),
-                           wanted.size() == 1 ? " argument, not " : " arguments, not ",
-                           given.size()});
+    if (given.size() == 1 && given[0].is<compound>()) {
+        const compound& items = *given[0].get_if<compound>();
+        return invoke_with(target, member, {items.data(), items.size()});
     }
-    std::array<value, most_parameters> kept;
-    std::array<void*, most_parameters> addresses{};
-    for (std::size_t index = 0; index < given.size(); ++index) {
-        const part from = keel_view(given[index]);
-        const parameter& to = wanted[index];
-        const bool is_ready = from.type != nullptr && is_same_type(*from.type, to.type()) &&
-                              !to.is_mutable && !to.needs_object;
-        if (is_ready) {
-            addresses[index] = const_cast<void*>(from.address);
-        } else if (const result<void*> made = convert_argument(from, to, kept[index])) {
-            addresses[index] = *made;
-        } else {
-            return about_argument(index, made.error());
+    if (wanted.size() == 1 && given.size() > 1 && can_convert(compound_shape(), wanted[0].type())) {
+        compound items;
+        for (const value& each : given) {
+            items.push_back(each);
         }
+        const value packed{std::move(items)};
+        return invoke_with(target, member, {&packed, 1});
     }
-    result<value> returned = value{};
+    return make_error(errc::wrong_type,
+                      {signature_text(member), " takes ", wanted.size(),
+                       wanted.size() == 1 ? " argument, not " : " arguments, not ", given.size()});
+}
+
+/// The address to pass for an argument that needs no conversion, or else null.
+inline void* ready_argument(const value& given, const parameter& wanted) noexcept {
+    const shape& type = wanted.type();
+    const shape* const own = keel_held(given).type();
+    const bool is_same = own == &type || (own != nullptr && is_same_type(*own, type));
+    return is_same && !wanted.is_mutable && !wanted.needs_object
+               ? const_cast<void*>(keel_held(given).view_as(type).address)
+               : nullptr;
+}
+
+/// Calls a port with arguments of its own types. The first wire that fails meanwhile gives the
+/// result.
+inline result<value> invoke_trapped(any_object& target, const port& member,
+                                    argument_list arguments) {
     wire_error_trap trap;
-    member.invoke(target, addresses.data(), &returned);
-    return trap.caught ? *trap.caught : std::move(returned);
+    result<value> returned = member.invoke(target, arguments, true);
+    if (trap.caught) [[unlikely]] {
+        returned = *trap.caught;
+    }
+    return returned;
+}
+
+/// Converts the argument at `index`, finds the addresses of the later ones, and calls the port. It
+/// recurses, so that only the arguments that are converted need a value to hold them.
+KEEL_NOINLINE inline result<value> convert_and_invoke(any_object& target, const port& member,
+                                                      const value* given, void** addresses,
+                                                      std::size_t index) {
+    value kept;
+    const result<void*> made =
+        convert_argument(keel_view(given[index]), member.parameters[index], kept);
+    if (!made) {
+        return about_argument(index, made.error());
+    }
+    addresses[index] = *made;
+    while (++index < member.parameters.size()) {
+        addresses[index] = ready_argument(given[index], member.parameters[index]);
+        if (addresses[index] == nullptr) {
+            return convert_and_invoke(target, member, given, addresses, index);
+        }
+    }
+    return invoke_trapped(target, member, addresses);
+}
+
+result<value> invoke_with(any_object& target, const port& member, std::span<const value> given) {
+    if (given.size() != member.parameters.size()) [[unlikely]] {
+        return invoke_regrouped(target, member, given);
+    }
+    std::array<void*, most_parameters> addresses; // NOLINT(*-member-init)
+    for (std::size_t index = 0; index < given.size(); ++index) {
+        addresses[index] = ready_argument(given[index], member.parameters[index]);
+        if (addresses[index] == nullptr) [[unlikely]] {
+            return convert_and_invoke(target, member, given.data(), addresses.data(), index);
+        }
+    }
+    return invoke_trapped(target, member, addresses.data());
+}
+
+/// Gives the class and the member's name as the place of an error that has none.
+KEEL_COLD inline void locate_failure(result<value>& failed, const class_info& info,
+                                     const port& member) {
+    if (failed.error().path().empty()) {
+        error failure = failed.error();
+        failure.set_path(concatenate({info.name(), ".", member.notes.name}));
+        failed = std::move(failure);
+    }
+}
+
+inline result<value> call_found(any_object& target, const class_info& info, const port& member,
+                                std::span<const value> given) {
+    result<value> returned = invoke_with(target, member, given);
+    if (!returned) [[unlikely]] {
+        locate_failure(returned, info, member);
+    }
+    return returned;
+}
+
+/// `call_port`, for a name that the catalog does not remember.
+KEEL_NOINLINE inline result<value> search_and_call(const catalog& types, any_object& target,
+                                                   std::string_view name, member_kind kind,
+                                                   std::span<const value> given) {
+    const result<const found_name*> found = learn_port(types, target, name, kind);
+    if (!found) {
+        return found.error();
+    }
+    return call_found(target, *(*found)->info, *(*found)->member, given);
 }
 
 result<value> call_port(const catalog& types, any_object& target, std::string_view name,
                         member_kind kind, std::span<const value> given) {
-    const result<const class_info*> info = class_of(types, target);
-    if (!info) {
-        return info.error();
+    const found_name* const known = known_port(types, target, name, kind);
+    if (known == nullptr) [[unlikely]] {
+        return search_and_call(types, target, name, kind, given);
     }
-    const result<const port*> member = find_port(**info, name, kind);
-    if (!member) {
-        return member.error();
-    }
-    result<value> returned = invoke_with(target, **member, given);
-    if (!returned && returned.error().path().empty()) {
-        error failure = returned.error();
-        failure.set_path(concatenate({(*info)->name(), ".", name}));
-        returned = std::move(failure);
-    }
-    return returned;
+    return call_found(target, *known->info, *known->member, given);
 }
 
 result<void> fire_port(const catalog& types, any_object& sender, std::string_view name,
@@ -34497,13 +39295,43 @@ result<void> fire_port(const catalog& types, any_object& sender, std::string_vie
 
 namespace keel::inline KEEL_ABI::detail {
 
+// The walks are functions of their own, so that other paths need no room on the stack for a walker.
+
+KEEL_NOINLINE inline result<value> walk_and_get(const catalog& types, any_object& root,
+                                                std::string_view path) {
+    return path_walker{types, root, type_of(root)}.get(path_steps{path});
+}
+
+KEEL_NOINLINE inline result<void> walk_and_set(const catalog& types, any_object& root,
+                                               std::string_view path, const value& given) {
+    return path_walker{types, root, type_of(root)}.set(path_steps{path}, given);
+}
+
 result<value> get_at_path(const catalog& types, any_object& root, std::string_view path) {
-    return path_walker{types, root}.get(path);
+    const found_name* const known =
+        names_of(types).fields.find(&keel_identity(type_of(root)), path);
+    if (known == nullptr) {
+        return walk_and_get(types, root, path);
+    }
+    if (known->simple_type != nullptr && known->type->actions->is_inline) [[likely]] {
+        return copy_of_inline(*known->type, known->simple_member_in(&root));
+    }
+    return get_known(types, root, path, *known);
 }
 
 result<void> set_at_path(const catalog& types, any_object& root, std::string_view path,
                          const value& given) {
-    return path_walker{types, root}.set(path, given);
+    const found_name* const known =
+        names_of(types).fields.find(&keel_identity(type_of(root)), path);
+    if (known == nullptr) {
+        return walk_and_set(types, root, path, given);
+    }
+    if (known->is_free && keel_held(given).type() == known->type) [[likely]] {
+        assign_simple(*known->type, known->simple_member_in(&root),
+                      keel_held(given).view_as(*known->type).address);
+        return {};
+    }
+    return set_known(types, root, path, *known, keel_view(given));
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -34530,41 +39358,152 @@ std::size_t live_objects() noexcept {
 
 // ---- keel/signal/mailbox.ipp
 
+#include <utility>
+
 namespace keel::inline KEEL_ABI::detail {
+
+/// The header of some memory for calls, which follows it.
+struct mailbox::block {
+    /// Capacities double from the first to the usual one, so that a quiet queue stays small. Only a
+    /// call that needs more gets a larger block.
+    static constexpr std::size_t first_capacity = 256;
+    static constexpr std::size_t usual_capacity = 8192;
+
+    static block* make(std::size_t capacity) {
+        return ::new (::operator new(sizeof(block) + capacity)) block{capacity};
+    }
+
+    static void free_chain(block* first) noexcept {
+        while (first != nullptr) {
+            ::operator delete(std::exchange(first, first->next));
+        }
+    }
+
+    std::byte* start() noexcept { return reinterpret_cast<std::byte*>(this + 1); }
+
+    std::size_t capacity;
+    block* next = nullptr;
+    /// Where its calls end. It is null until there is a next block.
+    std::atomic<std::byte*> end{nullptr};
+    /// One until the pump has moved to the next block, and one for each of its calls that is
+    /// running. A call may pump, and so outlast the calls after it.
+    std::size_t users = 1;
+};
+
+mailbox::mailbox(const code_module& maker)
+    : home(&maker), writing_(block::make(block::first_capacity)), write_at_(writing_->start()),
+      room_(writing_->capacity), reading_(writing_), read_at_(write_at_) {}
+
+mailbox::~mailbox() {
+    block::free_chain(reading_);
+    block::free_chain(spares_);
+}
 
 std::size_t mailbox::run_all() {
     if (is_closed()) {
         return 0;
     }
-    collect(nullptr);
+    if (may_have_spares_) {
+        free_spares();
+    }
+    ++pumps_;
+    const struct scope {
+        mailbox& box;
+        ~scope() {
+            if (--box.pumps_ == 0 && box.is_closed()) {
+                keel_release(box); // the count that `close` added
+            }
+        }
+    } pumping{*this};
+    return finish_all(true);
+}
+
+void mailbox::close() noexcept {
+    spin_lock::guard held{lock_};
+    is_closed_.store(true, std::memory_order_relaxed);
+    room_ = 0;
+    held.unlock();
+    finish_all(false);
+    free_spares();
+    if (pumps_ != 0) {
+        keel_retain(*this); // a call is destroying the queue, and the pump still needs this
+    }
+}
+
+bool mailbox::add_block(std::size_t size) {
+    if (is_closed()) {
+        return false;
+    }
+    block* added = spares_;
+    if (added != nullptr && size <= added->capacity) {
+        spares_ = added->next;
+        added = ::new (static_cast<void*>(added)) block{block::usual_capacity};
+    } else {
+        const std::size_t grown = writing_->capacity < block::usual_capacity / 2
+                                      ? 2 * writing_->capacity
+                                      : block::usual_capacity;
+        added = block::make(size > grown ? size : grown);
+    }
+    // The pump sees these two once it has seen `posted_` count a call in the new block.
+    writing_->next = added;
+    writing_->end.store(write_at_, std::memory_order_relaxed);
+    writing_ = added;
+    write_at_ = added->start();
+    room_ = added->capacity;
+    return true;
+}
+
+std::size_t mailbox::finish_all(bool runs) {
     std::size_t count = 0;
-    for (const std::uint64_t end = collected_; taken_ < end;) {
-        const struct owner {
-            posted_call* call;
-            ~owner() { posted_call::destroy(call); }
-        } current{take()};
-        count += current.call->run() ? 1U : 0U;
+    // An inner pump may take `taken_` past `end`.
+    for (const std::size_t end = posted_.load(std::memory_order_acquire);
+         static_cast<std::ptrdiff_t>(end - taken_) > 0;) {
+        posted_call& call = take();
+        ++reading_->users;
+        const struct scope {
+            mailbox& box;
+            block& used;
+            module_pin code;
+            ~scope() { box.release(used); }
+        } running{*this, *reading_, std::move(call.code)};
+        count += call.finish.load(std::memory_order_relaxed)(call, runs) ? 1U : 0U;
     }
     return count;
 }
 
-void mailbox::close() noexcept {
-    collect(closed_mark());
-    while (taken_ < collected_) {
-        posted_call::destroy(take());
+posted_call& mailbox::take() noexcept {
+    if (read_at_ == reading_->end.load(std::memory_order_relaxed)) [[unlikely]] {
+        release(*std::exchange(reading_, reading_->next));
+        read_at_ = reading_->start();
+    }
+    posted_call& call = *std::launder(reinterpret_cast<posted_call*>(read_at_));
+    read_at_ += call.size;
+    ++taken_;
+    for (unsigned tries = 0; call.finish.load(std::memory_order_acquire) == nullptr; ++tries) {
+        back_off(tries); // another thread is still moving the data in
+    }
+    return call;
+}
+
+void mailbox::release(block& used) noexcept {
+    if (--used.users != 0) [[likely]] {
+        return;
+    }
+    if (used.capacity == block::usual_capacity) {
+        const spin_lock::guard held{lock_};
+        used.next = std::exchange(spares_, &used);
+        may_have_spares_ = true;
+    } else {
+        ::operator delete(&used);
     }
 }
 
-void mailbox::collect(posted_call* replacement) noexcept {
-    posted_call* stack = arrived_.exchange(replacement, std::memory_order_acquire);
-    posted_call** const end = first_ == nullptr ? &first_ : &last_->next;
-    last_ = stack != nullptr ? stack : last_;
-    for (; stack != nullptr; ++collected_) {
-        posted_call* const moved = stack;
-        stack = moved->next;
-        moved->next = *end;
-        *end = moved;
-    }
+void mailbox::free_spares() noexcept {
+    spin_lock::guard held{lock_};
+    block* const unused = std::exchange(spares_, nullptr);
+    held.unlock();
+    block::free_chain(unused);
+    may_have_spares_ = false;
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -35147,13 +40086,10 @@ void file_path::assign(const char8_t* text, std::size_t size) {
 
 void file_path::assign(const char16_t* text, std::size_t size) {
     for (std::size_t index = 0; index < size; ++index) {
-        char32_t code = text[index];
-        const bool starts_surrogate_pair =
-            (code & 0xFC00U) == 0xD800 && index + 1 < size && (text[index + 1] & 0xFC00U) == 0xDC00;
-        if (starts_surrogate_pair) {
-            code = 0x10000 + ((code & 0x3FFU) << 10U) + (text[++index] & 0x3FFU);
-        }
-        detail::append_character(native_, code);
+        const char32_t pair =
+            index + 1 < size ? detail::join_surrogates(text[index], text[index + 1]) : 0;
+        detail::append_character(native_, pair != 0 ? pair : text[index]);
+        index += pair != 0 ? 1 : 0;
     }
 }
 
@@ -35212,9 +40148,18 @@ void log_file::write(std::string_view text, const report_record& record) {
 
 /// The text with markup and control characters escaped.
 inline std::string html_text(std::string_view text) {
-    std::string escaped;
-    for (const char letter : printable(text)) {
-        if (std::string_view{"&<>\"'"}.find(letter) != std::string_view::npos) {
+    std::string escaped = printable(text);
+    const auto is_markup = [](char letter) {
+        return letter == '&' || letter == '<' || letter == '>' || letter == '"' || letter == '\'';
+    };
+    std::size_t plain = 0;
+    while (plain < escaped.size() && !is_markup(escaped[plain])) {
+        ++plain;
+    }
+    const std::string rest = escaped.substr(plain);
+    escaped.erase(plain);
+    for (const char letter : rest) {
+        if (is_markup(letter)) {
             escaped += concatenate({"&#", static_cast<int>(letter), ";"});
         } else {
             escaped += letter;
@@ -35384,6 +40329,11 @@ private:
         detail::box<report_sink> sink;
         severity least;
         detail::module_links unloading = {};
+
+        ~entry() {
+            const detail::module_pin running = unloading.cancel_callback();
+            sink.reset();
+        }
     };
 
     static void remove_entry(void* target) noexcept {
@@ -35408,11 +40358,22 @@ private:
         return owner.self.write(record, about);
     }
 
+    /// Whether some sink takes reports of this level, or else there is none and stderr does.
+    [[nodiscard]] bool is_shown(severity level) const noexcept {
+        for (const detail::box<entry>& each : entries_) {
+            if (level >= each->least) {
+                return true;
+            }
+        }
+        return entries_.empty() && !is_closed_;
+    }
+
     answer write(report_record& record, const any_object* about) {
         record.code = detail::with_own_category(record.code);
         guard held{mutex_};
-        if (const class_info* const info =
-                about != nullptr && !is_closed_ ? types_->find(type_of(*about)) : nullptr) {
+        if (const class_info* const info = about != nullptr && is_shown(record.level)
+                                               ? types_->find(type_of(*about))
+                                               : nullptr) {
             held.unlock(); // a getter may take a lock of its own
             detail::list_fields(*info, *about, record);
             held.lock();
@@ -35425,8 +40386,7 @@ private:
         for (std::size_t index = 0; index < count && index < entries_.size(); ++index) {
             if (const entry& each = *entries_[index]; record.level >= each.least) {
                 // The sink may release the last pin of its own module.
-                const detail::module_pin running =
-                    each.home.is_pinned() ? detail::module_pin{each.home} : detail::module_pin{};
+                const detail::module_pin running = detail::module_pin::during_call(each.home);
                 each.sink->write(record);
             }
         }
@@ -35692,7 +40652,8 @@ value with_items_replaced(const value& given, function_ref<value(const value&)> 
     constexpr int deepest = 32;
     const compound* const items = given.get_if<compound>();
     if (items == nullptr) {
-        return given.has_value() ? replace(given) : value{};
+        return given.has_value() && !is_scalar(keel_view(given).type->code) ? replace(given)
+                                                                            : value{};
     }
     compound copy; // It stays empty until an item is replaced.
     for (std::size_t index = 0; index < items->size() && depth < deepest; ++index) {
@@ -36185,7 +41146,7 @@ inline result<void> prepare_new_subgraph(const flow::graph& home, flow::subgraph
     graph_validator validator{services};
     validator.validate_new_subgraph(home, added, path);
     const result<void> valid = validator.summary();
-    return valid ? make_instance(added, services) : valid;
+    return valid ? make_instance(added, validator.sources) : valid;
 }
 
 /// Makes a graph that was loaded start `member` when it resumes.
@@ -36308,7 +41269,7 @@ result<void> graph::start(const host& services) {
         return valid;
     }
     detail::node_list instantiated;
-    result<void> made = detail::make_instances(*this, services, &instantiated);
+    result<void> made = detail::make_instances(*this, validator.sources, &instantiated);
     if (state.loaded) {
         // In a saved run, a subgraph with no instance was added by an editor and has never started.
         for (const ref<any_object>& each : instantiated) {
@@ -36432,12 +41393,26 @@ asset_handle asset_handle::unresolved(std::string_view key) {
     return asset_handle{&made->outer};
 }
 
-counted_ptr<asset_version_base> asset_handle::share_version(void*& data_address) const {
-    const asset_entry& held_entry = target_of(*link_);
-    const asset_store_base::guard held = held_entry.store.get()->lock();
+std::shared_ptr<void> asset_handle::share_data() const {
+    // A deleter cannot release a pin of its own module, so a plugin has the cache's module make it.
+    return this_module.may_unload() ? target_of(*link_).store.get()->share(*this)
+                                    : share_here(*this);
+}
+
+std::shared_ptr<void> asset_handle::share_here(const asset_handle& handle) {
+    /// The handle is released last, because it keeps the store's module loaded.
+    struct keeper {
+        asset_handle kept;
+        version_ptr version = {};
+        void operator()(void*) const noexcept {}
+    } deleter{handle};
+    const asset_entry& held_entry = target_of(*handle.link_);
+    asset_store_base::guard held = held_entry.store.get()->lock();
     asset_version* const version = held_entry.current.get();
-    data_address = version == nullptr ? nullptr : version->address;
-    return counted_ptr<asset_version_base>{version};
+    void* const data = version == nullptr ? nullptr : version->address;
+    deleter.version = version_ptr{version};
+    held.unlock();
+    return {data, std::move(deleter)};
 }
 
 error asset_handle::why_not_ready(const type_info* wanted) const {
@@ -36484,6 +41459,7 @@ asset_link* asset_handle::share_inner(asset_link& link) noexcept {
 
 void asset_handle::release_last(asset_link& link) noexcept {
     if (asset_store_base* const store = target_of(link).store.get()) {
+        const module_pin running = store->home_pin;
         store->release_link(link);
     } else if (link.handles.fetch_sub(1, std::memory_order_acq_rel) == 1) {
         delete &target_of(link); // an unresolved entry belongs to its handles
@@ -36517,6 +41493,7 @@ cache_ref& cache_ref::operator=(cache_ref other) noexcept {
 
 cache_ref::~cache_ref() {
     if (store_ != nullptr) {
+        const module_pin running = store_->home_pin;
         keel_release(*store_);
     }
 }
@@ -36531,6 +41508,73 @@ asset_handle cache_ref::get(std::string_view key, const asset_type& type) const 
 
 asset_handle cache_ref::request(std::string_view key, const asset_type& type) const {
     return store_->request(key, type);
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/core/name_table.ipp
+
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+const name_table::entry* name_table::find(std::string_view name) const noexcept {
+    if (places_.empty()) {
+        return end();
+    }
+    const place& found = places_[index_of(name, hash_of(name))];
+    return found.hash != 0 ? &found : end();
+}
+
+name_table::insertion name_table::insert(const entry& added) {
+    if (used_ >= room_in(places_.size())) {
+        reserve(used_ + 1);
+    }
+    const std::size_t hash = hash_of(added.first);
+    place& found = places_[index_of(added.first, hash)];
+    const bool is_new = found.hash == 0;
+    if (is_new) {
+        found = {added, hash};
+        ++used_;
+    }
+    return {&found, is_new};
+}
+
+void name_table::reserve(std::size_t count) {
+    if (count <= room_in(places_.size())) {
+        return;
+    }
+    std::size_t size = 8;
+    while (room_in(size) < count) {
+        size *= 2;
+    }
+    vector<place> other(size);
+    places_.swap(other); // `other` now has the old entries
+    for (const place& each : other) {
+        if (each.hash != 0) {
+            places_[index_of(each.first, each.hash)] = each;
+        }
+    }
+}
+
+void name_table::swap(name_table& other) noexcept {
+    places_.swap(other.places_);
+    std::swap(used_, other.used_);
+}
+
+std::size_t name_table::hash_of(std::string_view name) noexcept {
+    constexpr std::size_t top_bit = ~(~std::size_t{0} / 2);
+    return std::hash<std::string_view>{}(name) | top_bit;
+}
+
+std::size_t name_table::index_of(std::string_view name, std::size_t hash) const noexcept {
+    const std::size_t mask = places_.size() - 1;
+    std::size_t index = hash & mask;
+    while (places_[index].hash != 0 &&
+           (places_[index].hash != hash || places_[index].first != name)) {
+        index = (index + 1) & mask;
+    }
+    return index;
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -36581,23 +41625,29 @@ host_link& host_access::link_of(const flow::host& services) {
 }
 
 result<void> host_access::check_script(const flow::host& services, const std::string& name) {
-    const auto& scripts = services.settings_.scripts;
-    const std::size_t position = services.script_position(name);
-    if (position == scripts.size() || scripts[position].name != name) {
+    const auto* const found = services.find_script(name);
+    if (found == nullptr) {
+        const auto& scripts = services.settings_.scripts;
+        const auto name_at = [&](std::size_t index) -> std::string_view {
+            return scripts[index].name.get()->text;
+        };
+        const auto is_before = [&](std::size_t left, std::size_t right) {
+            return name_at(left) < name_at(right);
+        };
         nearest_name nearest{name};
-        for (const auto& each : scripts) {
-            nearest.offer(each.name);
+        for (const std::size_t index : sorted_indices(scripts.size(), is_before)) {
+            nearest.offer(name_at(index));
         }
         return make_error(errc::unknown_name,
                           {"the host has no script \"", name, "\"", nearest.hint()});
     }
-    if (scripts[position].shared.get() == nullptr) {
+    if (found->shared.get() == nullptr) {
         return make_error(errc::unknown_name,
                           {"the script \"", name,
                            "\" ended with the graph's host; keep the host for as long as the "
                            "graph runs"});
     }
-    if (scripts[position].shared.get()->function == nullptr) {
+    if (found->shared.get()->function == nullptr) {
         return make_error(errc::unknown_name,
                           {"the script \"", name, "\" was unloaded with its plugin; add it again"});
     }
@@ -36606,18 +41656,16 @@ result<void> host_access::check_script(const flow::host& services, const std::st
 
 result<value> host_access::run_script(const flow::host& services, const std::string& name,
                                       const value& given) {
-    const auto& scripts = services.settings_.scripts;
-    const std::size_t position = services.script_position(name);
-    if (position == scripts.size() || scripts[position].name != name ||
-        scripts[position].shared.get() == nullptr ||
-        scripts[position].shared.get()->function == nullptr) {
+    const auto* const found = services.find_script(name);
+    if (found == nullptr || found->shared.get() == nullptr ||
+        found->shared.get()->function == nullptr) {
         return check_script(services, name).error();
     }
     // The script may release the last pin of its own plugin, replace itself or destroy the host.
-    code_module& home = *scripts[position].shared.get()->home;
-    const module_pin running = home.is_pinned() ? module_pin{home} : module_pin{};
+    code_module& home = *found->shared.get()->home;
+    const module_pin running = module_pin::during_call(home);
     // NOLINTNEXTLINE(performance-unnecessary-copy-initialization)
-    const counted_ptr<shared_script> script = scripts[position].shared;
+    const counted_ptr<shared_script> script = found->shared;
     return script.get()->function->call(given);
 }
 
@@ -36626,7 +41674,7 @@ result<value> host_access::run_script(const flow::host& services, const std::str
 namespace keel::inline KEEL_ABI::flow {
 
 host::host(const catalog& types, load_context context)
-    : host(settings{types, std::move(context), {}, {}}) {
+    : host(settings{types, std::move(context), {}, {}, {}}) {
     if (const asset_cache* const cache = settings_.context.find<const asset_cache>()) {
         settings_.cache = keel_cache_ref(*cache);
     }
@@ -36652,7 +41700,7 @@ host& host::operator=(const host& other) {
     if (this != &other) {
         log = other.log;
         most_events = other.most_events;
-        settings_ = other.settings_;
+        settings_ = settings{other.settings_}; // the scripts and their table must change together
         renew_link();
     }
     return *this;
@@ -36683,8 +41731,8 @@ const load_context& host::context() const noexcept {
 void host::adopt_script(std::string&& name, detail::script_function* function,
                         bool captures_nothing, detail::code_module& home) {
     detail::box<detail::script_function> owned{function};
-    named_script added{std::move(name), detail::make_counted<detail::shared_script>(),
-                       captures_nothing};
+    named_script added{detail::make_counted<script_name>(),
+                       detail::make_counted<detail::shared_script>(), captures_nothing};
     detail::shared_script& shared = *added.shared.get();
     shared.function = std::move(owned);
     shared.home = &home;
@@ -36693,26 +41741,23 @@ void host::adopt_script(std::string&& name, detail::script_function* function,
     };
     shared.unloading.on_unload(home, remove, &shared);
     auto& scripts = settings_.scripts;
-    named_script* const place = scripts.begin() + script_position(added.name);
-    if (place != scripts.end() && place->name == added.name) {
-        std::swap(*place, added); // The old script's destructor may add scripts, so it runs last.
+    added.name.get()->text = std::move(name);
+    scripts.reserve(scripts.size() + 1); // so that nothing can fail once the name is in the table
+    const auto [entry, is_new] =
+        settings_.script_indices.insert({added.name.get()->text, scripts.size()});
+    if (is_new) {
+        scripts.push_back(std::move(added));
     } else {
-        scripts.insert(place, std::move(added));
+        named_script& old = scripts[entry->second];
+        old.captures_nothing = captures_nothing;
+        // The old script's destructor may add scripts, so it runs last.
+        std::swap(old.shared, added.shared);
     }
 }
 
-std::size_t host::script_position(const std::string& name) const noexcept {
-    std::size_t low = 0;
-    std::size_t high = settings_.scripts.size();
-    while (low < high) {
-        const std::size_t middle = low + ((high - low) / 2);
-        if (settings_.scripts[middle].name.compare(name) < 0) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+const host::named_script* host::find_script(std::string_view name) const noexcept {
+    const auto* const found = settings_.script_indices.find(name);
+    return found == detail::name_table::end() ? nullptr : &settings_.scripts[found->second];
 }
 
 void host::renew_link() {
@@ -36870,19 +41915,19 @@ namespace keel::inline KEEL_ABI::detail {
 
 result<byte_buffer> save_bytes(const catalog& types, const root_source& root,
                                const save_options& options) {
-    return saver{types, options}.save(root);
+    const file_saver out{types, options, root};
+    return out->save(root);
 }
 
 result<void> load_bytes(const catalog& types, std::span<const std::byte> bytes,
                         const load_options& options, const root_target& root) {
-    return hide_cold_calls([&]() -> result<void> {
-        clear_report(options);
-        const result<frame> message = open_frame(bytes, options.limits.size);
-        if (!message) {
-            return message.error();
-        }
-        return loader{types, options, loader::scope::file}.read(*message, root);
-    });
+    clear_report(options);
+    const result<frame> message = open_frame(bytes, options.limits.size);
+    if (!message) {
+        return message.error();
+    }
+    const file_loader in{types, options, *message, root, file_loader::kept_schema::is_only_read};
+    return in->read(*message, root);
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -36903,14 +41948,14 @@ result<byte_buffer> asset_job::read() {
 }
 
 result<byte_buffer> asset_job::read(std::string_view other) {
-    const result<std::string> normal = normal_key(other);
-    if (!normal) {
-        return normal.error();
+    if (!detail::fault_of_key(other).empty()) {
+        const result<std::string> normal = normal_key(other);
+        return normal ? read(*normal) : normal.error();
     }
-    note_file(*normal); // first, so that a change during the read still reloads this asset
+    note_file(other); // first, so that a change during the read still reloads this asset
     std::string link_target;
     result<byte_buffer> bytes =
-        environment_.sources.read_with(*normal, {environment_.loading.limits.size, &link_target});
+        environment_.sources.read_with(other, {environment_.loading.limits.size, &link_target});
     note_file(link_target);
     bytes_read_ += bytes ? bytes->size() : 0;
     return bytes;
@@ -37148,23 +42193,27 @@ result<byte_buffer> mounts::read(std::string_view key) const {
 }
 
 result<byte_buffer> mounts::read_with(std::string_view key, const read_options& options) const {
-    const result<std::string> normal = normal_key(key);
-    if (!normal) {
-        return normal.error();
+    if (!detail::fault_of_key(key).empty()) {
+        const result<std::string> normal = normal_key(key);
+        return normal ? read_with(*normal, options) : normal.error();
     }
     const state::shared_list sources = state_->snapshot();
     std::string advice = sources.get()->items.empty() ? "; none is mounted" : "";
     for (const detail::mounted_source& each : sources.get()->items) {
-        result<byte_buffer> bytes = each.source->read_with(*normal, options);
+        // The last source is expected to have the key, so asking it first would only take time.
+        if (&each != &sources.get()->items.back() && !each.source->may_have(key)) {
+            continue;
+        }
+        result<byte_buffer> bytes = each.source->read_with(key, options);
         if (bytes || bytes.error().code() != errc::file_not_found) {
             return bytes;
         }
-        if (const std::string_view given = detail::advice_in(bytes.error().reason(), *normal);
+        if (const std::string_view given = detail::advice_in(bytes.error().reason(), key);
             !given.empty()) {
             advice = given;
         }
     }
-    return detail::make_error(errc::file_not_found, {"no source has \"", *normal, "\"", advice});
+    return detail::make_error(errc::file_not_found, {"no source has \"", key, "\"", advice});
 }
 
 result<std::vector<std::string>> mounts::keys() const {
@@ -37219,6 +42268,10 @@ asset_cache::asset_cache(const catalog& types, detail::code_module& home)
 asset_cache::asset_cache(const catalog& types, detail::code_module& home, cache_options&& options)
     : store_(new detail::asset_requests{types, *this, std::move(options.loading), options.text,
                                         home}) {
+    if (!store_->environment.is_static_in_plugin) {
+        store_->home_pin = detail::module_pin{home};
+    }
+    store_->share = &detail::asset_handle::share_here;
     store_->run_later = std::move(options.executor);
     set_budget(options.budget);
 }
@@ -37349,7 +42402,7 @@ bool read_asset(codec_input& in, asset_handle& handle, const asset_type& type) {
     const asset_handle* const passed = passed_handle(decoder::of(in), key);
     if (passed != nullptr && passed->is_resolved()) {
         handle = *passed;
-    } else if (const asset_cache* const cache = in.context.find<asset_cache>()) {
+    } else if (const asset_cache* const cache = in.context->find<asset_cache>()) {
         handle = keel_cache_ref(*cache).get(key, type);
     } else if (in.is_transfer && handle.is_resolved()) {
         // An editor has set the field to another key. The cache of the old key can load it.
@@ -37522,31 +42575,25 @@ std::vector<error> validate(const host& services, const graph& outermost) {
 
 // ---- keel/archive/clone.ipp
 
+#include <cstddef>
 #include <cstdint>
-#include <span>
 
 namespace keel::inline KEEL_ABI::detail {
 
 result<void> copy_graph(const catalog& types, const root_source& original, const root_target& copy,
                         const clone_options& options) {
-    const limits generous{.nesting = options.nesting, .memory = ~std::uint64_t{0}};
-    const save_options saving{.limits = generous};
-    const load_options loading{
-        .unknown = unknown::keep, .context = options.context, .limits = generous};
     return hide_cold_calls([&]() -> result<void> {
-        saver from{types, saving};
-        encoder out = from.begin({});
+        const save_options saving{
+            .limits = {.nesting = options.nesting, .memory = ~std::uint64_t{0}}};
+        const file_saver from{types, saving, original};
+        encoder& out = from->begin({});
         out.make_copy();
-        const result<std::size_t> tables_start = from.write(out, original);
+        const result<std::size_t> tables_start = from->write(out, original);
         if (!tables_start) {
             return tables_start.error();
         }
-        const std::span<const std::byte> bytes = span_of(out.buffer());
-        const frame message{bytes.first(*tables_start).subspan(header_size),
-                            bytes.subspan(*tables_start), header_size};
-        loader to{types, loading, loader::scope::file};
-        to.share(out.objects().subspan(from.record_count()), out);
-        return to.read(message, copy);
+        return copy_loader::read(types, written_copy(*from, out, *tables_start), copy,
+                                 options.context, saving.limits);
     });
 }
 
@@ -37563,9 +42610,14 @@ namespace keel::inline KEEL_ABI::detail {
 result<void> save_file(const catalog& types, const root_source& root, const file_path& path,
                        const save_options& options) {
     return hide_cold_calls([&]() -> result<void> {
-        const result<byte_buffer> bytes = save_bytes(types, root, options);
-        return naming_file<void>(bytes ? write_file(path, *bytes, options.progress) : bytes.error(),
-                                 path);
+        const file_saver out{types, options, root};
+        const result<byte_buffer> bytes = out->encode(root);
+        const result<void> written =
+            bytes ? write_file(path, *bytes, options.progress) : bytes.error();
+        if (written) {
+            out->ids().commit();
+        }
+        return naming_file<void>(written, path);
     });
 }
 
@@ -37589,15 +42641,153 @@ result<byte_buffer> read_keel_file(const file_path& path, const load_options& op
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/archive/find_object.ipp
+
+#include <cstddef>
+
+namespace keel::inline KEEL_ABI::detail {
+
+result<object_ptr> find_by_id(const catalog& types, const root_source& root, std::string_view id,
+                              const find_options& options, bool (*is_wanted)(const any_object&),
+                              std::string_view wanted) {
+    // The first half of a clone meets the same objects as a save, and skips large shared arrays.
+    const save_options saving{.limits = options.limits};
+    const file_saver pass{types, saving, root};
+    encoder& out = pass->begin({});
+    out.make_copy();
+    pass->ids().set_task(id_saver::task::only_look);
+    if (const result<std::size_t> written = pass->write(out, root); !written) {
+        return written.error();
+    }
+    const std::size_t place = pass->ids().keeper_of(id);
+    if (place == id_index::none) {
+        return make_error(errc::unknown_name, {"no object of the graph has the id \"", id, "\""});
+    }
+    const any_object& found = *out.objects()[place];
+    if (!is_wanted(found)) {
+        return make_error(errc::wrong_type, {"the object with the id \"", id, "\" is a ",
+                                             type_of(found).qualified_name(), ", not a ", wanted});
+    }
+    return object_ptr{const_cast<any_object*>(&found)};
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/archive/prototype.ipp
+
+#include <cstddef>
+#include <cstdint>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// What the copies of one `prototype` share.
+class prototype_state {
+public:
+    stored_copy stored;
+    prototype_options options;
+    mutable counter owners = {};
+};
+
+void keel_retain(const prototype_state& state) noexcept {
+    state.owners.retain();
+}
+
+void keel_release(const prototype_state& state) noexcept {
+    if (state.owners.release()) {
+        delete &state;
+    }
+}
+
+std::uint64_t saved_size_of(const prototype_state& state) noexcept {
+    return state.stored.message().size;
+}
+
+result<void> record_prototype(const catalog& types, const object_ptr& original,
+                              const prototype_options& options, prototype_ptr& made) {
+    return hide_cold_calls([&]() -> result<void> {
+        const auto handle = handles::wrap<ref<any_object>>(original);
+        const root_source root = root_source::of(handle);
+        const save_options saving{.limits = options.limits};
+        const file_saver from{types, saving, root};
+        encoder& out = from->begin({});
+        out.make_copy();
+        const result<std::size_t> tables_start = from->write(out, root);
+        if (!tables_start) {
+            return tables_start.error();
+        }
+        const copy_message message = written_copy(*from, out, *tables_start);
+        if (const std::uint64_t needed = message.size + out.memory;
+            needed > memory_limit(options.limits, message.size)) {
+            return make_error(errc::limit_exceeded,
+                              {"a spawn would take ", needed,
+                               " bytes of memory, which is more than the limit allows; raise "
+                               "limits.memory"});
+        }
+        made = prototype_ptr::adopt(new prototype_state{{types, message, out}, options});
+        return check_size(message.size, options.limits.size);
+    });
+}
+
+/// The error of a spawn that cannot start, if there is one.
+KEEL_NOINLINE inline result<void> check_can_spawn(const prototype_state* state,
+                                                  const prototype_options* options) {
+    if (state == nullptr) {
+        return make_error(errc::bad_value, {"the prototype is empty; use make_prototype"});
+    }
+    if (result<void> known = state->stored.check_classes(); !known) {
+        return known;
+    }
+    return check_size(state->stored.message().size,
+                      (options != nullptr ? *options : state->options).limits.size);
+}
+
+result<void> spawn_prototype(const prototype_state* state, const prototype_options* options,
+                             const type_info& expected, object_ptr& copy) {
+    if (state == nullptr || !state->stored.is_current() ||
+        (options != nullptr && options->limits.size < state->stored.message().size)) [[unlikely]] {
+        if (result<void> allowed = check_can_spawn(state, options); !allowed) {
+            return allowed;
+        }
+    }
+    // The class is checked, because a kept class may have joined the catalog with other bases.
+    struct root_handle {
+        object_ptr& handle;
+        const type_info& type;
+    } root{copy, expected};
+    const auto read_root = [](codec_input& in, void* place, const plan*) {
+        const root_handle& wanted = *static_cast<root_handle*>(place);
+        if (wanted.handle.get() != nullptr) [[unlikely]] {
+            wanted.handle = {}; // an earlier attempt has set it
+        }
+        return in.get_ref(wanted.type, wanted.handle);
+    };
+    const prototype_options& used = options != nullptr ? *options : state->options;
+    return copy_loader::read(state->stored.types(), state->stored.message(),
+                             {&shape_of<ref<any_object>>(), &root, read_root}, used.context,
+                             used.limits);
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/format/attachments.ipp
 
 #include <utility>
 
-namespace keel::inline KEEL_ABI::detail {
+namespace keel::inline KEEL_ABI {
+namespace detail {
 
-std::string_view persistent_id_of(const any_object& owner) noexcept {
-    const persistent_id_entry* const id = find_id(owner);
-    return id == nullptr ? std::string_view{} : id->text;
+/// Null for an object that is being destroyed, which may be waiting in a `teardown_queue`.
+inline const id_record* id_of_living(const any_object& owner) noexcept {
+    return keel_state(owner).count.is_ending() ? nullptr : find_id(owner);
+}
+
+std::string_view persistent_id_of(const any_object& owner) {
+    const id_record* const id = id_of_living(owner);
+    return id == nullptr ? std::string_view{} : lasting_text_of(*id);
+}
+
+void set_persistent_id_of(const any_object& owner, std::string_view id) {
+    assign_id(owner, id, id_of_living(owner), true);
 }
 
 std::string_view kept_class_name_of(const any_object& owner) noexcept {
@@ -37612,7 +42802,19 @@ void discard_kept_of(const any_object& owner) noexcept {
     }
 }
 
-} // namespace keel::inline KEEL_ABI::detail
+} // namespace detail
+
+void seed_ids(std::uint64_t seed) noexcept {
+    detail::thread_state& thread = detail::this_thread_state();
+    thread.id_sequence = detail::next_random(seed);
+    thread.are_ids_seeded = true;
+}
+
+void seed_ids(std::nullopt_t) noexcept {
+    detail::this_thread_state().are_ids_seeded = false;
+}
+
+} // namespace keel::inline KEEL_ABI
 
 // ---- keel/inspect/wiring.ipp
 
@@ -37645,20 +42847,23 @@ inline result<connection> find_ports_and_wire(const catalog& types, any_object& 
                                               std::string_view signal_name, any_object& target,
                                               std::string_view slot_name,
                                               std::span<const value> constants) {
-    const result<const class_info*> from = class_of(types, sender);
-    const result<const class_info*> to = class_of(types, target);
+    const result<const found_name*> from =
+        learn_port(types, sender, signal_name, member_kind::signal);
+    const result<const found_name*> to = learn_port(types, target, slot_name, member_kind::slot);
     if (!from || !to) {
-        return from ? to.error() : from.error();
+        // A missing class is reported before a missing port.
+        const bool is_class_missing = !to && to.error().code() == errc::unregistered_class;
+        return from || (is_class_missing && from.error().code() != errc::unregistered_class)
+                   ? to.error()
+                   : from.error();
     }
-    const result<const port*> source = find_port(**from, signal_name, member_kind::signal);
-    const result<const port*> slot = find_port(**to, slot_name, member_kind::slot);
-    if (!source || !slot) {
-        return source ? slot.error() : source.error();
-    }
+    const port& source = *(*from)->member;
+    const class_info& target_class = *(*to)->info;
     // The port's own copy of `make_wire` leaves nothing that points at a plugin which calls this.
-    result<connection> made = (*source)->wiring->make(sender, **source, target, **slot, constants);
+    result<connection> made =
+        source.wiring->make(sender, source, target, *(*to)->member, constants);
     if (!made) {
-        return with_better_slot(made.error(), **source, **to, slot_name, constants);
+        return with_better_slot(made.error(), source, target_class, slot_name, constants);
     }
     return made;
 }
@@ -38325,6 +43530,12 @@ result<byte_buffer> folder::read_with(std::string_view key, const read_options& 
         [&] { return detail::naming_file(detail::read_file(*path, {}, check_start), *path); });
 }
 
+bool folder::may_have(std::string_view key) const {
+    std::error_code cause;
+    static_cast<void>(detail::os::kind_of(detail::os::path_in(root_, key), cause));
+    return cause != std::errc::no_such_file_or_directory;
+}
+
 result<std::vector<std::string>> folder::keys() const {
     return keys_if({});
 }
@@ -38345,6 +43556,9 @@ folder::keys_if(const std::function<bool(std::string_view key)>& is_wanted) cons
 namespace keel::inline KEEL_ABI {
 
 result<std::string> normal_key(std::string_view given) {
+    if (detail::fault_of_key(given).empty()) {
+        return std::string{given};
+    }
     if (given.starts_with('/') || given.starts_with('\\')) {
         return detail::bad_key(given, detail::fault_of_key("/"));
     }
@@ -38409,10 +43623,12 @@ result<pack> pack::open(const file_path& path, const pack_options& options) {
     if (const result<void> opened = file->open(options.mapped); !opened) {
         return detail::with_file(opened.error(), path);
     }
-    return pack{std::shared_ptr<const detail::pack_file>{file.release()}};
+    return pack{file.release()};
 }
 
-pack::pack(std::shared_ptr<const detail::pack_file> file) noexcept : file_(std::move(file)) {}
+pack::pack(const detail::pack_file* file) : file_(file) {
+    file_.pin(detail::this_module);
+}
 
 std::span<const pack_entry> pack::entries() const& noexcept {
     return detail::span_of(file_->index.entries);
@@ -38448,6 +43664,10 @@ result<byte_buffer> pack::read_with(std::string_view key, const read_options& op
     const pack_entry& entry = entries()[*number];
     const result<void> fits = detail::check_size(detail::larger_size(entry), options.size_limit);
     return fits ? read(*number) : file_->entry_error(entry, fits.error());
+}
+
+bool pack::may_have(std::string_view key) const {
+    return file_->index.find(key) != nullptr;
 }
 
 result<byte_buffer> pack::read(std::size_t number) const {
@@ -38536,7 +43756,7 @@ result<void> pack::validate(const progress_function& listener) const {
         const result<void> checked = detail::check_padding(piece, reached);
         return checked ? report(piece, reached) : checked;
     };
-    detail::piece_reader in{*file_};
+    detail::piece_reader in{*file_, file_->index_offset};
     std::uint64_t end = detail::preamble_size;
     for (const pack_entry& entry : entries()) {
         result<void> status = in.read_range(end, entry.offset, check_gap);
@@ -38576,6 +43796,25 @@ void keel_release(document_graph& graph) noexcept {
     if (graph.owners.release()) {
         delete &graph;
     }
+}
+
+std::size_t document_fields::size() const noexcept {
+    return object != nullptr ? kept_of(*object)->values.size() : fixed_count(*record);
+}
+
+std::string_view document_fields::name_at(std::size_t index) const noexcept {
+    return (object != nullptr ? *field_of(*object, index).type : type_of_part(*record, index, 0))
+        .name;
+}
+
+std::string document_fields::text_of_missing(std::string_view name) const {
+    nearest_name nearest{name};
+    for (std::size_t index = 0; index < size(); ++index) {
+        nearest.offer(name_at(index));
+    }
+    return concatenate(
+        {object != nullptr ? std::string{kept_class_name(*object)} : structure_text(*record),
+         " has no field ", name, nearest.hint()});
 }
 
 } // namespace detail
@@ -38678,17 +43917,20 @@ document_item document_item::operator[](std::string_view name) const {
     if (is_handle()) {
         return target()[name];
     }
-    const std::size_t count = what() == kind::record || what() == kind::object ? size() : 0;
-    for (std::size_t index = 0; index < count; ++index) {
-        if (child(index).type->name == name) {
+    const detail::document_fields fields{what() == kind::record ? type_ : nullptr, object_};
+    if (!fields.exists()) {
+        return missing({type_name(), " has no field ", name});
+    }
+    for (std::size_t index = 0, count = fields.size(); index < count; ++index) {
+        if (fields.name_at(index) == name) {
             return (*this)[index];
         }
     }
-    detail::nearest_name nearest{name};
-    for (std::size_t index = 0; index < count; ++index) {
-        nearest.offer(name_at(index));
-    }
-    return missing({type_name(), " has no field ", name, nearest.hint()});
+    document_item empty;
+    empty.graph_ = graph_;
+    empty.problem_ = name;
+    empty.searched_ = fields;
+    return empty;
 }
 
 std::string_view document_item::name_at(std::size_t index) const {
@@ -38715,8 +43957,7 @@ result<void> document_item::set(const value& given) const {
 }
 
 result<void> document_item::point_at(const document_item& object) const {
-    if (!object.problem_.empty() ||
-        (object && object.what() != kind::object && !object.is_handle())) {
+    if (object.has_problem() || (object && object.what() != kind::object && !object.is_handle())) {
         return object.not_a("object");
     }
     if (!is_handle()) {
@@ -38793,14 +44034,19 @@ bool document_item::is_resizable() const noexcept {
 }
 
 document_item document_item::missing(detail::text_parts reason) const {
+    if (has_problem()) {
+        return *this;
+    }
     document_item empty;
-    empty.problem_ = problem_.empty() ? detail::concatenate(reason) : problem_;
+    empty.problem_ = detail::concatenate(reason);
     return empty;
 }
 
 error document_item::not_a(std::string_view wanted) const {
-    return problem_.empty() ? detail::make_error(errc::wrong_type, {type_name(), " is no ", wanted})
-                            : detail::make_error(errc::bad_path, {problem_});
+    if (!has_problem()) {
+        return detail::make_error(errc::wrong_type, {type_name(), " is no ", wanted});
+    }
+    return {errc::bad_path, searched_.exists() ? searched_.text_of_missing(problem_) : problem_};
 }
 
 } // namespace keel::inline KEEL_ABI
@@ -38814,6 +44060,7 @@ document::document() : graph_(detail::make_counted<detail::document_graph>()) {}
 result<document> document::from_bytes(std::span<const std::byte> bytes,
                                       const load_options& options) {
     document made;
+    made.graph_.get()->is_schema_fixed = true;
     const result<void> loaded =
         detail::hide_cold_calls([&] { return made.graph_.get()->load(bytes, options); });
     if (!loaded) {
@@ -38919,12 +44166,16 @@ private:
 
     inline result<void> read_here(const detail::root_target& root);
 
-    /// The frame points into `received_`.
-    inline result<detail::frame> next_message();
-
     /// Reads from the source until `received_` has `size` bytes. The buffer grows only as bytes
     /// arrive, so a false size in a header cannot make it take much memory.
     inline result<void> receive(std::size_t size);
+
+    /// Makes room for more of a message of this size, and gives where that room ends. Zero if
+    /// there is no memory.
+    KEEL_NOINLINE inline std::size_t make_room(std::size_t size);
+
+    /// Checks a stream's first bytes, and gives the error if fewer than `size` have come.
+    KEEL_NOINLINE inline result<void> check_received(std::size_t size) const;
 
     decltype(&state::read_here) read_ = &state::read_here;
     detail::shared_catalog types_;
@@ -38934,6 +44185,8 @@ private:
     detail::stream_position position_;
     /// As much of the next message as has come.
     byte_buffer received_;
+    /// How many bytes it is known to have room for.
+    std::size_t room_ = 0;
     bool is_reading_ = false;
 };
 
@@ -38946,7 +44199,22 @@ result<void> reader::state::read_here(const detail::root_target& root) {
         ~guard() { self.is_reading_ = false; }
     } ending{*this};
     detail::clear_report(options_);
-    const result<detail::frame> message = next_message();
+    if (result<void> begun = receive(position_.header()); !begun) {
+        return begun;
+    }
+    const result<detail::frame_header> header =
+        detail::read_header(detail::span_of(received_), position_);
+    if (!header) {
+        return header.error();
+    }
+    if (!detail::is_allowed_size(header->size, options_.limits.size)) {
+        return detail::too_large(header->size, options_.limits.size);
+    }
+    if (result<void> whole = receive(static_cast<std::size_t>(header->size)); !whole) {
+        return whole;
+    }
+    const result<detail::frame> message =
+        detail::open_message(detail::span_of(received_), *header, position_);
     if (!message) {
         return message.error();
     }
@@ -38955,37 +44223,28 @@ result<void> reader::state::read_here(const detail::root_target& root) {
         position_ = message->next;
         if (received_.size() > small_buffer) {
             received_ = {};
+            room_ = 0;
         }
         received_.shorten(0);
     }
     return loaded;
 }
 
-result<detail::frame> reader::state::next_message() {
-    if (const result<void> begun = receive(position_.header()); !begun) {
-        return begun.error();
+std::size_t reader::state::make_room(std::size_t size) {
+    const std::size_t grown =
+        received_.size() < size / 4 ? std::bit_ceil(received_.size() + small_buffer) : size;
+    const std::size_t end = grown < size ? grown : size;
+    if (!received_.try_reserve(end)) {
+        return 0;
     }
-    const result<detail::frame_header> header =
-        detail::read_header(detail::span_of(received_), position_);
-    if (!header) {
-        return header.error();
-    }
-    if (const result<void> fits = detail::check_size(header->size, options_.limits.size); !fits) {
-        return fits.error();
-    }
-    if (const result<void> whole = receive(static_cast<std::size_t>(header->size)); !whole) {
-        return whole.error();
-    }
-    return detail::open_message(detail::span_of(received_), *header, position_);
+    room_ = end > room_ ? end : room_;
+    return end;
 }
 
 result<void> reader::state::receive(std::size_t size) {
-    std::size_t count = 1;
-    while (received_.size() < size && count != 0) {
-        const std::size_t grown =
-            received_.size() < size / 4 ? std::bit_ceil(received_.size() + small_buffer) : size;
-        const std::size_t end = grown < size ? grown : size;
-        if (!received_.try_reserve(end)) {
+    while (received_.size() < size) {
+        const std::size_t end = size <= room_ ? size : make_room(size);
+        if (end == 0) {
             return detail::make_error(errc::limit_exceeded, {"there is no memory for the message"});
         }
         byte_source* const source = source_.lock();
@@ -38994,15 +44253,21 @@ result<void> reader::state::receive(std::size_t size) {
                 errc::io_failed,
                 {"the reader's source has been destroyed; keep it for as long as the reader"});
         }
-        const result<std::size_t> got = source->read({received_.end(), end - received_.size()});
+        const std::size_t wanted = end - received_.size();
+        const result<std::size_t> got = source->read({received_.end(), wanted});
         if (!got) {
             return got.error();
         }
-        count = *got;
-        detail::expects(count <= end - received_.size(),
-                        "keel: a source gave more bytes than it had room for");
-        static_cast<void>(received_.extend(count));
+        if (*got == 0) {
+            return check_received(size);
+        }
+        detail::expects(*got <= wanted, "keel: a source gave more bytes than it had room for");
+        static_cast<void>(received_.extend(*got));
     }
+    return position_.offset == 0 ? check_received(size) : result<void>{};
+}
+
+result<void> reader::state::check_received(std::size_t size) const {
     result<void> is_ours = position_.offset == 0
                                ? detail::check_signature(detail::span_of(received_))
                                : result<void>{};
@@ -39019,11 +44284,15 @@ result<void> reader::state::receive(std::size_t size) {
 }
 
 reader::reader(const catalog& types, byte_source& from, load_options options)
-    : state_(new state{types, from, std::move(options)}) {}
+    : state_(new state{types, from, std::move(options)}) {
+    state_.pin(detail::this_module);
+}
 
-reader::reader(const catalog& types, detail::box<byte_source> owned, load_options options)
+reader::reader(const catalog& types, detail::box<byte_source> owned, load_options options,
+               detail::code_module& home)
     : reader(types, *owned, std::move(options)) {
     state_->owned_source = std::move(owned);
+    state_.pin(home);
 }
 
 reader::reader(reader&& other) noexcept = default;
@@ -39108,8 +44377,8 @@ inline void write_stream_sections(encoder& out, const history& sent,
 class writer::state {
 public:
     state(const catalog& types, byte_sink& to, save_options options)
-        : types_(types), options_(std::move(options)), saver_(*types_, options_),
-          sink_(keel_watch_sink(to)) {}
+        : types_(types), options_(std::move(options)),
+          saver_(*types_, options_, detail::saver::scope::stream), sink_(keel_watch_sink(to)) {}
 
     /// Runs the code of the module that constructed the writer, whichever module calls. So nothing
     /// in the state comes to point into a plugin that only sends a message.
@@ -39123,12 +44392,16 @@ public:
 private:
     inline result<void> write_here(const detail::root_source& root);
 
-    /// The objects that were sent before and go with this message again, in the order of their ids.
-    /// `held` keeps them alive meanwhile.
-    inline detail::vector<detail::numbered_object>
-    list_updates(const detail::root_source& root, detail::vector<detail::object_ptr>& held) const;
+    /// Fills `updates_` and `held_`.
+    KEEL_NOINLINE inline void list_updates(const detail::root_source& root);
 
     inline result<void> send(const byte_buffer& message);
+
+    /// The error of every write after one whose sink has failed or thrown.
+    KEEL_COLD inline result<void> earlier_failure() const;
+
+    /// Finds sent objects and arrays that have been destroyed.
+    KEEL_NOINLINE inline void sweep();
 
     /// The message carried the first `resent` of `to_resend`. Any others were added during the
     /// write, and wait for the next one.
@@ -39140,11 +44413,16 @@ private:
     detail::saver saver_;
     detail::receiver_watch<byte_sink> sink_;
     detail::history sent_;
+    /// The objects that were sent before and go with this message again, in the order of their ids.
+    /// `held_` keeps them alive meanwhile.
+    detail::vector<detail::numbered_object> updates_;
+    detail::vector<detail::object_ptr> held_;
     detail::stream_position position_;
     std::size_t last_size_ = 0;
     /// The sink's error, once it has failed.
     result<void> sink_status_;
-    /// True while the sink runs, and for good if it throws: it may have taken part of a message.
+    /// True while the sink runs, and for good if it fails or throws: it may have taken part of a
+    /// message.
     bool is_sending_ = false;
     bool is_writing_ = false;
 };
@@ -39152,15 +44430,13 @@ private:
 result<void> writer::state::write_here(const detail::root_source& root) {
     detail::expects(!is_writing_, "keel: a writer was asked to write from inside its own "
                                   "write; queue the message until that returns");
-    if (is_sending_) {
-        return detail::make_error(errc::io_failed, {"an earlier write was ended by an exception"});
-    }
-    if (!sink_status_) {
-        return sink_status_;
+    if (is_sending_) [[unlikely]] {
+        return earlier_failure();
     }
     saver_.forget_unloaded_types();
-    sent_.arrays.sweep(last_size_);
-    sent_.objects.sweep(last_size_);
+    if (!sent_.is_unused()) {
+        sweep();
+    }
     struct guard {
         state& self;
         std::size_t resent;
@@ -39168,47 +44444,60 @@ result<void> writer::state::write_here(const detail::root_source& root) {
         ~guard() { self.end_message(is_sent, resent); }
     } ending{*this, to_resend.size()};
     is_writing_ = true;
-    detail::vector<detail::object_ptr> held;
-    const detail::vector<detail::numbered_object> updates = list_updates(root, held);
-    detail::encoder out = saver_.begin(position_);
+    if (!to_resend.empty() || (!sent_.is_unused() && detail::consists_of_objects(*root.type))) {
+        list_updates(root);
+    }
+    detail::encoder& out = saver_.begin(position_);
     out.continue_stream(sent_);
-    const result<std::size_t> tables_start = saver_.write(out, root, updates);
+    const result<std::size_t> tables_start = saver_.write(out, root, detail::span_of(updates_));
     if (!tables_start) {
         return tables_start.error();
     }
-    detail::write_stream_sections(out, sent_, updates);
+    if (!updates_.empty() || !sent_.objects.retired().empty() || !sent_.arrays.retired().empty()) {
+        detail::write_stream_sections(out, sent_, updates_);
+    }
     const result<detail::stream_position> next = saver_.seal(out, *tables_start, position_);
     if (!next) {
         return next.error();
     }
     is_sending_ = true;
-    sink_status_ = send(out.buffer());
+    const result<void> status = send(out.buffer());
+    if (!status) {
+        return sink_status_ = status;
+    }
     is_sending_ = false;
-    ending.is_sent = sink_status_.has_value();
+    ending.is_sent = true;
     position_ = *next;
     last_size_ = out.buffer().size();
-    return sink_status_;
+    return {};
 }
 
-detail::vector<detail::numbered_object>
-writer::state::list_updates(const detail::root_source& root,
-                            detail::vector<detail::object_ptr>& held) const {
+result<void> writer::state::earlier_failure() const {
+    if (!sink_status_) {
+        return sink_status_;
+    }
+    return detail::make_error(errc::io_failed, {"an earlier write was ended by an exception"});
+}
+
+void writer::state::sweep() {
+    sent_.arrays.sweep(last_size_);
+    sent_.objects.sweep(last_size_);
+}
+
+void writer::state::list_updates(const detail::root_source& root) {
     detail::vector<detail::side_block*> wanted;
     for (const detail::weak_ptr& each : to_resend) {
         wanted.push_back(each.get());
     }
     detail::list_root_objects({root.type, root.address}, wanted);
-    detail::vector<detail::numbered_object> updates;
     for (detail::side_block* const each : wanted) {
         const detail::object_id id = sent_.objects.find(each);
         auto object = detail::object_ptr::adopt(id == 0 ? nullptr : each->lock());
         if (object.get() != nullptr) {
-            updates.push_back({id, object.get()});
-            held.push_back(std::move(object));
+            updates_.push_back({id, held_.push_back(std::move(object)).get()});
         }
     }
-    detail::sort_by_id(updates);
-    return updates;
+    detail::sort_by_id(updates_);
 }
 
 result<void> writer::state::send(const byte_buffer& message) {
@@ -39222,12 +44511,22 @@ result<void> writer::state::send(const byte_buffer& message) {
 }
 
 void writer::state::end_message(bool is_sent, std::size_t resent) noexcept {
+    // An object that is released here may be destroyed, and must still find the write under way.
+    saver_.release_message();
+    if (!held_.empty()) {
+        updates_.clear();
+        held_.clear();
+    }
     is_writing_ = false;
     if (is_sent) {
         saver_.commit();
-        sent_.objects.commit();
-        sent_.arrays.commit();
-        to_resend.erase(to_resend.begin(), to_resend.begin() + resent);
+        if (!sent_.is_unused()) {
+            sent_.objects.commit();
+            sent_.arrays.commit();
+        }
+        if (resent != 0) {
+            to_resend.erase(to_resend.begin(), to_resend.begin() + resent);
+        }
     } else {
         saver_.roll_back();
         sent_.objects.roll_back();
@@ -39236,11 +44535,15 @@ void writer::state::end_message(bool is_sent, std::size_t resent) noexcept {
 }
 
 writer::writer(const catalog& types, byte_sink& to, save_options options)
-    : state_(new state{types, to, std::move(options)}) {}
+    : state_(new state{types, to, std::move(options)}) {
+    state_.pin(detail::this_module);
+}
 
-writer::writer(const catalog& types, detail::box<byte_sink> owned, save_options options)
+writer::writer(const catalog& types, detail::box<byte_sink> owned, save_options options,
+               detail::code_module& home)
     : writer(types, *owned, std::move(options)) {
     state_->owned_sink = std::move(owned);
+    state_.pin(home);
 }
 
 writer::writer(writer&& other) noexcept = default;
@@ -39260,6 +44563,33 @@ void writer::resend_object(any_object& object) {
 // ---- keel/object/slab_pool.ipp
 
 namespace keel::inline KEEL_ABI::detail {
+
+slab_pool& slab_pool::shared() {
+    slab_pool* existing = own.load(std::memory_order_acquire);
+    if (existing != nullptr) {
+        return *existing;
+    }
+    auto* const made = new slab_pool;
+    if (!own.compare_exchange_strong(existing, made, std::memory_order_acq_rel)) {
+        delete made;
+        return *existing;
+    }
+    made->unloading_.on_unload(runtime::local().home(), &retire, made);
+    return *made;
+}
+
+void slab_pool::retire(void* pool) noexcept {
+    auto& self = *static_cast<slab_pool*>(pool);
+    self.unloading_.clear();
+    spin_lock::guard held{self.lock_};
+    own.store(nullptr, std::memory_order_release);
+    offer(nullptr);
+    self.is_retired_ = true;
+    if (self.slab_count_ == 0) {
+        held.unlock();
+        delete &self;
+    }
+}
 
 slab_run slab_pool::take_one(std::size_t size, std::size_t alignment) noexcept {
     slab_pool* const pool = offering.load(std::memory_order_acquire);
@@ -39286,14 +44616,20 @@ void slab_pool::review(slab& home, slab_run run) noexcept {
         leave_ring(home);
         --slab_count_;
         set_credit(credit_);
+        const bool is_finished = is_retired_ && slab_count_ == 0;
         slab_held.unlock();
         pool_held.unlock();
         free_memory(&home, large_page_size);
+        if (is_finished) {
+            delete this;
+        }
         return;
     }
     if (home.has_lost_objects && !home.is_nearly_full()) {
         join_ring(home);
-        offer(credit_ != 0 ? this : nullptr);
+        if (this == own.load(std::memory_order_relaxed)) { // another module's may be deleted
+            offer(credit_ != 0 ? this : nullptr);
+        }
     }
     pool_held.unlock();
     if (home.has_lost_objects && home.has_large_page) {
@@ -39305,19 +44641,69 @@ void slab_pool::review(slab& home, slab_run run) noexcept {
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/object/id_records.ipp
+
+#include <new>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Frees a block that has lost its last owner. The caller takes over its count of the batch.
+KEEL_NOINLINE inline id_batch& free_id_block(id_block& block) noexcept {
+    id_batch& batch = *block.batch;
+    delete block.spelt.load(std::memory_order_acquire);
+    if (block.slab_size != 0) {
+        slab_pool::give_back({reinterpret_cast<std::byte*>(&block), block.slab_size},
+                             slab_pool::cause::object_destroyed);
+    } else {
+        ::operator delete(&block);
+    }
+    return batch;
+}
+
+id_batch::~id_batch() {
+    if (id_file* const own = file.load(std::memory_order_acquire)) {
+        keel_release(*own);
+    }
+}
+
+void keel_release(id_batch& batch) noexcept {
+    // An id may have been replaced any number of times, so this does not recurse.
+    id_batch* unused = batch.owners.release() ? &batch : nullptr;
+    while (unused != nullptr) {
+        for (id_block* const each : unused->replaced) {
+            id_batch* const older = each->owners.release() ? &free_id_block(*each) : nullptr;
+            if (older != nullptr && older->owners.release()) {
+                older->next_unused = std::exchange(unused->next_unused, older);
+            }
+        }
+        delete std::exchange(unused, unused->next_unused);
+    }
+}
+
+void id_record::release() const noexcept {
+    if (block().owners.release()) {
+        keel_release(free_id_block(block()));
+    }
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/codec/type_text.ipp
 
 namespace keel::inline KEEL_ABI::detail {
 
+/// Empty for a type that is spelt by its structure.
+KEEL_COLD KEEL_NOINLINE inline std::string own_name_of(const shape& type) {
+    const bool is_asset = type.code == type_code::asset;
+    if (!is_asset && type.target == nullptr) {
+        return concatenate({type.name});
+    }
+    return concatenate({name_of(type.code), "<", is_asset ? type.name : type.target->name(), ">"});
+}
+
 std::string type_text(const shape& type) {
-    return spell_type(type, [](const shape& each) {
-        if (each.code == type_code::asset) {
-            return concatenate({"asset<", each.name, ">"});
-        }
-        return each.target != nullptr
-                   ? concatenate({name_of(each.code), "<", each.target->name(), ">"})
-                   : std::string{each.name};
-    });
+    return spell_type(type, [](const shape& each) { return own_name_of(each); });
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -39373,10 +44759,14 @@ object_id encoder::add(const any_object& target) {
 /// handle on, every object is in it.
 void encoder::prepare_map() {
     if (origin_ == origin::function && !maps_all_) [[unlikely]] {
-        maps_all_ = true;
-        for (std::size_t index = 0; index < objects_.size(); ++index) {
-            ids_[objects_[index]] = static_cast<object_id>(index + 1);
-        }
+        map_all();
+    }
+}
+
+void encoder::map_all() {
+    maps_all_ = true;
+    for (std::size_t index = 0; index < objects_.size(); ++index) {
+        ids_[objects_[index]] = static_cast<object_id>(index + 1);
     }
 }
 
@@ -39385,9 +44775,12 @@ object_id encoder::find_or_add(any_object& target) {
     object_id& id = ids_[&target];
     if (id == 0) {
         id = add(target);
+        prefetch(existing_side_block(target)); // its record will look there
         if (origin_ != origin::member) {
             held_.emplace_back(&target); // keeps it alive, and its count above one
         }
+    } else {
+        repeats_.add(&target, id);
     }
     return id;
 }
@@ -39406,7 +44799,8 @@ object_id encoder::find_or_send(any_object& target) {
 }
 
 object_id encoder::find(const side_block& block) const noexcept {
-    const object_id id = past_ != nullptr ? past_->objects.find(&block) : ids_.find(block.target());
+    const object_id id =
+        past_ != nullptr ? past_->objects.find(&block) : ids_.find_inline(block.target());
     // A new object may have taken the address of a destroyed one.
     return id != 0 && !block.expired() ? id : 0;
 }
@@ -39414,10 +44808,12 @@ object_id encoder::find(const side_block& block) const noexcept {
 void encoder::put_ref(any_object* target) {
     if (target == nullptr) {
         put(object_id{0});
+    } else if (const object_id known = repeats_.find(target); known != 0) {
+        put(known);
     } else if (origin_ == origin::member && !maps_all_ && keel_state(*target).has_one_handle()) {
         put(add(*target));
     } else {
-        put(past_ == nullptr ? find_or_add(*target) : find_or_send(*target));
+        put(past_ == nullptr ? find_or_add(*target) : (this->*find_or_send_)(*target));
     }
 }
 
@@ -39437,7 +44833,21 @@ void encoder::put_weak(const weak_ptr& handle) {
     put(last_weak_id_);
 }
 
-void encoder::finish_weak_handles() {
+void encoder::clear_lists() noexcept {
+    assets_.clear();
+    arrays_.clear();
+    array_numbers_.clear();
+    last_weak_ = nullptr;
+    last_weak_id_ = 0;
+    unresolved_.clear();
+    held_.clear();
+    ids_.clear();
+    repeats_.clear();
+    pending_.clear();
+    objects_.clear();
+}
+
+void encoder::resolve_weak_handles() {
     for (const unresolved_weak& each : unresolved_) {
         store_number(buffer().data() + each.offset, id_of_target(*each.handle.get()));
     }
@@ -39539,6 +44949,7 @@ void ownership::trace(node start, vector<node>& reached) {
         if (auto& [current, edge] = trail.back(); edge != owners_[current].end) {
             enter(edges_[edge++]);
         } else {
+            reached.reserve_to_fill(reached.size() + 1);
             reached.push_back(current);
             trail.pop_back();
         }
@@ -39585,6 +44996,8 @@ void ownership::tidy() {
 }
 
 void ownership::add(node owner, std::size_t mark) {
+    owners_.reserve_to_fill(owner + 1);
+    edges_.reserve_to_fill(edges_.size() + noted_.size() - mark);
     owners_.resize(owner < owners_.size() ? owners_.size() : owner + 1);
     const std::size_t first = edges_.size();
     edges_.append(noted_.begin() + mark, noted_.end());
@@ -39613,6 +45026,60 @@ void ownership::count_edges(const owner_entry& owner, std::ptrdiff_t change) noe
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/codec/spare_counts.ipp
+
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+void spare_counts::retain(object_entry& entry) {
+    constexpr std::uint32_t many_owners = 8;
+    counter& count = keel_state(*entry.target.get()).count;
+    if (!is_on_ || count.owners() < many_owners) {
+        count.retain();
+        return;
+    }
+    if (entry.spare == 0) {
+        stocked_.push_back(&entry);
+    }
+    count.retain(batch);
+    entry.spare = batch;
+}
+
+weak_ptr spare_counts::observe_again(any_object& target) {
+    if (&target == observed_) {
+        keel_counter(*block_).retain(batch + 1U);
+        weak_spare_ = batch;
+        return weak_ptr::adopt(block_);
+    }
+    give_back_weak();
+    weak_ptr made = detail::observe(&target);
+    block_ = made.get();
+    observed_ = is_on_ && block_ != nullptr ? &target : nullptr;
+    return made;
+}
+
+// Neither of these releases the last count: an entry owns its object, and that owns its side block.
+
+void spare_counts::give_back() noexcept {
+    for (object_entry* const each : stocked_) {
+        const std::uint32_t unused = std::exchange(each->spare, std::uint8_t{0}) - 1U;
+        static_cast<void>(keel_state(*each->target.get()).count.release(unused));
+    }
+    stocked_.clear();
+    give_back_weak();
+    observed_ = nullptr;
+    is_on_ = false;
+}
+
+void spare_counts::give_back_weak() noexcept {
+    if (weak_spare_ != 0) {
+        static_cast<void>(keel_counter(*block_).release(std::exchange(weak_spare_, 0U)));
+    }
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/codec/decoder.ipp
 
 #include <utility>
@@ -39622,7 +45089,28 @@ namespace keel::inline KEEL_ABI::detail {
 decoder::decoder(const load_context& services, nesting limit) noexcept
     : codec_input(services, limit) {}
 decoder::decoder(decoder&& other) noexcept = default;
-decoder::~decoder() {} // NOLINT(modernize-use-equals-default): GCC would warn of KEEL_NOINLINE
+
+decoder::~decoder() {
+    clear();
+}
+
+void decoder::clear() noexcept {
+    assets = assets.first(0);
+    owners.clear();
+    array_numbers.clear();
+    arrays.clear();
+    // An atomic operation waits for its object to come into the cache, so ask for each one early.
+    // The objects of a small load are there already.
+    constexpr std::size_t ahead = 16;
+    constexpr std::size_t most_cached = 512;
+    for (std::size_t index = 0; index + most_cached < objects.size(); ++index) {
+        if (const any_object* const later = objects[index + ahead].target.get()) {
+            prefetch_line(&keel_state(*later).count);
+        }
+        objects[index].target = {};
+    }
+    objects.clear();
+}
 
 bool decoder::report() {
     if (revisits_ != 0) {
@@ -39635,22 +45123,34 @@ bool decoder::report() {
            fail(errc::cancelled, cancellation().reason());
 }
 
-/// Checks the class of a handle's object, if it has one, and creates the object if need be.
-bool decoder::make_ready(entry* found, const type_info& expected) {
-    if (found == nullptr) {
+bool decoder::check_class(const entry& found, const type_info& expected, target_cache last) {
+    if (found.class_index < classes.size() && classes[found.class_index].codec != nullptr) {
+        saved_class& type = classes[found.class_index];
+        if (!type.codec->type->is_a(expected)) {
+            return fail_class(found, *type.codec->type, expected);
+        }
+        type.*last = &expected;
         return true;
     }
-    if (found->target.get() != nullptr) {
-        const type_info& type = *keel_state(*found->target.get()).type;
-        return type.is_a(expected) || fail_class(*found, type, expected);
-    }
-    const class_codec* const codec = classes[found->class_index].codec;
-    if (codec == nullptr) [[unlikely]] {
+    if (found.target.get() == nullptr) {
         ++absent_targets;
         return true;
     }
-    return codec->type->is_a(expected) ? create(*found)
-                                       : fail_class(*found, *codec->type, expected);
+    const type_info& type = *keel_state(*found.target.get()).type;
+    return type.is_a(expected) || fail_class(found, type, expected);
+}
+
+bool decoder::make_ready(entry& found, const type_info& expected, target_cache last) {
+    if (found.class_index >= classes.size() || classes[found.class_index].*last != &expected)
+        [[unlikely]] {
+        if (!check_class(found, expected, last)) {
+            return false;
+        }
+        if (found.target.get() == nullptr && classes[found.class_index].codec == nullptr) {
+            return true;
+        }
+    }
+    return found.target.get() != nullptr || create(found);
 }
 
 bool decoder::get_ref(const type_info& expected, object_ptr& handle) {
@@ -39658,36 +45158,53 @@ bool decoder::get_ref(const type_info& expected, object_ptr& handle) {
     if (!get_entry(found, stage::owned)) {
         return false;
     }
-    if (handle.get() != nullptr && found != nullptr && is_fresh) [[unlikely]] {
-        children->offer(*found, *handle.get());
-    }
-    if (!make_ready(found, expected)) {
-        return false;
-    }
     if (found == nullptr) {
         handle = {};
         return true;
     }
+    if (handle.get() != nullptr && is_fresh) [[unlikely]] {
+        children->offer(*found, *handle.get());
+    }
+    const bool is_first_mention = found->target.get() == nullptr;
+    if (!make_ready(*found, expected, &saved_class::ref_target)) {
+        return false;
+    }
     owners.note(ownership::object(static_cast<std::size_t>(found - objects.data()) + 1));
-    handle = found->target;
+    handle = counts.share(*found, is_first_mention);
     return true;
 }
 
 bool decoder::get_weak(const type_info& expected, weak_ptr& handle) {
     entry* found = nullptr;
-    if (!get_entry(found, stage::unowned) || !make_ready(found, expected)) {
+    if (!get_entry(found, stage::unowned)) {
         return false;
     }
-    if (revisits_ != 0 && found != nullptr && offset() <= body_.offset) [[unlikely]] {
-        // The id may have been retired since, and given to another object.
-        return fail(errc::unknown_name, "this array of weak handles came in an earlier "
-                                        "message, in data that was not loaded");
+    if (found == nullptr) {
+        ++absent_targets;
+        return set_absent(handle);
     }
-    any_object* const target = found == nullptr ? nullptr : found->target.get();
-    absent_targets += found == nullptr ? 1U : 0U;
-    handle =
-        target == nullptr && make_absent_handle != nullptr ? make_absent_handle() : observe(target);
+    if (!make_ready(*found, expected, &saved_class::weak_target)) {
+        return false;
+    }
+    if (revisits_ != 0 && offset() <= body_.offset) [[unlikely]] {
+        return fail_revisit();
+    }
+    if (found->target.get() == nullptr) [[unlikely]] {
+        return set_absent(handle);
+    }
+    handle = counts.observe(*found->target.get());
     return true;
+}
+
+bool decoder::set_absent(weak_ptr& handle) {
+    handle = make_absent_handle != nullptr ? make_absent_handle() : weak_ptr{};
+    return true;
+}
+
+bool decoder::fail_revisit() {
+    // The id may have been retired since, and given to another object.
+    return fail(errc::unknown_name, "this array of weak handles came in an earlier message, in "
+                                    "data that was not loaded");
 }
 
 const type_info* decoder::class_of_next_handle() const noexcept {
@@ -39795,7 +45312,7 @@ bool decoder::revisit(const array_entry& earlier, file_bytes& later) {
 }
 
 bool decoder::fail_service(const class_codec& codec) {
-    return fail(errc::cannot_create, lacks_service(codec.form().name, codec.lacks(context)),
+    return fail(errc::cannot_create, lacks_service(codec.form().name, codec.lacks(*context)),
                 position() - sizeof(object_id));
 }
 
@@ -39913,6 +45430,21 @@ vector<std::size_t> sorted_indices(std::size_t count, index_order is_before) {
     return indices;
 }
 
+void sort_by_exchanges(std::size_t count, index_order is_before,
+                       function_ref<void(std::size_t, std::size_t)> exchange) {
+    vector<std::size_t> sources = sorted_indices(count, is_before);
+    // The moves form cycles. Each exchange gives one place its item, and passes the cycle's first
+    // item on to the next place.
+    for (std::size_t first = 0; first < count; ++first) {
+        std::size_t place = first;
+        while (sources[place] != first) {
+            exchange(place, sources[place]);
+            place = std::exchange(sources[place], place);
+        }
+        sources[place] = place;
+    }
+}
+
 } // namespace keel::inline KEEL_ABI::detail
 
 // ---- keel/codec/field_loader.ipp
@@ -40021,7 +45553,7 @@ bool field_loader::restore_members(round_trip& loaded) {
 bool field_loader::reload(round_trip& loaded, const loaded_field& each) {
     has_reloaded_ = true;
     if (in_.work(each.bytes.size)) {
-        decoder from = loaded.reader(in_.context, each.bytes.start);
+        decoder from = loaded.reader(*in_.context, each.bytes.start);
         from.budget.effort = in_.budget.effort;
         const bool is_read = each.field->read(from, owner_, nullptr);
         in_.budget.effort = from.budget.effort;
@@ -40101,18 +45633,15 @@ bool is_label_of(std::string_view label, const shape& type) {
 namespace keel::inline KEEL_ABI::detail {
 
 part inspector::stand_in(part item) {
-    transfer carrier;
-    item.type->actions->write(carrier.out, item.address);
-    return keep(carrier.make(item.type->actions->stand_in()), item.is_fixed);
+    const operations& actions = *item.type->actions;
+    return copy_as(actions.stand_in(), actions.write, item.address, item.is_fixed);
 }
 
 part inspector::field(part owner, const field_shape& member) {
     if (!member.is_property()) {
         return {&member.type(), member.locate(owner.address), owner.is_fixed};
     }
-    transfer carrier;
-    member.write(carrier.out, owner.address);
-    return keep(carrier.make(member.type()), owner.is_fixed);
+    return copy_as(member.type(), member.write_at, owner.address, owner.is_fixed);
 }
 
 vector<part> inspector::children(part whole, std::size_t most) {
@@ -40177,6 +45706,21 @@ part inspector::keep(result<held> made, bool is_fixed) {
     part kept = temporaries_->item.view();
     kept.is_fixed = is_fixed;
     return kept;
+}
+
+part inspector::copy_as(const shape& type, void (*write)(codec_output&, const void*),
+                        const void* source, bool is_fixed) {
+    transfer carrier;
+    write(carrier.out, source);
+    temporaries_ = new temporary_value{{}, temporaries_};
+    held& copy = temporaries_->item;
+    const result<void> status =
+        carrier.deliver([&](decoder& in) { return copy.read(type, in, nullptr); });
+    if (!status) {
+        failure = status.error();
+        return {};
+    }
+    return {&type, copy.view_as(type).address, is_fixed};
 }
 
 void inspector::free_temporaries() noexcept {
@@ -40257,28 +45801,54 @@ comparer::order comparer::begin(part first, part second, vector<level>& levels) 
     if (left.untyped != nullptr || right.untyped != nullptr) {
         return begin_untyped(left, right, levels);
     }
-    const type_code kind = kind_of(left.code());
-    const bool is_nominal = kind >= type_code::record || kind == type_code::opaque;
-    if (kind != kind_of(right.code()) ||
-        (is_nominal && !is_same_type(*left.item.type, *right.item.type))) {
+    if (!are_comparable(*left.item.type, *right.item.type)) {
         return order::unordered;
     }
-    switch (kind) {
-    case type_code::boolean:
-    case type_code::f64:
-    case type_code::enumeration:
-        return peek(left.item).number <=> peek(right.item).number;
-    case type_code::string:
-        return peek(left.item).text <=> peek(right.item).text;
-    case type_code::ref:
-        return std::compare_three_way{}(peek(left.item).target.get(),
-                                        peek(right.item).target.get());
-    case type_code::opaque:
-        return is_same_opaque(left.item, right.item) ? order::equivalent : order::unordered;
-    default:
-        levels.push_back({ordered_children(left.item), ordered_children(right.item)});
-        return order::equivalent;
+    if (is_scalar(left.code()) || is_handle(left.code())) {
+        return compare_leaves(left.item, right.item);
     }
+    if (left.code() == type_code::opaque) {
+        return is_same_opaque(left.item, right.item) ? order::equivalent : order::unordered;
+    }
+    levels.push_back({ordered_children(left.item), ordered_children(right.item)});
+    return order::equivalent;
+}
+
+std::partial_ordering comparer::compare_simple(part left, part right) {
+    if (!are_comparable(*left.type, *right.type)) {
+        return order::unordered;
+    }
+    if (left.type->actions->peek != nullptr) {
+        return compare_leaves(left, right);
+    }
+    if (left.type->code != type_code::record) {
+        return comparer{}.compare(left, right);
+    }
+    for (const field_shape& member : left.type->fields) {
+        const shape& type = member.type();
+        const order found = compare_simple({&type, member.locate(left.address)},
+                                           {&type, member.locate(right.address)});
+        if (!std::is_eq(found)) {
+            return found;
+        }
+    }
+    return order::equivalent;
+}
+
+bool comparer::are_comparable(const shape& left, const shape& right) noexcept {
+    const type_code kind = kind_of(left.code);
+    const bool is_nominal = kind >= type_code::record || kind == type_code::opaque;
+    return kind == kind_of(right.code) && (!is_nominal || is_same_type(left, right));
+}
+
+comparer::order comparer::compare_leaves(part left, part right) {
+    const leaf first = peek(left);
+    const leaf second = peek(right);
+    if (is_handle(left.type->code)) {
+        return std::compare_three_way{}(first.target.get(), second.target.get());
+    }
+    return left.type->code == type_code::string ? order{first.text <=> second.text}
+                                                : first.number <=> second.number;
 }
 
 bool comparer::take_type(side& loose, const side& model) {
@@ -40669,15 +46239,8 @@ result<void> converter::write_map(part from, const shape& to) {
 result<void> converter::check_range(const field_shape& field, std::size_t start) {
     const type_code code = field.type().code;
     binary_reader in{{{out_.buffer().data() + start, out_.buffer().size() - start}}};
-    const auto limit = [code](double exact) {
-        float rounded = 0;
-        const bool rounds = code == type_code::f32 && any_number{exact}.convert_to(rounded);
-        return rounds ? any_number{rounded} : any_number{exact};
-    };
     leaf written;
-    if (get_any_number(in, code, written.number) &&
-        written.number >= limit(field.notes.range.lowest) &&
-        written.number <= limit(field.notes.range.highest)) {
+    if (get_any_number(in, code, written.number) && is_in_range(field, written.number)) {
         return {};
     }
     return make_error(errc::bad_value,
@@ -41010,6 +46573,158 @@ bool can_convert(const shape& from, const shape& to) {
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/value/simple.ipp
+
+#include <new>
+#include <string>
+#include <type_traits>
+
+namespace keel::inline KEEL_ABI::detail {
+
+// A handle of any class has the address of its one member, so this file uses only that.
+static_assert(std::is_standard_layout_v<ref<any_object>> &&
+              std::is_standard_layout_v<weak<any_object>>);
+
+/// Makes a `ref` or a `weak` in `room`. False if the object is not of its class.
+inline bool make_handle(const shape& type, any_object* target, held& room) {
+    if (target != nullptr && !type_of(*target).is_a(*type.target)) {
+        return false;
+    }
+    room.construct(type, [&](void* storage) {
+        if (type.code == type_code::ref) {
+            ::new (storage) object_ptr{target};
+        } else {
+            ::new (storage) weak_ptr{observe(target)};
+        }
+    });
+    return true;
+}
+
+/// Converts a scalar or a handle to a simple type, in `room`.
+KEEL_NOINLINE inline bool convert_leaf(const part& from, const shape& to, held& room) {
+    const leaf source = peek(from);
+    if (!is_scalar(from.type->code) || !is_scalar(to.code)) {
+        return route_between(*from.type, to) == route::handle &&
+               make_handle(to, source.target.get(), room);
+    }
+    if (to.code == type_code::string) {
+        room = {tag<std::string>{}, to, scalar_text(*from.type, source)};
+        return true;
+    }
+    any_number number;
+    return number_for(*from.type, source, to, number) && room.make_number(to, number);
+}
+
+const void* convert_to_simple(const part& from, const shape& to, held& room) {
+    if (from.type == nullptr) {
+        return is_handle(to.code) && make_handle(to, nullptr, room) ? room.view_as(to).address
+                                                                    : nullptr;
+    }
+    if (is_same_type(*from.type, to)) {
+        return from.address;
+    }
+    const operations& source = *from.type->actions;
+    if (source.is_simple && is_number(from.type->code) && is_number(to.code)) [[likely]] {
+        return room.make_number(to, peek(from).number) ? room.view_as(to).address : nullptr;
+    }
+    if (!source.conversions.empty() || !to.actions->conversions.empty()) {
+        return nullptr;
+    }
+    if (source.peek != nullptr) {
+        return convert_leaf(from, to, room) ? room.view_as(to).address : nullptr;
+    }
+    return source.fill != nullptr ? convert_to_simple(inspector::content(from), to, room) : nullptr;
+}
+
+void assign_owner(const shape& type, void* target, const void* source) {
+    if (type.code == type_code::string) {
+        *static_cast<std::string*>(target) = *static_cast<const std::string*>(source);
+    } else if (type.code == type_code::ref) {
+        *static_cast<object_ptr*>(target) = *static_cast<const object_ptr*>(source);
+    } else {
+        *static_cast<weak_ptr*>(target) = *static_cast<const weak_ptr*>(source);
+    }
+}
+
+inline bool assign_optional(const shape& type, void* target, part from) {
+    if (from.type != nullptr && !from.type->actions->conversions.empty()) {
+        return false;
+    }
+    if (from.type != nullptr && from.type->actions->fill != nullptr) {
+        from = inspector::content(from);
+    }
+    if (from.type == nullptr) {
+        // Releasing a handle may destroy the object that has the optional, so that comes last.
+        const part old = inspector::content({&type, target});
+        const object_ptr kept = old.type != nullptr && old.type->code == type_code::ref
+                                    ? peek(old).target
+                                    : object_ptr{};
+        type.actions->fill(target, false);
+        return true;
+    }
+    const shape& content = type.parts[0]();
+    held room;
+    const void* const made = as_simple(from, content, room);
+    if (made != nullptr) {
+        assign_simple(content, type.actions->fill(target, true), made);
+    }
+    return made != nullptr;
+}
+
+/// Whether `assign_members` takes this value. It checks every range inside.
+inline bool can_assign_members(const shape& type, const void* source) {
+    if (type.code != type_code::record || type.actions->stand_in != nullptr) {
+        const shape& inner = type.actions->fill != nullptr ? type.parts[0]() : type;
+        return inner.actions->is_simple && inner.code != type_code::ref;
+    }
+    for (const field_shape& member : type.fields) {
+        if (member.is_property()) {
+            return false;
+        }
+        const void* const inside = member.locate(source);
+        if (!obeys_range(member, inside) || !can_assign_members(member.type(), inside)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/// Assigns the saved members, so the transient ones stay as they are.
+inline void assign_members(const shape& type, void* target, const void* source) {
+    if (type.actions->is_simple) {
+        assign_simple(type, target, source);
+    } else if (type.actions->fill != nullptr) {
+        assign_optional(type, target, {&type, source});
+    } else {
+        for (const field_shape& member : type.fields) {
+            assign_members(member.type(), member.locate(target), member.locate(source));
+        }
+    }
+}
+
+bool assign_simple_parts(const shape& type, void* target, const part& from) {
+    if (type.actions->fill != nullptr) {
+        return assign_optional(type, target, from);
+    }
+    if (from.type == nullptr || !is_same_type(*from.type, type) ||
+        !can_assign_members(type, from.address)) {
+        return false;
+    }
+    assign_members(type, target, from.address);
+    return true;
+}
+
+bool lies_in_range(const field_shape& field, const void* source) {
+    const any_number number = peek({&field.type(), source}).number;
+    // The exact test is slow, and only a number at an end of the range needs it.
+    double real = 0;
+    return (number.is_finite() && number.convert_to(real) && real > field.notes.range.lowest &&
+            real < field.notes.range.highest) ||
+           is_in_range(field, number);
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/value/conversion_services.ipp
 
 namespace keel::inline KEEL_ABI::detail {
@@ -41040,9 +46755,32 @@ const load_context& conversion_services::current_or(load_context& none) {
 
 namespace keel::inline KEEL_ABI::detail {
 
+/// The limits that the thread's conversions have been given, or null.
+inline const limits* conversion_limits() noexcept {
+    const conversion_services* const services = conversion_services::current();
+    return services != nullptr ? services->bounds : nullptr;
+}
+
+transfer::transfer() noexcept
+    : round_trip(nesting{conversion_limits() != nullptr ? conversion_limits()->nesting
+                                                        : default_nesting_limit}) {}
+
 result<void> transfer::deliver(function_ref<bool(decoder&)> read_all) {
+    const limits* const bounds = conversion_limits();
     load_context none;
-    return read(conversion_services::current_or(none), read_all);
+    return read(conversion_services::current_or(none), [&](decoder& in) {
+        if (bounds != nullptr) [[unlikely]] {
+            in.budget.memory = bounds->memory.value_or(in.budget.memory);
+            if (in.remaining() > bounds->size) {
+                return in.fail(errc::limit_exceeded, "the value is larger than limits.size");
+            }
+            // As in a load, the bytes count for the strings and the flat elements that they hold.
+            if (!in.spend(in.remaining())) {
+                return false;
+            }
+        }
+        return read_all(in);
+    });
 }
 
 result<held> transfer::make(const shape& type) {
@@ -41155,13 +46893,13 @@ void copy_transients(part source, part target) {
 namespace keel::inline KEEL_ABI::detail {
 
 wire_error_trap::wire_error_trap(const object_namer* names) noexcept
-    : outer_(this_thread_state().innermost_trap),
+    : thread_(this_thread_state()), outer_(thread_.innermost_trap),
       names_(names != nullptr || outer_ == nullptr ? names : outer_->names_) {
-    this_thread_state().innermost_trap = this;
+    thread_.innermost_trap = this;
 }
 
 wire_error_trap::~wire_error_trap() {
-    this_thread_state().innermost_trap = outer_;
+    thread_.innermost_trap = outer_;
 }
 
 void wire_error_trap::report(const error& failure) {
@@ -41340,6 +47078,12 @@ bool has_wires(const any_object& sender) noexcept {
 
 vector<const wire_state*> outgoing_wires(const any_object& sender) {
     vector<const wire_state*> found;
+    list_outgoing_wires(sender, found);
+    return found;
+}
+
+void list_outgoing_wires(const any_object& sender, vector<const wire_state*>& found) {
+    found.clear();
     const side_block* const side = existing_side_block(sender);
     for (const list_hook* each = side == nullptr ? nullptr : side->outgoing; each != nullptr;
          each = each->next_hook()) {
@@ -41351,7 +47095,6 @@ vector<const wire_state*> outgoing_wires(const any_object& sender) {
     for (std::size_t index = 0; index < found.size() / 2; ++index) {
         std::swap(found[index], found[found.size() - 1 - index]);
     }
-    return found;
 }
 
 compound constants_of(const wire_state& wire) {
@@ -41365,6 +47108,169 @@ compound constants_of(const wire_state& wire) {
         }
     }
     return constants;
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/catalog/name_cache.ipp
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <new>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Reads a name by words, which is quicker than by letters for both hashing and comparing.
+class name_words {
+public:
+    /// 2^64 divided by the golden ratio.
+    static constexpr std::uint64_t spread = 0x9E3779B97F4A7C15U;
+
+    template <class Word = std::uint64_t>
+    static std::uint64_t at(const char* place) noexcept {
+        Word word = 0;
+        std::memcpy(&word, place, sizeof(word));
+        return word;
+    }
+
+    /// The last eight bytes. For a shorter name, a word that differs for each name of that size.
+    static std::uint64_t last(const char* text, std::size_t size) noexcept {
+        if (size >= 8) {
+            return at(text + size - 8);
+        }
+        if (size >= 4) {
+            return at<std::uint32_t>(text) | (at<std::uint32_t>(text + size - 4) << 32U);
+        }
+        return size == 0 ? 0
+                         : at<std::uint8_t>(text) | (at<std::uint8_t>(text + (size / 2)) << 8U) |
+                               (at<std::uint8_t>(text + size - 1) << 16U);
+    }
+
+    /// Only the top bits are well mixed.
+    static std::uint64_t hash(const type_identity* owner, std::string_view name,
+                              std::uint64_t last_word) noexcept {
+        std::uint64_t mixed = (owner != nullptr ? owner->id : 0) + name.size();
+        for (std::size_t start = 0; start + 8 < name.size(); start += 8) {
+            mixed = std::rotl((mixed ^ at(name.data() + start)) * spread, 32);
+        }
+        mixed ^= last_word;
+        return (mixed ^ (mixed >> 29U)) * spread;
+    }
+
+    /// Compares all but the last words of two names of one size.
+    static bool start_alike(std::string_view name, const char* other) noexcept {
+        for (std::size_t start = 0; start + 8 < name.size(); start += 8) {
+            if (at(name.data() + start) != at(other + start)) {
+                return false;
+            }
+        }
+        return true;
+    }
+};
+
+/// One name. Its text follows it in memory.
+struct name_cache::entry : block {
+    const type_identity* owner;
+    std::size_t size;
+    std::uint64_t last_word;
+    std::uint64_t hash;
+    found_name found;
+
+    [[nodiscard]] const char* text() const noexcept {
+        return reinterpret_cast<const char*>(this + 1);
+    }
+};
+
+/// Its places follow it in memory. Their number is a power of two, and at most a quarter are in
+/// use.
+struct name_cache::table : block {
+    using place = std::atomic<const entry*>;
+
+    std::size_t mask;
+    unsigned shift;
+
+    [[nodiscard]] place* places() const noexcept {
+        return reinterpret_cast<place*>(const_cast<table*>(this) + 1);
+    }
+
+    void insert(const entry& added) const noexcept {
+        auto index = static_cast<std::size_t>(added.hash >> shift);
+        while (places()[index].load(std::memory_order_relaxed) != nullptr) {
+            index = (index + 1) & mask;
+        }
+        places()[index].store(&added, std::memory_order_release);
+    }
+};
+
+const found_name* name_cache::find(const type_identity* owner,
+                                   std::string_view name) const noexcept {
+    const table* const current = table_.load(std::memory_order_acquire);
+    if (current == nullptr) [[unlikely]] {
+        return nullptr;
+    }
+    const std::uint64_t last_word = name_words::last(name.data(), name.size());
+    auto index =
+        static_cast<std::size_t>(name_words::hash(owner, name, last_word) >> current->shift);
+    while (const entry* const each = current->places()[index].load(std::memory_order_acquire)) {
+        if (each->last_word == last_word && each->size == name.size() &&
+            (each->owner == owner || (each->found.info != nullptr && *each->owner == *owner)) &&
+            name_words::start_alike(name, each->text())) [[likely]] {
+            return &each->found;
+        }
+        index = (index + 1) & current->mask;
+    }
+    return nullptr;
+}
+
+const found_name& name_cache::add(const type_identity* owner, std::string_view name,
+                                  const found_name& found) {
+    const spin_lock::guard locked{adding_};
+    if (const found_name* const earlier = find(owner, name)) {
+        return *earlier;
+    }
+    make_room();
+    void* const memory = ::operator new(sizeof(entry) + name.size());
+    name.copy(static_cast<char*>(memory) + sizeof(entry), name.size());
+    const std::uint64_t last_word = name_words::last(name.data(), name.size());
+    auto* const added = ::new (memory) entry{
+        {newest_}, owner, name.size(), last_word, name_words::hash(owner, name, last_word), found};
+    newest_ = added;
+    table_.load(std::memory_order_relaxed)->insert(*added);
+    ++size_;
+    return added->found;
+}
+
+void name_cache::clear() noexcept {
+    table_.store(nullptr, std::memory_order_relaxed);
+    size_ = 0;
+    while (block* const first = newest_) {
+        newest_ = first->older;
+        ::operator delete(first);
+    }
+}
+
+void name_cache::make_room() {
+    using place = table::place;
+    const table* const old = table_.load(std::memory_order_relaxed);
+    const std::size_t old_count = old != nullptr ? old->mask + 1 : 0;
+    if (size_ < old_count / 4) {
+        return;
+    }
+    const unsigned shift = old != nullptr ? old->shift - 1 : 64 - 6;
+    const std::size_t count = std::size_t{1} << (64 - shift);
+    void* const memory = ::operator new(sizeof(table) + (count * sizeof(place)));
+    auto* const larger = ::new (memory) table{{newest_}, count - 1, shift};
+    newest_ = larger;
+    for (std::size_t index = 0; index < count; ++index) {
+        ::new (larger->places() + index) place{nullptr};
+    }
+    for (std::size_t index = 0; index < old_count; ++index) {
+        if (const entry* const each = old->places()[index].load(std::memory_order_relaxed)) {
+            larger->insert(*each);
+        }
+    }
+    table_.store(larger, std::memory_order_release);
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -41482,6 +47388,7 @@ result<void> class_index::join(class_index& other) {
 void class_index::part(class_index& other) noexcept {
     detail::erase(other.hosts_, this);
     detail::erase_if(joined_, [&](const handle& each) { return each.get() == &other; });
+    note_change();
 }
 
 void class_index::leave_hosts() noexcept {
@@ -41533,6 +47440,7 @@ void class_index::forget_classes(void* index) noexcept {
     self.by_former_name_.clear();
     self.by_id_.clear();
     self.origin_ = {};
+    self.note_change();
 }
 
 const class_info* class_index::search(const vector<named_class>& sorted,
@@ -41577,6 +47485,15 @@ void class_index::link(class_index& other) {
     joined_.reserve(joined_.size() + 1); // so that both links are made, or neither
     other.hosts_.push_back(this);
     joined_.emplace_back(&other);
+    note_change();
+}
+
+void class_index::note_change() noexcept {
+    ++changes_;
+    names.clear();
+    for (class_index* const host : hosts_) {
+        host->note_change();
+    }
 }
 
 error not_in_catalog(std::string_view name) {
@@ -41642,217 +47559,18 @@ result<const port*> find_port(const class_info& info, std::string_view name, mem
     return no_such_port(info, name, wants_signal);
 }
 
-} // namespace keel::inline KEEL_ABI::detail
-
-// ---- keel/inspect/path_steps.ipp
-
-#include <utility>
-
-namespace keel::inline KEEL_ABI::detail {
-
-/// Moves a quoted key from the front of `rest` to `text`. A backslash escapes the next character.
-/// False if there is no closing quote.
-inline bool take_quoted(std::string_view& rest, std::string& text) {
-    for (std::size_t at = 1; at < rest.size(); ++at) {
-        if (rest[at] == rest[0]) {
-            rest.remove_prefix(at + 1);
-            return true;
-        }
-        at += rest[at] == '\\' && at + 1 < rest.size() ? 1U : 0U;
-        text += rest[at];
-    }
-    return false;
-}
-
-result<void> split_path(std::string_view path, vector<path_step>& steps) {
-    std::string_view rest = path;
-    const auto skip_spaces = [&rest] {
-        rest.remove_prefix(trimmed(rest).empty()
-                               ? rest.size()
-                               : static_cast<std::size_t>(trimmed(rest).data() - rest.data()));
-    };
-    const auto take_until = [&rest](std::string_view stops) {
-        const std::string_view taken = rest.substr(0, rest.find_first_of(stops));
-        rest.remove_prefix(taken.size());
-        return std::string{trimmed(taken)};
-    };
-    const auto take = [&](char wanted) {
-        skip_spaces();
-        const bool found = rest.starts_with(wanted);
-        rest.remove_prefix(found ? 1 : 0);
-        skip_spaces();
-        return found;
-    };
-    const auto expected = [&](std::string_view wanted) {
-        return make_error(errc::bad_path, {"the path \"", path, "\" needs ", wanted, " at column ",
-                                           path.size() - rest.size() + 1});
-    };
-    do {
-        path_step step;
-        step.is_subscript = !steps.empty() && take('[');
-        if (!step.is_subscript) {
-            if (!steps.empty() && !take('.')) {
-                return expected("a dot or a bracket");
-            }
-            step.text = take_until(".[]");
-        } else if (!rest.starts_with('"') && !rest.starts_with('\'')) {
-            step.text = take_until("]");
-        } else if (!take_quoted(rest, step.text)) {
-            return expected("a closing quote for the one");
-        }
-        if (step.is_subscript ? !take(']') : step.text.empty()) {
-            return expected(step.is_subscript ? "a closing bracket" : "a field's name");
-        }
-        step.end = path.size() - rest.size();
-        steps.push_back(std::move(step));
-    } while (!rest.empty());
-    return {};
-}
-
-} // namespace keel::inline KEEL_ABI::detail
-
-// ---- keel/inspect/path_walker.ipp
-
-#include <compare>
-#include <optional>
-
-namespace keel::inline KEEL_ABI::detail {
-
-path_walker::path_walker(const catalog& types, any_object& root)
-    : types_(types), root_(root), root_name_(type_of(root).name()) {}
-
-result<value> path_walker::get(std::string_view path) {
-    if (const result<void> walked = walk(path); !walked) {
-        return walked.error();
-    }
-    const part found = current_value();
-    if (inspector_.failure) {
-        return located(*inspector_.failure, path);
-    }
-    result<value> copied = copy_of(found);
-    if (!copied) {
-        return located(copied.error(), path);
-    }
-    return copied;
-}
-
-result<void> path_walker::set(std::string_view path, const value& given) {
-    result<void> walked = walk(path);
-    if (walked && needs_copy_) {
-        // The values before the last object do not change, so they still need no copies.
-        last_viewed_step_ = last_object_step_;
-        walked = walk(path);
-    }
-    if (!walked) {
-        return walked;
-    }
-    const result<void> assigned = assign(given);
-    return assigned ? assigned : located(assigned.error(), path);
-}
-
-error path_walker::located(error failure, std::string_view path) const {
-    failure.set_path(concatenate({root_name_, ".", trimmed(path)}));
-    return failure;
-}
-
-result<void> path_walker::walk(std::string_view path) {
-    vector<path_step> steps;
-    if (result<void> split = split_path(path, steps); !split) {
-        return split;
-    }
-    step_ = 0;
-    result<void> status = enter_object(root_, steps[0].text, false);
-    while (status && ++step_ < steps.size()) {
-        status = take_step(steps[step_]);
-    }
-    return status ? status : located(status.error(), path.substr(0, steps[step_].end));
-}
-
-part path_walker::current_value() {
-    if (here_.item.address != nullptr) {
-        return here_.item;
-    }
-    if (here_.field->view != nullptr && step_ <= last_viewed_step_) {
-        return continue_in_view({here_.item.type, here_.field->view(here_.owner.address), true});
-    }
-    return continue_in_copy(inspector_.field(here_.owner, *here_.field));
-}
-
-part path_walker::open_stand_in(part whole) {
-    if (const auto view = whole.type->actions->view) {
-        if (const part inside = view(whole.address);
-            !inside.is_fixed || step_ <= last_viewed_step_) {
-            return continue_in_view(inside);
-        }
-    }
-    return continue_in_copy(inspector_.stand_in(whole));
-}
-
-part path_walker::continue_in_view(part viewed) {
-    needs_copy_ = needs_copy_ || viewed.is_fixed;
-    viewed.is_fixed = here_.item.is_fixed;
-    here_ = {viewed};
-    return viewed;
-}
-
-part path_walker::continue_in_copy(part copied) {
-    copies_.push_back({here_, copied});
-    here_ = {copied};
-    return copied;
-}
-
-result<void> path_walker::take_step(const path_step& step) {
-    part whole = current_value();
-    while (whole.type != nullptr &&
-           (whole.type->actions->stand_in != nullptr || inspector::is_holder(whole.type->code))) {
-        if (whole.type->actions->bits != nullptr && step.is_subscript) {
-            break;
-        }
-        if (whole.type->actions->stand_in != nullptr) {
-            whole = open_stand_in(whole);
-        } else {
-            whole = inspector::content(whole);
-            here_ = {whole};
-        }
-    }
-    const object_ptr target =
-        whole.type != nullptr && is_handle(whole.type->code) ? peek(whole).target : object_ptr{};
-    if (whole.type == nullptr || (is_handle(whole.type->code) && target.get() == nullptr)) {
-        return inspector_.failure ? *inspector_.failure
-                                  : make_error(errc::bad_path, {"what comes before this is empty"});
-    }
-    if (step.is_subscript) {
-        return whole.type->code == type_code::map ? enter_entry(whole, step.text)
-                                                  : enter_element(whole, step.text);
-    }
-    if (target.get() != nullptr) {
-        return enter_object(*target.get(), step.text, whole.type->is_const_target);
-    }
-    return enter_field(whole, {&whole.type, 1}, type_text(*whole.type), step.text);
-}
-
-result<void> path_walker::enter_object(any_object& target, std::string_view name, bool is_fixed) {
-    visited_.emplace_back(&target);
-    copies_.clear();
-    needs_copy_ = false;
-    last_object_step_ = step_;
-    const result<const class_info*> found = class_of(types_, target);
-    if (!found) {
-        return found.error();
-    }
-    const class_info& info = **found;
-    root_name_ = visited_.size() == 1 ? info.name() : root_name_;
-    const vector<const shape*> lineage = lineage_shapes(info);
-    return enter_field({nullptr, &target, is_fixed}, {lineage.data(), lineage.size()}, info.name(),
-                       name);
-}
-
-result<void> path_walker::enter_field(part owner, std::span<const shape* const> types,
-                                      std::string_view owner_name, std::string_view name) {
+/// Searches each of the types in turn. `owner_name` is for the error.
+inline result<const field_shape*> find_field_in(std::span<const shape* const> types,
+                                                std::string_view owner_name,
+                                                std::string_view name) {
     for (const shape* const type : types) {
         for (const auto fields : {type->fields, type->transient_fields}) {
             if (const field_shape* const field = field_named(fields, name)) {
-                return arrive(owner, *field);
+                if (!field->is_reachable()) {
+                    return make_error(errc::wrong_type,
+                                      {"this transient member's type has no description"});
+                }
+                return field;
             }
         }
     }
@@ -41867,24 +47585,530 @@ result<void> path_walker::enter_field(part owner, std::span<const shape* const> 
     return make_error(errc::unknown_name, {owner_name, " has no field ", name, nearest.hint()});
 }
 
-result<void> path_walker::arrive(part owner, const field_shape& field) {
-    if (!field.is_reachable()) {
-        return make_error(errc::wrong_type, {"this transient member's type has no description"});
+result<const field_shape*> find_field(const class_info& info, std::string_view name) {
+    const vector<const shape*> lineage = lineage_shapes(info);
+    return find_field_in({lineage.data(), lineage.size()}, info.name(), name);
+}
+
+result<const field_shape*> find_field(const shape& type, std::string_view name) {
+    const shape* const only = &type;
+    return find_field_in({&only, 1}, type_text(type), name);
+}
+
+/// Whether the member is at the same offset in objects of every class derived from `info`.
+inline bool has_fixed_offset(const class_info& info, const field_shape& member) noexcept {
+    for (const class_layer* const layer : keel_layers(info)) {
+        for (const auto fields : {layer->form().fields, layer->form().transient_fields}) {
+            if (layer->type->is_facet() && field_named(fields, member.notes.name) == &member) {
+                return false;
+            }
+        }
     }
-    here_ = {!field.is_property() ? inspector_.field(owner, field)
-                                  : part{&field.type(), nullptr, owner.is_fixed},
-             &field, owner};
+    return !member.is_in_virtual_base;
+}
+
+result<const found_name*> learn_field(const catalog& types, const type_info& type,
+                                      const any_object& sample, std::string_view name) {
+    const class_info* const info = types.find(type);
+    if (info == nullptr) {
+        return not_in_catalog(type.qualified_name());
+    }
+    const result<const field_shape*> found = find_field(*info, name);
+    if (!found) {
+        return found.error();
+    }
+    const field_shape& field = **found;
+    const bool needs_anchor = !field.is_property() && !has_fixed_offset(*info, field);
+    return &names_of(types).fields.add(&keel_identity(info->type()), name,
+                                       found_name::of_field(info, field,
+                                                            needs_anchor ? &field : nullptr,
+                                                            &sample, field.locate(&sample)));
+}
+
+result<const found_name*> learn_port(const catalog& types, const any_object& sample,
+                                     std::string_view name, member_kind kind) {
+    if (const found_name* const known = known_port(types, sample, name, kind)) {
+        return known;
+    }
+    const result<const class_info*> info = class_of(types, sample);
+    const result<const port*> member = info ? find_port(**info, name, kind) : info.error();
+    if (!member) {
+        return member.error();
+    }
+    return &names_of(types).ports.add(&keel_identity((*info)->type()), name, {*info, *member});
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/inspect/path_steps.ipp
+
+namespace keel::inline KEEL_ABI::detail {
+
+std::string path_step::unescaped() const {
+    if (!has_escapes) {
+        return std::string{text};
+    }
+    std::string plain;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        at += text[at] == '\\' ? 1U : 0U;
+        plain += text[at];
+    }
+    return plain;
+}
+
+/// The first character from `at` on that is no white space.
+inline const char* skip_spaces(const char* at, const char* end) noexcept {
+    while (at != end && *at <= ' ' && (*at == ' ' || *at == '\t' || *at == '\r' || *at == '\n')) {
+        ++at;
+    }
+    return at;
+}
+
+/// The next closing bracket. A name also ends at a dot or an opening bracket.
+inline const char* end_of_word(const char* at, const char* end, bool is_name) noexcept {
+    // Small letters come after the bracket in ASCII, so most characters need one test.
+    while (at != end && (*at > ']' || (*at != ']' && !(is_name && (*at == '.' || *at == '['))))) {
+        ++at;
+    }
+    return at;
+}
+
+/// The quote that closes the one at `first`, or `end`. A backslash escapes the next character.
+inline const char* closing_quote(const char* first, const char* end, bool& has_escapes) noexcept {
+    const char* at = first + 1;
+    for (; at != end && *at != *first; ++at) {
+        if (*at == '\\' && at + 1 != end) {
+            has_escapes = true;
+            ++at;
+        }
+    }
+    return at;
+}
+
+const path_step* path_steps::parse() noexcept {
+    const char* const end = path_.data() + path_.size();
+    const char* first = path_.data() + at_;
+    bool is_subscript = false;
+    if (at_ != 0) { // The step before has taken the spaces after it.
+        is_subscript = *first == '[';
+        if (!is_subscript && *first != '.') {
+            return expected("a dot or a bracket", first);
+        }
+        ++first;
+    }
+    first = skip_spaces(first, end);
+    const char* last = nullptr;
+    const char* after = nullptr;
+    step_.has_escapes = false;
+    if (is_subscript && first != end && (*first == '"' || *first == '\'')) {
+        last = closing_quote(first, end, step_.has_escapes);
+        if (last == end) {
+            return expected("a closing quote for the one", first);
+        }
+        ++first;
+        after = skip_spaces(last + 1, end);
+    } else {
+        after = end_of_word(first, end, !is_subscript);
+        last = after;
+        while (last != first && skip_spaces(last - 1, last) == last) {
+            --last;
+        }
+    }
+    if (is_subscript) {
+        if (after == end || *after != ']') {
+            return expected("a closing bracket", after);
+        }
+        after = skip_spaces(after + 1, end);
+    } else if (last == first) {
+        return expected("a field's name", after);
+    }
+    step_.text = {first, static_cast<std::size_t>(last - first)};
+    step_.is_subscript = is_subscript;
+    step_.end = static_cast<std::size_t>(after - path_.data());
+    return &step_;
+}
+
+const path_step* path_steps::expected(const char* wanted, const char* place) noexcept {
+    wanted_ = wanted;
+    step_.end = static_cast<std::size_t>(place - path_.data());
+    return nullptr;
+}
+
+error path_steps::failure() const {
+    return make_error(errc::bad_path,
+                      {"the path \"", path_, "\" needs ", wanted_, " at column ", step_.end + 1});
+}
+
+result<void> path_steps::check_rest() {
+    while (!at_end()) {
+        if (next() == nullptr) {
+            return failure();
+        }
+    }
     return {};
 }
 
-result<void> path_walker::enter_element(part whole, std::string_view subscript) {
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/inspect/place.ipp
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Calls the setter of a simple property. As in a load, only the code and the reason of its error
+/// are passed on.
+inline result<void> call_simple_setter(const place& target, const void* source) {
+    const result<void> answer =
+        target.field->property->set(const_cast<void*>(target.owner), source);
+    if (!answer) [[unlikely]] {
+        return make_error(answer.error().code(), {answer.error().reason()});
+    }
+    return {};
+}
+
+/// Reads what was written to `carrier` into the place.
+inline result<void> read_into(const place& target, transfer& carrier) {
+    return carrier.deliver([&](decoder& in) {
+        return target.item.address == nullptr
+                   ? target.field->read(in, const_cast<void*>(target.owner), nullptr)
+                   : target.item.type->actions->read(in, const_cast<void*>(target.item.address),
+                                                     nullptr);
+    });
+}
+
+/// `place::assign`, through the saved form.
+KEEL_NOINLINE inline result<void> assign_by_codec(const place& target, const part& given,
+                                                  const path_objects& objects) {
+    const path_objects::guard alive{objects};
+    const shape& type = *target.item.type;
+    transfer carrier;
+    converter change{carrier.out};
+    if (result<void> written = target.field != nullptr ? change.write_field(given, *target.field)
+                                                       : change.write(given, type);
+        !written) {
+        return written;
+    }
+    if (type.actions->peek == nullptr && type.actions->make != nullptr) {
+        // Read it into a new value first. If one part is refused, the target has then not changed.
+        const result<held> trial = carrier.make(type);
+        if (!trial && trial.error().code() != errc::cannot_create) {
+            return trial.error();
+        }
+    }
+    return read_into(target, carrier);
+}
+
+/// Calls a getter that gives a simple value, and makes that where the caller wants it.
+inline result<value> call_simple_getter(const place& source) {
+    result<value> made{nullptr};
+    keel_held(*made).construct(*source.item.type, [&](void* storage) {
+        source.field->property->get(source.owner, storage);
+    });
+    return made;
+}
+
+/// A copy of any other property, through its saved form.
+KEEL_NOINLINE inline result<value> copy_by_codec(const place& source) {
+    inspector look;
+    const part found = look.field({nullptr, source.owner}, *source.field);
+    return look.failure ? *look.failure : copy_of(found);
+}
+
+result<value> place::copy_large_or_computed() const {
+    if (item.address != nullptr) {
+        return copy_of(item);
+    }
+    if (field->property->view != nullptr) {
+        return copy_of({item.type, field->property->view(owner)});
+    }
+    return field->property->get != nullptr ? call_simple_getter(*this) : copy_by_codec(*this);
+}
+
+result<void> place::assign(const part& given, const path_objects& objects) const {
+    void* const address = const_cast<void*>(item.address);
+    held room;
+    if (const void* const made = as_simple(given, *item.type, room)) {
+        if (field == nullptr || obeys_range(*field, made)) [[likely]] {
+            if (address != nullptr) {
+                assign_simple(*item.type, address, made);
+                return {};
+            }
+            if (field->property->set != nullptr) {
+                const path_objects::guard alive{objects};
+                return call_simple_setter(*this, made);
+            }
+        }
+    } else if (address != nullptr && assign_simple_parts(*item.type, address, given)) {
+        return {};
+    }
+    return assign_by_codec(*this, given, objects);
+}
+
+result<void> place::write_back(part changed) const {
+    if (item.address == nullptr && field->property->set != nullptr) {
+        return call_simple_setter(*this, changed.address);
+    }
+    transfer carrier;
+    changed.type->actions->write(carrier.out, changed.address);
+    return read_into(*this, carrier);
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/inspect/path_walker.ipp
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace keel::inline KEEL_ABI::detail {
+
+error at_path(error failure, const catalog& types, const type_info& root, std::string_view path) {
+    const class_info* const info = types.find(root);
+    failure.set_path(
+        concatenate({info != nullptr ? info->name() : root.name(), ".", trimmed(path)}));
+    return failure;
+}
+
+/// A copy of the value at the end of a path.
+inline result<value> copy_at(const place& end, const catalog& types, const type_info& root,
+                             std::string_view path) {
+    result<value> copied = end.copy();
+    if (!copied) [[unlikely]] {
+        copied = at_path(copied.error(), types, root, path);
+    }
+    return copied;
+}
+
+result<value> get_known(const catalog& types, any_object& root, std::string_view path,
+                        const found_name& known) {
+    return copy_at(place::of(known, &root, false), types, type_of(root), path);
+}
+
+result<void> set_known(const catalog& types, any_object& root, std::string_view path,
+                       const found_name& known, const part& given) {
+    const type_info& root_type = type_of(root); // The assignment may destroy the root.
+    if (const result<void> assigned = place::of(known, &root, false).assign(given, {root, root});
+        !assigned) [[unlikely]] {
+        return at_path(assigned.error(), types, root_type, path);
+    }
+    return {};
+}
+
+result<value> path_walker::get(path_steps&& steps) {
+    if (const result<void> walked = walk(steps); !walked) {
+        return walked.error();
+    }
+    return copy_at(here_, types_, type_of(root_), steps.path());
+}
+
+result<void> path_walker::set(path_steps&& steps, const value& given) {
+    const type_info& root_type = type_of(root_); // The assignment may destroy the root.
+    if (const result<void> walked = walk(steps); !walked) {
+        return walked.error();
+    }
+    if (needs_copy_) {
+        // The values before the last object do not change, so they still need no copies.
+        last_viewed_step_ = last_object_step_;
+        path_steps again{steps.path()};
+        if (const result<void> walked = walk(again); !walked) {
+            return walked.error();
+        }
+    }
+    if (const result<void> assigned = assign(given); !assigned) {
+        return at_path(assigned.error(), types_, root_type, steps.path());
+    }
+    return {};
+}
+
+/// The error of the step that ends at `end`, unless the path is misspelt after it.
+KEEL_COLD inline error failed_step(const error& failure, const catalog& types,
+                                   const any_object& root, path_steps& steps, std::size_t end) {
+    const result<void> rest = steps.check_rest();
+    return rest ? at_path(failure, types, type_of(root), steps.path().substr(0, end))
+                : rest.error();
+}
+
+result<void> path_walker::walk(path_steps& steps) {
+    for (step_ = 0; !steps.at_end(); ++step_) {
+        const path_step* const step = steps.next();
+        if (step == nullptr) [[unlikely]] {
+            return steps.failure();
+        }
+        const result<void> taken =
+            step_ == 0 ? enter_object(root_, start_, step->text, false) : take_step(*step);
+        if (!taken) [[unlikely]] {
+            return failed_step(taken.error(), types_, root_, steps, step->end);
+        }
+    }
+    if (step_ > 1 && last_object_step_ == 0 && members_length_ == steps.path().size()) {
+        remember(steps.path());
+    }
+    return {};
+}
+
+void path_walker::remember(std::string_view path) const {
+    const void* const end = here_.item.address != nullptr ? here_.item.address : here_.owner;
+    names_.add(&keel_identity(object_field_->info->type()), path,
+               found_name::of_field(object_field_->info, *here_.field, object_field_->anchor,
+                                    &root_, end));
+}
+
+void path_walker::open_property() {
+    members_length_ = 0;
+    const property_operations& property = *here_.field->property;
+    const shape& type = *here_.item.type;
+    if (property.view != nullptr && step_ <= last_viewed_step_) {
+        return continue_in_view({&type, property.view(here_.owner), true});
+    }
+    if (property.get != nullptr) {
+        simple_copy_.construct(type, [&](void* storage) { property.get(here_.owner, storage); });
+    } else if (property.view != nullptr && type.actions->is_simple && type.actions->is_inline) {
+        simple_copy_.copy_storage(type, property.view(here_.owner));
+    } else {
+        return continue_in_copy(
+            inspector_.field({nullptr, here_.owner, here_.item.is_fixed}, *here_.field));
+    }
+    simple_original_ = here_;
+    here_ = {{&type, simple_copy_.view_as(type).address, here_.item.is_fixed}};
+}
+
+void path_walker::unwrap(const path_step& step) {
+    members_length_ = 0;
+    for (const part& whole = here_.item;
+         whole.type != nullptr && is_wrapper(*whole.type) &&
+         (whole.type->actions->bits == nullptr || !step.is_subscript);) {
+        if (whole.type->actions->stand_in != nullptr) {
+            open_stand_in();
+        } else {
+            const part inside = inspector::content(whole);
+            here_ = {{inside.type, inside.address, inside.is_fixed}};
+        }
+    }
+}
+
+void path_walker::open_stand_in() {
+    if (const auto view = here_.item.type->actions->view) {
+        if (const part inside = view(here_.item.address);
+            !inside.is_fixed || step_ <= last_viewed_step_) {
+            return continue_in_view(inside);
+        }
+    }
+    continue_in_copy(inspector_.stand_in(here_.item));
+}
+
+void path_walker::continue_in_view(part viewed) {
+    needs_copy_ = needs_copy_ || viewed.is_fixed;
+    here_ = {{viewed.type, viewed.address, here_.item.is_fixed}};
+}
+
+void path_walker::continue_in_copy(part copied) {
+    copies_.push_back({here_, copied});
+    here_ = {copied};
+}
+
+any_object* path_walker::target_of(const part& handle) {
+    if (handle.type->code == type_code::ref && simple_original_.field == nullptr) {
+        return static_cast<const object_ptr*>(handle.address)->get();
+    }
+    object_ptr target = peek(handle).target;
+    // The old keeper is released last, because it may be the only owner of the handle.
+    keeper_ = std::move(target);
+    return keeper_.get();
+}
+
+result<void> path_walker::take_step(const path_step& step) {
+    const part& whole = here_.item;
+    if (whole.address == nullptr) {
+        open_property();
+    }
+    if (whole.type != nullptr && is_wrapper(*whole.type)) {
+        unwrap(step);
+    }
+    const bool is_object = whole.type != nullptr && is_handle(whole.type->code);
+    any_object* const target = is_object ? target_of(whole) : nullptr;
+    if (whole.type == nullptr || (is_object && target == nullptr)) {
+        return inspector_.failure ? *inspector_.failure
+                                  : make_error(errc::bad_path, {"what comes before this is empty"});
+    }
+    if (step.is_subscript) {
+        members_length_ = 0;
+        return whole.type->code == type_code::map ? enter_entry(whole, step)
+                                                  : enter_element(whole, step);
+    }
+    return is_object
+               ? enter_object(*target, type_of(*target), step.text, whole.type->is_const_target)
+               : enter_struct(whole, step.text);
+}
+
+result<void> path_walker::enter_object(any_object& target, const type_info& type,
+                                       std::string_view name, bool is_fixed) {
+    object_ = &target;
+    copies_.clear();
+    if (simple_original_.field != nullptr) {
+        simple_copy_ = {};
+        simple_original_ = {};
+    }
+    needs_copy_ = false;
+    last_object_step_ = step_;
+    members_length_ = name.size();
+    object_field_ = names_.find(&keel_identity(type), name);
+    if (object_field_ == nullptr) [[unlikely]] {
+        const result<const found_name*> learnt = learn_field(types_, type, target, name);
+        if (!learnt) {
+            return learnt.error();
+        }
+        object_field_ = *learnt;
+    }
+    here_ = place::of(*object_field_, &target, is_fixed);
+    return {};
+}
+
+result<void> path_walker::enter_struct(const part& whole, std::string_view name) {
+    const shape& type = *whole.type;
+    const found_name* const known =
+        type.code == type_code::record ? names_.find(type.identity, name) : nullptr;
+    if (known == nullptr) [[unlikely]] {
+        return search_struct(whole, name);
+    }
+    arrive_in_struct(whole, *known);
+    return {};
+}
+
+result<void> path_walker::search_struct(const part& whole, std::string_view name) {
+    const shape& type = *whole.type;
+    const result<const field_shape*> field = find_field(type, name);
+    if (!field) {
+        return field.error();
+    }
+    const found_name found =
+        found_name::of_field(nullptr, **field, (*field)->is_in_virtual_base ? *field : nullptr,
+                             whole.address, (*field)->locate(whole.address));
+    // A flow graph may hold a struct of any plugin, and the catalog would not hear of its
+    // unloading.
+    if (type.home == keel_codec(*object_field_->info).form().home || !type.home->may_unload()) {
+        names_.add(type.identity, name, found);
+    }
+    arrive_in_struct(whole, found);
+    return {};
+}
+
+void path_walker::arrive_in_struct(const part& whole, const found_name& found) noexcept {
+    const bool is_in_run = members_length_ != 0 && found.anchor == nullptr;
+    members_length_ = is_in_run ? members_length_ + 1 + found.field->notes.name.size() : 0;
+    here_ = place::of(found, whole.address, whole.is_fixed);
+}
+
+result<void> path_walker::enter_element(const part& whole, const path_step& step) {
     if (!is_series(whole.type->code)) {
         return make_error(errc::bad_path, {type_text(*whole.type), " has no elements"});
     }
     std::size_t index = 0;
-    const std::optional<any_number> number = parse_number(subscript);
-    if (!number || !number->convert_to(index)) {
-        return make_error(errc::bad_path, {"\"", subscript, "\" is not an index"});
+    if (std::uint32_t digits = 0; parse_short_number(step.text, digits)) [[likely]] {
+        index = digits;
+    } else if (const std::optional<any_number> number = parse_number(step.unescaped());
+               !number || !number->convert_to(index)) {
+        return make_error(errc::bad_path, {"\"", step.unescaped(), "\" is not an index"});
     }
     part found;
     const bit_operations* const bits = whole.type->actions->bits;
@@ -41895,38 +48119,43 @@ result<void> path_walker::enter_element(part whole, std::string_view subscript) 
         return make_error(errc::bad_path, {"there are only ", size, " elements"});
     }
     if (bits != nullptr) {
-        bit_ = {whole, index, bits->get(whole.address, index)};
-        found = {&whole.type->parts[0](), &bit_.copied};
+        bits_ = whole;
+        bit_index_ = index;
+        bit_ = bits->get(whole.address, index);
+        found = {&whole.type->parts[0](), &bit_};
     }
-    found.is_fixed = found.is_fixed || whole.is_fixed;
-    here_ = {found};
+    here_ = {{found.type, found.address, found.is_fixed || whole.is_fixed}};
     return {};
 }
 
-result<void> path_walker::enter_entry(part whole, std::string_view subscript) {
-    const value text{subscript};
-    const result<value> key = convert(keel_view(text), whole.type->parts[0]());
-    if (!key) {
-        return key.error();
+result<void> path_walker::enter_entry(const part& whole, const path_step& step) {
+    const shape& type = whole.type->parts[0]();
+    held room;
+    if (std::uint32_t digits = 0; is_number(type.code) && type.actions->is_simple &&
+                                  parse_short_number(step.text, digits) &&
+                                  room.make_number(type, any_number{digits})) {
+        return enter_key(whole, room.view_as(type));
     }
+    const std::string own = step.kept == nullptr ? step.unescaped() : std::string{};
+    const part text{&shape_of<std::string>(), step.kept == nullptr ? &own : step.kept};
+    if (const void* const key = as_simple(text, type, room)) {
+        return enter_key(whole, {&type, key});
+    }
+    const result<value> key = convert(text, type);
+    return key ? enter_key(whole, keel_view(*key)) : key.error();
+}
+
+result<void> path_walker::enter_key(const part& whole, const part& key) {
     // A NaN is not looked up, because an ordered map would take it as equal to its first key.
-    const part wanted = keel_view(*key);
-    const bool is_nan = std::is_neq(comparer{}.compare(wanted, wanted));
-    const part found = is_nan ? part{} : whole.type->actions->find(whole.address, wanted.address);
+    const type_code code = key.type->code;
+    const bool is_nan = (!is_scalar(code) || code == type_code::f32 || code == type_code::f64) &&
+                        std::is_neq(comparer{}.compare(key, key));
+    const part found = is_nan ? part{} : whole.type->actions->find(whole.address, key.address);
     if (found.type == nullptr) {
-        return make_error(errc::bad_path, {"there is no key ", key->text()});
+        return make_error(errc::bad_path, {"there is no key ", printed(key)});
     }
     here_ = {{found.type, found.address, whole.is_fixed}};
     return {};
-}
-
-result<void> path_walker::store(transfer& carrier, const place& target) {
-    return carrier.deliver([&](decoder& in) {
-        return target.item.address == nullptr
-                   ? target.field->read(in, const_cast<void*>(target.owner.address), nullptr)
-                   : target.item.type->actions->read(in, const_cast<void*>(target.item.address),
-                                                     nullptr);
-    });
 }
 
 result<void> path_walker::assign(const value& given) {
@@ -41934,33 +48163,34 @@ result<void> path_walker::assign(const value& given) {
         return make_error(errc::bad_path,
                           {"this cannot change in place; set the whole that holds it"});
     }
-    const shape& type = *here_.item.type;
-    transfer carrier;
-    converter change{carrier.out};
-    result<void> status = here_.field != nullptr
-                              ? change.write_field(keel_view(given), *here_.field)
-                              : change.write(keel_view(given), type);
-    if (status && type.actions->peek == nullptr && type.actions->make != nullptr) {
-        // Read it into a new value first. If one part is refused, the target has then not changed.
-        const result<held> trial = carrier.make(type);
-        if (!trial && trial.error().code() != errc::cannot_create) {
-            return trial.error();
+    if (copies_.empty() && simple_original_.field == nullptr && here_.item.address != &bit_) {
+        return here_.assign(keel_view(given), {root_, *object_});
+    }
+    return assign_in_copy(given);
+}
+
+result<void> path_walker::assign_in_copy(const value& given) {
+    const path_objects objects{root_, *object_};
+    const path_objects::guard alive{objects};
+    if (const result<void> assigned = here_.assign(keel_view(given), objects); !assigned) {
+        return assigned.error();
+    }
+    if (here_.item.address == &bit_) {
+        bits_.type->actions->bits->set(const_cast<void*>(bits_.address), bit_index_, bit_);
+    }
+    if (simple_original_.field != nullptr) {
+        if (const result<void> written = simple_original_.write_back(simple_copy_.view());
+            !written) {
+            return written.error();
         }
     }
-    if (status) {
-        status = store(carrier, here_);
-    }
-    if (status && here_.item.address == &bit_.copied) {
-        bit_.whole.type->actions->bits->set(const_cast<void*>(bit_.whole.address), bit_.index,
-                                            bit_.copied);
-    }
-    for (std::size_t left = copies_.size(); status && left != 0; --left) {
+    for (std::size_t left = copies_.size(); left != 0; --left) {
         const copy& each = copies_[left - 1];
-        transfer back;
-        each.copied.type->actions->write(back.out, each.copied.address);
-        status = store(back, each.original);
+        if (const result<void> written = each.original.write_back(each.copied); !written) {
+            return written.error();
+        }
     }
-    return status;
+    return {};
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -42129,7 +48359,7 @@ labelled_types::labelled_types(const catalog& types) {
     }
     for (std::size_t index = 0; index < entries_.size(); ++index) {
         entry& first =
-            entries_[first_with_label_.try_emplace(entries_[index].label, index).first->second];
+            entries_[first_with_label_.insert({entries_[index].label, index}).first->second];
         if (first.type != nullptr && !is_same_type(*first.type, *entries_[index].type)) {
             first.type = nullptr;
         }
@@ -42251,6 +48481,7 @@ bool saved_lineage::add(binary_reader& in, const saved_definition& level) {
 
 // ---- keel/format/datum.ipp
 
+#include <array>
 #include <new>
 #include <utility>
 
@@ -42272,9 +48503,15 @@ datum::~datum() {
 }
 
 void datum::set_number(std::int64_t number) {
+    std::array<std::byte, sizeof(number)> saved{};
+    store_number(saved.data(), number);
+    set_bytes(saved.data(), saved.size());
+}
+
+void datum::set_bytes(const std::byte* first, std::size_t size) {
     std::string& stored = bytes();
-    stored.resize(sizeof(number));
-    store_number(reinterpret_cast<std::byte*>(stored.data()), number);
+    stored.clear();
+    stored.append(reinterpret_cast<const char*>(first), size);
 }
 
 datum& datum::become(kind wanted) noexcept {
@@ -42462,7 +48699,7 @@ result<held> file_value::read_as(const shape& to, bool& is_mismatch) const {
     report_builder no_report{nullptr};
     gap_follower gaps{in, no_report};
     matcher plans{*data.types, data.policy, in};
-    open_variant_tools tools{*data.types, data.policy, data.type.get()->source, plans, gaps};
+    open_variant_tools tools{&*data.types, data.policy, data.type.get()->source, plans, gaps};
     in.gaps = &gaps;
     in.open_variants = &tools;
     const matcher::matched how = plans.match_value(type(), to);
@@ -42567,7 +48804,7 @@ bool datum_reader::read(const saved_type& type, datum* into) {
     return false;
 }
 
-void datum_reader::end_message() {
+void datum_reader::link_arrays() {
     for (const std::size_t number : new_arrays_) {
         if (arrays_[number].block.get() != nullptr && in_.arrays[number].is_exact) {
             kept_array_in(arrays_[number].block).typed_array = in_.arrays[number].array;
@@ -42712,7 +48949,7 @@ bool datum_reader::read_bytes(std::size_t size, datum* into) {
         return false;
     }
     if (into != nullptr) {
-        into->bytes().assign(reinterpret_cast<const char*>(bytes), size);
+        into->set_bytes(bytes, size);
     }
     return true;
 }
@@ -42837,11 +49074,6 @@ result<const plan*> plan_graph::settle(const plan_node* top) {
     return if_different(top);
 }
 
-void plan_graph::end_message() noexcept {
-    unsettled_.clear();
-    message_nodes_.clear();
-}
-
 } // namespace keel::inline KEEL_ABI::detail
 
 // ---- keel/match/report_builder.ipp
@@ -42853,12 +49085,10 @@ void plan_graph::end_message() noexcept {
 
 namespace keel::inline KEEL_ABI::detail {
 
-void report_builder::begin() {
-    if (is_wanted()) {
-        wanted_->entries.clear();
-        entries_.clear();
-        numbers_ = {};
-    }
+void report_builder::clear() noexcept {
+    wanted_->entries.clear();
+    entries_.clear();
+    numbers_.clear();
 }
 
 void report_builder::add(const void* key, load_report::kind what, bool is_kept, text_parts name) {
@@ -42876,15 +49106,19 @@ void report_builder::publish() {
         const load_report::entry& second = entries_[right];
         return first.what != second.what ? first.what < second.what : first.name < second.name;
     };
-    std::vector<load_report::entry>& merged = wanted_->entries;
+    std::vector<load_report::entry> merged(entries_.size());
+    std::size_t used = 0;
     for (const std::size_t index : sorted_indices(entries_.size(), is_before)) {
         load_report::entry& each = entries_[index];
-        if (!merged.empty() && merged.back().what == each.what && merged.back().name == each.name) {
-            merged.back().count += each.count;
+        if (used != 0 && merged[used - 1].what == each.what && merged[used - 1].name == each.name) {
+            merged[used - 1].count += each.count;
+            merged.pop_back();
         } else {
-            merged.push_back(std::move(each));
+            merged[used++] = std::move(each);
         }
     }
+    wanted_->entries.swap(merged);
+    entries_.clear(); // The repeats still have their names, and a kept loader must not hold those.
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -42999,8 +49233,9 @@ bool gap_follower::convert(reading& state, bool takes_owner) {
         waiting_value unused;
         waiting_value& later =
             takes_owner ? unused : state.fields.add(*conversion.field, each.source->rank);
-        if (!conversion.apply(in_, state.owner, const_cast<void*>(each.value.view().address),
-                              each.place, later)) {
+        const part old = each.value.view_as(conversion.old_type());
+        if (!conversion.apply(in_, state.owner, const_cast<void*>(old.address), each.place,
+                              later)) {
             return in_.blame_field(each.source->saved->name);
         }
     }
@@ -43143,7 +49378,23 @@ namespace keel::inline KEEL_ABI::detail {
 
 matcher::matched matcher::match_value(const saved_type& saved, const shape& current) {
     note_module_of(current);
-    return graph.settle(match(saved, current, {}));
+    matched how = graph.settle(match(saved, current, {}));
+    // An error with a path is about a field, and has that field's place in the schema.
+    if (!how && schema_shift != 0 && !how.error().path().empty()) {
+        error moved = how.error();
+        moved.set_offset(moved.offset().value_or(0) + schema_shift);
+        return moved;
+    }
+    return how;
+}
+
+void matcher::forget_since(std::size_t count) noexcept {
+    for (vector<known_match>& matches : known_) {
+        while (!matches.empty() && matches.back().position >= count) {
+            matches.pop_back();
+        }
+    }
+    graph.shorten(count);
 }
 
 const plan_node& matcher::match_class(const vector<const saved_type*>& saved,
@@ -43170,6 +49421,7 @@ plan_node* matcher::match(const saved_type& saved, const shape& current, const m
     // one type is nested.
     const bool is_too_deep = site.depth >= default_nesting_limit;
     if (!stack_.has_room() || is_too_deep) {
+        is_repeatable = false;
         return site.fail(add_node(saved, site), errc::limit_exceeded,
                          {is_too_deep ? "the file's types are nested too deeply"
                                       : "the file's types are nested so deeply that they fill the "
@@ -43203,6 +49455,7 @@ plan_node& matcher::add_node(const saved_type& saved, const match_site& site) {
         inner_types(saved).size() +
         (saved.definition == nullptr ? 0 : saved.definition->enumerators.size());
     if (!in_.work(1 + size) || !in_.spend(sizeof(plan_node) + (size * sizeof(plan::choice)))) {
+        is_repeatable = false;
         plan_graph::fail(made, in_.failure());
     }
     return made;
@@ -43230,7 +49483,7 @@ plan_node* matcher::match_definition(const saved_type& type, const shape& curren
     }
     note_module_of(current);
     plan_node& made = add_node(type, site);
-    known_[saved.index].push_back({&current, &made});
+    known_[saved.index].push_back({&current, &made, graph.lasting_count() - 1});
     if (made.failure != nullptr) {
         return &made;
     }
@@ -43360,7 +49613,7 @@ const shape* added_value_reader::find_type(const open_variant_tools& tools, std:
         }
     }
     if (!catalog_types_) {
-        catalog_types_.reset(new labelled_types{tools.types});
+        catalog_types_.reset(new labelled_types{*tools.types});
     }
     const shape* const found = catalog_types_->find(label);
     return found != nullptr && keeps_all_elements(*found) ? found : nullptr;
@@ -43390,7 +49643,8 @@ bool added_value_reader::read_untyped(decoder& in, const saved_type& saved, std:
         kept.get()->type = saved;
     }
     const saved_type& type = kept.get()->type;
-    const auto data = counted_ptr<file_data>::adopt(new file_data{kept, tools.types, tools.policy});
+    const auto data =
+        counted_ptr<file_data>::adopt(new file_data{kept, *tools.types, tools.policy});
     if (!tools.gaps.data.read(type, &data.get()->whole)) {
         return false;
     }
@@ -43681,7 +49935,8 @@ namespace keel::inline KEEL_ABI::detail {
 
 timeline::entry& timeline::add(flow_event event, list_hook*& list) {
     const sort_key key{event.due, next_serial_++};
-    entry& added = pending_[key];
+    // A new entry is often the last to be due.
+    entry& added = pending_.try_emplace(pending_.end(), key)->second;
     added.key = key;
     added.event = std::move(event);
     added.hook_into(list);
@@ -43792,7 +50047,8 @@ public:
     }
 
 private:
-    static void report(any_object& target, argument_list arguments, result<value>* /*returned*/) {
+    static result<value> report(any_object& target, argument_list arguments,
+                                bool /*wants_result*/) {
         const object_ptr keep_alive{&target}; // A hook may remove the node.
         const auto& self = static_cast<const signal_listener&>(target);
         flow::firing fired = self.names_;
@@ -43804,6 +50060,7 @@ private:
             fired.time = to_seconds(self.tracer_.schedule->now());
         }
         self.tracer_.fired(fired);
+        return nullptr;
     }
 
     port slot_;
@@ -43833,7 +50090,48 @@ void signal_tracer::listen_to(any_object& sender, const std::string& path,
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/flow/source_copier.ipp
+
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+const source_copier::recorded_source& source_copier::record(flow::graph& source) {
+    recorded_source& known = recorded_[&source];
+    if (known.source.get() == nullptr) {
+        // A `graph_size` has the limits for subgraphs.
+        constexpr std::uint64_t any_size = ~std::uint64_t{0};
+        known.source = object_ptr{&source};
+        known.status = record_prototype(
+            host_.types(), known.source,
+            {.context = host_.context(), .limits = {.size = any_size, .memory = any_size}},
+            known.plan);
+    }
+    return known;
+}
+
+std::uint64_t source_copier::saved_size(flow::graph& source) {
+    const recorded_source& known = record(source);
+    return known.status ? saved_size_of(*known.plan.get()) : 0;
+}
+
+result<ref<flow::graph>> source_copier::copy(flow::graph& source) {
+    const recorded_source& known = record(source);
+    object_ptr made;
+    const result<void> spawned =
+        known.status ? spawn_prototype(known.plan.get(), nullptr, type_of<flow::graph>(), made)
+                     : known.status;
+    if (!spawned) {
+        return spawned.error();
+    }
+    return handles::wrap<ref<flow::graph>>(std::move(made));
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/flow/instances.ipp
+
+#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -43937,32 +50235,35 @@ result<void> find_definition(flow::subgraph& use, const flow::host& services, fl
     return {};
 }
 
-result<void> make_instance(flow::subgraph& use, const flow::host& services,
-                           node_list* instantiated) {
+result<void> make_instance(flow::subgraph& use, source_copier& sources, node_list* instantiated) {
     if (use.instance) {
-        return make_instances(*use.instance, services, instantiated);
+        return make_instances(*use.instance, sources, instantiated);
     }
-    // As a `ref<any_object>`, whose codec is needed anyway.
-    const result<ref<any_object>> copy = keel::clone(
-        services.types(), ref<any_object>{use.source.get()}, {.context = services.context()});
+    result<ref<flow::graph>> copy = sources.copy(*use.source.get());
     if (!copy) {
         return copy.error();
     }
-    use.instance = cast<flow::graph>(copy->get());
+    use.instance = std::move(*copy);
     use.instance->positions.clear();
     if (instantiated != nullptr) {
         instantiated->push_back(&use);
     }
-    return make_instances(*use.instance, services, nullptr);
+    return make_instances(*use.instance, sources, nullptr);
 }
 
-result<void> make_instances(const flow::graph& home, const flow::host& services,
+result<void> make_instances(const flow::graph& home, source_copier& sources,
                             node_list* instantiated) {
-    for (const ref<any_object>& member : nodes_of(home)) {
-        if (flow::subgraph* const use = cast<flow::subgraph>(member.get())) {
-            if (result<void> made = make_instance(*use, services, instantiated); !made) {
-                return made;
-            }
+    // They are listed first, because constructors and hooks may add or remove nodes.
+    vector<object_ptr> uses;
+    for (const auto& each : home.nodes()) {
+        if (is<flow::subgraph>(each.second.get())) {
+            uses.emplace_back(each.second.get());
+        }
+    }
+    for (const object_ptr& each : uses) {
+        flow::subgraph& use = *cast<flow::subgraph>(each.get());
+        if (result<void> made = make_instance(use, sources, instantiated); !made) {
+            return made;
         }
     }
     return {};
@@ -44190,7 +50491,7 @@ inline result<void> keep_arguments(const catalog& types, const port_end& target,
     }
     kept = value{std::move(given)};
     // Try the call with a function that does nothing, to see whether the arguments convert.
-    slot.invoke = [](any_object&, argument_list, result<value>*) {};
+    slot.invoke = [](any_object&, argument_list, bool) { return result<value>{nullptr}; };
     const result<value> fits = invoke_with(*target.object, slot, arguments_in(kept.get()));
     return fits ? check_can_wait(kept.get()) : fits.error();
 }
@@ -44343,13 +50644,20 @@ void graph_runner::detach(any_object& member) {
         keel_graph_state(*inner).outermost.reset();
         keel_graph_state(*inner).prefix.clear();
     }
-    for (const ref<any_object>& end : with_pins(member)) {
-        tracer_.stop_listening_to(*end);
-        clear_services(*end);
-        if (const box<member_state> removed = members_.take(weak_key(*end))) {
+    const auto forget = [this](any_object& end) {
+        tracer_.stop_listening_to(end);
+        clear_services(end);
+        if (const box<member_state> removed = members_.take(weak_key(end))) {
             schedule.remove_all(removed->calls);
             schedule.remove_all(removed->starts);
         }
+    };
+    if (is<flow::subgraph>(&member)) {
+        for (const ref<any_object>& end : with_pins(member)) {
+            forget(*end);
+        }
+    } else {
+        forget(member); // The caller holds it.
     }
     if (inner != nullptr) {
         for (const ref<any_object>& each : nodes_of(*inner)) {
@@ -44641,8 +50949,8 @@ void graph_validator::report(const std::string& path, const result<void>& checke
 
 graph_size graph_validator::validate_graph(const flow::graph& checked, const std::string& prefix,
                                            std::string_view label) {
-    if (const checked_graph* const known = checked_.find(&checked)) {
-        return known->size;
+    if (const graph_size* const known = checked_.find(&checked)) {
+        return *known;
     }
     enclosing_.push_back({&checked, std::string{label}});
     graph_size size;
@@ -44653,7 +50961,7 @@ graph_size graph_validator::validate_graph(const flow::graph& checked, const std
         size.add_node(name, validate_node(member.get(), path));
     }
     enclosing_.pop_back();
-    checked_[&checked].size = size;
+    checked_[&checked] = size;
     return size;
 }
 
@@ -44692,7 +51000,7 @@ graph_size graph_validator::validate_subgraph(flow::subgraph& use, const std::st
     }
     validate_interface(*inner, use, path);
     graph_size size = validate_graph(*inner, concatenate({path, "/"}), label);
-    size.bytes += use.instance ? 0 : saved_bytes_of(*inner);
+    size.bytes += use.instance ? 0 : sources.saved_size(*inner);
     ++size.depth;
     return size;
 }
@@ -44769,8 +51077,8 @@ result<void> graph_validator::check_nesting(const flow::graph& inner, const flow
     if (!cycle.empty()) {
         return make_error(errc::bad_value, {"a subgraph contains itself: ", cycle, label});
     }
-    const checked_graph* const known = checked_.find(&inner);
-    if (enclosing_.size() + (known != nullptr ? known->size.depth : 0) > deepest_subgraph) {
+    const graph_size* const known = checked_.find(&inner);
+    if (enclosing_.size() + (known != nullptr ? known->depth : 0) > deepest_subgraph) {
         return make_error(errc::limit_exceeded,
                           {"subgraphs nest more than ", deepest_subgraph, " deep"});
     }
@@ -44811,17 +51119,6 @@ any_object* graph_validator::find_port_node(const flow::graph& inner, const std:
            make_error(errc::unknown_name, {"the subgraph has no ", kind, " ", name,
                                            hint_comparisons_left_ != 0 ? nearest.hint() : ""}));
     return nullptr;
-}
-
-std::uint64_t graph_validator::saved_bytes_of(flow::graph& source) {
-    checked_graph& known = checked_[&source];
-    if (!known.has_saved_bytes) {
-        const result<byte_buffer> bytes =
-            keel::to_bytes(host_.types(), ref<any_object>{&source}, {.ids = ids::none});
-        known.saved_bytes = bytes ? bytes->size() : 0;
-        known.has_saved_bytes = true;
-    }
-    return known.saved_bytes;
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -44949,28 +51246,70 @@ void eviction_policy::add_ghost(const node& gone) {
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/asset/monitor.ipp
+
+#include <chrono>
+
+namespace keel::inline KEEL_ABI::detail {
+
+monitor::~monitor() {
+    // The thread that unlocked before the last holder may still be inside `unlock_and_wake`.
+    const std::lock_guard<std::mutex> inner{inner_};
+}
+
+void monitor::wait() noexcept {
+    std::unique_lock<std::mutex> inner{inner_};
+    ++waiters_;
+    is_held_.store(false, std::memory_order_release);
+    unlocked_.notify_one();
+    changed_.wait(inner);
+    inner.unlock();
+    lock();
+    --waiters_;
+}
+
+bool monitor::spin() noexcept {
+    for (int tries = 0; tries < 2000; ++tries) {
+        if (!is_held_.load(std::memory_order_relaxed) &&
+            !is_held_.exchange(true, std::memory_order_acquire)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void monitor::wait_and_lock() noexcept {
+    if (spin()) {
+        return;
+    }
+    sleepers_.fetch_add(1, std::memory_order_relaxed);
+    // A holder that has just seen no sleepers wakes nobody. The second spin sees it unlock, unless
+    // the system interrupts it at that very point. The timeout is for that case.
+    if (!spin()) {
+        std::unique_lock<std::mutex> inner{inner_};
+        while (is_held_.exchange(true, std::memory_order_acquire)) {
+            unlocked_.wait_for(inner, std::chrono::milliseconds{1});
+        }
+    }
+    sleepers_.fetch_sub(1, std::memory_order_relaxed);
+}
+
+void monitor::unlock_and_wake() noexcept {
+    const std::lock_guard<std::mutex> inner{inner_};
+    is_held_.store(false, std::memory_order_release);
+    unlocked_.notify_one();
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/asset/entry_table.ipp
 
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// The first entry with the key in the chain that starts at `entry`, or null.
-inline asset_entry* find_in_bucket(asset_entry* entry, std::size_t hash,
-                                   std::string_view key) noexcept {
-    while (entry != nullptr && (entry->key_hash != hash || entry->key != key)) {
-        entry = entry->next_in_bucket;
-    }
-    return entry;
-}
-
 inline void add_to_bucket(vector<asset_entry*>& buckets, asset_entry& entry) noexcept {
     entry.next_in_bucket = std::exchange(buckets[entry.key_hash & (buckets.size() - 1)], &entry);
-}
-
-asset_entry* entry_table::find(std::string_view key) const noexcept {
-    const std::size_t hash = std::hash<std::string_view>{}(key);
-    return size_ == 0 ? nullptr : find_in_bucket(buckets_[hash & (buckets_.size() - 1)], hash, key);
 }
 
 asset_entry* entry_table::find_next(const asset_entry& previous) noexcept {
@@ -44978,8 +51317,8 @@ asset_entry* entry_table::find_next(const asset_entry& previous) noexcept {
 }
 
 void entry_table::insert(asset_entry& entry) {
-    if (size_ == buckets_.size()) {
-        vector<asset_entry*> larger(size_ == 0 ? 16 : 2 * size_);
+    if (4 * size_ == buckets_.size()) {
+        vector<asset_entry*> larger(size_ == 0 ? 16 : 2 * buckets_.size());
         for (asset_entry* each : buckets_) {
             while (each != nullptr) {
                 add_to_bucket(larger, *std::exchange(each, each->next_in_bucket));
@@ -44987,7 +51326,7 @@ void entry_table::insert(asset_entry& entry) {
         }
         buckets_.swap(larger);
     }
-    entry.key_hash = std::hash<std::string_view>{}(entry.key);
+    entry.key_hash = hash_of(entry.key);
     add_to_bucket(buckets_, entry);
     ++size_;
 }
@@ -45236,7 +51575,11 @@ asset_entry* garbage_finder::count_holders(bool is_closed, entry_queue& borrowed
 namespace keel::inline KEEL_ABI::detail {
 
 asset_link* asset_store::hold(asset_entry& entry) noexcept {
-    if (entry.outer.handles.fetch_add(1, std::memory_order_relaxed) == 0) {
+    // Without the mutex, a count neither leaves zero nor reaches it.
+    if (entry.outer.handles.load(std::memory_order_relaxed) != 0) {
+        entry.outer.handles.fetch_add(1, std::memory_order_relaxed);
+    } else {
+        entry.outer.handles.store(1, std::memory_order_relaxed);
         ++held_by_program_;
         add_holder(entry);
     }
@@ -45244,9 +51587,14 @@ asset_link* asset_store::hold(asset_entry& entry) noexcept {
 }
 
 void asset_store::release_link(asset_link& link) noexcept {
-    const counted_ptr<asset_store> self{this}; // the entry may hold the store's last count
     guard held = lock();
+    if (is_clean() && target_of(link).current.get() != nullptr) {
+        release_count(held, link); // the entry stays in the cache
+        return;
+    }
+    const counted_ptr<asset_store> self{this}; // the entry may hold the store's last count
     clean_up(held, [&](cleaner&) { release_count(held, link); });
+    held.unlock();
 }
 
 void asset_store::dispose(asset_version& version) noexcept {
@@ -45292,10 +51640,13 @@ asset_store::cleaner* asset_store::find_cleaner(bool is_here) const noexcept {
 }
 
 void asset_store::release_count(guard& held, asset_link& link) noexcept {
-    if (link.handles.fetch_sub(1, std::memory_order_acq_rel) != 1) {
+    asset_entry& entry = target_of(link);
+    if (entry.holders == 1 && link.handles.load(std::memory_order_acquire) == 1) {
+        // This is the entry's only handle, so no other thread has one to copy.
+        link.handles.store(0, std::memory_order_relaxed);
+    } else if (link.handles.fetch_sub(1, std::memory_order_acq_rel) != 1) {
         return;
     }
-    asset_entry& entry = target_of(link);
     if (&link == &entry.outer) {
         --held_by_program_;
     } else {
@@ -45393,7 +51744,7 @@ void asset_store::finish_cleaning(guard& held, cleaner& here, std::uint64_t most
         statistics_.peak_bytes = statistics_.bytes;
     }
     if (is_closed_) {
-        changed_.notify_all();
+        mutex_.notify_all();
     }
 }
 
@@ -45619,11 +51970,6 @@ asset_handle asset_builder::with_entry(std::string_view key, const asset_type& t
     if (key.empty()) {
         return {};
     }
-    // Most keys are spelt normally already, and need no copy.
-    const result<std::string> respelt = fault_of_key(key).empty() ? std::string{} : normal_key(key);
-    if (respelt && !respelt->empty()) {
-        key = *respelt;
-    }
     asset_handle handle; // declared before the guard, so that an exception releases it unlocked
     guard held = lock();
     asset_version* const loading = threads_.loading_here();
@@ -45645,9 +51991,6 @@ asset_handle asset_builder::with_entry(std::string_view key, const asset_type& t
         held.unlock();
         entry.loader_code = module_pin{code};
         held.lock();
-    }
-    if (!respelt && entry.current_stage == stage::idle) {
-        fail(entry, respelt.error());
     }
     action(held, entry);
     held.unlock();
@@ -45700,14 +52043,14 @@ void asset_builder::publish(asset_entry& entry) noexcept {
     entry.object_type.store(entry.current.get()->object_type, std::memory_order_release);
     entry.address.store(entry.current.get()->address, std::memory_order_release);
     entry.state.store(asset_state::ready, std::memory_order_release);
-    changed_.notify_all();
+    mutex_.notify_all();
 }
 
 void asset_builder::fail(asset_entry& entry, error cause) noexcept {
     entry.failure = std::move(cause);
     entry.current_stage = stage::done;
     entry.state.store(asset_state::failed, std::memory_order_release);
-    changed_.notify_all();
+    mutex_.notify_all();
 }
 
 error asset_builder::cancelled(const asset_entry& entry) noexcept {
@@ -45753,24 +52096,50 @@ result<void> asset_builder::call_loader(const asset_loader& loader, asset_job& j
     return loaded;
 }
 
+asset_entry* asset_builder::find_entry(std::string_view key, std::size_t hash,
+                                       const asset_type& type) const noexcept {
+    for (asset_entry* each = entries_.find(key, hash); each != nullptr;
+         each = entry_table::find_next(*each)) {
+        // The object classes that have no loader of their own share one entry.
+        if (const asset_loader* const loader = each->loader.get();
+            *loader->type == *type.identity ||
+            (type.load_file == nullptr && *loader->type == *object_loader_.get()->type &&
+             loader_for(*type.identity) == nullptr)) {
+            return each;
+        }
+    }
+    return nullptr;
+}
+
 asset_entry& asset_builder::find_or_add(std::string_view key, const asset_type& type) {
+    asset_entry* found = find_entry(key, entry_table::hash_of(key), type);
+    if (found == nullptr) {
+        result<std::string> normal = normal_key(key);
+        if (!normal) {
+            error cause = normal.error(); // copied first, because that may throw
+            asset_entry& added = add_entry(std::string{key}, type);
+            fail(added, std::move(cause));
+            return added;
+        }
+        found = *normal == key ? nullptr : find_entry(*normal, entry_table::hash_of(*normal), type);
+        if (found == nullptr) {
+            return add_entry(std::move(*normal), type);
+        }
+    }
+    count_hit(*found);
+    return *found;
+}
+
+asset_entry& asset_builder::add_entry(std::string key, const asset_type& type) {
     asset_loader* given = loader_for(*type.identity);
     if (given == nullptr && type.load_file == nullptr) {
         given = object_loader_.get();
     }
     const type_identity& kind = given != nullptr ? *given->type : *type.identity;
-    for (asset_entry* each = entries_.find(key); each != nullptr;
-         each = entry_table::find_next(*each)) {
-        if (*each->loader.get()->type == kind) {
-            ++statistics_.hits;
-            policy_.touch(*each);
-            return *each;
-        }
-    }
     ++statistics_.misses;
-    box<asset_entry> made = make_box<asset_entry>(std::string{key});
+    box<asset_entry> made = make_box<asset_entry>(std::move(key));
     made->store = counted_ptr<asset_store_base>{this};
-    made->hash = hash_name(key, kind.id);
+    made->hash = hash_name(made->key, kind.id);
     made->loader = given != nullptr ? counted_ptr<asset_loader>{given}
                                     : counted_ptr<asset_loader>::adopt(new keel_file_loader{type});
     entries_.insert(*made);
@@ -45810,7 +52179,7 @@ std::optional<error> asset_builder::run(guard& held, const asset_entry& entry, l
             failure = out_of_memory();
         }
         frame.unhook();
-        changed_.notify_all();
+        mutex_.notify_all();
     }
     statistics_.failures += failure ? 1U : 0U;
     return failure;
@@ -45820,6 +52189,7 @@ std::optional<error> asset_builder::run(guard& held, const asset_entry& entry, l
 
 // ---- keel/asset/runner.ipp
 
+#include <cstddef>
 #include <optional>
 #include <thread>
 #include <utility>
@@ -45857,6 +52227,17 @@ private:
 };
 
 asset_handle asset_runner::get(std::string_view key, const asset_type& type) {
+    const std::size_t hash = entry_table::hash_of(key);
+    {
+        // Most calls find the asset finished, and no loader or postponed load to attend to.
+        const guard held = lock();
+        if (asset_entry* const entry = find_entry(key, hash, type);
+            entry != nullptr && readiness_of(*entry) == readiness::finished &&
+            !threads_.is_running_here() && postponed_.front() == nullptr) {
+            count_hit(*entry);
+            return asset_handle{hold(*entry)};
+        }
+    }
     return with_entry(key, type, [this](guard& held, asset_entry& entry) {
         load_frame* const frame = threads_.innermost();
         if (frame != nullptr && frame->version != nullptr) {
@@ -45980,7 +52361,7 @@ void asset_runner::complete(guard& held, asset_entry& top, bool may_publish) {
     const readiness goal = is_owner() ? readiness::finished : readiness::loaded;
     readiness least = readiness::finished; // the lowest among all the entries reached
     held_entries kept{*this, held};
-    number_table visited;
+    address_map visited;
     bool is_done = false;
     const at_scope_end after_exception{[&] {
         if (!is_done) {
@@ -45988,7 +52369,7 @@ void asset_runner::complete(guard& held, asset_entry& top, bool may_publish) {
         }
     }};
     const auto wants = [&](asset_entry& entry) {
-        if (visited.contains(key_of_address(&entry))) {
+        if (visited.find(&entry) != 0) {
             // If `top` is in a cycle, its dependencies cannot be ready unless it is too.
             may_publish = may_publish || &entry == &top;
             return false;
@@ -45998,7 +52379,7 @@ void asset_runner::complete(guard& held, asset_entry& top, bool may_publish) {
         return known < goal;
     };
     const auto enter = [&](asset_entry& entry) {
-        visited.insert({key_of_address(&entry), 0});
+        visited[&entry] = 1;
         load(held, entry);
         if (&entry != &top || may_publish) {
             begin_finishing(held, entry);
@@ -46018,8 +52399,7 @@ void asset_runner::complete(guard& held, asset_entry& top, bool may_publish) {
     walk(top, kept, wants, enter, after);
     const auto record_readiness = [&](const asset_entry& entry) {
         asset_version* const version = entry.current.get();
-        if (version != nullptr && version->dependencies < least &&
-            visited.contains(key_of_address(&entry))) {
+        if (version != nullptr && version->dependencies < least && visited.find(&entry) != 0) {
             version->dependencies = least;
         }
     };
@@ -46053,7 +52433,7 @@ void asset_runner::begin_finishing(guard& held, asset_entry& entry) noexcept {
 void asset_runner::load(guard& held, asset_entry& entry) {
     while (entry.current_stage == stage::loading && !threads_.would_deadlock(entry)) {
         threads_.begin_wait(entry);
-        changed_.wait(held);
+        mutex_.wait();
         threads_.end_wait();
     }
     if (entry.current_stage != stage::idle || !threads_.may_nest()) {
@@ -46070,7 +52450,7 @@ void asset_runner::load(guard& held, asset_entry& entry) {
     static_cast<void>(set_version(entry, std::move(made)));
     trim(held, budget_, search_effort::routine);
     entry.current_stage = stage::built;
-    changed_.notify_all();
+    mutex_.notify_all();
 }
 
 void asset_runner::publish_or_queue(guard& held, asset_entry& entry, bool may_publish) noexcept {
@@ -46264,7 +52644,7 @@ public:
         const guard held = requests.lock();
         if (!has_run_ && !requests.is_closed_) {
             requests.queued_.push_back(requests.running_.remove(*task_));
-            requests.changed_.notify_all();
+            requests.mutex_.notify_all();
         }
     }
 
@@ -46374,7 +52754,7 @@ void asset_requests::end_update() {
 
 bool asset_requests::wait_for_one() {
     guard held = lock();
-    changed_.wait(held, [this] {
+    mutex_.wait_until([this] {
         return progress_.is_done() || !ended_.empty() || !queued_.empty() || is_closed_ ||
                (reloads_begun_ == 0 && !waiting_reloads_.empty());
     });
@@ -46409,9 +52789,11 @@ void asset_requests::unpin(std::string_view key) {
 }
 
 bool asset_requests::contains(std::string_view key) const {
-    const std::string normal = normal_key_or_given(key);
     const guard held = lock();
-    const asset_entry* each = entries_.find(normal);
+    const asset_entry* each = entries_.find(key);
+    if (each == nullptr && !fault_of_key(key).empty()) {
+        each = entries_.find(normal_key_or_given(key));
+    }
     while (each != nullptr && each->address.load(std::memory_order_relaxed) == nullptr) {
         each = entry_table::find_next(*each);
     }
@@ -46428,8 +52810,8 @@ void asset_requests::close() noexcept {
     expects(!threads_.is_running_here(), "keel: a loader destroyed its own cache");
     is_closed_ = true;
     owner_ = std::this_thread::get_id();
-    changed_.notify_all();
-    changed_.wait(held, [this] { return !threads_.is_running() && workers_ == 0; });
+    mutex_.notify_all();
+    mutex_.wait_until([this] { return !threads_.is_running() && workers_ == 0; });
     clean_up(held, [&](cleaner& here) {
         cancel_pending(held, here);
         discard_replaced(here, [](const asset_version&) { return false; });
@@ -46438,7 +52820,7 @@ void asset_requests::close() noexcept {
     set_budget(held, 0);
     // Other threads that are still evicting may leave finished assets for this one to destroy.
     do {
-        changed_.wait(held, [this] { return find_cleaner(false) == nullptr; });
+        mutex_.wait_until([this] { return find_cleaner(false) == nullptr; });
         trim(held, 0, search_effort::thorough);
     } while (find_cleaner(false) != nullptr);
     owner_ = {};
@@ -46474,7 +52856,7 @@ void asset_requests::become_owner() {
 void asset_requests::count_request() noexcept {
     progress_ = progress_.is_done() ? asset_progress{} : progress_;
     ++progress_.total;
-    changed_.notify_all();
+    mutex_.notify_all();
 }
 
 void asset_requests::begin_reload(guard& held, box<asset_task> task) {
@@ -46510,7 +52892,7 @@ void asset_requests::run_task(guard& held, asset_task& task) noexcept {
     load_task(held, task);
     ended_.push_back(running_.remove(task));
     --workers_;
-    changed_.notify_all();
+    mutex_.notify_all();
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -46559,8 +52941,8 @@ std::size_t nearest_name::distance(std::string_view name) const noexcept {
 
 namespace keel::inline KEEL_ABI::detail {
 
-void array_table::share(const vector<known_array>& arrays) {
-    data_.share({arrays.data(), arrays.size()});
+void array_table::share(std::span<const known_array> arrays) {
+    data_.share(arrays);
     for (const known_array& each : arrays) {
         in_.add_array({each.element == nullptr ? known_array{} : each});
     }
@@ -46618,6 +53000,320 @@ void array_table::forget(std::size_t number) noexcept {
     if (number < sources_.size()) {
         sources_[number] = vector<std::byte>{};
     }
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/format/id_builder.ipp
+
+#include <atomic>
+#include <cstdint>
+#include <cstring>
+#include <new>
+
+namespace keel::inline KEEL_ABI::detail {
+
+// So many records belong to objects that fill several slabs themselves.
+id_builder::id_builder(id_file* file, std::size_t count)
+    : batch_(make_counted<id_batch>()),
+      uses_slabs_(slabs::suit(std::uint64_t{count} * sizeof(id_record) * 4)) {
+    batch().file.store(counted_ptr<id_file>{file}.detach(), std::memory_order_relaxed);
+}
+
+id_block& id_builder::add_block(std::size_t count, std::string_view text) {
+    constexpr std::size_t largest_run = std::size_t{16} << 10U;
+    const std::size_t size = sizeof(id_block) + (count * sizeof(id_record)) +
+                             (batch().is_text ? text.size() + id_block::text_padding : 0);
+    // Every run starts at a whole grain, so this one has no padding.
+    static_assert(alignof(id_block) <= slab_grain);
+    const slab_run run =
+        uses_slabs_ && size <= largest_run ? slabs_.allocate(size, alignof(id_block)) : slab_run{};
+    id_block& block = *::new (run.size != 0 ? run.begin : ::operator new(size)) id_block;
+    block.count = static_cast<std::uint32_t>(count);
+    block.owners.retain(block.count - 1);
+    block.slab_size = run.size;
+    block.batch = &batch();
+    batch().owners.retain();
+    if (!text.empty()) {
+        std::memcpy(block.text(), text.data(), text.size());
+    }
+    return block;
+}
+
+void assign_id(const any_object& owner, std::string_view text, const id_record* earlier,
+               bool is_from_file) {
+    const auto size = static_cast<std::uint32_t>(text.size());
+    expects(size == text.size(), "keel: a persistent id must be shorter than 4 GiB");
+    if (keel_state(owner).count.is_ending()) {
+        return;
+    }
+    const id_record* id = nullptr;
+    if (size != 0) {
+        id_builder builder{
+            earlier != nullptr ? earlier->batch().file.load(std::memory_order_acquire) : nullptr,
+            1};
+        builder.batch().is_text = true;
+        builder.batch().may_repeat = true;
+        builder.batch().is_filed.store(is_from_file, std::memory_order_relaxed);
+        const text_position position =
+            earlier != nullptr ? text_position{*earlier} : text_position::nowhere();
+        id = ::new (builder.add_block(1, text).records())
+            id_record{position, hash_text(text), size, 0, 0};
+    }
+    replace_id(owner, id);
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/format/persistent_id.ipp
+
+#include <span>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// `text_of` for a number. It is apart, so that not every caller has a copy of `spell_id`.
+KEEL_NOINLINE inline std::string_view text_of_number(const id_record& id,
+                                                     id_buffer& room) noexcept {
+    spell_id(id, room.data());
+    return {room.data(), id.size};
+}
+
+std::string_view text_of(const id_record& id, id_buffer& room) noexcept {
+    if (id.batch().is_text) {
+        return {id.block().text() + id.start, id.size};
+    }
+    return text_of_number(id, room);
+}
+
+std::string_view lasting_text_of(const id_record& id) {
+    id_block& block = id.block();
+    if (block.batch->is_text) {
+        return {block.text() + id.start, id.size};
+    }
+    spelt_ids* spelt = block.spelt.load(std::memory_order_acquire);
+    if (spelt == nullptr) {
+        box<spelt_ids> made = make_box<spelt_ids>();
+        for (std::size_t index = 0; index < block.count; ++index) {
+            const std::size_t size = block.records()[index].size;
+            made->width = size > made->width ? size : made->width;
+        }
+        made->text.resize((made->width * block.count) + sizeof(id_buffer));
+        for (std::size_t index = 0; index < block.count; ++index) {
+            spell_id(block.records()[index], &made->text[index * made->width]);
+        }
+        if (block.spelt.compare_exchange_strong(spelt, made.get(), std::memory_order_acq_rel)) {
+            spelt = made.release();
+        }
+    }
+    return {&spelt->text[id.index * spelt->width], id.size};
+}
+
+std::uint64_t hash_of(const id_record& id) noexcept {
+    id_buffer room;
+    return id.batch().is_text ? id.number : hash_text(text_of(id, room));
+}
+
+std::string id_prefix_of(std::string_view class_name) {
+    constexpr std::size_t longest_name = 32;
+    std::string text = concatenate({class_name.substr(0, longest_name), "-"});
+    for (char& letter : std::span{text.data(), text.size() - 1}) {
+        const bool is_plain = (letter >= 'a' && letter <= 'z') ||
+                              (letter >= 'A' && letter <= 'Z') || (letter >= '0' && letter <= '9');
+        letter = is_plain ? letter : '_';
+    }
+    return text;
+}
+
+std::string spell_hash(std::uint64_t hash) {
+    std::array<char, short_id_letters> text{};
+    for (char& each : text) {
+        each = id_alphabet[static_cast<std::size_t>(hash % id_alphabet.size())];
+        hash /= id_alphabet.size();
+    }
+    return {text.data(), text.size()};
+}
+
+std::uint32_t generation_of(std::string_view id) noexcept {
+    constexpr std::size_t most_digits = 8;
+    const std::size_t dash = id.rfind('-');
+    const std::string_view tail = dash == std::string_view::npos ? "" : id.substr(dash + 1);
+    std::uint32_t generation = 0;
+    for (std::size_t index = 0; index + short_id_letters < tail.size(); ++index) {
+        if (tail[index] < '0' || tail[index] > '9') {
+            return tail.size() - index == id_letters ? generation : 0;
+        }
+        if (index == most_digits) {
+            return 0;
+        }
+        generation = (generation * 10) + static_cast<std::uint32_t>(tail[index] - '0');
+    }
+    return generation;
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/format/id_index.ipp
+
+#include <bit>
+
+namespace keel::inline KEEL_ABI::detail {
+
+id_index::id_index(const id_list& ids)
+    : ids_(ids),
+      place_mask_(static_cast<std::uint32_t>(std::bit_ceil(std::uint64_t{ids.size()} + 1) - 1)) {
+    const std::size_t size = std::bit_ceil(ids.size() + (ids.size() / 2) + 2);
+    shift_ = 64 - std::countr_zero(size);
+    reserve_to_fill(slots_, size);
+    slots_.resize(size);
+}
+
+bool id_index::has_text(std::size_t place, std::string_view text) const noexcept {
+    id_buffer room;
+    return text_of(*ids_[place], room) == text;
+}
+
+bool id_index::have_one_text(std::size_t place, std::size_t other) const noexcept {
+    id_buffer room;
+    return has_text(other, text_of(*ids_[place], room));
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/archive/id_loader.ipp
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <string_view>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// False for most ids whose generation is zero, without reading them through.
+inline bool may_have_generation(std::string_view id) noexcept {
+    const auto has_dash_before = [id](std::size_t letters) {
+        return id.size() > letters && id[id.size() - letters - 1] == '-';
+    };
+    return !has_dash_before(id_letters) && !has_dash_before(short_id_letters);
+}
+
+bool id_loader::read_entries(decoder& in, type_code root) {
+    // A record, the entry in `listed_`, and up to three slots of the index.
+    constexpr std::size_t bytes_each = sizeof(id_record) + 8 + 12;
+    if (!in.spend(in.objects.size(), bytes_each)) {
+        return false;
+    }
+    file_ = make_counted<id_file>();
+    file()->root_code = static_cast<std::uint8_t>(root);
+    file()->generation = 1;
+    reserve_to_fill(listed_, in.objects.size());
+    listed_.resize(in.objects.size());
+    id_index taken{listed_};
+    id_builder builder{file(), listed_.size()};
+    builder.batch().is_text = true;
+    builder.batch().is_filed.store(true, std::memory_order_relaxed);
+    while (in.remaining() != 0) {
+        if (!read_block(in, builder, taken) || !in.work(std::exchange(taken.steps, 0))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool id_loader::read_block(decoder& in, id_builder& builder, id_index& taken) {
+    /// One entry of the section. It has no initialisers, because most loads fill few of the array.
+    struct entry {
+        std::size_t number;
+        std::size_t start;
+        std::size_t size;
+        std::uint64_t hash;
+    };
+    // The block takes the section's bytes as they are, and a record's offset in them has 16 bits.
+    constexpr std::size_t most_bytes = 0xFF00;
+    const auto* const bytes = reinterpret_cast<const char*>(in.position());
+    std::array<entry, id_block::most_records> entries;
+    std::size_t count = 0;
+    std::size_t size = 0;
+    while (count < entries.size() && size < most_bytes && in.remaining() != 0) {
+        entry& next = entries[count++];
+        std::string_view text;
+        if (!in.get_index(next.number, listed_.size() + 1) || !in.get_string(text)) {
+            return false;
+        }
+        if (text.size() != static_cast<std::uint32_t>(text.size())) {
+            return in.fail(errc::limit_exceeded, "a persistent id is longer than 4 GiB");
+        }
+        next.start = static_cast<std::size_t>(text.data() - bytes);
+        next.size = text.size();
+        next.hash = hash_text(text);
+        taken.prefetch(next.hash);
+        prefetch_line(in.objects.data(), (next.number - 1) * sizeof(decoder::entry));
+        prefetch_line(static_cast<const void*>(listed_.data()), (next.number - 1) * sizeof(void*));
+        size = next.start + next.size;
+        if (may_have_generation(text)) {
+            const std::uint32_t later = generation_of(text) + 1;
+            file()->generation = later > file()->generation ? later : file()->generation;
+        }
+    }
+
+    id_record* const records = builder.add_block(count, {bytes, size}).records();
+    const entry* wrong = nullptr;
+    for (std::size_t index = 0; index < count; ++index) {
+        const entry& next = entries[index];
+        const id_record* const id =
+            ::new (records + index) id_record{{file()->size++, 0},
+                                              next.hash,
+                                              static_cast<std::uint32_t>(next.size),
+                                              static_cast<std::uint16_t>(next.start),
+                                              static_cast<std::uint8_t>(index)};
+        const std::size_t place = next.number - 1;
+        if (wrong == nullptr &&
+            (next.number == 0 || in.objects[place].reached != decoder::stage::unowned)) {
+            wrong = &next;
+        }
+        // An object that is listed twice keeps its first id.
+        if (wrong != nullptr || listed_[place] != nullptr) [[unlikely]] {
+            release_id(id);
+            continue;
+        }
+        listed_[place] = id;
+        wrong = taken.insert(place, next.hash) ? nullptr : &next;
+    }
+    if (wrong != nullptr) {
+        const std::size_t end = wrong->start + wrong->size;
+        in.look_at(in.since(reinterpret_cast<const std::byte*>(bytes + end)));
+        return in.fail_damaged("a persistent id is repeated, or is of no new object");
+    }
+    return true;
+}
+
+void id_loader::attach_listed(const decoder& in) noexcept {
+    constexpr std::size_t ahead = 24;
+    for (std::size_t place = 0; place < listed_.size(); ++place) {
+        if (place + (2 * ahead) < listed_.size()) {
+            prefetch_id(in.objects[place + (2 * ahead)].target.get());
+            if (const any_object* const later = in.objects[place + ahead].target.get()) {
+                prefetch_side_id(*later);
+            }
+        }
+        const any_object* const owner = in.objects[place].target.get();
+        if (owner == nullptr) {
+            release_id(listed_[place]);
+        } else if (listed_[place] != nullptr) {
+            replace_id(*owner, listed_[place]);
+        }
+    }
+    listed_.clear();
+}
+
+void id_loader::release_all() noexcept {
+    for (const id_record* const each : listed_) {
+        release_id(each);
+    }
+    listed_.clear();
+    file_ = {};
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -46682,7 +53378,7 @@ void write_kept_fields(encoder& out, const any_object& source, const kept_data& 
 namespace keel::inline KEEL_ABI::detail {
 
 vector<owning_edge> owned_finder::find(const any_object& owner) {
-    ++pass_;
+    begin_pass();
     if (const class_info* const info = types_.find(type_of(owner))) {
         for (const class_layer* const layer : keel_layers(*info)) {
             inspector look;
@@ -46697,7 +53393,7 @@ vector<owning_edge> owned_finder::find(const any_object& owner) {
 }
 
 vector<owning_edge> owned_finder::find(part item) {
-    ++pass_;
+    begin_pass();
     inspector look;
     search(look, item, false, 0);
     return std::move(found_);
@@ -46713,12 +53409,15 @@ bool owned_finder::may_own(const shape& type) {
     std::uint32_t& answer = may_own_[&type];
     if (answer == 0) {
         answer = any_shape_in(type, owns) ? yes : no;
+        has_met_plugin_ = has_met_plugin_ || (type.home != &this_module && type.home->may_unload());
     }
     return answer == yes;
 }
 
 void owned_finder::search(inspector& look, part item, bool is_computed, std::size_t depth) {
-    item = unwrapped(item);
+    if (item.type != nullptr && item.type->code == type_code::dynamic) {
+        item = static_cast<const held*>(item.address)->view_unless_common();
+    }
     if (item.type == nullptr || !may_own(*item.type) || depth > default_nesting_limit ||
         !stack_.has_room()) {
         return;
@@ -46818,7 +53517,7 @@ void owned_finder::search_twice(function_ref<void()> search_once) {
             watched[each.target.get()] = 1;
         }
     }
-    arrays_ = {};
+    arrays_.clear();
     search_once();
     for (owning_edge& each : found_) {
         const any_object& target = *each.target.get();
@@ -46865,7 +53564,7 @@ std::size_t owned_finder::enter_element(type_code code, const vector<part>& part
 
 void owned_finder::leave(std::size_t length) {
     if (length != path_.size()) {
-        path_.resize(length);
+        path_.erase(length);
     }
 }
 
@@ -46887,24 +53586,10 @@ std::string owned_finder::element_text(type_code code, const vector<part>& parts
 
 namespace keel::inline KEEL_ABI::detail {
 
-void child_finder::begin_message() noexcept {
-    claims_.clear();
-    attempts_ = 0;
-    has_new_claims_ = false;
-}
-
-bool child_finder::end_attempt() noexcept {
-    release_children();
-    ++attempts_;
-    return std::exchange(has_new_claims_, false);
-}
-
 void child_finder::release_children() noexcept {
-    if (!children_.empty()) {
-        children_.clear();
-        child_numbers_ = {};
-        first_children_ = {};
-    }
+    children_.clear();
+    child_numbers_.clear();
+    first_children_.clear();
 }
 
 bool child_finder::create(decoder::entry& place) {
@@ -46924,6 +53609,9 @@ void child_finder::meet_root(part root) {
 void child_finder::offer(decoder::entry& found, any_object& made) {
     const std::uint32_t number = child_numbers_.find(&made);
     child* const listed = number == 0 ? nullptr : &children_[number - 1];
+    if (listed == nullptr && remembers_classes_) {
+        forget_classes();
+    }
     // The children of a struct in a container are not listed. One counts if it has a single ref.
     const bool is_free = listed != nullptr
                              ? !listed->is_taken
@@ -46976,6 +53664,15 @@ void child_finder::add_claim(decoder::entry& place, child& listed) {
     listed.is_taken = has_new_claims_ = true;
 }
 
+void child_finder::forget_classes() noexcept {
+    remembers_classes_ = false;
+    has_new_claims_ = has_new_claims_ || has_earlier_files_;
+    for (decoder::saved_class& each : in_.classes) {
+        each.is_watched =
+            each.is_watched || (each.codec != nullptr && each.codec->unlink != nullptr);
+    }
+}
+
 bool child_finder::adopt_claimed(decoder::entry& place, const claim& wanted) {
     const void* maker = this;
     if (wanted.maker != root_id) {
@@ -47003,9 +53700,14 @@ bool child_finder::construct(decoder::entry& place) {
     }
     const any_object& made = *place.target.get();
     vector<owning_edge> edges = finder_.find(made);
-    if ((edges.empty() || !list_children(id_of(place), &made, std::move(edges))) &&
+    const bool has_handles = !edges.empty();
+    if ((!has_handles || !list_children(id_of(place), &made, std::move(edges))) &&
         claims_.empty()) {
-        in_.classes[place.class_index].is_watched = false;
+        decoder::saved_class& type = in_.classes[place.class_index];
+        type.is_watched = false;
+        if (!remembers_classes_ || has_handles || type.codec->missing_service != nullptr) {
+            unwatched_.push_back(place.class_index);
+        }
     }
     return true;
 }
@@ -47077,53 +53779,6 @@ bool child_finder::is_owned_alone(const candidate& each, const any_object* maker
 bool child_finder::may_be_cached(any_object& target, std::size_t known) const {
     const side_block* const side = existing_side_block(target);
     return side != nullptr && keel_owners(*side) > known + 1 && !is_connected(types_, target);
-}
-
-} // namespace keel::inline KEEL_ABI::detail
-
-// ---- keel/archive/id_loader.ipp
-
-#include <atomic>
-#include <cstdint>
-
-namespace keel::inline KEEL_ABI::detail {
-
-bool id_loader::read_entries(decoder& in) {
-    name_table taken;
-    while (in.remaining() != 0) {
-        entry& next = listed_.emplace_back();
-        if (!in.get_index(next.number, in.objects.size() + 1) || !in.get_string(next.text) ||
-            !in.spend(sizeof(side_block) + (2 * sizeof(persistent_id_entry)))) {
-            return false;
-        }
-        if (next.number == 0 || in.objects[next.number - 1].reached != decoder::stage::unowned ||
-            !taken.insert({next.text, 0}).second) {
-            return in.fail_damaged("a persistent id is repeated, or is of no new object");
-        }
-    }
-    return true;
-}
-
-void id_loader::attach_listed(const decoder& in) const {
-    const counted_ptr<id_space> space = make_counted<id_space>();
-    std::uint32_t latest = 0;
-    for (const entry& each : listed_) {
-        const std::uint32_t generation = generation_of(each.text);
-        latest = generation > latest ? generation : latest;
-    }
-    space.get()->generation.fetch_add(latest + 1, std::memory_order_relaxed);
-    space.get()->root_code = static_cast<std::uint8_t>(root_);
-    for (std::size_t rank = 0; rank < listed_.size(); ++rank) {
-        any_object* const owner = in.objects[listed_[rank].number - 1].target.get();
-        if (owner != nullptr && find_id(*owner, space.get()) == nullptr) {
-            side_block& side = *side_block_of(*owner);
-            auto id = make_box<persistent_id_entry>();
-            id->space = space;
-            id->text = listed_[rank].text;
-            id->rank = static_cast<std::uint32_t>(rank);
-            attach_id(side, id.release());
-        }
-    }
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -47259,20 +53914,26 @@ void class_matcher::match(const saved_lineage& lineage, const saved_definition* 
 
 namespace keel::inline KEEL_ABI::detail {
 
-bool object_table::read_new(std::size_t body_size) {
-    // Each object has a record, which begins with its number. That bounds how many there can be.
-    const std::size_t most = body_size / sizeof(object_id);
+void object_table::add_definitions() {
     in_.classes.resize(schema_.definitions.size());
     classes.resize(schema_.definitions.size());
     class_counts_.resize(classes.size());
+}
+
+bool object_table::read_new(std::size_t body_size) {
+    // Each object has a record, which begins with its number. That bounds how many there can be.
+    const std::size_t most = body_size / sizeof(object_id);
+    if (class_counts_.size() != schema_.definitions.size()) {
+        add_definitions();
+    }
     if (in_.objects.empty()) {
         reserve_to_fill(in_.objects, in_.remaining() < most ? in_.remaining() : most);
     }
     std::uint64_t total_size = 0;
-    for (std::size_t count = 0, last = classes.size(); in_.remaining() != 0; ++count) {
+    for (std::size_t count = 0; in_.remaining() != 0; ++count) {
         std::size_t index = 0;
         if (!in_.get_index(index, classes.size()) ||
-            (index != std::exchange(last, index) && !use_class(index))) {
+            !((classes[index].is_decided && classes[index].status) || use_class(index))) {
             return false;
         }
         if (count == most) {
@@ -47290,7 +53951,40 @@ bool object_table::read_new(std::size_t body_size) {
         total_size += codec != nullptr ? codec->size : 0;
     }
     in_.bulk = slabs::suit(total_size) ? &slabs_ : nullptr;
-    return in_.spend(total_size) && in_.spend(new_count(), sizeof(decoder::entry));
+    new_size_ = total_size;
+    return true;
+}
+
+bool object_table::plans_listed_classes(std::span<const std::byte> tables) {
+    binary_reader listed{{tables.subspan(1)}};
+    std::size_t size = 0;
+    if (tables[0] == static_cast<std::byte>(section::objects) && !listed.get_count(size)) {
+        return false;
+    }
+    listed.look_at({listed.rest().bytes.first(size)});
+    std::size_t met = 0;
+    for (++comparisons_; listed.remaining() != 0;) {
+        std::size_t index = 0;
+        if (!listed.get_index(index, classes.size()) || !classes[index].is_decided) {
+            return false;
+        }
+        met += std::exchange(classes[index].last_met, comparisons_) != comparisons_ ? 1U : 0U;
+    }
+    return met == planned_count_;
+}
+
+bool object_table::end_file() noexcept {
+    ids_.clear();
+    for (std::size_t index = 0; index < classes.size(); ++index) {
+        if (!classes[index].status) {
+            return false;
+        }
+        class_counts_[index] = 0;
+        // With another context, a constructor that made no children may make some.
+        decoder::saved_class& type = in_.classes[index];
+        type.is_watched = type.codec != nullptr && type.codec->unlink != nullptr;
+    }
+    return true;
 }
 
 bool object_table::read_updates() {
@@ -47385,11 +54079,6 @@ void object_table::release_unreached() {
     }
 }
 
-void object_table::commit() noexcept {
-    ids_.commit();
-    clear_message();
-}
-
 void object_table::roll_back() {
     for (const ownership::node each : reached_) {
         in_.owners.set_waiting(each, true);
@@ -47430,6 +54119,7 @@ void object_table::forget_unused_classes() {
             classes[index] = {};
             in_.classes[index] = {};
         }
+        in_.classes[index].ref_target = in_.classes[index].weak_target = nullptr;
     }
 }
 
@@ -47440,6 +54130,7 @@ bool object_table::use_class(std::size_t index) {
             return false;
         }
         decided_.push_back(index);
+        ++planned_count_;
         drops_classes_ = drops_classes_ || type.action == plan::fate::skipped ||
                          type.action == plan::fate::retired;
         const class_codec* const codec = in_.classes[index].codec;
@@ -47483,14 +54174,6 @@ void object_table::release(std::size_t index, bool must_unlink) {
     in_.objects[index] = {{}, 0, decoder::stage::vacant};
 }
 
-void object_table::clear_message() noexcept {
-    updates.clear();
-    reached_updates_.clear();
-    reached_.clear();
-    decided_.clear();
-    first_refusal_ = {};
-}
-
 } // namespace keel::inline KEEL_ABI::detail
 
 // ---- keel/archive/existing_wires.ipp
@@ -47509,7 +54192,7 @@ inline bool is_same_wire(const wire_state& wire, const wire_ends& ends,
 void existing_wires::clear() noexcept {
     if (!wires_.empty()) {
         wires_.clear();
-        next_of_ = {};
+        next_of_.clear();
     }
 }
 
@@ -47575,20 +54258,29 @@ bool existing_wires::is_known(const any_object& owner, const port& member) const
 
 namespace keel::inline KEEL_ABI::detail {
 
-KEEL_NOINLINE inline bool read_wire_end(decoder& in, saved_wire::end& end) {
+KEEL_NOINLINE inline bool read_wire_end(binary_reader& in, saved_wire::end& end,
+                                        function_ref<bool(object_id)> is_listed) {
     return in.get(end.id) &&
-           ((end.id != 0 && end.id <= in.objects.size() &&
-             in.objects[end.id - 1].reached != decoder::stage::vacant) ||
+           (is_listed(end.id) ||
             in.fail_damaged("a wire names an object that is not in the file")) &&
            in.get_string(end.name);
 }
 
 bool read_wire_section(decoder& in, schema& known, vector<saved_wire>& wires) {
+    return read_wire_section(in, known, wires, [&in](object_id id) {
+        return id != 0 && id <= in.objects.size() &&
+               in.objects[id - 1].reached != decoder::stage::vacant;
+    });
+}
+
+bool read_wire_section(binary_reader& in, schema& known, vector<saved_wire>& wires,
+                       function_ref<bool(object_id)> is_listed) {
     while (in.remaining() != 0) {
         saved_wire& wire = wires.emplace_back();
         wire.offset = in.offset();
         std::size_t count = 0;
-        if (!read_wire_end(in, wire.sender) || !read_wire_end(in, wire.target) ||
+        if (!read_wire_end(in, wire.sender, is_listed) ||
+            !read_wire_end(in, wire.target, is_listed) ||
             !in.get_index(wire.flags, (wire_is_blocked | wire_is_once) + 1) ||
             !in.get_count(count) || !in.spend(count + 2, 2 * sizeof(kept_value))) {
             return false;
@@ -47609,6 +54301,7 @@ bool read_wire_section(decoder& in, schema& known, vector<saved_wire>& wires) {
 // ---- keel/archive/wire_loader.ipp
 
 #include <cstddef>
+#include <cstring>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -47625,12 +54318,13 @@ KEEL_COLD inline const port* find_renamed_port(const class_info& info, std::stri
 }
 
 /// Gives `order_from_file` to the wires of a sender that has none but the file's.
-inline void mark_as_from_file(const any_object& sender) {
+inline void mark_as_from_file(const any_object& sender, vector<const wire_state*>& listed) {
     const kept_data* const kept = kept_of(sender);
     if (kept != nullptr && !kept->wires.empty()) {
         return;
     }
-    for (const wire_state* const wire : outgoing_wires(sender)) {
+    list_outgoing_wires(sender, listed);
+    for (const wire_state* const wire : listed) {
         if (wire->order != order_from_file) {
             wire_node::of(*wire->node).order = order_from_file;
             --existing_side_block(sender)->wires_made;
@@ -47642,6 +54336,32 @@ bool wire_loader::read_section() {
     wires_.clear();
     wired_.clear();
     return in_.remaining() == 0 || read_wire_section(in_, *with_.source.get(), wires_);
+}
+
+bool wire_loader::read_copied_section(file_bytes section) {
+    const std::span<const std::byte> bytes = section.bytes;
+    if (copied_.is_usable && copied_.bytes.size() == bytes.size() &&
+        std::memcmp(copied_.bytes.data(), bytes.data(), bytes.size()) == 0) {
+        wires_.swap(copied_.wires);
+        return in_.spend(copied_.memory);
+    }
+    copied_.is_usable = false;
+    copied_.wires.clear();
+    copied_.bytes.shorten(0);
+    copied_.bytes.append(bytes.data(), bytes.size());
+    in_.look_at({span_of(copied_.bytes), section.offset});
+    const std::uint64_t before = in_.budget.memory;
+    copied_.is_usable = read_section();
+    copied_.memory = before - in_.budget.memory;
+    return copied_.is_usable;
+}
+
+void wire_loader::end_copy() noexcept {
+    if (!wires_.empty()) {
+        wires_.swap(copied_.wires);
+    }
+    wired_.clear();
+    end_file();
 }
 
 bool wire_loader::read_port_names() {
@@ -47667,6 +54387,13 @@ void wire_loader::forget(const any_object* target) noexcept {
     loaded_.erase(target);
 }
 
+void wire_loader::end_file() noexcept {
+    wires_.clear();
+    existing_.forget_known();
+    loaded_.clear();
+    is_indexed_ = false;
+}
+
 result<void> wire_loader::connect(bool is_last) {
     is_last_ = is_last;
     return wires_.empty() && wired_.empty() && !is_indexed_ ? result<void>{} : connect_all();
@@ -47687,7 +54414,7 @@ result<void> wire_loader::connect_all() {
     }
     existing_.remove_the_rest(is_clone);
     for (const any_object* const sender : newly_wired_) {
-        mark_as_from_file(*sender);
+        mark_as_from_file(*sender, listed_);
     }
     return {};
 }
@@ -47705,7 +54432,8 @@ void wire_loader::list_existing_wires() {
     existing_.clear();
     vector<connection> replaced;
     for (const auto& [sender, is_new] : wired_) {
-        for (const wire_state* const wire : outgoing_wires(*sender)) {
+        list_outgoing_wires(*sender, listed_);
+        for (const wire_state* const wire : listed_) {
             if (loaded_.find(wire->target) == 0) {
                 continue;
             }
@@ -47721,11 +54449,24 @@ void wire_loader::list_existing_wires() {
     }
 }
 
-wire_loader::found_end wire_loader::find_end(const saved_wire::end& end, member_kind kind) const {
+wire_loader::found_end wire_loader::find_end(saved_wire::end& end, member_kind kind) const {
+    const decoder::entry& entry = in_.objects[end.id - 1];
+    if (end.member != nullptr && end.class_index == entry.class_index &&
+        entry.target.get() != nullptr) {
+        return {entry.target.get(), end.member};
+    }
+    found_end found = look_up_end(end, kind);
+    end.member = is_outside(end.id) ? nullptr : found.member;
+    end.class_index = entry.class_index;
+    return found;
+}
+
+wire_loader::found_end wire_loader::look_up_end(const saved_wire::end& end,
+                                                member_kind kind) const {
     const decoder::entry& entry = in_.objects[end.id - 1];
     found_end found{entry.target.get()};
     if (found.owner == nullptr) {
-        found.is_skipped = !is_unreached(end.id) &&
+        found.is_skipped = !is_outside(end.id) && !is_unreached(end.id) &&
                            with_.objects.classes[entry.class_index].action == plan::fate::skipped;
     } else if (const result<const class_info*> info = class_of(types_, *found.owner); !info) {
         find_missing_end(end, kind, info.error(), found);
@@ -47761,32 +54502,40 @@ void wire_loader::find_missing_end(const saved_wire::end& end, member_kind kind,
     }
 }
 
+bool wire_loader::is_outside(object_id id) const noexcept {
+    return in_.objects[id - 1].class_index >= with_.objects.classes.size();
+}
+
 bool wire_loader::is_unreached(object_id id) const noexcept {
     return is_last_ && in_.owners.is_waiting(ownership::object(id));
 }
 
 result<void> wire_loader::make(const saved_wire& wire, const found_end& from, const found_end& to) {
     const port& slot = *to.member;
-    existing_.note_known(*from.member);
-    existing_.note_known(slot);
-    if (wire.arguments.size() > slot.parameters.size()) {
-        return too_many_constants(slot, wire.arguments.size());
+    if (!is_clone) { // A copy knows all ports.
+        existing_.note_known(*from.member);
+        existing_.note_known(slot);
     }
-    vector<value> constants;
-    for (const saved_wire::argument& each : wire.arguments) {
-        const std::size_t index = constants.size();
+    const auto read = [&](std::size_t index, held& constant) -> result<void> {
+        const saved_wire::argument& each = wire.arguments[index];
         if (!each.is_constant) {
-            constants.emplace_back(from_signal);
-            continue;
+            return {};
         }
         const shape& type =
             slot.wiring->constant_shape(each.type.code, slot.parameters[index].type());
         const matcher::matched how = with_.plans.match_value(each.type, type);
-        held constant;
-        if (!how || !constant.read(type, in_, *how)) {
-            return about_argument(index, how ? in_.failure() : how.error());
+        if (!how) {
+            return how.error();
         }
-        constants.emplace_back(std::move(constant));
+        return constant.read(type, in_, *how) ? result<void>{} : in_.failure();
+    };
+    vector<value> constants;
+    if (!wire.arguments.empty()) {
+        if (result<void> status =
+                slot.wiring->read_constants(slot, wire.arguments.size(), read, constants);
+            !status) {
+            return status;
+        }
     }
     const bool is_once = (wire.flags & wire_is_once) != 0;
     connection link = existing_.take({from.owner, from.member, to.owner, &slot, nullptr, nullptr},
@@ -47795,6 +54544,9 @@ result<void> wire_loader::make(const saved_wire& wire, const found_end& from, co
         if (!existing_.has_sender(*from.owner) && !has_wires(*from.owner)) {
             newly_wired_.push_back(from.owner);
         }
+        spin_lock own_lock;
+        const spin_lock::guard alone{
+            is_outside(wire.target.id) ? existing_side_block(*to.owner)->wiring_lock : own_lock};
         const result<connection> made =
             slot.wiring->make(*from.owner, *from.member, *to.owner, slot, span_of(constants));
         if (!made) {
@@ -47856,7 +54608,7 @@ result<void> wire_loader::read_as_data(saved_wire& wire, kept_wire* into) {
         }
         if (kept != nullptr) {
             kept->source = with_.source;
-            kept->type = std::move(each.type);
+            kept->type = each.type;
         }
     }
     return {};
@@ -47870,7 +54622,7 @@ std::string wire_loader::text_of(const saved_wire& wire) const {
 std::string_view wire_loader::class_name_of(object_id id) const {
     const any_object* const owner = in_.objects[id - 1].target.get();
     if (owner == nullptr) {
-        return with_.objects.class_of(id).name;
+        return is_outside(id) ? std::string_view{"?"} : with_.objects.class_of(id).name;
     }
     const std::string_view kept = kept_class_name_of(*owner);
     return kept.empty() ? type_of(*owner).name() : kept;
@@ -47880,6 +54632,79 @@ error wire_loader::blame(const saved_wire& wire, error failure) const {
     failure.set_path(text_of(wire));
     failure.set_offset(wire.offset);
     return failure;
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/archive/load_parts.ipp
+
+#include <cstddef>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+load_parts::load_parts(const catalog& types, unknown policy, load_report* report,
+                       const load_context& context, nesting limit)
+    : report_(report), in_(context, limit), gaps_(in_, report_), children_(types, in_, report_),
+      plans_(types, policy, in_, report != nullptr),
+      objects_(in_, {plans_, schema_}, *schema_.get()),
+      wires_({in_, schema_, objects_, plans_, gaps_.data, report_}),
+      open_variants_{&types, policy, schema_, plans_, gaps_} {
+    in_.gaps = &gaps_;
+    in_.children = &children_;
+    in_.open_variants = &open_variants_;
+    plans_.watched = &watched_;
+}
+
+load_parts::~load_parts() = default;
+
+bool load_parts::read_records() {
+    return accept(record_reader{plans_.types, in_, objects_, gaps_, wires_}.read_all());
+}
+
+void load_parts::roll_back() {
+    children_.release_children();
+    for (std::size_t index = 0; index < objects_.new_count(); ++index) {
+        wires_.forget(objects_.new_at(index).target.get());
+    }
+    objects_.roll_back();
+    arrays_.roll_back();
+}
+
+/// Whether `shared` has just so many owners. If so, this thread sees all that others did with it.
+template <class Block>
+bool has_only(const counted_ptr<Block>& shared, std::size_t owners) noexcept {
+    if (keel_owners(*shared.get()) != owners) {
+        return false;
+    }
+    static_cast<void>(counted_ptr<Block>{shared}); // releasing a count acquires
+    return true;
+}
+
+bool load_parts::is_schema_shared() const noexcept {
+    std::size_t owners = 1;
+    for (const class_plan& each : objects_.classes) {
+        if (each.layout.get() != nullptr) {
+            if (!has_only(each.layout, 1)) {
+                return true;
+            }
+            ++owners;
+        }
+    }
+    return !has_only(schema_, owners);
+}
+
+bool load_parts::fail(const result<void>& failed) noexcept {
+    failure_ = failed;
+    return false;
+}
+
+bool load_parts::fail_reading(std::string_view owner) {
+    return fail(in_.failure(owner));
+}
+
+result<void> load_parts::take_failure() noexcept {
+    return std::exchange(failure_, {});
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -47913,13 +54738,10 @@ error damaged_at(std::uint64_t offset, text_part reason) {
     return failure;
 }
 
-result<void> check_size(std::uint64_t size, std::uint64_t limit) {
-    if (size > limit || size != static_cast<std::size_t>(size)) {
-        return make_error(errc::limit_exceeded,
-                          {"it takes ", size, " bytes, which is more than ",
-                           size > limit ? "limits.size allows" : "this machine can hold"});
-    }
-    return {};
+error too_large(std::uint64_t size, std::uint64_t limit) {
+    return make_error(errc::limit_exceeded,
+                      {"it takes ", size, " bytes, which is more than ",
+                       size > limit ? "limits.size allows" : "this machine can hold"});
 }
 
 result<void> check_signature(std::span<const std::byte> start) {
@@ -47938,20 +54760,28 @@ result<void> check_signature(std::span<const std::byte> start) {
          text.starts_with('{') ? "; if it is keel's text form, load it with keel::load_json" : ""});
 }
 
-result<frame_header> read_header(std::span<const std::byte> start, stream_position at) {
-    const std::size_t covered = at.header() - checksum_size;
-    const auto checksum = load_number<std::uint32_t>(&start[covered]);
-    if (checksum != crc32c(start.first(covered), at.checksum)) {
-        return damaged_at(at.offset + covered,
+/// The error for a header with a wrong checksum or, if that is right, with another version.
+KEEL_COLD inline result<frame_header> refuse_header(std::span<const std::byte> start,
+                                                    stream_position at, bool is_damaged) {
+    if (is_damaged) {
+        return damaged_at(at.offset + at.header() - checksum_size,
                           at.offset == 0 ? "its header does not match its checksum"
                                          : "a message's header does not match its checksum; it was "
                                            "changed, or one before it was lost");
     }
-    if (const auto version = load_number<std::uint32_t>(&start[file_signature.size()]);
-        at.offset == 0 && version != format_version) {
-        return make_error(errc::newer_format,
-                          {"the file has format version ", version, " and this keel reads ",
-                           format_version, "; update the program"});
+    return make_error(errc::newer_format,
+                      {"the file has format version ",
+                       load_number<std::uint32_t>(&start[file_signature.size()]),
+                       " and this keel reads ", format_version, "; update the program"});
+}
+
+result<frame_header> read_header(std::span<const std::byte> start, stream_position at) {
+    const std::size_t covered = at.header() - checksum_size;
+    const auto checksum = load_number<std::uint32_t>(&start[covered]);
+    const bool is_damaged = checksum != crc32c(start.first(covered), at.checksum);
+    if (is_damaged || (at.offset == 0 && load_number<std::uint32_t>(
+                                             &start[file_signature.size()]) != format_version)) {
+        return refuse_header(start, at, is_damaged);
     }
     constexpr std::uint64_t most = std::uint64_t{1} << 62U; // so that the sum cannot wrap
     const auto body_size = load_number<std::uint64_t>(&start[at.preamble()]);
@@ -47976,32 +54806,44 @@ result<frame> open_message(std::span<const std::byte> message, const frame_heade
                  {at.offset + message.size(), checksum}};
 }
 
-result<frame_header> read_file_header(std::span<const std::byte> start, std::uint64_t file_size,
-                                      std::uint64_t size_limit) {
+/// Whether there is a whole header with keel's signature.
+inline bool has_header(std::span<const std::byte> start) noexcept {
+    return start.size() >= header_size &&
+           std::memcmp(start.data(), file_signature.data(), file_signature.size()) == 0;
+}
+
+/// The error for a file that has none.
+KEEL_COLD KEEL_NOINLINE inline result<frame_header>
+missing_header(std::span<const std::byte> start) {
     if (start.empty()) {
         return make_error(errc::foreign_file, {"this is not a keel file: it is empty"});
     }
-    if (const result<void> is_ours = check_signature(start); !is_ours) {
-        return is_ours.error();
+    const result<void> is_ours = check_signature(start);
+    return is_ours ? damaged_at(start.size(), "it is cut short inside its header")
+                   : is_ours.error();
+}
+
+/// The error for a file that is not as long as its header says, or else is over the limit.
+KEEL_COLD KEEL_NOINLINE inline error wrong_size(std::uint64_t stated, std::uint64_t size,
+                                                std::uint64_t limit) {
+    if (stated > size) {
+        return damaged_at(size, "it is cut short");
     }
-    if (start.size() < header_size) {
-        return damaged_at(start.size(), "it is cut short inside its header");
-    }
-    result<frame_header> header = read_header(start, {});
-    if (!header) {
-        return header;
-    }
-    if (header->size > file_size) {
-        return damaged_at(file_size, "it is cut short");
-    }
-    if (header->size < file_size) {
+    if (stated < size) {
         return damaged_at(
-            header->size,
-            concatenate({file_size - header->size,
+            stated,
+            concatenate({size - stated,
                          " bytes follow its end; if they are more messages, use a keel::reader"}));
     }
-    if (const result<void> fits = check_size(file_size, size_limit); !fits) {
-        return fits.error();
+    return too_large(size, limit);
+}
+
+result<frame_header> read_file_header(std::span<const std::byte> start, std::uint64_t file_size,
+                                      std::uint64_t size_limit) {
+    result<frame_header> header =
+        has_header(start) ? read_header(start, {}) : missing_header(start);
+    if (header && (header->size != file_size || !is_allowed_size(file_size, size_limit))) {
+        header = wrong_size(header->size, file_size, size_limit);
     }
     return header;
 }
@@ -48023,16 +54865,10 @@ result<frame> open_frame(std::span<const std::byte> file, std::uint64_t size_lim
 
 namespace keel::inline KEEL_ABI::detail {
 
-KEEL_NOINLINE inline void put_section(binary_writer& out, section kind, const byte_buffer& bytes) {
+void put_section(binary_writer& out, section kind, const byte_buffer& bytes) {
     out.put(static_cast<std::uint8_t>(kind));
     out.put_varint(bytes.size());
     out.put_bytes(bytes.data(), bytes.size());
-}
-
-void write_section(binary_writer& out, section kind, binary_writer& contents) {
-    if (!contents.buffer().empty()) {
-        put_section(out, kind, contents.buffer());
-    }
 }
 
 void write_name_section(binary_writer& out, section kind, const name_list& names) {
@@ -48051,8 +54887,9 @@ void write_name_section(binary_writer& out, section kind, const name_list& names
     write_section(out, kind, listed);
 }
 
-bool section_table::read(binary_reader& in) {
-    for (std::uint8_t last = 0; in.remaining() != 0;) {
+bool section_table::read(binary_reader& in, bool is_after_root) {
+    for (auto last = static_cast<std::uint8_t>(is_after_root ? section::root : section{});
+         in.remaining() != 0;) {
         std::uint8_t kind = 0;
         std::size_t size = 0;
         const std::byte* bytes = nullptr;
@@ -48071,7 +54908,8 @@ bool section_table::read(binary_reader& in) {
                            bytes);
         }
     }
-    return !(*this)[section::root].bytes.empty() || in.fail_damaged("it has no root");
+    return is_after_root || !(*this)[section::root].bytes.empty() ||
+           in.fail_damaged("it has no root");
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -48084,116 +54922,192 @@ bool section_table::read(binary_reader& in) {
 namespace keel::inline KEEL_ABI::detail {
 
 loader::loader(const catalog& types, const load_options& options)
-    : options_(options), report_(options.report),
-      in_(options.context, nesting{options.limits.nesting}), gaps_(in_, report_),
-      children_(types, in_, report_),
-      plans_(types, options.unknown, in_, options.report != nullptr),
-      objects_(in_, {plans_, schema_}, *schema_.get()),
-      wires_({in_, schema_, objects_, plans_, gaps_.data, report_}),
-      open_variants_{types, options.unknown, schema_, plans_, gaps_} {
-    in_.gaps = &gaps_;
-    in_.children = &children_;
-    in_.open_variants = &open_variants_;
-}
+    : load_parts(types, options.unknown, options.report, options.context,
+                 nesting{options.limits.nesting}),
+      options_(&options) {}
 
 loader::~loader() {} // NOLINT(modernize-use-equals-default): GCC would warn of KEEL_NOINLINE
 
-void loader::share(std::span<const any_object* const> outside, const encoder& from) {
-    outside_ = outside;
-    wires_.is_clone = true;
-    arrays_.share(from.arrays());
-    in_.assets = from.assets();
-    open_variants_.originals = from.added;
-}
-
 result<void> loader::read(const frame& message, const root_target& root) {
-    struct guard {
+    is_done_ = false;
+    const struct guard {
         loader& self;
-        bool is_done = false;
-        ~guard() { self.end_message(is_done); }
+
+        ~guard() { (self.*self.end_message_)(self.is_done_); }
     } ending{*this};
+
     plans_.pins = root.pins;
-    plans_.watched = scope_ == scope::stream ? &watched_ : nullptr;
-    if (watched_.has_unloaded()) {
-        forget_plans();
+    if (forget_plans_ != nullptr && watched_.has_unloaded()) {
+        (this->*forget_plans_)();
     }
-    if (result<void> filled = read_values(message, root); !filled) {
-        return filled;
-    }
-    if (result<void> traced = objects_.find_reached(report_); !traced) {
-        return traced;
-    }
-    if (result<void> wired = wires_.connect(scope_ == scope::file); !wired) {
-        return wired;
-    }
-    result<void> finished = finish(root);
-    ending.is_done = finished.has_value();
-    return finished;
+    is_done_ = read_values(message, root) && (!(in_.owners.is_on || has_sections_) || connect()) &&
+               finish(root);
+    return is_done_ ? result<void>{} : take_failure();
 }
 
-result<void> loader::read_values(const frame& message, const root_target& root) {
-    const auto attempt = [&]() -> result<void> {
-        saved_type root_type;
-        in_.is_fresh = true;
-        if (result<void> tables = read_tables(message, root_type); !tables) {
-            return tables;
-        }
-        if (result<void> value = read_root(message, root, root_type); !value) {
-            return value;
-        }
-        return record_reader{plans_.types, in_, objects_, gaps_, wires_}.read_all();
+bool loader::connect() {
+    return accept(objects_.find_reached(report_)) &&
+           (!has_sections_ || accept(wires_.connect(scope_ == scope::file)));
+}
+
+bool loader::has_plans_for(const frame& message, const limits& most) {
+    const root_plan& known = *root_plans_[0];
+    // If the memory ends among the plans, a new loader finds the place for the error. The default
+    // limit and the least effort are far more than a kept plan can have taken.
+    return known.starts(message.tables) &&
+           objects_.plans_exactly(message.tables.subspan(known.tables.size())) &&
+           (!most.memory || *most.memory >= message.size() + known.reading_cost.memory) &&
+           may_use_plans();
+}
+
+void loader::begin_file(const catalog& types, const load_options& options) noexcept {
+    options_ = &options;
+    is_done_ = false;
+    report_.redirect(options.report);
+    in_.context = &options.context;
+    in_.depth = nesting{options.limits.nesting};
+    open_variants_.types = &types;
+    schema_.get()->ports.clear();
+}
+
+bool loader::end_file(bool may_share_schema) noexcept {
+    if (!is_done_ || !has_plans() || !plans_.is_repeatable) {
+        return false;
+    }
+    children_.end_file();
+    if ((has_sections_ || in_.owners.is_on || !in_.arrays.empty()) && !forget_graph()) {
+        return false;
+    }
+    const root_plan& known = *root_plans_[0];
+    forget_value_plans(known.lasting_count);
+    plans_.drops_data = known.drops_data;
+    return !has_kept_data() || (may_share_schema && has_atomic_counts);
+}
+
+bool loader::forget_graph() noexcept {
+    ids_.clear();
+    wires_.end_file();
+    gaps_.data.forget_arrays();
+    in_.clear();
+    return objects_.end_file();
+}
+
+bool loader::read_values(const frame& message, const root_target& root) {
+    const auto attempt = [&] {
+        return read_tables(message, root) && read_root(message, root) &&
+               (!has_sections_ || read_records());
     };
-    children_.begin_message();
-    for (;;) {
-        result<void> filled = attempt();
-        if (!children_.end_attempt() || !filled) {
-            return filled;
-        }
-        end_message(false);
-    }
+    return fill(attempt, [this] { (this->*end_message_)(false); });
 }
 
-result<void> loader::read_tables(const frame& message, saved_type& root_type) {
-    const std::uint64_t size = std::uint64_t{message.body.size()} + message.tables.size();
-    in_.budget = {memory_limit(options_.limits, size), (gibibyte / 64) + (64 * size)};
+bool loader::read_tables(const frame& message, const root_target& root) {
+    const std::uint64_t size = message.size();
+    in_.budget = {memory_limit(options_->limits, size), (gibibyte / 64) + (64 * size)};
     allowed_memory_ = in_.budget.memory;
     report_.begin();
+    root_ = find_root_plan(message, root);
+    has_sections_ = root_ == nullptr || root_->tables.size() != message.tables.size();
+    if (root_ != nullptr) {
+        in_.budget.memory -= size + root_->reading_cost.memory;
+        in_.budget.effort -= root_->reading_cost.effort;
+    }
+    return !has_sections_ || read_sections(message);
+}
+
+root_plan* loader::find_root_plan(const frame& message, const root_target& root) noexcept {
+    // A later attempt is charged only for the plans that the earlier ones did not make.
+    if (permanent_sections_ != step::unread || root_plans_.empty()) {
+        return nullptr;
+    }
+    if (scope_ == scope::file) {
+        plans_.schema_shift = message.offset + message.body.size() - root_plans_[0]->offset;
+        return root_plans_[0].get(); // `has_plans_for` has compared it
+    }
+    for (const box<root_plan>& each : root_plans_) {
+        if (each->type == root.type && each->starts(message.tables) &&
+            message.size() + each->reading_cost.memory <= in_.budget.memory &&
+            (each->nodes.empty() ||
+             each->catalog_changes == borrowed_catalog::version_of(plans_.types).changes)) {
+            return each.get();
+        }
+    }
+    return nullptr;
+}
+
+bool loader::fail_matching() {
+    if (!has_sections_) {
+        in_.look_at({}); // as after the last section, for the place of the error
+    }
+    static_cast<void>(in_.spend(root_->matching_cost.memory));
+    return fail_reading();
+}
+
+load_budget loader::spent_since(load_budget before) const noexcept {
+    return {before.memory - in_.budget.memory, before.effort - in_.budget.effort};
+}
+
+bool loader::read_sections(const frame& message) {
     if (!status_) {
-        return status_;
+        return fail(status_);
     }
     if (permanent_sections_ == step::running) {
-        return make_error(errc::damaged, {"an earlier read was ended by an exception"});
+        return fail(make_error(errc::damaged, {"an earlier read was ended by an exception"}));
     }
     in_.look_at({message.tables, message.offset + message.body.size()});
-    section_table sections;
+    const bool is_known = root_ != nullptr;
     // Strings and plain arrays take as much memory as file space, so the file's size pays for them.
-    if (!in_.spend(size) || !sections.read(in_)) {
-        return in_.failure();
+    if (!is_known && !in_.spend(message.size())) {
+        return fail_reading();
     }
+    const load_budget before = in_.budget;
+    const std::byte* skipped = nullptr;
+    section_table sections;
+    if (!in_.take(is_known ? root_->tables.size() : 0, skipped) || !sections.read(in_, is_known)) {
+        return fail_reading();
+    }
+    const bool is_first_attempt = permanent_sections_ == step::unread;
     if (permanent_sections_ == step::unread) {
         permanent_sections_ = step::running;
         if (!read_permanent_sections(sections)) {
-            return status_ = in_.failure();
+            return fail(status_ = in_.failure());
         }
         permanent_sections_ = step::read;
     }
-    if (!(open(sections, section::root) &&
-          schema_reader{in_, *schema_.get()}.read_lone_type(root_type) &&
-          (in_.remaining() == 0 || in_.fail_damaged("a section is longer than its contents")) &&
-          open(sections, section::updates) && objects_.read_updates() &&
+    if (!is_known && !read_root_type(sections)) {
+        return fail_reading();
+    }
+    const auto root_end = static_cast<std::size_t>(in_.position() - skipped);
+    if (!(open(sections, section::updates) && objects_.read_updates() &&
           open(sections, section::objects) && objects_.read_new(message.body.size()))) {
-        return in_.failure();
+        return fail_reading();
     }
-    for (const any_object* const each : std::exchange(outside_, outside_.first(0))) {
-        in_.objects.push_back(
-            {object_ptr{const_cast<any_object*>(each)}, ~std::uint32_t{0}, decoder::stage::filled});
+    if (!is_known) {
+        root_->reading_cost = spent_since(before);
+        // A stream's later messages must not be charged for definitions and plans that it has.
+        constexpr std::size_t largest_kept = std::size_t{1} << 17U;
+        if (is_first_attempt && root_end <= largest_kept &&
+            (scope_ == scope::file ||
+             (sections[section::definitions].bytes.empty() && !objects_.has_new_plans()))) {
+            root_->tables.append(skipped, root_end);
+        }
     }
-    if (!(open(sections, section::ids) && ids_.read_section(in_, root_type.code) &&
+    if (!objects_.spend_on_new()) {
+        return fail_reading();
+    }
+    if (!(open(sections, section::ids) && ids_.read_section(in_, root_->saved.code) &&
           open(sections, section::wires) && wires_.read_section() &&
           open(sections, section::ports) && wires_.read_ports())) {
-        return in_.failure();
+        return fail_reading();
     }
-    return {};
+    return true;
+}
+
+bool loader::read_root_type(const section_table& sections) {
+    new_root_ = make_box<root_plan>();
+    root_ = new_root_.get();
+    return open(sections, section::root) &&
+           schema_reader{in_, *schema_.get()}.read_lone_type(root_->saved) &&
+           (in_.remaining() == 0 || in_.fail_damaged("a section is longer than its contents"));
 }
 
 bool loader::open(const section_table& sections, section kind) noexcept {
@@ -48263,67 +55177,115 @@ bool loader::read_retired(vector<ownership::node>* listed) {
     return true;
 }
 
-result<void> loader::read_root(const frame& message, const root_target& root, saved_type& type) {
-    const matcher::matched how =
-        root.type == nullptr ? nullptr : plans_.match_value(type, *root.type);
-    if (!how) {
-        return how.error();
+bool loader::match_root(const frame& message, const root_target& root) {
+    const load_budget before = in_.budget;
+    const std::size_t earlier_count = plans_.graph.lasting_count();
+    if (root.type != nullptr) {
+        const matcher::matched how = plans_.match_value(root_->saved, *root.type);
+        if (!how) {
+            return fail(how.error());
+        }
+        root_->how = *how;
     }
-    const bool drops_data = plans_.drops_data || objects_.drops_classes() ||
-                            (root.type == nullptr && root.kept == nullptr);
-    // If no data is dropped, every object will be reached, so a refused class can fail at once.
-    if (!objects_.first_refusal() && !drops_data) {
-        return objects_.first_refusal();
+    root_->lasting_count = plans_.graph.lasting_count();
+    if (root_->tables.empty() || !plans_.is_repeatable ||
+        (scope_ == scope::stream && root_->lasting_count != earlier_count)) {
+        return true;
     }
-    in_.owners.is_on = in_.owners.is_on || (drops_data && !in_.objects.empty());
-    in_.begin({message.body, message.offset}, progress_listener{&options_.progress});
-    if (root.type != nullptr
-            ? !root.read(in_, root.place, *how)
-            : !gaps_.data.read(type, root.kept == nullptr ? nullptr : &root.kept->value)) {
-        return in_.failure(root.type != nullptr ? root.type->name : "");
+    root_->type = root.type;
+    root_->catalog_changes = borrowed_catalog::version_of(plans_.types).changes;
+    root_->nodes = plans_.graph.take_message_nodes();
+    root_->matching_cost = spent_since(before);
+    root_->offset = message.offset + message.body.size();
+    root_->drops_data = plans_.drops_data;
+    constexpr std::size_t most_kept = 32;
+    if (root_plans_.size() == most_kept) {
+        root_plans_.clear();
     }
-    if (root.kept != nullptr) {
-        root.kept->source = schema_;
-        root.kept->type = std::move(type);
-    }
-    in_.owners.close(ownership::root);
-    return {};
+    root_plans_.push_back(std::move(new_root_));
+    return true;
 }
 
-result<void> loader::finish(const root_target& root) {
+bool loader::read_root(const frame& message, const root_target& root) {
+    if (root_ == new_root_.get()) [[unlikely]] {
+        if (!match_root(message, root)) {
+            return false;
+        }
+    } else {
+        if (root_->matching_cost.memory > in_.budget.memory) {
+            return fail_matching();
+        }
+        in_.budget.memory -= root_->matching_cost.memory;
+        in_.budget.effort -= root_->matching_cost.effort;
+        if (root.pins != nullptr) {
+            root.pins->pin(this_module);
+            root.pins->pin_watched(watched_);
+        }
+    }
+    if (!in_.objects.empty() && !accept_classes(root.type == nullptr && root.kept == nullptr)) {
+        return false;
+    }
+    in_.begin({message.body, message.offset}, progress_listener{&options_->progress});
+    if (root.type == nullptr) [[unlikely]] {
+        if (!read_untyped_root(root.kept)) {
+            return fail_reading();
+        }
+    } else if (!root.read(in_, root.place, root_->how)) {
+        return fail_reading(root.type->name);
+    }
+    in_.owners.close(ownership::root);
+    return true;
+}
+
+bool loader::read_untyped_root(kept_value* kept) {
+    if (!gaps_.data.read(root_->saved, kept == nullptr ? nullptr : &kept->value)) {
+        return false;
+    }
+    if (kept != nullptr) {
+        kept->source = schema_;
+        kept->type = root_->saved;
+    }
+    return true;
+}
+
+bool loader::finish(const root_target& root) {
     if (!(in_.remaining() == 0 || in_.fail_damaged("bytes follow the last object")) ||
-        (copy_arrays_ != nullptr && !(arrays_.*copy_arrays_)(options_.unknown == unknown::keep)) ||
-        !in_.report()) {
-        return in_.failure();
+        (copy_arrays_ != nullptr && in_.array_numbers.taken() != 0 &&
+         !(arrays_.*copy_arrays_)(options_->unknown == unknown::keep)) ||
+        !in_.report_end()) {
+        return fail_reading();
     }
     gaps_.data.end_message();
-    ids_.attach(in_);
-    if (scope_ == scope::file) {
-        arrays_.release_unreached();
-        objects_.release_unreached();
+    if (has_sections_) {
+        ids_.attach(in_);
     }
-    objects_.run_hooks();
+    run_hooks(scope_ == scope::file);
     report_.finish();
     if (root.memory != nullptr) {
         *root.memory += allowed_memory_ - in_.budget.memory;
     }
-    return {};
+    return true;
 }
 
 void loader::end_message(bool is_done) {
     if (is_done) {
-        for (std::size_t index = 0; scope_ == scope::stream && index < objects_.new_count();
-             ++index) {
-            objects_.new_at(index).is_new = false;
+        if (has_sections_ || in_.owners.is_on) {
+            objects_.commit();
         }
-        objects_.commit();
         arrays_.commit();
         permanent_sections_ = step::unread;
     } else {
         roll_back();
     }
     plans_.end_message();
-    if (scope_ == scope::stream) {
+}
+
+void loader::end_stream_message(bool is_done) {
+    for (std::size_t index = 0; is_done && has_sections_ && index < objects_.new_count(); ++index) {
+        objects_.new_at(index).is_new = false;
+    }
+    end_message(is_done);
+    if (in_.owners.is_on) {
         in_.owners.tidy();
     }
     if (!watched_.empty() || !pins_.empty()) {
@@ -48332,6 +55294,7 @@ void loader::end_message(bool is_done) {
 }
 
 void loader::forget_plans() {
+    root_plans_.clear();
     plans_.forget_matches();
     objects_.forget_unused_classes();
     children_.forget_types();
@@ -48350,272 +55313,692 @@ void loader::renew_pins() {
     }
 }
 
-void loader::roll_back() {
-    children_.release_children();
-    for (std::size_t index = 0; index < objects_.new_count(); ++index) {
-        wires_.forget(objects_.new_at(index).target.get());
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/archive/plan_cache.ipp
+
+namespace keel::inline KEEL_ABI::detail {
+
+void plan_cache::shrink_to(std::size_t most) noexcept {
+    while (size_ > most) {
+        for (cached_plans*& first = buckets_[next_victim_++ % bucket_count]; first != nullptr;) {
+            remove(first);
+        }
     }
-    objects_.roll_back();
-    arrays_.roll_back();
+}
+
+void plan_cache::remove(cached_plans*& link) noexcept {
+    const cached_plans* const removed = link;
+    link = removed->next_;
+    size_ -= removed->size_;
+    delete removed;
+}
+
+void plan_lease::add(cached_plans* made) noexcept {
+    made->root_ = key_.root;
+    made->kind_ = key_.kind;
+    made->next_ = *bucket_;
+    *bucket_ = made;
+    for (std::size_t length = 1; made->next_ != nullptr; made = made->next_) {
+        if (++length > plan_cache::longest_bucket) {
+            cache_->remove(made->next_);
+            break;
+        }
+    }
+}
+
+void plan_lease::resize(std::uint64_t size) noexcept {
+    if (cache_ == nullptr) {
+        delete unkept_;
+    } else if (size > plan_cache::largest_entry) {
+        cache_->remove(*bucket_);
+    } else {
+        cache_->size_ += static_cast<std::size_t>(size) - (*bucket_)->size_;
+        (*bucket_)->size_ = static_cast<std::size_t>(size);
+        cache_->shrink_to(plan_cache::capacity);
+    }
 }
 
 } // namespace keel::inline KEEL_ABI::detail
 
-// ---- keel/format/persistent_id.ipp
+// ---- keel/archive/file_loader.ipp
+
+#include <cstddef>
 
 namespace keel::inline KEEL_ABI::detail {
 
-const persistent_id_entry* find_id(const any_object& owner, const id_space* space) noexcept {
-    const side_block* const side = existing_side_block(owner);
-    if (side == nullptr) {
-        return nullptr;
+/// A loader in the cache.
+struct file_loader::entry final : cached_plans {
+    KEEL_COLD entry(const catalog& classes, const load_options& options)
+        : cached_plans(classes), kept(*types, options, loader::scope::file) {}
+
+    /// There is a kind for each choice of the options that shape a plan.
+    static std::uint32_t kind_for(const load_options& options) noexcept {
+        return 1 + (2 * static_cast<std::uint32_t>(options.unknown)) +
+               (options.report != nullptr ? 1 : 0);
     }
-    const persistent_id_entry* id = side->ids.load(std::memory_order_acquire);
-    while (id != nullptr && space != nullptr && id->space.get() != space) {
-        id = next_id(*id);
+
+    /// The second byte of the tables is the low part of the schema's size.
+    static std::size_t hash_of(const frame& message) noexcept {
+        return message.tables.size() > 1 ? std::to_integer<std::size_t>(message.tables[1]) << 3U
+                                         : 0;
     }
-    return id;
+
+    loader kept;
+};
+
+file_loader::file_loader(const catalog& types, const load_options& options, const frame& message,
+                         const root_target& root, kept_schema use)
+    : work_size_(plan_cache::work_factor * message.size()), use_(use),
+      lease_({root.type, entry::kind_for(options)}, entry::hash_of(message),
+             work_size_ < plan_cache::largest_entry) {
+    auto* found = lease_.find<entry>(
+        types, [&](entry& each) { return each.kept.has_plans_for(message, options.limits); });
+    if (found == nullptr) [[unlikely]] {
+        found = new entry{types, options};
+        lease_.add(found);
+    }
+    loader_ = &found->kept;
+    loader_->begin_file(types, options);
 }
 
-void attach_id(side_block& side, persistent_id_entry* id) noexcept {
-    // Release and acquire: a thread that finds the id sees all of it.
-    shared_value<persistent_id_entry*>* link = &side.ids;
-    for (persistent_id_entry* last = nullptr;
-         !link->compare_exchange_strong(last, id, std::memory_order_acq_rel); last = nullptr) {
-        link = &last->next;
-    }
+file_loader::~file_loader() {
+    lease_.end(loader_->end_file(use_ == kept_schema::is_only_read)
+                   ? sizeof(entry) + loader_->memory_spent() + work_size_
+                   : plan_lease::not_reusable);
 }
 
-std::string spell_hash(std::uint64_t hash) {
-    constexpr std::string_view letters = "0123456789abcdefghjkmnpqrstvwxyz"; // no i, l, o or u
-    std::string text;
-    for (; text.size() != id_letters; hash /= letters.size()) {
-        text += letters[static_cast<std::size_t>(hash % letters.size())];
-    }
-    return text;
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/archive/id_maker.ipp
+
+#include <new>
+#include <string>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+bool are_ids_seeded() noexcept {
+    return this_thread_state().are_ids_seeded;
 }
 
-std::uint32_t generation_of(std::string_view id) noexcept {
-    constexpr std::size_t most_digits = 8;
-    const std::size_t dash = id.rfind('-');
-    const std::string_view tail = dash == std::string_view::npos ? "" : id.substr(dash + 1);
-    std::uint32_t generation = 0;
-    for (std::size_t index = 0; index + id_letters < tail.size(); ++index) {
-        if (tail[index] < '0' || tail[index] > '9' || index == most_digits) {
-            return 0;
+id_maker::id_maker(const saved_objects& objects, id_list& ids, id_file& file, std::size_t count,
+                   id_index* taken)
+    : objects_(objects), ids_(ids), taken_(are_ids_seeded() ? taken : nullptr),
+      builder_(&file, count), state_(&own_state_) {
+    if (are_ids_seeded()) {
+        state_ = &this_thread_state().id_sequence;
+    } else if (count != 0) {
+        own_state_ = system_random();
+    }
+    batch().generation = file.generation < last_generation ? file.generation : last_generation;
+    // The list must not move once another thread can find an id, so it gets its size here. With
+    // more classes than a record can number, some share a prefix.
+    std::uint32_t highest = 0;
+    for (std::size_t place = 0; count != 0 && place < ids.size(); ++place) {
+        highest |= objects.definitions[place];
+    }
+    batch().prefixes.resize(std::size_t{static_cast<std::uint16_t>(highest)} + 1);
+}
+
+bool id_maker::flush() {
+    const std::size_t count = std::exchange(count_, 0);
+    if (count == 0) {
+        return true;
+    }
+    // All that can throw comes before the block, whose counts nothing would give back.
+    id_batch& made = batch();
+    for (std::size_t index = 0; index < count; ++index) {
+        const std::uint32_t definition = objects_.definitions[wanted_[index].place];
+        id_prefix& prefix = made.prefixes[static_cast<std::uint16_t>(definition)];
+        if (prefix.size == 0) [[unlikely]] {
+            make_prefix(prefix, definition);
         }
-        generation = (generation * 10) + static_cast<std::uint32_t>(tail[index] - '0');
+        const std::uint32_t place = wanted_[index].place;
+        prefetch_side_id(*objects_.sources[place]);
+        if (ids_[place] != nullptr || keel_state(*objects_.sources[place]).count.is_ending())
+            [[unlikely]] {
+            made.replaced.reserve(made.replaced.size() + count);
+            unattached.reserve(unattached.size() + count);
+        }
     }
-    return generation;
+    id_record* const records = builder_.add_block(count).records();
+    for (std::size_t index = 0; index < count; ++index) {
+        const auto kind = static_cast<std::uint16_t>(objects_.definitions[wanted_[index].place]);
+        ::new (records + index) id_record{wanted_[index].position, next_random(*state_),
+                                          made.prefixes[kind].size + std::uint32_t{id_letters},
+                                          kind, static_cast<std::uint8_t>(index)};
+        if (taken_ != nullptr) [[unlikely]] {
+            avoid_taken(records[index]);
+        }
+    }
+    bool is_first = true;
+    for (std::size_t index = 0; index < count; ++index) {
+        const std::uint32_t place = wanted_[index].place;
+        const any_object& owner = *objects_.sources[place];
+        is_first = is_first && (ids_[place] == nullptr && !keel_state(owner).count.is_ending()
+                                    ? exchange_id(owner, nullptr, records + index)
+                                    : attach_with_care(place, records[index]));
+        if (is_first) {
+            ids_[place] = records + index;
+        } else {
+            release_id(records + index);
+        }
+    }
+    return is_first;
+}
+
+void id_maker::make_prefix(id_prefix& prefix, std::uint32_t definition) const {
+    std::string text = id_prefix_of(objects_.class_name(definition));
+    if (batch().generation != 0) {
+        append(text, batch().generation);
+    }
+    prefix.size = static_cast<std::uint8_t>(text.copy(prefix.text.data(), prefix.text.size()));
+}
+
+void id_maker::avoid_taken(id_record& id) noexcept {
+    id_buffer room;
+    while (taken_->find(text_of(id, room)) != id_index::none) {
+        id.number = next_random(*state_);
+    }
+}
+
+bool id_maker::attach_with_care(std::uint32_t place, const id_record& id) noexcept {
+    const any_object& owner = *objects_.sources[place];
+    if (keel_state(owner).count.is_ending()) {
+        unattached.push_back(id_handle::adopt(&id));
+        return true;
+    }
+    const id_record* const old = ids_[place];
+    if (!exchange_id(owner, old, &id)) {
+        return false;
+    }
+    vector<id_block*>& replaced = batch().replaced;
+    if (!replaced.empty() && replaced.back() == &old->block()) {
+        release_id(old);
+    } else {
+        replaced.push_back(&old->block());
+    }
+    return true;
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/archive/text_order.ipp
+
+#include <array>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+ownership_walk::ownership_walk(const vector<owned_places>& owned, std::size_t count,
+                               bool wants_depths) {
+    // For each place, the index of its range in `owned` plus one, or zero.
+    vector<std::uint32_t> ranges;
+    reserve_to_fill(ranges, count);
+    ranges.resize(count);
+    // What is left to visit at each depth. At first, that is the gaps between the ranges.
+    vector<owned_places> waiting;
+    auto gap_end = static_cast<std::uint32_t>(count);
+    for (auto number = static_cast<std::uint32_t>(owned.size()); number != 0; --number) {
+        const owned_places& each = owned[number - 1];
+        ranges[each.owner] = number;
+        if (each.end != gap_end) {
+            waiting.push_back({0, each.end, gap_end});
+        }
+        gap_end = each.first;
+    }
+    owned_places rest{0, 0, gap_end};
+    reserve_to_fill(places, count);
+    reserve_to_fill(depths, wants_depths ? count : 0);
+    for (std::uint32_t depth = 0; places.size() != count;) {
+        if (rest.first == rest.end) {
+            rest = waiting.back();
+            waiting.pop_back();
+            depth -= depth != 0 ? 1 : 0;
+            continue;
+        }
+        const std::uint32_t place = places.push_back(rest.first++);
+        if (wants_depths) {
+            depths.push_back(depth);
+        }
+        if (ranges[place] != 0) {
+            waiting.push_back(std::exchange(rest, owned[ranges[place] - 1]));
+            ++depth;
+        }
+    }
+}
+
+position_sorter::position_sorter(std::size_t count, std::size_t ranks) : count_(count) {
+    if (ranks / 8 <= count) {
+        reserve_to_fill(by_rank_, ranks);
+        by_rank_.resize(ranks, vacant);
+    }
+}
+
+vector<std::uint32_t> position_sorter::sorted() {
+    if (others_.empty() && by_rank_.size() == count_) {
+        return std::move(by_rank_);
+    }
+    sort_others();
+    vector<std::uint32_t> order;
+    reserve_to_fill(order, count_);
+    std::size_t rank = 0;
+    others_.push_back({~std::uint64_t{0}, vacant}); // brings the last ranks
+    for (const keyed_place& each : others_) {
+        for (; rank < by_rank_.size() && rank <= each.key >> 32U; ++rank) {
+            if (by_rank_[rank] != vacant) {
+                order.push_back(by_rank_[rank]);
+            }
+        }
+        if (each.place != vacant) {
+            order.push_back(each.place);
+        }
+    }
+    return order;
+}
+
+void position_sorter::sort_others() {
+    std::uint64_t differing = 0;
+    for (const keyed_place& each : others_) {
+        differing |= each.key ^ others_[0].key;
+    }
+    vector<keyed_place> moved(others_.size());
+    for (unsigned shift = 0; shift < 64; shift += 8) {
+        if (static_cast<std::uint8_t>(differing >> shift) == 0) {
+            continue;
+        }
+        std::array<std::uint32_t, 256> starts{};
+        for (const keyed_place& each : others_) {
+            ++starts[static_cast<std::uint8_t>(each.key >> shift)];
+        }
+        std::uint32_t total = 0;
+        for (std::uint32_t& each : starts) {
+            total += std::exchange(each, total);
+        }
+        for (const keyed_place& each : others_) {
+            moved[starts[static_cast<std::uint8_t>(each.key >> shift)]++] = each;
+        }
+        others_.swap(moved);
+    }
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/archive/id_settler.ipp
+
+#include <atomic>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+void unfiled_ids::commit() noexcept {
+    if (batch.get() == nullptr && others.empty()) {
+        return;
+    }
+    if (batch.get() != nullptr) {
+        batch.get()->is_filed.store(true, std::memory_order_relaxed);
+    }
+    for (const id_handle& each : others) {
+        each.get()->is_filed.store(true, std::memory_order_relaxed);
+    }
+    const spin_lock::guard held{file.get()->lock};
+    ++file.get()->generation;
+}
+
+bool id_settler::run(bool is_new_file) {
+    position_sorter sorter{ids_.size(), is_new_file ? 0 : result_.file.get()->size};
+    survey(sorter);
+    if ((lacking_ != 0 || may_have_repeats_) && !settle(sorter, is_new_file)) {
+        return false;
+    }
+    if (!is_new_file) {
+        order = sorter.sorted();
+    }
+    return true;
+}
+
+void id_settler::survey(position_sorter& sorter) {
+    const id_file* const file = result_.file.get();
+    for (std::size_t place = 0; place < ids_.size(); ++place) {
+        if (place + places_ahead < ids_.size()) {
+            prefetch_line(ids_[place + places_ahead], sizeof(id_record) - 1);
+        }
+        const id_record* const id = ids_[place];
+        if (id == nullptr) {
+            ++lacking_;
+            continue;
+        }
+        const id_claim claim = claim_of(*id, file);
+        may_have_repeats_ = may_have_repeats_ || claim != id_claim::certain;
+        if (claim == id_claim::guest) {
+            ++guests_;
+        } else {
+            sorter.add(place, *id);
+        }
+        if (!is_filed(*id)) [[unlikely]] {
+            result_.others.emplace_back(id);
+        }
+    }
+}
+
+bool id_settler::settle(position_sorter& sorter, bool is_new_file) {
+    id_file& file = *result_.file.get();
+    ownership_walk walk{owned_, ids_.size(), !is_new_file};
+    const spin_lock::guard held{file.lock};
+    bool is_sorter_right = true;
+    // A seed may give the same ids as it did when the file was written.
+    if (may_have_repeats_ || (are_ids_seeded() && lacking_ != ids_.size())) {
+        is_sorter_right = find_repeats(walk.places, file);
+    }
+    if (may_have_repeats_ && lacking_ != 0) {
+        raise_generation(file);
+    }
+    if (guests_ != 0) {
+        recall_guests(file);
+    }
+    id_maker maker{objects_, ids_, file, lacking_, taken_.get()};
+    maker.batch().may_repeat = are_ids_seeded() && !is_new_file;
+    if (!place_all(walk, maker, is_new_file ? nullptr : &sorter)) {
+        return false;
+    }
+    order.swap(walk.places);
+    for (id_handle& each : maker.unattached) {
+        result_.others.push_back(std::move(each));
+    }
+    if (lacking_ != 0) {
+        result_.batch = counted_ptr<id_batch>{&maker.batch()};
+    }
+    return is_sorter_right;
+}
+
+bool id_settler::place_all(const ownership_walk& walk, id_maker& maker, position_sorter* sorter) {
+    id_file& file = *result_.file.get();
+    // The last object at each depth. A new object goes after its owner. One of the root value goes
+    // after the one that the root mentions before it. If there is none, it goes last.
+    const text_position end{~std::uint32_t{0}, 0};
+    vector<const text_position*> last{&end};
+    for (std::size_t index = 0; index < ids_.size(); ++index) {
+        if (index + places_ahead < ids_.size()) {
+            const std::uint32_t later = walk.places[index + places_ahead];
+            prefetch_line(static_cast<const void*>(&ids_[later]));
+            prefetch_line(
+                static_cast<const void*>(&objects_.sources[sorter != nullptr ? 0 : later]));
+        }
+        const std::uint32_t place = walk.places[index];
+        const id_record* const id =
+            !is_repeat_.empty() && is_repeat_[place] ? nullptr : ids_[place];
+        const bool is_guest = guests_ != 0 && id != nullptr && file_of(*id) != &file;
+        text_position position{static_cast<std::uint32_t>(index), 0};
+        if (sorter != nullptr) {
+            const std::size_t depth = walk.depths[index];
+            const text_position* known = is_guest ? &guest_positions_[place] : id;
+            if (id == nullptr || (is_guest && !known->is_somewhere())) {
+                known = last[depth == 0 ? 0 : depth - 1];
+                file.additions = (file.additions % (text_position::nowhere().addition - 1)) + 1;
+                position = {known->rank, file.additions};
+            } else if (is_guest) {
+                position = *known;
+            }
+            if (id == nullptr || is_guest) {
+                sorter->add(place, position);
+            }
+            last.shorten(depth);
+            last.push_back(known);
+        }
+        if (is_guest) {
+            file.guests.push_back({hashes_[place], position});
+        } else if (id == nullptr && !maker.add(place, position)) {
+            return false;
+        }
+    }
+    return maker.flush();
+}
+
+bool id_settler::find_repeats(const vector<std::uint32_t>& walk, id_file& file) {
+    taken_ = make_box<id_index>(ids_);
+    is_repeat_.resize(ids_.size());
+    reserve_to_fill(hashes_, ids_.size());
+    vector<id_claim> claims(ids_.size(), id_claim::none);
+    for (std::size_t place = 0; place < ids_.size(); ++place) {
+        if (place + places_ahead < ids_.size()) {
+            prefetch_line(ids_[place + places_ahead], sizeof(id_record) - 1);
+        }
+        const id_record* const id = ids_[place];
+        hashes_.push_back(id != nullptr ? hash_of(*id) : 0);
+        if (id != nullptr) {
+            claims[place] = claim_of(*id, &file);
+        }
+    }
+    bool is_sorter_right = true;
+    for (const id_claim turn : {id_claim::certain, id_claim::own, id_claim::guest}) {
+        const auto is_due = [&](std::size_t index) {
+            return index < walk.size() && claims[walk[index]] == turn;
+        };
+        for (std::size_t index = 0; index < walk.size(); ++index) {
+            if (is_due(index + places_ahead)) {
+                taken_->prefetch(hashes_[walk[index + places_ahead]]);
+            }
+            if (is_due(index) && !taken_->insert(walk[index], hashes_[walk[index]])) {
+                is_repeat_[walk[index]] = true;
+                ++lacking_;
+                is_sorter_right = is_sorter_right && turn == id_claim::guest;
+            }
+        }
+    }
+    return is_sorter_right;
+}
+
+void id_settler::raise_generation(id_file& file) const noexcept {
+    for (std::size_t place = 0; place < ids_.size(); ++place) {
+        const id_record* const id = ids_[place];
+        if (id != nullptr && !is_repeat_[place] && claim_of(*id, &file) != id_claim::certain &&
+            is_filed(*id)) {
+            id_buffer room;
+            const std::uint32_t later = generation_of(text_of(*id, room)) + 1;
+            file.generation = later > file.generation ? later : file.generation;
+        }
+    }
+}
+
+void id_settler::recall_guests(id_file& file) {
+    guest_positions_.resize(ids_.size(), text_position::nowhere());
+    // Guests that have left may come back, as after an undo. The latest of those stay in the list.
+    const std::size_t most_absent = guests_ + 1024;
+    std::size_t absent = 0;
+    for (std::size_t index = 0; index < file.guests.size(); ++index) {
+        if (index + places_ahead < file.guests.size()) {
+            taken_->prefetch(file.guests[index + places_ahead].id_hash);
+        }
+        const id_file::guest each = file.guests[index];
+        if (const std::size_t place = taken_->find_hash(each.id_hash, hashes_);
+            place != id_index::none) {
+            guest_positions_[place] = each.position;
+        } else {
+            file.guests[absent++] = each;
+        }
+    }
+    file.guests.shorten(absent);
+    if (absent > most_absent) {
+        file.guests.erase(file.guests.begin(), file.guests.end() - most_absent);
+    }
 }
 
 } // namespace keel::inline KEEL_ABI::detail
 
 // ---- keel/archive/id_saver.ipp
 
-#include <algorithm>
 #include <array>
 #include <atomic>
-#include <string>
+#include <cstring>
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// How strongly a graph belongs to one id space.
-struct id_space_votes {
-    /// The first id that was found in the space.
-    const persistent_id_entry* first;
-    bool has_same_root_type;
-    /// How many objects have an id there: of those that the root value mentions, and of all.
-    std::size_t at_root = 0;
-    std::size_t in_all = 0;
+/// Writes a varint into room that the caller has made, and returns its end.
+inline std::byte* store_varint(std::byte* place, std::uint64_t value) noexcept {
+    for (; value >= 0x80; value >>= 7U) {
+        *place++ = static_cast<std::byte>(value | 0x80U);
+    }
+    *place = static_cast<std::byte>(value);
+    return place + 1;
+}
 
-    [[nodiscard]] bool beats(const id_space_votes& other) const noexcept {
-        if ((at_root != 0) != (other.at_root != 0)) {
-            return at_root != 0;
+void id_saver::clear() noexcept {
+    has_notes_ = false;
+    noted_ = 0;
+    ids_.clear();
+    owned_.clear();
+    order_.clear();
+    unfiled_ = {};
+}
+
+void id_saver::note_range(std::size_t owner, std::size_t first, std::size_t end) {
+    has_notes_ = true;
+    if (end > ids_.capacity()) {
+        reserve_to_fill(ids_, 4 * end);
+    }
+    ids_.resize(end);
+    if (first != end) {
+        owned_.push_back({static_cast<std::uint32_t>(owner), static_cast<std::uint32_t>(first),
+                          static_cast<std::uint32_t>(end)});
+    }
+}
+
+const id_record* id_saver::leading_id() const noexcept {
+    const id_record* first = nullptr;
+    for (std::size_t place = 0; place < root_count_; ++place) {
+        if (const id_record* const id = ids_[place]) {
+            const id_file* const file = id->batch().file.load(std::memory_order_acquire);
+            if (file != nullptr && file->root_code == root_code_) {
+                return id;
+            }
+            first = first != nullptr ? first : id;
         }
-        if (has_same_root_type != other.has_same_root_type) {
-            return has_same_root_type;
+    }
+    return first;
+}
+
+bool id_saver::choose_file() {
+    const id_record* const leader = leading_id();
+    id_file* file =
+        leader != nullptr ? leader->batch().file.load(std::memory_order_acquire) : nullptr;
+    if (file == nullptr) {
+        unfiled_.file = make_counted<id_file>();
+        id_file& made = *unfiled_.file.get();
+        made.size = static_cast<std::uint32_t>(ids_.size());
+        made.root_code = root_code_;
+        if (leader == nullptr) {
+            return true;
         }
-        return at_root != other.at_root ? at_root > other.at_root : in_all > other.in_all;
+        // An id from `set_persistent_id` gets its file here, unless another thread is first.
+        if (leader->batch().file.compare_exchange_strong(file, &made, std::memory_order_acq_rel)) {
+            keel_retain(made);
+            return true;
+        }
     }
-};
-
-/// `hash_name` of the number's decimal digits. It runs for each new id, so it avoids snprintf.
-inline std::uint64_t hash_decimal(std::size_t number, std::uint64_t seed) noexcept {
-    std::array<char, 20> digits{};
-    std::size_t first = digits.size();
-    do {
-        digits[--first] = static_cast<char>('0' + (number % 10));
-        number /= 10;
-    } while (number != 0);
-    return hash_name({&digits[first], digits.size() - first}, seed);
+    unfiled_.file = counted_ptr<id_file>{file};
+    return false;
 }
 
-void id_saver::begin(ids wanted) {
-    if (is_on_) {
-        owned_.clear();
-        named_.clear();
-        taken_.clear();
-        unattached_.clear();
+bool id_saver::complete(const saved_objects& objects) {
+    const bool is_late = task_ == task::as_asked && noted_ != ids_.size();
+    if (task_ == task::only_look || ids_.empty() || is_late) {
+        is_on_ = false;
+        return false;
     }
-    is_allowed_ = wanted != ids::none;
-    is_on_ = wanted == ids::all;
-}
-
-void id_saver::note_owned(std::size_t owner, std::size_t first, std::size_t end) {
-    owned_.resize(end);
-    owned_[owner] = {first, end};
-}
-
-bool id_saver::complete(std::span<const any_object* const> objects, std::string_view body,
-                        class_namer class_name) {
-    if (space_.get() == nullptr) {
-        space_ = choose_space(objects);
+    // A root that is saved from its destructor has lost its id. What it owns still knows the file.
+    if (keel_state(*objects.sources[0]).count.is_ending()) {
+        root_count_ = ids_.size();
     }
-    const bool is_new_space = space_.get() == nullptr;
-    if (is_new_space) {
-        space_ = make_counted<id_space>();
-        space_.get()->root_code = root_code_;
+    for (bool is_first_try = true;; is_first_try = false) {
+        if (!is_first_try) {
+            for (std::size_t place = 0; place < ids_.size(); ++place) {
+                ids_[place] = find_id(*objects.sources[place]);
+            }
+        }
+        unfiled_ = {};
+        const bool is_new_file = choose_file();
+        id_settler settler{objects, ids_, owned_, unfiled_};
+        if (settler.run(is_new_file)) {
+            order_.swap(settler.order);
+            return !is_first_try || unfiled_.batch.get() != nullptr || !unfiled_.others.empty();
+        }
     }
-    named_.reserve(objects.size());
-    bool lacks_ids = false;
-    bool has_other_spaces = false;
-    for (const any_object* const each : objects) {
-        const persistent_id_entry* const id = find_id(*each, space_.get());
-        named_.push_back({each, id, named_.size()});
-        lacks_ids = lacks_ids || id == nullptr;
-        has_other_spaces = has_other_spaces || id != find_id(*each);
-    }
-    if (lacks_ids) {
-        salt_ = hash_name(is_new_space ? std::string_view{} : body);
-        generation_ = space_.get()->generation.fetch_add(1, std::memory_order_relaxed);
-        name_the_rest(is_new_space, class_name);
-    }
-    // This is most of the time of a save whose objects have ids, so it is not `detail::sort`.
-    std::sort(named_.begin(), named_.end(),
-              [](const named_object& left, const named_object& right) {
-                  return left.id->rank != right.id->rank ? left.id->rank < right.id->rank
-                                                         : left.id->addition < right.id->addition;
-              });
-    return lacks_ids || has_other_spaces;
 }
 
 void id_saver::write(binary_writer& out) const {
-    binary_writer listed;
-    for (const named_object& each : named_) {
-        listed.put_varint(each.place + 1);
-        listed.put_string(each.id->text);
-    }
-    write_section(out, section::ids, listed);
-}
-
-counted_ptr<id_space> id_saver::choose_space(std::span<const any_object* const> objects) const {
-    vector<id_space_votes> spaces;
-    address_map numbers;
-    for (std::size_t place = 0; place < objects.size(); ++place) {
-        for (const persistent_id_entry* id = find_id(*objects[place]); id != nullptr;
-             id = next_id(*id)) {
-            std::uint32_t& number = numbers[id->space.get()];
-            if (number == 0) {
-                spaces.push_back({id, id->space.get()->root_code == root_code_});
-                number = static_cast<std::uint32_t>(spaces.size());
-            }
-            spaces[number - 1].at_root += place < root_count_ ? 1U : 0U;
-            ++spaces[number - 1].in_all;
-        }
-    }
-    const id_space_votes* best = nullptr;
-    for (const id_space_votes& each : spaces) {
-        best = best == nullptr || each.beats(*best) ? &each : best;
-    }
-    return best == nullptr ? counted_ptr<id_space>{} : best->first->space;
-}
-
-void id_saver::name_the_rest(bool is_new_space, class_namer class_name) {
-    /// An object on the path from the root, whose owned objects are being given ids.
-    struct owner_state {
-        /// What it owns that has not been looked at yet.
-        range rest;
-        const persistent_id_entry* id;
-        /// How many ids it has had made, by class.
-        box<name_table> counts = {};
+    // The entries are written in place, after a guess at how many bytes their total size needs.
+    byte_buffer& bytes = out.buffer();
+    std::array<std::byte, 10> total{};
+    const auto store_total = [&total](std::uint64_t size) {
+        return static_cast<std::size_t>(store_varint(total.data(), size) - total.data());
     };
-    taken_.reserve(named_.size());
-    for (const named_object& each : named_) {
-        if (each.id != nullptr) {
-            taken_.insert({each.id->text, 0});
+    out.put(static_cast<std::uint8_t>(section::ids));
+    const std::size_t start = bytes.size();
+    const std::size_t guess = store_total(std::uint64_t{order_.size()} * (ids_[0]->size + 4));
+    static_cast<void>(bytes.extend(guess));
+    // Copies of the members, which a write through a pointer to bytes could change.
+    const std::uint32_t* const order = order_.data();
+    const id_record* const* const ids = ids_.data();
+    const std::size_t count = order_.size();
+    std::byte* next = bytes.end();
+    const std::byte* end = next;
+    for (std::size_t index = 0; index < count; ++index) {
+        if (index + (3 * places_ahead) < count) {
+            prefetch_line(static_cast<const void*>(ids + order[index + (3 * places_ahead)]));
+            prefetch_line(ids[order[index + (2 * places_ahead)]]);
+            const id_record& later = *ids[order[index + places_ahead]];
+            prefetch_line(later.block().text(), later.start);
         }
+        const id_record& id = *ids[order[index]];
+        const std::size_t size = id.size;
+        if (const std::size_t most = total.size() + sizeof(id_buffer) + size;
+            static_cast<std::size_t>(end - next) < most) {
+            bytes.shorten(static_cast<std::size_t>(next - bytes.data()));
+            next = bytes.extend(most + (count - index > 64 ? 1024 : 0));
+            end = bytes.end();
+        }
+        std::byte* const text = store_varint(store_varint(next, order[index] + 1), size);
+        if (!id.batch().is_text) {
+            spell_id(id, reinterpret_cast<char*>(text));
+        } else if (size <= id_block::text_padding) {
+            std::memcpy(text, id.block().text() + id.start, id_block::text_padding);
+        } else {
+            std::memcpy(text, id.block().text() + id.start, size);
+        }
+        next = text + size;
     }
-    owned_.resize(named_.size());
-    vector<bool> is_seen(named_.size());
-    std::uint32_t next_rank = 0;
-    // A new object of the root value goes after the one that the root mentions before it. If there
-    // is none, it goes last.
-    std::uint32_t root_rank = ~std::uint32_t{0};
-    vector<owner_state> owners;
-    owners.push_back({{0, named_.size()}, nullptr});
-    while (!owners.empty()) {
-        owner_state& owner = owners.back();
-        if (owner.rest.first == owner.rest.end) {
-            owners.pop_back();
-            continue;
-        }
-        named_object& next = named_[owner.rest.first++];
-        if (std::exchange(is_seen[next.place], true)) {
-            continue;
-        }
-        if (next.id == nullptr) {
-            if (!owner.counts) {
-                owner.counts = make_box<name_table>();
-            }
-            const std::string_view name = class_name(next.place);
-            std::size_t& count = owner.counts->insert({name, 0}).first->second;
-            box<persistent_id_entry> id = make_id(name, owner.id, count++);
-            if (is_new_space) {
-                id->rank = next_rank++;
-            } else {
-                id->rank = owner.id != nullptr ? owner.id->rank : root_rank;
-                id->addition = space_.get()->additions.fetch_add(1, std::memory_order_relaxed) + 1;
-            }
-            next.id = id.get();
-            if (side_block* const side = side_block_of(const_cast<any_object&>(*next.source))) {
-                attach_id(*side, id.release());
-            } else {
-                unattached_.push_back(std::move(id));
-            }
-        }
-        root_rank = owner.id == nullptr ? next.id->rank : root_rank;
-        if (const range owned = owned_[next.place]; owned.first != owned.end) {
-            owners.push_back({owned, next.id});
-        }
+    bytes.shorten(static_cast<std::size_t>(next - bytes.data()));
+    const std::size_t size = bytes.size() - start - guess;
+    const std::size_t width = store_total(size);
+    if (width != guess) {
+        static_cast<void>(bytes.extend(width));
+        std::memmove(&bytes[start + width], &bytes[start + guess], size);
+        bytes.shorten(start + width + size);
     }
+    std::memcpy(&bytes[start], total.data(), width);
 }
 
-box<persistent_id_entry> id_saver::make_id(std::string_view class_name,
-                                           const persistent_id_entry* owner, std::size_t position) {
-    constexpr std::size_t longest = 32;
-    box<persistent_id_entry> id = make_box<persistent_id_entry>();
-    id->space = space_;
-    std::string& text = id->text;
-    for (const char letter : class_name.substr(0, longest)) {
-        const bool is_plain = (letter >= 'a' && letter <= 'z') ||
-                              (letter >= 'A' && letter <= 'Z') || (letter >= '0' && letter <= '9');
-        text.push_back(is_plain ? letter : '_');
+const text_origin& id_saver::origin() const noexcept {
+    return unfiled_.file.get() != nullptr ? unfiled_.file.get()->origin : no_origin_;
+}
+
+std::size_t id_saver::keeper_of(std::string_view id) const {
+    const id_record* const leader = leading_id();
+    const id_file* const file =
+        leader != nullptr ? leader->batch().file.load(std::memory_order_acquire) : nullptr;
+    std::size_t best = id_index::none;
+    const ownership_walk all = walk();
+    for (const std::uint32_t place : all.places) {
+        const id_record* const each = ids_[place];
+        id_buffer room;
+        if (each != nullptr && each->size == id.size() && text_of(*each, room) == id &&
+            (best == id_index::none || claim_of(*each, file) < claim_of(*ids_[best], file))) {
+            best = place;
+        }
     }
-    text.push_back('-');
-    if (generation_ != 0) {
-        append(text, generation_);
-    }
-    const std::size_t prefix_size = text.size();
-    std::uint64_t hash = hash_name(
-        class_name, hash_name(owner == nullptr ? std::string_view{} : owner->text, salt_));
-    do {
-        hash = hash_decimal(position, hash);
-        text.resize(prefix_size);
-        text += spell_hash(hash);
-    } while (!taken_.insert({text, 0}).second);
-    return id;
+    return best;
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -48637,11 +56020,9 @@ void port_saver::add(const class_info* info) {
     }
 }
 
-void port_saver::clear() noexcept {
-    if (!added_.empty()) {
-        names_.clear();
-        added_ = {};
-    }
+void port_saver::free_names() noexcept {
+    vector<std::string>{}.swap(names_);
+    added_.clear();
 }
 
 void port_saver::add_listed(const schema& source) {
@@ -48658,6 +56039,32 @@ void port_saver::write_names(binary_writer& out) const {
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/format/schema_steps.ipp
+
+namespace keel::inline KEEL_ABI::detail {
+
+vector<const shape*> schema_steps::take_undone() {
+    vector<const shape*> types;
+    for (std::size_t place = current_; place != done_; place = steps_[place].parent) {
+        types.push_back(steps_[place].type);
+    }
+    done_ = current_;
+    return types;
+}
+
+void schema_steps::add(const shape* type, std::uint32_t index, std::span<const std::byte> bytes) {
+    if (steps_.empty()) {
+        steps_.push_back({});
+    }
+    steps_.push_back(
+        {type, index, bytes_.size(), bytes.size(), current_, 0, steps_[current_].first_child});
+    bytes_.append(bytes.data(), bytes.size());
+    steps_[current_].first_child = steps_.size() - 1;
+    current_ = done_ = steps_.size() - 1;
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/format/schema_writer.ipp
 
 #include <utility>
@@ -48665,7 +56072,7 @@ void port_saver::write_names(binary_writer& out) const {
 namespace keel::inline KEEL_ABI::detail {
 
 /// A key that all types of one name share. It is odd, so it is never the address of a definition.
-inline const void* name_key(const shape& type) noexcept {
+inline const void* key_of_name(const shape& type) noexcept {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     return reinterpret_cast<const void*>(static_cast<std::uintptr_t>(type.identity->id | 1U));
 }
@@ -48684,13 +56091,78 @@ inline void write_type_head(binary_writer& out, type_code code, std::size_t leng
     }
 }
 
-std::uint32_t schema_writer::define(const shape& type) {
+std::uint32_t schema_writer::take_step(binary_writer& out, const shape* type) {
+    const bool follows_values = signs_characters || (type == nullptr && !added.all().empty());
+    const schema_steps::step* const known = follows_values ? nullptr : steps_.follow(type);
+    if (known == nullptr) {
+        return take_new_step(out, type);
+    }
+    out.put_bytes(steps_.bytes_of(*known).data(), known->byte_count);
+    return known->index;
+}
+
+std::uint32_t schema_writer::take_new_step(binary_writer& out, const shape* type) {
+    if (!steps_.is_on_path()) {
+        return do_step(out, type);
+    }
+    catch_up();
+    const std::size_t start = out.buffer().size();
+    const std::uint32_t index = do_step(out, type);
+    // In these cases the answer depends on the values too, or is an error. The last step can be
+    // remembered for the files whose open variants have no added alternative.
+    if (signs_characters || (added.is_written() && type != nullptr) || !added.all().empty() ||
+        is_too_deep_) {
+        steps_.leave();
+        return index;
+    }
+    if (type != nullptr) {
+        watched.watch(*type->home);
+    }
+    steps_.add(type, index, span_of(out.buffer()).subspan(start));
+    return index;
+}
+
+std::uint32_t schema_writer::do_step(binary_writer& out, const shape* type) {
+    if (type == nullptr) {
+        scratch_.buffer().shorten(0);
+        write_new_definitions(scratch_);
+        write_section(out, section::definitions, scratch_);
+    } else if (type->code >= type_code::object) {
+        return define_shape(*type);
+    } else {
+        write_shape(out, *type);
+    }
+    return 0;
+}
+
+void schema_writer::catch_up() {
+    binary_writer unused;
+    for (vector<const shape*> types = steps_.take_undone(); !types.empty(); types.pop_back()) {
+        do_step(unused, types.back());
+    }
+}
+
+void schema_writer::leave_steps() {
+    if (steps_.is_on_path()) {
+        catch_up();
+        steps_.leave();
+    }
+}
+
+void schema_writer::clear() noexcept {
+    numbers_.clear();
+    entries_.clear();
+    added = {};
+    pinned_.clear();
+}
+
+std::uint32_t schema_writer::define_shape(const shape& type) {
     if (const std::uint32_t known = numbers_.find(&type); known != 0) {
         return known - 1;
     }
     watched.watch(*type.identity->home);
     // A plugin has its own copy of each shape that it uses, so the type may be known by another.
-    const bool is_name_known = numbers_.find(name_key(type)) != 0;
+    const bool is_name_known = numbers_.find(key_of_name(type)) != 0;
     for (std::size_t index = forgotten_; is_name_known && index < entries_.size(); ++index) {
         if (const shape* const other = entries_[index].current;
             other != nullptr && *other->identity == *type.identity) {
@@ -48699,16 +56171,17 @@ std::uint32_t schema_writer::define(const shape& type) {
         }
     }
     for (const shape_source base : type.parts) {
-        define(base());
+        define_shape(base());
     }
     const std::uint32_t index = add(&type, {.current = &type});
     if (!is_name_known) {
-        numbers_[name_key(type)] = index + 1;
+        numbers_[key_of_name(type)] = index + 1;
     }
     return index;
 }
 
 std::uint32_t schema_writer::define(const counted_ptr<kept_class>& type) {
+    leave_steps();
     const std::uint32_t known = numbers_.find(definition_key(type.get()->levels.back()));
     return known != 0 ? known - 1 : add_levels(type);
 }
@@ -48721,7 +56194,7 @@ std::uint32_t schema_writer::add_levels(const counted_ptr<kept_class>& type) {
     return index;
 }
 
-void schema_writer::write_type(binary_writer& out, const shape& type, std::size_t depth) {
+void schema_writer::write_shape(binary_writer& out, const shape& type, std::size_t depth) {
     if (signs_characters && type.signed_code != type_code::opaque) {
         out.put(static_cast<std::uint8_t>(type.signed_code));
         return;
@@ -48729,7 +56202,7 @@ void schema_writer::write_type(binary_writer& out, const shape& type, std::size_
     write_type_head(out, type.code, type.length,
                     type.parts.size() + (type.is_open() ? added.all().size() : 0));
     if (type.code >= type_code::record) {
-        out.put_varint(define(type));
+        out.put_varint(define_shape(type));
         return;
     }
     is_too_deep_ = is_too_deep_ || depth == schema_depth_limit;
@@ -48737,7 +56210,7 @@ void schema_writer::write_type(binary_writer& out, const shape& type, std::size_
         if (type.code == type_code::variant) {
             out.put_string(type.labels[index]());
         }
-        write_type(out, type.parts[index](), depth + 1);
+        write_shape(out, type.parts[index](), depth + 1);
     }
     if (type.is_open()) {
         write_added_alternatives(out, depth + 1);
@@ -48746,6 +56219,7 @@ void schema_writer::write_type(binary_writer& out, const shape& type, std::size_
 
 void schema_writer::write_type(binary_writer& out, const saved_type& type,
                                const schema_ptr& source) {
+    leave_steps();
     write_type_head(out, type.code, type.length, type.parts.size());
     if (type.definition != nullptr) {
         out.put_varint(add(type.definition, {.source = source, .saved = type.definition}));
@@ -48758,7 +56232,7 @@ void schema_writer::write_type(binary_writer& out, const saved_type& type,
     }
 }
 
-void schema_writer::write_definitions(binary_writer& out) {
+void schema_writer::write_new_definitions(binary_writer& out) {
     for (std::size_t index = sent_; index < entries_.size(); ++index) {
         const entry next = entries_[index]; // a copy, because writing it may add entries
         if (next.current != nullptr) {
@@ -48771,18 +56245,16 @@ void schema_writer::write_definitions(binary_writer& out) {
     }
 }
 
-std::string_view schema_writer::class_name(std::size_t index) const noexcept {
+std::string_view schema_writer::class_name(std::size_t index) {
+    if (index >= entries_.size()) {
+        catch_up();
+    }
     return entries_[index].current != nullptr ? entries_[index].current->name
                                               : entries_[index].level->name;
 }
 
-void schema_writer::commit() noexcept {
-    sent_ = entries_.size();
-    added.commit();
-}
-
 void schema_writer::forget_definitions() noexcept {
-    numbers_ = {};
+    numbers_.clear();
     forgotten_ = entries_.size();
 }
 
@@ -48791,6 +56263,7 @@ void schema_writer::roll_back() noexcept {
     entries_.shorten(sent_);
     forgotten_ = forgotten_ < sent_ ? forgotten_ : sent_;
     is_too_deep_ = false;
+    steps_.leave();
 }
 
 std::uint32_t schema_writer::add(const void* key, entry made) {
@@ -48809,7 +56282,7 @@ void schema_writer::write_added_alternatives(binary_writer& out, std::size_t dep
         out.put_string(each.label);
         if (each.current != nullptr) {
             pinned_.pin(*each.current->actions->identity->home);
-            write_type(out, *each.current, depth);
+            write_shape(out, *each.current, depth);
         } else {
             write_type(out, *each.saved, each.kept.get()->source);
         }
@@ -48822,7 +56295,7 @@ void schema_writer::write_definition(binary_writer& out, const shape& type) {
         out.put_string(type.name);
         out.put_varint(type.parts.size());
         for (const shape_source base : type.parts) {
-            out.put_varint(define(base()));
+            out.put_varint(define_shape(base()));
         }
     }
     out.put_varint(type.enumerators.size() + type.fields.size());
@@ -48832,7 +56305,7 @@ void schema_writer::write_definition(binary_writer& out, const shape& type) {
     }
     for (const field_shape& field : type.fields) {
         out.put_string(field.notes.name);
-        write_type(out, field.type());
+        write_shape(out, field.type());
     }
 }
 
@@ -48866,7 +56339,7 @@ void schema_writer::write_definition(binary_writer& out, const kept_class::level
             out.put(static_cast<std::uint8_t>(type_code::omissible));
         }
         if (field.current != nullptr) {
-            write_type(out, field.current->type());
+            write_shape(out, field.current->type());
         } else {
             write_type(out, *field.saved, whole.source);
         }
@@ -48900,6 +56373,7 @@ void sort_by_id(vector<numbered_object>& objects) {
         return objects[left].id < objects[right].id;
     };
     vector<numbered_object> sorted;
+    sorted.reserve(objects.size());
     for (const std::size_t index : sorted_indices(objects.size(), is_before)) {
         if (sorted.empty() || sorted.back().id != objects[index].id) {
             sorted.push_back(objects[index]);
@@ -48908,13 +56382,7 @@ void sort_by_id(vector<numbered_object>& objects) {
     objects.swap(sorted);
 }
 
-void record_writer::begin_message() noexcept {
-    definitions_.clear();
-    senders_.clear();
-    has_sorted_handles_ = false;
-}
-
-void record_writer::write_updates(encoder& out, const vector<numbered_object>& updates) {
+void record_writer::write_updates(encoder& out, std::span<const numbered_object> updates) {
     for (std::size_t index = 0; index < updates.size() && out.keep_going(); ++index) {
         write_record(out, updates[index]);
     }
@@ -48939,9 +56407,9 @@ void record_writer::write_new_objects(encoder& out) {
     }
 }
 
-void record_writer::list_ports(const encoder& out, const vector<numbered_object>& updates) {
+void record_writer::list_ports(const encoder& out, std::span<const numbered_object> updates) {
     for (const used_class& each : classes_) {
-        ports_.add(each.info);
+        ports_.add(each.definition != undefined ? each.info : nullptr);
     }
     // An object that is saved by its layout does not put its class in `classes_`.
     for (std::size_t index = 0; index < definitions_.size() + updates.size(); ++index) {
@@ -48954,7 +56422,7 @@ void record_writer::list_ports(const encoder& out, const vector<numbered_object>
 }
 
 void record_writer::define_again(const encoder& out) {
-    class_numbers_ = {};
+    class_numbers_.clear();
     for (std::size_t place = 0; place < definitions_.size(); ++place) {
         const any_object& source = *out.objects()[place];
         const kept_data* const kept = kept_of(source);
@@ -48967,15 +56435,16 @@ void record_writer::define_again(const encoder& out) {
 
 void record_writer::forget_classes() noexcept {
     classes_.clear();
-    class_numbers_ = {};
+    class_numbers_.clear();
 }
 
 bool record_writer::write_id(encoder& keys, const any_object& source) {
     has_sorted_handles_ = true;
-    const persistent_id_entry* const id = ids_.find(source);
+    const id_record* const id = ids_.find(source);
     if (id != nullptr) {
+        id_buffer room;
         keys.put_in_order(0);
-        keys.put_string(id->text);
+        keys.put_string(text_of(*id, room));
     }
     return id != nullptr;
 }
@@ -49000,14 +56469,17 @@ std::uint32_t record_writer::write_record(encoder& out, numbered_object next) {
         return write_kept_record(out, next, *kept);
     }
     const type_info& type = type_of(source);
-    std::uint32_t number = class_numbers_.find(&type);
+    std::uint32_t number = class_numbers_.find_inline(&type);
     if (number == 0) {
         number = add_class(out, type);
         if (number == 0) {
             return 0;
         }
     }
-    const used_class& used = classes_[number - 1];
+    used_class& used = classes_[number - 1];
+    if (used.definition == undefined) [[unlikely]] {
+        used.definition = schema_.define(keel_codec(*used.info).form());
+    }
     used.write(out, source);
     out.memory += used.memory;
     if (kept != nullptr || (used.has_signals && has_had_wires(source))) {
@@ -49036,8 +56508,9 @@ std::uint32_t record_writer::add_class(encoder& out, const type_info& type) {
         return 0;
     }
     const class_codec& codec = keel_codec(**info);
-    classes_.push_back(
-        {codec.write, schema_.define(codec.form()), codec.has_signals, codec.size, *info});
+    // The key may be a plugin's own copy of the type_info.
+    schema_.watched.watch(keel_home_of(type));
+    classes_.push_back({codec.write, undefined, codec.has_signals, codec.size, *info});
     return class_numbers_[&type] = static_cast<std::uint32_t>(classes_.size());
 }
 
@@ -49055,22 +56528,35 @@ void record_writer::blame(encoder& out, const class_info& info) {
 
 namespace keel::inline KEEL_ABI::detail {
 
-saver::saver(const catalog& types, const save_options& options) noexcept
-    : options_(options), records_(types, schema_, ids_, ports_) {}
+/// The error for a type that `schema_writer::is_too_deep` has found.
+KEEL_COLD inline result<std::size_t> contains_itself() {
+    return make_error(errc::limit_exceeded,
+                      {"a type is saved as one that contains it, through codecs alone; "
+                       "describe one of them by its members"});
+}
 
-saver::~saver() = default;
+saver::saver(const catalog& types, const save_options& options, scope kind) noexcept
+    : options_(&options), scope_(kind), records_(types, schema_, ids_, ports_) {
+    out_.describer = &records_;
+    out_.added = &schema_.added;
+}
 
-result<byte_buffer> saver::save(const root_source& root) {
-    // Handles in an unordered container are sorted by their objects' ids. If the first pass changed
-    // those, the next save would have another order. A second pass gives that order at once.
-    for (bool is_first_pass = true;; is_first_pass = false) {
-        encoder out = begin({});
+saver::~saver() {} // NOLINT(modernize-use-equals-default): GCC would warn of KEEL_NOINLINE
+
+result<byte_buffer> saver::encode(const root_source& root) {
+    // Handles in an unordered container are sorted by their objects' ids. If a pass changed those,
+    // the next save would have another order. One more pass gives that order at once.
+    for (bool has_given_ids = false;;) {
+        encoder& out = begin({});
         const result<std::size_t> tables_start = write(out, root);
         if (!tables_start) {
             return tables_start.error();
         }
-        if (is_first_pass && ids_changed_ && records_.has_sorted_handles()) {
+        if (ids_.was_turned_on_late() ||
+            (!has_given_ids && ids_changed_ && records_.has_sorted_handles())) {
+            has_given_ids = ids_changed_;
             roll_back();
+            ids_.set_task(id_saver::task::give_ids);
             continue;
         }
         if (const result<stream_position> sealed = seal(out, *tables_start, {}); !sealed) {
@@ -49080,41 +56566,31 @@ result<byte_buffer> saver::save(const root_source& root) {
     }
 }
 
-encoder saver::begin(stream_position at) {
-    encoder out{nesting{options_.limits.nesting}};
-    static_cast<void>(out.buffer().extend(at.header()));
-    out.describer = &records_;
-    out.added = &schema_.added;
-    out.set_listener(progress_listener{&options_.progress});
-    return out;
+encoder& saver::begin(stream_position at) {
+    out_.restart(nesting{options_->limits.nesting});
+    static_cast<void>(out_.buffer().extend(at.header()));
+    out_.set_listener(progress_listener{&options_->progress});
+    return out_;
 }
 
 result<std::size_t> saver::write(encoder& out, const root_source& root,
-                                 const vector<numbered_object>& updates) {
-    using stage = added_alternatives::stage;
+                                 std::span<const numbered_object> updates) {
+    is_written_ = false;
     records_.begin_message();
     ports_.clear();
     // A stream's objects are known by the stream's numbers, and a clone's are new objects.
-    ids_.begin(out.use() == encoder::purpose::file ? options_.ids : ids::none);
+    ids_.begin(out.use() == encoder::purpose::file ? options_->ids : keel::ids::none);
 
-    binary_writer root_type;
-    schema_.added.writing = stage::values;
+    wires_.buffer().shorten(0);
+    schema_.added.writing = added_alternatives::stage::values;
     write_root(out, root);
-    write_root_type(root_type, root);
-    ids_.note_root(std::to_integer<std::uint8_t>(*root_type.buffer().data()), out.objects().size());
-    if (!updates.empty()) {
-        schema_.added.writing = stage::resent_objects;
-        records_.write_updates(out, updates);
-        schema_.added.writing = stage::values;
+    if (sent_root_ == nullptr || sent_root_ != root.type) {
+        write_root_type(root);
     }
-    records_.write_new_objects(out);
-    if (schema_.added.have_outgrown_stream() && !out.failure) {
-        define_again(out, root, root_type);
-    }
-
-    schema_.added.writing = stage::constants;
-    wire_saver wires{out, schema_};
-    wires.write_all(records_.senders());
+    ids_.note_root(std::to_integer<std::uint8_t>(*root_type_.buffer().data()),
+                   out.objects().size());
+    const bool has_more = out.has_pending() || !updates.empty() || !schema_.added.all().empty();
+    const bool needs_ports = has_more && write_objects(out, root, updates);
     if (out.failure) {
         return *out.failure;
     }
@@ -49122,61 +56598,107 @@ result<std::size_t> saver::write(encoder& out, const root_source& root,
     // With a negative `char` or `wchar_t`, those types are declared as signed, so that the value
     // keeps its number when it is loaded into a wider field.
     if (out.has_negative_character && !sent_signed_characters_) {
-        schema_.signs_characters = true;
-        if (has_sent_) {
-            define_again(out, root, root_type);
-        } else {
-            write_root_type(root_type, root);
-        }
+        sign_characters(out, root);
     }
     out.finish_weak_handles();
 
     const std::size_t tables_start = out.buffer().size();
-    const std::string_view body{reinterpret_cast<const char*>(out.buffer().data()), tables_start};
-    const auto class_name = [this](std::size_t place) {
-        return schema_.class_name(records_.definitions()[place]);
-    };
-    ids_changed_ =
-        ids_.is_on() && ids_.complete(out.objects(), body.substr(header_size), class_name);
-    write_tables(out, root_type, wires.listed);
-    if (wires.needs_ports) {
-        records_.list_ports(out, updates);
+    ids_changed_ = ids_.is_on() && complete_ids(out);
+    schema_.write_definitions(out);
+    put_section(out, section::root, root_type_.buffer());
+    if ((has_more || ids_.is_on() || !out.assets().empty()) &&
+        out.use() != encoder::purpose::copy) {
+        write_object_tables(out);
+        if (needs_ports) {
+            records_.list_ports(out, updates);
+        }
     }
     if (schema_.is_too_deep()) {
-        return make_error(errc::limit_exceeded,
-                          {"a type is saved as one that contains it, through codecs alone; "
-                           "describe one of them by its members"});
+        return contains_itself();
     }
+    message_size_ = out.buffer().size() + wires_.buffer().size();
+    is_written_ = true;
     return tables_start;
+}
+
+bool saver::write_objects(encoder& out, const root_source& root,
+                          std::span<const numbered_object> updates) {
+    using stage = added_alternatives::stage;
+    if (!updates.empty()) {
+        schema_.added.writing = stage::resent_objects;
+        records_.write_updates(out, updates);
+        schema_.added.writing = stage::values;
+    }
+    records_.write_new_objects(out);
+    if (schema_.added.have_outgrown_stream() && !out.failure) {
+        (this->*define_again_)(out, root);
+    }
+    schema_.added.writing = stage::constants;
+    wire_saver wires{out, schema_, wires_};
+    wires.write_all(records_.senders());
+    return wires.needs_ports;
+}
+
+bool saver::complete_ids(encoder& out) {
+    const auto class_name = [this](std::uint32_t index) { return schema_.class_name(index); };
+    return ids_.complete({out.objects(), records_.definitions().data(), class_name});
 }
 
 result<stream_position> saver::seal(encoder& out, std::size_t tables_start, stream_position at) {
     // This section's tag is higher than those of the sections that a stream adds after `write`.
     ports_.write(out);
     const std::uint64_t size = std::uint64_t{out.buffer().size()} + checksum_size;
-    if (const result<void> fits = check_size(size, options_.limits.size); !fits) {
-        return fits.error();
+    if (!is_allowed_size(size, options_->limits.size)) {
+        return too_large(size, options_->limits.size);
     }
-    if (const result<void> fits = check_memory(out, tables_start); !fits) {
-        return fits.error();
+    if (const std::uint64_t needed = memory_needed(out, tables_start);
+        needed > memory_limit(options_->limits, out.buffer().size())) {
+        return too_much_memory(needed);
     }
-    if (!progress_listener{&options_.progress}.tell({progress::stage::encoding, size, size})) {
+    if (options_->progress && !options_->progress({progress::stage::encoding, size, size})) {
         return cancellation();
     }
     return seal_frame(out.buffer(), tables_start, at);
 }
 
-void saver::forget_unloaded_types() noexcept {
-    if (schema_.watched.has_unloaded()) {
-        schema_.forget_definitions();
-        schema_.watched.clear();
-        records_.forget_classes();
+bool saver::end_file() noexcept {
+    out_.release_handles();
+    records_.end_file();
+    ports_.clear();
+    schema_.end_file();
+    if (ids_.is_on()) {
+        ids_.clear();
     }
+    return is_written_;
+}
+
+void saver::forget_types() noexcept {
+    schema_.forget_definitions();
+    schema_.watched.clear();
+    records_.forget_classes();
+    sent_root_ = nullptr;
+}
+
+void saver::release_message() noexcept {
+    constexpr std::size_t largest_kept = std::size_t{1} << 16U;
+    out_.release_handles();
+    if (out_.buffer().size() > largest_kept) {
+        free_buffers();
+    }
+}
+
+void saver::free_buffers() noexcept {
+    encoder empty{nesting{0}};
+    empty.describer = out_.describer;
+    empty.added = out_.added;
+    out_ = std::move(empty);
+    object_classes_ = {};
+    wires_ = {};
 }
 
 void saver::commit() noexcept {
     schema_.commit();
-    has_sent_ = true;
+    define_again_ = &saver::define_again;
     sent_signed_characters_ = schema_.signs_characters;
 }
 
@@ -49184,6 +56706,16 @@ void saver::roll_back() noexcept {
     schema_.roll_back();
     schema_.signs_characters = sent_signed_characters_;
     records_.forget_classes();
+    sent_root_ = nullptr;
+}
+
+void saver::sign_characters(const encoder& out, const root_source& root) {
+    schema_.signs_characters = true;
+    if (define_again_ != nullptr) {
+        (this->*define_again_)(out, root);
+    } else {
+        write_root_type(root);
+    }
 }
 
 void saver::write_root(encoder& out, const root_source& root) {
@@ -49200,32 +56732,34 @@ void saver::write_root(encoder& out, const root_source& root) {
     out.set_origin(encoder::origin::member);
 }
 
-void saver::write_root_type(binary_writer& type, const root_source& root) {
-    type.buffer().shorten(0);
+void saver::write_root_type(const root_source& root) {
+    root_type_.buffer().shorten(0);
+    sent_root_ = nullptr;
     if (root.kept != nullptr) {
-        schema_.write_type(type, root.kept->type, root.kept->source);
-    } else {
-        schema_.write_type(type, *root.type);
+        schema_.write_type(root_type_, root.kept->type, root.kept->source);
+        return;
+    }
+    schema_.write_type(root_type_, *root.type);
+    // The type of an open variant changes with the values that it has held.
+    if (scope_ == scope::stream && !schema_.added.is_written()) {
+        schema_.watched.watch(*root.type->home);
+        sent_root_ = root.type;
     }
 }
 
-void saver::define_again(const encoder& out, const root_source& root, binary_writer& root_type) {
+void saver::define_again(const encoder& out, const root_source& root) {
     schema_.forget_definitions();
-    write_root_type(root_type, root);
+    write_root_type(root);
     records_.define_again(out);
 }
 
-void saver::write_tables(encoder& out, binary_writer& root_type, binary_writer& wires) {
-    binary_writer contents;
-    schema_.write_definitions(contents);
-    write_section(out, section::definitions, contents);
-    write_section(out, section::root, root_type);
-    contents.buffer().shorten(0);
+void saver::write_object_tables(encoder& out) {
+    object_classes_.buffer().shorten(0);
     for (const std::uint32_t definition : records_.definitions()) {
-        contents.put_varint(definition);
+        object_classes_.put_varint(definition);
     }
-    write_section(out, section::objects, contents);
-    write_section(out, section::wires, wires);
+    write_section(out, section::objects, object_classes_);
+    write_section(out, section::wires, wires_);
     if (ids_.is_on()) {
         ids_.write(out);
     }
@@ -49243,19 +56777,378 @@ void saver::write_asset_keys(encoder& out) {
     write_name_section(out, section::assets, keys);
 }
 
-result<void> saver::check_memory(encoder& out, std::size_t tables_start) const {
+std::uint64_t saver::memory_needed(encoder& out, std::size_t tables_start) const noexcept {
     const std::uint64_t size = out.buffer().size();
     // A load also counts what it builds from the tables.
     constexpr std::uint64_t table_factor = 64;
-    const std::uint64_t needed =
-        size + out.memory + (options_.limits.memory ? 0 : table_factor * (size - tables_start));
-    if (needed <= memory_limit(options_.limits, size)) {
-        return {};
-    }
+    return size + out.memory + (options_->limits.memory ? 0 : table_factor * (size - tables_start));
+}
+
+error saver::too_much_memory(std::uint64_t needed) {
     return make_error(errc::limit_exceeded,
                       {"loading it would take ", needed,
                        " bytes of memory, which is more than the limit allows; raise "
                        "limits.memory for both the save and the load"});
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/archive/file_saver.ipp
+
+#include <cstdint>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// A saver in the cache.
+struct file_saver::entry final : cached_plans {
+    /// No loader's kind is zero.
+    static constexpr std::uint32_t kind = 0;
+
+    KEEL_COLD entry(const catalog& classes, const save_options& options) noexcept
+        : cached_plans(classes), kept(*types, options, saver::scope::file) {}
+
+    saver kept;
+};
+
+file_saver::file_saver(const catalog& types, const save_options& options, const root_source& root)
+    : lease_({root.type, entry::kind}, 0) {
+    auto* found =
+        lease_.find<entry>(types, [](const entry& each) { return each.kept.is_current(); });
+    if (found == nullptr) [[unlikely]] {
+        found = new entry{types, options};
+        lease_.add(found);
+    }
+    saver_ = &found->kept;
+    saver_->begin_file(options);
+}
+
+file_saver::~file_saver() {
+    lease_.end(saver_->end_file()
+                   ? sizeof(entry) + saver_->plans_size() +
+                         (plan_cache::work_factor * std::uint64_t{saver_->message_size()})
+                   : plan_lease::not_reusable);
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/pack/key_rules.ipp
+
+#include <array>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// In bytes, between two slashes. It is the most that the usual file systems of Linux store.
+inline constexpr std::size_t longest_file_name = 255;
+
+/// For each byte, whether it is an ASCII character that a name may have.
+inline constexpr std::array<bool, 256> plain_in_name = [] {
+    std::array<bool, 256> table{};
+    for (std::size_t byte = ' '; byte < 0x7F; ++byte) {
+        table[byte] = true;
+    }
+    for (const char reserved : std::string_view{R"(<>:"|?*\/)"}) {
+        table[static_cast<unsigned char>(reserved)] = false;
+    }
+    return table;
+}();
+
+/// Compares ASCII text without case. `lower` is in lower case.
+inline bool equals_ignoring_case(std::string_view text, std::string_view lower) noexcept {
+    if (text.size() != lower.size()) {
+        return false;
+    }
+    for (std::size_t index = 0; index < text.size(); ++index) {
+        const char letter = text[index];
+        if ((letter >= 'A' && letter <= 'Z' ? letter + 0x20 : letter) != lower[index]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/// Whether Windows takes a file of this name for a device.
+inline bool is_device_name(std::string_view name) noexcept {
+    // The first three letters rule out nearly every name.
+    const std::string_view prefix = name.substr(0, 3);
+    const auto begins = [&](std::string_view start) { return equals_ignoring_case(prefix, start); };
+    const bool is_port = begins("com") || begins("lpt");
+    if (!is_port && !begins("con") && !begins("prn") && !begins("aux") && !begins("nul")) {
+        return false;
+    }
+    std::string_view stem = name.substr(0, name.find('.'));
+    while (stem.ends_with(' ')) {
+        stem.remove_suffix(1);
+    }
+    if (is_port) {
+        const std::string_view port = stem.substr(3); // a superscript digit counts too
+        return (port.size() == 1 && port[0] >= '1' && port[0] <= '9') || port == "\xC2\xB9" ||
+               port == "\xC2\xB2" || port == "\xC2\xB3";
+    }
+    return stem.size() == 3 || equals_ignoring_case(stem, "conin$") ||
+           equals_ignoring_case(stem, "conout$");
+}
+
+/// Why one name between slashes cannot be part of a key. Empty if it can. Its first `plain` bytes
+/// are known to be `plain_in_name`.
+inline std::string_view fault_of_name(std::string_view name, std::size_t plain) noexcept {
+    if (name == "..") {
+        return "it leads out of its folder";
+    }
+    if (name.empty() || name.back() == '.' || name.back() == ' ') {
+        return name.empty() ? "a name in it is empty"
+                            : "a name in it ends in a dot or a space, which Windows would drop";
+    }
+    if (is_device_name(name)) {
+        return "a name in it is that of a device on Windows";
+    }
+    if (name.size() > longest_file_name) {
+        return "a name in it is longer than 255 bytes";
+    }
+    for (name.remove_prefix(plain); !name.empty();) {
+        const auto lead = static_cast<unsigned char>(name[0]);
+        if (plain_in_name[lead]) [[likely]] {
+            name.remove_prefix(1);
+        } else if (const char32_t code = take_character(name); code == 0 && lead != 0) {
+            return "it is not UTF-8";
+        } else if (is_control(code)) {
+            return "it has a control character";
+        } else if (lead < 0x80) {
+            return R"(it has one of < > : " | ? * \, which Windows cannot store)";
+        }
+    }
+    return {};
+}
+
+std::string_view fault_of_key(std::string_view key) noexcept {
+    if (key.size() > longest_key || key.starts_with('/')) {
+        return key.starts_with('/') ? "it starts with a slash; keys are relative"
+                                    : "it is longer than 4,096 bytes";
+    }
+    for (std::size_t start = 0, end = 0; start <= key.size(); start = end + 1) {
+        end = start;
+        while (end < key.size() && plain_in_name[static_cast<unsigned char>(key[end])]) {
+            ++end;
+        }
+        const std::size_t plain = end - start;
+        while (end < key.size() && key[end] != '/') {
+            ++end;
+        }
+        if (const std::string_view fault = fault_of_name(key.substr(start, end - start), plain);
+            !fault.empty()) {
+            return fault;
+        }
+    }
+    return {};
+}
+
+error bad_key(std::string_view key, std::string_view fault) {
+    constexpr std::size_t most_shown = 200;
+    std::size_t shown = most_shown;
+    while (shown < key.size() && shown > most_shown - 3 && (key[shown] & 0xC0) == 0x80) {
+        --shown; // do not cut a character in two
+    }
+    return make_error(errc::bad_path, {"\"", key.substr(0, shown), "\" is not a key: ", fault});
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/archive/copy_loader.ipp
+
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+copy_loader::copy_loader(const catalog& classes, const load_context& context)
+    : cached_plans(classes), load_parts(*types, unknown::keep, nullptr, context, nesting{0}) {
+    wires_.is_clone = true;
+    children_.remember_classes();
+}
+
+copy_loader* copy_loader::add_to(plan_lease& lease, const catalog& types,
+                                 const load_context& context) {
+    auto* const made = new copy_loader{types, context};
+    lease.add(made);
+    return made;
+}
+
+result<void> copy_loader::read(const catalog& types, const copy_message& message,
+                               const root_target& copy, const load_context& context,
+                               const limits& most) {
+    // No saver or loader of files has this kind.
+    constexpr std::uint32_t kind = ~std::uint32_t{0};
+    plan_lease lease{{copy.type, kind},
+                     message.schema.bytes.size() << 3U,
+                     plan_cache::work_factor * message.size < plan_cache::largest_entry};
+    auto* found = lease.find<copy_loader>(
+        types, [&](const copy_loader& each) { return each.suits(message); });
+    const bool is_new = found == nullptr;
+    if (is_new) [[unlikely]] {
+        found = add_to(lease, types, context);
+    }
+    copy_loader& self = *found;
+    struct guard {
+        plan_lease& lease;
+        copy_loader& self;
+        const copy_message& message;
+        bool is_done = false;
+
+        ~guard() { lease.end(self.end_message(message, is_done)); }
+    } ending{lease, self, message};
+
+    self.in_.context = &context;
+    self.in_.depth = nesting{most.nesting};
+    self.in_.assets = message.assets;
+    self.open_variants_.types = &types;
+    self.open_variants_.originals = message.added;
+    if (!message.arrays.empty()) {
+        self.arrays_.share(message.arrays);
+    }
+    ending.is_done =
+        (!is_new || self.make_plans(message, *copy.type)) &&
+        self.fill([&] { return self.read_values(message, copy, most); }, [&] { self.undo(); }) &&
+        self.finish();
+    return ending.is_done ? result<void>{} : self.take_failure();
+}
+
+bool copy_loader::suits(const copy_message& message) const noexcept {
+    return root_.tables.size() == message.schema.bytes.size() &&
+           root_.starts(message.schema.bytes) && may_use_plans();
+}
+
+bool copy_loader::make_plans(const copy_message& message, const shape& root) {
+    in_.look_at(message.schema);
+    section_table sections;
+    if (!sections.read(in_)) {
+        return fail_reading();
+    }
+    in_.look_at(sections[section::definitions]);
+    if (in_.remaining() != 0 && !schema_reader{in_, *schema_.get()}.read_definitions()) {
+        return fail_reading();
+    }
+    in_.look_at(sections[section::root]);
+    if (!schema_reader{in_, *schema_.get()}.read_lone_type(root_.saved)) {
+        return fail_reading();
+    }
+    const matcher::matched how = plans_.match_value(root_.saved, root);
+    if (!how) {
+        return fail(how.error());
+    }
+    root_.how = *how;
+    root_.nodes = plans_.graph.take_message_nodes();
+    root_.tables.append(message.schema.bytes.data(), message.schema.bytes.size());
+    root_.lasting_count = plans_.graph.lasting_count();
+    objects_.prepare_copies();
+    object_sizes_.resize(objects_.classes.size());
+    size_ += load_budget{}.memory - in_.budget.memory;
+    return true;
+}
+
+bool copy_loader::plan_class(std::uint32_t index) {
+    in_.budget = {};
+    if (!objects_.use_class(index)) {
+        return fail_reading();
+    }
+    size_ += load_budget{}.memory - in_.budget.memory;
+    root_.lasting_count = plans_.graph.lasting_count();
+    if (const class_codec* const codec = in_.classes[index].codec) {
+        object_sizes_[index] = codec->size;
+    }
+    return true;
+}
+
+bool copy_loader::list_objects(const copy_message& message, const limits& most) {
+    in_.objects.resize(message.classes.size());
+    decoder::entry* next = in_.objects.data();
+    const std::size_t* const sizes = object_sizes_.data();
+    std::uint64_t size = 0;
+    for (const std::uint32_t index : message.classes) {
+        if (sizes[index] == 0 && !plan_class(index)) [[unlikely]] {
+            return false;
+        }
+        size += sizes[index];
+        next->class_index = index;
+        (next++)->is_new = true;
+    }
+    objects_.begin_copy(size);
+    in_.budget = {.memory = memory_limit(most, message.size)};
+    return in_.spend(message.size + size + (message.classes.size() * sizeof(decoder::entry))) ||
+           fail_reading();
+}
+
+bool copy_loader::read_values(const copy_message& message, const root_target& copy,
+                              const limits& most) {
+    if (!list_objects(message, most)) {
+        return false;
+    }
+    if (!message.outside.empty() || !message.watched.empty()) {
+        add_outside(message);
+    }
+    if (!message.wires.bytes.empty() && !wires_.read_copied_section(message.wires)) {
+        return fail_reading();
+    }
+    if (!accept_classes(false)) {
+        return false;
+    }
+    in_.begin(message.body);
+    if (!copy.read(in_, copy.place, root_.how)) {
+        return fail_reading(copy.type->name);
+    }
+    in_.owners.close(ownership::root);
+    return read_records();
+}
+
+void copy_loader::add_outside(const copy_message& message) {
+    // They get a class without a codec, so a handle to one that is gone is read as empty.
+    const auto no_class = static_cast<std::uint32_t>(objects_.classes.size());
+    for (const any_object* const each : message.outside) {
+        in_.objects.push_back(
+            {object_ptr{const_cast<any_object*>(each)}, no_class, decoder::stage::filled});
+    }
+    for (const weak_ptr& each : message.watched) {
+        in_.objects.push_back(
+            {object_ptr::adopt(each.get()->lock()), no_class, decoder::stage::filled});
+    }
+}
+
+bool copy_loader::finish() {
+    if ((in_.owners.is_on && !accept(objects_.find_reached(report_))) ||
+        (wires_.has_work() && !accept(wires_.connect(true)))) {
+        return false;
+    }
+    gaps_.data.end_message();
+    run_hooks(true);
+    return true;
+}
+
+void copy_loader::undo() {
+    roll_back();
+    plans_.end_message();
+    wires_.end_copy();
+    in_.objects.clear();
+}
+
+std::uint64_t copy_loader::end_message(const copy_message& message, bool is_done) noexcept {
+    if (!is_done) [[unlikely]] {
+        undo();
+        return plan_lease::not_reusable;
+    }
+    objects_.end_copy();
+    plans_.end_message();
+    forget_value_plans(root_.lasting_count);
+    children_.end_file();
+    if (wires_.has_work()) {
+        wires_.end_copy();
+    }
+    if (!in_.arrays.empty()) {
+        gaps_.data.forget_arrays();
+    }
+    in_.clear();
+    // The rest of a slab would stay with the loader.
+    if (!plans_.is_repeatable || in_.bulk != nullptr || (has_kept_data() && !has_atomic_counts))
+        [[unlikely]] {
+        return plan_lease::not_reusable;
+    }
+    return size_ + gaps_.data.stack_size() + (plan_cache::work_factor * message.size);
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -49332,23 +57225,177 @@ result<void> write_file(const file_path& path, std::span<const std::byte> bytes,
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/archive/stored_copy.ipp
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+stored_copy::stored_copy(const catalog& types, const copy_message& written, encoder& out)
+    : types_(types), version_(keel_index(types).version()),
+      object_classes_(written.classes.begin(), written.classes.end()),
+      assets_(written.assets.begin(), written.assets.end()), message_(written) {
+    note_classes(out.objects());
+    for (const any_object* const each : written.outside) {
+        watched_.push_back(observe(const_cast<any_object*>(each)));
+    }
+    for (const known_array& each : written.arrays) {
+        // An array that is not shared holds handles, which would keep the original alive.
+        arrays_.push_back(each.element != nullptr || each.is_kept ? each : known_array{});
+    }
+    for (const added_alternative& each : written.added->all()) {
+        added_.add({each.label, each.current});
+        if (each.current != nullptr) {
+            modules_.watch(*each.current->home);
+        }
+    }
+
+    const std::span<const std::byte> wires = written.wires.bytes;
+    static_cast<void>(bytes_.try_reserve(out.buffer().size() + wires.size()));
+    bytes_.append(out.buffer().data(), out.buffer().size());
+    bytes_.append(wires.data(), wires.size());
+    for (file_bytes* const part : {&message_.body, &message_.schema, &message_.wires}) {
+        part->bytes = {bytes_.data() + part->offset, part->bytes.size()};
+    }
+    message_.classes = span_of(object_classes_);
+    message_.outside = message_.outside.first(0);
+    message_.watched = span_of(watched_);
+    message_.arrays = span_of(arrays_);
+    message_.assets = span_of(assets_);
+    message_.added = &added_;
+}
+
+void stored_copy::note_classes(std::span<const any_object* const> objects) {
+    const auto note = [this](const class_info* info) {
+        if (info != nullptr) {
+            classes_.push_back({std::string{info->name()}, info});
+            modules_.watch(*keel_codec(*info).form().home);
+        }
+    };
+    constexpr std::size_t usual_count = 8;
+    classes_.reserve(usual_count);
+    vector<bool> is_noted(4 * usual_count);
+    for (std::size_t place = 0; place < object_classes_.size(); ++place) {
+        const std::size_t index = object_classes_[place];
+        is_noted.resize(index < is_noted.size() ? is_noted.size() : index + 1);
+        if (std::exchange(is_noted[index], true)) {
+            continue;
+        }
+        note(types_->find(type_of(*objects[place])));
+        // If it stands in for a class that the catalog has by now, its copies are of that class.
+        const kept_data* const kept = kept_of(*objects[place]);
+        if (kept != nullptr && kept->layout.get() != nullptr) {
+            note(types_->find_saved(kept->layout.get()->levels.back().name));
+        }
+    }
+}
+
+result<void> stored_copy::check_classes() const {
+    for (const used_class& each : classes_) {
+        if (types_->find(each.name) != each.info) {
+            return make_error(errc::unregistered_class,
+                              {"the prototype needs the class ", each.name,
+                               ", which has left its catalog; make the prototype again"});
+        }
+    }
+    if (modules_.has_unloaded()) {
+        return make_error(errc::unregistered_class,
+                          {"the prototype needs a plugin that has been unloaded; make the "
+                           "prototype again"});
+    }
+    return {};
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/core/random.ipp
+
+#include <atomic>
+#include <cstdlib>
+#include <ctime>
+
+#if !defined(_WIN32)
+#include <unistd.h>
+#endif
+
+namespace keel::inline KEEL_ABI::detail {
+
+#if defined(_WIN32)
+namespace os::win32 {
+
+// <stdlib.h> declares this only if _CRT_RAND_S is defined before it is first included. Unlike
+// BCryptGenRandom, it needs no library besides the C runtime.
+#if defined(_DLL)
+extern "C" __declspec(dllimport) int __cdecl rand_s(unsigned int*);
+#else
+extern "C" int __cdecl rand_s(unsigned int*);
+#endif
+
+} // namespace os::win32
+#endif
+
+/// False if the system refuses, as a sandbox or a Linux older than 3.17 may.
+inline bool ask_system_for_random(std::uint64_t& bits) noexcept {
+#if defined(_WIN32)
+    unsigned int low = 0;
+    unsigned int high = 0;
+    const bool is_given = os::win32::rand_s(&low) == 0 && os::win32::rand_s(&high) == 0;
+    bits = (std::uint64_t{high} << 32U) | low;
+    return is_given;
+#elif defined(__APPLE__) || defined(__ANDROID__)
+    ::arc4random_buf(&bits, sizeof(bits)); // iOS and older Androids have no getentropy
+    return true;
+#else
+    return ::getentropy(&bits, sizeof(bits)) == 0;
+#endif
+}
+
+std::uint64_t system_random() noexcept {
+    std::uint64_t bits = 0;
+    if (ask_system_for_random(bits)) [[likely]] {
+        return bits;
+    }
+    // What is left to tell calls apart: their order, the time, the thread's stack and the process.
+    static constinit std::atomic<std::uint32_t> calls{0};
+    const auto mix = [&bits](std::uint64_t part) {
+        part ^= bits;
+        bits = next_random(part);
+    };
+    mix(calls.fetch_add(1, std::memory_order_relaxed));
+    mix(static_cast<std::uint64_t>(std::time(nullptr)));
+    mix(static_cast<std::uint64_t>(std::clock()));
+    mix(reinterpret_cast<std::uintptr_t>(&bits));
+#if !defined(_WIN32)
+    mix(static_cast<std::uint64_t>(::getpid()));
+#endif
+    return bits;
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/format/crc32c.ipp
 
 #include <array>
+#include <atomic>
 
 #if defined(__x86_64__) && defined(__GNUC__)
 #define KEEL_CRC_TARGET [[gnu::target("sse4.2")]]
 #define KEEL_CRC_WORD(state, word) __builtin_ia32_crc32di(state, word)
+#define KEEL_CRC_HALF_WORD(state, half) __builtin_ia32_crc32si(state, half)
 #define KEEL_CRC_BYTE(state, byte) __builtin_ia32_crc32qi(state, byte)
 #elif defined(_M_X64) && !defined(_M_ARM64EC)
 #include <intrin.h>
 #define KEEL_CRC_TARGET
 #define KEEL_CRC_WORD(state, word) _mm_crc32_u64(state, word)
+#define KEEL_CRC_HALF_WORD(state, half) _mm_crc32_u32(state, half)
 #define KEEL_CRC_BYTE(state, byte) _mm_crc32_u8(state, byte)
 #elif defined(__ARM_FEATURE_CRC32)
 #include <arm_acle.h>
 #define KEEL_CRC_TARGET
 #define KEEL_CRC_WORD(state, word) __crc32cd(static_cast<std::uint32_t>(state), word)
+#define KEEL_CRC_HALF_WORD(state, half) __crc32cw(state, half)
 #define KEEL_CRC_BYTE(state, byte) __crc32cb(state, byte)
 #endif
 
@@ -49456,6 +57503,8 @@ KEEL_CRC_TARGET std::uint64_t crc_by_lanes(std::uint64_t state, const std::byte*
         std::uint64_t second = 0;
         std::uint64_t third = 0;
         for (const std::byte *word = next, *end = next + lane; word != end; word += 8) {
+            // The processor is slow to follow three streams that restart at each block.
+            prefetch_line(next, (3 * lane) + (3 * static_cast<std::size_t>(word - next)));
             state = KEEL_CRC_WORD(state, load_number<std::uint64_t>(word));
             second = KEEL_CRC_WORD(second, load_number<std::uint64_t>(word + lane));
             third = KEEL_CRC_WORD(third, load_number<std::uint64_t>(word + (2 * lane)));
@@ -49465,32 +57514,66 @@ KEEL_CRC_TARGET std::uint64_t crc_by_lanes(std::uint64_t state, const std::byte*
     return state;
 }
 
-KEEL_CRC_TARGET inline std::uint32_t crc_by_hardware(std::uint32_t start,
-                                                     std::span<const std::byte> bytes) noexcept {
-    const std::byte* next = bytes.data();
-    std::size_t left = bytes.size();
-    std::uint64_t wide_state = crc_by_lanes<14>(start, next, left);
-    wide_state = crc_by_lanes<8>(wide_state, next, left);
-    for (; left >= 8; next += 8, left -= 8) {
+/// For fewer bytes than three of the narrowest lanes.
+KEEL_CRC_TARGET inline std::uint32_t crc_by_words(std::uint64_t wide_state, const std::byte* next,
+                                                  std::size_t left) noexcept {
+
+    for (; left >= 16; next += 16, left -= 16) {
         wide_state = KEEL_CRC_WORD(wide_state, load_number<std::uint64_t>(next));
+        wide_state = KEEL_CRC_WORD(wide_state, load_number<std::uint64_t>(next + 8));
+    }
+    if ((left & 8U) != 0) {
+        wide_state = KEEL_CRC_WORD(wide_state, load_number<std::uint64_t>(next));
+        next += 8;
     }
     auto state = static_cast<std::uint32_t>(wide_state);
-    for (; left != 0; ++next, --left) {
+    if ((left & 4U) != 0) {
+        state = KEEL_CRC_HALF_WORD(state, load_number<std::uint32_t>(next));
+        next += 4;
+    }
+    for (left &= 3U; left != 0; ++next, --left) {
         state = KEEL_CRC_BYTE(state, std::to_integer<std::uint8_t>(*next));
     }
     return state;
 }
 
+KEEL_CRC_TARGET inline std::uint32_t crc_by_hardware(std::uint32_t start,
+                                                     std::span<const std::byte> bytes) noexcept {
+    const std::byte* next = bytes.data();
+    std::size_t left = bytes.size();
+    const std::uint64_t state = crc_by_lanes<8>(crc_by_lanes<14>(start, next, left), next, left);
+    return crc_by_words(state, next, left);
+}
+
+/// Whether the processor is known to have the instruction. It is set on first use.
+KEEL_PER_MODULE inline constinit std::atomic<bool> crc_instruction_is_known{false};
+
 #endif
 
-std::uint32_t crc32c(std::span<const std::byte> bytes, std::uint32_t before) noexcept {
+/// Chooses the way, for bytes of any number.
+KEEL_NOINLINE inline std::uint32_t crc_of_any_size(std::uint32_t state,
+                                                   std::span<const std::byte> bytes) noexcept {
 #if defined(KEEL_CRC_WORD)
     static const bool has_instruction = has_crc_instruction();
     if (has_instruction) {
-        return ~crc_by_hardware(~before, bytes);
+        if (!crc_instruction_is_known.load(std::memory_order_relaxed)) {
+            crc_instruction_is_known.store(true, std::memory_order_relaxed);
+        }
+        return crc_by_hardware(state, bytes);
     }
 #endif
-    return ~crc_by_table(~before, bytes);
+    return crc_by_table(state, bytes);
+}
+
+std::uint32_t crc32c(std::span<const std::byte> bytes, std::uint32_t before) noexcept {
+#if defined(KEEL_CRC_WORD)
+    constexpr std::size_t least_for_lanes = std::size_t{3} * 256;
+    if (bytes.size() < least_for_lanes &&
+        crc_instruction_is_known.load(std::memory_order_relaxed)) {
+        return ~crc_by_words(~before, bytes.data(), bytes.size());
+    }
+#endif
+    return ~crc_of_any_size(~before, bytes);
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -49827,6 +57910,11 @@ void pending_file::discard() noexcept {
 
 namespace keel::inline KEEL_ABI::detail {
 
+/// The part of a key's hash that its slot holds, in the bits outside `mask`.
+constexpr std::uint32_t hash_mark(std::uint64_t hash, std::uint32_t mask) noexcept {
+    return static_cast<std::uint32_t>(hash >> 32U) & ~mask;
+}
+
 error damaged_pack(std::uint64_t offset, std::string_view reason) {
     error failure = make_error(errc::damaged, {"the pack is damaged: ", reason});
     failure.set_offset(offset);
@@ -49910,16 +57998,26 @@ result<void> pack_index::read(byte_buffer bytes, const pack_trailer& trailer) {
 }
 
 const pack_entry* pack_index::find(std::string_view key) const noexcept {
-    const auto home = static_cast<std::size_t>(hash_name(key));
-    for (std::size_t probe = 0; probe < most_probes; ++probe) {
-        const std::uint32_t slot = hash_table_[(home + probe) & (hash_table_.size() - 1)];
-        if (slot == 0) {
-            break;
+    const std::uint64_t hash = hash_text(key);
+    const auto mask = static_cast<std::uint32_t>(hash_table_.size() - 1);
+    for (std::size_t probe = 0; probe < most_probes && !hash_table_.empty(); ++probe) {
+        const slot found = hash_table_[static_cast<std::size_t>((hash + probe) & mask)];
+        if (found.marked_number == 0) {
+            return nullptr;
         }
-        if (entries[slot - 1].key == key) {
-            return &entries[slot - 1];
+        if ((found.marked_number & ~mask) == hash_mark(hash, mask)) {
+            const pack_entry& entry = entries[(found.marked_number & mask) - 1];
+            const auto* const text =
+                reinterpret_cast<const char*>(bytes_.data()) + found.key_offset;
+            if (entry.key.size() == key.size() && std::string_view{text, key.size()} == key) {
+                return &entry;
+            }
         }
     }
+    return find_in_order(key);
+}
+
+const pack_entry* pack_index::find_in_order(std::string_view key) const noexcept {
     std::size_t first = 0;
     for (std::size_t last = order.size(); first != last;) {
         if (const std::size_t middle = first + ((last - first) / 2);
@@ -49934,13 +58032,20 @@ const pack_entry* pack_index::find(std::string_view key) const noexcept {
 }
 
 void pack_index::fill_hash_table() {
-    hash_table_.resize(std::bit_ceil((2 * entries.size()) + 1));
-    for (std::size_t number = 0; number < entries.size() && number < UINT32_MAX; ++number) {
-        const auto home = static_cast<std::size_t>(hash_name(entries[number].key));
+    if (bytes_.size() >= UINT32_MAX) {
+        return;
+    }
+    hash_table_.resize(std::bit_ceil(entries.size() + (entries.size() / 2) + 1));
+    const auto mask = static_cast<std::uint32_t>(hash_table_.size() - 1);
+    for (std::uint32_t number = 0; number < entries.size(); ++number) {
+        const std::uint64_t hash = hash_text(entries[number].key);
         for (std::size_t probe = 0; probe < most_probes; ++probe) {
-            if (std::uint32_t& slot = hash_table_[(home + probe) & (hash_table_.size() - 1)];
-                slot == 0) {
-                slot = static_cast<std::uint32_t>(number + 1);
+            if (slot& place = hash_table_[static_cast<std::size_t>((hash + probe) & mask)];
+                place.marked_number == 0) {
+                const auto* const text =
+                    reinterpret_cast<const std::byte*>(entries[number].key.data());
+                place = {hash_mark(hash, mask) | (number + 1),
+                         static_cast<std::uint32_t>(text - bytes_.data())};
                 break;
             }
         }
@@ -50445,115 +58550,6 @@ std::string folded_key(std::string_view key) {
 
 } // namespace keel::inline KEEL_ABI::detail
 
-// ---- keel/pack/key_rules.ipp
-
-#include <array>
-
-namespace keel::inline KEEL_ABI::detail {
-
-/// In bytes, between two slashes. It is the most that the usual file systems of Linux store.
-inline constexpr std::size_t longest_file_name = 255;
-
-/// For each byte, whether it is an ASCII character that a name may have.
-inline constexpr std::array<bool, 256> plain_in_name = [] {
-    std::array<bool, 256> table{};
-    for (std::size_t byte = ' '; byte < 0x7F; ++byte) {
-        table[byte] = true;
-    }
-    for (const char reserved : std::string_view{R"(<>:"|?*\)"}) {
-        table[static_cast<unsigned char>(reserved)] = false;
-    }
-    return table;
-}();
-
-/// Compares ASCII text without case. `lower` is in lower case.
-inline bool equals_ignoring_case(std::string_view text, std::string_view lower) noexcept {
-    if (text.size() != lower.size()) {
-        return false;
-    }
-    for (std::size_t index = 0; index < text.size(); ++index) {
-        const char letter = text[index];
-        if ((letter >= 'A' && letter <= 'Z' ? letter + 0x20 : letter) != lower[index]) {
-            return false;
-        }
-    }
-    return true;
-}
-
-/// Whether Windows takes a file of this name for a device.
-inline bool is_device_name(std::string_view name) noexcept {
-    std::string_view stem = name.substr(0, name.find('.'));
-    while (stem.ends_with(' ')) {
-        stem.remove_suffix(1);
-    }
-    const auto is = [&](std::string_view device) { return equals_ignoring_case(stem, device); };
-    const std::string_view prefix = stem.substr(0, 3);
-    if (stem.size() > 3 &&
-        (equals_ignoring_case(prefix, "com") || equals_ignoring_case(prefix, "lpt"))) {
-        const std::string_view port = stem.substr(3); // a superscript digit counts too
-        return (port.size() == 1 && port[0] >= '1' && port[0] <= '9') || port == "\xC2\xB9" ||
-               port == "\xC2\xB2" || port == "\xC2\xB3";
-    }
-    return is("con") || is("prn") || is("aux") || is("nul") || is("conin$") || is("conout$");
-}
-
-/// Why one name between slashes cannot be part of a key. Empty if it can.
-inline std::string_view fault_of_name(std::string_view name) noexcept {
-    if (name == "..") {
-        return "it leads out of its folder";
-    }
-    if (name.empty() || name.back() == '.' || name.back() == ' ') {
-        return name.empty() ? "a name in it is empty"
-                            : "a name in it ends in a dot or a space, which Windows would drop";
-    }
-    if (is_device_name(name)) {
-        return "a name in it is that of a device on Windows";
-    }
-    if (name.size() > longest_file_name) {
-        return "a name in it is longer than 255 bytes";
-    }
-    while (!name.empty()) {
-        const auto lead = static_cast<unsigned char>(name[0]);
-        if (plain_in_name[lead]) [[likely]] {
-            name.remove_prefix(1);
-        } else if (const char32_t code = take_character(name); code == 0 && lead != 0) {
-            return "it is not UTF-8";
-        } else if (is_control(code)) {
-            return "it has a control character";
-        } else if (lead < 0x80) {
-            return R"(it has one of < > : " | ? * \, which Windows cannot store)";
-        }
-    }
-    return {};
-}
-
-std::string_view fault_of_key(std::string_view key) noexcept {
-    if (key.size() > longest_key || key.starts_with('/')) {
-        return key.starts_with('/') ? "it starts with a slash; keys are relative"
-                                    : "it is longer than 4,096 bytes";
-    }
-    for (std::size_t start = 0, end = 0; start <= key.size(); start = end + 1) {
-        end = key.find('/', start);
-        end = end == std::string_view::npos ? key.size() : end;
-        if (const std::string_view fault = fault_of_name(key.substr(start, end - start));
-            !fault.empty()) {
-            return fault;
-        }
-    }
-    return {};
-}
-
-error bad_key(std::string_view key, std::string_view fault) {
-    constexpr std::size_t most_shown = 200;
-    std::size_t shown = most_shown;
-    while (shown < key.size() && shown > most_shown - 3 && (key[shown] & 0xC0) == 0x80) {
-        --shown; // do not cut a character in two
-    }
-    return make_error(errc::bad_path, {"\"", key.substr(0, shown), "\" is not a key: ", fault});
-}
-
-} // namespace keel::inline KEEL_ABI::detail
-
 // ---- keel/io/random_access_file.ipp
 
 #include <cerrno>
@@ -51022,13 +59018,29 @@ result<void> check_and_expand(const pack_entry& entry, const compression& compre
 result<void> piece_reader::read_range(std::uint64_t start, std::uint64_t end, consumer take) {
     result<void> status;
     while (status && start != end) {
-        status = file_->read(start, no_more_than(end - start, longest_read), stored_);
-        start += stored_.size();
+        const std::size_t count = no_more_than(end - start, longest_read);
+        status = fetch(start, count);
         if (status) {
-            status = take(span_of(stored_), start);
+            const auto skipped = static_cast<std::size_t>(start - stored_at_);
+            start += count;
+            status = take(span_of(stored_).subspan(skipped, count), start);
         }
     }
     return status;
+}
+
+result<void> piece_reader::fetch(std::uint64_t start, std::size_t count) {
+    if (start >= stored_at_ && start + count <= stored_at_ + stored_.size()) {
+        return {};
+    }
+    stored_at_ = start;
+    // Reading ahead of a large piece would save little, and would often read bytes twice. If it
+    // fails, the cause may lie in a later entry, so the piece is then read alone.
+    if (count < longest_read / 16 && start + count < ahead_to_ &&
+        file_->read(start, no_more_than(ahead_to_ - start, longest_read), stored_)) {
+        return {};
+    }
+    return file_->read(start, count, stored_);
 }
 
 result<void> piece_reader::read_entry(const pack_entry& entry, consumer take) {
@@ -51162,11 +59174,14 @@ result<void> document_graph::load(const frame& message, const load_options& opti
     const catalog no_classes;
     const load_options keeping{
         .unknown = unknown::keep, .limits = options.limits, .progress = options.progress};
-    loader in{no_classes, keeping, loader::scope::file};
-    result<void> loaded = in.read(message, {.kept = &root});
+    const root_target target{.kept = &root};
+    const file_loader in{no_classes, keeping, message, target,
+                         is_schema_fixed ? file_loader::kept_schema::is_only_read
+                                         : file_loader::kept_schema::is_changed};
+    result<void> loaded = in->read(message, target);
     if (loaded) {
-        objects.reserve(in.objects().size());
-        for (const decoder::entry& each : in.objects()) {
+        objects.reserve(in->objects().size());
+        for (const decoder::entry& each : in->objects()) {
             objects.push_back(each.target);
         }
     }
@@ -51203,8 +59218,8 @@ result<void> document_graph::add_object(std::string_view class_name) {
 
 // ---- keel/document/scalars.ipp
 
+#include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <string>
 #include <utility>
 
@@ -51258,6 +59273,20 @@ inline result<void> write_saved_enum(datum_view to, const value& given) {
     return {};
 }
 
+/// Writes the number at `address`, which has `size` bytes, as a file has it.
+inline void store_sized_number(std::byte* place, const void* address, std::size_t size) noexcept {
+    switch (size) {
+    case 1:
+        return copy_little_endian<1>(place, address);
+    case 2:
+        return copy_little_endian<2>(place, address);
+    case 4:
+        return copy_little_endian<4>(place, address);
+    default:
+        return copy_little_endian<8>(place, address);
+    }
+}
+
 result<void> write_saved_scalar(datum_view to, const value& given) {
     const type_code code = to.type->code == type_code::asset ? type_code::string : to.type->code;
     if (code == type_code::enumeration) {
@@ -51274,9 +59303,7 @@ result<void> write_saved_scalar(datum_view to, const value& given) {
         to.holder->bytes() = *static_cast<const std::string*>(exact.address);
     } else {
         // A document holds a number as its saved bytes.
-        round_trip saved;
-        exact.type->actions->write(saved.out, exact.address);
-        std::memcpy(to.bytes(), saved.out.buffer().data(), to.type->plain_size);
+        store_sized_number(to.bytes(), exact.address, to.type->plain_size);
     }
     return {};
 }
@@ -51556,7 +59583,7 @@ std::string scalar_text(const shape& type, const leaf& source) {
 /// Finds the number that a string, or another enum's name, stands for in the type `to`.
 inline result<void> number_from_text(std::string_view text, const shape& to, any_number& number) {
     const enum_names names{to};
-    if (std::int64_t named = 0; names.parse(text, named)) {
+    if (std::int64_t named = 0; to.code == type_code::enumeration && names.parse(text, named)) {
         number = any_number{named};
     } else if (to.code == type_code::boolean &&
                (trimmed(text) == "true" || trimmed(text) == "false")) {
@@ -51586,25 +59613,32 @@ inline bool keeps_number(const shape& from, const any_number& number, const shap
            (has_flags(from) && has_flags(to) && number == any_number{0});
 }
 
+result<void> number_for(const shape& from, const leaf& source, const shape& to,
+                        any_number& number) {
+    number = source.number;
+    if (from.code == type_code::string) {
+        return number_from_text(source.text, to, number);
+    }
+    if (from.code != type_code::enumeration || to.code != type_code::enumeration) {
+        return {};
+    }
+    if (names_of_number(from, source.number).empty() && !keeps_number(from, source.number, to)) {
+        return make_error(errc::bad_value,
+                          {"the value ", source.number.text(), " of ", type_text(from),
+                           " has no name, so it is not a value of ", type_text(to)});
+    }
+    return number_from_text(scalar_text(from, source), to, number);
+}
+
 result<void> write_scalar(encoder& out, part from, const shape& to) {
     const leaf source = peek(from);
     if (to.code == type_code::string) {
         out.put_string(scalar_text(*from.type, source));
         return {};
     }
-    const bool are_enums = from.type->code == to.code && to.code == type_code::enumeration;
-    if (are_enums && names_of_number(*from.type, source.number).empty() &&
-        !keeps_number(*from.type, source.number, to)) {
-        return make_error(errc::bad_value,
-                          {"the value ", source.number.text(), " of ", type_text(*from.type),
-                           " has no name, so it is not a value of ", type_text(to)});
-    }
-    any_number number = source.number;
-    if (from.type->code == type_code::string || are_enums) {
-        result<void> found = number_from_text(scalar_text(*from.type, source), to, number);
-        if (!found) {
-            return found;
-        }
+    any_number number;
+    if (result<void> found = number_for(*from.type, source, to, number); !found) {
+        return found;
     }
     held made;
     if (!made.make_number(to, number)) {
@@ -51672,6 +59706,9 @@ inline std::optional<any_number> parse_whole(const std::string& digits) {
 }
 
 std::optional<any_number> parse_number(std::string_view text, bool is_float) {
+    if (std::uint32_t whole = 0; parse_short_number(text, whole)) {
+        return any_number{whole};
+    }
     std::string digits{trimmed(text)};
     const std::size_t sign = digits.starts_with('-') || digits.starts_with('+') ? 1 : 0;
     const std::string body = digits.substr(sign);
@@ -51985,37 +60022,17 @@ bool can_share_datum(binary_reader& in, const saved_type& left, const saved_type
 
 // ---- keel/match/alternative_match.ipp
 
+#include <cstddef>
 #include <cstdint>
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// The label with each of its words replaced by what `change` gives for it.
-KEEL_COLD inline std::string
-replace_words(std::string_view label, function_ref<std::string_view(std::string_view)> change) {
-    std::string changed;
-    std::size_t start = 0;
-    for (std::size_t end = 0; end <= label.size(); ++end) {
-        if (end == label.size() ? start != end
-                                : label[end] == '<' || label[end] == ',' || label[end] == '>') {
-            changed += change(label.substr(start, end - start));
-            changed += label.substr(end, 1);
-            start = end + 1;
-        }
-    }
-    return changed;
-}
-
-/// The present name of a struct or an enum inside the type that used to be called `name`, or empty.
-KEEL_COLD inline std::string_view find_later_name(const shape& type, std::string_view name,
-                                                  std::size_t depth) {
-    constexpr std::size_t deepest = 8;
-    std::string_view found = was_called(type, name) ? type.name : std::string_view{};
-    for (std::size_t index = 0; found.empty() && depth < deepest && index < type.parts.size();
-         ++index) {
-        found = find_later_name(type.parts[index](), name, depth + 1);
-    }
-    return found;
+/// Makes a `class_renamer` of a catalog.
+inline auto renamer_of(const catalog& types) noexcept {
+    return [&types](std::string_view name) {
+        const class_info* const info = types.find_saved(name);
+        return info != nullptr ? info->name() : std::string_view{};
+    };
 }
 
 void match_alternatives(match_context& context, plan_node& made, const saved_type& saved,
@@ -52024,10 +60041,19 @@ void match_alternatives(match_context& context, plan_node& made, const saved_typ
     if (saved.parts.size() != current.parts.size()) {
         plan_graph::worsen(made, plan_node::fit::differs);
     }
-    const alternative_match found{saved, current, site.owners, context.types};
+    vector<saved_variant::alternative> found;
+    for (const saved_type& each : saved.parts) {
+        found.push_back({each.name, each.code, unpaired});
+    }
+    const auto likeness_to = [&saved](std::size_t index, const shape& type) {
+        return likeness_of(saved.parts[index], type);
+    };
+    current.pair_alternatives(
+        {{found.data(), found.size()}, site.owners, renamer_of(context.types), likeness_to},
+        current);
     for (std::size_t index = 0; index < saved.parts.size(); ++index) {
         const saved_type& each = saved.parts[index];
-        const std::size_t partner = found.partners[index];
+        const std::size_t partner = found[index].partner;
         const auto number = static_cast<std::int64_t>(index);
         plan_node* how = nullptr;
         if (partner == unpaired && current.is_open()) {
@@ -52046,219 +60072,37 @@ void match_alternatives(match_context& context, plan_node& made, const saved_typ
     }
 }
 
-bool was_called(const shape& type, std::string_view name) noexcept {
-    for (const former_name& each : type.former_names) {
-        if (each.name == name) {
-            return true;
-        }
-    }
-    return false;
-}
-
 std::string updated_label(std::string_view label, const shape& variant, const catalog& types) {
-    return replace_words(label, [&](std::string_view word) {
-        const class_info* const info = types.find_saved(word);
-        const std::string_view later =
-            info != nullptr ? info->name() : find_later_name(variant, word, 0);
-        return later.empty() ? word : later;
-    });
-}
-
-alternative_match::alternative_match(const saved_type& saved, const shape& current,
-                                     std::span<const shape* const> owners, const catalog& types)
-    : partners(saved.parts.size(), unpaired), saved_(saved.parts), current_(current), types_(types),
-      is_taken_(current.parts.size()) {
-    for (const label_source label : current.labels) {
-        labels_.push_back(label());
-    }
-    pair_by_label();
-    for (const change allowed : {change::width, change::sign, change::kind}) {
-        pair_changed(allowed, owners);
-    }
-}
-
-void alternative_match::pair_by_label() {
-    name_table saved_labels;
-    for (const saved_type& each : saved_) {
-        ++saved_labels.insert({each.name, 0}).first->second;
-    }
-    // For each saved alternative: those that differ from it, but could take all its data.
-    vector<indices> with_room(saved_.size());
-    for (std::size_t index = 0; index < saved_.size(); ++index) {
-        const std::size_t uses = saved_labels.find(saved_[index].name)->second;
-        const indices candidates = candidates_for(saved_[index].name, uses, saved_labels);
-        has_candidates_.push_back(!candidates.empty());
-        if (uses == 1 && candidates.size() == 1) {
-            pair(index, candidates[0]);
-            continue;
-        }
-        for (const std::size_t each : candidates) {
-            const likeness found = likeness_of(saved_[index], current_.parts[each]());
-            // Take the first that is free: keel 0.2.0 saved alternatives that differ only in order.
-            if (found == likeness::same && !is_taken_[each] && partners[index] == unpaired) {
-                pair(index, each);
-            } else if (found != likeness::none) {
-                with_room[index].push_back(each);
-            }
-        }
-    }
-    pair_where_clear(with_room);
-}
-
-alternative_match::indices alternative_match::candidates_for(std::string_view label,
-                                                             std::size_t uses,
-                                                             const name_table& saved_labels) const {
-    const std::string updated = updated_label(label, current_, types_);
-    indices all;
-    indices renamed;
-    indices merged;
-    for (std::size_t index = 0; index < labels_.size(); ++index) {
-        if (labels_[index] == label) {
-            all.push_back(index);
-        } else if (labels_[index] != updated && !was_called(current_.parts[index](), label)) {
-            continue;
-        } else if (saved_labels.contains(labels_[index])) {
-            merged.push_back(index); // the file has its new label too
-        } else {
-            renamed.push_back(index);
-            all.push_back(index);
-        }
-    }
-    return std::move(renamed.size() >= uses ? renamed : (all.empty() ? merged : all));
-}
-
-void alternative_match::pair_changed(change allowed, std::span<const shape* const> owners) {
-    vector<indices> candidates(saved_.size());
-    for (std::size_t index = 0; index < saved_.size(); ++index) {
-        const saved_type& was = saved_[index];
-        if (partners[index] != unpaired || has_candidates_[index] || is_retired(was.name, owners)) {
-            continue;
-        }
-        const std::string label = loosened(was.name, allowed);
-        for (std::size_t each = 0; each < labels_.size(); ++each) {
-            const shape& now = current_.parts[each]();
-            // Any two handles will do, because the load checks the class of each object.
-            const bool is_alike = loosened(labels_[each], allowed) == label ||
-                                  (allowed == change::kind && is_handle(was.code) &&
-                                   was.code == now.code && now.name.empty());
-            if (is_alike && !is_taken_[each] && (allowed != change::kind || each == index)) {
-                candidates[index].push_back(each);
-            }
-        }
-        // If there are several, a looser rule could not choose among them either.
-        has_candidates_[index] = !candidates[index].empty();
-    }
-    pair_where_clear(candidates);
-}
-
-std::string alternative_match::loosened(std::string_view label, change allowed) {
-    return replace_words(label, [allowed](std::string_view word) -> std::string_view {
-        for (auto code = static_cast<int>(type_code::i8); code <= static_cast<int>(type_code::f64);
-             ++code) {
-            if (word == name_of(static_cast<type_code>(code))) {
-                // `u16` becomes `u` for any width, `i` for any sign, or `#` for any kind.
-                const bool is_integer = allowed == change::sign && word[0] != 'f';
-                return allowed == change::kind ? "#" : (is_integer ? "i" : word.substr(0, 1));
-            }
-        }
-        return word == name_of(type_code::array) ? name_of(type_code::list) : word;
-    });
-}
-
-void alternative_match::pair_where_clear(const vector<indices>& candidates) {
-    indices claims(labels_.size());
-    for (std::size_t index = 0; index < saved_.size(); ++index) {
-        for (const std::size_t each : candidates[index]) {
-            claims[each] += partners[index] == unpaired ? 1U : 0U;
-        }
-    }
-    for (std::size_t index = 0; index < saved_.size(); ++index) {
-        const indices& own = candidates[index];
-        if (partners[index] == unpaired && own.size() == 1 && claims[own[0]] == 1 &&
-            !is_taken_[own[0]]) {
-            pair(index, own[0]);
-        }
-    }
-}
-
-void alternative_match::pair(std::size_t saved, std::size_t current) {
-    partners[saved] = current;
-    is_taken_[current] = true;
+    return with_present_names(label, variant, renamer_of(types));
 }
 
 } // namespace keel::inline KEEL_ABI::detail
 
 // ---- keel/match/enum_match.ipp
 
-#include <cstdint>
-
 namespace keel::inline KEEL_ABI::detail {
-
-/// Whether a value has two or more bits set.
-inline bool is_mask(std::int64_t value) noexcept {
-    return value != 0 && !is_one_bit(value);
-}
-
-/// `bits_stay_bits` says that no enumerator of a single bit has become a mask.
-KEEL_COLD inline plan::unnamed_value rule_for_unnamed(enum_kind kind, const enum_pattern& before,
-                                                      const enum_pattern& now,
-                                                      bool bits_stay_bits) {
-    // Flags that have come down to {0, 1, 2} no longer look like flags.
-    const bool has_shrunk = before.may_be_flags() && now.masks == 0 && now.bits < 3;
-    if (kind == enum_kind::flags || (bits_stay_bits && kind != enum_kind::numbers &&
-                                     (kind == enum_kind::combinations || has_shrunk))) {
-        return plan::unnamed_value::by_bits;
-    }
-    if (kind == enum_kind::combinations || (kind == enum_kind::names && before.may_be_flags())) {
-        return plan::unnamed_value::unclear;
-    }
-    return plan::unnamed_value::by_number;
-}
 
 void match_enumerators(match_context& context, plan_node& made, const saved_definition& saved,
                        const shape& current) {
     const shape* const owner = &current;
-    const enum_kind kind = current.enum_values;
-    const enum_pattern before{saved.enumerators};
-    const enum_pattern now{current.enumerators};
-    const bool is_by_bits =
-        kind == enum_kind::flags || (kind == enum_kind::combinations && now.looks_like_flags());
     const vector<std::size_t> partners = pair_enumerators(saved, current);
-    bool bits_stay_bits = true;
-    // An enum with 1, 2 and 4 but no 3 is taken for flags.
-    bool has_three = false;
-    for (std::size_t index = 0; index < partners.size(); ++index) {
-        const saved_enumerator& each = saved.enumerators[index];
-        const enumerator_entry* const partner =
-            partners[index] == unpaired ? nullptr : &current.enumerators[partners[index]];
-        const std::int64_t value = partner == nullptr ? 0 : partner->value;
-        has_three = has_three || each.value == 3;
-        bits_stay_bits = bits_stay_bits && !(is_one_bit(each.value) && is_mask(value));
-        // A mask such as `all` may have gained a bit. So a saved value that equals the mask is read
-        // bit by bit, and not by the mask's name.
-        if (is_by_bits && is_mask(each.value) && (each.value & ~before.named_bits) == 0 &&
-            (is_mask(value) || (kind == enum_kind::flags && partner == nullptr))) {
-            continue;
-        }
-        if (partner == nullptr) {
+    vector<saved_enum::enumerator> paired;
+    for (const saved_enumerator& each : saved.enumerators) {
+        const std::size_t partner = partners[paired.size()];
+        paired.push_back(
+            {each.name, each.value, partner == unpaired ? nullptr : &current.enumerators[partner]});
+    }
+    const auto add_choice = [&](const saved_enum::enumerator& each) {
+        if (each.partner == nullptr) {
             context.add_missing_choice(made, each.value, each.name,
                                        is_retired(each.name, {&owner, 1}));
-            continue;
+        } else {
+            match_context::add_choice(
+                made, {each.value, each.partner->value, plan::fate::loaded, each.name});
         }
-        match_context::add_choice(made, {each.value, value, plan::fate::loaded, each.name});
-        // Renaming a flag to the enumerator that is zero removes the flag, and is not a move.
-        if (value != each.value && kind != enum_kind::numbers &&
-            (value != 0 || partner->notes.name == each.name)) {
-            made.moved_to.push_back(value);
-        }
-    }
-    detail::sort(made.moved_to, [](std::int64_t left, std::int64_t right) { return left < right; });
-    made.name = current.name;
-    made.unnamed = rule_for_unnamed(kind, before, now, bits_stay_bits);
-    // When a flag is dropped the value keeps its other flags, so the value itself is never dropped.
-    if (kind == enum_kind::flags || ((before.named_bits & 7) == 7 && !has_three)) {
-        made.needs_gap_reader = false;
-    }
+    };
+    append(made.name, current.name);
+    current.plan_enum({span_of(paired), add_choice}, current, made);
 }
 
 vector<std::size_t> pair_enumerators(const saved_definition& saved, const shape& current) {
@@ -52307,8 +60151,9 @@ private:
                                            const field_shape* partner, const name_list& names);
 
     /// Adds a step that loads a saved field into `field`, or else through `conversion`.
-    KEEL_NOINLINE inline void add_step(const saved_type& source, const field_shape* field,
-                                       const field_conversion* conversion, plan_node* how);
+    KEEL_COLD KEEL_NOINLINE inline void add_step(const saved_type& source, const field_shape* field,
+                                                 const field_conversion* conversion,
+                                                 plan_node* how);
 
     /// Skips, keeps or refuses a saved field that the program lacks.
     KEEL_COLD inline void add_unknown(const match_site& site, bool can_keep);
@@ -52474,6 +60319,7 @@ void field_matcher::add_unknown(const match_site& site, bool can_keep) {
     if (&refusing != &made) {
         add_gap(*site.field, fate::refused);
         made.fields.back().refusal = refusing.failure;
+        context.is_repeatable = false;
     }
 }
 
@@ -52487,7 +60333,7 @@ void field_matcher::add_gap(const saved_type& source, fate action) {
 void match_fields(match_context& context, plan_node& made, const vector<const saved_type*>& saved,
                   std::span<const shape* const> owners, std::size_t depth,
                   const vector<bool>& is_foreign) {
-    made.name = is_foreign.empty() ? owners.back()->name : "";
+    append(made.name, is_foreign.empty() ? owners.back()->name : "");
     made.steps.reserve(saved.size());
     made.fields.reserve(saved.size());
     field_matcher fields{context, made, saved, owners, depth};
@@ -52637,7 +60483,7 @@ const class_codec& unknown_object_codec() noexcept {
     static constexpr shape form{.code = type_code::object, .name = "unknown_object"};
     static constexpr class_codec codec{
         .type = &type_of<unknown_object>(),
-        .form = []() noexcept -> const shape& { return form; },
+        .own_shape = &form,
         .create = &create_object,
         .construct_at = [](void* memory, const load_context&) -> any_object* {
             return ::new (memory) unknown_object;
@@ -52652,7 +60498,6 @@ const class_codec& unknown_object_codec() noexcept {
 
 // ---- keel/format/schema_reader.ipp
 
-#include <array>
 #include <limits>
 #include <string_view>
 #include <utility>
@@ -52699,15 +60544,6 @@ bool schema_reader::read_code(type_code& code) {
     return !name_of(code).empty() || fail_code(code);
 }
 
-bool schema_reader::read_name(std::string& name) {
-    std::string_view text;
-    if (!in_.get_string(text)) {
-        return false;
-    }
-    name = text;
-    return true;
-}
-
 bool schema_reader::fail_code(type_code code) {
     return in_.fail(errc::newer_format, {"the file has a type (", static_cast<int>(code),
                                          ") that this keel does not know; update the program"});
@@ -52730,9 +60566,7 @@ bool schema_reader::read_type(saved_type& type, std::size_t depth) {
         return in_.fail_damaged("only a field can be left out");
     }
     if (is_number(type.code)) {
-        constexpr std::array<std::uint8_t, 10> sizes{1, 2, 4, 8, 1, 2, 4, 8, 4, 8};
-        type.plain_size =
-            sizes[static_cast<std::size_t>(type.code) - static_cast<std::size_t>(type_code::i8)];
+        type.plain_size = size_of_number(type.code);
     }
     if (type.code >= type_code::record) {
         return in_.get_index(type.length, any);
@@ -52754,7 +60588,7 @@ bool schema_reader::read_parts(vector<saved_type>& parts, std::size_t count, boo
     while (parts.size() < count) {
         saved_type& part = parts.emplace_back();
         part.offset = in_.offset();
-        if ((are_named && !read_name(part.name)) || !read_type(part, depth)) {
+        if ((are_named && !in_.get_string(part.name)) || !read_type(part, depth)) {
             return false;
         }
     }
@@ -52774,7 +60608,7 @@ bool schema_reader::read_definition(saved_definition& definition) {
     }
     std::size_t fields = 0;
     return (definition.code == type_code::record ||
-            (read_name(definition.name) && read_bases(definition))) &&
+            (in_.get_string(definition.name) && read_bases(definition))) &&
            in_.get_count(fields) && read_parts(definition.fields, fields, true, 0) &&
            check_distinct(in_, names_of(definition.fields));
 }
@@ -52786,7 +60620,7 @@ bool schema_reader::read_enumerators(vector<saved_enumerator>& enumerators) {
     }
     while (enumerators.size() < count) {
         saved_enumerator next;
-        if (!read_name(next.name) || !in_.get_signed_varint(next.value)) {
+        if (!in_.get_string(next.name) || !in_.get_signed_varint(next.value)) {
             return false;
         }
         if (!enumerators.empty() && next.value <= enumerators.back().value) {
@@ -52878,6 +60712,7 @@ void schema_reader::measure(saved_type& type, std::size_t depth) {
 namespace keel::inline KEEL_ABI::detail {
 
 result<void> record_reader::read_all() {
+    const spare_counts::scope batching{in_.counts};
     objects_.begin_updates();
     for (std::size_t left = objects_.new_count() + objects_.updates.size(); left != 0; --left) {
         object_id id = 0;
@@ -52892,13 +60727,17 @@ result<void> record_reader::read_all() {
         decoder::entry& entry = in_.objects[id - 1];
         entry.reached = decoder::stage::filled;
         if (!read_record(entry)) {
-            const decoder::saved_class& type = in_.classes[entry.class_index];
-            const bool is_known = type.codec != nullptr && type.unknown_name.empty();
-            return in_.failure(is_known ? type.codec->form().name : objects_.class_of(id).name);
+            return failure_in(id);
         }
         in_.owners.close(ownership::object(id));
     }
     return {};
+}
+
+result<void> record_reader::failure_in(object_id id) {
+    const decoder::saved_class& type = in_.classes[in_.objects[id - 1].class_index];
+    const bool is_known = type.codec != nullptr && type.unknown_name.empty();
+    return in_.failure(is_known ? type.codec->form().name : objects_.class_of(id).name);
 }
 
 bool record_reader::read_record(decoder::entry& entry) {
@@ -52998,7 +60837,8 @@ void wire_saver::write_wires_of(numbered_object sender) {
     std::size_t next_kept = 0;
     // How many of the wires that `wires_made` counts are still there.
     std::uint64_t remaining = kept_count;
-    for (const wire_state* const wire : outgoing_wires(*sender.source)) {
+    list_outgoing_wires(*sender.source, wires_);
+    for (const wire_state* const wire : wires_) {
         while (next_kept < kept_count && kept->wires[next_kept].order < wire->order) {
             write(sender.id, kept->wires[next_kept++]);
         }
@@ -53018,22 +60858,22 @@ void wire_saver::write(object_id sender, const wire_state& wire) {
         !write_ends(sender, wire.source->notes.name, *target, wire.slot->notes.name)) {
         return;
     }
-    listed.put_varint((wire.node->is_blocked ? wire_is_blocked : 0) |
-                      (wire.node->is_once ? wire_is_once : 0));
+    listed_.put_varint((wire.node->is_blocked ? wire_is_blocked : 0) |
+                       (wire.node->is_once ? wire_is_once : 0));
     // The list of arguments ends with the last one that is a constant.
     std::size_t count = wire.feeds.size();
     while (count != 0 && !wire.feeds[count - 1].is_constant) {
         --count;
     }
-    listed.put_varint(count);
+    listed_.put_varint(count);
     for (std::size_t index = 0; index < count; ++index) {
         const feed& argument = wire.feeds[index];
-        listed.put(static_cast<std::uint8_t>(argument.is_constant ? 1 : 0));
+        listed_.put(static_cast<std::uint8_t>(argument.is_constant ? 1 : 0));
         if (argument.is_constant) {
-            const part item = keel_view(argument.constant);
+            const part item = wire.slot->wiring->view(argument.constant);
             item.type->actions->write(out_, item.address);
             schema_.signs_characters = schema_.signs_characters || out_.has_negative_character;
-            schema_.write_type(listed, *item.type);
+            schema_.write_type(listed_, *item.type);
         }
     }
 }
@@ -53042,12 +60882,12 @@ void wire_saver::write(object_id sender, const kept_wire& wire) {
     if (!write_ends(sender, wire.signal_name, *wire.target.get(), wire.slot_name)) {
         return;
     }
-    listed.put_varint(wire.flags);
-    listed.put_varint(wire.constants.size());
+    listed_.put_varint(wire.flags);
+    listed_.put_varint(wire.constants.size());
     for (const std::optional<kept_value>& constant : wire.constants) {
-        listed.put(static_cast<std::uint8_t>(constant ? 1 : 0));
+        listed_.put(static_cast<std::uint8_t>(constant ? 1 : 0));
         if (constant) {
-            schema_.write_type(listed, constant->type, constant->source);
+            schema_.write_type(listed_, constant->type, constant->source);
             datum_writer::write(out_, constant->type, constant->value);
         }
     }
@@ -53057,10 +60897,10 @@ bool wire_saver::write_ends(object_id sender, std::string_view signal_name, side
                             std::string_view slot_name) {
     const object_id id = out_.id_of_target(target);
     if (id != 0) {
-        listed.put(sender);
-        listed.put_string(signal_name);
-        listed.put(id);
-        listed.put_string(slot_name);
+        listed_.put(sender);
+        listed_.put_string(signal_name);
+        listed_.put(id);
+        listed_.put_string(slot_name);
     }
     return id != 0;
 }
@@ -53150,7 +60990,7 @@ inline bool try_lock([[maybe_unused]] int descriptor) noexcept {
 /// Whether a path still names a file that is open. It is `other_file` if nothing is there.
 enum class path_leads_to { same_file, other_file, unknown };
 
-inline path_leads_to compare_files(int descriptor, const file_path& path) noexcept {
+KEEL_COLD inline path_leads_to compare_files(int descriptor, const file_path& path) noexcept {
     posix::file_status opened = {};
     posix::file_status named = {};
     if (!posix::read_status(descriptor, opened) || !posix::read_link_status(path.c_str(), named)) {
