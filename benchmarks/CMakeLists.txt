@@ -36,6 +36,12 @@ if(TARGET keel_peer_flatbuffers)
     target_include_directories(keel_benchmarks SYSTEM PRIVATE "${generated}")
 endif()
 
+# RapidJSON 1.1's DOM has a mistake in a member that is never used, which Clang 19 finds early.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    set_source_files_properties(workloads/text/loading_by_hand.cpp PROPERTIES COMPILE_OPTIONS
+        "-fdelayed-template-parsing;-Wno-delayed-template-parsing-in-cxx20")
+endif()
+
 # Clang rejects RTTR 0.9.6 as C++20, for a default argument that is a vector of an incomplete type.
 if(TARGET RTTR::Core)
     include(CheckCXXSourceCompiles)

@@ -222,12 +222,14 @@ TEST_CASE("a real number is rounded once, to its bits") {
 
 TEST_CASE("a number gives the same float as the C library does") {
     // The first few are in the middle between two floats, or very near it.
-    std::vector<std::string> all{"16777217", "16777219", "8388608.5", "8388609.5", "16777217.00000001",
-                                 "1.0000000596046447", "1.0000000596046448", "-0", "-0.0"};
+    std::vector<std::string> all{
+        "16777217",           "16777219",           "8388608.5", "8388609.5", "16777217.00000001",
+        "1.0000000596046447", "1.0000000596046448", "-0",        "-0.0"};
     std::mt19937 random{1};
     while (all.size() < 5000) {
         std::string digits = std::to_string(random() >> (random() % 32));
-        digits += random() % 8 == 0 ? "" : "." + std::to_string(random()).substr(0, 1 + (random() % 9));
+        digits +=
+            random() % 8 == 0 ? "" : "." + std::to_string(random()).substr(0, 1 + (random() % 9));
         all.push_back(random() % 2 == 0 ? digits : "-" + digits);
     }
     std::string text = "[";
@@ -250,13 +252,15 @@ TEST_CASE("a number in a list must fit, however far from the end of the text it 
         CHECK((value_of(typed<std::vector<int>>("[-2147483648, 2147483647, -0, 2.0, 3e1" + end)) ==
                std::vector<int>{-2147483647 - 1, 2147483647, 0, 2, 30}));
         for (const char* const wrong : {"2147483648", "-2147483649", "0.5"}) {
-            CHECK(refused(typed<std::vector<int>>("[1, 2, " + (wrong + end)), errc::bad_value, "[2]"));
+            CHECK(refused(typed<std::vector<int>>("[1, 2, " + (wrong + end)), errc::bad_value,
+                          "[2]"));
         }
     }
 }
 
 TEST_CASE("a text is never read past its end, wherever it is cut") {
-    const std::string whole = "{\r\n        \"line\": \"plain letters \xC3\xA9 \\n\", /* note */ \"numbers\": [12345, 2]}";
+    const std::string whole = "{\r\n        \"line\": \"plain letters \xC3\xA9 \\n\", /* note */ "
+                              "\"numbers\": [12345, 2]}";
     for (std::size_t size = 0; size <= whole.size(); ++size) {
         const std::vector<char> exact(whole.data(), whole.data() + size);
         CHECK(typed<Speech>({exact.data(), size}).has_value() == (size == whole.size()));
@@ -271,7 +275,8 @@ TEST_CASE("a repeated key is found among few keys or many") {
         }
         using numbers = std::map<std::string, int>;
         CHECK(value_of(typed<numbers>(text + "}")).size() == count);
-        CHECK(refused(typed<numbers>(text + R"("\u006Bey 1": 2})"), errc::bad_text, "\"key 1\" is there twice"));
+        CHECK(refused(typed<numbers>(text + R"("\u006Bey 1": 2})"), errc::bad_text,
+                      "\"key 1\" is there twice"));
     }
 }
 
@@ -280,7 +285,8 @@ TEST_CASE("a field may first be left out early or late, and keys may change thei
         std::string text = "[";
         for (std::size_t index = 0; index < 500; ++index) {
             text += index == odd ? R"({"z": 3, "x": 1},)"
-                                 : (index % 3 == 0 ? R"({"y": 2, "z": 3, "x": 1},)" : R"({"x": 1, "y": 2, "z": 3},)");
+                                 : (index % 3 == 0 ? R"({"y": 2, "z": 3, "x": 1},)"
+                                                   : R"({"x": 1, "y": 2, "z": 3},)");
         }
         std::vector<Vec3> expected(500, {1, 2, 3});
         expected[odd].y = 0;
@@ -290,10 +296,12 @@ TEST_CASE("a field may first be left out early or late, and keys may change thei
 
 TEST_CASE("each row of a table is read by its own values") {
     const auto scenes = [](std::string_view columns, std::string_view rows) {
-        return typed<std::vector<Scene>>(R"({"$columns": )" + std::string{columns} + R"(, "$rows": [)" + std::string{rows} + "]}");
+        return typed<std::vector<Scene>>(R"({"$columns": )" + std::string{columns} +
+                                         R"(, "$rows": [)" + std::string{rows} + "]}");
     };
     const std::string_view columns = R"({"position": {"z": 0, "x": 1}, "goal": [2, 3, 4]})";
-    const std::string rows = R"([0, 0, 0, 0, 0], [0, 0, 0, 0, 0], [1, 2, 3, 4, 5], ["NaN", 6, 7, 8, 9], [9, 8, 7, 6, 5e0],)";
+    const std::string rows =
+        R"([0, 0, 0, 0, 0], [0, 0, 0, 0, 0], [1, 2, 3, 4, 5], ["NaN", 6, 7, 8, 9], [9, 8, 7, 6, 5e0],)";
     const std::vector<Scene> read = value_of(scenes(columns, rows));
     CHECK((read[2].position == Vec3{2, 0, 1} && read[2].goal == Vec3{3, 4, 5}));
     CHECK((read[3].position.x == 6 && read[4].goal == Vec3{7, 6, 5}));
@@ -301,8 +309,9 @@ TEST_CASE("each row of a table is read by its own values") {
     CHECK(refused(scenes(columns, rows + "[1, 2, 3, 4, 1e39]"), errc::bad_value, "[5].goal.z"));
 
     using choice = std::variant<int, float>;
-    CHECK((value_of(typed<std::vector<choice>>(R"({"$columns": 0, "$rows": [[0.5], [1.5], [2]]})")) ==
-           std::vector<choice>{0.5F, 1.5F, 2}));
+    CHECK(
+        (value_of(typed<std::vector<choice>>(R"({"$columns": 0, "$rows": [[0.5], [1.5], [2]]})")) ==
+         std::vector<choice>{0.5F, 1.5F, 2}));
 }
 
 TEST_CASE("the least floats last through a change of type") {

@@ -94,9 +94,9 @@ void time_creations(benchmark::State& state, Create create) {
 /// `after`. Each key takes its turn, in a scattered order.
 template <class Find>
 void time_keys(benchmark::State& state, const char* before, const char* after, Find find) {
-    std::vector<std::string> texts;
+    std::vector<std::string> texts(key_count);
     for (std::size_t number = 0; number < key_count; ++number) {
-        texts.push_back(before + key_of(number) + after);
+        texts[number] = before + key_of(number) + after;
     }
     std::int64_t right = 0;
     std::size_t number = 0;
