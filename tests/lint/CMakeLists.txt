@@ -52,9 +52,9 @@ foreach(file IN LISTS files)
     string(REPLACE "${PROJECT_SOURCE_DIR}/" "" name "${name}")
 
     set(arguments -Wno-c2y-extensions) # Catch2 and tests/portable use __COUNTER__
-    # tests/headers checks every .hpp and .ipp as written, and tests/portable checks the templates as
+    # everything.cpp checks every .hpp and .ipp as written, and tests/portable checks the templates as
     # it instantiates them. To the other files they are system headers.
-    if(NOT name MATCHES "^tests/(headers|portable)/")
+    if(NOT name MATCHES "^tests/(headers/everything|portable/)")
         list(APPEND arguments "${keel_as_system}")
     endif()
     keel_is_compiled_alone("${file}" is_alone)

@@ -45,9 +45,9 @@ TEST_CASE_METHOD(support::no_leaks, "threads that save one graph at once agree o
     const keel::save_options with_ids{.ids = keel::ids::all};
     for (int round = 0; round < 20; ++round) {
         const keel::ref<Node> root = keel::make<Node>();
-        std::vector<keel::ref<Model>> models;
-        for (int index = 0; index < 200; ++index) {
-            models.emplace_back(root->add<Node>()->add<Model>());
+        std::vector<keel::ref<Model>> models(200);
+        for (keel::ref<Model>& each : models) {
+            each = keel::ref<Model>{root->add<Node>()->add<Model>()};
         }
         // Every other round, the root has ids already, and a file loaded twice brings repeats.
         std::vector<keel::ref<Node>> level{root};

@@ -78,7 +78,7 @@ void file_path::assign(const char16_t* text, std::size_t size) {
     for (std::size_t index = 0; index < size; ++index) {
         const char32_t pair =
             index + 1 < size ? detail::join_surrogates(text[index], text[index + 1]) : 0;
-        detail::append_character(native_, pair != 0 ? pair : text[index]);
+        detail::append_character(native_, pair != 0 ? pair : char32_t{text[index]});
         index += pair != 0 ? 1 : 0;
     }
 }
