@@ -147,11 +147,11 @@ bool is_counted(const T& value, std::size_t least) {
     const auto load = [&](std::uint64_t memory) {
         return keel::from_bytes<T>(types(), bytes, {.limits = {.memory = memory}});
     };
-    // A first load keeps its plans, and may free others to make room.
-    require_success(load(~std::uint64_t{0}));
-    const std::size_t before = support::heap_in_use();
-    const keel::result<T> loaded = load(~std::uint64_t{0});
-    const std::size_t taken = support::heap_in_use() - before;
+    // The value is measured as it is freed, because a load may also keep plans or evict them.
+    std::optional<T> loaded = value_of(load(~std::uint64_t{0}));
+    const std::size_t with_value = support::heap_in_use();
+    loaded.reset();
+    const std::size_t taken = with_value - support::heap_in_use();
     return refused(load(least), errc::limit_exceeded, "limits.memory") &&
            refused(load(taken / 2), errc::limit_exceeded, "limits.memory") &&
            succeeded(load(20 * least));
