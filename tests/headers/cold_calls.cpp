@@ -10,6 +10,8 @@
 using bytes = std::span<const std::byte>;
 using types = const keel::catalog&;
 
+class Crate : public keel::object<Crate> {};
+
 extern "C" {
 
 void users_code();
@@ -28,6 +30,11 @@ void control_that_is_cold() {
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
+CALLER(catalog, (), keel::catalog{keel::registry<Crate>{}})
+CALLER(catalog_members, (const keel::class_info& info), info.members())
+CALLER(writer, (types known, keel::byte_sink& to), keel::writer{known, to}.write(1).value())
+CALLER(reader, (types known, keel::byte_source& from), keel::reader{known, from}.skip().value())
+CALLER(html_sink, (), keel::html_sink::create("a").value())
 CALLER(to_bytes, (types known), keel::to_bytes(known, 1).value())
 CALLER(from_bytes, (types known, bytes saved), keel::from_bytes<int>(known, saved).value())
 CALLER(save, (types known), keel::save(known, 1, "a").value())

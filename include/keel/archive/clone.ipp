@@ -18,7 +18,7 @@ result<void> copy_graph(const catalog& types, const root_source& original, const
     return hide_cold_calls([&]() -> result<void> {
         const save_options saving{
             .limits = {.nesting = options.nesting, .memory = ~std::uint64_t{0}}};
-        const file_saver from{types, saving, original};
+        const file_saver from{types, saving, original, plan_kind::copy_saver};
         encoder& out = from->begin({});
         out.make_copy();
         const result<std::size_t> tables_start = from->write(out, original);

@@ -26,9 +26,7 @@ copy_loader* copy_loader::add_to(plan_lease& lease, const catalog& types,
 result<void> copy_loader::read(const catalog& types, const copy_message& message,
                                const root_target& copy, const load_context& context,
                                const limits& most) {
-    // No saver or loader of files has this kind.
-    constexpr std::uint32_t kind = ~std::uint32_t{0};
-    plan_lease lease{{copy.type, kind},
+    plan_lease lease{{copy.type, plan_kind::copy_loader},
                      message.schema.bytes.size() << 3U,
                      plan_cache::work_factor * message.size < plan_cache::largest_entry};
     auto* found = lease.find<copy_loader>(

@@ -11,10 +11,10 @@ struct file_loader::entry final : cached_plans {
     KEEL_COLD entry(const catalog& classes, const load_options& options)
         : cached_plans(classes), kept(*types, options, loader::scope::file) {}
 
-    /// There is a kind for each choice of the options that shape a plan.
-    static std::uint32_t kind_for(const load_options& options) noexcept {
-        return 1 + (2 * static_cast<std::uint32_t>(options.unknown)) +
-               (options.report != nullptr ? 1 : 0);
+    static plan_key key_for(const root_target& root, const load_options& options) noexcept {
+        return {root.type, plan_kind::file_loader,
+                static_cast<std::uint8_t>((2 * static_cast<int>(options.unknown)) +
+                                          (options.report != nullptr ? 1 : 0))};
     }
 
     /// The second byte of the tables is the low part of the schema's size.
@@ -29,7 +29,7 @@ struct file_loader::entry final : cached_plans {
 file_loader::file_loader(const catalog& types, const load_options& options, const frame& message,
                          const root_target& root, kept_schema use)
     : work_size_(plan_cache::work_factor * message.size()), use_(use),
-      lease_({root.type, entry::kind_for(options)}, entry::hash_of(message),
+      lease_(entry::key_for(root, options), entry::hash_of(message),
              work_size_ < plan_cache::largest_entry) {
     auto* found = lease_.find<entry>(
         types, [&](entry& each) { return each.kept.has_plans_for(message, options.limits); });

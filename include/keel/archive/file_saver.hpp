@@ -17,7 +17,8 @@ namespace keel::inline KEEL_ABI::detail {
 class file_saver {
 public:
     /// It refers to `types` and `options`.
-    KEEL_API file_saver(const catalog& types, const save_options& options, const root_source& root);
+    KEEL_API file_saver(const catalog& types, const save_options& options, const root_source& root,
+                        plan_kind kind = plan_kind::file_saver);
 
     /// Releases all that the saver holds of the saved value.
     KEEL_API ~file_saver();

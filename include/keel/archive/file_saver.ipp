@@ -8,17 +8,15 @@ namespace keel::inline KEEL_ABI::detail {
 
 /// A saver in the cache.
 struct file_saver::entry final : cached_plans {
-    /// No loader's kind is zero.
-    static constexpr std::uint32_t kind = 0;
-
     KEEL_COLD entry(const catalog& classes, const save_options& options) noexcept
         : cached_plans(classes), kept(*types, options, saver::scope::file) {}
 
     saver kept;
 };
 
-file_saver::file_saver(const catalog& types, const save_options& options, const root_source& root)
-    : lease_({root.type, entry::kind}, 0) {
+file_saver::file_saver(const catalog& types, const save_options& options, const root_source& root,
+                       plan_kind kind)
+    : lease_({root.type, kind}, 0) {
     auto* found =
         lease_.find<entry>(types, [](const entry& each) { return each.kept.is_current(); });
     if (found == nullptr) [[unlikely]] {

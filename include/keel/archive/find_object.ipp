@@ -15,7 +15,7 @@ result<object_ptr> find_by_id(const catalog& types, const root_source& root, std
                               std::string_view wanted) {
     // The first half of a clone meets the same objects as a save, and skips large shared arrays.
     const save_options saving{.limits = options.limits};
-    const file_saver pass{types, saving, root};
+    const file_saver pass{types, saving, root, plan_kind::copy_saver};
     encoder& out = pass->begin({});
     out.make_copy();
     pass->ids().set_task(id_saver::task::only_look);

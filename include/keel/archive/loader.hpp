@@ -4,6 +4,7 @@
 #include <keel/archive/id_loader.hpp>
 #include <keel/archive/load_parts.hpp>
 #include <keel/archive/options.hpp>
+#include <keel/archive/retired_section.hpp>
 #include <keel/archive/root_plan.hpp>
 #include <keel/archive/root_target.hpp>
 #include <keel/catalog/catalog.hpp>
@@ -34,7 +35,7 @@ public:
         if (kind == scope::stream) {
             scope_ = kind;
             forget_plans_ = &loader::forget_plans;
-            retire_ = &loader::retire;
+            retire_ = &read_retired_section;
             copy_arrays_ = &array_table::copy_sources;
             end_message_ = &loader::end_stream_message;
         }
@@ -113,12 +114,6 @@ private:
     /// Starts a new `root_plan` with the type in the Root section.
     KEEL_COLD inline bool read_root_type(const section_table& sections);
 
-    /// Releases the objects and arrays that the Retired section lists.
-    KEEL_API bool retire();
-
-    /// One pass over that section. If `listed` is not null, it only lists them.
-    inline bool read_retired(vector<ownership::node>* listed);
-
     inline bool read_root(const frame& message, const root_target& root);
 
     /// Reads the root of a document into `kept`, or passes over the root if that is null.
@@ -147,7 +142,7 @@ private:
     /// A stream sets these. They are pointers so that only programs with streams contain their
     /// code.
     void (loader::*forget_plans_)() = nullptr;
-    bool (loader::*retire_)() = nullptr;
+    decltype(&read_retired_section) retire_ = nullptr;
     bool (array_table::*copy_arrays_)(bool all) = nullptr;
     void (loader::*end_message_)(bool is_done) = &loader::end_message;
 

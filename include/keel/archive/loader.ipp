@@ -216,56 +216,13 @@ bool loader::read_permanent_sections(const section_table& sections) {
         return true;
     }
     if (retire_ != nullptr) {
-        return (this->*retire_)();
+        return retire_({in_, objects_, arrays_, wires_});
     }
     // A file has nothing to retire, so the section can hold only a count of zero.
     std::size_t count = 0;
     return in_.get_count(count) &&
            (in_.remaining() == 0 ||
             in_.fail_damaged("it names an object that no earlier message has"));
-}
-
-bool loader::retire() {
-    if (in_.owners.is_on) {
-        const file_bytes listed = in_.rest();
-        vector<ownership::node> leaving;
-        if (!read_retired(&leaving)) {
-            return false;
-        }
-        objects_.keep_still_owned(leaving);
-        in_.look_at(listed);
-    }
-    return read_retired(nullptr);
-}
-
-bool loader::read_retired(vector<ownership::node>* listed) {
-    std::size_t count = 0;
-    if (!in_.get_count(count)) {
-        return false;
-    }
-    for (object_id id = 0; count != 0; --count) {
-        if (!objects_.get_earlier(id)) {
-            return false;
-        }
-        if (listed != nullptr) {
-            listed->push_back(ownership::object(id));
-        } else {
-            wires_.forget(in_.objects[id - 1].target.get());
-            objects_.retire(id);
-        }
-    }
-    for (std::size_t number = 0; in_.remaining() != 0;) {
-        if (!in_.get_index(number, in_.arrays.size()) ||
-            !(in_.arrays[number].is_in_use || in_.fail_damaged("it retires an array twice"))) {
-            return false;
-        }
-        if (listed != nullptr) {
-            listed->push_back(ownership::array(number));
-        } else {
-            arrays_.retire(number);
-        }
-    }
-    return true;
 }
 
 bool loader::match_root(const frame& message, const root_target& root) {

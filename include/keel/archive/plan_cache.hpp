@@ -7,6 +7,7 @@
 #include <keel/catalog/catalog.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/hash.hpp>
 
 #include <array>
 #include <atomic>
@@ -14,6 +15,21 @@
 #include <cstdint>
 
 namespace keel::inline KEEL_ABI::detail {
+
+/// The class of a `cached_plans`, and its use. A saver of copies keeps its buffer, which must not
+/// become that of a small file.
+enum class plan_kind : std::uint8_t { file_saver, copy_saver, file_loader, copy_loader };
+
+/// What an entry of a `plan_cache` is for, besides its catalog.
+struct plan_key {
+    /// The type of the root value. Null for a document's.
+    const shape* root = nullptr;
+    plan_kind kind = {};
+    /// A number for each choice of the options that shape the plans.
+    std::uint8_t options = 0;
+
+    bool operator==(const plan_key&) const = default;
+};
 
 /// What a `plan_cache` holds: a saver or a loader between two calls, with the plans that it has
 /// made. It holds no object and pins no plugin. Its destructor must not follow any pointer into the
@@ -33,8 +49,7 @@ private:
     friend class plan_cache;
     friend class plan_lease;
 
-    const shape* root_ = nullptr;
-    std::uint32_t kind_ = 0;
+    plan_key key_;
     /// An estimate of its memory, in bytes.
     std::size_t size_ = 0;
     cached_plans* next_ = nullptr;
@@ -111,24 +126,17 @@ KEEL_PER_MODULE KEEL_COLD inline plan_cache* lock_any_plan_cache() noexcept {
 /// call works with an entry that is destroyed afterwards.
 class plan_lease {
 public:
-    /// What an entry is for, besides its catalog.
-    struct key {
-        /// The type of the root value. Null for a document's.
-        const shape* root;
-        /// Entries of one kind are of one class. The caller chooses the numbers.
-        std::uint32_t kind;
-    };
-
     /// `hash` spreads the entries that have one key. If `is_wanted` is false, nothing is kept.
-    KEEL_PER_MODULE plan_lease(key wanted, std::size_t hash, bool is_wanted = true) noexcept
+    KEEL_PER_MODULE plan_lease(plan_key wanted, std::size_t hash, bool is_wanted = true) noexcept
         : key_(wanted) {
         if (is_wanted) [[likely]] {
             plan_cache* const last = last_plan_cache;
             cache_ = last != nullptr && last->try_lock() ? last : lock_any_plan_cache();
         }
         if (cache_ != nullptr) [[likely]] {
-            hash += reinterpret_cast<std::uintptr_t>(wanted.root) + wanted.kind;
-            bucket_ = &cache_->buckets_[((std::uint64_t{hash} * 0x9E3779B97F4A7C15U) >> 32U) %
+            hash += reinterpret_cast<std::uintptr_t>(wanted.root) +
+                    static_cast<std::size_t>(wanted.kind) + wanted.options;
+            bucket_ = &cache_->buckets_[((std::uint64_t{hash} * golden_ratio) >> 32U) %
                                         plan_cache::bucket_count];
         }
     }
@@ -152,8 +160,8 @@ public:
         const catalog_version version = borrowed_catalog::version_of(types);
         for (cached_plans** link = bucket_; *link != nullptr; link = &(*link)->next_) {
             cached_plans* const each = *link;
-            if (each->root_ == key_.root && each->kind_ == key_.kind &&
-                each->types.version() == version && fits(static_cast<Entry&>(*each))) {
+            if (each->key_ == key_ && each->types.version() == version &&
+                fits(static_cast<Entry&>(*each))) {
                 if (link != bucket_) {
                     *link = each->next_;
                     each->next_ = *bucket_;
@@ -182,7 +190,7 @@ public:
 private:
     KEEL_COLD KEEL_API void resize(std::uint64_t size) noexcept;
 
-    key key_;
+    plan_key key_;
     plan_cache* cache_ = nullptr;
     /// The entry in use is the head of this list. Without a cache, the list is `unkept_`.
     cached_plans** bucket_ = &unkept_;

@@ -20,8 +20,7 @@ void plan_cache::remove(cached_plans*& link) noexcept {
 }
 
 void plan_lease::add(cached_plans* made) noexcept {
-    made->root_ = key_.root;
-    made->kind_ = key_.kind;
+    made->key_ = key_;
     made->next_ = *bucket_;
     *bucket_ = made;
     for (std::size_t length = 1; made->next_ != nullptr; made = made->next_) {

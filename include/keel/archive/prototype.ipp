@@ -46,7 +46,7 @@ result<void> record_prototype(const catalog& types, const object_ptr& original,
         const auto handle = handles::wrap<ref<any_object>>(original);
         const root_source root = root_source::of(handle);
         const save_options saving{.limits = options.limits};
-        const file_saver from{types, saving, root};
+        const file_saver from{types, saving, root, plan_kind::copy_saver};
         encoder& out = from->begin({});
         out.make_copy();
         const result<std::size_t> tables_start = from->write(out, root);

@@ -2,9 +2,9 @@
 
 #include <keel/archive/existing_wires.hpp>
 #include <keel/archive/object_table.hpp>
+#include <keel/archive/port_finder.hpp>
 #include <keel/archive/wire_section.hpp>
 #include <keel/catalog/catalog.hpp>
-#include <keel/catalog/member_info.hpp>
 #include <keel/codec/address_map.hpp>
 #include <keel/codec/byte_buffer.hpp>
 #include <keel/codec/decoder.hpp>
@@ -18,7 +18,6 @@
 #include <keel/match/report_builder.hpp>
 
 #include <cstdint>
-#include <string>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -40,7 +39,8 @@ public:
     };
 
     explicit wire_loader(const tools& shared) noexcept
-        : with_(shared), in_(shared.in), types_(shared.plans.types), existing_(types_) {}
+        : with_(shared), in_(shared.in), types_(shared.plans.types),
+          ports_(in_, shared.objects, types_), existing_(types_) {}
 
     bool is_clone = false;
 
@@ -78,18 +78,6 @@ private:
         bool is_new;
     };
 
-    /// What the program has for one end of a wire. If it has no `member` and no error, and is not
-    /// skipped, then it is retired or unreached, and the wire is dropped without a report.
-    struct found_end {
-        any_object* owner = nullptr;
-        const port* member = nullptr;
-        result<void> status = {};
-        /// Its object's class is skipped.
-        bool is_skipped = false;
-        /// The error stands, whatever the `unknown` option says.
-        bool is_fatal = false;
-    };
-
     /// What the last copy with wires has left.
     struct copied_section {
         /// The names in `wires` point into these.
@@ -109,21 +97,6 @@ private:
     /// an object that is sent again are disconnected, unless the writer does not know of them.
     KEEL_COLD inline void list_existing_wires();
 
-    /// It notes the answer in `end`.
-    [[nodiscard]] inline found_end find_end(saved_wire::end& end, member_kind kind) const;
-    [[nodiscard]] KEEL_COLD inline found_end look_up_end(const saved_wire::end& end,
-                                                         member_kind kind) const;
-
-    /// The rest of `look_up_end`, when the object's class has no port of that name.
-    KEEL_COLD inline void find_missing_end(const saved_wire::end& end, member_kind kind,
-                                           const error& cause, found_end& found) const;
-
-    /// Whether a copy only points to the object. For a prototype it may be gone.
-    [[nodiscard]] inline bool is_outside(object_id id) const noexcept;
-
-    /// Whether only dropped data owns the object, and no later message can change that.
-    [[nodiscard]] inline bool is_unreached(object_id id) const noexcept;
-
     /// For a wire whose signal and slot were both found.
     inline result<void> make(const saved_wire& wire, const found_end& from, const found_end& to);
 
@@ -134,16 +107,13 @@ private:
     /// Reads a wire's constants as datums, or passes over them if `into` is null.
     KEEL_COLD inline result<void> read_as_data(saved_wire& wire, kept_wire* into);
 
-    /// `Button.clicked -> Laser.fire`.
-    [[nodiscard]] KEEL_COLD inline std::string text_of(const saved_wire& wire) const;
-    [[nodiscard]] KEEL_COLD inline std::string_view class_name_of(object_id id) const;
-
     /// The error, with the wire as its place.
     [[nodiscard]] KEEL_COLD inline error blame(const saved_wire& wire, error failure) const;
 
     tools with_;
     decoder& in_;
     const catalog& types_;
+    port_finder ports_;
     vector<saved_wire> wires_;
     vector<wired_object> wired_;
     /// The wires of one sender at a time.
@@ -155,7 +125,6 @@ private:
     /// The objects of the file or stream. It is filled only from the first time that it is needed.
     address_map loaded_;
     bool is_indexed_ = false;
-    bool is_last_ = false;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -2,10 +2,7 @@
 
 #include <keel/archive/wire_loader.hpp>
 
-#include <keel/catalog/lookup.hpp>
-#include <keel/codec/lookup.hpp>
 #include <keel/core/span_of.hpp>
-#include <keel/core/text.hpp>
 #include <keel/format/attachments.hpp>
 #include <keel/value/held.hpp>
 #include <keel/wire/outgoing.hpp>
@@ -18,15 +15,6 @@
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
-
-/// The signal or slot that has this name, or had it before it was renamed. Null if there is none.
-KEEL_COLD inline const port* find_renamed_port(const class_info& info, std::string_view name,
-                                               member_kind kind) {
-    const vector<const shape*> owners = lineage_shapes(info);
-    return find_renamed(name, span_of(owners), [&](std::string_view later) {
-        return find_port(info, later, kind).value_or(nullptr);
-    });
-}
 
 /// Gives `order_from_file` to the wires of a sender that has none but the file's.
 inline void mark_as_from_file(const any_object& sender, vector<const wire_state*>& listed) {
@@ -106,7 +94,7 @@ void wire_loader::end_file() noexcept {
 }
 
 result<void> wire_loader::connect(bool is_last) {
-    is_last_ = is_last;
+    ports_.is_last_message = is_last;
     return wires_.empty() && wired_.empty() && !is_indexed_ ? result<void>{} : connect_all();
 }
 
@@ -114,8 +102,8 @@ result<void> wire_loader::connect_all() {
     list_existing_wires();
     newly_wired_.clear();
     for (saved_wire& wire : wires_) {
-        const found_end from = find_end(wire.sender, member_kind::signal);
-        const found_end to = find_end(wire.target, member_kind::slot);
+        const found_end from = ports_.find(wire.sender, member_kind::signal);
+        const found_end to = ports_.find(wire.target, member_kind::slot);
         const result<void> made = from.member != nullptr && to.member != nullptr
                                       ? make(wire, from, to)
                                       : drop_or_keep(wire, from, to);
@@ -160,67 +148,6 @@ void wire_loader::list_existing_wires() {
     }
 }
 
-wire_loader::found_end wire_loader::find_end(saved_wire::end& end, member_kind kind) const {
-    const decoder::entry& entry = in_.objects[end.id - 1];
-    if (end.member != nullptr && end.class_index == entry.class_index &&
-        entry.target.get() != nullptr) {
-        return {entry.target.get(), end.member};
-    }
-    found_end found = look_up_end(end, kind);
-    end.member = is_outside(end.id) ? nullptr : found.member;
-    end.class_index = entry.class_index;
-    return found;
-}
-
-wire_loader::found_end wire_loader::look_up_end(const saved_wire::end& end,
-                                                member_kind kind) const {
-    const decoder::entry& entry = in_.objects[end.id - 1];
-    found_end found{entry.target.get()};
-    if (found.owner == nullptr) {
-        found.is_skipped = !is_outside(end.id) && !is_unreached(end.id) &&
-                           with_.objects.classes[entry.class_index].action == plan::fate::skipped;
-    } else if (const result<const class_info*> info = class_of(types_, *found.owner); !info) {
-        find_missing_end(end, kind, info.error(), found);
-    } else if (const result<const port*> member = find_port(**info, end.name, kind); !member) {
-        find_missing_end(end, kind, member.error(), found);
-    } else {
-        found.member = *member;
-    }
-    return found;
-}
-
-void wire_loader::find_missing_end(const saved_wire::end& end, member_kind kind, const error& cause,
-                                   found_end& found) const {
-    // If the object stands in for an unknown class, what its own class says about old names does
-    // not apply.
-    if (kept_class_name_of(*found.owner).empty()) {
-        const class_info* const info = types_.find(type_of(*found.owner));
-        if (info == nullptr) {
-            // It is outside a clone. A kept wire to it would look like a copy, but never fire.
-            found = {.status = cause, .is_fatal = true};
-            return;
-        }
-        found.member = find_renamed_port(*info, end.name, kind);
-        const vector<const shape*> owners = lineage_shapes(*info);
-        if (found.member != nullptr || is_retired(end.name, span_of(owners))) {
-            return;
-        }
-    }
-    if (!is_unreached(end.id)) {
-        found.status =
-            make_error(cause.code(), {cause.reason(), "; add keel::renamed or keel::retired, or "
-                                                      "load with unknown::skip or unknown::keep"});
-    }
-}
-
-bool wire_loader::is_outside(object_id id) const noexcept {
-    return in_.objects[id - 1].class_index >= with_.objects.classes.size();
-}
-
-bool wire_loader::is_unreached(object_id id) const noexcept {
-    return is_last_ && in_.owners.is_waiting(ownership::object(id));
-}
-
 result<void> wire_loader::make(const saved_wire& wire, const found_end& from, const found_end& to) {
     const port& slot = *to.member;
     if (!is_clone) { // A copy knows all ports.
@@ -256,8 +183,9 @@ result<void> wire_loader::make(const saved_wire& wire, const found_end& from, co
             newly_wired_.push_back(from.owner);
         }
         spin_lock own_lock;
-        const spin_lock::guard alone{
-            is_outside(wire.target.id) ? existing_side_block(*to.owner)->wiring_lock : own_lock};
+        const spin_lock::guard alone{ports_.is_outside(wire.target.id)
+                                         ? existing_side_block(*to.owner)->wiring_lock
+                                         : own_lock};
         const result<connection> made =
             slot.wiring->make(*from.owner, *from.member, *to.owner, slot, span_of(constants));
         if (!made) {
@@ -289,7 +217,7 @@ result<void> wire_loader::drop_or_keep(saved_wire& wire, const found_end& from,
     }
     if (with_.report.is_wanted()) {
         with_.report.count(&wire, load_report::kind::wire, policy == unknown::keep,
-                           {text_of(wire)});
+                           {ports_.text_of(wire)});
     }
     if (policy == unknown::skip) {
         return read_as_data(wire, nullptr);
@@ -325,22 +253,8 @@ result<void> wire_loader::read_as_data(saved_wire& wire, kept_wire* into) {
     return {};
 }
 
-std::string wire_loader::text_of(const saved_wire& wire) const {
-    return wire_text(class_name_of(wire.sender.id), wire.sender.name, class_name_of(wire.target.id),
-                     wire.target.name);
-}
-
-std::string_view wire_loader::class_name_of(object_id id) const {
-    const any_object* const owner = in_.objects[id - 1].target.get();
-    if (owner == nullptr) {
-        return is_outside(id) ? std::string_view{"?"} : with_.objects.class_of(id).name;
-    }
-    const std::string_view kept = kept_class_name_of(*owner);
-    return kept.empty() ? type_of(*owner).name() : kept;
-}
-
 error wire_loader::blame(const saved_wire& wire, error failure) const {
-    failure.set_path(text_of(wire));
+    failure.set_path(ports_.text_of(wire));
     failure.set_offset(wire.offset);
     return failure;
 }

@@ -4,14 +4,17 @@
 
 #include <keel/catalog/class_index.hpp>
 #include <keel/core/assertion.hpp>
+#include <keel/core/cold_call.hpp>
 #include <keel/core/text.hpp>
 
 namespace keel::inline KEEL_ABI {
 
 void catalog::set_classes(const class_info* const* infos, std::size_t count,
                           detail::code_module& home) {
-    index_.store(detail::class_index::make({infos, count}, home).detach(),
-                 std::memory_order_relaxed);
+    detail::run_hiding_cold_calls([&] {
+        index_.store(detail::class_index::make({infos, count}, home).detach(),
+                     std::memory_order_relaxed);
+    });
 }
 
 catalog::catalog(detail::class_index& shared) noexcept : index_(&shared), is_share_(true) {

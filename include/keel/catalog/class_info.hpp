@@ -62,8 +62,7 @@ public:
 
     /// The fields, signals and slots of each base in turn, then the class's own. To learn the
     /// defaults, it creates an object.
-    [[nodiscard]] KEEL_COLD KEEL_API std::vector<member_info>
-    members(const load_context& context = {}) const;
+    [[nodiscard]] KEEL_API std::vector<member_info> members(const load_context& context = {}) const;
 
     /// The layers of the class's bases, and last its own.
     friend std::span<const detail::class_layer* const>

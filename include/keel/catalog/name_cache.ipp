@@ -2,66 +2,32 @@
 
 #include <keel/catalog/name_cache.hpp>
 
+#include <keel/core/hash.hpp>
+#include <keel/core/text_words.hpp>
+
 #include <bit>
 #include <cstdint>
-#include <cstring>
 #include <new>
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Reads a name by words, which is quicker than by letters for both hashing and comparing.
-class name_words {
-public:
-    /// 2^64 divided by the golden ratio.
-    static constexpr std::uint64_t spread = 0x9E3779B97F4A7C15U;
-
-    template <class Word = std::uint64_t>
-    static std::uint64_t at(const char* place) noexcept {
-        Word word = 0;
-        std::memcpy(&word, place, sizeof(word));
-        return word;
+/// Hashes a name whose `last_word` is `ending`. It takes a third of the steps of `hash_text`,
+/// because only its top bits are used, and no file can choose the names.
+inline std::uint64_t hash_member_name(const type_identity* owner, std::string_view name,
+                                      text_word ending) noexcept {
+    std::uint64_t mixed = (owner != nullptr ? owner->id : 0) + name.size();
+    for (std::size_t start = 0; start + word_size < name.size(); start += word_size) {
+        mixed = std::rotl((mixed ^ load_word(name.data() + start)) * golden_ratio, 32);
     }
-
-    /// The last eight bytes. For a shorter name, a word that differs for each name of that size.
-    static std::uint64_t last(const char* text, std::size_t size) noexcept {
-        if (size >= 8) {
-            return at(text + size - 8);
-        }
-        if (size >= 4) {
-            return at<std::uint32_t>(text) | (at<std::uint32_t>(text + size - 4) << 32U);
-        }
-        return size == 0 ? 0
-                         : at<std::uint8_t>(text) | (at<std::uint8_t>(text + (size / 2)) << 8U) |
-                               (at<std::uint8_t>(text + size - 1) << 16U);
-    }
-
-    /// Only the top bits are well mixed.
-    static std::uint64_t hash(const type_identity* owner, std::string_view name,
-                              std::uint64_t last_word) noexcept {
-        std::uint64_t mixed = (owner != nullptr ? owner->id : 0) + name.size();
-        for (std::size_t start = 0; start + 8 < name.size(); start += 8) {
-            mixed = std::rotl((mixed ^ at(name.data() + start)) * spread, 32);
-        }
-        mixed ^= last_word;
-        return (mixed ^ (mixed >> 29U)) * spread;
-    }
-
-    /// Compares all but the last words of two names of one size.
-    static bool start_alike(std::string_view name, const char* other) noexcept {
-        for (std::size_t start = 0; start + 8 < name.size(); start += 8) {
-            if (at(name.data() + start) != at(other + start)) {
-                return false;
-            }
-        }
-        return true;
-    }
-};
+    mixed ^= ending;
+    return (mixed ^ (mixed >> 29U)) * golden_ratio;
+}
 
 /// One name. Its text follows it in memory.
 struct name_cache::entry : block {
     const type_identity* owner;
     std::size_t size;
-    std::uint64_t last_word;
+    text_word ending;
     std::uint64_t hash;
     found_name found;
 
@@ -97,13 +63,12 @@ const found_name* name_cache::find(const type_identity* owner,
     if (current == nullptr) [[unlikely]] {
         return nullptr;
     }
-    const std::uint64_t last_word = name_words::last(name.data(), name.size());
-    auto index =
-        static_cast<std::size_t>(name_words::hash(owner, name, last_word) >> current->shift);
+    const text_word ending = last_word(name);
+    auto index = static_cast<std::size_t>(hash_member_name(owner, name, ending) >> current->shift);
     while (const entry* const each = current->places()[index].load(std::memory_order_acquire)) {
-        if (each->last_word == last_word && each->size == name.size() &&
+        if (each->ending == ending && each->size == name.size() &&
             (each->owner == owner || (each->found.info != nullptr && *each->owner == *owner)) &&
-            name_words::start_alike(name, each->text())) [[likely]] {
+            start_alike(name, each->text())) [[likely]] {
             return &each->found;
         }
         index = (index + 1) & current->mask;
@@ -120,9 +85,9 @@ const found_name& name_cache::add(const type_identity* owner, std::string_view n
     make_room();
     void* const memory = ::operator new(sizeof(entry) + name.size());
     name.copy(static_cast<char*>(memory) + sizeof(entry), name.size());
-    const std::uint64_t last_word = name_words::last(name.data(), name.size());
-    auto* const added = ::new (memory) entry{
-        {newest_}, owner, name.size(), last_word, name_words::hash(owner, name, last_word), found};
+    const text_word ending = last_word(name);
+    auto* const added = ::new (memory)
+        entry{{newest_}, owner, name.size(), ending, hash_member_name(owner, name, ending), found};
     newest_ = added;
     table_.load(std::memory_order_relaxed)->insert(*added);
     ++size_;

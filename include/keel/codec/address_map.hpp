@@ -1,6 +1,7 @@
 #pragma once
 
 #include <keel/core/config.hpp>
+#include <keel/core/hash.hpp>
 #include <keel/core/vector.hpp>
 
 #include <cstddef>
@@ -51,7 +52,7 @@ public:
     /// A hash of `64 - shift` bits. Fibonacci hashing spreads evenly spaced addresses.
     [[nodiscard]] static std::size_t spread(const void* address, unsigned shift) noexcept {
         const std::uint64_t bits = reinterpret_cast<std::uintptr_t>(address);
-        return static_cast<std::size_t>((bits * 0x9E3779B97F4A7C15U) >> shift);
+        return static_cast<std::size_t>((bits * golden_ratio) >> shift);
     }
 
 private:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <keel/codec/byte_buffer.hpp>
+#include <keel/core/byte_order.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/error.hpp>
 #include <keel/core/result.hpp>
@@ -17,33 +18,6 @@
 // The format's primitives: little-endian numbers, varints and strings.
 
 namespace keel::inline KEEL_ABI::detail {
-
-inline constexpr bool is_little_endian = std::endian::native == std::endian::little;
-
-/// Copies a number, and swaps its bytes on a big-endian machine.
-template <std::size_t Size>
-void copy_little_endian(void* to, const void* from) noexcept {
-    if constexpr (is_little_endian) {
-        std::memcpy(to, from, Size);
-    } else {
-        for (std::size_t index = 0; index < Size; ++index) {
-            static_cast<std::byte*>(to)[index] =
-                static_cast<const std::byte*>(from)[Size - 1 - index];
-        }
-    }
-}
-
-template <class Number>
-void store_number(std::byte* place, Number value) noexcept {
-    copy_little_endian<sizeof(Number)>(place, &value);
-}
-
-template <class Number>
-Number load_number(const std::byte* place) noexcept {
-    Number value;
-    copy_little_endian<sizeof(Number)>(&value, place);
-    return value;
-}
 
 /// Appends the format's primitives to a buffer that it owns.
 class binary_writer {

@@ -16,4 +16,9 @@ KEEL_NOINLINE result<T> hide_cold_calls(std::type_identity_t<function_ref<result
     return work();
 }
 
+/// The same for work that cannot fail.
+KEEL_NOINLINE inline void run_hiding_cold_calls(function_ref<void()> work) {
+    work();
+}
+
 } // namespace keel::inline KEEL_ABI::detail

@@ -10,16 +10,26 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Hashes a name, at compile time or at run time. It is FNV-1a followed by SplitMix64's mixer, so
-/// any of its bits can index a table.
+/// 2^64 divided by the golden ratio. Multiplying by it spreads evenly spaced numbers over the top
+/// bits of the product.
+inline constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15U;
+
+/// SplitMix64's mixer. Each bit of the result depends on all the given ones, and no two numbers
+/// give the same result.
+constexpr std::uint64_t mix_bits(std::uint64_t bits) noexcept {
+    bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9U;
+    bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EBU;
+    return bits ^ (bits >> 31U);
+}
+
+/// Hashes a name, at compile time or at run time. It is FNV-1a followed by `mix_bits`, so any of
+/// its bits can index a table.
 constexpr std::uint64_t hash_name(std::string_view name, std::uint64_t seed = 0) noexcept {
     std::uint64_t hash = 0xCBF29CE484222325U ^ seed;
     for (const char letter : name) {
         hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001B3U;
     }
-    hash = (hash ^ (hash >> 30U)) * 0xBF58476D1CE4E5B9U;
-    hash = (hash ^ (hash >> 27U)) * 0x94D049BB133111EBU;
-    return hash ^ (hash >> 31U);
+    return mix_bits(hash);
 }
 
 /// A set of hashes for use at compile time, where comparing all pairs of names would be too slow.

@@ -51,6 +51,7 @@ template <class Pointer>
 struct pinning : holder_pin, Pointer {
     using Pointer::Pointer;
 
+    pinning() = default;
     pinning(const pinning&) = default;
     pinning(pinning&&) noexcept = default;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <keel/core/config.hpp>
+#include <keel/core/hash.hpp>
 
 #include <cstdint>
 
@@ -13,10 +14,7 @@ KEEL_COLD KEEL_API std::uint64_t system_random() noexcept;
 /// Advances `state`, and returns the next number of the sequence (SplitMix64). No number comes
 /// twice in one sequence.
 constexpr std::uint64_t next_random(std::uint64_t& state) noexcept {
-    std::uint64_t bits = state += 0x9E3779B97F4A7C15U;
-    bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9U;
-    bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EBU;
-    return bits ^ (bits >> 31U);
+    return mix_bits(state += golden_ratio);
 }
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -97,7 +97,7 @@ constexpr char32_t take_character(std::string_view& text) noexcept {
 /// Makes text safe to show. Control characters, line separators, marks that reverse the direction
 /// of text, and bytes that are not UTF-8 are written as in `\x1B`. So a name cannot forge a line of
 /// a log or send a command to a terminal.
-KEEL_COLD KEEL_API std::string printable(std::string_view text);
+KEEL_API std::string printable(std::string_view text);
 
 /// The text without white space at either end.
 constexpr std::string_view trimmed(std::string_view text) noexcept {

@@ -88,9 +88,12 @@ private:
     const type_info& start_;
 
     place here_;
-    /// The last object that was entered, and the field that was found in it.
+    /// The last object that was entered, with its class and the `anchor` of the field that was
+    /// found in it. Those are copied, because a getter may join a catalog, which frees each
+    /// `found_name`.
     any_object* object_ = &root_;
-    const found_name* object_field_ = nullptr;
+    const class_info* object_class_ = nullptr;
+    const field_shape* object_anchor_ = nullptr;
     /// Owns the last object that was reached by a weak handle or given by a getter. Handles in the
     /// objects own those after it.
     object_ptr keeper_;

@@ -104,9 +104,8 @@ result<void> path_walker::walk(path_steps& steps) {
 
 void path_walker::remember(std::string_view path) const {
     const void* const end = here_.item.address != nullptr ? here_.item.address : here_.owner;
-    names_.add(&keel_identity(object_field_->info->type()), path,
-               found_name::of_field(object_field_->info, *here_.field, object_field_->anchor,
-                                    &root_, end));
+    names_.add(&keel_identity(object_class_->type()), path,
+               found_name::of_field(object_class_, *here_.field, object_anchor_, &root_, end));
 }
 
 void path_walker::open_property() {
@@ -207,15 +206,17 @@ result<void> path_walker::enter_object(any_object& target, const type_info& type
     needs_copy_ = false;
     last_object_step_ = step_;
     members_length_ = name.size();
-    object_field_ = names_.find(&keel_identity(type), name);
-    if (object_field_ == nullptr) [[unlikely]] {
+    const found_name* known = names_.find(&keel_identity(type), name);
+    if (known == nullptr) [[unlikely]] {
         const result<const found_name*> learnt = learn_field(types_, type, target, name);
         if (!learnt) {
             return learnt.error();
         }
-        object_field_ = *learnt;
+        known = *learnt;
     }
-    here_ = place::of(*object_field_, &target, is_fixed);
+    object_class_ = known->info;
+    object_anchor_ = known->anchor;
+    here_ = place::of(*known, &target, is_fixed);
     return {};
 }
 
@@ -241,7 +242,7 @@ result<void> path_walker::search_struct(const part& whole, std::string_view name
                              whole.address, (*field)->locate(whole.address));
     // A flow graph may hold a struct of any plugin, and the catalog would not hear of its
     // unloading.
-    if (type.home == keel_codec(*object_field_->info).form().home || !type.home->may_unload()) {
+    if (type.home == keel_codec(*object_class_).form().home || !type.home->may_unload()) {
         names_.add(type.identity, name, found);
     }
     arrive_in_struct(whole, found);
@@ -259,7 +260,7 @@ result<void> path_walker::enter_element(const part& whole, const path_step& step
         return make_error(errc::bad_path, {type_text(*whole.type), " has no elements"});
     }
     std::size_t index = 0;
-    if (std::uint32_t digits = 0; parse_short_number(step.text, digits)) [[likely]] {
+    if (std::uint32_t digits = 0; parse_digits(step.text, digits)) [[likely]] {
         index = digits;
     } else if (const std::optional<any_number> number = parse_number(step.unescaped());
                !number || !number->convert_to(index)) {
@@ -287,7 +288,7 @@ result<void> path_walker::enter_entry(const part& whole, const path_step& step) 
     const shape& type = whole.type->parts[0]();
     held room;
     if (std::uint32_t digits = 0; is_number(type.code) && type.actions->is_simple &&
-                                  parse_short_number(step.text, digits) &&
+                                  parse_digits(step.text, digits) &&
                                   room.make_number(type, any_number{digits})) {
         return enter_key(whole, room.view_as(type));
     }

@@ -5,9 +5,9 @@
 #include <keel/codec/shape.hpp>
 #include <keel/codec/type_code.hpp>
 #include <keel/core/error.hpp>
+#include <keel/core/text_words.hpp>
 #include <keel/json/spelling.hpp>
 #include <keel/json/suggestions.hpp>
-#include <keel/json/text_words.hpp>
 
 #include <span>
 #include <utility>

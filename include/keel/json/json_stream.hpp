@@ -1,7 +1,7 @@
 #pragma once
 
 #include <keel/core/config.hpp>
-#include <keel/json/text_words.hpp>
+#include <keel/core/text_words.hpp>
 
 #include <cstddef>
 #include <string>

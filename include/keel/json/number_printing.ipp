@@ -36,32 +36,39 @@ std::string special_real_text(typename real_bits<Real>::type bits) {
     return text + ")\"";
 }
 
-/// It looks only at the bits, because -ffast-math makes comparisons with NaN unreliable.
+/// Every integer is written as this type, whose tables core/unique_symbols.hpp hides.
+inline char* write_unsigned(char* out, std::uint64_t number) noexcept {
+    constexpr std::size_t most_digits = 20;
+    return std::to_chars(out, out + most_digits, number).ptr;
+}
+
+/// Writes the number so that it reads as a real one: `2.0`, and not `2`. It compares only bits,
+/// because -ffast-math makes comparisons with NaN and with tiny numbers unreliable.
 template <class Real>
 char* write_real(char* out, typename real_bits<Real>::type bits) {
     using layout = real_bits<Real>;
-    const auto magnitude = bits & ~layout::sign;
-    if (magnitude == 0) {
-        return out + std::string_view{bits == 0 ? "0.0" : "-0.0"}.copy(out, number_room);
-    }
-    if (magnitude < layout::least_normal || magnitude >= layout::infinity) [[unlikely]] {
+    using word = typename layout::type;
+    // From here on, an exponent may be the shorter spelling of a whole number.
+    constexpr word least_with_exponent = std::bit_cast<word>(Real{100'000});
+    const word magnitude = bits & ~layout::sign;
+    const auto whole = static_cast<std::int32_t>(
+        std::bit_cast<Real>(magnitude < least_with_exponent ? magnitude : word{0}));
+    char* end = nullptr;
+    if (std::bit_cast<word>(static_cast<Real>(whole)) == magnitude) {
+        *out = '-';
+        end = write_unsigned(out + (bits != magnitude ? 1 : 0), static_cast<std::uint64_t>(whole));
+    } else if (magnitude < layout::least_normal || magnitude >= layout::infinity) [[unlikely]] {
         return out + special_real_text<Real>(bits).copy(out, number_room);
-    }
-    char* end = std::to_chars(out, out + number_room, std::bit_cast<Real>(bits)).ptr;
-    for (const char* each = out; each != end; ++each) {
-        if (*each == '.' || *each == 'e') {
+    } else {
+        end = std::to_chars(out, out + number_room, std::bit_cast<Real>(bits)).ptr;
+        if (magnitude < least_with_exponent ||
+            std::string_view{out, end}.find_first_of(".e") != std::string_view::npos) {
             return end;
         }
     }
     *end++ = '.';
     *end++ = '0';
     return end;
-}
-
-/// Every integer is written as this type, whose tables core/unique_symbols.hpp hides.
-inline char* write_unsigned(char* out, std::uint64_t number) noexcept {
-    constexpr std::size_t most_digits = 20;
-    return std::to_chars(out, out + most_digits, number).ptr;
 }
 
 char* write_signed(char* out, std::int64_t number) noexcept {

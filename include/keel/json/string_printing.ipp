@@ -3,6 +3,7 @@
 #include <keel/json/string_printing.hpp>
 
 #include <keel/core/text.hpp>
+#include <keel/core/text_words.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -15,11 +16,10 @@ namespace keel::inline KEEL_ABI::detail {
 /// ASCII, and neither a quote nor a backslash.
 template <class Word>
 bool copy_if_plain(char* to, const char* from) noexcept {
-    Word word = 0;
-    std::memcpy(&word, from, sizeof(Word));
-    std::memcpy(to, &word, sizeof(Word));
+    const text_word word = load_word<Word>(from);
+    std::memcpy(to, from, sizeof(Word));
     // Each term sets the top bit of some byte if there is a character of its kind.
-    constexpr std::uint64_t ones = static_cast<Word>(0x0101010101010101U);
+    constexpr std::uint64_t ones = static_cast<Word>(each_byte(1));
     const std::uint64_t controls = word - (ones * ' ');
     const std::uint64_t beyond_ascii = word | (word + ones);
     const std::uint64_t quotes = (word ^ (ones * '"')) - ones;

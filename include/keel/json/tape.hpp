@@ -4,8 +4,8 @@
 #include <keel/core/config.hpp>
 #include <keel/core/pages.hpp>
 #include <keel/core/tables.hpp>
+#include <keel/core/text_words.hpp>
 #include <keel/core/vector.hpp>
-#include <keel/json/text_words.hpp>
 
 #include <cstddef>
 #include <cstdint>

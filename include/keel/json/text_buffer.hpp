@@ -74,16 +74,11 @@ private:
     /// Moves the text to a new string, which has room for at least `needed` characters in all.
     inline void reallocate(std::size_t needed);
 
-    /// Has the system map the pages of the first `count` characters, and some more.
-    inline void map_pages(std::size_t count) noexcept;
-
     /// Its size is a little ahead of the text's. Once it has any, its characters are on the heap.
     std::string storage_;
     char* begin_ = nullptr;
     char* next_ = nullptr;
     char* limit_ = nullptr;
-    /// How many characters of `storage_` the system has been asked to map.
-    std::size_t mapped_ = 0;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

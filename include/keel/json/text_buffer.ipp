@@ -33,7 +33,6 @@ void text_buffer::swap(text_buffer& other) noexcept {
     std::swap(begin_, other.begin_);
     std::swap(next_, other.next_);
     std::swap(limit_, other.limit_);
-    std::swap(mapped_, other.mapped_);
 }
 
 void text_buffer::grow(std::size_t count) {
@@ -44,9 +43,7 @@ void text_buffer::grow(std::size_t count) {
     if (begin_ == nullptr || count > storage_.capacity() - used) {
         reallocate(used + count);
     }
-    const std::size_t ahead = (std::min)(used + count + step, storage_.capacity());
-    map_pages(ahead);
-    storage_.resize(ahead);
+    storage_.resize((std::min)(used + count + step, storage_.capacity()));
     begin_ = storage_.data();
     next_ = begin_ + used;
     limit_ = begin_ + storage_.size();
@@ -63,6 +60,7 @@ void text_buffer::reallocate(std::size_t needed) {
     const std::uint64_t most = (std::max)(storage_.max_size() / 2, needed);
     std::string larger;
     larger.reserve(static_cast<std::size_t>((std::min)(wanted, most)));
+    expect_to_fill(larger.data(), larger.capacity());
     // A large text moves in pieces, so that it is never in memory twice.
     for (std::size_t start = 0; start < used; start += large_page_size) {
         const std::size_t count = (std::min)(used - start, large_page_size);
@@ -72,18 +70,6 @@ void text_buffer::reallocate(std::size_t needed) {
         }
     }
     storage_.swap(larger);
-    mapped_ = used;
-}
-
-void text_buffer::map_pages(std::size_t count) noexcept {
-    // Most of a forecast may never be written, so the pages are mapped a piece at a time. That also
-    // avoids large pages, which can cost a virtual machine several times as much as small ones.
-    constexpr std::size_t piece = large_page_size / 8;
-    while (count >= piece && mapped_ < count) {
-        const std::size_t size = (std::min)(piece, storage_.capacity() - mapped_);
-        expect_to_fill(storage_.data() + mapped_, size);
-        mapped_ += size;
-    }
 }
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -6,7 +6,7 @@
 #include <keel/core/nearest.hpp>
 #include <keel/core/pages.hpp>
 #include <keel/core/text_hash.hpp>
-#include <keel/json/text_words.hpp>
+#include <keel/core/text_words.hpp>
 
 #include <algorithm>
 #include <array>

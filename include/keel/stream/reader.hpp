@@ -22,8 +22,7 @@ namespace keel::inline KEEL_ABI {
 class reader {
 public:
     /// Refers to `from`, and follows it if it moves.
-    KEEL_NOINLINE KEEL_API reader(const catalog& types, byte_source& from,
-                                  load_options options = {});
+    KEEL_API reader(const catalog& types, byte_source& from, load_options options = {});
 
     /// Takes over a temporary source.
     template <std::derived_from<byte_source> Source>

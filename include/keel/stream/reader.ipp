@@ -5,6 +5,7 @@
 #include <keel/archive/loader.hpp>
 #include <keel/codec/byte_buffer.hpp>
 #include <keel/core/assertion.hpp>
+#include <keel/core/cold_call.hpp>
 #include <keel/core/span_of.hpp>
 #include <keel/format/frame.hpp>
 
@@ -151,8 +152,9 @@ result<void> reader::state::check_received(std::size_t size) const {
     return partial;
 }
 
-reader::reader(const catalog& types, byte_source& from, load_options options)
-    : state_(new state{types, from, std::move(options)}) {
+reader::reader(const catalog& types, byte_source& from, load_options options) {
+    detail::run_hiding_cold_calls(
+        [&] { state_ = decltype(state_){new state{types, from, std::move(options)}}; });
     state_.pin(detail::this_module);
 }
 

@@ -32,8 +32,8 @@ public:
                  detail::this_module) {}
 
     KEEL_API writer(writer&& other) noexcept;
-    KEEL_API writer& operator=(writer&& other) noexcept;
-    KEEL_API ~writer();
+    KEEL_NOINLINE KEEL_API writer& operator=(writer&& other) noexcept;
+    KEEL_NOINLINE KEEL_API ~writer();
 
     /// Sends one message, of any type that a field may have. An object that is the message, or an
     /// element of it, is sent each time with its present fields. One in a struct's field is sent

@@ -5,6 +5,7 @@
 #include <keel/archive/saver.hpp>
 #include <keel/codec/history.hpp>
 #include <keel/core/assertion.hpp>
+#include <keel/core/cold_call.hpp>
 #include <keel/core/span_of.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/frame.hpp>
@@ -228,8 +229,9 @@ void writer::state::end_message(bool is_sent, std::size_t resent) noexcept {
     }
 }
 
-writer::writer(const catalog& types, byte_sink& to, save_options options)
-    : state_(new state{types, to, std::move(options)}) {
+writer::writer(const catalog& types, byte_sink& to, save_options options) {
+    detail::run_hiding_cold_calls(
+        [&] { state_ = decltype(state_){new state{types, to, std::move(options)}}; });
     state_.pin(detail::this_module);
 }
 
@@ -241,8 +243,14 @@ writer::writer(const catalog& types, detail::box<byte_sink> owned, save_options 
 }
 
 writer::writer(writer&& other) noexcept = default;
-writer& writer::operator=(writer&& other) noexcept = default;
-writer::~writer() = default;
+
+// As for a reader, these two are not inlined.
+writer& writer::operator=(writer&& other) noexcept {
+    state_ = std::move(other.state_);
+    return *this;
+}
+
+writer::~writer() {} // NOLINT(modernize-use-equals-default)
 
 result<void> writer::write_message(const detail::root_source& root) {
     return state_->write(root);

@@ -9,18 +9,8 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Reads a text that is only one to nine decimal digits, as nearly every index and key is.
-constexpr bool parse_short_number(std::string_view text, std::uint32_t& number) noexcept {
-    std::uint32_t sum = 0;
-    for (const char digit : text) {
-        if (digit < '0' || digit > '9') {
-            return false;
-        }
-        sum = (sum * 10) + static_cast<std::uint32_t>(digit - '0');
-    }
-    number = sum;
-    return !text.empty() && text.size() <= 9;
-}
+/// Reads a text that is only decimal digits and fits 32 bits, as nearly every index and key is.
+KEEL_API bool parse_digits(std::string_view text, std::uint32_t& number) noexcept;
 
 /// Reads a text that is one number, with any spaces around it. A whole number is read exactly. Any
 /// other is rounded to a double, or to a float if `is_float`. The C locale has no effect.

@@ -7,6 +7,7 @@
 #include <array>
 #include <bit>
 #include <cerrno>
+#include <charconv>
 #include <cstddef>
 #include <cstdio>
 #include <cstdlib>
@@ -53,8 +54,14 @@ inline std::optional<any_number> parse_whole(const std::string& digits) {
     return digits.substr(first) == exact.data() ? read : std::nullopt;
 }
 
+bool parse_digits(std::string_view text, std::uint32_t& number) noexcept {
+    const char* const end = text.data() + text.size();
+    const auto [stop, status] = std::from_chars(text.data(), end, number);
+    return status == std::errc{} && stop == end;
+}
+
 std::optional<any_number> parse_number(std::string_view text, bool is_float) {
-    if (std::uint32_t whole = 0; parse_short_number(text, whole)) {
+    if (std::uint32_t whole = 0; parse_digits(text, whole)) {
         return any_number{whole};
     }
     std::string digits{trimmed(text)};

@@ -30,6 +30,13 @@ namespace detail {
 template <class T>
 constexpr shape_source shape_for() noexcept;
 
+/// The same as a constant, so that the compiler sees which function is called, and inlines it.
+template <class T>
+const shape& held_shape() noexcept {
+    constexpr shape_source source = shape_for<T>();
+    return source();
+}
+
 /// A new value of the type `to`. It is a copy, which may share what it holds, if `to` is `value`
 /// itself, or if `from` is a `value` that holds a `to` already.
 KEEL_API result<value> convert(part from, const shape& to);
@@ -49,7 +56,7 @@ public:
                  !std::is_same_v<std::remove_cvref_t<T>, error> &&
                  !std::is_base_of_v<detail::outcome, std::remove_cvref_t<T>>)
     value(T&& given) // NOLINT(bugprone-forwarding-reference-overload)
-        : held_(tag<detail::owning<T>>{}, detail::shape_for<detail::owning<T>>()(),
+        : held_(tag<detail::owning<T>>{}, detail::held_shape<detail::owning<T>>(),
                 detail::to_owning(std::forward<T>(given))) {
         static_assert(!std::is_array_v<detail::owning<T>>,
                       "keel: a value cannot be made from a C array; use std::to_array");
@@ -69,7 +76,9 @@ public:
     /// The T that it holds, or null. Nothing is converted.
     template <class T>
     [[nodiscard]] const T* get_if() const noexcept {
-        return is<T>() ? static_cast<const T*>(held_.view().address) : nullptr;
+        const detail::shape* const form = held_.type();
+        return data_type{form}.is<T>() ? static_cast<const T*>(held_.view_as(*form).address)
+                                       : nullptr;
     }
 
     /// The value converted to a T. It is an error if the conversion would change the value.

@@ -1,9 +1,9 @@
 #pragma once
 
-// Works on text eight bytes at a time. Keys, ids and numbers are short, so a loop over their bytes
-// or a call to the C library would cost more than the work itself.
+// Works on text eight bytes at a time. Names, keys, ids and numbers are short, so a loop over their
+// bytes or a call to the C library would cost more than the work itself.
 
-#include <keel/codec/binary.hpp>
+#include <keel/core/byte_order.hpp>
 #include <keel/core/config.hpp>
 
 #include <bit>
@@ -52,17 +52,20 @@ inline text_word last_word(std::string_view text) noexcept {
     return size == 0 ? 0 : load_word<std::uint8_t>(start);
 }
 
-/// The same as `left == right`.
-inline bool is_same_text(std::string_view left, std::string_view right) noexcept {
-    if (left.size() != right.size()) {
-        return false;
-    }
+/// Compares two texts of one size, except for their `last_word`s.
+inline bool start_alike(std::string_view left, const char* right) noexcept {
     for (std::size_t start = 0; start + word_size < left.size(); start += word_size) {
-        if (load_word(left.data() + start) != load_word(right.data() + start)) {
+        if (load_word(left.data() + start) != load_word(right + start)) {
             return false;
         }
     }
-    return last_word(left) == last_word(right);
+    return true;
+}
+
+/// The same as `left == right`.
+inline bool is_same_text(std::string_view left, std::string_view right) noexcept {
+    return left.size() == right.size() && start_alike(left, right.data()) &&
+           last_word(left) == last_word(right);
 }
 
 } // namespace keel::inline KEEL_ABI::detail
