@@ -87,8 +87,7 @@ bench::work with_entt([[maybe_unused]] bool is_held) {
 bench::row row_of(const char* name, bool is_held) {
     return {.name = name,
             .keel = with_keel(is_held),
-            .peers = {{"EnTT", with_entt(is_held), bench::at_most(1.5)}},
-            .rounds = 12};
+            .peers = {{"EnTT", with_entt(is_held), bench::at_most(1.5)}}};
 }
 
 const bench::registration in_use_row{row_of("cache hit: in use", true)};

@@ -103,8 +103,7 @@ row clone_row(std::size_t count) {
     };
     return {.name = "clone " + std::to_string(count),
             .keel = clones,
-            .peers = {{"by hand", by_hand(count), at_most(2.5)}},
-            .rounds = 12};
+            .peers = {{"by hand", by_hand(count), at_most(2.5)}}};
 }
 
 row spawn_row(std::size_t count) {
@@ -115,8 +114,7 @@ row spawn_row(std::size_t count) {
     };
     return {.name = "spawn " + std::to_string(count),
             .keel = spawns,
-            .peers = {{"by hand", by_hand(count), at_most(1.2)}},
-            .rounds = 12};
+            .peers = {{"by hand", by_hand(count), at_most(1.2)}}};
 }
 
 const registration rows[]{registration{clone_row(1)},   registration{clone_row(8)},

@@ -215,10 +215,8 @@ const work cereal_reads = not_installed{};
 #endif
 
 registration row_of(const char* name, const loop& with_keel, const work& with_cereal, double most) {
-    return registration{{.name = name,
-                         .keel = with_keel,
-                         .peers = {{"cereal", with_cereal, at_most(most)}},
-                         .rounds = 12}};
+    return registration{
+        {.name = name, .keel = with_keel, .peers = {{"cereal", with_cereal, at_most(most)}}}};
 }
 
 const registration save_row = row_of("struct/to_bytes", keel_saves, cereal_saves, 1);

@@ -97,14 +97,12 @@ const bench::registration many_row{{
     .name = "subgraph: 16 in one start",
     .keel = starts_many,
     .peers = {{"spawn", spawns, bench::at_most(2)}},
-    .rounds = 12,
 }};
 
 const bench::registration subgraph_row{{
     .name = "subgraph: 1 added",
     .keel = starts,
     .peers = {{"spawn", spawns, bench::at_most(2)}},
-    .rounds = 12,
 }};
 
 } // namespace

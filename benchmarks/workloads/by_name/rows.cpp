@@ -7,22 +7,18 @@
 namespace bench::by_name {
 namespace {
 
-constexpr int rounds = 12;
-
 /// A row in which each library looks the name up.
 row looked_up(const char* name, work contender::* job) {
     return {.name = name,
             .keel = with_keel().*job,
             .peers = {{"entt::meta", with_entt().*job, at_most(1)},
-                      {"RTTR", with_rttr().*job, at_most(1)}},
-            .rounds = rounds};
+                      {"RTTR", with_rttr().*job, at_most(1)}}};
 }
 
 row against_entt(const char* name, work contender::* job, const char* peer_name, double factor) {
     return {.name = name,
             .keel = with_keel().*job,
-            .peers = {{peer_name, with_entt().*job, at_most(factor)}},
-            .rounds = rounds};
+            .peers = {{peer_name, with_entt().*job, at_most(factor)}}};
 }
 
 const registration get_row{looked_up("by_name/get", &contender::get)};

@@ -92,7 +92,7 @@ std::vector<registration> add_rows(const std::string& label, tree shape, int rou
 }
 
 const auto small_rows = add_rows("100k", tree{100'000}, 7);
-const auto large_rows = add_rows("1M", tree{1'000'000}, 2);
+const auto large_rows = add_rows("1M", tree{1'000'000}, 4);
 
 } // namespace
 } // namespace bench::scene

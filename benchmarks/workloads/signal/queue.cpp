@@ -78,8 +78,7 @@ template <bool IsTracked>
 bench::row row_of(const char* name, int count) {
     return {.name = name,
             .keel = with_keel<IsTracked>(count),
-            .peers = {{"EnTT and a mutex", with_entt(count), bench::at_most(1)}},
-            .rounds = 12};
+            .peers = {{"EnTT and a mutex", with_entt(count), bench::at_most(1)}}};
 }
 
 const bench::registration one_row{row_of<false>("queue: 1 post", 1)};

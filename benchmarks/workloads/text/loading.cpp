@@ -121,8 +121,8 @@ std::array<registration, 2> add_rows(const std::string& name, File file, int rou
             }}};
 }
 
-const auto small_rows = add_rows("text/load/100k", scene_file{{100'000}}, 6);
-const auto large_rows = add_rows("text/load/1M", scene_file{{1'000'000}}, 2);
+const auto small_rows = add_rows("text/load/100k", scene_file{{100'000}}, 10);
+const auto large_rows = add_rows("text/load/1M", scene_file{{1'000'000}}, 3);
 const auto record_rows = add_rows("text/load/records", records_file{}, 3);
 
 } // namespace

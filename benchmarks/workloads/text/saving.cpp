@@ -116,8 +116,8 @@ std::array<registration, 2> add_rows(const std::string& name, Job job, int round
             }}};
 }
 
-const auto small_rows = add_rows("text/save/100k", scene_job{{100'000}}, 6);
-const auto large_rows = add_rows("text/save/1M", scene_job{{1'000'000}}, 2);
+const auto small_rows = add_rows("text/save/100k", scene_job{{100'000}}, 10);
+const auto large_rows = add_rows("text/save/1M", scene_job{{1'000'000}}, 3);
 const auto record_rows = add_rows("text/save/records", records_job{}, 3);
 
 } // namespace

@@ -48,7 +48,7 @@ found_end port_finder::look_up(const saved_wire::end& end, member_kind kind) con
 }
 
 void port_finder::find_missing(const saved_wire::end& end, member_kind kind, const error& cause,
-                             found_end& found) const {
+                               found_end& found) const {
     // If the object stands in for an unknown class, what its own class says about old names does
     // not apply.
     if (kept_class_name_of(*found.owner).empty()) {
