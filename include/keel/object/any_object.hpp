@@ -14,6 +14,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <new>
+#include <string_view>
 
 namespace keel::inline KEEL_ABI {
 namespace detail {
@@ -129,6 +130,10 @@ public:
     /// Runs once after a load has filled every object of the file, and after the hooks of the
     /// objects that this one owns.
     virtual void on_loaded() {}
+
+    /// Runs after keel has changed a field of this living object: by path, by cursor, by a patch or
+    /// by an undo. It gets the name of the top-level field, so `position` for `position.x`.
+    virtual void on_changed([[maybe_unused]] std::string_view field) {}
 
     static void* operator new(std::size_t) = delete;   // keel: create objects with keel::make<T>()
     static void* operator new[](std::size_t) = delete; // keel: create objects with keel::make<T>()
