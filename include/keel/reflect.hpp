@@ -3,6 +3,7 @@
 // The vocabulary of describe.
 
 #include <keel/reflect/aggregate.hpp>
+#include <keel/reflect/attributes.hpp>
 #include <keel/reflect/description.hpp>
 #include <keel/reflect/entries.hpp>
 #include <keel/reflect/entry_checks.hpp>

@@ -132,7 +132,7 @@ TEST_CASE("a member beside all_fields changes that field and leaves the rest") {
         int colour;
     };
     using range = keel::detail::type_at<1, keel::detail::fields_of<Noted>>;
-    STATIC_REQUIRE(range::notes.comment == "In metres");
+    STATIC_REQUIRE(range::notes.comment() == "In metres");
 
     const Noted noted{1, 25, 7, "stale"};
     CHECK(bytes_of(noted) == bytes_of(Plain{25, 7}));

@@ -2,6 +2,7 @@
 
 #include <keel/core/config.hpp>
 #include <keel/object/type_info.hpp>
+#include <keel/reflect/attributes.hpp>
 #include <keel/reflect/entries.hpp>
 #include <keel/value/data_type.hpp>
 #include <keel/value/value.hpp>
@@ -9,12 +10,29 @@
 #include <cstddef>
 #include <optional>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 namespace keel::inline KEEL_ABI {
 
 /// What a `member_info` describes. A property is a field.
 enum class member_kind { field, signal, slot };
+
+/// One attribute of a member: a constant that its description gave to `.with`.
+struct attribute_info {
+    data_type type;
+    /// A copy, or empty if the type cannot be saved. In the copy, a `std::string_view` or a
+    /// `const char*` is a string, and a `std::span` is a list.
+    keel::value value;
+    /// The constant itself, which lasts as long as the program or plugin that has the description.
+    const void* address = nullptr;
+
+    /// The constant if it is a T, or else null.
+    template <class T>
+    [[nodiscard]] const T* get_if() const noexcept {
+        return type.is<std::remove_cv_t<T>>() ? static_cast<const T*>(address) : nullptr;
+    }
+};
 
 /// What an editor shows of a field, a signal or a slot.
 struct member_info {
@@ -29,12 +47,27 @@ struct member_info {
     std::vector<data_type> parameters;
     /// The indices of the parameters through which a slot may write.
     std::vector<std::size_t> by_reference;
+    /// In the order of the description.
+    std::vector<attribute_info> attributes;
 
-    // The rest is only for fields.
+    // These are only for fields.
     std::optional<number_range> range;
     bool is_transient = false;
+    /// Whether it has the attribute `keel::read_only`.
+    bool is_read_only = false;
     /// The value in a new object. It is empty if no object could be created.
     value default_value;
+
+    /// The attribute of type T, or null. The pointer stays good after this `member_info` is gone.
+    template <class T>
+    [[nodiscard]] const T* attribute() const noexcept {
+        for (const attribute_info& each : attributes) {
+            if (const T* const found = each.get_if<T>()) {
+                return found;
+            }
+        }
+        return nullptr;
+    }
 };
 
 /// The fields of a struct, without their defaults. Any other type has none.
@@ -43,6 +76,9 @@ struct member_info {
 namespace detail {
 
 struct port;
+
+/// A member's attributes, in the order of its description.
+KEEL_API std::vector<attribute_info> list_attributes(const member_notes& notes);
 
 /// The fields of a struct. Their defaults are copied from `sample`, unless that is null.
 KEEL_API std::vector<member_info> struct_members_of(const shape& type, const void* sample);

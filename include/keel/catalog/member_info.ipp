@@ -2,6 +2,7 @@
 
 #include <keel/catalog/member_info.hpp>
 
+#include <keel/codec/attribute_types.hpp>
 #include <keel/value/inspector.hpp>
 #include <keel/wire/port.hpp>
 
@@ -16,11 +17,30 @@ std::vector<member_info> members_of(const data_type& type) {
 
 namespace detail {
 
+std::vector<attribute_info> list_attributes(const member_notes& notes) {
+    std::vector<attribute_info> listed(attributes_of(notes).size());
+    attribute_info* next = listed.data();
+    for (const stored_attribute& each : attributes_of(notes)) {
+        const attribute_type type = each.type();
+        next->type = data_type{type.own};
+        next->address = each.address;
+        if (type.saved != nullptr) {
+            keel_held(next->value).construct(*type.saved, [&](void* storage) {
+                type.copy(storage, each.address);
+            });
+        }
+        ++next;
+    }
+    return listed;
+}
+
 inline void fill_notes(member_info& info, const member_notes& notes, shape_source type) {
     info.name = notes.name;
-    info.comment = notes.comment;
+    info.comment = notes.comment();
+    info.attributes = list_attributes(notes);
     info.type = data_type{type == nullptr ? nullptr : &type()};
     info.is_transient = notes.is_transient;
+    info.is_read_only = notes.is_read_only;
     if (notes.has_range) {
         info.range.emplace(notes.range);
     }

@@ -3,6 +3,7 @@
 #include <keel/codec/adaptors.hpp>
 #include <keel/codec/arrays.hpp>
 #include <keel/codec/associative.hpp>
+#include <keel/codec/attribute_types.hpp>
 #include <keel/codec/classes.hpp>
 #include <keel/codec/custom.hpp>
 #include <keel/codec/enumerations.hpp>

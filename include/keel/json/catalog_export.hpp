@@ -10,7 +10,7 @@
 namespace keel::inline KEEL_ABI {
 
 /// Describes a catalog's classes for an editor, as JSON: their fields, signals and slots, with
-/// types, defaults and comments. docs/text.md lists the keys.
+/// types, defaults, comments and attributes. docs/text.md lists the keys.
 ///
 /// To learn the defaults it creates one object of each class, and passes `context` to it.
 [[nodiscard]] KEEL_API result<std::string> catalog_to_json(const catalog& types,

@@ -65,9 +65,13 @@ private:
                               const std::vector<member_info>& members, member_kind kind);
     inline void print_member(const member_info& member);
 
-    /// Prints a default as a level would have it. It leaves out one that owns objects, because only
-    /// a whole file can list those.
-    inline void print_default(json_layout::group& member, part given);
+    /// Prints the attributes that can be saved. `keel::read_only` has a key of its own.
+    inline void print_attributes(json_layout::group& member,
+                                 std::span<const attribute_info> attributes);
+
+    /// Prints a key, and a value as a level would have it. It leaves out one that owns objects,
+    /// because only a whole file can list those.
+    inline void print_value(json_layout::group& owner, std::string_view key, part given);
 
     /// Prints a struct's fields, or an enum's enumerators.
     inline void print_definition(const shape& type);
@@ -213,7 +217,7 @@ void catalog_printer::print_member(const member_info& member) {
         parameters.close();
         print_references(whole, span_of(member.by_reference));
     }
-    print_default(whole, keel_view(member.default_value));
+    print_value(whole, "default", keel_view(member.default_value));
     if (member.range) {
         whole.key("range");
         json_layout::group ends{out_, '[', json_layout::one_line};
@@ -228,12 +232,39 @@ void catalog_printer::print_member(const member_info& member) {
     if (member.is_transient) {
         print_flag(whole, "is_transient", true);
     }
+    if (member.is_read_only) {
+        print_flag(whole, "is_read_only", true);
+    }
+    print_attributes(whole, span_of(member.attributes));
     print_text(whole, "comment", member.comment);
     print_text(whole, "owner", member.owner == nullptr ? "" : shapes_.class_name(*member.owner));
     whole.close();
 }
 
-void catalog_printer::print_default(json_layout::group& member, part given) {
+void catalog_printer::print_attributes(json_layout::group& member,
+                                       std::span<const attribute_info> attributes) {
+    const auto is_printed = [](const attribute_info& each) {
+        return each.value.has_value() && !each.type.is<read_only_t>();
+    };
+    if (std::none_of(attributes.begin(), attributes.end(), is_printed)) {
+        return;
+    }
+    member.key("attributes");
+    json_layout::group all{out_, '[', json_layout::one_line};
+    for (const attribute_info& each : attributes) {
+        if (is_printed(each)) {
+            all.item();
+            json_layout::group one{out_, '{', json_layout::one_line};
+            one.key("type");
+            shapes_.print(*keel_view(each.value).type);
+            print_value(one, "value", keel_view(each.value));
+            one.close();
+        }
+    }
+    all.close();
+}
+
+void catalog_printer::print_value(json_layout::group& owner, std::string_view key, part given) {
     const save_options options{.ids = ids::none};
     if (given.type == nullptr || given.type->actions->write == nullptr) {
         return;
@@ -243,7 +274,7 @@ void catalog_printer::print_default(json_layout::group& member, part given) {
     body_index index{options.limits.nesting};
     if (bytes && saved.open(*bytes) && saved.object_count() == 0 && index.build(saved)) {
         mark_wide_strings(types_, saved, *given.type);
-        member.key("default");
+        owner.key(key);
         value_printer{out_, saved, index, options.limits, nullptr}.print(saved.root_type);
     }
 }
@@ -265,7 +296,7 @@ void catalog_printer::print_definition(const shape& type) {
             print_text(one, "name", each.notes.name);
             one.key("value");
             out_.integer(each.value);
-            print_text(one, "comment", each.notes.comment);
+            print_text(one, "comment", each.notes.comment());
             one.close();
         }
         all.close();

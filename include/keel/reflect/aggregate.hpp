@@ -81,6 +81,67 @@ concept has_findable_fields =
     std::is_aggregate_v<T> && !std::is_union_v<T> && !has_base_class<T> &&
     !has_c_array<T>(std::make_index_sequence<boost::pfr::tuple_size_v<T>>{});
 
+/// Converts to any union.
+struct any_union {
+    template <class To>
+        requires std::is_union_v<To>
+    operator To() const&&;
+};
+
+/// Whether the field of the aggregate T at Place is a union, with a name or without.
+template <class T, std::size_t Place, std::size_t... Index>
+concept has_union_at = requires { T{either<Index == Place, any_union, any_value>{}...}; };
+
+template <class T, std::size_t... Index>
+constexpr bool has_no_union(std::index_sequence<Index...>) noexcept {
+    // Under GCC, PFR stops counting at an anonymous union. So this looks at one more place.
+    constexpr std::size_t next = sizeof...(Index);
+    return next != 0 && !(has_union_at<T, Index, Index...> || ...) &&
+           !has_union_at<T, next, Index..., next>;
+}
+
+/// Its return type says that none of the Count fields is a bit-field, which has no address. C++20
+/// needs a branch for each count, so a larger struct is taken to have none.
+template <std::size_t Count, class T>
+auto has_no_bit_field([[maybe_unused]] T& whole) {
+    if constexpr (Count == 1) {
+        [[maybe_unused]] auto& [a] = whole;
+        return std::bool_constant<requires { &a; }>{};
+    } else if constexpr (Count == 2) {
+        [[maybe_unused]] auto& [a, b] = whole;
+        return std::bool_constant<requires { &a, &b; }>{};
+    } else if constexpr (Count == 3) {
+        [[maybe_unused]] auto& [a, b, c] = whole;
+        return std::bool_constant<requires { &a, &b, &c; }>{};
+    } else if constexpr (Count == 4) {
+        [[maybe_unused]] auto& [a, b, c, d] = whole;
+        return std::bool_constant<requires { &a, &b, &c, &d; }>{};
+    } else if constexpr (Count == 5) {
+        [[maybe_unused]] auto& [a, b, c, d, e] = whole;
+        return std::bool_constant<requires { &a, &b, &c, &d, &e; }>{};
+    } else if constexpr (Count == 6) {
+        [[maybe_unused]] auto& [a, b, c, d, e, f] = whole;
+        return std::bool_constant<requires { &a, &b, &c, &d, &e, &f; }>{};
+    } else if constexpr (Count == 7) {
+        [[maybe_unused]] auto& [a, b, c, d, e, f, g] = whole;
+        return std::bool_constant<requires { &a, &b, &c, &d, &e, &f, &g; }>{};
+    } else if constexpr (Count == 8) {
+        [[maybe_unused]] auto& [a, b, c, d, e, f, g, h] = whole;
+        return std::bool_constant<requires { &a, &b, &c, &d, &e, &f, &g, &h; }>{};
+    } else {
+        return std::true_type{};
+    }
+}
+
+/// Whether asking for the fields of T will compile. It is slower than `has_findable_fields`, and is
+/// for types that need not be savable.
+template <class T>
+concept surely_has_fields =
+    std::is_empty_v<T> ||
+    (has_findable_fields<T> &&
+     has_no_union<T>(std::make_index_sequence<boost::pfr::tuple_size_v<T>>{}) &&
+     decltype(detail::has_no_bit_field<boost::pfr::tuple_size_v<T>>(std::declval<T&>()))::value);
+
 /// How many fields PFR finds in T. If PFR cannot read T, this stops the build and says why.
 template <class T>
 constexpr std::size_t count_aggregate_members() noexcept {
@@ -115,6 +176,9 @@ struct tied_field;
 
 template <class T>
 concept has_findable_fields = false;
+
+template <class T>
+concept surely_has_fields = std::is_empty_v<T>;
 
 template <class T>
 using aggregate_types = type_list<>;

@@ -3,6 +3,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/names.hpp>
 #include <keel/core/type_list.hpp>
+#include <keel/reflect/attributes.hpp>
 #include <keel/reflect/entries.hpp>
 
 #include <array>
@@ -35,6 +36,9 @@ inline constexpr bool is_foreign<T, member_entry<Member Class::*>> = !std::is_ba
 
 template <class T, class Pointer>
 inline constexpr bool is_foreign<T, slot_entry<Pointer>> = is_foreign<T, member_entry<Pointer>>;
+
+template <class T, class Entry, class... Attributes>
+inline constexpr bool is_foreign<T, attributed_entry<Entry, Attributes...>> = is_foreign<T, Entry>;
 
 template <class T, class Base>
 inline constexpr bool is_foreign<T, base_entry<Base>> =
@@ -81,6 +85,8 @@ constexpr auto find_description() {
                       "keel: this describe lists a member or a base of another class; correct its "
                       "keel::tag, or remove the entry");
         return members();
+    } else if constexpr (has_attributes<decltype(describe(tag<T>{}))>) {
+        return store_attributes<T>();
     } else if constexpr (is_instance_of<decltype(describe(tag<T>{})), entry_list>) {
         return describe(tag<T>{});
     } else if constexpr (std::is_void_v<decltype(describe(tag<T>{}))>) {

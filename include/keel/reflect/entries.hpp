@@ -3,6 +3,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/names.hpp>
 #include <keel/core/signature.hpp>
+#include <keel/reflect/attributes.hpp>
 #include <keel/reflect/entry_kinds.hpp>
 #include <keel/reflect/identifiers.hpp>
 
@@ -31,7 +32,8 @@ template <auto Pointer>
 constexpr auto member(std::string_view comment = {}) {
     using entry = typename detail::entry_for_pointer<decltype(Pointer)>::type;
     constexpr std::string_view identifier = detail::identifier_of<Pointer>;
-    return entry{{{detail::saved_spelling(identifier), comment}}, Pointer, identifier};
+    return entry{
+        {detail::make_notes(detail::saved_spelling(identifier), comment)}, Pointer, identifier};
 }
 
 /// A field that is read and written through functions: member functions, or callables that take the
@@ -39,7 +41,7 @@ constexpr auto member(std::string_view comment = {}) {
 template <class Getter, class Setter>
 constexpr auto property(std::string_view name, Getter get, Setter set,
                         std::string_view comment = {}) {
-    return detail::property_entry<Getter, Setter>{{{name, comment}}, get, set};
+    return detail::property_entry<Getter, Setter>{{detail::make_notes(name, comment)}, get, set};
 }
 
 /// The same, as `keel::property<&Door::angle, &Door::set_angle>("angle")`.
@@ -67,8 +69,9 @@ constexpr auto enumerator(std::string_view comment = {}) {
     constexpr std::string_view name = detail::last_identifier(detail::spell_values<Value>());
     static_assert(std::is_enum_v<decltype(Value)> && !name.empty(),
                   "keel: enumerator takes a named value; write keel::enumerator<Team::blue>()");
-    return detail::enumerator_entry{
-        {{name, comment}}, detail::enum_number(Value), detail::enum_hash<decltype(Value)>};
+    return detail::enumerator_entry{{detail::make_notes(name, comment)},
+                                    detail::enum_number(Value),
+                                    detail::enum_hash<decltype(Value)>};
 }
 
 /// In the description of an enum: a value is a set of bits, and each bit is saved by its name.

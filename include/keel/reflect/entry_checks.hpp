@@ -112,7 +112,7 @@ constexpr listing_fault find_listing_fault() noexcept {
         }
         has_far_value = has_far_value || !likely_values::contains(listed.value);
         has_bare_entry =
-            has_bare_entry || (!listed.notes.has_given_name && listed.notes.comment.empty());
+            has_bare_entry || (!listed.notes.has_given_name && listed.notes.comment().empty());
     }
     // Beside values that must be listed, the others may be there to make the list whole.
     return has_bare_entry && !has_far_value ? listing_fault::no_effect : listing_fault::none;

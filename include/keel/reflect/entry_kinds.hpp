@@ -23,15 +23,32 @@ struct number_range {
 
 namespace detail {
 
+struct stored_attribute;
+
 /// What a description says of one member, whatever its kind.
 struct member_notes {
     std::string_view name = "";
-    std::string_view comment = "";
+    /// Not a `string_view`, so that the flags share a word with its size. A large engine has
+    /// thousands of these.
+    const char* comment_letters = "";
+    std::uint32_t comment_size = 0;
     bool is_transient = false;
     bool has_range = false;
     bool has_given_name = false;
+    /// Whether `keel::read_only` is among its attributes.
+    bool is_read_only = false;
+    /// Null if it has none. See attributes.hpp.
+    const stored_attribute* attributes = nullptr;
     number_range range = {};
+
+    [[nodiscard]] constexpr std::string_view comment() const noexcept {
+        return {comment_letters, comment_size};
+    }
 };
+
+constexpr member_notes make_notes(std::string_view name, std::string_view comment) noexcept {
+    return {name, comment.data(), static_cast<std::uint32_t>(comment.size())};
+}
 
 /// `speed_` is saved as `speed`.
 constexpr std::string_view saved_spelling(std::string_view identifier) noexcept {
@@ -39,6 +56,12 @@ constexpr std::string_view saved_spelling(std::string_view identifier) noexcept 
                ? identifier.substr(0, identifier.size() - 1)
                : identifier;
 }
+
+template <class Entry, class... Attributes>
+struct attributed_entry;
+
+/// A base of every `attributed_entry`. Testing for a base instantiates no template.
+struct attributed_mark {};
 
 /// The modifiers that may follow `member`, `property` and `enumerator`.
 template <class Entry>
@@ -66,6 +89,13 @@ struct noted_entry {
         changed.notes.has_range = true;
         changed.notes.range = {lowest, highest};
         return changed;
+    }
+
+    /// Adds attributes, which are any constants of different types: `.with(Units{"m"}, read_only)`.
+    template <class... Attributes>
+    [[nodiscard]] constexpr auto with(Attributes... attributes) const {
+        return attributed_entry<Entry, Attributes...>(notes, static_cast<const Entry&>(*this),
+                                                      attributes...);
     }
 };
 
