@@ -9,6 +9,7 @@
 #include <keel/catalog/visit.hpp>
 #include <keel/inspect/accessor.hpp>
 #include <keel/inspect/calls.hpp>
+#include <keel/inspect/connect.hpp>
 #include <keel/inspect/paths.hpp>
 #include <keel/object.hpp>
 #include <keel/reflect.hpp>

@@ -4,5 +4,6 @@
 
 #include <keel/inspect/accessor.hpp>
 #include <keel/inspect/calls.hpp>
+#include <keel/inspect/connect.hpp>
 #include <keel/inspect/paths.hpp>
 #include <keel/inspect/wiring.hpp>

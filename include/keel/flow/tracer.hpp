@@ -6,7 +6,8 @@
 #include <keel/flow/address_table.hpp>
 #include <keel/flow/firing.hpp>
 #include <keel/flow/timeline.hpp>
-#include <keel/object/ref.hpp>
+#include <keel/object/any_object.hpp>
+#include <keel/signal/connection.hpp>
 #include <keel/signal/signal.hpp>
 
 #include <string>
@@ -32,7 +33,7 @@ public:
     void stop_listening_to(const any_object& sender) { listeners_.take(&sender); }
 
 private:
-    address_table<vector<ref<any_object>>> listeners_;
+    address_table<vector<scoped_connection>> listeners_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -5,6 +5,7 @@
 #include <keel/core/type_list.hpp>
 #include <keel/signal/connection.hpp>
 #include <keel/signal/forwarder.hpp>
+#include <keel/signal/owned_slot.hpp>
 #include <keel/signal/receiver.hpp>
 #include <keel/signal/slot.hpp>
 #include <keel/signal/slot_list.hpp>
@@ -157,36 +158,18 @@ public:
     /// must do so to use a `receiver` that moves.
     template <class Owner, class Callable, class = detail::per_module>
     KEEL_PER_MODULE connection connect(Owner&& owner, Callable&& callable) {
-        using given = std::remove_cvref_t<Owner>;
         using stored = std::decay_t<Callable>;
         static_assert(!std::is_base_of_v<detail::any_signal, stored>,
                       "keel: this would fire a copy of the signal, which has no slots; write "
                       "connect(signal) without an owner");
-        if constexpr (detail::weak_handle<given>) {
-            const auto locked = owner.lock();
-            return locked ? connect(locked, std::forward<Callable>(callable)) : connection{};
-        } else {
-            using watch = decltype(detail::watch<void>(owner));
-            constexpr bool takes_owner =
-                detail::longest_prefix<stored, detail::type_list<detail::passed<Arguments>...>>() ==
-                detail::no_prefix;
-            using call = detail::watched_call<watch, stored, takes_owner>;
-            detail::incoming_list* incoming = nullptr;
-            if constexpr (!detail::shared_handle<given> &&
-                          !detail::is_instance_of<watch, detail::no_watch>) {
-                incoming = keel_incoming(detail::target_of<void>(owner));
-                if (incoming == nullptr) {
-                    return {};
-                }
-            }
-            if constexpr (takes_owner || call::may_go_stale || detail::shared_handle<given>) {
-                return add(incoming,
-                           call{detail::watch<void>(owner), std::forward<Callable>(callable),
-                                detail::receiver_in<watch>(owner)});
-            } else {
-                return add(incoming, std::forward<Callable>(callable));
-            }
-        }
+        constexpr bool takes_owner =
+            detail::longest_prefix<stored, detail::type_list<detail::passed<Arguments>...>>() ==
+            detail::no_prefix;
+        return detail::add_owned_slot<takes_owner>(
+            owner, std::forward<Callable>(callable),
+            [this]<class Slot>(detail::incoming_list* incoming, Slot&& slot) {
+                return this->add(incoming, std::forward<Slot>(slot));
+            });
     }
 
     /// Fires `next` whenever this fires, until either is destroyed.

@@ -141,8 +141,8 @@ struct bound_method {
 /// The callable is destroyed when the slot is disconnected. The memory is freed later, with the
 /// last `connection`, and without knowing this type. So a `connection` may outlive the plugin that
 /// made it.
-template <class Callable>
-struct node_with : slot_node {
+template <class Callable, class Node = slot_node>
+struct node_with : Node {
     union {
         Callable callable;
     };
@@ -196,6 +196,26 @@ private:
     code_module& home_;
 };
 
+/// Calls a node's callable, or disconnects the slot if the callable has lost its owner or its
+/// queue.
+template <class Callable, class... Arguments>
+void call_stored([[maybe_unused]] slot_node& node, Callable& callable, Arguments&&... arguments) {
+    if constexpr (may_drop_call<Callable>) {
+        if (!detail::call_with_prefix(callable, std::forward<Arguments>(arguments)...)) {
+            node.disconnect();
+        }
+    } else {
+        if constexpr (requires { callable.keel_expired(); }) { // a slot from `queue::defer`
+            if (callable.keel_expired()) {
+                node.disconnect();
+                return;
+            }
+        }
+        static_cast<void>(
+            detail::call_with_prefix(callable, std::forward<Arguments>(arguments)...));
+    }
+}
+
 /// The function that a firing calls for a node that holds a Callable.
 template <class Callable, class... Passed>
 void call_slot(slot_node& node, Passed... arguments) {
@@ -205,20 +225,9 @@ void call_slot(slot_node& node, Passed... arguments) {
     if constexpr (requires { typename Callable::keel_target; }) {
         Callable method{static_cast<typename Callable::keel_target*>(method_node::of(node))};
         detail::call_with_prefix(method, std::forward<Passed>(arguments)...);
-    } else if constexpr (may_drop_call<Callable>) {
-        if (!detail::call_with_prefix(node_with<Callable>::of(node),
-                                      std::forward<Passed>(arguments)...)) {
-            node.disconnect();
-        }
     } else {
-        Callable& callable = node_with<Callable>::of(node);
-        if constexpr (requires { callable.keel_expired(); }) { // a slot from `queue::defer`
-            if (callable.keel_expired()) {
-                node.disconnect();
-                return;
-            }
-        }
-        static_cast<void>(detail::call_with_prefix(callable, std::forward<Passed>(arguments)...));
+        detail::call_stored(node, node_with<Callable>::of(node),
+                            std::forward<Passed>(arguments)...);
     }
 }
 

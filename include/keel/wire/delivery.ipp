@@ -10,6 +10,7 @@
 #include <keel/value/value.hpp>
 #include <keel/wire/error_trap.hpp>
 #include <keel/wire/frame.hpp>
+#include <keel/wire/listener.hpp>
 
 #include <array>
 #include <cstddef>
@@ -115,7 +116,13 @@ inline void deliver_from(const wire_state& wire, argument_list fired, void** mad
     }
 }
 
-void wire_relay::deliver(const wire_state& wire, argument_list fired) {
+void wire_relay::deliver(slot_node& node, argument_list fired) {
+    if (!node.is_wire) {
+        auto& listener = static_cast<listener_node&>(node);
+        listener.hear(listener, fired);
+        return;
+    }
+    const wire_state& wire = wire_node::of(node);
     if (wire_frame frame{wire, relay_depth}; frame.may_deliver()) {
         std::array<void*, most_parameters> made; // NOLINT(*-member-init)
         deliver_from(wire, fired, made.data(), 0);

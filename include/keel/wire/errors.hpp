@@ -8,7 +8,7 @@ namespace keel::inline KEEL_ABI {
 
 /// Called when a wire cannot deliver, on the thread that fired its signal: an argument does not fit
 /// the slot, or wires loop without end. Inside `keel::fire` or `keel::call`, the first such error
-/// is their result instead.
+/// is their result instead. It is also called if a slot of `keel::connect` cannot get an argument.
 using wire_error_handler = void (*)(const error& failure);
 
 namespace detail {

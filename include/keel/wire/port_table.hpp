@@ -97,7 +97,7 @@ void relay(slot_node& node, Passed... arguments) {
     [&node](const auto&... owned) {
         const std::array<void*, sizeof...(Passed)> fired{
             const_cast<void*>(static_cast<const void*>(__builtin_addressof(owned)))...};
-        wire_relay::deliver(wire_node::of(node), fired.data());
+        wire_relay::deliver(node, fired.data());
     }(detail::to_owning(arguments)...);
 }
 

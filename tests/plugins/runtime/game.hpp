@@ -2,6 +2,7 @@
 
 // What the host and its plugin are both built with.
 
+#include "attributes.hpp"
 #include "export.hpp"
 
 #include <keel/keel.hpp>

@@ -187,6 +187,21 @@ void threads_join_and_part_at_once(Host& host) {
     CHECK(plugins[2].run(host, "live objects") == static_cast<long>(before));
 }
 
+void host_reads_the_attributes_of_a_plugins_class(Host& host) {
+    Plugin plugin;
+    host.types.join(plugin.types()).value();
+    {
+        const keel::member_info watts = host.types.find("Laser")->members().at(0);
+        const auto* const units = watts.attribute<Units>();
+        CHECK(units != nullptr && units->name == "W");
+        CHECK(watts.is_read_only && watts.attribute<keel::read_only_t>() != nullptr);
+        CHECK(watts.attribute<Sign>() == nullptr);
+        CHECK(watts.attributes.at(0).value.text() == R"({name: "W"})");
+    }
+    plugin.close();
+    CHECK(!plugin.is_in_memory());
+}
+
 // Allocators.
 
 void exported_class_goes_back_to_its_makers_allocator(Host& host) {
@@ -313,6 +328,17 @@ void slot_is_disconnected(Host& host) {
     CHECK(!stays_after(plugin, host, "connect"));
     host.door->knocked();
     CHECK(host.calls == 0);
+}
+
+void slot_that_was_connected_by_name_is_disconnected(Host& host) {
+    Plugin plugin;
+    plugin.run(host, "connect by name");
+    host.door->pushed(3);
+    CHECK(host.calls == 6);
+    plugin.close();
+    CHECK(!plugin.is_in_memory() && host.door->pushed.empty());
+    host.door->pushed(3);
+    CHECK(host.calls == 6);
 }
 
 void plugin_is_unloaded_while_its_signal_fires(Host& host) {
@@ -555,6 +581,7 @@ const Test tests[] = {
     TEST(plugin_of_a_plugin_shares_the_runtime_in_any_order),
     TEST(executable_leads_even_if_a_plugin_joins_its_catalog),
     TEST(threads_join_and_part_at_once),
+    TEST(host_reads_the_attributes_of_a_plugins_class),
     TEST(exported_class_goes_back_to_its_makers_allocator),
     TEST(exported_class_that_a_plugin_made_outlives_it),
     TEST(join_changes_the_allocator_for_new_objects_only),
@@ -565,6 +592,7 @@ const Test tests[] = {
     TEST(objects_of_a_large_load_need_no_plugin),
     TEST(temporary_catalog_leaves_with_its_plugin),
     TEST(slot_is_disconnected),
+    TEST(slot_that_was_connected_by_name_is_disconnected),
     TEST(plugin_is_unloaded_while_its_signal_fires),
     TEST(slot_releases_the_last_pin_of_its_own_plugin),
     TEST(loader_and_script_are_removed),

@@ -1,5 +1,6 @@
 // The plugin's own class. It is built as version 1 and as version 2, to test a reload.
 
+#include "attributes.hpp"
 #include "export.hpp"
 
 #include <keel/catalog.hpp>
@@ -24,7 +25,7 @@ public:
 #if VERSION == 2
                              keel::member<&Laser::colour>(),
 #endif
-                             keel::member<&Laser::watts>());
+                             keel::member<&Laser::watts>().with(Units{"W"}, keel::read_only));
     }
 };
 

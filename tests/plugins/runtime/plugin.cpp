@@ -102,6 +102,15 @@ const Action actions[] = {
      [](Host& host) {
          host.door->knocked.connect([&host, held = std::string(100, 'x')] { ++host.calls; });
      }},
+    {"connect by name",
+     [](Host& host) {
+         const auto count = [&host, held = std::string(100, 'x')](const keel::value& force) {
+             host.calls += force.as<int>().value();
+         };
+         keel::connect(host.types, *host.door, "pushed", count).value();
+         const keel::catalog own{keel::registry<Door>{}};
+         keel::connect(own, *host.door, "pushed", host.door, count).value();
+     }},
     {"connect clearer",
      [](Host& host) {
          host.door->knocked.connect([&host] {

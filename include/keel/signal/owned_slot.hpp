@@ -1,0 +1,46 @@
+#pragma once
+
+#include <keel/core/config.hpp>
+#include <keel/core/type_list.hpp>
+#include <keel/signal/connection.hpp>
+#include <keel/signal/target.hpp>
+#include <keel/signal/watched_call.hpp>
+
+#include <type_traits>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Connects a callable until `owner` is destroyed. With TakesOwner, the callable gets the owner
+/// before its other arguments.
+///
+/// `add(incoming, slot)` makes the connection. `slot` is the callable or a `watched_call` of it,
+/// and `incoming` is the list of the receiver whose destruction disconnects it, or null.
+template <bool TakesOwner, class Owner, class Callable, class Add>
+connection add_owned_slot(Owner& owner, Callable&& callable, Add add) {
+    using given = std::remove_cv_t<Owner>;
+    if constexpr (weak_handle<given>) {
+        const auto locked = owner.lock();
+        return locked ? detail::add_owned_slot<TakesOwner>(locked, std::forward<Callable>(callable),
+                                                           add)
+                      : connection{};
+    } else {
+        using watch_type = decltype(detail::watch<void>(owner));
+        using call = watched_call<watch_type, std::decay_t<Callable>, TakesOwner>;
+        incoming_list* incoming = nullptr;
+        if constexpr (!shared_handle<given> && !is_instance_of<watch_type, no_watch>) {
+            incoming = keel_incoming(detail::target_of<void>(owner));
+            if (incoming == nullptr) {
+                return {};
+            }
+        }
+        if constexpr (TakesOwner || call::may_go_stale || shared_handle<given>) {
+            return add(incoming, call{detail::watch<void>(owner), std::forward<Callable>(callable),
+                                      detail::receiver_in<watch_type>(owner)});
+        } else {
+            return add(incoming, std::forward<Callable>(callable));
+        }
+    }
+}
+
+} // namespace keel::inline KEEL_ABI::detail
