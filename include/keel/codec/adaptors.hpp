@@ -6,6 +6,8 @@
 #include <keel/codec/output.hpp>
 #include <keel/codec/sequences.hpp>
 #include <keel/codec/shape.hpp>
+#include <keel/codec/storage.hpp>
+#include <keel/codec/traits.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/type_list.hpp>
 
@@ -27,21 +29,26 @@ struct codec_of<T, family::adaptor> : codec_defaults {
     }
 
     static bool read(codec_input& in, T& items, const plan* how) {
-        container& elements = items.*opened::inside;
-        if (!read_value(in, elements, how)) {
-            return false;
+        return read_value(in, items.*opened::inside, how) && put_in_order(in, items);
+    }
+
+    /// For `operations::opening`.
+    static constexpr exchange_operations opening() noexcept {
+        exchange_operations made;
+        if constexpr (can_copy<container>()) {
+            made.take = [](const void* source, void* storage) {
+                return store_returned<container>(storage,
+                                                 static_cast<const T*>(source)->*opened::inside);
+            };
         }
-        if constexpr (is_ordered_on_load()) {
-            auto& order = items.*opened::order();
-            if (lacks_order(items, elements.size())) {
-                return fail_without_order(in);
-            }
-            if (!is_heap(elements, order)) {
-                T ordered(order, std::move(elements)); // The constructor makes a heap of them.
-                elements = std::move(ordered.*opened::inside);
-            }
+        if constexpr (requires { typename T::value_compare; }) {
+            made.give = [](codec_input& in, void* target, void* changed) {
+                T& items = *static_cast<T*>(target);
+                (items.*opened::inside).swap(*static_cast<container*>(changed));
+                return put_in_order(in, items);
+            };
         }
-        return true;
+        return made;
     }
 
     /// A priority queue must be put in order again after a change, which `read` does.
@@ -75,6 +82,21 @@ private:
     /// ordered by objects that are not filled yet, and must stay as it was saved.
     static constexpr bool is_ordered_on_load() noexcept {
         return requires { typename T::value_compare; } && !can_hold_handles<container>();
+    }
+
+    static bool put_in_order([[maybe_unused]] codec_input& in, [[maybe_unused]] T& items) {
+        if constexpr (is_ordered_on_load()) {
+            container& elements = items.*opened::inside;
+            auto& order = items.*opened::order();
+            if (lacks_order(items, elements.size())) {
+                return fail_without_order(in);
+            }
+            if (!is_heap(elements, order)) {
+                T ordered(order, std::move(elements)); // The constructor makes a heap of them.
+                elements = std::move(ordered.*opened::inside);
+            }
+        }
+        return true;
     }
 
     /// As std::is_heap, whose header takes long to compile.

@@ -104,7 +104,11 @@ struct codec_of<T, family::associative> : codec_defaults {
         if constexpr (!traits::has_unique_keys && !form.is_unordered) {
             found = entries.lower_bound(name);
         }
-        return part_for(found->second);
+        if constexpr (traits::is_map) {
+            return part_for(found->second);
+        } else {
+            return part_for(*found, true);
+        }
     }
 
     static void unlink(T& entries) { entries.clear(); }

@@ -6,6 +6,7 @@
 #include <keel/codec/output.hpp>
 #include <keel/codec/read_over.hpp>
 #include <keel/codec/shape.hpp>
+#include <keel/codec/storage.hpp>
 #include <keel/codec/traits.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
@@ -44,6 +45,14 @@ void write_computed(codec_output& out, const result<T>& answer) {
 template <class T, class Compute>
 void write_result_of(codec_output& out, Compute compute) {
     use_result_of(compute, [&](const auto& value) { write_computed<T>(out, value); });
+}
+
+/// The same for a value's storage.
+template <class T, class Compute>
+result<void> store_result_of(void* storage, Compute compute) {
+    return use_result_of(compute, [&](auto&& value) {
+        return store_returned<T>(storage, std::forward<decltype(value)>(value));
+    });
 }
 
 /// A type with a `keel::codec`. The file knows only the type that it is saved as.
@@ -87,7 +96,7 @@ struct codec_of<T, family::custom> : codec_defaults {
         };
         temporary<saved> stored;
         constexpr unsigned kept = has::setup & ~has::transients;
-        const auto assign = [&value](T&& decoded) { replace(value, std::move(decoded)); };
+        const auto assign = [&value](T&& decoded) { move_into(value, std::move(decoded)); };
         return read_over<saved, kept>(in, how, stored, current) &&
                pass_decoded(in, *stored, place, assign);
     }
@@ -107,6 +116,25 @@ struct codec_of<T, family::custom> : codec_defaults {
         return part_for(detail::call_on(entry.encode, value), true);
     }
 
+    /// For `operations::opening`.
+    static constexpr exchange_operations opening() noexcept {
+        using encoded = decltype(detail::call_on(entry.encode, std::declval<const T&>()));
+        exchange_operations made;
+        if constexpr (can_store_returned<saved, encoded>()) {
+            made.take = [](const void* source, void* storage) {
+                return store_result_of<saved>(storage, [&]() -> encoded {
+                    return detail::call_on(entry.encode, *static_cast<const T*>(source));
+                });
+            };
+        }
+        made.give = [](codec_input& in, void* target, void* changed) {
+            return pass_decoded(in, *static_cast<saved*>(changed), in.position(), [&](T&& decoded) {
+                move_into(*static_cast<T*>(target), std::move(decoded));
+            });
+        };
+        return made;
+    }
+
     static void unlink(T& value) {
         result<saved> stored = detail::call_on(entry.encode, value);
         if (stored) {
@@ -114,9 +142,9 @@ struct codec_of<T, family::custom> : codec_defaults {
         }
         if (result<T> emptied =
                 stored ? result<T>{entry.decode(std::move(*stored))} : stored.error()) {
-            replace(value, std::move(*emptied));
+            move_into(value, std::move(*emptied));
         } else if constexpr (std::is_default_constructible_v<T>) {
-            replace(value, T{});
+            move_into(value, T{});
         }
     }
 
@@ -152,19 +180,6 @@ private:
         };
         return use_result_of([&]() -> decltype(auto) { return entry.decode(std::move(stored)); },
                              pass);
-    }
-
-    /// A class with a const member cannot be assigned to, so it is constructed again in place.
-    static void replace(T& value, T&& other) {
-        if constexpr (std::is_move_assignable_v<T>) {
-            value = std::move(other);
-        } else {
-            // noexcept: if the move threw, `value` would be destroyed twice.
-            [&]() noexcept { // NOLINT(bugprone-exception-escape)
-                std::destroy_at(std::addressof(value));
-                std::construct_at(std::addressof(value), std::move(other));
-            }();
-        }
     }
 };
 

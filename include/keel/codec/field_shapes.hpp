@@ -134,6 +134,17 @@ constexpr property_operations make_property_operations() noexcept {
                 return {};
             }
         };
+    } else if constexpr (is_lossy<type>) {
+        if constexpr (can_store_returned<type, returned>()) {
+            made.exchange.take = [](const void* owner, void* storage) {
+                return store_result_of<type>(
+                    storage, [&]() -> returned { return Field::get(owner_at<Owner>(owner)); });
+            };
+        }
+        made.exchange.give = [](codec_input& in, void* owner, void* changed) {
+            return call_setter<Field>(in, owner_at<Owner>(owner),
+                                      std::move(*static_cast<type*>(changed)), in.position());
+        };
     }
     return made;
 }

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <keel/codec/associative_traits.hpp>
+#include <keel/codec/container_editors.hpp>
 #include <keel/codec/custom.hpp>
 #include <keel/codec/family.hpp>
 #include <keel/codec/fresh.hpp>
 #include <keel/codec/input.hpp>
 #include <keel/codec/output.hpp>
 #include <keel/codec/shape.hpp>
+#include <keel/codec/storage.hpp>
+#include <keel/codec/traits.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/identity.hpp>
 #include <keel/core/result.hpp>
@@ -27,20 +31,6 @@
 // Wraps a type's codec in functions that take `void*`, for code that knows only its shape.
 
 namespace keel::inline KEEL_ABI::detail {
-
-/// The storage inside a `keel::value`.
-struct value_storage {
-    alignas(double) alignas(void*) std::array<std::byte, 32> bytes;
-};
-
-/// Whether a T is stored inside a `keel::value`. It must be small and surely copyable, which
-/// `std::is_copy_constructible` cannot tell. Other types lie in a block that copies of the value
-/// share.
-template <class T>
-inline constexpr bool is_inline_value =
-    sizeof(T) <= sizeof(value_storage) && alignof(T) <= alignof(value_storage) &&
-    (std::is_trivially_copyable_v<T> || std::is_same_v<T, std::string> || is_instance_of<T, ref> ||
-     is_instance_of<T, weak> || is_instance_of<T, shared_array>);
 
 /// Whether T is a bool, a number or an enum, or an array or a struct of only such things. Each byte
 /// of a struct must belong to a saved member that has no range.
@@ -100,27 +90,6 @@ constexpr operations basic_operations() noexcept {
     return made;
 }
 
-/// A C array cannot be made or destroyed as one thing, but a struct of one can.
-template <class T>
-struct boxed {
-    T item;
-};
-
-/// Makes a T in a value's storage.
-template <class T, class... Arguments>
-T& store(void* storage, Arguments&&... arguments) {
-    if constexpr (std::is_array_v<T>) {
-        return store<boxed<T>>(storage).item;
-    } else if constexpr (is_inline_value<T>) {
-        return *::new (storage) T(std::forward<Arguments>(arguments)...);
-    } else {
-        array_ptr block = allocate_array<T>(1, storage);
-        T& made = append_element<T>(*block.get(), std::forward<Arguments>(arguments)...);
-        ::new (storage) array_ptr(std::move(block));
-        return made;
-    }
-}
-
 /// The types that the function of a `keel::conversion` converts between.
 template <class Function>
 struct conversion_ends {
@@ -159,6 +128,23 @@ inline constexpr std::array<user_conversion, sizeof...(Listed)>
     conversion_table<type_list<Listed...>>{user_conversion{
         &identity_of<typename Listed::from>, &identity_of<typename Listed::to>, &Listed::write}...};
 
+/// The `operations::copying` of a type that C++ can copy.
+template <class T>
+inline constexpr exchange_operations copying_of{
+    .take =
+        [](const void* source, void* storage) {
+            return store_returned<T>(storage, *static_cast<const T*>(source));
+        },
+    .give =
+        [](codec_input&, void* target, void* changed) {
+            move_into(*static_cast<T*>(target), std::move(*static_cast<T*>(changed)));
+            return true;
+        }};
+
+/// The `operations::opening` of a type whose stand-in is lossy.
+template <class T>
+inline constexpr exchange_operations opening_of = codec_of<T>::opening();
+
 /// The `operations` of a type that has a codec.
 template <class T>
 struct erased {
@@ -193,6 +179,7 @@ struct erased {
     static constexpr operations table() noexcept {
         operations made = basic_operations<T>();
         made.is_simple = is_simple<T>;
+        made.is_lossy = is_lossy<T>;
         made.write = &write;
         made.read = &read;
         if constexpr (described<T>) {
@@ -201,8 +188,16 @@ struct erased {
         if constexpr (can_start<T>()) {
             made.make = &make;
         }
+        if constexpr ((traits_of<T>() & has::constructors) != 0) {
+            if constexpr (can_store_returned<T, const T&>() && std::is_move_constructible_v<T>) {
+                made.copying = &copying_of<T>;
+            }
+        }
         if constexpr (requires { typename codec::stand_in; }) {
             made.stand_in = &shape_of<typename codec::stand_in>;
+            if constexpr (is_lossy<typename codec::stand_in>) {
+                made.opening = &opening_of<T>;
+            }
             if constexpr (requires(const T& whole) { codec::view(whole); }) {
                 made.view = [](const void* whole) {
                     return codec::view(*static_cast<const T*>(whole));
@@ -212,8 +207,12 @@ struct erased {
             }
         } else if constexpr (requires { &codec::list; }) {
             made.list = &list;
-            if constexpr (requires { typename T::mapped_type; }) {
+            if constexpr (family_of<T>() == family::associative) {
                 made.find = &codec::find;
+                made.edit = keyed_editor<T>::function();
+                made.has_unique_keys = associative_traits<T>::has_unique_keys;
+            } else if constexpr (family_of<T>() == family::sequence) {
+                made.edit = sequence_editor<T>::function();
             } else if constexpr (family_of<T>() == family::optional) {
                 if constexpr (codec::can_fill()) {
                     made.fill = &codec::fill;

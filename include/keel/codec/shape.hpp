@@ -54,6 +54,14 @@ struct waiting_value {
     bool (*run_all)(field_loader& fields) = nullptr;
 };
 
+/// Takes a C++ copy of a value out of some source, and moves a changed one back. Unlike the saved
+/// form, that keeps transient members and needs no context. Only a type that `is_lossy` has these.
+struct exchange_operations {
+    /// Constructs the copy in the empty storage of a `keel::value`. Null if C++ may be unable to.
+    result<void> (*take)(const void* source, void* storage) = nullptr;
+    bool (*give)(codec_input& in, void* target, void* changed) = nullptr;
+};
+
 /// Reaches a property without its saved form. A function is null where it does not apply.
 struct property_operations {
     /// If the getter returns a reference: the address of the value.
@@ -62,6 +70,8 @@ struct property_operations {
     void (*get)(const void* owner, void* storage) = nullptr;
     /// If the type is simple: calls the setter with a copy of `value`.
     result<void> (*set)(void* owner, const void* value) = nullptr;
+    /// These call the getter and the setter.
+    exchange_operations exchange = {};
 };
 
 /// One field: a data member or a property. In each function, `owner` is the address of the struct.
@@ -161,6 +171,21 @@ struct bit_operations {
     void (*set)(void* whole, std::size_t index, bool bit);
 };
 
+/// One change to a sequence, a set or a map.
+struct container_edit {
+    enum class action : std::uint8_t { insert, erase, move };
+
+    action what;
+    /// The element to erase or to move.
+    std::size_t from = 0;
+    /// In a sequence, the index that an inserted or moved element is to have.
+    std::size_t to = 0;
+    /// For an insertion: another container of the same type, whose one element is moved over.
+    void* donor = nullptr;
+    /// In a set or a map, a key to erase in place of `from`. An insertion sets it to the new key.
+    const void* key = nullptr;
+};
+
 /// What can be done to a value of one C++ type. A function is null where it does not apply.
 struct operations {
     const type_identity* identity = nullptr;
@@ -169,6 +194,10 @@ struct operations {
     bool is_inline = false;
     /// See `is_simple`.
     bool is_simple = false;
+    /// See `is_lossy`.
+    bool is_lossy = false;
+    /// Of a set or a map.
+    bool has_unique_keys = false;
     /// Null if a `keel::value` may simply copy its bytes.
     const storage_operations* storage = nullptr;
 
@@ -190,6 +219,7 @@ struct operations {
 
     // These reach one part without listing or copying the others.
     /// Of a map: the value of the first entry with this key, by the map's own look-up; or nothing.
+    /// A set gives the element.
     part (*find)(const void* whole, const void* key) = nullptr;
     /// The stand-in, if the value holds one. If that is fixed, a change must go through a copy.
     part (*view)(const void* whole) = nullptr;
@@ -197,6 +227,14 @@ struct operations {
     /// Of a `std::optional` of a simple type: empties it, or else gives it a value if it has none,
     /// and returns the address of that.
     void* (*fill)(void* holder, bool is_full) = nullptr;
+    /// Of a sequence, a set or a map whose elements can be moved. It is one function for all edits,
+    /// because every program compiles it for each of its containers.
+    void (*edit)(void* whole, container_edit& job) = nullptr;
+
+    /// Copies and assigns the value itself, if a load may be unable to create one.
+    const exchange_operations* copying = nullptr;
+    /// Converts to and from the stand-in, if that is lossy.
+    const exchange_operations* opening = nullptr;
 
     std::span<const user_conversion> conversions = {};
 };

@@ -6,6 +6,7 @@
 #include <keel/core/type_list.hpp>
 #include <keel/reflect/description.hpp>
 #include <keel/reflect/fields.hpp>
+#include <keel/reflect/load_context.hpp>
 
 #include <tuple>
 #include <type_traits>
@@ -30,6 +31,8 @@ inline constexpr unsigned identity = 8;
 inline constexpr unsigned losses = 16;
 /// Floating-point numbers, which may be NaN.
 inline constexpr unsigned reals = 32;
+/// A struct that a load can create only by its `keel::constructor`, or not at all.
+inline constexpr unsigned constructors = 64;
 
 /// All that a constructor may set up and a file cannot bring back.
 inline constexpr unsigned setup = defaults | transients | order | identity;
@@ -44,7 +47,9 @@ constexpr unsigned own_traits() noexcept {
         const bool has_signals = []<class... Fields>(type_list<Fields...>) {
             return (is_signal_type<typename Fields::type> || ...);
         }(fields_of<T>{});
+        const bool is_special = has_constructor<T> || !std::is_default_constructible_v<T>;
         return has::defaults | (has_signals ? has::identity : 0) |
+               (is_special ? has::constructors : 0) |
                (described<T> && !codec_of<T>::is_flat() ? has::transients | has::losses : 0);
     } else if constexpr (kind == family::associative || kind == family::adaptor) {
         return []<class... Functions>(type_list<Functions...>) {
@@ -77,6 +82,18 @@ constexpr unsigned traits_of() noexcept {
     }
 }
 
+/// Whether a copy that is made through the saved form may differ from the original, or may need a
+/// context.
+template <class T>
+inline constexpr bool is_lossy =
+    (traits_of<T>() & (has::losses | has::order | has::constructors)) != 0;
+
+/// Whether the Fields of T leave no room for a container among the members that they do not list.
+template <class T, class... Fields>
+inline constexpr bool hides_no_container =
+    sizeof(T) <
+    (0 + ... + (Fields::is_property ? 0 : sizeof(typename Fields::type))) + (3 * sizeof(void*));
+
 /// Whether copying a T surely compiles. `std::is_copy_constructible` is also true of a vector of
 /// `unique_ptr`, and of any class that has one.
 template <class T, class... Path>
@@ -102,17 +119,40 @@ constexpr bool is_surely_copyable() noexcept {
     } else if constexpr (standard_type<T>) {
         return true;
     } else if constexpr (described<T> && !has_entry<T, codec_entry>) {
-        // Only the listed members can be seen, so they must leave no room for a container.
         return [&]<class... Fields>(type_list<Fields...>) {
             return are_copyable(type_list<typename Fields::type...>{}) &&
-                   sizeof(T) <
-                       (0 + ... + (Fields::is_property ? 0 : sizeof(typename Fields::type))) +
-                           (3 * sizeof(void*));
+                   hides_no_container<T, Fields...>;
         }(fields_of<T>{});
     } else {
         return false;
     }
     // NOLINTEND(bugprone-branch-clone)
+}
+
+/// `is_surely_copyable`, for a type that can be saved. That lets it look into plain structs too.
+template <class T, class... Path>
+constexpr bool can_copy() noexcept {
+    constexpr family kind = family_of<T>();
+    if constexpr (is_surely_copyable<T>() || type_list<Path...>::template contains<T>) {
+        return true;
+    } else if constexpr (!std::is_copy_constructible_v<std::remove_all_extents_t<T>> ||
+                         kind == family::custom) {
+        return false;
+    } else {
+        const bool copies_contents = []<class... Contents>(type_list<Contents...>) {
+            return (can_copy<Contents, T, Path...>() && ...);
+        }(typename codec_of<T>::contents{});
+        if constexpr (requires { typename codec_of<T>::saved_fields; }) {
+            return copies_contents && []<class... Fields>(type_list<Fields...>) {
+                return (!described<T> || hides_no_container<T, Fields...>) &&
+                       (is_surely_copyable<std::remove_all_extents_t<
+                            either<Fields::notes.is_transient, typename Fields::type, int>>>() &&
+                        ...);
+            }(fields_of<T>{});
+        } else {
+            return copies_contents;
+        }
+    }
 }
 
 /// Whether a flat type is or has a `char` or a `wchar_t` that can be negative.

@@ -4,6 +4,7 @@
 #include <keel/codec/operations.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/result.hpp>
 #include <keel/object/shared_array.hpp>
 
 #include <cstddef>
@@ -106,6 +107,16 @@ public:
     void construct(const shape& type, Make make) {
         make(static_cast<void*>(&storage_));
         set_type(type);
+    }
+
+    /// Calls `exchange.take`, which must not be null.
+    result<void> take_from(const shape& type, const exchange_operations& exchange,
+                           const void* source) {
+        result<void> taken = exchange.take(source, &storage_);
+        if (taken) {
+            set_type(type);
+        }
+        return taken;
     }
 
     /// Makes a value by reading it. If that fails, the error is in `in`.

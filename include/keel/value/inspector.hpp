@@ -3,10 +3,10 @@
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/error.hpp>
-#include <keel/core/function_ref.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/value/held.hpp>
+#include <keel/value/parts.hpp>
 #include <keel/value/untyped.hpp>
 
 #include <cstddef>
@@ -72,9 +72,11 @@ private:
         temporary_value* next;
     };
 
-    /// Keeps a new value of this type, which is read from what `write` gives for `source`.
-    KEEL_NOINLINE inline part copy_as(const shape& type, void (*write)(codec_output&, const void*),
-                                      const void* source, bool is_fixed);
+    /// A new temporary, which is empty.
+    inline held& add_temporary();
+
+    /// The newest temporary, unless filling it has failed.
+    inline part newest(const result<void>& filled, bool is_fixed);
 
     KEEL_NOINLINE KEEL_API void free_temporaries() noexcept;
 
@@ -85,9 +87,6 @@ private:
 inline leaf peek(part item) {
     return item.type->actions->peek(item.address);
 }
-
-/// Whether `is_wanted` is true of the type, or of any type that it can contain at any depth.
-KEEL_API bool any_shape_in(const shape& type, function_ref<bool(const shape&)> is_wanted);
 
 } // namespace keel::inline KEEL_ABI::detail
 

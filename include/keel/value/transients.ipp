@@ -3,7 +3,7 @@
 #include <keel/value/transients.hpp>
 
 #include <keel/core/vector.hpp>
-#include <keel/value/inspector.hpp>
+#include <keel/value/parts.hpp>
 #include <keel/value/transfer.hpp>
 
 #include <cstddef>
@@ -22,7 +22,8 @@ private:
     };
 
     static bool has_transients(const shape& type) {
-        return any_shape_in(type, [](const shape& each) { return !each.transient_fields.empty(); });
+        return type.actions->is_lossy &&
+               any_shape_in(type, [](const shape& each) { return !each.transient_fields.empty(); });
     }
 
     /// Puts two values on the worklist, if their type has a transient member anywhere inside.
@@ -79,12 +80,22 @@ inline void transient_copier::copy_members(part from, part to) {
 }
 
 inline void transient_copier::add_elements(part from, part to) {
-    if (from.type->actions->list == nullptr || from.type->is_unordered) {
+    const operations& actions = *from.type->actions;
+    if (actions.view != nullptr && !actions.view(to.address).is_fixed) {
+        add(actions.view(from.address), actions.view(to.address));
+    }
+    if (actions.list == nullptr) {
         return;
     }
-    inspector look;
-    const vector<part> sources = look.children(from);
-    const vector<part> targets = look.children(to);
+    const vector<part> sources = parts_inside(from);
+    if (from.type->is_unordered) {
+        const bool has_values = from.type->code == type_code::map && actions.has_unique_keys;
+        for (std::size_t index = 0; has_values && index < sources.size(); index += 2) {
+            add(sources[index + 1], actions.find(to.address, sources[index].address));
+        }
+        return;
+    }
+    const vector<part> targets = parts_inside(to);
     for (std::size_t index = 0; index < sources.size() && index < targets.size(); ++index) {
         if (!targets[index].is_fixed) {
             add(sources[index], targets[index]);

@@ -115,6 +115,11 @@ result<value> copy_of(part source) {
     if (untyped_in(source) != nullptr) {
         return value{share_untyped(source)};
     }
+    if (actions.copying != nullptr) {
+        held copy;
+        const result<void> taken = copy.take_from(*source.type, *actions.copying, source.address);
+        return taken ? result<value>{value{std::move(copy)}} : taken.error();
+    }
     if (actions.write == nullptr) {
         return make_error(errc::wrong_type,
                           {"a ", source.type->name, " cannot be copied; give it a description"});
@@ -156,7 +161,8 @@ result<value> convert(part from, const shape& to) {
     if (to.code == type_code::compound) {
         return take_apart(from);
     }
-    if (to.code == type_code::opaque && inside.type != nullptr && is_same_type(*inside.type, to)) {
+    if ((to.code == type_code::opaque || to.actions->copying != nullptr) &&
+        inside.type != nullptr && is_same_type(*inside.type, to)) {
         return copy_of(inside);
     }
     return finish_copy(inside, converted(inside, to));

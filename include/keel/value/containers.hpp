@@ -1,0 +1,37 @@
+#pragma once
+
+// Adds, removes and moves the elements of a container that has `operations::edit`. The others keep
+// their transient members, and their addresses where the container allows. Indices must be valid.
+
+#include <keel/codec/encoder.hpp>
+#include <keel/codec/shape.hpp>
+#include <keel/core/config.hpp>
+#include <keel/core/function_ref.hpp>
+#include <keel/core/result.hpp>
+
+#include <cstddef>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Adds the element, or the key and the value, that `write_entry` writes. A set or a map ignores
+/// `index`, and gives the address of its new key. On an error nothing has changed.
+KEEL_API result<const void*> insert_entry(const part& container, std::size_t index,
+                                          function_ref<result<void>(encoder&)> write_entry);
+
+KEEL_API void erase_entry(const part& container, std::size_t index);
+
+/// Erases one entry of a set or a map, which must have this key.
+KEEL_API void erase_key(const part& container, const void* key);
+
+/// Afterwards, the element that was at `from` is at `to`.
+KEEL_API void move_entry(const part& sequence, std::size_t from, std::size_t to);
+
+/// What `operations::find` gives for a key of the container's own type. It finds no NaN, which an
+/// ordered container would take as equal to its first key.
+KEEL_API part find_entry(const part& container, const part& key);
+
+} // namespace keel::inline KEEL_ABI::detail
+
+#if KEEL_INCLUDE_BODIES
+#include <keel/value/containers.ipp>
+#endif

@@ -1,0 +1,35 @@
+#pragma once
+
+// The value of a property, or the stand-in of a type, cannot be changed in place. These functions
+// take a copy out, and give it back once it has been changed. The copy keeps transient members: all
+// of them if C++ can surely copy the type, and otherwise those that keel can look into.
+
+#include <keel/codec/shape.hpp>
+#include <keel/core/config.hpp>
+#include <keel/core/result.hpp>
+#include <keel/value/held.hpp>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Fills the empty `copy` with the value of a property.
+KEEL_API result<void> take_property(const field_shape& field, const void* owner, held& copy);
+
+/// Fills the empty `copy` with `whole` as its stand-in type.
+KEEL_API result<void> take_stand_in(const part& whole, held& copy);
+
+// These two may move from `changed`. If a setter or a codec refuses it, nothing has changed.
+
+KEEL_API result<void> give_property(const field_shape& field, const void* owner,
+                                    const part& changed);
+
+KEEL_API result<void> give_stand_in(const part& whole, const part& changed);
+
+/// Calls `exchange.give`, which must not be null.
+KEEL_API result<void> give_by(const exchange_operations& exchange, const void* target,
+                              const part& changed);
+
+} // namespace keel::inline KEEL_ABI::detail
+
+#if KEEL_INCLUDE_BODIES
+#include <keel/value/exchange.ipp>
+#endif

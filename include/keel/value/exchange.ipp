@@ -1,0 +1,83 @@
+#pragma once
+
+#include <keel/value/exchange.hpp>
+
+#include <keel/core/error.hpp>
+#include <keel/value/transfer.hpp>
+#include <keel/value/transients.hpp>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Reads a new value of this type from what `write` gives for `source`.
+KEEL_NOINLINE inline result<void> copy_by_saved_form(const shape& type,
+                                                     void (*write)(codec_output&, const void*),
+                                                     const void* source, held& copy) {
+    transfer carrier;
+    write(carrier.out, source);
+    return carrier.deliver([&](decoder& in) { return copy.read(type, in, nullptr); });
+}
+
+result<void> take_property(const field_shape& field, const void* owner, held& copy) {
+    const shape& type = field.type();
+    const property_operations& property = *field.property;
+    if (property.exchange.take != nullptr) {
+        return copy.take_from(type, property.exchange, owner);
+    }
+    result<void> copied = copy_by_saved_form(type, field.write_at, owner, copy);
+    if (copied && property.view != nullptr) {
+        copy_transients({&type, property.view(owner)}, copy.view());
+    }
+    return copied;
+}
+
+result<void> take_stand_in(const part& whole, held& copy) {
+    const operations& actions = *whole.type->actions;
+    if (actions.opening != nullptr && actions.opening->take != nullptr) {
+        return copy.take_from(actions.stand_in(), *actions.opening, whole.address);
+    }
+    result<void> copied =
+        copy_by_saved_form(actions.stand_in(), actions.write, whole.address, copy);
+    if (copied && actions.view != nullptr) {
+        copy_transients(actions.view(whole.address), copy.view());
+    }
+    return copied;
+}
+
+result<void> give_by(const exchange_operations& exchange, const void* target, const part& changed) {
+    return transfer{}.deliver([&](decoder& in) {
+        return exchange.give(in, const_cast<void*>(target), const_cast<void*>(changed.address));
+    });
+}
+
+/// Lets `read` read the saved form of `changed` into `target`.
+KEEL_NOINLINE inline result<void> give_by_saved_form(bool (*read)(codec_input&, void*, const plan*),
+                                                     const void* target, const part& changed) {
+    transfer carrier;
+    changed.type->actions->write(carrier.out, changed.address);
+    return carrier.deliver(
+        [&](decoder& in) { return read(in, const_cast<void*>(target), nullptr); });
+}
+
+result<void> give_property(const field_shape& field, const void* owner, const part& changed) {
+    const property_operations& property = *field.property;
+    if (property.set == nullptr) {
+        return property.exchange.give != nullptr
+                   ? give_by(property.exchange, owner, changed)
+                   : give_by_saved_form(field.read_at, owner, changed);
+    }
+    const result<void> answer = property.set(const_cast<void*>(owner), changed.address);
+    if (!answer) [[unlikely]] {
+        // As in a load, only the code and the reason of a setter's error are passed on.
+        return make_error(answer.error().code(), {answer.error().reason()});
+    }
+    return {};
+}
+
+result<void> give_stand_in(const part& whole, const part& changed) {
+    const operations& actions = *whole.type->actions;
+    return actions.opening != nullptr && actions.opening->give != nullptr
+               ? give_by(*actions.opening, whole.address, changed)
+               : give_by_saved_form(actions.read, whole.address, changed);
+}
+
+} // namespace keel::inline KEEL_ABI::detail
