@@ -81,9 +81,19 @@ struct Either {
     };
 };
 
+struct Amount {
+    union {
+        int whole;
+        float real;
+    };
+};
+
+struct Table {
+    const std::array<std::string_view, 2>& rows;
+};
+
 struct Tree {
-    const Tree* parent;
-    std::span<const Step> steps;
+    std::span<const Tree> branches;
 };
 
 struct Hinge {
@@ -126,7 +136,8 @@ public:
                 Menu{nullptr, finishes, {{{Units{"mm"}, 10}}}, "pick", Step{2}}, "text", 7),
             keel::member<&Door::odd>().with(Validator{[](int number) { return number % 2 == 1; }},
                                             Switches{true, 3}, Metres{{"m"}}, Letters{"ab"},
-                                            Either{1, {2}}, Tree{}, [] {}),
+                                            Either{1, {2}}, Amount{{2}}, Table{finishes}, Tree{},
+                                            [] {}),
             keel::member<&Door::visits>()
                 .with(Step{5})
                 .named("count")
@@ -213,7 +224,7 @@ TEST_CASE("an attribute that cannot be saved is still found by its type") {
     CHECK(odd.attribute<Units>() == nullptr);
     CHECK(odd.attribute<Letters>()->code[1] == 'b');
     CHECK(odd.attribute<Either>()->kind == 1);
-    CHECK(odd.attributes.size() == 7);
+    CHECK(odd.attributes.size() == 9);
     for (const keel::attribute_info& each : odd.attributes) {
         CHECK(!each.value.has_value());
     }

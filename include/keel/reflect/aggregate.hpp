@@ -96,8 +96,7 @@ template <class T, std::size_t... Index>
 constexpr bool has_no_union(std::index_sequence<Index...>) noexcept {
     // Under GCC, PFR stops counting at an anonymous union. So this looks at one more place.
     constexpr std::size_t next = sizeof...(Index);
-    return next != 0 && !(has_union_at<T, Index, Index...> || ...) &&
-           !has_union_at<T, next, Index..., next>;
+    return !(has_union_at<T, Index, Index...> || ...) && !has_union_at<T, next, Index..., next>;
 }
 
 /// Its return type says that none of the Count fields is a bit-field, which has no address. C++20
@@ -133,12 +132,16 @@ auto has_no_bit_field([[maybe_unused]] T& whole) {
     }
 }
 
+/// True of every struct that has a reference member, and of few others.
+template <class T>
+concept may_have_reference = !std::is_standard_layout_v<T> && !std::is_copy_assignable_v<T>;
+
 /// Whether asking for the fields of T will compile. It is slower than `has_findable_fields`, and is
 /// for types that need not be savable.
 template <class T>
 concept surely_has_fields =
     std::is_empty_v<T> ||
-    (has_findable_fields<T> &&
+    (!may_have_reference<T> && !has_union_at<T, 0, 0> && has_findable_fields<T> &&
      has_no_union<T>(std::make_index_sequence<boost::pfr::tuple_size_v<T>>{}) &&
      decltype(detail::has_no_bit_field<boost::pfr::tuple_size_v<T>>(std::declval<T&>()))::value);
 
