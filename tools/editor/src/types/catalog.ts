@@ -115,6 +115,7 @@ function readFields(owner: Group | undefined, named: NamedTypes): Field[] {
         default: field.get('default'),
         range: lowest === undefined || highest === undefined ? undefined : [lowest, highest],
         comment: asString(field.get('comment')),
+        isReadOnly: field.get('is_read_only') === true,
       };
     });
 }

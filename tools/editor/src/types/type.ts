@@ -6,6 +6,7 @@ export interface Field {
   default?: Json | undefined;
   range?: readonly [number, number] | undefined;
   comment?: string | undefined;
+  isReadOnly?: boolean;
 }
 
 export interface Alternative {

@@ -17,6 +17,7 @@ test('the inspector writes each kind of value as keel spells it, in an inline su
     '400 is outside the range, 0 to 360',
   );
   await editor.type('speed', '40');
+  expect(await editor.field('wear').isDisabled()).toBe(true);
   await editor.type('label', 'say "hi"');
   await editor.button('Reset label').click();
   await editor.field('mood').selectOption('wild');

@@ -72,6 +72,7 @@ test("a field has the schema's type, through bases and $name, and the catalog's 
     'ref<Key>',
     'list<weak<Door>>',
     'map<string, optional<Point>>',
+    'i32',
   ]);
   expect(fields[0]?.comment).toBe('Degrees a second');
 });

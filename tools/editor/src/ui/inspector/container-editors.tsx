@@ -8,6 +8,7 @@ import { keyOfField, partAt, type Type } from '../../types/type';
 import { defaultValue, fieldDefault } from '../../types/values';
 import { IconButton } from '../icon-button';
 import type { EditorProps } from './editor-props';
+import { Lock } from './lock';
 import { TextField } from './text-field';
 import { ValueEditor } from './value-editor';
 
@@ -25,13 +26,15 @@ export function StructEditor({ label, type, group, onChange }: ContainerProps<'s
           <div key={key} className="part">
             <span title={field.comment}>{field.name}</span>
             <div className="grows">
-              <ValueEditor
-                label={`${label}.${field.name}`}
-                type={field.type}
-                range={field.range}
-                value={given === undefined ? fieldDefault(field) : given}
-                onChange={(next, added) => onChange(group.set(key, next), added)}
-              />
+              <Lock isLocked={field.isReadOnly === true}>
+                <ValueEditor
+                  label={`${label}.${field.name}`}
+                  type={field.type}
+                  range={field.range}
+                  value={given === undefined ? fieldDefault(field) : given}
+                  onChange={(next, added) => onChange(group.set(key, next), added)}
+                />
+              </Lock>
             </div>
           </div>
         );

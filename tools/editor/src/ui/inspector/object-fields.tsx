@@ -5,6 +5,7 @@ import { edit } from '../../state/history';
 import { isReserved } from '../../types/mentions';
 import { UNKNOWN, fieldOfKey, keyOfField, typeText, type Field } from '../../types/type';
 import { FieldRow } from './field-row';
+import { Lock } from './lock';
 import { ValueEditor } from './value-editor';
 
 interface Props {
@@ -25,7 +26,7 @@ export function ObjectFields({ file, id, prefix = '', hidden = [] }: Props) {
   return [...known, ...others]
     .filter(({ name }) => !hidden.includes(name))
     .map((field) => {
-      const { name, type, range, comment } = field;
+      const { name, type, range, comment, isReadOnly = false } = field;
       const change = (value: Json | undefined, added?: readonly Group[]) =>
         edit((graph) => setField(graph.file, id, name, value, added));
       const isGiven = whole?.get(keyOfField(name)) !== undefined;
@@ -35,15 +36,17 @@ export function ObjectFields({ file, id, prefix = '', hidden = [] }: Props) {
           name={name}
           detail={detailOf(field)}
           comment={comment}
-          reset={isGiven ? () => change(undefined) : undefined}
+          reset={isGiven && !isReadOnly ? () => change(undefined) : undefined}
         >
-          <ValueEditor
-            label={prefix + name}
-            type={type}
-            range={range}
-            value={file.valueOf(id, name) ?? null}
-            onChange={change}
-          />
+          <Lock isLocked={isReadOnly}>
+            <ValueEditor
+              label={prefix + name}
+              type={type}
+              range={range}
+              value={file.valueOf(id, name) ?? null}
+              onChange={change}
+            />
+          </Lock>
         </FieldRow>
       );
     });
