@@ -10,6 +10,7 @@
 #include <keel/inspect/accessor.hpp>
 #include <keel/inspect/calls.hpp>
 #include <keel/inspect/connect.hpp>
+#include <keel/inspect/cursor.hpp>
 #include <keel/inspect/paths.hpp>
 #include <keel/object.hpp>
 #include <keel/reflect.hpp>

@@ -4,4 +4,4 @@
 
 #include <keel/archive.hpp>
 #include <keel/document/document.hpp>
-#include <keel/document/item.hpp>
+#include <keel/inspect/cursor.hpp>

@@ -15,6 +15,7 @@ class byte_source;
 class catalog;
 class class_info;
 class connection;
+class cursor;
 class document;
 class error;
 class file_path;

@@ -1,9 +1,10 @@
 #pragma once
 
-// Members by name: paths, calls and wires.
+// Members by name: cursors, paths, calls and wires.
 
 #include <keel/inspect/accessor.hpp>
 #include <keel/inspect/calls.hpp>
 #include <keel/inspect/connect.hpp>
+#include <keel/inspect/cursor.hpp>
 #include <keel/inspect/paths.hpp>
 #include <keel/inspect/wiring.hpp>

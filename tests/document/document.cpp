@@ -185,7 +185,7 @@ TEST_CASE_METHOD(opened_level, "a step that leads nowhere gives an empty item th
     CHECK(refused(crate["path"][2].get(), errc::bad_path, "nothing at 2"));
     CHECK(refused(crate["path"].key_at(0).get(), errc::bad_path, "no key"));
     CHECK(refused(level.root()["parent"]["name"].get(), errc::bad_path, "no object"));
-    CHECK(refused(crate["place"].get(), errc::wrong_type, "is no bool"));
+    CHECK(refused(crate.get(), errc::wrong_type, "cannot be copied out"));
 }
 
 TEST_CASE_METHOD(opened_level, "set converts a value, and refuses one that does not fit") {
@@ -238,6 +238,38 @@ TEST_CASE_METHOD(opened_level, "lists, maps, optionals and variants take blank v
     CHECK((changed->prices == decltype(changed->prices){{"wood", 2}}));
     CHECK(changed->lock == 0);
     CHECK(std::get<std::string>(changed->label) == "fragile");
+}
+
+TEST_CASE_METHOD(opened_level, "an item is found again after its container has changed") {
+    const item first = crate["path"][0]["y"];
+    const item gold = crate["prices"]["gold"];
+    const item corner = crate["label"]["x"];
+    for (int count = 0; count < 100; ++count) {
+        require_success(crate["path"].append());
+        require_success(crate["prices"].insert_key(count));
+    }
+    CHECK((value_of(first.as<int>()) == 4 && value_of(gold.as<double>()) == 9.5));
+    require_success(crate["prices"].erase_key("gold"));
+    require_success(crate["label"].choose("string"));
+    CHECK(refused(gold.set(1), errc::bad_path, "no key \"gold\""));
+    CHECK(refused(corner.set(1), errc::bad_path, "another alternative"));
+}
+
+TEST_CASE_METHOD(opened_level, "a whole value is read and set by its fields' names") {
+    struct Swapped {
+        int y, x;
+    };
+    CHECK(value_of(crate["place"].as<Swapped>()).y == 2);
+    require_success(crate["path"][1].set(Swapped{8, 7}));
+    require_success(crate["mesh"].set(keel::compound{4, 5, 6}));
+    CHECK(!crate["path"].set(keel::compound{Vec2{}, "wide"}));
+    require_success(
+        value_of(level.root()["children"].insert(0)->create("Node"))["name"].set("new"));
+
+    const ref<Crate> changed = loaded_crate();
+    CHECK((changed->path == std::vector<Vec2>{{3, 4}, {7, 8}}));
+    CHECK((changed->mesh.size() == 3 && changed->hull.size() == 2));
+    CHECK(loaded()->children.at(0)->name == "new");
 }
 
 TEST_CASE_METHOD(opened_level, "an added object is blank, and is saved once a ref reaches it") {

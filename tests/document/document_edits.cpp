@@ -1,6 +1,7 @@
 #include "support/no_leaks.hpp"
 #include "support/results.hpp"
 
+#include <keel/document/access.hpp>
 #include <keel/stream.hpp>
 
 #include <catch2/catch_test_macros.hpp>
@@ -10,6 +11,7 @@
 #include <map>
 #include <random>
 #include <string>
+#include <utility>
 #include <vector>
 
 // Many edits of one document.
@@ -96,14 +98,20 @@ TEST_CASE("erasing from the front of a document's list leaves the rest where it 
         model.add(number);
     }
     const document edited = document_of(model);
-    for (const char* const name : {"spots", "names", "numbers"}) {
-        const document::item list = edited.root()[name];
+    keel::detail::kept_value& root = keel::detail::document_access::graph_of(edited).root;
+    for (std::size_t field = 0; field < 3; ++field) {
+        const document::item list = edited.root()[field];
+        const auto last_place = [&] {
+            const auto stored = keel::detail::datum_view{&root.type, &root.value}.part(field);
+            const keel::detail::datum_view last = stored.part(stored.size() - 1);
+            return std::pair{last.holder, last.offset};
+        };
         REQUIRE(list.erase(0));
-        const document::item last = list[398];
+        const auto last = last_place();
         for (int count = 0; count < 100; ++count) {
             REQUIRE(list.erase(0));
         }
-        CHECK((list[298] == last));
+        CHECK((list.size() == 299 && last_place() == last));
     }
 }
 

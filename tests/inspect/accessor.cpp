@@ -33,6 +33,7 @@ struct Paint {};
 
 struct Brush {
     explicit Brush(Paint&) {}
+    Brush(Brush&&) = default; // C++ cannot copy it, so a copy must be constructed.
     std::vector<int> strokes{1, 2, 3};
 
     friend constexpr auto describe(keel::tag<Brush>) {

@@ -18,6 +18,7 @@ namespace bench::by_name {
 inline constexpr int other_classes = 15;
 
 inline constexpr std::size_t key_count = 1000;
+inline constexpr std::size_t monster_count = 10'000;
 
 /// The members of each library's monster.
 struct monster_data {
@@ -107,6 +108,20 @@ void time_keys(benchmark::State& state, const char* before, const char* after, F
     verify(right == state.max_iterations, "a key gave another entry");
 }
 
+/// Times `visit(index)` for each of `monster_count` monsters. It goes through all fields of one,
+/// and gives the sum of those that are floats.
+template <class Visit>
+void time_visits(benchmark::State& state, Visit visit) {
+    for ([[maybe_unused]] const auto iteration : state) {
+        double sum = 0;
+        for (std::size_t index = 0; index < monster_count; ++index) {
+            sum += visit(index);
+        }
+        verify(sum == 102.0 * monster_count, "a field was missed");
+        benchmark::ClobberMemory();
+    }
+}
+
 /// One library's work for each row.
 struct contender {
     work get = not_installed{};
@@ -116,6 +131,7 @@ struct contender {
     work kept_get = not_installed{};
     work kept_set = not_installed{};
     work key = not_installed{};
+    work fields = not_installed{};
 };
 
 contender with_keel();

@@ -30,6 +30,8 @@ const registration kept_get_row{
     against_entt("accessor/get", &contender::kept_get, "entt::meta_data", 0.5)};
 const registration kept_set_row{
     against_entt("accessor/set", &contender::kept_set, "entt::meta_data", 0.5)};
+const registration fields_row{
+    against_entt("cursor/for_each_field", &contender::fields, "entt::meta", 0.5)};
 
 } // namespace
 } // namespace bench::by_name

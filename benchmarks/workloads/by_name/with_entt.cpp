@@ -9,9 +9,12 @@
 #include <entt/meta/meta.hpp>
 #include <entt/meta/resolve.hpp>
 
+#include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace bench::by_name {
 namespace {
@@ -101,10 +104,28 @@ void key(benchmark::State& state) {
     });
 }
 
+void fields(benchmark::State& state) {
+    const world in;
+    std::vector<std::unique_ptr<Monster>> monsters(monster_count);
+    for (std::unique_ptr<Monster>& each : monsters) {
+        each = std::make_unique<Monster>();
+    }
+    const entt::type_info& wanted = entt::type_id<float>();
+    time_visits(state, [&](std::size_t index) {
+        float sum = 0;
+        for (const auto& [id, field] : in.type.data()) {
+            if (field.type().info() == wanted) {
+                sum += field.get(*monsters[index]).cast<float>();
+            }
+        }
+        return sum;
+    });
+}
+
 } // namespace
 
 contender with_entt() {
-    return {get, set, call, create, kept_get, kept_set, key};
+    return {get, set, call, create, kept_get, kept_set, key, fields};
 }
 
 } // namespace bench::by_name

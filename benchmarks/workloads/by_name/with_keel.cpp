@@ -2,9 +2,11 @@
 
 #include <keel/catalog.hpp>
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace bench::by_name {
 namespace {
@@ -81,10 +83,27 @@ void key(benchmark::State& state) {
     });
 }
 
+void fields(benchmark::State& state) {
+    const world in;
+    std::vector<keel::ref<Monster>> monsters(monster_count);
+    for (keel::ref<Monster>& each : monsters) {
+        each = keel::make<Monster>();
+    }
+    time_visits(state, [&](std::size_t index) {
+        float sum = 0;
+        keel::for_each_field(in.types, *monsters[index], [&](const keel::cursor& field) {
+            if (field.is<float>()) {
+                sum += field.as<float>().value();
+            }
+        }).value();
+        return sum;
+    });
+}
+
 } // namespace
 
 contender with_keel() {
-    return {get, set, call, create, kept_get, kept_set, key};
+    return {get, set, call, create, kept_get, kept_set, key, fields};
 }
 
 } // namespace bench::by_name

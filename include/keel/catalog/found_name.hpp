@@ -34,8 +34,12 @@ struct found_name {
     /// The field's type, if that is simple and the field is a member without an anchor. Then plain
     /// C++ can copy it. Otherwise null.
     const type_identity* simple_type = nullptr;
-    /// Whether it has a `simple_type` and no range, so that any value of that type may be assigned.
+    /// Whether any value of the `simple_type` may be assigned with no further step: there is no
+    /// range, it is not read-only, and it is no `ref`, whose release might destroy the owner.
     bool is_free = false;
+    /// The first field on the path, and the first that is read-only, if any is.
+    const field_shape* top = nullptr;
+    const field_shape* read_only = nullptr;
 
     /// A field that was found at the address `end` in `owner`.
     static found_name of_field(const class_info* info, const field_shape& field,
@@ -44,9 +48,12 @@ struct found_name {
         found_name made{info, nullptr, &field, &field.type(), anchor};
         made.offset = static_cast<const std::byte*>(end) -
                       static_cast<const std::byte*>(made.address_in(owner));
+        made.top = &field;
+        made.read_only = field.notes.is_read_only ? &field : nullptr;
         if (anchor == nullptr && !field.is_property() && made.type->actions->is_simple) {
             made.simple_type = made.type->actions->identity;
-            made.is_free = !field.notes.has_range;
+            made.is_free = !field.notes.has_range && !field.notes.is_read_only &&
+                           made.type->code != type_code::ref;
         }
         return made;
     }

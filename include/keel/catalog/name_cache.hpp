@@ -37,6 +37,9 @@ public:
     KEEL_NOINLINE KEEL_API const found_name& add(const type_identity* owner, std::string_view name,
                                                  const found_name& found);
 
+    /// The cache's own copy of a text, which is valid until `clear`.
+    KEEL_API std::string_view keep(std::string_view text);
+
     /// Forgets every name. No other thread may use the cache meanwhile.
     KEEL_NOINLINE KEEL_API void clear() noexcept;
 
@@ -48,6 +51,10 @@ private:
 
     struct entry;
     struct table;
+
+    /// The entry of a name, or null.
+    [[nodiscard]] KEEL_ALWAYS_INLINE const entry* find_entry(const type_identity* owner,
+                                                             std::string_view name) const noexcept;
 
     /// Makes room for one more entry.
     inline void make_room();
@@ -64,6 +71,9 @@ struct known_names {
     name_cache fields;
     name_cache ports;
     name_cache classes;
+    /// The labels of alternatives that cursors have shown. It has only text, so it is never
+    /// cleared.
+    name_cache labels;
     /// How often they have been cleared. An `accessor` keeps an entry for as long as this stays.
     std::size_t revision = 0;
 

@@ -57,8 +57,8 @@ struct name_cache::table : block {
     }
 };
 
-const found_name* name_cache::find(const type_identity* owner,
-                                   std::string_view name) const noexcept {
+const name_cache::entry* name_cache::find_entry(const type_identity* owner,
+                                                std::string_view name) const noexcept {
     const table* const current = table_.load(std::memory_order_acquire);
     if (current == nullptr) [[unlikely]] {
         return nullptr;
@@ -69,11 +69,24 @@ const found_name* name_cache::find(const type_identity* owner,
         if (each->ending == ending && each->size == name.size() &&
             (each->owner == owner || (each->found.info != nullptr && *each->owner == *owner)) &&
             start_alike(name, each->text())) [[likely]] {
-            return &each->found;
+            return each;
         }
         index = (index + 1) & current->mask;
     }
     return nullptr;
+}
+
+const found_name* name_cache::find(const type_identity* owner,
+                                   std::string_view name) const noexcept {
+    const entry* const known = find_entry(owner, name);
+    return known != nullptr ? &known->found : nullptr;
+}
+
+std::string_view name_cache::keep(std::string_view text) {
+    if (find(nullptr, text) == nullptr) {
+        add(nullptr, text, {});
+    }
+    return {find_entry(nullptr, text)->text(), text.size()};
 }
 
 const found_name& name_cache::add(const type_identity* owner, std::string_view name,

@@ -6,6 +6,7 @@
 #include <keel/format/blank.hpp>
 #include <keel/format/datum.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <utility>
@@ -23,9 +24,9 @@ bool append_blank(datum_view container) {
     for (datum& each : added) {
         // A list of plain values is one block of bytes.
         if (container.stride() != 0) {
-            container.holder->bytes() += each.bytes();
+            container.contents()->bytes() += each.bytes();
         } else {
-            container.holder->parts().push_back(std::move(each));
+            container.contents()->parts().push_back(std::move(each));
         }
     }
     return true;
@@ -40,19 +41,33 @@ void erase_element(datum_view container, std::size_t index) {
     }
 }
 
-bool choose_blank(datum_view variant, std::string_view label) {
-    for (std::size_t index = 0; index < variant.type->parts.size(); ++index) {
-        const saved_type& alternative = variant.type->parts[index];
-        // A variant's parts are its value and then its index.
-        vector<datum> parts(2);
-        std::uint64_t room = blank_room;
-        if (alternative.name == label && make_blank(alternative, parts[0], room)) {
-            parts[1].set_number(static_cast<std::int64_t>(index));
-            variant.holder->parts().swap(parts);
-            return true;
+void move_element(datum_view list, std::size_t from, std::size_t to) {
+    while (from != to) {
+        const datum_view one = list.part(from);
+        from = from < to ? from + 1 : from - 1;
+        const datum_view other = list.part(from);
+        if (list.stride() != 0) {
+            std::swap_ranges(one.bytes(), one.bytes() + list.stride(), other.bytes());
+        } else {
+            std::swap(*one.holder, *other.holder);
         }
     }
-    return false;
+}
+
+bool choose_blank(datum_view variant, std::size_t index) {
+    // A variant's parts are its value and then its index.
+    vector<datum> parts(2);
+    std::uint64_t room = blank_room;
+    if (!make_blank(variant.type->parts[index], parts[0], room)) {
+        return false;
+    }
+    parts[1].set_number(static_cast<std::int64_t>(index));
+    variant.holder->parts().swap(parts);
+    return true;
+}
+
+error blank_too_large() {
+    return make_error(errc::limit_exceeded, {"a blank value of this type is too large"});
 }
 
 } // namespace keel::inline KEEL_ABI::detail

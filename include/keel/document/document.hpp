@@ -3,8 +3,9 @@
 #include <keel/archive/options.hpp>
 #include <keel/codec/byte_buffer.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/counter.hpp>
 #include <keel/core/result.hpp>
-#include <keel/document/item.hpp>
+#include <keel/inspect/cursor.hpp>
 #include <keel/io/file_path.hpp>
 
 #include <cstddef>
@@ -14,7 +15,14 @@
 
 namespace keel::inline KEEL_ABI {
 namespace detail {
+
 struct document_access;
+class document_graph;
+
+// With these, a `counted_ptr` works without the definition of the class.
+KEEL_API void keel_retain(document_graph& graph) noexcept;
+KEEL_API void keel_release(document_graph& graph) noexcept;
+
 } // namespace detail
 
 /// Any file as a graph of values. It can be read, changed and written again without the classes
@@ -24,8 +32,8 @@ struct document_access;
 ///     for (const keel::document::item& each : level->objects()) { ... }
 class document {
 public:
-    /// One value or object of the document.
-    using item = document_item;
+    /// One value or object of the document. It keeps the document's contents alive.
+    using item = cursor;
 
     /// Use it as `document::wire`. It is a template only so that a file which does not use it need
     /// not compile its std::vector.
@@ -62,7 +70,7 @@ public:
     KEEL_API result<void> save(const file_path& path, const save_options& options = {}) const;
 
     /// The value that was saved.
-    [[nodiscard]] KEEL_API item root() const noexcept;
+    [[nodiscard]] KEEL_API item root() const;
 
     /// Every object: first the file's, in its order, and then those that were added.
     [[nodiscard]] KEEL_API std::vector<item> objects() const;
@@ -79,7 +87,7 @@ private:
 
     KEEL_API document();
 
-    detail::graph_ptr graph_;
+    detail::counted_ptr<detail::document_graph> graph_;
 };
 
 } // namespace keel::inline KEEL_ABI

@@ -7,6 +7,7 @@
 #include <keel/catalog/catalog.hpp>
 #include <keel/core/cold_call.hpp>
 #include <keel/core/counter.hpp>
+#include <keel/document/document_view.hpp>
 #include <keel/document/graph.hpp>
 #include <keel/format/kept.hpp>
 #include <keel/object/ref.hpp>
@@ -47,14 +48,14 @@ result<void> document::save(const file_path& path, const save_options& options) 
         [&] { return detail::save_file(catalog{}, {.kept = &graph_.get()->root}, path, options); });
 }
 
-document::item document::root() const noexcept {
-    return item{{&graph_.get()->root.type, &graph_.get()->root.value}, graph_};
+document::item document::root() const {
+    return item{path_in(graph_, graph_.get()->root)};
 }
 
 std::vector<document::item> document::objects() const {
     std::vector<item> all(graph_.get()->objects.size());
     for (std::size_t index = 0; index < all.size(); ++index) {
-        all[index] = item{graph_.get()->objects[index].get(), graph_};
+        all[index] = item{path_in(graph_, *graph_.get()->objects[index].get())};
     }
     return all;
 }
@@ -70,16 +71,16 @@ std::vector<document::wire> document::wires() const {
         for (detail::kept_wire& each : detail::kept_of(*sender.get())->wires) {
             const auto target = detail::object_ptr::adopt(each.target.get()->lock());
             wire& made = *next++;
-            made.sender = item{sender.get(), graph_};
+            made.sender = item{path_in(graph_, *sender.get())};
             made.signal_name = each.signal_name;
-            made.target = item{target.get(), graph_};
+            made.target = target.get() != nullptr ? item{path_in(graph_, *target.get())} : item{};
             made.slot_name = each.slot_name;
             made.constants = std::vector<item>(each.constants.size());
             made.is_blocked = (each.flags & detail::wire_is_blocked) != 0;
             made.is_once = (each.flags & detail::wire_is_once) != 0;
             for (std::size_t index = 0; index < each.constants.size(); ++index) {
                 if (auto& constant = each.constants[index]) {
-                    made.constants[index] = item{{&constant->type, &constant->value}, graph_};
+                    made.constants[index] = item{path_in(graph_, *constant)};
                 }
             }
         }
@@ -91,7 +92,7 @@ result<document::item> document::add_object(std::string_view class_name) {
     if (const result<void> added = graph_.get()->add_object(class_name); !added) {
         return added.error();
     }
-    return item{graph_.get()->objects.back().get(), graph_};
+    return item{path_in(graph_, *graph_.get()->objects.back().get())};
 }
 
 } // namespace keel::inline KEEL_ABI

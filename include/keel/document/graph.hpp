@@ -56,6 +56,11 @@ private:
     name_table first_of_class_;
 };
 
+KEEL_API void keel_retain(document_graph& graph) noexcept;
+KEEL_API void keel_release(document_graph& graph) noexcept;
+
+using graph_ptr = counted_ptr<document_graph>;
+
 /// A field of one of a document's objects.
 inline datum_view field_of(const any_object& object, std::size_t index) noexcept {
     kept_data& kept = *kept_of(object);

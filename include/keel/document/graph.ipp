@@ -16,6 +16,16 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
+void keel_retain(document_graph& graph) noexcept {
+    graph.owners.retain();
+}
+
+void keel_release(document_graph& graph) noexcept {
+    if (graph.owners.release()) {
+        delete &graph;
+    }
+}
+
 document_graph::~document_graph() {
     for (const object_ptr& each : objects) {
         keel::discard_kept(*each.get());

@@ -2,12 +2,11 @@
 
 #include <keel/catalog/catalog.hpp>
 #include <keel/catalog/found_name.hpp>
-#include <keel/codec/limits.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
+#include <keel/inspect/access_options.hpp>
 #include <keel/object/cast.hpp>
 #include <keel/object/ref.hpp>
-#include <keel/reflect/load_context.hpp>
 #include <keel/value/value.hpp>
 
 #include <atomic>
@@ -17,14 +16,6 @@
 #include <utility>
 
 namespace keel::inline KEEL_ABI {
-
-/// The last argument of an `accessor`'s functions. It matters for values that are copied through
-/// their saved form, such as containers and types with a codec.
-struct access_options {
-    /// The services that constructors and codecs may ask for.
-    load_context context = {};
-    keel::limits limits = {};
-};
 
 namespace detail {
 
@@ -170,6 +161,7 @@ private:
         if constexpr (is_copied<plain>) {
             if (is_member<plain>(known) && known->is_free) [[likely]] {
                 *static_cast<plain*>(known->simple_member_in(&whole)) = std::forward<Given>(given);
+                whole.on_changed(known->top->notes.name);
                 return {};
             }
         }

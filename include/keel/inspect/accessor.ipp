@@ -5,9 +5,9 @@
 #include <keel/catalog/lookup.hpp>
 #include <keel/core/text.hpp>
 #include <keel/core/vector.hpp>
+#include <keel/inspect/access_services.hpp>
 #include <keel/inspect/path_steps.hpp>
 #include <keel/inspect/path_walker.hpp>
-#include <keel/value/conversion_services.hpp>
 
 #include <cstdint>
 #include <string>
@@ -15,21 +15,6 @@
 
 namespace keel::inline KEEL_ABI {
 namespace detail {
-
-/// Gives an accessor's options to the conversions on this thread, until it is destroyed.
-class access_services final : public conversion_services {
-public:
-    explicit access_services(const access_options& options) noexcept
-        : context_(options.context), scope_(this) {
-        bounds = &options.limits;
-    }
-
-    [[nodiscard]] const load_context& context() const override { return context_; }
-
-private:
-    const load_context& context_;
-    scope scope_;
-};
 
 /// What the copies of an accessor share. Of the class it keeps for good only a name and an id, so
 /// the plugin that has the class may be unloaded.

@@ -3,6 +3,7 @@
 #include <keel/inspect/paths.hpp>
 
 #include <keel/catalog/lookup.hpp>
+#include <keel/inspect/access_services.hpp>
 #include <keel/inspect/path_walker.hpp>
 #include <keel/value/simple.hpp>
 
@@ -42,9 +43,22 @@ result<void> set_at_path(const catalog& types, any_object& root, std::string_vie
     if (known->is_free && keel_held(given).type() == known->type) [[likely]] {
         assign_simple(*known->type, known->simple_member_in(&root),
                       keel_held(given).view_as(*known->type).address);
+        root.on_changed(known->top->notes.name);
         return {};
     }
     return set_known(types, root, path, *known, keel_view(given));
+}
+
+result<value> get_at_path(const catalog& types, any_object& root, std::string_view path,
+                          const access_options& options) {
+    const access_services services{options};
+    return get_at_path(types, root, path);
+}
+
+result<void> set_at_path(const catalog& types, any_object& root, std::string_view path,
+                         const value& given, const access_options& options) {
+    const access_services services{options};
+    return set_at_path(types, root, path, given);
 }
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -9,24 +9,7 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// The first and the last object on a path. They may be the same.
-struct path_objects {
-    any_object& root;
-    any_object& last;
-
-    /// Keeps both alive. A setter, or the destructor of an object that is replaced, may drop the
-    /// last other handle to one of them.
-    class guard {
-    public:
-        explicit guard(const path_objects& objects) noexcept
-            : root_(&objects.root),
-              last_(&objects.last != &objects.root ? &objects.last : nullptr) {}
-
-    private:
-        object_ptr root_;
-        object_ptr last_;
-    };
-};
+class transfer;
 
 /// Where a path leads: a value in memory, or a property.
 struct place {
@@ -52,11 +35,20 @@ struct place {
                    : copy_large_or_computed();
     }
 
-    /// Converts `given`, checks the ranges, and assigns it. On an error nothing has changed.
-    KEEL_API result<void> assign(const part& given, const path_objects& objects) const;
+    /// Converts `given`, checks the ranges, and assigns it. On an error nothing has changed. It may
+    /// run setters and destructors, so the caller must keep the place's object alive.
+    KEEL_API result<void> assign(const part& given) const;
 
-    /// Assigns a changed copy of the place's value, which may have its stand-in type.
-    KEEL_API result<void> write_back(part changed) const;
+    /// `assign`, and then `object.on_changed(top)`. `object` is the one that has the place.
+    KEEL_API result<void> assign_in(any_object& object, const field_shape& top,
+                                    const part& given) const;
+
+    /// Reads the saved form of a new value from `carrier`. On an error nothing has changed.
+    KEEL_API result<void> read(transfer& carrier) const;
+
+    /// Assigns a changed copy of a property's value, or else of the value's stand-in. It may move
+    /// from the copy.
+    KEEL_API result<void> write_back(const part& changed) const;
 
     [[nodiscard]] KEEL_API result<value> copy_large_or_computed() const;
 };

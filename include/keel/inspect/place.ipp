@@ -3,53 +3,55 @@
 #include <keel/inspect/place.hpp>
 
 #include <keel/value/converter.hpp>
-#include <keel/value/inspector.hpp>
+#include <keel/value/exchange.hpp>
+#include <keel/value/overwrite.hpp>
 #include <keel/value/simple.hpp>
 #include <keel/value/transfer.hpp>
 
+#include <utility>
+
 namespace keel::inline KEEL_ABI::detail {
 
-/// Calls the setter of a simple property. As in a load, only the code and the reason of its error
-/// are passed on.
-inline result<void> call_simple_setter(const place& target, const void* source) {
-    const result<void> answer =
-        target.field->property->set(const_cast<void*>(target.owner), source);
-    if (!answer) [[unlikely]] {
-        return make_error(answer.error().code(), {answer.error().reason()});
-    }
-    return {};
-}
-
-/// Reads what was written to `carrier` into the place.
-inline result<void> read_into(const place& target, transfer& carrier) {
-    return carrier.deliver([&](decoder& in) {
-        return target.item.address == nullptr
-                   ? target.field->read(in, const_cast<void*>(target.owner), nullptr)
-                   : target.item.type->actions->read(in, const_cast<void*>(target.item.address),
-                                                     nullptr);
-    });
-}
-
 /// `place::assign`, through the saved form.
-KEEL_NOINLINE inline result<void> assign_by_codec(const place& target, const part& given,
-                                                  const path_objects& objects) {
-    const path_objects::guard alive{objects};
+KEEL_NOINLINE inline result<void> assign_by_codec(const place& target, const part& given) {
     const shape& type = *target.item.type;
     transfer carrier;
     converter change{carrier.out};
-    if (result<void> written = target.field != nullptr ? change.write_field(given, *target.field)
-                                                       : change.write(given, type);
-        !written) {
-        return written;
+    result<void> status = target.field != nullptr ? change.write_field(given, *target.field)
+                                                  : change.write(given, type);
+    if (!status) {
+        return status;
     }
-    if (type.actions->peek == nullptr && type.actions->make != nullptr) {
-        // Read it into a new value first. If one part is refused, the target has then not changed.
-        const result<held> trial = carrier.make(type);
-        if (!trial && trial.error().code() != errc::cannot_create) {
-            return trial.error();
-        }
+    status = target.read(carrier);
+    if (status || status.error().code() != errc::cannot_create ||
+        type.actions->copying == nullptr || given.type == nullptr ||
+        !is_same_type(*given.type, type)) {
+        return status;
     }
-    return read_into(target, carrier);
+    // A constructor lacks a service, but C++ can copy the value without one.
+    const result<value> copy = copy_of(given);
+    if (!copy) {
+        return copy.error();
+    }
+    return target.item.address == nullptr
+               ? target.write_back(keel_view(*copy))
+               : give_by(*type.actions->copying, target.item.address, keel_view(*copy));
+}
+
+/// Assigns to a member that is simple or has simple parts. False if it has done nothing.
+inline bool assign_member(const place& target, const part& given) {
+    const shape& type = *target.item.type;
+    void* const address = const_cast<void*>(target.item.address);
+    held room;
+    const void* const made = as_simple(given, type, room);
+    if (made == nullptr) {
+        return assign_simple_parts(type, address, given);
+    }
+    if (target.field != nullptr && !obeys_range(*target.field, made)) [[unlikely]] {
+        return false;
+    }
+    assign_simple(type, address, made);
+    return true;
 }
 
 /// Calls a getter that gives a simple value, and makes that where the caller wants it.
@@ -61,50 +63,62 @@ inline result<value> call_simple_getter(const place& source) {
     return made;
 }
 
-/// A copy of any other property, through its saved form.
-KEEL_NOINLINE inline result<value> copy_by_codec(const place& source) {
-    inspector look;
-    const part found = look.field({nullptr, source.owner}, *source.field);
-    return look.failure ? *look.failure : copy_of(found);
+/// A copy of any other property.
+KEEL_NOINLINE inline result<value> call_getter(const place& source) {
+    held copy;
+    const result<void> taken = take_property(*source.field, source.owner, copy);
+    return taken ? result<value>{value{std::move(copy)}} : taken.error();
 }
 
 result<value> place::copy_large_or_computed() const {
     if (item.address != nullptr) {
         return copy_of(item);
     }
-    if (field->property->view != nullptr) {
+    if (field->property->view != nullptr && field->property->exchange.take == nullptr) {
         return copy_of({item.type, field->property->view(owner)});
     }
-    return field->property->get != nullptr ? call_simple_getter(*this) : copy_by_codec(*this);
+    return field->property->get != nullptr ? call_simple_getter(*this) : call_getter(*this);
 }
 
-result<void> place::assign(const part& given, const path_objects& objects) const {
-    void* const address = const_cast<void*>(item.address);
+result<void> place::assign(const part& given) const {
+    if (item.address != nullptr) {
+        return assign_member(*this, given) ? result<void>{} : assign_by_codec(*this, given);
+    }
     held room;
-    if (const void* const made = as_simple(given, *item.type, room)) {
-        if (field == nullptr || obeys_range(*field, made)) [[likely]] {
-            if (address != nullptr) {
-                assign_simple(*item.type, address, made);
-                return {};
-            }
-            if (field->property->set != nullptr) {
-                const path_objects::guard alive{objects};
-                return call_simple_setter(*this, made);
-            }
-        }
-    } else if (address != nullptr && assign_simple_parts(*item.type, address, given)) {
+    const void* const made =
+        field->property->set != nullptr ? as_simple(given, *item.type, room) : nullptr;
+    return made != nullptr && obeys_range(*field, made)
+               ? give_property(*field, owner, {item.type, made})
+               : assign_by_codec(*this, given);
+}
+
+result<void> place::assign_in(any_object& object, const field_shape& top, const part& given) const {
+    // Most assignments release no object and run no setter, and so need no count of this one.
+    const shape& inner = item.type->actions->fill != nullptr ? item.type->parts[0]() : *item.type;
+    if (item.address != nullptr && inner.code != type_code::ref && assign_member(*this, given)) {
+        object.on_changed(top.notes.name);
         return {};
     }
-    return assign_by_codec(*this, given, objects);
+    const object_ptr alive{&object};
+    result<void> assigned = assign(given);
+    if (assigned) {
+        object.on_changed(top.notes.name);
+    }
+    return assigned;
 }
 
-result<void> place::write_back(part changed) const {
-    if (item.address == nullptr && field->property->set != nullptr) {
-        return call_simple_setter(*this, changed.address);
+result<void> place::read(transfer& carrier) const {
+    if (item.address != nullptr) {
+        return overwrite(item, carrier);
     }
-    transfer carrier;
-    changed.type->actions->write(carrier.out, changed.address);
-    return read_into(*this, carrier);
+    // A property's value is read whole before its setter is called.
+    return carrier.deliver(
+        [&](decoder& in) { return field->read(in, const_cast<void*>(owner), nullptr); });
+}
+
+result<void> place::write_back(const part& changed) const {
+    return item.address == nullptr ? give_property(*field, owner, changed)
+                                   : give_stand_in(item, changed);
 }
 
 } // namespace keel::inline KEEL_ABI::detail

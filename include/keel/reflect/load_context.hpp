@@ -33,6 +33,9 @@ public:
         services_.insert(services_.begin(), entry_for<Service>(another));
     }
 
+    /// Whether it has no service.
+    [[nodiscard]] bool empty() const noexcept { return services_.empty(); }
+
     /// The Service, or null. One that was given as const is found only as const.
     template <class Service>
     [[nodiscard]] Service* find() const noexcept {

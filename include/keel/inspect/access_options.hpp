@@ -1,0 +1,17 @@
+#pragma once
+
+#include <keel/codec/limits.hpp>
+#include <keel/core/config.hpp>
+#include <keel/reflect/load_context.hpp>
+
+namespace keel::inline KEEL_ABI {
+
+/// The last argument of `get`, `set`, and the functions of a `cursor` or an `accessor`. It matters
+/// for values that are created, or are copied through their saved form, such as containers.
+struct access_options {
+    /// The services that constructors and codecs may ask for.
+    load_context context = {};
+    keel::limits limits = {};
+};
+
+} // namespace keel::inline KEEL_ABI

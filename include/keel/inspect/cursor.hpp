@@ -1,0 +1,389 @@
+#pragma once
+
+#include <keel/catalog/catalog.hpp>
+#include <keel/catalog/member_info.hpp>
+#include <keel/core/config.hpp>
+#include <keel/core/function_ref.hpp>
+#include <keel/core/result.hpp>
+#include <keel/fwd.hpp>
+#include <keel/inspect/access_options.hpp>
+#include <keel/inspect/cursor_path.hpp>
+#include <keel/inspect/enumerator_info.hpp>
+#include <keel/object/cast.hpp>
+#include <keel/object/ref.hpp>
+#include <keel/reflect/attributes.hpp>
+#include <keel/value/value.hpp>
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace keel::inline KEEL_ABI {
+namespace detail {
+
+class field_list;
+
+/// The field that `for_each_field` is visiting. Its cursor reads this, and has no path to check.
+struct visited_field {
+    const field_shape* field = nullptr;
+    const shape* type = nullptr;
+    /// Null for a property.
+    const void* address = nullptr;
+    /// Gives the path to the object or struct that has the field.
+    function_ref<cursor_path()> owner;
+};
+
+using field_visitor = function_ref<void(const cursor&)>;
+
+KEEL_API result<void> visit_object(const catalog& types, any_object& target, bool is_const,
+                                   field_visitor visit);
+
+} // namespace detail
+
+/// Looks into and changes one value: in an object, in a plain struct or container, or in a
+/// document.
+///
+///     const keel::cursor door = keel::inspect(types, *door_object);
+///     door["position"]["x"].set(2.5).value();
+///     door["tags"].append()->set("locked").value();
+///
+/// It is a weak handle to the nearest object and a path from there, which each call follows again.
+/// So it never dangles, unless it starts in a plain value, which it borrows as a span does.
+///
+/// A step that leads nowhere gives an empty cursor. Reading or changing that gives an error which
+/// names the step, so a chain of steps needs only one check at its end. An edit changes only what
+/// it names, and then calls the object's `on_changed`. One that fails changes nothing.
+///
+/// If a call's options have no context, or the default limits, those of `inspect` apply.
+class cursor {
+public:
+    /// What a value is. A type with a codec is what it is saved as.
+    enum class kind {
+        none, ///< An empty cursor, or a type that keel cannot look into.
+        boolean,
+        integer,
+        real,
+        string, ///< Also an asset's key.
+        enumerator,
+        ref,
+        weak,
+        list, ///< Also a set, an array or a shared array.
+        map,
+        optional, ///< Also a `std::unique_ptr`.
+        tuple,
+        variant,
+        record, ///< A plain struct.
+        object,
+    };
+
+    /// An empty cursor.
+    cursor() = default;
+    explicit cursor(detail::cursor_path path) noexcept : path_(std::move(path)) {}
+
+    cursor(const cursor& other) : path_(other.own_path()) {}
+    cursor(cursor&& other) noexcept = default;
+    cursor& operator=(cursor other) noexcept {
+        path_ = std::move(other.path_);
+        return *this;
+    }
+    ~cursor() = default;
+
+    /// False if it is empty: its object has died, or its path leads nowhere at present.
+    KEEL_API explicit operator bool() const;
+
+    /// Success, or the reason why it is empty.
+    KEEL_API result<void> status() const;
+
+    /// Whether both refer to the same object or the same place. It does not compare contents.
+    KEEL_API bool operator==(const cursor& other) const;
+
+    // What it is.
+
+    /// The kind, which decides which of the functions below apply.
+    [[nodiscard]] KEEL_API kind what() const;
+
+    /// An object's class, or a value's type: `list<f32>`. A document has no names for structs.
+    [[nodiscard]] KEEL_API std::string type_name() const;
+
+    /// The C++ type. It is empty for an object, and in a document.
+    [[nodiscard]] data_type type() const {
+        return visited_ != nullptr ? data_type{visited_->type} : find_type();
+    }
+
+    /// Whether the value is exactly a T.
+    template <class T>
+    [[nodiscard]] bool is() const {
+        return type().is<T>();
+    }
+
+    /// Whether this is an object of that class or of a derived one. It follows a handle.
+    [[nodiscard]] KEEL_API bool is_a(std::string_view class_name) const;
+
+    /// The persistent id of an object, or of the one that a handle leads to. Empty if it has none.
+    [[nodiscard]] KEEL_API std::string_view id() const;
+
+    /// Whether it is a string that is the key of an asset.
+    [[nodiscard]] KEEL_API bool is_asset() const;
+
+    /// Whether it is a map or a set. A document does not tell a set from a list.
+    [[nodiscard]] KEEL_API bool has_keys() const;
+
+    /// Whether edits are refused: it is, or lies in, a read-only field, a key or something const.
+    [[nodiscard]] KEEL_API bool is_read_only() const;
+
+    /// Whether elements can be inserted and erased.
+    [[nodiscard]] KEEL_API bool can_resize() const;
+
+    /// An enum's names, by ascending number.
+    [[nodiscard]] KEEL_API std::vector<enumerator_info> enumerators() const;
+
+    /// Whether it is an enum whose values may be combined. A document does not know that.
+    [[nodiscard]] KEEL_API bool has_flags() const;
+
+    /// The labels that `choose` takes.
+    [[nodiscard]] KEEL_API std::vector<std::string_view> alternatives() const;
+
+    /// The classes that a handle may hold and that can be created. A document gives all of its own.
+    [[nodiscard]] KEEL_API std::vector<std::string_view> classes() const;
+
+    // What the description says of a field. Anything else has none of these, and a document has
+    // only names.
+
+    [[nodiscard]] std::string_view name() const {
+        return visited_ != nullptr ? visited_->field->notes.name : find_name();
+    }
+
+    [[nodiscard]] KEEL_API std::string_view comment() const;
+    [[nodiscard]] KEEL_API std::optional<number_range> range() const;
+    [[nodiscard]] KEEL_API bool is_transient() const;
+    [[nodiscard]] KEEL_API std::vector<attribute_info> attributes() const;
+
+    /// The field's attribute of type T, or null.
+    template <class T>
+    [[nodiscard]] const T* attribute() const {
+        const detail::field_shape* const found = find_field();
+        return found != nullptr ? detail::find_attribute<T>(found->notes) : nullptr;
+    }
+
+    // Where it is.
+
+    /// The nearest object, which the path starts from. Null in a plain value and in a document.
+    [[nodiscard]] KEEL_API ref<any_object> owner() const;
+
+    /// The path from there: `items["sword"].stats[2]`.
+    [[nodiscard]] KEEL_API std::string path() const;
+
+    /// The catalog, which is valid while this cursor is. Null in a document.
+    [[nodiscard]] KEEL_API const catalog* types() const;
+
+    // Going inside.
+
+    /// The number of fields, elements or entries. It is 1 for a variant, and 0 for a handle.
+    [[nodiscard]] KEEL_API std::size_t size() const;
+
+    /// A field, an element, the value of a map's entry, or what an optional or a variant holds.
+    KEEL_API cursor operator[](std::size_t index) const;
+
+    /// A field, or the value under a map's key. It goes through a handle, an optional or a variant.
+    KEEL_API cursor operator[](std::string_view name) const;
+
+    /// The value under a key of any type, which is converted as by `value::as`.
+    [[nodiscard]] KEEL_API cursor at_key(const value& key) const;
+
+    /// What a path such as `children[2].name` leads to, as for `keel::get`.
+    [[nodiscard]] KEEL_API cursor at_path(std::string_view path) const;
+
+    /// The object that a handle leads to. An object gives itself.
+    [[nodiscard]] KEEL_API cursor target() const;
+
+    /// The name of a field, or the label of a variant's alternative. It is empty for anything else.
+    [[nodiscard]] KEEL_API std::string_view name_at(std::size_t index) const;
+
+    /// The key of a map's entry. Only in a document can it be set.
+    [[nodiscard]] KEEL_API cursor key_at(std::size_t index) const;
+
+    /// Copies of a map's or a set's keys, from `first` on and at most `count`, in one pass.
+    [[nodiscard]] KEEL_API result<compound> keys(std::size_t first = 0,
+                                                 std::size_t count = ~std::size_t{0},
+                                                 const access_options& options = {}) const;
+
+    /// Calls `visit(const cursor&)` for each field of a struct, an object or a handle's object.
+    /// Reading those cursors needs no further check. `visit` may edit them, and keep copies.
+    KEEL_API result<void> for_each_field(detail::field_visitor visit) const;
+
+    // Reading.
+
+    /// A copy of the value. An object gives a handle. In a document, an enum gives its name, and a
+    /// struct or a container gives a compound.
+    [[nodiscard]] result<value> get(const access_options& options = {}) const {
+        return read(nullptr, &options);
+    }
+
+    /// The value converted to a T, as by `value::as`.
+    template <class T>
+    [[nodiscard]] result<T> as() const {
+        if constexpr (detail::is_simple<T> && std::is_copy_constructible_v<T>) {
+            if (visited_ != nullptr && visited_->address != nullptr && is<T>()) {
+                return *static_cast<const T*>(visited_->address);
+            }
+        }
+        return read_as<T>(nullptr);
+    }
+
+    template <class T>
+    [[nodiscard]] result<T> as(const access_options& options) const {
+        return read_as<T>(&options);
+    }
+
+    // Changing.
+
+    /// Converts `given` as `value::as` does, checks any range, and assigns it.
+    KEEL_API result<void> set(const value& given, const access_options& options = {}) const;
+
+    /// Adds an element before `index`, and returns it. It has its type's default value. A map gets
+    /// an entry with the default key, and an empty optional gets its value.
+    KEEL_API result<cursor> insert(std::size_t index, const access_options& options = {}) const;
+
+    /// The same with a first value, as one edit.
+    KEEL_API result<cursor> insert(std::size_t index, const value& given,
+                                   const access_options& options = {}) const;
+
+    /// `insert` at the end.
+    KEEL_API result<cursor> append(const access_options& options = {}) const;
+    KEEL_API result<cursor> append(const value& given, const access_options& options = {}) const;
+
+    /// Removes an element, an entry, or the value of an optional.
+    KEEL_API result<void> erase(std::size_t index, const access_options& options = {}) const;
+
+    /// Moves an element of a list, so that its index is then `to`.
+    KEEL_API result<void> move(std::size_t from, std::size_t to,
+                               const access_options& options = {}) const;
+
+    /// Adds a key to a map or a set, and returns its value. If the key is there and cannot come
+    /// twice, this only returns the value.
+    KEEL_API result<cursor> insert_key(const value& key, const access_options& options = {}) const;
+
+    /// The same for a map, and it gives the entry this value, as one edit.
+    KEEL_API result<cursor> insert_key(const value& key, const value& given,
+                                       const access_options& options = {}) const;
+
+    /// Removes one entry with this key. It is an error if there is none.
+    KEEL_API result<void> erase_key(const value& key, const access_options& options = {}) const;
+
+    /// Gives a variant the default value of the alternative with this label, and returns that.
+    KEEL_API result<cursor> choose(std::string_view label,
+                                   const access_options& options = {}) const;
+
+    /// Points a `ref` at a new object of this class, and returns the object.
+    KEEL_API result<cursor> create(std::string_view class_name,
+                                   const access_options& options = {}) const;
+
+    /// Points a handle at an object, or at whatever another handle leads to. `point_at({})` empties
+    /// it. In a document, the object must be of the same document.
+    KEEL_API result<void> point_at(const cursor& object, const access_options& options = {}) const;
+
+    /// The same for an object of the program, or a handle or a pointer to one.
+    template <class T>
+        requires(detail::is_instance_of<detail::owning<T>, ref> ||
+                 detail::is_instance_of<detail::owning<T>, weak>)
+    result<void> point_at(T&& object, const access_options& options = {}) const {
+        return set(std::forward<T>(object), options);
+    }
+
+private:
+    friend result<void> detail::visit_object(const catalog&, any_object&, bool,
+                                             detail::field_visitor);
+
+    [[nodiscard]] detail::cursor_path own_path() const {
+        return visited_ != nullptr ? visited_path() : path_;
+    }
+
+    [[nodiscard]] KEEL_API detail::cursor_path visited_path() const;
+    [[nodiscard]] KEEL_API data_type find_type() const;
+    [[nodiscard]] KEEL_API std::string_view find_name() const;
+    [[nodiscard]] KEEL_API const detail::field_shape* find_field() const;
+
+    /// Lends a cursor to each field of the object or struct at `address`.
+    static inline void visit_fields(const detail::field_list& fields, const void* address,
+                                    detail::function_ref<detail::cursor_path()> owner,
+                                    detail::field_visitor visit);
+
+    /// A new value. `wanted` is the type to convert to, or null.
+    [[nodiscard]] KEEL_API result<value> read(const detail::shape* wanted,
+                                              const access_options* options) const;
+
+    template <class T>
+    KEEL_NOINLINE result<T> read_as(const access_options* options) const {
+        static_assert(std::is_same_v<T, detail::owning<T>>,
+                      "keel: this type would point into a copy; ask for a std::string or a ref");
+        if constexpr (std::is_same_v<T, value>) {
+            return read(nullptr, options);
+        } else {
+            const result<value> made = read(&detail::held_shape<T>(), options);
+            if (!made) {
+                return made.error();
+            }
+            // The value is new, so nothing shares it.
+            return std::move(*const_cast<T*>(made->get_if<T>()));
+        }
+    }
+
+    /// Null if `visited_` is set, and in a cursor that was made empty.
+    detail::cursor_path path_;
+    /// Set only in the cursor that `for_each_field` lends. A copy of that gets a path.
+    const detail::visited_field* visited_ = nullptr;
+};
+
+/// A cursor to an object, to the root of a document, or to any value that can be saved. If `target`
+/// is const, the cursor only reads. The services in `options` must outlive the cursor's uses.
+template <class T>
+[[nodiscard]] cursor inspect(const catalog& types, T&& target, const access_options& options = {}) {
+    using plain = std::remove_cvref_t<T>;
+    constexpr bool is_const = std::is_const_v<std::remove_reference_t<T>>;
+    if constexpr (std::is_same_v<plain, document>) {
+        return target.root();
+    } else {
+        static_assert(std::is_lvalue_reference_v<T>,
+                      "keel: a cursor borrows what it inspects, so it takes no temporary; pass a "
+                      "variable that lasts, or an object as *handle");
+        if constexpr (detail::keel_class<plain>) {
+            return cursor{
+                detail::start_path(types, &detail::whole_of(target), {}, is_const, options)};
+        } else {
+            static_assert(
+                std::is_same_v<plain, value> || std::is_same_v<plain, compound> ||
+                    detail::is_savable<plain>(),
+                "keel: a cursor cannot look into this type; pass an object as *handle, or "
+                "give the type a describe function or a keel::codec");
+            const detail::part whole{&detail::held_shape<plain>(), __builtin_addressof(target)};
+            return cursor{detail::start_path(types, nullptr, whole, is_const, options)};
+        }
+    }
+}
+
+/// `inspect(types, target).for_each_field(visit)`. For an object it is faster, because it makes no
+/// handle. So `visit` must not destroy the object.
+template <class T>
+result<void> for_each_field(const catalog& types, T& target, detail::field_visitor visit) {
+    if constexpr (detail::keel_class<std::remove_const_t<T>>) {
+        return detail::visit_object(types, detail::whole_of(target), std::is_const_v<T>, visit);
+    } else {
+        return keel::inspect(types, target).for_each_field(visit);
+    }
+}
+
+template <class T>
+result<void> for_each_field(const catalog& types, T& target, detail::field_visitor visit,
+                            const access_options& options) {
+    return keel::inspect(types, target, options).for_each_field(visit);
+}
+
+} // namespace keel::inline KEEL_ABI
+
+#if KEEL_INCLUDE_BODIES
+#include <keel/inspect/cursor.ipp>
+#endif
