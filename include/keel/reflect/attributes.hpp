@@ -124,7 +124,8 @@ struct attribute_table {
     template <std::size_t... Index>
     constexpr attribute_table(const flat_tuple<Attributes...>& given, std::index_sequence<Index...>)
         : values(given),
-          rows{{&identity_of<Attributes>, __builtin_addressof(detail::element<Index>(values)),
+          rows{{&identity_of<Attributes>,
+                static_cast<const void*>(__builtin_addressof(detail::element<Index>(values))),
                 &attribute_type_of<Attributes>}...,
                {}} {}
 };
