@@ -310,15 +310,16 @@ TEST_CASE_METHOD(inspected, "a read-only field refuses edits, up to the next obj
     hatch->serial.seal = keel::make<Latch>();
     const keel::accessor x = value_of(keel::accessor::find<Hatch>(types, "serial.origin.x"));
     for (int round = 0; round < 3; ++round) {
-        CHECK(refused(x.set(*hatch, 5.F), errc::read_only, "serial is read-only"));
-        CHECK(refused(keel::set(types, *hatch, "serial.origin.x", 5.F), errc::read_only, "serial"));
-        CHECK(refused(keel::set(types, *hatch, "serial", Serial{}), errc::read_only, "serial"));
+        CHECK(refused(x.set(*hatch, 5.F), errc::not_writable, "serial is read-only"));
+        CHECK(refused(keel::set(types, *hatch, "serial.origin.x", 5.F), errc::not_writable,
+                      "serial"));
+        CHECK(refused(keel::set(types, *hatch, "serial", Serial{}), errc::not_writable, "serial"));
     }
-    CHECK(refused(whole["serial"]["seal"].create("Latch"), errc::read_only, "serial"));
+    CHECK(refused(whole["serial"]["seal"].create("Latch"), errc::not_writable, "serial"));
     CHECK((whole["serial"]["origin"].is_read_only() && hatch->serial.origin.x == 1));
     CHECK((whole["serial"]["seal"]["code"].set(1) && hatch->changes.empty()));
-    CHECK(
-        refused(keel::inspect(types, std::as_const(*hatch))["speed"].set(1), errc::read_only, ""));
+    CHECK(refused(keel::inspect(types, std::as_const(*hatch))["speed"].set(1), errc::not_writable,
+                  ""));
 }
 
 TEST_CASE_METHOD(inspected, "edits behind a getter, a codec or a heap keep transient members") {

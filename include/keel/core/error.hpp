@@ -32,7 +32,7 @@ enum class errc {
     partial_message,    ///< Only part of a stream's next message has come.
     bad_text,           ///< A text file is not JSON, or is not laid out as keel's.
     pending,            ///< An asset or a flow graph is not ready for this.
-    read_only,          ///< An edit names a read-only field, or a value that is const.
+    not_writable,       ///< An edit names a read-only field, or a value that is const.
 };
 
 /// The name of the code, such as "file_not_found".
@@ -76,8 +76,8 @@ constexpr std::string_view to_string(errc code) noexcept {
         return "bad_text";
     case errc::pending:
         return "pending";
-    case errc::read_only:
-        return "read_only";
+    case errc::not_writable:
+        return "not_writable";
     }
     return "unknown";
 }

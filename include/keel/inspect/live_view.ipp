@@ -137,7 +137,7 @@ bool live_view::is_resizable() {
 
 result<void> live_view::check_writable() {
     if (root_.is_const) {
-        return make_error(errc::read_only, {"this was reached as const"});
+        return make_error(errc::not_writable, {"this was reached as const"});
     }
     return walker_.check_writable();
 }

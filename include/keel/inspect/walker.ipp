@@ -14,7 +14,7 @@
 namespace keel::inline KEEL_ABI::detail {
 
 error refuse_read_only(const field_shape& field) {
-    return make_error(errc::read_only, {"the field ", field.notes.name, " is read-only"});
+    return make_error(errc::not_writable, {"the field ", field.notes.name, " is read-only"});
 }
 
 result<void> walker::enter_object(any_object& target, const type_info& type, std::string_view name,
