@@ -10,6 +10,7 @@
 #include <keel/format.hpp>
 #include <keel/fwd.hpp>
 #include <keel/object.hpp>
+#include <keel/patch.hpp>
 #include <keel/reflect.hpp>
 #include <keel/resource.hpp>
 #include <keel/signal.hpp>

@@ -4,7 +4,6 @@
 
 #include <keel/archive/options.hpp>
 #include <keel/format/schema_reader.hpp>
-#include <keel/format/sections.hpp>
 
 #include <utility>
 
@@ -67,16 +66,7 @@ bool copy_loader::suits(const copy_message& message) const noexcept {
 
 bool copy_loader::make_plans(const copy_message& message, const shape& root) {
     in_.look_at(message.schema);
-    section_table sections;
-    if (!sections.read(in_)) {
-        return fail_reading();
-    }
-    in_.look_at(sections[section::definitions]);
-    if (in_.remaining() != 0 && !schema_reader{in_, *schema_.get()}.read_definitions()) {
-        return fail_reading();
-    }
-    in_.look_at(sections[section::root]);
-    if (!schema_reader{in_, *schema_.get()}.read_lone_type(root_.saved)) {
+    if (!read_schema_tables(in_, *schema_.get(), root_.saved)) {
         return fail_reading();
     }
     const matcher::matched how = plans_.match_value(root_.saved, root);

@@ -108,11 +108,11 @@ bool id_maker::attach_with_care(std::uint32_t place, const id_record& id) noexce
         return false;
     }
     vector<id_block*>& replaced = batch().replaced;
-    if (!replaced.empty() && replaced.back() == &old->block()) {
-        release_id(old);
-    } else {
+    if (replaced.empty() || replaced.back() != &old->block()) {
+        keel_retain(*old);
         replaced.push_back(&old->block());
     }
+    give_up_id(old);
     return true;
 }
 

@@ -16,6 +16,10 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
+/// Appends the Ids section. `places` are indices in `listed`, and must not be empty.
+KEEL_API void write_id_section(binary_writer& out, const id_list& listed,
+                               const vector<std::uint32_t>& places);
+
 /// Collects the persistent ids of a save's objects, has an `id_settler` fill the gaps, and writes
 /// the Ids section. A "place" is an index in `encoder::objects`.
 ///
@@ -91,7 +95,13 @@ public:
     [[nodiscard]] bool was_turned_on_late() const noexcept { return has_notes_ && !is_on_; }
 
     /// Appends the section.
-    KEEL_NOINLINE KEEL_API void write(binary_writer& out) const;
+    void write(binary_writer& out) const { write_id_section(out, ids_, order_); }
+
+    /// After `complete`: hands over each object's id, and the `order`.
+    void take(id_list& ids, vector<std::uint32_t>& order) noexcept {
+        ids.swap(ids_);
+        order.swap(order_);
+    }
 
     /// Called when the whole save has succeeded: its ids have gone to a file.
     void commit() noexcept {

@@ -23,6 +23,60 @@ inline std::byte* store_varint(std::byte* place, std::uint64_t value) noexcept {
     return place + 1;
 }
 
+void write_id_section(binary_writer& out, const id_list& listed,
+                      const vector<std::uint32_t>& places) {
+    // The entries are written in place, after a guess at how many bytes their total size needs.
+    byte_buffer& bytes = out.buffer();
+    std::array<std::byte, 10> total{};
+    const auto store_total = [&total](std::uint64_t size) {
+        return static_cast<std::size_t>(store_varint(total.data(), size) - total.data());
+    };
+    out.put(static_cast<std::uint8_t>(section::ids));
+    const std::size_t start = bytes.size();
+    const std::size_t guess = store_total(std::uint64_t{places.size()} * (listed[0]->size + 4));
+    static_cast<void>(bytes.extend(guess));
+    // Copies of the pointers, which a write through a pointer to bytes could change.
+    const std::uint32_t* const order = places.data();
+    const id_record* const* const ids = listed.data();
+    const std::size_t count = places.size();
+    std::byte* next = bytes.end();
+    const std::byte* end = next;
+    for (std::size_t index = 0; index < count; ++index) {
+        if (index + (3 * places_ahead) < count) {
+            prefetch_line(static_cast<const void*>(ids + order[index + (3 * places_ahead)]));
+            prefetch_line(ids[order[index + (2 * places_ahead)]]);
+            const id_record& later = *ids[order[index + places_ahead]];
+            prefetch_line(later.block().text(), later.start);
+        }
+        const id_record& id = *ids[order[index]];
+        const std::size_t size = id.size;
+        if (const std::size_t most = total.size() + sizeof(id_buffer) + size;
+            static_cast<std::size_t>(end - next) < most) {
+            bytes.shorten(static_cast<std::size_t>(next - bytes.data()));
+            next = bytes.extend(most + (count - index > 64 ? 1024 : 0));
+            end = bytes.end();
+        }
+        std::byte* const text = store_varint(store_varint(next, order[index] + 1), size);
+        if (!id.batch().is_text) {
+            spell_id(id, reinterpret_cast<char*>(text));
+        } else if (size <= id_block::text_padding) {
+            std::memcpy(text, id.block().text() + id.start, id_block::text_padding);
+        } else {
+            std::memcpy(text, id.block().text() + id.start, size);
+        }
+        next = text + size;
+    }
+    bytes.shorten(static_cast<std::size_t>(next - bytes.data()));
+    const std::size_t size = bytes.size() - start - guess;
+    const std::size_t width = store_total(size);
+    if (width != guess) {
+        static_cast<void>(bytes.extend(width));
+        std::memmove(&bytes[start + width], &bytes[start + guess], size);
+        bytes.shorten(start + width + size);
+    }
+    std::memcpy(&bytes[start], total.data(), width);
+}
+
 void id_saver::clear() noexcept {
     has_notes_ = false;
     noted_ = 0;
@@ -104,59 +158,6 @@ bool id_saver::complete(const saved_objects& objects) {
             return !is_first_try || unfiled_.batch.get() != nullptr || !unfiled_.others.empty();
         }
     }
-}
-
-void id_saver::write(binary_writer& out) const {
-    // The entries are written in place, after a guess at how many bytes their total size needs.
-    byte_buffer& bytes = out.buffer();
-    std::array<std::byte, 10> total{};
-    const auto store_total = [&total](std::uint64_t size) {
-        return static_cast<std::size_t>(store_varint(total.data(), size) - total.data());
-    };
-    out.put(static_cast<std::uint8_t>(section::ids));
-    const std::size_t start = bytes.size();
-    const std::size_t guess = store_total(std::uint64_t{order_.size()} * (ids_[0]->size + 4));
-    static_cast<void>(bytes.extend(guess));
-    // Copies of the members, which a write through a pointer to bytes could change.
-    const std::uint32_t* const order = order_.data();
-    const id_record* const* const ids = ids_.data();
-    const std::size_t count = order_.size();
-    std::byte* next = bytes.end();
-    const std::byte* end = next;
-    for (std::size_t index = 0; index < count; ++index) {
-        if (index + (3 * places_ahead) < count) {
-            prefetch_line(static_cast<const void*>(ids + order[index + (3 * places_ahead)]));
-            prefetch_line(ids[order[index + (2 * places_ahead)]]);
-            const id_record& later = *ids[order[index + places_ahead]];
-            prefetch_line(later.block().text(), later.start);
-        }
-        const id_record& id = *ids[order[index]];
-        const std::size_t size = id.size;
-        if (const std::size_t most = total.size() + sizeof(id_buffer) + size;
-            static_cast<std::size_t>(end - next) < most) {
-            bytes.shorten(static_cast<std::size_t>(next - bytes.data()));
-            next = bytes.extend(most + (count - index > 64 ? 1024 : 0));
-            end = bytes.end();
-        }
-        std::byte* const text = store_varint(store_varint(next, order[index] + 1), size);
-        if (!id.batch().is_text) {
-            spell_id(id, reinterpret_cast<char*>(text));
-        } else if (size <= id_block::text_padding) {
-            std::memcpy(text, id.block().text() + id.start, id_block::text_padding);
-        } else {
-            std::memcpy(text, id.block().text() + id.start, size);
-        }
-        next = text + size;
-    }
-    bytes.shorten(static_cast<std::size_t>(next - bytes.data()));
-    const std::size_t size = bytes.size() - start - guess;
-    const std::size_t width = store_total(size);
-    if (width != guess) {
-        static_cast<void>(bytes.extend(width));
-        std::memmove(&bytes[start + width], &bytes[start + guess], size);
-        bytes.shorten(start + width + size);
-    }
-    std::memcpy(&bytes[start], total.data(), width);
 }
 
 const text_origin& id_saver::origin() const noexcept {

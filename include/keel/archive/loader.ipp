@@ -93,7 +93,7 @@ bool loader::read_values(const frame& message, const root_target& root) {
 
 bool loader::read_tables(const frame& message, const root_target& root) {
     const std::uint64_t size = message.size();
-    in_.budget = {memory_limit(options_->limits, size), (gibibyte / 64) + (64 * size)};
+    in_.budget = budget_for(options_->limits, size);
     allowed_memory_ = in_.budget.memory;
     report_.begin();
     root_ = find_root_plan(message, root);
@@ -306,6 +306,11 @@ bool loader::finish(const root_target& root) {
     gaps_.data.end_message();
     if (has_sections_) {
         ids_.attach(in_);
+    }
+    if (root.inspect != nullptr) [[unlikely]] {
+        report_.finish();
+        (*root.inspect)(ids_.file() != nullptr || in_.objects.empty());
+        return false; // with no error, so that the message is only rolled back
     }
     run_hooks(scope_ == scope::file);
     report_.finish();

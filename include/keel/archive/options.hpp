@@ -2,6 +2,7 @@
 
 // The options of a save or a load.
 
+#include <keel/codec/binary.hpp>
 #include <keel/codec/limits.hpp>
 #include <keel/core/config.hpp>
 #include <keel/io/common_options.hpp>
@@ -44,6 +45,9 @@ inline constexpr std::uint64_t gibibyte = std::uint64_t{1} << 30U;
 
 /// The bytes that a load may allocate for a message of this size.
 KEEL_API std::uint64_t memory_limit(const limits& given, std::uint64_t size) noexcept;
+
+/// That memory, and the work that such a load may do.
+KEEL_API load_budget budget_for(const limits& given, std::uint64_t size) noexcept;
 
 /// Empties the report, so that it holds nothing stale if a load fails before it starts to read.
 KEEL_API void clear_report(const load_options& options) noexcept;

@@ -18,7 +18,14 @@ namespace keel::inline KEEL_ABI::detail {
 
 /// The class of a `cached_plans`, and its use. A saver of copies keeps its buffer, which must not
 /// become that of a small file.
-enum class plan_kind : std::uint8_t { file_saver, copy_saver, file_loader, copy_loader };
+enum class plan_kind : std::uint8_t {
+    file_saver,
+    copy_saver,
+    file_loader,
+    copy_loader,
+    image_schema,
+    patch_loader
+};
 
 /// What an entry of a `plan_cache` is for, besides its catalog.
 struct plan_key {

@@ -50,13 +50,20 @@ public:
     /// Writes objects that an earlier message carried.
     KEEL_API void write_updates(encoder& out, std::span<const numbered_object> updates);
 
+    /// Writes one object's record, and returns the index of its class's definition.
+    KEEL_API std::uint32_t write_record(encoder& out, numbered_object next);
+
     /// Writes the objects on the encoder's worklist, and those that they add to it.
     KEEL_NOINLINE KEEL_API void write_new_objects(encoder& out);
 
     /// The definition of each new object's class, in the order of `encoder::objects`.
     [[nodiscard]] const vector<std::uint32_t>& definitions() const noexcept { return definitions_; }
 
-    /// The objects of this message that have wires, or have had some.
+    /// Hands those over.
+    void take_definitions(vector<std::uint32_t>& into) noexcept { into.swap(definitions_); }
+
+    /// The objects of this message that have wires, or have had some. For a snapshot, it also has
+    /// those with kept data.
     [[nodiscard]] vector<numbered_object>& senders() noexcept { return senders_; }
 
     /// Whether this message has a container whose handles were sorted by their objects.
@@ -90,7 +97,7 @@ private:
     };
 
     /// Each of these returns the index of the class's definition.
-    inline std::uint32_t write_record(encoder& out, numbered_object next);
+    inline std::uint32_t write_fields(encoder& out, numbered_object next);
     KEEL_NOINLINE inline std::uint32_t write_kept_record(encoder& out, numbered_object next,
                                                          const kept_data& kept);
 

@@ -119,9 +119,23 @@ void record_writer::describe(encoder& keys, const any_object& source) {
 }
 
 std::uint32_t record_writer::write_record(encoder& out, numbered_object next) {
+    out.put(next.id);
+    const std::size_t begin = out.buffer().size();
+    const std::uint32_t definition = write_fields(out, next);
+    if (out.layout != nullptr) {
+        vector<message_layout::range>& records = out.layout->records;
+        if (next.id > records.size()) {
+            reserve_to_fill(records, out.objects().size());
+            records.resize(out.objects().size());
+        }
+        records[next.id - 1] = {begin, out.buffer().size()};
+    }
+    return definition;
+}
+
+std::uint32_t record_writer::write_fields(encoder& out, numbered_object next) {
     const any_object& source = *next.source;
     const kept_data* const kept = kept_of(source);
-    out.put(next.id);
     if (layout_of(kept) != nullptr) [[unlikely]] {
         return write_kept_record(out, next, *kept);
     }
@@ -152,7 +166,7 @@ std::uint32_t record_writer::write_kept_record(encoder& out, numbered_object nex
                                                const kept_data& kept) {
     ports_.add(kept.layout.get()->source);
     write_kept_fields(out, *next.source, kept);
-    if (!kept.wires.empty() || has_had_wires(*next.source)) {
+    if (!kept.wires.empty() || has_had_wires(*next.source) || out.layout != nullptr) {
         senders_.push_back(next);
     }
     return schema_.define(kept.layout);

@@ -4,6 +4,7 @@
 #include <keel/codec/input.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/function_ref.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/temporary.hpp>
 
@@ -28,6 +29,11 @@ struct root_target {
     std::uint64_t* memory = nullptr;
     /// If not null, the load of a file uses it to pin the modules of the types that it reads.
     module_links* pins = nullptr;
+
+    /// Is told whether the objects have ids from the file, or there are none.
+    using inspection = function_ref<void(bool has_ids)>;
+    /// If not null, a load calls this in place of the hooks, and then frees its objects again.
+    const inspection* inspect = nullptr;
 
     template <class T>
     static root_target of(temporary<T>& value) noexcept {

@@ -44,8 +44,10 @@ public:
         return bytes;
     }
 
-    /// The same for a save that may still fail. The caller commits the `ids` if it does not.
-    KEEL_NOINLINE KEEL_API result<byte_buffer> encode(const root_source& root);
+    /// The same for a save that may still fail. The caller commits the `ids` if it does not. With a
+    /// `layout`, the bytes are for a snapshot, and have no Ids section.
+    KEEL_NOINLINE KEEL_API result<byte_buffer> encode(const root_source& root,
+                                                      message_layout* layout = nullptr);
 
     /// Starts a message, with room for its header. The encoder is the saver's own.
     KEEL_API encoder& begin(stream_position at);
@@ -100,6 +102,9 @@ public:
     [[nodiscard]] std::span<const any_object* const> objects() const noexcept {
         return out_.objects();
     }
+
+    /// Hands over the `record_classes` of the last file.
+    void take_classes(vector<std::uint32_t>& into) noexcept { records_.take_definitions(into); }
 
     /// How many new objects the last message had.
     [[nodiscard]] std::size_t record_count() const noexcept {

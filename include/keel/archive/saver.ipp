@@ -30,11 +30,15 @@ saver::saver(const catalog& types, const save_options& options, scope kind) noex
 
 saver::~saver() {} // NOLINT(modernize-use-equals-default): GCC would warn of KEEL_NOINLINE
 
-result<byte_buffer> saver::encode(const root_source& root) {
+result<byte_buffer> saver::encode(const root_source& root, message_layout* layout) {
     // Handles in an unordered container are sorted by their objects' ids. If a pass changed those,
     // the next save would have another order. One more pass gives that order at once.
     for (bool has_given_ids = false;;) {
         encoder& out = begin({});
+        out.layout = layout;
+        if (layout != nullptr) {
+            layout->clear();
+        }
         const result<std::size_t> tables_start = write(out, root);
         if (!tables_start) {
             return tables_start.error();
@@ -71,6 +75,9 @@ result<std::size_t> saver::write(encoder& out, const root_source& root,
     wires_.buffer().shorten(0);
     schema_.added.writing = added_alternatives::stage::values;
     write_root(out, root);
+    if (out.layout != nullptr) {
+        out.layout->root = {header_size, out.buffer().size()};
+    }
     if (sent_root_ == nullptr || sent_root_ != root.type) {
         write_root_type(root);
     }
@@ -247,7 +254,7 @@ void saver::write_object_tables(encoder& out) {
     }
     write_section(out, section::objects, object_classes_);
     write_section(out, section::wires, wires_);
-    if (ids_.is_on()) {
+    if (ids_.is_on() && out.layout == nullptr) {
         ids_.write(out);
     }
     if (out.use() == encoder::purpose::file && !out.assets().empty()) {

@@ -46,6 +46,8 @@ public:
 
     /// These read the Wires section and the Ports section.
     [[nodiscard]] KEEL_API bool read_section();
+    /// `read_section`, for a caller that has read the records already.
+    [[nodiscard]] KEEL_API bool add_section();
     [[nodiscard]] bool read_ports() { return in_.remaining() == 0 || read_port_names(); }
 
     /// Reads the Wires section of a copy. If the last copy had the same, it is not parsed again,

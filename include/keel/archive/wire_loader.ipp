@@ -34,6 +34,10 @@ inline void mark_as_from_file(const any_object& sender, vector<const wire_state*
 bool wire_loader::read_section() {
     wires_.clear();
     wired_.clear();
+    return add_section();
+}
+
+bool wire_loader::add_section() {
     return in_.remaining() == 0 || read_wire_section(in_, *with_.source.get(), wires_);
 }
 

@@ -6,11 +6,32 @@
 #include <keel/core/vector.hpp>
 #include <keel/format/kept.hpp>
 #include <keel/format/schema_writer.hpp>
+#include <keel/wire/outgoing.hpp>
 #include <keel/wire/state.hpp>
 
 #include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
+
+/// Calls `take_working(wire)` and `take_kept(wire, index)` for the sender's wires, in the order
+/// that they were made. `working` is room for a list, so that a loop over senders allocates once.
+template <class TakeWorking, class TakeKept>
+void for_each_wire_in_order(const any_object& sender, vector<const wire_state*>& working,
+                            TakeWorking take_working, TakeKept take_kept) {
+    const kept_data* const kept = kept_of(sender);
+    const std::size_t kept_count = kept == nullptr ? 0 : kept->wires.size();
+    std::size_t next_kept = 0;
+    list_outgoing_wires(sender, working);
+    for (const wire_state* const wire : working) {
+        for (; next_kept < kept_count && kept->wires[next_kept].order < wire->order; ++next_kept) {
+            take_kept(kept->wires[next_kept], next_kept);
+        }
+        take_working(*wire);
+    }
+    for (; next_kept < kept_count; ++next_kept) {
+        take_kept(kept->wires[next_kept], next_kept);
+    }
+}
 
 /// Builds the Wires section of one message, and writes the wires' constants to the body. A wire to
 /// an object that is not in the file is left out. See docs/format.md.

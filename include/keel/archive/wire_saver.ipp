@@ -13,6 +13,9 @@
 namespace keel::inline KEEL_ABI::detail {
 
 void wire_saver::write_all(vector<numbered_object>& senders) {
+    if (out_.layout != nullptr) {
+        out_.layout->constants = out_.buffer().size();
+    }
     sort_by_id(senders);
     for (std::size_t index = 0; index < senders.size() && out_.keep_going(); ++index) {
         write_wires_of(senders[index]);
@@ -24,23 +27,23 @@ void wire_saver::write_all(vector<numbered_object>& senders) {
 
 void wire_saver::write_wires_of(numbered_object sender) {
     const kept_data* const kept = kept_of(*sender.source);
-    const std::size_t kept_count = kept == nullptr ? 0 : kept->wires.size();
-    std::size_t next_kept = 0;
     // How many of the wires that `wires_made` counts are still there.
-    std::uint64_t remaining = kept_count;
-    list_outgoing_wires(*sender.source, wires_);
-    for (const wire_state* const wire : wires_) {
-        while (next_kept < kept_count && kept->wires[next_kept].order < wire->order) {
-            write(sender.id, kept->wires[next_kept++]);
-        }
-        write(sender.id, *wire);
-        remaining += wire->order != order_from_file ? 1U : 0U;
-    }
-    while (next_kept < kept_count) {
-        write(sender.id, kept->wires[next_kept++]);
-    }
+    std::uint64_t remaining = kept == nullptr ? 0 : kept->wires.size();
+    const auto write_working = [&](const wire_state& wire) {
+        write(sender.id, wire);
+        remaining += wire.order != order_from_file ? 1U : 0U;
+    };
+    for_each_wire_in_order(*sender.source, wires_, write_working,
+                           [&](const kept_wire& wire, std::size_t) { write(sender.id, wire); });
     const side_block* const side = existing_side_block(*sender.source);
-    needs_ports = needs_ports || (side != nullptr && remaining < side->wires_made);
+    const bool has_lost_wire = side != nullptr && remaining < side->wires_made;
+    needs_ports = needs_ports || has_lost_wire;
+    if (out_.layout != nullptr && has_lost_wire) {
+        out_.layout->with_lost_wires.push_back(sender.id);
+    }
+    if (out_.layout != nullptr && kept != nullptr) {
+        out_.layout->with_kept_data.push_back(sender.id);
+    }
 }
 
 void wire_saver::write(object_id sender, const wire_state& wire) {

@@ -24,6 +24,9 @@ class associative_writer {
 
 public:
     static void write(codec_output& out, const T& entries) {
+        if constexpr (!traits::is_map) {
+            out.note_form(value_form::set);
+        }
         write_count(out, entries);
         out.memory += std::uint64_t{entries.size()} * traits::node_size();
         if constexpr (traits::has_unique_keys &&

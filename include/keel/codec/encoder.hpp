@@ -73,6 +73,7 @@ public:
         next_report_ = ~std::size_t{0};
         maps_all_ = false;
         past_ = nullptr;
+        layout = nullptr;
     }
 
     /// Forgets the objects, arrays and assets that were written, and releases those that it held.
@@ -131,7 +132,8 @@ public:
     }
 
     /// The id for a weak handle or a wire, once every object is written. If the target is outside
-    /// the graph it is zero, except in a clone, which goes on pointing to the same object.
+    /// the graph it is zero, except in a clone or a snapshot, which goes on pointing to the same
+    /// object.
     KEEL_API object_id id_of_target(side_block& block);
 
     /// Every object that is new to the reader, in the order of first mention.

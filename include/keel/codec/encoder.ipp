@@ -120,13 +120,16 @@ void encoder::clear_lists() noexcept {
 void encoder::resolve_weak_handles() {
     for (const unresolved_weak& each : unresolved_) {
         store_number(buffer().data() + each.offset, id_of_target(*each.handle.get()));
+        if (layout != nullptr) {
+            layout->late_handles.push_back(each.offset);
+        }
     }
 }
 
 object_id encoder::id_of_target(side_block& block) {
     const object_id id = find(block);
-    const object_ptr outside =
-        object_ptr::adopt(id == 0 && use_ == purpose::copy ? block.lock() : nullptr);
+    const bool keeps_outside = use_ == purpose::copy || layout != nullptr;
+    const object_ptr outside = object_ptr::adopt(id == 0 && keeps_outside ? block.lock() : nullptr);
     if (outside.get() == nullptr) {
         return id;
     }
@@ -150,10 +153,17 @@ bool encoder::begin_array(const known_array& known, bool has_handles) {
         number = add_array(known);
     }
     put_varint(new_array_mark + number);
+    if (number == 0 && layout != nullptr) {
+        layout->open_arrays.push_back({{buffer().size()}, known.array.get(), known.element});
+    }
     return number == 0;
 }
 
 void encoder::note_array(const known_array& known) {
+    if (layout != nullptr) {
+        layout->arrays.push_back(layout->open_arrays.back()).elements.end = buffer().size();
+        layout->open_arrays.pop_back();
+    }
     if (past_ != nullptr) {
         past_->arrays.add(weak_array{known.array});
     } else {

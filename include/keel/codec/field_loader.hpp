@@ -26,7 +26,8 @@ public:
     /// Reads a member into its place, or a property into a `waiting_value`.
     [[nodiscard]] KEEL_API bool read(const field_shape& field, const plan* how, std::size_t rank);
 
-    /// Adds a field that the caller gives a value. A property's value goes into the result.
+    /// Adds a field that the caller gives a value. A property's value goes into the result. If it
+    /// gets none, the property keeps its present value, whatever other setters do.
     KEEL_API waiting_value& add(const field_shape& field, std::size_t rank);
 
     /// Call it once all the fields are read. A failure has its field in its path.

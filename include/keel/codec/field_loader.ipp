@@ -37,7 +37,7 @@ bool field_loader::run_setters() {
     const auto has_setter = [](const loaded_field& each) { return each.value.set != nullptr; };
     // Members that are described before the first setter may be changed by it.
     const loaded_field* first = fields_.begin();
-    while (first != fields_.end() && !has_setter(*first)) {
+    while (first != fields_.end() && !first->field->is_property()) {
         ++first;
     }
     fields_.erase(fields_.begin(), first);
@@ -45,7 +45,7 @@ bool field_loader::run_setters() {
     const loaded_field* last = nullptr;
     for (loaded_field& each : fields_) {
         each.bytes = fields_.size() == 1 ? byte_range{} : record(loaded, each, each.value.address);
-        last = has_setter(each) ? &each : last;
+        last = each.field->is_property() ? &each : last;
     }
     for (loaded_field& each : fields_) {
         each.is_refused =
@@ -59,10 +59,10 @@ bool field_loader::run_setters() {
     }
     for (loaded_field& each : fields_) {
         // Nothing can have changed for the last setter, unless a field was loaded again.
-        if (&each == last && !has_reloaded_) {
+        if (&each == last && has_setter(each) && !has_reloaded_) {
             return !each.is_refused || in_.blame_field(each.field->notes.name);
         }
-        if (has_setter(each) && (each.is_refused || differs(loaded, each)) &&
+        if (each.field->is_property() && (each.is_refused || differs(loaded, each)) &&
             !reload(loaded, each)) {
             return false;
         }

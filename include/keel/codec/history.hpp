@@ -23,6 +23,12 @@ public:
         array_->watchers.retain();
     }
 
+    weak_array(const weak_array& other) noexcept : array_(other.array_) {
+        if (array_ != nullptr) {
+            array_->watchers.retain();
+        }
+    }
+
     weak_array(weak_array&& other) noexcept : array_(std::exchange(other.array_, nullptr)) {}
 
     weak_array& operator=(weak_array other) noexcept {
@@ -34,6 +40,12 @@ public:
         if (array_ != nullptr) {
             array_->stop_watching();
         }
+    }
+
+    /// The array, or an empty handle if it has been destroyed.
+    [[nodiscard]] array_ptr lock() const noexcept {
+        return array_ptr::adopt(array_ != nullptr && array_->owners.try_retain() ? array_
+                                                                                 : nullptr);
     }
 
     [[nodiscard]] const array_block* get() const noexcept { return array_; }

@@ -16,11 +16,11 @@ namespace keel::inline KEEL_ABI::detail {
 /// In place of an index: the saved name has no partner in the program.
 inline constexpr std::size_t unpaired = ~std::size_t{0};
 
-/// A binary search of a vector or a span that is sorted by `number_of(item)`.
+/// A binary search of a vector or a span that is sorted by `number_of(item)`. It gives the first
+/// item whose number is not less than `number`, or else the end.
 template <class Items, class Number, class NumberOf>
-auto find_sorted(const Items& items, Number number, NumberOf number_of) noexcept {
+auto first_from(const Items& items, Number number, NumberOf number_of) noexcept {
     const auto* first = items.data();
-    const auto* const end = first + items.size();
     for (std::size_t count = items.size(); count != 0;) {
         const std::size_t half = count / 2;
         if (number_of(first[half]) < number) {
@@ -30,7 +30,14 @@ auto find_sorted(const Items& items, Number number, NumberOf number_of) noexcept
             count = half;
         }
     }
-    return first != end && number_of(*first) == number ? first : nullptr;
+    return first;
+}
+
+/// The same for an item with just this number.
+template <class Items, class Number, class NumberOf>
+auto find_sorted(const Items& items, Number number, NumberOf number_of) noexcept {
+    const auto* const found = detail::first_from(items, number, number_of);
+    return found != items.data() + items.size() && number_of(*found) == number ? found : nullptr;
 }
 
 /// The same, by a member: `find_by_number(type.enumerators, &enumerator_entry::value, 4)`.

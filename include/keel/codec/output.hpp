@@ -1,6 +1,7 @@
 #pragma once
 
 #include <keel/codec/binary.hpp>
+#include <keel/codec/message_layout.hpp>
 #include <keel/codec/nesting.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/error.hpp>
@@ -106,6 +107,13 @@ public:
         note_array({array, nullptr, is_kept});
     }
 
+    /// Tells a snapshot the form of the value that is written next.
+    void note_form(value_form form) {
+        if (layout != nullptr) [[unlikely]] {
+            layout->forms.push_back({buffer().size(), form});
+        }
+    }
+
     /// Call it in long loops. It reports progress now and then, and is false after a failure.
     [[nodiscard]] bool keep_going() { return buffer().size() < next_report_ || report(); }
 
@@ -123,6 +131,9 @@ public:
     bool has_negative_character = false;
     /// Collects the types that open variants hold. Null unless the bytes will have a schema.
     added_alternatives* added = nullptr;
+    /// Set for a snapshot. As in a clone, the objects that only weak handles and wires lead to then
+    /// get numbers too.
+    message_layout* layout = nullptr;
 
 protected:
     explicit codec_output(nesting limit) noexcept : depth(limit) {}

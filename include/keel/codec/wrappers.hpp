@@ -32,6 +32,9 @@ struct nullable_codec : codec_defaults {
         std::is_const_v<std::remove_reference_t<decltype(*std::declval<T&>())>>;
 
     static void write(codec_output& out, const T& holder) {
+        if constexpr (is_fixed) {
+            out.note_form(value_form::whole);
+        }
         out.put(static_cast<std::uint8_t>(holder ? 1 : 0));
         if (holder) {
             if constexpr (family_of<T>() == family::pointer) {

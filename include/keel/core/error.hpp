@@ -33,6 +33,7 @@ enum class errc {
     bad_text,           ///< A text file is not JSON, or is not laid out as keel's.
     pending,            ///< An asset or a flow graph is not ready for this.
     not_writable,       ///< An edit names a read-only field, or a value that is const.
+    stale_patch,        ///< A patch does not fit the state that the graph is in.
 };
 
 /// The name of the code, such as "file_not_found".
@@ -78,6 +79,8 @@ constexpr std::string_view to_string(errc code) noexcept {
         return "pending";
     case errc::not_writable:
         return "not_writable";
+    case errc::stale_patch:
+        return "stale_patch";
     }
     return "unknown";
 }

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 // Lets a recursion stop with an error before the stack overflows. Counting levels is not enough,
 // because the size of a level depends on the user's code and on the compiler's options.
@@ -117,6 +118,10 @@ private:
     std::size_t largest_step_ = 0;
     bool assumes_size_ = true;
 };
+
+/// The reason of an error that both printing and reading can give.
+inline constexpr std::string_view stack_is_full =
+    "it is nested so deeply that it fills the stack; use a thread with a larger stack";
 
 } // namespace keel::inline KEEL_ABI::detail
 

@@ -25,6 +25,8 @@ struct thread_state {
     /// After `seed_ids`: the state of `next_random` for the thread's new ids.
     std::uint64_t id_sequence = 0;
     bool are_ids_seeded = false;
+    /// While a patch is applied, wires deliver nothing.
+    bool are_wires_muted = false;
     /// Whether a report is being written. A getter or a sink may report in turn.
     bool is_reporting = false;
 };

@@ -169,6 +169,7 @@ void write_alternative(codec_output& output, part item, const type_identity& sav
         write_passed_value(out, item);
         return;
     }
+    out.note_form(value_form::whole);
     item = unwrapped(item);
     if (const untyped_value* const untyped = untyped_in(item);
         untyped != nullptr && untyped->loaded() == nullptr) {

@@ -29,6 +29,10 @@ private:
     bool uses_slabs_;
 };
 
+/// An id with this text, which no object has yet. It is empty if the text is. The other arguments
+/// are as for `assign_id`.
+KEEL_API id_handle make_id(std::string_view text, const id_record* earlier, bool is_from_file);
+
 /// Gives the object the id `text`, or takes its id away if that is empty. The object also takes
 /// over the file and the position of `earlier`, unless that is null. So an object that is made
 /// again under a kept `id_handle` comes back to its place. No other thread may be using its id.

@@ -39,27 +39,28 @@ id_block& id_builder::add_block(std::size_t count, std::string_view text) {
     return block;
 }
 
-void assign_id(const any_object& owner, std::string_view text, const id_record* earlier,
-               bool is_from_file) {
+id_handle make_id(std::string_view text, const id_record* earlier, bool is_from_file) {
     const auto size = static_cast<std::uint32_t>(text.size());
     expects(size == text.size(), "keel: a persistent id must be shorter than 4 GiB");
-    if (keel_state(owner).count.is_ending()) {
-        return;
+    if (size == 0) {
+        return {};
     }
-    const id_record* id = nullptr;
-    if (size != 0) {
-        id_builder builder{
-            earlier != nullptr ? earlier->batch().file.load(std::memory_order_acquire) : nullptr,
-            1};
-        builder.batch().is_text = true;
-        builder.batch().may_repeat = true;
-        builder.batch().is_filed.store(is_from_file, std::memory_order_relaxed);
-        const text_position position =
-            earlier != nullptr ? text_position{*earlier} : text_position::nowhere();
-        id = ::new (builder.add_block(1, text).records())
-            id_record{position, hash_text(text), size, 0, 0};
+    id_builder builder{
+        earlier != nullptr ? earlier->batch().file.load(std::memory_order_acquire) : nullptr, 1};
+    builder.batch().is_text = true;
+    builder.batch().may_repeat = true;
+    builder.batch().is_filed.store(is_from_file, std::memory_order_relaxed);
+    const text_position position =
+        earlier != nullptr ? text_position{*earlier} : text_position::nowhere();
+    return id_handle::adopt(::new (builder.add_block(1, text).records())
+                                id_record{position, hash_text(text), size, 0, 0});
+}
+
+void assign_id(const any_object& owner, std::string_view text, const id_record* earlier,
+               bool is_from_file) {
+    if (!keel_state(owner).count.is_ending()) {
+        replace_id(owner, make_id(text, earlier, is_from_file).detach());
     }
-    replace_id(owner, id);
 }
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -41,10 +41,13 @@ void write_kept_fields(encoder& out, const any_object& source, const kept_data& 
     const datum* value = kept.values.data();
     for (const kept_class::field& field : kept.layout.get()->fields) {
         if (field.current == nullptr) {
+            out.note_form(value_form::kept);
             datum_writer::write(out, *field.saved, *value++);
             continue;
         }
-        const bool is_left_out = field.is_omissible && is_untouched(source, kept, *field.current);
+        // A snapshot has every value, so that it can be restored.
+        const bool is_left_out = field.is_omissible && out.layout == nullptr &&
+                                 is_untouched(source, kept, *field.current);
         if (field.is_omissible) {
             out.put(static_cast<std::uint8_t>(is_left_out ? 0 : 1));
         }

@@ -11,6 +11,7 @@
 #include <keel/core/text_hash.hpp>
 #include <keel/object/any_object.hpp>
 #include <keel/object/id_records.hpp>
+#include <keel/object/ref.hpp>
 #include <keel/object/side_block.hpp>
 
 #include <array>
@@ -52,9 +53,21 @@ inline const id_record* find_id(const any_object& owner) noexcept {
 inline void replace_id(const any_object& owner, const id_record* id) noexcept {
     const id_record* const old = find_id(owner);
     if (exchange_id(owner, old, id) && old != nullptr) {
-        release_id(old);
+        give_up_id(old);
     }
 }
+
+/// Lets `lock_owner` find the object, which must have this id.
+inline void note_owner(const id_record& id, const any_object& owner) noexcept {
+    if (id.owner.load(std::memory_order_relaxed) == 0 && !keel_state(owner).count.is_ending()) {
+        std::uintptr_t none = 0;
+        id.owner.compare_exchange_strong(none, reinterpret_cast<std::uintptr_t>(&owner),
+                                         std::memory_order_release);
+    }
+}
+
+/// The object that has this very record, if it lives and has been through `note_owner`.
+KEEL_API object_ptr lock_owner(const id_record& id) noexcept;
 
 /// Starts to bring the part of an object that holds its id into the cache. It may be null.
 inline void prefetch_id(const any_object* owner) noexcept {
@@ -111,6 +124,9 @@ KEEL_API std::string_view lasting_text_of(const id_record& id);
 
 /// `hash_text` of the record's text.
 KEEL_API std::uint64_t hash_of(const id_record& id) noexcept;
+
+/// Whether two ids have the same text.
+KEEL_API bool is_same_id(const id_record& left, const id_record& right) noexcept;
 
 /// What the ids of a class start with, such as `Door-`. It has at most 33 characters.
 KEEL_API std::string id_prefix_of(std::string_view class_name);

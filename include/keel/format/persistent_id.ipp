@@ -51,6 +51,29 @@ std::uint64_t hash_of(const id_record& id) noexcept {
     return id.batch().is_text ? id.number : hash_text(text_of(id, room));
 }
 
+bool is_same_id(const id_record& left, const id_record& right) noexcept {
+    id_buffer left_room;
+    id_buffer right_room;
+    return &left == &right ||
+           (left.size == right.size && text_of(left, left_room) == text_of(right, right_room));
+}
+
+object_ptr lock_owner(const id_record& id) noexcept {
+    // While the address is odd, `give_up_id` waits, and so the object's memory stays.
+    std::uintptr_t seen = 0;
+    do {
+        seen = id.owner.load(std::memory_order_acquire);
+        if (seen == 0) {
+            return {};
+        }
+    } while (seen % 2 != 0 ||
+             !id.owner.compare_exchange_strong(seen, seen + 1, std::memory_order_acquire));
+    auto* const owner = reinterpret_cast<any_object*>(seen); // NOLINT(performance-no-int-to-ptr)
+    const bool is_alive = keel_state(*owner).count.try_retain();
+    id.owner.store(seen, std::memory_order_release);
+    return object_ptr::adopt(is_alive ? owner : nullptr);
+}
+
 std::string id_prefix_of(std::string_view class_name) {
     constexpr std::size_t longest_name = 32;
     std::string text = concatenate({class_name.substr(0, longest_name), "-"});

@@ -54,6 +54,11 @@ private:
     vector<box<saved_definition>>& definitions_;
 };
 
+/// Reads tables that have only a schema: the Definitions section into `types`, and the Root section
+/// into `root`.
+[[nodiscard]] KEEL_COLD KEEL_API bool read_schema_tables(binary_reader& in, schema& types,
+                                                         saved_type& root);
+
 } // namespace keel::inline KEEL_ABI::detail
 
 #if KEEL_INCLUDE_BODIES

@@ -4,6 +4,7 @@
 
 #include <keel/core/error.hpp>
 #include <keel/core/text.hpp>
+#include <keel/format/sections.hpp>
 
 #include <limits>
 #include <string_view>
@@ -182,7 +183,8 @@ bool schema_reader::link(saved_type& type) {
 }
 
 std::uint32_t schema_reader::measure(saved_definition& definition, std::size_t depth) {
-    if (depth < schema_depth_limit && !std::exchange(definition.is_measured, true)) {
+    if (depth < schema_depth_limit && !definition.is_measured) {
+        definition.is_measured = true;
         definition.plain_size = measure(definition.fields, 1, depth);
     }
     return definition.plain_size;
@@ -208,6 +210,19 @@ void schema_reader::measure(saved_type& type, std::size_t depth) {
         const std::size_t times = type.code == type_code::tuple ? 1 : type.length;
         type.plain_size = measure(type.parts, times, depth);
     }
+}
+
+bool read_schema_tables(binary_reader& in, schema& types, saved_type& root) {
+    section_table sections;
+    if (!sections.read(in)) {
+        return false;
+    }
+    in.look_at(sections[section::definitions]);
+    if (in.remaining() != 0 && !schema_reader{in, types}.read_definitions()) {
+        return false;
+    }
+    in.look_at(sections[section::root]);
+    return schema_reader{in, types}.read_lone_type(root);
 }
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -31,6 +31,9 @@ public:
     std::uint32_t define(const shape& type) { return take_step(scratch_, &type); }
     KEEL_API std::uint32_t define(const counted_ptr<kept_class>& type);
 
+    /// The same for a class of another message. The caller keeps its schema alive.
+    KEEL_API std::uint32_t define(const saved_definition& type);
+
     /// Writes a type, and adds the definitions that it mentions.
     void write_type(binary_writer& out, const shape& type) {
         if (type.code < type_code::list) { // it mentions no definition
@@ -87,7 +90,7 @@ private:
     struct entry {
         /// One of the program's types.
         const shape* current = nullptr;
-        /// A kept struct or enum, and the schema that owns it.
+        /// A definition of another file, and the schema that owns it.
         schema_ptr source = {};
         const saved_definition* saved = nullptr;
         /// A kept class or one of its bases, and the layout that owns it.

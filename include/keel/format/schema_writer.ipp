@@ -124,6 +124,16 @@ std::uint32_t schema_writer::define(const counted_ptr<kept_class>& type) {
     return known != 0 ? known - 1 : add_levels(type);
 }
 
+std::uint32_t schema_writer::define(const saved_definition& type) {
+    leave_steps();
+    if (numbers_.find(&type) == 0) {
+        for (const saved_definition* const base : type.bases) {
+            define(*base);
+        }
+    }
+    return add(&type, {.saved = &type});
+}
+
 std::uint32_t schema_writer::add_levels(const counted_ptr<kept_class>& type) {
     std::uint32_t index = 0;
     for (const kept_class::level& level : type.get()->levels) {
@@ -250,6 +260,13 @@ void schema_writer::write_definition(binary_writer& out, const shape& type) {
 void schema_writer::write_definition(binary_writer& out, const saved_definition& type,
                                      const schema_ptr& source) {
     out.put(static_cast<std::uint8_t>(type.code));
+    if (type.code >= type_code::object) {
+        out.put_string(type.name);
+        out.put_varint(type.bases.size());
+        for (const saved_definition* const base : type.bases) {
+            out.put_varint(numbers_.find(base) - 1);
+        }
+    }
     out.put_varint(type.enumerators.size() + type.fields.size());
     for (const saved_enumerator& each : type.enumerators) {
         out.put_string(each.name);

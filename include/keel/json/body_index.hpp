@@ -6,9 +6,9 @@
 #include <keel/core/error.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/vector.hpp>
+#include <keel/format/message_cursor.hpp>
 #include <keel/format/schema.hpp>
 #include <keel/json/depth_guard.hpp>
-#include <keel/json/message_cursor.hpp>
 #include <keel/json/saved_message.hpp>
 
 #include <cstddef>

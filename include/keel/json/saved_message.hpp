@@ -7,9 +7,9 @@
 #include <keel/core/counter.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/vector.hpp>
+#include <keel/format/message_cursor.hpp>
 #include <keel/format/schema.hpp>
 #include <keel/format/sections.hpp>
-#include <keel/json/message_cursor.hpp>
 
 #include <cstddef>
 #include <cstdint>

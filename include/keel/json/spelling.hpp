@@ -26,10 +26,6 @@ constexpr std::size_t json_depth_limit(std::size_t nesting) noexcept {
     return (factor * (nesting < most ? nesting : most)) + (2 * schema_depth_limit);
 }
 
-/// The reason of an error that both printing and reading can give.
-inline constexpr std::string_view stack_is_full =
-    "it is nested so deeply that it fills the stack; use a thread with a larger stack";
-
 /// A field's key in the text. A name that begins with `$` gets a second one, so that it differs
 /// from keel's own keys, such as `$id`.
 KEEL_API std::string key_of_field(std::string_view name);

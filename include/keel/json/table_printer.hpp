@@ -4,9 +4,9 @@
 #include <keel/core/config.hpp>
 #include <keel/core/function_ref.hpp>
 #include <keel/core/vector.hpp>
+#include <keel/format/message_cursor.hpp>
 #include <keel/format/schema.hpp>
 #include <keel/json/layout.hpp>
-#include <keel/json/message_cursor.hpp>
 #include <keel/json/type_keys.hpp>
 
 #include <cstddef>

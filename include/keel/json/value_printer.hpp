@@ -4,12 +4,12 @@
 #include <keel/codec/limits.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/error.hpp>
+#include <keel/format/message_cursor.hpp>
 #include <keel/format/schema.hpp>
 #include <keel/json/array_section.hpp>
 #include <keel/json/body_index.hpp>
 #include <keel/json/depth_guard.hpp>
 #include <keel/json/layout.hpp>
-#include <keel/json/message_cursor.hpp>
 #include <keel/json/saved_message.hpp>
 #include <keel/json/scalar_printer.hpp>
 #include <keel/json/type_keys.hpp>

@@ -23,6 +23,7 @@ struct load_report {
         elements,      ///< The elements that an array had no room for.
         out_of_range,  ///< A number outside its field's `range`. It is loaded as it is.
         connections,   ///< Those of an object that a constructor made and the file replaced.
+        change,        ///< One of a patch, whose place the graph does not have.
     };
 
     /// Counts all findings that have the same kind and name.

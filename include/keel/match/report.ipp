@@ -22,7 +22,8 @@ std::string load_report::text() const {
                                "unnamed value of",
                                "last elements of",
                                "out-of-range value of",
-                               "connections of a constructor's"};
+                               "connections of a constructor's",
+                               "change of"};
     std::string lines;
     for (const entry& each : entries) {
         lines += detail::concatenate({each.is_kept ? "kept the " : "skipped the ",

@@ -35,6 +35,14 @@ public:
         }
     }
 
+    /// Adds a finding that has no address to stand for it. Those with one name are counted
+    /// together.
+    void add_named(load_report::kind what, std::string name) {
+        if (is_wanted()) {
+            entries_.push_back({what, static_cast<std::string&&>(name), 1, false});
+        }
+    }
+
     /// Sorts the findings into the user's report.
     void finish() {
         if (!entries_.empty()) {

@@ -72,9 +72,11 @@ struct object_state {
     }
 
     /// Removes an owner, and returns true if it was the last. No other thread can reach an object
-    /// that has only one handle, so releasing that needs no atomic operation.
+    /// that has one handle and neither a side block nor an id, so that needs no atomic operation.
     [[nodiscard]] bool release() noexcept {
-        return (has_atomic_counts && has_one_handle()) || count.release();
+        return (has_atomic_counts && count.is_last() &&
+                extra.load(std::memory_order_relaxed) == nullptr) ||
+               count.release();
     }
 
     /// Expires the side block and hands it to the caller. If there is none, it releases the id and

@@ -55,7 +55,7 @@ side_block* object_state::take_side() noexcept {
     if (block != nullptr) {
         block->expire();
     } else {
-        release_id(static_cast<const id_record*>(taken));
+        give_up_id(static_cast<const id_record*>(taken));
     }
     return block;
 }

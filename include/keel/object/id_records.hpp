@@ -99,7 +99,7 @@ inline void keel_retain(id_batch& batch) noexcept {
 
 KEEL_API void keel_release(id_batch& batch) noexcept;
 
-/// One object's id. Only `is_filed` changes once an object has it.
+/// One object's id. Only `is_filed` and `owner` change once an object has it.
 struct id_record : text_position {
     /// A new id's random bits, or the `hash_text` of a string.
     std::uint64_t number;
@@ -111,6 +111,9 @@ struct id_record : text_position {
     std::uint8_t index;
     /// Set if it has gone to a file without the rest of its batch.
     mutable shared_value<bool> is_filed{false};
+    /// The address of its object, from the first snapshot of that until the object gives the id up.
+    /// So a snapshot can find a living object without a side block. It is odd during `lock_owner`.
+    mutable shared_value<std::uintptr_t> owner{0};
 
     [[nodiscard]] inline id_block& block() const noexcept;
     [[nodiscard]] inline id_batch& batch() const noexcept;
@@ -163,6 +166,9 @@ inline void release_id(const id_record* id) noexcept {
         id->release();
     }
 }
+
+/// `release_id` for the count that the id's object holds.
+KEEL_API void give_up_id(const id_record* id) noexcept;
 
 inline void keel_release(const id_record& id) noexcept {
     id.release();

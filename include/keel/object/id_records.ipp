@@ -42,6 +42,18 @@ void keel_release(id_batch& batch) noexcept {
     }
 }
 
+void give_up_id(const id_record* id) noexcept {
+    if (id == nullptr) {
+        return;
+    }
+    std::uintptr_t seen = id->owner.load(std::memory_order_acquire);
+    while (seen != 0 && (seen % 2 != 0 ||
+                         !id->owner.compare_exchange_strong(seen, 0, std::memory_order_acq_rel))) {
+        seen = id->owner.load(std::memory_order_acquire); // `lock_owner` takes a few instructions
+    }
+    id->release();
+}
+
 void id_record::release() const noexcept {
     if (block().owners.release()) {
         keel_release(free_id_block(block()));

@@ -23,7 +23,7 @@ void side_block::part_from_object() noexcept {
     incoming.disconnect_all();
     delete std::exchange(kept, nullptr);
     delete[] std::exchange(label, nullptr);
-    release_id(id.load(std::memory_order_acquire));
+    give_up_id(id.load(std::memory_order_acquire));
     pins.clear();
     keel_release(*this);
 }

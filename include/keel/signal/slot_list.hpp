@@ -166,6 +166,15 @@ public:
         ++size;
     }
 
+    /// Moves a slot in front of `next`, or to the end if that is null. No firing may be under way.
+    void move_before(slot_node& node, slot_node* next) noexcept {
+        unlink(node);
+        node.next = next;
+        node.previous = next != nullptr ? next->previous : last;
+        (node.previous != nullptr ? node.previous->next : first) = &node;
+        (next != nullptr ? next->previous : last) = &node;
+    }
+
     /// Disconnects the slot. During a firing its node stays until `sweep`.
     void remove(slot_node& node) noexcept {
         detach(node);

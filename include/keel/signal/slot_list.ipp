@@ -3,12 +3,16 @@
 #include <keel/signal/slot_list.hpp>
 
 #include <keel/core/memory.hpp>
+#include <keel/core/runtime.hpp>
 
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
 erased_call slot_node::prepare_call() noexcept {
+    if (is_wire && is_once && this_thread_state().are_wires_muted) {
+        return nullptr; // it would be used up without delivering
+    }
     const erased_call call = is_blocked ? nullptr : function;
     if (call != nullptr && is_once) {
         disconnect();

@@ -34,8 +34,11 @@ public:
     ~wire_frame() { thread_.innermost_wire = outer_; }
 
     /// False if the cascade is too deep, has used up its allowance, or has nearly filled the stack.
-    /// The error has then been reported.
+    /// The error has then been reported. It is also false while wires are muted.
     [[nodiscard]] bool may_deliver() {
+        if (thread_.are_wires_muted) [[unlikely]] {
+            return false;
+        }
         if (outer_ == nullptr) [[likely]] {
             return true;
         }

@@ -1,0 +1,423 @@
+#pragma once
+
+#include <keel/patch/applier.hpp>
+
+#include <keel/catalog/lookup.hpp>
+#include <keel/codec/address_map.hpp>
+#include <keel/core/box.hpp>
+#include <keel/core/runtime.hpp>
+#include <keel/core/span_of.hpp>
+#include <keel/format/attachments.hpp>
+#include <keel/format/id_builder.hpp>
+#include <keel/format/kept.hpp>
+#include <keel/inspect/access_services.hpp>
+#include <keel/patch/edit_planner.hpp>
+#include <keel/patch/edit_writer.hpp>
+#include <keel/patch/kept_edit.hpp>
+#include <keel/patch/patch_loader.hpp>
+#include <keel/patch/place_path.hpp>
+#include <keel/patch/wire_editor.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// One call of `apply_changes`. It goes through three stages: it plans, which changes nothing that
+/// lives; it writes, which it can take back; and it tells the objects.
+class applier {
+public:
+    applier(const catalog& types, const patch_view& patch, const vector<object_change>& changes,
+            patch_target& target, const apply_options& options)
+        : types_(types), patch_(patch), changes_(changes), target_(target), options_(options),
+          lease_(types, patch, options), values_(*lease_) {}
+
+    result<void> run() {
+        if (result<void> done = plan_and_write(); !done) {
+            return done;
+        }
+        tell();
+        return {};
+    }
+
+private:
+    /// What happens to one object that was there before, or to the root.
+    struct object_edit {
+        const object_change* wanted;
+        /// Null for the root.
+        any_object* target;
+        field_owner owner;
+        place_edit fields = {};
+        kept_edit kept = {};
+        bool runs_user_code = false;
+        vector<logged_value> logged = {};
+    };
+
+    result<void> plan_and_write() {
+        const access_services services{options_.context, options_.limits};
+        const struct muting {
+            bool before = std::exchange(this_thread_state().are_wires_muted, true);
+            ~muting() { this_thread_state().are_wires_muted = before; }
+        } muted;
+        edit_writer writer{path_, walker_};
+        const edit_planner::tools shared{patch_, options_, values_, writer, path_, walker_};
+        edit_planner planner{shared};
+        wire_editor wires{types_, shared, planner};
+        if (result<void> planned = plan(planner, wires); !planned) {
+            return planned;
+        }
+        result<void> status;
+#if defined(__cpp_exceptions)
+        try {
+            status = write(writer, wires);
+        } catch (...) {
+            undo(writer, wires);
+            throw;
+        }
+#else
+        status = write(writer, wires);
+#endif
+        if (!status) {
+            undo(writer, wires);
+            return with_places(status.error(), writer.left_changed);
+        }
+        wires.finish();
+        give_ids();
+        return {};
+    }
+
+    [[nodiscard]] const id_record* id_at(object_id number) const noexcept {
+        return number != 0 ? patch_.data.objects[number - 1].id.get() : nullptr;
+    }
+
+    /// Whether the object is of the class that the change gives it first.
+    [[nodiscard]] bool has_class(const any_object& target, const change& fields) const {
+        const std::string_view name =
+            patch_.schema()
+                .definition(fields.sides[fields.is_insertion() ? new_side : old_side].index)
+                .name;
+        const class_info* const info = types_.find_saved(name);
+        return kept_class_name_of(target) == name ||
+               (info != nullptr && info->type() == type_of(target));
+    }
+
+    /// Tells the loader what the patch's objects are.
+    void resolve_objects() {
+        vector<bool> is_new(patch_.data.objects.size());
+        for (const object_change& each : changes_) {
+            if (each.number == 0) {
+                continue;
+            }
+            object_ptr& found = target_.objects[each.number - 1];
+            if (found.get() == nullptr && each.fields.is_insertion() &&
+                target_.is_origin_of(patch_, new_side)) {
+                found = lock_owner(*id_at(each.number));
+                revived_[&each] = 1;
+            }
+            if (found.get() != nullptr && !has_class(*found.get(), each.fields)) {
+                found = {};
+            }
+            if (found.get() == nullptr && each.fields.is_insertion()) {
+                values_.add_new_object(each);
+                is_new[each.number - 1] = true;
+                made_.push_back(&each);
+            }
+        }
+        for (std::size_t index = 0; index < is_new.size(); ++index) {
+            side_block* const outside = patch_.data.objects[index].outside.get();
+            if (!is_new[index]) {
+                values_.add_object(static_cast<object_id>(index + 1),
+                                   outside != nullptr ? object_ptr::adopt(outside->lock())
+                                                      : std::move(target_.objects[index]));
+            }
+        }
+    }
+
+    result<void> plan(edit_planner& planner, wire_editor& wires) {
+        resolve_objects();
+        share_living_arrays(types_, patch_, target_, values_);
+        result<void> status = values_.make_objects([&](object_id owner, object_id missing) {
+            path_.object = id_at(owner);
+            return planner.miss_object(missing);
+        });
+        const object_change* const* next_made = made_.begin();
+        for (std::size_t index = 0; status && index < changes_.size(); ++index) {
+            const object_change& each = changes_[index];
+            any_object* const target = values_.object_at(each.number);
+            const bool is_made = next_made != made_.end() && *next_made == &each;
+            next_made += is_made ? 1 : 0;
+            path_.object = id_at(each.number);
+            planner.runs_user_code = false;
+            if (each.number == 0) {
+                status = plan_root(planner, each);
+            } else if (target == nullptr && !is_made) {
+                status = each.fields.is_erasure() ? planner.differ("it has been removed already")
+                                                  : planner.miss({"the graph has no such object"});
+            } else if (!is_made) {
+                status = plan_object(planner, each, *target);
+            }
+            if (status && target != nullptr && !each.fields.is_erasure() && !each.wires.empty()) {
+                status = wires.examine(*target, each);
+            }
+        }
+        return status ? values_.end_values() : status;
+    }
+
+    result<void> plan_root(edit_planner& planner, const object_change& wanted) {
+        for (const std::size_t side : {old_side, new_side}) {
+            result<saved_type> type =
+                parse_root_type(values_.known_types(), wanted.fields.sides[side]);
+            if (!type) {
+                return type.error();
+            }
+            root_types_[side] = std::move(*type);
+        }
+        object_edit edit{&wanted, nullptr, {nullptr, {&target_.root.type, 1}}};
+        const result<bool> changes =
+            planner.plan(target_.root, {&root_types_[old_side], &root_types_[new_side]},
+                         wanted.fields, edit.fields);
+        if (changes && *changes) {
+            edit.runs_user_code = planner.runs_user_code;
+            edits_.push_back(std::move(edit));
+        }
+        return changes ? result<void>{} : changes.error();
+    }
+
+    result<void> plan_object(edit_planner& planner, const object_change& wanted,
+                             any_object& target) {
+        if (wanted.fields.is_erasure() && options_.stale != stale::refuse) {
+            return {};
+        }
+        if (result<void> allowed = wanted.fields.is_insertion() && revived_.find(&wanted) == 0
+                                       ? planner.differ("it is there already")
+                                       : result<void>{};
+            !allowed) {
+            return allowed;
+        }
+        const vector<const saved_type*>* fields[2]{};
+        for (const std::size_t side : {old_side, new_side}) {
+            if (wanted.fields.sides[side].is_present) {
+                const result<const vector<const saved_type*>*> found =
+                    values_.fields_of(wanted.fields.sides[side].index);
+                if (!found) {
+                    return found.error();
+                }
+                fields[side] = *found;
+            }
+        }
+        const change split =
+            wanted.fields.is_whole ? split_record(wanted.fields, fields, walker_) : change{};
+        const change& parts = wanted.fields.is_whole ? split : wanted.fields;
+        object_edit edit{&wanted, &target, {&target, span_of(shapes_of(target))}};
+        const bool replaces_kept =
+            parts.is_marked || (wanted.fields.is_insertion() &&
+                                (patch_.data.has_kept_data || kept_of(target) != nullptr));
+        result<void> status = replaces_kept ? edit.kept.plan(values_, parts) : result<void>{};
+        if (!status) {
+            return path_.locate(status.error());
+        }
+        for (std::size_t index = 0; status && index < parts.parts.size(); ++index) {
+            const change& each = parts.parts[index];
+            edit_planner::saved_types types{};
+            for (const std::size_t side : {old_side, new_side}) {
+                types.sides[side] =
+                    each.sides[side].is_present ? (*fields[side])[each.sides[side].index] : nullptr;
+            }
+            if (!edit.kept.takes(each)) {
+                status = planner.plan_field(edit.owner, types, each, edit.fields);
+            }
+        }
+        if (status && (replaces_kept || !edit.fields.parts.empty())) {
+            edit.runs_user_code = planner.runs_user_code;
+            edits_.push_back(std::move(edit));
+        }
+        return status;
+    }
+
+    const vector<const shape*>& shapes_of(const any_object& target) {
+        std::uint32_t& number = class_numbers_[&type_of(target)];
+        if (number == 0) {
+            const class_info* const info = types_.find(type_of(target));
+            class_shapes_.push_back(info != nullptr ? lineage_shapes(*info)
+                                                    : vector<const shape*>{});
+            number = static_cast<std::uint32_t>(class_shapes_.size());
+        }
+        return class_shapes_[number - 1];
+    }
+
+    result<void> write(edit_writer& writer, wire_editor& wires) {
+        // All are logged first, since one object's setter may change another.
+        for (object_edit& each : edits_) {
+            if (each.runs_user_code) {
+                each.logged = each.target != nullptr
+                                  ? writer.log(each.owner)
+                                  : vector<logged_value>{writer.log(target_.root)};
+            }
+        }
+        while (begun_ < edits_.size()) {
+            object_edit& each = edits_[begun_++];
+            path_.object = id_at(each.wanted->number);
+            if (each.target != nullptr) {
+                each.kept.exchange(*each.target);
+            }
+            if (result<void> written = each.target != nullptr
+                                           ? writer.write(each.owner, each.fields)
+                                           : writer.write(target_.root, each.fields);
+                !written) {
+                return written;
+            }
+        }
+        const object_change* const* next_made = made_.begin();
+        for (const object_change& each : changes_) {
+            const bool is_made = next_made != made_.end() && *next_made == &each;
+            next_made += is_made ? 1 : 0;
+            any_object* const target = values_.object_at(each.number);
+            const bool is_whole = each.fields.is_insertion();
+            if (target == nullptr || each.fields.is_erasure() ||
+                (each.wires.empty() && !(is_whole && (existing_side_block(*target) != nullptr ||
+                                                      each.fields.sides[new_side].number != 0)))) {
+                continue;
+            }
+            wires.list_new_wires(*target, each, is_whole);
+            if (is_whole && !is_made) {
+                values_.replace_wires_of(*target);
+            }
+        }
+        return values_.connect();
+    }
+
+    KEEL_COLD void undo(edit_writer& writer, wire_editor& wires) {
+        wires.roll_back();
+        for (; begun_ != 0; --begun_) {
+            object_edit& each = edits_[begun_ - 1];
+            path_.object = id_at(each.wanted->number);
+            if (each.target != nullptr) {
+                writer.undo(each.owner, each.fields);
+                each.kept.exchange(*each.target);
+            } else {
+                writer.undo(target_.root, each.fields);
+            }
+        }
+        for (const object_edit& each : edits_) {
+            path_.object = id_at(each.wanted->number);
+            if (each.runs_user_code && each.target != nullptr) {
+                writer.put_back(each.owner, each.logged);
+            } else if (each.runs_user_code) {
+                writer.put_back(target_.root, each.logged[0]);
+            }
+        }
+    }
+
+    KEEL_COLD static error with_places(const error& cause, const vector<std::string>& places) {
+        if (places.empty()) {
+            return cause;
+        }
+        std::string listed;
+        for (const std::string& each : places) {
+            listed += concatenate({listed.empty() ? "" : ", ", each});
+        }
+        error made =
+            make_error(cause.code(), {cause.reason(), "; these could not be put back: ", listed});
+        made.set_path(std::string{cause.path()});
+        return made;
+    }
+
+    /// In the graph that it came from, an object that is made again takes its old record. So older
+    /// snapshots and patches still lead to it.
+    void give_ids() {
+        for (const object_change* const each : made_) {
+            const any_object* const made = values_.object_at(each->number);
+            const id_record& id = *id_at(each->number);
+            if (made == nullptr) {
+                continue;
+            }
+            if (target_.is_origin_of(patch_, new_side) &&
+                id.owner.load(std::memory_order_acquire) == 0) {
+                keel_retain(id);
+                replace_id(*made, &id);
+            } else {
+                id_buffer room;
+                assign_id(*made, text_of(id, room), &id, is_filed(id));
+            }
+            note_owner(*find_id(*made), *made);
+        }
+    }
+
+    void tell() {
+        /// A field whose object is to be told.
+        struct changed_field {
+            object_ptr target;
+            std::string_view name;
+        };
+        vector<changed_field> changed;
+        for (const object_edit& each : edits_) {
+            for (std::size_t index = 0; each.target != nullptr && index < each.fields.parts.size();
+                 ++index) {
+                changed.push_back(
+                    {object_ptr{each.target}, each.fields.parts[index].field->notes.name});
+            }
+        }
+        edits_.clear();
+        values_.commit();
+        for (const changed_field& each : changed) {
+            each.target.get()->on_changed(each.name);
+        }
+    }
+
+    const catalog& types_;
+    const patch_view& patch_;
+    const vector<object_change>& changes_;
+    patch_target& target_;
+    const apply_options& options_;
+    /// The loader's plans point to these.
+    saved_type root_types_[2];
+    patch_loader::lease lease_;
+    patch_loader& values_;
+    value_walker walker_;
+    place_path path_;
+
+    /// The changes whose objects are made, in order; and those whose objects come back to the
+    /// graph.
+    vector<const object_change*> made_;
+    address_map revived_;
+    vector<object_edit> edits_;
+    /// How many of those the writer has begun.
+    std::size_t begun_ = 0;
+    /// For each class that is edited, its index in `class_shapes_` plus one.
+    address_map class_numbers_;
+    vector<vector<const shape*>> class_shapes_;
+};
+
+result<void> apply_changes(const catalog& types, const patch_view& patch,
+                           const vector<object_change>& changes, patch_target target,
+                           const apply_options& options) {
+    return applier{types, patch, changes, target, options}.run();
+}
+
+result<void> apply_to_image(const catalog& types, const patch_view& patch, const part& root,
+                            const graph_image& image, bool is_exact, const apply_options& options) {
+    const result<vector<object_change>> changes = patch.changes();
+    if (!changes) {
+        return changes.error();
+    }
+    vector<bool> is_wanted;
+    for (const patch_object& each : patch.data.objects) {
+        is_wanted.push_back(each.id.get() != nullptr);
+    }
+    for (const object_change& each : *changes) {
+        if (is_exact && each.fields.is_insertion()) {
+            is_wanted[each.number - 1] = false;
+        }
+    }
+    bool is_same_graph = true;
+    patch_target target{root, image.origin,
+                        find_objects(patch.data, image, is_wanted, is_same_graph), &image};
+    // The address of a root that is no object may have been given another graph.
+    if (!is_same_graph && !is_exact && root.type->code != type_code::ref) {
+        target.origin = nullptr;
+    }
+    return apply_changes(types, patch, *changes, std::move(target), options);
+}
+
+} // namespace keel::inline KEEL_ABI::detail

@@ -1,0 +1,424 @@
+#pragma once
+
+#include <keel/patch/edit_planner.hpp>
+
+#include <keel/codec/lookup.hpp>
+#include <keel/codec/type_text.hpp>
+#include <keel/core/error.hpp>
+#include <keel/patch/handle_list.hpp>
+#include <keel/value/compare.hpp>
+#include <keel/value/containers.hpp>
+#include <keel/value/exchange.hpp>
+#include <keel/value/inspector.hpp>
+
+#include <compare>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+change split_change(const change& whole, function_ref<value_parts(std::size_t side)> parts_of) {
+    change made;
+    for (const std::size_t side : {old_side, new_side}) {
+        made.sides[side] = {whole.sides[side].is_present, whole.sides[side].index};
+        const value_parts parts = whole.sides[side].is_present ? parts_of(side) : value_parts{};
+        for (std::size_t index = 0; index < parts.size(); ++index) {
+            change& each = made.parts.emplace_back();
+            each.is_whole = true;
+            each.sides[side] = {
+                .is_present = true, .index = index, .value = std::string{parts[index]}};
+        }
+    }
+    return made;
+}
+
+/// The types of one of the parts of a change.
+inline edit_planner::saved_types types_of_part(const edit_planner::saved_types& whole,
+                                               const change& inner) noexcept {
+    edit_planner::saved_types found{};
+    for (const std::size_t side : {old_side, new_side}) {
+        if (inner.sides[side].is_present) {
+            found.sides[side] = &type_of_change(*whole.sides[side], inner.sides[side]);
+        }
+    }
+    return found;
+}
+
+result<bool> edit_planner::plan(const part& place, const saved_types& types, const change& wanted,
+                                place_edit& made) {
+    const value_walker::level entered{with_.walker};
+    if (!entered.fits()) {
+        return with_.walker.status.error();
+    }
+    made.type = place.type;
+    if (wanted.is_whole) {
+        return plan_whole(place, types, wanted, made);
+    }
+    if (place.type->actions->stand_in != nullptr) {
+        made.what = place_edit::kind::stand_in;
+        const result<void> taken = take_stand_in(place, made.value);
+        return taken ? edit_copy(types, wanted, made.value) : path_.locate(taken.error());
+    }
+    const saved_type& saved = *types.sides[types.sides[new_side] != nullptr ? new_side : old_side];
+    const type_code code = place.type->code;
+    const bool is_set = code == type_code::list && has_keys(*place.type);
+    const bool has_indices = (code == type_code::list || code == type_code::array) &&
+                             (saved.code == type_code::list || saved.code == type_code::array);
+    result<void> status;
+    if (place.is_fixed || (code != saved.code && !has_indices) || is_set != wanted.is_marked) {
+        status = fail_type(saved, *place.type);
+    } else if (code == type_code::record) {
+        status = plan_struct(place, types, wanted, made);
+    } else if (inspector::is_holder(code)) {
+        status = plan_content(place, types, wanted, made);
+    } else if (has_keys(*place.type)) {
+        status = plan_entries(place, types, wanted, made);
+    } else {
+        const bool has_handles =
+            code == type_code::list && saved.code == code && is_handle(saved.parts[0].code);
+        status = has_handles ? plan_handles(place, types, wanted, made)
+                             : plan_elements(place, types, wanted, made);
+    }
+    if (!status) {
+        return status.error();
+    }
+    return made.parts.size() + made.erased.size() + made.inserted.size() != 0;
+}
+
+result<bool> edit_planner::plan_whole(const part& place, const saved_types& types,
+                                      const change& wanted, place_edit& made) {
+    const type_code code = types.sides[wanted.is_erasure() ? old_side : new_side]->code;
+    if (place.type->actions->make == nullptr &&
+        (code == type_code::record || code == type_code::tuple || code == type_code::array)) {
+        // No value of this type can be made apart from its owner.
+        return plan(place, types,
+                    split_change(wanted,
+                                 [&](std::size_t side) {
+                                     return with_.walker.split(*types.sides[side],
+                                                               wanted.sides[side].value);
+                                 }),
+                    made);
+    }
+    result<void> status = check_old_value(place, types.sides[old_side], wanted);
+    if (status && !wanted.is_erasure()) {
+        status =
+            read_new(*types.sides[new_side], wanted.sides[new_side].value, *place.type, made.value);
+    }
+    if (!status) {
+        return status.error();
+    }
+    if (made.value.type() == nullptr || with_.writer.are_identical(place, made.value.view())) {
+        return false;
+    }
+    if (place.is_fixed) {
+        return path_.locate(
+            make_error(errc::bad_value, {"it is const, and the patch replaces it"}));
+    }
+    made.what = place_edit::kind::assign;
+    runs_user_code = runs_user_code || place.type->actions->is_lossy;
+    return true;
+}
+
+result<bool> edit_planner::edit_copy(const saved_types& types, const change& wanted, held& copy) {
+    runs_user_code = true;
+    place_edit inner;
+    result<bool> changes = plan(copy.view(), types, wanted, inner);
+    if (!changes || !*changes) {
+        return changes;
+    }
+    const result<void> written = with_.writer.write(copy.view(), inner);
+    return written ? changes : written.error();
+}
+
+result<void> edit_planner::plan_part(const part& place, const saved_types& types,
+                                     const change& wanted, place_edit inner, place_edit& parent) {
+    const result<bool> changes = plan(place, types, wanted, inner);
+    if (changes && *changes) {
+        parent.parts.push_back(std::move(inner));
+    }
+    return changes ? result<void>{} : changes.error();
+}
+
+result<void> edit_planner::plan_field(const field_owner& owner, const saved_types& fields,
+                                      const change& wanted, place_edit& made) {
+    const std::string_view name = fields.sides[wanted.is_erasure() ? old_side : new_side]->name;
+    const field_shape* const field = find_renamed(name, owner.shapes, [&](std::string_view later) {
+        const field_shape* found = nullptr;
+        for (std::size_t index = 0; found == nullptr && index < owner.shapes.size(); ++index) {
+            found = field_named(owner.shapes[index]->fields, later);
+        }
+        return found;
+    });
+    const place_path::step at{path_, field != nullptr ? field->notes.name : name};
+    if (field == nullptr) {
+        if (wanted.is_erasure() || is_retired(name, owner.shapes)) {
+            return {};
+        }
+        if (with_.options.unknown == unknown::error) {
+            return path_.locate(
+                make_error(errc::unknown_name,
+                           {"the program has no such field; add keel::renamed or keel::retired, "
+                            "or apply with unknown::skip"}));
+        }
+        with_.values.report().count(
+            fields.sides[new_side], load_report::kind::field, false,
+            {owner.shapes.empty() ? "" : owner.shapes.back()->name, ".", name});
+        return {};
+    }
+    saved_types types = fields;
+    for (const saved_type*& each : types.sides) {
+        each = each != nullptr ? &value_type_of(*each) : nullptr;
+    }
+    place_edit inner;
+    inner.field = field;
+    if (!field->is_property()) {
+        return plan_part({&field->type(), field->locate(owner.address)}, types, wanted,
+                         std::move(inner), made);
+    }
+    inner.type = &field->type();
+    inner.what = place_edit::kind::assign;
+    const result<void> taken = take_property(*field, owner.address, inner.value);
+    const result<bool> changes =
+        taken ? edit_copy(types, wanted, inner.value) : path_.locate(taken.error());
+    if (changes && *changes) {
+        made.parts.push_back(std::move(inner));
+    }
+    return changes ? result<void>{} : changes.error();
+}
+
+result<void> edit_planner::plan_struct(const part& place, const saved_types& types,
+                                       const change& wanted, place_edit& made) {
+    result<void> status;
+    for (std::size_t index = 0; status && index < wanted.parts.size(); ++index) {
+        const change& inner = wanted.parts[index];
+        status =
+            plan_field({place.address, {&place.type, 1}}, types_of_part(types, inner), inner, made);
+    }
+    return status;
+}
+
+result<void> edit_planner::plan_content(const part& place, const saved_types& types,
+                                        const change& wanted, place_edit& made) {
+    const part content = inspector::content(place);
+    const change& inner = wanted.parts[0];
+    if (content.type == nullptr) {
+        return miss({"it is empty, and the patch changes a value in it"});
+    }
+    if (place.type->code == type_code::variant) {
+        const std::size_t saved = inner.sides[new_side].index;
+        const matcher::matched how = with_.values.match(*types.sides[new_side], *place.type);
+        if (!how) {
+            return path_.locate(make_error(how.error().code(), {how.error().reason()}));
+        }
+        const bool is_known =
+            *how == nullptr || (*how)->choices[saved].outcome == plan::fate::loaded;
+        const std::size_t current =
+            *how == nullptr ? saved : static_cast<std::size_t>((*how)->choices[saved].current);
+        if (!is_known || !is_same_type(place.type->parts[current](), *content.type)) {
+            return miss({"the patch changes a ", types.sides[new_side]->parts[saved].name,
+                         " in it, and it holds a ", type_text(*content.type)});
+        }
+    }
+    return plan_part(content, types_of_part(types, inner), inner, {}, made);
+}
+
+result<void> edit_planner::plan_elements(const part& place, const saved_types& types,
+                                         const change& wanted, place_edit& made) {
+    const std::size_t count = element_count(place);
+    const bool is_list =
+        types.sides[wanted.is_erasure() ? old_side : new_side]->code == type_code::list;
+    result<void> status = is_list && count != wanted.sides[old_side].number
+                              ? differ("its length has changed")
+                              : result<void>{};
+    for (std::size_t index = 0; status && index < wanted.parts.size(); ++index) {
+        const change& each = wanted.parts[index];
+        const saved_types element = types_of_part(types, each);
+        const std::size_t at = each.sides[each.is_insertion() ? new_side : old_side].index;
+        const bool is_in_place = !is_list || (!each.is_insertion() && !each.is_erasure());
+        const place_path::step step{path_, at};
+        if (!is_in_place && place.type->code != type_code::list) {
+            return fail_type(*types.sides[new_side], *place.type);
+        }
+        if (!is_in_place && each.is_insertion()) {
+            place_edit::entry added{at};
+            status = read_new(*element.sides[new_side], each.sides[new_side].value,
+                              place.type->parts[0](), added.value);
+            if (added.value.type() != nullptr) {
+                made.inserted.push_back(std::move(added));
+            }
+        } else if (at >= count) {
+            status = miss({"there are only ", count, " elements"});
+        } else if (!is_in_place) {
+            status = check_old_value(element_at(place, at), element.sides[old_side], each);
+            made.erased.push_back({at});
+        } else {
+            place_edit inner;
+            inner.index = at;
+            status = plan_part(element_at(place, at), element, each, std::move(inner), made);
+        }
+    }
+    // In a list of another length, what was appended is appended, and nothing goes past the end.
+    const std::uint64_t expected = wanted.sides[new_side].number;
+    const std::size_t size = count - made.erased.size() + made.inserted.size();
+    for (std::size_t left = made.inserted.size(), after = 0; left != 0; --left, ++after) {
+        std::size_t& at = made.inserted[left - 1].index;
+        at = at + after + 1 == expected || at + after >= size ? size - 1 - after : at;
+    }
+    return status;
+}
+
+result<void> edit_planner::plan_handles(const part& place, const saved_types& types,
+                                        const change& wanted, place_edit& made) {
+    inspector look;
+    vector<const any_object*> present;
+    for (const part& each : look.children(place)) {
+        const part handle = each.type->actions->stand_in != nullptr ? look.plain(each) : each;
+        if (handle.type == nullptr || !is_handle(handle.type->code)) {
+            return fail_type(*types.sides[new_side], *place.type);
+        }
+        present.push_back(handle.type->code == type_code::ref
+                              ? static_cast<const object_ptr*>(handle.address)->get()
+                              : peek(handle).target.get());
+    }
+    const handle_places places = place_handles(present, wanted.parts, [&](object_id number) {
+        return found_object{with_.values.object_at(number), with_.values.is_missing(number)};
+    });
+    result<void> status =
+        places.is_as_expected ? result<void>{} : differ("its elements have changed");
+    for (const change& each : wanted.parts) {
+        if (const object_id number =
+                each.is_insertion() ? number_in(each.sides[new_side].value) : 0;
+            status && with_.values.is_missing(number)) {
+            status = miss_object(number);
+        }
+    }
+    for (const std::size_t index : places.erased) {
+        made.erased.push_back({index});
+    }
+    for (std::size_t index = 0; status && index < places.inserted.size(); ++index) {
+        const handle_places::insertion& each = places.inserted[index];
+        status = read_new(types.sides[new_side]->parts[0], each.wanted->sides[new_side].value,
+                          place.type->parts[0](), made.inserted.push_back({each.index}).value);
+    }
+    return status;
+}
+
+result<void> edit_planner::plan_entries(const part& place, const saved_types& types,
+                                        const change& wanted, place_edit& made) {
+    address_map erased;
+    result<void> status;
+    for (const bool erases : {true, false}) {
+        for (std::size_t index = 0; status && index < wanted.parts.size(); ++index) {
+            if (wanted.parts[index].is_erasure() == erases) {
+                status = plan_entry(place, types, wanted.parts[index], made, erased);
+            }
+        }
+    }
+    return status;
+}
+
+result<void> edit_planner::plan_entry(const part& place, const saved_types& types,
+                                      const change& wanted, place_edit& made, address_map& erased) {
+    const bool is_map = place.type->code == type_code::map;
+    const std::size_t side = wanted.is_insertion() ? new_side : old_side;
+    const saved_type& key_type = types.sides[side]->parts[0];
+    held key;
+    result<void> status =
+        wanted.is_erasure()
+            ? read_old(key_type, wanted.sides[side].key, place.type->parts[0](), key)
+            : read_new(key_type, wanted.sides[side].key, place.type->parts[0](), key);
+    if (!status || key.type() == nullptr) {
+        return status && wanted.is_erasure() ? differ("a key is no longer there") : status;
+    }
+    const place_path::step at{path_, key};
+    part found = find_entry(place, key.view());
+    // A key may be erased, and inserted again in a spelling that the map takes for the same.
+    if (found.type != nullptr && erased.find(found.address) != 0) {
+        found = {};
+    }
+    const saved_types mapped = is_map ? types_of_part(types, wanted) : saved_types{};
+    if (found.type == nullptr && !wanted.is_insertion()) {
+        return wanted.is_erasure() ? differ("it is no longer there")
+                                   : miss({"there is no such key"});
+    }
+    if (wanted.is_erasure()) {
+        status = is_map ? check_old_value(found, mapped.sides[old_side], wanted) : status;
+        made.erased.push_back({.key = key});
+        erased[found.address] = 1;
+    } else if (found.type == nullptr) {
+        place_edit::entry added{.key = key};
+        status = is_map ? read_new(*mapped.sides[new_side], wanted.sides[new_side].value,
+                                   place.type->parts[1](), added.value)
+                        : status;
+        if (!is_map || added.value.type() != nullptr) {
+            made.inserted.push_back(std::move(added));
+        }
+    } else {
+        status = wanted.is_insertion() ? differ("it is there already") : status;
+        place_edit inner;
+        inner.key = key;
+        status =
+            status && is_map ? plan_part(found, mapped, wanted, std::move(inner), made) : status;
+    }
+    return status;
+}
+
+result<void> edit_planner::read_new(const saved_type& saved, std::string_view bytes,
+                                    const shape& type, held& made) {
+    object_id missing = 0;
+    const result<void> status = with_.values.read(saved, bytes, type, made, missing);
+    if (!status) {
+        return path_.locate(status.error());
+    }
+    return missing != 0 ? miss_object(missing) : status;
+}
+
+result<void> edit_planner::read_old(const saved_type& saved, std::string_view bytes,
+                                    const shape& type, held& made) {
+    object_id missing = 0;
+    const result<void> status = with_.values.read(saved, bytes, type, made, missing);
+    return status ? status : path_.locate(status.error());
+}
+
+result<void> edit_planner::check_old_value(const part& place, const saved_type* saved,
+                                           const change& wanted) {
+    if (!checks_old_values() || saved == nullptr) {
+        return {};
+    }
+    held old;
+    if (result<void> status = read_old(*saved, wanted.sides[old_side].value, *place.type, old);
+        !status) {
+        return status;
+    }
+    // Equal arrays and equal unordered containers may be written in two ways.
+    const bool is_same =
+        old.type() != nullptr && (with_.writer.are_identical(place, old.view()) ||
+                                  std::is_eq(comparer{}.compare(place, old.view())));
+    return is_same ? result<void>{}
+                   : differ("it no longer has the value that the patch starts from");
+}
+
+result<void> edit_planner::miss(text_parts reason) {
+    if (with_.options.stale != stale::skip) {
+        return path_.locate(make_error(errc::stale_patch, reason));
+    }
+    with_.values.report().add_named(load_report::kind::change, path_.text());
+    return {};
+}
+
+result<void> edit_planner::miss_object(object_id number) {
+    return miss(
+        {"the graph has no object ", name_for(with_.patch.data.objects[number - 1].id.get())});
+}
+
+result<void> edit_planner::differ(const char* reason) {
+    return checks_old_values() ? path_.locate(make_error(errc::stale_patch, {reason}))
+                               : result<void>{};
+}
+
+result<void> edit_planner::fail_type(const saved_type& saved, const shape& type) const {
+    return path_.locate(
+        make_error(errc::wrong_type, {"the patch changes a part of ", structure_text(saved),
+                                      ", where the program has ", structure_text(type)}));
+}
+
+} // namespace keel::inline KEEL_ABI::detail

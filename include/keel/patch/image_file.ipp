@@ -1,0 +1,98 @@
+#pragma once
+
+#include <keel/patch/image_file.hpp>
+
+#include <keel/archive/id_saver.hpp>
+#include <keel/codec/progress.hpp>
+#include <keel/core/error.hpp>
+#include <keel/core/span_of.hpp>
+#include <keel/format/frame.hpp>
+#include <keel/format/sections.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+bool writes_ids(const graph_image& image, ids wanted) noexcept {
+    bool has_ids = wanted == ids::all && !image.ids.empty();
+    for (std::size_t place = 0; wanted == ids::kept && !has_ids && place < image.ids.size();
+         ++place) {
+        has_ids = is_filed(*image.ids[place]);
+    }
+    return has_ids;
+}
+
+/// Removes the constants of the wires that leave the graph from the body, and lists the other
+/// wires.
+inline result<void> keep_inner_wires(const graph_image& image, byte_buffer& body,
+                                     binary_writer& listed) {
+    std::size_t kept_end = image.layout.constants;
+    for (const graph_image::wire& each : image.wires) {
+        const auto begin = static_cast<std::size_t>(bytes_of(each.constants) - image.bytes.data());
+        if (image.has_record(each.target)) {
+            listed.put_bytes(each.head.data(), each.head.size());
+            std::memmove(body.data() + kept_end, body.data() + begin, each.constants.size());
+            kept_end += each.constants.size();
+        } else if (!image.arrays.empty() &&
+                   image.arrays.back().elements.data() > each.constants.data()) {
+            // Later arrays would get other numbers.
+            return make_error(
+                errc::bad_value,
+                {"a snapshot cannot be saved while a wire leaves the graph and wires' "
+                 "constants have shared arrays of their own; save the graph itself"});
+        }
+    }
+    body.shorten(kept_end);
+    return {};
+}
+
+result<byte_buffer> file_of(const graph_image& image, const save_options& options) {
+    const std::span<const std::byte> all = span_of(image.bytes);
+    const auto body_end = header_size + static_cast<std::size_t>(read_header(all, {})->body_size);
+    binary_reader tables{{all.first(all.size() - checksum_size).subspan(body_end)}};
+    section_table sections;
+    static_cast<void>(sections.read(tables));
+
+    binary_writer out;
+    static_cast<void>(out.buffer().try_reserve(all.size()));
+    out.put_bytes(all.data(), body_end);
+    for (const std::size_t offset : image.layout.late_handles) {
+        if (!image.has_record(load_number<object_id>(&all[offset]))) {
+            store_number(out.buffer().data() + offset, object_id{0});
+        }
+    }
+    binary_writer wires;
+    if (const result<void> kept =
+            image.wires.empty() ? result<void>{} : keep_inner_wires(image, out.buffer(), wires);
+        !kept) {
+        return kept.error();
+    }
+    const std::size_t tables_start = out.buffer().size();
+    const auto copy_section = [&](section kind) {
+        if (!sections[kind].bytes.empty()) {
+            put_section(out, kind, byte_buffer{sections[kind].bytes});
+        }
+    };
+    copy_section(section::definitions);
+    copy_section(section::root);
+    copy_section(section::objects);
+    write_section(out, section::wires, wires);
+    if (writes_ids(image, options.ids)) {
+        write_id_section(out, image.ids, image.text_order);
+    }
+    copy_section(section::assets);
+    copy_section(section::ports);
+    const std::uint64_t size = std::uint64_t{out.buffer().size()} + checksum_size;
+    if (!is_allowed_size(size, options.limits.size)) {
+        return too_large(size, options.limits.size);
+    }
+    if (!progress_listener{&options.progress}.tell({progress::stage::encoding, size, size})) {
+        return cancellation();
+    }
+    seal_frame(out.buffer(), tables_start);
+    return std::move(out.buffer());
+}
+
+} // namespace keel::inline KEEL_ABI::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <keel/archive/root_source.hpp>
+#include <keel/catalog/catalog.hpp>
+#include <keel/codec/limits.hpp>
+#include <keel/core/config.hpp>
+#include <keel/core/function_ref.hpp>
+#include <keel/core/result.hpp>
+#include <keel/patch/image.hpp>
+
+#include <span>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Saves a whole graph as an image. Objects that lack an id get one, as do repeats.
+KEEL_API result<image_ptr> take_image(const catalog& types, const root_source& root,
+                                      const limits& most);
+
+/// Saves some objects of a graph, and the root value if `root` is not null. It also saves whatever
+/// those own that is new. `is_known` says whether any other object was in the graph already, and so
+/// has an id. The objects get the numbers from 1 on, unless there is a root or a repeat among them.
+KEEL_API result<image_ptr> take_partial_image(const catalog& types, const root_source* root,
+                                              std::span<any_object* const> objects,
+                                              function_ref<bool(const any_object&)> is_known,
+                                              const limits& most);
+
+/// The `graph_image::origin` of a graph whose objects have ids.
+KEEL_API const void* origin_of(const root_source& root) noexcept;
+
+} // namespace keel::inline KEEL_ABI::detail
+
+#if KEEL_INCLUDE_BODIES
+#include <keel/patch/image_writer.ipp>
+#endif

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <keel/patch/restorer.hpp>
+
+#include <keel/archive/bytes.hpp>
+#include <keel/archive/options.hpp>
+#include <keel/core/error.hpp>
+#include <keel/core/span_of.hpp>
+#include <keel/patch/applier.hpp>
+#include <keel/patch/graph_differ.hpp>
+#include <keel/patch/image_file.hpp>
+#include <keel/patch/image_writer.hpp>
+#include <keel/value/held.hpp>
+
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+result<image_ptr> image_of_load(const catalog& types, const shape& type, root_loader load,
+                                const limits& most) {
+    struct loaded_root {
+        const shape& type;
+        held value = {};
+    } loaded{type};
+    result<image_ptr> image = image_ptr{};
+    const auto take = [&](bool has_ids) {
+        image = has_ids
+                    ? take_image(types, {&type, loaded.value.view().address}, most)
+                    : make_error(
+                          errc::bad_value,
+                          {"the file has no persistent ids, so its objects cannot be matched with "
+                           "living ones; save it with {.ids = keel::ids::all}, or as text"});
+    };
+    const root_target::inspection inspect{take};
+    const auto read = [](codec_input& in, void* place, const plan* how) {
+        loaded_root& root = *static_cast<loaded_root*>(place);
+        root.value = {};
+        return root.value.read(root.type, in, how);
+    };
+    const result<void> status =
+        load({.type = &type, .place = &loaded, .read = read, .inspect = &inspect});
+    return status ? std::move(image) : status.error();
+}
+
+/// Applies the patch from the `present` image of a graph to the `wanted` one.
+inline result<void> change_to(const catalog& types, const graph_image& present,
+                              const graph_image& wanted, diff_use use, const part& root,
+                              const apply_options& options) {
+    const result<counted_ptr<patch_data>> patch = diff_images(present, wanted, use);
+    if (!patch || patch->get()->changes.empty()) {
+        return patch ? result<void>{} : patch.error();
+    }
+    // What a load has converted or dropped is in the report already.
+    const apply_options exact{.context = options.context, .limits = options.limits};
+    return apply_to_image(types, {*patch->get()}, root, present, true, exact);
+}
+
+result<void> restore_image(const catalog& types, const graph_image& wanted, const root_source& root,
+                           bool is_const, const apply_options& options) {
+    const result<image_ptr> present = take_image(types, root, options.limits);
+    if (!present) {
+        return present.error();
+    }
+    const part place{root.type, root.address, is_const};
+    if (wanted.suits(types) || wanted.schema.get() == present->get()->schema.get()) {
+        return change_to(types, *present->get(), wanted, diff_use::restoring, place, options);
+    }
+    const result<byte_buffer> file = file_of(wanted, {.ids = ids::all, .limits = options.limits});
+    if (!file) {
+        return file.error();
+    }
+    const bool has_kept_data = !wanted.layout.with_kept_data.empty();
+    const load_options loading{has_kept_data ? unknown::keep : options.unknown, options.report,
+                               options.context, options.limits};
+    const auto load = [&](const root_target& into) {
+        return load_bytes(types, span_of(*file), loading, into);
+    };
+    const result<image_ptr> converted = image_of_load(types, *root.type, load, options.limits);
+    if (!converted) {
+        return converted.error();
+    }
+    // The file's ids count as saved, which those of a snapshot must not.
+    if (const id_list& loaded = converted->get()->ids;
+        !loaded.empty() && !writes_ids(wanted, ids::kept)) {
+        loaded[0]->batch().is_filed.store(false, std::memory_order_relaxed);
+    }
+    return change_to(types, *present->get(), *converted->get(), diff_use::reloading, place,
+                     options);
+}
+
+result<void> reload_graph(const catalog& types, root_loader load, const root_source& root,
+                          bool is_const, const apply_options& options) {
+    const result<image_ptr> wanted = image_of_load(types, *root.type, load, options.limits);
+    const result<image_ptr> present = wanted ? take_image(types, root, options.limits) : wanted;
+    if (!present) {
+        return present.error();
+    }
+    return change_to(types, *present->get(), *wanted->get(), diff_use::reloading,
+                     {root.type, root.address, is_const}, options);
+}
+
+} // namespace keel::inline KEEL_ABI::detail
