@@ -109,15 +109,15 @@ void time_keys(benchmark::State& state, const char* before, const char* after, F
 }
 
 /// Times `visit(index)` for each of `monster_count` monsters. It goes through all fields of one,
-/// and gives the sum of those that are floats.
+/// and reads those that are floats, and counts the ones above 1.
 template <class Visit>
 void time_visits(benchmark::State& state, Visit visit) {
     for ([[maybe_unused]] const auto iteration : state) {
-        double sum = 0;
+        std::size_t sum = 0;
         for (std::size_t index = 0; index < monster_count; ++index) {
             sum += visit(index);
         }
-        verify(sum == 102.0 * monster_count, "a field was missed");
+        verify(sum == 2 * monster_count, "a field was missed");
         benchmark::ClobberMemory();
     }
 }

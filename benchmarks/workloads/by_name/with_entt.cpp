@@ -112,13 +112,13 @@ void fields(benchmark::State& state) {
     }
     const entt::type_info& wanted = entt::type_id<float>();
     time_visits(state, [&](std::size_t index) {
-        float sum = 0;
+        std::size_t count = 0;
         for (const auto& [id, field] : in.type.data()) {
             if (field.type().info() == wanted) {
-                sum += field.get(*monsters[index]).cast<float>();
+                count += field.get(*monsters[index]).cast<float>() > 1 ? 1U : 0U;
             }
         }
-        return sum;
+        return count;
     });
 }
 

@@ -90,13 +90,13 @@ void fields(benchmark::State& state) {
         each = keel::make<Monster>();
     }
     time_visits(state, [&](std::size_t index) {
-        float sum = 0;
+        std::size_t count = 0;
         keel::for_each_field(in.types, *monsters[index], [&](const keel::cursor& field) {
             if (field.is<float>()) {
-                sum += field.as<float>().value();
+                count += field.as<float>().value() > 1 ? 1U : 0U;
             }
         }).value();
-        return sum;
+        return count;
     });
 }
 

@@ -6,6 +6,8 @@
 #include <keel/core/identity.hpp>
 
 #include <cstddef>
+#include <cstdint>
+#include <span>
 
 namespace keel::inline KEEL_ABI {
 
@@ -15,12 +17,28 @@ namespace detail {
 
 struct port;
 
+/// One of the fields of a class, as `for_each_field` goes through them.
+struct listed_field {
+    static constexpr std::ptrdiff_t no_offset = PTRDIFF_MIN;
+
+    const field_shape* field;
+    const shape* type;
+    /// The low bits of the type's id. With them, most tests for another type follow no pointer.
+    std::size_t type_id;
+    /// The distance from the owner. A property has none, nor has a member whose place differs
+    /// between objects.
+    std::ptrdiff_t offset;
+};
+
 /// What a name leads to: a class, a signal or a slot of one, or a field. The name of a field may be
 /// a path through structs that lie inside one another, such as `position.x`.
 struct found_name {
     /// Null for a field of a struct.
     const class_info* info = nullptr;
     const port* member = nullptr;
+
+    /// In `known_names::layouts`: all the fields of the class.
+    std::span<const listed_field> fields = {};
 
     // The rest are for a field.
     const field_shape* field = nullptr;
@@ -45,7 +63,7 @@ struct found_name {
     static found_name of_field(const class_info* info, const field_shape& field,
                                const field_shape* anchor, const void* owner,
                                const void* end) noexcept {
-        found_name made{info, nullptr, &field, &field.type(), anchor};
+        found_name made{info, nullptr, {}, &field, &field.type(), anchor};
         made.offset = static_cast<const std::byte*>(end) -
                       static_cast<const std::byte*>(made.address_in(owner));
         made.top = &field;

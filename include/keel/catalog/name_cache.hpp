@@ -37,7 +37,7 @@ public:
     KEEL_NOINLINE KEEL_API const found_name& add(const type_identity* owner, std::string_view name,
                                                  const found_name& found);
 
-    /// The cache's own copy of a text, which is valid until `clear`.
+    /// The cache's one copy of these bytes. It is aligned for a pointer, and valid until `clear`.
     KEEL_API std::string_view keep(std::string_view text);
 
     /// Forgets every name. No other thread may use the cache meanwhile.
@@ -71,9 +71,11 @@ struct known_names {
     name_cache fields;
     name_cache ports;
     name_cache classes;
-    /// The labels of alternatives that cursors have shown. It has only text, so it is never
-    /// cleared.
-    name_cache labels;
+    /// The fields of each class, under an empty name.
+    name_cache layouts;
+    /// The labels of alternatives, and the lists in `layouts`. It is never cleared, because a
+    /// cursor may be using them when the catalog changes. The same bytes are kept only once.
+    name_cache constants;
     /// How often they have been cleared. An `accessor` keeps an entry for as long as this stays.
     std::size_t revision = 0;
 
@@ -82,6 +84,7 @@ struct known_names {
         fields.clear();
         ports.clear();
         classes.clear();
+        layouts.clear();
         ++revision;
     }
 };

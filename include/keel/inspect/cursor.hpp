@@ -9,6 +9,7 @@
 #include <keel/inspect/access_options.hpp>
 #include <keel/inspect/cursor_path.hpp>
 #include <keel/inspect/enumerator_info.hpp>
+#include <keel/inspect/field_list.hpp>
 #include <keel/object/cast.hpp>
 #include <keel/object/ref.hpp>
 #include <keel/reflect/attributes.hpp>
@@ -16,6 +17,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -25,22 +27,22 @@
 namespace keel::inline KEEL_ABI {
 namespace detail {
 
-class field_list;
+class field_lender;
 
 /// The field that `for_each_field` is visiting. Its cursor reads this, and has no path to check.
 struct visited_field {
-    const field_shape* field = nullptr;
-    const shape* type = nullptr;
-    /// Null for a property.
-    const void* address = nullptr;
-    /// Gives the path to the object or struct that has the field.
-    function_ref<cursor_path()> owner;
+    const listed_field* listed;
+    /// The object or struct that has the field, and a function that gives the path to that.
+    const void* owner;
+    function_ref<cursor_path()> owner_path;
+
+    /// The address of the member, or null if it has no fixed one.
+    [[nodiscard]] const void* address() const noexcept {
+        return listed->offset != listed_field::no_offset
+                   ? static_cast<const std::byte*>(owner) + listed->offset
+                   : nullptr;
+    }
 };
-
-using field_visitor = function_ref<void(const cursor&)>;
-
-KEEL_API result<void> visit_object(const catalog& types, any_object& target, bool is_const,
-                                   field_visitor visit);
 
 } // namespace detail
 
@@ -111,13 +113,14 @@ public:
 
     /// The C++ type. It is empty for an object, and in a document.
     [[nodiscard]] data_type type() const {
-        return visited_ != nullptr ? data_type{visited_->type} : find_type();
+        return visited_ != nullptr ? data_type{visited_->listed->type} : find_type();
     }
 
     /// Whether the value is exactly a T.
     template <class T>
     [[nodiscard]] bool is() const {
-        return type().is<T>();
+        constexpr auto wanted = static_cast<std::size_t>(detail::identity_of<T>.id);
+        return (visited_ == nullptr || visited_->listed->type_id == wanted) && type().is<T>();
     }
 
     /// Whether this is an object of that class or of a derived one. It follows a handle.
@@ -154,7 +157,7 @@ public:
     // only names.
 
     [[nodiscard]] std::string_view name() const {
-        return visited_ != nullptr ? visited_->field->notes.name : find_name();
+        return visited_ != nullptr ? visited_->listed->field->notes.name : find_name();
     }
 
     [[nodiscard]] KEEL_API std::string_view comment() const;
@@ -213,7 +216,7 @@ public:
 
     /// Calls `visit(const cursor&)` for each field of a struct, an object or a handle's object.
     /// Reading those cursors needs no further check. `visit` may edit them, and keep copies.
-    KEEL_API result<void> for_each_field(detail::field_visitor visit) const;
+    KEEL_API result<void> for_each_field(detail::function_ref<void(const cursor&)> visit) const;
 
     // Reading.
 
@@ -227,8 +230,8 @@ public:
     template <class T>
     [[nodiscard]] result<T> as() const {
         if constexpr (detail::is_simple<T> && std::is_copy_constructible_v<T>) {
-            if (visited_ != nullptr && visited_->address != nullptr && is<T>()) {
-                return *static_cast<const T*>(visited_->address);
+            if (visited_ != nullptr && is<T>() && visited_->address() != nullptr) {
+                return *static_cast<const T*>(visited_->address());
             }
         }
         return read_as<T>(nullptr);
@@ -294,9 +297,10 @@ public:
         return set(std::forward<T>(object), options);
     }
 
+    friend detail::cursor_path keel_path(const cursor& source) { return source.own_path(); }
+
 private:
-    friend result<void> detail::visit_object(const catalog&, any_object&, bool,
-                                             detail::field_visitor);
+    friend detail::field_lender;
 
     [[nodiscard]] detail::cursor_path own_path() const {
         return visited_ != nullptr ? visited_path() : path_;
@@ -306,11 +310,6 @@ private:
     [[nodiscard]] KEEL_API data_type find_type() const;
     [[nodiscard]] KEEL_API std::string_view find_name() const;
     [[nodiscard]] KEEL_API const detail::field_shape* find_field() const;
-
-    /// Lends a cursor to each field of the object or struct at `address`.
-    static inline void visit_fields(const detail::field_list& fields, const void* address,
-                                    detail::function_ref<detail::cursor_path()> owner,
-                                    detail::field_visitor visit);
 
     /// A new value. `wanted` is the type to convert to, or null.
     [[nodiscard]] KEEL_API result<value> read(const detail::shape* wanted,
@@ -337,6 +336,29 @@ private:
     /// Set only in the cursor that `for_each_field` lends. A copy of that gets a path.
     const detail::visited_field* visited_ = nullptr;
 };
+
+namespace detail {
+
+/// Gives the visitor of `for_each_field` a cursor for one field after another.
+class field_lender {
+public:
+    field_lender(const void* owner, function_ref<cursor_path()> owner_path) noexcept
+        : current_{{}, owner, owner_path} {}
+
+    /// The cursor is valid until the next call.
+    const cursor& lend(const listed_field& field) noexcept {
+        // With both stored each time, an inlined visitor need not load them again.
+        current_.listed = &field;
+        lent_.visited_ = &current_;
+        return lent_;
+    }
+
+private:
+    visited_field current_;
+    cursor lent_;
+};
+
+} // namespace detail
 
 /// A cursor to an object, to the root of a document, or to any value that can be saved. If `target`
 /// is const, the cursor only reads. The services in `options` must outlive the cursor's uses.
@@ -365,19 +387,33 @@ template <class T>
     }
 }
 
-/// `inspect(types, target).for_each_field(visit)`. For an object it is faster, because it makes no
-/// handle. So `visit` must not destroy the object.
-template <class T>
-result<void> for_each_field(const catalog& types, T& target, detail::field_visitor visit) {
-    if constexpr (detail::keel_class<std::remove_const_t<T>>) {
-        return detail::visit_object(types, detail::whole_of(target), std::is_const_v<T>, visit);
-    } else {
+/// `inspect(types, target).for_each_field(visit)`. For an object it is much faster, because it
+/// makes no handle. So `visit` must not destroy the object.
+template <class T, class Visit>
+result<void> for_each_field(const catalog& types, T& target, const Visit& visit) {
+    if constexpr (!detail::keel_class<std::remove_const_t<T>>) {
         return keel::inspect(types, target).for_each_field(visit);
+    } else {
+        any_object& whole = detail::whole_of(target);
+        const detail::found_name* const layout = detail::layout_of(types, whole);
+        if (layout == nullptr) [[unlikely]] {
+            return detail::lacks_class_of(whole);
+        }
+        detail::cursor_path path;
+        const auto path_on_demand = [&] {
+            return path.get() != nullptr ? path : path = keel_path(keel::inspect(types, target));
+        };
+        detail::field_lender lender{&whole, path_on_demand};
+        const std::span<const detail::listed_field> fields = layout->fields;
+        for (const detail::listed_field& each : fields) {
+            visit(lender.lend(each));
+        }
+        return {};
     }
 }
 
-template <class T>
-result<void> for_each_field(const catalog& types, T& target, detail::field_visitor visit,
+template <class T, class Visit>
+result<void> for_each_field(const catalog& types, T& target, const Visit& visit,
                             const access_options& options) {
     return keel::inspect(types, target, options).for_each_field(visit);
 }

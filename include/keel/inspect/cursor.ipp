@@ -2,17 +2,14 @@
 
 #include <keel/inspect/cursor.hpp>
 
-#include <keel/catalog/lookup.hpp>
 #include <keel/codec/enum_text.hpp>
 #include <keel/format/attachments.hpp>
 #include <keel/inspect/cursor_calls.hpp>
 #include <keel/inspect/cursor_edits.hpp>
 #include <keel/inspect/cursor_view.hpp>
-#include <keel/inspect/field_list.hpp>
 
 #include <array>
 #include <cstdint>
-#include <span>
 
 namespace keel::inline KEEL_ABI {
 namespace detail {
@@ -58,58 +55,14 @@ inline result<cursor> cursor_from(result<cursor_path> path) {
     return path ? result<cursor>{cursor{std::move(*path)}} : path.error();
 }
 
-result<void> visit_object(const catalog& types, any_object& target, bool is_const,
-                          field_visitor visit) {
-    const class_info* const info = types.find(type_of(target));
-    if (info == nullptr) [[unlikely]] {
-        return not_in_catalog(type_of(target).qualified_name());
-    }
-    cursor_path path;
-    const auto owner = [&] {
-        if (path.get() == nullptr) {
-            path = start_path(types, &target, {}, is_const, {});
-        }
-        return path;
-    };
-    cursor::visit_fields(field_list{*info}, &target, owner, visit);
-    return {};
-}
-
 } // namespace detail
 
-void cursor::visit_fields(const detail::field_list& fields, const void* address,
-                          detail::function_ref<detail::cursor_path()> owner,
-                          detail::field_visitor visit) {
-    detail::visited_field current{.owner = owner};
-    cursor lent;
-    lent.visited_ = &current;
-    fields.for_each_run([&](std::span<const detail::field_shape> run) {
-        // Most members of a run share the function that places them, so it is called once.
-        decltype(detail::field_shape::place) place = nullptr;
-        detail::placement placed{};
-        for (const detail::field_shape& field : run) {
-            if (!field.is_reachable()) {
-                continue;
-            }
-            if (field.place != place && !field.is_property()) {
-                place = field.place;
-                placed = place(address);
-            }
-            current.field = &field;
-            current.type = &field.type();
-            current.address =
-                field.is_property() ? nullptr : placed.start + placed.offsets[field.index];
-            visit(lent);
-        }
-    });
-}
-
 detail::cursor_path cursor::visited_path() const {
-    return detail::extend_path(
-        visited_->owner(), {.what = detail::cursor_step::to::field, .name = std::string{name()}});
+    return detail::extend_path(visited_->owner_path(), {.what = detail::cursor_step::to::field,
+                                                        .name = std::string{name()}});
 }
 
-result<void> cursor::for_each_field(detail::field_visitor visit) const {
+result<void> cursor::for_each_field(detail::function_ref<void(const cursor&)> visit) const {
     const kind found = what();
     const cursor whole = found == kind::ref || found == kind::weak ? target() : *this;
     std::size_t count = 0;
@@ -120,9 +73,13 @@ result<void> cursor::for_each_field(detail::field_visitor visit) const {
                             view.code() != detail::type_code::record) {
                             return not_a(view, "struct or object");
                         }
-                        detail::field_list fields;
+                        detail::vector<detail::listed_field> fields;
                         if (const void* const address = view.fixed_fields(fields)) {
-                            visit_fields(fields, address, [&] { return whole.path_; }, visit);
+                            const auto path = [&] { return whole.path_; };
+                            detail::field_lender lender{address, path};
+                            for (const detail::listed_field& each : fields) {
+                                visit(lender.lend(each));
+                            }
                         } else {
                             count = view.size().value_or(0U);
                         }
@@ -161,7 +118,7 @@ bool cursor::operator==(const cursor& other) const {
 
 cursor::kind cursor::what() const {
     if (visited_ != nullptr) {
-        return detail::kind_of(visited_->type->code);
+        return detail::kind_of(visited_->listed->type->code);
     }
     return detail::ask_view<kind>(
         path_, [](detail::cursor_view& found) { return detail::kind_of(found.code()); });
@@ -243,7 +200,7 @@ std::string_view cursor::find_name() const {
 
 const detail::field_shape* cursor::find_field() const {
     if (visited_ != nullptr) {
-        return visited_->field;
+        return visited_->listed->field;
     }
     return detail::ask_view<const detail::field_shape*>(
         path_, [](detail::cursor_view& found) { return found.field(); });
@@ -354,9 +311,9 @@ result<compound> cursor::keys(std::size_t first, std::size_t count,
 }
 
 result<value> cursor::read(const detail::shape* wanted, const access_options* options) const {
-    if (wanted == nullptr && visited_ != nullptr && visited_->address != nullptr &&
-        visited_->type->actions->is_inline) {
-        return detail::copy_of_inline(*visited_->type, visited_->address);
+    if (wanted == nullptr && visited_ != nullptr && visited_->address() != nullptr &&
+        visited_->listed->type->actions->is_inline) {
+        return detail::copy_of_inline(*visited_->listed->type, visited_->address());
     }
     value copy;
     const result<void> status =

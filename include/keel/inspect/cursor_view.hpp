@@ -79,7 +79,7 @@ public:
     [[nodiscard]] virtual const field_shape* field() const noexcept { return nullptr; }
 
     /// If no edit can move this object or struct: its address, with its fields. Otherwise null.
-    virtual const void* fixed_fields(field_list& /*fields*/) const { return nullptr; }
+    virtual const void* fixed_fields(vector<listed_field>& /*fields*/) const { return nullptr; }
 
     /// In a document, this tells values apart. It is all zero otherwise.
     [[nodiscard]] virtual std::array<std::uintptr_t, 3> position() const noexcept { return {}; }

@@ -1,8 +1,13 @@
 #pragma once
 
+#include <keel/catalog/catalog.hpp>
 #include <keel/catalog/class_info.hpp>
+#include <keel/catalog/found_name.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/function_ref.hpp>
+#include <keel/core/vector.hpp>
+#include <keel/object/any_object.hpp>
 
 #include <cstddef>
 #include <span>
@@ -13,36 +18,31 @@ namespace keel::inline KEEL_ABI::detail {
 /// the saved ones, and then the transient ones that keel can look into.
 class field_list {
 public:
-    field_list() = default;
     explicit field_list(const class_info& info) noexcept : layers_(keel_layers(info)) {}
     explicit field_list(const shape& record) noexcept : record_(&record) {}
 
-    /// Calls `use` with each run of fields. A run may have fields that are not reachable.
-    template <class Use>
-    void for_each_run(const Use& use) const {
-        const std::size_t count = record_ != nullptr ? 1 : layers_.size();
-        for (std::size_t index = 0; index < 2 * count; ++index) {
-            const shape& form = record_ != nullptr ? *record_ : layers_[index / 2]->form();
-            use(index % 2 == 0 ? form.fields : form.transient_fields);
-        }
-    }
-
     /// Sets `found` to the field at `index`, if there is one, and gives the number of all of them.
-    std::size_t find(std::size_t index, const field_shape*& found) const {
-        std::size_t count = 0;
-        for_each_run([&](std::span<const field_shape> run) {
-            for (const field_shape& field : run) {
-                if (field.is_reachable() && count++ == index) {
-                    found = &field;
-                }
-            }
-        });
-        return count;
-    }
+    KEEL_API std::size_t find(std::size_t index, const field_shape*& found) const;
+
+    /// All of them. C++ gives a member's offset only when there is a `sample` to measure.
+    [[nodiscard]] KEEL_API vector<listed_field> measure(const void* sample) const;
 
 private:
+    /// `use` also learns whether the field is in a facet.
+    inline void for_each(function_ref<void(const field_shape&, bool)> use) const;
+
     std::span<const class_layer* const> layers_;
     const shape* record_ = nullptr;
 };
 
+/// The fields of an object's class, as the catalog remembers them. Null if it lacks the class.
+KEEL_API const found_name* layout_of(const catalog& types, const any_object& sample);
+
+/// The error for an object whose class the catalog lacks.
+KEEL_COLD KEEL_API error lacks_class_of(const any_object& target);
+
 } // namespace keel::inline KEEL_ABI::detail
+
+#if KEEL_INCLUDE_BODIES
+#include <keel/inspect/field_list.ipp>
+#endif

@@ -45,7 +45,7 @@ public:
     KEEL_API result<void> choose(std::size_t index) override;
     [[nodiscard]] const shape* type() const noexcept override { return type_; }
     [[nodiscard]] const field_shape* field() const noexcept override { return field_; }
-    KEEL_API const void* fixed_fields(field_list& fields) const override;
+    KEEL_API const void* fixed_fields(vector<listed_field>& fields) const override;
 
 private:
     explicit live_view(const cursor_root& root) : root_(root), walker_(**root.types) {}

@@ -154,7 +154,7 @@ std::vector<enumerator_info> live_view::enumerators() const {
 std::vector<std::string_view> live_view::alternatives() const {
     std::vector<std::string_view> labels(type_->labels.size());
     for (std::size_t index = 0; index < labels.size(); ++index) {
-        labels[index] = names_of(**root_.types).labels.keep(type_->labels[index]());
+        labels[index] = names_of(**root_.types).constants.keep(type_->labels[index]());
     }
     return labels;
 }
@@ -163,12 +163,13 @@ field_list live_view::fields() const noexcept {
     return class_ != nullptr ? field_list{*class_} : field_list{*type_};
 }
 
-const void* live_view::fixed_fields(field_list& fields) const {
+const void* live_view::fixed_fields(vector<listed_field>& fields) const {
     if (!is_member_) {
         return nullptr;
     }
-    fields = this->fields();
-    return class_ != nullptr ? object_.get() : item().address;
+    const void* const address = class_ != nullptr ? object_.get() : item().address;
+    fields = this->fields().measure(address);
+    return address;
 }
 
 result<std::size_t> live_view::size() {
@@ -192,9 +193,9 @@ std::string_view live_view::name_at(std::size_t index) {
     if (code() == type_code::variant) {
         const std::size_t chosen = chosen_alternative(item());
         return names_of(**root_.types)
-            .labels.keep(chosen < type_->labels.size()
-                             ? type_->labels[chosen]()
-                             : data_type{inspector::content(item()).type}.name());
+            .constants.keep(chosen < type_->labels.size()
+                                ? type_->labels[chosen]()
+                                : data_type{inspector::content(item()).type}.name());
     }
     const field_shape* found = nullptr;
     fields().find(index, found);

@@ -80,23 +80,21 @@ KEEL_COLD inline error failed_step(const error& failure, const catalog& types,
 }
 
 result<void> path_walker::walk(path_steps& steps, std::size_t last_viewed_step) {
-    // The length that the path has if it is no more than names and dots.
-    std::size_t bare_length = 0;
     for (step_ = 0; !steps.at_end(); ++step_) {
         const path_step* const step = steps.next();
         if (step == nullptr) [[unlikely]] {
             return steps.failure();
         }
         copies_views = step_ > last_viewed_step;
-        bare_length += step->text.size() + (step_ == 0 ? 0 : 1);
         const result<void> taken =
             step_ == 0 ? enter_object(root_, start_, step->text, false) : take_step(*step);
         if (!taken) [[unlikely]] {
             return failed_step(taken.error(), types(), root_, steps, step->end);
         }
     }
+    // Only the spelling without spaces is remembered, so that the cache stays bounded.
     if (step_ > 1 && last_object_step_ == 0 && is_in_members() &&
-        bare_length == steps.path().size()) {
+        steps.path().find_first_of(" \t\r\n") == std::string_view::npos) {
         remember(steps.path());
     }
     return {};

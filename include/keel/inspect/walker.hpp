@@ -109,6 +109,8 @@ private:
     KEEL_NOINLINE KEEL_API result<void> search_struct(std::string_view name);
     inline void arrive_in_struct(const found_name& found) noexcept;
 
+    KEEL_NOINLINE KEEL_API result<void> convert_and_enter_key(const part& key, const shape& type);
+
     [[nodiscard]] KEEL_COLD KEEL_API error refusal() const;
     inline result<void> write_copies_back();
 

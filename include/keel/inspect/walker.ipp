@@ -181,20 +181,24 @@ result<void> walker::enter_key(const part& key) {
         return make_error(errc::bad_path, {type_text(*whole.type), " has no keys"});
     }
     const shape& type = whole.type->parts[0]();
-    const auto look_up = [&](const part& exact) -> result<void> {
-        const part found = find_entry(whole, exact);
-        if (found.type == nullptr) {
-            return make_error(errc::bad_path, {"there is no key ", printed(exact)});
-        }
-        enter(found);
-        return {};
-    };
+    if (key.type != &type) {
+        return convert_and_enter_key(key, type);
+    }
+    const part found = find_entry(whole, key);
+    if (found.type == nullptr) [[unlikely]] {
+        return make_error(errc::bad_path, {"there is no key ", printed(key)});
+    }
+    enter(found);
+    return {};
+}
+
+result<void> walker::convert_and_enter_key(const part& key, const shape& type) {
     held room;
-    if (const void* const exact = key.type == &type ? key.address : as_simple(key, type, room)) {
-        return look_up({&type, exact});
+    if (const void* const exact = as_simple(key, type, room)) {
+        return enter_key({&type, exact});
     }
     const result<value> converted = convert(key, type);
-    return converted ? look_up(keel_view(*converted)) : converted.error();
+    return converted ? enter_key({&type, keel_view(*converted).address}) : converted.error();
 }
 
 result<void> walker::enter_content() {
