@@ -268,6 +268,14 @@ TEST_CASE("elements keep their addresses where the container allows") {
     CHECK((whole["numbered"].insert_key(1) && &ledger.numbered[0] == entry));
 }
 
+TEST_CASE("a cursor reads what a value holds, and cannot change it") {
+    keel::value held = keel::compound{1, Cell{"a", 2, Hue::red}};
+    const cursor amount = keel::inspect({}, held)[1]["amount"];
+    CHECK((value_of(amount.as<int>()) == 2 && !amount.set(3)));
+    held = 5;
+    CHECK(!amount);
+}
+
 TEST_CASE("a cursor goes down a deep chain on a small stack") {
     Link head;
     std::size_t depth = 0;

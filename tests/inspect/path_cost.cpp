@@ -180,3 +180,14 @@ TEST_CASE_METHOD(full_depot, "a path changes one packed bool in place") {
     CHECK(value_of(get("data.lamps[2]")) == false);
     CHECK(refused(get("data.lamps[3]"), keel::errc::bad_path, "there are only 3 elements"));
 }
+
+TEST_CASE_METHOD(full_depot, "a cursor does work only for the elements that it visits") {
+    const keel::cursor whole = keel::inspect(types, *depot);
+    const keel::cursor shelves = whole["data"]["shelves"];
+    CHECK((whole["racks"].size() == count && value_of(whole["racks"][1500]["size"].get()) == 1500));
+    CHECK(value_of(whole["data"]["wrapped"][1400].as<int>()) == 1400);
+    CHECK((shelves.insert(5) && shelves.move(0, 1900) && shelves.erase(7)));
+    CHECK((whole["data"]["pile"].append(3) && whole["data"]["stock"].erase_key(1900)));
+    CHECK(touches < few);
+    CHECK((data.pile.top().number == 3 && data.shelves[1899].size.number == 0));
+}
