@@ -13,9 +13,19 @@ const keel::catalog& types() {
     return catalog;
 }
 
-std::string state_of(const keel::ref<Entity>& root) {
+std::string bytes_of(const keel::ref<Entity>& root) {
     return support::hex_of(
         support::value_of(keel::to_bytes(types(), root, {.ids = keel::ids::all})));
+}
+
+std::string state_of(const keel::ref<Entity>& root) {
+    const keel::ref<Entity> copy = copy_of(root);
+    std::string state =
+        support::hex_of(support::value_of(keel::to_bytes(types(), copy, {.ids = keel::ids::none})));
+    for (const Entity* const each : all_of(*copy)) {
+        state.append(keel::persistent_id(*each)).append(" ");
+    }
+    return state;
 }
 
 keel::ref<Entity> copy_of(const keel::ref<Entity>& root) {

@@ -12,7 +12,11 @@
 
 namespace dungeon {
 
-/// All that a graph saves, with its ids. Two graphs are in the same state if these are equal.
+/// The bytes that a graph saves, with its ids.
+std::string bytes_of(const keel::ref<Entity>& root);
+
+/// Two graphs are in the same state if these are equal. It leaves out what may differ between them:
+/// the order in which a file lists the objects, and the mark that a wire was once removed.
 std::string state_of(const keel::ref<Entity>& root);
 
 /// Another graph in the same state, with the same ids.

@@ -73,6 +73,7 @@ public:
     void prepare_copies() {
         classes.resize(schema_.definitions.size());
         in_.classes.resize(classes.size() + 1);
+        class_counts_.resize(classes.size());
     }
 
     /// Makes the plan for a class, unless it has one.

@@ -275,8 +275,9 @@ private:
             any_object* const target = values_.object_at(each.number);
             const bool is_whole = each.fields.is_insertion();
             if (target == nullptr || each.fields.is_erasure() ||
-                (each.wires.empty() && !(is_whole && (existing_side_block(*target) != nullptr ||
-                                                      each.fields.sides[new_side].number != 0)))) {
+                (each.wires.empty() &&
+                 each.fields.sides[old_side].number == each.fields.sides[new_side].number &&
+                 !(is_whole && existing_side_block(*target) != nullptr))) {
                 continue;
             }
             wires.list_new_wires(*target, each, is_whole);

@@ -32,7 +32,12 @@ bool differ::compare_objects(const graph_image& before, object_id old_number,
                              const graph_image& after, object_id new_number) {
     const bool has_equal_fields =
         comparer_.are_records_equal(before, old_number, after, new_number);
-    if (has_equal_fields && before.wires_of(old_number).empty() &&
+    // A save tells of a lost wire, and a load forgets it. So it differs only within one graph.
+    const bool has_other_mark =
+        !(before.layout.with_lost_wires.empty() && after.layout.with_lost_wires.empty()) &&
+        before.has_lost_wire(old_number) != after.has_lost_wire(new_number) &&
+        before.id_of(old_number) == after.id_of(new_number);
+    if (has_equal_fields && !has_other_mark && before.wires_of(old_number).empty() &&
         after.wires_of(new_number).empty()) [[likely]] {
         return false;
     }
@@ -42,7 +47,8 @@ bool differ::compare_objects(const graph_image& before, object_id old_number,
         compare_fields(objects, made.fields);
     }
     compare_wires(objects, made.wires);
-    if (made.fields.parts.empty() && !made.fields.is_marked && made.wires.empty()) {
+    if (made.fields.parts.empty() && !made.fields.is_marked && made.wires.empty() &&
+        !has_other_mark) {
         return false;
     }
     name_object(old_side, objects[old_side], made);

@@ -82,7 +82,8 @@ inline bool have_same_numbers(const graph_image& before, const graph_image& afte
     bool is_same = before.schema.get() == after.schema.get() &&
                    before.outside.size() == after.outside.size() && before.arrays.empty() &&
                    after.arrays.empty() && before.ids == after.ids &&
-                   before.classes == after.classes;
+                   before.classes == after.classes &&
+                   before.layout.with_lost_wires == after.layout.with_lost_wires;
     for (std::size_t index = 0; is_same && index < before.outside.size(); ++index) {
         is_same = before.outside[index].target.get() == after.outside[index].target.get();
     }

@@ -61,6 +61,10 @@ private:
             add_line({name, side == new_side ? ": new " : ": removed ",
                       patch_.schema().definition(fields.sides[side].index).name});
         }
+        if (!fields.is_whole && fields.parts.empty() && changed.wires.empty() &&
+            fields.sides[old_side].number != fields.sides[new_side].number) {
+            add_line({name, ": a wire was made and removed again"});
+        }
         for (const change& each : fields.parts) {
             const saved_type* types[2]{};
             std::string_view field;
