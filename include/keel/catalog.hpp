@@ -11,6 +11,7 @@
 #include <keel/inspect/calls.hpp>
 #include <keel/inspect/connect.hpp>
 #include <keel/inspect/cursor.hpp>
+#include <keel/inspect/inspect.hpp>
 #include <keel/inspect/paths.hpp>
 #include <keel/object.hpp>
 #include <keel/reflect.hpp>

@@ -5,3 +5,4 @@
 #include <keel/archive.hpp>
 #include <keel/document/document.hpp>
 #include <keel/inspect/cursor.hpp>
+#include <keel/inspect/inspect.hpp>

@@ -6,5 +6,6 @@
 #include <keel/inspect/calls.hpp>
 #include <keel/inspect/connect.hpp>
 #include <keel/inspect/cursor.hpp>
+#include <keel/inspect/inspect.hpp>
 #include <keel/inspect/paths.hpp>
 #include <keel/inspect/wiring.hpp>

@@ -93,6 +93,26 @@ struct Varnish {
     }
 };
 
+struct Peg {
+    std::unique_ptr<int> load;
+    int uses = 0;
+
+    friend constexpr auto describe(keel::tag<Peg>) {
+        return keel::members(keel::member<&Peg::load>(), keel::member<&Peg::uses>().transient());
+    }
+};
+
+struct Rack {
+    std::vector<Peg> stored;
+
+    [[nodiscard]] const std::vector<Peg>& pegs() const { return stored; }
+    void set_pegs(std::vector<Peg> given) { stored = std::move(given); }
+
+    friend constexpr auto describe(keel::tag<Rack>) {
+        return keel::property<&Rack::pegs, &Rack::set_pegs>("pegs");
+    }
+};
+
 /// Its setter takes anything in a new one, and nothing once it is sealed.
 struct Seal {
     int before = 0;
@@ -336,6 +356,12 @@ TEST_CASE_METHOD(inspected, "edits behind a getter, a codec or a heap keep trans
     CHECK(
         (value_of(varnish[0]["shade"].as<int>()) == 7 && varnish.append() && varnish.size() == 2));
     CHECK(hatch->varnishes[0].coats[0].texture == &ink);
+
+    // C++ cannot copy this list, so its transient members are copied one by one.
+    Rack rack;
+    rack.stored.resize(2);
+    rack.stored[1].uses = 4;
+    CHECK((keel::inspect({}, rack)["pegs"].erase(0) && rack.stored.at(0).uses == 4));
 
     hatch->queue.push({2, nullptr});
     hatch->queue.push({1, &ink});

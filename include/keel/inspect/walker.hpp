@@ -103,7 +103,9 @@ private:
 
     /// Continues in a value without copying it. `viewed` is fixed if only a copy of it may change.
     inline void continue_in_view(part viewed);
-    inline void continue_in_copy(part copied);
+
+    /// Keeps the copy that has been `taken`, unless `status` says that taking it has failed.
+    inline void continue_in_copy(const result<void>& status, held& taken);
 
     /// `enter_struct`, for a field that the catalog does not remember.
     KEEL_NOINLINE KEEL_API result<void> search_struct(std::string_view name);

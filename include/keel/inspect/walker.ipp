@@ -6,6 +6,7 @@
 #include <keel/core/text.hpp>
 #include <keel/object/cast.hpp>
 #include <keel/value/containers.hpp>
+#include <keel/value/exchange.hpp>
 #include <keel/value/print.hpp>
 #include <keel/value/simple.hpp>
 
@@ -78,8 +79,9 @@ void walker::open_property() {
     } else if (property.view != nullptr && type.actions->is_simple && type.actions->is_inline) {
         simple_copy_.copy_storage(type, property.view(here_.owner));
     } else {
-        return continue_in_copy(
-            inspector_.field({nullptr, here_.owner, here_.item.is_fixed}, *here_.field));
+        held taken;
+        const result<void> status = take_property(*here_.field, here_.owner, taken);
+        return continue_in_copy(status, taken);
     }
     simple_original_ = here_;
     here_ = {{&type, simple_copy_.view_as(type).address, here_.item.is_fixed}};
@@ -91,7 +93,9 @@ void walker::open_stand_in() {
             return continue_in_view(inside);
         }
     }
-    continue_in_copy(inspector_.stand_in(here_.item));
+    held taken;
+    const result<void> status = take_stand_in(here_.item, taken);
+    continue_in_copy(status, taken);
 }
 
 void walker::continue_in_view(part viewed) {
@@ -99,7 +103,9 @@ void walker::continue_in_view(part viewed) {
     here_ = {{viewed.type, viewed.address, here_.item.is_fixed}};
 }
 
-void walker::continue_in_copy(part copied) {
+void walker::continue_in_copy(const result<void>& status, held& taken) {
+    const part copied = inspector_.keep(status ? result<held>{std::move(taken)} : status.error(),
+                                        here_.item.is_fixed);
     copies_.push_back({here_, copied});
     here_ = {copied};
 }

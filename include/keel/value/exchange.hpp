@@ -17,6 +17,12 @@ KEEL_API result<void> take_property(const field_shape& field, const void* owner,
 /// Fills the empty `copy` with `whole` as its stand-in type.
 KEEL_API result<void> take_stand_in(const part& whole, held& copy);
 
+// The same for a copy that is only read, and so may lack transient members. A save or a load calls
+// only these, so that it does not need the code that copies such members one by one.
+
+KEEL_API result<void> copy_property(const field_shape& field, const void* owner, held& copy);
+KEEL_API result<void> copy_stand_in(const part& whole, held& copy);
+
 // These two may move from `changed`. If a setter or a codec refuses it, nothing has changed.
 
 KEEL_API result<void> give_property(const field_shape& field, const void* owner,

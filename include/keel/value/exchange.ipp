@@ -17,27 +17,36 @@ KEEL_NOINLINE inline result<void> copy_by_saved_form(const shape& type,
     return carrier.deliver([&](decoder& in) { return copy.read(type, in, nullptr); });
 }
 
+result<void> copy_property(const field_shape& field, const void* owner, held& copy) {
+    const exchange_operations& exchange = field.property->exchange;
+    return exchange.take != nullptr ? copy.take_from(field.type(), exchange, owner)
+                                    : copy_by_saved_form(field.type(), field.write_at, owner, copy);
+}
+
+inline bool can_take_stand_in(const operations& actions) noexcept {
+    return actions.opening != nullptr && actions.opening->take != nullptr;
+}
+
+result<void> copy_stand_in(const part& whole, held& copy) {
+    const operations& actions = *whole.type->actions;
+    return can_take_stand_in(actions)
+               ? copy.take_from(actions.stand_in(), *actions.opening, whole.address)
+               : copy_by_saved_form(actions.stand_in(), actions.write, whole.address, copy);
+}
+
 result<void> take_property(const field_shape& field, const void* owner, held& copy) {
-    const shape& type = field.type();
+    result<void> copied = copy_property(field, owner, copy);
     const property_operations& property = *field.property;
-    if (property.exchange.take != nullptr) {
-        return copy.take_from(type, property.exchange, owner);
-    }
-    result<void> copied = copy_by_saved_form(type, field.write_at, owner, copy);
-    if (copied && property.view != nullptr) {
-        copy_transients({&type, property.view(owner)}, copy.view());
+    if (copied && property.exchange.take == nullptr && property.view != nullptr) {
+        copy_transients({&field.type(), property.view(owner)}, copy.view());
     }
     return copied;
 }
 
 result<void> take_stand_in(const part& whole, held& copy) {
+    result<void> copied = copy_stand_in(whole, copy);
     const operations& actions = *whole.type->actions;
-    if (actions.opening != nullptr && actions.opening->take != nullptr) {
-        return copy.take_from(actions.stand_in(), *actions.opening, whole.address);
-    }
-    result<void> copied =
-        copy_by_saved_form(actions.stand_in(), actions.write, whole.address, copy);
-    if (copied && actions.view != nullptr) {
+    if (copied && !can_take_stand_in(actions) && actions.view != nullptr) {
         copy_transients(actions.view(whole.address), copy.view());
     }
     return copied;

@@ -9,14 +9,14 @@
 namespace keel::inline KEEL_ABI::detail {
 
 part inspector::stand_in(part item) {
-    return newest(take_stand_in(item, add_temporary()), item.is_fixed);
+    return newest(copy_stand_in(item, add_temporary()), item.is_fixed);
 }
 
 part inspector::field(part owner, const field_shape& member) {
     if (!member.is_property()) {
         return {&member.type(), member.locate(owner.address), owner.is_fixed};
     }
-    return newest(take_property(member, owner.address, add_temporary()), owner.is_fixed);
+    return newest(copy_property(member, owner.address, add_temporary()), owner.is_fixed);
 }
 
 vector<part> inspector::children(part whole, std::size_t most) {
