@@ -26,6 +26,9 @@ public:
         comparer_.ignores_outside = ignores_outside;
     }
 
+    /// See `value_comparer::goes_by_address`.
+    void go_by_address() noexcept { comparer_.goes_by_address = true; }
+
     // These two return whether they have found a change.
 
     KEEL_API bool compare_roots(const graph_image& before, const graph_image& after);

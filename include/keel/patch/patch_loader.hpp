@@ -20,6 +20,13 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
+/// What a caller that goes on tracking the graph needs to know, even if a hook throws.
+struct patch_outcome {
+    bool is_written = false;
+    /// For each of the patch's arrays, the one in memory. It is empty if that was not needed.
+    vector<weak_array> arrays;
+};
+
 /// Turns the saved values of a patch into C++ values, by the rules of a load. It makes the patch's
 /// new objects, and reads handles as the objects that the caller has found for them. It changes no
 /// object that was there before, except to make wires.
@@ -111,7 +118,8 @@ public:
     KEEL_API result<void> connect();
 
     /// Step 6: lets go of the objects that were there before, and runs the new ones' hooks.
-    KEEL_API void commit();
+    /// `outcome` may be null.
+    KEEL_API void commit(patch_outcome* outcome = nullptr);
 
 private:
     KEEL_COLD inline patch_loader(const catalog& classes, const patch_view& patch, unknown policy,

@@ -312,8 +312,15 @@ result<void> patch_loader::connect() {
     return made ? made : without_offset(made.error());
 }
 
-void patch_loader::commit() {
+void patch_loader::commit(patch_outcome* outcome) {
     is_committed_ = true;
+    if (outcome != nullptr) {
+        outcome->is_written = true;
+        for (const decoder::array_entry& each : in_.arrays) {
+            outcome->arrays.push_back(each.array.get() != nullptr ? weak_array{each.array}
+                                                                  : weak_array{});
+        }
+    }
     gaps_.data.end_message();
     report_.finish();
     // Objects that have left the graph are destroyed here, before any hook looks at the graph.

@@ -26,6 +26,8 @@ struct patch_target {
     vector<object_ptr> objects = {};
     /// The whole graph as it is now. Without it, arrays are shared only through the `origin`.
     const graph_image* image = nullptr;
+    /// If not null, it is filled in once the patch has been written, before any hook runs.
+    patch_outcome* outcome = nullptr;
 
     [[nodiscard]] bool is_origin_of(const patch_view& patch, std::size_t side) const noexcept {
         return origin != nullptr && origin == patch.data.origins[patch.stored(side)];

@@ -24,6 +24,10 @@ public:
     /// Whether an earlier handle that leads out of the graph equals a later one that is empty.
     bool ignores_outside = false;
 
+    /// Both sides are of one living graph, so an object is known by its id's very record, and an
+    /// array by its address. That needs no class and no other mention, which partial images lack.
+    bool goes_by_address = false;
+
     KEEL_API bool are_equal(const image_value& before, const image_value& after);
 
     /// Compares two objects' fields. It may return false for equal ones whose classes differ in any

@@ -66,7 +66,7 @@ bool value_comparer::is_same_object(const graph_image& before, object_id old_num
                 before.outside_of(old_number) == after.outside_of(new_number));
     }
     return old_id == new_id ||
-           (is_same_id(*old_id, *new_id) &&
+           (!goes_by_address && is_same_id(*old_id, *new_id) &&
             (!before.has_record(old_number) || !after.has_record(new_number) ||
              before.class_of(old_number).name == after.class_of(new_number).name));
 }
@@ -98,6 +98,11 @@ bool value_comparer::are_arrays_equal(const image_value& before, const image_val
     std::size_t size = 0;
     const graph_image::array& old_array = before.image->array_at(before.bytes.data(), size);
     const graph_image::array& new_array = after.image->array_at(after.bytes.data(), size);
+    // An array that has not outlived its image was made by a getter or a codec, just for that.
+    if (goes_by_address && old_array.original.get() != new_array.original.get() &&
+        !has_ended(*new_array.original.get())) {
+        return false;
+    }
     const graph_image::array* const partner = partner_of(old_array, 0);
     if (partner != nullptr || partner_of(new_array, 1) != nullptr) {
         return partner != nullptr && partner->original.get() == new_array.original.get();
