@@ -2,6 +2,7 @@
 
 #include <keel/value/held.hpp>
 
+#include <keel/codec/all_codecs.hpp>
 #include <keel/codec/type_text.hpp>
 #include <keel/core/text.hpp>
 
