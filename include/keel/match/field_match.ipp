@@ -146,26 +146,42 @@ void field_matcher::plan_setters_and_ranges(std::size_t field_count) {
     plan_graph::worsen(made, made.checks_ranges ? fit::checked : fit::exact);
 }
 
+const field_conversion* choose_conversion(std::string_view name, const field_shape* partner,
+                                          const name_list& saved,
+                                          std::span<const shape* const> owners,
+                                          function_ref<plan_node::fit(const shape&)> fit_for) {
+    // A range to check does not make a fit worse here.
+    const auto rate = [&](const shape& type) {
+        const plan_node::fit found = fit_for(type);
+        return found < plan_node::fit::checked ? plan_node::fit::checked : found;
+    };
+    const field_conversion* chosen = nullptr;
+    for (const field_conversion* const each : find_conversions_of(name, partner, saved, owners)) {
+        // A field under an old name was saved before the change, even if its type fits as well.
+        const bool is_old =
+            chosen == nullptr && (partner == nullptr || partner->notes.name != name);
+        if (partner == nullptr && chosen == nullptr) {
+            chosen = each;
+            continue;
+        }
+        const plan_node::fit best = rate(chosen != nullptr ? chosen->old_type() : partner->type());
+        const plan_node::fit trial = rate(each->old_type());
+        chosen = trial < best || (is_old && trial == best) ? each : chosen;
+    }
+    return chosen;
+}
+
 bool field_matcher::find_destination(const match_site& site, std::string_view name,
                                      const field_shape* partner, const name_list& names) {
     const saved_type& type = value_type_of(*site.field);
-    plan_node* best = partner == nullptr ? nullptr : context.match(type, partner->type(), site);
-    // A range to check does not make a fit worse here.
-    const auto rate = [](const plan_node* node) {
-        return fit_of(node) < fit::checked ? fit::checked : fit_of(node);
-    };
-    const field_conversion* conversion = nullptr;
-    for (const field_conversion* const each : find_conversions_of(name, partner, names, owners)) {
-        // A field under an old name was saved before the change, even if its type fits as well.
-        const bool is_old =
-            conversion == nullptr && (partner == nullptr || partner->notes.name != name);
-        plan_node* const trial = context.match(type, each->old_type(), site);
-        if ((partner == nullptr && conversion == nullptr) || rate(trial) < rate(best) ||
-            (is_old && rate(trial) == rate(best))) {
-            best = trial;
-            conversion = each;
-        }
-    }
+    const field_conversion* const conversion =
+        choose_conversion(name, partner, names, owners, [&](const shape& trial) {
+            return fit_of(context.match(type, trial, site));
+        });
+    plan_node* const best = conversion != nullptr
+                                ? context.match(type, conversion->old_type(), site)
+                            : partner != nullptr ? context.match(type, partner->type(), site)
+                                                 : nullptr;
     const bool has_destination = partner != nullptr || conversion != nullptr;
     if ((!has_destination || fit_of(best) >= fit::reshaped) &&
         is_retired_field(name, names, owners)) {

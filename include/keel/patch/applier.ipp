@@ -7,13 +7,16 @@
 #include <keel/core/box.hpp>
 #include <keel/core/runtime.hpp>
 #include <keel/core/span_of.hpp>
+#include <keel/core/tables.hpp>
 #include <keel/format/attachments.hpp>
 #include <keel/format/id_builder.hpp>
 #include <keel/format/kept.hpp>
 #include <keel/inspect/access_services.hpp>
 #include <keel/patch/edit_planner.hpp>
 #include <keel/patch/edit_writer.hpp>
+#include <keel/patch/handle_remover.hpp>
 #include <keel/patch/kept_edit.hpp>
+#include <keel/patch/object_edits.hpp>
 #include <keel/patch/patch_loader.hpp>
 #include <keel/patch/place_path.hpp>
 #include <keel/patch/wire_editor.hpp>
@@ -42,18 +45,6 @@ public:
     }
 
 private:
-    /// What happens to one object that was there before, or to the root.
-    struct object_edit {
-        const object_change* wanted;
-        /// Null for the root.
-        any_object* target;
-        field_owner owner;
-        place_edit fields = {};
-        kept_edit kept = {};
-        bool runs_user_code = false;
-        vector<logged_value> logged = {};
-    };
-
     result<void> plan_and_write() {
         const access_services services{options_.context, options_.limits};
         const struct muting {
@@ -64,26 +55,39 @@ private:
         const edit_planner::tools shared{patch_, options_, values_, writer, path_, walker_};
         edit_planner planner{shared};
         wire_editor wires{types_, shared, planner};
-        if (result<void> planned = plan(planner, wires); !planned) {
-            return planned;
-        }
+        object_edits removals{target_.root, writer, path_};
+        object_edits edits{target_.root, writer, path_};
+        const auto change_graph = [&] {
+            result<void> status = make_objects(planner);
+            status = status ? follow_objects(shared, removals) : status;
+            status = status ? plan(planner, wires, edits.all) : status;
+            status = status ? edits.write() : status;
+            return status ? connect(wires) : status;
+        };
+        const auto undo = [&] {
+            wires.roll_back();
+            edits.undo();
+            removals.undo();
+        };
         result<void> status;
 #if defined(__cpp_exceptions)
         try {
-            status = write(writer, wires);
+            status = change_graph();
         } catch (...) {
-            undo(writer, wires);
+            undo();
             throw;
         }
 #else
-        status = write(writer, wires);
+        status = change_graph();
 #endif
         if (!status) {
-            undo(writer, wires);
+            undo();
             return with_places(status.error(), writer.left_changed);
         }
         wires.finish();
         give_ids();
+        edits.list_changes(changed_);
+        add_changes_of(removals);
         return {};
     }
 
@@ -134,13 +138,28 @@ private:
         }
     }
 
-    result<void> plan(edit_planner& planner, wire_editor& wires) {
+    result<void> make_objects(edit_planner& planner) {
         resolve_objects();
         share_living_arrays(types_, patch_, target_, values_);
-        result<void> status = values_.make_objects([&](object_id owner, object_id missing) {
+        return values_.make_objects([&](object_id owner, object_id missing) {
             path_.object = id_at(owner);
             return planner.miss_object(missing);
         });
+    }
+
+    /// See `handle_remover`. This is the one thing that is written before the patch is planned.
+    result<void> follow_objects(const edit_planner::tools& shared, object_edits& removals) {
+        if (!target_.may_have_moved_on || options_.stale == stale::refuse) {
+            return {};
+        }
+        const auto fields = [this](const any_object& target) { return fields_of(target); };
+        const result<void> planned = handle_remover{shared}.plan(
+            changes_, *target_.image, target_.root, fields, removals.all);
+        return planned ? removals.write() : planned;
+    }
+
+    result<void> plan(edit_planner& planner, wire_editor& wires, vector<object_edit>& edits) {
+        result<void> status;
         const object_change* const* next_made = made_.begin();
         for (std::size_t index = 0; status && index < changes_.size(); ++index) {
             const object_change& each = changes_[index];
@@ -150,12 +169,12 @@ private:
             path_.object = id_at(each.number);
             planner.runs_user_code = false;
             if (each.number == 0) {
-                status = plan_root(planner, each);
+                status = plan_root(planner, each, edits);
             } else if (target == nullptr && !is_made) {
                 status = each.fields.is_erasure() ? planner.differ("it has been removed already")
                                                   : planner.miss({"the graph has no such object"});
             } else if (!is_made) {
-                status = plan_object(planner, each, *target);
+                status = plan_object(planner, each, *target, edits);
             }
             if (status && target != nullptr && !each.fields.is_erasure() && !each.wires.empty()) {
                 status = wires.examine(*target, each);
@@ -164,7 +183,8 @@ private:
         return status ? values_.end_values() : status;
     }
 
-    result<void> plan_root(edit_planner& planner, const object_change& wanted) {
+    result<void> plan_root(edit_planner& planner, const object_change& wanted,
+                           vector<object_edit>& edits) {
         for (const std::size_t side : {old_side, new_side}) {
             result<saved_type> type =
                 parse_root_type(values_.known_types(), wanted.fields.sides[side]);
@@ -173,19 +193,19 @@ private:
             }
             root_types_[side] = std::move(*type);
         }
-        object_edit edit{&wanted, nullptr, {nullptr, {&target_.root.type, 1}}};
+        object_edit edit{};
         const result<bool> changes =
             planner.plan(target_.root, {&root_types_[old_side], &root_types_[new_side]},
                          wanted.fields, edit.fields);
         if (changes && *changes) {
             edit.runs_user_code = planner.runs_user_code;
-            edits_.push_back(std::move(edit));
+            edits.push_back(std::move(edit));
         }
         return changes ? result<void>{} : changes.error();
     }
 
-    result<void> plan_object(edit_planner& planner, const object_change& wanted,
-                             any_object& target) {
+    result<void> plan_object(edit_planner& planner, const object_change& wanted, any_object& target,
+                             vector<object_edit>& edits) {
         if (wanted.fields.is_erasure() && options_.stale != stale::refuse) {
             return {};
         }
@@ -209,7 +229,7 @@ private:
         const change split =
             wanted.fields.is_whole ? split_record(wanted.fields, fields, walker_) : change{};
         const change& parts = wanted.fields.is_whole ? split : wanted.fields;
-        object_edit edit{&wanted, &target, {&target, span_of(shapes_of(target))}};
+        object_edit edit{id_at(wanted.number), object_ptr{&target}, fields_of(target)};
         const bool replaces_kept =
             parts.is_marked || (wanted.fields.is_insertion() &&
                                 (patch_.data.has_kept_data || kept_of(target) != nullptr));
@@ -228,14 +248,15 @@ private:
                 status = planner.plan_field(edit.owner, types, each, edit.fields);
             }
         }
-        if (status && (replaces_kept || !edit.fields.parts.empty())) {
+        if (status &&
+            (replaces_kept || !edit.fields.parts.empty() || !edit.fields.converted.empty())) {
             edit.runs_user_code = planner.runs_user_code;
-            edits_.push_back(std::move(edit));
+            edits.push_back(std::move(edit));
         }
         return status;
     }
 
-    const vector<const shape*>& shapes_of(const any_object& target) {
+    field_owner fields_of(const any_object& target) {
         std::uint32_t& number = class_numbers_[&type_of(target)];
         if (number == 0) {
             const class_info* const info = types_.find(type_of(target));
@@ -243,31 +264,10 @@ private:
                                                     : vector<const shape*>{});
             number = static_cast<std::uint32_t>(class_shapes_.size());
         }
-        return class_shapes_[number - 1];
+        return {&target, span_of(class_shapes_[number - 1])};
     }
 
-    result<void> write(edit_writer& writer, wire_editor& wires) {
-        // All are logged first, since one object's setter may change another.
-        for (object_edit& each : edits_) {
-            if (each.runs_user_code) {
-                each.logged = each.target != nullptr
-                                  ? writer.log(each.owner)
-                                  : vector<logged_value>{writer.log(target_.root)};
-            }
-        }
-        while (begun_ < edits_.size()) {
-            object_edit& each = edits_[begun_++];
-            path_.object = id_at(each.wanted->number);
-            if (each.target != nullptr) {
-                each.kept.exchange(*each.target);
-            }
-            if (result<void> written = each.target != nullptr
-                                           ? writer.write(each.owner, each.fields)
-                                           : writer.write(target_.root, each.fields);
-                !written) {
-                return written;
-            }
-        }
+    result<void> connect(wire_editor& wires) {
         const object_change* const* next_made = made_.begin();
         for (const object_change& each : changes_) {
             const bool is_made = next_made != made_.end() && *next_made == &each;
@@ -286,28 +286,6 @@ private:
             }
         }
         return values_.connect();
-    }
-
-    KEEL_COLD void undo(edit_writer& writer, wire_editor& wires) {
-        wires.roll_back();
-        for (; begun_ != 0; --begun_) {
-            object_edit& each = edits_[begun_ - 1];
-            path_.object = id_at(each.wanted->number);
-            if (each.target != nullptr) {
-                writer.undo(each.owner, each.fields);
-                each.kept.exchange(*each.target);
-            } else {
-                writer.undo(target_.root, each.fields);
-            }
-        }
-        for (const object_edit& each : edits_) {
-            path_.object = id_at(each.wanted->number);
-            if (each.runs_user_code && each.target != nullptr) {
-                writer.put_back(each.owner, each.logged);
-            } else if (each.runs_user_code) {
-                writer.put_back(target_.root, each.logged[0]);
-            }
-        }
     }
 
     KEEL_COLD static error with_places(const error& cause, const vector<std::string>& places) {
@@ -345,23 +323,25 @@ private:
         }
     }
 
-    void tell() {
-        /// A field whose object is to be told.
-        struct changed_field {
-            object_ptr target;
-            std::string_view name;
-        };
-        vector<changed_field> changed;
-        for (const object_edit& each : edits_) {
-            for (std::size_t index = 0; each.target != nullptr && index < each.fields.parts.size();
-                 ++index) {
-                changed.push_back(
-                    {object_ptr{each.target}, each.fields.parts[index].field->notes.name});
+    /// Adds the fields that the `removals` have changed, unless they are listed already.
+    void add_changes_of(object_edits& removals) {
+        if (removals.all.empty()) {
+            return;
+        }
+        vector<changed_field> listed = std::move(changed_);
+        changed_ = {};
+        removals.list_changes(listed);
+        number_table met;
+        for (changed_field& each : listed) {
+            if (met[hash_text(each.name, key_of_address(each.target.get()))]++ == 0) {
+                changed_.push_back(std::move(each));
             }
         }
-        edits_.clear();
+    }
+
+    void tell() {
         values_.commit();
-        for (const changed_field& each : changed) {
+        for (const changed_field& each : changed_) {
             each.target.get()->on_changed(each.name);
         }
     }
@@ -382,9 +362,7 @@ private:
     /// graph.
     vector<const object_change*> made_;
     address_map revived_;
-    vector<object_edit> edits_;
-    /// How many of those the writer has begun.
-    std::size_t begun_ = 0;
+    vector<changed_field> changed_;
     /// For each class that is edited, its index in `class_shapes_` plus one.
     address_map class_numbers_;
     vector<vector<const shape*>> class_shapes_;
@@ -414,6 +392,7 @@ result<void> apply_to_image(const catalog& types, const patch_view& patch, const
     bool is_same_graph = true;
     patch_target target{root, image.origin,
                         find_objects(patch.data, image, is_wanted, is_same_graph), &image};
+    target.may_have_moved_on = !is_exact;
     // The address of a root that is no object may have been given another graph.
     if (!is_same_graph && !is_exact && root.type->code != type_code::ref) {
         target.origin = nullptr;

@@ -85,6 +85,13 @@ private:
     inline result<void> plan_part(const part& place, const saved_types& types, const change& wanted,
                                   place_edit inner, place_edit& parent);
 
+    /// The `converted` entry that a load would use for this saved field, or null.
+    inline const field_conversion* conversion_for(const field_owner& owner, const saved_type& saved,
+                                                  const field_shape* field);
+    KEEL_COLD inline result<void> plan_conversion(const field_conversion& conversion,
+                                                  const saved_type& saved, const change& wanted,
+                                                  place_edit& made);
+
     KEEL_NOINLINE inline result<void> plan_struct(const part& place, const saved_types& types,
                                                   const change& wanted, place_edit& made);
     KEEL_NOINLINE inline result<void> plan_content(const part& place, const saved_types& types,

@@ -5,6 +5,7 @@
 #include <keel/codec/lookup.hpp>
 #include <keel/codec/type_text.hpp>
 #include <keel/core/error.hpp>
+#include <keel/match/field_match.hpp>
 #include <keel/patch/handle_list.hpp>
 #include <keel/value/compare.hpp>
 #include <keel/value/containers.hpp>
@@ -81,7 +82,8 @@ result<bool> edit_planner::plan(const part& place, const saved_types& types, con
     if (!status) {
         return status.error();
     }
-    return made.parts.size() + made.erased.size() + made.inserted.size() != 0;
+    return made.parts.size() + made.erased.size() + made.inserted.size() + made.converted.size() !=
+           0;
 }
 
 result<bool> edit_planner::plan_whole(const part& place, const saved_types& types,
@@ -149,6 +151,10 @@ result<void> edit_planner::plan_field(const field_owner& owner, const saved_type
         return found;
     });
     const place_path::step at{path_, field != nullptr ? field->notes.name : name};
+    if (const field_conversion* const conversion =
+            wanted.is_erasure() ? nullptr : conversion_for(owner, *fields.sides[new_side], field)) {
+        return plan_conversion(*conversion, value_type_of(*fields.sides[new_side]), wanted, made);
+    }
     if (field == nullptr) {
         if (wanted.is_erasure() || is_retired(name, owner.shapes)) {
             return {};
@@ -183,6 +189,38 @@ result<void> edit_planner::plan_field(const field_owner& owner, const saved_type
         made.parts.push_back(std::move(inner));
     }
     return changes ? result<void>{} : changes.error();
+}
+
+const field_conversion* edit_planner::conversion_for(const field_owner& owner,
+                                                     const saved_type& saved,
+                                                     const field_shape* field) {
+    bool has_any = false;
+    for (const shape* const each : owner.shapes) {
+        has_any = has_any || !each->conversions.empty();
+    }
+    const auto rate = [&](const shape& type) {
+        const matcher::matched how = with_.values.match(value_type_of(saved), type);
+        return how ? fit_of(static_cast<const plan_node*>(*how)) : plan_node::fit::fails;
+    };
+    return has_any ? choose_conversion(saved.name, field, {}, owner.shapes, rate) : nullptr;
+}
+
+result<void> edit_planner::plan_conversion(const field_conversion& conversion,
+                                           const saved_type& saved, const change& wanted,
+                                           place_edit& made) {
+    if (!wanted.is_whole) {
+        return path_.locate(
+            make_error(errc::wrong_type, {"the patch changes only a part of this field, and its "
+                                          "keel::converted needs the whole"}));
+    }
+    place_edit::old_field old{&conversion};
+    result<void> status =
+        read_new(saved, wanted.sides[new_side].value, conversion.old_type(), old.value);
+    if (old.value.type() != nullptr) {
+        made.converted.push_back(std::move(old));
+        runs_user_code = true;
+    }
+    return status;
 }
 
 result<void> edit_planner::plan_struct(const part& place, const saved_types& types,

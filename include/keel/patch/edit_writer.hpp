@@ -46,6 +46,11 @@ public:
 
     vector<std::string> left_changed;
 
+    /// Whether a field differs from its logged value, which it reads into the empty `old`. Nothing
+    /// may be logged after this either.
+    KEEL_API bool has_changed(const field_shape& field, const void* owner, logged_value logged,
+                              held& old);
+
     /// Whether two values of one type have the same saved form, with the very same objects.
     KEEL_API bool are_identical(const part& left, const part& right);
 

@@ -52,7 +52,7 @@ result<void> edit_writer::write(const part& place, place_edit& edit) {
 }
 
 result<void> edit_writer::write(const field_owner& owner, place_edit& edit) {
-    bool has_setters = false;
+    bool has_setters = !edit.converted.empty();
     for (place_edit& inner : edit.parts) {
         const place_path::step at{path_, inner.field->notes.name};
         has_setters = has_setters || inner.is_property();
@@ -93,6 +93,17 @@ result<void> edit_writer::run_setters(const field_owner& owner, place_edit& edit
     decoder in = carrier.reader(conversion_services::current_or(no_services_));
     void* const address = const_cast<void*>(owner.address);
     field_loader fields{in, address};
+    // Runs the `converted` functions for one field, or with null those that take the owner.
+    const auto convert = [&](const field_shape* field, waiting_value& later) {
+        for (const place_edit::old_field& each : edit.converted) {
+            if (each.conversion->field == field &&
+                !each.conversion->apply(in, address, const_cast<void*>(each.value.view().address),
+                                        in.position(), later)) {
+                return in.blame_field(each.conversion->name);
+            }
+        }
+        return true;
+    };
     std::size_t rank = 0;
     bool is_read = true;
     for_each_field([&](const field_shape& field, const place_edit* inner) {
@@ -102,8 +113,11 @@ result<void> edit_writer::run_setters(const field_owner& owner, place_edit& edit
             later.address =
                 const_cast<void*>(inner->value.view().address); // it has the transient members
         }
+        is_read = is_read && convert(&field, later);
     });
-    return is_read && fields.finish() ? result<void>{} : path_.locate(in.failure());
+    waiting_value unused;
+    return is_read && fields.finish() && convert(nullptr, unused) ? result<void>{}
+                                                                  : path_.locate(in.failure());
 }
 
 result<void> edit_writer::assign(const part& place, const part& value) {
@@ -327,18 +341,10 @@ void edit_writer::put_back(const field_owner& owner, const vector<logged_value>&
                 put_back({&field.type(), field.locate(owner.address)}, old);
                 continue;
             }
-            place_edit made{.field = &field,
-                            .key = {},
-                            .type = &field.type(),
-                            .value = {},
-                            .parts = {},
-                            .erased = {},
-                            .inserted = {},
-                            .old_value = {}};
-            held now;
-            if (old.size != 0 && read_logged(old, field.type(), made.value) &&
-                !(take_property(field, owner.address, now) &&
-                  are_identical(now.view(), made.value.view()))) {
+            place_edit made;
+            made.field = &field;
+            made.type = &field.type();
+            if (has_changed(field, owner.address, old, made.value)) {
                 back.parts.push_back(std::move(made));
             }
         }
@@ -347,6 +353,17 @@ void edit_writer::put_back(const field_owner& owner, const vector<logged_value>&
         !status) {
         left_changed.push_back(std::string{status.error().path()});
     }
+}
+
+bool edit_writer::has_changed(const field_shape& field, const void* owner, logged_value logged,
+                              held& old) {
+    if (logged.size == 0 || !read_logged(logged, field.type(), old)) {
+        return false;
+    }
+    held now;
+    return field.is_property()
+               ? !(take_property(field, owner, now) && are_identical(now.view(), old.view()))
+               : !are_identical({&field.type(), field.locate(owner)}, old.view());
 }
 
 void edit_writer::note_failure(const result<void>& status) {

@@ -26,6 +26,8 @@ void write_patch(binary_writer& out, const patch_view& patch) {
     for (const patch_object& each : data.objects) {
         id_buffer room;
         out.put_string(each.id.get() != nullptr ? text_of(*each.id.get(), room) : "");
+        out.put(static_cast<std::uint8_t>(each.is_moved_to[old_side] ? 1 : 0));
+        out.put(static_cast<std::uint8_t>(each.is_moved_to[new_side] ? 1 : 0));
     }
     out.put_varint(data.arrays.size());
     for (const patch_array& each : data.arrays) {
@@ -52,7 +54,10 @@ inline bool read_patch_parts(binary_reader& in, patch_data& data, std::string_vi
                                      !in.fail_damaged("an id is too long"))) {
             return false;
         }
-        data.objects.push_back({make_id(text, nullptr, false)});
+        patch_object& each = data.objects.push_back({make_id(text, nullptr, false)});
+        if (!in.get_flag(each.is_moved_to[old_side]) || !in.get_flag(each.is_moved_to[new_side])) {
+            return false;
+        }
     }
     if (!in.get_count(count) || !in.spend(count, sizeof(patch_array))) {
         return false;

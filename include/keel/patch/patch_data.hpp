@@ -22,6 +22,9 @@ struct patch_object {
     id_handle id;
     /// For one outside the graph. It is empty in a patch that was loaded.
     weak_ptr outside = {};
+    /// For each side: the object is on both, and the patch has every handle that owns it on this
+    /// one.
+    bool is_moved_to[2] = {};
 };
 
 /// A shared array that a patch mentions, on one of its sides. Each mention is a mark that names it,

@@ -44,7 +44,8 @@ public:
     /// Notes that a value which has been copied is kept data.
     void note_kept_data() noexcept { has_kept_data_ = true; }
 
-    /// Call it once. If both sides are whole images, pass them, so that arrays get their ranks.
+    /// Call it once. If both sides are whole images, pass them, so that arrays get their ranks and
+    /// moves are marked.
     KEEL_API result<counted_ptr<patch_data>> finish(const graph_image* before = nullptr,
                                                     const graph_image* after = nullptr);
 
@@ -70,6 +71,8 @@ private:
     inline void link_array(patch_array& made, const array_source& source) const;
     inline void rank_arrays(std::size_t side, const graph_image& other);
 
+    inline result<void> mark_moves(std::size_t side, const graph_image& image);
+
     KEEL_API bool meet_handle(const saved_type& type, std::string_view number) override;
     KEEL_API bool meet_array(const saved_type& type, std::string_view mention) override;
 
@@ -85,6 +88,12 @@ private:
     /// The objects' numbers: by the address of an id or a side block, and by the hash of an id.
     address_map by_address_;
     number_table by_hash_;
+
+    /// For each side, how many of the copied handles own each object, by the address of its id
+    /// there.
+    address_map owner_counts_[2];
+    /// For each object, the sides on which a copied handle owns it, as bits.
+    vector<std::uint8_t> owned_sides_;
 
     vector<patch_array> arrays_;
     vector<array_source> array_sources_;

@@ -4,6 +4,7 @@
 
 #include <keel/format/sections.hpp>
 #include <keel/patch/image_hasher.hpp>
+#include <keel/patch/owner_finder.hpp>
 #include <keel/patch/wire_entry.hpp>
 
 #include <cstdint>
@@ -97,10 +98,17 @@ object_id patch_writer::find_or_add(const id_record& id, std::string_view class_
     }
 }
 
-bool patch_writer::meet_handle(const saved_type&, std::string_view number) {
+bool patch_writer::meet_handle(const saved_type& type, std::string_view number) {
     catch_up(number);
+    const object_id own = number_of(*now_.image, number_in(number));
+    if (const id_record* const id = now_.image->id_of(number_in(number));
+        id != nullptr && type.code == type_code::ref) {
+        ++owner_counts_[now_.side][id];
+        owned_sides_.resize(objects_.size());
+        owned_sides_[own - 1] |= static_cast<std::uint8_t>(1U << now_.side);
+    }
     std::byte bytes[sizeof(object_id)]{};
-    store_number(bytes, number_of(*now_.image, number_in(number)));
+    store_number(bytes, own);
     now_.out += chars_of(bytes);
     return true;
 }
@@ -156,6 +164,26 @@ void patch_writer::rank_arrays(std::size_t side, const graph_image& other) {
     }
 }
 
+result<void> patch_writer::mark_moves(std::size_t side, const graph_image& image) {
+    constexpr std::uint8_t both_sides = 3;
+    bool has_any = false;
+    for (std::size_t index = 0; index < owned_sides_.size(); ++index) {
+        objects_[index].is_moved_to[side] = owned_sides_[index] == both_sides;
+        has_any = has_any || objects_[index].is_moved_to[side];
+    }
+    if (!has_any) {
+        return {};
+    }
+    address_map met;
+    return for_each_owned(image, [&](object_id, object_id owned) {
+        const id_record* const id = image.id_of(owned);
+        if (const std::uint32_t copied = owner_counts_[side].find(id);
+            copied != 0 && ++met[id] > copied) {
+            objects_[by_address_.find(id) - 1].is_moved_to[side] = false;
+        }
+    });
+}
+
 result<counted_ptr<patch_data>> patch_writer::finish(const graph_image* before,
                                                      const graph_image* after) {
     for (std::size_t index = 0; index < arrays_.size(); ++index) {
@@ -164,6 +192,12 @@ result<counted_ptr<patch_data>> patch_writer::finish(const graph_image* before,
     if (before != nullptr && after != nullptr) {
         rank_arrays(old_side, *after);
         rank_arrays(new_side, *before);
+        if (const result<void> marked = mark_moves(old_side, *before).and_then([&] {
+                return mark_moves(new_side, *after);
+            });
+            !marked) {
+            return marked.error();
+        }
     }
     binary_writer tables;
     types_.write_definitions(tables);

@@ -48,6 +48,12 @@ struct place_edit {
         logged_value old_value = {};
     };
 
+    /// The value of a field as an older program had it.
+    struct old_field {
+        const field_conversion* conversion;
+        held value = {};
+    };
+
     // Its parent finds it by one of these. An optional and a variant have the part 0.
     const field_shape* field = nullptr;
     std::size_t index = 0;
@@ -61,6 +67,8 @@ struct place_edit {
     /// By ascending index.
     vector<entry> erased;
     vector<entry> inserted;
+    /// For a struct or an object. Their functions run with its setters.
+    vector<old_field> converted;
 
     // How far the writer has come.
     logged_value old_value;

@@ -28,6 +28,8 @@ struct patch_target {
     const graph_image* image = nullptr;
     /// If not null, it is filled in once the patch has been written, before any hook runs.
     patch_outcome* outcome = nullptr;
+    /// It may be in another state than the patch starts from. This needs the `image`.
+    bool may_have_moved_on = false;
 
     [[nodiscard]] bool is_origin_of(const patch_view& patch, std::size_t side) const noexcept {
         return origin != nullptr && origin == patch.data.origins[patch.stored(side)];
