@@ -14,5 +14,6 @@
 
 #include <keel/json/catalog_export.hpp>
 #include <keel/json/file_checker.hpp>
+#include <keel/json/live_text.hpp>
 #include <keel/json/text.hpp>
 #include <keel/stream.hpp>

@@ -307,6 +307,9 @@ bool loader::finish(const root_target& root) {
     if (has_sections_) {
         ids_.attach(in_);
     }
+    if (root.memory != nullptr) {
+        *root.memory += allowed_memory_ - in_.budget.memory;
+    }
     if (root.inspect != nullptr) [[unlikely]] {
         report_.finish();
         (*root.inspect)(ids_.file() != nullptr || in_.objects.empty());
@@ -314,9 +317,6 @@ bool loader::finish(const root_target& root) {
     }
     run_hooks(scope_ == scope::file);
     report_.finish();
-    if (root.memory != nullptr) {
-        *root.memory += allowed_memory_ - in_.budget.memory;
-    }
     return true;
 }
 

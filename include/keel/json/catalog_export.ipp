@@ -273,7 +273,7 @@ void catalog_printer::print_value(json_layout::group& owner, std::string_view ke
     saved_message saved;
     body_index index{options.limits.nesting};
     if (bytes && saved.open(*bytes) && saved.object_count() == 0 && index.build(saved)) {
-        mark_wide_strings(types_, saved, *given.type);
+        mark_wide_strings(types_, saved, given.type);
         owner.key(key);
         value_printer{out_, saved, index, options.limits, nullptr}.print(saved.root_type);
     }

@@ -84,11 +84,26 @@ result<void> value_of_text(const catalog& types, std::string_view text, const lo
     clear_report(options);
     const auto load = [&](text_parser& parser, text_origin& origin) {
         const frame message = parser.message();
-        const file_loader in{types, options, message, root};
-        result<void> loaded = in->read(message, root);
         // The comments are kept with the ids that the load has given to the objects.
-        if (loaded && in->id_file_made() != nullptr) {
-            in->id_file_made()->origin = std::move(origin);
+        const loader* reader = nullptr;
+        const auto keep_comments = [&] {
+            if (id_file* const file = reader->id_file_made()) {
+                file->is_text = true;
+                file->origin = std::move(origin);
+            }
+        };
+        const auto keep_and_inspect = [&](bool has_ids) {
+            keep_comments();
+            (*root.inspect)(has_ids);
+        };
+        const root_target::inspection inspect{keep_and_inspect};
+        root_target target = root;
+        target.inspect = root.inspect != nullptr ? &inspect : nullptr;
+        const file_loader in{types, options, message, target};
+        reader = &*in;
+        result<void> loaded = in->read(message, target);
+        if (loaded && root.inspect == nullptr) {
+            keep_comments();
         }
         if (loaded && options.unknown == unknown::keep) {
             remember_wide_strings(*in, parser.schema());

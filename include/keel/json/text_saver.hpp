@@ -10,6 +10,7 @@
 #include <keel/core/result.hpp>
 #include <keel/document/graph.hpp>
 #include <keel/io/file_path.hpp>
+#include <keel/patch/image.hpp>
 
 #include <string>
 
@@ -18,6 +19,10 @@ namespace keel::inline KEEL_ABI::detail {
 /// Saves the value in the binary form, and prints those bytes by their schema. So no codec needs to
 /// know about text. It gives each object that lacks one a persistent id.
 KEEL_API result<std::string> text_of_value(const catalog& types, const root_source& root,
+                                           const save_options& options, const file_path* path);
+
+/// The text of the graph that a whole image was taken of. It uses no object.
+KEEL_API result<std::string> text_of_image(const catalog& types, const graph_image& image,
                                            const save_options& options, const file_path* path);
 
 /// The catalog is used only to let comments follow renamed fields.

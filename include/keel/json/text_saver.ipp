@@ -8,6 +8,7 @@
 #include <keel/codec/progress.hpp>
 #include <keel/core/cold_call.hpp>
 #include <keel/core/span_of.hpp>
+#include <keel/core/spin_lock.hpp>
 #include <keel/format/frame.hpp>
 #include <keel/format/persistent_id.hpp>
 #include <keel/io/whole_file.hpp>
@@ -16,6 +17,7 @@
 #include <keel/json/saved_message.hpp>
 #include <keel/json/text_printer.hpp>
 #include <keel/json/wide_string_marker.hpp>
+#include <keel/patch/image_file.hpp>
 
 #include <cstdint>
 #include <span>
@@ -27,17 +29,27 @@ namespace keel::inline KEEL_ABI::detail {
 class text_saver {
 public:
     /// It refers to its arguments. `path` may be null.
-    text_saver(const catalog& types, const root_source& root, const save_options& options,
-               const file_path* path)
-        : types_(types), root_(root), options_(options), path_(path) {}
+    text_saver(const catalog& types, const save_options& options, const file_path* path)
+        : types_(types), options_(options), path_(path) {}
 
-    /// Call it once. `origin` has the comments of a document. It is null for any other value, whose
-    /// comments are with its objects' ids.
-    inline result<std::string> save(const text_origin* origin);
+    // Call one of these, once.
+
+    /// `origin` has the comments of a document. It is null for any other value, whose comments are
+    /// with its objects' ids.
+    inline result<std::string> save(const root_source& root, const text_origin* origin);
+    inline result<std::string> save(const graph_image& image);
 
 private:
-    /// Saves the value in the binary form, and adds to its tables what that form does not hold.
-    inline result<void> encode();
+    // These two get the binary form, and add to its tables what that form does not hold.
+
+    inline result<void> encode(const root_source& root, unfiled_ids& used);
+    inline result<void> encode(const graph_image& image);
+
+    /// Keeps the binary form, and reads its tables.
+    inline result<void> open(result<byte_buffer> bytes);
+
+    /// The steps after `encode`. If they succeed, the ids count as saved.
+    inline result<std::string> complete(unfiled_ids& used, const text_origin* origin);
 
     /// Prints the message and frees its bytes.
     inline result<std::string> print(const text_origin& origin);
@@ -46,58 +58,85 @@ private:
     [[nodiscard]] inline result<void> finish(const std::string& text) const;
 
     const catalog& types_;
-    const root_source& root_;
+    /// Null for a document.
+    const shape* root_type_ = nullptr;
     const save_options& options_;
     const file_path* path_;
     byte_buffer bytes_;
     saved_message message_;
-    unfiled_ids ids_;
 };
 
-result<std::string> text_saver::save(const text_origin* origin) {
-    if (const result<void> encoded = encode(); !encoded) {
-        return encoded.error();
+result<std::string> text_saver::save(const root_source& root, const text_origin* origin) {
+    unfiled_ids used;
+    const result<void> encoded = encode(root, used);
+    return encoded ? complete(used, origin) : encoded.error();
+}
+
+result<std::string> text_saver::save(const graph_image& image) {
+    const result<void> encoded = encode(image);
+    text_origin origin;
+    if (id_file* const file = image.unfiled.file.get()) {
+        const spin_lock::guard held{file->lock}; // another thread may be loading into the graph
+        origin = file->origin;
     }
+    return encoded ? complete(image.unfiled, &origin) : encoded.error();
+}
+
+result<std::string> text_saver::complete(unfiled_ids& used, const text_origin* origin) {
     const text_origin no_origin;
     if (origin == nullptr) {
-        origin = ids_.file.get() != nullptr ? &ids_.file.get()->origin : &no_origin;
+        origin = used.file.get() != nullptr ? &used.file.get()->origin : &no_origin;
     }
     result<std::string> text = print(*origin);
     if (text) {
         if (const result<void> finished = finish(*text); !finished) {
             return finished.error();
         }
-        ids_.commit();
+        used.commit();
     }
     return text;
 }
 
-result<void> text_saver::encode() {
+result<void> text_saver::encode(const root_source& root, unfiled_ids& used) {
+    root_type_ = root.type;
     const catalog no_classes;
     const save_options with_ids{.ids = ids::all, .limits = options_.limits};
-    const file_saver out{root_.kept != nullptr ? no_classes : types_, with_ids, root_};
-    result<byte_buffer> bytes = out->encode(root_);
-    if (!bytes) {
-        return bytes.error();
-    }
-    bytes_ = std::move(*bytes);
-    ids_ = std::move(out->ids().unfiled());
-    if (result<void> opened = message_.open(bytes_); !opened) {
+    const file_saver out{root.kept != nullptr ? no_classes : types_, with_ids, root};
+    if (result<void> opened = open(out->encode(root)); !opened) {
         return opened;
     }
-    if (root_.kept != nullptr) {
-        copy_wide_strings(message_, *root_.kept, out->objects());
+    used = std::move(out->ids().unfiled());
+    if (root.kept != nullptr) {
+        copy_wide_strings(message_, *root.kept, out->objects());
         // A document keeps its ports in the order that its text had them.
-        message_.types.get()->ports = root_.kept->source.get()->ports;
+        message_.types.get()->ports = root.kept->source.get()->ports;
     } else {
-        mark_wide_strings(types_, message_, *root_.type);
+        mark_wide_strings(types_, message_, root_type_);
         mark_kept_wide_strings(message_, out->objects());
     }
     return {};
 }
 
+result<void> text_saver::encode(const graph_image& image) {
+    root_type_ = image.modules.has_unloaded() ? nullptr : image.root_type;
+    result<void> opened = open(file_of(image, {.ids = ids::all, .limits = options_.limits}));
+    if (opened) {
+        mark_wide_strings(types_, message_, root_type_);
+        mark_kept_wide_strings(message_, span_of(image.kept_classes));
+    }
+    return opened;
+}
+
+result<void> text_saver::open(result<byte_buffer> bytes) {
+    if (!bytes) {
+        return bytes.error();
+    }
+    bytes_ = std::move(*bytes);
+    return message_.open(bytes_);
+}
+
 result<std::string> text_saver::print(const text_origin& origin) {
-    comment_keeper comments{types_, root_.type, origin, path_};
+    comment_keeper comments{types_, root_type_, origin, path_};
     container_kinds kinds;
     result<std::string> text = print_message(message_, options_, comments.schema_address(),
                                              comments.has_comments() ? &kinds : nullptr);
@@ -125,19 +164,25 @@ result<void> text_saver::finish(const std::string& text) const {
 result<std::string> text_of_value(const catalog& types, const root_source& root,
                                   const save_options& options, const file_path* path) {
     return hide_cold_calls<std::string>(
-        [&] { return text_saver{types, root, options, path}.save(nullptr); });
+        [&] { return text_saver{types, options, path}.save(root, nullptr); });
+}
+
+result<std::string> text_of_image(const catalog& types, const graph_image& image,
+                                  const save_options& options, const file_path* path) {
+    return hide_cold_calls<std::string>(
+        [&] { return text_saver{types, options, path}.save(image); });
 }
 
 result<std::string> text_of_document(const catalog& types, document_graph& graph,
                                      const save_options& options, const file_path* path) {
     return hide_cold_calls<std::string>([&] {
-        return text_saver{types, {.kept = &graph.root}, options, path}.save(&graph.origin);
+        return text_saver{types, options, path}.save({.kept = &graph.root}, &graph.origin);
     });
 }
 
 result<std::string> print_document(document_graph& graph, const save_options& options) {
     const text_origin no_comments;
-    return text_saver{{}, {.kept = &graph.root}, options, nullptr}.save(&no_comments);
+    return text_saver{{}, options, nullptr}.save({.kept = &graph.root}, &no_comments);
 }
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -90,10 +90,12 @@ void wide_string_marker::mark_type(saved_type& saved, const shape& current) {
     }
 }
 
-void mark_wide_strings(const catalog& types, saved_message& message, const shape& root_type) {
+void mark_wide_strings(const catalog& types, saved_message& message, const shape* root_type) {
     schema& all = *message.types.get();
     wide_string_marker marker{all};
-    marker.mark_type(message.root_type, root_type);
+    if (root_type != nullptr) {
+        marker.mark_type(message.root_type, *root_type);
+    }
     for (const auto& each : all.definitions) {
         if (const class_info* const info =
                 each->code == type_code::object ? types.find(each->name) : nullptr) {
@@ -112,8 +114,8 @@ public:
     /// Copies those of one type, and of the structs that it mentions.
     inline void copy(saved_type& whole_to, const saved_type& whole_from);
 
-    /// Copies those of the kept fields of an object.
-    inline void copy_fields(object_id object, const any_object& source);
+    /// Copies those of the kept fields of an object. `layout` is null if it has none.
+    inline void copy_fields(object_id object, const kept_class* layout);
 
     /// Whether no object of this one's class has been given to `copy_fields`.
     [[nodiscard]] bool is_of_new_class(object_id object) const noexcept {
@@ -145,14 +147,13 @@ void wide_string_copier::copy(saved_type& whole_to, const saved_type& whole_from
     }
 }
 
-void wide_string_copier::copy_fields(object_id object, const any_object& source) {
+void wide_string_copier::copy_fields(object_id object, const kept_class* layout) {
     is_seen_[message_.class_of(object).index] = true;
-    const kept_data* const kept = kept_of(source);
-    if (kept == nullptr || kept->layout.get() == nullptr) {
+    if (layout == nullptr) {
         return;
     }
     // The layout has the fields in the order of the object's record.
-    const kept_class::field* next = kept->layout.get()->fields.data();
+    const kept_class::field* next = layout->fields.data();
     for (const saved_definition* const level : message_.lineage_of(object).levels) {
         for (saved_type& field : schema_.definitions[level->index]->fields) {
             if (const saved_type* const from = (next++)->saved) {
@@ -166,7 +167,19 @@ void mark_kept_wide_strings(saved_message& message, objects_by_number objects) {
     wide_string_copier copier{message};
     for (object_id each = 1; each <= objects.size(); ++each) {
         if (copier.is_of_new_class(each)) {
-            copier.copy_fields(each, *objects[each - 1]);
+            const kept_data* const kept = kept_of(*objects[each - 1]);
+            copier.copy_fields(each, kept != nullptr ? kept->layout.get() : nullptr);
+        }
+    }
+}
+
+void mark_kept_wide_strings(saved_message& message,
+                            std::span<const counted_ptr<kept_class>> layouts) {
+    wide_string_copier copier{message};
+    for (object_id each = 1; each <= message.object_count() && !layouts.empty(); ++each) {
+        if (const std::size_t index = message.class_of(each).index;
+            index < layouts.size() && copier.is_of_new_class(each)) {
+            copier.copy_fields(each, layouts[index].get());
         }
     }
 }

@@ -50,10 +50,13 @@ struct id_file : counted<id_file> {
     std::uint32_t size = 0;
     /// The type code of the file's root.
     std::uint8_t root_code = 0;
-    text_origin origin;
+    /// Whether it was loaded from a text, so that `origin` says what comments it has.
+    bool is_text = false;
 
     /// Guards the members below.
     spin_lock lock;
+    /// Only a load into the graph changes it, so a save of the graph itself needs no lock.
+    text_origin origin;
     /// The last `text_position::addition` that was handed out.
     std::uint32_t additions = 0;
     /// The generation of the next new ids. See `generation_of`.
@@ -99,7 +102,7 @@ inline void keel_retain(id_batch& batch) noexcept {
 
 KEEL_API void keel_release(id_batch& batch) noexcept;
 
-/// One object's id. Only `is_filed` and `owner` change once an object has it.
+/// One object's id. Its text never changes, and its position only by a load into its graph.
 struct id_record : text_position {
     /// A new id's random bits, or the `hash_text` of a string.
     std::uint64_t number;

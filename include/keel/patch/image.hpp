@@ -12,6 +12,7 @@
 #include <keel/core/module_links.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/id_index.hpp>
+#include <keel/format/kept.hpp>
 #include <keel/object/weak.hpp>
 #include <keel/patch/byte_text.hpp>
 #include <keel/patch/image_schema.hpp>
@@ -151,6 +152,11 @@ struct graph_image : counted<graph_image> {
     /// What a save of the image needs to write its ids.
     vector<std::uint32_t> text_order;
     mutable unfiled_ids unfiled;
+    /// What a save as text needs to know which lists are wide strings. The root's type may be
+    /// followed until one of the `modules` is unloaded. The layouts of kept data are by the index
+    /// of their class, and there may be fewer.
+    const shape* root_type = nullptr;
+    vector<counted_ptr<kept_class>> kept_classes;
     /// Zero until it has been worked out.
     mutable std::atomic<std::uint64_t> fingerprint{0};
 };

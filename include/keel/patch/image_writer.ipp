@@ -106,8 +106,18 @@ result<image_ptr> take_image(const catalog& types, const root_source& root, cons
     image.bytes = std::move(*bytes);
     image.is_whole = true;
     image.origin = origin_of(root);
+    image.root_type = root.type;
     image.modules.watch(*root.type->home);
     out->take_classes(image.classes);
+    for (const object_id number : image.layout.with_kept_data) {
+        const std::size_t index = image.classes[number - 1];
+        if (index >= image.kept_classes.size()) {
+            image.kept_classes.resize(index + 1);
+        }
+        if (const kept_data* const kept = kept_of(*out->objects()[number - 1])) {
+            image.kept_classes[index] = kept->layout;
+        }
+    }
     if (!image.classes.empty()) {
         out->ids().take(image.ids, image.text_order);
         image.unfiled = std::move(out->ids().unfiled());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <keel/archive/options.hpp>
 #include <keel/archive/root_source.hpp>
 #include <keel/archive/root_target.hpp>
 #include <keel/catalog/catalog.hpp>
@@ -27,9 +28,13 @@ KEEL_API result<void> restore_image(const catalog& types, const graph_image& wan
                                     const apply_options& options);
 
 /// Brings a graph to the state of a file, in place. Weak handles and wires that lead out of the
-/// graph stay as they are.
+/// graph stay as they are. `options` are those that `load` uses.
+///
+/// It fails if the root `is_const` and the file's root is another object. It then also sets
+/// `has_other_root`, unless that is null.
 KEEL_API result<void> reload_graph(const catalog& types, root_loader load, const root_source& root,
-                                   bool is_const, const apply_options& options);
+                                   bool is_const, const load_options& options,
+                                   bool* has_other_root = nullptr);
 
 } // namespace keel::inline KEEL_ABI::detail
 
