@@ -55,7 +55,7 @@ public:
     void on_changed(std::string_view field) override { note(field); }
 
     friend constexpr auto describe(keel::tag<Lamp>) {
-        return keel::members(keel::constructor([](Journal& to) { return keel::make<Lamp>(to); }),
+        return keel::members(keel::constructor([](Journal& to) { return Lamp(to); }),
                              keel::member<&Lamp::colour>(), keel::member<&Lamp::radius>(),
                              keel::member<&Lamp::bulb>(), keel::member<&Lamp::children>(),
                              keel::member<&Lamp::lit>(), keel::member<&Lamp::flash>(),
@@ -103,8 +103,8 @@ struct level : no_leaks {
     /// The contents of a file in the test's form. A document converts a text without loading it.
     [[nodiscard]] std::string file_of(std::string_view text) const {
         return is_text ? std::string{text}
-                       : std::string{text_of(
-                             bytes_of(value_of(keel::from_json<keel::document>(types, text))))};
+                       : std::string{text_of(value_of(
+                             value_of(keel::from_json<keel::document>(types, text)).to_bytes()))};
     }
 
     template <class Root>
@@ -206,7 +206,7 @@ TEST_CASE_METHOD(level, "a file whose ids are missing or repeated is refused") {
         const std::string text{first_text};
         CHECK(refused(load(edited(text, R"("$id": "M", )", "")), errc::bad_text, "$id"));
         CHECK(refused(load(edited(text, R"("$id": "M")", R"("$id": "L")")), errc::bad_text,
-                      "(line 5): the id \"L\" is already that of the object on line 4"));
+                      "line 5: the id \"L\" is already that of the object on line 4"));
     } else {
         const keel::byte_buffer bytes =
             value_of(keel::to_bytes(types, loaded(first_text), {.ids = keel::ids::none}));
@@ -296,9 +296,6 @@ TEST_CASE_METHOD(no_leaks, "a struct can be loaded into, and its snapshot saved 
           json_of(sign, lamp_types()));
 }
 
-// So a snapshot that is sent on a stream, or is a field, does not compile.
-static_assert(!keel::detail::is_savable<keel::snapshot>());
-
 TEST_CASE_METHOD(no_leaks, "a snapshot's text has the comments and the kept data of its graph") {
     Journal journal;
     ref<Lamp> room = value_of(keel::from_json<ref<Lamp>>(
@@ -308,6 +305,7 @@ TEST_CASE_METHOD(no_leaks, "a snapshot's text has the comments and the kept data
     const keel::snapshot state = value_of(keel::take_snapshot(lamp_types(), room));
     const std::string text = json_of(room, lamp_types());
     CHECK((contains(text, R"("label": "hall")") && contains(text, "// by the door")));
+    CHECK(value_of(keel::to_bytes(lamp_types(), state)) == bytes_of(room, lamp_types()));
     room = {};
     CHECK(value_of(keel::to_json(lamp_types(), state)) == text);
 
@@ -328,12 +326,13 @@ TEST_CASE_METHOD(no_leaks, "a random graph goes back to the text of its snapshot
         const ref<dungeon::Entity> root = editor.make_graph(40);
         const keel::snapshot before = value_of(keel::take_snapshot(types, root));
         const std::string text = json_of(root, types);
+        const std::string state = dungeon::state_of(root);
         for (int count = 0; count < 10; ++count) {
             editor.edit(*root);
         }
         REQUIRE(value_of(keel::to_json(types, before)) == text);
         require_success(keel::from_json_into(types, root, text));
-        REQUIRE(json_of(root, types) == text);
+        REQUIRE(dungeon::state_of(root) == state);
     }
 }
 

@@ -55,6 +55,9 @@ struct message_layout {
     /// The weak handles that were written before their objects had numbers. Every handle to an
     /// object outside the graph is among them.
     vector<std::size_t> late_handles;
+    /// The fields that a file leaves out, since the object's own file did and they have not
+    /// changed. Each begins with the byte that says that it is there. They ascend.
+    vector<range> left_out;
 
     /// The numbers of the objects that have kept data, and of those that have lost a wire. Both
     /// ascend.
@@ -62,6 +65,7 @@ struct message_layout {
     vector<std::uint32_t> with_lost_wires;
 
     void clear() noexcept {
+        left_out.clear();
         with_kept_data.clear();
         with_lost_wires.clear();
         records.clear();

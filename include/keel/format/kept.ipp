@@ -46,13 +46,17 @@ void write_kept_fields(encoder& out, const any_object& source, const kept_data& 
             continue;
         }
         // A snapshot has every value, so that it can be restored.
-        const bool is_left_out = field.is_omissible && out.layout == nullptr &&
-                                 is_untouched(source, kept, *field.current);
+        const bool is_as_made = field.is_omissible && is_untouched(source, kept, *field.current);
+        const bool is_left_out = is_as_made && out.layout == nullptr;
+        const std::size_t start = out.buffer().size();
         if (field.is_omissible) {
             out.put(static_cast<std::uint8_t>(is_left_out ? 0 : 1));
         }
         if (!is_left_out) {
             field.current->write(out, &source);
+        }
+        if (is_as_made && !is_left_out) {
+            out.layout->left_out.push_back({start, out.buffer().size()});
         }
     }
 }

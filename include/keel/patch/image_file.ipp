@@ -11,6 +11,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -48,6 +49,19 @@ inline result<void> keep_inner_wires(const graph_image& image, byte_buffer& body
     return {};
 }
 
+/// Removes the values of these fields from the body, and marks each as absent.
+inline void leave_out(const vector<message_layout::range>& fields, byte_buffer& body) noexcept {
+    std::size_t removed = 0;
+    for (std::size_t index = 0; index < fields.size(); ++index) {
+        const auto [begin, end] = fields[index];
+        const std::size_t next = index + 1 < fields.size() ? fields[index + 1].begin : body.size();
+        body[begin - removed] = std::byte{0};
+        removed += end - begin - 1;
+        std::memmove(body.data() + end - removed, body.data() + end, next - end);
+    }
+    body.shorten(body.size() - removed);
+}
+
 result<byte_buffer> file_of(const graph_image& image, const save_options& options) {
     const std::span<const std::byte> all = span_of(image.bytes);
     const auto body_end = header_size + static_cast<std::size_t>(read_header(all, {})->body_size);
@@ -69,6 +83,7 @@ result<byte_buffer> file_of(const graph_image& image, const save_options& option
         !kept) {
         return kept.error();
     }
+    leave_out(image.layout.left_out, out.buffer());
     const std::size_t tables_start = out.buffer().size();
     const auto copy_section = [&](section kind) {
         if (!sections[kind].bytes.empty()) {
