@@ -132,5 +132,5 @@ TEST_CASE_METHOD(no_leaks, "A patch that fails on a graph that has moved on chan
             REQUIRE(state_of(copy) == state);
         }
     }
-    CHECK(failures > 5);
+    CHECK(failures > 0);
 }

@@ -58,6 +58,9 @@ private:
         object_edits removals{target_.root, writer, path_};
         object_edits edits{target_.root, writer, path_};
         const auto change_graph = [&] {
+            if (target_.copies != nullptr) {
+                target_.copies->write(new_side);
+            }
             result<void> status = make_objects(planner);
             status = status ? follow_objects(shared, removals) : status;
             status = status ? plan(planner, wires, edits.all) : status;
@@ -68,6 +71,9 @@ private:
             wires.roll_back();
             edits.undo();
             removals.undo();
+            if (target_.copies != nullptr) {
+                target_.copies->write(old_side);
+            }
         };
         result<void> status;
 #if defined(__cpp_exceptions)
@@ -372,32 +378,6 @@ result<void> apply_changes(const catalog& types, const patch_view& patch,
                            const vector<object_change>& changes, patch_target target,
                            const apply_options& options) {
     return applier{types, patch, changes, target, options}.run();
-}
-
-result<void> apply_to_image(const catalog& types, const patch_view& patch, const part& root,
-                            const graph_image& image, bool is_exact, const apply_options& options) {
-    const result<vector<object_change>> changes = patch.changes();
-    if (!changes) {
-        return changes.error();
-    }
-    vector<bool> is_wanted;
-    for (const patch_object& each : patch.data.objects) {
-        is_wanted.push_back(each.id.get() != nullptr);
-    }
-    for (const object_change& each : *changes) {
-        if (is_exact && each.fields.is_insertion()) {
-            is_wanted[each.number - 1] = false;
-        }
-    }
-    bool is_same_graph = true;
-    patch_target target{root, image.origin,
-                        find_objects(patch.data, image, is_wanted, is_same_graph), &image};
-    target.may_have_moved_on = !is_exact;
-    // The address of a root that is no object may have been given another graph.
-    if (!is_same_graph && !is_exact && root.type->code != type_code::ref) {
-        target.origin = nullptr;
-    }
-    return apply_changes(types, patch, *changes, std::move(target), options);
 }
 
 } // namespace keel::inline KEEL_ABI::detail

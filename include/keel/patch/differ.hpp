@@ -5,6 +5,7 @@
 #include <keel/core/result.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/patch/change.hpp>
+#include <keel/patch/field_copier.hpp>
 #include <keel/patch/image.hpp>
 #include <keel/patch/patch_data.hpp>
 #include <keel/patch/patch_writer.hpp>
@@ -28,6 +29,10 @@ public:
 
     /// See `value_comparer::goes_by_address`.
     void go_by_address() noexcept { comparer_.goes_by_address = true; }
+
+    /// If not null, it is offered each changed object. The patch leaves out the fields of one it
+    /// takes.
+    field_copier* copier = nullptr;
 
     // These two return whether they have found a change.
 

@@ -31,7 +31,8 @@ bool differ::compare_roots(const graph_image& before, const graph_image& after) 
 bool differ::compare_objects(const graph_image& before, object_id old_number,
                              const graph_image& after, object_id new_number) {
     const bool has_equal_fields =
-        comparer_.are_records_equal(before, old_number, after, new_number);
+        comparer_.are_records_equal(before, old_number, after, new_number) ||
+        (copier != nullptr && copier->take(old_number, new_number, &comparer_, walker_));
     // A save tells of a lost wire, and a load forgets it. So it differs only within one graph.
     const bool has_other_mark =
         !(before.layout.with_lost_wires.empty() && after.layout.with_lost_wires.empty()) &&

@@ -3,6 +3,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/counter.hpp>
 #include <keel/core/result.hpp>
+#include <keel/patch/field_copier.hpp>
 #include <keel/patch/image.hpp>
 #include <keel/patch/patch_data.hpp>
 
@@ -18,9 +19,10 @@ enum class diff_use {
     reloading,
 };
 
-/// The patch that leads from one whole image to another.
+/// The patch that leads from one whole image to another. It leaves out what a `copier` takes.
 KEEL_API result<counted_ptr<patch_data>> diff_images(const graph_image& before,
-                                                     const graph_image& after, diff_use use);
+                                                     const graph_image& after, diff_use use,
+                                                     field_copier* copier = nullptr);
 
 } // namespace keel::inline KEEL_ABI::detail
 

@@ -93,8 +93,11 @@ inline bool have_same_numbers(const graph_image& before, const graph_image& afte
 /// Compares two whole images, and notes which objects have changed.
 class graph_differ {
 public:
-    graph_differ(const graph_image& before, const graph_image& after, diff_use use)
-        : images_{&before, &after}, use_(use), objects_(use == diff_use::reloading) {}
+    graph_differ(const graph_image& before, const graph_image& after, diff_use use,
+                 field_copier* copier)
+        : images_{&before, &after}, use_(use), objects_(use == diff_use::reloading) {
+        objects_.copier = copier;
+    }
 
     result<counted_ptr<patch_data>> run() {
         const graph_image& before = *images_[old_side];
@@ -124,8 +127,11 @@ private:
         const graph_image& after = *images_[new_side];
         const bool has_wires = !before.wires.empty() || !after.wires.empty();
         for (object_id number = 1; number <= after.ids.size(); ++number) {
-            if (before.record_of(number) != after.record_of(number) ||
-                (has_wires && !have_same_wires(number))) {
+            const bool is_done =
+                before.record_of(number) == after.record_of(number) ||
+                (objects_.copier != nullptr && (!has_wires || have_same_wires(number)) &&
+                 objects_.copier->take(number, number, nullptr, objects_.walker()));
+            if (!is_done || (has_wires && !have_same_wires(number))) {
                 compare(number, number);
             }
         }
@@ -209,8 +215,8 @@ private:
 };
 
 result<counted_ptr<patch_data>> diff_images(const graph_image& before, const graph_image& after,
-                                            diff_use use) {
-    return graph_differ{before, after, use}.run();
+                                            diff_use use, field_copier* copier) {
+    return graph_differ{before, after, use, copier}.run();
 }
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -4,7 +4,7 @@
 
 #include <keel/archive/options.hpp>
 #include <keel/core/cold_call.hpp>
-#include <keel/patch/applier.hpp>
+#include <keel/patch/graph_applier.hpp>
 #include <keel/patch/graph_differ.hpp>
 #include <keel/patch/image_writer.hpp>
 #include <keel/patch/patch_bytes.hpp>
@@ -57,7 +57,7 @@ result<void> apply_to_root(const catalog& types, const patch& change, const root
             return now.error();
         }
         return apply_to_image(types, {*keel_patch_data(held), keel_is_inverse(held)},
-                              {root.type, root.address, is_const}, *now->get(), false, options);
+                              {root.type, root.address, is_const}, *now->get(), options);
     });
 }
 

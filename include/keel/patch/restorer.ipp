@@ -8,9 +8,9 @@
 #include <keel/core/error.hpp>
 #include <keel/core/span_of.hpp>
 #include <keel/core/text.hpp>
-#include <keel/patch/applier.hpp>
 #include <keel/patch/file_matcher.hpp>
 #include <keel/patch/file_order.hpp>
+#include <keel/patch/graph_applier.hpp>
 #include <keel/patch/graph_differ.hpp>
 #include <keel/patch/image_file.hpp>
 #include <keel/patch/image_writer.hpp>
@@ -45,19 +45,6 @@ result<image_ptr> image_of_load(const catalog& types, const shape& type, root_lo
     const result<void> status =
         load({.type = &type, .place = &loaded, .read = read, .inspect = &inspect});
     return status ? std::move(image) : status.error();
-}
-
-/// Applies the patch from the `present` image of a graph to the `wanted` one.
-inline result<void> change_to(const catalog& types, const graph_image& present,
-                              const graph_image& wanted, diff_use use, const part& root,
-                              const apply_options& options) {
-    const result<counted_ptr<patch_data>> patch = diff_images(present, wanted, use);
-    if (!patch || patch->get()->changes.empty()) {
-        return patch ? result<void>{} : patch.error();
-    }
-    // What a load has converted or dropped is in the report already.
-    const apply_options exact{.context = options.context, .limits = options.limits};
-    return apply_to_image(types, {*patch->get()}, root, present, true, exact);
 }
 
 result<void> restore_image(const catalog& types, const graph_image& wanted, const root_source& root,

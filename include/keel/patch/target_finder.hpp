@@ -7,6 +7,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/object/ref.hpp>
+#include <keel/patch/field_copier.hpp>
 #include <keel/patch/image.hpp>
 #include <keel/patch/patch_data.hpp>
 #include <keel/patch/patch_loader.hpp>
@@ -30,6 +31,8 @@ struct patch_target {
     patch_outcome* outcome = nullptr;
     /// It may be in another state than the patch starts from. This needs the `image`.
     bool may_have_moved_on = false;
+    /// If not null, these are written with the patch, and taken back if that fails.
+    const field_copier* copies = nullptr;
 
     [[nodiscard]] bool is_origin_of(const patch_view& patch, std::size_t side) const noexcept {
         return origin != nullptr && origin == patch.data.origins[patch.stored(side)];

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <keel/patch/graph_applier.hpp>
+
+#include <keel/patch/applier.hpp>
+#include <keel/patch/field_copier.hpp>
+#include <keel/patch/target_finder.hpp>
+
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// `target` has its root and its image.
+inline result<void> find_and_apply(const catalog& types, const patch_view& patch,
+                                   patch_target target, const apply_options& options) {
+    const result<vector<object_change>> changes = patch.changes();
+    if (!changes) {
+        return changes.error();
+    }
+    vector<bool> is_wanted;
+    for (const patch_object& each : patch.data.objects) {
+        is_wanted.push_back(each.id.get() != nullptr);
+    }
+    for (const object_change& each : *changes) {
+        if (!target.may_have_moved_on && each.fields.is_insertion()) {
+            is_wanted[each.number - 1] = false;
+        }
+    }
+    bool is_same_graph = true;
+    target.objects = find_objects(patch.data, *target.image, is_wanted, is_same_graph);
+    // The address of a root that is no object may have been given another graph.
+    if (is_same_graph || !target.may_have_moved_on || target.root.type->code == type_code::ref) {
+        target.origin = target.image->origin;
+    }
+    return apply_changes(types, patch, *changes, std::move(target), options);
+}
+
+result<void> apply_to_image(const catalog& types, const patch_view& patch, const part& root,
+                            const graph_image& present, const apply_options& options) {
+    return find_and_apply(types, patch,
+                          {.root = root, .image = &present, .may_have_moved_on = true}, options);
+}
+
+result<void> change_to(const catalog& types, const graph_image& present, const graph_image& wanted,
+                       diff_use use, const part& root, const apply_options& options) {
+    field_copier copies{types, present, wanted};
+    const result<counted_ptr<patch_data>> patch =
+        diff_images(present, wanted, use, use == diff_use::restoring ? &copies : nullptr);
+    if (!patch) {
+        return patch.error();
+    }
+    if (patch->get()->changes.empty()) {
+        copies.write(new_side);
+    } else if (result<void> applied = find_and_apply(
+                   types, {*patch->get()}, {.root = root, .image = &present, .copies = &copies},
+                   // What a load has converted or dropped is in the report already.
+                   {.context = options.context, .limits = options.limits});
+               !applied) {
+        return applied;
+    }
+    copies.tell();
+    return {};
+}
+
+} // namespace keel::inline KEEL_ABI::detail
