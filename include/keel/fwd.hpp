@@ -19,6 +19,7 @@ class cursor;
 class document;
 class error;
 class file_path;
+class history;
 class load_context;
 class pack;
 class queue;

@@ -346,7 +346,7 @@ private:
     }
 
     void tell() {
-        values_.commit();
+        values_.commit(target_.outcome);
         for (const changed_field& each : changed_) {
             each.target.get()->on_changed(each.name);
         }

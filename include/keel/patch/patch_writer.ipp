@@ -70,8 +70,8 @@ object_id patch_writer::number_of(const graph_image& image, object_id number) {
     if (const object_id known = by_address_.find(key); known != 0) {
         return known;
     }
-    if (id == nullptr) {
-        objects_.push_back({{}, weak_ptr{outside}});
+    if (id == nullptr || comparer_.goes_by_address) {
+        objects_.push_back({id_handle{id}, weak_ptr{outside}});
         class_names_.emplace_back();
         return by_address_[key] = static_cast<object_id>(objects_.size());
     }

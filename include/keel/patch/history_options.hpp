@@ -1,0 +1,30 @@
+#pragma once
+
+#include <keel/codec/limits.hpp>
+#include <keel/core/config.hpp>
+#include <keel/reflect/load_context.hpp>
+
+#include <cstddef>
+
+namespace keel::inline KEEL_ABI {
+
+/// The last argument of a `history`'s constructor.
+struct history_options {
+    /// The services that constructors and codecs may ask for. They must outlive the history.
+    load_context context = {};
+    keel::limits limits = {};
+    /// How many bytes the steps may take. The oldest go first, and the newest always stays.
+    std::size_t budget = std::size_t{256} << 20U;
+};
+
+/// What a `history` has done.
+enum class history_event {
+    committed, ///< It has added a step.
+    merged,    ///< It has changed the last step, or dropped it because it no longer does anything.
+    undone,
+    redone,
+    saved,
+    cleared,
+};
+
+} // namespace keel::inline KEEL_ABI

@@ -1,0 +1,317 @@
+#pragma once
+
+#include <keel/patch/history_recorder.hpp>
+
+#include <keel/codec/address_map.hpp>
+#include <keel/core/error.hpp>
+#include <keel/format/persistent_id.hpp>
+#include <keel/patch/applier.hpp>
+#include <keel/patch/history_narrow_survey.hpp>
+#include <keel/patch/history_whole_survey.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+struct history_recorder::opened_step {
+    opened_step(const history_recorder& owner, const history_step& step, bool is_undo)
+        : view{patch, is_undo} {
+        step.unpack(patch);
+        patch.origins[old_side] = patch.origins[new_side] = &owner;
+        changes = view.changes();
+        keys = changes ? owner.keys_of(patch, *changes) : vector<const void*>{};
+    }
+
+    patch_data patch;
+    patch_view view;
+    result<vector<object_change>> changes = vector<object_change>{};
+    vector<const void*> keys;
+};
+
+result<void> history_recorder::status() const {
+    if (baseline_ || !failure_) {
+        return failure_;
+    }
+    return make_error(errc::bad_value,
+                      {"an exception has left the history without a starting state; call clear"});
+}
+
+result<void> history_recorder::commit(std::string_view label, bool merges,
+                                      const vector<const any_object*>* objects) {
+    const result<graph_update> update =
+        objects != nullptr ? survey_objects(*objects) : survey_all();
+    return update ? record(label, merges, *update) : update.error();
+}
+
+result<void> history_recorder::mark_saved() {
+    result<void> done = commit({}, false, nullptr);
+    if (done && !steps_.is_saved()) {
+        steps_.mark_saved();
+        event = history_event::saved;
+    }
+    return done;
+}
+
+result<void> history_recorder::clear() {
+    if (baseline_) {
+        if (result<void> done = commit({}, false, nullptr); !done) {
+            return done;
+        }
+    } else {
+        box<history_baseline> made = make_box<history_baseline>();
+        const result<graph_update> all = survey_whole(graph_, *made, [](id_swaps&) {});
+        failure_ = all ? made->accept(*all, false) : all.error();
+        if (!failure_) {
+            return failure_;
+        }
+        baseline_ = std::move(made);
+    }
+    end_merge();
+    steps_.clear();
+    event = history_event::cleared;
+    return {};
+}
+
+result<graph_update> history_recorder::survey_all() {
+    return survey_whole(graph_, *baseline_, [this](id_swaps& swaps) { swap_ids(swaps); });
+}
+
+result<graph_update> history_recorder::survey_keys(const vector<const void*>& keys) {
+    result<graph_update> found = survey_narrow(graph_, *baseline_, keys, survey_use::recording);
+    if (found && found->image.get() == nullptr) {
+        return survey_all();
+    }
+    return found;
+}
+
+result<graph_update> history_recorder::survey_objects(const vector<const any_object*>& objects) {
+    vector<const void*> keys;
+    vector<const any_object*> newcomers;
+    for (const any_object* const each : objects) {
+        if (each != nullptr && baseline_->has(find_id(*each))) {
+            keys.push_back(find_id(*each));
+        } else if (each != nullptr) {
+            newcomers.push_back(each);
+        }
+    }
+    result<graph_update> found = survey_keys(keys);
+    if (!found || newcomers.empty() || found->image.get()->is_whole) {
+        return found;
+    }
+    // If no named object owns a newcomer, its owner can be anywhere.
+    address_map met;
+    for (const record_change& each : found->changes) {
+        met[each.key] = 1;
+    }
+    for (const any_object* const each : newcomers) {
+        if (const id_record* const id = find_id(*each); id == nullptr || met.find(id) == 0) {
+            return survey_all();
+        }
+    }
+    return found;
+}
+
+void history_recorder::swap_ids(id_swaps& swaps) {
+    baseline_->swap_ids(swaps);
+    for (record_change& each : merged_) {
+        swaps.apply_to(each.sides[old_side]);
+        if (const id_record* const later = swaps.successor_of(each.key)) {
+            each.key = later;
+        }
+    }
+    for (const box<history_step>& step : steps_.all()) {
+        for (patch_object& each : step->objects()) {
+            if (const id_record* const later = swaps.successor_of(each.id.get())) {
+                each.id = id_handle{later};
+            }
+        }
+    }
+}
+
+result<void> history_recorder::record(std::string_view label, bool merges,
+                                      const graph_update& update) {
+    const bool joins =
+        merges && !merged_.empty() && steps_.all()[steps_.position() - 1]->label() == label;
+    result<box<history_step>> step = history_step::make(label, update.changes);
+    if (!step) {
+        return step.error();
+    }
+    if (!*step) {
+        if (joins) {
+            return {};
+        }
+        end_merge();
+        return update.image.get()->is_whole ? accept(update, false) : result<void>{};
+    }
+    vector<record_change> merged = joins    ? join_merged(update)
+                                   : merges ? update.changes
+                                            : vector<record_change>{};
+    if (joins) {
+        step = history_step::make(label, merged);
+    }
+    steps_.make_room();
+    if (result<void> accepted = step ? accept(update, merges) : step.error(); !accepted) {
+        return accepted;
+    }
+    if (joins) {
+        steps_.go_back();
+        steps_.drop_redo_steps();
+    }
+    end_merge();
+    if (*step) {
+        steps_.add(std::move(*step), options_.budget);
+        merged_ = std::move(merged);
+    }
+    for (record_change& each : merged_) {
+        each.sides[new_side] = {};
+    }
+    event = joins ? history_event::merged : history_event::committed;
+    gather_records(graph_, *baseline_);
+    return {};
+}
+
+vector<record_change> history_recorder::join_merged(const graph_update& update) const {
+    vector<record_change> joined;
+    address_map numbers;
+    for (const record_change& each : merged_) {
+        joined.push_back({each.key, {each.sides[old_side], baseline_->find(each.key).record}});
+        numbers[each.key] = static_cast<std::uint32_t>(joined.size());
+    }
+    for (const record_change& each : update.changes) {
+        if (const std::uint32_t number = numbers.find(each.key); number != 0) {
+            joined[number - 1].sides[new_side] = each.sides[new_side];
+        } else {
+            joined.push_back(each);
+        }
+    }
+    erase_if(joined, [](const record_change& each) {
+        return !each.sides[old_side] && !each.sides[new_side];
+    });
+    return joined;
+}
+
+result<void> history_recorder::accept(const graph_update& update, bool keeps_old_records) {
+    box<history_baseline> changing = std::move(baseline_);
+    failure_ = changing->accept(update, keeps_old_records);
+    if (failure_) {
+        baseline_ = std::move(changing);
+    }
+    return failure_;
+}
+
+vector<const void*> history_recorder::keys_of(const patch_data& patch,
+                                              const vector<object_change>& changes) const {
+    vector<const void*> keys;
+    for (const object_change& each : changes) {
+        const void* const key =
+            each.number != 0 ? patch.objects[each.number - 1].id.get() : baseline_->root_key();
+        if (baseline_->has(key)) {
+            keys.push_back(key);
+        }
+    }
+    for (const patch_object& each : patch.objects) {
+        if (const id_record* const id = each.id.get();
+            id != nullptr && lock_owner(*id).get() == nullptr && baseline_->has(id)) {
+            keys.push_back(id);
+        }
+    }
+    return keys;
+}
+
+result<void> history_recorder::undo_or_redo(bool is_undo) {
+    if (steps_.position() == (is_undo ? 0 : steps_.all().size())) {
+        return {};
+    }
+    const history_step& next = *steps_.all()[steps_.position() - (is_undo ? 1 : 0)];
+    const opened_step opened{*this, next, is_undo};
+    const result<graph_update> uncommitted = survey_keys(opened.keys);
+    result<box<history_step>> missed =
+        uncommitted ? history_step::make({}, uncommitted->changes) : uncommitted.error();
+    if (!missed) {
+        return missed.error();
+    }
+    if (*missed && !is_undo) {
+        return record({}, false, *uncommitted);
+    }
+    if (!*missed && !uncommitted->image.get()->is_whole) {
+        return write(opened, nullptr);
+    }
+    // A whole survey may have swapped the ids of the step.
+    const opened_step instead{*this, *missed ? **missed : next, is_undo};
+    return write(instead, std::move(*missed));
+}
+
+result<void> history_recorder::write(const opened_step& step, box<history_step> missed) {
+    if (!step.changes) {
+        return step.changes.error();
+    }
+    steps_.make_room();
+    patch_outcome outcome;
+    patch_target target{{graph_.root.type, graph_.root.address, is_root_fixed_}, this};
+    target.outcome = &outcome;
+    for (const patch_object& each : step.patch.objects) {
+        target.objects.push_back(each.id.get() != nullptr ? lock_owner(*each.id.get())
+                                                          : object_ptr{});
+    }
+    const auto follow = [&]() -> result<void> {
+        if (!outcome.is_written || is_abandoned) {
+            return {};
+        }
+        end_merge();
+        if (missed) {
+            steps_.add(std::move(missed), options_.budget);
+        }
+        step.view.is_inverse ? steps_.go_back() : steps_.go_forward();
+        event = step.view.is_inverse ? history_event::undone : history_event::redone;
+        follow_arrays(step.patch, outcome);
+        const result<graph_update> written =
+            survey_narrow(graph_, *baseline_, step.keys, survey_use::following);
+        result<void> accepted = written ? accept(*written, false) : written.error();
+        if (accepted) {
+            gather_records(graph_, *baseline_);
+        }
+        return accepted;
+    };
+    const apply_options options{.context = options_.context, .limits = graph_.most};
+    result<void> done;
+#if defined(__cpp_exceptions)
+    try {
+        done = apply_changes(graph_.types, step.view, *step.changes, std::move(target), options);
+    } catch (...) {
+        static_cast<void>(follow()); // a hook has thrown, perhaps after all was written
+        throw;
+    }
+#else
+    done = apply_changes(graph_.types, step.view, *step.changes, std::move(target), options);
+#endif
+    return done ? follow() : done;
+}
+
+void history_recorder::follow_arrays(const patch_data& patch, const patch_outcome& outcome) {
+    address_map successors;
+    for (std::size_t index = 0; index < patch.arrays.size() && index < outcome.arrays.size();
+         ++index) {
+        for (const weak_array& original : patch.arrays[index].originals) {
+            if (original.get() != nullptr && has_ended(*original.get()) &&
+                outcome.arrays[index].get() != nullptr &&
+                outcome.arrays[index].get() != original.get()) {
+                successors[original.get()] = static_cast<std::uint32_t>(index + 1);
+            }
+        }
+    }
+    for (std::size_t index = 0; !successors.empty() && index < steps_.all().size(); ++index) {
+        for (patch_array& each : steps_.all()[index]->arrays()) {
+            for (weak_array& original : each.originals) {
+                if (const std::uint32_t number =
+                        original.get() != nullptr ? successors.find(original.get()) : 0;
+                    number != 0) {
+                    original = outcome.arrays[number - 1];
+                }
+            }
+        }
+    }
+}
+
+} // namespace keel::inline KEEL_ABI::detail
