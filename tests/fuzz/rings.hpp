@@ -2,6 +2,7 @@
 
 #include <keel/archive/loader.hpp>
 #include <keel/keel.hpp>
+#include <keel/patch/image_writer.hpp>
 
 #include <vector>
 
@@ -30,6 +31,22 @@ public:
                 held_.push_back(each.target);
             }
         }
+    }
+
+    /// Holds `root`, and all that it or any held object owns by now. Each comes once.
+    const std::vector<detail::object_ptr>& hold(const keel::ref<keel::any_object>& root) {
+        std::vector<keel::ref<keel::any_object>> roots{root};
+        for (const detail::object_ptr& each : held_) {
+            roots.emplace_back(each.get());
+        }
+        const auto image = detail::take_image(types_, detail::root_source::of(roots), {});
+        if (image) {
+            held_.clear();
+            for (const detail::id_record* const each : image->get()->ids) {
+                held_.push_back(detail::lock_owner(*each));
+            }
+        }
+        return held_;
     }
 
 private:
