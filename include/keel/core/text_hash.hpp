@@ -10,9 +10,9 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Hashes text eight bytes at a time, for a table in memory. Any of the result's bits can index the
-/// table. Unlike that of `hash_name`, it may change between releases, so it must never be saved.
-/// A `seed` that a file cannot know keeps the file from bringing names that all collide.
+/// Hashes text eight bytes at a time. Any of the result's bits can index a table. Saved patches
+/// hold hashes that are made of these, so it is the same on every machine and must not change. A
+/// `seed` that a file cannot know keeps the file from bringing names that all collide.
 inline std::uint64_t hash_text(std::string_view text, std::uint64_t seed = 0) noexcept {
     const auto mix = [](std::uint64_t hash) {
         hash *= golden_ratio;

@@ -52,8 +52,8 @@ public:
 
     explicit operator bool() const noexcept { return state_.get() != nullptr; }
 
-    /// A hash of the state: its ids, classes, values and wires. Equal states have the same one in
-    /// every process with this version of keel. It is zero for an empty snapshot.
+    /// A hash of the state: its ids, classes, values and wires. Equal states of the same classes
+    /// have the same one on every machine. It is zero for an empty snapshot.
     [[nodiscard]] KEEL_API std::uint64_t fingerprint() const;
 
     /// How many objects it has.
