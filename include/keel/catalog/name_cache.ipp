@@ -68,7 +68,7 @@ const name_cache::entry* name_cache::find_entry(const type_identity* owner,
     while (const entry* const each = current->places()[index].load(std::memory_order_acquire)) {
         if (each->ending == ending && each->size == name.size() &&
             (each->owner == owner || (each->found.info != nullptr && *each->owner == *owner)) &&
-            start_alike(name, each->text())) [[likely]] {
+            start_alike(name, {each->text(), name.size()})) [[likely]] {
             return each;
         }
         index = (index + 1) & current->mask;

@@ -53,9 +53,9 @@ inline text_word last_word(std::string_view text) noexcept {
 }
 
 /// Compares two texts of one size, except for their `last_word`s.
-inline bool start_alike(std::string_view left, const char* right) noexcept {
+inline bool start_alike(std::string_view left, std::string_view right) noexcept {
     for (std::size_t start = 0; start + word_size < left.size(); start += word_size) {
-        if (load_word(left.data() + start) != load_word(right + start)) {
+        if (load_word(left.data() + start) != load_word(right.data() + start)) {
             return false;
         }
     }
@@ -64,7 +64,7 @@ inline bool start_alike(std::string_view left, const char* right) noexcept {
 
 /// The same as `left == right`.
 inline bool is_same_text(std::string_view left, std::string_view right) noexcept {
-    return left.size() == right.size() && start_alike(left, right.data()) &&
+    return left.size() == right.size() && start_alike(left, right) &&
            last_word(left) == last_word(right);
 }
 

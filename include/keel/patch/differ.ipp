@@ -95,7 +95,7 @@ vector<differ::field_value> differ::fields_of(const object_side& object) {
             fields.push_back(
                 {index,
                  {&object.image, &value_type_of(*types[index]), bytes.substr(is_omissible ? 1 : 0)},
-                 may_be_kept && object.image.has_form(bytes.data(), value_form::kept)});
+                 may_be_kept && object.image.has_form(bytes_of(bytes), value_form::kept)});
         }
     }
     return fields;

@@ -43,7 +43,7 @@ private:
 
     bool meet_array(const saved_type& type, std::string_view mention) override {
         std::size_t size = 0;
-        std::string_view elements = image.array_at(mention.data(), size).elements;
+        std::string_view elements = image.array_at(bytes_of(mention), size).elements;
         return std::exchange(seen_arrays_[elements.data()], 1U) != 0 ||
                walker_.pass_array(type, elements, this);
     }

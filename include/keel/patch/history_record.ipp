@@ -59,7 +59,7 @@ bool mention_finder::meet_array(const saved_type& type, std::string_view mention
         return true;
     }
     std::size_t size = 0;
-    const graph_image::array& array = image_->array_at(mention_bytes.data(), size);
+    const graph_image::array& array = image_->array_at(bytes_of(mention_bytes), size);
     std::string_view elements = array.elements;
     return std::exchange(arrays_met_[&array], 1) != 0 || walker.pass_array(type, elements, this);
 }

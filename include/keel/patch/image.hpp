@@ -99,11 +99,11 @@ struct graph_image : counted<graph_image> {
 
     /// The array that is mentioned at the start of these bytes of the image. It must not be empty.
     /// `size` receives the length of the mention.
-    [[nodiscard]] KEEL_API const array& array_at(const char* mention,
+    [[nodiscard]] KEEL_API const array& array_at(const std::byte* mention,
                                                  std::size_t& size) const noexcept;
 
     /// Whether the value that starts at this byte of the image has this form.
-    [[nodiscard]] KEEL_API bool has_form(const char* value, value_form form) const noexcept;
+    [[nodiscard]] KEEL_API bool has_form(const std::byte* value, value_form form) const noexcept;
 
     /// Whether the program's types are surely still those that it was written with.
     [[nodiscard]] bool suits(const catalog& types) const noexcept {

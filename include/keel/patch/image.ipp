@@ -32,12 +32,11 @@ bool graph_image::has_kept_data(object_id number) const noexcept {
            nullptr;
 }
 
-const graph_image::array& graph_image::array_at(const char* mention,
+const graph_image::array& graph_image::array_at(const std::byte* mention,
                                                 std::size_t& size) const noexcept {
-    const auto* const start = reinterpret_cast<const std::byte*>(mention);
-    message_cursor in{start};
+    message_cursor in{mention};
     const std::size_t mark = in.count();
-    size = static_cast<std::size_t>(in.next - start);
+    size = static_cast<std::size_t>(in.next - mention);
     if (mark != new_array_mark) {
         return arrays[mark - new_array_mark - 1];
     }
@@ -46,10 +45,9 @@ const graph_image::array& graph_image::array_at(const char* mention,
     return found;
 }
 
-bool graph_image::has_form(const char* value, value_form form) const noexcept {
+bool graph_image::has_form(const std::byte* value, value_form form) const noexcept {
     using noted = message_layout::noted_form;
-    const auto offset =
-        static_cast<std::size_t>(reinterpret_cast<const std::byte*>(value) - bytes.data());
+    const auto offset = static_cast<std::size_t>(value - bytes.data());
     for (const noted* each =
              first_from(layout.forms, offset, [](const noted& any) { return any.offset; });
          each != layout.forms.end() && each->offset == offset; ++each) {

@@ -87,7 +87,7 @@ bool image_hasher::meet_handle(const saved_type&, std::string_view number) {
 
 bool image_hasher::meet_array(const saved_type& type, std::string_view mention) {
     std::size_t size = 0;
-    const graph_image::array& found = image_.array_at(mention.data(), size);
+    const graph_image::array& found = image_.array_at(bytes_of(mention), size);
     const auto number = static_cast<std::size_t>(&found - image_.arrays.data());
     arrays.resize(image_.arrays.size());
     if (arrays[number] == 0) {

@@ -47,7 +47,8 @@ result<patch> diff_root(const snapshot& before, const root_source& root,
 result<void> apply_to_root(const catalog& types, const patch& change, const root_source& root,
                            bool is_const, const apply_options& options) {
     return hide_cold_calls([&]() -> result<void> {
-        const patch held = change; // a hook may replace the caller's
+        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): a hook may replace `change`
+        const patch held = change;
         clear_report({.report = options.report});
         if (held.empty()) {
             return {};

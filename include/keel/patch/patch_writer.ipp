@@ -15,7 +15,8 @@ namespace keel::inline KEEL_ABI::detail {
 template <class Pass>
 std::string patch_writer::copy_bytes(std::size_t side, const graph_image& image,
                                      std::string_view bytes, Pass pass) {
-    copying outer = std::exchange(now_, {side, &image, bytes.data()});
+    copying outer = std::exchange(now_, {side, &image});
+    now_.next = bytes.data();
     pass(bytes);
     catch_up(bytes.substr(0, 0));
     return std::exchange(now_, std::move(outer)).out;
@@ -116,7 +117,7 @@ bool patch_writer::meet_handle(const saved_type& type, std::string_view number) 
 bool patch_writer::meet_array(const saved_type& type, std::string_view mention) {
     catch_up(mention);
     std::size_t size = 0;
-    const graph_image::array& found = now_.image->array_at(mention.data(), size);
+    const graph_image::array& found = now_.image->array_at(bytes_of(mention), size);
     address_map& numbers = array_numbers_[now_.side];
     if (numbers.find(found.original.get()) == 0) {
         std::string elements =

@@ -62,7 +62,8 @@ result<snapshot> take_snapshot_of(const catalog& types, const root_source& root,
 result<void> restore_root(const snapshot& state, const root_source& root, bool is_const,
                           const apply_options& options) {
     return hide_cold_calls([&]() -> result<void> {
-        const snapshot held = state; // a hook may replace the caller's
+        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): a hook may replace `state`
+        const snapshot held = state;
         clear_report({.report = options.report});
         const result<const graph_image*> image = image_of(held);
         return image ? restore_image(catalog_of(held), **image, root, is_const, options)

@@ -85,7 +85,7 @@ bool value_comparer::meet_array(const saved_type& type, std::string_view mention
         return false;
     }
     std::size_t size = 0;
-    static_cast<void>(after_.image->array_at(after_.bytes.data(), size));
+    static_cast<void>(after_.image->array_at(bytes_of(after_.bytes), size));
     const std::string_view later = after_.bytes.substr(0, size);
     after_.bytes.remove_prefix(size);
     return are_arrays_equal({before_.image, &type, mention}, {after_.image, &type, later});
@@ -96,8 +96,8 @@ bool value_comparer::are_arrays_equal(const image_value& before, const image_val
         return before.bytes[0] == after.bytes[0];
     }
     std::size_t size = 0;
-    const graph_image::array& old_array = before.image->array_at(before.bytes.data(), size);
-    const graph_image::array& new_array = after.image->array_at(after.bytes.data(), size);
+    const graph_image::array& old_array = before.image->array_at(bytes_of(before.bytes), size);
+    const graph_image::array& new_array = after.image->array_at(bytes_of(after.bytes), size);
     // An array that has not outlived its image was made by a getter or a codec, just for that.
     if (goes_by_address && old_array.original.get() != new_array.original.get() &&
         !has_ended(*new_array.original.get())) {

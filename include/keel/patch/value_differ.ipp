@@ -45,8 +45,8 @@ bool value_differ::compare_parts(const image_value& before, const image_value& a
                                  change& made) {
     const type_code code = before.type->code;
     const auto has_form = [&](value_form form) {
-        return before.image->has_form(before.bytes.data(), form) ||
-               after.image->has_form(after.bytes.data(), form);
+        return before.image->has_form(bytes_of(before.bytes), form) ||
+               after.image->has_form(bytes_of(after.bytes), form);
     };
     const bool is_holder = code == type_code::optional || code == type_code::variant;
     if (code != after.type->code || is_leaf(code) || (is_holder && has_form(value_form::whole))) {

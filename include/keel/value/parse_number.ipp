@@ -55,9 +55,8 @@ inline std::optional<any_number> parse_whole(const std::string& digits) {
 }
 
 bool parse_digits(std::string_view text, std::uint32_t& number) noexcept {
-    const char* const end = text.data() + text.size();
-    const auto [stop, status] = std::from_chars(text.data(), end, number);
-    return status == std::errc{} && stop == end;
+    const auto [stop, status] = std::from_chars(text.data(), text.data() + text.size(), number);
+    return status == std::errc{} && stop == text.data() + text.size();
 }
 
 std::optional<any_number> parse_number(std::string_view text, bool is_float) {
