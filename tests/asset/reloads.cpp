@@ -1,6 +1,7 @@
 #include "support/assets.hpp"
 #include "support/packs.hpp"
 
+#include <keel/patch.hpp>
 #include <keel/resource.hpp>
 
 #include <catch2/catch_test_macros.hpp>
@@ -169,5 +170,153 @@ TEST_CASE_METHOD(shaders, "a reload of a file reaches the assets that read it th
     CHECK(*alias == "new");
 }
 #endif
+
+using keel::ref;
+using support::make_room;
+using support::Room;
+using support::room_types;
+using support::Texture;
+using support::value_of;
+
+/// A cache that reloads in place, and a room whose file an editor saves.
+struct edited_room : shaders {
+    edited_room() {
+        begin({.executor = by_hand(), .reload = keel::reload::in_place});
+        files->put("brick", "red");
+        files->put("slate", "grey");
+        drawn->annex = make_room("brick");
+        write("hall", drawn);
+        hall = room("hall");
+    }
+
+    void write(const std::string& key, const ref<Room>& root,
+               keel::ids ids = keel::ids::all) const {
+        files->put(key,
+                   support::text_of(value_of(keel::to_bytes(room_types(), root, {.ids = ids}))));
+    }
+
+    keel::result<void> save_and_reload(keel::ids ids = keel::ids::all) {
+        write("hall", drawn, ids);
+        log.clear();
+        return cache->reload("hall");
+    }
+
+    ref<Room> drawn = make_room("brick");
+    asset<Room> hall;
+};
+
+TEST_CASE_METHOD(edited_room, "a reload in place keeps the objects inside an asset") {
+    const Room* const root = hall.get();
+    const keel::weak<Room> annex = hall->annex;
+    const std::uint64_t bytes = seen().bytes;
+    drawn->annex->skin = asset<Texture>{"slate"};
+    drawn->annex->annex = make_room("slate");
+    drawn->doors.resize(1000);
+    require_success(save_and_reload());
+    cache->update();
+    CHECK((hall.get() == root && annex.lock() == hall->annex && log == lines{"hall"}));
+    CHECK((hall->annex->skin->pixels == "grey" && hall->annex->annex->saw_all_ready));
+    CHECK(seen().bytes > bytes + 1000);
+
+    // The asset holds the texture, so a change to that does not reload the asset.
+    change("slate", "black");
+    CHECK((hall->annex->skin->pixels == "black" && log == lines{"slate"}));
+}
+
+TEST_CASE_METHOD(edited_room, "in the background, a reload in place waits for the update") {
+    const Room* const root = hall.get();
+    for (const std::string_view skin : {"none", "slate"}) {
+        drawn->skin = asset<Texture>{skin};
+        write("hall", drawn);
+        cache->request_reload("hall");
+        run_tasks();
+    }
+    CHECK(hall->skin.key() == "brick");
+    cache->update();
+    CHECK((hall.get() == root && hall->skin->pixels == "grey"));
+}
+
+TEST_CASE_METHOD(edited_room, "a reload in place that fails is reported, and changes nothing") {
+    drawn->skin = asset<Texture>{"slate"};
+    CHECK(support::refused(save_and_reload(keel::ids::none), errc::bad_value, "keel::ids::all"));
+    files->put("hall", "half");
+    CHECK(cache->reload("hall").error().file() == "hall");
+    files->remove("hall");
+    CHECK(support::refused(cache->reload("hall"), errc::file_not_found, "hall"));
+    change("slate", "black");
+    CHECK((hall.ready() && hall->skin.key() == "brick" && log == lines{"slate"}));
+}
+
+TEST_CASE_METHOD(edited_room, "a file with another root, or a failed asset, gets new data") {
+    const std::shared_ptr<Room> old = hall.share();
+    drawn = make_room("slate");
+    require_success(save_and_reload());
+    CHECK((hall->skin->pixels == "grey" && old->skin->pixels == "red" && log == lines{"hall"}));
+
+    const asset<Room> late = room("late");
+    write("late", drawn, keel::ids::none);
+    require_success(cache->reload("late"));
+    CHECK(late.ready());
+}
+
+TEST_CASE_METHOD(edited_room,
+                 "a plain value is reloaded in place, and then what was made from it") {
+    using numbers = std::vector<int>;
+    cache->add_loader<int>([](asset_job& job) { return job.get<numbers>("list")->back(); });
+    put_file("list", numbers{1, 2});
+    const asset<numbers> list = cache->get<numbers>("list");
+    const asset<int> last = cache->get<int>("last");
+    const numbers* const before = list.get();
+    put_file("list", numbers{1, 2, 3});
+    require_success(cache->reload("list"));
+    CHECK((list.get() == before && before->size() == 3 && *last == 3));
+}
+
+TEST_CASE_METHOD(edited_room, "a cycle of assets that a reload in place makes is evicted") {
+    write("porch", make_room("brick", {"hall"}));
+    for (const std::string_view door : {"porch", "hall", "", "", ""}) {
+        drawn->doors.emplace(drawn->doors.begin(), door);
+        require_success(save_and_reload());
+    }
+    CHECK(hall->doors.back()->doors[0].get() == hall.get());
+    hall = {};
+    cache->evict_unused();
+    CHECK(seen().assets == 0);
+}
+
+TEST_CASE_METHOD(edited_room, "snapshots and patches hold keys, which the context's cache loads") {
+    const keel::catalog& types = room_types();
+    const keel::apply_options options{.context = *cache};
+    const ref<Room> own = keel::make<Room>();
+    own->skin = cache->get<Texture>("brick");
+    const keel::snapshot before = value_of(keel::take_snapshot(types, own));
+    own->skin = cache->get<Texture>("slate");
+    own->doors = {hall};
+    own->annex = make_room("slate");
+    const keel::patch change = value_of(keel::diff(before, own));
+    const auto has_changed = [&] {
+        return own->skin.ready() && own->skin->pixels == "grey" && own->doors.at(0).ready() &&
+               own->annex->skin.ready();
+    };
+
+    require_success(keel::restore(before, own, options));
+    CHECK((own->skin.ready() && own->skin->pixels == "red" && own->doors.empty()));
+    hall = {};
+    cache->evict_unused();
+    CHECK(seen().assets == 1); // neither the snapshot nor the patch holds one
+
+    for (const keel::patch& each : {change, support::reloaded(change)}) {
+        require_success(keel::apply(types, each, own, options));
+        CHECK(has_changed());
+        require_success(keel::apply(types, each.inverse(), own, options));
+        CHECK((own->skin.ready() && own->skin->pixels == "red"));
+    }
+    const keel::byte_buffer saved = value_of(keel::to_bytes(types, before));
+    CHECK(value_of(keel::dependencies(saved)) == lines{"brick"});
+
+    // Without a cache in the context, a new handle has only its key.
+    require_success(keel::apply(types, change, own));
+    CHECK(own->doors.at(0).state() == keel::asset_state::unresolved);
+}
 
 } // namespace

@@ -51,4 +51,19 @@ TEST_CASE_METHOD(stocked, "in text an asset is its key, and json_form lets a cac
     CHECK(seen().assets == 0);
 }
 
+TEST_CASE_METHOD(stocked, "a cache reloads a text in place") {
+    start({.text = keel::json_form, .reload = keel::reload::in_place});
+    const std::string head = R"({"root": "r", "objects": [
+        {"$id": "r", "$class": "Room", "annex": "a"}, {"$id": "a", "$class": "Room")";
+    files->put("brick", "red");
+    files->put("hall", head + "}]}");
+    const asset<Room> hall = room("hall");
+    const ref<Room> annex = hall->annex;
+    files->put("hall", head);
+    CHECK(cache->reload("hall").error().code() == keel::errc::bad_text);
+    files->put("hall", head + R"(, "skin": "brick"}]})");
+    support::require_success(cache->reload("hall"));
+    CHECK((hall->annex == annex && annex->skin->pixels == "red"));
+}
+
 } // namespace

@@ -4,6 +4,7 @@
 
 #include <catch2/catch_test_macros.hpp>
 
+#include <algorithm>
 #include <atomic>
 #include <condition_variable>
 #include <cstdint>
@@ -429,6 +430,29 @@ TEST_CASE("threads that get, request, pin and reload at random leave nothing beh
         // The workers may still be letting go, so the fixture checks what is left.
         test.cache.reset();
     }
+}
+
+TEST_CASE_METHOD(stocked, "no loader reads an asset while it is reloaded in place") {
+    using numbers = std::vector<int>;
+    pool workers{2};
+    start({.executor = workers.executor(), .reload = keel::reload::in_place});
+    cache->add_loader<bool>([](asset_job& job) {
+        const asset<numbers> list = job.get<numbers>("list");
+        const int first = list->front();
+        std::this_thread::yield();
+        return first == list->back();
+    });
+    put_file("list", numbers(2, 0));
+    const asset<numbers> list = cache->get<numbers>("list");
+    std::vector<asset<bool>> answers;
+    for (int round = 1; round < 40; ++round) {
+        answers.push_back(cache->request<bool>(std::to_string(round)));
+        put_file("list", numbers(static_cast<std::size_t>(round), round));
+        support::require_success(cache->reload("list"));
+    }
+    cache->wait();
+    CHECK(std::ranges::all_of(answers, [](const asset<bool>& each) { return *each; }));
+    cache.reset();
 }
 
 } // namespace

@@ -9,6 +9,7 @@
 #include <keel/asset/store.hpp>
 #include <keel/asset/threads.hpp>
 #include <keel/catalog/catalog.hpp>
+#include <keel/codec/byte_buffer.hpp>
 #include <keel/core/box.hpp>
 #include <keel/core/code_module.hpp>
 #include <keel/core/config.hpp>
@@ -59,9 +60,15 @@ protected:
         policy_.touch(entry);
     }
 
-    /// Runs the entry's loader and sets `made`, or else returns the failure.
-    KEEL_API std::optional<error> build(guard& held, const asset_entry& entry,
-                                        version_ptr& made) noexcept;
+    /// Runs the entry's loader and sets `made`, or else returns the failure. If `file` is not null,
+    /// it only reads the entry's file into that, and the version has no data.
+    KEEL_API std::optional<error> build(guard& held, const asset_entry& entry, version_ptr& made,
+                                        byte_buffer* file = nullptr) noexcept;
+
+    /// Runs a step as the loader of `version`, so that the handles which it gets belong to that.
+    KEEL_API std::optional<error> run_loader(guard& held, const asset_entry& entry,
+                                             asset_version& version,
+                                             function_ref<result<void>()> step) noexcept;
 
     /// Runs the finish step, if there is one, and returns any failure. Only for the owner thread.
     KEEL_API std::optional<error> finish(guard& held, const asset_entry& entry,
@@ -93,6 +100,8 @@ protected:
     /// In the order that they were added.
     vector<box<added_loader>> loaders_;
     asset_threads threads_;
+    /// The entry that `is_changing`, or null.
+    const asset_entry* changing_ = nullptr;
 
 private:
     /// The loader that was added last for the type, or null.

@@ -16,6 +16,7 @@
 #include <cstddef>
 #include <exception>
 #include <string>
+#include <thread>
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -76,6 +77,12 @@ asset_handle asset_builder::with_entry(std::string_view key, const asset_type& t
     asset_handle handle; // declared before the guard, so that an exception releases it unlocked
     guard held = lock();
     asset_version* const loading = threads_.loading_here();
+    // Any asset may lead to the one that is changing, which another thread's loader must not read.
+    while (loading != nullptr && changing_ != nullptr && !threads_.would_deadlock(*changing_)) {
+        threads_.begin_wait(*changing_);
+        mutex_.wait();
+        threads_.end_wait();
+    }
     box<inner_asset_link> inner = loading == nullptr ? nullptr : make_box<inner_asset_link>();
     const std::size_t known_entries = entries_.size();
     asset_entry& entry = find_or_add(key, type);
@@ -100,8 +107,8 @@ asset_handle asset_builder::with_entry(std::string_view key, const asset_type& t
     return handle;
 }
 
-std::optional<error> asset_builder::build(guard& held, const asset_entry& entry,
-                                          version_ptr& made) noexcept {
+std::optional<error> asset_builder::build(guard& held, const asset_entry& entry, version_ptr& made,
+                                          byte_buffer* file) noexcept {
     if (!attempt([&] { made = make_counted<asset_version>(); })) {
         return out_of_memory();
     }
@@ -110,16 +117,12 @@ std::optional<error> asset_builder::build(guard& held, const asset_entry& entry,
     version.asset = entry.hash;
     version.serial = ++loads_begun_;
     asset_job job{environment, entry, version};
-    load_frame frame;
-    frame.version = &version;
-    std::optional<error> failure =
-        run(held, entry, frame, [&] { return call_loader(*entry.loader.get(), job, version); });
-    for (list_hook* each = version.links; each != nullptr; each = each->next_hook()) {
-        static_cast<asset_link*>(each)->is_open.store(false, std::memory_order_relaxed);
-    }
-    if (!attempt([&] { note_inputs(entry, frame); }) && !failure) {
-        failure = out_of_memory();
-    }
+    std::optional<error> failure = run_loader(held, entry, version, [&]() -> result<void> {
+        if (file == nullptr) {
+            return call_loader(*entry.loader.get(), job, version);
+        }
+        return job.read().transform([&](byte_buffer bytes) { *file = std::move(bytes); });
+    });
     if (failure) {
         clean_up(held, [&](cleaner& here) { discard(std::move(made), here); });
         return failure;
@@ -128,6 +131,29 @@ std::optional<error> asset_builder::build(guard& held, const asset_entry& entry,
     version.owners_at_load = version.owners == nullptr ? 0 : version.owners->owners();
     ++statistics_.loads;
     return std::nullopt;
+}
+
+std::optional<error> asset_builder::run_loader(guard& held, const asset_entry& entry,
+                                               asset_version& version,
+                                               function_ref<result<void>()> step) noexcept {
+    // A version that is being changed has links already. Its handles keep them when they move.
+    for (list_hook* each = version.links; each != nullptr; each = each->next_hook()) {
+        auto& link = static_cast<inner_asset_link&>(*each);
+        link.loader_thread = std::this_thread::get_id();
+        link.is_open.store(true, std::memory_order_relaxed);
+    }
+    load_frame frame;
+    frame.version = &version;
+    std::optional<error> failure = run(held, entry, frame, step);
+    for (list_hook* each = version.links; each != nullptr; each = each->next_hook()) {
+        static_cast<asset_link*>(each)->is_open.store(false, std::memory_order_relaxed);
+    }
+    // A change that has failed leaves the data with the inputs that it had.
+    const bool is_undone = failure && &version == entry.current.get();
+    if (!is_undone && !attempt([&] { note_inputs(entry, frame); }) && !failure) {
+        failure = out_of_memory();
+    }
+    return failure;
 }
 
 std::optional<error> asset_builder::finish(guard& held, const asset_entry& entry,

@@ -7,6 +7,7 @@
 #include <keel/asset/executor.hpp>
 #include <keel/asset/job.hpp>
 #include <keel/asset/loader.hpp>
+#include <keel/asset/reload.hpp>
 #include <keel/asset/status.hpp>
 #include <keel/asset/typed_loader.hpp>
 #include <keel/catalog/catalog.hpp>
@@ -36,6 +37,8 @@ struct cache_options {
     load_options loading = {};
     /// `keel::json_form`, to load text files too.
     text_form text = {};
+    /// Whether a reload replaces an asset from a keel file, or changes it.
+    keel::reload reload = keel::reload::new_data;
 };
 
 /// Loads each asset once, and keeps those that are no longer used for as long as its budget allows.

@@ -38,6 +38,7 @@ asset_cache::asset_cache(const catalog& types, detail::code_module& home, cache_
     }
     store_->share = &detail::asset_handle::share_here;
     store_->run_later = std::move(options.executor);
+    store_->reloads_in_place = options.reload == keel::reload::in_place;
     set_budget(options.budget);
 }
 

@@ -147,7 +147,9 @@ struct asset_entry : asset_entry_base, eviction_policy::node {
     stage current_stage = stage::idle;
     /// A request for it has not ended yet.
     bool is_requested = false;
-    /// The thread that is running its loader or its finish step.
+    /// A reload is changing its data in place.
+    bool is_changing = false;
+    /// The thread that is running its loader or its finish step, or is changing it.
     std::thread::id builder;
 
     entry_queue::place borrowed_place{this};

@@ -20,6 +20,7 @@ class asset_job;
 namespace detail {
 
 class asset_builder;
+class asset_reloader;
 struct asset_entry;
 struct asset_environment;
 struct asset_version;
@@ -65,6 +66,7 @@ public:
 
 private:
     friend detail::asset_builder;
+    friend detail::asset_reloader;
     friend result<void> detail::parse_own_file(asset_job& job, const detail::root_target& root);
 
     asset_job(detail::asset_environment& environment, const detail::asset_entry& entry,

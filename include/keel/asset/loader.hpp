@@ -2,6 +2,7 @@
 
 // Loaders as the cache sees them, without their types. typed_loader.hpp has the templates.
 
+#include <keel/archive/root_source.hpp>
 #include <keel/core/box.hpp>
 #include <keel/core/code_module.hpp>
 #include <keel/core/config.hpp>
@@ -33,6 +34,9 @@ struct loaded_asset {
     /// The class and the reference count of an object. Null for any other type.
     const type_info* object_type = nullptr;
     const counter* owners = nullptr;
+    /// The value that the cache itself has read from a keel file, or the `ref` to an object. It has
+    /// no type if a user's loader made the asset.
+    root_source file_root = {};
 };
 
 /// How a cache makes one type of asset. The cache and its entries of that type share it.

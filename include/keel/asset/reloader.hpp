@@ -17,6 +17,9 @@ class asset_reloader : public asset_runner {
 public:
     using asset_runner::asset_runner;
 
+    /// From `cache_options::reload`.
+    bool reloads_in_place = false;
+
 protected:
     /// Adds a task for the entry to a list.
     KEEL_API asset_task& add_task(task_list& list, asset_entry& entry);
@@ -43,6 +46,13 @@ protected:
                                    function_ref<bool(const asset_version&)> stays) noexcept;
 
 private:
+    /// The second half of a reload that has read only its file. False if that file's root is
+    /// another object, so that the asset needs new data after all.
+    KEEL_API bool apply_file(guard& held, asset_task& task);
+
+    /// Changes the entry's data to what the task's file has, while no loader can read that data.
+    KEEL_API void change_data(guard& held, asset_task& task, bool& has_other_root);
+
     KEEL_API void replace(asset_entry& entry, version_ptr version) noexcept;
 
     /// The set of the hashes of all assets that running loaders can reach through their handles.

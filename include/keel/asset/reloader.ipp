@@ -3,12 +3,16 @@
 #include <keel/asset/reloader.hpp>
 
 #include <keel/asset/inputs.hpp>
+#include <keel/asset/job.hpp>
 #include <keel/core/attempt.hpp>
 #include <keel/core/box.hpp>
+#include <keel/core/span_of.hpp>
 #include <keel/core/vector.hpp>
+#include <keel/patch/restorer.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <thread>
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -42,9 +46,16 @@ void asset_reloader::list_reloads(std::string_view key, task_list& list) {
 void asset_reloader::load_task(guard& held, asset_task& task) noexcept {
     asset_entry& entry = task.entry();
     const bool is_advanced = attempt([&] { advance(held, entry, false); });
-    if (task.is_reload) {
-        task.failure = is_advanced ? build(held, entry, task.version) : out_of_memory();
+    if (!task.is_reload) {
+        return;
     }
+    // What a hook has copied from another asset is renewed only if the hook runs again.
+    if (reloads_in_place && !task.must_wait && entry.current_stage == stage::done &&
+        entry.current.get() != nullptr && entry.current.get()->file_root.type != nullptr) {
+        task.file.emplace();
+    }
+    task.failure = is_advanced ? build(held, entry, task.version, task.file ? &*task.file : nullptr)
+                               : out_of_memory();
 }
 
 void asset_reloader::apply_task(guard& held, asset_task& task) {
@@ -54,6 +65,14 @@ void asset_reloader::apply_task(guard& held, asset_task& task) {
         advance(held, entry, true);
         task.failure = entry.failure;
         return;
+    }
+    if (task.file && !task.failure) {
+        if (apply_file(held, task)) {
+            return;
+        }
+        task.file.reset();
+        clean_up(held, [&](cleaner& here) { discard(std::move(task.version), here); });
+        task.failure = build(held, entry, task.version);
     }
     if (!task.failure) {
         task.failure = finish(held, entry, *task.version.get());
@@ -75,8 +94,51 @@ void asset_reloader::apply_task(guard& held, asset_task& task) {
     }
 }
 
+bool asset_reloader::apply_file(guard& held, asset_task& task) {
+    asset_entry& entry = task.entry();
+    if (entry.current.get()->serial > task.version.get()->serial) {
+        return true; // a reload that began later has ended first
+    }
+    bool has_other_root = false;
+    change_data(held, task, has_other_root);
+    if (!task.failure && !has_other_root) {
+        entry.current.get()->serial = task.version.get()->serial;
+        static_cast<void>(set_version(entry, entry.current)); // for its new size
+        task.has_new_data = true;
+    }
+    attempt([&] { advance(held, entry, true); });
+    trim(held, budget_, search_effort::routine);
+    return !has_other_root;
+}
+
+void asset_reloader::change_data(guard& held, asset_task& task, bool& has_other_root) {
+    asset_entry& entry = task.entry();
+    while (reachable_by_loaders().contains(entry.hash)) {
+        mutex_.wait();
+    }
+    asset_version& version = *entry.current.get();
+    asset_job job{environment, entry, version};
+    const auto load = [&](const root_target& into) { return job.parse(span_of(*task.file), into); };
+    changing_ = &entry;
+    entry.is_changing = true;
+    entry.builder = std::this_thread::get_id();
+    task.failure = run_loader(held, entry, version, [&] {
+        // An object must stay the root, since `asset::get` and `asset::share` have given it out.
+        const result<void> status =
+            reload_graph(*environment.types, load, version.file_root, version.owners != nullptr,
+                         environment.loading, &has_other_root);
+        return has_other_root ? result<void>{} : status;
+    });
+    entry.is_changing = false;
+    changing_ = nullptr;
+    mutex_.notify_all();
+    if (!task.failure && !has_other_root) {
+        version.size = job.size(version.file_root.type->actions->size);
+    }
+}
+
 void asset_reloader::free_replaced(guard& held) {
-    const number_table reachable = reachable_by_loaders();
+    const number_table reachable = replaced_ != nullptr ? reachable_by_loaders() : number_table{};
     clean_up(held, budget_, search_effort::update, [&](cleaner& here) {
         discard_replaced(here, [&](const asset_version& old) {
             return reachable.contains(old.asset) || (old.needs_owner_thread && old.is_borrowed());
@@ -105,7 +167,7 @@ void asset_reloader::replace(asset_entry& entry, version_ptr version) noexcept {
 
 number_table asset_reloader::reachable_by_loaders() const {
     number_table reachable;
-    if (replaced_ == nullptr || !threads_.is_running()) {
+    if (!threads_.is_running()) {
         return reachable;
     }
     // A loader may be reading any old version of an asset, so chain those by asset. A number here

@@ -4,6 +4,7 @@
 #include <keel/asset/handle.hpp>
 #include <keel/asset/intrusive_queue.hpp>
 #include <keel/asset/store.hpp>
+#include <keel/codec/byte_buffer.hpp>
 #include <keel/core/box.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/error.hpp>
@@ -25,7 +26,9 @@ struct asset_task {
     std::optional<error> failure;
     /// What a reload has loaded, until that replaces the entry's version.
     version_ptr version;
-    /// The reload has replaced the entry's version.
+    /// For a reload in place: the file that it has read. Its `version` then has no data.
+    std::optional<byte_buffer> file;
+    /// The reload has replaced the entry's version, or changed it.
     bool has_new_data = false;
     intrusive_queue<asset_task>::place place{this};
 };

@@ -46,7 +46,8 @@ void asset_threads::end_wait() noexcept {
 }
 
 bool asset_threads::would_deadlock(const asset_entry& wanted) const noexcept {
-    for (const asset_entry* next = &wanted; next->current_stage == asset_entry::stage::loading;) {
+    for (const asset_entry* next = &wanted;
+         next->current_stage == asset_entry::stage::loading || next->is_changing;) {
         const std::size_t place = place_of_wait(next->builder);
         if (place == waits_.size()) {
             return next->builder == std::this_thread::get_id();

@@ -157,6 +157,7 @@ result<void> load_keel_file([[maybe_unused]] asset_job& job, [[maybe_unused]] lo
             loaded = point_at<T>(into, *made->value);
         }
         if (loaded) {
+            into.file_root = {&shape_of<data>(), std::addressof(*made->value)};
             into.data = std::move(made);
         }
         return loaded;
