@@ -1,6 +1,8 @@
+#include "support/saving.hpp"
 #include "support/stage.hpp"
 
 #include <keel/flow.hpp>
+#include <keel/patch.hpp>
 
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
@@ -16,6 +18,27 @@ namespace {
 
 using namespace support;
 using keel::errc;
+
+/// Stores the subgraph "echo", which passes each event on after a time.
+void store_echo(const stage& on) {
+    const graph_ref echo = keel::make<flow::graph>();
+    echo->add<flow::input>("in");
+    echo->add<flow::parameter>("seconds", 1);
+    echo->add<flow::delay>("wait");
+    echo->add<flow::output>("out");
+    on.wire(*echo, "seconds.changed", "wait.set_seconds");
+    on.wire(*echo, "in.out", "wait.in");
+    on.wire(*echo, "wait.out", "out.in");
+    on.store("echo", echo);
+}
+
+/// Adds a line for each firing.
+void record(const graph_ref& traced, lines& into) {
+    traced->trace([&into](const flow::firing& each) {
+        into.push_back(
+            keel::value{keel::compound{each.time, each.node, each.signal, each.arguments}}.text());
+    });
+}
 
 /// Wires lead only to later nodes, so every cascade ends.
 graph_ref random_graph(const stage& on, std::mt19937& random) {
@@ -77,41 +100,25 @@ graph_ref random_graph(const stage& on, std::mt19937& random) {
 
 TEST_CASE_METHOD(stage,
                  "a random graph that is saved at every step fires as an unbroken one does") {
-    const graph_ref echo = keel::make<flow::graph>();
-    echo->add<flow::input>("in");
-    echo->add<flow::parameter>("seconds", 1);
-    echo->add<flow::delay>("wait");
-    echo->add<flow::output>("out");
-    wire(*echo, "seconds.changed", "wait.set_seconds");
-    wire(*echo, "in.out", "wait.in");
-    wire(*echo, "wait.out", "out.in");
-    store("echo", echo);
-
+    store_echo(*this);
     std::size_t firings = 0;
     for (std::uint32_t seed = 0; seed < 40; ++seed) {
         CAPTURE(seed);
         std::mt19937 random{seed};
         const graph_ref drawn = random_graph(*this, random);
         std::array<lines, 2> heard;
-        const auto listen = [this](lines& into) {
-            logic->trace([&into](const flow::firing& each) {
-                into.push_back(
-                    keel::value{keel::compound{each.time, each.node, each.signal, each.arguments}}
-                        .text());
-            });
-        };
         logic = value_of(keel::clone(types, drawn));
-        listen(heard[0]);
+        record(logic, heard[0]);
         start();
         update(4);
         const keel::byte_buffer end = value_of(keel::to_bytes(types, logic));
 
         logic = drawn;
-        listen(heard[1]);
+        record(logic, heard[1]);
         start();
         for (const double step : {0.25, 0.0, 0.6, 1.15, 2.0}) {
             reload();
-            listen(heard[1]);
+            record(logic, heard[1]);
             update(step);
         }
         CHECK(heard[0] == heard[1]);
@@ -195,6 +202,198 @@ TEST_CASE_METHOD(stage, "a node that joins between a load and the resuming start
     logic->trace([this](const flow::firing& each) { said.push_back(each.node); });
     update(0);
     CHECK(said == lines{"late", "use/begin"});
+}
+
+/// A stage that goes back and forth in time.
+struct rewinding : stage {
+    rewinding() { store_echo(*this); }
+
+    [[nodiscard]] keel::snapshot snapshot() const {
+        return value_of(keel::take_snapshot(types, logic));
+    }
+
+    void restore(const keel::snapshot& state) {
+        require_success(keel::restore(state, logic, {.context = assets}));
+        CHECK(snapshot().fingerprint() == state.fingerprint());
+    }
+
+    /// What the log nodes say in the next seconds.
+    lines run(double seconds) {
+        said.clear();
+        update(seconds);
+        return said;
+    }
+};
+
+TEST_CASE_METHOD(rewinding, "a running graph that is restored fires as it did the first time") {
+    std::size_t firings = 0;
+    for (std::uint32_t seed = 0; seed < 30; ++seed) {
+        CAPTURE(seed);
+        std::mt19937 random{seed};
+        logic = random_graph(*this, random);
+        logic->add<flow::clock>("beat", 0.75);
+        wire("0.out", "beat.start");
+        for (const std::string name : {"3", "7", "11"}) {
+            static_cast<void>(logic->wire(types, "beat", "tick", name, "in")); // if it has one
+        }
+        lines heard;
+        record(logic, heard);
+        start();
+        update(2);
+        const keel::snapshot early = snapshot();
+        heard.clear();
+        const auto play = [&] {
+            update(1);
+            logic->remove(std::to_string(1 + (seed % 13)));
+            logic->add<flow::subgraph>("new", "echo");
+            wire("beat.tick", "new.in");
+            update(3);
+            return std::exchange(heard, {});
+        };
+        const lines first = play();
+        firings += first.size();
+        restore(early);
+        CHECK((logic->now() == 2 && heard.empty()));
+        REQUIRE(play() == first);
+
+        const keel::patch change = reloaded(value_of(keel::diff(early, logic)));
+        update(2);
+        const lines second = std::exchange(heard, {});
+        restore(early);
+        require_success(keel::apply(types, change, logic, {.context = assets}));
+        const keel::snapshot late = snapshot();
+        require_success(keel::apply(types, change.inverse(), logic, {.context = assets}));
+        REQUIRE(play() == first);
+        restore(late);
+        update(2);
+        REQUIRE(heard == second);
+    }
+    CHECK(firings > 500);
+}
+
+TEST_CASE_METHOD(rewinding,
+                 "a restore brings back values that wait, posted calls and late starts") {
+    logic->add<flow::delay>("wait");
+    logic->add<flow::variable>("memory", Mood::angry);
+    logic->add<flow::once>("once");
+    logic->add<flow::compare>("test", flow::comparison::equal, Mood::angry);
+    wire("wait.out", "once.in");
+    wire("memory.out", "test.in");
+    say("once.out", "once");
+    say("test.yes", "equal");
+    start();
+    call("wait", "in", Spot{1, 2});
+    require_success(logic->post("memory", "get"));
+    logic->add<flow::start>("late");
+    say("late.out", "late");
+    const keel::snapshot before = snapshot();
+    for (int round = 0; round < 2; ++round) {
+        CHECK(run(2) == lines{"0 equal angry", "0 late", "1 once {x: 1, y: 2}"});
+        call("memory", "set", "other");
+        call("test", "set_right", 5);
+        logic->remove("late");
+        logic->pause();
+        restore(before);
+    }
+}
+
+TEST_CASE_METHOD(rewinding, "a restore stops a graph that had not started, and start resumes it") {
+    logic->add<flow::start>("begin");
+    logic->add<flow::subgraph>("echo", "echo");
+    wire("begin.out", "echo.in");
+    say("echo.out", "heard");
+    const keel::snapshot unstarted = snapshot();
+    start();
+    update(0.5);
+    const keel::snapshot running = snapshot();
+
+    restore(unstarted);
+    CHECK((logic->now() == 0 && !logic->update(1) && !logic->find("echo/wait")));
+    start();
+    CHECK(run(2) == lines{"1 heard"});
+
+    restore(unstarted);
+    restore(running);
+    CHECK((logic->now() == 0.5 && !logic->update(1)));
+    start();
+    CHECK(run(2) == lines{"1 heard"});
+}
+
+TEST_CASE_METHOD(rewinding, "a restore moves a node back to its name and its graph") {
+    using pair = std::array<graph_ref, 2>;
+    pair both{keel::make<flow::graph>(), logic};
+    const auto wait = keel::make<flow::delay>();
+    const auto other_wait = keel::make<flow::delay>();
+    require_success(both[0]->add("wait", wait));
+    require_success(logic->add("wait", other_wait));
+    say("wait.out", "over");
+    require_success(both[0]->start(host));
+    start();
+    call("wait", "in");
+    const keel::snapshot before = value_of(keel::take_snapshot(types, both));
+
+    both[0]->remove("wait");
+    logic->remove("wait");
+    require_success(both[0]->add("moved", other_wait));
+    require_success(logic->add("moved", wait));
+    require_success(keel::restore(before, both));
+    CHECK((logic->find("wait") == other_wait.get() && both[0]->idle()));
+    CHECK(run(2) == lines{"1 over"});
+    wait->in();
+    CHECK((!both[0]->idle() && logic->idle()));
+    require_success(logic->post("wait", "set_seconds", -1));
+    CHECK(logic->update(0).error().path() == "wait");
+}
+
+TEST_CASE_METHOD(rewinding, "a change that fails leaves a running graph as it was") {
+    logic->add<flow::delay>("wait");
+    say("wait.out", "over");
+    // The second graph is written last, and refuses a run because it has become a subgraph.
+    const graph_ref second = keel::make<flow::graph>();
+    std::array<graph_ref, 2> both{logic, second};
+    const keel::snapshot unstarted = value_of(keel::take_snapshot(types, both));
+    start();
+    require_success(second->start(host));
+    call("wait", "in", "early");
+    const keel::snapshot early = value_of(keel::take_snapshot(types, both));
+    require_success(keel::restore(unstarted, both));
+
+    start();
+    logic->add<flow::delay>("extra", 2.0);
+    say("extra.out", "extra");
+    call("extra", "in");
+    const graph_ref outer = keel::make<flow::graph>();
+    outer->add<flow::subgraph>("inner", second);
+    require_success(outer->start(host));
+    CHECK(refused(keel::restore(early, both), errc::bad_value, "no clock of its own"));
+    logic->find<flow::delay>("wait")->in("late");
+    CHECK(run(3) == lines{"1 over late", "2 extra"});
+}
+
+TEST_CASE_METHOD(rewinding, "a graph cannot be restored during a step") {
+    logic->add<flow::log>("log");
+    start();
+    const keel::snapshot before = snapshot();
+    keel::result<void> status;
+    host.log = [&](const flow::log_line&) { status = keel::restore(before, logic); };
+    update(1);
+    call("log", "in");
+    CHECK((refused(status, errc::pending, "middle of a step") && logic->now() == 1));
+}
+
+TEST_CASE_METHOD(rewinding, "a designer's patch reaches a running graph, and keeps its timers") {
+    logic->add<flow::clock>("beat");
+    const keel::snapshot first = snapshot();
+    logic->add<flow::subgraph>("echo", "echo").parameters["seconds"] = 0.25;
+    wire("beat.tick", "echo.in");
+    say("echo.out", "heard");
+    const keel::patch change = value_of(keel::diff(first, logic));
+    restore(first);
+    start();
+    call("beat", "start");
+    update(0.5);
+    require_success(keel::apply(types, change, logic));
+    CHECK(run(1) == lines{"1.25 heard"});
 }
 
 } // namespace

@@ -13,7 +13,16 @@
 #include <compare>
 #include <concepts>
 #include <cstdint>
+#include <string_view>
 #include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// If the node `holder` is in a running graph, has that take over a value which was set from
+/// outside the run. See `run_services::adopt`.
+KEEL_API void adopt_changed_value(flow::saved_value& kept, const any_object& holder);
+
+} // namespace keel::inline KEEL_ABI::detail
 
 namespace keel::inline KEEL_ABI::flow {
 
@@ -32,6 +41,8 @@ public:
 
     KEEL_API void set(const value& data);
     void get() const { send(out); }
+
+    void on_changed(std::string_view) override { detail::adopt_changed_value(held, *this); }
 
     template <std::same_as<variable> Self>
     friend constexpr auto describe(tag<Self>) {
@@ -74,6 +85,8 @@ public:
 
     KEEL_API void in(const value& left);
     KEEL_API void set_right(const value& other);
+
+    void on_changed(std::string_view) override { detail::adopt_changed_value(right, *this); }
 
     template <std::same_as<compare> Self>
     friend constexpr auto describe(tag<Self>) {

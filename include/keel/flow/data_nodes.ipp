@@ -29,6 +29,12 @@ inline bool passes_test(flow::comparison test, std::partial_ordering order) noex
     }
 }
 
+void adopt_changed_value(flow::saved_value& kept, const any_object& holder) {
+    if (conversion_services* const services = conversion_services::of(holder)) {
+        static_cast<run_services*>(services)->adopt(kept, &holder);
+    }
+}
+
 } // namespace keel::inline KEEL_ABI::detail
 
 namespace keel::inline KEEL_ABI::flow {

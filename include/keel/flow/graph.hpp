@@ -11,6 +11,10 @@ inline void graph::on_loaded() {
     cut_self_references();
 }
 
+void graph::on_changed(std::string_view field) {
+    follow_change(field);
+}
+
 } // namespace keel::inline KEEL_ABI::flow
 
 #if KEEL_INCLUDE_BODIES

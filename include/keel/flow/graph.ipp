@@ -13,6 +13,7 @@
 #include <keel/flow/instances.hpp>
 #include <keel/flow/node.hpp>
 #include <keel/flow/ownership_cycles.hpp>
+#include <keel/flow/patching.hpp>
 #include <keel/flow/persistence.hpp>
 #include <keel/flow/ports.hpp>
 #include <keel/flow/runner.hpp>
@@ -43,15 +44,6 @@ inline result<void> check_can_add(const graph_state& state, const std::string& n
         return make_error(errc::name_clash, {"this object is a node of a running graph"});
     }
     return {};
-}
-
-/// Validates a subgraph that is about to join the running graph `home`, and makes its instance.
-inline result<void> prepare_new_subgraph(const flow::graph& home, flow::subgraph& added,
-                                         const std::string& path, const flow::host& services) {
-    graph_validator validator{services};
-    validator.validate_new_subgraph(home, added, path);
-    const result<void> valid = validator.summary();
-    return valid ? make_instance(added, validator.sources) : valid;
 }
 
 /// Makes a graph that was loaded start `member` when it resumes.
@@ -191,7 +183,8 @@ result<void> graph::start(const host& services) {
         return state.runner->start();
     }
     const detail::box<detail::flow_state> loaded = std::move(state.loaded);
-    state.runner->restore(*loaded);
+    state.runner->replace_events(*loaded);
+    state.runner->drop_loose_events();
     return {};
 }
 
@@ -264,12 +257,25 @@ void graph::cut_self_references() {
     detail::cut_self_references(*state_.pointer);
 }
 
+void graph::follow_change(std::string_view field) const {
+    detail::follow_change(*state_.pointer, field);
+}
+
 result<bool> graph::copy_run(detail::flow_state& into) const {
     return detail::copy_run(*state_.pointer, into);
 }
 
 result<void> graph::load_run(detail::flow_state* run) {
-    return detail::load_run(*state_.pointer, run);
+    detail::graph_state& state = *state_.pointer;
+    if (const result<void> checked = run != nullptr ? detail::check_times(*run) : result<void>{};
+        !checked) {
+        return checked.error();
+    }
+    if (state.is_running()) {
+        return detail::replace_run(state, run);
+    }
+    state.loaded.reset(run != nullptr ? new detail::flow_state{std::move(*run)} : nullptr);
+    return {};
 }
 
 } // namespace keel::inline KEEL_ABI::flow

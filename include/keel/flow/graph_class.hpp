@@ -160,6 +160,9 @@ public:
     /// that the graph can be freed. It cannot be started or saved until that node is removed.
     inline void on_loaded() override;
 
+    /// Lets a running graph follow a `restore`, a patch or an undo.
+    inline void on_changed(std::string_view field) override;
+
     friend detail::graph_state& keel_graph_state(const graph& target) noexcept {
         return *target.state_.pointer;
     }
@@ -192,6 +195,7 @@ private:
     KEEL_API result<void> post_call(detail::port_name to, value* arguments, std::size_t count);
     KEEL_API signal<const firing&>& enable_tracing();
     KEEL_API void cut_self_references();
+    KEEL_API void follow_change(std::string_view field) const;
 
     // The property `run`, which is empty for a graph that has never started. State is always
     // `flow_state`; as templates, these two are compiled only for a catalog that has the graph.

@@ -39,6 +39,8 @@ struct graph_state {
     graph_runner* runner = nullptr;
     /// The run that was loaded from a file, until `start` resumes it.
     box<flow_state> loaded;
+    /// A patch has taken the run away. The graph stops once all of that patch has succeeded.
+    bool has_lost_run = false;
     /// While the graph runs: the outermost graph, which may be this one.
     weak<any_object> outermost;
     /// Goes before a node's name to make its path. For a subgraph it is that node's path and a `/`.

@@ -6,6 +6,7 @@
 #include <keel/core/result.hpp>
 #include <keel/flow/graph_state.hpp>
 #include <keel/flow/saved_run.hpp>
+#include <keel/flow/timeline.hpp>
 #include <keel/object/object.hpp>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -18,9 +19,11 @@ class self_reference_marker : public object<self_reference_marker> {};
 /// an error if it cannot be saved at this moment.
 KEEL_API result<bool> copy_run(const graph_state& graph, flow_state& into);
 
-/// Moves a run from a file into the graph, to be resumed by `start`. `run` is null if the graph had
-/// never started.
-KEEL_API result<void> load_run(graph_state& graph, flow_state* run);
+/// The part of `copy_run` for a graph that is running.
+KEEL_API void copy_timeline(const timeline& schedule, flow_state& into);
+
+/// Checks the times in a run that is being loaded.
+KEEL_API result<void> check_times(const flow_state& run);
 
 /// Puts a `self_reference_marker` in place of each node through which the graph, or a graph inside
 /// it, contains itself.

@@ -2,7 +2,6 @@
 
 #include <keel/flow/persistence.hpp>
 
-#include <keel/core/box.hpp>
 #include <keel/core/error.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/flow/game_time.hpp>
@@ -11,8 +10,6 @@
 #include <keel/flow/subgraph.hpp>
 #include <keel/object/cast.hpp>
 #include <keel/object/make.hpp>
-
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -53,35 +50,29 @@ result<bool> copy_run(const graph_state& graph, flow_state& into) {
             errc::pending,
             {"the graph is in the middle of a step; save it when update has returned"});
     }
+    copy_timeline(schedule, into);
+    return !graph.has_lost_run;
+}
+
+void copy_timeline(const timeline& schedule, flow_state& into) {
     into.time = schedule.now();
     for (const auto& [key, entry] : schedule.pending()) {
         if (!entry.event.node.expired()) {
             into.events.push_back(flow_event{entry.event});
         }
     }
-    return true;
 }
 
-inline bool has_possible_times(const flow_state& run) noexcept {
+result<void> check_times(const flow_state& run) {
+    bool is_possible = run.time >= 0 && run.time <= end_of_time;
     for (const flow_event& event : run.events) {
-        if (event.due < run.time || event.due > end_of_time) {
-            return false;
-        }
+        is_possible = is_possible && event.due >= run.time && event.due <= end_of_time;
     }
-    return run.time >= 0 && run.time <= end_of_time;
-}
-
-result<void> load_run(graph_state& graph, flow_state* run) {
-    if (graph.is_running()) {
-        return make_error(errc::bad_value, {"a running graph cannot be loaded into"});
+    if (is_possible) {
+        return {};
     }
-    if (run != nullptr && !has_possible_times(*run)) {
-        return make_error(
-            errc::bad_value,
-            {"a time is negative or past the end of game time, or an event is overdue"});
-    }
-    graph.loaded.reset(run != nullptr ? new flow_state{std::move(*run)} : nullptr);
-    return {};
+    return make_error(errc::bad_value,
+                      {"a time is negative or past the end of game time, or an event is overdue"});
 }
 
 // A depth-first search. It does not recurse, because only validation limits how deep graphs nest.

@@ -17,8 +17,11 @@ namespace keel::inline KEEL_ABI::detail {
 /// it.
 class run_services final : public conversion_services {
 public:
-    run_services(const any_object& graph, const flow::host& services)
-        : host_(&host_access::link_of(services)), cycles_(graph) {}
+    run_services(any_object& outermost, const flow::host& services)
+        : graph(outermost), host_(&host_access::link_of(services)), cycles_(outermost) {}
+
+    /// The outermost graph.
+    any_object& graph;
 
     /// The host, or its successor if it has been destroyed.
     [[nodiscard]] const flow::host& host() const noexcept { return *host_.get()->current; }

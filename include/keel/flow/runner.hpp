@@ -1,5 +1,6 @@
 #pragma once
 
+#include <keel/codec/address_map.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
 #include <keel/flow/address_table.hpp>
@@ -49,6 +50,10 @@ class graph_runner final : object_namer {
     address_table<member_state> members_;
     /// The list of the `timer_registration`s of all nodes.
     list_hook* registrations_ = nullptr;
+    /// The graphs inside the subgraphs, by their `weak_key`.
+    address_table<weak<any_object>> instances_;
+    /// The head of the list of the timeline's entries whose nodes are not in the run.
+    list_hook* loose_events_ = nullptr;
     /// Each node's path, for errors. It is filled on first use, and emptied when the nodes change.
     mutable address_table<std::string> paths_;
 
@@ -73,6 +78,12 @@ public:
     /// Undoes `attach`, and cancels the node's events and coroutines.
     KEEL_API void detach(any_object& member);
 
+    /// Does the same for every node, pin and instance whose address is not in the set.
+    KEEL_API void detach_all_but(const address_map& staying);
+
+    /// Attaches the whole graph again, after a patch may have added, renamed or moved any node.
+    KEEL_API void attach_anew();
+
     /// Connects the subgraph's pins of this name, if it has any, to the inner node of that name.
     KEEL_API void link_pins(flow::subgraph& use, const std::string& path, const std::string& name);
 
@@ -86,8 +97,12 @@ public:
     KEEL_API void call_later(any_object& target, std::string_view slot, flow::saved_value arguments,
                              std::string_view path);
 
-    /// Moves the events of a saved run to the timeline, except for those whose node was removed.
-    KEEL_API void restore(flow_state& saved);
+    /// Gives the timeline the time of a saved run, and moves its events there in place of its own.
+    /// Those whose nodes are not in the run are *loose*, until `attach_anew` finds their nodes.
+    KEEL_API void replace_events(flow_state& saved);
+
+    [[nodiscard]] bool has_loose_events() const noexcept { return loose_events_ != nullptr; }
+    void drop_loose_events() noexcept { schedule.remove_all(loose_events_); }
 
     /// Starts all nodes, and runs what is then due. Returns the first error that was reported.
     result<void> start() { return run_step(0, true); }
@@ -98,6 +113,15 @@ public:
 private:
     /// The state of a node or a pin. If it is new, its conversions get the graph's services.
     KEEL_API member_state& state_of(any_object& member);
+
+    /// Removes the state with this key, if there is one, with its queued calls and its late start.
+    KEEL_API void remove_state(const void* key) noexcept;
+
+    /// The list that an event belongs in: one of its node's, or that of the loose events.
+    [[nodiscard]] KEEL_API list_hook*& list_for(const flow_event& event);
+
+    /// Takes a graph inside a subgraph out of the run.
+    KEEL_API void detach_instance(const flow::graph& inner);
 
     /// Takes the graph's services away from the object again.
     KEEL_API void clear_services(const any_object& member) const noexcept;

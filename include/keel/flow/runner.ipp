@@ -82,6 +82,10 @@ void graph_runner::attach_all(flow::graph& home, std::string prefix) {
     graph_state& state = keel_graph_state(home);
     state.outermost = static_cast<any_object*>(&graph_);
     state.prefix = std::move(prefix);
+    if (&home != &graph_) {
+        weak<any_object> inner{static_cast<any_object*>(&home)};
+        instances_[weak_key(home)] = std::move(inner);
+    }
     for (const auto& [name, member] : home.nodes()) {
         attach(*member, concatenate({state.prefix, name}));
     }
@@ -92,13 +96,14 @@ void graph_runner::attach(any_object& member, const std::string& path) {
     state_of(member);
     for_each_saved_value(member,
                          [&](flow::saved_value& each) { schedule.services.adopt(each, &member); });
-    if (const flow::node* const timed = cast<flow::node>(&member);
-        timed != nullptr && !is_on_timeline(&member)) {
+    if (const flow::node* const timed = cast<flow::node>(&member)) {
         timer_registration& registration = keel_registration(*timed);
-        registration.schedule = &schedule;
-        registration.hook_into(registrations_);
+        if (registration.schedule == nullptr) {
+            registration.schedule = &schedule;
+            registration.hook_into(registrations_);
+            schedule.allow_for_node();
+        }
         registration.path = path;
-        schedule.allow_for_node();
     }
     tracer_.listen_to(member, path);
     if (flow::subgraph* const use = cast<flow::subgraph>(&member);
@@ -117,16 +122,12 @@ void graph_runner::detach(any_object& member) {
     const object_ptr keep_inner_alive{inner};
     paths_ = {};
     if (inner != nullptr) {
-        keel_graph_state(*inner).outermost.reset();
-        keel_graph_state(*inner).prefix.clear();
+        detach_instance(*inner);
     }
     const auto forget = [this](any_object& end) {
         tracer_.stop_listening_to(end);
         clear_services(end);
-        if (const box<member_state> removed = members_.take(weak_key(end))) {
-            schedule.remove_all(removed->calls);
-            schedule.remove_all(removed->starts);
-        }
+        remove_state(weak_key(end));
     };
     if (is<flow::subgraph>(&member)) {
         for (const ref<any_object>& end : with_pins(member)) {
@@ -143,6 +144,64 @@ void graph_runner::detach(any_object& member) {
     // This comes last, because cancelling a coroutine runs the user's destructors.
     if (const flow::node* const timed = cast<flow::node>(&member)) {
         keel_registration(*timed).unregister();
+    }
+}
+
+void graph_runner::detach_all_but(const address_map& staying) {
+    paths_ = {};
+    // They are listed first, since detaching changes the tables. Some have been destroyed.
+    const auto leaves = [&](const ref<any_object>& target) {
+        return !target || staying.find(target.get()) == 0;
+    };
+    vector<const void*> keys;
+    node_list leaving;
+    for (const auto& each : members_) {
+        if (ref<any_object> member = each.value->target.lock(); leaves(member)) {
+            keys.push_back(each.key);
+            leaving.push_back(std::move(member));
+        }
+    }
+    for (std::size_t index = instances_.size(); index-- != 0;) {
+        const auto& each = instances_.begin()[index];
+        if (const ref<any_object> inner = each.value->lock(); !inner) {
+            instances_.take(each.key);
+        } else if (leaves(inner)) {
+            detach_instance(static_cast<flow::graph&>(*inner));
+        }
+    }
+    for (std::size_t index = 0; index < keys.size(); ++index) {
+        remove_state(keys[index]);
+        if (leaving[index]) {
+            clear_services(*leaving[index]);
+        }
+        if (const flow::node* const timed = cast<flow::node>(leaving[index].get())) {
+            keel_registration(*timed).unregister();
+        }
+    }
+}
+
+void graph_runner::attach_anew() {
+    tracer_.stop_listening();
+    for (const auto& each : members_) {
+        each.value->link.disconnect();
+    }
+    attach_all(graph_, "");
+    for (list_hook* next = loose_events_; next != nullptr;) {
+        auto& each = static_cast<timeline::entry&>(*std::exchange(next, next->next_hook()));
+        if (list_hook*& list = list_for(each.event); &list != &loose_events_) {
+            each.unhook();
+            each.hook_into(list);
+        }
+    }
+    drop_loose_events();
+}
+
+void graph_runner::detach_instance(const flow::graph& inner) {
+    instances_.take(weak_key(inner));
+    // A patch may have moved it to another running graph.
+    if (graph_state& state = keel_graph_state(inner); state.outermost.lock().get() == &graph_) {
+        state.outermost.reset();
+        state.prefix.clear();
     }
 }
 
@@ -195,22 +254,25 @@ void graph_runner::call_later(any_object& target, std::string_view slot,
                        state_of(target).calls, path);
 }
 
-void graph_runner::restore(flow_state& saved) {
+void graph_runner::replace_events(flow_state& saved) {
+    schedule.restart_at(saved.time);
     for (flow_event& event : saved.events) {
         schedule.services.adopt(event.data);
-        const ref<any_object> target = event.node.lock();
-        member_state* const state = target ? members_.find(weak_key(*target)) : nullptr;
-        if (state == nullptr) {
-            continue;
-        }
-        if (event.kind == event_kind::timer) {
-            const flow::node& timed = *cast<flow::node>(target.get());
-            schedule.add(std::move(event), keel_registration(timed).timers);
-        } else {
-            list_hook*& list = event.kind == event_kind::start ? state->starts : state->calls;
-            schedule.add(std::move(event), list);
-        }
+        list_hook*& list = list_for(event);
+        schedule.add(std::move(event), list);
     }
+}
+
+list_hook*& graph_runner::list_for(const flow_event& event) {
+    const ref<any_object> target = event.node.lock();
+    member_state* const state = target ? members_.find(weak_key(*target)) : nullptr;
+    if (state == nullptr) {
+        return loose_events_;
+    }
+    if (event.kind == event_kind::timer) {
+        return keel_registration(*cast<flow::node>(target.get())).timers;
+    }
+    return event.kind == event_kind::start ? state->starts : state->calls;
 }
 
 graph_runner::member_state& graph_runner::state_of(any_object& member) {
@@ -225,6 +287,13 @@ graph_runner::member_state& graph_runner::state_of(any_object& member) {
         side->services = &schedule.services;
     }
     return added;
+}
+
+void graph_runner::remove_state(const void* key) noexcept {
+    if (const box<member_state> removed = members_.take(key)) {
+        schedule.remove_all(removed->calls);
+        schedule.remove_all(removed->starts);
+    }
 }
 
 void graph_runner::clear_services(const any_object& member) const noexcept {

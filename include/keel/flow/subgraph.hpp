@@ -101,6 +101,8 @@ public:
     /// The graph that runs. `graph::start` makes it from `source`.
     ref<graph> instance;
 
+    void on_changed(std::string_view) override { tell_graph(); }
+
     template <std::same_as<subgraph> Self>
     friend constexpr auto describe(tag<Self>) {
         return keel::members(keel::named("flow.subgraph"),
@@ -111,6 +113,14 @@ public:
                              keel::member<&Self::outputs>("The pins that lead out"),
                              keel::member<&Self::instance>("Its own copy, made when it starts"));
     }
+
+private:
+    /// Has the running graph, if there is one, look at the pins and the instance again.
+    KEEL_API void tell_graph() const;
 };
 
 } // namespace keel::inline KEEL_ABI::flow
+
+#if KEEL_INCLUDE_BODIES
+#include <keel/flow/subgraph.ipp>
+#endif

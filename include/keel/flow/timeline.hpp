@@ -87,6 +87,9 @@ public:
     /// Cancels the entries in `list`.
     KEEL_API void remove_all(list_hook* const& list) noexcept;
 
+    /// Cancels every entry that is not a coroutine's, and sets the clock, perhaps back.
+    KEEL_API void restart_at(ticks time) noexcept;
+
     /// Raises the limit of `add_after`, for a node that joins. A large graph can have many events
     /// at one time without a loop.
     void allow_for_node() noexcept { most_zero_waits_ += 16; }

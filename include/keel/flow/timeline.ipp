@@ -44,6 +44,18 @@ void timeline::remove_all(list_hook* const& list) noexcept {
     }
 }
 
+void timeline::restart_at(ticks time) noexcept {
+    list_hook* cancelled = nullptr;
+    for (auto& each : pending_) {
+        if (each.second.task == nullptr) {
+            each.second.unhook();
+            each.second.hook_into(cancelled);
+        }
+    }
+    remove_all(cancelled);
+    now_ = time;
+}
+
 timeline::action timeline::take_first() {
     const auto first = pending_.begin();
     action taken = static_cast<action&&>(first->second);

@@ -31,6 +31,7 @@ public:
                             const std::string& signal_name = {});
 
     void stop_listening_to(const any_object& sender) { listeners_.take(&sender); }
+    void stop_listening() { listeners_ = {}; }
 
 private:
     address_table<vector<scoped_connection>> listeners_;

@@ -100,6 +100,10 @@ private:
     std::size_t hint_comparisons_left_ = 100'000;
 };
 
+/// Validates a subgraph that is about to join the running graph `home`, and makes its instance.
+KEEL_API result<void> prepare_new_subgraph(const flow::graph& home, flow::subgraph& added,
+                                           const std::string& path, const flow::host& services);
+
 } // namespace keel::inline KEEL_ABI::detail
 
 #if KEEL_INCLUDE_BODIES

@@ -275,4 +275,12 @@ any_object* graph_validator::find_port_node(const flow::graph& inner, const std:
     return nullptr;
 }
 
+result<void> prepare_new_subgraph(const flow::graph& home, flow::subgraph& added,
+                                  const std::string& path, const flow::host& services) {
+    graph_validator validator{services};
+    validator.validate_new_subgraph(home, added, path);
+    const result<void> valid = validator.summary();
+    return valid ? make_instance(added, validator.sources) : valid;
+}
+
 } // namespace keel::inline KEEL_ABI::detail
