@@ -6,6 +6,7 @@
 #include "zoo.hpp"
 
 #include <keel/keel.hpp>
+#include <keel/patch/byte_text.hpp>
 #include <keel/patch/patch_bytes.hpp>
 
 #include <string>

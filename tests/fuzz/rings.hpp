@@ -1,9 +1,11 @@
 #pragma once
 
 #include <keel/archive/loader.hpp>
+#include <keel/archive/owned_objects.hpp>
 #include <keel/keel.hpp>
-#include <keel/patch/image_writer.hpp>
 
+#include <algorithm>
+#include <cstddef>
 #include <vector>
 
 namespace fuzz {
@@ -35,15 +37,17 @@ public:
 
     /// Holds `root`, and all that it or any held object owns by now. Each comes once.
     const std::vector<detail::object_ptr>& hold(const keel::ref<keel::any_object>& root) {
-        std::vector<keel::ref<keel::any_object>> roots{root};
-        for (const detail::object_ptr& each : held_) {
-            roots.emplace_back(each.get());
-        }
-        const auto image = detail::take_image(types_, detail::root_source::of(roots), {});
-        if (image) {
-            held_.clear();
-            for (const detail::id_record* const each : image->get()->ids) {
-                held_.push_back(detail::lock_owner(*each));
+        const auto add = [this](const detail::object_ptr& found) {
+            if (found.get() != nullptr &&
+                std::ranges::find(held_, found.get(), &detail::object_ptr::get) == held_.end()) {
+                held_.push_back(found);
+            }
+        };
+        add(detail::object_ptr{root.get()});
+        detail::owned_finder owned{types_};
+        for (std::size_t done = 0; done < held_.size();) {
+            for (const detail::owning_edge& each : owned.find(*held_[done++].get())) {
+                add(each.target);
             }
         }
         return held_;
