@@ -2,6 +2,9 @@
 
 set(arguments_of_scene_services scene_services.html "title font")
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+if(NOT UNIX)
+    list(FILTER sources EXCLUDE REGEX "/two_processes\\.cpp$") # it uses fork
+endif()
 foreach(source IN LISTS sources)
     cmake_path(GET source STEM name)
     add_executable(keel_${name} "${source}")

@@ -28,7 +28,7 @@ std::string figure_text(std::optional<double> value, unit measured_in) {
         return "not run";
     }
     if (measured_in == unit::bytes) {
-        return rounded(*value / 1e6) + " MB";
+        return *value < 1e4 ? rounded(*value) + " B" : rounded(*value / 1e6) + " MB";
     }
     if (*value < 1e-6) {
         return rounded(*value * 1e9) + " ns";

@@ -345,6 +345,32 @@ TEST_CASE_METHOD(rewinding, "a restore moves a node back to its name and its gra
     CHECK(logic->update(0).error().path() == "wait");
 }
 
+TEST_CASE_METHOD(rewinding, "a stream's changes carry a running graph, with its timers") {
+    logic->add<flow::delay>("wait", 2.0);
+    say("wait.out", "over");
+    start();
+    keel::memory_pipe pipe;
+    keel::writer out{types, pipe};
+    keel::reader in{types, pipe, {.context = assets}};
+    require_success(out.write(logic));
+    const graph_ref copy = value_of(in.read<graph_ref>());
+    require_success(copy->start(host));
+
+    for (const std::string name : {"first", "second"}) {
+        logic->add<flow::delay>(name, 3.0);
+        say(name + ".out", name);
+        call(name, "in");
+        update(0.5);
+        out.resend_changes();
+        require_success(out.write(true));
+        require_success(in.read<bool>());
+    }
+    const lines expected = run(5);
+    logic = copy;
+    CHECK(expected.size() == 2);
+    CHECK(run(5) == expected);
+}
+
 TEST_CASE_METHOD(rewinding, "a change that fails leaves a running graph as it was") {
     logic->add<flow::delay>("wait");
     say("wait.out", "over");

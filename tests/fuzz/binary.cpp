@@ -9,10 +9,12 @@
 #include <keel/archive/root_target.hpp>
 #include <keel/format/frame.hpp>
 #include <keel/keel.hpp>
+#include <keel/stream/change_receiver.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -83,6 +85,10 @@ void try_loads(const keel::catalog& types, keel::unknown policy,
     detail::loader in{types, options,
                       messages.size() == 1 ? detail::loader::scope::file
                                            : detail::loader::scope::stream};
+    std::optional<detail::change_receiver> changes;
+    if (messages.size() != 1) {
+        changes.emplace(in);
+    }
     for (const detail::frame& message : messages) {
         const std::size_t before = keel::live_objects();
         std::optional<keel::ref<Root>> root;
@@ -95,6 +101,9 @@ void try_loads(const keel::catalog& types, keel::unknown policy,
             made.hold(in);
         } else {
             return;
+        }
+        if (changes) {
+            changes->commit();
         }
     }
 }
@@ -117,12 +126,40 @@ std::string as_input(std::span<const std::byte> stream) {
     return input;
 }
 
+/// A stream whose later messages have changes of every kind.
+std::string stream_of_changes(int size) {
+    keel::memory_pipe pipe;
+    keel::writer out{first::types, pipe, {.track_changes = size != 1}};
+    const keel::ref<first::Animal> zoo = make_zoo(size);
+    const auto send = [&] {
+        out.write(zoo).value();
+        out.resend_changes();
+    };
+    send();
+    const keel::ref<first::Bird> bird = keel::cast<first::Bird>(zoo->young.back());
+    zoo->place.y = 4;
+    bird->moods["dusk"] = first::Mood::calm;
+    bird->calls[3] = {7, 8};
+    bird->history.insert(bird->history.begin(), first::Mood::angry);
+    bird->nest = std::make_unique<first::Tree>(first::Tree{1, {{}, {}, {3, {}, {}}}, {}});
+    keel::wire(first::types, *zoo, "moved", *bird, "greet", "again", zoo).value();
+    send();
+    zoo->young.front() = make_zoo(0);
+    bird->moods.erase("day");
+    bird->calls.erase(9);
+    bird->song = {6};
+    bird->perch = first::Point{1, 3};
+    bird->nest->branches.erase(bird->nest->branches.begin());
+    send();
+    return as_input(pipe.bytes());
+}
+
 constexpr int ways = 7;
 
 } // namespace
 
 std::vector<std::string> fuzz::seeds() {
-    std::vector<std::string> streams;
+    std::vector<std::string> streams{stream_of_changes(1), stream_of_changes(2)};
     for (int size = 0; size < 3; ++size) {
         keel::memory_pipe pipe;
         keel::writer out{first::types, pipe};

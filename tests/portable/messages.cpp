@@ -91,4 +91,29 @@ PORTABLE_TEST("a stream resends, retires and reuses") {
     }
 }
 
+PORTABLE_TEST("a stream carries the changes of its objects") {
+    keel::memory_pipe sent;
+    keel::writer out{actors, sent};
+    const keel::ref<Actor> leader = actor("the leader of a long and winding march");
+    leader->followers = {actor("first")};
+    require_success(out.write(leader));
+    leader->route = {1, -2, 3};
+    out.resend_changes();
+    require_success(out.write(std::int32_t{1}));
+    leader->name.insert(4, "new ");
+    leader->followers = {actor("second")};
+    (*leader->followers.begin())->route = leader->route;
+    out.resend_changes();
+    require_success(out.write(std::int32_t{2}));
+
+    keel::memory_pipe arrived;
+    require_success(arrived.write(reproduced_bytes("stream_changes.keel", sent.bytes())));
+    keel::reader in{actors, arrived};
+    const keel::ref<Actor> copy = value_of(in.read<keel::ref<Actor>>());
+    expect(value_of(in.read<std::int32_t>()) == 1 && copy->route[1] == -2);
+    expect(value_of(in.read<std::int32_t>()) == 2 && copy->name == leader->name);
+    const Actor& follower = **copy->followers.begin();
+    expect(follower.name == "second" && follower.route.data() == copy->route.data());
+}
+
 } // namespace

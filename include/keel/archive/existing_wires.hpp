@@ -36,8 +36,9 @@ public:
     /// Forgets which signals and slots the file knew.
     void forget_known() noexcept { known_.clear(); }
 
-    /// The wires of one sender must be added together, in order.
-    KEEL_COLD KEEL_API void add(const wire_state& wire);
+    /// The wires of one sender must be added together, in order. One that `was_sent` came with
+    /// an earlier message, so it is removed unless it is taken.
+    KEEL_COLD KEEL_API void add(const wire_state& wire, bool was_sent);
 
     [[nodiscard]] bool has_sender(const any_object& sender) const noexcept {
         return next_of_.find(&sender) != 0;
@@ -61,6 +62,7 @@ private:
         connection link;
         /// Valid while the link is connected.
         const wire_state* state;
+        bool was_sent;
         bool is_taken = false;
     };
 

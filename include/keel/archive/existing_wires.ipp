@@ -22,8 +22,8 @@ void existing_wires::clear() noexcept {
     }
 }
 
-void existing_wires::add(const wire_state& wire) {
-    wires_.push_back({connection{*wire.node}, &wire});
+void existing_wires::add(const wire_state& wire, bool was_sent) {
+    wires_.push_back({connection{*wire.node}, &wire, was_sent});
     if (std::uint32_t& next = next_of_[wire.sender]; next == 0) {
         next = static_cast<std::uint32_t>(wires_.size());
     }
@@ -60,8 +60,9 @@ void existing_wires::remove_the_rest(bool knows_all) {
         if (each.is_taken || !each.link.connected()) {
             continue;
         }
-        if (knows_all || (is_known(*each.state->sender, *each.state->source) &&
-                          is_known(*each.state->target, *each.state->slot))) {
+        if (knows_all || each.was_sent ||
+            (is_known(*each.state->sender, *each.state->source) &&
+             is_known(*each.state->target, *each.state->slot))) {
             each.link.disconnect();
         } else {
             wire_node::of(*each.state->node).order = order_not_sent;

@@ -41,6 +41,38 @@ public:
         }
     }
 
+    /// Lets a stream's reader handle the Changes section. It is called in each attempt to read a
+    /// message that has more than a root. A function that returns false leaves its error in the
+    /// decoder.
+    class extension {
+    public:
+        /// Called when the new objects, and those that are sent again, have been listed.
+        virtual bool read_tables(const section_table& sections) = 0;
+        /// Called when the root has been read. What it reads counts as owned by the root.
+        virtual result<void> read_first_records(const frame& message) = 0;
+        /// Called when all the records have been read, and before the wires are made.
+        virtual bool end_records() = 0;
+
+    protected:
+        ~extension() = default;
+    };
+
+    /// What an extension works with.
+    struct parts {
+        const catalog& types;
+        const load_options& options;
+        decoder& in;
+        object_table& objects;
+        gap_follower& gaps;
+        wire_loader& wires;
+    };
+
+    /// `added` takes part in every later message.
+    parts extend(extension& added) noexcept {
+        extension_ = &added;
+        return {plans_.types, *options_, in_, objects_, gaps_, wires_};
+    }
+
     loader(const loader&) = delete;
     loader& operator=(const loader&) = delete;
     KEEL_COLD KEEL_NOINLINE KEEL_API ~loader();
@@ -145,6 +177,8 @@ private:
     decltype(&read_retired_section) retire_ = nullptr;
     bool (array_table::*copy_arrays_)(bool all) = nullptr;
     void (loader::*end_message_)(bool is_done) = &loader::end_message;
+
+    extension* extension_ = nullptr;
 
     id_loader ids_;
     /// The plans that later messages can use. A file has at most one.

@@ -37,7 +37,9 @@ result<void> loader::read(const frame& message, const root_target& root) {
 }
 
 bool loader::connect() {
-    return accept(objects_.find_reached(report_)) &&
+    return (!has_sections_ || extension_ == nullptr || extension_->end_records() ||
+            fail_reading()) &&
+           accept(objects_.find_reached(report_)) &&
            (!has_sections_ || accept(wires_.connect(scope_ == scope::file)));
 }
 
@@ -172,6 +174,13 @@ bool loader::read_sections(const frame& message) {
           open(sections, section::objects) && objects_.read_new(message.body.size()))) {
         return fail_reading();
     }
+    // A file has no earlier objects, so its Changes section can hold only the version.
+    if (!(extension_ != nullptr
+              ? extension_->read_tables(sections)
+              : sections[section::changes].bytes.size() <= 1 ||
+                    in_.fail_damaged("it changes an object that no earlier message has"))) {
+        return fail_reading();
+    }
     if (!is_known) {
         root_->reading_cost = spent_since(before);
         // A stream's later messages must not be charged for definitions and plans that it has.
@@ -280,6 +289,10 @@ bool loader::read_root(const frame& message, const root_target& root) {
         }
     } else if (!root.read(in_, root.place, root_->how)) {
         return fail_reading(root.type->name);
+    }
+    if (has_sections_ && extension_ != nullptr &&
+        !accept(extension_->read_first_records(message))) {
+        return false;
     }
     in_.owners.close(ownership::root);
     return true;

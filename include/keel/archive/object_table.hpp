@@ -96,6 +96,10 @@ public:
     /// Reads the number of an object that an earlier message brought.
     [[nodiscard]] KEEL_NOINLINE KEEL_API bool get_earlier(object_id& id);
 
+    /// Reads the index of the definition that an earlier object's records have from here on. The
+    /// program's class for it must be the same.
+    [[nodiscard]] KEEL_API bool read_class_again(object_id id);
+
     /// Called before objects and arrays are retired. Retiring an unreached object empties its
     /// fields. But if an object that stays owns it, a later message may still reach it. So from now
     /// on such an object counts as reached.

@@ -105,6 +105,26 @@ bool object_table::get_earlier(object_id& id) {
                    in_.fail_damaged("it names an object that no earlier message has"));
 }
 
+bool object_table::read_class_again(object_id id) {
+    std::uint32_t& present = in_.objects[id - 1].class_index;
+    std::size_t index = 0;
+    if (!in_.get_index(index, classes.size()) || (index != present && !use_class(index))) {
+        return false;
+    }
+    const auto type_at = [this](std::size_t each) {
+        return in_.classes[each].codec != nullptr ? in_.classes[each].codec->type : nullptr;
+    };
+    if (type_at(index) != type_at(present)) {
+        return classes[index].status
+                   ? in_.fail(errc::wrong_type, "an earlier object has come again as another class")
+                   : in_.fail(classes[index].status.error());
+    }
+    --class_counts_[present];
+    ++class_counts_[index];
+    present = static_cast<std::uint32_t>(index);
+    return true;
+}
+
 void object_table::keep_still_owned(const vector<ownership::node>& leaving) {
     vector<ownership::node> waiting;
     bool is_any_held = false;

@@ -26,6 +26,9 @@ struct save_options {
     keel::ids ids = keel::ids::kept;
     keel::limits limits = {};
     progress_function progress = {};
+    /// For a `writer`: it remembers what it sends from the start, so that even the first
+    /// `resend_changes` sends only what has changed. A save ignores it.
+    bool track_changes = false;
 };
 
 /// The last argument of `load` and `from_bytes`: `{.unknown = keel::unknown::skip}`.

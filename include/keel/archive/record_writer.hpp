@@ -23,6 +23,13 @@ struct numbered_object {
     const any_object* source;
 };
 
+/// Where a record's fields lie in the encoder's buffer, and the definition of its class.
+struct written_record {
+    object_id id;
+    std::uint32_t definition;
+    message_layout::range fields;
+};
+
 /// Sorts the objects by their numbers, and removes repeats.
 KEEL_API void sort_by_id(vector<numbered_object>& objects);
 
@@ -33,6 +40,9 @@ public:
     record_writer(const catalog& types, schema_writer& schema, id_saver& ids,
                   port_saver& ports) noexcept
         : types_(types), schema_(schema), ids_(ids), ports_(ports) {}
+
+    /// If it is set, it receives each record that is written.
+    vector<written_record>* written = nullptr;
 
     void begin_message() noexcept {
         definitions_.clear();
@@ -72,6 +82,9 @@ public:
     /// Adds the signals and slots of every class in use to the port list.
     KEEL_COLD KEEL_NOINLINE KEEL_API void list_ports(const encoder& out,
                                                      std::span<const numbered_object> updates);
+
+    /// The index of the definition that the object's record has. It must have been written.
+    KEEL_API std::uint32_t define_class_of(const any_object& source);
 
     /// Gives the new objects' classes definitions again, once the schema has forgotten them.
     KEEL_COLD KEEL_API void define_again(const encoder& out);

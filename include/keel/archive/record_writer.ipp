@@ -81,13 +81,15 @@ void record_writer::list_ports(const encoder& out, std::span<const numbered_obje
 void record_writer::define_again(const encoder& out) {
     class_numbers_.clear();
     for (std::size_t place = 0; place < definitions_.size(); ++place) {
-        const any_object& source = *out.objects()[place];
-        const kept_data* const kept = kept_of(source);
-        definitions_[place] =
-            layout_of(kept) != nullptr
-                ? schema_.define(kept->layout)
-                : schema_.define(keel_codec(*types_.find(type_of(source))).form());
+        definitions_[place] = define_class_of(*out.objects()[place]);
     }
+}
+
+std::uint32_t record_writer::define_class_of(const any_object& source) {
+    const kept_data* const kept = kept_of(source);
+    return layout_of(kept) != nullptr
+               ? schema_.define(kept->layout)
+               : schema_.define(keel_codec(*types_.find(type_of(source))).form());
 }
 
 void record_writer::forget_classes() noexcept {
@@ -129,6 +131,8 @@ std::uint32_t record_writer::write_record(encoder& out, numbered_object next) {
             records.resize(out.objects().size());
         }
         records[next.id - 1] = {begin, out.buffer().size()};
+    } else if (written != nullptr) [[unlikely]] {
+        written->push_back({next.id, definition, {begin, out.buffer().size()}});
     }
     return definition;
 }

@@ -28,6 +28,21 @@ public:
     /// A saver for files may be used for one file after another. See `file_saver`.
     enum class scope { file, stream };
 
+    /// Lets a stream's writer add records of its own, and see all the others.
+    class extension {
+    public:
+        /// Called when the root has been written.
+        virtual void write_first_records(encoder& out, record_writer& records) = 0;
+        /// Called when every object has its number, and before the wires are written.
+        virtual void end_records(encoder& out, record_writer& records) = 0;
+
+    protected:
+        ~extension() = default;
+    };
+
+    /// `added` takes part in every later message.
+    void extend(extension& added) noexcept { extension_ = &added; }
+
     /// It refers to `types` and `options`.
     KEEL_COLD KEEL_NOINLINE KEEL_API saver(const catalog& types, const save_options& options,
                                            scope kind = scope::file) noexcept;
@@ -160,6 +175,7 @@ private:
 
     const save_options* options_;
     scope scope_;
+    extension* extension_ = nullptr;
     schema_writer schema_;
     id_saver ids_;
     port_saver ports_;

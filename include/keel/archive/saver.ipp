@@ -83,7 +83,8 @@ result<std::size_t> saver::write(encoder& out, const root_source& root,
     }
     ids_.note_root(std::to_integer<std::uint8_t>(*root_type_.buffer().data()),
                    out.objects().size());
-    const bool has_more = out.has_pending() || !updates.empty() || !schema_.added.all().empty();
+    const bool has_more = out.has_pending() || !updates.empty() || !schema_.added.all().empty() ||
+                          extension_ != nullptr;
     const bool needs_ports = has_more && write_objects(out, root, updates);
     if (out.failure) {
         return *out.failure;
@@ -118,6 +119,9 @@ result<std::size_t> saver::write(encoder& out, const root_source& root,
 bool saver::write_objects(encoder& out, const root_source& root,
                           std::span<const numbered_object> updates) {
     using stage = added_alternatives::stage;
+    if (extension_ != nullptr) {
+        extension_->write_first_records(out, records_);
+    }
     if (!updates.empty()) {
         schema_.added.writing = stage::resent_objects;
         records_.write_updates(out, updates);
@@ -126,6 +130,13 @@ bool saver::write_objects(encoder& out, const root_source& root,
     records_.write_new_objects(out);
     if (schema_.added.have_outgrown_stream() && !out.failure) {
         (this->*define_again_)(out, root);
+    }
+    if (extension_ != nullptr) {
+        // The extension may give its records the definitions that have the sign.
+        if (out.has_negative_character && !sent_signed_characters_ && !out.failure) {
+            sign_characters(out, root);
+        }
+        extension_->end_records(out, records_);
     }
     schema_.added.writing = stage::constants;
     wire_saver wires{out, schema_, wires_};

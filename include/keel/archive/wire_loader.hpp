@@ -63,6 +63,9 @@ public:
     /// The object has wires already: from constructors and setters, or from an earlier message.
     void note_wired(const any_object& sender, bool is_new) { wired_.push_back({&sender, is_new}); }
 
+    /// The same for an earlier object whose wires keep their connections if they are listed again.
+    void note_rewired(const any_object& sender) { wired_.push_back({&sender, false, true}); }
+
     /// The object is retired, or its message has failed.
     KEEL_API void forget(const any_object* target) noexcept;
 
@@ -78,6 +81,7 @@ private:
     struct wired_object {
         const any_object* sender;
         bool is_new;
+        bool keeps_listed = false;
     };
 
     /// What the last copy with wires has left.

@@ -134,14 +134,16 @@ void wire_loader::list_existing_wires() {
     }
     existing_.clear();
     vector<connection> replaced;
-    for (const auto& [sender, is_new] : wired_) {
+    for (const auto& [sender, is_new, keeps_listed] : wired_) {
         list_outgoing_wires(*sender, listed_);
         for (const wire_state* const wire : listed_) {
             if (loaded_.find(wire->target) == 0) {
                 continue;
             }
             if (is_new || wire->order == order_not_sent) {
-                existing_.add(*wire);
+                existing_.add(*wire, false);
+            } else if (keeps_listed) {
+                existing_.add(*wire, true);
             } else {
                 replaced.emplace_back(*wire->node);
             }

@@ -153,16 +153,17 @@ bool encoder::begin_array(const known_array& known, bool has_handles) {
         number = add_array(known);
     }
     put_varint(new_array_mark + number);
-    if (number == 0 && layout != nullptr) {
-        layout->open_arrays.push_back({{buffer().size()}, known.array.get(), known.element});
+    if (message_layout* const noted = past_ != nullptr ? past_->new_arrays : layout;
+        number == 0 && noted != nullptr) {
+        noted->open_arrays.push_back({{buffer().size()}, known.array.get(), known.element});
     }
     return number == 0;
 }
 
 void encoder::note_array(const known_array& known) {
-    if (layout != nullptr) {
-        layout->arrays.push_back(layout->open_arrays.back()).elements.end = buffer().size();
-        layout->open_arrays.pop_back();
+    if (message_layout* const noted = past_ != nullptr ? past_->new_arrays : layout) {
+        noted->arrays.push_back(noted->open_arrays.back()).elements.end = buffer().size();
+        noted->open_arrays.pop_back();
     }
     if (past_ != nullptr) {
         past_->arrays.add(weak_array{known.array});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <keel/codec/address_map.hpp>
+#include <keel/codec/message_layout.hpp>
 #include <keel/codec/number_pool.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/counter.hpp>
@@ -74,6 +75,14 @@ public:
         return numbers_.find(address);
     }
 
+    /// No entry has had a higher number.
+    [[nodiscard]] std::size_t highest() const noexcept { return watchers_.size(); }
+
+    /// What has this number, or null.
+    [[nodiscard]] auto* at(std::uint32_t number) const noexcept {
+        return number - 1 < watchers_.size() ? watchers_[number - 1].get() : nullptr;
+    }
+
     /// Returns the new entry's number.
     std::uint32_t add(Watcher watcher) { return (this->*insert_)(std::move(watcher)); }
 
@@ -103,6 +112,13 @@ public:
             cursor_ = in_use_.size();
             sweep_down(living);
         }
+        settled_ = in_use_.size();
+    }
+
+    /// Checks all of the table.
+    void sweep_all() {
+        std::size_t living = cursor_ = in_use_.size();
+        sweep_down(living);
         settled_ = in_use_.size();
     }
 
@@ -172,6 +188,8 @@ private:
 struct history {
     sent_table<weak_ptr> objects;
     sent_table<weak_array> arrays;
+    /// If it is set, its `arrays` receive the places of those that a message brings.
+    message_layout* new_arrays = nullptr;
 
     /// If so, there is nothing to sweep or to commit.
     [[nodiscard]] bool is_unused() const noexcept {

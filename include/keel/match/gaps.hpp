@@ -3,6 +3,7 @@
 #include <keel/codec/decoder.hpp>
 #include <keel/codec/plan.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/function_ref.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/datum.hpp>
 #include <keel/format/datum_reader.hpp>
@@ -27,6 +28,12 @@ public:
     vector<datum>* kept = nullptr;
 
     KEEL_API bool read_fields(void* owner, const plan& how) override;
+
+    /// The same for some of the fields. `choose` gets each saved field's index in turn, and returns
+    /// false to fail. If it sets `is_wanted`, it must leave the decoder at that field's value.
+    KEEL_API bool read_some_fields(void* owner, const plan_node& node,
+                                   function_ref<bool(std::size_t index, bool& is_wanted)> choose);
+
     [[nodiscard]] KEEL_API bool is_next_gone(const plan& how) const override;
     KEEL_COLD KEEL_API bool drop_entry(const plan& container, std::size_t index) override;
     KEEL_COLD KEEL_API bool end_array(const plan& array, std::size_t count,
@@ -39,6 +46,9 @@ private:
     struct reading;
 
     inline bool read_field(reading& state, std::size_t index);
+
+    /// Runs the conversions and the setters, and checks the ranges.
+    inline bool finish(reading& state);
 
     /// Skips or keeps a saved field that is not loaded.
     inline bool read_gap(const plan_node& node, const plan_node::field_plan& gap, bool is_left_out);

@@ -53,6 +53,27 @@ bool gap_follower::read_fields(void* owner, const plan& how) {
             return in_.blame_field(node.fields[index].saved->name);
         }
     }
+    return finish(state);
+}
+
+bool gap_follower::read_some_fields(void* owner, const plan_node& node,
+                                    function_ref<bool(std::size_t index, bool& is_wanted)> choose) {
+    reading state{owner, node, {in_, owner}};
+    for (std::size_t index = 0; index < node.steps.size(); ++index) {
+        bool is_wanted = false;
+        if (!choose(index, is_wanted) || (is_wanted && !read_field(state, index))) {
+            return in_.blame_field(node.fields[index].saved->name);
+        }
+        if (const field_shape* const field = node.steps[index].field;
+            !is_wanted && node.orders_setters && field != nullptr) {
+            state.fields.add(*field, node.fields[index].rank); // so that no setter changes it
+        }
+    }
+    return finish(state);
+}
+
+bool gap_follower::finish(reading& state) {
+    const plan_node& node = state.node;
     // A function that takes the owner runs last, so that it sees the other fields.
     const bool converts = !state.converting.empty();
     if ((converts && !convert(state, false)) || (node.orders_setters && !state.fields.finish()) ||
@@ -60,7 +81,7 @@ bool gap_follower::read_fields(void* owner, const plan& how) {
         return false;
     }
     for (const field_shape* const field : state.ranged) {
-        check_range(owner, node, *field);
+        check_range(state.owner, node, *field);
     }
     return true;
 }

@@ -8,6 +8,7 @@
 #include <keel/core/cold_call.hpp>
 #include <keel/core/span_of.hpp>
 #include <keel/format/frame.hpp>
+#include <keel/stream/change_receiver.hpp>
 
 #include <bit>
 #include <cstddef>
@@ -50,6 +51,7 @@ private:
     detail::shared_catalog types_;
     load_options options_;
     detail::loader loader_;
+    detail::change_receiver changes_{loader_};
     detail::receiver_watch<byte_source> source_;
     detail::stream_position position_;
     /// As much of the next message as has come.
@@ -95,6 +97,7 @@ result<void> reader::state::read_here(const detail::root_target& root) {
             room_ = 0;
         }
         received_.shorten(0);
+        changes_.commit();
     }
     return loaded;
 }

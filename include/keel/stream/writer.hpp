@@ -53,6 +53,13 @@ public:
         resend_object(detail::whole_of(object));
     }
 
+    /// Makes the next message carry what has changed in every living object that was sent before.
+    /// The reader writes just that into its copies, and calls their `on_changed`.
+    ///
+    /// From the first call on, both ends keep the saved bytes of each object to compare with. That
+    /// call sends the objects whole, unless the writer has the option `track_changes`.
+    KEEL_API void resend_changes() noexcept;
+
 private:
     class state;
 

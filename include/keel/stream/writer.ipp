@@ -11,10 +11,12 @@
 #include <keel/format/frame.hpp>
 #include <keel/format/sections.hpp>
 #include <keel/object/weak.hpp>
+#include <keel/stream/change_sender.hpp>
 #include <keel/value/inspector.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 namespace keel::inline KEEL_ABI {
 namespace detail {
@@ -83,12 +85,17 @@ public:
     detail::box<byte_sink> owned_sink;
     /// The objects that `resend` has named since the last message.
     detail::vector<detail::weak_ptr> to_resend;
+    /// Whether `resend_changes` has been called since the last message.
+    bool wants_changes = false;
 
 private:
     inline result<void> write_here(const detail::root_source& root);
 
-    /// Fills `updates_` and `held_`.
-    KEEL_NOINLINE inline void list_updates(const detail::root_source& root);
+    /// Fills `updates_` and `held_`. `root` may be empty.
+    KEEL_NOINLINE inline void list_updates(detail::part root);
+
+    /// Starts a message of a stream that keeps a baseline, or is to keep one from here on.
+    KEEL_NOINLINE inline void begin_changes(const detail::root_source& root);
 
     inline result<void> send(const byte_buffer& message);
 
@@ -101,6 +108,7 @@ private:
     /// The message carried the first `resent` of `to_resend`. Any others were added during the
     /// write, and wait for the next one.
     inline void end_message(bool is_sent, std::size_t resent) noexcept;
+    KEEL_NOINLINE inline void end_changes(bool is_sent) noexcept;
 
     decltype(&state::write_here) write_ = &state::write_here;
     detail::shared_catalog types_;
@@ -112,6 +120,8 @@ private:
     /// `held_` keeps them alive meanwhile.
     detail::vector<detail::numbered_object> updates_;
     detail::vector<detail::object_ptr> held_;
+    /// Null until the stream keeps a baseline.
+    detail::box<detail::change_sender> changes_;
     detail::stream_position position_;
     std::size_t last_size_ = 0;
     /// The sink's error, once it has failed.
@@ -120,6 +130,10 @@ private:
     /// message.
     bool is_sending_ = false;
     bool is_writing_ = false;
+    /// Whether the message that is being written answers a `resend_changes`.
+    bool sends_changes_ = false;
+    /// Whether `begin_changes` is needed even without one.
+    bool tracks_changes_ = options_.track_changes;
 };
 
 result<void> writer::state::write_here(const detail::root_source& root) {
@@ -139,8 +153,11 @@ result<void> writer::state::write_here(const detail::root_source& root) {
         ~guard() { self.end_message(is_sent, resent); }
     } ending{*this, to_resend.size()};
     is_writing_ = true;
-    if (!to_resend.empty() || (!sent_.is_unused() && detail::consists_of_objects(*root.type))) {
-        list_updates(root);
+    if (wants_changes || tracks_changes_) [[unlikely]] {
+        begin_changes(root);
+    } else if (!to_resend.empty() ||
+               (!sent_.is_unused() && detail::consists_of_objects(*root.type))) {
+        list_updates({root.type, root.address});
     }
     detail::encoder& out = saver_.begin(position_);
     out.continue_stream(sent_);
@@ -151,7 +168,8 @@ result<void> writer::state::write_here(const detail::root_source& root) {
     if (!updates_.empty() || !sent_.objects.retired().empty() || !sent_.arrays.retired().empty()) {
         detail::write_stream_sections(out, sent_, updates_);
     }
-    const result<detail::stream_position> next = saver_.seal(out, *tables_start, position_);
+    const result<detail::stream_position> next = saver_.seal(
+        out, changes_ ? changes_->finish(out, *tables_start) : *tables_start, position_);
     if (!next) {
         return next.error();
     }
@@ -179,12 +197,28 @@ void writer::state::sweep() {
     sent_.objects.sweep(last_size_);
 }
 
-void writer::state::list_updates(const detail::root_source& root) {
+void writer::state::begin_changes(const detail::root_source& root) {
+    sends_changes_ = std::exchange(wants_changes, false);
+    tracks_changes_ = true;
+    if (!changes_) {
+        changes_ = detail::make_box<detail::change_sender>(sent_);
+        saver_.extend(*changes_);
+    }
+    if (sends_changes_) {
+        sent_.arrays.sweep_all();
+        sent_.objects.sweep_all();
+    }
+    // With the changes of all objects, those that are the message arrive as they are anyway.
+    list_updates(sends_changes_ ? detail::part{} : detail::part{root.type, root.address});
+    changes_->begin(sends_changes_, updates_);
+}
+
+void writer::state::list_updates(detail::part root) {
     detail::vector<detail::side_block*> wanted;
     for (const detail::weak_ptr& each : to_resend) {
         wanted.push_back(each.get());
     }
-    detail::list_root_objects({root.type, root.address}, wanted);
+    detail::list_root_objects(root, wanted);
     for (detail::side_block* const each : wanted) {
         const detail::object_id id = sent_.objects.find(each);
         auto object = detail::object_ptr::adopt(id == 0 ? nullptr : each->lock());
@@ -212,6 +246,9 @@ void writer::state::end_message(bool is_sent, std::size_t resent) noexcept {
         updates_.clear();
         held_.clear();
     }
+    if (tracks_changes_) [[unlikely]] {
+        end_changes(is_sent);
+    }
     is_writing_ = false;
     if (is_sent) {
         saver_.commit();
@@ -226,6 +263,13 @@ void writer::state::end_message(bool is_sent, std::size_t resent) noexcept {
         saver_.roll_back();
         sent_.objects.roll_back();
         sent_.arrays.roll_back();
+    }
+}
+
+void writer::state::end_changes(bool is_sent) noexcept {
+    wants_changes = (std::exchange(sends_changes_, false) && !is_sent) || wants_changes;
+    if (changes_) {
+        changes_->end(is_sent);
     }
 }
 
@@ -254,6 +298,10 @@ writer::~writer() {} // NOLINT(modernize-use-equals-default)
 
 result<void> writer::write_message(const detail::root_source& root) {
     return state_->write(root);
+}
+
+void writer::resend_changes() noexcept {
+    state_->wants_changes = true;
 }
 
 void writer::resend_object(any_object& object) {
