@@ -18,7 +18,7 @@ KEEL_API result<void> apply_to_image(const catalog& types, const patch_view& pat
                                      const part& root, const graph_image& present,
                                      const apply_options& options);
 
-/// Brings the graph to the `wanted` state.
+/// Brings the graph to the `wanted` state, which was taken with the present types.
 KEEL_API result<void> change_to(const catalog& types, const graph_image& present,
                                 const graph_image& wanted, diff_use use, const part& root,
                                 const apply_options& options);

@@ -44,8 +44,7 @@ result<void> apply_to_image(const catalog& types, const patch_view& patch, const
 result<void> change_to(const catalog& types, const graph_image& present, const graph_image& wanted,
                        diff_use use, const part& root, const apply_options& options) {
     field_copier copies{types, present, wanted};
-    const result<counted_ptr<patch_data>> patch =
-        diff_images(present, wanted, use, use == diff_use::restoring ? &copies : nullptr);
+    const result<counted_ptr<patch_data>> patch = diff_images(present, wanted, use, &copies);
     if (!patch) {
         return patch.error();
     }
