@@ -22,8 +22,22 @@ class associative_writer {
     using entry = typename traits::entry;
     using key = typename traits::key;
 
+    /// Whether entries whose keys are saved differently are sure to be told apart by a look-up.
+    static constexpr bool has_distinct_entries() noexcept {
+        if constexpr (traits::has_unique_keys) {
+            return true;
+        } else {
+            return traits::has_standard_order() &&
+                   (std::is_integral_v<key> || family_of<key>() == family::enumeration ||
+                    family_of<key>() == family::string || family_of<key>() == family::ref);
+        }
+    }
+
 public:
     static void write(codec_output& out, const T& entries) {
+        if constexpr (!has_distinct_entries()) {
+            out.note_form(value_form::whole);
+        }
         if constexpr (!traits::is_map) {
             out.note_form(value_form::set);
         }

@@ -39,10 +39,12 @@ class sequence_editor {
     using element = typename T::value_type;
 
 public:
+    static constexpr bool is_indexed = requires(T& elements) { elements[0]; };
+
     /// Null if the edits would have to move elements that cannot be moved.
     static constexpr edit_function function() noexcept {
         constexpr bool can_move = std::is_move_constructible_v<element>;
-        if constexpr (requires(T& elements) { elements[0]; }) {
+        if constexpr (is_indexed) {
             if constexpr (can_move) {
                 return &edit_indexed;
             }
@@ -54,6 +56,7 @@ public:
 
 private:
     /// Each edit takes one element out, and moves those between its old and its new place by one.
+    /// A swap moves only the one in its new place.
     KEEL_COLD static void edit_indexed(void* whole, container_edit& job) {
         T& elements = *static_cast<T*>(whole);
         const bool is_insertion = job.what == container_edit::action::insert;
@@ -83,7 +86,8 @@ private:
         take_out(*source, [&](element& taken) {
             const std::size_t end = is_erasure ? elements.size() - 1 : job.to;
             for (std::size_t gap = is_insertion ? elements.size() - 1 : job.from; gap != end;) {
-                const std::size_t next = gap < end ? gap + 1 : gap - 1;
+                const std::size_t step = gap < end ? gap + 1 : gap - 1;
+                const std::size_t next = job.what == container_edit::action::swap ? end : step;
                 move_into(elements[gap], std::move(elements[next]));
                 gap = next;
             }

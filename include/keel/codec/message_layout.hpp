@@ -14,7 +14,7 @@ namespace keel::inline KEEL_ABI::detail {
 enum class value_form : std::uint8_t {
     /// The list is a set, so its elements are known by their values and not by their indices.
     set,
-    /// The optional or the variant cannot be changed in part.
+    /// The optional, the variant, the set or the map cannot be changed in part.
     whole,
     /// The field is not the program's, but belongs to the object's kept data.
     kept,

@@ -213,6 +213,7 @@ struct erased {
                 made.has_unique_keys = associative_traits<T>::has_unique_keys;
             } else if constexpr (family_of<T>() == family::sequence) {
                 made.edit = sequence_editor<T>::function();
+                made.is_indexed = sequence_editor<T>::is_indexed;
             } else if constexpr (family_of<T>() == family::optional) {
                 if constexpr (codec::can_fill()) {
                     made.fill = &codec::fill;

@@ -173,12 +173,12 @@ struct bit_operations {
 
 /// One change to a sequence, a set or a map.
 struct container_edit {
-    enum class action : std::uint8_t { insert, erase, move };
+    enum class action : std::uint8_t { insert, erase, move, swap };
 
     action what;
-    /// The element to erase or to move.
+    /// The element to erase, to move or to swap.
     std::size_t from = 0;
-    /// In a sequence, the index that an inserted or moved element is to have.
+    /// In a sequence, the index that an inserted, moved or swapped element is to have.
     std::size_t to = 0;
     /// For an insertion: another container of the same type, whose one element is moved over.
     void* donor = nullptr;
@@ -198,6 +198,8 @@ struct operations {
     bool is_lossy = false;
     /// Of a set or a map.
     bool has_unique_keys = false;
+    /// Of a sequence: it reaches any element at once. Only then can `edit` swap two.
+    bool is_indexed = false;
     /// Null if a `keel::value` may simply copy its bytes.
     const storage_operations* storage = nullptr;
 

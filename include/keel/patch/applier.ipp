@@ -65,6 +65,9 @@ private:
             status = status ? follow_objects(shared, removals) : status;
             status = status ? plan(planner, wires, edits.all) : status;
             status = status ? edits.write() : status;
+            if (status && target_.copies != nullptr && edits.runs_user_code()) {
+                target_.copies->write(new_side); // a setter may have changed other objects
+            }
             return status ? connect(wires) : status;
         };
         const auto undo = [&] {

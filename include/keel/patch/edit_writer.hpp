@@ -73,7 +73,13 @@ private:
     inline result<void> erase(const part& container, place_edit::entry& entry);
     inline static result<void> insert(const part& container, const place_edit::entry& entry);
 
-    /// Makes a list anew with all its insertions and erasures, which is quicker than many of those.
+    /// These make all of a list's erasures, or all its insertions, at its end. So each element that
+    /// stays is moved only a few times, and keeps its transient members.
+    inline result<void> erase_together(const part& list, place_edit& edit);
+    inline static result<void> insert_together(const part& list, place_edit& edit);
+
+    /// Makes a list anew with all its insertions and erasures. That is quicker than many of those,
+    /// and is the only way if its elements cannot be moved.
     inline result<void> rebuild(const part& list, place_edit& edit);
 
     KEEL_COLD inline void undo_entries(const part& container, place_edit& edit);

@@ -133,8 +133,9 @@ result<void> edit_writer::assign(const part& place, const part& value) {
 }
 
 part edit_writer::find_part(const part& whole, const place_edit& inner) {
-    const part found = has_keys(*whole.type) ? find_entry(whole, inner.key.view())
-                                             : element_at(whole, inner.index);
+    const part found = has_keys(*whole.type) && inner.index == 0
+                           ? find_entry(whole, inner.key.view())
+                           : element_at(whole, inner.index);
     return found.type != nullptr && is_same_type(*found.type, *inner.type) ? found : part{};
 }
 
@@ -164,12 +165,21 @@ result<void> edit_writer::for_each_part(const part& whole, place_edit& edit, Vis
 
 result<void> edit_writer::edit_entries(const part& container, place_edit& edit) {
     constexpr std::size_t many = 16;
+    const operations& actions = *container.type->actions;
+    const bool are_many = edit.erased.size() + edit.inserted.size() > many;
     result<void> status;
-    if (!has_keys(*container.type) && !container.type->actions->is_lossy &&
-        edit.erased.size() + edit.inserted.size() > many &&
-        container.type->parts[0]().actions->is_simple) {
+    if (!has_keys(*container.type) &&
+        (actions.edit == nullptr ||
+         (are_many && !actions.is_lossy && container.type->parts[0]().actions->is_simple))) {
         status = rebuild(container, edit);
         return status ? status : path_.locate(status.error());
+    }
+    if (actions.edit == nullptr) {
+        status = make_error(errc::wrong_type, {"its entries cannot be moved, so none can be added "
+                                               "or removed in place"});
+    } else if (are_many && actions.is_indexed) {
+        status = erase_together(container, edit);
+        status = status ? insert_together(container, edit) : status;
     }
     while (status && edit.erased_count < edit.erased.size()) {
         status = erase(container, edit.erased[edit.erased.size() - 1 - edit.erased_count]);
@@ -216,12 +226,83 @@ result<void> edit_writer::insert(const part& container, const place_edit::entry&
     return added ? result<void>{} : added.error();
 }
 
+/// The indices below `count`: first those that none of the `entries` has, and then the others.
+inline vector<std::size_t> with_entries_last(std::size_t count,
+                                             const vector<place_edit::entry>& entries) {
+    vector<std::size_t> order(count);
+    std::size_t met = 0;
+    for (std::size_t index = 0; index < count; ++index) {
+        const bool is_entry = met < entries.size() && entries[met].index == index;
+        order[is_entry ? count - entries.size() + met++ : index - met] = index;
+    }
+    return order;
+}
+
+/// Whether the entries have ascending indices below `count`.
+inline bool lie_within(std::size_t count, const vector<place_edit::entry>& entries) noexcept {
+    for (std::size_t left = entries.size(); left != 0; --left) {
+        if (entries[left - 1].index >= count) {
+            return false;
+        }
+        count = entries[left - 1].index;
+    }
+    return true;
+}
+
+result<void> edit_writer::erase_together(const part& list, place_edit& edit) {
+    const std::size_t count = element_count(list);
+    for (place_edit::entry& each : edit.erased) {
+        if (const part found = element_at(list, each.index); found.type != nullptr) {
+            each.old_value = log(found);
+        }
+    }
+    if (element_count(list) != count || !lie_within(count, edit.erased)) {
+        return place_is_gone();
+    }
+    const vector<std::size_t> order = with_entries_last(count, edit.erased);
+    vector<std::size_t> places(count);
+    for (std::size_t place = 0; place < count; ++place) {
+        places[order[place]] = place;
+    }
+    reorder_entries(list, std::move(places));
+    edit.erased_count = edit.erased.size();
+    while (element_count(list) > count - edit.erased.size()) {
+        erase_entry(list, element_count(list) - 1);
+    }
+    return {};
+}
+
+result<void> edit_writer::insert_together(const part& list, place_edit& edit) {
+    const std::size_t kept = element_count(list);
+    const std::size_t count = kept + edit.inserted.size();
+    if (!lie_within(count, edit.inserted)) {
+        return place_is_gone();
+    }
+    const vector<std::size_t> places = with_entries_last(count, edit.inserted);
+    // Each entry has the index where it is, so that an undo finds it at any time.
+    for (place_edit::entry& each : edit.inserted) {
+        each.index = kept + edit.inserted_count;
+        if (result<void> added = insert(list, each); !added) {
+            return added;
+        }
+        ++edit.inserted_count;
+    }
+    if (element_count(list) != count) {
+        return place_is_gone();
+    }
+    reorder_entries(list, places);
+    for (place_edit::entry& each : edit.inserted) {
+        each.index = places[each.index];
+    }
+    return {};
+}
+
 result<void> edit_writer::rebuild(const part& list, place_edit& edit) {
     inspector look;
     const vector<part> elements = look.children(list);
     const std::size_t kept = elements.size() - edit.erased.size();
-    if ((!edit.erased.empty() && edit.erased.back().index >= elements.size()) ||
-        (!edit.inserted.empty() && edit.inserted.back().index >= kept + edit.inserted.size())) {
+    if (!lie_within(elements.size(), edit.erased) ||
+        !lie_within(kept + edit.inserted.size(), edit.inserted)) {
         return place_is_gone();
     }
     transfer carrier;

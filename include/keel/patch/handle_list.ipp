@@ -102,6 +102,20 @@ handle_places place_handles(const vector<const any_object*>& present, const vect
             }
         }
     }
+    // A repeat is not added if the list has as many of its object as it is to have.
+    address_map counts;
+    const auto has_room = [&](const found_object& found, std::uint64_t total) {
+        std::uint32_t& next = counts[found.target]; // how many there are so far, plus one
+        if (next == 0) {
+            next = 1;
+            for (const std::size_t place : elements.places_of(found)) {
+                next += is_erased[place] ? 0U : 1U;
+            }
+        }
+        const bool fits = next++ <= total;
+        made.is_as_expected = made.is_as_expected && fits;
+        return fits;
+    };
     // Each insertion first gets the number of present elements before it.
     std::size_t gap = 0;
     for (const change& each : changes) {
@@ -109,7 +123,11 @@ handle_places place_handles(const vector<const any_object*>& present, const vect
             gap = anchors.read(each.sides[new_side].key)
                       ? gap_for(anchors, elements, is_erased, find)
                       : gap;
-            if (!find(number_in(each.sides[new_side].value)).is_missing) {
+            const found_object found = find(number_in(each.sides[new_side].value));
+            // Nulls cannot be counted: a handle that has expired or led outside looks like one.
+            if (!found.is_missing &&
+                (found.target == nullptr ||
+                 has_room(found, each.sides[new_side].number / occurrence_limit))) {
                 made.inserted.push_back({&each, gap});
             }
         }

@@ -151,7 +151,9 @@ bool handle_remover::plan_entries(const part& container, place_edit& made) {
                    : container.type->code == type_code::list && fate_at(first) != 0) {
             made.erased.push_back({index, copy_key()});
         } else if (place_edit inner; plan_place(inside[is_map ? index + 1 : index], inner)) {
-            inner.index = index;
+            if (!is_map || !container.type->actions->has_unique_keys) {
+                inner.index = is_map ? index + 1 : index;
+            }
             inner.key = copy_key();
             made.parts.push_back(std::move(inner));
         }

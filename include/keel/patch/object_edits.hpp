@@ -43,6 +43,9 @@ public:
 
     KEEL_API result<void> write();
 
+    /// Whether any of the edits runs a setter, a codec or the like.
+    [[nodiscard]] KEEL_API bool runs_user_code() const noexcept;
+
     /// Takes back as much as was written.
     KEEL_COLD KEEL_API void undo();
 

@@ -25,6 +25,14 @@ result<void> object_edits::write() {
     return status;
 }
 
+bool object_edits::runs_user_code() const noexcept {
+    bool does = false;
+    for (const object_edit& each : all) {
+        does = does || each.runs_user_code;
+    }
+    return does;
+}
+
 void object_edits::undo() {
     for (; begun_ != 0; --begun_) {
         object_edit& each = all[begun_ - 1];

@@ -54,7 +54,8 @@ struct place_edit {
         held value = {};
     };
 
-    // Its parent finds it by one of these. An optional and a variant have the part 0.
+    // Its parent finds it by one of these. An optional and a variant have the part 0. A map's
+    // value goes by its key, unless that may be repeated and it has an index among the map's parts.
     const field_shape* field = nullptr;
     std::size_t index = 0;
     held key;

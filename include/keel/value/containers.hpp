@@ -8,6 +8,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/function_ref.hpp>
 #include <keel/core/result.hpp>
+#include <keel/core/vector.hpp>
 
 #include <cstddef>
 
@@ -25,6 +26,10 @@ KEEL_API void erase_key(const part& container, const void* key);
 
 /// Afterwards, the element that was at `from` is at `to`.
 KEEL_API void move_entry(const part& sequence, std::size_t from, std::size_t to);
+
+/// Moves each element of a sequence that `is_indexed` to the index that `places` has for it, in
+/// linear time.
+KEEL_API void reorder_entries(const part& sequence, vector<std::size_t> places);
 
 /// What `operations::find` gives for a key of the container's own type. It finds no NaN, which an
 /// ordered container would take as equal to its first key.

@@ -9,6 +9,8 @@
 #include <keel/value/transfer.hpp>
 
 #include <compare>
+#include <cstddef>
+#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -59,6 +61,16 @@ void erase_key(const part& container, const void* key) {
 
 void move_entry(const part& sequence, std::size_t from, std::size_t to) {
     run_edit(sequence, {.what = container_edit::action::move, .from = from, .to = to});
+}
+
+void reorder_entries(const part& sequence, vector<std::size_t> places) {
+    for (std::size_t from = 0; from < places.size(); ++from) {
+        while (places[from] != from) {
+            const std::size_t to = places[from];
+            run_edit(sequence, {.what = container_edit::action::swap, .from = from, .to = to});
+            places[from] = std::exchange(places[to], to);
+        }
+    }
 }
 
 part find_entry(const part& container, const part& key) {

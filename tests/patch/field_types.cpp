@@ -1,0 +1,159 @@
+#include "support/no_leaks.hpp"
+#include "support/saving.hpp"
+
+#include <keel/patch.hpp>
+
+#include <catch2/catch_test_macros.hpp>
+
+#include <atomic>
+#include <cstddef>
+#include <deque>
+#include <map>
+#include <vector>
+
+namespace {
+
+using support::refused;
+using support::succeeded;
+using support::value_of;
+
+/// Counts how often any of its kind is moved.
+struct MoveCounter {
+    static inline std::size_t moves = 0;
+
+    MoveCounter() = default;
+    MoveCounter(const MoveCounter&) = default;
+    MoveCounter(MoveCounter&&) noexcept { ++moves; }
+    MoveCounter& operator=(const MoveCounter&) = default;
+    MoveCounter& operator=(MoveCounter&&) noexcept {
+        ++moves;
+        return *this;
+    }
+    ~MoveCounter() = default;
+};
+
+struct Row {
+    int number = 0;
+    int cached = 0;
+    MoveCounter counter;
+
+    friend constexpr auto describe(keel::tag<Row>) {
+        return keel::members(keel::member<&Row::number>(), keel::rest_transient);
+    }
+};
+
+/// It cannot be moved.
+struct Job {
+    int number = 0;
+    std::atomic<bool> is_running{false};
+
+    friend constexpr auto describe(keel::tag<Job>) {
+        return keel::members(keel::member<&Job::number>(), keel::rest_transient);
+    }
+};
+
+/// Its setter passes the layer on to its children.
+class Group : public keel::object<Group> {
+public:
+    std::vector<keel::ref<Group>> children;
+    std::vector<Row> rows;
+    int depth = 0;
+    int highest = 100;
+
+    [[nodiscard]] int layer() const { return layer_; }
+
+    keel::result<void> set_layer(int wanted) {
+        if (wanted > highest) {
+            return keel::error{keel::errc::bad_value, "there is no such layer"};
+        }
+        layer_ = wanted;
+        for (const keel::ref<Group>& each : children) {
+            each->depth = wanted;
+        }
+        return {};
+    }
+
+    friend constexpr auto describe(keel::tag<Group>) {
+        return keel::members(keel::member<&Group::children>(), keel::member<&Group::rows>(),
+                             keel::member<&Group::depth>(),
+                             keel::property<&Group::layer, &Group::set_layer>("layer"),
+                             keel::rest_transient);
+    }
+
+private:
+    int layer_ = 0;
+};
+
+class grouped : public support::no_leaks {
+public:
+    keel::catalog types{keel::registry<Group>{}};
+    keel::ref<Group> root = keel::make<Group>();
+
+    [[nodiscard]] keel::snapshot snapshot() const {
+        return value_of(keel::take_snapshot(types, root));
+    }
+};
+
+} // namespace
+
+TEST_CASE("A list whose elements cannot be moved changes its length") {
+    std::deque<Job> jobs(2);
+    jobs[1].number = 7;
+    const keel::snapshot before = value_of(keel::take_snapshot({}, jobs));
+    jobs.pop_front();
+    REQUIRE(succeeded(keel::restore(before, jobs)));
+    REQUIRE(jobs.size() == 2);
+    CHECK(jobs[1].number == 7);
+}
+
+TEST_CASE_METHOD(grouped, "Many insertions and erasures move each element only a few times") {
+    constexpr int count = 600;
+    for (int number = 0; number < count; ++number) {
+        root->rows.push_back({number, number, {}});
+    }
+    REQUIRE(succeeded(root->set_layer(50)));
+    const keel::snapshot before = snapshot();
+    std::erase_if(root->rows, [](const Row& each) { return each.number % 3 == 0; });
+    root->rows.insert(root->rows.begin() + 1, 100, Row{-1, 0, {}});
+    REQUIRE(succeeded(root->set_layer(0)));
+    const keel::snapshot after = snapshot();
+
+    root->highest = 10;
+    CHECK(refused(keel::restore(before, root), keel::errc::bad_value, "layer"));
+    CHECK(snapshot().fingerprint() == after.fingerprint());
+
+    root->highest = 100;
+    MoveCounter::moves = 0;
+    REQUIRE(succeeded(keel::restore(before, root)));
+    CHECK(MoveCounter::moves < std::size_t{20} * count);
+    CHECK(snapshot().fingerprint() == before.fingerprint());
+    CHECK(root->rows[500].cached == 500);
+}
+
+TEST_CASE_METHOD(grouped, "A restored member is not lost to the setter of its object's owner") {
+    const keel::ref<Group> child = root->children.emplace_back(keel::make<Group>());
+    child->depth = 7;
+    const keel::snapshot before = snapshot();
+    REQUIRE(succeeded(root->set_layer(3)));
+    REQUIRE(succeeded(keel::restore(before, root)));
+    CHECK(child->depth == 7);
+}
+
+TEST_CASE_METHOD(grouped, "A patch that is applied twice does not double a repeated handle") {
+    const keel::snapshot before = snapshot();
+    root->children.assign(2, keel::make<Group>());
+    const keel::patch change = value_of(keel::diff(before, root));
+    REQUIRE(succeeded(keel::apply(types, change, root)));
+    CHECK(root->children.size() == 2);
+}
+
+TEST_CASE_METHOD(grouped, "A removal follows its object to the right one of a map's equal keys") {
+    const keel::ref<Group> leaving = root->children.emplace_back(keel::make<Group>());
+    std::multimap<int, keel::ref<Group>> groups{{1, root}};
+    const keel::snapshot before = value_of(keel::take_snapshot(types, groups));
+    root->children.clear();
+    const keel::patch removal = value_of(keel::diff(before, groups));
+    groups.emplace(1, leaving);
+    REQUIRE(succeeded(keel::apply(types, removal, groups)));
+    CHECK(groups == decltype(groups){{1, root}, {1, nullptr}});
+}
