@@ -5,7 +5,6 @@
 #include <keel/catalog/lookup.hpp>
 #include <keel/codec/address_map.hpp>
 #include <keel/core/box.hpp>
-#include <keel/core/runtime.hpp>
 #include <keel/core/span_of.hpp>
 #include <keel/core/tables.hpp>
 #include <keel/format/attachments.hpp>
@@ -16,6 +15,7 @@
 #include <keel/patch/edit_writer.hpp>
 #include <keel/patch/handle_remover.hpp>
 #include <keel/patch/kept_edit.hpp>
+#include <keel/patch/muted_wires.hpp>
 #include <keel/patch/object_edits.hpp>
 #include <keel/patch/patch_loader.hpp>
 #include <keel/patch/place_path.hpp>
@@ -47,10 +47,7 @@ public:
 private:
     result<void> plan_and_write() {
         const access_services services{options_.context, options_.limits};
-        const struct muting {
-            bool before = std::exchange(this_thread_state().are_wires_muted, true);
-            ~muting() { this_thread_state().are_wires_muted = before; }
-        } muted;
+        const muted_wires muted;
         edit_writer writer{path_, walker_};
         const edit_planner::tools shared{patch_, options_, values_, writer, path_, walker_};
         edit_planner planner{shared};
