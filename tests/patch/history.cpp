@@ -4,6 +4,7 @@
 #include "support/results.hpp"
 
 #include <keel/patch.hpp>
+#include <keel/wire.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 
@@ -307,6 +308,41 @@ TEST_CASE_METHOD(edited_room, "Undo and redo first commit what they would overwr
     REQUIRE(succeeded(edits.commit("The rest")));
     undo();
     CHECK(room->name.empty());
+}
+
+TEST_CASE_METHOD(edited_room,
+                 "Undo and redo leave the other fields of an object to a later commit") {
+    lamp->outline = {Vec3{1, 2, 3}};
+    keel::wire<&Entity::triggered, &Entity::hit>(*lamp, *room, 3);
+    commit_power(1);
+    const std::string committed = bytes_of(room);
+    commit_power(2);
+    lamp->name = "a much longer name";
+    lamp->position.x = 1;
+    undo();
+    CHECK((lamp->power == 1 && edits.size() == 2));
+    lamp->position.x = 2;
+    redo();
+    undo();
+    CHECK((lamp->power == 1 && lamp->position.x == 2 && lamp->name == "a much longer name"));
+    REQUIRE(succeeded(edits.commit("The rest")));
+    CHECK(edits.undo_label() == "The rest");
+    undo();
+    CHECK(bytes_of(room) == committed);
+}
+
+TEST_CASE_METHOD(edited_room, "A setter that an undo runs does not clamp an uncommitted value") {
+    const keel::ref<Hero> hero = room->add<Hero>("hero");
+    REQUIRE(succeeded(edits.commit("Add")));
+    REQUIRE(succeeded(hero->set_maximum(200)));
+    REQUIRE(succeeded(edits.commit("Strengthen")));
+    hero->set_health(150);
+    undo();
+    undo();
+    CHECK((hero->health() == 80 && hero->maximum() == 100));
+    redo();
+    redo();
+    CHECK((hero->health() == 150 && hero->maximum() == 200));
 }
 
 TEST_CASE_METHOD(edited_room, "An undo that fails leaves the graph and the history as they were") {

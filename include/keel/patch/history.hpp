@@ -103,8 +103,8 @@ public:
     /// Takes the last step back, in place. With none to undo, it does nothing. On an error, the
     /// graph and the history are as they were.
     ///
-    /// If an object that it would write has uncommitted changes, it first commits those as a step
-    /// with an empty label. That is then the step which it takes back.
+    /// If there are uncommitted changes at the places that it would write, it first commits those
+    /// as a step with an empty label. That is then the step which it takes back.
     KEEL_API result<void> undo();
 
     /// Does the next step again, by the same rules. So if it has to commit first, no step is left

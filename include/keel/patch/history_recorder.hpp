@@ -9,6 +9,7 @@
 #include <keel/patch/history_options.hpp>
 #include <keel/patch/history_record.hpp>
 #include <keel/patch/history_step.hpp>
+#include <keel/patch/history_waiting_fields.hpp>
 #include <keel/patch/patch_loader.hpp>
 
 #include <optional>
@@ -67,7 +68,8 @@ private:
     struct opened_step;
 
     /// Applies the step. `missed` owns it if it is not in the list yet.
-    inline result<void> write(const opened_step& step, box<history_step> missed);
+    inline result<void> write(const opened_step& step, box<history_step> missed,
+                              const waiting_fields& waiting);
 
     /// Makes every step use the arrays that a patch has made again.
     inline void follow_arrays(const patch_data& patch, const patch_outcome& outcome);

@@ -226,27 +226,38 @@ result<void> history_recorder::undo_or_redo(bool is_undo) {
     }
     const history_step& next = *steps_.all()[steps_.position() - (is_undo ? 1 : 0)];
     const opened_step opened{*this, next, is_undo};
-    const result<graph_update> uncommitted = survey_keys(opened.keys);
+    const result<graph_update> uncommitted =
+        opened.changes ? survey_keys(opened.keys) : opened.changes.error();
     result<box<history_step>> missed =
         uncommitted ? history_step::make({}, uncommitted->changes) : uncommitted.error();
     if (!missed) {
         return missed.error();
     }
+    if (!uncommitted->image.get()->is_whole) {
+        waiting_fields waiting;
+        bool is_in_the_way = bool{*missed};
+        if (is_in_the_way) {
+            waiting.find(graph_.types, *uncommitted, opened.patch, *opened.changes);
+        }
+        if (!waiting.empty()) {
+            waiting.hide_in(*uncommitted);
+            const result<box<history_step>> rest = history_step::make({}, uncommitted->changes);
+            is_in_the_way = !rest || *rest;
+        }
+        if (!is_in_the_way) {
+            return write(opened, nullptr, waiting);
+        }
+    }
     if (*missed && !is_undo) {
         return record({}, false, *uncommitted);
     }
-    if (!*missed && !uncommitted->image.get()->is_whole) {
-        return write(opened, nullptr);
-    }
     // A whole survey may have swapped the ids of the step.
     const opened_step instead{*this, *missed ? **missed : next, is_undo};
-    return write(instead, std::move(*missed));
+    return instead.changes ? write(instead, std::move(*missed), {}) : instead.changes.error();
 }
 
-result<void> history_recorder::write(const opened_step& step, box<history_step> missed) {
-    if (!step.changes) {
-        return step.changes.error();
-    }
+result<void> history_recorder::write(const opened_step& step, box<history_step> missed,
+                                     const waiting_fields& waiting) {
     steps_.make_room();
     patch_outcome outcome;
     patch_target target{{graph_.root.type, graph_.root.address, is_root_fixed_}, this};
@@ -268,6 +279,9 @@ result<void> history_recorder::write(const opened_step& step, box<history_step> 
         follow_arrays(step.patch, outcome);
         const result<graph_update> written =
             survey_narrow(graph_, *baseline_, step.keys, survey_use::following);
+        if (written) {
+            waiting.hide_in(*written);
+        }
         result<void> accepted = written ? accept(*written, false) : written.error();
         if (accepted) {
             gather_records(graph_, *baseline_);
