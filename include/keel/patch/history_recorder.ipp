@@ -266,6 +266,14 @@ result<void> history_recorder::write(const opened_step& step, box<history_step> 
         target.objects.push_back(each.id.get() != nullptr ? lock_owner(*each.id.get())
                                                           : object_ptr{});
     }
+    // An object that stays may have lost its other owners in uncommitted changes. It must live
+    // until the baseline has the handles and wires that lead to it.
+    vector<object_ptr> staying = target.objects;
+    for (const object_change& each : *step.changes) {
+        if (each.fields.is_erasure()) {
+            staying[each.number - 1] = {};
+        }
+    }
     const auto follow = [&]() -> result<void> {
         if (!outcome.is_written || is_abandoned) {
             return {};

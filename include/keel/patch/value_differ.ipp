@@ -141,6 +141,20 @@ vector<std::size_t> value_differ::find_partners(const split_value (&lists)[2],
 bool value_differ::compare_lists(const split_value (&lists)[2], change& made) {
     const auto& [olds, news] = lists;
     const bool has_handles = is_handle(olds.whole.type->parts[0].code);
+    // A handle that leads out of the graph may expire before the patch is applied. It could then
+    // not be told from the empty ones, by which an exact patch must find its places.
+    const auto leads_outside = [](const split_value& list) {
+        for (std::size_t index = 0; index < list.parts.size(); ++index) {
+            if (const object_id number = number_in(list.parts[index]);
+                number != 0 && list.whole.image->id_of(number) == nullptr) {
+                return true;
+            }
+        }
+        return false;
+    };
+    if (has_handles && comparer_.goes_by_address && (leads_outside(olds) || leads_outside(news))) {
+        return false;
+    }
     const middle between = find_middle(lists);
     const vector<std::size_t> partners = find_partners(lists, between);
     std::size_t next_new = between.first;
