@@ -13,6 +13,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 // What undo and redo do to a graph: its objects, handles, wires, arrays and ids.
@@ -202,6 +203,63 @@ TEST_CASE_METHOD(no_leaks,
     lever->triggered();
     CHECK(back->damage == 7);
     CHECK(bytes_of(level) == before);
+}
+
+TEST_CASE_METHOD(no_leaks, "An object that comes back loses the wires that it got meanwhile") {
+    const keel::ref<Entity> room = keel::make<Entity>();
+    const keel::ref<Entity> guard = room->add("guard");
+    const keel::ref<Entity> shelf = room->add("shelf");
+    const keel::ref<Entity> door = shelf->add("door");
+    keel::history edits{types(), room};
+    const std::string before = bytes_of(room);
+    shelf->children.clear();
+    commit(edits, true, *shelf);
+    keel::wire<&Entity::triggered, &Entity::hit>(*door, *guard, 1);
+    REQUIRE(succeeded(edits.undo()));
+    CHECK(bytes_of(room) == before);
+}
+
+TEST_CASE_METHOD(no_leaks, "A list of weak handles is restored after a deleted object has died") {
+    std::pair<std::vector<keel::ref<Entity>>, std::vector<keel::weak<Entity>>> group;
+    auto& [members, turns] = group;
+    members = {keel::make<Entity>(), keel::make<Entity>()};
+    turns = {members[0], nullptr, members[1], members[0]};
+    keel::history edits{types(), group};
+    keel::ref<Entity> selected = members[0];
+    members.clear();
+    REQUIRE(succeeded(edits.commit("Delete")));
+    selected = nullptr;
+    REQUIRE(succeeded(edits.undo()));
+    CHECK(turns == std::vector<keel::weak<Entity>>{members[0], nullptr, members[1], members[0]});
+}
+
+TEST_CASE_METHOD(no_leaks, "An undo that frees an object records the handles that led to it") {
+    const keel::ref<Entity> room = keel::make<Entity>();
+    const keel::ref<Entity> guard = room->add("guard");
+    const keel::ref<Entity> shelf = room->add("shelf");
+    guard->target = shelf->add("key");
+    keel::history edits{types(), room};
+    const std::string before = bytes_of(room);
+    guard->children.push_back(shelf->children[0]);
+    commit(edits, true, *guard);
+    shelf->children.clear();
+    REQUIRE(succeeded(edits.undo()));
+    REQUIRE(succeeded(edits.commit("The rest")));
+    REQUIRE(succeeded(edits.undo()));
+    CHECK(bytes_of(room) == before);
+}
+
+TEST_CASE_METHOD(no_leaks, "An undo first commits the deletion that has emptied a weak handle") {
+    const keel::ref<Entity> room = keel::make<Entity>();
+    const keel::ref<Entity> guard = room->add("guard");
+    guard->target = room->add("door");
+    keel::history edits{types(), room};
+    guard->name = "captain";
+    commit(edits, true, *guard);
+    const std::string before = bytes_of(room);
+    room->children.pop_back();
+    REQUIRE(succeeded(edits.undo()));
+    CHECK((bytes_of(room) == before && edits.can_redo()));
 }
 
 TEST_CASE_METHOD(no_leaks, "An object that is pasted in brings the handles that led to it") {

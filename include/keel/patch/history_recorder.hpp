@@ -64,6 +64,11 @@ private:
     [[nodiscard]] inline vector<const void*> keys_of(const patch_data& patch,
                                                      const vector<object_change>& changes) const;
 
+    /// The rest of an undo or a redo that has had to survey the whole graph. `missed` is the step
+    /// for that survey.
+    inline result<void> go_on_from_whole(const graph_update& uncommitted, box<history_step> missed,
+                                         const history_step& next, bool is_undo);
+
     /// A step that is ready to be applied.
     struct opened_step;
 

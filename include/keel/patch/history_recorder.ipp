@@ -24,11 +24,33 @@ struct history_recorder::opened_step {
         keys = changes ? owner.keys_of(patch, *changes) : vector<const void*>{};
     }
 
+    /// Whether it needs an object that is dead, and that it does not make.
+    [[nodiscard]] bool lacks_an_object() const {
+        vector<bool> is_made(patch.objects.size());
+        for (const object_change& each : *changes) {
+            if (each.fields.is_insertion()) {
+                is_made[each.number - 1] = true;
+            }
+        }
+        bool is_lacking = false;
+        for (std::size_t index = 0; index < is_made.size(); ++index) {
+            const id_record* const id = patch.objects[index].id.get();
+            is_lacking = is_lacking ||
+                         (id != nullptr && !is_made[index] && lock_owner(*id).get() == nullptr);
+        }
+        return is_lacking;
+    }
+
     patch_data patch;
     patch_view view;
     result<vector<object_change>> changes = vector<object_change>{};
     vector<const void*> keys;
 };
+
+/// The step with no label for what a survey has found. It is null if that is nothing.
+inline result<box<history_step>> step_for(const result<graph_update>& found) {
+    return found ? history_step::make({}, found->changes) : found.error();
+}
 
 result<void> history_recorder::status() const {
     if (baseline_ || !failure_) {
@@ -228,32 +250,48 @@ result<void> history_recorder::undo_or_redo(bool is_undo) {
     const opened_step opened{*this, next, is_undo};
     const result<graph_update> uncommitted =
         opened.changes ? survey_keys(opened.keys) : opened.changes.error();
-    result<box<history_step>> missed =
-        uncommitted ? history_step::make({}, uncommitted->changes) : uncommitted.error();
+    result<box<history_step>> missed = step_for(uncommitted);
     if (!missed) {
         return missed.error();
     }
-    if (!uncommitted->image.get()->is_whole) {
-        waiting_fields waiting;
-        bool is_in_the_way = bool{*missed};
-        if (is_in_the_way) {
-            waiting.find(graph_.types, *uncommitted, opened.patch, *opened.changes);
-        }
-        if (!waiting.empty()) {
-            waiting.hide_in(*uncommitted);
-            const result<box<history_step>> rest = history_step::make({}, uncommitted->changes);
-            is_in_the_way = !rest || *rest;
-        }
-        if (!is_in_the_way) {
-            return write(opened, nullptr, waiting);
-        }
+    if (uncommitted->image.get()->is_whole) {
+        return go_on_from_whole(*uncommitted, std::move(*missed), next, is_undo);
     }
-    if (*missed && !is_undo) {
+    waiting_fields waiting;
+    bool is_in_the_way = bool{*missed};
+    if (is_in_the_way) {
+        waiting.find(graph_.types, *uncommitted, opened.patch, *opened.changes);
+    }
+    if (!waiting.empty()) {
+        waiting.hide_in(*uncommitted);
+        const result<box<history_step>> rest = step_for(uncommitted);
+        is_in_the_way = !rest || *rest;
+    }
+    if (!is_in_the_way) {
+        return write(opened, nullptr, waiting);
+    }
+    if (!is_undo) {
         return record({}, false, *uncommitted);
     }
-    // A whole survey may have swapped the ids of the step.
-    const opened_step instead{*this, *missed ? **missed : next, is_undo};
-    return instead.changes ? write(instead, std::move(*missed), {}) : instead.changes.error();
+    // The changes may be handles that have expired because of an uncommitted deletion elsewhere.
+    if (const opened_step instead{*this, **missed, true};
+        instead.changes && !instead.lacks_an_object()) {
+        return write(instead, std::move(*missed), {});
+    }
+    const result<graph_update> all = survey_all();
+    missed = step_for(all);
+    return missed ? go_on_from_whole(*all, std::move(*missed), next, true) : missed.error();
+}
+
+result<void> history_recorder::go_on_from_whole(const graph_update& uncommitted,
+                                                box<history_step> missed, const history_step& next,
+                                                bool is_undo) {
+    if (missed && !is_undo) {
+        return record({}, false, uncommitted);
+    }
+    // The survey may have swapped the ids of the next step, so it is opened anew.
+    const opened_step opened{*this, missed ? *missed : next, is_undo};
+    return opened.changes ? write(opened, std::move(missed), {}) : opened.changes.error();
 }
 
 result<void> history_recorder::write(const opened_step& step, box<history_step> missed,

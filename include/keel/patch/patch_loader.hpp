@@ -74,6 +74,11 @@ public:
     /// The object for one of the patch's numbers, or null.
     [[nodiscard]] KEEL_API any_object* object_at(object_id number) const noexcept;
 
+    /// Whether the number is of an object that was there before.
+    [[nodiscard]] bool is_old(object_id number) const noexcept {
+        return numbers_[number - 1] > new_objects_.size();
+    }
+
     /// Whether the number is of an object in the graph that was neither found nor made.
     [[nodiscard]] bool is_missing(object_id number) const noexcept {
         return number != 0 && numbers_[number - 1] == 0 &&

@@ -82,6 +82,10 @@ private:
     /// The wires that have been made since `edit.present` was listed.
     inline static vector<present_wire> made_since(const sender_edit& edit);
 
+    /// For an object that comes back to the graph. The loader replaces only those of its wires that
+    /// lead to objects of the patch.
+    inline static void remove_unlisted(const sender_edit& edit);
+
     inline static void finish(sender_edit& edit);
 
     /// Makes these the object's only wires, in this order. `moved` says which may be out of place.

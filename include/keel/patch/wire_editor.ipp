@@ -150,8 +150,23 @@ vector<wire_editor::present_wire> wire_editor::made_since(const sender_edit& edi
     return made;
 }
 
+void wire_editor::remove_unlisted(const sender_edit& edit) {
+    address_map targets;
+    for (const wanted_wire& each : edit.inserted) {
+        targets[each.target] = 1;
+    }
+    for (const present_wire& each : edit.present) {
+        if (each.working != nullptr && targets.find(each.target) == 0) {
+            each.link.disconnect();
+        }
+    }
+}
+
 void wire_editor::finish() {
     for (sender_edit& each : edits_) {
+        if (each.is_whole && with_.values.is_old(each.wanted->number)) {
+            remove_unlisted(each);
+        }
         finish(each);
     }
     edits_.clear();
