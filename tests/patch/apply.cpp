@@ -223,6 +223,21 @@ TEST_CASE_METHOD(room, "A removal or a move follows the object to where it is no
     CHECK(all_of(*chest).size() == 1);
 }
 
+TEST_CASE_METHOD(room, "A move into an object that the moved one owns by now fails") {
+    const keel::patch move = patch_of([&] {
+        root->children.pop_back();
+        chest->children.emplace_back(hero);
+    });
+    root->children = {lamp, hero};
+    hero->children.emplace_back(chest);
+    const std::string bytes = bytes_of(root);
+    for (const keel::stale each : {keel::stale::overwrite, keel::stale::refuse}) {
+        CHECK(refused(keel::apply(types(), move, root, {.stale = each}), keel::errc::stale_patch,
+                      "hero"));
+        CHECK(bytes_of(root) == bytes);
+    }
+}
+
 TEST_CASE_METHOD(room, "An id whose object changes its class stands for a new object") {
     const keel::snapshot before = snapshot();
     const keel::ref<Chest> crate = keel::make<Chest>();

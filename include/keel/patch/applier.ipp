@@ -14,6 +14,7 @@
 #include <keel/patch/edit_planner.hpp>
 #include <keel/patch/edit_writer.hpp>
 #include <keel/patch/handle_remover.hpp>
+#include <keel/patch/image_writer.hpp>
 #include <keel/patch/kept_edit.hpp>
 #include <keel/patch/muted_wires.hpp>
 #include <keel/patch/object_edits.hpp>
@@ -65,6 +66,7 @@ private:
             if (status && target_.copies != nullptr && edits.runs_user_code()) {
                 target_.copies->write(new_side); // a setter may have changed other objects
             }
+            status = status ? check_moves(planner) : status;
             return status ? connect(wires) : status;
         };
         const auto undo = [&] {
@@ -162,6 +164,34 @@ private:
         const result<void> planned = handle_remover{shared}.plan(
             changes_, *target_.image, target_.root, fields, removals.all);
         return planned ? removals.write() : planned;
+    }
+
+    /// After the writes: each object that the patch has moved must still be in the graph.
+    result<void> check_moves(edit_planner& planner) {
+        const vector<object_id> moved =
+            target_.may_have_moved_on ? unsure_moves(patch_, *target_.image) : vector<object_id>{};
+        if (moved.empty()) {
+            return {};
+        }
+        const result<image_ptr> now =
+            take_image(types_, {target_.root.type, target_.root.address}, options_.limits);
+        if (!now) {
+            return now.error();
+        }
+        address_map present;
+        for (const id_record* const each : now->get()->ids) {
+            present[each] = 1;
+        }
+        result<void> status;
+        for (const object_id number : moved) {
+            const any_object* const target = values_.object_at(number);
+            const id_record* const id = target != nullptr ? find_id(*target) : nullptr;
+            if (status && id != nullptr && present.find(id) == 0) {
+                path_.object = id;
+                status = planner.miss({"the place that it moves to is no longer in the graph"});
+            }
+        }
+        return status;
     }
 
     result<void> plan(edit_planner& planner, wire_editor& wires, vector<object_edit>& edits) {

@@ -49,6 +49,10 @@ private:
     result<void> status_;
 };
 
+/// The numbers of the objects that the patch moves, if the graph of `image` has moved on. Only then
+/// can a move take its object out of the graph, as when it goes into one that it owns by now.
+KEEL_API vector<object_id> unsure_moves(const patch_view& patch, const graph_image& image);
+
 } // namespace keel::inline KEEL_ABI::detail
 
 #if KEEL_INCLUDE_BODIES

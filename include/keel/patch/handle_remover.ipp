@@ -13,6 +13,23 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
+inline bool has_moved_on(const patch_view& patch, const graph_image& image) {
+    return fingerprint_of(image).value_or(0) != patch.data.fingerprints[patch.stored(old_side)];
+}
+
+vector<object_id> unsure_moves(const patch_view& patch, const graph_image& image) {
+    vector<object_id> moved;
+    for (object_id number = 1; number <= patch.data.objects.size(); ++number) {
+        if (patch.data.objects[number - 1].is_moved_to[patch.stored(new_side)]) {
+            moved.push_back(number);
+        }
+    }
+    if (!moved.empty() && !has_moved_on(patch, image)) {
+        moved.clear();
+    }
+    return moved;
+}
+
 result<void> handle_remover::plan(const vector<object_change>& changes, const graph_image& image,
                                   const part& root,
                                   function_ref<field_owner(const any_object&)> fields_of,
@@ -22,19 +39,15 @@ result<void> handle_remover::plan(const vector<object_change>& changes, const gr
             fates_[find_id(*target)] = what;
         }
     };
-    const vector<patch_object>& objects = with_.patch.data.objects;
-    for (object_id number = 1; number <= objects.size(); ++number) {
-        if (objects[number - 1].is_moved_to[with_.patch.stored(new_side)]) {
-            note(number, moves);
-        }
+    for (const object_id number : unsure_moves(with_.patch, image)) {
+        note(number, moves);
     }
     for (const object_change& each : changes) {
         if (each.fields.is_erasure()) {
             note(each.number, leaves);
         }
     }
-    if (fates_.empty() || fingerprint_of(image).value_or(0) ==
-                              with_.patch.data.fingerprints[with_.patch.stored(old_side)]) {
+    if (fates_.empty() || !has_moved_on(with_.patch, image)) {
         return {};
     }
     vector<object_id> owners;
