@@ -88,9 +88,9 @@ private:
     vector<new_record> new_records_;
 };
 
-/// An address as a number, so that those in different buffers can be put in order.
-inline std::uintptr_t order_of(const char* address) noexcept {
-    return reinterpret_cast<std::uintptr_t>(address);
+/// The address of some bytes as a number, so that those in different buffers can be put in order.
+inline std::uintptr_t order_of(std::string_view bytes) noexcept {
+    return reinterpret_cast<std::uintptr_t>(bytes.data());
 }
 
 } // namespace keel::inline KEEL_ABI::detail

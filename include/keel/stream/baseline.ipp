@@ -29,7 +29,7 @@ void baseline::add_array(std::string_view elements, std::size_t number) {
 }
 
 void baseline::add_record(object_id id, std::string_view bytes, std::uint32_t definition) {
-    const auto start_of = [](const new_array& each) { return order_of(each.elements.data()); };
+    const auto start_of = [](const new_array& each) { return order_of(each.elements); };
     if (new_records_.empty() && new_arrays_.size() > 1) {
         detail::sort(new_arrays_, [&](const new_array& left, const new_array& right) {
             return start_of(left) < start_of(right);
@@ -37,11 +37,10 @@ void baseline::add_record(object_id id, std::string_view bytes, std::uint32_t de
     }
     records_.resize(id < records_.size() ? records_.size() : id);
     std::string& kept = new_records_.push_back({id, {{}, message_, definition}}).next.bytes;
-    for (const new_array* each = first_from(new_arrays_, order_of(bytes.data()), start_of);
-         each != new_arrays_.end() && start_of(*each) < order_of(bytes.data() + bytes.size());
-         ++each) {
+    for (const new_array* each = first_from(new_arrays_, order_of(bytes), start_of);
+         each != new_arrays_.end() && start_of(*each) < order_of(bytes) + bytes.size(); ++each) {
         // One that starts earlier is inside the last array, and has gone with it.
-        if (start_of(*each) > order_of(bytes.data())) {
+        if (start_of(*each) > order_of(bytes)) {
             const auto start = static_cast<std::size_t>(each->elements.data() - bytes.data());
             binary_writer mark;
             mark.put_varint(new_array_mark + each->number);

@@ -95,7 +95,7 @@ private:
     std::uint64_t offset_ = 0;
     /// The old record that is being read, and the places in it whose numbers have been retired.
     const baseline::record* before_ = nullptr;
-    vector<const char*> retired_;
+    vector<std::uintptr_t> retired_;
     /// For each class, its index in `class_shapes_` plus one.
     address_map class_numbers_;
     vector<vector<const shape*>> class_shapes_;

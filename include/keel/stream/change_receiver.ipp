@@ -302,7 +302,7 @@ bool change_receiver::fail_walking() {
 
 bool change_receiver::meet_handle(const saved_type&, std::string_view number) {
     if (last_.is_object_retired(load_number<object_id>(bytes_of(number)), *before_)) {
-        retired_.push_back(number.data());
+        retired_.push_back(order_of(number));
     }
     return true;
 }
@@ -310,7 +310,7 @@ bool change_receiver::meet_handle(const saved_type&, std::string_view number) {
 bool change_receiver::meet_array(const saved_type&, std::string_view mention) {
     const std::size_t number = message_cursor{bytes_of(mention)}.count() - new_array_mark;
     if (last_.is_array_retired(number, *before_)) {
-        retired_.push_back(mention.data());
+        retired_.push_back(order_of(mention));
     }
     return true;
 }

@@ -41,8 +41,9 @@ public:
         std::string_view after;
         /// The position of `after` in the stream, for errors.
         std::uint64_t offset;
-        /// The handles and arrays in `before` whose numbers have been retired since, ascending.
-        const vector<const char*>& retired;
+        /// The `order_of` each handle and array in `before` whose number has been retired since,
+        /// ascending.
+        const vector<std::uintptr_t>& retired;
     };
 
     /// Gives the bytes that stand for one of the object's fields as it is now. Its other argument

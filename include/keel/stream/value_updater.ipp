@@ -31,9 +31,9 @@ inline bool is_editable(const shape& container) noexcept {
 }
 
 bool value_updater::is_current(std::string_view before) const noexcept {
-    const char* const* const next = first_from(records_.retired, order_of(before.data()), order_of);
-    return next == records_.retired.end() ||
-           order_of(*next) >= order_of(before.data() + before.size());
+    const std::uintptr_t* const next =
+        first_from(records_.retired, order_of(before), [](std::uintptr_t each) { return each; });
+    return next == records_.retired.end() || *next >= order_of(before) + before.size();
 }
 
 bool value_updater::is_same(const saved_pair& saved) const noexcept {
@@ -58,7 +58,7 @@ value_updater::middle value_updater::find_middle(const split_pair& saved, std::s
 }
 
 void value_updater::look_at(std::string_view bytes) noexcept {
-    const std::uintptr_t start = order_of(bytes.data()) - order_of(records_.after.data());
+    const std::uintptr_t start = order_of(bytes) - order_of(records_.after);
     in_.look_at(
         {input_of(bytes).bytes, records_.offset + (start < records_.after.size() ? start : 0)});
 }
