@@ -171,7 +171,8 @@ TEST_CASE_METHOD(no_leaks, "Random changes that narrow commits miss are never lo
 TEST_CASE_METHOD(no_leaks,
                  "Undoing a deletion restores the place, the id, wires and weak handles") {
     const bool is_narrow = GENERATE(false, true);
-    const bool is_held = GENERATE(false, true);
+    const bool is_held_at_commit = GENERATE(false, true);
+    const bool is_held = GENERATE(false, true) && is_held_at_commit;
     const keel::ref<Entity> level = keel::make<Entity>();
     const keel::ref<Entity> room = level->add("room");
     const keel::ref<Entity> lever = level->add("lever");
@@ -187,8 +188,9 @@ TEST_CASE_METHOD(no_leaks,
     const std::string before = bytes_of(level);
 
     room->children.erase(room->children.begin() + 1);
-    door = is_held ? door : nullptr;
+    door = is_held_at_commit ? door : nullptr;
     commit(edits, is_narrow, *room);
+    door = is_held ? door : nullptr;
     CHECK(guard->target.expired() == !is_held);
     if (!is_held) {
         lever->triggered();

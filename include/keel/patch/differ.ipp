@@ -28,6 +28,17 @@ bool differ::compare_roots(const graph_image& before, const graph_image& after) 
     return true;
 }
 
+/// Whether a wire led to an object outside the graph that has died since. Its sender has so lost a
+/// wire, although nothing has edited the graph.
+inline bool has_expired_wire(const graph_image& image, object_id sender) noexcept {
+    bool is_found = false;
+    for (const graph_image::wire& each : image.wires_of(sender)) {
+        is_found = is_found || (image.id_of(each.target) == nullptr &&
+                                image.outside_of(each.target) == nullptr);
+    }
+    return is_found;
+}
+
 bool differ::compare_objects(const graph_image& before, object_id old_number,
                              const graph_image& after, object_id new_number) {
     const bool has_equal_fields =
@@ -37,7 +48,8 @@ bool differ::compare_objects(const graph_image& before, object_id old_number,
     const bool has_other_mark =
         !(before.layout.with_lost_wires.empty() && after.layout.with_lost_wires.empty()) &&
         before.has_lost_wire(old_number) != after.has_lost_wire(new_number) &&
-        before.id_of(old_number) == after.id_of(new_number);
+        before.id_of(old_number) == after.id_of(new_number) &&
+        !(comparer_.goes_by_address && has_expired_wire(before, old_number));
     if (has_equal_fields && !has_other_mark && before.wires_of(old_number).empty() &&
         after.wires_of(new_number).empty()) [[likely]] {
         return false;
