@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <deque>
 #include <map>
+#include <set>
 #include <vector>
 
 namespace {
@@ -16,6 +17,14 @@ namespace {
 using support::refused;
 using support::succeeded;
 using support::value_of;
+
+/// A set takes two of one time for equal.
+struct Event {
+    int time, kind;
+
+    bool operator==(const Event&) const = default;
+    bool operator<(const Event& other) const { return time < other.time; }
+};
 
 /// Counts how often any of its kind is moved.
 struct MoveCounter {
@@ -95,6 +104,20 @@ public:
 };
 
 } // namespace
+
+TEST_CASE("A multiset is restored although it takes different keys for equal") {
+    std::multiset<Event> events{{1, 1}, {1, 2}};
+    const std::multiset<Event> expected = events;
+    const keel::snapshot before = value_of(keel::take_snapshot({}, events));
+    SECTION("one is to be erased") {
+        events.insert({1, 3});
+    }
+    SECTION("one is to be inserted") {
+        events.erase(events.begin());
+    }
+    REQUIRE(succeeded(keel::restore(before, events)));
+    CHECK(events == expected);
+}
 
 TEST_CASE("A list whose elements cannot be moved changes its length") {
     std::deque<Job> jobs(2);

@@ -48,8 +48,10 @@ bool value_differ::compare_parts(const image_value& before, const image_value& a
         return before.image->has_form(bytes_of(before.bytes), form) ||
                after.image->has_form(bytes_of(after.bytes), form);
     };
-    const bool is_holder = code == type_code::optional || code == type_code::variant;
-    if (code != after.type->code || is_leaf(code) || (is_holder && has_form(value_form::whole))) {
+    // These start with a byte of their own, so a form at their position is not that of a part.
+    const bool has_head = code == type_code::optional || code == type_code::variant ||
+                          code == type_code::list || code == type_code::map;
+    if (code != after.type->code || is_leaf(code) || (has_head && has_form(value_form::whole))) {
         return false;
     }
     const split_value lists[2]{{before, walker_.split(*before.type, before.bytes)},
