@@ -16,6 +16,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace {
@@ -161,14 +162,15 @@ TEST_CASE_METHOD(level, "a file may drop an object, add one and leave out a fiel
 }
 
 TEST_CASE_METHOD(level, "after a load into a graph, a save has the file's order and comments") {
-    const std::string comment = is_text ? "// first\n" : "";
-    for (const std::string root : {"room", "room", "hall"}) {
-        const std::string typed = R"({"root": ")" + root + R"(", "objects": [)" + comment + R"(
-            {"$id": "N", "$class": "Lamp", "bulb": null},
-            {"$id": "M", "$class": "Lamp", "bulb": "B"}, {"$id": "B", "$class": "Bulb"},
-            {"$id": ")" + root + R"(", "$class": "Lamp", "bulb": null, "children": ["L", "M", "N"]},
-            {"$id": "L", "$class": "Lamp", "bulb": null}]})";
-        const std::string text = json_of(loaded(typed), types);
+    const std::string typed = edited(R"({"root": "ROOT", "objects": [ // first
+        {"$id": "N", "$class": "Lamp", "bulb": null},
+        {"$id": "M", "$class": "Lamp", "bulb": "B"}, {"$id": "B", "$class": "Bulb"},
+        {"$id": "ROOT", "$class": "Lamp", "bulb": null, "children": ["L", "M", "N"]},
+        {"$id": "L", "$class": "Lamp", "bulb": null}]})",
+                                     "// first", is_text ? "// first" : "");
+    for (const std::string_view root : {"room", "room", "hall"}) {
+        const std::string text =
+            json_of(loaded(edited(edited(typed, "ROOT", root), "ROOT", root)), types);
         require_success(load(text));
         CHECK((json_of(room, types) == text && room->children[0] == lamp));
     }
@@ -268,8 +270,8 @@ TEST_CASE_METHOD(level, "files with equal ids can be joined, saved and loaded in
     room->children = {loaded(first_text), loaded(second_text), loaded(first_text)};
     const std::vector<ref<Lamp>> parts = room->children;
     const std::string saved = json_of(room, types);
-    for (std::size_t index = 0; index < parts.size(); ++index) {
-        const ref<Lamp> changed = parts[index]->children[0];
+    for (const ref<Lamp>& part : parts) {
+        const ref<Lamp> changed = part->children[0];
         const std::string colour = std::exchange(changed->colour, "blue");
         const std::string edit = json_of(room, types);
         const lines only_that{std::string{keel::persistent_id(*changed)} + " colour"};
