@@ -100,7 +100,12 @@ public:
     vector(std::initializer_list<T> items) : vector(items.begin(), items.end()) {}
     vector(const vector& other) : vector(other.begin(), other.end()) {}
     vector(vector&& other) noexcept = default;
-    ~vector() { shorten(0); }
+
+    ~vector() {
+        if constexpr (!__is_trivially_copyable(T)) {
+            shorten(0);
+        }
+    }
 
     vector& operator=(const vector& other) {
         vector copy{other};
@@ -229,7 +234,7 @@ public:
 
     /// Destroys the elements from `count` on, the first of them first.
     void shorten(std::size_t count) noexcept {
-        if constexpr (std::is_trivially_destructible_v<T>) {
+        if constexpr (__is_trivially_copyable(T)) { // far quicker to ask than the library's traits
             size_ = count;
         } else if (count != size_) {
             destroy_from(count);

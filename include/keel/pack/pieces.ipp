@@ -118,7 +118,8 @@ result<void> piece_reader::read_expanded(const pack_entry& entry, consumer take)
             }
             left -= size;
             // The contents and the stored bytes must end together.
-            if (size == 0 || !expand_piece(file_->compressor, rest, span_of(expanded_)) ||
+            if (size == 0 ||
+                !expand_piece(file_->compressor, rest, {expanded_.data(), expanded_.size()}) ||
                 (left == 0) != (is_last && rest.empty())) {
                 return not_expanded(entry);
             }
