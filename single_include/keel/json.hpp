@@ -36,7 +36,7 @@ SOFTWARE.
 namespace keel::inline KEEL_ABI {
 
 /// Describes a catalog's classes for an editor, as JSON: their fields, signals and slots, with
-/// types, defaults and comments. docs/text.md lists the keys.
+/// types, defaults, comments and attributes. docs/text.md lists the keys.
 ///
 /// To learn the defaults it creates one object of each class, and passes `context` to it.
 [[nodiscard]] KEEL_API result<std::string> catalog_to_json(const catalog& types,
@@ -90,6 +90,56 @@ private:
 };
 
 } // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/live_text.hpp
+
+// Text for graphs that are in use: loading into one, and saving a snapshot of one.
+
+#include <string>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI {
+namespace detail {
+
+KEEL_API result<void> load_text_into(const catalog& types, const root_source& root, bool is_const,
+                                     std::string_view text, const load_options& options);
+KEEL_API result<void> load_text_file_into(const catalog& types, const root_source& root,
+                                          bool is_const, const file_path& path,
+                                          const load_options& options);
+
+} // namespace detail
+
+/// Brings a graph to the state of a text file, in place, as `load_into` does for a binary one. On
+/// an error nothing has changed.
+///
+///     keel::load_json_into(types, level, "level.json").value();
+template <class T>
+result<void> load_json_into(const catalog& types, T& root, const file_path& path,
+                            const load_options& options = {}) {
+    static_assert(detail::edited_root<T>::require_changeable());
+    return detail::load_text_file_into(types, detail::edited_root<T>{root}.source(),
+                                       detail::edited_root<T>::is_const, path, options);
+}
+
+/// The same for a text in memory.
+template <class T>
+result<void> from_json_into(const catalog& types, T& root, std::string_view text,
+                            const load_options& options = {}) {
+    static_assert(detail::edited_root<T>::require_changeable());
+    return detail::load_text_into(types, detail::edited_root<T>{root}.source(),
+                                  detail::edited_root<T>::is_const, text, options);
+}
+
+/// The text that `to_json` would have given for the graph when the snapshot was taken. It uses no
+/// object, so it may run on any thread.
+[[nodiscard]] KEEL_API result<std::string> to_json(const catalog& types, const snapshot& state,
+                                                   const save_options& options = {});
+
+/// Writes that text to a file, as `save_json` does for a graph.
+KEEL_API result<void> save_json(const catalog& types, const snapshot& state, const file_path& path,
+                                const save_options& options = {});
+
+} // namespace keel::inline KEEL_ABI
 
 // ---- keel/json/text.hpp
 
@@ -231,10 +281,6 @@ constexpr std::size_t json_depth_limit(std::size_t nesting) noexcept {
     return (factor * (nesting < most ? nesting : most)) + (2 * schema_depth_limit);
 }
 
-/// The reason of an error that both printing and reading can give.
-inline constexpr std::string_view stack_is_full =
-    "it is nested so deeply that it fills the stack; use a thread with a larger stack";
-
 /// A field's key in the text. A name that begins with `$` gets a second one, so that it differs
 /// from keel's own keys, such as `$id`.
 KEEL_API std::string key_of_field(std::string_view name);
@@ -322,54 +368,6 @@ private:
 
     std::size_t limit_;
     stack_gauge stack_;
-};
-
-} // namespace keel::inline KEEL_ABI::detail
-
-// ---- keel/json/message_cursor.hpp
-
-#include <cstddef>
-#include <cstdint>
-#include <string_view>
-
-namespace keel::inline KEEL_ABI::detail {
-
-/// Reads the format's primitives from a message that the saver has just made. Unlike a
-/// `binary_reader` it checks nothing, so it must never be given bytes from outside the program.
-struct message_cursor {
-    const std::byte* next = nullptr;
-
-    /// Passes over `count` bytes, and returns the first.
-    const std::byte* take(std::size_t count) noexcept {
-        next += count;
-        return next - count;
-    }
-
-    bool flag() noexcept { return *take(1) != std::byte{0}; }
-    std::uint32_t object_number() noexcept { return load_number<std::uint32_t>(take(4)); }
-
-    std::uint64_t varint() noexcept {
-        auto byte = std::to_integer<std::uint64_t>(*take(1));
-        std::uint64_t value = byte;
-        for (unsigned shift = 7; byte >= 0x80; shift += 7) {
-            byte = std::to_integer<std::uint64_t>(*take(1));
-            value += (byte - 1) << shift; // the 1 clears the top bit of the byte before
-        }
-        return value;
-    }
-
-    std::int64_t signed_varint() noexcept {
-        const std::uint64_t zigzag = varint();
-        return static_cast<std::int64_t>((zigzag & 1U) != 0 ? ~(zigzag >> 1U) : zigzag >> 1U);
-    }
-
-    /// A varint that is a count or an index.
-    std::size_t count() noexcept { return static_cast<std::size_t>(varint()); }
-
-    std::string_view string() noexcept {
-        const std::size_t size = count();
-        return {reinterpret_cast<const char*>(take(size)), size};
-    }
 };
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -610,16 +608,11 @@ private:
     /// Moves the text to a new string, which has room for at least `needed` characters in all.
     inline void reallocate(std::size_t needed);
 
-    /// Has the system map the pages of the first `count` characters, and some more.
-    inline void map_pages(std::size_t count) noexcept;
-
     /// Its size is a little ahead of the text's. Once it has any, its characters are on the heap.
     std::string storage_;
     char* begin_ = nullptr;
     char* next_ = nullptr;
     char* limit_ = nullptr;
-    /// How many characters of `storage_` the system has been asked to map.
-    std::size_t mapped_ = 0;
 };
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -715,7 +708,7 @@ public:
         /// Begins an array's next element.
         void item(bool starts_line = true) {
             char* next = out_.text.room(2 + widest_indent);
-            const std::size_t separators = std::exchange(is_empty_, false) ? 0 : 1;
+            const std::size_t separators = detail::exchange(is_empty_, false) ? 0 : 1;
             const bool is_on_new_line = starts_line && !is_one_line_;
             const std::size_t level = out_.level_;
             next[0] = ',';
@@ -1156,12 +1149,17 @@ namespace keel::inline KEEL_ABI::detail {
 /// The objects that a message was just saved from, in the order of their numbers.
 using objects_by_number = std::span<const any_object* const>;
 
-/// Marks each list that the program has as a wide string. The root value has the type `root_type`.
+/// Marks each list that the program has as a wide string. The root value has the type `root_type`,
+/// which is null if its plugin has been unloaded.
 KEEL_API void mark_wide_strings(const catalog& types, saved_message& message,
-                                const shape& root_type);
+                                const shape* root_type);
 
 /// Marks the fields that `unknown::keep` has kept from a text, as that text had them.
 KEEL_API void mark_kept_wide_strings(saved_message& message, objects_by_number objects);
+
+/// The same, from the layouts of those fields. They are by the index of their class.
+KEEL_API void mark_kept_wide_strings(saved_message& message,
+                                     std::span<const counted_ptr<kept_class>> layouts);
 
 /// Marks a message as the document that it was saved from is marked.
 KEEL_API void copy_wide_strings(saved_message& message, const kept_value& root,
@@ -1213,72 +1211,6 @@ KEEL_API vector<std::uint32_t> to_code_units(std::string_view text, std::size_t 
 /// are not valid Unicode.
 KEEL_API std::optional<std::string> from_code_units(const std::byte* units, std::size_t count,
                                                     std::size_t unit_size);
-
-} // namespace keel::inline KEEL_ABI::detail
-
-// ---- keel/json/text_words.hpp
-
-// Works on text eight bytes at a time. Keys, ids and numbers are short, so a loop over their bytes
-// or a call to the C library would cost more than the work itself.
-
-#include <bit>
-#include <cstddef>
-#include <cstdint>
-#include <string_view>
-
-namespace keel::inline KEEL_ABI::detail {
-
-/// Eight bytes of text. The first of them is in the lowest bits, on any machine.
-using text_word = std::uint64_t;
-
-inline constexpr std::size_t word_size = sizeof(text_word);
-
-template <class Unsigned = text_word>
-text_word load_word(const char* bytes) noexcept {
-    return load_number<Unsigned>(reinterpret_cast<const std::byte*>(bytes));
-}
-
-/// A word in which every byte has this value.
-constexpr text_word each_byte(unsigned char value) noexcept {
-    return text_word{value} * 0x0101010101010101U;
-}
-
-/// How many bytes come before the first one that is not zero. It is 8 if all are zero.
-constexpr std::size_t leading_zero_bytes(text_word word) noexcept {
-    return static_cast<std::size_t>(std::countr_zero(word)) / 8;
-}
-
-/// The last eight bytes of a text, or all the bytes of a shorter one. Two texts of the same size
-/// give the same word only if those bytes are the same.
-inline text_word last_word(std::string_view text) noexcept {
-    const char* const start = text.data();
-    const std::size_t size = text.size();
-    if (size >= word_size) {
-        return load_word(start + size - word_size);
-    }
-    if (size >= 4) {
-        return load_word<std::uint32_t>(start) |
-               (load_word<std::uint32_t>(start + size - 4) << 32U);
-    }
-    if (size >= 2) {
-        return load_word<std::uint16_t>(start) |
-               (load_word<std::uint16_t>(start + size - 2) << 16U);
-    }
-    return size == 0 ? 0 : load_word<std::uint8_t>(start);
-}
-
-/// The same as `left == right`.
-inline bool is_same_text(std::string_view left, std::string_view right) noexcept {
-    if (left.size() != right.size()) {
-        return false;
-    }
-    for (std::size_t start = 0; start + word_size < left.size(); start += word_size) {
-        if (load_word(left.data() + start) != load_word(right.data() + start)) {
-            return false;
-        }
-    }
-    return last_word(left) == last_word(right);
-}
 
 } // namespace keel::inline KEEL_ABI::detail
 
@@ -2870,6 +2802,10 @@ namespace keel::inline KEEL_ABI::detail {
 KEEL_API result<std::string> text_of_value(const catalog& types, const root_source& root,
                                            const save_options& options, const file_path* path);
 
+/// The text of the graph that a whole image was taken of. It uses no object.
+KEEL_API result<std::string> text_of_image(const catalog& types, const graph_image& image,
+                                           const save_options& options, const file_path* path);
+
 /// The catalog is used only to let comments follow renamed fields.
 KEEL_API result<std::string> text_of_document(const catalog& types, document_graph& graph,
                                               const save_options& options, const file_path* path);
@@ -4100,9 +4036,13 @@ private:
                               const std::vector<member_info>& members, member_kind kind);
     inline void print_member(const member_info& member);
 
-    /// Prints a default as a level would have it. It leaves out one that owns objects, because only
-    /// a whole file can list those.
-    inline void print_default(json_layout::group& member, part given);
+    /// Prints the attributes that can be saved. `keel::read_only` has a key of its own.
+    inline void print_attributes(json_layout::group& member,
+                                 std::span<const attribute_info> attributes);
+
+    /// Prints a key, and a value as a level would have it. It leaves out one that owns objects,
+    /// because only a whole file can list those.
+    inline void print_value(json_layout::group& owner, std::string_view key, part given);
 
     /// Prints a struct's fields, or an enum's enumerators.
     inline void print_definition(const shape& type);
@@ -4248,7 +4188,7 @@ void catalog_printer::print_member(const member_info& member) {
         parameters.close();
         print_references(whole, span_of(member.by_reference));
     }
-    print_default(whole, keel_view(member.default_value));
+    print_value(whole, "default", keel_view(member.default_value));
     if (member.range) {
         whole.key("range");
         json_layout::group ends{out_, '[', json_layout::one_line};
@@ -4263,12 +4203,39 @@ void catalog_printer::print_member(const member_info& member) {
     if (member.is_transient) {
         print_flag(whole, "is_transient", true);
     }
+    if (member.is_read_only) {
+        print_flag(whole, "is_read_only", true);
+    }
+    print_attributes(whole, span_of(member.attributes));
     print_text(whole, "comment", member.comment);
     print_text(whole, "owner", member.owner == nullptr ? "" : shapes_.class_name(*member.owner));
     whole.close();
 }
 
-void catalog_printer::print_default(json_layout::group& member, part given) {
+void catalog_printer::print_attributes(json_layout::group& member,
+                                       std::span<const attribute_info> attributes) {
+    const auto is_printed = [](const attribute_info& each) {
+        return each.value.has_value() && !each.type.is<read_only_t>();
+    };
+    if (std::none_of(attributes.begin(), attributes.end(), is_printed)) {
+        return;
+    }
+    member.key("attributes");
+    json_layout::group all{out_, '[', json_layout::one_line};
+    for (const attribute_info& each : attributes) {
+        if (is_printed(each)) {
+            all.item();
+            json_layout::group one{out_, '{', json_layout::one_line};
+            one.key("type");
+            shapes_.print(*keel_view(each.value).type);
+            print_value(one, "value", keel_view(each.value));
+            one.close();
+        }
+    }
+    all.close();
+}
+
+void catalog_printer::print_value(json_layout::group& owner, std::string_view key, part given) {
     const save_options options{.ids = ids::none};
     if (given.type == nullptr || given.type->actions->write == nullptr) {
         return;
@@ -4277,8 +4244,8 @@ void catalog_printer::print_default(json_layout::group& member, part given) {
     saved_message saved;
     body_index index{options.limits.nesting};
     if (bytes && saved.open(*bytes) && saved.object_count() == 0 && index.build(saved)) {
-        mark_wide_strings(types_, saved, *given.type);
-        member.key("default");
+        mark_wide_strings(types_, saved, given.type);
+        owner.key(key);
         value_printer{out_, saved, index, options.limits, nullptr}.print(saved.root_type);
     }
 }
@@ -4300,7 +4267,7 @@ void catalog_printer::print_definition(const shape& type) {
             print_text(one, "name", each.notes.name);
             one.key("value");
             out_.integer(each.value);
-            print_text(one, "comment", each.notes.comment);
+            print_text(one, "comment", each.notes.comment());
             one.close();
         }
         all.close();
@@ -4389,6 +4356,48 @@ void file_checker::find_problems(const catalog& types, std::span<const std::byte
 }
 
 } // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/live_text.ipp
+
+namespace keel::inline KEEL_ABI {
+namespace detail {
+
+result<void> load_text_into(const catalog& types, const root_source& root, bool is_const,
+                            std::string_view text, const load_options& options) {
+    const auto load = [&](const root_target& into) {
+        return load_text(types, text, options, into);
+    };
+    return reload_graph(types, load, root, is_const, options);
+}
+
+result<void> load_text_file_into(const catalog& types, const root_source& root, bool is_const,
+                                 const file_path& path, const load_options& options) {
+    const auto load = [&](const root_target& into) {
+        return load_text_file(types, path, options, into);
+    };
+    return naming_file(reload_graph(types, load, root, is_const, options), path);
+}
+
+/// `path` is the file to replace, or null.
+inline result<std::string> text_of_snapshot(const snapshot& state, const save_options& options,
+                                            const file_path* path) {
+    const result<const graph_image*> image = image_of(state);
+    return image ? text_of_image(catalog_of(state), **image, options, path) : image.error();
+}
+
+} // namespace detail
+
+result<std::string> to_json(const catalog&, const snapshot& state, const save_options& options) {
+    return detail::text_of_snapshot(state, options, nullptr);
+}
+
+result<void> save_json(const catalog&, const snapshot& state, const file_path& path,
+                       const save_options& options) {
+    const result<std::string> text = detail::text_of_snapshot(state, options, &path);
+    return detail::naming_file<void>(text ? result<void>{} : text.error(), path);
+}
+
+} // namespace keel::inline KEEL_ABI
 
 // ---- keel/json/text.ipp
 
@@ -4799,32 +4808,39 @@ std::string special_real_text(typename real_bits<Real>::type bits) {
     return text + ")\"";
 }
 
-/// It looks only at the bits, because -ffast-math makes comparisons with NaN unreliable.
+/// Every integer is written as this type, whose tables core/unique_symbols.hpp hides.
+inline char* write_unsigned(char* out, std::uint64_t number) noexcept {
+    constexpr std::size_t most_digits = 20;
+    return std::to_chars(out, out + most_digits, number).ptr;
+}
+
+/// Writes the number so that it reads as a real one: `2.0`, and not `2`. It compares only bits,
+/// because -ffast-math makes comparisons with NaN and with tiny numbers unreliable.
 template <class Real>
 char* write_real(char* out, typename real_bits<Real>::type bits) {
     using layout = real_bits<Real>;
-    const auto magnitude = bits & ~layout::sign;
-    if (magnitude == 0) {
-        return out + std::string_view{bits == 0 ? "0.0" : "-0.0"}.copy(out, number_room);
-    }
-    if (magnitude < layout::least_normal || magnitude >= layout::infinity) [[unlikely]] {
+    using word = typename layout::type;
+    // From here on, an exponent may be the shorter spelling of a whole number.
+    constexpr word least_with_exponent = std::bit_cast<word>(Real{100'000});
+    const word magnitude = bits & ~layout::sign;
+    const auto whole = static_cast<std::int32_t>(
+        std::bit_cast<Real>(magnitude < least_with_exponent ? magnitude : word{0}));
+    char* end = nullptr;
+    if (std::bit_cast<word>(static_cast<Real>(whole)) == magnitude) {
+        *out = '-';
+        end = write_unsigned(out + (bits != magnitude ? 1 : 0), static_cast<std::uint64_t>(whole));
+    } else if (magnitude < layout::least_normal || magnitude >= layout::infinity) [[unlikely]] {
         return out + special_real_text<Real>(bits).copy(out, number_room);
-    }
-    char* end = std::to_chars(out, out + number_room, std::bit_cast<Real>(bits)).ptr;
-    for (const char* each = out; each != end; ++each) {
-        if (*each == '.' || *each == 'e') {
+    } else {
+        end = std::to_chars(out, out + number_room, std::bit_cast<Real>(bits)).ptr;
+        if (magnitude < least_with_exponent ||
+            std::string_view{out, end}.find_first_of(".e") != std::string_view::npos) {
             return end;
         }
     }
     *end++ = '.';
     *end++ = '0';
     return end;
-}
-
-/// Every integer is written as this type, whose tables core/unique_symbols.hpp hides.
-inline char* write_unsigned(char* out, std::uint64_t number) noexcept {
-    constexpr std::size_t most_digits = 20;
-    return std::to_chars(out, out + most_digits, number).ptr;
 }
 
 char* write_signed(char* out, std::int64_t number) noexcept {
@@ -4904,7 +4920,7 @@ std::string text_buffer::take() {
     if (storage_.capacity() / 4 > storage_.size()) {
         storage_.shrink_to_fit();
     }
-    return std::exchange(storage_, {});
+    return detail::exchange(storage_, {});
 }
 
 void text_buffer::swap(text_buffer& other) noexcept {
@@ -4913,7 +4929,6 @@ void text_buffer::swap(text_buffer& other) noexcept {
     std::swap(begin_, other.begin_);
     std::swap(next_, other.next_);
     std::swap(limit_, other.limit_);
-    std::swap(mapped_, other.mapped_);
 }
 
 void text_buffer::grow(std::size_t count) {
@@ -4924,9 +4939,7 @@ void text_buffer::grow(std::size_t count) {
     if (begin_ == nullptr || count > storage_.capacity() - used) {
         reallocate(used + count);
     }
-    const std::size_t ahead = (std::min)(used + count + step, storage_.capacity());
-    map_pages(ahead);
-    storage_.resize(ahead);
+    storage_.resize((std::min)(used + count + step, storage_.capacity()));
     begin_ = storage_.data();
     next_ = begin_ + used;
     limit_ = begin_ + storage_.size();
@@ -4943,6 +4956,7 @@ void text_buffer::reallocate(std::size_t needed) {
     const std::uint64_t most = (std::max)(storage_.max_size() / 2, needed);
     std::string larger;
     larger.reserve(static_cast<std::size_t>((std::min)(wanted, most)));
+    expect_to_fill(larger.data(), larger.capacity());
     // A large text moves in pieces, so that it is never in memory twice.
     for (std::size_t start = 0; start < used; start += large_page_size) {
         const std::size_t count = (std::min)(used - start, large_page_size);
@@ -4952,18 +4966,6 @@ void text_buffer::reallocate(std::size_t needed) {
         }
     }
     storage_.swap(larger);
-    mapped_ = used;
-}
-
-void text_buffer::map_pages(std::size_t count) noexcept {
-    // Most of a forecast may never be written, so the pages are mapped a piece at a time. That also
-    // avoids large pages, which can cost a virtual machine several times as much as small ones.
-    constexpr std::size_t piece = large_page_size / 8;
-    while (count >= piece && mapped_ < count) {
-        const std::size_t size = (std::min)(piece, storage_.capacity() - mapped_);
-        expect_to_fill(storage_.data() + mapped_, size);
-        mapped_ += size;
-    }
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -4981,11 +4983,10 @@ namespace keel::inline KEEL_ABI::detail {
 /// ASCII, and neither a quote nor a backslash.
 template <class Word>
 bool copy_if_plain(char* to, const char* from) noexcept {
-    Word word = 0;
-    std::memcpy(&word, from, sizeof(Word));
-    std::memcpy(to, &word, sizeof(Word));
+    const text_word word = load_word<Word>(from);
+    std::memcpy(to, from, sizeof(Word));
     // Each term sets the top bit of some byte if there is a character of its kind.
-    constexpr std::uint64_t ones = static_cast<Word>(0x0101010101010101U);
+    constexpr std::uint64_t ones = static_cast<Word>(each_byte(1));
     const std::uint64_t controls = word - (ones * ' ');
     const std::uint64_t beyond_ascii = word | (word + ones);
     const std::uint64_t quotes = (word ^ (ones * '"')) - ones;
@@ -5199,7 +5200,7 @@ void array_section::print_section(json_layout& out, json_layout::group& file) {
     for (entry& each : entries_) {
         section.key(each.id);
         out.text += each.text;
-        size_ -= std::exchange(each.text, {}).size();
+        size_ -= detail::exchange(each.text, {}).size();
     }
     section.close();
 }
@@ -5623,10 +5624,12 @@ void wide_string_marker::mark_type(saved_type& saved, const shape& current) {
     }
 }
 
-void mark_wide_strings(const catalog& types, saved_message& message, const shape& root_type) {
+void mark_wide_strings(const catalog& types, saved_message& message, const shape* root_type) {
     schema& all = *message.types.get();
     wide_string_marker marker{all};
-    marker.mark_type(message.root_type, root_type);
+    if (root_type != nullptr) {
+        marker.mark_type(message.root_type, *root_type);
+    }
     for (const auto& each : all.definitions) {
         if (const class_info* const info =
                 each->code == type_code::object ? types.find(each->name) : nullptr) {
@@ -5645,8 +5648,8 @@ public:
     /// Copies those of one type, and of the structs that it mentions.
     inline void copy(saved_type& whole_to, const saved_type& whole_from);
 
-    /// Copies those of the kept fields of an object.
-    inline void copy_fields(object_id object, const any_object& source);
+    /// Copies those of the kept fields of an object. `layout` is null if it has none.
+    inline void copy_fields(object_id object, const kept_class* layout);
 
     /// Whether no object of this one's class has been given to `copy_fields`.
     [[nodiscard]] bool is_of_new_class(object_id object) const noexcept {
@@ -5667,7 +5670,7 @@ void wide_string_copier::copy(saved_type& whole_to, const saved_type& whole_from
         const saved_type& from = value_type_of(*pending_.back().second);
         pending_.pop_back();
         to.is_wide_string = to.is_wide_string || from.is_wide_string;
-        if (to.definition != nullptr && std::exchange(is_seen_[to.definition->index], true)) {
+        if (to.definition != nullptr && detail::exchange(is_seen_[to.definition->index], true)) {
             continue;
         }
         vector<saved_type>& parts =
@@ -5678,14 +5681,13 @@ void wide_string_copier::copy(saved_type& whole_to, const saved_type& whole_from
     }
 }
 
-void wide_string_copier::copy_fields(object_id object, const any_object& source) {
+void wide_string_copier::copy_fields(object_id object, const kept_class* layout) {
     is_seen_[message_.class_of(object).index] = true;
-    const kept_data* const kept = kept_of(source);
-    if (kept == nullptr || kept->layout.get() == nullptr) {
+    if (layout == nullptr) {
         return;
     }
     // The layout has the fields in the order of the object's record.
-    const kept_class::field* next = kept->layout.get()->fields.data();
+    const kept_class::field* next = layout->fields.data();
     for (const saved_definition* const level : message_.lineage_of(object).levels) {
         for (saved_type& field : schema_.definitions[level->index]->fields) {
             if (const saved_type* const from = (next++)->saved) {
@@ -5699,7 +5701,19 @@ void mark_kept_wide_strings(saved_message& message, objects_by_number objects) {
     wide_string_copier copier{message};
     for (object_id each = 1; each <= objects.size(); ++each) {
         if (copier.is_of_new_class(each)) {
-            copier.copy_fields(each, *objects[each - 1]);
+            const kept_data* const kept = kept_of(*objects[each - 1]);
+            copier.copy_fields(each, kept != nullptr ? kept->layout.get() : nullptr);
+        }
+    }
+}
+
+void mark_kept_wide_strings(saved_message& message,
+                            std::span<const counted_ptr<kept_class>> layouts) {
+    wide_string_copier copier{message};
+    for (object_id each = 1; each <= message.object_count() && !layouts.empty(); ++each) {
+        if (const std::size_t index = message.class_of(each).index;
+            index < layouts.size() && copier.is_of_new_class(each)) {
+            copier.copy_fields(each, layouts[index].get());
         }
     }
 }
@@ -5712,7 +5726,7 @@ void copy_wide_strings(saved_message& message, const kept_value& root, objects_b
     object_id sender = 0;
     const kept_wire* kept = nullptr;
     for (saved_wire& wire : message.wires) {
-        if (std::exchange(sender, wire.sender.id) != wire.sender.id) {
+        if (detail::exchange(sender, wire.sender.id) != wire.sender.id) {
             kept = kept_of(*objects[sender - 1])->wires.data();
         }
         while (kept->target.get()->expired() ||
@@ -6902,7 +6916,6 @@ std::size_t alternative_finder::index_of_label(const draft_type& variant,
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -7019,7 +7032,7 @@ bool text_ids::find_mentions(text_input& in, node value, bool is_in_table, json_
                 ids.push_back(each);
             }
             if (const auto array = arrays.find(tape.string(each));
-                array != arrays.end() && !std::exchange(array->second.is_used, true)) {
+                array != arrays.end() && !detail::exchange(array->second.is_used, true)) {
                 pending.push_back(array->second.key + 1);
             }
         }
@@ -7042,7 +7055,6 @@ bool text_ids::fail_unknown_id(text_input& in, node id) const {
 // ---- keel/json/field_finder.ipp
 
 #include <span>
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -7078,7 +7090,7 @@ bool field_finder::match_keys(draft_definition& type, node object, std::size_t f
             (!is_expected && !look_up(type, name, key, first, *expected))) {
             return in_.errors.blame_field(spelt);
         }
-        if (std::exchange(values[first + *expected], key + 1) != json_tape::none) {
+        if (detail::exchange(values[first + *expected], key + 1) != json_tape::none) {
             return in_.fail(key, errc::bad_text,
                             {"\"", spelt, "\" is another name for a field that is given already"});
         }
@@ -7518,7 +7530,6 @@ bool table_columns::read_rows(node rows, byte_buffer& out, std::size_t searched_
 #include <algorithm>
 #include <cstdint>
 #include <string_view>
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -7625,7 +7636,7 @@ bool value_parser::read_field(const draft_definition& type, draft_field& field, 
                               bool has_keys) {
     // In every record, a field that some value leaves out has a byte that says whether it is there.
     if (value == json_tape::none) {
-        if (!std::exchange(field.is_omissible, true) && field.is_used) {
+        if (!detail::exchange(field.is_omissible, true) && field.is_used) {
             resolver_.has_changed = true;
         }
         out.put(std::uint8_t{0});
@@ -7659,7 +7670,7 @@ bool value_parser::read_handle(node at, bool is_strong) {
         return false;
     }
     out.put(target == nullptr ? object_id{0} : target->number);
-    if (target != nullptr && is_strong && !std::exchange(target->is_owned, true)) {
+    if (target != nullptr && is_strong && !detail::exchange(target->is_owned, true)) {
         pending.push_back(static_cast<std::size_t>(target - ids_.objects.data()));
         ids_.expect_after(*target);
     }
@@ -8254,7 +8265,7 @@ bool text_parser::number_owned_objects() {
         }
         const object_id number = each.is_owned ? ++count : 0;
         resolver_.has_changed =
-            std::exchange(each.number, number) != number || resolver_.has_changed;
+            detail::exchange(each.number, number) != number || resolver_.has_changed;
     }
     return true;
 }
@@ -8350,17 +8361,27 @@ namespace keel::inline KEEL_ABI::detail {
 class text_saver {
 public:
     /// It refers to its arguments. `path` may be null.
-    text_saver(const catalog& types, const root_source& root, const save_options& options,
-               const file_path* path)
-        : types_(types), root_(root), options_(options), path_(path) {}
+    text_saver(const catalog& types, const save_options& options, const file_path* path)
+        : types_(types), options_(options), path_(path) {}
 
-    /// Call it once. `origin` has the comments of a document. It is null for any other value, whose
-    /// comments are with its objects' ids.
-    inline result<std::string> save(const text_origin* origin);
+    // Call one of these, once.
+
+    /// `origin` has the comments of a document. It is null for any other value, whose comments are
+    /// with its objects' ids.
+    inline result<std::string> save(const root_source& root, const text_origin* origin);
+    inline result<std::string> save(const graph_image& image);
 
 private:
-    /// Saves the value in the binary form, and adds to its tables what that form does not hold.
-    inline result<void> encode();
+    // These two get the binary form, and add to its tables what that form does not hold.
+
+    inline result<void> encode(const root_source& root, unfiled_ids& used);
+    inline result<void> encode(const graph_image& image);
+
+    /// Keeps the binary form, and reads its tables.
+    inline result<void> open(result<byte_buffer> bytes);
+
+    /// The steps after `encode`. If they succeed, the ids count as saved.
+    inline result<std::string> complete(unfiled_ids& used, const text_origin* origin);
 
     /// Prints the message and frees its bytes.
     inline result<std::string> print(const text_origin& origin);
@@ -8369,58 +8390,85 @@ private:
     [[nodiscard]] inline result<void> finish(const std::string& text) const;
 
     const catalog& types_;
-    const root_source& root_;
+    /// Null for a document.
+    const shape* root_type_ = nullptr;
     const save_options& options_;
     const file_path* path_;
     byte_buffer bytes_;
     saved_message message_;
-    unfiled_ids ids_;
 };
 
-result<std::string> text_saver::save(const text_origin* origin) {
-    if (const result<void> encoded = encode(); !encoded) {
-        return encoded.error();
+result<std::string> text_saver::save(const root_source& root, const text_origin* origin) {
+    unfiled_ids used;
+    const result<void> encoded = encode(root, used);
+    return encoded ? complete(used, origin) : encoded.error();
+}
+
+result<std::string> text_saver::save(const graph_image& image) {
+    const result<void> encoded = encode(image);
+    text_origin origin;
+    if (id_file* const file = image.unfiled.file.get()) {
+        const spin_lock::guard held{file->lock}; // another thread may be loading into the graph
+        origin = file->origin;
     }
+    return encoded ? complete(image.unfiled, &origin) : encoded.error();
+}
+
+result<std::string> text_saver::complete(unfiled_ids& used, const text_origin* origin) {
     const text_origin no_origin;
     if (origin == nullptr) {
-        origin = ids_.file.get() != nullptr ? &ids_.file.get()->origin : &no_origin;
+        origin = used.file.get() != nullptr ? &used.file.get()->origin : &no_origin;
     }
     result<std::string> text = print(*origin);
     if (text) {
         if (const result<void> finished = finish(*text); !finished) {
             return finished.error();
         }
-        ids_.commit();
+        used.commit();
     }
     return text;
 }
 
-result<void> text_saver::encode() {
+result<void> text_saver::encode(const root_source& root, unfiled_ids& used) {
+    root_type_ = root.type;
     const catalog no_classes;
     const save_options with_ids{.ids = ids::all, .limits = options_.limits};
-    const file_saver out{root_.kept != nullptr ? no_classes : types_, with_ids, root_};
-    result<byte_buffer> bytes = out->encode(root_);
-    if (!bytes) {
-        return bytes.error();
-    }
-    bytes_ = std::move(*bytes);
-    ids_ = std::move(out->ids().unfiled());
-    if (result<void> opened = message_.open(bytes_); !opened) {
+    const file_saver out{root.kept != nullptr ? no_classes : types_, with_ids, root};
+    if (result<void> opened = open(out->encode(root)); !opened) {
         return opened;
     }
-    if (root_.kept != nullptr) {
-        copy_wide_strings(message_, *root_.kept, out->objects());
+    used = std::move(out->ids().unfiled());
+    if (root.kept != nullptr) {
+        copy_wide_strings(message_, *root.kept, out->objects());
         // A document keeps its ports in the order that its text had them.
-        message_.types.get()->ports = root_.kept->source.get()->ports;
+        message_.types.get()->ports = root.kept->source.get()->ports;
     } else {
-        mark_wide_strings(types_, message_, *root_.type);
+        mark_wide_strings(types_, message_, root_type_);
         mark_kept_wide_strings(message_, out->objects());
     }
     return {};
 }
 
+result<void> text_saver::encode(const graph_image& image) {
+    root_type_ = image.modules.has_unloaded() ? nullptr : image.root_type;
+    result<void> opened = open(file_of(image, {.ids = ids::all, .limits = options_.limits}));
+    if (opened) {
+        mark_wide_strings(types_, message_, root_type_);
+        mark_kept_wide_strings(message_, span_of(image.kept_classes));
+    }
+    return opened;
+}
+
+result<void> text_saver::open(result<byte_buffer> bytes) {
+    if (!bytes) {
+        return bytes.error();
+    }
+    bytes_ = std::move(*bytes);
+    return message_.open(bytes_);
+}
+
 result<std::string> text_saver::print(const text_origin& origin) {
-    comment_keeper comments{types_, root_.type, origin, path_};
+    comment_keeper comments{types_, root_type_, origin, path_};
     container_kinds kinds;
     result<std::string> text = print_message(message_, options_, comments.schema_address(),
                                              comments.has_comments() ? &kinds : nullptr);
@@ -8448,19 +8496,25 @@ result<void> text_saver::finish(const std::string& text) const {
 result<std::string> text_of_value(const catalog& types, const root_source& root,
                                   const save_options& options, const file_path* path) {
     return hide_cold_calls<std::string>(
-        [&] { return text_saver{types, root, options, path}.save(nullptr); });
+        [&] { return text_saver{types, options, path}.save(root, nullptr); });
+}
+
+result<std::string> text_of_image(const catalog& types, const graph_image& image,
+                                  const save_options& options, const file_path* path) {
+    return hide_cold_calls<std::string>(
+        [&] { return text_saver{types, options, path}.save(image); });
 }
 
 result<std::string> text_of_document(const catalog& types, document_graph& graph,
                                      const save_options& options, const file_path* path) {
     return hide_cold_calls<std::string>([&] {
-        return text_saver{types, {.kept = &graph.root}, options, path}.save(&graph.origin);
+        return text_saver{types, options, path}.save({.kept = &graph.root}, &graph.origin);
     });
 }
 
 result<std::string> print_document(document_graph& graph, const save_options& options) {
     const text_origin no_comments;
-    return text_saver{{}, {.kept = &graph.root}, options, nullptr}.save(&no_comments);
+    return text_saver{{}, options, nullptr}.save({.kept = &graph.root}, &no_comments);
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -8534,11 +8588,26 @@ result<void> value_of_text(const catalog& types, std::string_view text, const lo
     clear_report(options);
     const auto load = [&](text_parser& parser, text_origin& origin) {
         const frame message = parser.message();
-        const file_loader in{types, options, message, root};
-        result<void> loaded = in->read(message, root);
         // The comments are kept with the ids that the load has given to the objects.
-        if (loaded && in->id_file_made() != nullptr) {
-            in->id_file_made()->origin = std::move(origin);
+        const loader* reader = nullptr;
+        const auto keep_comments = [&] {
+            if (id_file* const file = reader->id_file_made()) {
+                file->is_text = true;
+                file->origin = std::move(origin);
+            }
+        };
+        const auto keep_and_inspect = [&](bool has_ids) {
+            keep_comments();
+            (*root.inspect)(has_ids);
+        };
+        const root_target::inspection inspect{keep_and_inspect};
+        root_target target = root;
+        target.inspect = root.inspect != nullptr ? &inspect : nullptr;
+        const file_loader in{types, options, message, target};
+        reader = &*in;
+        result<void> loaded = in->read(message, target);
+        if (loaded && root.inspect == nullptr) {
+            keep_comments();
         }
         if (loaded && options.unknown == unknown::keep) {
             remember_wide_strings(*in, parser.schema());
@@ -9059,7 +9128,7 @@ text_origin origin_of(const json_tape& tape, const file_path* path) {
         const std::size_t start = tape.offset(objects[index]);
         const std::size_t end = tape.offset(objects[index + 1]);
         const bool is_plain = !may_have_comments(text.substr(start, end - start));
-        if (std::exchange(was_plain, is_plain) && is_plain) {
+        if (detail::exchange(was_plain, is_plain) && is_plain) {
             made.text += text.substr(copied, start - copied);
             copied = end;
         }
@@ -10285,7 +10354,7 @@ void schema_printer::group_equal_definitions() {
             }
             ++number;
         }
-        if (std::exchange(old_count, number) == number || number == used_.size()) {
+        if (detail::exchange(old_count, number) == number || number == used_.size()) {
             return;
         }
     }
@@ -10385,7 +10454,7 @@ void wire_printer::assign_wires() {
             generation_of(message_.id_of(target)) > generation_of(message_.id_of(sender));
         // A load connects the sender's own wires first, and then the others in the text's order.
         const std::uint32_t position = is_with_target ? positions[target] : 0;
-        order += position < std::exchange(last, position) ? 1U : 0U;
+        order += position < detail::exchange(last, position) ? 1U : 0U;
         listed_.push_back({index, is_with_target ? target : sender, order});
     }
     const auto place_of = [&](const listed_wire& each) {

@@ -2,11 +2,11 @@
 
 #include <keel/codec/decoder.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/datum_reader.hpp>
 
 #include <cstddef>
-#include <span>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -18,7 +18,7 @@ public:
 
     /// For a clone: enters the arrays that the copy shares with the original. The others are in the
     /// message, with their elements.
-    KEEL_API void share(std::span<const known_array> arrays);
+    KEEL_API void share(slice<const known_array> arrays);
 
     /// Copies the saved bytes of this message's arrays, because a later message may want one as
     /// another type. It copies `all`, or only those that went to no field.

@@ -2,11 +2,13 @@
 
 #include <keel/archive/array_table.hpp>
 
+#include <keel/core/slice.hpp>
+
 #include <span>
 
 namespace keel::inline KEEL_ABI::detail {
 
-void array_table::share(std::span<const known_array> arrays) {
+void array_table::share(slice<const known_array> arrays) {
     data_.share(arrays);
     for (const known_array& each : arrays) {
         in_.add_array({each.element == nullptr ? known_array{} : each});

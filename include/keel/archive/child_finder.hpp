@@ -5,12 +5,12 @@
 #include <keel/codec/address_map.hpp>
 #include <keel/codec/decoder.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/match/report_builder.hpp>
 
 #include <cstddef>
 #include <cstdint>
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -42,7 +42,7 @@ public:
             release_children();
         }
         ++attempts_;
-        return std::exchange(has_new_claims_, false);
+        return detail::exchange(has_new_claims_, false);
     }
 
     /// Gives up the handles to the children, which frees those that were not adopted.

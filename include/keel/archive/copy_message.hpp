@@ -5,6 +5,7 @@
 #include <keel/codec/encoder.hpp>
 #include <keel/codec/output.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/span_of.hpp>
 #include <keel/format/added_alternatives.hpp>
 #include <keel/format/frame.hpp>
@@ -25,7 +26,7 @@ struct copy_message {
     /// The Definitions and Root sections, with their tags.
     file_bytes schema;
     /// What a file has in its Objects section: the index of each object's class.
-    std::span<const std::uint32_t> classes;
+    slice<const std::uint32_t> classes;
     /// The contents of the Wires section.
     file_bytes wires;
     /// About the size that it would have as a file.
@@ -34,10 +35,10 @@ struct copy_message {
     /// The objects that only weak handles and wires lead to. Their numbers follow those of the
     /// copied objects. A clone has the first list, and a prototype the second.
     std::span<const any_object* const> outside;
-    std::span<const weak_ptr> watched;
+    slice<const weak_ptr> watched;
     /// As in the `encoder`.
-    std::span<const known_array> arrays;
-    std::span<const written_asset> assets;
+    slice<const known_array> arrays;
+    slice<const written_asset> assets;
     const added_alternatives* added;
 };
 
@@ -53,7 +54,7 @@ inline copy_message written_copy(saver& from, encoder& out, std::size_t tables_s
             .size = std::uint64_t{bytes.size()} + from.record_count() + wires.size(),
             .outside = out.objects().subspan(from.record_count()),
             .watched = {static_cast<const weak_ptr*>(nullptr), std::size_t{0}},
-            .arrays = span_of(out.arrays()),
+            .arrays = slice_of(out.arrays()),
             .assets = out.assets(),
             .added = out.added};
 }

@@ -2,6 +2,7 @@
 
 #include <keel/archive/id_loader.hpp>
 
+#include <keel/core/exchange.hpp>
 #include <keel/core/pages.hpp>
 #include <keel/format/persistent_id.hpp>
 
@@ -11,7 +12,6 @@
 #include <cstdint>
 #include <new>
 #include <string_view>
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -39,7 +39,7 @@ bool id_loader::read_entries(decoder& in, type_code root) {
     builder.batch().is_text = true;
     builder.batch().is_filed.store(true, std::memory_order_relaxed);
     while (in.remaining() != 0) {
-        if (!read_block(in, builder, taken) || !in.work(std::exchange(taken.steps, 0))) {
+        if (!read_block(in, builder, taken) || !in.work(detail::exchange(taken.steps, 0))) {
             return false;
         }
     }

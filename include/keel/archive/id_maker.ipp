@@ -2,13 +2,13 @@
 
 #include <keel/archive/id_maker.hpp>
 
+#include <keel/core/exchange.hpp>
 #include <keel/core/random.hpp>
 #include <keel/core/runtime.hpp>
 #include <keel/core/text.hpp>
 
 #include <new>
 #include <string>
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -36,7 +36,7 @@ id_maker::id_maker(const saved_objects& objects, id_list& ids, id_file& file, st
 }
 
 bool id_maker::flush() {
-    const std::size_t count = std::exchange(count_, 0);
+    const std::size_t count = detail::exchange(count_, 0);
     if (count == 0) {
         return true;
     }

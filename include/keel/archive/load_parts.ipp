@@ -3,9 +3,9 @@
 #include <keel/archive/load_parts.hpp>
 
 #include <keel/archive/record_reader.hpp>
+#include <keel/core/exchange.hpp>
 
 #include <cstddef>
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -70,7 +70,7 @@ bool load_parts::fail_reading(std::string_view owner) {
 }
 
 result<void> load_parts::take_failure() noexcept {
-    return std::exchange(failure_, {});
+    return detail::exchange(failure_, {});
 }
 
 } // namespace keel::inline KEEL_ABI::detail

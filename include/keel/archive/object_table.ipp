@@ -2,13 +2,13 @@
 
 #include <keel/archive/object_table.hpp>
 
+#include <keel/core/exchange.hpp>
 #include <keel/core/pages.hpp>
 #include <keel/core/sort.hpp>
 #include <keel/format/attachments.hpp>
 #include <keel/format/sections.hpp>
 
 #include <cstdint>
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -66,7 +66,7 @@ bool object_table::plans_listed_classes(std::span<const std::byte> tables) {
         if (!listed.get_index(index, classes.size()) || !classes[index].is_decided) {
             return false;
         }
-        met += std::exchange(classes[index].last_met, comparisons_) != comparisons_ ? 1U : 0U;
+        met += detail::exchange(classes[index].last_met, comparisons_) != comparisons_ ? 1U : 0U;
     }
     return met == planned_count_;
 }

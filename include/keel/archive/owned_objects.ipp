@@ -4,6 +4,7 @@
 
 #include <keel/catalog/lookup.hpp>
 #include <keel/codec/nesting.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/text.hpp>
 #include <keel/value/print.hpp>
 
@@ -143,7 +144,7 @@ void owned_finder::search_datum(datum_view value, std::size_t depth) {
 void owned_finder::search_twice(function_ref<void()> search_once) {
     // Each search starts with no findings and no arrays, and the earlier ones are put back after.
     vector<owning_edge> earlier = std::move(found_);
-    address_map earlier_arrays = std::exchange(arrays_, {});
+    address_map earlier_arrays = detail::exchange(arrays_, {});
     search_once();
     const vector<owning_edge> first = std::move(found_);
     address_map watched;
@@ -167,7 +168,7 @@ void owned_finder::search_twice(function_ref<void()> search_once) {
 }
 
 bool owned_finder::enter_array(const void* elements) {
-    const std::uint32_t last = std::exchange(arrays_[elements], pass_);
+    const std::uint32_t last = detail::exchange(arrays_[elements], pass_);
     if (last != pass_) {
         is_repeat_ = last != 0;
     }

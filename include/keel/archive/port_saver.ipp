@@ -2,15 +2,14 @@
 
 #include <keel/archive/port_saver.hpp>
 
+#include <keel/core/exchange.hpp>
 #include <keel/core/text.hpp>
 #include <keel/format/sections.hpp>
-
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
 void port_saver::add(const class_info* info) {
-    if (info == nullptr || std::exchange(added_[info], 1U) != 0) {
+    if (info == nullptr || detail::exchange(added_[info], 1U) != 0) {
         return;
     }
     for (const class_layer* const layer : keel_layers(*info)) {
@@ -26,7 +25,7 @@ void port_saver::free_names() noexcept {
 }
 
 void port_saver::add_listed(const schema& source) {
-    if (std::exchange(added_[&source], 1U) == 0) {
+    if (detail::exchange(added_[&source], 1U) == 0) {
         for (const std::string& each : source.ports) {
             names_.push_back(each);
         }

@@ -7,13 +7,13 @@
 #include <keel/codec/encoder.hpp>
 #include <keel/codec/output.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/kept.hpp>
 #include <keel/format/schema_writer.hpp>
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -58,7 +58,7 @@ public:
     }
 
     /// Writes objects that an earlier message carried.
-    KEEL_API void write_updates(encoder& out, std::span<const numbered_object> updates);
+    KEEL_API void write_updates(encoder& out, slice<const numbered_object> updates);
 
     /// Writes one object's record, and returns the index of its class's definition.
     KEEL_API std::uint32_t write_record(encoder& out, numbered_object next);
@@ -81,7 +81,7 @@ public:
 
     /// Adds the signals and slots of every class in use to the port list.
     KEEL_COLD KEEL_NOINLINE KEEL_API void list_ports(const encoder& out,
-                                                     std::span<const numbered_object> updates);
+                                                     slice<const numbered_object> updates);
 
     /// The index of the definition that the object's record has. It must have been written.
     KEEL_API std::uint32_t define_class_of(const any_object& source);

@@ -4,6 +4,7 @@
 
 #include <keel/catalog/lookup.hpp>
 #include <keel/core/pages.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/sort.hpp>
 #include <keel/object/lifetime.hpp>
 
@@ -39,7 +40,7 @@ void sort_by_id(vector<numbered_object>& objects) {
     objects.swap(sorted);
 }
 
-void record_writer::write_updates(encoder& out, std::span<const numbered_object> updates) {
+void record_writer::write_updates(encoder& out, slice<const numbered_object> updates) {
     for (std::size_t index = 0; index < updates.size() && out.keep_going(); ++index) {
         write_record(out, updates[index]);
     }
@@ -64,7 +65,7 @@ void record_writer::write_new_objects(encoder& out) {
     }
 }
 
-void record_writer::list_ports(const encoder& out, std::span<const numbered_object> updates) {
+void record_writer::list_ports(const encoder& out, slice<const numbered_object> updates) {
     for (const used_class& each : classes_) {
         ports_.add(each.definition != undefined ? each.info : nullptr);
     }

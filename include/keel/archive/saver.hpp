@@ -9,6 +9,7 @@
 #include <keel/codec/encoder.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/frame.hpp>
 #include <keel/format/schema_writer.hpp>
@@ -71,7 +72,7 @@ public:
     /// that an earlier message carried, and that are sent again.
     KEEL_NOINLINE KEEL_API result<std::size_t>
     write(encoder& out, const root_source& root,
-          std::span<const numbered_object> updates = no_updates());
+          slice<const numbered_object> updates = no_updates());
 
     /// Checks the limits, adds the header and the checksums, and returns the position after the
     /// message.
@@ -128,7 +129,7 @@ public:
 
     /// What the Objects and Wires sections say. A message with `purpose::copy` lacks those
     /// sections.
-    [[nodiscard]] std::span<const std::uint32_t> record_classes() const noexcept {
+    [[nodiscard]] slice<const std::uint32_t> record_classes() const noexcept {
         return {records_.definitions().data(), record_count()};
     }
     [[nodiscard]] std::span<const std::byte> wire_section() noexcept {
@@ -137,7 +138,7 @@ public:
 
 private:
     // GCC 16's default span has a "unique" symbol, which would keep a plugin from being unloaded.
-    static std::span<const numbered_object> no_updates() noexcept {
+    static slice<const numbered_object> no_updates() noexcept {
         return {static_cast<const numbered_object*>(nullptr), std::size_t{0}};
     }
 
@@ -154,7 +155,7 @@ private:
 
     /// Writes the records and the wires' constants. It returns whether the Ports section is needed.
     KEEL_NOINLINE inline bool write_objects(encoder& out, const root_source& root,
-                                            std::span<const numbered_object> updates);
+                                            slice<const numbered_object> updates);
 
     /// Gives ids to the objects that lack them. See `id_saver::complete`.
     KEEL_NOINLINE inline bool complete_ids(encoder& out);

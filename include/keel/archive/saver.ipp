@@ -5,6 +5,7 @@
 #include <keel/archive/wire_saver.hpp>
 #include <keel/codec/progress.hpp>
 #include <keel/core/error.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/format/datum.hpp>
 #include <keel/format/datum_writer.hpp>
 #include <keel/format/sections.hpp>
@@ -65,7 +66,7 @@ encoder& saver::begin(stream_position at) {
 }
 
 result<std::size_t> saver::write(encoder& out, const root_source& root,
-                                 std::span<const numbered_object> updates) {
+                                 slice<const numbered_object> updates) {
     is_written_ = false;
     records_.begin_message();
     ports_.clear();
@@ -117,7 +118,7 @@ result<std::size_t> saver::write(encoder& out, const root_source& root,
 }
 
 bool saver::write_objects(encoder& out, const root_source& root,
-                          std::span<const numbered_object> updates) {
+                          slice<const numbered_object> updates) {
     using stage = added_alternatives::stage;
     if (extension_ != nullptr) {
         extension_->write_first_records(out, records_);

@@ -3,13 +3,13 @@
 #include <keel/archive/stored_copy.hpp>
 
 #include <keel/core/error.hpp>
-#include <keel/core/span_of.hpp>
+#include <keel/core/exchange.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/format/kept.hpp>
 #include <keel/object/cast.hpp>
 
 #include <cstddef>
 #include <cstdint>
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -39,11 +39,11 @@ stored_copy::stored_copy(const catalog& types, const copy_message& written, enco
     for (file_bytes* const part : {&message_.body, &message_.schema, &message_.wires}) {
         part->bytes = {bytes_.data() + part->offset, part->bytes.size()};
     }
-    message_.classes = span_of(object_classes_);
+    message_.classes = slice_of(object_classes_);
     message_.outside = message_.outside.first(0);
-    message_.watched = span_of(watched_);
-    message_.arrays = span_of(arrays_);
-    message_.assets = span_of(assets_);
+    message_.watched = slice_of(watched_);
+    message_.arrays = slice_of(arrays_);
+    message_.assets = slice_of(assets_);
     message_.added = &added_;
 }
 
@@ -60,7 +60,7 @@ void stored_copy::note_classes(std::span<const any_object* const> objects) {
     for (std::size_t place = 0; place < object_classes_.size(); ++place) {
         const std::size_t index = object_classes_[place];
         is_noted.resize(index < is_noted.size() ? is_noted.size() : index + 1);
-        if (std::exchange(is_noted[index], true)) {
+        if (detail::exchange(is_noted[index], true)) {
             continue;
         }
         note(types_->find(type_of(*objects[place])));

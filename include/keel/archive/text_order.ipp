@@ -2,6 +2,7 @@
 
 #include <keel/archive/text_order.hpp>
 
+#include <keel/core/exchange.hpp>
 #include <keel/core/pages.hpp>
 
 #include <array>
@@ -41,7 +42,7 @@ ownership_walk::ownership_walk(const vector<owned_places>& owned, std::size_t co
             depths.push_back(depth);
         }
         if (ranges[place] != 0) {
-            waiting.push_back(std::exchange(rest, owned[ranges[place] - 1]));
+            waiting.push_back(detail::exchange(rest, owned[ranges[place] - 1]));
             ++depth;
         }
     }
@@ -92,7 +93,7 @@ void position_sorter::sort_others() {
         }
         std::uint32_t total = 0;
         for (std::uint32_t& each : starts) {
-            total += std::exchange(each, total);
+            total += detail::exchange(each, total);
         }
         for (const keyed_place& each : others_) {
             moved[starts[static_cast<std::uint8_t>(each.key >> shift)]++] = each;

@@ -2,6 +2,7 @@
 
 #include <keel/archive/wire_loader.hpp>
 
+#include <keel/core/exchange.hpp>
 #include <keel/core/span_of.hpp>
 #include <keel/format/attachments.hpp>
 #include <keel/value/held.hpp>
@@ -123,7 +124,7 @@ result<void> wire_loader::connect_all() {
 }
 
 void wire_loader::list_existing_wires() {
-    const bool was_indexed = std::exchange(is_indexed_, is_indexed_ || !wired_.empty());
+    const bool was_indexed = detail::exchange(is_indexed_, is_indexed_ || !wired_.empty());
     const std::size_t count = was_indexed ? with_.objects.new_count() : in_.objects.size();
     for (std::size_t index = 0; is_indexed_ && index < count; ++index) {
         const decoder::entry& entry =

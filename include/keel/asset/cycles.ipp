@@ -2,8 +2,9 @@
 
 #include <keel/asset/cycles.hpp>
 
+#include <keel/core/exchange.hpp>
+
 #include <atomic>
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -14,15 +15,15 @@ void walk_dependencies(asset_entry& top, Enter enter, Leave leave) noexcept {
     asset_entry* deepest = nullptr;
     const auto visit = [&](asset_entry& entry) {
         if (enter(entry)) {
-            entry.search.parent = std::exchange(deepest, &entry);
+            entry.search.parent = detail::exchange(deepest, &entry);
             entry.search.next_dependency = first_dependency(entry);
         }
     };
     for (visit(top); deepest != nullptr;) {
         if (list_hook*& next = deepest->search.next_dependency; next == nullptr) {
-            leave(*std::exchange(deepest, deepest->search.parent));
+            leave(*detail::exchange(deepest, deepest->search.parent));
         } else {
-            visit(target_of(*std::exchange(next, next->next_hook())));
+            visit(target_of(*detail::exchange(next, next->next_hook())));
         }
     }
 }
@@ -44,7 +45,7 @@ asset_entry* garbage_finder::find(search_effort effort, bool is_closed,
     for (asset_entry* each = visited; each != nullptr; each = each->search.next_found) {
         if (each->search.outside_holders != 0) {
             const auto unmark = [this](asset_entry& used) {
-                return std::exchange(used.search.number, 0) == search_;
+                return detail::exchange(used.search.number, 0) == search_;
             };
             walk_dependencies(*each, unmark, [](const asset_entry&) {});
         }
@@ -53,10 +54,11 @@ asset_entry* garbage_finder::find(search_effort effort, bool is_closed,
     asset_entry* garbage = nullptr;
     asset_entry* borrowed_garbage = nullptr;
     while (visited != nullptr) {
-        asset_entry& each = *std::exchange(visited, visited->search.next_found);
+        asset_entry& each = *detail::exchange(visited, visited->search.next_found);
         if (each.search.number == search_ && each.search.leads_to_cycle) {
             const bool is_borrowed = is_closed && each.current.get()->is_borrowed();
-            each.search.next_found = std::exchange(is_borrowed ? borrowed_garbage : garbage, &each);
+            each.search.next_found =
+                detail::exchange(is_borrowed ? borrowed_garbage : garbage, &each);
         }
     }
     // A closed cache cannot load anything again, so the dependencies of a borrowed object must
@@ -99,7 +101,7 @@ asset_entry* garbage_finder::count_holders(bool is_closed, entry_queue& borrowed
             }
         }
         entry.search.leads_to_cycle = leads_to_cycle;
-        entry.search.next_found = std::exchange(visited, &entry);
+        entry.search.next_found = detail::exchange(visited, &entry);
     };
     for (++search_; suspects_ != nullptr;) {
         asset_entry& next = target_of(*suspects_);

@@ -2,12 +2,12 @@
 
 #include <keel/asset/entry_table.hpp>
 
-#include <utility>
+#include <keel/core/exchange.hpp>
 
 namespace keel::inline KEEL_ABI::detail {
 
 inline void add_to_bucket(vector<asset_entry*>& buckets, asset_entry& entry) noexcept {
-    entry.next_in_bucket = std::exchange(buckets[entry.key_hash & (buckets.size() - 1)], &entry);
+    entry.next_in_bucket = detail::exchange(buckets[entry.key_hash & (buckets.size() - 1)], &entry);
 }
 
 asset_entry* entry_table::find_next(const asset_entry& previous) noexcept {
@@ -19,7 +19,7 @@ void entry_table::insert(asset_entry& entry) {
         vector<asset_entry*> larger(size_ == 0 ? 16 : 2 * buckets_.size());
         for (asset_entry* each : buckets_) {
             while (each != nullptr) {
-                add_to_bucket(larger, *std::exchange(each, each->next_in_bucket));
+                add_to_bucket(larger, *detail::exchange(each, each->next_in_bucket));
             }
         }
         buckets_.swap(larger);

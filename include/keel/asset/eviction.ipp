@@ -3,9 +3,9 @@
 #include <keel/asset/eviction.hpp>
 
 #include <keel/core/attempt.hpp>
+#include <keel/core/exchange.hpp>
 
 #include <initializer_list>
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -36,7 +36,7 @@ void eviction_policy::resize(node& changed, std::uint64_t size) noexcept {
 void eviction_policy::requeue(node& freed) noexcept {
     if (freed.next == nullptr) {
         node& head = freed.is_in_main ? main_ : small_;
-        freed.previous = std::exchange(head.previous, &freed);
+        freed.previous = detail::exchange(head.previous, &freed);
         freed.previous->next = &freed;
         freed.next = &head;
     }
@@ -44,7 +44,7 @@ void eviction_policy::requeue(node& freed) noexcept {
 
 void eviction_policy::remove(node& gone) noexcept {
     unlink(gone);
-    main_bytes_ -= std::exchange(gone.is_in_main, false) ? gone.size : 0;
+    main_bytes_ -= detail::exchange(gone.is_in_main, false) ? gone.size : 0;
     --count_;
 }
 

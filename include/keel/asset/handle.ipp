@@ -4,6 +4,7 @@
 
 #include <keel/asset/entry.hpp>
 #include <keel/core/assertion.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/text.hpp>
 #include <keel/object/type_info.hpp>
 #include <keel/pack/key.hpp>
@@ -105,7 +106,7 @@ void asset_handle::release_last(asset_link& link) noexcept {
 
 void asset_handle::move_inner() noexcept {
     if (!is_open_here(*link_)) {
-        release(*std::exchange(link_, share_inner(*link_)));
+        release(*detail::exchange(link_, share_inner(*link_)));
     }
 }
 

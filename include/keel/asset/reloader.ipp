@@ -6,6 +6,7 @@
 #include <keel/asset/job.hpp>
 #include <keel/core/attempt.hpp>
 #include <keel/core/box.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/span_of.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/patch/restorer.hpp>
@@ -152,7 +153,7 @@ void asset_reloader::discard_replaced(cleaner& here,
         if (stays(**place)) {
             place = &(*place)->next;
         } else {
-            discard(version_ptr::adopt(std::exchange(*place, (*place)->next)), here);
+            discard(version_ptr::adopt(detail::exchange(*place, (*place)->next)), here);
         }
     }
 }
@@ -160,7 +161,7 @@ void asset_reloader::discard_replaced(cleaner& here,
 void asset_reloader::replace(asset_entry& entry, version_ptr version) noexcept {
     environment.inputs.forget_before(*version.get());
     if (asset_version* const old = set_version(entry, std::move(version)).detach()) {
-        old->next = std::exchange(replaced_, old);
+        old->next = detail::exchange(replaced_, old);
     }
     publish(entry);
 }
@@ -180,7 +181,7 @@ number_table asset_reloader::reachable_by_loaders() const {
     number_table first_old;
     for (const asset_version* each = replaced_; each != nullptr; each = each->next) {
         std::uint64_t& first = first_old.insert({each->asset, 0}).first->second;
-        old.push_back({each, std::exchange(first, old.size() + 1)});
+        old.push_back({each, detail::exchange(first, old.size() + 1)});
     }
     vector<const asset_version*> to_visit = threads_.loading_anywhere();
     while (!to_visit.empty()) {

@@ -5,6 +5,7 @@
 #include <keel/core/assertion.hpp>
 #include <keel/core/attempt.hpp>
 #include <keel/core/counter.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/pack/key.hpp>
 #include <keel/pack/key_rules.hpp>
@@ -39,7 +40,7 @@ public:
     void run() noexcept {
         asset_requests& requests = *requests_.get();
         guard held = requests.lock();
-        if (!std::exchange(has_run_, true) && !requests.is_closed_) {
+        if (!detail::exchange(has_run_, true) && !requests.is_closed_) {
             requests.run_task(held, *task_);
         }
     }
@@ -87,7 +88,7 @@ void asset_requests::plan_reload(std::string_view key, task_list& tasks) {
     // Another asset's loader may have read the old file, and may still run for a long time. Reload
     // such an asset in the background, so that the caller need not wait.
     for (asset_task* next = tasks.front(); next != nullptr;) {
-        asset_task& task = *std::exchange(next, next->place.next());
+        asset_task& task = *detail::exchange(next, next->place.next());
         if (task.entry().current_stage == stage::loading && task.entry().key != normal) {
             begin_reload(held, tasks.remove(task));
         }

@@ -6,6 +6,7 @@
 #include <keel/asset/threads.hpp>
 #include <keel/codec/address_map.hpp>
 #include <keel/core/attempt.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/vector.hpp>
 
 #include <cstddef>
@@ -158,7 +159,7 @@ void asset_runner::walk(asset_entry& top, held_entries& kept,
     stack.push_back({&top, false});
     while (!stack.empty()) {
         asset_entry& entry = *stack.back().entry;
-        if (std::exchange(stack.back().is_entered, true)) {
+        if (detail::exchange(stack.back().is_entered, true)) {
             stack.pop_back();
             after(entry);
         } else if (!wants(entry)) {

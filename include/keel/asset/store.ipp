@@ -3,6 +3,7 @@
 #include <keel/asset/store.hpp>
 
 #include <keel/core/counter.hpp>
+#include <keel/core/exchange.hpp>
 
 #include <atomic>
 #include <utility>
@@ -123,7 +124,7 @@ version_ptr asset_store::set_version(asset_entry& entry, version_ptr version) no
     // reloaded one can, because other assets may depend on it already.
     may_have_cycles_ = may_have_cycles_ || version.get()->dependencies == readiness::unknown ||
                        entry.current_stage == asset_entry::stage::done;
-    return std::exchange(entry.current, std::move(version));
+    return detail::exchange(entry.current, std::move(version));
 }
 
 version_ptr asset_store::take_version(asset_entry& entry) noexcept {
@@ -134,7 +135,7 @@ version_ptr asset_store::take_version(asset_entry& entry) noexcept {
     policy_.remove(entry);
     --statistics_.assets;
     statistics_.bytes_in_use -= entry.holders != 0 ? entry.size : 0;
-    statistics_.bytes -= std::exchange(entry.size, 0);
+    statistics_.bytes -= detail::exchange(entry.size, 0);
     return std::move(entry.current);
 }
 
@@ -158,7 +159,7 @@ void asset_store::destroy_inner(asset_link& link) noexcept {
 
 void asset_store::schedule_destruction(asset_version& version, cleaner& here) noexcept {
     version.next =
-        std::exchange(version.needs_owner_thread ? for_owner_ : here.to_destroy, &version);
+        detail::exchange(version.needs_owner_thread ? for_owner_ : here.to_destroy, &version);
 }
 
 void asset_store::finish_cleaning(guard& held, cleaner& here, std::uint64_t most,
@@ -169,7 +170,7 @@ void asset_store::finish_cleaning(guard& held, cleaner& here, std::uint64_t most
     while (
         destroy_one(held, here) ||
         (statistics_.bytes > most && (evict_one(held, here) || evict_cycles(held, here, effort))) ||
-        (is_owner() && std::exchange(owner_must_search_, false) &&
+        (is_owner() && detail::exchange(owner_must_search_, false) &&
          evict_cycles(held, here, search_effort::thorough))) {
     }
     here.unhook();
@@ -189,7 +190,7 @@ bool asset_store::destroy_one(guard& held, cleaner& here) noexcept {
     if (list == nullptr) {
         return false;
     }
-    asset_version* const version = std::exchange(list, list->next);
+    asset_version* const version = detail::exchange(list, list->next);
     unlocked(held, [&] {
         version->data.reset();
         version->code.clear();
@@ -271,7 +272,7 @@ bool asset_store::evict_cycles(guard& held, cleaner& here, search_effort effort)
         }
     }
     for (asset_entry* each = garbage; each != nullptr;) {
-        release_count(held, std::exchange(each, each->search.next_found)->outer);
+        release_count(held, detail::exchange(each, each->search.next_found)->outer);
     }
     return garbage != nullptr;
 }

@@ -4,10 +4,10 @@
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/identity.hpp>
+#include <keel/core/slice.hpp>
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 
 namespace keel::inline KEEL_ABI {
 
@@ -38,7 +38,7 @@ struct found_name {
     const port* member = nullptr;
 
     /// In `known_names::layouts`: all the fields of the class.
-    std::span<const listed_field> fields = {};
+    slice<const listed_field> fields = {};
 
     // The rest are for a field.
     const field_shape* field = nullptr;

@@ -6,6 +6,7 @@
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/function_ref.hpp>
+#include <keel/core/slice.hpp>
 
 #include <cstddef>
 #include <span>
@@ -33,7 +34,7 @@ struct saved_variant {
         std::size_t partner;
     };
 
-    std::span<alternative> alternatives;
+    slice<alternative> alternatives;
     /// The classes whose `retired` entries apply.
     std::span<const shape* const> owners;
     class_renamer present_class_name;

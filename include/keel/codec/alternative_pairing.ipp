@@ -4,6 +4,7 @@
 
 #include <keel/codec/lookup.hpp>
 #include <keel/core/name_table.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/vector.hpp>
 
 #include <utility>
@@ -43,7 +44,7 @@ private:
     inline void pair(std::size_t saved, std::size_t current);
 
     const saved_variant& variant_;
-    std::span<saved_variant::alternative> saved_;
+    slice<saved_variant::alternative> saved_;
     const shape& current_;
     /// For each of the program's alternatives.
     vector<std::string> labels_;

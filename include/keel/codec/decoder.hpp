@@ -14,6 +14,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/function_ref.hpp>
 #include <keel/core/identity.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/object/ref.hpp>
 #include <keel/object/shared_array.hpp>
@@ -23,7 +24,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -177,7 +177,7 @@ public:
     ownership owners;
     spare_counts counts;
     /// If the bytes stayed in memory: the assets' handles.
-    std::span<const written_asset> assets;
+    slice<const written_asset> assets;
 
 private:
     /// Either `ref_target` or `weak_target`.

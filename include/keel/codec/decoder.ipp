@@ -18,7 +18,7 @@ decoder::~decoder() {
 }
 
 void decoder::clear() noexcept {
-    assets = assets.first(0);
+    assets = {};
     owners.clear();
     array_numbers.clear();
     arrays.clear();

@@ -9,6 +9,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/error.hpp>
 #include <keel/core/pages.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/object/any_object.hpp>
 #include <keel/object/ref.hpp>
@@ -151,7 +152,7 @@ public:
     [[nodiscard]] const vector<known_array>& arrays() const noexcept { return arrays_; }
 
     /// The assets' keys, by ascending offset.
-    [[nodiscard]] std::span<const written_asset> assets() const noexcept {
+    [[nodiscard]] slice<const written_asset> assets() const noexcept {
         return {assets_.data(), assets_.size()};
     }
 

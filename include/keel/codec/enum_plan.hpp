@@ -4,9 +4,9 @@
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/function_ref.hpp>
+#include <keel/core/slice.hpp>
 
 #include <cstdint>
-#include <span>
 #include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -21,7 +21,7 @@ struct saved_enum {
     };
 
     /// By ascending value.
-    std::span<const enumerator> enumerators;
+    slice<const enumerator> enumerators;
     /// Adds an enumerator to the plan's choices, so that its value is read by its name.
     function_ref<void(const enumerator&)> add_choice;
 };

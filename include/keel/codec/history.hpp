@@ -5,6 +5,7 @@
 #include <keel/codec/number_pool.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/counter.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/object/shared_array.hpp>
 #include <keel/object/weak.hpp>
@@ -30,7 +31,7 @@ public:
         }
     }
 
-    weak_array(weak_array&& other) noexcept : array_(std::exchange(other.array_, nullptr)) {}
+    weak_array(weak_array&& other) noexcept : array_(detail::exchange(other.array_, nullptr)) {}
 
     weak_array& operator=(weak_array other) noexcept {
         std::swap(array_, other.array_);

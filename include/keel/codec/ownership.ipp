@@ -2,13 +2,15 @@
 
 #include <keel/codec/ownership.hpp>
 
+#include <keel/core/exchange.hpp>
+
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
 void ownership::set_waiting(node which, bool is_waiting) noexcept {
     if (which < owners_.size() &&
-        std::exchange(owners_[which].is_waiting, is_waiting) != is_waiting && is_counting_) {
+        detail::exchange(owners_[which].is_waiting, is_waiting) != is_waiting && is_counting_) {
         count_edges(owners_[which], is_waiting ? 1 : -1);
     }
 }
@@ -39,7 +41,7 @@ void ownership::trace(node start, vector<node>& reached) {
 }
 
 vector<ownership::node> ownership::still_owned(const vector<node>& leaving) {
-    if (!std::exchange(is_counting_, true)) {
+    if (!detail::exchange(is_counting_, true)) {
         make_counts(0);
         for (const owner_entry& each : owners_) {
             count_edges(each, each.is_waiting ? 1 : 0);

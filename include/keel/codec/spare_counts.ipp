@@ -2,7 +2,7 @@
 
 #include <keel/codec/spare_counts.hpp>
 
-#include <utility>
+#include <keel/core/exchange.hpp>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -37,7 +37,7 @@ weak_ptr spare_counts::observe_again(any_object& target) {
 
 void spare_counts::give_back() noexcept {
     for (object_entry* const each : stocked_) {
-        const std::uint32_t unused = std::exchange(each->spare, std::uint8_t{0}) - 1U;
+        const std::uint32_t unused = detail::exchange(each->spare, std::uint8_t{0}) - 1U;
         static_cast<void>(keel_state(*each->target.get()).count.release(unused));
     }
     stocked_.clear();
@@ -48,7 +48,7 @@ void spare_counts::give_back() noexcept {
 
 void spare_counts::give_back_weak() noexcept {
     if (weak_spare_ != 0) {
-        static_cast<void>(keel_counter(*block_).release(std::exchange(weak_spare_, 0U)));
+        static_cast<void>(keel_counter(*block_).release(detail::exchange(weak_spare_, 0U)));
     }
 }
 

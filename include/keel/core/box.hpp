@@ -17,7 +17,7 @@ public:
     box() = default;
     box(std::nullptr_t) noexcept {}
     explicit box(T* made) noexcept : object_(made) {}
-    box(box&& other) noexcept : object_(other.release()) {}
+    box(box&& other) noexcept : object_(other.object_) { other.object_ = nullptr; }
 
     template <class Derived>
     box(box<Derived>&& other) noexcept : object_(other.release()) {}

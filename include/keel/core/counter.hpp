@@ -1,6 +1,7 @@
 #pragma once
 
 #include <keel/core/config.hpp>
+#include <keel/core/exchange.hpp>
 
 #include <atomic>
 #include <cstddef>
@@ -23,10 +24,10 @@ public:
     [[nodiscard]] T load(std::memory_order) const noexcept { return value_; }
     void store(T value, std::memory_order) noexcept { value_ = value; }
     T fetch_add(T amount, std::memory_order) noexcept {
-        return std::exchange(value_, value_ + amount);
+        return detail::exchange(value_, value_ + amount);
     }
     T fetch_sub(T amount, std::memory_order) noexcept {
-        return std::exchange(value_, value_ - amount);
+        return detail::exchange(value_, value_ - amount);
     }
     bool compare_exchange_strong(T& expected, T desired, std::memory_order) noexcept {
         if (value_ != expected) {
@@ -149,11 +150,13 @@ public:
     }
 
     counted_ptr(const counted_ptr& other) noexcept : counted_ptr(other.target_) {}
-    counted_ptr(counted_ptr&& other) noexcept : target_(other.detach()) {}
+    counted_ptr(counted_ptr&& other) noexcept : target_(other.target_) { other.target_ = nullptr; }
 
     /// The old target is released last, so `other` may be this handle, or live inside that target.
     counted_ptr& operator=(counted_ptr other) noexcept {
-        std::swap(target_, other.target_);
+        Target* const old = target_;
+        target_ = other.target_;
+        other.target_ = old;
         return *this;
     }
 
@@ -164,7 +167,7 @@ public:
     }
 
     [[nodiscard]] Target* get() const noexcept { return target_; }
-    [[nodiscard]] Target* detach() noexcept { return std::exchange(target_, nullptr); }
+    [[nodiscard]] Target* detach() noexcept { return detail::exchange(target_, nullptr); }
 
 private:
     Target* target_ = nullptr;

@@ -2,6 +2,8 @@
 
 #include <keel/core/sort.hpp>
 
+#include <keel/core/exchange.hpp>
+
 namespace keel::inline KEEL_ABI::detail {
 
 vector<std::size_t> sorted_indices(std::size_t count, index_order is_before) {
@@ -35,7 +37,7 @@ void sort_by_exchanges(std::size_t count, index_order is_before,
         std::size_t place = first;
         while (sources[place] != first) {
             exchange(place, sources[place]);
-            place = std::exchange(sources[place], place);
+            place = detail::exchange(sources[place], place);
         }
         sources[place] = place;
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <keel/core/config.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/memory.hpp>
 
 #include <cstddef>
@@ -40,7 +41,7 @@ public:
     }
 
     void reset() noexcept {
-        if (T* const old = std::exchange(value_, nullptr)) {
+        if (T* const old = detail::exchange(value_, nullptr)) {
             old->~T();
             free_memory(old, alignof(T));
         }

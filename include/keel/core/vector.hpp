@@ -82,6 +82,8 @@ inline constexpr bool moves_as_bytes<vector<T>> = true;
 /// The part of std::vector that keel's own code uses, with the same names and meanings. keel has
 /// vectors of over a hundred types. Each std::vector costs a file about 10 ms to compile and
 /// brings its own code for growing, where these share one function. It is never in the public API.
+///
+/// The commonest members call no others, since each that is used is compiled for each type.
 template <class T>
 class vector : public vector_storage {
 public:
@@ -103,7 +105,9 @@ public:
 
     ~vector() {
         if constexpr (!__is_trivially_copyable(T)) {
-            shorten(0);
+            if (size_ != 0) {
+                destroy_from(0);
+            }
         }
     }
 
@@ -125,12 +129,16 @@ public:
     [[nodiscard]] const T* begin() const noexcept { return static_cast<const T*>(data_); }
     [[nodiscard]] T* end() noexcept { return static_cast<T*>(data_) + size_; }
     [[nodiscard]] const T* end() const noexcept { return static_cast<const T*>(data_) + size_; }
-    [[nodiscard]] T& operator[](std::size_t index) noexcept { return data()[index]; }
-    [[nodiscard]] const T& operator[](std::size_t index) const noexcept { return data()[index]; }
+    [[nodiscard]] T& operator[](std::size_t index) noexcept {
+        return static_cast<T*>(data_)[index];
+    }
+    [[nodiscard]] const T& operator[](std::size_t index) const noexcept {
+        return static_cast<T*>(data_)[index];
+    }
     [[nodiscard]] T& front() noexcept { return *data(); }
     [[nodiscard]] const T& front() const noexcept { return *data(); }
-    [[nodiscard]] T& back() noexcept { return data()[size_ - 1]; }
-    [[nodiscard]] const T& back() const noexcept { return data()[size_ - 1]; }
+    [[nodiscard]] T& back() noexcept { return static_cast<T*>(data_)[size_ - 1]; }
+    [[nodiscard]] const T& back() const noexcept { return static_cast<T*>(data_)[size_ - 1]; }
 
     void reserve(std::size_t count) {
         static_assert(alignof(T) <= __STDCPP_DEFAULT_NEW_ALIGNMENT__);
@@ -159,7 +167,8 @@ public:
     /// Takes `item` by value, so it may be a copy of an element.
     T& push_back(T item) {
         reserve(size_ + 1);
-        T* const added = ::new (static_cast<void*>(end())) T(static_cast<T&&>(item));
+        T* const added =
+            ::new (static_cast<void*>(static_cast<T*>(data_) + size_)) T(static_cast<T&&>(item));
         ++size_;
         return *added;
     }
@@ -168,8 +177,8 @@ public:
     template <class... Arguments>
     T& emplace_back(Arguments&&... arguments) {
         reserve(size_ + 1);
-        T* const added =
-            ::new (static_cast<void*>(end())) T(static_cast<Arguments&&>(arguments)...);
+        T* const added = ::new (static_cast<void*>(static_cast<T*>(data_) + size_))
+            T(static_cast<Arguments&&>(arguments)...);
         ++size_;
         return *added;
     }
@@ -179,7 +188,7 @@ public:
     void append(Iterator first, Iterator last) {
         reserve(size_ + static_cast<std::size_t>(last - first));
         for (; first != last; ++first, ++size_) {
-            ::new (static_cast<void*>(end())) T(*first);
+            ::new (static_cast<void*>(static_cast<T*>(data_) + size_)) T(*first);
         }
     }
 
@@ -206,14 +215,14 @@ public:
     }
 
     T* erase(const T* item) noexcept { return erase(item, item + 1); }
-    void pop_back() noexcept { data()[--size_].~T(); }
+    void pop_back() noexcept { static_cast<T*>(data_)[--size_].~T(); }
     void clear() noexcept { shorten(0); }
     void swap(vector& other) noexcept { swap_storage(other); }
 
     void resize(std::size_t count) {
         reserve(count);
         for (; size_ < count; ++size_) {
-            ::new (static_cast<void*>(end())) T();
+            ::new (static_cast<void*>(static_cast<T*>(data_) + size_)) T();
         }
         shorten(count);
     }
@@ -222,7 +231,7 @@ public:
     void resize(std::size_t count, const T& each) {
         reserve(count);
         for (; size_ < count; ++size_) {
-            ::new (static_cast<void*>(end())) T(each);
+            ::new (static_cast<void*>(static_cast<T*>(data_) + size_)) T(each);
         }
         shorten(count);
     }
@@ -252,9 +261,9 @@ public:
 private:
     /// Not inlined, because many functions destroy a vector, some of them on several paths.
     KEEL_NOINLINE void destroy_from(std::size_t count) noexcept {
-        T* const last = end();
+        T* const last = static_cast<T*>(data_) + size_;
         size_ = count;
-        for (T* each = end(); each != last; ++each) {
+        for (T* each = static_cast<T*>(data_) + count; each != last; ++each) {
             each->~T();
         }
     }

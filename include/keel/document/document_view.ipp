@@ -3,6 +3,7 @@
 #include <keel/document/document_view.hpp>
 
 #include <keel/codec/type_text.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/nearest.hpp>
 #include <keel/core/tables.hpp>
 #include <keel/document/containers.hpp>
@@ -251,7 +252,7 @@ std::vector<std::string_view> document_view::classes() const {
     name_table seen;
     for (const object_ptr& each : graph_.get()->objects) {
         const std::string_view class_name = kept_class_name(*each.get());
-        if (std::exchange(seen[class_name], 1U) == 0) {
+        if (detail::exchange(seen[class_name], 1U) == 0) {
             names.push_back(class_name);
         }
     }

@@ -3,6 +3,7 @@
 #include <keel/engine/cycle_finder.hpp>
 
 #include <keel/archive/owned_objects.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/text.hpp>
 #include <keel/engine/label.hpp>
 #include <keel/format/attachments.hpp>
@@ -76,7 +77,7 @@ std::size_t cycle_finder::place_of(const object_ptr& object) {
 }
 
 void cycle_finder::enter(std::size_t place) {
-    if (!std::exchange(nodes_[place].is_visited, true)) {
+    if (!detail::exchange(nodes_[place].is_visited, true)) {
         nodes_[place].depth = path_.size();
         path_.push_back(place);
     }

@@ -3,10 +3,10 @@
 #include <keel/engine/device.hpp>
 
 #include <keel/core/assertion.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/object/ref.hpp>
 
 #include <string>
-#include <utility>
 
 namespace keel::inline KEEL_ABI {
 namespace detail {
@@ -101,7 +101,8 @@ result<void> device::run_restore(device_resource& resource) {
 
 void device::release(device_resource& resource) {
     const ref<any_object> held = detail::keep_alive(resource);
-    if (!is_being_destroyed(resource) && std::exchange(resource.keel_status_.is_restored, false)) {
+    if (!is_being_destroyed(resource) &&
+        detail::exchange(resource.keel_status_.is_restored, false)) {
         const detail::device_callback inside{callbacks_};
         resource.on_release();
     }

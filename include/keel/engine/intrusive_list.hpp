@@ -2,12 +2,12 @@
 
 #include <keel/core/assertion.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/engine/list_link.hpp>
 
 #include <cstddef>
 #include <iterator>
 #include <type_traits>
-#include <utility>
 
 namespace keel::inline KEEL_ABI {
 
@@ -43,10 +43,10 @@ class intrusive_list {
             return *this = basic_iterator{ring::step(*link_, false)};
         }
         basic_iterator operator++(int) noexcept {
-            return std::exchange(*this, basic_iterator{ring::step(*link_, true)});
+            return detail::exchange(*this, basic_iterator{ring::step(*link_, true)});
         }
         basic_iterator operator--(int) noexcept {
-            return std::exchange(*this, basic_iterator{ring::step(*link_, false)});
+            return detail::exchange(*this, basic_iterator{ring::step(*link_, false)});
         }
 
         bool operator==(const basic_iterator&) const = default;

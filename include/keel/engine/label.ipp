@@ -2,11 +2,10 @@
 
 #include <keel/engine/label.hpp>
 
+#include <keel/core/exchange.hpp>
 #include <keel/core/spin_lock.hpp>
 #include <keel/core/text.hpp>
 #include <keel/object/lifetime.hpp>
-
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -15,7 +14,7 @@ void write_label(any_object& target, std::string_view text) {
         char* const copy = new char[text.size()];
         text.copy(copy, text.size());
         const spin_lock::guard held{side->label_lock};
-        delete[] std::exchange(side->label, copy);
+        delete[] detail::exchange(side->label, copy);
         side->label_size = text.size();
     }
 }

@@ -2,9 +2,9 @@
 
 #include <keel/core/address.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/exchange.hpp>
 
 #include <cstddef>
-#include <utility>
 
 namespace keel::inline KEEL_ABI {
 namespace detail {
@@ -157,7 +157,7 @@ inline void list_link::take_place(list_link& other) noexcept {
 
 inline void list_link::unlink() noexcept {
     if (ring_ != nullptr) {
-        std::exchange(ring_, nullptr)->size -= owner_ != nullptr ? 1 : 0;
+        detail::exchange(ring_, nullptr)->size -= owner_ != nullptr ? 1 : 0;
         previous_->next_ = next_;
         next_->previous_ = previous_;
     }

@@ -4,6 +4,7 @@
 // to do with shared libraries.
 
 #include <keel/core/config.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/names.hpp>
 #include <keel/core/result.hpp>
 #include <keel/engine/module_order.hpp>
@@ -86,7 +87,7 @@ class [[nodiscard]] running_modules {
 public:
     running_modules() = default;
     running_modules(running_modules&& other) noexcept
-        : states_(other.states_), count_(std::exchange(other.count_, 0)) {}
+        : states_(other.states_), count_(detail::exchange(other.count_, 0)) {}
 
     running_modules& operator=(running_modules other) noexcept {
         std::swap(states_, other.states_);

@@ -2,6 +2,7 @@
 
 #include <keel/engine/modules.hpp>
 
+#include <keel/core/exchange.hpp>
 #include <keel/engine/immortal.hpp>
 
 #include <mutex>
@@ -33,7 +34,7 @@ void running_modules::stop() noexcept {
     const std::unique_lock<std::recursive_mutex> lock{detail::module_mutex()};
     // A module's `stop` may destroy this object, or assign to it.
     detail::module_state* const* const states = states_;
-    for (std::size_t left = std::exchange(count_, 0); left != 0; --left) {
+    for (std::size_t left = detail::exchange(count_, 0); left != 0; --left) {
         if (detail::module_state& last = *states[left - 1]; --last.users == 0) {
             const detail::module_change inside{last};
             last.stop();

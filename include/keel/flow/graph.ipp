@@ -4,6 +4,7 @@
 
 #include <keel/core/box.hpp>
 #include <keel/core/error.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/text.hpp>
 #include <keel/flow/errors.hpp>
 #include <keel/flow/game_time.hpp>
@@ -82,7 +83,7 @@ graph::graph() : state_{new detail::graph_state{nodes_}} {}
 graph::state_owner::~state_owner() {
     // The destructors of coroutines and nodes may use the graph. So it is marked as stopped before
     // the runner is destroyed, and each node is destroyed after it has left the map.
-    delete std::exchange(pointer->runner, nullptr);
+    delete detail::exchange(pointer->runner, nullptr);
     node_map& nodes = pointer->nodes;
     while (!nodes.empty()) {
         const ref<any_object> destroyed_last = std::move(nodes.begin()->second);

@@ -8,6 +8,7 @@
 #include <keel/codec/round_trip.hpp>
 #include <keel/codec/type_text.hpp>
 #include <keel/core/error.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/value/conversion_services.hpp>
 #include <keel/value/held.hpp>
 #include <keel/value/inspector.hpp>
@@ -161,7 +162,7 @@ bool cycle_breaker::owns_graph_or_holder(const ref<any_object>& start, const any
         }
         for (const owning_edge& edge : finder.find(*target)) {
             ++refs_followed;
-            if (std::exchange(is_reached[edge.target.get()], 1U) == 0) {
+            if (detail::exchange(is_reached[edge.target.get()], 1U) == 0) {
                 reached.push_back(edge.target.get());
                 owners.push_back(next);
             }

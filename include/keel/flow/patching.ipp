@@ -4,6 +4,7 @@
 
 #include <keel/codec/address_map.hpp>
 #include <keel/core/error.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/runtime.hpp>
 #include <keel/core/text.hpp>
 #include <keel/core/vector.hpp>
@@ -45,7 +46,7 @@ public:
 private:
     /// False if the object is in the graph twice.
     bool add(const any_object& found) {
-        const bool is_new = std::exchange(addresses[&found], 1U) == 0;
+        const bool is_new = detail::exchange(addresses[&found], 1U) == 0;
         can_run = can_run && is_new;
         return is_new;
     }
@@ -98,7 +99,7 @@ inline void end_run(graph_state& graph) {
     graph.tracer.stop_listening();
     graph.outermost.reset();
     graph.has_lost_run = false;
-    delete std::exchange(graph.runner, nullptr);
+    delete detail::exchange(graph.runner, nullptr);
 }
 
 /// Stops a graph that cannot run any more. It keeps its time and its events, as a loaded one does.

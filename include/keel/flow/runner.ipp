@@ -3,6 +3,7 @@
 #include <keel/flow/runner.hpp>
 
 #include <keel/core/error.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/text.hpp>
 #include <keel/flow/errors.hpp>
 #include <keel/flow/ownership_cycles.hpp>
@@ -187,7 +188,7 @@ void graph_runner::attach_anew() {
     }
     attach_all(graph_, "");
     for (list_hook* next = loose_events_; next != nullptr;) {
-        auto& each = static_cast<timeline::entry&>(*std::exchange(next, next->next_hook()));
+        auto& each = static_cast<timeline::entry&>(*detail::exchange(next, next->next_hook()));
         if (list_hook*& list = list_for(each.event); &list != &loose_events_) {
             each.unhook();
             each.hook_into(list);

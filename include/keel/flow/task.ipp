@@ -3,6 +3,7 @@
 #include <keel/flow/task.hpp>
 
 #include <keel/core/error.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/flow/errors.hpp>
 #include <keel/flow/game_time.hpp>
 #include <keel/flow/timeline.hpp>
@@ -44,7 +45,7 @@ public:
         is_running_ = true;
         next = awaited.empty() ? outermost : *awaited.back();
         while (next && !is_cancelled_ && check_borrowed_objects(next)) {
-            std::exchange(next, nullptr).resume();
+            detail::exchange(next, nullptr).resume();
         }
         is_running_ = false;
         if (is_cancelled_ || outermost.done()) {
@@ -61,20 +62,20 @@ public:
             return;
         }
         // Destroy the innermost first, in a loop. They may nest too deeply for recursion.
-        const task_frame last = std::exchange(outermost, nullptr);
+        const task_frame last = detail::exchange(outermost, nullptr);
         while (!awaited.empty()) {
             task_frame& inner = *awaited.back();
             awaited.pop_back();
-            std::exchange(inner, nullptr).destroy();
+            detail::exchange(inner, nullptr).destroy();
         }
         last.destroy();
-        std::exchange(link, {}).disconnect();
+        detail::exchange(link, {}).disconnect();
     }
 
     /// Throws the exception in `thrown`, if there is one.
     void rethrow() {
         if (thrown) {
-            std::rethrow_exception(std::exchange(thrown, nullptr));
+            std::rethrow_exception(detail::exchange(thrown, nullptr));
         }
     }
 
@@ -132,7 +133,7 @@ task_guard::~task_guard() {
 }
 
 void task_guard::resume() {
-    counted_ptr<running_task>::adopt(std::exchange(task_, nullptr)).get()->resume();
+    counted_ptr<running_task>::adopt(detail::exchange(task_, nullptr)).get()->resume();
 }
 
 time_awaiter::~time_awaiter() {

@@ -2,14 +2,13 @@
 
 #include <keel/format/attachments.hpp>
 
+#include <keel/core/exchange.hpp>
 #include <keel/core/random.hpp>
 #include <keel/core/runtime.hpp>
 #include <keel/format/id_builder.hpp>
 #include <keel/format/kept.hpp>
 #include <keel/format/persistent_id.hpp>
 #include <keel/object/lifetime.hpp>
-
-#include <utility>
 
 namespace keel::inline KEEL_ABI {
 namespace detail {
@@ -36,7 +35,7 @@ std::string_view kept_class_name_of(const any_object& owner) noexcept {
 
 void discard_kept_of(const any_object& owner) noexcept {
     if (side_block* const side = existing_side_block(owner)) {
-        delete std::exchange(side->kept, nullptr);
+        delete detail::exchange(side->kept, nullptr);
     }
 }
 

@@ -2,12 +2,12 @@
 
 #include <keel/codec/decoder.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/datum.hpp>
 #include <keel/format/schema.hpp>
 
 #include <cstddef>
-#include <span>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -21,7 +21,7 @@ public:
     [[nodiscard]] KEEL_NOINLINE KEEL_API bool read(const saved_type& type, datum* into);
 
     /// For a clone: the arrays of the original, by number, which the copy may share.
-    void share(std::span<const known_array> originals) noexcept { originals_ = originals; }
+    void share(slice<const known_array> originals) noexcept { originals_ = originals; }
 
     /// Links each array that this message gave to a datum with the same array in the program's own
     /// fields, if there is one.
@@ -36,7 +36,7 @@ public:
     /// Releases the arrays of a file, to read another.
     void forget_arrays() noexcept {
         arrays_.clear();
-        originals_ = originals_.first(0);
+        originals_ = {};
     }
 
     /// The memory of its stack, which no budget counts.
@@ -93,7 +93,7 @@ private:
     vector<read_array> arrays_;
     /// The numbers of those that this message has made.
     vector<std::size_t> new_arrays_;
-    std::span<const known_array> originals_;
+    slice<const known_array> originals_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -3,6 +3,7 @@
 #include <keel/format/schema.hpp>
 
 #include <keel/codec/lookup.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/sort.hpp>
 
 #include <utility>
@@ -17,7 +18,7 @@ bool may_hold_handles(const saved_type& type) {
         if (is_handle(next.code)) {
             return true;
         }
-        if (next.definition == nullptr || std::exchange(seen[next.definition], 1U) == 0) {
+        if (next.definition == nullptr || detail::exchange(seen[next.definition], 1U) == 0) {
             for (const saved_type& part : inner_types(next)) {
                 left.push_back(&part);
             }

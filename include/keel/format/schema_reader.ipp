@@ -3,6 +3,7 @@
 #include <keel/format/schema_reader.hpp>
 
 #include <keel/core/error.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/text.hpp>
 #include <keel/format/sections.hpp>
 
@@ -178,7 +179,7 @@ bool schema_reader::link(saved_type& type) {
         definitions_[type.length]->code != type.code) {
         return in_.fail_damaged("a type names a definition that is not there");
     }
-    type.definition = definitions_[std::exchange(type.length, 0)].get();
+    type.definition = definitions_[detail::exchange(type.length, 0)].get();
     return true;
 }
 

@@ -4,11 +4,11 @@
 
 #include <keel/codec/byte_buffer.hpp>
 #include <keel/core/error.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/name_table.hpp>
 #include <keel/core/text.hpp>
 
 #include <string_view>
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -43,7 +43,7 @@ bool section_table::read(binary_reader& in, bool is_after_root) {
         if (!in.get(kind) || !in.get_count(size) || !in.take(size, bytes)) {
             return false;
         }
-        if (kind <= std::exchange(last, kind)) {
+        if (kind <= detail::exchange(last, kind)) {
             return in.fail_damaged("its sections are out of order");
         }
         if (const std::size_t index = index_of(section{kind}); index < sections_.size()) {

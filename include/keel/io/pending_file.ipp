@@ -2,6 +2,7 @@
 
 #include <keel/io/pending_file.hpp>
 
+#include <keel/core/exchange.hpp>
 #include <keel/core/text.hpp>
 #include <keel/io/os.hpp>
 #include <keel/io/os_folders.hpp>
@@ -41,7 +42,7 @@ pending_file& pending_file::operator=(pending_file&& other) noexcept {
         discard();
         target_ = std::move(other.target_);
         temporary_ = std::move(other.temporary_);
-        descriptor_ = std::exchange(other.descriptor_, -1);
+        descriptor_ = detail::exchange(other.descriptor_, -1);
         cause_ = other.cause_;
     }
     return *this;
@@ -78,7 +79,7 @@ result<void> pending_file::commit() {
     if (!os::replace(temporary_, target_)) {
         return fail(os::last_error());
     }
-    os::close_descriptor(std::exchange(descriptor_, -1));
+    os::close_descriptor(detail::exchange(descriptor_, -1));
     os::flush_folder(folder);
     return {};
 }
@@ -107,7 +108,7 @@ bool pending_file::create_temporary(const os::target& old) {
             if (os::claim(descriptor_, temporary_)) {
                 return true;
             }
-            os::close_descriptor(std::exchange(descriptor_, -1));
+            os::close_descriptor(detail::exchange(descriptor_, -1));
         } else if (const std::error_code cause = os::last_error();
                    cause != std::errc::file_exists &&
                    (cause != std::errc::permission_denied || --denials_left == 0)) {
@@ -130,7 +131,7 @@ void pending_file::discard() noexcept {
     if (!os::has_lost_path(descriptor_, temporary_)) {
         os::remove_file(temporary_);
     }
-    os::close_descriptor(std::exchange(descriptor_, -1));
+    os::close_descriptor(detail::exchange(descriptor_, -1));
 }
 
 } // namespace keel::inline KEEL_ABI::detail

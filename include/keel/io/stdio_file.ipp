@@ -2,6 +2,7 @@
 
 #include <keel/io/stdio_file.hpp>
 
+#include <keel/core/exchange.hpp>
 #include <keel/io/os.hpp>
 #include <keel/io/os_posix.hpp>
 #include <keel/io/os_windows.hpp>
@@ -111,7 +112,7 @@ stdio_file::stdio_file(file_path path, bool to_write) noexcept
     : path_(std::move(path)), stream_(os::open_stream(path_, to_write)) {}
 
 stdio_file::stdio_file(stdio_file&& other) noexcept
-    : path_(std::move(other.path_)), stream_(std::exchange(other.stream_, nullptr)) {}
+    : path_(std::move(other.path_)), stream_(detail::exchange(other.stream_, nullptr)) {}
 
 stdio_file& stdio_file::operator=(stdio_file&& other) noexcept {
     stdio_file taken{std::move(other)};

@@ -2,6 +2,7 @@
 
 #include <keel/json/array_section.hpp>
 
+#include <keel/core/exchange.hpp>
 #include <keel/core/hash.hpp>
 #include <keel/core/sort.hpp>
 #include <keel/core/text.hpp>
@@ -39,7 +40,7 @@ void array_section::print_section(json_layout& out, json_layout::group& file) {
     for (entry& each : entries_) {
         section.key(each.id);
         out.text += each.text;
-        size_ -= std::exchange(each.text, {}).size();
+        size_ -= detail::exchange(each.text, {}).size();
     }
     section.close();
 }

@@ -3,6 +3,7 @@
 #include <keel/json/comment_keeper.hpp>
 
 #include <keel/core/error.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/name_table.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/frame.hpp>
@@ -48,7 +49,7 @@ text_origin origin_of(const json_tape& tape, const file_path* path) {
         const std::size_t start = tape.offset(objects[index]);
         const std::size_t end = tape.offset(objects[index + 1]);
         const bool is_plain = !may_have_comments(text.substr(start, end - start));
-        if (std::exchange(was_plain, is_plain) && is_plain) {
+        if (detail::exchange(was_plain, is_plain) && is_plain) {
             made.text += text.substr(copied, start - copied);
             copied = end;
         }

@@ -5,12 +5,12 @@
 #include <keel/codec/shape.hpp>
 #include <keel/codec/type_code.hpp>
 #include <keel/core/error.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/text_words.hpp>
 #include <keel/json/spelling.hpp>
 #include <keel/json/suggestions.hpp>
 
 #include <span>
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -46,7 +46,7 @@ bool field_finder::match_keys(draft_definition& type, node object, std::size_t f
             (!is_expected && !look_up(type, name, key, first, *expected))) {
             return in_.errors.blame_field(spelt);
         }
-        if (std::exchange(values[first + *expected], key + 1) != json_tape::none) {
+        if (detail::exchange(values[first + *expected], key + 1) != json_tape::none) {
             return in_.fail(key, errc::bad_text,
                             {"\"", spelt, "\" is another name for a field that is given already"});
         }

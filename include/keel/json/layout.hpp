@@ -3,6 +3,7 @@
 #include <keel/codec/lookup.hpp>
 #include <keel/codec/type_code.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/json/number_printing.hpp>
 #include <keel/json/string_printing.hpp>
@@ -86,7 +87,7 @@ public:
         /// Begins an array's next element.
         void item(bool starts_line = true) {
             char* next = out_.text.room(2 + widest_indent);
-            const std::size_t separators = std::exchange(is_empty_, false) ? 0 : 1;
+            const std::size_t separators = detail::exchange(is_empty_, false) ? 0 : 1;
             const bool is_on_new_line = starts_line && !is_one_line_;
             const std::size_t level = out_.level_;
             next[0] = ',';

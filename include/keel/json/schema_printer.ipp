@@ -2,6 +2,7 @@
 
 #include <keel/json/schema_printer.hpp>
 
+#include <keel/core/exchange.hpp>
 #include <keel/core/name_table.hpp>
 #include <keel/core/sort.hpp>
 #include <keel/core/text.hpp>
@@ -177,7 +178,7 @@ void schema_printer::group_equal_definitions() {
             }
             ++number;
         }
-        if (std::exchange(old_count, number) == number || number == used_.size()) {
+        if (detail::exchange(old_count, number) == number || number == used_.size()) {
             return;
         }
     }

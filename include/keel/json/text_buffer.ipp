@@ -2,6 +2,7 @@
 
 #include <keel/json/text_buffer.hpp>
 
+#include <keel/core/exchange.hpp>
 #include <keel/core/pages.hpp>
 
 #include <algorithm>
@@ -24,7 +25,7 @@ std::string text_buffer::take() {
     if (storage_.capacity() / 4 > storage_.size()) {
         storage_.shrink_to_fit();
     }
-    return std::exchange(storage_, {});
+    return detail::exchange(storage_, {});
 }
 
 void text_buffer::swap(text_buffer& other) noexcept {

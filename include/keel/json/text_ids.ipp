@@ -3,6 +3,7 @@
 #include <keel/json/text_ids.hpp>
 
 #include <keel/core/error.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/nearest.hpp>
 #include <keel/core/pages.hpp>
 #include <keel/core/text_hash.hpp>
@@ -11,7 +12,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -128,7 +128,7 @@ bool text_ids::find_mentions(text_input& in, node value, bool is_in_table, json_
                 ids.push_back(each);
             }
             if (const auto array = arrays.find(tape.string(each));
-                array != arrays.end() && !std::exchange(array->second.is_used, true)) {
+                array != arrays.end() && !detail::exchange(array->second.is_used, true)) {
                 pending.push_back(array->second.key + 1);
             }
         }

@@ -3,6 +3,7 @@
 #include <keel/json/text_parser.hpp>
 
 #include <keel/codec/encoder.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/sort.hpp>
 #include <keel/core/span_of.hpp>
 #include <keel/json/json_reader.hpp>
@@ -157,7 +158,7 @@ bool text_parser::number_owned_objects() {
         }
         const object_id number = each.is_owned ? ++count : 0;
         resolver_.has_changed =
-            std::exchange(each.number, number) != number || resolver_.has_changed;
+            detail::exchange(each.number, number) != number || resolver_.has_changed;
     }
     return true;
 }

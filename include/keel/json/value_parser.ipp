@@ -6,6 +6,7 @@
 #include <keel/codec/output.hpp>
 #include <keel/codec/type_code.hpp>
 #include <keel/core/error.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/format/schema.hpp>
 #include <keel/json/spelling.hpp>
 #include <keel/json/suggestions.hpp>
@@ -13,7 +14,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <string_view>
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -120,7 +120,7 @@ bool value_parser::read_field(const draft_definition& type, draft_field& field, 
                               bool has_keys) {
     // In every record, a field that some value leaves out has a byte that says whether it is there.
     if (value == json_tape::none) {
-        if (!std::exchange(field.is_omissible, true) && field.is_used) {
+        if (!detail::exchange(field.is_omissible, true) && field.is_used) {
             resolver_.has_changed = true;
         }
         out.put(std::uint8_t{0});
@@ -154,7 +154,7 @@ bool value_parser::read_handle(node at, bool is_strong) {
         return false;
     }
     out.put(target == nullptr ? object_id{0} : target->number);
-    if (target != nullptr && is_strong && !std::exchange(target->is_owned, true)) {
+    if (target != nullptr && is_strong && !detail::exchange(target->is_owned, true)) {
         pending.push_back(static_cast<std::size_t>(target - ids_.objects.data()));
         ids_.expect_after(*target);
     }

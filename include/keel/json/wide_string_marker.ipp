@@ -5,6 +5,7 @@
 #include <keel/catalog/class_info.hpp>
 #include <keel/codec/lookup.hpp>
 #include <keel/codec/type_code.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/kept.hpp>
 #include <keel/format/schema.hpp>
@@ -136,7 +137,7 @@ void wide_string_copier::copy(saved_type& whole_to, const saved_type& whole_from
         const saved_type& from = value_type_of(*pending_.back().second);
         pending_.pop_back();
         to.is_wide_string = to.is_wide_string || from.is_wide_string;
-        if (to.definition != nullptr && std::exchange(is_seen_[to.definition->index], true)) {
+        if (to.definition != nullptr && detail::exchange(is_seen_[to.definition->index], true)) {
             continue;
         }
         vector<saved_type>& parts =
@@ -192,7 +193,7 @@ void copy_wide_strings(saved_message& message, const kept_value& root, objects_b
     object_id sender = 0;
     const kept_wire* kept = nullptr;
     for (saved_wire& wire : message.wires) {
-        if (std::exchange(sender, wire.sender.id) != wire.sender.id) {
+        if (detail::exchange(sender, wire.sender.id) != wire.sender.id) {
             kept = kept_of(*objects[sender - 1])->wires.data();
         }
         while (kept->target.get()->expired() ||

@@ -2,6 +2,7 @@
 
 #include <keel/json/wire_printer.hpp>
 
+#include <keel/core/exchange.hpp>
 #include <keel/core/sort.hpp>
 #include <keel/format/kept.hpp>
 #include <keel/format/persistent_id.hpp>
@@ -40,7 +41,7 @@ void wire_printer::assign_wires() {
             generation_of(message_.id_of(target)) > generation_of(message_.id_of(sender));
         // A load connects the sender's own wires first, and then the others in the text's order.
         const std::uint32_t position = is_with_target ? positions[target] : 0;
-        order += position < std::exchange(last, position) ? 1U : 0U;
+        order += position < detail::exchange(last, position) ? 1U : 0U;
         listed_.push_back({index, is_with_target ? target : sender, order});
     }
     const auto place_of = [&](const listed_wire& each) {

@@ -4,7 +4,7 @@
 
 #include <keel/codec/enum_plan.hpp>
 #include <keel/codec/lookup.hpp>
-#include <keel/core/span_of.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/text.hpp>
 #include <keel/match/pairing.hpp>
 
@@ -30,7 +30,7 @@ void match_enumerators(match_context& context, plan_node& made, const saved_defi
         }
     };
     append(made.name, current.name);
-    current.plan_enum({span_of(paired), add_choice}, current, made);
+    current.plan_enum({slice_of(paired), add_choice}, current, made);
 }
 
 vector<std::size_t> pair_enumerators(const saved_definition& saved, const shape& current) {

@@ -2,10 +2,10 @@
 
 #include <keel/object/id_records.hpp>
 
+#include <keel/core/exchange.hpp>
 #include <keel/object/slab_pool.hpp>
 
 #include <new>
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -35,10 +35,10 @@ void keel_release(id_batch& batch) noexcept {
         for (id_block* const each : unused->replaced) {
             id_batch* const older = each->owners.release() ? &free_id_block(*each) : nullptr;
             if (older != nullptr && older->owners.release()) {
-                older->next_unused = std::exchange(unused->next_unused, older);
+                older->next_unused = detail::exchange(unused->next_unused, older);
             }
         }
-        delete std::exchange(unused, unused->next_unused);
+        delete detail::exchange(unused, unused->next_unused);
     }
 }
 

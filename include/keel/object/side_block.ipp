@@ -2,9 +2,8 @@
 
 #include <keel/object/side_block.hpp>
 
+#include <keel/core/exchange.hpp>
 #include <keel/object/id_records.hpp>
-
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -21,8 +20,8 @@ void side_block::expire() noexcept {
 
 void side_block::part_from_object() noexcept {
     incoming.disconnect_all();
-    delete std::exchange(kept, nullptr);
-    delete[] std::exchange(label, nullptr);
+    delete detail::exchange(kept, nullptr);
+    delete[] detail::exchange(label, nullptr);
     give_up_id(id.load(std::memory_order_acquire));
     pins.clear();
     keel_release(*this);

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <keel/core/config.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/pages.hpp>
 #include <keel/object/slab.hpp>
 #include <keel/object/slab_pool.hpp>
 
 #include <cstddef>
 #include <cstdint>
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -38,7 +38,7 @@ public:
 private:
     /// Gives the unused rest back to the pool.
     void leave(slab_pool::cause why) noexcept {
-        if (const slab_run unused = std::exchange(rest_, {}); unused.size != 0) {
+        if (const slab_run unused = detail::exchange(rest_, {}); unused.size != 0) {
             slab_pool::give_back(unused, why);
         }
     }

@@ -2,6 +2,7 @@
 
 #include <keel/object/teardown.hpp>
 
+#include <keel/core/exchange.hpp>
 #include <keel/core/stack.hpp>
 #include <keel/object/held_memory.hpp>
 
@@ -49,7 +50,7 @@ private:
     /// Sets the entry that follows `entry`, and returns the one that did.
     static void* replace_next(void* entry, void* next) noexcept {
         if (cleanup* const work = cleanup_of(entry)) {
-            return std::exchange(work->next_waiting, next);
+            return detail::exchange(work->next_waiting, next);
         }
         shared_value<void*>& link = keel_state(*static_cast<any_object*>(entry)).extra;
         void* const before = link.load(std::memory_order_relaxed);
@@ -61,10 +62,10 @@ private:
     void insert(void* entry) noexcept {
         static_assert(sizeof(any_object) <= held_memory::largest_header);
         if (current_ != nullptr) {
-            parents_.ask_for(std::exchange(current_, nullptr), sizeof(any_object));
+            parents_.ask_for(detail::exchange(current_, nullptr), sizeof(any_object));
         }
         replace_next(entry, last_added_ != nullptr ? replace_next(last_added_, entry)
-                                                   : std::exchange(first_, entry));
+                                                   : detail::exchange(first_, entry));
         last_added_ = entry;
     }
 

@@ -5,6 +5,7 @@
 #include <keel/core/assertion.hpp>
 #include <keel/core/counter.hpp>
 #include <keel/core/error.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/sort.hpp>
 #include <keel/core/text.hpp>
 #include <keel/core/vector.hpp>
@@ -81,7 +82,7 @@ struct mounts::state {
                 changed.push_back(each);
             }
         }
-        swapped = std::exchange(sources, std::move(swapped));
+        swapped = detail::exchange(sources, std::move(swapped));
     }
 
     detail::code_module& home;
@@ -112,7 +113,7 @@ void mounts::unmount(const std::shared_ptr<const asset_source>& source) {
 void mounts::clear() noexcept {
     state::shared_list old; // it outlives the lock
     const std::lock_guard<std::mutex> lock{state_->mutex};
-    old = std::exchange(state_->sources, state_->empty);
+    old = detail::exchange(state_->sources, state_->empty);
 }
 
 result<byte_buffer> mounts::read(std::string_view key) const {

@@ -4,6 +4,7 @@
 
 #include <keel/catalog/lookup.hpp>
 #include <keel/codec/decoder.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/span_of.hpp>
 #include <keel/patch/change.hpp>
 
@@ -17,7 +18,7 @@ const vector<const field_shape*>& field_copier::fields_of(object_id number,
     classes_.resize(image.schema.get()->size());
     class_fields& known = classes_[image.classes[number - 1]];
     const class_info* const info =
-        std::exchange(known.is_listed, true) ? nullptr : types_.find(type_of(target));
+        detail::exchange(known.is_listed, true) ? nullptr : types_.find(type_of(target));
     if (info == nullptr) {
         return known.fields;
     }

@@ -4,6 +4,7 @@
 
 #include <keel/codec/address_map.hpp>
 #include <keel/core/box.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/id_index.hpp>
 #include <keel/format/persistent_id.hpp>
@@ -11,7 +12,6 @@
 
 #include <cstddef>
 #include <string_view>
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -44,7 +44,7 @@ private:
     bool meet_array(const saved_type& type, std::string_view mention) override {
         std::size_t size = 0;
         std::string_view elements = image.array_at(bytes_of(mention), size).elements;
-        return std::exchange(seen_arrays_[elements.data()], 1U) != 0 ||
+        return detail::exchange(seen_arrays_[elements.data()], 1U) != 0 ||
                walker_.pass_array(type, elements, this);
     }
 

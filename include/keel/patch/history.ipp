@@ -5,6 +5,7 @@
 #include <keel/core/assertion.hpp>
 #include <keel/core/cold_call.hpp>
 #include <keel/core/error.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/function_ref.hpp>
 #include <keel/object/weak.hpp>
 #include <keel/patch/history_recorder.hpp>
@@ -78,7 +79,7 @@ private:
             ~busy() {
                 state.held_root_ = {};
                 state.is_busy_ = false;
-                if (std::exchange(state.should_end_merge_, false)) {
+                if (detail::exchange(state.should_end_merge_, false)) {
                     state.recorder_.end_merge();
                 }
             }
@@ -94,7 +95,7 @@ private:
     }
 
     void announce() {
-        if (const std::optional<history_event> event = std::exchange(recorder_.event, {});
+        if (const std::optional<history_event> event = detail::exchange(recorder_.event, {});
             event && !recorder_.is_abandoned) {
             changed(*event);
         }

@@ -2,12 +2,12 @@
 
 #include <keel/patch/history_baseline.hpp>
 
+#include <keel/core/exchange.hpp>
 #include <keel/format/persistent_id.hpp>
 #include <keel/patch/differ.hpp>
 
 #include <atomic>
 #include <string_view>
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -107,7 +107,7 @@ void history_baseline::swap_ids(id_swaps& swaps) {
         swaps.apply_to(each.record);
         if (const id_record* const later = swaps.successor_of(each.key)) {
             numbers_[later] = static_cast<std::uint32_t>(number);
-            numbers_.erase(std::exchange(each.key, later));
+            numbers_.erase(detail::exchange(each.key, later));
             each.address = later->owner.load(std::memory_order_relaxed);
             if (each.is_scattered) {
                 scattered_.push_back(later);
@@ -120,7 +120,7 @@ const vector<const void*>& history_baseline::scattered() {
     // A key that has left the graph and come back is listed twice.
     erase_if(scattered_, [this](const void* key) {
         entry& found = entries_[number_of(key)];
-        return !std::exchange(found.is_scattered, false) || !found.record;
+        return !detail::exchange(found.is_scattered, false) || !found.record;
     });
     for (const void* const key : scattered_) {
         entries_[number_of(key)].is_scattered = true;
@@ -161,7 +161,7 @@ std::uint32_t history_baseline::find_or_add(const void* key) {
         entries_.emplace_back();
         number = static_cast<std::uint32_t>(entries_.size() - 1);
     } else {
-        number = std::exchange(first_free_entry_, entries_[first_free_entry_].first_outgoing);
+        number = detail::exchange(first_free_entry_, entries_[first_free_entry_].first_outgoing);
     }
     entries_[number] = {key};
     return number;
@@ -176,7 +176,7 @@ void history_baseline::release_if_unused(std::uint32_t number) noexcept {
     if (numbers_.find(unused.key) == number) {
         numbers_.erase(unused.key);
     }
-    unused = {.first_outgoing = std::exchange(first_free_entry_, number)};
+    unused = {.first_outgoing = detail::exchange(first_free_entry_, number)};
 }
 
 void history_baseline::set_record(std::uint32_t number, const image_record& record) {
@@ -202,7 +202,7 @@ void history_baseline::set_links(std::uint32_t source,
     for (; next != mentions.end() && rest != 0 && links_[rest].owns == next->owns &&
            entries_[links_[rest].target].key == next->key;
          ++next) {
-        last = std::exchange(rest, links_[rest].next_outgoing);
+        last = detail::exchange(rest, links_[rest].next_outgoing);
     }
     const auto end_with = [&](std::uint32_t number) {
         (last != 0 ? links_[last].next_outgoing : entries_[source].first_outgoing) = number;
@@ -213,7 +213,7 @@ void history_baseline::set_links(std::uint32_t source,
     }
     end_with(0);
     while (rest != 0) {
-        remove_link(std::exchange(rest, links_[rest].next_outgoing));
+        remove_link(detail::exchange(rest, links_[rest].next_outgoing));
     }
 }
 
@@ -225,7 +225,7 @@ std::uint32_t history_baseline::add_link(std::uint32_t source,
         first_free_link_ = static_cast<std::uint32_t>(links_.size() - 1);
     }
     const std::uint32_t number =
-        std::exchange(first_free_link_, links_[first_free_link_].next_outgoing);
+        detail::exchange(first_free_link_, links_[first_free_link_].next_outgoing);
     std::uint32_t& first =
         mention.owns ? entries_[target].first_owning : entries_[target].first_weak;
     links_[number] = {source, target, 0, 0, first, mention.owns};
@@ -244,7 +244,7 @@ void history_baseline::remove_link(std::uint32_t number) noexcept {
     if (gone.next_incoming != 0) {
         links_[gone.next_incoming].previous_incoming = gone.previous_incoming;
     }
-    links_[number] = {.next_outgoing = std::exchange(first_free_link_, number)};
+    links_[number] = {.next_outgoing = detail::exchange(first_free_link_, number)};
     release_if_unused(gone.target);
 }
 

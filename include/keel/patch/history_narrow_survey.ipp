@@ -3,6 +3,7 @@
 #include <keel/patch/history_narrow_survey.hpp>
 
 #include <keel/archive/id_maker.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/span_of.hpp>
 #include <keel/core/tables.hpp>
 #include <keel/format/persistent_id.hpp>
@@ -48,7 +49,7 @@ public:
 
     /// Returns whether the key is new.
     bool want(const void* key) {
-        const bool is_new = std::exchange(is_wanted_[key], 1) == 0;
+        const bool is_new = detail::exchange(is_wanted_[key], 1) == 0;
         if (is_new) {
             wanted_.push_back(key);
         }
@@ -111,7 +112,7 @@ private:
         bool is_outdated = false;
         address_map newly_gone;
         for (const void* const key : leaving) {
-            newly_gone[key] = 1 - std::exchange(gone_[key], 1);
+            newly_gone[key] = 1 - detail::exchange(gone_[key], 1);
         }
         for (const id_record* const id : found.image.get()->ids) {
             is_outdated = is_outdated || (id != nullptr && newly_gone.find(id) != 0);

@@ -2,11 +2,11 @@
 
 #include <keel/patch/history_record.hpp>
 
+#include <keel/core/exchange.hpp>
 #include <keel/patch/differ.hpp>
 #include <keel/patch/wire_entry.hpp>
 
 #include <cstddef>
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -61,11 +61,11 @@ bool mention_finder::meet_array(const saved_type& type, std::string_view mention
     std::size_t size = 0;
     const graph_image::array& array = image_->array_at(bytes_of(mention_bytes), size);
     std::string_view elements = array.elements;
-    return std::exchange(arrays_met_[&array], 1) != 0 || walker.pass_array(type, elements, this);
+    return detail::exchange(arrays_met_[&array], 1) != 0 || walker.pass_array(type, elements, this);
 }
 
 void id_swaps::apply_to(const image_record& record) {
-    if (!record || std::exchange(images_done_[record.image.get()], 1) != 0) {
+    if (!record || detail::exchange(images_done_[record.image.get()], 1) != 0) {
         return;
     }
     graph_image& image = *record.image.get();

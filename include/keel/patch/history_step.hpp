@@ -3,6 +3,7 @@
 #include <keel/core/box.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/patch/history_record.hpp>
 #include <keel/patch/image_schema.hpp>
@@ -10,7 +11,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -42,13 +42,14 @@ public:
 
     // What the patch refers to in memory. The history keeps these up to date.
 
-    [[nodiscard]] std::span<patch_object> objects() const noexcept {
+    [[nodiscard]] slice<patch_object> objects() const noexcept {
         return {reinterpret_cast<patch_object*>(const_cast<history_step*>(this) + 1),
                 object_count_};
     }
 
-    [[nodiscard]] std::span<patch_array> arrays() const noexcept {
-        return arrays_ ? std::span{arrays_->data(), arrays_->size()} : std::span<patch_array>{};
+    [[nodiscard]] slice<patch_array> arrays() const noexcept {
+        return arrays_ ? slice<patch_array>{arrays_->data(), arrays_->size()}
+                       : slice<patch_array>{};
     }
 
 private:
@@ -72,7 +73,7 @@ private:
 class step_list {
 public:
     /// The oldest first.
-    [[nodiscard]] std::span<const box<history_step>> all() const noexcept {
+    [[nodiscard]] slice<const box<history_step>> all() const noexcept {
         return {steps_.data() + first_, steps_.size() - first_};
     }
 

@@ -3,6 +3,7 @@
 #include <keel/patch/history_step.hpp>
 
 #include <keel/codec/address_map.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/patch/differ.hpp>
 
 #include <new>
@@ -34,7 +35,7 @@ inline bool add_lone_objects(differ& out, std::size_t side, const vector<record_
         for (const mention_finder::mention& each : finder.mentions_of(*owners[done++])) {
             if (each.owns && waiting.find(each.key) != 0) {
                 const image_record& owned =
-                    changes[std::exchange(waiting[each.key], 0) - 1].sides[side];
+                    changes[detail::exchange(waiting[each.key], 0) - 1].sides[side];
                 out.add_object(side, *owned.image.get(), owned.number);
                 owners.push_back(&owned);
             }
@@ -101,8 +102,8 @@ history_step::~history_step() {
 std::size_t history_step::memory() const noexcept {
     // The allocator's own head, and the step's place in its list.
     constexpr std::size_t overhead = 3 * sizeof(void*);
-    std::size_t total =
-        overhead + sizeof(history_step) + objects().size_bytes() + changes_size_ + label_size_;
+    std::size_t total = overhead + sizeof(history_step) +
+                        (objects().size() * sizeof(patch_object)) + changes_size_ + label_size_;
     for (const patch_array& each : arrays()) {
         total += sizeof(patch_array) + each.elements.size();
     }

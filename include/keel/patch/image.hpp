@@ -10,6 +10,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/counter.hpp>
 #include <keel/core/module_links.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/id_index.hpp>
 #include <keel/format/kept.hpp>
@@ -20,7 +21,6 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -89,7 +89,7 @@ struct graph_image : counted<graph_image> {
     [[nodiscard]] std::string_view root() const noexcept { return chars_at(layout.root); }
 
     /// The object's wires, in order.
-    [[nodiscard]] KEEL_API std::span<const wire> wires_of(object_id sender) const noexcept;
+    [[nodiscard]] KEEL_API slice<const wire> wires_of(object_id sender) const noexcept;
 
     /// Whether the object has lost a wire that its constructor may have made. See `port_saver`.
     [[nodiscard]] KEEL_API bool has_lost_wire(object_id sender) const noexcept;

@@ -3,6 +3,7 @@
 #include <keel/patch/image.hpp>
 
 #include <keel/codec/lookup.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/format/message_cursor.hpp>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -12,7 +13,7 @@ side_block* graph_image::outside_of(object_id number) const noexcept {
     return found != nullptr && !found->target.get()->expired() ? found->target.get() : nullptr;
 }
 
-std::span<const graph_image::wire> graph_image::wires_of(object_id sender) const noexcept {
+slice<const graph_image::wire> graph_image::wires_of(object_id sender) const noexcept {
     const wire* const first =
         first_from(wires, sender, [](const wire& each) { return each.sender; });
     const wire* end = first;

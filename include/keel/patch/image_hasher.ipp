@@ -2,24 +2,24 @@
 
 #include <keel/patch/image_hasher.hpp>
 
+#include <keel/core/exchange.hpp>
 #include <keel/core/hash.hpp>
 #include <keel/core/tables.hpp>
 #include <keel/core/text_hash.hpp>
 #include <keel/patch/wire_entry.hpp>
 
 #include <atomic>
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
 template <class Pass>
 std::uint64_t image_hasher::hash(std::string_view bytes, std::uint64_t seed, Pass pass) {
-    const std::uint64_t outer_state = std::exchange(state_, seed);
-    const char* const outer_next = std::exchange(next_, bytes.data());
+    const std::uint64_t outer_state = detail::exchange(state_, seed);
+    const char* const outer_next = detail::exchange(next_, bytes.data());
     pass(bytes);
     add(bytes.substr(0, 0), 0);
     next_ = outer_next;
-    return mix_bits(std::exchange(state_, outer_state));
+    return mix_bits(detail::exchange(state_, outer_state));
 }
 
 bool image_hasher::add(std::string_view part, std::uint64_t meaning) noexcept {

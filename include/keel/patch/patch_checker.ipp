@@ -3,6 +3,7 @@
 #include <keel/patch/patch_checker.hpp>
 
 #include <keel/core/error.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/format/message_cursor.hpp>
 #include <keel/patch/image.hpp>
 #include <keel/patch/value_comparer.hpp>
@@ -42,7 +43,7 @@ private:
     bool is_sound(const object_change& changed) {
         const change& fields = changed.fields;
         if (changed.number > patch_.objects.size() ||
-            std::exchange(is_listed_[changed.number], true)) {
+            detail::exchange(is_listed_[changed.number], true)) {
             return false;
         }
         if (changed.number == 0) {
@@ -114,13 +115,13 @@ private:
                     continue;
                 }
                 if (must_ascend) {
-                    if (index < std::exchange(least, index + 1)) {
+                    if (index < detail::exchange(least, index + 1)) {
                         return false;
                     }
                     continue;
                 }
                 is_met.resize(index < is_met.size() ? is_met.size() : index + 1);
-                if (std::exchange(is_met[index], true)) {
+                if (detail::exchange(is_met[index], true)) {
                     return false;
                 }
             }
@@ -210,7 +211,7 @@ private:
             return known == &type || comparer_.is_same_type(*known, type);
         }
         std::string_view elements = patch_.arrays[index].elements;
-        const std::size_t outer = std::exchange(array_count_, index);
+        const std::size_t outer = detail::exchange(array_count_, index);
         const bool is_right = walker_.pass_array(type, elements, this) && elements.empty();
         array_count_ = outer;
         array_types_[index] = &type;

@@ -3,6 +3,7 @@
 #include <keel/patch/patch_loader.hpp>
 
 #include <keel/archive/options.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/format/message_cursor.hpp>
 #include <keel/format/schema_reader.hpp>
 #include <keel/patch/wire_entry.hpp>
@@ -153,11 +154,11 @@ bool patch_loader::meet_array(const saved_type& type, std::string_view mention) 
     const std::size_t index = message_cursor{bytes_of(mention)}.count() - new_array_mark - 1;
     array_state& array = patch_arrays_[index];
     if (array.elements.empty()) {
-        const object_id outer = std::exchange(missing_, 0);
+        const object_id outer = detail::exchange(missing_, 0);
         array.elements = patch_->data.arrays[index].elements;
         std::string_view rest = array.elements;
         walker_.pass_array(type, rest, this);
-        array.missing = std::exchange(missing_, outer);
+        array.missing = detail::exchange(missing_, outer);
         if (index < in_.arrays.size()) {
             in_.arrays[index].source = {input_of(array.elements).bytes, 1};
         }

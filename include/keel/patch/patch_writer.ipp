@@ -2,6 +2,7 @@
 
 #include <keel/patch/patch_writer.hpp>
 
+#include <keel/core/exchange.hpp>
 #include <keel/format/sections.hpp>
 #include <keel/patch/image_hasher.hpp>
 #include <keel/patch/owner_finder.hpp>
@@ -15,11 +16,11 @@ namespace keel::inline KEEL_ABI::detail {
 template <class Pass>
 std::string patch_writer::copy_bytes(std::size_t side, const graph_image& image,
                                      std::string_view bytes, Pass pass) {
-    copying outer = std::exchange(now_, {side, &image});
+    copying outer = detail::exchange(now_, {side, &image});
     now_.next = bytes.data();
     pass(bytes);
     catch_up(bytes.substr(0, 0));
-    return std::exchange(now_, std::move(outer)).out;
+    return detail::exchange(now_, std::move(outer)).out;
 }
 
 void patch_writer::catch_up(std::string_view part) {

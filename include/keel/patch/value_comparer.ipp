@@ -2,17 +2,17 @@
 
 #include <keel/patch/value_comparer.hpp>
 
+#include <keel/core/exchange.hpp>
 #include <keel/format/message_cursor.hpp>
 
 #include <cstdint>
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
 template <class Pass>
 bool value_comparer::compare(const image_value& before, const image_value& after, Pass pass) {
-    const image_value outer_before = std::exchange(before_, before);
-    const image_value outer_after = std::exchange(after_, after);
+    const image_value outer_before = detail::exchange(before_, before);
+    const image_value outer_after = detail::exchange(after_, after);
     std::string_view rest = before.bytes;
     const bool is_equal = pass(rest) && catch_up(rest) && after_.bytes.empty();
     before_ = outer_before;

@@ -3,12 +3,12 @@
 #include <keel/patch/value_differ.hpp>
 
 #include <keel/codec/address_map.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/tables.hpp>
 #include <keel/patch/alignment.hpp>
 #include <keel/patch/image_hasher.hpp>
 
 #include <cstdint>
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -226,7 +226,7 @@ void value_differ::anchor_handles(const split_value (&lists)[2], change& made) {
             own.number = occurrences[side][own.index] +
                          (counts[side].find(key_at(side, own.index)) * occurrence_limit);
             const std::size_t common_before = own.index - done++;
-            if (std::exchange(last, own.index) + 1 == own.index) {
+            if (detail::exchange(last, own.index) + 1 == own.index) {
                 continue;
             }
             list_anchors anchors{.is_at_end = common_before == common[side].size(), .before = {}};

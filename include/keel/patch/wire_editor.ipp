@@ -6,6 +6,7 @@
 #include <keel/archive/port_finder.hpp>
 #include <keel/archive/wire_saver.hpp>
 #include <keel/codec/address_map.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/tables.hpp>
 #include <keel/core/text_hash.hpp>
 #include <keel/patch/wire_entry.hpp>
@@ -254,7 +255,7 @@ void wire_editor::put_in_order(any_object& sender, const vector<present_wire>& w
             each.working != nullptr && each.link.connected()) {
             slot_node& node = *each.working->node;
             const std::uint32_t later =
-                std::exchange(later_wires[node.list], static_cast<std::uint32_t>(left));
+                detail::exchange(later_wires[node.list], static_cast<std::uint32_t>(left));
             if (moved[left - 1] && node.list->firings() == 0) {
                 node.list->move_before(node, later != 0 ? wires[later - 1].working->node : nullptr);
             }

@@ -2,6 +2,8 @@
 
 #include <keel/signal/mailbox.hpp>
 
+#include <keel/core/exchange.hpp>
+
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -19,7 +21,7 @@ struct mailbox::block {
 
     static void free_chain(block* first) noexcept {
         while (first != nullptr) {
-            ::operator delete(std::exchange(first, first->next));
+            ::operator delete(detail::exchange(first, first->next));
         }
     }
 
@@ -117,7 +119,7 @@ std::size_t mailbox::finish_all(bool runs) {
 
 posted_call& mailbox::take() noexcept {
     if (read_at_ == reading_->end.load(std::memory_order_relaxed)) [[unlikely]] {
-        release(*std::exchange(reading_, reading_->next));
+        release(*detail::exchange(reading_, reading_->next));
         read_at_ = reading_->start();
     }
     posted_call& call = *std::launder(reinterpret_cast<posted_call*>(read_at_));
@@ -135,7 +137,7 @@ void mailbox::release(block& used) noexcept {
     }
     if (used.capacity == block::usual_capacity) {
         const spin_lock::guard held{lock_};
-        used.next = std::exchange(spares_, &used);
+        used.next = detail::exchange(spares_, &used);
         may_have_spares_ = true;
     } else {
         ::operator delete(&used);
@@ -144,7 +146,7 @@ void mailbox::release(block& used) noexcept {
 
 void mailbox::free_spares() noexcept {
     spin_lock::guard held{lock_};
-    block* const unused = std::exchange(spares_, nullptr);
+    block* const unused = detail::exchange(spares_, nullptr);
     held.unlock();
     block::free_chain(unused);
     may_have_spares_ = false;

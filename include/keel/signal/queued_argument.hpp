@@ -3,6 +3,7 @@
 // How each kind of argument waits in a queue, so that a queued call never gets a dangling pointer.
 
 #include <keel/core/config.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/memory.hpp>
 #include <keel/core/type_list.hpp>
 #include <keel/signal/target.hpp>
@@ -67,7 +68,7 @@ public:
     }
 
     element_copy(element_copy&& other) noexcept
-        : data_(std::exchange(other.data_, nullptr)), size_(std::exchange(other.size_, 0)) {}
+        : data_(detail::exchange(other.data_, nullptr)), size_(detail::exchange(other.size_, 0)) {}
 
     ~element_copy() {
         while (size_ != 0) {

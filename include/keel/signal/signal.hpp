@@ -2,6 +2,7 @@
 
 #include <keel/core/assertion.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/type_list.hpp>
 #include <keel/signal/connection.hpp>
 #include <keel/signal/forwarder.hpp>
@@ -47,7 +48,7 @@ public:
 protected:
     constexpr any_signal() noexcept = default;
     constexpr any_signal(const any_signal&) noexcept {}
-    any_signal(any_signal&& other) noexcept : list_(std::exchange(other.list_, nullptr)) {}
+    any_signal(any_signal&& other) noexcept : list_(detail::exchange(other.list_, nullptr)) {}
 
     // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it assigns nothing
     any_signal& operator=(const any_signal&) noexcept { return *this; }
@@ -61,7 +62,7 @@ protected:
     /// It loops because a callable's destructor may connect to the signal again.
     ~any_signal() {
         while (list_ != nullptr) {
-            std::exchange(list_, nullptr)->abandon();
+            detail::exchange(list_, nullptr)->abandon();
         }
     }
 

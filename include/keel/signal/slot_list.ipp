@@ -2,6 +2,7 @@
 
 #include <keel/signal/slot_list.hpp>
 
+#include <keel/core/exchange.hpp>
 #include <keel/core/memory.hpp>
 #include <keel/core/runtime.hpp>
 
@@ -27,7 +28,7 @@ void slot_node::disconnect_on_unload(code_module& home) noexcept {
         slot_node& node = *static_cast<slot_node*>(target);
         keel_retain(node);
         // During a firing the callable would wait for `sweep`, which comes too late.
-        const auto dispose_now = std::exchange(node.dispose, nullptr);
+        const auto dispose_now = detail::exchange(node.dispose, nullptr);
         node.disconnect();
         if (dispose_now != nullptr) {
             dispose_now(node);
@@ -74,14 +75,14 @@ void slot_list::sweep() noexcept {
     for (slot_node* node = last; node != nullptr; node = node->previous) {
         if (node->list == nullptr) {
             unlink(*node);
-            node->next = std::exchange(swept, node);
+            node->next = detail::exchange(swept, node);
         }
     }
     if (is_abandoned_) {
         keel_release(*this);
     }
     while (swept != nullptr) {
-        release_node(*std::exchange(swept, swept->next));
+        release_node(*detail::exchange(swept, swept->next));
     }
 }
 

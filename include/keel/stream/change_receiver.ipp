@@ -3,6 +3,7 @@
 #include <keel/stream/change_receiver.hpp>
 
 #include <keel/catalog/lookup.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/span_of.hpp>
 #include <keel/format/added_alternatives.hpp>
 #include <keel/format/kept.hpp>
@@ -12,8 +13,6 @@
 #include <keel/patch/muted_wires.hpp>
 #include <keel/stream/record_delta.hpp>
 #include <keel/wire/outgoing.hpp>
-
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -50,7 +49,7 @@ public:
 private:
     /// What is not the stream's gets a number that no record has.
     std::uint32_t number_at(const void* address) {
-        if (!std::exchange(is_indexed_, true)) {
+        if (!detail::exchange(is_indexed_, true)) {
             const auto add = [this](const void* each, std::size_t index) {
                 if (each != nullptr) {
                     numbers_[each] = static_cast<std::uint32_t>(index + 1);

@@ -3,6 +3,7 @@
 #include <keel/stream/change_scanner.hpp>
 
 #include <keel/archive/wire_saver.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/patch/byte_text.hpp>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -62,7 +63,7 @@ change_scanner::finding change_scanner::compare_wires(numbered_object sender,
     schema_writer types;
     binary_writer heads;
     vector<numbered_object> senders{sender};
-    const auto stage = std::exchange(added->writing, added_alternatives::stage::constants);
+    const auto stage = detail::exchange(added->writing, added_alternatives::stage::constants);
     wire_saver{*this, types, heads}.write_all(senders);
     added->writing = stage;
     now = chars_of(heads);

@@ -3,6 +3,7 @@
 #include <keel/stream/change_sender.hpp>
 
 #include <keel/codec/lookup.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/pages.hpp>
 #include <keel/format/sections.hpp>
 #include <keel/patch/byte_text.hpp>
@@ -145,7 +146,7 @@ std::size_t change_sender::finish(encoder& out, std::size_t tables_start) {
                              before != nullptr ? before->definition : baseline::unknown_class);
         } else if (const changed_object& each = changed_[index];
                    each.is_changed || each.has_new_wires || record != before->bytes) {
-            write_entry(entries, each, id - std::exchange(last_id, id), record);
+            write_entry(entries, each, id - detail::exchange(last_id, id), record);
             last_.add_record(id, record, each.definition);
         }
     }

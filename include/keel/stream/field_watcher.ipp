@@ -2,6 +2,7 @@
 
 #include <keel/stream/field_watcher.hpp>
 
+#include <keel/core/exchange.hpp>
 #include <keel/patch/byte_text.hpp>
 
 #include <utility>
@@ -9,7 +10,7 @@
 namespace keel::inline KEEL_ABI::detail {
 
 bool field_watcher::watch(any_object& target, std::span<const shape* const> shapes) {
-    if (std::exchange(objects_[&target], 1U) != 0) {
+    if (detail::exchange(objects_[&target], 1U) != 0) {
         return false;
     }
     if (!values_) {

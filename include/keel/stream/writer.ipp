@@ -6,6 +6,8 @@
 #include <keel/codec/history.hpp>
 #include <keel/core/assertion.hpp>
 #include <keel/core/cold_call.hpp>
+#include <keel/core/exchange.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/span_of.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/frame.hpp>
@@ -161,7 +163,7 @@ result<void> writer::state::write_here(const detail::root_source& root) {
     }
     detail::encoder& out = saver_.begin(position_);
     out.continue_stream(sent_);
-    const result<std::size_t> tables_start = saver_.write(out, root, detail::span_of(updates_));
+    const result<std::size_t> tables_start = saver_.write(out, root, detail::slice_of(updates_));
     if (!tables_start) {
         return tables_start.error();
     }
@@ -198,7 +200,7 @@ void writer::state::sweep() {
 }
 
 void writer::state::begin_changes(const detail::root_source& root) {
-    sends_changes_ = std::exchange(wants_changes, false);
+    sends_changes_ = detail::exchange(wants_changes, false);
     tracks_changes_ = true;
     if (!changes_) {
         changes_ = detail::make_box<detail::change_sender>(sent_);
@@ -267,7 +269,7 @@ void writer::state::end_message(bool is_sent, std::size_t resent) noexcept {
 }
 
 void writer::state::end_changes(bool is_sent) noexcept {
-    wants_changes = (std::exchange(sends_changes_, false) && !is_sent) || wants_changes;
+    wants_changes = (detail::exchange(sends_changes_, false) && !is_sent) || wants_changes;
     if (changes_) {
         changes_->end(is_sent);
     }

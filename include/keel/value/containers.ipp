@@ -3,6 +3,7 @@
 #include <keel/value/containers.hpp>
 
 #include <keel/core/error.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/value/compare.hpp>
 #include <keel/value/held.hpp>
 #include <keel/value/print.hpp>
@@ -10,7 +11,6 @@
 
 #include <compare>
 #include <cstddef>
-#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -68,7 +68,7 @@ void reorder_entries(const part& sequence, vector<std::size_t> places) {
         while (places[from] != from) {
             const std::size_t to = places[from];
             run_edit(sequence, {.what = container_edit::action::swap, .from = from, .to = to});
-            places[from] = std::exchange(places[to], to);
+            places[from] = detail::exchange(places[to], to);
         }
     }
 }
