@@ -2984,7 +2984,7 @@ public:
     result(const error_type& failure) : outcome(failure) { blank(); }
 
     result(const result& other)
-        requires(__is_constructible(T, const T&))
+        requires std::is_copy_constructible_v<T>
         : outcome(other) {
         if (has_value()) {
             ::new (place()) T(other.value_);
@@ -2993,7 +2993,7 @@ public:
         }
     }
 
-    result(result&& other) noexcept(__is_nothrow_constructible(T, T&&)) : outcome(other) {
+    result(result&& other) noexcept(std::is_nothrow_move_constructible_v<T>) : outcome(other) {
         if (has_value()) {
             ::new (place()) T(std::move(other.value_));
         } else {
@@ -3002,7 +3002,7 @@ public:
     }
 
     result& operator=(result other) // NOLINT(performance-unnecessary-value-param)
-        requires(__is_assignable(T&, T &&))
+        requires std::is_move_assignable_v<T>
     {
         if (has_value() && other.has_value()) {
             value_ = std::move(other.value_);
@@ -25804,9 +25804,10 @@ public:
     /// variable of any type that `save` takes. A variable must outlive the history and stay where
     /// it is. A const `ref` stands for its object.
     template <class T>
-    history(const catalog& types, T& root, const history_options& options = {})
-        : history(types, detail::edited_root<T>{root}.source(), detail::edited_root<T>::is_const,
-                  options) {
+    // GCC warns if a parameter here has the name of a user's global, such as `types`.
+    history(const catalog& of_types, T& of_root, const history_options& with_options = {})
+        : history(of_types, detail::edited_root<T>{of_root}.source(),
+                  detail::edited_root<T>::is_const, with_options) {
         static_assert(detail::edited_root<T>::require_changeable());
     }
 

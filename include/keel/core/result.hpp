@@ -124,7 +124,7 @@ public:
     result(const error_type& failure) : outcome(failure) { blank(); }
 
     result(const result& other)
-        requires(__is_constructible(T, const T&))
+        requires std::is_copy_constructible_v<T>
         : outcome(other) {
         if (has_value()) {
             ::new (place()) T(other.value_);
@@ -133,7 +133,7 @@ public:
         }
     }
 
-    result(result&& other) noexcept(__is_nothrow_constructible(T, T&&)) : outcome(other) {
+    result(result&& other) noexcept(std::is_nothrow_move_constructible_v<T>) : outcome(other) {
         if (has_value()) {
             ::new (place()) T(std::move(other.value_));
         } else {
@@ -142,7 +142,7 @@ public:
     }
 
     result& operator=(result other) // NOLINT(performance-unnecessary-value-param)
-        requires(__is_assignable(T&, T &&))
+        requires std::is_move_assignable_v<T>
     {
         if (has_value() && other.has_value()) {
             value_ = std::move(other.value_);

@@ -65,9 +65,10 @@ public:
     /// variable of any type that `save` takes. A variable must outlive the history and stay where
     /// it is. A const `ref` stands for its object.
     template <class T>
-    history(const catalog& types, T& root, const history_options& options = {})
-        : history(types, detail::edited_root<T>{root}.source(), detail::edited_root<T>::is_const,
-                  options) {
+    // GCC warns if a parameter here has the name of a user's global, such as `types`.
+    history(const catalog& of_types, T& of_root, const history_options& with_options = {})
+        : history(of_types, detail::edited_root<T>{of_root}.source(),
+                  detail::edited_root<T>::is_const, with_options) {
         static_assert(detail::edited_root<T>::require_changeable());
     }
 
