@@ -94,7 +94,7 @@ TEST_CASE_METHOD(room, "Survivors keep their transient state, and are told of ea
     CHECK(chest->items[1].cached == 22);
     CHECK(chest->changes == "items ");
     CHECK(lamp->changes == "position power ");
-    CHECK(root->changes + hero->changes == "");
+    CHECK((root->changes + hero->changes).empty());
     CHECK(lamp->loads + hero->setter_calls == 0);
     CHECK(wire.connected());
     lamp->triggered();
@@ -161,7 +161,7 @@ TEST_CASE_METHOD(room, "A refusing setter leaves the graph as it was, and names 
     const std::string bytes = bytes_of(root);
     CHECK(refused(keel::apply(types(), change, root), keel::errc::bad_value, "hero.maximum"));
     CHECK(bytes_of(root) == bytes);
-    CHECK(root->changes + lamp->changes + hero->changes == "");
+    CHECK((root->changes + lamp->changes + hero->changes).empty());
     CHECK(alive() == 4);
 }
 

@@ -81,7 +81,7 @@ keel::ref<Entity> random_editor::make_entity() {
 }
 
 template <class List, class Element>
-void random_editor::edit_list(List& list, Element element) {
+void random_editor::edit_list(List& list, const Element& element) {
     const auto at = [&](std::size_t count) {
         return list.begin() + static_cast<std::ptrdiff_t>(below(count));
     };

@@ -51,7 +51,7 @@ private:
     void edit_chest(Chest& chest, const keel::ref<Entity>& ownable);
 
     template <class List, class Element>
-    void edit_list(List& list, Element element);
+    void edit_list(List& list, const Element& element);
 
     std::mt19937 random_;
 };

@@ -15,7 +15,8 @@ namespace keel::inline KEEL_ABI::detail {
 template <class Pass>
 std::uint64_t image_hasher::hash(std::string_view bytes, std::uint64_t seed, Pass pass) {
     const std::uint64_t outer_state = detail::exchange(state_, seed);
-    const char* const outer_next = detail::exchange(next_, bytes.data());
+    const char* const outer_next = next_;
+    next_ = bytes.data();
     pass(bytes);
     add(bytes.substr(0, 0), 0);
     next_ = outer_next;
