@@ -116,7 +116,7 @@ private:
 
     /// Tells the loader what the patch's objects are.
     void resolve_objects() {
-        vector<bool> is_new(patch_.data.objects.size());
+        is_new_.resize(patch_.data.objects.size());
         for (const object_change& each : changes_) {
             if (each.number == 0) {
                 continue;
@@ -132,13 +132,13 @@ private:
             }
             if (found.get() == nullptr && each.fields.is_insertion()) {
                 values_.add_new_object(each);
-                is_new[each.number - 1] = true;
+                is_new_[each.number - 1] = true;
                 made_.push_back(&each);
             }
         }
-        for (std::size_t index = 0; index < is_new.size(); ++index) {
+        for (std::size_t index = 0; index < is_new_.size(); ++index) {
             side_block* const outside = patch_.data.objects[index].outside.get();
-            if (!is_new[index]) {
+            if (!is_new_[index]) {
                 values_.add_object(static_cast<object_id>(index + 1),
                                    outside != nullptr ? object_ptr::adopt(outside->lock())
                                                       : std::move(target_.objects[index]));
@@ -196,12 +196,10 @@ private:
 
     result<void> plan(edit_planner& planner, wire_editor& wires, vector<object_edit>& edits) {
         result<void> status;
-        const object_change* const* next_made = made_.begin();
         for (std::size_t index = 0; status && index < changes_.size(); ++index) {
             const object_change& each = changes_[index];
             any_object* const target = values_.object_at(each.number);
-            const bool is_made = next_made != made_.end() && *next_made == &each;
-            next_made += is_made ? 1 : 0;
+            const bool is_made = each.number != 0 && is_new_[each.number - 1];
             path_.object = id_at(each.number);
             planner.runs_user_code = false;
             if (each.number == 0) {
@@ -304,10 +302,8 @@ private:
     }
 
     result<void> connect(wire_editor& wires) {
-        const object_change* const* next_made = made_.begin();
         for (const object_change& each : changes_) {
-            const bool is_made = next_made != made_.end() && *next_made == &each;
-            next_made += is_made ? 1 : 0;
+            const bool is_made = each.number != 0 && is_new_[each.number - 1];
             any_object* const target = values_.object_at(each.number);
             const bool is_whole = each.fields.is_insertion();
             if (target == nullptr || each.fields.is_erasure() ||
@@ -394,6 +390,8 @@ private:
     value_walker walker_;
     place_path path_;
 
+    /// For each of the patch's objects, whether it is made.
+    vector<bool> is_new_;
     /// The changes whose objects are made, in order; and those whose objects come back to the
     /// graph.
     vector<const object_change*> made_;
