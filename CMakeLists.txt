@@ -21,14 +21,14 @@ endif()
 
 include(cmake/compiled.cmake)
 include(cmake/pfr.cmake)
-include(cmake/json.cmake)
-include(cmake/zstd.cmake)
+get_property(keel_parts GLOBAL PROPERTY keel_parts)
 if(keel_is_developed OR KEEL_BUILD_TOOL)
     include(cmake/dependencies.cmake)
 endif()
 keel_use_pfr(keel)
-keel_define_json(SEARCH)
-keel_define_zstd(SEARCH)
+foreach(part IN LISTS keel_parts)
+    keel_define_part(${part} SEARCH)
+endforeach()
 
 # keel::compiled takes the flags of the directory that added keel, if C++ is enabled there.
 get_directory_property(parent PARENT_DIRECTORY)

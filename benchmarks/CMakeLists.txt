@@ -5,7 +5,7 @@ option(KEEL_BENCHMARK_COMPILED "Run the benchmarks on keel::compiled, not header
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS harness/*.cpp workloads/*.cpp)
 add_executable(keel_benchmarks ${sources})
 target_include_directories(keel_benchmarks PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(keel_benchmarks PRIVATE keel_header_only benchmark::benchmark)
+target_link_libraries(keel_benchmarks PRIVATE keel_header_only keel::lua benchmark::benchmark)
 if(KEEL_BENCHMARK_COMPILED)
     target_link_libraries(keel_benchmarks PRIVATE keel::compiled)
 endif()

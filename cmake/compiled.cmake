@@ -7,6 +7,7 @@
 cmake_policy(VERSION 3.25)
 
 include("${CMAKE_CURRENT_LIST_DIR}/link_graph.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/parts.cmake")
 
 option(KEEL_SHARED "Make keel::compiled a shared library, for a host and its plugins" OFF)
 
@@ -28,28 +29,18 @@ function(keel_define_compiled headers directory)
     else()
         cmake_language(DEFER DIRECTORY "${directory}" CALL keel_add_library keel_compiled STATIC)
     endif()
-    cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL keel_add_used_extensions)
+    cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL keel_add_used_parts)
 endfunction()
 
-# Adds the library `target`, STATIC or SHARED, with all of keel but the text form and zstd.
+# Adds the library `target`, STATIC or SHARED, with all of keel but its optional parts. The
+# adapters' libraries are added with keel_compiled, so that they get the same directory's flags.
 function(keel_add_library target type)
     # A project without C++ may still ask whether keel is installed.
     if(NOT CMAKE_CXX_COMPILER_LOADED)
         return()
     endif()
-    add_library(${target} ${type} EXCLUDE_FROM_ALL)
-    # Setting the link properties also drops what link_libraries() gave, which may be keel itself.
-    set_target_properties(${target} PROPERTIES
-        LINK_LIBRARIES keel::keel INTERFACE_LINK_LIBRARIES ""
-        POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON
-        AUTOMOC OFF AUTOUIC OFF CXX_CLANG_TIDY "" CXX_CPPCHECK "" CXX_INCLUDE_WHAT_YOU_USE "")
-
-    # What a project adds to keel::compiled reaches the library too, so the two always agree.
-    target_compile_definitions(${target} PRIVATE KEEL_BUILDING_LIBRARY
-        "$<TARGET_PROPERTY:keel::compiled,INTERFACE_COMPILE_DEFINITIONS>")
-    target_compile_options(${target} PRIVATE
-        "$<TARGET_PROPERTY:keel::compiled,INTERFACE_COMPILE_OPTIONS>")
-    keel_set_library_options(${target})
+    keel_add_empty_library(${target} ${type})
+    target_compile_definitions(${target} PRIVATE KEEL_BUILDING_LIBRARY)
     if(type STREQUAL "SHARED")
         keel_set_up_shared(${target})
     else()
@@ -59,10 +50,43 @@ function(keel_add_library target type)
     keel_list_bodies(bodies)
     list(TRANSFORM bodies REPLACE "[/.].*" "" OUTPUT_VARIABLE layers)
     list(REMOVE_DUPLICATES layers)
-    list(REMOVE_ITEM layers json zstd)
+    get_property(parts GLOBAL PROPERTY keel_parts)
+    list(REMOVE_ITEM layers ${parts})
     foreach(layer IN LISTS layers)
         keel_add_layer_source(${target} ${layer} "${bodies}")
     endforeach()
+
+    foreach(part IN LISTS parts)
+        keel_read_part(${part} ADAPTER)
+        if(part_ADAPTER AND target STREQUAL "keel_compiled")
+            keel_add_adapter_library(${part} "${bodies}")
+        endif()
+    endforeach()
+endfunction()
+
+# An adapter must call the same copy of Lua or Dear ImGui as the code that uses it, and that copy is
+# often a static library. So its bodies are a static library of their own, even with KEEL_SHARED.
+function(keel_add_adapter_library part bodies)
+    keel_add_empty_library(keel_compiled_${part} STATIC)
+    set_target_properties(keel_compiled_${part} PROPERTIES CXX_VISIBILITY_PRESET hidden)
+    keel_add_layer_source(keel_compiled_${part} ${part} "${bodies}")
+endfunction()
+
+# Adds a library without sources, that is compiled as keel::compiled requires.
+function(keel_add_empty_library target type)
+    add_library(${target} ${type} EXCLUDE_FROM_ALL)
+    # Setting the link properties also drops what link_libraries() gave, which may be keel itself.
+    set_target_properties(${target} PROPERTIES
+        LINK_LIBRARIES keel::keel INTERFACE_LINK_LIBRARIES ""
+        POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON
+        AUTOMOC OFF AUTOUIC OFF CXX_CLANG_TIDY "" CXX_CPPCHECK "" CXX_INCLUDE_WHAT_YOU_USE "")
+
+    # What a project adds to keel::compiled reaches the library too, so the two always agree.
+    target_compile_definitions(${target} PRIVATE
+        "$<TARGET_PROPERTY:keel::compiled,INTERFACE_COMPILE_DEFINITIONS>")
+    target_compile_options(${target} PRIVATE
+        "$<TARGET_PROPERTY:keel::compiled,INTERFACE_COMPILE_OPTIONS>")
+    keel_set_library_options(${target})
 endfunction()
 
 # Another project's choice of warnings must not stop keel from building, so only keel's own build,
@@ -137,35 +161,53 @@ function(keel_add_source target name text)
     endif()
 endfunction()
 
-# Adds the text form to the library if some target links both keel::compiled and keel::json, and
-# likewise zstd. CMake has no way to say "link this if that is linked too", so this runs when the
+# Gives each target that links both keel::compiled and an optional part, such as keel::json, that
+# part's bodies. CMake has no way to say "link this if that is linked too", so this runs when the
 # whole project has been read, and looks at what each target links.
-function(keel_add_used_extensions)
-    if(NOT TARGET keel_compiled OR NOT (TARGET keel::json OR TARGET keel::zstd))
+function(keel_add_used_parts)
+    get_property(parts GLOBAL PROPERTY keel_parts)
+    foreach(part IN LISTS parts)
+        if(NOT TARGET keel::${part})
+            list(REMOVE_ITEM parts ${part})
+        endif()
+    endforeach()
+    if(NOT TARGET keel_compiled OR NOT parts)
         return()
     endif()
     keel_record_project_links("${CMAKE_SOURCE_DIR}")
     keel_find_dependents(keel::compiled compiled_targets)
-    keel_list_bodies(bodies)
-    foreach(extension IN ITEMS json zstd)
-        keel_find_dependents(keel::${extension} dependents)
+    foreach(part IN LISTS parts)
+        keel_find_dependents(keel::${part} dependents)
         set(is_used OFF)
         foreach(target IN LISTS dependents)
             if(target IN_LIST compiled_targets AND TARGET ${target})
-                set_target_properties(${target} PROPERTIES keel_links_${extension} ON)
+                set_target_properties(${target} PROPERTIES keel_links_${part} ON)
                 set(is_used ON)
             endif()
         endforeach()
-        if(is_used)
-            keel_add_layer_source(keel_compiled ${extension} "${bodies}")
-            set_property(TARGET keel_compiled APPEND PROPERTY LINK_LIBRARIES keel::${extension})
-        endif()
+        keel_link_part(${part} ${is_used})
     endforeach()
+endfunction()
 
-    # A static libzstd must follow keel's library on the link line, for the programs that use it.
-    get_target_property(type keel_compiled TYPE)
-    if(type STREQUAL "STATIC_LIBRARY" AND TARGET keel::zstd)
-        set_property(TARGET keel_compiled APPEND PROPERTY INTERFACE_LINK_LIBRARIES
-            "$<$<BOOL:$<TARGET_PROPERTY:keel_links_zstd>>:$<LINK_ONLY:keel::zstd>>")
+# Links a part's bodies, and the library that they need, to the targets that have keel_links_<part>.
+function(keel_link_part part is_used)
+    keel_read_part(${part} ADAPTER)
+    set(uses_part "$<BOOL:$<TARGET_PROPERTY:keel_links_${part}>>")
+    if(part_ADAPTER)
+        set_property(TARGET keel_compiled_${part} APPEND PROPERTY LINK_LIBRARIES keel::${part})
+        set_property(TARGET keel_compiled_${part} PROPERTY INTERFACE_LINK_LIBRARIES
+            "$<LINK_ONLY:keel_compiled>" "$<LINK_ONLY:keel::${part}>")
+        set_property(TARGET keel::compiled APPEND PROPERTY INTERFACE_LINK_LIBRARIES
+            "$<${uses_part}:keel_compiled_${part}>")
+    elseif(is_used)
+        keel_list_bodies(bodies)
+        keel_add_layer_source(keel_compiled ${part} "${bodies}")
+        set_property(TARGET keel_compiled APPEND PROPERTY LINK_LIBRARIES keel::${part})
+        # A static libzstd must follow keel's library on the link line.
+        get_target_property(type keel_compiled TYPE)
+        if(type STREQUAL "STATIC_LIBRARY")
+            set_property(TARGET keel_compiled APPEND PROPERTY INTERFACE_LINK_LIBRARIES
+                "$<${uses_part}:$<LINK_ONLY:keel::${part}>>")
+        endif()
     endif()
 endfunction()

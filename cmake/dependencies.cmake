@@ -13,15 +13,19 @@ set(KEEL_DOWNLOAD_DIR "${PROJECT_BINARY_DIR}/downloads" CACHE PATH
 find_program(KEEL_MICROMAMBA micromamba)
 
 # Installs one package in a prefix of its own, once, and names that prefix in `prefix_variable`.
-# Alone and without its dependencies, it brings no other headers and no second libstdc++.
+# Unless WITH_DEPENDENCIES follows, it comes alone, with no other headers and no second libstdc++.
 function(keel_conda_install package prefix_variable)
+    set(alone --no-deps)
+    if("WITH_DEPENDENCIES" IN_LIST ARGN)
+        set(alone "")
+    endif()
     string(REPLACE "=" "-" folder "${package}")
     set(prefix "${KEEL_DOWNLOAD_DIR}/${folder}")
     file(LOCK "${KEEL_DOWNLOAD_DIR}" DIRECTORY GUARD FUNCTION)
     if(NOT EXISTS "${prefix}/complete")
         message(STATUS "keel: installing ${package} from conda-forge")
         execute_process(
-            COMMAND "${KEEL_MICROMAMBA}" create --yes --quiet --no-deps --prefix "${prefix}"
+            COMMAND "${KEEL_MICROMAMBA}" create --yes --quiet ${alone} --prefix "${prefix}"
                     --override-channels --channel conda-forge "${package}"
             COMMAND_ERROR_IS_FATAL ANY)
         file(TOUCH "${prefix}/complete")
@@ -49,24 +53,29 @@ function(keel_require target oldest conda_name pinned repository)
     endif()
 endfunction()
 
+# Downloads a repository's files, and names their folder in `variable`. SOURCE_SUBDIR names a folder
+# with no CMakeLists.txt, so that nothing is built.
+function(keel_fetch_files name repository tag variable)
+    FetchContent_Declare(${name} GIT_REPOSITORY ${repository}
+        GIT_TAG ${tag} GIT_SHALLOW ON GIT_SUBMODULES "" SOURCE_SUBDIR include)
+    FetchContent_MakeAvailable(${name})
+    set(${variable} "${${name}_SOURCE_DIR}" PARENT_SCOPE)
+endfunction()
+
 # Required, but not by the program: Boost.PFR, as KEEL_PFR_INCLUDE_DIR.
 keel_find_pfr()
 if(keel_is_developed AND NOT KEEL_PFR_INCLUDE_DIR)
     if(KEEL_MICROMAMBA)
         keel_conda_install(libboost-headers pfr_prefix)
     else()
-        # SOURCE_SUBDIR names a folder with no CMakeLists.txt, since only the headers are wanted.
-        FetchContent_Declare(pfr GIT_REPOSITORY https://github.com/boostorg/pfr.git
-            GIT_TAG boost-1.88.0 GIT_SHALLOW ON SOURCE_SUBDIR include)
-        FetchContent_MakeAvailable(pfr)
-        set(pfr_prefix "${pfr_SOURCE_DIR}")
+        keel_fetch_files(pfr https://github.com/boostorg/pfr.git boost-1.88.0 pfr_prefix)
     endif()
     find_path(KEEL_PFR_INCLUDE_DIR boost/pfr/core_name.hpp
         PATHS "${pfr_prefix}" PATH_SUFFIXES include Library/include
         NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 endif()
 
-# The suites that other targets run need no Catch2, RapidJSON or libzstd, and fuzz needs no Catch2.
+# The suites that other targets run need no Catch2 and no optional part, and fuzz needs no Catch2.
 set(other_suites "${KEEL_TEST_SUITES}")
 list(FILTER other_suites EXCLUDE REGEX "^(portable|modes|plugins/.+)$")
 set(tests_need_libraries OFF)
@@ -79,54 +88,84 @@ if(tests_need_libraries AND NOT KEEL_TEST_SUITES STREQUAL "fuzz")
     keel_require(Catch2::Catch2WithMain 3 catch2 3.5.4 https://github.com/catchorg/Catch2.git)
 endif()
 
-set(needs_adapters OFF)
-if(KEEL_BUILD_TOOL OR KEEL_BUILD_BENCHMARKS OR tests_need_libraries)
-    set(needs_adapters ON)
-endif()
-
-if(needs_adapters OR KEEL_BUILD_EXAMPLES)
-    keel_rapidjson_target(rapidjson_target)
-    if(NOT rapidjson_target)
-        keel_find_rapidjson()
-    endif()
-    if(NOT rapidjson_target AND NOT KEEL_RAPIDJSON_INCLUDE_DIR)
-        if(KEEL_MICROMAMBA)
-            keel_conda_install(rapidjson=1.1.0.post20250205 rapidjson_prefix)
-        else()
-            FetchContent_Declare(rapidjson GIT_REPOSITORY https://github.com/Tencent/rapidjson.git
-                GIT_TAG v1.1.0 GIT_SHALLOW ON GIT_SUBMODULES "" SOURCE_SUBDIR include)
-            FetchContent_MakeAvailable(rapidjson)
-            set(rapidjson_prefix "${rapidjson_SOURCE_DIR}")
-        endif()
-        keel_find_rapidjson(PATHS "${rapidjson_prefix}" PATH_SUFFIXES include Library/include
-            NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH REQUIRED)
-    endif()
-endif()
-
-if(needs_adapters)
-    keel_zstd_target(zstd_target)
-    if(NOT zstd_target)
-        keel_find_zstd()
-    endif()
-    if(zstd_target OR (KEEL_ZSTD_INCLUDE_DIR AND KEEL_ZSTD_LIBRARY))
-        # The project or the machine has it.
+# Defines keel::<part>. If neither the project nor the machine has its library, that comes from the
+# packages CONDA, or else from the function FETCH, which defines a target for it.
+function(keel_require_part part)
+    cmake_parse_arguments(PARSE_ARGV 1 given "" FETCH "CONDA;CONDA_OPTIONS")
+    keel_define_part(${part} SEARCH)
+    if(TARGET keel::${part})
+        return()
     elseif(KEEL_MICROMAMBA)
-        # The static library, so that an installed program needs nothing from the build folder.
-        keel_conda_install(zstd=1.5.7 zstd_headers)
-        keel_conda_install(zstd-static=1.5.7 zstd_archive)
-        unset(KEEL_ZSTD_INCLUDE_DIR CACHE)
-        unset(KEEL_ZSTD_LIBRARY CACHE)
-        keel_find_zstd(PATHS "${zstd_archive}" "${zstd_headers}"
-            PATH_SUFFIXES include lib Library/include Library/lib
-            NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH REQUIRED)
-    else()
-        foreach(part IN ITEMS PROGRAMS SHARED TESTS)
-            set(ZSTD_BUILD_${part} OFF CACHE BOOL "")
+        set(folders "")
+        foreach(package IN LISTS given_CONDA)
+            keel_conda_install(${package} prefix ${given_CONDA_OPTIONS})
+            list(APPEND folders "${prefix}/include" "${prefix}/lib"
+                "${prefix}/Library/include" "${prefix}/Library/lib")
         endforeach()
-        FetchContent_Declare(zstd GIT_REPOSITORY https://github.com/facebook/zstd.git
-            GIT_TAG v1.5.7 GIT_SHALLOW ON SOURCE_SUBDIR build/cmake SYSTEM)
-        FetchContent_MakeAvailable(zstd)
+        keel_read_part(${part} PREFIX)
+        unset(${part_PREFIX}_INCLUDE_DIR CACHE)
+        unset(${part_PREFIX}_LIBRARY CACHE)
+        keel_search_for_part(${part} PATHS ${folders} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+    else()
+        cmake_language(CALL ${given_FETCH})
     endif()
+    keel_define_part(${part} SEARCH)
+endfunction()
+
+function(keel_fetch_rapidjson)
+    keel_fetch_files(rapidjson https://github.com/Tencent/rapidjson.git v1.1.0 folder)
+    keel_search_for_part(json PATHS "${folder}/include" NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+endfunction()
+
+function(keel_fetch_zstd)
+    foreach(part IN ITEMS PROGRAMS SHARED TESTS)
+        set(ZSTD_BUILD_${part} OFF CACHE BOOL "")
+    endforeach()
+    FetchContent_Declare(zstd GIT_REPOSITORY https://github.com/facebook/zstd.git
+        GIT_TAG v1.5.7 GIT_SHALLOW ON SOURCE_SUBDIR build/cmake SYSTEM)
+    FetchContent_MakeAvailable(zstd)
+endfunction()
+
+# Lua's repository has no build for CMake, and no lua.hpp.
+function(keel_fetch_lua)
+    keel_fetch_files(lua https://github.com/lua/lua.git v5.4.8 folder)
+    set(generated "${PROJECT_BINARY_DIR}/lua")
+    file(CONFIGURE OUTPUT "${generated}/lua.hpp" CONTENT
+        "extern \"C\" {\n#include <lua.h>\n#include <lauxlib.h>\n#include <lualib.h>\n}\n")
+    file(CONFIGURE OUTPUT "${generated}/CMakeLists.txt" @ONLY CONTENT [[
+project(lua LANGUAGES C)
+add_library(lua_static STATIC "@folder@/onelua.c")
+target_compile_definitions(lua_static PRIVATE MAKE_LIB)
+target_include_directories(lua_static SYSTEM PUBLIC "@folder@" "@generated@")
+]])
+    add_subdirectory("${generated}" "${generated}/build" EXCLUDE_FROM_ALL)
+endfunction()
+
+function(keel_fetch_imgui)
+    keel_fetch_files(imgui https://github.com/ocornut/imgui.git v1.92.8 folder)
+    file(GLOB sources "${folder}/imgui*.cpp")
+    add_library(imgui STATIC EXCLUDE_FROM_ALL ${sources})
+    target_include_directories(imgui SYSTEM PUBLIC "${folder}" "${folder}/backends")
+    target_compile_features(imgui PUBLIC cxx_std_11)
+    set_target_properties(imgui PROPERTIES UNITY_BUILD OFF)
+endfunction()
+
+set(needs_every_part OFF)
+if(KEEL_BUILD_BENCHMARKS OR tests_need_libraries)
+    set(needs_every_part ON)
+endif()
+
+if(needs_every_part OR KEEL_BUILD_TOOL OR KEEL_BUILD_EXAMPLES)
+    keel_require_part(json CONDA rapidjson=1.1.0.post20250205 FETCH keel_fetch_rapidjson)
+endif()
+if(needs_every_part OR KEEL_BUILD_TOOL)
+    # The static library, so that an installed program needs nothing from the build folder.
+    keel_require_part(zstd CONDA zstd-static=1.5.7 zstd=1.5.7 FETCH keel_fetch_zstd)
+endif()
+if(needs_every_part)
+    keel_require_part(lua CONDA lua=5.4.8 FETCH keel_fetch_lua)
+    # conda-forge's library has ImGui's backends in it, and does not load without GLFW and the rest.
+    keel_require_part(imgui CONDA imgui=1.92.8 CONDA_OPTIONS WITH_DEPENDENCIES FETCH keel_fetch_imgui)
 endif()
 
 if(KEEL_BUILD_TOOL OR KEEL_BUILD_EXAMPLES)

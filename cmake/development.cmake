@@ -2,7 +2,9 @@
 #
 #   keel_development         keel::compiled, keel::json and keel::zstd
 #   keel_header_only         keel::keel, keel::json and keel::zstd
-#   keel_development_shared  a second copy of the library, shared, without the text form or zstd
+#   keel_development_shared  a second copy of the library, shared, without the optional parts
+#
+# A program that uses an adapter links keel::lua or keel::imgui as well.
 
 get_filename_component(default_data_folder "${PROJECT_SOURCE_DIR}/../shared/data" ABSOLUTE)
 set(KEEL_DATA_DIR "${default_data_folder}" CACHE PATH
@@ -32,7 +34,7 @@ add_library(keel_header_only INTERFACE)
 target_link_libraries(keel_header_only INTERFACE keel::keel Threads::Threads)
 target_compile_options(keel_header_only INTERFACE ${keel_warnings})
 # The machine's include folder must not reach the cross compilers of tests/portable.
-if(needs_adapters OR KEEL_BUILD_EXAMPLES)
+if(needs_every_part OR KEEL_BUILD_TOOL OR KEEL_BUILD_EXAMPLES)
     target_link_libraries(keel_header_only INTERFACE
         $<TARGET_NAME_IF_EXISTS:keel::json> $<TARGET_NAME_IF_EXISTS:keel::zstd>)
 endif()

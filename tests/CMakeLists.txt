@@ -45,6 +45,9 @@ function(keel_add_test_folder folder)
         target_link_libraries(keel_test_${folder} PRIVATE
             keel_test_support $<TARGET_NAME_IF_EXISTS:glm::glm>)
         target_precompile_headers(keel_test_${folder} REUSE_FROM keel_test_support)
+        if(folder IN_LIST keel_parts)
+            target_link_libraries(keel_test_${folder} PRIVATE keel::${folder})
+        endif()
     endif()
 endfunction()
 
@@ -70,3 +73,10 @@ foreach(suite IN LISTS KEEL_TEST_SUITES)
         add_subdirectory(${suite})
     endif()
 endforeach()
+
+# Built as C++, Lua reports errors by exceptions. Debian has that build too, with the same symbols.
+string(REGEX REPLACE "\\.so$" "-c++.so" lua_as_cpp "${KEEL_LUA_LIBRARY}")
+if(TARGET keel_test_lua AND lua_as_cpp MATCHES "-c\\+\\+\\.so$" AND EXISTS "${lua_as_cpp}")
+    add_test(NAME lua/built_as_cpp COMMAND keel_test_lua)
+    set_tests_properties(lua/built_as_cpp PROPERTIES ENVIRONMENT "LD_PRELOAD=${lua_as_cpp}")
+endif()

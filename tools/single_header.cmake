@@ -1,5 +1,5 @@
-# Joins keel.hpp and all that it includes into one header, and what json.hpp and zstd.hpp add into
-# one each.
+# Joins keel.hpp and all that it includes into one header, and what each optional part, such as
+# json.hpp, adds into one more.
 #
 #   cmake -P tools/single_header.cmake               writes them in single_include/keel
 #   cmake -DFOLDER=DIR -P tools/single_header.cmake  writes them in DIR/keel
@@ -18,12 +18,15 @@ if(NOT DEFINED FOLDER)
     set(FOLDER "${root}/single_include")
 endif()
 include("${root}/cmake/include_graph.cmake")
+include("${root}/cmake/parts.cmake")
+get_property(parts GLOBAL PROPERTY keel_parts)
 
-# Sets `variable` to those of the files that follow which belong in `part`: keel, json or zstd.
+# Sets `variable` to those of the files that follow which belong in `part`, which may be keel.
 function(select_files variable part)
     set(files ${ARGN})
     if(part STREQUAL "keel")
-        list(FILTER files EXCLUDE REGEX "^keel/(json|zstd)[/.]")
+        list(JOIN parts "|" any_part)
+        list(FILTER files EXCLUDE REGEX "^keel/(${any_part})[/.]")
     else()
         list(FILTER files INCLUDE REGEX "^keel/${part}[/.]")
     endif()
@@ -106,7 +109,7 @@ endfunction()
 
 keel_read_includes("${root}/include")
 set(reached "")
-foreach(part IN ITEMS keel json zstd)
+foreach(part IN ITEMS keel ${parts})
     keel_reach(keel/${part}.hpp)
 endforeach()
 set(declarations ${reached})
@@ -121,3 +124,5 @@ list(FILTER bodies INCLUDE REGEX "\\.ipp$")
 generate(keel "keel in one header.")
 generate(json "keel's text form.")
 generate(zstd "Compression for keel's packs.")
+generate(lua "keel's classes in Lua.")
+generate(imgui "keel's inspector for Dear ImGui.")

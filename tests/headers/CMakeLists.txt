@@ -23,7 +23,7 @@ file(CONFIGURE OUTPUT standard_headers.hpp CONTENT "@standard_headers@" @ONLY)
 # of them are linked in twice, so a definition that lacks `inline` or KEEL_API does not link.
 add_executable(keel_check_headers everything.cpp hostile_macros.cpp)
 target_include_directories(keel_check_headers PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(keel_check_headers PRIVATE keel_header_only)
+target_link_libraries(keel_check_headers PRIVATE keel_header_only keel::lua keel::imgui)
 add_test(NAME headers/everything COMMAND keel_check_headers)
 
 # With -S, this library's one object file holds assembly. It is never linked.

@@ -10,7 +10,10 @@
 #include <memory>
 #include <variant>
 
-// And RapidJSON, whose troubles are not keel's either.
+// And the other libraries, whose troubles are not keel's either.
+#include <imgui.h>
+#include <imgui_internal.h>
+#include <lua.hpp>
 #include <rapidjson/reader.h>
 
 // Qt

@@ -40,8 +40,8 @@ while(remaining)
 endwhile()
 
 add_library(keel_each_file_alone_compiled OBJECT ${sources})
-target_link_libraries(keel_each_file_alone_compiled PRIVATE keel_header_only)
+target_link_libraries(keel_each_file_alone_compiled PRIVATE keel_header_only keel::lua keel::imgui)
 target_compile_definitions(keel_each_file_alone_compiled PRIVATE KEEL_COMPILED)
 
 add_library(keel_each_file_alone_header_only OBJECT ${sources})
-target_link_libraries(keel_each_file_alone_header_only PRIVATE keel_header_only)
+target_link_libraries(keel_each_file_alone_header_only PRIVATE keel_header_only keel::lua keel::imgui)
