@@ -42,6 +42,7 @@ public:
     [[nodiscard]] KEEL_API bool has_unique_keys() const noexcept override;
     [[nodiscard]] KEEL_API bool is_resizable() override;
     KEEL_API result<void> check_writable() override;
+    [[nodiscard]] KEEL_API bool can_own() const override;
     [[nodiscard]] KEEL_API std::vector<enumerator_info> enumerators() const override;
     [[nodiscard]] KEEL_API std::vector<std::string_view> alternatives() const override;
     KEEL_API result<std::size_t> size() override;

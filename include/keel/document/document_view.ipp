@@ -2,6 +2,7 @@
 
 #include <keel/document/document_view.hpp>
 
+#include <keel/codec/address_map.hpp>
 #include <keel/codec/type_text.hpp>
 #include <keel/core/exchange.hpp>
 #include <keel/core/nearest.hpp>
@@ -129,6 +130,28 @@ bool document_view::is_resizable() {
 
 result<void> document_view::check_writable() {
     return {};
+}
+
+bool document_view::can_own() const {
+    if (object_ != nullptr) {
+        return true;
+    }
+    // A struct may contain itself, so each is looked into only once.
+    address_map seen;
+    for (vector<const saved_type*> waiting{item_.type}; !waiting.empty();) {
+        const saved_type& next = *waiting.back();
+        waiting.pop_back();
+        if (next.code == type_code::ref) {
+            return true;
+        }
+        if (next.plain_size == 0 &&
+            (next.definition == nullptr || detail::exchange(seen[next.definition], 1U) == 0)) {
+            for (const saved_type& inner : inner_types(next)) {
+                waiting.push_back(&inner);
+            }
+        }
+    }
+    return false;
 }
 
 std::vector<enumerator_info> document_view::enumerators() const {

@@ -12,6 +12,8 @@ struct access_options {
     /// The services that constructors and codecs may ask for.
     load_context context = {};
     keel::limits limits = {};
+    /// False lets an edit put back a number that is outside its field's range, as a load may leave.
+    bool checks_ranges = true;
 };
 
 } // namespace keel::inline KEEL_ABI

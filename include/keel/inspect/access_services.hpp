@@ -17,7 +17,9 @@ public:
     }
 
     explicit access_services(const access_options& options) noexcept
-        : access_services(options.context, options.limits) {}
+        : access_services(options.context, options.limits) {
+        checks_ranges = options.checks_ranges;
+    }
 
     [[nodiscard]] const load_context& context() const override { return context_; }
 

@@ -15,6 +15,7 @@
 #include <keel/value/value.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -26,6 +27,8 @@ namespace keel::inline KEEL_ABI {
 namespace detail {
 
 class field_lender;
+
+using element_visitor = function_ref<void(const cursor&, const value&)>;
 
 /// The field that `for_each_field` is visiting. Its cursor reads this, and has no path to check.
 struct visited_field {
@@ -133,6 +136,13 @@ public:
     /// Whether it is a map or a set. A document does not tell a set from a list.
     [[nodiscard]] KEEL_API bool has_keys() const;
 
+    /// Whether it is a map or a set in which no key comes twice.
+    [[nodiscard]] KEEL_API bool has_unique_keys() const;
+
+    /// Whether it is an object, or its type has a `ref` in it at any depth. A search for objects
+    /// can pass over anything else, however large.
+    [[nodiscard]] KEEL_API bool can_own() const;
+
     /// Whether edits are refused: it is, or lies in, a read-only field, a key or something const.
     [[nodiscard]] KEEL_API bool is_read_only() const;
 
@@ -181,6 +191,10 @@ public:
     /// The catalog, which is valid while this cursor is. Null in a document.
     [[nodiscard]] KEEL_API const catalog* types() const;
 
+    /// A number for tables and for widgets' ids, which equal cursors share. No two living objects
+    /// have the same one; for any other place it is a hash. It is zero if the cursor is empty.
+    [[nodiscard]] KEEL_API std::uint64_t identity() const;
+
     // Going inside.
 
     /// The number of fields, elements or entries. It is 1 for a variant, and 0 for a handle.
@@ -215,6 +229,19 @@ public:
     /// Calls `visit(const cursor&)` for each field of a struct, an object or a handle's object.
     /// Reading those cursors needs no further check. `visit` may edit them, and keep copies.
     KEEL_API result<void> for_each_field(detail::function_ref<void(const cursor&)> visit) const;
+
+    /// Calls `visit(const cursor& element, const value& key)` for the elements of a list or a map,
+    /// from `first` on and at most `count`. The key is empty unless it `has_keys`.
+    ///
+    /// It walks the container, and calls any getter, only once: `visit` reads each element
+    /// directly. It may edit through this cursor and those that come from it, and keep copies. As
+    /// in a `for` loop, it must not change the container in any other way.
+    KEEL_API result<void> for_each_element(std::size_t first, std::size_t count,
+                                           detail::element_visitor visit) const;
+
+    /// The same for the entries that have these keys. A missing one gives an empty cursor.
+    KEEL_API result<void> for_each_element(const compound& keys,
+                                           detail::element_visitor visit) const;
 
     // Reading.
 

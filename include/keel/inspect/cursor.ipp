@@ -3,6 +3,7 @@
 #include <keel/inspect/cursor.hpp>
 
 #include <keel/codec/enum_text.hpp>
+#include <keel/core/hash.hpp>
 #include <keel/format/attachments.hpp>
 #include <keel/inspect/cursor_calls.hpp>
 #include <keel/inspect/cursor_edits.hpp>
@@ -92,6 +93,71 @@ result<void> cursor::for_each_field(detail::function_ref<void(const cursor&)> vi
     return status;
 }
 
+namespace detail {
+
+/// Visits the end of one more step. Copies of the cursor may outlive what the step has found.
+inline void visit_step(const cursor_path& container, cursor_step step, const value& key,
+                       element_visitor visit) {
+    const struct visited {
+        cursor_path path;
+        ~visited() { static_cast<const step_node*>(path.get())->step.found = {}; }
+    } element{extend_path(container, std::move(step))};
+    visit(cursor{element.path}, key);
+}
+
+} // namespace detail
+
+result<void> cursor::for_each_element(std::size_t first, std::size_t count,
+                                      detail::element_visitor visit) const {
+    const detail::cursor_path whole = own_path();
+    return follow_path(whole, detail::cursor_use::read, nullptr, [&](detail::cursor_view& found) {
+        const result<std::size_t> size =
+            is_series(found.code()) || found.code() == detail::type_code::map
+                ? found.size()
+                : not_a(found, "list or map");
+        if (!size || first >= *size) {
+            return size ? result<void>{} : size.error();
+        }
+        detail::vector<detail::cursor_step> steps(count < *size - first ? count : *size - first);
+        compound copies;
+        result<void> status =
+            found.has_keys() ? found.keys(first, steps.size(), copies) : result<void>{};
+        if (status) {
+            found.steps_to(first, {steps.data(), steps.size()});
+            for (std::size_t index = 0; index < steps.size(); ++index) {
+                visit_step(whole, std::move(steps[index]),
+                           copies.empty() ? value{} : std::move(copies[index]), visit);
+            }
+        }
+        return status;
+    });
+}
+
+result<void> cursor::for_each_element(const compound& keys, detail::element_visitor visit) const {
+    const detail::cursor_path whole = own_path();
+    return follow_path(whole, detail::cursor_use::read, nullptr,
+                       [&](detail::cursor_view& found) -> result<void> {
+                           // Asking for the size also opens a getter's or a codec's value.
+                           const result<std::size_t> size =
+                               found.has_keys() ? found.size() : not_a(found, "map or set");
+                           if (!size) {
+                               return size.error();
+                           }
+                           detail::vector<detail::cursor_step> steps;
+                           for (const value& key : keys) {
+                               result<detail::cursor_step> step = found.step_to_entry(key);
+                               if (!step) {
+                                   return step.error();
+                               }
+                               found.locate_entry(steps.push_back(std::move(*step)));
+                           }
+                           for (std::size_t index = 0; index < steps.size(); ++index) {
+                               visit_step(whole, std::move(steps[index]), keys[index], visit);
+                           }
+                           return {};
+                       });
+}
+
 cursor::operator bool() const {
     return path_.get() == nullptr
                ? visited_ != nullptr
@@ -154,6 +220,16 @@ bool cursor::is_asset() const {
 bool cursor::has_keys() const {
     return detail::ask_view<bool>(own_path(),
                                   [](detail::cursor_view& found) { return found.has_keys(); });
+}
+
+bool cursor::has_unique_keys() const {
+    return detail::ask_view<bool>(
+        own_path(), [](detail::cursor_view& found) { return found.has_unique_keys(); });
+}
+
+bool cursor::can_own() const {
+    return detail::ask_view<bool>(own_path(),
+                                  [](detail::cursor_view& found) { return found.can_own(); });
 }
 
 bool cursor::is_read_only() const {
@@ -247,6 +323,27 @@ const catalog* cursor::types() const {
     const detail::cursor_root* const root =
         end.get() != nullptr ? &root_of_path(*end.get()) : nullptr;
     return root != nullptr && root->types ? &**root->types : nullptr;
+}
+
+std::uint64_t cursor::identity() const {
+    const detail::cursor_path end = own_path();
+    return detail::ask_view<std::uint64_t>(end, [&](detail::cursor_view& found) -> std::uint64_t {
+        if (found.code() == detail::type_code::object) {
+            return reinterpret_cast<std::uintptr_t>(found.object());
+        }
+        std::array<std::uintptr_t, 3> start = found.position();
+        std::string steps;
+        if (start[0] == 0) {
+            const detail::cursor_root& root = root_of_path(*end.get());
+            start = {reinterpret_cast<std::uintptr_t>(root.object.get()),
+                     reinterpret_cast<std::uintptr_t>(root.borrowed.address), end.get()->depth};
+            steps = path_text(*end.get());
+        }
+        // An object's address is even.
+        return detail::hash_name(
+                   detail::concatenate({start[0], " ", start[1], " ", start[2], steps})) |
+               1U;
+    });
 }
 
 std::size_t cursor::size() const {

@@ -31,10 +31,13 @@ inline result<void> follow_steps(const cursor_root& root, cursor_steps steps, cu
     const bool has_limits = options != nullptr && !are_default(options->limits);
     const load_context& context = has_context ? options->context : root.options.context;
     const limits& bounds = has_limits ? options->limits : root.options.limits;
-    if (context.empty() && are_default(bounds)) {
+    const bool checks_ranges =
+        root.options.checks_ranges && (options == nullptr || options->checks_ranges);
+    if (context.empty() && are_default(bounds) && checks_ranges) {
         return follow();
     }
-    const access_services services{context, bounds};
+    access_services services{context, bounds};
+    services.checks_ranges = checks_ranges;
     return follow();
 }
 
@@ -64,6 +67,9 @@ result<void> follow_path(const cursor_path& path, cursor_use purpose, const acce
     return with_steps(*path.get(), [&](const cursor_root& root, cursor_steps steps) {
         if (!root.status) {
             return root.status;
+        }
+        if (purpose == cursor_use::edit) {
+            root.edits.store(root.edit_count() + 1, std::memory_order_relaxed);
         }
         result<void> status = follow_steps(root, steps, purpose, options, use_if_allowed);
         if (!status && purpose != cursor_use::query) {

@@ -39,6 +39,10 @@ struct cursor_step {
     value key = {};
     /// In a document: the field is one that a text may leave out, and this leads on to its value.
     bool is_unwrapped = false;
+    /// While `for_each_element` visits this step: where it leads. Reads start there, for as long as
+    /// the root's `edit_count` is `found_at`.
+    mutable part found = {};
+    std::uint32_t found_at = 0;
 };
 
 using cursor_steps = std::span<const cursor_step* const>;
@@ -93,6 +97,14 @@ struct cursor_root : cursor_node {
     box<cursor_source> source;
     /// Keeps the code of the source loaded.
     module_pin pin;
+    /// What `borrowed` refers to, if the path owns its value.
+    value owned;
+    mutable shared_value<std::uint32_t> edits{0};
+
+    /// It changes with each edit through a path from here.
+    [[nodiscard]] std::uint32_t edit_count() const noexcept {
+        return edits.load(std::memory_order_relaxed);
+    }
 };
 
 /// The path to an object, or to a borrowed value if `object` is null.

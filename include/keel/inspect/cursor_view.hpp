@@ -12,6 +12,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,6 +39,8 @@ public:
     /// Whether its type lets elements be added and removed.
     [[nodiscard]] virtual bool is_resizable() = 0;
     virtual result<void> check_writable() = 0;
+    /// Whether its type has a `ref` anywhere inside.
+    [[nodiscard]] virtual bool can_own() const = 0;
     [[nodiscard]] virtual std::vector<enumerator_info> enumerators() const = 0;
     [[nodiscard]] virtual std::vector<std::string_view> alternatives() const = 0;
 
@@ -80,6 +83,16 @@ public:
 
     /// If no edit can move this object or struct: its address, with its fields. Otherwise null.
     virtual const void* fixed_fields(vector<listed_field>& /*fields*/) const { return nullptr; }
+
+    /// Fills in the steps to the elements from `first` on, which must be there.
+    virtual void steps_to(std::size_t first, std::span<cursor_step> steps) {
+        for (cursor_step& each : steps) {
+            each = step_to(first++);
+        }
+    }
+
+    /// Sets `found` in what `step_to_entry` gave, if it can.
+    virtual void locate_entry(cursor_step& /*entry*/) {}
 
     /// In a document, this tells values apart. It is all zero otherwise.
     [[nodiscard]] virtual std::array<std::uintptr_t, 3> position() const noexcept { return {}; }

@@ -46,6 +46,12 @@ template <class T>
     }
 }
 
+/// A cursor to a new value of this type, such as a slot's argument that a person fills in. It has
+/// the default that `append` gives an element, and lasts as long as any cursor into it. The cursor
+/// is empty if the type cannot be saved or created.
+[[nodiscard]] KEEL_API cursor inspect_new(const catalog& types, const data_type& type,
+                                          const access_options& options = {});
+
 /// `inspect(types, target).for_each_field(visit)`. For an object it is much faster, because it
 /// makes no handle. So `visit` must not destroy the object.
 template <class T, class Visit>
@@ -78,3 +84,7 @@ result<void> for_each_field(const catalog& types, T& target, const Visit& visit,
 }
 
 } // namespace keel::inline KEEL_ABI
+
+#if KEEL_INCLUDE_BODIES
+#include <keel/inspect/inspect.ipp>
+#endif

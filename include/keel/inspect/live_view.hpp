@@ -21,6 +21,7 @@ public:
     [[nodiscard]] KEEL_API bool has_unique_keys() const noexcept override;
     [[nodiscard]] KEEL_API bool is_resizable() override;
     KEEL_API result<void> check_writable() override;
+    [[nodiscard]] KEEL_API bool can_own() const override;
     [[nodiscard]] KEEL_API std::vector<enumerator_info> enumerators() const override;
     [[nodiscard]] KEEL_API std::vector<std::string_view> alternatives() const override;
     KEEL_API result<std::size_t> size() override;
@@ -46,12 +47,20 @@ public:
     [[nodiscard]] const shape* type() const noexcept override { return type_; }
     [[nodiscard]] const field_shape* field() const noexcept override { return field_; }
     KEEL_API const void* fixed_fields(vector<listed_field>& fields) const override;
+    KEEL_API void steps_to(std::size_t first, std::span<cursor_step> steps) override;
+    KEEL_API void locate_entry(cursor_step& entry) override;
 
 private:
     explicit live_view(const cursor_root& root) : root_(root), walker_(**root.types) {}
 
     inline result<void> walk(cursor_steps steps);
     inline result<void> take_step(const cursor_step& step);
+
+    /// Enters the last step whose place is known, and drops the steps up to it. False if none is.
+    inline bool skip_to_found(cursor_steps& steps);
+
+    /// Notes in the step that it leads to `inside`, which is a part of this container.
+    inline void note_found(cursor_step& step, part inside);
 
     /// The value where the walker is. Once it is opened, that is the stand-in of `type_`.
     [[nodiscard]] const part& item() const noexcept { return walker_.here().item; }

@@ -9,6 +9,7 @@
 #include <keel/object/cast.hpp>
 #include <keel/value/containers.hpp>
 #include <keel/value/conversion_services.hpp>
+#include <keel/value/parts.hpp>
 #include <keel/value/print.hpp>
 
 #include <utility>
@@ -24,7 +25,9 @@ result<void> live_view::follow(const cursor_root& root, cursor_steps steps, curs
 }
 
 result<void> live_view::walk(cursor_steps steps) {
-    if (root_.borrowed.type != nullptr) {
+    if (skip_to_found(steps)) {
+        is_member_ = false;
+    } else if (root_.borrowed.type != nullptr) {
         walker_.enter(root_.borrowed);
     } else {
         side_block* const block = root_.object.get();
@@ -66,6 +69,44 @@ result<void> live_view::walk(cursor_steps steps) {
     type_ = item().type;
     field_ = walker_.here().field;
     return {};
+}
+
+bool live_view::skip_to_found(cursor_steps& steps) {
+    for (std::size_t count = walker_.copies_views ? 0 : steps.size(); count != 0; --count) {
+        const cursor_step& step = *steps[count - 1];
+        if (step.found.type != nullptr && step.found_at == root_.edit_count()) {
+            walker_.enter(step.found);
+            steps = steps.subspan(count);
+            return true;
+        }
+    }
+    return false;
+}
+
+void live_view::note_found(cursor_step& step, part inside) {
+    step.found = {inside.type, inside.address, inside.is_fixed || !walker_.is_writable()};
+    step.found_at = root_.edit_count();
+}
+
+void live_view::steps_to(std::size_t first, std::span<cursor_step> steps) {
+    const operations& actions = *item().type->actions;
+    if (actions.bits != nullptr) {
+        return cursor_view::steps_to(first, steps);
+    }
+    const std::size_t stride = code() == type_code::map ? 2 : 1;
+    vector<part> parts(steps.size() * stride);
+    actions.list(item().address, first * stride, {parts.data(), parts.size()});
+    for (std::size_t index = 0; index < steps.size(); ++index) {
+        steps[index].index = first + index;
+        if (actions.find != nullptr) {
+            step_by_key(item(), parts[index * stride].address, steps[index]);
+        }
+        note_found(steps[index], parts[(index * stride) + stride - 1]);
+    }
+}
+
+void live_view::locate_entry(cursor_step& entry) {
+    note_found(entry, find_entry(item(), keel_view(entry.key)));
 }
 
 result<void> live_view::take_step(const cursor_step& step) {
@@ -140,6 +181,13 @@ result<void> live_view::check_writable() {
         return make_error(errc::not_writable, {"this was reached as const"});
     }
     return walker_.check_writable();
+}
+
+bool live_view::can_own() const {
+    const auto is_ref = [](const shape& each) {
+        return each.code == type_code::ref || each.code == type_code::dynamic || each.is_open();
+    };
+    return type_ == nullptr || any_shape_in(*type_, is_ref);
 }
 
 std::vector<enumerator_info> live_view::enumerators() const {

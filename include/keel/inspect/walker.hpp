@@ -63,10 +63,12 @@ public:
     /// Whether the walk has continued in a copy since the last object.
     [[nodiscard]] bool is_in_copy() const noexcept { return !copies_.empty(); }
 
-    /// Fails if the present place must not be changed.
-    result<void> check_writable() const {
-        return read_only_ == nullptr && !here_.item.is_fixed ? result<void>{} : refusal();
+    [[nodiscard]] bool is_writable() const noexcept {
+        return read_only_ == nullptr && !here_.item.is_fixed;
     }
+
+    /// Fails if the present place must not be changed.
+    result<void> check_writable() const { return is_writable() ? result<void>{} : refusal(); }
 
     /// Calls `edit` with the present place, writes the copies back, and tells the last object.
     /// `edit` must change nothing if it fails.

@@ -49,6 +49,8 @@ public:
 
     /// What a value may not go beyond while it is converted. Null for the defaults.
     const limits* bounds = nullptr;
+    /// Whether a number outside its field's range is refused.
+    bool checks_ranges = true;
 
 protected:
     ~conversion_services() = default;

@@ -291,6 +291,10 @@ result<void> converter::check_range(const field_shape& field, std::size_t start)
     if (get_any_number(in, code, written.number) && is_in_range(field, written.number)) {
         return {};
     }
+    if (const conversion_services* const services = conversion_services::current();
+        services != nullptr && !services->checks_ranges) {
+        return {};
+    }
     return make_error(errc::bad_value,
                       {scalar_text(field.type(), written), " is outside the range of ",
                        field.notes.name, ", ", field.notes.range.lowest, " to ",
