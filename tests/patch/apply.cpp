@@ -1,3 +1,4 @@
+#include "support/dungeon_room.hpp"
 #include "support/no_leaks.hpp"
 #include "support/random_dungeon.hpp"
 #include "support/saving.hpp"
@@ -11,54 +12,10 @@
 #include <thread>
 #include <vector>
 
-namespace {
-
 using namespace dungeon;
 using support::refused;
 using support::succeeded;
 using support::value_of;
-
-/// A room with a lamp, a chest and a hero.
-class room : public support::no_leaks {
-public:
-    keel::ref<Entity> root = keel::make<Entity>();
-    keel::ref<Lamp> lamp = root->add<Lamp>("lamp");
-    keel::ref<Chest> chest = root->add<Chest>("chest");
-    keel::ref<Hero> hero = root->add<Hero>("hero");
-
-    room() {
-        for (Entity* const each : all_of(*root)) {
-            keel::set_persistent_id(*each, each == root.get() ? "room" : each->name);
-        }
-    }
-
-    [[nodiscard]] keel::snapshot snapshot() const {
-        return value_of(keel::take_snapshot(types(), root));
-    }
-
-    /// The patch of what `edit` does. The room is left as it was.
-    template <class Edit>
-    keel::patch patch_of(Edit edit) {
-        const keel::snapshot before = snapshot();
-        edit();
-        keel::patch change = value_of(keel::diff(before, root));
-        support::require_success(keel::restore(before, root));
-        for (Entity* const each : all_of(*root)) {
-            each->changes.clear();
-        }
-        return change;
-    }
-};
-
-std::string names_in(const Entity& parent) {
-    std::string names;
-    for (const keel::ref<Entity>& each : parent.children) {
-        names += (names.empty() ? "" : " ") + (each ? each->name : "null");
-    }
-    return names;
-}
-
-} // namespace
 
 TEST_CASE_METHOD(room, "A change is as small as its meaning") {
     chest->notches.assign(1000, 7);
@@ -163,79 +120,6 @@ TEST_CASE_METHOD(room, "A refusing setter leaves the graph as it was, and names 
     CHECK(bytes_of(root) == bytes);
     CHECK((root->changes + lamp->changes + hero->changes).empty());
     CHECK(alive() == 4);
-}
-
-TEST_CASE_METHOD(room, "A patch on a graph that has moved on follows its option") {
-    const keel::patch change = patch_of([&] {
-        lamp->power = 5;
-        chest->name = "coffer";
-    });
-    lamp->power = 30;
-    CHECK(refused(keel::apply(types(), change, root, {.stale = keel::stale::refuse}),
-                  keel::errc::stale_patch, "lamp.power"));
-
-    root->children.erase(root->children.begin() + 1);
-    CHECK(refused(keel::apply(types(), change, root), keel::errc::stale_patch, "chest"));
-    CHECK(lamp->power == 30);
-
-    keel::load_report report;
-    REQUIRE(succeeded(
-        keel::apply(types(), change, root, {.stale = keel::stale::skip, .report = &report})));
-    CHECK(lamp->power == 5);
-    CHECK(chest->name == "chest");
-    CHECK(report.text().find("chest") != std::string::npos);
-}
-
-TEST_CASE_METHOD(room, "An element of a list of handles is known by its object") {
-    const keel::patch change = patch_of([&] {
-        root->add("last");
-        root->children.insert(root->children.begin() + 2, keel::make<Entity>());
-        root->children[2]->name = "middle";
-        root->children.erase(root->children.begin());
-    });
-    root->children = {hero, lamp, chest};
-    root->add("other");
-    REQUIRE(succeeded(keel::apply(types(), change, root)));
-    CHECK(names_in(*root) == "hero chest middle other last");
-}
-
-TEST_CASE_METHOD(room, "A removal or a move follows the object to where it is now") {
-    const keel::patch removal = patch_of([&] { root->children.erase(root->children.begin()); });
-    const keel::patch move = patch_of([&] {
-        root->children.erase(root->children.begin());
-        hero->children.emplace_back(lamp);
-    });
-    root->children.erase(root->children.begin());
-    SECTION("in a list") {
-        chest->children.emplace_back(lamp);
-    }
-    SECTION("in a variant") {
-        chest->trap = keel::ref<Entity>{lamp};
-    }
-    const keel::snapshot moved_on = snapshot();
-    REQUIRE(succeeded(keel::apply(types(), removal, root)));
-    CHECK(all_of(*root).size() == 3);
-    CHECK(chest->children.empty());
-
-    REQUIRE(succeeded(keel::restore(moved_on, root)));
-    REQUIRE(succeeded(keel::apply(types(), move, root)));
-    CHECK(names_in(*hero) == "lamp");
-    CHECK(all_of(*chest).size() == 1);
-}
-
-TEST_CASE_METHOD(room, "A move into an object that the moved one owns by now fails") {
-    const keel::patch move = patch_of([&] {
-        root->children.pop_back();
-        chest->children.emplace_back(hero);
-    });
-    root->children = {lamp, hero};
-    hero->children.emplace_back(chest);
-    const std::string bytes = bytes_of(root);
-    for (const keel::stale each : {keel::stale::overwrite, keel::stale::refuse}) {
-        CHECK(refused(keel::apply(types(), move, root, {.stale = each}), keel::errc::stale_patch,
-                      "hero"));
-        CHECK(bytes_of(root) == bytes);
-    }
 }
 
 TEST_CASE_METHOD(room, "An id whose object changes its class stands for a new object") {

@@ -3,13 +3,19 @@
 
 #include <keel/patch.hpp>
 
+#include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
 
 #include <atomic>
 #include <cstddef>
 #include <deque>
+#include <forward_list>
+#include <iterator>
+#include <list>
 #include <map>
 #include <set>
+#include <string>
+#include <utility>
 #include <vector>
 
 namespace {
@@ -45,9 +51,11 @@ struct Row {
     int number = 0;
     int cached = 0;
     MoveCounter counter;
+    std::string note = {};
 
     friend constexpr auto describe(keel::tag<Row>) {
-        return keel::members(keel::member<&Row::number>(), keel::rest_transient);
+        return keel::members(keel::member<&Row::number>(), keel::member<&Row::note>(),
+                             keel::rest_transient);
     }
 };
 
@@ -65,7 +73,6 @@ struct Job {
 class Group : public keel::object<Group> {
 public:
     std::vector<keel::ref<Group>> children;
-    std::vector<Row> rows;
     int depth = 0;
     int highest = 100;
 
@@ -83,8 +90,7 @@ public:
     }
 
     friend constexpr auto describe(keel::tag<Group>) {
-        return keel::members(keel::member<&Group::children>(), keel::member<&Group::rows>(),
-                             keel::member<&Group::depth>(),
+        return keel::members(keel::member<&Group::children>(), keel::member<&Group::depth>(),
                              keel::property<&Group::layer, &Group::set_layer>("layer"),
                              keel::rest_transient);
     }
@@ -129,28 +135,39 @@ TEST_CASE("A list whose elements cannot be moved changes its length") {
     CHECK(jobs[1].number == 7);
 }
 
-TEST_CASE_METHOD(grouped, "Many insertions and erasures move each element only a few times") {
+TEMPLATE_TEST_CASE("Many edits of a list, and their rollback, move each element only a few times",
+                   "", std::vector<Row>, std::list<Row>, std::forward_list<Row>) {
     constexpr int count = 600;
+    std::vector<Row> rows;
     for (int number = 0; number < count; ++number) {
-        root->rows.push_back({number, number, {}});
+        rows.push_back({number, number, {}});
     }
-    REQUIRE(succeeded(root->set_layer(50)));
+    const keel::catalog types{keel::registry<Group>{}};
+    std::pair<TestType, keel::ref<Group>> root{{rows.begin(), rows.end()}, keel::make<Group>()};
+    const auto snapshot = [&] { return value_of(keel::take_snapshot(types, root)); };
+    REQUIRE(succeeded(root.second->set_layer(50)));
     const keel::snapshot before = snapshot();
-    std::erase_if(root->rows, [](const Row& each) { return each.number % 3 == 0; });
-    root->rows.insert(root->rows.begin() + 1, 100, Row{-1, 0, {}});
-    REQUIRE(succeeded(root->set_layer(0)));
+    std::erase_if(rows, [](const Row& each) { return each.number % 3 == 0; });
+    rows.insert(rows.begin() + 1, 100, Row{-1, 0, {}});
+    for (std::size_t index = 400; index < rows.size(); index += 2) {
+        rows[index].number += count;
+    }
+    root.first.assign(rows.begin(), rows.end());
+    REQUIRE(succeeded(root.second->set_layer(0)));
     const keel::snapshot after = snapshot();
 
-    root->highest = 10;
+    root.second->highest = 10;
+    MoveCounter::moves = 0;
     CHECK(refused(keel::restore(before, root), keel::errc::bad_value, "layer"));
+    CHECK(MoveCounter::moves < std::size_t{40} * count);
     CHECK(snapshot().fingerprint() == after.fingerprint());
 
-    root->highest = 100;
+    root.second->highest = 100;
     MoveCounter::moves = 0;
     REQUIRE(succeeded(keel::restore(before, root)));
     CHECK(MoveCounter::moves < std::size_t{20} * count);
     CHECK(snapshot().fingerprint() == before.fingerprint());
-    CHECK(root->rows[500].cached == 500);
+    CHECK(std::next(root.first.begin(), 302)->cached == 302);
 }
 
 TEST_CASE_METHOD(grouped, "A restored member is not lost to the setter of its object's owner") {

@@ -110,9 +110,16 @@ private:
         }
     }
 
-    /// Each edit passes one node through a second list.
+    /// Each edit but a sort passes one node through a second list.
     KEEL_COLD static void edit_linked(void* whole, container_edit& job) {
         T& elements = *static_cast<T*>(whole);
+        if (job.what == container_edit::action::sort) {
+            elements.sort([&job](const element& left, const element& right) {
+                return job.rank_of(job.key, std::addressof(left)) <
+                       job.rank_of(job.key, std::addressof(right));
+            });
+            return;
+        }
         T taken(elements.get_allocator());
         if (job.what != container_edit::action::insert) {
             pass_node(elements, job.from, taken, 0);

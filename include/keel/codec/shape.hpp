@@ -173,7 +173,7 @@ struct bit_operations {
 
 /// One change to a sequence, a set or a map.
 struct container_edit {
-    enum class action : std::uint8_t { insert, erase, move, swap };
+    enum class action : std::uint8_t { insert, erase, move, swap, sort };
 
     action what;
     /// The element to erase, to move or to swap.
@@ -184,6 +184,8 @@ struct container_edit {
     void* donor = nullptr;
     /// In a set or a map, a key to erase in place of `from`. An insertion sets it to the new key.
     const void* key = nullptr;
+    /// To sort a linked list: gives an element's new index. Its first argument is `key`.
+    std::size_t (*rank_of)(const void* key, const void* element) = nullptr;
 };
 
 /// What can be done to a value of one C++ type. A function is null where it does not apply.
@@ -198,7 +200,7 @@ struct operations {
     bool is_lossy = false;
     /// Of a set or a map.
     bool has_unique_keys = false;
-    /// Of a sequence: it reaches any element at once. Only then can `edit` swap two.
+    /// Of a sequence: it reaches any element at once. `edit` can swap two if so, or else sort.
     bool is_indexed = false;
     /// Null if a `keel::value` may simply copy its bytes.
     const storage_operations* storage = nullptr;

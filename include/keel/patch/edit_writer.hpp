@@ -1,24 +1,22 @@
 #pragma once
 
-#include <keel/codec/decoder.hpp>
-#include <keel/codec/round_trip.hpp>
-#include <keel/core/box.hpp>
+#include <keel/codec/encoder.hpp>
 #include <keel/core/config.hpp>
-#include <keel/core/function_ref.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/vector.hpp>
+#include <keel/patch/edit_log.hpp>
 #include <keel/patch/place_edit.hpp>
 #include <keel/patch/place_path.hpp>
 #include <keel/patch/value_walker.hpp>
+#include <keel/reflect/load_context.hpp>
 #include <keel/value/held.hpp>
-#include <keel/value/transfer.hpp>
 
-#include <cstddef>
+#include <string>
 
 namespace keel::inline KEEL_ABI::detail {
 
 /// Carries out `place_edit`s, and takes them back if one fails. It logs each value before it
-/// changes that, and the log keeps the objects and arrays of those values alive.
+/// changes that.
 ///
 /// Users' code runs between the edits, and may change anything. So each edit finds its place anew.
 class edit_writer {
@@ -33,7 +31,7 @@ public:
 
     /// Logs a value, or all saved fields, before an edit whose setters may change more than it
     /// names.
-    KEEL_API logged_value log(const part& place);
+    logged_value log(const part& place) { return log_.add(place); }
     KEEL_API vector<logged_value> log(const field_owner& owner);
 
     // These take back as much of an edit as was done. Nothing may be logged after the first of
@@ -55,13 +53,7 @@ public:
     KEEL_API bool are_identical(const part& left, const part& right);
 
 private:
-    inline logged_value log(function_ref<void(encoder&)> write_value);
-    inline result<void> read_logged(logged_value logged, const shape& type, held& made);
-
     inline result<void> assign(const part& place, const part& value);
-
-    /// The place of one of the edit's parts, which has no type if it is gone.
-    inline static part find_part(const part& whole, const place_edit& inner);
 
     /// Calls `visit` with each of the edit's parts that is still there, and stops at a failure.
     template <class Visit>
@@ -69,41 +61,14 @@ private:
 
     KEEL_NOINLINE inline result<void> run_setters(const field_owner& owner, place_edit& edit);
 
-    KEEL_NOINLINE inline result<void> edit_entries(const part& container, place_edit& edit);
-    inline result<void> erase(const part& container, place_edit::entry& entry);
-    inline static result<void> insert(const part& container, const place_edit::entry& entry);
-
-    /// These make all of a list's erasures, or all its insertions, at its end. So each element that
-    /// stays is moved only a few times, and keeps its transient members.
-    inline result<void> erase_together(const part& list, place_edit& edit);
-    inline static result<void> insert_together(const part& list, place_edit& edit);
-
-    /// Makes a list anew with all its insertions and erasures. That is quicker than many of those,
-    /// and is the only way if its elements cannot be moved.
-    inline result<void> rebuild(const part& list, place_edit& edit);
-
-    KEEL_COLD inline void undo_entries(const part& container, place_edit& edit);
     KEEL_COLD inline void note_failure(const result<void>& status);
 
     place_path& path_;
     value_walker& depth_;
-    transfer log_;
-    /// Reads the log, from the first undo on.
-    box<decoder> log_reader_;
+    edit_log log_;
     load_context no_services_;
     encoder scratch_{nesting{default_nesting_limit}};
 };
-
-/// Whether the container finds its entries by key.
-inline bool has_keys(const shape& container) noexcept {
-    return container.actions->find != nullptr;
-}
-
-/// The element with this index, which has no type if there is none.
-KEEL_API part element_at(const part& whole, std::size_t index);
-
-/// How many elements or entries a container has.
-KEEL_API std::size_t element_count(const part& whole);
 
 } // namespace keel::inline KEEL_ABI::detail
 

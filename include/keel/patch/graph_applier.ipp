@@ -2,8 +2,10 @@
 
 #include <keel/patch/graph_applier.hpp>
 
+#include <keel/core/exchange.hpp>
 #include <keel/patch/applier.hpp>
 #include <keel/patch/field_copier.hpp>
+#include <keel/patch/move_checker.hpp>
 #include <keel/patch/target_finder.hpp>
 
 #include <utility>
@@ -22,14 +24,14 @@ inline result<void> find_and_apply(const catalog& types, const patch_view& patch
         is_wanted.push_back(each.id.get() != nullptr);
     }
     for (const object_change& each : *changes) {
-        if (!target.may_have_moved_on && each.fields.is_insertion()) {
+        if (target.moves == nullptr && each.fields.is_insertion()) {
             is_wanted[each.number - 1] = false;
         }
     }
     bool is_same_graph = true;
     target.objects = find_objects(patch.data, *target.image, is_wanted, is_same_graph);
     // The address of a root that is no object may have been given another graph.
-    if (is_same_graph || !target.may_have_moved_on || target.root.type->code == type_code::ref) {
+    if (is_same_graph || target.moves == nullptr || target.root.type->code == type_code::ref) {
         target.origin = target.image->origin;
     }
     return apply_changes(types, patch, *changes, std::move(target), options);
@@ -37,8 +39,14 @@ inline result<void> find_and_apply(const catalog& types, const patch_view& patch
 
 result<void> apply_to_image(const catalog& types, const patch_view& patch, const part& root,
                             const graph_image& present, const apply_options& options) {
-    return find_and_apply(types, patch,
-                          {.root = root, .image = &present, .may_have_moved_on = true}, options);
+    move_checker moves{patch, present};
+    result<void> status;
+    do {
+        status = find_and_apply(types, patch, {.root = root, .image = &present, .moves = &moves},
+                                options);
+    } while (!status && options.stale == stale::skip &&
+             detail::exchange(moves.may_try_again, false));
+    return status;
 }
 
 result<void> change_to(const catalog& types, const graph_image& present, const graph_image& wanted,

@@ -33,12 +33,14 @@ struct handle_places {
 struct found_object {
     const any_object* target;
     bool is_missing;
+    /// The list neither gains nor loses it. See `pinned_objects`.
+    bool is_pinned;
 };
 
 /// `present` has the object of each element. An insertion of a missing object is left out.
-KEEL_API handle_places place_handles(const vector<const any_object*>& present,
-                                     const vector<change>& changes,
-                                     function_ref<found_object(object_id)> find);
+/// `owns` says whether the handles are `ref`s.
+KEEL_API handle_places place_handles(const vector<const any_object*>& present, const change& list,
+                                     function_ref<found_object(object_id)> find, bool owns);
 
 } // namespace keel::inline KEEL_ABI::detail
 

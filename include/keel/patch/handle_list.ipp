@@ -7,14 +7,13 @@
 #include <keel/patch/image.hpp>
 
 #include <cstdint>
+#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
 /// Finds the elements of a list by their objects.
 class element_finder {
 public:
-    static constexpr std::size_t none = ~std::size_t{0};
-
     /// Only the objects that are wanted are indexed, so that a long list costs one quick pass.
     void want(const found_object& found) {
         if (!found.is_missing && numbers_.find(key_of(found.target)) == 0) {
@@ -37,6 +36,11 @@ public:
         return found.is_missing ? nowhere_ : places_[numbers_.find(key_of(found.target)) - 1];
     }
 
+    /// An address that stands for the object in a table. All missing ones have the same.
+    [[nodiscard]] const void* key_of(const found_object& found) const noexcept {
+        return found.is_missing ? &nowhere_ : key_of(found.target);
+    }
+
 private:
     [[nodiscard]] const void* key_of(const any_object* target) const noexcept {
         return target != nullptr ? static_cast<const void*>(target) : this;
@@ -47,103 +51,156 @@ private:
     vector<std::size_t> nowhere_;
 };
 
-/// How many of the present elements come before some inserted neighbours.
-inline std::size_t gap_for(const list_anchors& anchors, const element_finder& elements,
-                           const vector<bool>& is_erased,
-                           function_ref<found_object(object_id)> find) {
-    if (anchors.is_at_end) {
-        return is_erased.size();
-    }
-    for (const list_anchors::anchor& each : anchors.before) {
-        const vector<std::size_t>& places = elements.places_of(find(each.number));
-        if (each.occurrence < places.size() && !is_erased[places[each.occurrence]]) {
-            return places[each.occurrence] + 1;
+/// One call of `place_handles`.
+class handle_placer {
+public:
+    handle_placer(const vector<const any_object*>& present, const change& list,
+                  function_ref<found_object(object_id)> find)
+        : list_(list), find_(find), is_erased_(present.size()) {
+        for (const change& each : list.parts) {
+            const change::side& own = each.sides[each.is_insertion() ? new_side : old_side];
+            elements_.want(object_of(own));
+            if (each.is_insertion() && anchors_.read(own.key)) {
+                for (const list_anchors::anchor& anchor : anchors_.before) {
+                    elements_.want(find(anchor.number));
+                }
+            }
         }
+        elements_.index(present);
     }
-    return 0;
-}
 
-handle_places place_handles(const vector<const any_object*>& present, const vector<change>& changes,
-                            function_ref<found_object(object_id)> find) {
-    element_finder elements;
-    list_anchors anchors;
-    for (const change& each : changes) {
-        const change::side& own = each.sides[each.is_insertion() ? new_side : old_side];
-        elements.want(find(number_in(own.value)));
-        if (each.is_insertion() && anchors.read(own.key)) {
-            for (const list_anchors::anchor& anchor : anchors.before) {
-                elements.want(find(anchor.number));
+    handle_places run(bool owns) {
+        find_erased();
+        find_moved();
+        find_inserted(owns);
+        detail::sort(made_.inserted,
+                     [](const auto& left, const auto& right) { return left.index < right.index; });
+        std::size_t next = 0;
+        for (std::size_t place = 0; place <= is_erased_.size(); ++place) {
+            for (; next < made_.inserted.size() && made_.inserted[next].index == place; ++next) {
+                made_.inserted[next].index = place - made_.erased.size() + next;
+            }
+            if (place < is_erased_.size() && is_erased_[place]) {
+                made_.erased.push_back(place);
             }
         }
+        return std::move(made_);
     }
-    elements.index(present);
 
-    handle_places made;
-    vector<bool> is_erased(present.size());
-    for (const change& each : changes) {
-        if (each.is_erasure()) {
-            const vector<std::size_t>& places =
-                elements.places_of(find(number_in(each.sides[old_side].value)));
-            const std::uint64_t occurrence = each.sides[old_side].number % occurrence_limit;
-            made.is_as_expected = made.is_as_expected && occurrence < places.size();
-            if (occurrence < places.size()) {
-                is_erased[places[static_cast<std::size_t>(occurrence)]] = true;
+private:
+    [[nodiscard]] found_object object_of(const change::side& element) const {
+        return find_(number_in(element.value));
+    }
+
+    /// How many of the object's handles the list has on this side.
+    static std::uint64_t total_of(const change::side& element) noexcept {
+        return element.number / occurrence_limit;
+    }
+
+    /// A repeat is not erased if the list has only as many of its object as are to stay.
+    void find_erased() {
+        address_map erasures;
+        for (const change& each : list_.parts) {
+            if (each.is_erasure()) {
+                ++erasures[elements_.key_of(object_of(each.sides[old_side]))];
+            }
+        }
+        for (const change& each : list_.parts) {
+            const change::side& own = each.sides[old_side];
+            const found_object found = each.is_erasure() ? object_of(own) : found_object{};
+            if (!each.is_erasure() || found.is_pinned) {
+                continue;
+            }
+            const vector<std::size_t>& places = elements_.places_of(found);
+            const auto occurrence = static_cast<std::size_t>(own.number % occurrence_limit);
+            const std::uint32_t later = --erasures[elements_.key_of(found)];
+            const bool is_there =
+                occurrence < places.size() && places.size() + later >= total_of(own);
+            made_.is_as_expected = made_.is_as_expected && is_there;
+            if (is_there) {
+                is_erased_[places[occurrence]] = true;
             }
         }
     }
-    // An object that is to be in the list once, and is there already, moves to its new place.
-    for (const change& each : changes) {
-        if (each.is_insertion() && each.sides[new_side].number / occurrence_limit == 1) {
-            const found_object found = find(number_in(each.sides[new_side].value));
-            for (const std::size_t place : elements.places_of(found)) {
-                made.is_as_expected =
-                    made.is_as_expected && (is_erased[place] || found.target == nullptr);
-                is_erased[place] = is_erased[place] || found.target != nullptr;
+
+    /// An object that is to be in the list once, and is there already, moves to its new place.
+    void find_moved() {
+        for (const change& each : list_.parts) {
+            const change::side& own = each.sides[new_side];
+            const found_object found =
+                each.is_insertion() && total_of(own) == 1 ? object_of(own) : found_object{};
+            if (found.target == nullptr || found.is_pinned) {
+                continue;
+            }
+            for (const std::size_t place : elements_.places_of(found)) {
+                made_.is_as_expected = made_.is_as_expected && is_erased_[place];
+                is_erased_[place] = true;
             }
         }
     }
-    // A repeat is not added if the list has as many of its object as it is to have.
-    address_map counts;
-    const auto has_room = [&](const found_object& found, std::uint64_t total) {
-        std::uint32_t& next = counts[found.target]; // how many there are so far, plus one
+
+    /// Each insertion gets the number of present elements before it. A repeat is not added if the
+    /// list has as many of its object as it is to have.
+    void find_inserted(bool owns) {
+        const bool is_unchanged =
+            made_.is_as_expected && is_erased_.size() == list_.sides[old_side].number;
+        std::size_t gap = 0;
+        for (const change& each : list_.parts) {
+            if (!each.is_insertion()) {
+                continue;
+            }
+            const change::side& own = each.sides[new_side];
+            gap = anchors_.read(own.key) ? gap_at_anchors() : gap;
+            const found_object found = object_of(own);
+            // A weak handle that has expired or led outside looks like one more null.
+            const bool is_uncounted = found.target == nullptr && !owns && is_unchanged;
+            if (!found.is_missing && !found.is_pinned &&
+                (is_uncounted || take_room(found, total_of(own)))) {
+                made_.inserted.push_back({&each, gap});
+            }
+        }
+    }
+
+    bool take_room(const found_object& found, std::uint64_t total) {
+        std::uint32_t& next = counts_[elements_.key_of(found)];
         if (next == 0) {
             next = 1;
-            for (const std::size_t place : elements.places_of(found)) {
-                next += is_erased[place] ? 0U : 1U;
+            for (const std::size_t place : elements_.places_of(found)) {
+                next += is_erased_[place] ? 0U : 1U;
             }
         }
         const bool fits = next++ <= total;
-        made.is_as_expected = made.is_as_expected && fits;
+        made_.is_as_expected = made_.is_as_expected && fits;
         return fits;
-    };
-    // Each insertion first gets the number of present elements before it.
-    std::size_t gap = 0;
-    for (const change& each : changes) {
-        if (each.is_insertion()) {
-            gap = anchors.read(each.sides[new_side].key)
-                      ? gap_for(anchors, elements, is_erased, find)
-                      : gap;
-            const found_object found = find(number_in(each.sides[new_side].value));
-            // Nulls cannot be counted: a handle that has expired or led outside looks like one.
-            if (!found.is_missing &&
-                (found.target == nullptr ||
-                 has_room(found, each.sides[new_side].number / occurrence_limit))) {
-                made.inserted.push_back({&each, gap});
+    }
+
+    /// How many of the present elements come before the neighbours that have the `anchors_`.
+    [[nodiscard]] std::size_t gap_at_anchors() const {
+        if (anchors_.is_at_end) {
+            return is_erased_.size();
+        }
+        for (const list_anchors::anchor& each : anchors_.before) {
+            const vector<std::size_t>& places = elements_.places_of(find_(each.number));
+            if (each.occurrence < places.size() && !is_erased_[places[each.occurrence]]) {
+                return places[each.occurrence] + 1;
             }
         }
+        return 0;
     }
-    detail::sort(made.inserted,
-                 [](const auto& left, const auto& right) { return left.index < right.index; });
-    std::size_t next = 0;
-    for (std::size_t place = 0; place <= present.size(); ++place) {
-        for (; next < made.inserted.size() && made.inserted[next].index == place; ++next) {
-            made.inserted[next].index = place - made.erased.size() + next;
-        }
-        if (place < present.size() && is_erased[place]) {
-            made.erased.push_back(place);
-        }
-    }
-    return made;
+
+    const change& list_;
+    function_ref<found_object(object_id)> find_;
+    element_finder elements_;
+    list_anchors anchors_;
+    vector<bool> is_erased_;
+    /// For each inserted object, how many of its handles the list has so far, plus one.
+    address_map counts_;
+    handle_places made_;
+};
+
+handle_places place_handles(const vector<const any_object*>& present, const change& list,
+                            function_ref<found_object(object_id)> find, bool owns) {
+    return handle_placer{present, list, find}.run(owns);
 }
 
 } // namespace keel::inline KEEL_ABI::detail

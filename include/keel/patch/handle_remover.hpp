@@ -6,6 +6,7 @@
 #include <keel/core/vector.hpp>
 #include <keel/patch/edit_planner.hpp>
 #include <keel/patch/image.hpp>
+#include <keel/patch/move_checker.hpp>
 #include <keel/patch/object_edits.hpp>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -22,13 +23,18 @@ public:
 
     /// Adds the edits to `made`. `image` is that of the whole graph as it is now.
     KEEL_API result<void> plan(const vector<object_change>& changes, const graph_image& image,
-                               const part& root,
+                               const move_checker& checker, const part& root,
                                function_ref<field_owner(const any_object&)> fields_of,
                                vector<object_edit>& made);
+
+    /// Adds the edit, if any, that takes the pinned objects out of one that enters the graph.
+    KEEL_COLD KEEL_API result<void> plan_pinned(object_edit entering, vector<object_edit>& made);
 
 private:
     /// What the patch does to an object. Zero is for one that it leaves where it is.
     enum fate : std::uint8_t { moves = 1, leaves = 2 };
+
+    inline void plan_owner(object_edit edit, const part& root, vector<object_edit>& made);
 
     /// Each of these gives whether the place will change.
     inline bool plan_place(const part& place, place_edit& made);
@@ -46,12 +52,9 @@ private:
 
     edit_planner::tools with_;
     address_map fates_;
+    bool removes_pinned_ = false;
     result<void> status_;
 };
-
-/// The numbers of the objects that the patch moves, if the graph of `image` has moved on. Only then
-/// can a move take its object out of the graph, as when it goes into one that it owns by now.
-KEEL_API vector<object_id> unsure_moves(const patch_view& patch, const graph_image& image);
 
 } // namespace keel::inline KEEL_ABI::detail
 

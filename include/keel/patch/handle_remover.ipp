@@ -2,8 +2,8 @@
 
 #include <keel/patch/handle_remover.hpp>
 
-#include <keel/patch/image_hasher.hpp>
 #include <keel/patch/owner_finder.hpp>
+#include <keel/value/containers.hpp>
 #include <keel/value/exchange.hpp>
 #include <keel/value/inspector.hpp>
 #include <keel/value/parts.hpp>
@@ -13,33 +13,20 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-inline bool has_moved_on(const patch_view& patch, const graph_image& image) {
-    return fingerprint_of(image).value_or(0) != patch.data.fingerprints[patch.stored(old_side)];
-}
-
-vector<object_id> unsure_moves(const patch_view& patch, const graph_image& image) {
-    vector<object_id> moved;
-    for (object_id number = 1; number <= patch.data.objects.size(); ++number) {
-        if (patch.data.objects[number - 1].is_moved_to[patch.stored(new_side)]) {
-            moved.push_back(number);
-        }
-    }
-    if (!moved.empty() && !has_moved_on(patch, image)) {
-        moved.clear();
-    }
-    return moved;
-}
-
 result<void> handle_remover::plan(const vector<object_change>& changes, const graph_image& image,
-                                  const part& root,
+                                  const move_checker& checker, const part& root,
                                   function_ref<field_owner(const any_object&)> fields_of,
                                   vector<object_edit>& made) {
     const auto note = [&](object_id number, fate what) {
-        if (const any_object* const target = with_.values.object_at(number)) {
-            fates_[find_id(*target)] = what;
+        const any_object* const target = with_.values.object_at(number);
+        const id_record* const id = target != nullptr ? find_id(*target) : nullptr;
+        if (with_.pinned.has(id)) {
+            with_.values.report().add_named(load_report::kind::change, name_for(id));
+        } else if (id != nullptr) {
+            fates_[id] = what;
         }
     };
-    for (const object_id number : unsure_moves(with_.patch, image)) {
+    for (const object_id number : checker.unsure_moves()) {
         note(number, moves);
     }
     for (const object_change& each : changes) {
@@ -47,7 +34,7 @@ result<void> handle_remover::plan(const vector<object_change>& changes, const gr
             note(each.number, leaves);
         }
     }
-    if (fates_.empty() || !has_moved_on(with_.patch, image)) {
+    if (fates_.empty() || !checker.has_moved_on()) {
         return {};
     }
     vector<object_id> owners;
@@ -64,13 +51,24 @@ result<void> handle_remover::plan(const vector<object_change>& changes, const gr
         if (id != nullptr && target.get() == nullptr) {
             continue; // a getter made it
         }
-        object_edit edit{id, target, id != nullptr ? fields_of(*target.get()) : field_owner{}};
-        edit.runs_user_code = true;
-        if (id != nullptr ? plan_fields(edit.owner, edit.fields) : plan_place(root, edit.fields)) {
-            made.push_back(std::move(edit));
-        }
+        plan_owner({id, target, id != nullptr ? fields_of(*target.get()) : field_owner{}}, root,
+                   made);
     }
     return status_;
+}
+
+result<void> handle_remover::plan_pinned(object_edit entering, vector<object_edit>& made) {
+    removes_pinned_ = true;
+    with_.path.object = entering.id;
+    plan_owner(std::move(entering), {}, made);
+    return status_;
+}
+
+void handle_remover::plan_owner(object_edit edit, const part& root, vector<object_edit>& made) {
+    edit.runs_user_code = true;
+    if (edit.id != nullptr ? plan_fields(edit.owner, edit.fields) : plan_place(root, edit.fields)) {
+        made.push_back(std::move(edit));
+    }
 }
 
 std::uint32_t handle_remover::fate_at(const part& place) const noexcept {
@@ -79,6 +77,9 @@ std::uint32_t handle_remover::fate_at(const part& place) const noexcept {
             ? static_cast<const object_ptr*>(place.address)->get()
             : nullptr;
     const id_record* const id = target != nullptr ? find_id(*target) : nullptr;
+    if (removes_pinned_) {
+        return with_.pinned.has(id) ? std::uint32_t{leaves} : 0;
+    }
     return id != nullptr ? fates_.find(id) : 0;
 }
 

@@ -7,7 +7,7 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Calls `visit` for each `ref` in the root and the records of a whole image, except for those in
+/// Calls `visit` for each `ref` in the root and the records of an image, except for those in
 /// shared arrays. The owner is zero for the root.
 KEEL_API result<void> for_each_owned(const graph_image& image,
                                      function_ref<void(object_id owner, object_id owned)> visit);

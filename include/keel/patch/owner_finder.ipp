@@ -28,10 +28,14 @@ result<void> for_each_owned(const graph_image& image,
     } found{visit};
     value_walker walker;
     std::string_view bytes = image.root();
-    walker.pass(image.schema.get()->root_type, bytes, &found);
+    if (!bytes.empty()) {
+        walker.pass(image.schema.get()->root_type, bytes, &found);
+    }
     while (++found.owner <= image.classes.size()) {
-        bytes = image.record_of(found.owner);
-        walker.pass(image.fields_of(found.owner), bytes, &found);
+        if (image.has_record(found.owner)) {
+            bytes = image.record_of(found.owner);
+            walker.pass(image.fields_of(found.owner), bytes, &found);
+        }
     }
     return walker.status;
 }

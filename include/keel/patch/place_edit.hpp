@@ -3,6 +3,7 @@
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/vector.hpp>
+#include <keel/patch/edit_log.hpp>
 #include <keel/value/held.hpp>
 
 #include <cstddef>
@@ -17,13 +18,6 @@ struct field_owner {
     const void* address;
     /// A struct's shape, or those of a class's bases and then its own.
     std::span<const shape* const> shapes;
-};
-
-/// Where a value's earlier state lies in the log of an `edit_writer`.
-struct logged_value {
-    std::size_t start = 0;
-    /// Zero if it has not been logged. Any value takes at least one byte.
-    std::size_t size = 0;
 };
 
 /// A `change` that has been checked against a living value, with its new values already converted.
@@ -75,6 +69,8 @@ struct place_edit {
     logged_value old_value;
     std::size_t erased_count = 0;
     std::size_t inserted_count = 0;
+    /// The inserted elements are still together at one end of their list.
+    bool are_inserted_at_end = false;
 
     [[nodiscard]] bool is_property() const noexcept {
         return field != nullptr && field->is_property();

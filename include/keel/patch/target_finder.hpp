@@ -9,6 +9,7 @@
 #include <keel/object/ref.hpp>
 #include <keel/patch/field_copier.hpp>
 #include <keel/patch/image.hpp>
+#include <keel/patch/move_checker.hpp>
 #include <keel/patch/patch_data.hpp>
 #include <keel/patch/patch_loader.hpp>
 
@@ -29,8 +30,8 @@ struct patch_target {
     const graph_image* image = nullptr;
     /// If not null, it is filled in once the patch has been written, before any hook runs.
     patch_outcome* outcome = nullptr;
-    /// It may be in another state than the patch starts from. This needs the `image`.
-    bool may_have_moved_on = false;
+    /// Null unless it may be in another state than the patch starts from. This needs the `image`.
+    move_checker* moves = nullptr;
     /// If not null, these are written with the patch, and taken back if that fails.
     const field_copier* copies = nullptr;
 

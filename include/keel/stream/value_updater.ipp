@@ -10,7 +10,6 @@
 #include <keel/match/plans.hpp>
 #include <keel/patch/alignment.hpp>
 #include <keel/patch/byte_text.hpp>
-#include <keel/patch/edit_writer.hpp>
 #include <keel/stream/baseline.hpp>
 #include <keel/value/containers.hpp>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// Adds, removes and moves the elements of a container that has `operations::edit`. The others keep
-// their transient members, and their addresses where the container allows. Indices must be valid.
+// Finds a container's elements. If it has `operations::edit`, these also add, remove and move them,
+// by valid indices. The others keep their transient members, and their addresses where it allows.
 
 #include <keel/codec/encoder.hpp>
 #include <keel/codec/shape.hpp>
@@ -13,6 +13,17 @@
 #include <cstddef>
 
 namespace keel::inline KEEL_ABI::detail {
+
+/// Whether the container finds its entries by key.
+inline bool has_keys(const shape& container) noexcept {
+    return container.actions->find != nullptr;
+}
+
+/// The element with this index, which has no type if there is none.
+KEEL_API part element_at(const part& whole, std::size_t index);
+
+/// How many elements or entries a container has.
+KEEL_API std::size_t element_count(const part& whole);
 
 /// Adds the element, or the key and the value, that `write_entry` writes. A set or a map ignores
 /// `index`, and gives the address of its new key. On an error nothing has changed.
@@ -27,8 +38,8 @@ KEEL_API void erase_key(const part& container, const void* key);
 /// Afterwards, the element that was at `from` is at `to`.
 KEEL_API void move_entry(const part& sequence, std::size_t from, std::size_t to);
 
-/// Moves each element of a sequence that `is_indexed` to the index that `places` has for it, in
-/// linear time.
+/// Moves each element of a sequence to the index that `places` has for it. That takes linear time,
+/// or in a linked list the time of a sort.
 KEEL_API void reorder_entries(const part& sequence, vector<std::size_t> places);
 
 /// What `operations::find` gives for a key of the container's own type. It finds no NaN, which an

@@ -2,17 +2,30 @@
 
 #include <keel/value/containers.hpp>
 
+#include <keel/codec/address_map.hpp>
 #include <keel/core/error.hpp>
 #include <keel/core/exchange.hpp>
 #include <keel/value/compare.hpp>
 #include <keel/value/held.hpp>
+#include <keel/value/parts.hpp>
 #include <keel/value/print.hpp>
 #include <keel/value/transfer.hpp>
 
 #include <compare>
 #include <cstddef>
+#include <cstdint>
 
 namespace keel::inline KEEL_ABI::detail {
+
+part element_at(const part& whole, std::size_t index) {
+    part found;
+    return index < whole.type->actions->list(whole.address, index, {&found, 1}) ? found : part{};
+}
+
+std::size_t element_count(const part& whole) {
+    part unused;
+    return whole.type->actions->list(whole.address, 0, {&unused, 1});
+}
 
 /// Whether the key is a NaN, or has one inside.
 inline bool differs_from_itself(const part& key) {
@@ -63,7 +76,22 @@ void move_entry(const part& sequence, std::size_t from, std::size_t to) {
     run_edit(sequence, {.what = container_edit::action::move, .from = from, .to = to});
 }
 
+inline void reorder_linked(const part& sequence, const vector<std::size_t>& places) {
+    address_map ranks;
+    const std::size_t* next = places.begin();
+    for (const part& each : parts_inside(sequence)) {
+        ranks[each.address] = static_cast<std::uint32_t>(*next++);
+    }
+    const auto rank_of = [](const void* table, const void* element) -> std::size_t {
+        return static_cast<const address_map*>(table)->find(element);
+    };
+    run_edit(sequence, {.what = container_edit::action::sort, .key = &ranks, .rank_of = rank_of});
+}
+
 void reorder_entries(const part& sequence, vector<std::size_t> places) {
+    if (!sequence.type->actions->is_indexed) {
+        return reorder_linked(sequence, places);
+    }
     for (std::size_t from = 0; from < places.size(); ++from) {
         while (places[from] != from) {
             const std::size_t to = places[from];

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <keel/patch/edit_log.hpp>
+
+#include <keel/value/conversion_services.hpp>
+
+namespace keel::inline KEEL_ABI::detail {
+
+logged_value edit_log::add(function_ref<void(encoder&)> write_value) {
+    const std::size_t start = values_.out.buffer().size();
+    if (reader_) {
+        return {};
+    }
+    write_value(values_.out);
+    const bool has_failed = values_.out.failure.has_value();
+    values_.out.failure.reset();
+    return {start, has_failed ? 0 : values_.out.buffer().size() - start};
+}
+
+logged_value edit_log::add(const part& place) {
+    return add([&](encoder& out) { place.type->actions->write(out, place.address); });
+}
+
+result<void> edit_log::read(logged_value logged, const shape& type, held& made) {
+    if (!reader_) {
+        reader_ = make_box<decoder>(values_.reader(conversion_services::current_or(no_services_)));
+    }
+    reader_->begin({{values_.out.buffer().data() + logged.start, logged.size}, logged.start});
+    return made.read(type, *reader_, nullptr) ? result<void>{} : reader_->failure();
+}
+
+} // namespace keel::inline KEEL_ABI::detail
