@@ -39,10 +39,10 @@ keel_part(lua NEEDS "Lua 5.4" PREFIX KEEL_LUA ADAPTER
     TARGETS Lua::Lua lua::lua Lua::Library lua_static liblua lua
     HEADER lua.h FOLDERS lua5.4 lua54 lua-5.4 lua HINTS LUA_INCLUDE_DIR
     VERSION "define[ \t]+LUA_VERSION_NUM[ \t]+504" LIBRARIES lua5.4 lua54 lua-5.4 lua)
-keel_part(imgui NEEDS "Dear ImGui 1.92 or later" PREFIX KEEL_IMGUI ADAPTER
+keel_part(imgui NEEDS "Dear ImGui 1.90 or later" PREFIX KEEL_IMGUI ADAPTER
     TARGETS imgui::imgui ImGui::ImGui imgui ImGui
     HEADER imgui.h FOLDERS imgui
-    VERSION "define[ \t]+IMGUI_VERSION_NUM[ \t]+(19[2-9]|[2-9][0-9][0-9])" LIBRARIES imgui)
+    VERSION "define[ \t]+IMGUI_VERSION_NUM[ \t]+(19|[2-9][0-9])[0-9][0-9][0-9]" LIBRARIES imgui)
 
 # Sets part_<KEY> for each of the keys that follow, as keel_part was given them.
 function(keel_read_part part)

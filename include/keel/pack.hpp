@@ -5,6 +5,7 @@
 #include <keel/pack/builder.hpp>
 #include <keel/pack/dependencies.hpp>
 #include <keel/pack/folder.hpp>
+#include <keel/pack/folder_watcher.hpp>
 #include <keel/pack/key.hpp>
 #include <keel/pack/mounts.hpp>
 #include <keel/pack/pack.hpp>

@@ -1,0 +1,136 @@
+#pragma once
+
+#include <keel/pack/folder_watcher.hpp>
+
+#include <keel/core/hash.hpp>
+#include <keel/core/sort.hpp>
+#include <keel/core/text.hpp>
+#include <keel/io/os_folders.hpp>
+#include <keel/io/whole_file.hpp>
+#include <keel/pack/key.hpp>
+#include <keel/pack/key_rules.hpp>
+
+#include <chrono>
+#include <cstddef>
+#include <filesystem>
+#include <span>
+#include <system_error>
+#include <utility>
+
+namespace keel::inline KEEL_ABI {
+namespace detail {
+
+/// The hash of a file's contents, or zero if it cannot be read.
+inline std::uint64_t hash_of_file(const file_path& path) {
+    const auto accept = [](std::span<const std::byte>, std::uint64_t) { return result<void>{}; };
+    const result<byte_buffer> bytes = read_file(path, {}, accept);
+    return bytes ? hash_name({reinterpret_cast<const char*>(bytes->data()), bytes->size()}) : 0;
+}
+
+/// Adds the stamp of a key's file to `stamps`, if there is such a file and it is watched.
+inline void add_stamp(const file_path& root, std::string key, vector<file_stamp>& stamps) {
+    // FAT has the coarsest times, in steps of two seconds.
+    constexpr std::chrono::seconds coarsest_time{3};
+    // A larger file would stall each poll, and takes longer to write than most clocks take to tick.
+    constexpr std::uint64_t most_to_hash = std::uint64_t{4} << 20U;
+
+    const file_path path = os::path_in(root, key);
+    std::error_code cause;
+    if (key.starts_with('.') || key.find("/.") != std::string::npos || !fault_of_key(key).empty() ||
+        os::kind_of(path, cause) != os::file_kind::regular) {
+        return;
+    }
+    const std::uint64_t size = std::filesystem::file_size(path.native(), cause);
+    if (cause) {
+        return;
+    }
+    const auto time = std::filesystem::last_write_time(path.native(), cause);
+    if (cause) {
+        return;
+    }
+    const auto now = std::filesystem::file_time_type::clock::now();
+    const bool is_recent =
+        time > now - coarsest_time && time < now + coarsest_time && size <= most_to_hash;
+    stamps.push_back({std::move(key), size,
+                      static_cast<std::int64_t>(time.time_since_epoch().count()), is_recent,
+                      is_recent ? hash_of_file(path) : 0});
+}
+
+inline void sort_by_key(vector<file_stamp>& stamps) {
+    detail::sort(stamps, [](const file_stamp& left, const file_stamp& right) {
+        return left.key < right.key;
+    });
+}
+
+/// The sorted stamps of the files below `root`. Files may come and go meanwhile, so whatever cannot
+/// be listed is left out.
+inline vector<file_stamp> stamp_folder(const file_path& root) {
+    vector<file_stamp> stamps;
+    vector<std::string> prefixes;
+    prefixes.push_back("");
+    while (!prefixes.empty()) {
+        const std::string prefix = std::move(prefixes.back());
+        prefixes.pop_back();
+        vector<std::string> names;
+        std::error_code cause = os::list_folder(os::path_in(root, prefix), names);
+        for (const std::string& name : names) {
+            std::string key = concatenate({prefix, name});
+            if (os::kind_of(os::path_in(root, key), cause) != os::file_kind::folder) {
+                add_stamp(root, std::move(key), stamps);
+            } else if (!name.starts_with('.')) {
+                prefixes.push_back(concatenate({key, "/"}));
+            }
+        }
+    }
+    sort_by_key(stamps);
+    return stamps;
+}
+
+inline bool has_changed(const file_path& root, const file_stamp& before, const file_stamp& now) {
+    if (before.size != now.size || before.time != now.time) {
+        return true;
+    }
+    return before.is_recent &&
+           before.hash != (now.is_recent ? now.hash : hash_of_file(os::path_in(root, now.key)));
+}
+
+} // namespace detail
+
+folder_watcher::folder_watcher(const file_path& path)
+    : root_(detail::os::absolute_path(path)), seen_(detail::stamp_folder(root_)) {}
+
+std::vector<std::string> folder_watcher::poll() {
+    detail::vector<detail::file_stamp> stamps = detail::stamp_folder(root_);
+    std::vector<std::string> changed;
+    std::size_t old = 0;
+    for (const detail::file_stamp& now : stamps) {
+        for (; old != seen_.size() && seen_[old].key < now.key; ++old) {
+            changed.push_back(seen_[old].key);
+        }
+        const bool was_there = old != seen_.size() && seen_[old].key == now.key;
+        if (!was_there || detail::has_changed(root_, seen_[old], now)) {
+            changed.push_back(now.key);
+        }
+        old += was_there ? 1 : 0;
+    }
+    for (; old != seen_.size(); ++old) {
+        changed.push_back(seen_[old].key);
+    }
+    seen_ = std::move(stamps);
+    return changed;
+}
+
+void folder_watcher::mark_seen(std::string_view key) {
+    const std::string normal = detail::normal_key_or_given(key);
+    detail::vector<detail::file_stamp> stamps;
+    detail::add_stamp(root_, normal, stamps);
+    for (const detail::file_stamp& other : seen_) {
+        if (other.key != normal) {
+            stamps.push_back(other);
+        }
+    }
+    detail::sort_by_key(stamps);
+    seen_ = std::move(stamps);
+}
+
+} // namespace keel::inline KEEL_ABI
