@@ -11,6 +11,7 @@
 #include <keel/fwd.hpp>
 #include <keel/object.hpp>
 #include <keel/patch.hpp>
+#include <keel/prefab.hpp>
 #include <keel/reflect.hpp>
 #include <keel/resource.hpp>
 #include <keel/signal.hpp>
