@@ -1,10 +1,12 @@
 #include "support/no_leaks.hpp"
 #include "support/saving.hpp"
 
+#include <keel/json.hpp>
 #include <keel/patch.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 
+#include <cstddef>
 #include <string>
 #include <vector>
 
@@ -70,6 +72,32 @@ public:
 const keel::catalog types{keel::registry<Part>{}};
 
 } // namespace second
+
+/// A still later program. It has a `note` again.
+namespace third {
+
+struct PartData {
+    std::string note = "kept";
+    int area = 0;
+};
+class Part : public keel::object<Part, PartData> {};
+
+const keel::catalog types{keel::registry<Part>{}};
+
+/// The text of a Part. A negative area is left out.
+std::string text_with(int area) {
+    const keel::ref<Part> part = keel::make<Part>();
+    keel::set_persistent_id(*part, "top");
+    part->area = area;
+    std::string text = value_of(keel::to_json(types, part));
+    if (const std::size_t end = text.find("-1"); end != std::string::npos) {
+        const std::size_t begin = text.rfind(',', end);
+        text.erase(begin, end + 2 - begin);
+    }
+    return text;
+}
+
+} // namespace third
 
 /// One graph in both programs.
 class two_programs : public no_leaks {
@@ -176,4 +204,50 @@ TEST_CASE_METHOD(two_programs, "Kept data that a load in place changed is restor
     REQUIRE(succeeded(keel::restore(before, root)));
     CHECK(sent_back()->note == "top");
     CHECK(keel::cast<first::Gadget>(sent_back()->parts[0])->charge == 7);
+}
+
+TEST_CASE_METHOD(two_programs, "An object with kept data that is made again saves the same bytes") {
+    old_root->parts.emplace_back(keel::make<first::Gadget>());
+    old_root->parts.emplace_back(keel::make<first::Part>())->note = "inner";
+    root = value_of(keel::from_bytes<keel::ref<second::Part>>(second::types, file(),
+                                                              {.unknown = keel::unknown::keep}));
+    const auto saved = [&] { return support::hex_of(support::bytes_of(root, second::types)); };
+    const std::string bytes = saved();
+    const keel::snapshot before = value_of(keel::take_snapshot(second::types, root));
+    keel::history edits{second::types, root};
+    root->parts.resize(1);
+    SECTION("by an undo") {
+        REQUIRE(succeeded(edits.commit("Delete", root)));
+        REQUIRE(succeeded(edits.undo()));
+    }
+    SECTION("by a snapshot") {
+        REQUIRE(succeeded(keel::restore(before, root)));
+    }
+    SECTION("by a saved patch") {
+        const keel::patch change = support::reloaded(value_of(keel::diff(before, root)));
+        REQUIRE(succeeded(keel::apply(second::types, change.inverse(), root)));
+    }
+    CHECK(saved() == bytes);
+}
+
+TEST_CASE_METHOD(no_leaks, "A save after a reload leaves out the fields that the file lacked") {
+    const std::vector<int> areas{-1, 5, -1, 0, -1};
+    const keel::load_options keep{.unknown = keel::unknown::keep};
+    keel::ref<second::Part> root;
+    keel::history edits{second::types, root};
+    const auto check_like_a_load = [&](int area) {
+        const auto fresh = value_of(
+            keel::from_json<keel::ref<second::Part>>(second::types, third::text_with(area), keep));
+        CHECK(value_of(keel::to_json(second::types, root)) ==
+              value_of(keel::to_json(second::types, fresh)));
+    };
+    for (const int area : areas) {
+        REQUIRE(succeeded(keel::from_json_into(second::types, root, third::text_with(area), keep)));
+        check_like_a_load(area);
+        REQUIRE(succeeded(edits.commit("Reload")));
+    }
+    for (std::size_t left = areas.size() - 1; left != 0; --left) {
+        REQUIRE(succeeded(edits.undo()));
+        check_like_a_load(areas[left - 1]);
+    }
 }

@@ -69,6 +69,10 @@ struct Job {
     }
 };
 
+struct Chain {
+    std::vector<Chain> links;
+};
+
 /// Its setter passes the layer on to its children.
 class Group : public keel::object<Group> {
 public:
@@ -196,4 +200,22 @@ TEST_CASE_METHOD(grouped, "A removal follows its object to the right one of a ma
     groups.emplace(1, leaving);
     REQUIRE(succeeded(keel::apply(types, removal, groups)));
     CHECK(groups == decltype(groups){{1, root}, {1, nullptr}});
+}
+
+TEST_CASE("The limits of a diff apply to its later snapshot") {
+    Chain chain;
+    const keel::snapshot before = value_of(keel::take_snapshot({}, chain));
+    Chain* last = &chain;
+    for (int depth = 1; depth < 10; ++depth) {
+        last = &last->links.emplace_back();
+    }
+    const keel::snapshot after = value_of(keel::take_snapshot({}, chain));
+    for (const keel::limits& each :
+         {keel::limits{.nesting = 9}, keel::limits{.size = 20}, keel::limits{.memory = 5}}) {
+        CHECK(refused(keel::diff(before, chain, {.limits = each}), keel::errc::limit_exceeded,
+                      "limit"));
+        CHECK(refused(keel::diff(before, after, {.limits = each}), keel::errc::limit_exceeded,
+                      "limit"));
+    }
+    CHECK(succeeded(keel::diff(before, after, {.limits = {.nesting = 10}})));
 }

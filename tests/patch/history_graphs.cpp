@@ -221,6 +221,44 @@ TEST_CASE_METHOD(no_leaks, "An object that comes back loses the wires that it go
     CHECK(bytes_of(room) == before);
 }
 
+TEST_CASE_METHOD(no_leaks, "An undo keeps the edits of a child whose new parent a commit missed") {
+    const bool is_edited_first = GENERATE(false, true);
+    const keel::ref<Entity> room = keel::make<Entity>();
+    const keel::ref<Entity> guard = room->add("guard");
+    const keel::ref<Entity> shelf = room->add("shelf");
+    shelf->add("box")->add("key")->add("tag");
+    keel::history edits{types(), room};
+    const std::string before = bytes_of(room);
+    guard->children = shelf->children[0]->children;
+    shelf->children.clear();
+    Entity& tag = *guard->children[0]->children[0];
+    tag.name = is_edited_first ? "label" : "tag";
+    commit(edits, true, *shelf);
+    tag.name = "label";
+    const std::string after = state_of(room);
+
+    REQUIRE(succeeded(edits.undo()));
+    REQUIRE(succeeded(edits.undo()));
+    CHECK(bytes_of(room) == before);
+    REQUIRE(succeeded(edits.redo()));
+    REQUIRE(succeeded(edits.redo()));
+    CHECK(state_of(room) == after);
+}
+
+TEST_CASE_METHOD(no_leaks, "An object that was changed outside the graph comes back in one undo") {
+    const keel::ref<Entity> room = keel::make<Entity>();
+    const keel::ref<Entity> guard = room->add("guard");
+    const keel::ref<Entity> door = room->add("door");
+    keel::history edits{types(), room};
+    room->children.pop_back();
+    commit(edits, true, *room);
+    door->name = "gate";
+    guard->name = "uncommitted";
+    REQUIRE(succeeded(edits.undo()));
+    CHECK((room->children.back() == door && door->name == "door"));
+    CHECK((guard->name == "uncommitted" && edits.size() == 1));
+}
+
 TEST_CASE_METHOD(no_leaks, "A list of weak handles is restored after a deleted object has died") {
     std::pair<std::vector<keel::ref<Entity>>, std::vector<keel::weak<Entity>>> group;
     auto& [members, turns] = group;

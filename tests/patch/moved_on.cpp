@@ -7,7 +7,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace {
@@ -231,4 +233,22 @@ TEST_CASE_METHOD(room, "A patch that is applied twice adds and removes nulls and
         REQUIRE(succeeded(keel::apply(types(), change.inverse(), root)));
         CHECK(names_in(*root) == "lamp null chest lamp hero");
     }
+}
+
+TEST_CASE_METHOD(room, "Expired weak keys are no reason to refuse a patch") {
+    std::pair<keel::ref<Entity>, std::map<keel::weak<Entity>, int>> scores{root, {{lamp, 0}}};
+    std::vector<keel::ref<Entity>> others(8);
+    for (keel::ref<Entity>& each : others) {
+        each = keel::make<Entity>();
+        scores.second.emplace(each, static_cast<int>(scores.second.size() * 5 % 9));
+    }
+    others.clear();
+    const keel::snapshot before = value_of(keel::take_snapshot(types(), scores));
+    scores.second[lamp] = 50;
+    const keel::patch change = value_of(keel::diff(before, scores));
+    const keel::apply_options exactly{.stale = keel::stale::refuse};
+    REQUIRE(succeeded(keel::apply(types(), change.inverse(), scores, exactly)));
+    CHECK((scores.second.size() == 9 && scores.second[lamp] == 0));
+    REQUIRE(succeeded(keel::apply(types(), change, scores, exactly)));
+    CHECK(refused(keel::apply(types(), change, scores, exactly), keel::errc::stale_patch, "value"));
 }

@@ -8,6 +8,7 @@
 #include <keel/patch/edit_planner.hpp>
 #include <keel/patch/edit_writer.hpp>
 #include <keel/patch/handle_remover.hpp>
+#include <keel/patch/kept_edit.hpp>
 #include <keel/patch/muted_wires.hpp>
 #include <keel/patch/object_edits.hpp>
 #include <keel/patch/object_planner.hpp>
@@ -97,6 +98,9 @@ private:
         }
         wires.finish();
         objects_.give_ids();
+        if (patch_.data.has_kept_data) {
+            settle_kept_data(changes_, values_, target_.layouts);
+        }
         edits.list_changes(changed_);
         add_changes_of(removals);
         return {};

@@ -43,6 +43,7 @@ struct change {
         /// - For the first of some neighbours in a list of handles: see `list_anchors`.
         /// - For a wire: its head.
         /// - For the root: its type.
+        /// - For an object: see `left_out_key`. Both are empty if they would be equal.
         std::string key = {};
         /// If the change `is_whole`: the saved value, an object's record, or a wire's constants.
         std::string value = {};

@@ -40,8 +40,9 @@ public:
     KEEL_API bool compare_objects(const graph_image& before, object_id old_number,
                                   const graph_image& after, object_id new_number);
 
-    /// Adds an object that only one side has. It must come after an object that owns it.
-    KEEL_API void add_object(std::size_t side, const graph_image& image, object_id number);
+    /// Adds an object that only one side has. It must come after an object that owns it. It
+    /// returns its number in the patch.
+    KEEL_API object_id add_object(std::size_t side, const graph_image& image, object_id number);
 
     [[nodiscard]] const value_comparer& comparer() const noexcept { return comparer_; }
     [[nodiscard]] value_walker& walker() noexcept { return walker_; }
@@ -64,6 +65,8 @@ private:
         std::size_t index;
         image_value value;
         bool is_kept;
+        /// This belongs to the layout of its kept data, so a change of it replaces that data.
+        bool is_omissible;
     };
 
     inline vector<field_value> fields_of(const object_side& object);

@@ -6,6 +6,7 @@
 #include <keel/core/text_hash.hpp>
 #include <keel/patch/alignment.hpp>
 #include <keel/patch/image_hasher.hpp>
+#include <keel/patch/left_out_fields.hpp>
 #include <keel/patch/wire_entry.hpp>
 
 #include <cstdint>
@@ -50,8 +51,11 @@ bool differ::compare_objects(const graph_image& before, object_id old_number,
         before.has_lost_wire(old_number) != after.has_lost_wire(new_number) &&
         before.id_of(old_number) == after.id_of(new_number) &&
         !(comparer_.goes_by_address && has_expired_wire(before, old_number));
-    if (has_equal_fields && !has_other_mark && before.wires_of(old_number).empty() &&
-        after.wires_of(new_number).empty()) [[likely]] {
+    const bool leaves_out_others =
+        !(before.layout.left_out.empty() && after.layout.left_out.empty()) &&
+        left_out_key(before, old_number, walker_) != left_out_key(after, new_number, walker_);
+    if (has_equal_fields && !has_other_mark && !leaves_out_others &&
+        before.wires_of(old_number).empty() && after.wires_of(new_number).empty()) [[likely]] {
         return false;
     }
     const object_side objects[2]{{before, old_number}, {after, new_number}};
@@ -61,26 +65,35 @@ bool differ::compare_objects(const graph_image& before, object_id old_number,
     }
     compare_wires(objects, made.wires);
     if (made.fields.parts.empty() && !made.fields.is_marked && made.wires.empty() &&
-        !has_other_mark) {
+        !has_other_mark && !leaves_out_others) {
         return false;
     }
-    name_object(old_side, objects[old_side], made);
-    name_object(new_side, objects[new_side], made);
+    for (const std::size_t side : {old_side, new_side}) {
+        name_object(side, objects[side], made);
+        if (leaves_out_others) {
+            made.fields.sides[side].key =
+                left_out_key(objects[side].image, objects[side].number, walker_);
+        }
+    }
     out_.add(made);
     return true;
 }
 
-void differ::add_object(std::size_t side, const graph_image& image, object_id number) {
+object_id differ::add_object(std::size_t side, const graph_image& image, object_id number) {
     const object_side object{image, number};
     object_change made;
     name_object(side, object, made);
     made.fields.is_whole = true;
     made.fields.sides[side].value = out_.copy_record(side, image, number);
+    if (!image.layout.left_out.empty()) {
+        made.fields.sides[side].key = left_out_key(image, number, walker_);
+    }
     for (const graph_image::wire* const each : wires_of(object)) {
         const std::size_t index = made.wires.size();
         made.wires.push_back(out_.copy_wire(side, image, *each)).sides[side].index = index;
     }
     out_.add(made);
+    return made.number;
 }
 
 void differ::name_object(std::size_t side, const object_side& object, object_change& made) {
@@ -107,7 +120,8 @@ vector<differ::field_value> differ::fields_of(const object_side& object) {
             fields.push_back(
                 {index,
                  {&object.image, &value_type_of(*types[index]), bytes.substr(is_omissible ? 1 : 0)},
-                 may_be_kept && object.image.has_form(bytes_of(bytes), value_form::kept)});
+                 may_be_kept && object.image.has_form(bytes_of(bytes), value_form::kept),
+                 is_omissible});
         }
     }
     return fields;
@@ -134,6 +148,8 @@ void differ::compare_fields(const object_side (&objects)[2], change& made) {
         for (std::size_t place = 0; place < fields[side].size(); ++place) {
             const field_value& own = fields[side][place];
             const field_value* const other = partner_of(side, place);
+            made.is_marked =
+                made.is_marked || (other != nullptr && other->is_omissible != own.is_omissible);
             if (own.is_kept) {
                 made.is_marked =
                     made.is_marked || other == nullptr ||

@@ -12,9 +12,10 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// `target` has its root and its image.
+/// `target` has its root and its image. `wanted` is the image of the new side, or null.
 inline result<void> find_and_apply(const catalog& types, const patch_view& patch,
-                                   patch_target target, const apply_options& options) {
+                                   patch_target target, const graph_image* wanted,
+                                   const apply_options& options) {
     const result<vector<object_change>> changes = patch.changes();
     if (!changes) {
         return changes.error();
@@ -34,6 +35,11 @@ inline result<void> find_and_apply(const catalog& types, const patch_view& patch
     if (is_same_graph || target.moves == nullptr || target.root.type->code == type_code::ref) {
         target.origin = target.image->origin;
     }
+    for (const graph_image* const each : {target.image, wanted}) {
+        if (patch.data.has_kept_data && each != nullptr) {
+            add_layouts(target.layouts, *each);
+        }
+    }
     return apply_changes(types, patch, *changes, std::move(target), options);
 }
 
@@ -43,7 +49,7 @@ result<void> apply_to_image(const catalog& types, const patch_view& patch, const
     result<void> status;
     do {
         status = find_and_apply(types, patch, {.root = root, .image = &present, .moves = &moves},
-                                options);
+                                nullptr, options);
     } while (!status && options.stale == stale::skip &&
              detail::exchange(moves.may_try_again, false));
     return status;
@@ -58,10 +64,11 @@ result<void> change_to(const catalog& types, const graph_image& present, const g
     }
     if (patch->get()->changes.empty()) {
         copies.write(new_side);
-    } else if (result<void> applied = find_and_apply(
-                   types, {*patch->get()}, {.root = root, .image = &present, .copies = &copies},
-                   // What a load has converted or dropped is in the report already.
-                   {.context = options.context, .limits = options.limits});
+    } else if (result<void> applied =
+                   find_and_apply(types, {*patch->get()},
+                                  {.root = root, .image = &present, .copies = &copies}, &wanted,
+                                  // What a load has converted or dropped is in the report already.
+                                  {.context = options.context, .limits = options.limits});
                !applied) {
         return applied;
     }

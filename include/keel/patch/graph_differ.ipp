@@ -81,7 +81,8 @@ inline vector<object_id> pair_objects(const graph_image& before, const graph_ima
 inline bool have_same_numbers(const graph_image& before, const graph_image& after) noexcept {
     bool is_same = before.schema.get() == after.schema.get() &&
                    before.outside.size() == after.outside.size() && before.arrays.empty() &&
-                   after.arrays.empty() && before.ids == after.ids &&
+                   after.arrays.empty() && before.layout.left_out.empty() &&
+                   after.layout.left_out.empty() && before.ids == after.ids &&
                    before.classes == after.classes &&
                    before.layout.with_lost_wires == after.layout.with_lost_wires;
     for (std::size_t index = 0; is_same && index < before.outside.size(); ++index) {

@@ -6,6 +6,7 @@
 #include <keel/core/tables.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/patch/history_record.hpp>
+#include <keel/patch/kept_layouts.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -46,6 +47,9 @@ public:
     /// Entry zero is empty, and stands for every key that is not known.
     [[nodiscard]] const vector<entry>& entries() const noexcept { return entries_; }
     [[nodiscard]] const vector<link>& links() const noexcept { return links_; }
+
+    /// Those of every state that it has had.
+    [[nodiscard]] const kept_layouts& layouts() const noexcept { return layouts_; }
 
     [[nodiscard]] std::uint32_t number_of(const void* key) const noexcept {
         return key != nullptr ? numbers_.find(key) : 0;
@@ -101,6 +105,7 @@ private:
     std::uint32_t first_free_link_ = 0;
     /// The entry for the hash of each id's text. It is empty until it is needed.
     number_table by_text_;
+    kept_layouts layouts_;
 
     /// It may have keys that have left the graph.
     vector<const void*> scattered_;

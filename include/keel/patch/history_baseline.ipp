@@ -55,6 +55,7 @@ result<void> history_baseline::accept(const graph_update& update, bool keeps_old
     const graph_image& image = *update.image.get();
     const bool replaces_all = image.is_whole && !keeps_old_records;
     const bool may_overwrite = !image.is_whole && !keeps_old_records;
+    add_layouts(layouts_, image);
     bool is_image_kept = false;
     mention_finder finder;
     for (const record_change& each : update.changes) {

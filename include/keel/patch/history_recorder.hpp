@@ -64,13 +64,14 @@ private:
     [[nodiscard]] inline vector<const void*> keys_of(const patch_data& patch,
                                                      const vector<object_change>& changes) const;
 
-    /// The rest of an undo or a redo that has had to survey the whole graph. `missed` is the step
-    /// for that survey.
-    inline result<void> go_on_from_whole(const graph_update& uncommitted, box<history_step> missed,
-                                         const history_step& next, bool is_undo);
-
     /// A step that is ready to be applied.
     struct opened_step;
+
+    /// The rest of an undo or a redo. The first surveys only the step's objects, if it can. The
+    /// second has a survey of the whole graph.
+    inline result<void> go_on_narrowly(const history_step& next, const opened_step& opened);
+    inline result<void> go_on_from_whole(const result<graph_update>& uncommitted,
+                                         const history_step& next, bool is_undo);
 
     /// Applies the step. `missed` owns it if it is not in the list yet.
     inline result<void> write(const opened_step& step, box<history_step> missed,

@@ -7,6 +7,7 @@
 #include <keel/format/persistent_id.hpp>
 #include <keel/patch/applier.hpp>
 #include <keel/patch/history_narrow_survey.hpp>
+#include <keel/patch/history_returning_objects.hpp>
 #include <keel/patch/history_whole_survey.hpp>
 
 #include <cstddef>
@@ -248,14 +249,34 @@ result<void> history_recorder::undo_or_redo(bool is_undo) {
     }
     const history_step& next = *steps_.all()[steps_.position() - (is_undo ? 1 : 0)];
     const opened_step opened{*this, next, is_undo};
+    if (!opened.changes) {
+        return opened.changes.error();
+    }
+    const address_map changed =
+        changed_while_away(graph_, *baseline_, opened.patch, *opened.changes);
+    if (changed.empty()) {
+        return go_on_narrowly(next, opened);
+    }
+    // Such changes are overwritten only if their objects are nowhere in the graph.
+    const result<graph_update> all = survey_all();
+    bool is_in_graph = false;
+    for (std::size_t index = 0; all && index < all->changes.size(); ++index) {
+        is_in_graph = is_in_graph || changed.find(all->changes[index].key) != 0;
+    }
+    return all && !is_in_graph ? go_on_narrowly(next, {*this, next, is_undo})
+                               : go_on_from_whole(all, next, is_undo);
+}
+
+result<void> history_recorder::go_on_narrowly(const history_step& next, const opened_step& opened) {
+    const bool is_undo = opened.view.is_inverse;
     const result<graph_update> uncommitted =
         opened.changes ? survey_keys(opened.keys) : opened.changes.error();
+    if (uncommitted && uncommitted->image.get()->is_whole) {
+        return go_on_from_whole(uncommitted, next, is_undo);
+    }
     result<box<history_step>> missed = step_for(uncommitted);
     if (!missed) {
         return missed.error();
-    }
-    if (uncommitted->image.get()->is_whole) {
-        return go_on_from_whole(*uncommitted, std::move(*missed), next, is_undo);
     }
     waiting_fields waiting;
     bool is_in_the_way = bool{*missed};
@@ -278,16 +299,18 @@ result<void> history_recorder::undo_or_redo(bool is_undo) {
         instead.changes && !instead.lacks_an_object()) {
         return write(instead, std::move(*missed), {});
     }
-    const result<graph_update> all = survey_all();
-    missed = step_for(all);
-    return missed ? go_on_from_whole(*all, std::move(*missed), next, true) : missed.error();
+    return go_on_from_whole(survey_all(), next, true);
 }
 
-result<void> history_recorder::go_on_from_whole(const graph_update& uncommitted,
-                                                box<history_step> missed, const history_step& next,
-                                                bool is_undo) {
+result<void> history_recorder::go_on_from_whole(const result<graph_update>& uncommitted,
+                                                const history_step& next, bool is_undo) {
+    result<box<history_step>> found = step_for(uncommitted);
+    if (!found) {
+        return found.error();
+    }
+    box<history_step> missed = std::move(*found);
     if (missed && !is_undo) {
-        return record({}, false, uncommitted);
+        return record({}, false, *uncommitted);
     }
     // The survey may have swapped the ids of the next step, so it is opened anew.
     const opened_step opened{*this, missed ? *missed : next, is_undo};
@@ -300,6 +323,9 @@ result<void> history_recorder::write(const opened_step& step, box<history_step> 
     patch_outcome outcome;
     patch_target target{{graph_.root.type, graph_.root.address, is_root_fixed_}, this};
     target.outcome = &outcome;
+    if (step.patch.has_kept_data) {
+        target.layouts = baseline_->layouts();
+    }
     for (const patch_object& each : step.patch.objects) {
         target.objects.push_back(each.id.get() != nullptr ? lock_owner(*each.id.get())
                                                           : object_ptr{});

@@ -5,16 +5,23 @@
 #include <keel/codec/address_map.hpp>
 #include <keel/core/exchange.hpp>
 #include <keel/patch/differ.hpp>
+#include <keel/patch/history_returning_objects.hpp>
 
+#include <cstdint>
 #include <new>
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Gives the differ the objects that only one side has, each after an object that owns it. It
-/// returns whether there are any.
-inline bool add_lone_objects(differ& out, std::size_t side, const vector<record_change>& changes,
-                             mention_finder& finder) {
+/// An object that only one side of a step has.
+struct lone_object {
+    object_id number;
+    std::uint32_t hash;
+};
+
+/// Gives the differ the objects that only this side has, each after an object that owns it.
+inline void add_lone_objects(differ& out, std::size_t side, const vector<record_change>& changes,
+                             mention_finder& finder, vector<lone_object>& added) {
     address_map waiting;
     for (std::size_t index = 0; index < changes.size(); ++index) {
         if (changes[index].sides[side] && !changes[index].sides[1 - side]) {
@@ -22,7 +29,7 @@ inline bool add_lone_objects(differ& out, std::size_t side, const vector<record_
         }
     }
     if (waiting.empty()) {
-        return false;
+        return;
     }
     // Each is owned by another of them, or by something that stays and has changed.
     vector<const image_record*> owners;
@@ -36,12 +43,12 @@ inline bool add_lone_objects(differ& out, std::size_t side, const vector<record_
             if (each.owns && waiting.find(each.key) != 0) {
                 const image_record& owned =
                     changes[detail::exchange(waiting[each.key], 0) - 1].sides[side];
-                out.add_object(side, *owned.image.get(), owned.number);
+                added.push_back({out.add_object(side, *owned.image.get(), owned.number),
+                                 short_hash_of(owned, out.walker())});
                 owners.push_back(&owned);
             }
         }
     }
-    return true;
 }
 
 result<box<history_step>> history_step::make(std::string_view label,
@@ -56,9 +63,11 @@ result<box<history_step>> history_step::make(std::string_view label,
         }
     }
     mention_finder finder;
+    vector<lone_object> alone;
     for (const std::size_t side : {old_side, new_side}) {
-        is_changed = add_lone_objects(out, side, changes, finder) || is_changed;
+        add_lone_objects(out, side, changes, finder, alone);
     }
+    is_changed = is_changed || !alone.empty();
     const result<void> status = finder.walker.status ? out.walker().status : finder.walker.status;
     if (!status || !is_changed) {
         return status ? result<box<history_step>>{box<history_step>{}} : status.error();
@@ -68,6 +77,9 @@ result<box<history_step>> history_step::make(std::string_view label,
         return finished.error();
     }
     patch_data& patch = *finished->get();
+    for (const lone_object& each : alone) {
+        patch.objects[each.number - 1].hash = each.hash;
+    }
     box<vector<patch_array>> own_arrays;
     if (!patch.arrays.empty()) {
         own_arrays = make_box<vector<patch_array>>(std::move(patch.arrays));

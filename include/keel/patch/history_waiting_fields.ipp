@@ -74,9 +74,12 @@ inline void splice_image(graph_image& image, vector<field_splice>& splices) {
     for (message_layout::noted_form& each : image.layout.forms) {
         move_offset(each.offset);
     }
-    for (message_layout::range& each : image.layout.records) {
-        move_offset(each.begin);
-        move_offset(each.end);
+    for (vector<message_layout::range>* const ranges :
+         {&image.layout.records, &image.layout.left_out}) {
+        for (message_layout::range& each : *ranges) {
+            move_offset(each.begin);
+            move_offset(each.end);
+        }
     }
     image.array_numbers.clear();
     for (std::size_t index = 0; index < image.arrays.size(); ++index) {

@@ -139,6 +139,8 @@ struct graph_image : counted<graph_image> {
     address_map array_numbers;
     /// By ascending sender.
     vector<wire> wires;
+    /// The layouts of kept data, by the index of their class. There may be fewer.
+    vector<counted_ptr<kept_class>> kept_classes;
 
     /// Tells one living graph from another: the id of the root object, or the root's address.
     const void* origin = nullptr;
@@ -149,14 +151,14 @@ struct graph_image : counted<graph_image> {
     // The rest is for a whole graph.
 
     bool is_whole = false;
+    /// The `limits::nesting` that it was taken with.
+    std::size_t nesting_limit = 0;
     /// What a save of the image needs to write its ids.
     vector<std::uint32_t> text_order;
     mutable unfiled_ids unfiled;
     /// What a save as text needs to know which lists are wide strings. The root's type may be
-    /// followed until one of the `modules` is unloaded. The layouts of kept data are by the index
-    /// of their class, and there may be fewer.
+    /// followed until one of the `modules` is unloaded.
     const shape* root_type = nullptr;
-    vector<counted_ptr<kept_class>> kept_classes;
     /// Zero until it has been worked out.
     mutable std::atomic<std::uint64_t> fingerprint{0};
 };

@@ -7,6 +7,7 @@
 #include <keel/core/function_ref.hpp>
 #include <keel/core/result.hpp>
 #include <keel/patch/image.hpp>
+#include <keel/reflect/load_context.hpp>
 
 #include <span>
 
@@ -15,6 +16,13 @@ namespace keel::inline KEEL_ABI::detail {
 /// Saves a whole graph as an image. Objects that lack an id get one, as do repeats.
 KEEL_API result<image_ptr> take_image(const catalog& types, const root_source& root,
                                       const limits& most);
+
+/// The same, with a context for the conversions that getters and codecs make.
+KEEL_API result<image_ptr> take_image(const catalog& types, const root_source& root,
+                                      const load_context& context, const limits& most);
+
+/// Fails if the image of a whole graph could not have been taken with these limits.
+KEEL_API result<void> check_limits(const graph_image& image, const limits& most);
 
 /// Saves some objects of a graph, and the root value if `root` is not null. It also saves whatever
 /// those own that is new. `is_known` says whether any other object was in the graph already, and so

@@ -8,6 +8,7 @@
 #include <keel/archive/wire_saver.hpp>
 #include <keel/format/frame.hpp>
 #include <keel/format/sections.hpp>
+#include <keel/inspect/access_services.hpp>
 #include <keel/patch/value_walker.hpp>
 #include <keel/patch/wire_entry.hpp>
 
@@ -74,6 +75,15 @@ inline result<void> index_image(graph_image& image, std::span<const any_object* 
     }
     image.schema = std::move(*schema);
     keep_ids(image, objects);
+    for (const object_id number : image.layout.with_kept_data) {
+        const std::size_t index = image.classes[number - 1];
+        if (index >= image.kept_classes.size()) {
+            image.kept_classes.resize(index + 1);
+        }
+        if (const kept_data* const kept = kept_of(*objects[number - 1])) {
+            image.kept_classes[index] = kept->layout;
+        }
+    }
     for (std::size_t place = image.is_whole ? image.ids.size() : 0; place < objects.size();
          ++place) {
         const auto number = static_cast<object_id>(place + 1);
@@ -105,19 +115,11 @@ result<image_ptr> take_image(const catalog& types, const root_source& root, cons
     }
     image.bytes = std::move(*bytes);
     image.is_whole = true;
+    image.nesting_limit = most.nesting;
     image.origin = origin_of(root);
     image.root_type = root.type;
     image.modules.watch(*root.type->home);
     out->take_classes(image.classes);
-    for (const object_id number : image.layout.with_kept_data) {
-        const std::size_t index = image.classes[number - 1];
-        if (index >= image.kept_classes.size()) {
-            image.kept_classes.resize(index + 1);
-        }
-        if (const kept_data* const kept = kept_of(*out->objects()[number - 1])) {
-            image.kept_classes[index] = kept->layout;
-        }
-    }
     if (!image.classes.empty()) {
         out->ids().take(image.ids, image.text_order);
         image.unfiled = std::move(out->ids().unfiled());
@@ -130,6 +132,35 @@ result<image_ptr> take_image(const catalog& types, const root_source& root, cons
         return indexed.error();
     }
     return made;
+}
+
+result<image_ptr> take_image(const catalog& types, const root_source& root,
+                             const load_context& context, const limits& most) {
+    const access_services services{context, most};
+    return take_image(types, root, most);
+}
+
+result<void> check_limits(const graph_image& image, const limits& most) {
+    if (!is_allowed_size(image.bytes.size(), most.size)) {
+        return too_large(image.bytes.size(), most.size);
+    }
+    if (most.memory && image.bytes.size() > *most.memory) {
+        return make_error(errc::limit_exceeded,
+                          {"the snapshot's values take ", image.bytes.size(),
+                           " bytes, which is more than limits.memory allows"});
+    }
+    if (most.nesting >= image.nesting_limit) {
+        return {};
+    }
+    value_walker walker;
+    walker.set_nesting_limit(most.nesting);
+    std::string_view bytes = image.root();
+    walker.pass(image.schema.get()->root_type, bytes);
+    for (object_id number = 1; walker.status && number <= image.classes.size(); ++number) {
+        bytes = image.record_of(number);
+        walker.pass(image.fields_of(number), bytes);
+    }
+    return walker.status;
 }
 
 /// Writes one partial image. It drives the parts of a `saver` itself, since it leaves some of the

@@ -8,6 +8,7 @@
 #include <keel/format/kept.hpp>
 #include <keel/object/any_object.hpp>
 #include <keel/patch/change.hpp>
+#include <keel/patch/kept_layouts.hpp>
 #include <keel/patch/patch_loader.hpp>
 #include <keel/patch/value_walker.hpp>
 
@@ -36,6 +37,10 @@ private:
     counted_ptr<kept_class> layout_;
     vector<datum> values_;
 };
+
+/// Once a patch has been written: makes its objects save their kept data as the new side did.
+KEEL_COLD KEEL_API void settle_kept_data(const vector<object_change>& changes,
+                                         const patch_loader& values, const kept_layouts& known);
 
 /// A whole change of an object, as a change of each field that has a value. `fields` are each
 /// side's.

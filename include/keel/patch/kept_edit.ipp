@@ -4,6 +4,7 @@
 
 #include <keel/core/error.hpp>
 #include <keel/patch/edit_planner.hpp>
+#include <keel/patch/left_out_fields.hpp>
 
 #include <string>
 #include <utility>
@@ -48,6 +49,22 @@ void kept_edit::exchange(any_object& target) {
         kept_data& kept = keep_for(target);
         std::swap(kept.layout, layout_);
         kept.values.swap(values_);
+    }
+}
+
+void settle_kept_data(const vector<object_change>& changes, const patch_loader& values,
+                      const kept_layouts& known) {
+    layout_sharer layouts{known};
+    for (const object_change& each : changes) {
+        const any_object* const target = values.object_at(each.number);
+        kept_data* const kept = target != nullptr ? kept_of(*target) : nullptr;
+        if (kept == nullptr || kept->layout.get() == nullptr || each.fields.is_erasure()) {
+            continue;
+        }
+        if (each.fields.is_insertion() || each.fields.is_marked) {
+            layouts.share(kept->layout);
+        }
+        follow_left_out(each.fields, *kept);
     }
 }
 

@@ -17,8 +17,9 @@ enum class stale {
 
 /// The last argument of `take_snapshot` and `diff`.
 struct snapshot_options {
-    /// The services that constructors and codecs may ask for.
+    /// For the conversions that getters and codecs make, as of a `value` to an asset.
     load_context context = {};
+    /// As for a save of the graph. In a `diff`, they apply to the later state.
     keel::limits limits = {};
 };
 

@@ -39,7 +39,8 @@ result<patch> diff_root(const snapshot& before, const root_source& root,
     return hide_cold_calls<patch>([&]() -> result<patch> {
         const result<const graph_image*> earlier = image_of(before);
         const result<image_ptr> now =
-            earlier ? take_image(catalog_of(before), root, options.limits) : earlier.error();
+            earlier ? take_image(catalog_of(before), root, options.context, options.limits)
+                    : earlier.error();
         return now ? patch_between(**earlier, *now->get()) : now.error();
     });
 }
@@ -53,7 +54,7 @@ result<void> apply_to_root(const catalog& types, const patch& change, const root
         if (held.empty()) {
             return {};
         }
-        const result<image_ptr> now = take_image(types, root, options.limits);
+        const result<image_ptr> now = take_image(types, root, options.context, options.limits);
         if (!now) {
             return now.error();
         }
@@ -97,12 +98,14 @@ result<patch> patch::from_saved(const std::vector<std::uint8_t>& bytes) {
     return read ? result<patch>{detail::patch_of(std::move(*read), is_inverse)} : read.error();
 }
 
-result<patch> diff(const snapshot& before, const snapshot& after, const snapshot_options&) {
+result<patch> diff(const snapshot& before, const snapshot& after, const snapshot_options& options) {
     return detail::hide_cold_calls<patch>([&]() -> result<patch> {
         const result<const detail::graph_image*> earlier = detail::image_of(before);
         const result<const detail::graph_image*> later =
             earlier ? detail::image_of(after) : earlier;
-        return later ? detail::patch_between(**earlier, **later) : later.error();
+        const result<void> allowed =
+            later ? detail::check_limits(**later, options.limits) : later.error();
+        return allowed ? detail::patch_between(**earlier, **later) : allowed.error();
     });
 }
 

@@ -25,6 +25,8 @@ struct patch_object {
     /// For each side: the object is on both, and the patch has every handle that owns it on this
     /// one.
     bool is_moved_to[2] = {};
+    /// In a history's step, if it is on one side only: see `short_hash_of`.
+    std::uint32_t hash = 0;
 };
 
 /// A shared array that a patch mentions, on one of its sides. Each mention is a mark that names it,

@@ -65,6 +65,10 @@ private:
             fields.sides[old_side].number != fields.sides[new_side].number) {
             add_line({name, ": a wire was made and removed again"});
         }
+        if (!fields.is_whole && fields.parts.empty() &&
+            fields.sides[old_side].key != fields.sides[new_side].key) {
+            add_line({name, ": its file leaves out other fields"});
+        }
         for (const change& each : fields.parts) {
             const saved_type* types[2]{};
             std::string_view field;

@@ -49,7 +49,7 @@ result<image_ptr> image_of_load(const catalog& types, const shape& type, root_lo
 
 result<void> restore_image(const catalog& types, const graph_image& wanted, const root_source& root,
                            bool is_const, const apply_options& options) {
-    const result<image_ptr> present = take_image(types, root, options.limits);
+    const result<image_ptr> present = take_image(types, root, options.context, options.limits);
     if (!present) {
         return present.error();
     }

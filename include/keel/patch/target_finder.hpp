@@ -9,6 +9,7 @@
 #include <keel/object/ref.hpp>
 #include <keel/patch/field_copier.hpp>
 #include <keel/patch/image.hpp>
+#include <keel/patch/kept_layouts.hpp>
 #include <keel/patch/move_checker.hpp>
 #include <keel/patch/patch_data.hpp>
 #include <keel/patch/patch_loader.hpp>
@@ -34,6 +35,8 @@ struct patch_target {
     move_checker* moves = nullptr;
     /// If not null, these are written with the patch, and taken back if that fails.
     const field_copier* copies = nullptr;
+    /// Only a patch with kept data needs these.
+    kept_layouts layouts = {};
 
     [[nodiscard]] bool is_origin_of(const patch_view& patch, std::size_t side) const noexcept {
         return origin != nullptr && origin == patch.data.origins[patch.stored(side)];

@@ -65,6 +65,9 @@ public:
     /// Bounds the work on bytes that cannot be trusted.
     void set_budget(load_budget budget) noexcept { in_.budget = budget; }
 
+    /// How deeply the structs of one value may nest. Plain ones do not count.
+    void set_nesting_limit(std::size_t limit) noexcept { structs_left_ = limit; }
+
     /// Passes over the value at the start of `bytes`, and removes it from them. `visitor` may be
     /// null. False if the value is damaged or the visitor has stopped.
     KEEL_API bool pass(const saved_type& type, std::string_view& bytes,
@@ -123,6 +126,7 @@ private:
 
     binary_reader in_;
     std::size_t depth_ = 0;
+    std::size_t structs_left_ = ~std::size_t{0};
     stack_gauge stack_;
 };
 

@@ -123,10 +123,17 @@ bool value_walker::walk_container(const saved_type& type, value_visitor* visitor
         !visitor->meet_choice(type.parts[choice], chars_between(head, in_.position()))) {
         return false;
     }
+    const std::size_t structs = type.code == type_code::record ? 1 : 0;
+    if (structs > structs_left_) [[unlikely]] {
+        in_.fail(errc::limit_exceeded, "structs are nested more deeply than limits.nesting allows");
+        return fail();
+    }
+    structs_left_ -= structs;
     std::size_t done = 0;
     while (done < count && walk(type_of_part(type, done, choice), visitor)) {
         ++done;
     }
+    structs_left_ += structs;
     return done == count;
 }
 

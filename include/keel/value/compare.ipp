@@ -5,6 +5,7 @@
 #include <keel/core/sort.hpp>
 #include <keel/value/converter.hpp>
 #include <keel/value/held.hpp>
+#include <keel/value/parts.hpp>
 
 #include <cstdint>
 #include <cstring>
@@ -179,7 +180,12 @@ vector<part> comparer::ordered_children(part whole) {
     // Sorting compares keys, so it recurses where a key is itself an unordered container.
     constexpr int most_sorts = 16;
     vector<part> children = inspector_.children(whole);
-    if (!whole.type->is_unordered) {
+    // Keys whose objects are gone stand in an order that no other container repeats.
+    const bool has_weak_keys = whole.type->actions->find != nullptr &&
+                               any_shape_in(whole.type->parts[0](), [](const shape& each) {
+                                   return each.code == type_code::weak;
+                               });
+    if (!whole.type->is_unordered && !has_weak_keys) {
         return children;
     }
     if (sorts_ == most_sorts) {
