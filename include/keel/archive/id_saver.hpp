@@ -32,6 +32,9 @@ public:
         as_asked,
         /// As `ids::all`.
         give_ids,
+        /// The same for bytes that will not become a file. It may leave the `order` empty, and must
+        /// not be committed.
+        identify,
         /// Collects the ids for `keeper_of`, and changes and writes none.
         only_look,
     };
@@ -142,6 +145,9 @@ private:
 
     /// Sets `unfiled_.file` to the file of the `leading_id`, or to a new one. True if it is new.
     inline bool choose_file();
+
+    /// Whether each object has an id of that file which no other can have.
+    [[nodiscard]] inline bool are_all_settled() const noexcept;
 
     task next_task_ = task::as_asked;
     task task_ = task::as_asked;

@@ -134,6 +134,19 @@ bool id_saver::choose_file() {
     return false;
 }
 
+bool id_saver::are_all_settled() const noexcept {
+    const id_file* const file = unfiled_.file.get();
+    for (std::size_t place = 0; place < ids_.size(); ++place) {
+        if (place + places_ahead < ids_.size()) {
+            prefetch_line(ids_[place + places_ahead], sizeof(id_record) - 1);
+        }
+        if (ids_[place] == nullptr || claim_of(*ids_[place], file) != id_claim::certain) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool id_saver::complete(const saved_objects& objects) {
     const bool is_late = task_ == task::as_asked && noted_ != ids_.size();
     if (task_ == task::only_look || ids_.empty() || is_late) {
@@ -152,6 +165,9 @@ bool id_saver::complete(const saved_objects& objects) {
         }
         unfiled_ = {};
         const bool is_new_file = choose_file();
+        if (task_ == task::identify && is_first_try && !is_new_file && are_all_settled()) {
+            return false;
+        }
         id_settler settler{objects, ids_, owned_, unfiled_};
         if (settler.run(is_new_file)) {
             order_.swap(settler.order);

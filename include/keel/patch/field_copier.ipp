@@ -6,6 +6,8 @@
 #include <keel/codec/decoder.hpp>
 #include <keel/core/exchange.hpp>
 #include <keel/core/span_of.hpp>
+#include <keel/core/text_words.hpp>
+#include <keel/format/message_cursor.hpp>
 #include <keel/patch/change.hpp>
 
 #include <utility>
@@ -15,7 +17,9 @@ namespace keel::inline KEEL_ABI::detail {
 const vector<const field_shape*>& field_copier::fields_of(object_id number,
                                                           const any_object& target) {
     const graph_image& image = *images_[old_side];
-    classes_.resize(image.schema.get()->size());
+    if (classes_.empty()) {
+        classes_.resize(image.schema.get()->size());
+    }
     class_fields& known = classes_[image.classes[number - 1]];
     const class_info* const info =
         detail::exchange(known.is_listed, true) ? nullptr : types_.find(type_of(target));
@@ -41,6 +45,21 @@ const vector<const field_shape*>& field_copier::fields_of(object_id number,
     return known.fields;
 }
 
+/// Removes the first value from some bytes of an image, and returns it.
+inline std::string_view take_value(const saved_type& type, std::string_view& rest,
+                                   value_walker& walker) {
+    const char* const start = rest.data();
+    if (type.plain_size != 0) {
+        rest.remove_prefix(type.plain_size);
+    } else if (is_text(type.code)) {
+        const std::string_view text = message_cursor{bytes_of(rest)}.string();
+        rest.remove_prefix(static_cast<std::size_t>(text.data() - start) + text.size());
+    } else {
+        walker.pass(type, rest);
+    }
+    return {start, static_cast<std::size_t>(rest.data() - start)};
+}
+
 bool field_copier::take(object_id old_number, object_id new_number, value_comparer* comparer,
                         value_walker& walker) {
     const graph_image& present = *images_[old_side];
@@ -55,26 +74,21 @@ bool field_copier::take(object_id old_number, object_id new_number, value_compar
     const vector<const field_shape*>& fields = fields_of(old_number, *target.get());
     std::string_view old_rest = present.record_of(old_number);
     std::string_view new_rest = wanted.record_of(new_number);
-    const auto next_value = [&](const saved_type& type, std::string_view& rest) {
-        const std::string_view start = rest;
-        if (type.plain_size != 0) {
-            rest.remove_prefix(type.plain_size);
-        } else {
-            walker.pass(type, rest);
-        }
-        return start.substr(0, start.size() - rest.size());
-    };
     const std::size_t earlier = copied_.size();
     bool is_taken = !fields.empty();
     for (std::size_t index = 0; is_taken && index < fields.size(); ++index) {
-        const image_value before{&present, old_types[index],
-                                 next_value(*old_types[index], old_rest)};
-        const image_value after{&wanted, new_types[index], next_value(*new_types[index], new_rest)};
+        const std::string_view before = take_value(*old_types[index], old_rest, walker);
+        const std::string_view after = take_value(*new_types[index], new_rest, walker);
         if (fields[index] == nullptr) {
-            is_taken = comparer != nullptr ? comparer->are_equal(before, after)
-                                           : before.bytes == after.bytes;
-        } else if (before.bytes != after.bytes) {
-            copied_.push_back({target.get(), fields[index], {before.bytes, after.bytes}});
+            is_taken = comparer != nullptr
+                           ? comparer->are_equal({&present, old_types[index], before},
+                                                 {&wanted, new_types[index], after})
+                           : is_same_text(before, after);
+        } else if (!is_same_text(before, after)) {
+            copied_.push_back({target.get(), fields[index], {before, after}});
+            if (comparer == nullptr && is_same_text(old_rest, new_rest)) {
+                break;
+            }
         }
     }
     if (!is_taken) {

@@ -103,8 +103,10 @@ public:
     result<counted_ptr<patch_data>> run() {
         const graph_image& before = *images_[old_side];
         const graph_image& after = *images_[new_side];
-        is_root_changed_ = objects_.compare_roots(before, after);
-        if (have_same_numbers(before, after)) {
+        const bool is_in_step = have_same_numbers(before, after);
+        is_root_changed_ =
+            !(is_in_step && before.root() == after.root()) && objects_.compare_roots(before, after);
+        if (is_in_step) {
             compare_in_step();
         } else {
             compare_by_id();

@@ -147,7 +147,8 @@ private:
 result<graph_update> survey_whole(const tracked_graph& graph, const history_baseline& baseline,
                                   function_ref<void(id_swaps&)> swap_ids) {
     for (bool is_first_pass = true;; is_first_pass = false) {
-        result<image_ptr> image = take_image(graph.types, graph.root, graph.most);
+        result<image_ptr> image =
+            take_image(graph.types, graph.root, graph.most, image_use::comparing);
         if (!image) {
             return image.error();
         }

@@ -29,8 +29,9 @@ bool graph_image::has_lost_wire(object_id sender) const noexcept {
 }
 
 bool graph_image::has_kept_data(object_id number) const noexcept {
-    return find_sorted(layout.with_kept_data, number, [](object_id each) { return each; }) !=
-           nullptr;
+    return !layout.with_kept_data.empty() &&
+           find_sorted(layout.with_kept_data, number, [](object_id each) { return each; }) !=
+               nullptr;
 }
 
 const graph_image::array& graph_image::array_at(const std::byte* mention,

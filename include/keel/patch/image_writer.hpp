@@ -13,13 +13,21 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
+/// What a whole image is taken for.
+enum class image_use {
+    saving,
+    /// It is only compared and searched. That is quicker, as its ids need not be put in order.
+    comparing,
+};
+
 /// Saves a whole graph as an image. Objects that lack an id get one, as do repeats.
 KEEL_API result<image_ptr> take_image(const catalog& types, const root_source& root,
-                                      const limits& most);
+                                      const limits& most, image_use use = image_use::saving);
 
 /// The same, with a context for the conversions that getters and codecs make.
 KEEL_API result<image_ptr> take_image(const catalog& types, const root_source& root,
-                                      const load_context& context, const limits& most);
+                                      const load_context& context, const limits& most,
+                                      image_use use);
 
 /// Fails if the image of a whole graph could not have been taken with these limits.
 KEEL_API result<void> check_limits(const graph_image& image, const limits& most);

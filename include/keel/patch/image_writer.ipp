@@ -104,11 +104,15 @@ inline result<void> index_image(graph_image& image, std::span<const any_object* 
     return wires.empty() ? result<void>{} : index_wires(image, chars_of(wires));
 }
 
-result<image_ptr> take_image(const catalog& types, const root_source& root, const limits& most) {
+result<image_ptr> take_image(const catalog& types, const root_source& root, const limits& most,
+                             image_use use) {
     const save_options options{.ids = ids::all, .limits = most};
     const file_saver out{types, options, root};
     image_ptr made = image_ptr::adopt(new graph_image{types});
     graph_image& image = *made.get();
+    if (use == image_use::comparing) {
+        out->ids().set_task(id_saver::task::identify);
+    }
     result<byte_buffer> bytes = out->encode(root, &image.layout);
     if (!bytes) {
         return bytes.error();
@@ -135,9 +139,9 @@ result<image_ptr> take_image(const catalog& types, const root_source& root, cons
 }
 
 result<image_ptr> take_image(const catalog& types, const root_source& root,
-                             const load_context& context, const limits& most) {
+                             const load_context& context, const limits& most, image_use use) {
     const access_services services{context, most};
-    return take_image(types, root, most);
+    return take_image(types, root, most, use);
 }
 
 result<void> check_limits(const graph_image& image, const limits& most) {

@@ -74,7 +74,8 @@ result<const id_record*> move_checker::find_lost(const catalog& types, const par
     if (moved.empty()) {
         return none;
     }
-    const result<image_ptr> now = take_image(types, {root.type, root.address}, most);
+    const result<image_ptr> now =
+        take_image(types, {root.type, root.address}, most, image_use::comparing);
     if (!now) {
         return now.error();
     }

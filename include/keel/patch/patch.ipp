@@ -38,9 +38,10 @@ result<patch> diff_root(const snapshot& before, const root_source& root,
                         const snapshot_options& options) {
     return hide_cold_calls<patch>([&]() -> result<patch> {
         const result<const graph_image*> earlier = image_of(before);
-        const result<image_ptr> now =
-            earlier ? take_image(catalog_of(before), root, options.context, options.limits)
-                    : earlier.error();
+        const result<image_ptr> now = earlier
+                                          ? take_image(catalog_of(before), root, options.context,
+                                                       options.limits, image_use::comparing)
+                                          : earlier.error();
         return now ? patch_between(**earlier, *now->get()) : now.error();
     });
 }
@@ -54,7 +55,8 @@ result<void> apply_to_root(const catalog& types, const patch& change, const root
         if (held.empty()) {
             return {};
         }
-        const result<image_ptr> now = take_image(types, root, options.context, options.limits);
+        const result<image_ptr> now =
+            take_image(types, root, options.context, options.limits, image_use::comparing);
         if (!now) {
             return now.error();
         }

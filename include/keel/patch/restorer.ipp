@@ -49,7 +49,8 @@ result<image_ptr> image_of_load(const catalog& types, const shape& type, root_lo
 
 result<void> restore_image(const catalog& types, const graph_image& wanted, const root_source& root,
                            bool is_const, const apply_options& options) {
-    const result<image_ptr> present = take_image(types, root, options.context, options.limits);
+    const result<image_ptr> present =
+        take_image(types, root, options.context, options.limits, image_use::comparing);
     if (!present) {
         return present.error();
     }
@@ -126,7 +127,8 @@ result<void> reload_graph(const catalog& types, root_loader load, const root_sou
         // The other limits are for the file. The graph may have grown beyond them.
         const limits most{.nesting = options.limits.nesting};
         const result<image_ptr> wanted = image_of_load(types, *root.type, load, most);
-        const result<image_ptr> present = wanted ? take_image(types, root, most) : wanted;
+        const result<image_ptr> present =
+            wanted ? take_image(types, root, most, image_use::comparing) : wanted;
         if (!present) {
             return present.error();
         }

@@ -48,7 +48,8 @@ const catalog& catalog_of(const snapshot& state) noexcept {
 result<snapshot> take_snapshot_of(const catalog& types, const root_source& root,
                                   const snapshot_options& options) {
     return hide_cold_calls<snapshot>([&]() -> result<snapshot> {
-        result<image_ptr> image = take_image(types, root, options.context, options.limits);
+        result<image_ptr> image =
+            take_image(types, root, options.context, options.limits, image_use::saving);
         if (!image) {
             return image.error();
         }
