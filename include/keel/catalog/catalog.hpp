@@ -114,6 +114,10 @@ public:
     /// Undoes `join`. Before unloading a plugin, release its objects too: their code is in it.
     KEEL_API void part(const catalog& other) noexcept;
 
+    /// A number that changes whenever the catalog gains or loses classes. Code that keeps a
+    /// `class_info` or a `data_type` can test it to learn that a plugin may have gone.
+    [[nodiscard]] KEEL_API std::size_t revision() const noexcept;
+
     friend detail::class_index& keel_index(const catalog& types) {
         detail::class_index* const found = types.index_.load(std::memory_order_acquire);
         return found != nullptr ? *found : types.index();
@@ -187,6 +191,9 @@ private:
 };
 
 } // namespace detail
+
+using detail::shared_catalog;
+
 } // namespace keel::inline KEEL_ABI
 
 #if KEEL_INCLUDE_BODIES

@@ -67,6 +67,11 @@ void catalog::part(const catalog& other) noexcept {
     }
 }
 
+std::size_t catalog::revision() const noexcept {
+    const detail::class_index* const own = existing_index();
+    return own != nullptr ? own->names.revision : 0;
+}
+
 detail::class_index* catalog::make_empty_index() {
     return detail::class_index::make({}, detail::this_module).detach();
 }

@@ -85,6 +85,9 @@ private:
     std::span<const detail::class_layer* const> layers_;
 };
 
+/// `info.members()` without the defaults, so it creates no object.
+[[nodiscard]] KEEL_API std::vector<member_info> members_of(const class_info& info);
+
 } // namespace keel::inline KEEL_ABI
 
 #if KEEL_INCLUDE_BODIES

@@ -23,26 +23,39 @@ result<ref<any_object>> class_info::create(const load_context& context) const {
     return detail::handles::wrap<ref<any_object>>(codec_.create(codec_, context, nullptr));
 }
 
-std::vector<member_info> class_info::members(const load_context& context) const {
-    const result<ref<any_object>> sample = create(context);
+namespace detail {
+
+/// The members of a class. Their defaults are copied from `sample`, unless that is null.
+inline std::vector<member_info> list_members(const class_info& info, const any_object* sample) {
     std::size_t count = 0;
-    for (const detail::class_layer* const layer : layers_) {
-        count += detail::count_fields(layer->form()) + layer->ports.size();
+    for (const class_layer* const layer : keel_layers(info)) {
+        count += count_fields(layer->form()) + layer->ports.size();
     }
     std::vector<member_info> listed(count);
     member_info* next = listed.data();
-    for (const detail::class_layer* const layer : layers_) {
+    for (const class_layer* const layer : keel_layers(info)) {
         member_info* const first = next;
-        detail::fill_fields(first, layer->form(), sample ? sample->get() : nullptr);
-        next += detail::count_fields(layer->form());
-        for (const detail::port* const each : layer->ports) {
-            detail::fill_port(*next++, *each);
+        fill_fields(first, layer->form(), sample);
+        next += count_fields(layer->form());
+        for (const port* const each : layer->ports) {
+            fill_port(*next++, *each);
         }
         for (member_info* each = first; each != next; ++each) {
             each->owner = layer->type;
         }
     }
     return listed;
+}
+
+} // namespace detail
+
+std::vector<member_info> class_info::members(const load_context& context) const {
+    const result<ref<any_object>> sample = create(context);
+    return detail::list_members(*this, sample ? sample->get() : nullptr);
+}
+
+std::vector<member_info> members_of(const class_info& info) {
+    return detail::list_members(info, nullptr);
 }
 
 error class_info::cannot_create() const {

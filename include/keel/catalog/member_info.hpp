@@ -47,6 +47,8 @@ struct member_info {
     std::vector<data_type> parameters;
     /// The indices of the parameters through which a slot may write.
     std::vector<std::size_t> by_reference;
+    /// Whether it is a slot that may be called on a const object.
+    bool is_const = false;
     /// In the order of the description.
     std::vector<attribute_info> attributes;
 

@@ -73,6 +73,7 @@ void fill_fields(member_info* first, const shape& type, const void* sample) {
 void fill_port(member_info& info, const port& member) {
     info.kind = member.is_signal() ? member_kind::signal : member_kind::slot;
     fill_notes(info, member.notes, member.returns);
+    info.is_const = member.is_const;
     info.parameters = std::vector<data_type>(member.parameters.size());
     for (std::size_t index = 0; index < member.parameters.size(); ++index) {
         info.parameters[index] = data_type{&member.parameters[index].type()};

@@ -34,6 +34,7 @@ enum class errc {
     pending,            ///< An asset or a flow graph is not ready for this.
     not_writable,       ///< An edit names a read-only field, or a value that is const.
     stale_patch,        ///< A patch does not fit the state that the graph is in.
+    script_failed,      ///< A script does not compile, or has raised an error.
 };
 
 /// The name of the code, such as "file_not_found".
@@ -81,6 +82,8 @@ constexpr std::string_view to_string(errc code) noexcept {
         return "not_writable";
     case errc::stale_patch:
         return "stale_patch";
+    case errc::script_failed:
+        return "script_failed";
     }
     return "unknown";
 }

@@ -6,10 +6,10 @@
 #include <string>
 #include <string_view>
 
-namespace keel::inline KEEL_ABI::detail {
+namespace keel::inline KEEL_ABI {
 
 /// Suggests a name for a misspelt one. Give it the wrong name, `offer` each right one, and add
-/// `hint()` to the error.
+/// `hint()` to the error. It copies none of the names.
 class nearest_name {
 public:
     explicit nearest_name(std::string_view wrong) noexcept : wrong_(wrong.substr(0, longest)) {}
@@ -34,7 +34,7 @@ private:
     std::size_t fewest_ = 0;
 };
 
-} // namespace keel::inline KEEL_ABI::detail
+} // namespace keel::inline KEEL_ABI
 
 #if KEEL_INCLUDE_BODIES
 #include <keel/core/nearest.ipp>

@@ -6,7 +6,7 @@
 
 #include <array>
 
-namespace keel::inline KEEL_ABI::detail {
+namespace keel::inline KEEL_ABI {
 
 void nearest_name::offer(std::string_view name) noexcept {
     const std::size_t edits = distance(name.substr(0, longest));
@@ -17,7 +17,7 @@ void nearest_name::offer(std::string_view name) noexcept {
 }
 
 std::string nearest_name::hint() const {
-    return best_.empty() ? std::string{} : concatenate({"; the nearest is ", best_});
+    return best_.empty() ? std::string{} : detail::concatenate({"; the nearest is ", best_});
 }
 
 std::size_t nearest_name::distance(std::string_view name) const noexcept {
@@ -38,4 +38,4 @@ std::size_t nearest_name::distance(std::string_view name) const noexcept {
     return row[name.size()];
 }
 
-} // namespace keel::inline KEEL_ABI::detail
+} // namespace keel::inline KEEL_ABI

@@ -55,6 +55,17 @@ public:
         return find_in(types, type_of<T>(), path, &options);
     }
 
+    /// The same two for a class that is known only at run time.
+    static result<accessor> find(const catalog& types, const type_info& type,
+                                 std::string_view path) {
+        return find_in(types, type, path, nullptr);
+    }
+
+    static result<accessor> find(const catalog& types, const type_info& type, std::string_view path,
+                                 const access_options& options) {
+        return find_in(types, type, path, &options);
+    }
+
     KEEL_API accessor(const accessor& other) noexcept;
     KEEL_API accessor& operator=(const accessor& other) noexcept;
     KEEL_API ~accessor();

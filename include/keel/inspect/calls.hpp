@@ -45,6 +45,13 @@ result<value> call(const catalog& types, T& target, std::string_view name,
                              {given.data(), given.size()});
 }
 
+/// `call` for a caller that has the arguments as values already. It copies none of them.
+template <detail::keel_class T>
+result<value> call_with(const catalog& types, T& target, std::string_view name,
+                        std::span<const value> arguments) {
+    return detail::call_port(types, detail::whole_of(target), name, member_kind::slot, arguments);
+}
+
 /// Fires a described signal, with arguments as for `call`.
 template <detail::keel_class T, class... Arguments>
 result<void> fire(const catalog& types, T& sender, std::string_view name,

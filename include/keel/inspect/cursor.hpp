@@ -364,6 +364,9 @@ private:
 
 namespace detail {
 
+/// The kind of the values of a type.
+KEEL_API cursor::kind kind_of(type_code code) noexcept;
+
 /// Gives the visitor of `for_each_field` a cursor for one field after another.
 class field_lender {
 public:

@@ -15,7 +15,7 @@
 namespace keel::inline KEEL_ABI {
 namespace detail {
 
-inline cursor::kind kind_of(type_code code) noexcept {
+cursor::kind kind_of(type_code code) noexcept {
     using kind = cursor::kind;
     switch (code) {
     case type_code::opaque:

@@ -83,6 +83,8 @@ struct port {
     const wire_operations* wiring = nullptr;
     /// The module that this constant is in.
     code_module* home = &this_module;
+    /// Whether it is a const member function.
+    bool is_const = false;
 
     [[nodiscard]] bool is_signal() const noexcept { return locate != nullptr; }
 };

@@ -157,6 +157,10 @@ struct port_builder<Owner, Member, type_list<Parameters...>> {
             made.locate = [](any_object& owner) noexcept -> any_signal& {
                 return Member::of(*known_part<Owner>(&owner));
             };
+        } else {
+            made.is_const = requires(const owner_of<Member::pointer>& owner) {
+                (owner.*Member::pointer)(std::declval<Parameters>()...);
+            };
         }
         return made;
     }
