@@ -189,6 +189,25 @@ TEST_CASE_METHOD(room, "An owner is not removed while an object cannot move out 
     CHECK(names_in(*chest) == "hero");
 }
 
+TEST_CASE_METHOD(room, "A long chain of moves that block one another is left out") {
+    std::vector<keel::ref<Chest>> chests;
+    for (int count = 0; count < 20; ++count) {
+        chests.emplace_back(root->add<Chest>("cage"))->trap = keel::make<Entity>();
+    }
+    const keel::patch change = patch_of([&] {
+        chest->trap = chests[0]->trap;
+        for (std::size_t index = 1; index < chests.size(); ++index) {
+            chests[index - 1]->trap = std::exchange(chests[index]->trap, 0);
+        }
+        lamp->power = 5;
+    });
+    std::erase(root->children, chest);
+    const std::vector<Entity*> before = all_of(*root);
+    CHECK(!left_out_of(change, root).empty());
+    CHECK(all_of(*root) == before);
+    CHECK(lamp->power == 5);
+}
+
 TEST_CASE_METHOD(support::no_leaks, "Random moves on both sides neither drop nor share an object") {
     int conflicts = 0;
     for (std::uint32_t seed = 0; seed < 60; ++seed) {
