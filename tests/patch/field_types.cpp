@@ -143,6 +143,7 @@ TEMPLATE_TEST_CASE("Many edits of a list, and their rollback, move each element 
                    "", std::vector<Row>, std::list<Row>, std::forward_list<Row>) {
     constexpr int count = 600;
     std::vector<Row> rows;
+    rows.reserve(count);
     for (int number = 0; number < count; ++number) {
         rows.push_back({number, number, {}});
     }
