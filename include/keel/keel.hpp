@@ -9,6 +9,7 @@
 #include <keel/flow.hpp>
 #include <keel/format.hpp>
 #include <keel/fwd.hpp>
+#include <keel/inspect.hpp>
 #include <keel/object.hpp>
 #include <keel/patch.hpp>
 #include <keel/prefab.hpp>

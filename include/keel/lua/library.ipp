@@ -1,0 +1,233 @@
+#pragma once
+
+#include <keel/lua/library.hpp>
+
+#include <keel/inspect/inspect.hpp>
+#include <keel/inspect/type_details.hpp>
+#include <keel/lua/binding.hpp>
+#include <keel/lua/calls.hpp>
+#include <keel/lua/from_lua.hpp>
+#include <keel/lua/guard.hpp>
+#include <keel/lua/indexing.hpp>
+#include <keel/lua/metatables.hpp>
+#include <keel/lua/objects.hpp>
+#include <keel/lua/places.hpp>
+#include <keel/lua/script_value.hpp>
+#include <keel/lua/stack.hpp>
+#include <keel/lua/to_lua.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::lua::detail {
+
+/// The class that the argument at `index` names.
+inline result<const class_info*> class_at(frame& here, int index) {
+    return name_at(here.state, index).and_then([&](std::string_view name) {
+        return class_named(*here.home.types, name);
+    });
+}
+
+/// Sets a new object's fields from the table at `index`, in the order of the description.
+inline result<void> set_fields(frame& here, any_object& target, int index) {
+    std::size_t count = 0;
+    const result<script_value> table = copy_from_stack(here, index, count);
+    if (!table) {
+        return table.error();
+    }
+    const class_record& record = here.home.record_of(target);
+    for (std::size_t item = 0; item < table->items.size(); ++item) {
+        const auto* const name =
+            table->keys.empty() ? nullptr : table->keys[item].plain.get_if<std::string>();
+        if (name == nullptr) {
+            return failure(errc::wrong_type, {"the keys of this table must be names of fields"});
+        }
+        if (member_named(record.members, *name) == nullptr) {
+            return no_such_member(record, *name);
+        }
+    }
+    const cursor whole = inspect(*here.home.types, target, here.home.access);
+    for (const bound_member& member : record.members) {
+        for (std::size_t item = 0; item < table->items.size(); ++item) {
+            if (*table->keys[item].plain.get_if<std::string>() != member.name ||
+                member_named(record.members, member.name) != &member) {
+                continue;
+            }
+            const cursor field = whole[member.name];
+            const result<value> made =
+                shape_for(here.home, table->items[item], field.type(), count);
+            if (const result<void> done = made ? field.set(*made) : made.error(); !done) {
+                return holder::located(done.error(), field);
+            }
+        }
+    }
+    return {};
+}
+
+/// `keel.create(class_name, fields)`.
+inline result<int> create_object(frame& here) {
+    const bool has_fields = !lua_isnoneornil(here.state, 2);
+    if (has_fields && !lua_istable(here.state, 2)) {
+        return unexpected(here.state, 2, "a table of fields");
+    }
+    const result<ref<any_object>> made = class_at(here, 1).and_then(
+        [&](const class_info* info) { return info->create(here.home.access.context); });
+    if (!made) {
+        return made.error();
+    }
+    const result<void> status = has_fields ? set_fields(here, **made, 2) : result<void>{};
+    return one_result(status ? push_object(here, made->get(), false) : status);
+}
+
+/// `keel.is(anything, class_name)`.
+inline result<int> is_of_class(frame& here) {
+    return class_at(here, 2).transform([&](const class_info* info) {
+        const auto* const self = here.self<object_entry>();
+        lua_pushboolean(here.state,
+                        self != nullptr && type_of(*self->handle).is_a(info->type()) ? 1 : 0);
+        return 1;
+    });
+}
+
+/// `keel.type(anything)`.
+inline result<int> name_type(frame& here) {
+    if (const auto* const self = here.self<object_entry>()) {
+        return one_result(push_text(here.state, here.home.record_of(*self->handle).name));
+    }
+    if (const auto* const self = here.self<opaque_entry>()) {
+        return one_result(push_text(here.state, self->held.type().name()));
+    }
+    if (here.self<part_entry>() == nullptr) {
+        lua_pushnil(here.state);
+        return 1;
+    }
+    return one_result(holder_at(here, 1).and_then(
+        [&](const holder& whole) { return push_text(here.state, whole.place.type_name()); }));
+}
+
+/// `keel.copy(reference)`. Anything else is returned as it is.
+inline result<int> copy_part(frame& here) {
+    lua_settop(here.state, 1);
+    if (here.self<part_entry>() == nullptr) {
+        return 1;
+    }
+    return one_result(
+        value_at(here, 1, {}).and_then([&](const value& copy) { return push_value(here, copy); }));
+}
+
+/// `keel.call(object, name, ...)`.
+inline result<int> call_member(frame& here) {
+    auto* const self = here.self<object_entry>();
+    if (self == nullptr) {
+        return unexpected(here.state, 1, "an object");
+    }
+    return name_at(here.state, 2).and_then([&](std::string_view name) {
+        return call_by_name(here, *self, name, 3);
+    });
+}
+
+/// Calls `use(holder, step)` with what the first two arguments name.
+template <class Use>
+result<int> at_arguments(frame& here, const Use& use) {
+    return holder_at(here, 1).and_then([&](const holder& whole) {
+        return step_for(here, whole, 2).and_then([&](const step& next) {
+            return use(whole, next);
+        });
+    });
+}
+
+/// Checks an edit that adds to a list, or takes from it. `spare` places past its end are allowed.
+inline result<void> check_list(const holder& whole, const step& next, std::size_t spare) {
+    const std::size_t end = whole.place.size() + spare;
+    if (whole.details.what != cursor::kind::list || whole.details.has_keys) {
+        return failure(errc::wrong_type, {"a ", whole.place.type_name(), " is not a list"});
+    }
+    if (next.index >= end) {
+        return holder::located(
+            failure(errc::bad_path, {"the index must be from 1 to ", std::to_string(end)}),
+            whole.place);
+    }
+    return whole.check_current();
+}
+
+/// `keel.insert(list, index, element)`. Without an element it inserts a default one.
+inline result<int> insert_element(frame& here) {
+    const bool has_element = lua_gettop(here.state) >= 3;
+    return at_arguments(here, [&](const holder& whole, const step& next) {
+        const result<cursor> added = check_list(whole, next, 1).and_then([&] {
+            if (!has_element) {
+                return whole.place.insert(next.index);
+            }
+            return value_at(here, 3, whole.details.saved_as.parts()[0])
+                .and_then(
+                    [&](const value& given) { return whole.place.insert(next.index, given); });
+        });
+        return one_result(added ? read_at(here, whole, 2) : added.error());
+    });
+}
+
+/// `keel.remove(list, index)`.
+inline result<int> remove_element(frame& here) {
+    return at_arguments(here, [&](const holder& whole, const step& next) {
+        return no_result(check_list(whole, next, 0).and_then([&] {
+            replacement change{here, whole, 2, whole.place[next.index]};
+            return change.finish(whole.place.erase(next.index));
+        }));
+    });
+}
+
+/// `keel.choose(holder, key, label)`.
+inline result<int> choose_alternative(frame& here) {
+    const result<std::string_view> label = name_at(here.state, 3);
+    return at_arguments(here, [&](const holder& whole, const step& next) -> result<int> {
+        if (const result<void> status = label ? whole.check_current() : label.error(); !status) {
+            return status.error();
+        }
+        const cursor place = take_step(whole.place, next);
+        replacement change{here, whole, 2, place};
+        const result<void> chosen = change.finish(without_cursor(place.choose(*label)));
+        return one_result(chosen ? read_at(here, whole, 2) : chosen);
+    });
+}
+
+/// `keel.has_flag(holder, key, flags)`.
+inline result<int> has_flag(frame& here) {
+    lua_settop(here.state, 3);
+    return at_arguments(here, [&](const holder& whole, const step& next) -> result<int> {
+        const cursor place = take_step(whole.place, next);
+        const result<value> own = place.get();
+        if (!own || !details_of(own->type()).has_flags) {
+            return own ? holder::located(failure(errc::wrong_type, {"this is not flags"}), place)
+                       : own.error();
+        }
+        const auto bits_of = [](const value& flags) {
+            const result<std::int64_t> bits = flags.as<std::int64_t>();
+            return bits ? static_cast<std::uint64_t>(*bits)
+                        : flags.as<std::uint64_t>().value_or(0U);
+        };
+        return exact_value_at(here, 3, own->type()).transform([&](const value& asked) {
+            lua_pushboolean(here.state, (bits_of(asked) & ~bits_of(*own)) == 0 ? 1 : 0);
+            return 1;
+        });
+    });
+}
+
+void push_library(lua_State* state) {
+    constexpr std::array<luaL_Reg, 10> functions{{{"create", &guarded<create_object>},
+                                                  {"is", &guarded<is_of_class>},
+                                                  {"type", &guarded<name_type>},
+                                                  {"copy", &guarded<copy_part>},
+                                                  {"call", &guarded<call_member>},
+                                                  {"insert", &guarded<insert_element>},
+                                                  {"remove", &guarded<remove_element>},
+                                                  {"choose", &guarded<choose_alternative>},
+                                                  {"has_flag", &guarded<has_flag>},
+                                                  {}}};
+    new_function_table(state);
+    luaL_setfuncs(state, functions.data(), 0);
+}
+
+} // namespace keel::inline KEEL_ABI::lua::detail
