@@ -279,7 +279,7 @@ TEST_CASE_METHOD(scripted, "slots convert their arguments, and give results or e
         door:move_to(4, 5, 6); door:move_to(door.position); assert(door:centre().z == 6)
         door.slots[3] = {name = "axe"}; assert(door:all_slots()[3].place.z == 1)
         assert(door:scaled(4) == 8 and door:scaled(4, 3) == 12 and door:unlock(7) == 7)
-        assert(door:show{1, "a", {true}} == '{1, "a", {true}}')
+        assert(door:show{1, "a", {true}} == '(1, "a", (true))')
         door.count = 11; assert(door:redeem(door:token()) == 11)
         fails("Door.unlock: wrong code", door.unlock, door, 1)
         fails("takes 1 argument, not 0", door.open, door)
