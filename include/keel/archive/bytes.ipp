@@ -21,8 +21,11 @@ result<void> load_bytes(const catalog& types, std::span<const std::byte> bytes,
     if (!message) {
         return message.error();
     }
-    const file_loader in{types, options, *message, root, file_loader::kept_schema::is_only_read};
-    return in->read(*message, root);
+    const auto read = [&](const frame& whole, const root_target& into) {
+        const file_loader in{types, options, whole, into, file_loader::kept_schema::is_only_read};
+        return in->read(whole, into);
+    };
+    return load_message(types, *message, options, root, read);
 }
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -53,6 +53,9 @@ private:
     /// Numbers the objects outside the copy, and holds those that are still alive.
     KEEL_NOINLINE inline void add_outside(const copy_message& message);
 
+    /// Gives ids to the copied instances, since the objects inside one are known by their ids.
+    KEEL_COLD inline bool name_instances(const copy_message& message);
+
     /// Makes the wires and runs the hooks.
     KEEL_ALWAYS_INLINE bool finish();
 

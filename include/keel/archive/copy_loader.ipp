@@ -55,7 +55,7 @@ result<void> copy_loader::read(const catalog& types, const copy_message& message
     ending.is_done =
         (!is_new || self.make_plans(message, *copy.type)) &&
         self.fill([&] { return self.read_values(message, copy, most); }, [&] { self.undo(); }) &&
-        self.finish();
+        (message.ids.empty() || self.name_instances(message)) && self.finish();
     return ending.is_done ? result<void>{} : self.take_failure();
 }
 
@@ -148,6 +148,16 @@ void copy_loader::add_outside(const copy_message& message) {
         in_.objects.push_back(
             {object_ptr::adopt(each.get()->lock()), no_class, decoder::stage::filled});
     }
+}
+
+bool copy_loader::name_instances(const copy_message& message) {
+    vector<named_object> originals;
+    instance_support* const support = instance_support::find();
+    const bool is_read = read_named({message.ids}, originals);
+    if (is_read && support != nullptr) {
+        support->name_copies(slice_of(objects_.instances), slice_of(originals));
+    }
+    return is_read;
 }
 
 bool copy_loader::finish() {

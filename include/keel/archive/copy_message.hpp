@@ -40,6 +40,8 @@ struct copy_message {
     slice<const known_array> arrays;
     slice<const written_asset> assets;
     const added_alternatives* added;
+    /// If the graph has an instance: what `saver::list_ids` gives.
+    std::span<const std::byte> ids;
 };
 
 /// The message that `from` has just written with `purpose::copy`. It refers to `from` and to its
@@ -56,7 +58,8 @@ inline copy_message written_copy(saver& from, encoder& out, std::size_t tables_s
             .watched = {static_cast<const weak_ptr*>(nullptr), std::size_t{0}},
             .arrays = slice_of(out.arrays()),
             .assets = out.assets(),
-            .added = out.added};
+            .added = out.added,
+            .ids = from.list_ids(out)};
 }
 
 } // namespace keel::inline KEEL_ABI::detail

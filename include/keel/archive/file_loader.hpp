@@ -7,6 +7,8 @@
 #include <keel/catalog/catalog.hpp>
 #include <keel/core/config.hpp>
 #include <keel/format/frame.hpp>
+#include <keel/format/instance_support.hpp>
+#include <keel/format/instances.hpp>
 
 #include <cstdint>
 
@@ -45,6 +47,21 @@ private:
     plan_lease lease_;
     loader* loader_;
 };
+
+/// Has `read` load the message of a file, with the objects of its instances in place of their
+/// stubs.
+template <class Read>
+result<void> load_message(const catalog& types, const frame& message, const load_options& options,
+                          const root_target& root, const Read& read) {
+    // Without a cache in the context, the loader refuses a stub or keeps it.
+    if (!options.context.empty() && root.type != nullptr) {
+        if (instance_support* const support = instance_support::find();
+            support != nullptr && has_instance_section(message)) {
+            return support->load(types, message, options, root, read);
+        }
+    }
+    return read(message, root);
+}
 
 } // namespace keel::inline KEEL_ABI::detail
 

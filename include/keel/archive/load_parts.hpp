@@ -10,6 +10,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/module_links.hpp>
 #include <keel/core/result.hpp>
+#include <keel/format/instance_support.hpp>
 #include <keel/format/schema.hpp>
 #include <keel/match/gaps.hpp>
 #include <keel/match/matcher.hpp>
@@ -67,6 +68,9 @@ protected:
 
     /// Runs the hooks. After the `last` message it first frees what only dropped data owns.
     void run_hooks(bool is_last) {
+        if (!objects_.instances.empty()) [[unlikely]] {
+            list_instances();
+        }
         if (in_.owners.is_on) {
             if (is_last) {
                 arrays_.release_unreached();
@@ -123,7 +127,13 @@ protected:
     wire_loader wires_;
     open_variant_tools open_variants_;
 
+    /// The objects that an Instances section names, with their ids. See `saver::list_ids`.
+    [[nodiscard]] KEEL_COLD KEEL_API bool read_named(file_bytes listed,
+                                                     vector<named_object>& named);
+
 private:
+    KEEL_COLD KEEL_API void list_instances();
+
     /// Whether any kept data refers to the schema.
     [[nodiscard]] KEEL_COLD KEEL_API bool is_schema_shared() const noexcept;
 

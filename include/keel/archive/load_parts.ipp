@@ -6,6 +6,7 @@
 #include <keel/core/exchange.hpp>
 
 #include <cstddef>
+#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -28,7 +29,31 @@ bool load_parts::read_records() {
     return accept(record_reader{plans_.types, in_, objects_, gaps_, wires_}.read_all());
 }
 
+bool load_parts::read_named(file_bytes listed, vector<named_object>& named) {
+    binary_reader section{listed};
+    bool is_read = true;
+    while (is_read && section.remaining() != 0) {
+        std::size_t index = 0;
+        std::string_view id;
+        is_read = section.get_index(index, in_.objects.size()) && section.get_string(id);
+        if (is_read && in_.objects[index].is_new && in_.objects[index].target.get() != nullptr) {
+            named.push_back({in_.objects[index].target.get(), id});
+        }
+    }
+    return is_read || fail(section.failure());
+}
+
+void load_parts::list_instances() {
+    const vector<any_object*> roots = std::move(objects_.instances);
+    if (instance_support* const support = instance_support::find()) {
+        for (any_object* const each : roots) {
+            support->list(*each);
+        }
+    }
+}
+
 void load_parts::roll_back() {
+    objects_.instances.clear();
     children_.release_children();
     for (std::size_t index = 0; index < objects_.new_count(); ++index) {
         wires_.forget(objects_.new_at(index).target.get());

@@ -38,6 +38,7 @@ public:
             retire_ = &read_retired_section;
             copy_arrays_ = &array_table::copy_sources;
             end_message_ = &loader::end_stream_message;
+            run_hooks_with_instances_ = &loader::run_hooks_with_instances;
         }
     }
 
@@ -157,6 +158,10 @@ private:
     /// The last step that can fail. It attaches the ids, and runs the hooks.
     inline bool finish(const root_target& root);
 
+    /// For a stream's message with an Instances section, in place of `run_hooks`. It first gives
+    /// the objects their ids, and afterwards has the instances follow the reader's own prefabs.
+    KEEL_COLD KEEL_API bool run_hooks_with_instances();
+
     /// Commits or rolls back.
     KEEL_NOINLINE KEEL_API void end_message(bool is_done);
 
@@ -178,6 +183,7 @@ private:
     bool (array_table::*copy_arrays_)(bool all) = nullptr;
     void (loader::*end_message_)(bool is_done) = &loader::end_message;
 
+    bool (loader::*run_hooks_with_instances_)() = nullptr;
     extension* extension_ = nullptr;
 
     id_loader ids_;
@@ -189,6 +195,8 @@ private:
     /// Whether the message has sections beyond those of a known plan. If not, it has no objects,
     /// wires or ids of its own.
     bool has_sections_ = false;
+    /// Valid if `has_sections_`.
+    file_bytes instance_section_;
     /// Whether the last file was read.
     bool is_done_ = false;
     /// The memory budget that the message started with.

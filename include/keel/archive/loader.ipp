@@ -5,6 +5,8 @@
 #include <keel/catalog/borrowed_catalog.hpp>
 #include <keel/codec/progress.hpp>
 #include <keel/format/datum.hpp>
+#include <keel/format/id_builder.hpp>
+#include <keel/format/instances.hpp>
 #include <keel/format/schema_reader.hpp>
 
 #include <cstddef>
@@ -194,6 +196,10 @@ bool loader::read_sections(const frame& message) {
     if (!objects_.spend_on_new()) {
         return fail_reading();
     }
+    instance_section_ = sections[section::instances];
+    if (!instance_section_.bytes.empty() && !accept(check_instance_version(instance_section_))) {
+        return false;
+    }
     if (!(open(sections, section::ids) && ids_.read_section(in_, root_->saved.code) &&
           open(sections, section::wires) && wires_.read_section() &&
           open(sections, section::ports) && wires_.read_ports())) {
@@ -320,6 +326,9 @@ bool loader::finish(const root_target& root) {
     if (has_sections_) {
         ids_.attach(in_);
     }
+    if (root.prepare != nullptr) [[unlikely]] {
+        (*root.prepare)(in_);
+    }
     if (root.memory != nullptr) {
         *root.memory += allowed_memory_ - in_.budget.memory;
     }
@@ -328,8 +337,32 @@ bool loader::finish(const root_target& root) {
         (*root.inspect)(ids_.file() != nullptr || in_.objects.empty());
         return false; // with no error, so that the message is only rolled back
     }
-    run_hooks(scope_ == scope::file);
+    if (scope_ == scope::file || !has_sections_ || instance_section_.bytes.empty()) {
+        run_hooks(scope_ == scope::file);
+    } else if (!(this->*run_hooks_with_instances_)()) {
+        return false;
+    }
     report_.finish();
+    return true;
+}
+
+bool loader::run_hooks_with_instances() {
+    vector<named_object> named;
+    if (!read_named({instance_section_.bytes.subspan(1), instance_section_.offset + 1}, named)) {
+        return false;
+    }
+    for (const named_object& each : named) {
+        assign_id(*each.target, each.id, nullptr, true);
+    }
+    vector<object_ptr> roots;
+    for (any_object* const each : objects_.instances) {
+        roots.emplace_back(each);
+    }
+    run_hooks(false);
+    if (instance_support* const support = instance_support::find()) {
+        // An instance that cannot follow stays as it was sent, which is whole.
+        static_cast<void>(support->catch_up(roots, &options_->context));
+    }
     return true;
 }
 

@@ -35,6 +35,8 @@ public:
     vector<class_plan> classes;
     /// The objects of earlier messages whose records come again in this one.
     vector<object_id> updates;
+    /// The objects whose records in this message end with the state of an instance.
+    vector<any_object*> instances;
 
     /// The objects that are new in this message.
     [[nodiscard]] std::size_t new_count() const noexcept { return ids_.taken(); }

@@ -21,6 +21,12 @@ enum class ids {
     none, ///< Never.
 };
 
+/// How a file holds the instances of prefabs.
+enum class prefabs {
+    linked, ///< As a prefab's key and the overrides. The file has ids, whatever `ids` says.
+    baked,  ///< In full, as ordinary objects with the same ids.
+};
+
 /// The last argument of `save` and `to_bytes`.
 struct save_options {
     keel::ids ids = keel::ids::kept;
@@ -29,6 +35,7 @@ struct save_options {
     /// For a `writer`: it remembers what it sends from the start, so that even the first
     /// `resend_changes` sends only what has changed. A save ignores it.
     bool track_changes = false;
+    keel::prefabs prefabs = keel::prefabs::linked;
 };
 
 /// The last argument of `load` and `from_bytes`: `{.unknown = keel::unknown::skip}`.

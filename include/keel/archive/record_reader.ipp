@@ -5,6 +5,7 @@
 #include <keel/archive/signal_blocker.hpp>
 #include <keel/codec/field_set.hpp>
 #include <keel/format/attachments.hpp>
+#include <keel/format/instances.hpp>
 #include <keel/format/kept.hpp>
 #include <keel/wire/outgoing.hpp>
 
@@ -58,6 +59,12 @@ bool record_reader::read_record(decoder::entry& entry) {
               : fill(type, target))) {
         return false;
     }
+    if (type.has_state) [[unlikely]] {
+        objects_.instances.push_back(&target);
+        if (!read_state(in_, target)) {
+            return false;
+        }
+    }
     if (type.codec->has_signals && has_wires(target)) {
         wires_.note_wired(target, is_new);
     }
@@ -83,6 +90,9 @@ bool record_reader::prepare_record(decoder::entry& entry) {
     // If it has kept data, an earlier message has filled it, and its fields are no longer defaults.
     const bool has_defaults = kept_of(target) == nullptr;
     discard_kept_of(target);
+    if (!entry.is_new) {
+        exchange_instance(target, nullptr);
+    }
     const counted_ptr<kept_class>& layout = objects_.classes[entry.class_index].layout;
     if (layout.get() == nullptr) {
         return true;

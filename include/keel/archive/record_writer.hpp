@@ -44,7 +44,24 @@ public:
     /// If it is set, it receives each record that is written.
     vector<written_record>* written = nullptr;
 
+    /// What it does with the root of an instance.
+    enum class instance_rule : std::uint8_t {
+        write_state,
+        leave_state_out,
+        /// It fails the pass, and the caller has the `instance_support` write the file.
+        stop,
+    };
+    instance_rule for_instances = instance_rule::write_state;
+    /// The roots of instances that this message has met, unless their state is left out.
+    vector<any_object*> instances;
+    /// Whether this message has the stub of an instance as kept data.
+    bool has_stubs = false;
+
+    [[nodiscard]] const catalog& types() const noexcept { return types_; }
+
     void begin_message() noexcept {
+        instances.clear();
+        has_stubs = false;
         definitions_.clear();
         senders_.clear();
         has_sorted_handles_ = false;
@@ -113,6 +130,10 @@ private:
     inline std::uint32_t write_fields(encoder& out, numbered_object next);
     KEEL_NOINLINE inline std::uint32_t write_kept_record(encoder& out, numbered_object next,
                                                          const kept_data& kept);
+
+    /// Ends the record of an instance's root, whose class has the definition `base`.
+    KEEL_COLD inline std::uint32_t add_state(encoder& out, const any_object& source,
+                                             std::uint32_t base);
 
     /// Returns the class's index in `classes_` plus one. If a load could not create the class, it
     /// fails the save and returns zero.

@@ -6,6 +6,7 @@
 #include <keel/core/pages.hpp>
 #include <keel/core/slice.hpp>
 #include <keel/core/sort.hpp>
+#include <keel/format/instances.hpp>
 #include <keel/object/lifetime.hpp>
 
 #include <string>
@@ -88,9 +89,13 @@ void record_writer::define_again(const encoder& out) {
 
 std::uint32_t record_writer::define_class_of(const any_object& source) {
     const kept_data* const kept = kept_of(source);
-    return layout_of(kept) != nullptr
-               ? schema_.define(kept->layout)
-               : schema_.define(keel_codec(*types_.find(type_of(source))).form());
+    const std::uint32_t index =
+        layout_of(kept) != nullptr
+            ? schema_.define(kept->layout)
+            : schema_.define(keel_codec(*types_.find(type_of(source))).form());
+    return instance_of(source) != nullptr && for_instances == instance_rule::write_state
+               ? schema_.define_with_state(index)
+               : index;
 }
 
 void record_writer::forget_classes() noexcept {
@@ -124,7 +129,10 @@ void record_writer::describe(encoder& keys, const any_object& source) {
 std::uint32_t record_writer::write_record(encoder& out, numbered_object next) {
     out.put(next.id);
     const std::size_t begin = out.buffer().size();
-    const std::uint32_t definition = write_fields(out, next);
+    std::uint32_t definition = write_fields(out, next);
+    if (instance_of(*next.source) != nullptr) [[unlikely]] {
+        definition = add_state(out, *next.source, definition);
+    }
     if (out.layout != nullptr) {
         vector<message_layout::range>& records = out.layout->records;
         if (next.id > records.size()) {
@@ -170,11 +178,25 @@ std::uint32_t record_writer::write_fields(encoder& out, numbered_object next) {
 std::uint32_t record_writer::write_kept_record(encoder& out, numbered_object next,
                                                const kept_data& kept) {
     ports_.add(kept.layout.get()->source);
+    has_stubs = has_stubs || kept.layout.get()->levels.back().name == instance_class;
     write_kept_fields(out, *next.source, kept);
     if (!kept.wires.empty() || has_had_wires(*next.source) || out.layout != nullptr) {
         senders_.push_back(next);
     }
     return schema_.define(kept.layout);
+}
+
+std::uint32_t record_writer::add_state(encoder& out, const any_object& source, std::uint32_t base) {
+    if (for_instances == instance_rule::leave_state_out || out.failure) {
+        return base;
+    }
+    instances.push_back(const_cast<any_object*>(&source));
+    if (for_instances == instance_rule::stop) {
+        out.fail(errc::pending, "the graph has an instance");
+        return base;
+    }
+    write_state(out, *instance_of(source));
+    return schema_.define_with_state(base);
 }
 
 std::uint32_t record_writer::add_class(encoder& out, const type_info& type) {

@@ -13,6 +13,7 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
+class decoder;
 class module_links;
 struct kept_value;
 
@@ -34,6 +35,8 @@ struct root_target {
     using inspection = function_ref<void(bool has_ids)>;
     /// If not null, a load calls this in place of the hooks, and then frees its objects again.
     const inspection* inspect = nullptr;
+    /// If not null, a load calls this once the objects have their values and ids, before all hooks.
+    const function_ref<void(const decoder&)>* prepare = nullptr;
 
     template <class T>
     static root_target of(temporary<T>& value) noexcept {

@@ -10,6 +10,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/slice.hpp>
+#include <keel/core/span_of.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/frame.hpp>
 #include <keel/format/schema_writer.hpp>
@@ -122,6 +123,15 @@ public:
     /// Hands over the `record_classes` of the last file.
     void take_classes(vector<std::uint32_t>& into) noexcept { records_.take_definitions(into); }
 
+    /// The objects inside an instance are known by their ids, which a copy and a stream otherwise
+    /// lack. So from the first instance on, this gives the place and the id of each of a message's
+    /// new objects that has one.
+    std::span<const std::byte> list_ids(const encoder& out) {
+        has_met_instance_ =
+            !records_.instances.empty() || (has_met_instance_ && scope_ == scope::stream);
+        return has_met_instance_ ? write_listed_ids(out) : span_of(listed_ids_.buffer()).first(0);
+    }
+
     /// How many new objects the last message had.
     [[nodiscard]] std::size_t record_count() const noexcept {
         return records_.definitions().size();
@@ -141,6 +151,15 @@ private:
     static slice<const numbered_object> no_updates() noexcept {
         return {static_cast<const numbered_object*>(nullptr), std::size_t{0}};
     }
+
+    KEEL_COLD KEEL_API std::span<const std::byte> write_listed_ids(const encoder& out);
+
+    /// Has the `instance_support` write the file. The saver then has no `objects`.
+    KEEL_COLD inline result<byte_buffer> collapse(const root_source& root);
+
+    /// Renames each instance that has the id of another, as when a file was loaded twice, so that
+    /// the objects inside it keep their relation to it. True if there was any.
+    KEEL_COLD inline bool rename_twins();
 
     inline void write_root(encoder& out, const root_source& root);
 
@@ -186,6 +205,10 @@ private:
     binary_writer root_type_;
     binary_writer object_classes_;
     binary_writer wires_;
+    binary_writer listed_ids_;
+    bool has_met_instance_ = false;
+    /// Whether the last `write` has stopped because it renamed some instance.
+    bool has_twins_ = false;
     /// In a stream: the type that `root_type_` holds, if a later message can use it as it is.
     const shape* sent_root_ = nullptr;
     std::size_t message_size_ = 0;

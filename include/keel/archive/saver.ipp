@@ -5,9 +5,12 @@
 #include <keel/archive/wire_saver.hpp>
 #include <keel/codec/progress.hpp>
 #include <keel/core/error.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/slice.hpp>
 #include <keel/format/datum.hpp>
 #include <keel/format/datum_writer.hpp>
+#include <keel/format/instance_support.hpp>
+#include <keel/format/instances.hpp>
 #include <keel/format/sections.hpp>
 
 #include <cstdint>
@@ -41,6 +44,15 @@ result<byte_buffer> saver::encode(const root_source& root, message_layout* layou
             layout->clear();
         }
         const result<std::size_t> tables_start = write(out, root);
+        if (!records_.instances.empty() && !tables_start) [[unlikely]] {
+            if (records_.for_instances == record_writer::instance_rule::stop) {
+                return collapse(root);
+            }
+            if (detail::exchange(has_twins_, false)) {
+                roll_back();
+                continue;
+            }
+        }
         if (!tables_start) {
             return tables_start.error();
         }
@@ -58,6 +70,50 @@ result<byte_buffer> saver::encode(const root_source& root, message_layout* layou
     }
 }
 
+result<byte_buffer> saver::collapse(const root_source& root) {
+    out_.release_handles();
+    ids_.begin(ids::all);
+    return instance_support::find()->save(records_.types(), root, *options_, ids_.unfiled());
+}
+
+bool saver::rename_twins() {
+    instance_support* const support = instance_support::find();
+    const id_record* const leader = find_id(*out_.objects()[0]);
+    const id_file* const own_file = leader != nullptr ? file_of(*leader) : nullptr;
+    id_list ids;
+    for (const any_object* const each : records_.instances) {
+        ids.push_back(find_id(*each));
+    }
+    // As for any id, an object from the root's own file has the first claim.
+    id_index taken{ids};
+    vector<any_object*> twins;
+    for (const bool is_own : {true, false}) {
+        for (std::size_t index = 0; index < ids.size(); ++index) {
+            if (ids[index] != nullptr && (file_of(*ids[index]) == own_file) == is_own &&
+                !taken.insert(index, hash_of(*ids[index]))) {
+                twins.push_back(records_.instances[index]);
+            }
+        }
+    }
+    bool has_renamed = false;
+    for (any_object* const each : twins) {
+        has_renamed = (support != nullptr && support->rename(*each, {})) || has_renamed;
+    }
+    return has_renamed;
+}
+
+std::span<const std::byte> saver::write_listed_ids(const encoder& out) {
+    listed_ids_.buffer().shorten(0);
+    for (std::size_t place = 0; place < record_count(); ++place) {
+        if (const id_record* const id = find_id(*out.objects()[place])) {
+            id_buffer room;
+            listed_ids_.put_varint(out.id_at(place) - 1);
+            listed_ids_.put_string(text_of(*id, room));
+        }
+    }
+    return span_of(listed_ids_.buffer());
+}
+
 encoder& saver::begin(stream_position at) {
     out_.restart(nesting{options_->limits.nesting});
     static_cast<void>(out_.buffer().extend(at.header()));
@@ -69,6 +125,13 @@ result<std::size_t> saver::write(encoder& out, const root_source& root,
                                  slice<const numbered_object> updates) {
     is_written_ = false;
     records_.begin_message();
+    using rule = record_writer::instance_rule;
+    const bool is_file = out.use() == encoder::purpose::file;
+    const bool may_collapse = is_file && out.layout == nullptr && root.kept == nullptr;
+    records_.for_instances = options_->prefabs == prefabs::baked ? rule::leave_state_out
+                             : may_collapse && instance_support::find() != nullptr
+                                 ? rule::stop
+                                 : rule::write_state;
     ports_.clear();
     // A stream's objects are known by the stream's numbers, and a clone's are new objects.
     ids_.begin(out.use() == encoder::purpose::file ? options_->ids : keel::ids::none);
@@ -87,6 +150,13 @@ result<std::size_t> saver::write(encoder& out, const root_source& root,
     const bool has_more = out.has_pending() || !updates.empty() || !schema_.added.all().empty() ||
                           extension_ != nullptr;
     const bool needs_ports = has_more && write_objects(out, root, updates);
+    if (is_file && records_.instances.size() > 1 && !out.failure && rename_twins()) [[unlikely]] {
+        has_twins_ = true;
+        out.fail(errc::pending, "two instances had one id");
+    }
+    if (records_.has_stubs && is_file && options_->ids == ids::none) [[unlikely]] {
+        out.fail(errc::bad_value, "a file with instances needs its ids; save it without ids::none");
+    }
     if (out.failure) {
         return *out.failure;
     }
@@ -151,7 +221,12 @@ bool saver::complete_ids(encoder& out) {
 }
 
 result<stream_position> saver::seal(encoder& out, std::size_t tables_start, stream_position at) {
-    // This section's tag is higher than those of the sections that a stream adds after `write`.
+    // These sections' tags are higher than those of the sections that a stream adds after `write`.
+    if (scope_ == scope::stream) {
+        if (const std::span<const std::byte> listed = list_ids(out); !listed.empty()) [[unlikely]] {
+            write_instance_section(out, {listed});
+        }
+    }
     ports_.write(out);
     const std::uint64_t size = std::uint64_t{out.buffer().size()} + checksum_size;
     if (!is_allowed_size(size, options_->limits.size)) {
@@ -268,6 +343,9 @@ void saver::write_object_tables(encoder& out) {
     write_section(out, section::wires, wires_);
     if (ids_.is_on() && out.layout == nullptr) {
         ids_.write(out);
+    }
+    if (out.use() == encoder::purpose::file && records_.has_stubs) {
+        write_instance_section(out);
     }
     if (out.use() == encoder::purpose::file && !out.assets().empty()) {
         write_asset_keys(out);

@@ -60,6 +60,7 @@ private:
 
     // What `message_` refers to.
     byte_buffer bytes_;
+    byte_buffer ids_;
     vector<std::uint32_t> object_classes_;
     vector<weak_ptr> watched_;
     vector<known_array> arrays_;

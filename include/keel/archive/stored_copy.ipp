@@ -45,6 +45,8 @@ stored_copy::stored_copy(const catalog& types, const copy_message& written, enco
     message_.arrays = slice_of(arrays_);
     message_.assets = slice_of(assets_);
     message_.added = &added_;
+    ids_.append(written.ids.data(), written.ids.size());
+    message_.ids = span_of(ids_);
 }
 
 void stored_copy::note_classes(std::span<const any_object* const> objects) {

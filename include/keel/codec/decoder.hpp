@@ -44,6 +44,8 @@ public:
         /// Its own name, if the program lacks it and the codec is that of an ancestor.
         std::string_view unknown_name;
         bool keeps_data = false;
+        /// Its objects are the roots of instances, and their records end with that state.
+        bool has_state = false;
         bool has_setters = false;
         /// Its constructor may make children, so the `child_source` creates its objects.
         bool is_watched = false;

@@ -29,6 +29,7 @@ enum class service_kind : std::uint8_t {
     reporter,
     leak_tracker,
     object_count,
+    instances,
 };
 
 /// The base of whatever is in one of the runtime's lists. The runtime does not own it.
@@ -132,7 +133,7 @@ public:
     }
 
 private:
-    static constexpr std::size_t kind_count = 6;
+    static constexpr std::size_t kind_count = 7;
 
     static thread_state& own_thread_state() noexcept {
         static constinit thread_local thread_state state;

@@ -6,6 +6,8 @@
 #include <keel/core/random.hpp>
 #include <keel/core/runtime.hpp>
 #include <keel/format/id_builder.hpp>
+#include <keel/format/instance_support.hpp>
+#include <keel/format/instances.hpp>
 #include <keel/format/kept.hpp>
 #include <keel/format/persistent_id.hpp>
 #include <keel/object/lifetime.hpp>
@@ -24,7 +26,11 @@ std::string_view persistent_id_of(const any_object& owner) {
 }
 
 void set_persistent_id_of(const any_object& owner, std::string_view id) {
-    assign_id(owner, id, id_of_living(owner), true);
+    instance_support* const instances =
+        instance_of(owner) != nullptr && !id.empty() ? instance_support::find() : nullptr;
+    if (instances == nullptr || !instances->rename(const_cast<any_object&>(owner), id)) {
+        assign_id(owner, id, id_of_living(owner), true);
+    }
 }
 
 std::string_view kept_class_name_of(const any_object& owner) noexcept {

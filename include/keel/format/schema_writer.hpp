@@ -34,6 +34,9 @@ public:
     /// The same for a class of another message. The caller keeps its schema alive.
     KEEL_API std::uint32_t define(const saved_definition& type);
 
+    /// The same for the class that adds an instance's state to the one with this index.
+    KEEL_COLD KEEL_API std::uint32_t define_with_state(std::uint32_t base);
+
     /// Writes a type, and adds the definitions that it mentions.
     void write_type(binary_writer& out, const shape& type) {
         if (type.code < type_code::list) { // it mentions no definition
@@ -86,7 +89,7 @@ public:
     [[nodiscard]] std::size_t remembered_size() const noexcept { return steps_.size(); }
 
 private:
-    /// One definition, of one of three kinds.
+    /// One definition, of one of four kinds.
     struct entry {
         /// One of the program's types.
         const shape* current = nullptr;
@@ -96,6 +99,8 @@ private:
         /// A kept class or one of its bases, and the layout that owns it.
         counted_ptr<kept_class> layout = {};
         const kept_class::level* level = nullptr;
+        /// If those are all null, it adds an instance's state to the class with this index.
+        std::uint32_t base = 0;
     };
 
     /// Does one of the `schema_steps`, unless its answer is known.

@@ -3,6 +3,7 @@
 #include <keel/format/schema_writer.hpp>
 
 #include <keel/core/span_of.hpp>
+#include <keel/format/instances.hpp>
 #include <keel/format/sections.hpp>
 
 #include <utility>
@@ -134,6 +135,13 @@ std::uint32_t schema_writer::define(const saved_definition& type) {
     return add(&type, {.saved = &type});
 }
 
+std::uint32_t schema_writer::define_with_state(std::uint32_t base) {
+    leave_steps();
+    // The key is neither the address of a definition nor a `key_of_name`.
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return add(reinterpret_cast<const void*>((std::uintptr_t{base} * 4) + 2), {.base = base});
+}
+
 std::uint32_t schema_writer::add_levels(const counted_ptr<kept_class>& type) {
     std::uint32_t index = 0;
     for (const kept_class::level& level : type.get()->levels) {
@@ -187,8 +195,14 @@ void schema_writer::write_new_definitions(binary_writer& out) {
             write_definition(out, *next.current);
         } else if (next.saved != nullptr) {
             write_definition(out, *next.saved, next.source);
-        } else {
+        } else if (next.level != nullptr) {
             write_definition(out, *next.level, *next.layout.get());
+        } else {
+            out.put(static_cast<std::uint8_t>(type_code::object));
+            out.put_string(class_name(next.base));
+            out.put_varint(1);
+            out.put_varint(next.base);
+            write_state_definition(out);
         }
     }
 }
@@ -197,8 +211,11 @@ std::string_view schema_writer::class_name(std::size_t index) {
     if (index >= entries_.size()) {
         catch_up();
     }
-    return entries_[index].current != nullptr ? entries_[index].current->name
-                                              : entries_[index].level->name;
+    const entry& found = entries_[index];
+    if (found.current != nullptr) {
+        return found.current->name;
+    }
+    return found.level != nullptr ? found.level->name : class_name(found.base);
 }
 
 void schema_writer::forget_definitions() noexcept {

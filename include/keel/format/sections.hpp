@@ -22,6 +22,7 @@ enum class section : std::uint8_t {
     retired = 6,
     updates = 7,
     changes = 8,
+    instances = 9,
     assets = 128,
     ports = 129,
 };
@@ -53,7 +54,7 @@ public:
     const file_bytes& operator[](section kind) const noexcept { return sections_[index_of(kind)]; }
 
 private:
-    static constexpr std::size_t required_count = 9;
+    static constexpr std::size_t required_count = 10;
 
     /// The optional sections follow the others. An unknown tag gives an index past the end.
     static constexpr std::size_t index_of(section kind) noexcept {

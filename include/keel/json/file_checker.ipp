@@ -2,6 +2,7 @@
 
 #include <keel/json/file_checker.hpp>
 
+#include <keel/archive/file_loader.hpp>
 #include <keel/archive/loader.hpp>
 #include <keel/document/graph.hpp>
 #include <keel/format/frame.hpp>
@@ -61,7 +62,11 @@ void file_checker::find_problems(const catalog& types, std::span<const std::byte
         text_parser parser{types, *tape, options};
         result<void> loaded = with_new_root([&](const root_target& root) {
             return parser.read(root.type, [&](const frame& message, const draft_writer&) {
-                return loader{types, options, loader::scope::file}.read(message, root);
+                return load_message(types, message, options, root,
+                                    [&](const frame& whole, const root_target& into) {
+                                        return loader{types, options, loader::scope::file}.read(
+                                            whole, into);
+                                    });
             });
         });
         mistake = parser.mistake();

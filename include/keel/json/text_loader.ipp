@@ -82,8 +82,8 @@ inline result<void> convert_and_load(const catalog& types, std::string_view text
 result<void> value_of_text(const catalog& types, std::string_view text, const load_options& options,
                            const root_target& root, const file_path* path) {
     clear_report(options);
-    const auto load = [&](text_parser& parser, text_origin& origin) {
-        const frame message = parser.message();
+    const auto read = [&](const frame& message, const root_target& into, text_parser& parser,
+                          text_origin& origin) {
         // The comments are kept with the ids that the load has given to the objects.
         const loader* reader = nullptr;
         const auto keep_comments = [&] {
@@ -97,7 +97,7 @@ result<void> value_of_text(const catalog& types, std::string_view text, const lo
             (*root.inspect)(has_ids);
         };
         const root_target::inspection inspect{keep_and_inspect};
-        root_target target = root;
+        root_target target = into;
         target.inspect = root.inspect != nullptr ? &inspect : nullptr;
         const file_loader in{types, options, message, target};
         reader = &*in;
@@ -105,10 +105,17 @@ result<void> value_of_text(const catalog& types, std::string_view text, const lo
         if (loaded && root.inspect == nullptr) {
             keep_comments();
         }
-        if (loaded && options.unknown == unknown::keep) {
+        // A message whose instances have been expanded has other definitions than the text.
+        if (loaded && options.unknown == unknown::keep && into.prepare == nullptr) {
             remember_wide_strings(*in, parser.schema());
         }
         return loaded;
+    };
+    const auto load = [&](text_parser& parser, text_origin& origin) {
+        return load_message(types, parser.message(), options, root,
+                            [&](const frame& message, const root_target& into) {
+                                return read(message, into, parser, origin);
+                            });
     };
     return convert_and_load(types, text, options, root.type, path, load);
 }

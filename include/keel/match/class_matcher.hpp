@@ -47,6 +47,11 @@ private:
     KEEL_COLD inline void decide_missing(const saved_lineage& lineage, const class_info* info,
                                          decoder::saved_class& found, class_plan& made);
 
+    /// For the stub of an instance that stays one, because its prefab is missing. All its fields
+    /// are kept, and none of the `stand_in`'s is saved, since each would become an override.
+    KEEL_COLD inline void match_stub(const saved_lineage& lineage, const class_info* stand_in,
+                                     decoder::saved_class& found, class_plan& made);
+
     /// Whether a base that the catalog has says that the class is retired.
     [[nodiscard]] KEEL_COLD inline bool is_retired_class(const saved_lineage& lineage) const;
 

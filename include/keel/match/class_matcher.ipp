@@ -6,6 +6,7 @@
 #include <keel/codec/lookup.hpp>
 #include <keel/core/error.hpp>
 #include <keel/core/span_of.hpp>
+#include <keel/format/instances.hpp>
 #include <keel/match/kept_layout.hpp>
 #include <keel/match/unknown_object.hpp>
 
@@ -19,18 +20,25 @@ bool class_matcher::decide(decoder& in, const saved_definition& saved, class_pla
     if (saved.code != type_code::object) {
         return in.fail_damaged("an object's type is no class");
     }
-    if (!lineage.gather(in, saved)) {
+    // The reader of a record takes an instance's state itself, after the fields of the class.
+    const bool has_state = has_state_fields(saved);
+    const saved_definition& own = has_state ? *saved.bases[0] : saved;
+    if (!lineage.gather(in, own)) {
         return false;
     }
     made = {};
     decoder::saved_class& found = in.classes[saved.index] = {};
     const class_info* const info = plans_.types.find_saved(saved.name);
     if (info != nullptr && info->can_create()) {
-        match(lineage, &saved, {}, found, made);
+        match(lineage, &own, {}, found, made);
     } else {
         decide_missing(lineage, info, found, made);
     }
     made.fields.swap(lineage.fields);
+    found.has_state = has_state;
+    for (std::size_t index = 0; has_state && index < state_field_count; ++index) {
+        made.fields.push_back(&saved.fields[index]);
+    }
     made.is_decided = true;
     return true;
 }
@@ -40,6 +48,14 @@ void class_matcher::decide_missing(const saved_lineage& lineage, const class_inf
     const saved_definition& saved = *lineage.levels.back();
     if (info == nullptr && is_retired_class(lineage)) {
         made.action = plan::fate::retired;
+        return;
+    }
+    const bool is_stub = saved.name == instance_class || saved.name == member_class;
+    if (is_stub && plans_.policy == unknown::error) {
+        made.action = plan::fate::refused;
+        made.status = make_error(errc::cannot_create,
+                                 {"the file has an instance of a prefab, which needs a cache: load "
+                                  "it with {.context = assets}, or with unknown::keep"});
         return;
     }
     if (info != nullptr || plans_.policy == unknown::error) {
@@ -65,6 +81,9 @@ void class_matcher::decide_missing(const saved_lineage& lineage, const class_inf
     const saved_definition* const ancestor = nearest_ancestor(saved);
     const class_info* const stand_in =
         ancestor != nullptr ? plans_.types.find_saved(ancestor->name) : nullptr;
+    if (is_stub) {
+        return match_stub(lineage, stand_in, found, made);
+    }
     const std::size_t own_levels = ancestor != nullptr ? lineage.numbers.find(ancestor) : 0;
     vector<bool> is_foreign;
     for (std::size_t index = 0; index < lineage.levels.size(); ++index) {
@@ -75,6 +94,17 @@ void class_matcher::decide_missing(const saved_lineage& lineage, const class_inf
                           index >= own_levels && !is_base);
     }
     match(lineage, ancestor, is_foreign, found, made);
+}
+
+void class_matcher::match_stub(const saved_lineage& lineage, const class_info* stand_in,
+                               decoder::saved_class& found, class_plan& made) {
+    const shape* const owner = &unknown_object_codec().form();
+    const plan_node& how =
+        plans_.match_class(lineage.fields, {&owner, 1}, vector<bool>(lineage.fields.size(), true));
+    found.codec = stand_in != nullptr ? &keel_codec(*stand_in) : &unknown_object_codec();
+    found.how = &how;
+    found.keeps_data = true;
+    made.layout = make_kept_layout(source_, lineage, nullptr, how, {&owner, 1}, true);
 }
 
 bool class_matcher::is_retired_class(const saved_lineage& lineage) const {

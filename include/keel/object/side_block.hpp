@@ -73,6 +73,8 @@ public:
     list_hook* outgoing = nullptr;
     /// What the object's file had and its class has no field for. The block owns it.
     attachment* kept = nullptr;
+    /// Its `instance_state`, if it is the root of a prefab's instance. The block owns it.
+    attachment* instance = nullptr;
     /// Its persistent id, which the block counts. A save may set it while another thread saves.
     shared_value<const id_record*> id{nullptr};
     /// Its label for reports, made by `new[]`, which the block owns. `label_lock` guards both.

@@ -21,6 +21,7 @@ void side_block::expire() noexcept {
 void side_block::part_from_object() noexcept {
     incoming.disconnect_all();
     delete detail::exchange(kept, nullptr);
+    delete detail::exchange(instance, nullptr);
     delete[] detail::exchange(label, nullptr);
     give_up_id(id.load(std::memory_order_acquire));
     pins.clear();

@@ -7,6 +7,8 @@
 #include <keel/patch/image.hpp>
 #include <keel/patch/patch_data.hpp>
 
+#include <string_view>
+
 namespace keel::inline KEEL_ABI::detail {
 
 /// What `diff_images` is for.
@@ -19,10 +21,12 @@ enum class diff_use {
     reloading,
 };
 
-/// The patch that leads from one whole image to another. It leaves out what a `copier` takes.
+/// The patch that leads from one whole image to another. It leaves out what a `copier` takes. See
+/// `value_comparer` for `pinned`.
 KEEL_API result<counted_ptr<patch_data>> diff_images(const graph_image& before,
                                                      const graph_image& after, diff_use use,
-                                                     field_copier* copier = nullptr);
+                                                     field_copier* copier = nullptr,
+                                                     vector<std::string_view> pinned = {});
 
 } // namespace keel::inline KEEL_ABI::detail
 

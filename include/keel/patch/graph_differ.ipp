@@ -95,9 +95,10 @@ inline bool have_same_numbers(const graph_image& before, const graph_image& afte
 class graph_differ {
 public:
     graph_differ(const graph_image& before, const graph_image& after, diff_use use,
-                 field_copier* copier)
+                 field_copier* copier, vector<std::string_view> pinned)
         : images_{&before, &after}, use_(use), objects_(use == diff_use::reloading) {
         objects_.copier = copier;
+        objects_.comparer().pinned = std::move(pinned);
     }
 
     result<counted_ptr<patch_data>> run() {
@@ -218,8 +219,9 @@ private:
 };
 
 result<counted_ptr<patch_data>> diff_images(const graph_image& before, const graph_image& after,
-                                            diff_use use, field_copier* copier) {
-    return graph_differ{before, after, use, copier}.run();
+                                            diff_use use, field_copier* copier,
+                                            vector<std::string_view> pinned) {
+    return graph_differ{before, after, use, copier, std::move(pinned)}.run();
 }
 
 } // namespace keel::inline KEEL_ABI::detail

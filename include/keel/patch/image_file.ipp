@@ -7,6 +7,7 @@
 #include <keel/core/error.hpp>
 #include <keel/core/span_of.hpp>
 #include <keel/format/frame.hpp>
+#include <keel/format/instance_support.hpp>
 #include <keel/format/sections.hpp>
 
 #include <cstddef>
@@ -108,6 +109,12 @@ result<byte_buffer> file_of(const graph_image& image, const save_options& option
     }
     seal_frame(out.buffer(), tables_start);
     return std::move(out.buffer());
+}
+
+result<byte_buffer> saved_file_of(const graph_image& image, const save_options& options) {
+    instance_support* const support =
+        image.schema.get()->has_instances ? instance_support::find() : nullptr;
+    return support != nullptr ? support->save(image, options) : file_of(image, options);
 }
 
 } // namespace keel::inline KEEL_ABI::detail

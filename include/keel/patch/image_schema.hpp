@@ -23,6 +23,8 @@ public:
     schema_ptr types = make_counted<schema>();
     /// In a patch's schema it means nothing.
     saved_type root_type;
+    /// Whether some class `has_state_fields`.
+    bool has_instances = false;
 
     [[nodiscard]] std::size_t size() const noexcept { return lineages_.size(); }
 

@@ -4,6 +4,7 @@
 
 #include <keel/archive/options.hpp>
 #include <keel/archive/plan_cache.hpp>
+#include <keel/format/instances.hpp>
 #include <keel/format/schema_reader.hpp>
 #include <keel/patch/byte_text.hpp>
 
@@ -44,6 +45,7 @@ bool image_schema::parse(binary_reader& in) {
     }
     lineages_.resize(types.get()->definitions.size());
     for (std::size_t index = 0; index < size(); ++index) {
+        has_instances = has_instances || has_state_fields(definition(index));
         if (definition(index).code == type_code::object &&
             !lineages_[index].gather(in, definition(index))) {
             return false;

@@ -40,6 +40,9 @@ KEEL_API result<image_ptr> take_partial_image(const catalog& types, const root_s
                                               function_ref<bool(const any_object&)> is_known,
                                               const limits& most);
 
+/// Gives an image that has its bytes and its layout the schema and the wires of these tables.
+KEEL_API result<void> index_tables(graph_image& image, std::string_view tables);
+
 /// The `graph_image::origin` of a graph whose objects have ids.
 KEEL_API const void* origin_of(const root_source& root) noexcept;
 

@@ -57,11 +57,7 @@ inline result<void> index_wires(graph_image& image, std::string_view listed) {
     return walker.status;
 }
 
-/// Completes an image that has its bytes, its layout, its classes and its ids. The encoder's
-/// `objects` and arrays must still be alive.
-inline result<void> index_image(graph_image& image, std::span<const any_object* const> objects,
-                                std::size_t tables_start, std::size_t tables_end) {
-    const std::string_view tables = image.chars_at({tables_start, tables_end});
+result<void> index_tables(graph_image& image, std::string_view tables) {
     binary_reader in{input_of(tables)};
     section_table sections;
     if (!sections.read(in)) {
@@ -74,6 +70,14 @@ inline result<void> index_image(graph_image& image, std::span<const any_object* 
         return schema.error();
     }
     image.schema = std::move(*schema);
+    const std::span<const std::byte> wires = sections[section::wires].bytes;
+    return wires.empty() ? result<void>{} : index_wires(image, chars_of(wires));
+}
+
+/// Completes an image that has its bytes, its layout, its classes and its ids. The encoder's
+/// `objects` and arrays must still be alive.
+inline result<void> index_image(graph_image& image, std::span<const any_object* const> objects,
+                                std::size_t tables_start, std::size_t tables_end) {
     keep_ids(image, objects);
     for (const object_id number : image.layout.with_kept_data) {
         const std::size_t index = image.classes[number - 1];
@@ -100,8 +104,7 @@ inline result<void> index_image(graph_image& image, std::span<const any_object* 
         }
     }
     image.layout.arrays = {};
-    const std::span<const std::byte> wires = sections[section::wires].bytes;
-    return wires.empty() ? result<void>{} : index_wires(image, chars_of(wires));
+    return index_tables(image, image.chars_at({tables_start, tables_end}));
 }
 
 result<image_ptr> take_image(const catalog& types, const root_source& root, const limits& most,

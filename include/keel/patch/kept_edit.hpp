@@ -14,9 +14,7 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Replaces the fields that an object has beyond those of its class. A higher layer that has state
-/// of its own for an object saves it as such fields, in a `kept_class`, and so has it in every
-/// snapshot, patch and undo.
+/// Replaces the fields that an object keeps beyond those of its class.
 class kept_edit {
 public:
     /// Reads the new side's kept fields, all of which must be among the `parts` of the change.
@@ -25,6 +23,7 @@ public:
     /// Whether this part of that change is one of them.
     [[nodiscard]] bool takes(const change& field) const noexcept {
         return how_ != nullptr && !field.is_erasure() &&
+               field.sides[new_side].index < how_->fields.size() &&
                how_->fields[field.sides[new_side].index].action == plan::fate::kept;
     }
 

@@ -8,6 +8,7 @@
 #include <keel/patch/kept_edit.hpp>
 #include <keel/patch/place_edit.hpp>
 #include <keel/patch/place_path.hpp>
+#include <keel/patch/state_edit.hpp>
 
 #include <cstddef>
 #include <string_view>
@@ -22,6 +23,7 @@ struct object_edit {
     field_owner owner;
     place_edit fields = {};
     kept_edit kept = {};
+    state_edit state = {};
     /// If so, all its fields are logged first, as that code may change any of them.
     bool runs_user_code = false;
     vector<logged_value> logged = {};

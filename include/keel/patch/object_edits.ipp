@@ -18,6 +18,7 @@ result<void> object_edits::write() {
         path_.object = each.id;
         if (each.id != nullptr) {
             each.kept.exchange(*each.target.get());
+            each.state.exchange(*each.target.get());
         }
         status = each.id != nullptr ? writer_.write(each.owner, each.fields)
                                     : writer_.write(root_, each.fields);
@@ -40,6 +41,7 @@ void object_edits::undo() {
         if (each.id != nullptr) {
             writer_.undo(each.owner, each.fields);
             each.kept.exchange(*each.target.get());
+            each.state.exchange(*each.target.get());
         } else {
             writer_.undo(root_, each.fields);
         }

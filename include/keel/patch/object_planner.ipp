@@ -86,6 +86,7 @@ result<void> object_planner::plan_object(const object_change& wanted, any_object
         parts.is_marked || (wanted.fields.is_insertion() &&
                             (with_.patch.data.has_kept_data || kept_of(target) != nullptr));
     result<void> status = replaces_kept ? edit.kept.plan(with_.values, parts) : result<void>{};
+    status = status ? edit.state.plan(with_.values, target, parts, wanted.fields.is_whole) : status;
     if (!status) {
         return with_.path.locate(status.error());
     }
@@ -96,11 +97,12 @@ result<void> object_planner::plan_object(const object_change& wanted, any_object
             types.sides[side] =
                 each.sides[side].is_present ? (*fields[side])[each.sides[side].index] : nullptr;
         }
-        if (!edit.kept.takes(each)) {
+        if (!edit.state.takes(each) && !edit.kept.takes(each)) {
             status = planner_.plan_field(edit.owner, types, each, edit.fields);
         }
     }
-    if (status && (replaces_kept || !edit.fields.parts.empty() || !edit.fields.converted.empty())) {
+    if (status && (replaces_kept || edit.state.is_planned() || !edit.fields.parts.empty() ||
+                   !edit.fields.converted.empty())) {
         edit.runs_user_code = planner_.runs_user_code;
         edits.push_back(std::move(edit));
     }

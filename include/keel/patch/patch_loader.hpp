@@ -6,6 +6,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/vector.hpp>
+#include <keel/format/instances.hpp>
 #include <keel/patch/change.hpp>
 #include <keel/patch/options.hpp>
 #include <keel/patch/patch_data.hpp>
@@ -103,6 +104,10 @@ public:
 
     KEEL_API result<keeping> keeping_of(std::size_t definition);
     KEEL_API result<void> read_kept(const saved_type& saved, std::string_view bytes, datum& made);
+
+    /// Reads the one of the `state_fields` that has this index.
+    KEEL_COLD KEEL_API result<void> read_state(const saved_type& saved, std::string_view bytes,
+                                               std::size_t index, instance_state& made);
 
     /// Step 4: finds which new objects the values own.
     KEEL_API result<void> end_values();

@@ -276,6 +276,16 @@ result<void> patch_loader::read_kept(const saved_type& saved, std::string_view b
     return gaps_.data.read(saved, &made) ? result<void>{} : failure();
 }
 
+result<void> patch_loader::read_state(const saved_type& saved, std::string_view bytes,
+                                      std::size_t index, instance_state& made) {
+    renumber(saved, bytes);
+    in_.begin(input_of(value_));
+    if (!walker_.status) {
+        return walker_.status;
+    }
+    return read_state_field(in_, index, made) ? result<void>{} : failure();
+}
+
 result<void> patch_loader::end_values() {
     in_.owners.close(ownership::root);
     const result<void> found = objects_.find_reached(report_);

@@ -5,6 +5,7 @@
 #include <keel/codec/enum_text.hpp>
 #include <keel/codec/numbers.hpp>
 #include <keel/core/text.hpp>
+#include <keel/format/instances.hpp>
 #include <keel/format/message_cursor.hpp>
 #include <keel/patch/byte_text.hpp>
 #include <keel/patch/image.hpp>
@@ -80,7 +81,17 @@ private:
                     field = own.name;
                 }
             }
-            print_change(concatenate({name, ".", field}), types, each, false);
+            if (field == state_fields[0]) {
+                add_line({name, each.is_insertion() ? ": is now an instance of a prefab"
+                                : each.is_erasure() ? ": is no longer an instance of a prefab"
+                                                    : ": its prefab has changed"});
+            } else if (field != state_fields[1] && field != state_fields[2]) {
+                print_change(concatenate({name, ".", field}), types, each, false);
+            } else if (!each.is_insertion() && !each.is_erasure()) {
+                add_line({name, field == state_fields[1]
+                                    ? ": the ids of the objects inside it have changed"
+                                    : ": its pinned or orphaned overrides have changed"});
+            }
         }
         for (const change& each : changed.wires) {
             const saved_wire wire =

@@ -78,7 +78,7 @@ inline result<byte_buffer> save_snapshot(const snapshot& state, const save_optio
                                          const file_path* path) {
     return hide_cold_calls<byte_buffer>([&]() -> result<byte_buffer> {
         const result<const graph_image*> image = image_of(state);
-        result<byte_buffer> bytes = image ? file_of(**image, options) : image.error();
+        result<byte_buffer> bytes = image ? saved_file_of(**image, options) : image.error();
         if (const result<void> written = bytes && path != nullptr
                                              ? write_file(*path, span_of(*bytes), options.progress)
                                              : result<void>{};

@@ -2,7 +2,9 @@
 
 #include <keel/patch/value_comparer.hpp>
 
+#include <keel/codec/lookup.hpp>
 #include <keel/core/exchange.hpp>
+#include <keel/core/tables.hpp>
 #include <keel/format/message_cursor.hpp>
 
 #include <cstdint>
@@ -30,7 +32,21 @@ bool value_comparer::catch_up(std::string_view part) noexcept {
     return true;
 }
 
+std::string_view value_comparer::pinned_in(std::string_view bytes) const noexcept {
+    const auto start_of = [](std::string_view each) { return key_of_address(each.data()); };
+    for (const std::string_view* each = first_from(pinned, start_of(bytes), start_of);
+         each != pinned.end() && start_of(*each) < start_of(bytes) + bytes.size(); ++each) {
+        if (start_of(*each) + each->size() <= start_of(bytes) + bytes.size()) {
+            return *each;
+        }
+    }
+    return {};
+}
+
 bool value_comparer::are_equal(const image_value& before, const image_value& after) {
+    if (!pinned.empty() && !pinned_in(after.bytes).empty()) [[unlikely]] {
+        return false;
+    }
     if (!is_same_type(*before.type, *after.type)) [[unlikely]] {
         return are_parts_equal(before, after);
     }
@@ -47,7 +63,8 @@ bool value_comparer::are_records_equal(const graph_image& before, object_id old_
                                        const graph_image& after, object_id new_number) {
     const saved_definition& old_class = before.class_of(old_number);
     const saved_definition& new_class = after.class_of(new_number);
-    if (&old_class != &new_class && !compare_definitions(old_class, new_class)) {
+    if ((&old_class != &new_class && !compare_definitions(old_class, new_class)) ||
+        (!pinned.empty() && !pinned_in(after.record_of(new_number)).empty())) {
         return false;
     }
     return compare({&before, nullptr, before.record_of(old_number)},
@@ -61,9 +78,9 @@ bool value_comparer::is_same_object(const graph_image& before, object_id old_num
     const id_record* const old_id = before.id_of(old_number);
     const id_record* const new_id = after.id_of(new_number);
     if (old_id == nullptr || new_id == nullptr) {
-        return old_id == new_id &&
-               ((old_number | new_number) == 0 || (ignores_outside && new_number == 0) ||
-                before.outside_of(old_number) == after.outside_of(new_number));
+        return old_id == new_id && ((old_number | new_number) == 0 ||
+                                    (ignores_outside && (old_number == 0 || new_number == 0)) ||
+                                    before.outside_of(old_number) == after.outside_of(new_number));
     }
     return old_id == new_id ||
            (!goes_by_address && is_same_id(*old_id, *new_id) &&

@@ -20,7 +20,8 @@ change* value_differ::compare(const image_value& before, const image_value& afte
     }
     change& made = changes.emplace_back();
     made.sides[old_side].is_present = made.sides[new_side].is_present = true;
-    if (!compare_parts(before, after, made)) {
+    if (comparer_.pinned_in(after.bytes).size() == after.bytes.size() ||
+        !compare_parts(before, after, made)) {
         made.is_whole = true;
         made.is_marked = false;
         made.parts = {};

@@ -28,6 +28,9 @@ public:
         return true;
     }
 
+    /// An asset comes next. `saved` is its key, with the size before it.
+    virtual void meet_asset(std::string_view /*saved*/) {}
+
 protected:
     ~value_visitor() = default;
 };

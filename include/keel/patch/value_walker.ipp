@@ -90,8 +90,14 @@ bool value_walker::walk(const saved_type& type, value_visitor* visitor) {
                (visitor == nullptr || visitor->meet_handle(type, chars_between(bytes, bytes + 4)));
     }
     if (is_text(type.code)) {
-        std::string_view text;
-        return in_.get_string(text) || fail();
+        bytes = in_.position();
+        if (std::string_view text; !in_.get_string(text)) {
+            return fail();
+        }
+        if (type.code == type_code::asset && visitor != nullptr) {
+            visitor->meet_asset(chars_between(bytes, in_.position()));
+        }
+        return true;
     }
     return walk_container(type, visitor);
 }

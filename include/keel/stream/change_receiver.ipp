@@ -6,6 +6,7 @@
 #include <keel/core/exchange.hpp>
 #include <keel/core/span_of.hpp>
 #include <keel/format/added_alternatives.hpp>
+#include <keel/format/instances.hpp>
 #include <keel/format/kept.hpp>
 #include <keel/format/message_cursor.hpp>
 #include <keel/inspect/access_services.hpp>
@@ -244,7 +245,17 @@ bool change_receiver::update(const changed_object& changed, any_object& target,
     if (changed.has_new_wires && has_wires(target)) {
         with_.wires.note_rewired(target);
     }
-    return true;
+    if (!in.classes[class_of(changed.id)].has_state) [[likely]] {
+        exchange_instance(target, nullptr);
+        return true;
+    }
+    const std::string_view record = record_of(changed);
+    const char* const state =
+        walker_.split(type.fields, record)[type.fields.size() - state_field_count].data();
+    in.look_at({input_of(record.substr(static_cast<std::size_t>(state - record.data()))).bytes,
+                offset_ + 1});
+    with_.objects.instances.push_back(&target);
+    return read_state(in, target);
 }
 
 const vector<const shape*>& change_receiver::shapes_of(const any_object& target) {
