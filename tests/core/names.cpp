@@ -82,7 +82,8 @@ std::string address(const std::string& argument) {
         "struct member_probe,& undefined<struct member_probe>->object->known>(void) noexcept";
     const std::string signature =
         std::string{start} + "class Door," + argument + ">(void) noexcept";
-    return std::string{last_identifier(signature_margins{probe, "known"}.cut_end(signature))};
+    const signature_margins margins{probe, "known"};
+    return std::string{last_identifier(signature.data(), signature.size() - margins.after)};
 }
 
 std::string member(const std::string& argument) {

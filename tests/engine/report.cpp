@@ -214,6 +214,10 @@ TEST_CASE_METHOD(logging, "a negative code is in hex, and the time is in UTC") {
     records[0].time =
         std::chrono::system_clock::time_point{std::chrono::milliseconds{1'709'251'199'007}};
     CHECK(records[0].time_text() == "2024-02-29 23:59:59.007Z");
+    records[0].time = std::chrono::system_clock::time_point{std::chrono::milliseconds{-1}};
+    CHECK(records[0].time_text() == "1969-12-31 23:59:59.999Z");
+    records[0].time = std::chrono::sys_days{std::chrono::year{2100} / 3 / 1};
+    CHECK(records[0].time_text() == "2100-03-01 00:00:00.000Z");
 }
 
 TEST_CASE_METHOD(logging, "a long field is cut at 200 bytes, between two characters") {

@@ -34,7 +34,7 @@ struct copy_message {
 
     /// The objects that only weak handles and wires lead to. Their numbers follow those of the
     /// copied objects. A clone has the first list, and a prototype the second.
-    std::span<const any_object* const> outside;
+    slice<const any_object* const> outside;
     slice<const weak_ptr> watched;
     /// As in the `encoder`.
     slice<const known_array> arrays;

@@ -2,6 +2,7 @@
 
 #include <keel/core/config.hpp>
 #include <keel/core/function_ref.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/id_builder.hpp>
 #include <keel/format/id_index.hpp>
@@ -11,14 +12,13 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
 
 /// The objects of one save, by place.
 struct saved_objects {
-    std::span<const any_object* const> sources;
+    slice<const any_object* const> sources;
     /// The index of the definition of each one's class.
     const std::uint32_t* definitions;
     function_ref<std::string_view(std::uint32_t definition)> class_name;

@@ -5,11 +5,11 @@
 #include <keel/catalog/lookup.hpp>
 #include <keel/codec/nesting.hpp>
 #include <keel/core/exchange.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/text.hpp>
 #include <keel/value/print.hpp>
 
 #include <atomic>
-#include <span>
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -83,7 +83,7 @@ void owned_finder::search(inspector& look, part item, bool is_computed, std::siz
 }
 
 void owned_finder::search_fields(inspector& look, part whole, bool is_computed, std::size_t depth) {
-    for (const std::span<const field_shape> fields :
+    for (const slice<const field_shape> fields :
          {whole.type->fields, whole.type->transient_fields}) {
         for (const field_shape& field : fields) {
             const std::size_t length = enter_field(field.notes.name);

@@ -4,7 +4,7 @@
 
 #include <keel/catalog/lookup.hpp>
 #include <keel/codec/lookup.hpp>
-#include <keel/core/span_of.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/text.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/attachments.hpp>
@@ -14,7 +14,7 @@ namespace keel::inline KEEL_ABI::detail {
 
 const port* find_renamed_port(const class_info& info, std::string_view name, member_kind kind) {
     const vector<const shape*> owners = lineage_shapes(info);
-    return find_renamed(name, span_of(owners), [&](std::string_view later) {
+    return find_renamed(name, slice_of(owners), [&](std::string_view later) {
         return find_port(info, later, kind).value_or(nullptr);
     });
 }
@@ -60,7 +60,7 @@ void port_finder::find_missing(const saved_wire::end& end, member_kind kind, con
         }
         found.member = find_renamed_port(*info, end.name, kind);
         const vector<const shape*> owners = lineage_shapes(*info);
-        if (found.member != nullptr || is_retired(end.name, span_of(owners))) {
+        if (found.member != nullptr || is_retired(end.name, slice_of(owners))) {
             return;
         }
     }

@@ -116,9 +116,7 @@ public:
     [[nodiscard]] id_saver& ids() noexcept { return ids_; }
 
     /// The objects of the last file, by their numbers there. They live at least until `end_file`.
-    [[nodiscard]] std::span<const any_object* const> objects() const noexcept {
-        return out_.objects();
-    }
+    [[nodiscard]] slice<const any_object* const> objects() const noexcept { return out_.objects(); }
 
     /// Hands over the `record_classes` of the last file.
     void take_classes(vector<std::uint32_t>& into) noexcept { records_.take_definitions(into); }

@@ -9,12 +9,12 @@
 #include <keel/core/config.hpp>
 #include <keel/core/module_links.hpp>
 #include <keel/core/result.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/added_alternatives.hpp>
 #include <keel/object/weak.hpp>
 
 #include <cstdint>
-#include <span>
 #include <string>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -50,7 +50,7 @@ private:
     };
 
     /// Lists the classes of the copied objects, and watches their modules.
-    inline void note_classes(std::span<const any_object* const> objects);
+    inline void note_classes(slice<const any_object* const> objects);
 
     shared_catalog types_;
     catalog_version version_;

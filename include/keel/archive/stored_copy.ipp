@@ -49,7 +49,7 @@ stored_copy::stored_copy(const catalog& types, const copy_message& written, enco
     message_.ids = span_of(ids_);
 }
 
-void stored_copy::note_classes(std::span<const any_object* const> objects) {
+void stored_copy::note_classes(slice<const any_object* const> objects) {
     const auto note = [this](const class_info* info) {
         if (info != nullptr) {
             classes_.push_back({std::string{info->name()}, info});

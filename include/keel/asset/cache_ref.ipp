@@ -3,6 +3,7 @@
 #include <keel/asset/cache_ref.hpp>
 
 #include <keel/asset/requests.hpp>
+#include <keel/core/exchange.hpp>
 
 #include <utility>
 
@@ -15,7 +16,7 @@ cache_ref::cache_ref(const cache_ref& other) noexcept : store_(other.store_) {
 }
 
 cache_ref& cache_ref::operator=(cache_ref other) noexcept {
-    std::swap(store_, other.store_);
+    detail::swap_values(store_, other.store_);
     return *this;
 }
 

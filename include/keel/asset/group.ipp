@@ -3,6 +3,7 @@
 #include <keel/asset/group.hpp>
 
 #include <keel/asset/requests.hpp>
+#include <keel/core/exchange.hpp>
 
 #include <utility>
 
@@ -16,7 +17,7 @@ asset_group::asset_group(asset_group&& other) noexcept
     : cache_(other.cache_), held_(std::move(other.held_)) {}
 
 asset_group& asset_group::operator=(asset_group other) noexcept {
-    std::swap(cache_, other.cache_);
+    detail::swap_values(cache_, other.cache_);
     held_.swap(other.held_);
     return *this;
 }

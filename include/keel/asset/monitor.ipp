@@ -2,7 +2,7 @@
 
 #include <keel/asset/monitor.hpp>
 
-#include <chrono>
+#include <keel/core/clock.hpp>
 
 namespace keel::inline KEEL_ABI::detail {
 

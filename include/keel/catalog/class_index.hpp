@@ -8,13 +8,13 @@
 #include <keel/core/module_links.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/runtime.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/object/type_info.hpp>
 
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -56,7 +56,7 @@ public:
 
     /// `own` is constant data of the module `home`. When that is unloaded, the index parts from its
     /// hosts and loses those classes, even if something still owns it.
-    KEEL_COLD KEEL_NOINLINE KEEL_API static handle make(std::span<const class_info* const> own,
+    KEEL_COLD KEEL_NOINLINE KEEL_API static handle make(slice<const class_info* const> own,
                                                         code_module& home);
 
     class_index(const class_index&) = delete;
@@ -117,7 +117,7 @@ private:
         const char* mode = nullptr;
     };
 
-    KEEL_COLD KEEL_API class_index(std::span<const class_info* const> own, const origin& from);
+    KEEL_COLD KEEL_API class_index(slice<const class_info* const> own, const origin& from);
     KEEL_COLD KEEL_API ~class_index();
 
     KEEL_NOINLINE KEEL_API void release() noexcept;
@@ -145,7 +145,7 @@ private:
 
     /// Atomic in every build, because threads may share a catalog even when they share no object.
     std::atomic<std::size_t> owners_{1};
-    std::span<const class_info* const> own_;
+    slice<const class_info* const> own_;
     vector<named_class> by_name_;
     vector<named_class> by_former_name_;
     vector<numbered_class> by_id_;

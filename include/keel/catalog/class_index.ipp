@@ -26,7 +26,7 @@ constexpr const char* build_mode() noexcept {
         ;
 }
 
-class_index::handle class_index::make(std::span<const class_info* const> own, code_module& home) {
+class_index::handle class_index::make(slice<const class_info* const> own, code_module& home) {
     return handle::adopt(
         new class_index{own, {&home, &runtime::local(), &forget_classes, build_mode()}});
 }
@@ -98,7 +98,7 @@ result<void> class_index::join(class_index& other) {
         }
     }
     for (const class_info* const info : other.classes()) {
-        const std::span<const former_name> former = keel_codec(*info).form().former_names;
+        const slice<const former_name> former = keel_codec(*info).form().former_names;
         for (std::size_t index = 0; index <= former.size(); ++index) {
             const std::string_view name = index == 0 ? info->name() : former[index - 1].name;
             if (const class_info* const clash = find_clash(name, info->type())) {
@@ -128,7 +128,7 @@ void class_index::leave_hosts() noexcept {
     }
 }
 
-class_index::class_index(std::span<const class_info* const> own, const origin& from)
+class_index::class_index(slice<const class_info* const> own, const origin& from)
     : own_(own), origin_(from) {
     for (const class_info* const info : own) {
         by_name_.push_back({info->name(), info});

@@ -5,6 +5,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/error.hpp>
 #include <keel/core/result.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/object/any_object.hpp>
 #include <keel/object/ref.hpp>
 #include <keel/object/type_info.hpp>
@@ -12,7 +13,6 @@
 #include <keel/wire/port.hpp>
 
 #include <cstddef>
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -23,7 +23,7 @@ namespace detail {
 struct class_layer {
     const type_info* type;
     const shape* own_shape;
-    std::span<const port* const> ports;
+    slice<const port* const> ports;
     bool has_signals;
     /// Null if its description has no `keel::comment`.
     const comment_entry* comment;
@@ -65,7 +65,7 @@ public:
     [[nodiscard]] KEEL_API std::vector<member_info> members(const load_context& context = {}) const;
 
     /// The layers of the class's bases, and last its own.
-    friend std::span<const detail::class_layer* const>
+    friend detail::slice<const detail::class_layer* const>
     keel_layers(const class_info& info) noexcept {
         return info.layers_;
     }
@@ -82,7 +82,7 @@ private:
     [[nodiscard]] KEEL_COLD KEEL_API error cannot_create() const;
 
     detail::class_codec codec_;
-    std::span<const detail::class_layer* const> layers_;
+    detail::slice<const detail::class_layer* const> layers_;
 };
 
 /// `info.members()` without the defaults, so it creates no object.

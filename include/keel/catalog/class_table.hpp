@@ -17,7 +17,7 @@ namespace keel::inline KEEL_ABI::detail {
 
 template <class T>
 inline constexpr class_layer layer_of{
-    &type_of<T>(), &class_part<T>::form, port_table<T>::ports, port_table<T>::has_signals,
+    &own_type<T>, &class_part<T>::form, port_table<T>::ports, port_table<T>::has_signals,
     other_entries<T>::template contains<comment_entry> ? entries_of<T, comment_entry>.data()
                                                        : nullptr};
 
@@ -31,9 +31,8 @@ struct class_tables<T, type_list<Lineage...>> {
                   "keel: two signals or slots have one name; leave one out, or change it with "
                   "keel::member<...>().named(\"...\")");
 
-    static constexpr std::array<const class_layer*, sizeof...(Lineage)> layers{
-        &layer_of<Lineage>...};
-    static constexpr class_info info{whole_class<T>::make_codec(), layers.data(), layers.size()};
+    static constexpr const class_layer* layers[]{&layer_of<Lineage>...};
+    static constexpr class_info info{whole_class<T>::make_codec(), layers, sizeof...(Lineage)};
 };
 
 template <class Classes>
@@ -57,8 +56,8 @@ struct class_table<type_list<Classes...>> {
         hash_set<count> hashes;
         for (const shape* const form : forms) {
             hashes.insert(hash_name(form->name));
-            for (const former_name& each : form->former_names) {
-                hashes.insert(hash_name(each.name));
+            for (std::size_t left = form->former_names.size(); left != 0; --left) {
+                hashes.insert(hash_name(form->former_names[left - 1].name));
             }
         }
         return hashes.size() == count;

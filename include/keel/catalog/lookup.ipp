@@ -5,6 +5,7 @@
 #include <keel/codec/lookup.hpp>
 #include <keel/codec/type_text.hpp>
 #include <keel/core/nearest.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/object/cast.hpp>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -62,9 +63,8 @@ result<const port*> find_port(const class_info& info, std::string_view name, mem
 }
 
 /// Searches each of the types in turn. `owner_name` is for the error.
-inline result<const field_shape*> find_field_in(std::span<const shape* const> types,
-                                                std::string_view owner_name,
-                                                std::string_view name) {
+inline result<const field_shape*>
+find_field_in(slice<const shape* const> types, std::string_view owner_name, std::string_view name) {
     for (const shape* const type : types) {
         for (const auto fields : {type->fields, type->transient_fields}) {
             if (const field_shape* const field = field_named(fields, name)) {

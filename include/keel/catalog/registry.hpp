@@ -72,7 +72,7 @@ struct flattening {
 
     /// Where each class is first mentioned.
     struct first_mentions {
-        std::array<position, mentions> positions{};
+        position positions[mentions + 1]{};
         std::size_t count = 0;
         /// Whether each entry is a class, and adds only itself to those before it.
         bool is_one_each = true;

@@ -9,7 +9,6 @@
 #include <keel/core/slice.hpp>
 
 #include <cstddef>
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -36,7 +35,7 @@ struct saved_variant {
 
     slice<alternative> alternatives;
     /// The classes whose `retired` entries apply.
-    std::span<const shape* const> owners;
+    slice<const shape* const> owners;
     class_renamer present_class_name;
     /// Compares the structure of the alternative at `index` with one of the program's types.
     function_ref<likeness(std::size_t index, const shape& type)> likeness_to;

@@ -6,12 +6,12 @@
 #include <keel/codec/output.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/type_list.hpp>
 
 #include <array>
 #include <cstddef>
 #include <memory>
-#include <span>
 #include <tuple>
 
 // The codec of C arrays and `std::array`.
@@ -65,7 +65,7 @@ struct codec_of<T, family::array> : codec_defaults {
         }
     }
 
-    static std::size_t list(const T& elements, std::size_t first, std::span<part> found) {
+    static std::size_t list(const T& elements, std::size_t first, slice<part> found) {
         return list_elements<element>(elements, first, found);
     }
 

@@ -10,11 +10,11 @@
 #include <keel/codec/output.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/type_list.hpp>
 
 #include <cstddef>
 #include <memory>
-#include <span>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -73,7 +73,7 @@ struct codec_of<T, family::associative> : codec_defaults {
     }
 
     /// A map lists a key, its value, the next key, and so on.
-    static std::size_t list(const T& entries, std::size_t first, std::span<part> found) {
+    static std::size_t list(const T& entries, std::size_t first, slice<part> found) {
         if constexpr (traits::is_map) {
             std::size_t index = 0;
             const auto offer = [&](part next) {

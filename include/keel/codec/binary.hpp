@@ -116,7 +116,8 @@ public:
     /// Skips `count` bytes, and points `bytes` at them.
     [[nodiscard]] bool take(std::size_t count, const std::byte*& bytes) {
         if (count > remaining()) [[unlikely]] {
-            return fail_damaged("the data ends in the middle of a value");
+            fail_damaged("the data ends in the middle of a value");
+            return false; // The compiler cannot see that, and would add code to go on.
         }
         bytes = next_;
         next_ += count;
@@ -139,7 +140,10 @@ public:
             return false;
         }
         value = byte != 0;
-        return byte <= 1 || fail_damaged("a flag is neither 0 nor 1");
+        if (byte > 1) [[unlikely]] {
+            fail_damaged("a flag is neither 0 nor 1");
+        }
+        return byte <= 1;
     }
 
     [[nodiscard]] bool get_varint(std::uint64_t& value) {

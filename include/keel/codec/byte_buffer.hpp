@@ -1,6 +1,7 @@
 #pragma once
 
 #include <keel/core/config.hpp>
+#include <keel/core/exchange.hpp>
 
 #include <cstddef>
 #include <cstdlib>
@@ -69,9 +70,9 @@ public:
     void shorten(std::size_t count) noexcept { end_ = begin_ + count; }
 
     void swap(byte_buffer& other) noexcept {
-        std::swap(begin_, other.begin_);
-        std::swap(end_, other.end_);
-        std::swap(limit_, other.limit_);
+        detail::swap_values(begin_, other.begin_);
+        detail::swap_values(end_, other.end_);
+        detail::swap_values(limit_, other.limit_);
     }
 
     friend bool operator==(const byte_buffer& left, const byte_buffer& right) noexcept {

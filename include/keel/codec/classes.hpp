@@ -10,7 +10,7 @@
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/names.hpp>
-#include <keel/core/span_of.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/type_list.hpp>
 #include <keel/object/ancestry.hpp>
 #include <keel/object/any_object.hpp>
@@ -24,7 +24,6 @@
 
 #include <array>
 #include <new>
-#include <span>
 #include <string_view>
 #include <type_traits>
 
@@ -117,13 +116,13 @@ struct base_shapes;
 template <class Parent, class... Facets>
 struct base_shapes<Parent, type_list<Facets...>> {
     static constexpr shape_source sources[]{&class_shape<Parent>, &class_shape<Facets>...};
-    static constexpr std::span<const shape_source> all{sources, 1 + sizeof...(Facets)};
+    static constexpr slice<const shape_source> all{sources, 1 + sizeof...(Facets)};
 };
 
 template <class... Facets>
 struct base_shapes<any_object, type_list<Facets...>> {
     static constexpr std::array<shape_source, sizeof...(Facets)> sources{&class_shape<Facets>...};
-    static constexpr std::span<const shape_source> all = span_of(sources);
+    static constexpr slice<const shape_source> all = slice_of(sources);
 };
 
 /// What one class or facet adds to its bases.
@@ -140,7 +139,7 @@ struct class_part {
                                 .identity = &class_identity<T>,
                                 .name = saved_name<T>,
                                 .fields = fields::shapes,
-                                .former_names = span_of(entries_of<T, former_name>),
+                                .former_names = changes::former_names,
                                 .renamings = changes::renamings,
                                 .conversions = changes::conversions,
                                 .transient_fields =
@@ -246,7 +245,7 @@ struct whole_class<T, type_list<Parts...>> {
 
     /// The table for a catalog. A facet or an abstract class gets only its type and shape.
     static constexpr class_codec make_codec() noexcept {
-        class_codec codec{&type_of<T>(), &class_part<T>::form};
+        class_codec codec{&own_type<T>, &class_part<T>::form};
         if constexpr (object_class<T>) {
             if constexpr (has_constructor<T> ||
                           requires { ::new (static_cast<void*>(nullptr)) T(); }) {

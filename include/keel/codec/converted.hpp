@@ -8,7 +8,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/signature.hpp>
-#include <keel/core/span_of.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/temporary.hpp>
 #include <keel/core/type_list.hpp>
 #include <keel/reflect/description.hpp>
@@ -17,7 +17,6 @@
 #include <array>
 #include <cstddef>
 #include <memory>
-#include <span>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -158,13 +157,13 @@ inline constexpr std::array<field_conversion, sizeof...(Converted)> converted_ta
                      Converted::target_field(), &Converted::apply}...};
 
 template <class... Converted>
-constexpr std::span<const field_conversion> list_converted(type_list<Converted...>) noexcept {
+constexpr slice<const field_conversion> list_converted(type_list<Converted...>) noexcept {
     return converted_table<Converted...>;
 }
 
 /// The `converted` entries in the descriptions of the Sources, for an Owner with these Fields.
 template <class Owner, class Fields, class... Sources>
-constexpr std::span<const field_conversion> conversions_in(type_list<Sources...>) noexcept {
+constexpr slice<const field_conversion> conversions_in(type_list<Sources...>) noexcept {
     if constexpr ((has_entry<Sources, converted_entry> || ...)) {
         return list_converted(
             joined<decltype(detail::find_converted<Owner, type_list<Sources...>, Fields, Sources>(
@@ -176,7 +175,8 @@ constexpr std::span<const field_conversion> conversions_in(type_list<Sources...>
 }
 
 template <class Entry>
-inline constexpr bool is_change = std::is_same_v<Entry, renaming>;
+inline constexpr bool is_change =
+    std::is_same_v<Entry, renaming> || std::is_same_v<Entry, former_name>;
 
 template <class Old, class Function>
 inline constexpr bool is_change<converted_entry<Old, Function>> = true;
@@ -187,16 +187,19 @@ inline constexpr bool is_change<type_list<Entries...>> = (is_change<Entries> || 
 /// What the descriptions of the Sources say about older files.
 template <class Owner, class Fields, class Sources>
 struct listed_changes {
+    static constexpr slice<const former_name> former_names =
+        slice_of(entries_of<Owner, former_name>);
     static constexpr auto all_renamings = gather_entries<renaming>(Sources{});
-    static constexpr std::span<const renaming> renamings = span_of(all_renamings);
-    static constexpr std::span<const field_conversion> conversions =
+    static constexpr slice<const renaming> renamings = slice_of(all_renamings);
+    static constexpr slice<const field_conversion> conversions =
         conversions_in<Owner, Fields>(Sources{});
 };
 
 /// Most descriptions say nothing about them, and share this.
 struct no_changes {
-    static constexpr std::span<const renaming> renamings{};
-    static constexpr std::span<const field_conversion> conversions{};
+    static constexpr slice<const former_name> former_names{};
+    static constexpr slice<const renaming> renamings{};
+    static constexpr slice<const field_conversion> conversions{};
 };
 
 template <class Sources>

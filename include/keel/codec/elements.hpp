@@ -8,11 +8,11 @@
 #include <keel/codec/traits.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/pages.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/object/ref.hpp>
 
 #include <array>
 #include <cstddef>
-#include <span>
 #include <type_traits>
 
 // What the codecs of all containers share: counting, writing, listing and reading elements.
@@ -91,7 +91,7 @@ void write_count(codec_output& out, const Range& elements) {
 
 /// Implements `operations::list` for a container.
 template <class Element, class Range>
-std::size_t list_elements(const Range& elements, std::size_t first, std::span<part> found,
+std::size_t list_elements(const Range& elements, std::size_t first, slice<part> found,
                           bool are_fixed = false) {
     const std::size_t count = detail::count_of(elements);
     if (first >= count) {

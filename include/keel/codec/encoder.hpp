@@ -19,7 +19,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <span>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -138,7 +137,7 @@ public:
     KEEL_API object_id id_of_target(side_block& block);
 
     /// Every object that is new to the reader, in the order of first mention.
-    [[nodiscard]] std::span<const any_object* const> objects() const noexcept {
+    [[nodiscard]] slice<const any_object* const> objects() const noexcept {
         return {objects_.data(), objects_.size()};
     }
 

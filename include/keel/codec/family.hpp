@@ -6,6 +6,7 @@
 #include <keel/codec/plan.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/type_list.hpp>
 #include <keel/object/ancestry.hpp>
 
@@ -14,7 +15,6 @@
 #include <cstdint>
 #include <cstring>
 #include <memory>
-#include <span>
 #include <type_traits>
 
 // What the codec of a family provides, and the questions that one codec asks about another.
@@ -76,8 +76,8 @@ part part_for(const T& item, bool is_fixed = false) noexcept {
 }
 
 /// Implements `operations::list` for a value whose parts are in an array.
-inline std::size_t list_parts(std::span<const part> all, std::size_t first,
-                              std::span<part> found) noexcept {
+inline std::size_t list_parts(slice<const part> all, std::size_t first,
+                              slice<part> found) noexcept {
     for (std::size_t index = 0; index < found.size() && first + index < all.size(); ++index) {
         found[index] = all[first + index];
     }

@@ -3,6 +3,7 @@
 #include <keel/codec/field_loader.hpp>
 
 #include <keel/codec/decoder.hpp>
+#include <keel/core/exchange.hpp>
 
 #include <cstring>
 #include <utility>
@@ -31,7 +32,7 @@ bool field_loader::run_setters() {
     // An insertion sort, as they are few and mostly in order, and it allocates nothing.
     for (std::size_t next = 1; next < fields_.size(); ++next) {
         for (std::size_t at = next; at != 0 && fields_[at].rank < fields_[at - 1].rank; --at) {
-            std::swap(fields_[at], fields_[at - 1]);
+            detail::swap_values(fields_[at], fields_[at - 1]);
         }
     }
     const auto has_setter = [](const loaded_field& each) { return each.value.set != nullptr; };

@@ -9,6 +9,7 @@
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/hash.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/type_list.hpp>
 #include <keel/reflect/aggregate.hpp>
 #include <keel/reflect/fields.hpp>
@@ -17,7 +18,6 @@
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
-#include <span>
 #include <type_traits>
 
 // Reads and writes all the fields of a struct, or those that one class adds to its bases.
@@ -28,12 +28,11 @@ namespace keel::inline KEEL_ABI::detail {
 KEEL_API bool follow_steps(codec_input& in, void* owner, const plan& how);
 
 /// Reads a struct or a class that has not changed, but has a setter before its last field.
-KEEL_API bool read_with_setters(codec_input& in, void* owner, std::span<const field_shape> fields);
+KEEL_API bool read_with_setters(codec_input& in, void* owner, slice<const field_shape> fields);
 
 /// Writes and reads members by their table, with one call for each.
-KEEL_API void write_members(codec_output& out, std::span<const field_shape> members,
-                            placement where);
-KEEL_API bool read_members(codec_input& in, std::span<const field_shape> members, placement where);
+KEEL_API void write_members(codec_output& out, slice<const field_shape> members, placement where);
+KEEL_API bool read_members(codec_input& in, slice<const field_shape> members, placement where);
 
 /// Whether any field but the last is a property.
 constexpr bool has_early_setter(std::initializer_list<bool> are_properties) noexcept {
@@ -80,29 +79,31 @@ struct field_set<Owner, type_list<Fields...>> {
     static constexpr bool has_pointers = is_fixed && (requires { Fields::pointer; } && ...);
     using plain_struct = typename common_struct<Fields...>::type;
     /// Whether the fields are reached through one tuple of references to that struct.
-    static constexpr bool is_tied = is_fixed && !std::is_void_v<plain_struct>;
+    static constexpr bool is_tied = is_fixed && !std::is_same_v<plain_struct, void>;
 
     /// For `field_shape::place`. C++ gives a member's offset only at run time, so the first call
-    /// measures them.
+    /// measures them. With pointers to members, GCC sees that `(&owner + offset) - &owner` is a
+    /// constant, and then compiles no code for a first call.
     KEEL_NOINLINE static placement place(const void* whole) noexcept {
         Owner& owner = owner_at<Owner>(whole);
-        std::byte* const start = first_byte(__builtin_addressof(owner));
         using byte = const volatile std::byte;
+        auto* const start = reinterpret_cast<byte*>(__builtin_addressof(owner));
         if constexpr (has_pointers) {
             static const std::uint32_t offsets[]{static_cast<std::uint32_t>(
-                reinterpret_cast<byte*>(__builtin_addressof(owner.*Fields::pointer)) - start)...};
-            return {start, offsets};
+                reinterpret_cast<byte*>(__builtin_addressof(owner.*Fields::pointer)) -
+                reinterpret_cast<byte*>(__builtin_addressof(owner)))...};
+            return {const_cast<std::byte*>(start), offsets};
         } else if constexpr (is_tied) {
             const auto tied = detail::tie_as_tuple(static_cast<plain_struct&>(owner));
             static const std::uint32_t offsets[]{static_cast<std::uint32_t>(
                 reinterpret_cast<byte*>(
                     __builtin_addressof(static_cast<const typename Fields::tied&>(tied).value)) -
                 start)...};
-            return {start, offsets};
+            return {const_cast<std::byte*>(start), offsets};
         } else {
             static const std::uint32_t offsets[]{static_cast<std::uint32_t>(
                 reinterpret_cast<byte*>(__builtin_addressof(Fields::of(owner))) - start)...};
-            return {start, offsets};
+            return {const_cast<std::byte*>(start), offsets};
         }
     }
 
@@ -130,13 +131,15 @@ struct field_set<Owner, type_list<Fields...>> {
     }
 
     static constexpr field_table<count> table = make_table();
-    static constexpr std::span<const field_shape> shapes{table.shapes, count};
+    static constexpr slice<const field_shape> shapes{table.shapes, count};
 
     static constexpr bool can_own_objects() noexcept {
         return (can_own<typename Fields::type>() || ...);
     }
 
-    static void write(codec_output& out, const Owner& owner) {
+    // These two have one caller each. Inlined at once, they are optimised once and not twice.
+
+    KEEL_ALWAYS_INLINE static void write(codec_output& out, const Owner& owner) {
         if constexpr (is_wide) {
             write_members(out, shapes, place(erased_owner(owner)));
         } else if constexpr (has_pointers) {
@@ -152,7 +155,7 @@ struct field_set<Owner, type_list<Fields...>> {
         }
     }
 
-    static bool read(codec_input& in, Owner& owner) {
+    KEEL_ALWAYS_INLINE static bool read(codec_input& in, Owner& owner) {
         if constexpr (is_wide) {
             return read_members(in, shapes, place(erased_owner(owner)));
         } else if constexpr (!is_fixed && has_early_setter({Fields::is_property...})) {
@@ -187,7 +190,7 @@ struct field_set<Owner, type_list<Fields...>> {
 /// An empty `field_set`. Most classes have no transient fields, and many have no fields at all.
 struct no_fields {
     using types = type_list<>;
-    static constexpr std::span<const field_shape> shapes{};
+    static constexpr slice<const field_shape> shapes{};
     static constexpr hash_range hashes{};
 
     static constexpr bool can_own_objects() noexcept { return false; }

@@ -30,7 +30,7 @@ bool follow_steps(codec_input& in, void* owner, const plan& how) {
     return true;
 }
 
-bool read_with_setters(codec_input& in, void* owner, std::span<const field_shape> fields) {
+bool read_with_setters(codec_input& in, void* owner, slice<const field_shape> fields) {
     field_loader loader{in, owner};
     for (std::size_t rank = 0; rank < fields.size(); ++rank) {
         if (!loader.read(fields[rank], nullptr, rank)) {
@@ -40,13 +40,13 @@ bool read_with_setters(codec_input& in, void* owner, std::span<const field_shape
     return loader.finish();
 }
 
-void write_members(codec_output& out, std::span<const field_shape> members, placement where) {
+void write_members(codec_output& out, slice<const field_shape> members, placement where) {
     for (const field_shape& each : members) {
         each.write_at(out, where.start + where.offsets[each.index]);
     }
 }
 
-bool read_members(codec_input& in, std::span<const field_shape> members, placement where) {
+bool read_members(codec_input& in, slice<const field_shape> members, placement where) {
     for (const field_shape& each : members) {
         if (!each.read_at(in, where.start + where.offsets[each.index], nullptr)) {
             return in.blame_field(each.notes.name);

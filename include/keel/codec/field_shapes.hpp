@@ -207,11 +207,12 @@ constexpr std::size_t size_of_names(const member_notes* notes, std::size_t count
     return size;
 }
 
-constexpr void copy_names(char* next, const member_notes* notes, std::size_t count) noexcept {
-    for (std::size_t index = 0; index < count; ++index) {
-        const char* letter = notes[index].name.data();
-        for (const char* const end = letter + notes[index].name.size(); letter != end; ++letter) {
-            *next++ = *letter;
+constexpr void copy_names(char* joined, const member_notes* notes, std::size_t count) noexcept {
+    std::size_t next = 0;
+    for (std::size_t field = 0; field < count; ++field) {
+        const char* const letters = notes[field].name.data();
+        for (std::size_t index = 0, size = notes[field].name.size(); index != size; ++index) {
+            joined[next++] = letters[index];
         }
     }
 }

@@ -34,7 +34,7 @@ public:
     weak_array(weak_array&& other) noexcept : array_(detail::exchange(other.array_, nullptr)) {}
 
     weak_array& operator=(weak_array other) noexcept {
-        std::swap(array_, other.array_);
+        detail::swap_values(array_, other.array_);
         return *this;
     }
 

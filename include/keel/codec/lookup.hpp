@@ -2,10 +2,10 @@
 
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/slice.hpp>
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <string_view>
 #include <type_traits>
 
@@ -47,7 +47,7 @@ const Item* find_by_number(const Items& items, Number Item::* key,
     return detail::find_sorted(items, number, [key](const Item& each) { return each.*key; });
 }
 
-KEEL_API const field_shape* field_named(std::span<const field_shape> fields,
+KEEL_API const field_shape* field_named(slice<const field_shape> fields,
                                         std::string_view name) noexcept;
 
 KEEL_API const enumerator_entry* find_enumerator(const shape& type, std::int64_t number) noexcept;
@@ -55,7 +55,7 @@ KEEL_API const enumerator_entry* find_enumerator(const shape& type, std::int64_t
 /// Calls `find` with a name from a file, and then with each later name that a `keel::renamed` of
 /// the `owners` gives it, until `find` returns a pointer that is not null.
 template <class Find>
-auto find_renamed(std::string_view name, std::span<const shape* const> owners, Find find) {
+auto find_renamed(std::string_view name, slice<const shape* const> owners, Find find) {
     constexpr int most_hops = 128; // renamings may form a ring
     for (int hops = 0;; ++hops) {
         const auto found = find(name);
@@ -76,7 +76,7 @@ auto find_renamed(std::string_view name, std::span<const shape* const> owners, F
 }
 
 /// Whether a `keel::retired` of the `owners` has this name, or one of its later names.
-KEEL_COLD KEEL_API bool is_retired(std::string_view name, std::span<const shape* const> owners);
+KEEL_COLD KEEL_API bool is_retired(std::string_view name, slice<const shape* const> owners);
 
 } // namespace keel::inline KEEL_ABI::detail
 

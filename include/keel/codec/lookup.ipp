@@ -4,8 +4,7 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-const field_shape* field_named(std::span<const field_shape> fields,
-                               std::string_view name) noexcept {
+const field_shape* field_named(slice<const field_shape> fields, std::string_view name) noexcept {
     for (const field_shape& each : fields) {
         if (each.notes.name == name) {
             return &each;
@@ -18,7 +17,7 @@ const enumerator_entry* find_enumerator(const shape& type, std::int64_t number) 
     return find_by_number(type.enumerators, &enumerator_entry::value, number);
 }
 
-bool is_retired(std::string_view name, std::span<const shape* const> owners) {
+bool is_retired(std::string_view name, slice<const shape* const> owners) {
     // `retired` is a renaming to no name.
     const auto find_end = [](std::string_view later) { return later.empty() ? "" : nullptr; };
     return !name.empty() && find_renamed(name, owners, find_end) != nullptr;

@@ -14,6 +14,7 @@
 #include <keel/core/identity.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/signature.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/type_list.hpp>
 #include <keel/object/shared_array.hpp>
 #include <keel/reflect/description.hpp>
@@ -23,7 +24,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <new>
-#include <span>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -168,7 +168,7 @@ struct erased {
 
     static leaf peek(const void* source) { return codec::peek(*static_cast<const T*>(source)); }
 
-    static std::size_t list(const void* whole, std::size_t first, std::span<part> found) {
+    static std::size_t list(const void* whole, std::size_t first, slice<part> found) {
         return codec::list(*static_cast<const T*>(whole), first, found);
     }
 

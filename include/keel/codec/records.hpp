@@ -134,7 +134,7 @@ struct codec_of<T, family::record> : codec_defaults {
                                 .identity = &identity_of<T>,
                                 .name = saved_name<T>,
                                 .fields = fields::shapes,
-                                .former_names = entries_of<T, former_name>,
+                                .former_names = changes::former_names,
                                 .renamings = changes::renamings,
                                 .conversions = changes::conversions,
                                 .transient_fields =

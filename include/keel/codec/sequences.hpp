@@ -11,6 +11,7 @@
 #include <keel/codec/traits.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/pages.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/type_list.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/object/ref.hpp>
@@ -19,7 +20,6 @@
 #include <cstdint>
 #include <cstring>
 #include <memory>
-#include <span>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -31,7 +31,7 @@ namespace keel::inline KEEL_ABI::detail {
 /// How values and paths reach the elements of a sequence.
 template <class T>
 struct sequence_access : codec_defaults {
-    static std::size_t list(const T& elements, std::size_t first, std::span<part> found) {
+    static std::size_t list(const T& elements, std::size_t first, slice<part> found) {
         return list_elements<typename T::value_type>(elements, first, found);
     }
 };

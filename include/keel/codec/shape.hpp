@@ -6,13 +6,13 @@
 #include <keel/core/identity.hpp>
 #include <keel/core/number.hpp>
 #include <keel/core/result.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/object/lifetime.hpp>
 #include <keel/object/shared_array.hpp>
 #include <keel/reflect/entries.hpp>
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -217,7 +217,7 @@ struct operations {
     /// Gives what a number, a bool, an enum, a string or a handle holds.
     leaf (*peek)(const void* source) = nullptr;
     /// Fills `found` with the parts from `first` on, and gives the number of all of them.
-    std::size_t (*list)(const void* whole, std::size_t first, std::span<part> found) = nullptr;
+    std::size_t (*list)(const void* whole, std::size_t first, slice<part> found) = nullptr;
     /// Another type with the same saved form. Convert the value to that type to look inside it.
     shape_source stand_in = nullptr;
 
@@ -240,28 +240,28 @@ struct operations {
     /// Converts to and from the stand-in, if that is lossy.
     const exchange_operations* opening = nullptr;
 
-    std::span<const user_conversion> conversions = {};
+    slice<const user_conversion> conversions = {};
 };
 
 /// One C++ type, as the file format sees it. Members that do not apply to its `code` are empty.
 struct shape {
     type_code code;
     /// The elements of a container, the alternatives of a variant, or the bases of a class.
-    std::span<const shape_source> parts = {};
+    slice<const shape_source> parts = {};
     /// Of an array.
     std::size_t length = 0;
     /// Of a variant: the name of each alternative in files.
-    std::span<const label_source> labels = {};
+    slice<const label_source> labels = {};
 
     // Of a struct, an enum, a class or a facet.
     const type_identity* identity = nullptr;
     std::string_view name = {};
-    std::span<const field_shape> fields = {};
-    std::span<const enumerator_entry> enumerators = {};
-    std::span<const former_name> former_names = {};
-    std::span<const renaming> renamings = {};
-    std::span<const field_conversion> conversions = {};
-    std::span<const field_shape> transient_fields = {};
+    slice<const field_shape> fields = {};
+    slice<const enumerator_entry> enumerators = {};
+    slice<const former_name> former_names = {};
+    slice<const renaming> renamings = {};
+    slice<const field_conversion> conversions = {};
+    slice<const field_shape> transient_fields = {};
 
     // Of a handle.
     const type_info* target = nullptr;

@@ -10,6 +10,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/identity.hpp>
 #include <keel/core/pages.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/type_list.hpp>
 #include <keel/object/ref.hpp>
 #include <keel/object/shared_array.hpp>
@@ -17,7 +18,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <span>
 #include <utility>
 #include <vector>
 
@@ -73,8 +73,7 @@ struct codec_of<shared_array<T>, family::shared_array> : codec_defaults {
         return get_shared_array(in, handles::pointer(array), identity_of<T>, how, &read_elements);
     }
 
-    static std::size_t list(const shared_array<T>& array, std::size_t first,
-                            std::span<part> found) {
+    static std::size_t list(const shared_array<T>& array, std::size_t first, slice<part> found) {
         return list_elements<T>(array, first, found, true);
     }
 

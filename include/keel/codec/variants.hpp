@@ -8,20 +8,20 @@
 #include <keel/codec/output.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/text.hpp>
 #include <keel/core/type_list.hpp>
 
 #include <array>
 #include <cstddef>
-#include <span>
 #include <type_traits>
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
 /// The shape of a variant with these alternatives.
-constexpr shape variant_shape(std::span<const shape_source> parts,
-                              std::span<const label_source> labels) noexcept {
+constexpr shape variant_shape(slice<const shape_source> parts,
+                              slice<const label_source> labels) noexcept {
     return {.code = type_code::variant,
             .parts = parts,
             .labels = labels,
@@ -97,7 +97,7 @@ struct codec_of<Variant<Choices...>, family::variant> : codec_defaults {
         }(std::index_sequence_for<Choices...>{});
     }
 
-    static std::size_t list(const variant& value, std::size_t first, std::span<part> found) {
+    static std::size_t list(const variant& value, std::size_t first, slice<part> found) {
         part inside;
         visit_held(value, [&](const auto& held) { inside = part_for(held); });
         return list_parts({&inside, inside.type != nullptr ? 1U : 0U}, first, found);

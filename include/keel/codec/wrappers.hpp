@@ -7,13 +7,13 @@
 #include <keel/codec/output.hpp>
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/type_list.hpp>
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <span>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -66,7 +66,7 @@ struct nullable_codec : codec_defaults {
                read_in_place<Element>(in, part_of(how), codec_of<T>::place(holder));
     }
 
-    static std::size_t list(const T& holder, std::size_t first, std::span<part> found) {
+    static std::size_t list(const T& holder, std::size_t first, slice<part> found) {
         const part inside = holder ? part_for<Element>(*holder, is_fixed) : part{};
         return list_parts({&inside, holder ? 1U : 0U}, first, found);
     }
@@ -150,8 +150,7 @@ struct codec_of<Tuple<Parts...>, family::tuple> : codec_defaults {
                                      : std::apply(read_parts, parts) || in.blame_element(index);
     }
 
-    static std::size_t list(const Tuple<Parts...>& parts, std::size_t first,
-                            std::span<part> found) {
+    static std::size_t list(const Tuple<Parts...>& parts, std::size_t first, slice<part> found) {
         const auto gather = [](const Parts&... each) {
             return std::array<part, sizeof...(Parts)>{part_for<Parts>(each)...};
         };

@@ -2,7 +2,6 @@
 
 #include <keel/core/config.hpp>
 
-#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -26,8 +25,9 @@ constexpr std::uint64_t mix_bits(std::uint64_t bits) noexcept {
 /// its bits can index a table.
 constexpr std::uint64_t hash_name(std::string_view name, std::uint64_t seed = 0) noexcept {
     std::uint64_t hash = 0xCBF29CE484222325U ^ seed;
-    for (const char letter : name) {
-        hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001B3U;
+    const char* const letters = name.data();
+    for (std::size_t index = 0, size = name.size(); index != size; ++index) {
+        hash = (hash ^ static_cast<unsigned char>(letters[index])) * 0x100000001B3U;
     }
     return mix_bits(hash);
 }
@@ -70,7 +70,7 @@ private:
         return place;
     }
 
-    std::array<entry, places> entries_{};
+    entry entries_[places]{};
     std::size_t size_ = 0;
 };
 

@@ -39,10 +39,11 @@ private:
     /// Whether a name has what GCC, Clang or MSVC writes for an unnamed namespace or a function.
     static constexpr bool has_local_mark(std::string_view text) noexcept {
         // Not find(): under UBSan, GCC 12 cannot compare its pointers with null at compile time.
-        for (const char *letter = text.data(), *end = letter + text.size(); letter != end;
-             ++letter) {
-            if (*letter == '{' || *letter == '(' || *letter == '`' || *letter == ')') {
-                const std::string_view rest{letter, static_cast<std::size_t>(end - letter)};
+        const char* const letters = text.data();
+        for (std::size_t index = 0, size = text.size(); index != size; ++index) {
+            if (const char letter = letters[index];
+                letter == '{' || letter == '(' || letter == '`' || letter == ')') {
+                const std::string_view rest{letters + index, size - index};
                 if (rest.starts_with("{anonymous}") || rest.starts_with("(anonymous ") ||
                     rest.starts_with("`anonymous") || rest.starts_with(")::")) {
                     return true;

@@ -2,6 +2,8 @@
 
 #include <keel/core/name_table.hpp>
 
+#include <keel/core/exchange.hpp>
+
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -47,7 +49,7 @@ void name_table::reserve(std::size_t count) {
 
 void name_table::swap(name_table& other) noexcept {
     places_.swap(other.places_);
-    std::swap(used_, other.used_);
+    detail::swap_values(used_, other.used_);
 }
 
 std::size_t name_table::hash_of(std::string_view name) noexcept {

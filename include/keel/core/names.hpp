@@ -3,7 +3,6 @@
 #include <keel/core/config.hpp>
 
 #include <cstddef>
-#include <initializer_list>
 #include <string_view>
 
 // Finds the names of types, members and enumerators at compile time. A compiler writes a template's
@@ -52,11 +51,6 @@ struct signature_margins {
     [[nodiscard]] constexpr std::string_view cut(std::string_view signature) const noexcept {
         return {signature.data() + before, signature.size() - before - after};
     }
-
-    /// The signature up to the end of its last template argument.
-    [[nodiscard]] constexpr std::string_view cut_end(std::string_view signature) const noexcept {
-        return {signature.data(), signature.size() - after};
-    }
 };
 
 inline constexpr signature_margins type_margins{spell<double>(), "double"};
@@ -65,9 +59,13 @@ inline constexpr signature_margins value_margins{spell<spelling::probe::known>()
 
 /// MSVC writes `class Door` where the others write `Door`.
 constexpr std::string_view without_keyword(std::string_view name) noexcept {
-    for (const std::string_view keyword : {"class ", "struct ", "enum "}) {
-        if (name.starts_with(keyword)) {
-            return name.substr(keyword.size());
+    const char* const letters = name.data();
+    const std::size_t size = name.size();
+    for (std::size_t length = 4; length <= 6 && length < size; ++length) {
+        if (letters[length] == ' ') {
+            const std::string_view word{letters, length};
+            const bool is_keyword = word == "class" || word == "struct" || word == "enum";
+            return is_keyword ? name.substr(length + 1) : name;
         }
     }
     return name;
@@ -107,29 +105,32 @@ constexpr std::size_t find_unbracketed(std::string_view text, char wanted,
 
 /// `game::Box<game::Door>` gives `Box<game::Door>`.
 constexpr std::string_view unqualified(std::string_view name) noexcept {
-    for (std::size_t colon = find_unbracketed(name, ':'); colon != name.size();
-         colon = find_unbracketed(name, ':')) {
-        name.remove_prefix(colon + 1);
+    const std::size_t size = name.size();
+    std::size_t start = 0;
+    for (std::size_t colon = 0; (colon = find_unbracketed(name, ':', start)) != size;) {
+        start = colon + 1;
     }
-    return name;
+    return start == 0 ? name : std::string_view{name.data() + start, size - start};
 }
 
-/// The identifier that the text ends with: `Team::blue` gives "blue". Empty if it ends with a
-/// number, as an enum's value without a name does: `(Team)7`.
-constexpr std::string_view last_identifier(std::string_view text) noexcept {
-    const char* const letters = text.data();
-    std::size_t start = text.size();
+/// The identifier that the first `size` letters end with: `Team::blue` gives "blue". Empty if they
+/// end with a number, as an enum's value without a name does: `(Team)7`.
+constexpr std::string_view last_identifier(const char* letters, std::size_t size) noexcept {
+    std::size_t start = size;
     for (; start > 0; --start) {
         const char letter = letters[start - 1];
-        const bool is_ascii_word = (letter >= 'a' && letter <= 'z') ||
-                                   (letter >= 'A' && letter <= 'Z') ||
-                                   (letter >= '0' && letter <= '9') || letter == '_';
-        if (!is_ascii_word && static_cast<unsigned char>(letter) < 0x80) {
+        if (!((letter >= 'a' && letter <= 'z') || letter == '_' ||
+              (letter >= 'A' && letter <= 'Z') || (letter >= '0' && letter <= '9') ||
+              static_cast<unsigned char>(letter) >= 0x80)) {
             break;
         }
     }
-    const bool is_number = start < text.size() && letters[start] >= '0' && letters[start] <= '9';
-    return is_number ? std::string_view{} : std::string_view{letters + start, text.size() - start};
+    const bool is_number = start < size && letters[start] >= '0' && letters[start] <= '9';
+    return {letters + start, is_number ? 0 : size - start};
+}
+
+constexpr std::string_view last_identifier(std::string_view text) noexcept {
+    return last_identifier(text.data(), text.size());
 }
 
 /// The text without the bracketed part that it ends with, if any: `open(int)` gives "open".

@@ -77,6 +77,10 @@ private:
 
 using bases::outcome;
 
+/// As `std::is_copy_constructible_v`, which would take a third of the time to compile a `result`.
+template <class T>
+inline constexpr bool has_copy_constructor = __is_constructible(T, const T&);
+
 /// Removes `result<...>` from a type, for `given_by`.
 template <class Returned>
 struct given_type {
@@ -124,7 +128,7 @@ public:
     result(const error_type& failure) : outcome(failure) { blank(); }
 
     result(const result& other)
-        requires std::is_copy_constructible_v<T>
+        requires detail::has_copy_constructor<T>
         : outcome(other) {
         if (has_value()) {
             ::new (place()) T(other.value_);
@@ -133,7 +137,7 @@ public:
         }
     }
 
-    result(result&& other) noexcept(std::is_nothrow_move_constructible_v<T>) : outcome(other) {
+    result(result&& other) noexcept(__is_nothrow_constructible(T, T&&)) : outcome(other) {
         if (has_value()) {
             ::new (place()) T(std::move(other.value_));
         } else {

@@ -2,6 +2,8 @@
 
 #include <keel/core/result.hpp>
 
+#include <keel/core/exchange.hpp>
+
 namespace keel::inline KEEL_ABI::detail::bases {
 
 /// An error, and the number of results that share it.
@@ -15,7 +17,7 @@ outcome::outcome(const error_type& failure) : error_(new shared_error{failure, {
 
 outcome& outcome::operator=(const outcome& other) noexcept {
     outcome copy{other};
-    std::swap(error_, copy.error_);
+    detail::swap_values(error_, copy.error_);
     return *this;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <keel/core/config.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/function_ref.hpp>
 #include <keel/core/vector.hpp>
 
@@ -26,7 +27,9 @@ void sort(Vector& items, IsBefore is_before) {
     sort_by_exchanges(
         items.size(),
         [&](std::size_t left, std::size_t right) { return is_before(items[left], items[right]); },
-        [&](std::size_t left, std::size_t right) { std::swap(items[left], items[right]); });
+        [&](std::size_t left, std::size_t right) {
+            detail::swap_values(items[left], items[right]);
+        });
 }
 
 } // namespace keel::inline KEEL_ABI::detail

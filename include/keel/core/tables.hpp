@@ -12,7 +12,11 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-using number_table = std::unordered_map<std::uint64_t, std::uint64_t>;
+/// A hash table from numbers to numbers.
+struct number_table : std::unordered_map<std::uint64_t, std::uint64_t> {
+    /// The same as the base's two, which would each be compiled apart from `insert`.
+    std::uint64_t& operator[](std::uint64_t key) { return insert({key, 0}).first->second; }
+};
 
 /// An address as a key of a `number_table`.
 inline std::uint64_t key_of_address(const void* address) noexcept {

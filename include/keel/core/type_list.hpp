@@ -45,6 +45,12 @@ struct join {
     using type = decltype((type_list<>{} + ... + Lists{}));
 };
 
+/// The commonest case needs no search for an operator.
+template <class... Left, class... Right>
+struct join<type_list<Left...>, type_list<Right...>> {
+    using type = type_list<Left..., Right...>;
+};
+
 /// All the lists as one, in order.
 template <class... Lists>
 using joined = typename join<Lists...>::type;

@@ -2,6 +2,7 @@
 
 #include <keel/document/containers.hpp>
 
+#include <keel/core/exchange.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/blank.hpp>
 #include <keel/format/datum.hpp>
@@ -49,7 +50,7 @@ void move_element(datum_view list, std::size_t from, std::size_t to) {
         if (list.stride() != 0) {
             std::swap_ranges(one.bytes(), one.bytes() + list.stride(), other.bytes());
         } else {
-            std::swap(*one.holder, *other.holder);
+            detail::swap_values(*one.holder, *other.holder);
         }
     }
 }

@@ -90,8 +90,8 @@ public:
         : states_(other.states_), count_(detail::exchange(other.count_, 0)) {}
 
     running_modules& operator=(running_modules other) noexcept {
-        std::swap(states_, other.states_);
-        std::swap(count_, other.count_);
+        detail::swap_values(states_, other.states_);
+        detail::swap_values(count_, other.count_);
         return *this;
     }
 

@@ -2,14 +2,46 @@
 
 #include <keel/engine/report_record.hpp>
 
+#include <keel/core/clock.hpp>
 #include <keel/core/text.hpp>
 #include <keel/engine/label.hpp>
 
 #include <array>
-#include <chrono>
+#include <cstdint>
 #include <cstdio>
 
 namespace keel::inline KEEL_ABI {
+namespace detail {
+
+/// A day of the Gregorian calendar. Months and days count from 1.
+struct calendar_date {
+    int year = 1970;
+    int month = 1;
+    int day = 1;
+};
+
+/// The date that is this many days after the start of 1970. A `report_time` is within 300 years of
+/// that, so it can step through the months.
+inline calendar_date date_of_day(std::int64_t days) noexcept {
+    const auto length_of = [](const calendar_date& date) {
+        constexpr int lengths[]{31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+        const bool is_leap = date.year % 4 == 0 && (date.year % 100 != 0 || date.year % 400 == 0);
+        return lengths[date.month - 1] + (date.month == 2 && is_leap ? 1 : 0);
+    };
+    calendar_date date;
+    for (; days < 0; days += 146'097) { // the days of 400 years
+        date.year -= 400;
+    }
+    while (days >= length_of(date)) {
+        days -= length_of(date);
+        date.year += date.month / 12;
+        date.month = (date.month % 12) + 1;
+    }
+    date.day += static_cast<int>(days);
+    return date;
+}
+
+} // namespace detail
 
 report_place::report_place(const std::source_location& place)
     : file_(place.file_name()), function_(place.function_name()), line_(place.line()),
@@ -27,16 +59,15 @@ std::string report_record::code_text() const {
 }
 
 std::string report_record::time_text() const {
-    const std::chrono::system_clock::time_point moment = time;
-    const auto day = std::chrono::floor<std::chrono::days>(moment);
-    const std::chrono::year_month_day date{day};
-    const auto since =
-        static_cast<unsigned>(std::chrono::floor<std::chrono::milliseconds>(moment - day).count());
+    constexpr std::int64_t day_length = 86'400'000'000'000;
+    const std::int64_t rest = time.nanoseconds() % day_length;
+    const detail::calendar_date date =
+        detail::date_of_day((time.nanoseconds() / day_length) - (rest < 0 ? 1 : 0));
+    const auto since = static_cast<unsigned>((rest < 0 ? rest + day_length : rest) / 1'000'000);
     std::array<char, 64> text{};
-    std::snprintf(text.data(), text.size(), "%04d-%02u-%02u %02u:%02u:%02u.%03uZ",
-                  static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
-                  static_cast<unsigned>(date.day()), since / 3'600'000, since / 60'000 % 60,
-                  since / 1000 % 60, since % 1000);
+    std::snprintf(text.data(), text.size(), "%04d-%02d-%02d %02u:%02u:%02u.%03uZ", date.year,
+                  date.month, date.day, since / 3'600'000, since / 60'000 % 60, since / 1000 % 60,
+                  since % 1000);
     return text.data();
 }
 

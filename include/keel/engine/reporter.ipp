@@ -5,6 +5,7 @@
 #include <keel/catalog/lookup.hpp>
 #include <keel/core/box.hpp>
 #include <keel/core/module_links.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/engine/immortal.hpp>
 #include <keel/value/inspector.hpp>
@@ -13,7 +14,6 @@
 #include <atomic>
 #include <cstddef>
 #include <mutex>
-#include <span>
 #include <string>
 
 namespace keel::inline KEEL_ABI {
@@ -26,7 +26,7 @@ KEEL_COLD inline void list_fields(const class_info& info, const any_object& abou
     record.class_name = info.name();
     record.fields.clear();
     for (const shape* const level : lineage_shapes(info)) {
-        for (const std::span<const field_shape> fields : {level->fields, level->transient_fields}) {
+        for (const slice<const field_shape> fields : {level->fields, level->transient_fields}) {
             for (const field_shape& field : fields) {
                 if (inspector look; field.is_reachable()) {
                     record.fields.push_back({std::string{field.notes.name},

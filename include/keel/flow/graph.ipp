@@ -106,7 +106,7 @@ result<void> graph::add(std::string name, ref<any_object> member) {
             return ready;
         }
     }
-    const auto& [key, added] = *nodes_.emplace(std::move(name), std::move(member)).first;
+    const auto& [key, added] = *nodes_.insert({std::move(name), std::move(member)}).first;
     if (runner != nullptr) {
         runner->attach(*added, path);
         runner->relink_pins(*this, key);

@@ -5,6 +5,7 @@
 #include <keel/asset/cache.hpp>
 #include <keel/core/assertion.hpp>
 #include <keel/core/error.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/nearest.hpp>
 #include <keel/core/sort.hpp>
 #include <keel/core/text.hpp>
@@ -152,7 +153,7 @@ void host::adopt_script(std::string&& name, detail::script_function* function,
         named_script& old = scripts[entry->second];
         old.captures_nothing = captures_nothing;
         // The old script's destructor may add scripts, so it runs last.
-        std::swap(old.shared, added.shared);
+        detail::swap_values(old.shared, added.shared);
     }
 }
 

@@ -61,7 +61,8 @@ public:
             return;
         }
         const std::string key{name_.member};
-        (is_output_ ? use->outputs : use->inputs)[key] = cast<flow::proxy>(object.get());
+        pin_map& pins = is_output_ ? use->outputs : use->inputs;
+        pins.insert({key, nullptr}).first->second = cast<flow::proxy>(object.get());
         const graph_state& state = keel_graph_state(home_);
         if (graph_runner* const runner = state.active_runner()) {
             runner->link_pins(*use, concatenate({state.prefix, name_.node}), key);

@@ -5,6 +5,7 @@
 #include <keel/asset/cache.hpp>
 #include <keel/asset/handle.hpp>
 #include <keel/codec/encoder.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/value/transfer.hpp>
 #include <keel/value/transients.hpp>
 #include <keel/wire/feeds.hpp>
@@ -62,7 +63,7 @@ result<void> replace_saved_value(flow::saved_value& kept, const value& given,
         if (conversion_services* const services = conversion_services::of(holder)) {
             static_cast<run_services*>(services)->break_cycles(next, &holder);
         }
-        std::swap(kept, next);
+        detail::swap_values(kept, next);
     }
     return can_wait;
 }

@@ -15,6 +15,7 @@
 #include <keel/codec/variants.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/identity.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/type_list.hpp>
 #include <keel/object/ref.hpp>
 #include <keel/object/weak.hpp>
@@ -24,7 +25,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -82,7 +82,7 @@ KEEL_API bool is_standard_alternative(codec_input& in, const plan* how);
 KEEL_API bool read_other_alternative(codec_input& in, const plan* how, value& target);
 
 /// Does `operations::list` for a saved value. Its one part is what it holds, and is read-only.
-KEEL_API std::size_t list_content(const value& source, std::size_t first, std::span<part> found);
+KEEL_API std::size_t list_content(const value& source, std::size_t first, slice<part> found);
 
 /// The codec of the open variant. It reads and describes the `standard_alternatives` as the codec
 /// of a std::variant would.
@@ -124,7 +124,7 @@ struct open_variant_codec<SavedValue, type_list<Alternatives...>> : codec_defaul
     }
 
     static std::size_t list(const any_choice<SavedValue>& source, std::size_t first,
-                            std::span<part> found) {
+                            slice<part> found) {
         return list_content(source.held, first, found);
     }
 

@@ -214,7 +214,7 @@ bool read_other_alternative(codec_input& input, const plan* how, value& target) 
     return true;
 }
 
-std::size_t list_content(const value& source, std::size_t first, std::span<part> found) {
+std::size_t list_content(const value& source, std::size_t first, slice<part> found) {
     part inside = keel_view(source);
     inside.is_fixed = true;
     return list_parts({&inside, 1}, first, found);

@@ -3,9 +3,8 @@
 #include <keel/format/persistent_id.hpp>
 
 #include <keel/core/box.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/text.hpp>
-
-#include <span>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -77,7 +76,7 @@ object_ptr lock_owner(const id_record& id) noexcept {
 std::string id_prefix_of(std::string_view class_name) {
     constexpr std::size_t longest_name = 32;
     std::string text = concatenate({class_name.substr(0, longest_name), "-"});
-    for (char& letter : std::span{text.data(), text.size() - 1}) {
+    for (char& letter : detail::slice<char>{text.data(), text.size() - 1}) {
         const bool is_plain = (letter >= 'a' && letter <= 'z') ||
                               (letter >= 'A' && letter <= 'Z') || (letter >= '0' && letter <= '9');
         letter = is_plain ? letter : '_';

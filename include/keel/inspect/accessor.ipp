@@ -3,6 +3,7 @@
 #include <keel/inspect/accessor.hpp>
 
 #include <keel/catalog/lookup.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/text.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/inspect/access_services.hpp>
@@ -215,7 +216,7 @@ accessor::accessor(const accessor& other) noexcept : state_(other.state_) {
 // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it copies first
 accessor& accessor::operator=(const accessor& other) noexcept {
     accessor copy{other};
-    std::swap(state_, copy.state_);
+    detail::swap_values(state_, copy.state_);
     return *this;
 }
 

@@ -3,6 +3,7 @@
 #include <keel/inspect/calls.hpp>
 
 #include <keel/catalog/lookup.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/text.hpp>
 #include <keel/value/routes.hpp>
 #include <keel/wire/error_trap.hpp>
@@ -14,7 +15,7 @@ namespace keel::inline KEEL_ABI::detail {
 /// `invoke_with`, where the number of arguments is not that of the parameters.
 KEEL_NOINLINE inline result<value> invoke_regrouped(any_object& target, const port& member,
                                                     std::span<const value> given) {
-    const std::span<const parameter> wanted = member.parameters;
+    const slice<const parameter> wanted = member.parameters;
     if (given.size() == 1 && given[0].is<compound>()) {
         const compound& items = *given[0].get_if<compound>();
         return invoke_with(target, member, {items.data(), items.size()});

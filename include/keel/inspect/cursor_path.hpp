@@ -8,6 +8,7 @@
 #include <keel/core/counter.hpp>
 #include <keel/core/function_ref.hpp>
 #include <keel/core/result.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/inspect/access_options.hpp>
 #include <keel/object/weak.hpp>
 #include <keel/value/value.hpp>
@@ -15,7 +16,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -45,7 +45,7 @@ struct cursor_step {
     std::uint32_t found_at = 0;
 };
 
-using cursor_steps = std::span<const cursor_step* const>;
+using cursor_steps = slice<const cursor_step* const>;
 using view_user = function_ref<result<void>(cursor_view&)>;
 
 /// Why a path is followed. A query gives no error, so it need not spell one out.

@@ -4,6 +4,7 @@
 #include <keel/codec/type_code.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/inspect/cursor_path.hpp>
 #include <keel/inspect/enumerator_info.hpp>
 #include <keel/inspect/field_list.hpp>
@@ -12,7 +13,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -85,7 +85,7 @@ public:
     virtual const void* fixed_fields(vector<listed_field>& /*fields*/) const { return nullptr; }
 
     /// Fills in the steps to the elements from `first` on, which must be there.
-    virtual void steps_to(std::size_t first, std::span<cursor_step> steps) {
+    virtual void steps_to(std::size_t first, slice<cursor_step> steps) {
         for (cursor_step& each : steps) {
             each = step_to(first++);
         }

@@ -6,11 +6,11 @@
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/function_ref.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/object/any_object.hpp>
 
 #include <cstddef>
-#include <span>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -31,7 +31,7 @@ private:
     /// `use` also learns whether the field is in a facet.
     inline void for_each(function_ref<void(const field_shape&, bool)> use) const;
 
-    std::span<const class_layer* const> layers_;
+    slice<const class_layer* const> layers_;
     const shape* record_ = nullptr;
 };
 

@@ -6,6 +6,7 @@
 #include <keel/catalog/found_name.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/fwd.hpp>
 #include <keel/inspect/access_options.hpp>
 #include <keel/inspect/cursor.hpp>
@@ -14,7 +15,6 @@
 #include <keel/object/cast.hpp>
 #include <keel/value/value.hpp>
 
-#include <span>
 #include <type_traits>
 
 namespace keel::inline KEEL_ABI {
@@ -69,7 +69,7 @@ result<void> for_each_field(const catalog& types, T& target, const Visit& visit)
             return path.get() != nullptr ? path : path = keel_path(keel::inspect(types, target));
         };
         detail::field_lender lender{&whole, path_on_demand};
-        const std::span<const detail::listed_field> fields = layout->fields;
+        const detail::slice<const detail::listed_field> fields = layout->fields;
         for (const detail::listed_field& each : fields) {
             visit(lender.lend(each));
         }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <keel/core/config.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/inspect/cursor_path.hpp>
 #include <keel/inspect/cursor_view.hpp>
 #include <keel/inspect/walker.hpp>
@@ -47,7 +48,7 @@ public:
     [[nodiscard]] const shape* type() const noexcept override { return type_; }
     [[nodiscard]] const field_shape* field() const noexcept override { return field_; }
     KEEL_API const void* fixed_fields(vector<listed_field>& fields) const override;
-    KEEL_API void steps_to(std::size_t first, std::span<cursor_step> steps) override;
+    KEEL_API void steps_to(std::size_t first, slice<cursor_step> steps) override;
     KEEL_API void locate_entry(cursor_step& entry) override;
 
 private:

@@ -88,7 +88,7 @@ void live_view::note_found(cursor_step& step, part inside) {
     step.found_at = root_.edit_count();
 }
 
-void live_view::steps_to(std::size_t first, std::span<cursor_step> steps) {
+void live_view::steps_to(std::size_t first, slice<cursor_step> steps) {
     const operations& actions = *item().type->actions;
     if (actions.bits != nullptr) {
         return cursor_view::steps_to(first, steps);

@@ -117,7 +117,7 @@ stdio_file::stdio_file(stdio_file&& other) noexcept
 stdio_file& stdio_file::operator=(stdio_file&& other) noexcept {
     stdio_file taken{std::move(other)};
     path_ = std::move(taken.path_);
-    std::swap(stream_, taken.stream_);
+    detail::swap_values(stream_, taken.stream_);
     return *this;
 }
 

@@ -14,6 +14,7 @@
 #include <keel/codec/shape.hpp>
 #include <keel/codec/type_code.hpp>
 #include <keel/core/error.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/span_of.hpp>
 #include <keel/core/text.hpp>
 #include <keel/core/vector.hpp>
@@ -58,7 +59,7 @@ private:
     inline void print_conversions(json_layout::group& file);
 
     /// Prints the indices of the parameters that a slot may change.
-    inline void print_references(json_layout::group& member, std::span<const std::size_t> indices);
+    inline void print_references(json_layout::group& member, slice<const std::size_t> indices);
 
     inline void print_class(const class_info& info);
     inline void print_members(json_layout::group& owner, std::string_view key,
@@ -160,7 +161,7 @@ void catalog_printer::print_conversions(json_layout::group& file) {
 }
 
 void catalog_printer::print_references(json_layout::group& member,
-                                       std::span<const std::size_t> indices) {
+                                       slice<const std::size_t> indices) {
     if (!indices.empty()) {
         member.key("by_reference");
         json_layout::group all{out_, '[', json_layout::one_line};

@@ -6,11 +6,10 @@
 #include <keel/codec/type_code.hpp>
 #include <keel/core/error.hpp>
 #include <keel/core/exchange.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/text_words.hpp>
 #include <keel/json/spelling.hpp>
 #include <keel/json/suggestions.hpp>
-
-#include <span>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -56,8 +55,8 @@ bool field_finder::match_keys(draft_definition& type, node object, std::size_t f
 }
 
 bool field_finder::match_positions(draft_definition& type, node array, std::size_t first) {
-    const std::span<const field_shape> current =
-        type.program_types.empty() ? std::span<const field_shape>{} : type.program_types[0]->fields;
+    const slice<const field_shape> current =
+        type.program_types.empty() ? slice<const field_shape>{} : type.program_types[0]->fields;
     const std::size_t count = tape_.is(array, kind::array) ? tape_.count(array) : 0;
     const bool is_declared = count == type.fields.size();
     if (!tape_.is(array, kind::array) ||

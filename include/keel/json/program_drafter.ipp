@@ -4,7 +4,7 @@
 
 #include <keel/codec/lookup.hpp>
 #include <keel/codec/type_code.hpp>
-#include <keel/core/span_of.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/format/schema.hpp>
 #include <keel/json/characters.hpp>
 #include <keel/match/alternative_match.hpp>
@@ -130,7 +130,7 @@ const field_shape* find_program_field(const draft_definition& type, std::string_
         }
         return nullptr;
     };
-    return find_renamed(name, span_of(type.program_types), find);
+    return find_renamed(name, slice_of(type.program_types), find);
 }
 
 } // namespace keel::inline KEEL_ABI::detail

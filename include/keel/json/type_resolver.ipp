@@ -5,7 +5,7 @@
 #include <keel/catalog/class_info.hpp>
 #include <keel/catalog/lookup.hpp>
 #include <keel/codec/lookup.hpp>
-#include <keel/core/span_of.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/schema.hpp>
 #include <keel/json/spelling.hpp>
@@ -56,7 +56,7 @@ bool type_resolver::find_field(draft_definition& type, std::string_view name, no
     }
     const field_shape* const current = find_program_field(type, name);
     const vector<const field_conversion*> conversions =
-        find_conversions_of(name, current, {}, span_of(type.program_types));
+        find_conversions_of(name, current, {}, slice_of(type.program_types));
     const bool is_former_name =
         !conversions.empty() && (current == nullptr || current->notes.name != name);
     if (current != nullptr && !is_former_name) {
@@ -82,7 +82,7 @@ bool type_resolver::find_field(draft_definition& type, std::string_view name, no
     }
     // The loader drops a retired field even with unknown::keep, so that one needs no type.
     const bool is_dropped =
-        !is_for_document && (type.is_retired || is_retired(name, span_of(type.program_types)));
+        !is_for_document && (type.is_retired || is_retired(name, slice_of(type.program_types)));
     return is_dropped ||
            fail_untyped(key, "the field", name, errc::unknown_name, suggest_field(type, name));
 }
@@ -104,7 +104,7 @@ std::string type_resolver::suggest_name(node at, errc code) const {
 
 void type_resolver::choose_type(const draft_definition& type, draft_field& field, node value) {
     for (const field_conversion* const each : find_conversions_of(
-             field.name, find_program_field(type, field.name), {}, span_of(type.program_types))) {
+             field.name, find_program_field(type, field.name), {}, slice_of(type.program_types))) {
         if (!could_be(value, field.type.code) && could_be(value, each->old_type().code)) {
             field.type = program.from_shape(each->old_type());
         }

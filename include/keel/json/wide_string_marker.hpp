@@ -7,6 +7,7 @@
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/counter.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/format/datum.hpp>
 #include <keel/format/kept.hpp>
 #include <keel/json/saved_message.hpp>
@@ -17,7 +18,7 @@
 namespace keel::inline KEEL_ABI::detail {
 
 /// The objects that a message was just saved from, in the order of their numbers.
-using objects_by_number = std::span<const any_object* const>;
+using objects_by_number = slice<const any_object* const>;
 
 /// Marks each list that the program has as a wide string. The root value has the type `root_type`,
 /// which is null if its plugin has been unloaded.

@@ -8,7 +8,7 @@
 #include <keel/codec/lookup.hpp>
 #include <keel/codec/type_code.hpp>
 #include <keel/core/error.hpp>
-#include <keel/core/span_of.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/format/kept.hpp>
 #include <keel/json/number_parsing.hpp>
 #include <keel/wire/feeds.hpp>
@@ -108,7 +108,7 @@ const shape* wire_parser::next_parameter(const text_wire& wire) const {
                                        ? nullptr
                                        : resolver_.types.find(type.program_types.back()->name);
     const port* const slot = find_renamed(
-        tape_.string(wire.slot_name), span_of(type.program_types), [&](std::string_view name) {
+        tape_.string(wire.slot_name), slice_of(type.program_types), [&](std::string_view name) {
             return info == nullptr ? nullptr
                                    : find_port(*info, name, member_kind::slot).value_or(nullptr);
         });

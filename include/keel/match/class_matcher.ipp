@@ -5,7 +5,7 @@
 #include <keel/catalog/lookup.hpp>
 #include <keel/codec/lookup.hpp>
 #include <keel/core/error.hpp>
-#include <keel/core/span_of.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/format/instances.hpp>
 #include <keel/match/kept_layout.hpp>
 #include <keel/match/unknown_object.hpp>
@@ -111,7 +111,7 @@ bool class_matcher::is_retired_class(const saved_lineage& lineage) const {
     for (const saved_definition* const level : lineage.levels) {
         if (const class_info* const base = plans_.types.find_saved(level->name)) {
             const vector<const shape*> owners = lineage_shapes(*base);
-            if (is_retired(lineage.levels.back()->name, span_of(owners))) {
+            if (is_retired(lineage.levels.back()->name, slice_of(owners))) {
                 return true;
             }
         }
@@ -138,7 +138,7 @@ void class_matcher::match(const saved_lineage& lineage, const saved_definition* 
     const class_codec& codec = info != nullptr ? keel_codec(*info) : unknown_object_codec();
     const vector<const shape*> owners =
         info != nullptr ? lineage_shapes(*info) : vector<const shape*>{&codec.form()};
-    const plan_node& how = plans_.match_class(lineage.fields, span_of(owners), is_foreign);
+    const plan_node& how = plans_.match_class(lineage.fields, slice_of(owners), is_foreign);
     if (how.failure != nullptr) {
         made.action = plan::fate::refused;
         made.status = *how.failure;
@@ -155,7 +155,8 @@ void class_matcher::match(const saved_lineage& lineage, const saved_definition* 
         found.keeps_data = found.keeps_data || each.action == plan::fate::kept;
     }
     if (found.keeps_data) {
-        made.layout = make_kept_layout(source_, lineage, created, how, span_of(owners), is_unknown);
+        made.layout =
+            make_kept_layout(source_, lineage, created, how, slice_of(owners), is_unknown);
     }
 }
 

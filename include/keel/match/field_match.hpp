@@ -3,6 +3,7 @@
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/function_ref.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/schema.hpp>
 #include <keel/match/match_context.hpp>
@@ -10,7 +11,6 @@
 #include <keel/match/plans.hpp>
 
 #include <cstddef>
-#include <span>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -22,14 +22,14 @@ namespace keel::inline KEEL_ABI::detail {
 /// is empty.
 KEEL_COLD KEEL_API void match_fields(match_context& context, plan_node& made,
                                      const vector<const saved_type*>& saved,
-                                     std::span<const shape* const> owners, std::size_t depth,
+                                     slice<const shape* const> owners, std::size_t depth,
                                      const vector<bool>& is_foreign);
 
 /// The `converted` entry for a saved field, or null if there is none or its `partner` fits better.
 /// `fit_for` says how well the saved value fits a type.
 KEEL_COLD KEEL_API const field_conversion*
 choose_conversion(std::string_view name, const field_shape* partner, const name_list& saved,
-                  std::span<const shape* const> owners,
+                  slice<const shape* const> owners,
                   function_ref<plan_node::fit(const shape&)> fit_for);
 
 } // namespace keel::inline KEEL_ABI::detail

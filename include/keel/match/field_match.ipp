@@ -16,7 +16,7 @@ public:
     match_context& context;
     plan_node& made;
     const vector<const saved_type*>& saved;
-    std::span<const shape* const> owners;
+    slice<const shape* const> owners;
     std::size_t depth;
 
     /// Whether the file has the program's fields in the same order, and no description has anything
@@ -147,8 +147,7 @@ void field_matcher::plan_setters_and_ranges(std::size_t field_count) {
 }
 
 const field_conversion* choose_conversion(std::string_view name, const field_shape* partner,
-                                          const name_list& saved,
-                                          std::span<const shape* const> owners,
+                                          const name_list& saved, slice<const shape* const> owners,
                                           function_ref<plan_node::fit(const shape&)> fit_for) {
     // A range to check does not make a fit worse here.
     const auto rate = [&](const shape& type) {
@@ -235,7 +234,7 @@ void field_matcher::add_gap(const saved_type& source, fate action) {
 }
 
 void match_fields(match_context& context, plan_node& made, const vector<const saved_type*>& saved,
-                  std::span<const shape* const> owners, std::size_t depth,
+                  slice<const shape* const> owners, std::size_t depth,
                   const vector<bool>& is_foreign) {
     append(made.name, is_foreign.empty() ? owners.back()->name : "");
     made.steps.reserve(saved.size());

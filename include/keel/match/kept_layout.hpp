@@ -3,11 +3,10 @@
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/counter.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/format/kept.hpp>
 #include <keel/format/schema.hpp>
 #include <keel/match/plans.hpp>
-
-#include <span>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -19,7 +18,7 @@ namespace keel::inline KEEL_ABI::detail {
 KEEL_COLD KEEL_API counted_ptr<kept_class>
 make_kept_layout(const schema_ptr& source, const saved_lineage& lineage,
                  const saved_definition* created, const plan_node& how,
-                 std::span<const shape* const> owners, bool is_unknown);
+                 slice<const shape* const> owners, bool is_unknown);
 
 } // namespace keel::inline KEEL_ABI::detail
 

@@ -11,7 +11,7 @@ namespace keel::inline KEEL_ABI::detail {
 
 /// Adds the program's fields that the file lacks. It returns whether there are any.
 KEEL_COLD inline bool add_unsaved_fields(kept_class& layout, const plan_node& how,
-                                         std::span<const shape* const> owners) {
+                                         slice<const shape* const> owners) {
     const std::size_t before = layout.fields.size();
     address_map filled;
     for (const plan::step& each : how.steps) {
@@ -31,7 +31,7 @@ KEEL_COLD inline bool add_unsaved_fields(kept_class& layout, const plan_node& ho
 
 counted_ptr<kept_class> make_kept_layout(const schema_ptr& source, const saved_lineage& lineage,
                                          const saved_definition* created, const plan_node& how,
-                                         std::span<const shape* const> owners, bool is_unknown) {
+                                         slice<const shape* const> owners, bool is_unknown) {
     counted_ptr<kept_class> made = make_counted<kept_class>();
     kept_class& layout = *made.get();
     layout.source = source;

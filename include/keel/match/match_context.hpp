@@ -4,6 +4,7 @@
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/error.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/text.hpp>
 #include <keel/format/schema.hpp>
 #include <keel/match/plans.hpp>
@@ -11,7 +12,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -20,7 +20,7 @@ namespace keel::inline KEEL_ABI::detail {
 /// Where a type is being matched, for error messages and for the `retired` entries that apply.
 struct match_site {
     /// The bases of the class that has the field, and then that class.
-    std::span<const shape* const> owners;
+    slice<const shape* const> owners;
     /// Null for the root, and for a wire's constant.
     const saved_type* field = nullptr;
     std::size_t depth = 0;

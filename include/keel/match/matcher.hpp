@@ -6,6 +6,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/module_links.hpp>
 #include <keel/core/result.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/stack.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/schema.hpp>
@@ -14,7 +15,6 @@
 #include <keel/match/unknown.hpp>
 
 #include <cstdint>
-#include <span>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -47,7 +47,7 @@ public:
 
     /// Matches the fields of a class. The arguments are as for `match_fields`.
     KEEL_COLD KEEL_API const plan_node& match_class(const vector<const saved_type*>& saved,
-                                                    std::span<const shape* const> lineage,
+                                                    slice<const shape* const> lineage,
                                                     const vector<bool>& is_foreign);
 
     KEEL_COLD KEEL_API plan_node* match(const saved_type& saved, const shape& current,

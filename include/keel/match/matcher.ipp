@@ -35,7 +35,7 @@ void matcher::forget_since(std::size_t count) noexcept {
 }
 
 const plan_node& matcher::match_class(const vector<const saved_type*>& saved,
-                                      std::span<const shape* const> lineage,
+                                      slice<const shape* const> lineage,
                                       const vector<bool>& is_foreign) {
     note_module_of(*lineage.back());
     plan_node& made = graph.add(true);

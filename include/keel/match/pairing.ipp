@@ -17,7 +17,7 @@ const std::string_view* find_name(const name_list& names, std::string_view name)
 
 /// Whether `names` has the name, or one that it was later renamed to.
 KEEL_COLD inline bool has_this_or_later(const name_list& names, std::string_view name,
-                                        std::span<const shape* const> owners) {
+                                        slice<const shape* const> owners) {
     return find_renamed(name, owners, [&names](std::string_view later) {
                return later.empty() ? nullptr : find_name(names, later);
            }) != nullptr;
@@ -27,7 +27,7 @@ KEEL_COLD inline bool has_this_or_later(const name_list& names, std::string_view
 /// was used again in between. The file means its first use, unless the file also has the name that
 /// the first use was renamed to.
 KEEL_COLD inline const renaming* find_renaming(std::string_view name, const name_list& saved,
-                                               std::span<const shape* const> owners) {
+                                               slice<const shape* const> owners) {
     const renaming* last = nullptr;
     for (const shape* const owner : owners) {
         for (const renaming& each : owner->renamings) {
@@ -47,7 +47,7 @@ KEEL_COLD inline const renaming* find_renaming(std::string_view name, const name
 /// Calls `stop` with a saved name and then with each later one, until it returns true. A retired
 /// name is followed by an empty one. The result says whether `stop` returned true.
 KEEL_COLD inline bool follow_renamings(std::string_view name, const name_list& saved,
-                                       std::span<const shape* const> owners,
+                                       slice<const shape* const> owners,
                                        function_ref<bool(std::string_view)> stop) {
     constexpr int most_hops = 128; // renamings may form a cycle
     for (int hops = 0; !stop(name); ++hops) {
@@ -64,21 +64,20 @@ KEEL_COLD inline bool follow_renamings(std::string_view name, const name_list& s
 /// name to something new. It does if the file is from before the renaming, and so has none of the
 /// later names.
 KEEL_COLD inline bool is_superseded(std::string_view name, const name_list& saved,
-                                    const name_list& current,
-                                    std::span<const shape* const> owners) {
+                                    const name_list& current, slice<const shape* const> owners) {
     const renaming* const next = find_renaming(name, saved, owners);
     return next != nullptr && !has_this_or_later(saved, next->new_name, owners) &&
            has_this_or_later(current, next->new_name, owners);
 }
 
 bool is_retired_field(std::string_view name, const name_list& saved,
-                      std::span<const shape* const> owners) {
+                      slice<const shape* const> owners) {
     return !name.empty() && follow_renamings(name, saved, owners,
                                              [](std::string_view later) { return later.empty(); });
 }
 
 vector<std::size_t> pair_names(const name_list& saved, const name_list& current,
-                               std::span<const shape* const> owners) {
+                               slice<const shape* const> owners) {
     const bool can_merge = owners.back()->code == type_code::enumeration;
     vector<std::size_t> partners;
     vector<bool> is_taken(current.size());
@@ -111,7 +110,7 @@ vector<std::size_t> pair_names(const name_list& saved, const name_list& current,
 vector<const field_conversion*> find_conversions_of(std::string_view original,
                                                     const field_shape* partner,
                                                     const name_list& saved,
-                                                    std::span<const shape* const> owners) {
+                                                    slice<const shape* const> owners) {
     vector<const field_conversion*> found;
     follow_renamings(original, saved, owners, [&](std::string_view name) {
         if (partner == nullptr && name != original && !name.empty() &&
@@ -132,7 +131,7 @@ vector<const field_conversion*> find_conversions_of(std::string_view original,
 }
 
 bool is_another_struct(const name_list& saved, const vector<std::size_t>& partners,
-                       std::span<const shape* const> owners) {
+                       slice<const shape* const> owners) {
     for (std::size_t index = 0; index < saved.size(); ++index) {
         if (partners[index] != unpaired || is_retired_field(saved[index], saved, owners) ||
             !find_conversions_of(saved[index], nullptr, saved, owners).empty()) {

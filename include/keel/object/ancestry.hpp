@@ -93,15 +93,20 @@ struct ancestry;
 template <class T>
 using lineage_of = typename ancestry<T>::lineage;
 
-template <class... Facets>
-merged<lineage_of<Facets>...> merge_lineages(type_list<Facets...>);
+/// The lineage of a Parent, and then those of the Facets. Classes with the same bases share it.
+template <class Parent, class Facets>
+struct inheritance;
+
+template <class Parent, class... Facets>
+struct inheritance<Parent, type_list<Facets...>> {
+    using type = merged<lineage_of<Parent>, lineage_of<Facets>...>;
+};
 
 /// The classes and facets that T derives from, ending with T. Each comes after its own bases.
 template <class T>
 struct ancestry {
-    using inherited = lineage_of<parent_of<T>>;
-    using facet_lineage = decltype(detail::merge_lineages(direct_facets_of<T>{}));
-    using lineage = joined<decltype(inherited{} | facet_lineage{}), type_list<T>>;
+    using lineage =
+        joined<typename inheritance<parent_of<T>, direct_facets_of<T>>::type, type_list<T>>;
 };
 
 template <>

@@ -2,6 +2,7 @@
 
 #include <keel/core/config.hpp>
 #include <keel/core/counter.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/type_list.hpp>
 #include <keel/object/any_object.hpp>
 #include <keel/object/cast.hpp>
@@ -71,7 +72,7 @@ public:
     }
 
     void reset(ref replacement = nullptr) noexcept { *this = std::move(replacement); }
-    void swap(ref& other) noexcept { std::swap(pointer_, other.pointer_); }
+    void swap(ref& other) noexcept { detail::swap_values(pointer_, other.pointer_); }
 
     /// Empties the handle and hands its count to the caller, to pass through C code as a plain
     /// pointer. `keel::adopt` takes it back.

@@ -3,6 +3,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/identity.hpp>
 #include <keel/core/names.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/span_of.hpp>
 #include <keel/core/type_list.hpp>
 #include <keel/object/ancestry.hpp>
@@ -44,6 +45,11 @@ inline constexpr ancestor as_ancestor{class_identity<T>.id, &class_identity<T>};
 template <class... Bases>
 inline constexpr std::array<const type_info*, sizeof...(Bases)> base_types{
     &type_info_of<Bases>()...};
+
+/// Classes with the same bases share it.
+template <class... Bases>
+KEEL_PER_MODULE inline constexpr std::span<const type_info* const> base_list =
+    span_of(base_types<Bases...>);
 
 template <class T>
 inline constexpr const cast_tables& parent_tables = keel_cast_tables(type_info_of<parent_of<T>>());
@@ -87,7 +93,7 @@ template <class... Lineage>
 joined<kept_if<facet_class<Lineage>, Lineage>...> facets_among(type_list<Lineage...>);
 
 /// Finds the smallest table, and the bits of the ids to index it by, that gives no collision.
-constexpr facet_table find_perfect_hash(std::span<const facet_entry> facets) noexcept {
+constexpr facet_table find_perfect_hash(slice<const facet_entry> facets) noexcept {
     for (std::uint32_t bits = 0;; ++bits) {
         const std::uint32_t mask = (1U << bits) - 1;
         for (std::uint32_t shift = 0; mask + 1 >= facets.size() && shift + bits < 64; ++shift) {
@@ -134,7 +140,7 @@ constexpr type_info make_facet_type(type_list<Facets...>) noexcept {
     for (const type_info* const base : base_types<Facets...>) {
         tables.depth = base->depth() < tables.depth ? tables.depth : base->depth() + 1;
     }
-    return {class_identity<T>, tables, base_types<Facets...>, true};
+    return {class_identity<T>, tables, base_list<Facets...>, true};
 }
 
 template <class T, class... Facets>
@@ -149,7 +155,7 @@ constexpr type_info make_object_type(type_list<Facets...>) noexcept {
     if constexpr (sizeof...(Facets) != 0) {
         tables.facets = hashed_facets<T>::table;
     }
-    return {class_identity<T>, tables, span_of(base_types<parent_of<T>, Facets...>), false};
+    return {class_identity<T>, tables, base_list<parent_of<T>, Facets...>, false};
 }
 
 template <class T>

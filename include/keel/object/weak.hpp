@@ -2,6 +2,7 @@
 
 #include <keel/core/config.hpp>
 #include <keel/core/counter.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/type_list.hpp>
 #include <keel/object/cast.hpp>
 #include <keel/object/lifetime.hpp>
@@ -69,7 +70,7 @@ public:
     }
 
     void reset() noexcept { pointer_ = {}; }
-    void swap(weak& other) noexcept { std::swap(pointer_, other.pointer_); }
+    void swap(weak& other) noexcept { detail::swap_values(pointer_, other.pointer_); }
 
     /// Equality, order and hash stay the same when the object is destroyed, so it can be a key.
     template <class Other>

@@ -3,6 +3,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/function_ref.hpp>
 #include <keel/core/result.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/pack/file.hpp>
 
 #include <cstddef>
@@ -13,7 +14,7 @@ namespace keel::inline KEEL_ABI::detail {
 using batch_visitor = function_ref<void(std::size_t number, std::span<const std::byte> contents)>;
 
 /// The work of `pack::read_batch`. `numbers` are those of entries that exist, and strictly ascend.
-KEEL_API result<void> read_pack_batch(const pack_file& file, std::span<const std::size_t> numbers,
+KEEL_API result<void> read_pack_batch(const pack_file& file, slice<const std::size_t> numbers,
                                       std::size_t byte_limit, batch_visitor visit);
 
 } // namespace keel::inline KEEL_ABI::detail

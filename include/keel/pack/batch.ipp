@@ -31,7 +31,7 @@ public:
     }
 
     /// Returns how many of the entries form the next run, and makes the buffers ready for it.
-    std::size_t plan_run(std::span<const std::size_t> numbers) {
+    std::size_t plan_run(slice<const std::size_t> numbers) {
         constexpr std::uint64_t widest_gap = 16U << 10U; // cheaper to read than to skip
         const std::uint64_t start = entries_[numbers[0]].offset;
         std::uint64_t stored = 0;
@@ -55,7 +55,7 @@ public:
         return count;
     }
 
-    result<void> read_run(std::span<const std::size_t> run, batch_visitor visit) {
+    result<void> read_run(slice<const std::size_t> run, batch_visitor visit) {
         const pack_entry& first = entries_[run.front()];
         const pack_entry& last = entries_[run.back()];
         if (const result<void> read =
@@ -104,7 +104,7 @@ private:
     std::uint64_t expanded_capacity_ = 0;
 };
 
-result<void> read_pack_batch(const pack_file& file, std::span<const std::size_t> numbers,
+result<void> read_pack_batch(const pack_file& file, slice<const std::size_t> numbers,
                              std::size_t byte_limit, batch_visitor visit) {
     batch_reader reader{file, byte_limit};
     for (const std::size_t number : numbers) {

@@ -2,6 +2,7 @@
 
 #include <keel/pack/folder_watcher.hpp>
 
+#include <keel/core/clock.hpp>
 #include <keel/core/hash.hpp>
 #include <keel/core/sort.hpp>
 #include <keel/core/text.hpp>
@@ -10,7 +11,6 @@
 #include <keel/pack/key.hpp>
 #include <keel/pack/key_rules.hpp>
 
-#include <chrono>
 #include <cstddef>
 #include <filesystem>
 #include <span>

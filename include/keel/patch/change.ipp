@@ -2,6 +2,7 @@
 
 #include <keel/patch/change.hpp>
 
+#include <keel/core/exchange.hpp>
 #include <keel/core/stack.hpp>
 #include <keel/patch/byte_text.hpp>
 
@@ -94,7 +95,7 @@ public:
             return false;
         }
         if (is_inverse_) {
-            std::swap(before, after);
+            detail::swap_values(before, after);
         }
         return place.is_whole || read_list(place.parts, depth + 1);
     }

@@ -2,6 +2,7 @@
 
 #include <keel/patch/file_order.hpp>
 
+#include <keel/core/exchange.hpp>
 #include <keel/core/spin_lock.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/persistent_id.hpp>
@@ -33,7 +34,7 @@ void follow_file(id_file& continued, const id_file& loaded, const id_list& liste
     raise(continued.additions, loaded.additions);
     raise(continued.generation, loaded.generation);
     if (loaded.is_text) {
-        std::swap(continued.origin, origin);
+        detail::swap_values(continued.origin, origin);
     }
 }
 

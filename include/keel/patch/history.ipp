@@ -133,7 +133,7 @@ history::history(const catalog& types, const detail::root_source& root, bool is_
 
 history& history::operator=(history&& other) noexcept {
     history earlier{std::move(other)};
-    std::swap(state_, earlier.state_);
+    detail::swap_values(state_, earlier.state_);
     return *this;
 }
 

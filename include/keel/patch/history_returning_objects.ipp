@@ -2,7 +2,7 @@
 
 #include <keel/patch/history_returning_objects.hpp>
 
-#include <keel/core/span_of.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/format/persistent_id.hpp>
 #include <keel/patch/image_writer.hpp>
 
@@ -36,7 +36,7 @@ address_map changed_while_away(const tracked_graph& graph, const history_baselin
         return id != nullptr && (baseline.has(id) || returning.find(id) != 0);
     };
     const result<image_ptr> now =
-        take_partial_image(graph.types, nullptr, span_of(objects), is_known, graph.most);
+        take_partial_image(graph.types, nullptr, slice_of(objects), is_known, graph.most);
     value_walker walker;
     for (std::size_t index = 0; index < listed.size(); ++index) {
         // If they can no longer be saved, any of them may be the one that has changed.

@@ -6,10 +6,9 @@
 #include <keel/core/config.hpp>
 #include <keel/core/function_ref.hpp>
 #include <keel/core/result.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/patch/image.hpp>
 #include <keel/reflect/load_context.hpp>
-
-#include <span>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -36,7 +35,7 @@ KEEL_API result<void> check_limits(const graph_image& image, const limits& most)
 /// those own that is new. `is_known` says whether any other object was in the graph already, and so
 /// has an id. The objects get the numbers from 1 on, unless there is a root or a repeat among them.
 KEEL_API result<image_ptr> take_partial_image(const catalog& types, const root_source* root,
-                                              std::span<any_object* const> objects,
+                                              slice<any_object* const> objects,
                                               function_ref<bool(const any_object&)> is_known,
                                               const limits& most);
 

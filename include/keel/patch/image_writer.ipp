@@ -19,7 +19,7 @@
 namespace keel::inline KEEL_ABI::detail {
 
 /// Makes the image hold the ids of `image.ids`, and lets those lead to their objects.
-inline void keep_ids(graph_image& image, std::span<const any_object* const> objects) {
+inline void keep_ids(graph_image& image, slice<const any_object* const> objects) {
     const id_block* last = nullptr;
     for (std::size_t place = 0; place < image.ids.size(); ++place) {
         if (place + places_ahead < image.ids.size()) {
@@ -76,7 +76,7 @@ result<void> index_tables(graph_image& image, std::string_view tables) {
 
 /// Completes an image that has its bytes, its layout, its classes and its ids. The encoder's
 /// `objects` and arrays must still be alive.
-inline result<void> index_image(graph_image& image, std::span<const any_object* const> objects,
+inline result<void> index_image(graph_image& image, slice<const any_object* const> objects,
                                 std::size_t tables_start, std::size_t tables_end) {
     keep_ids(image, objects);
     for (const object_id number : image.layout.with_kept_data) {
@@ -184,7 +184,7 @@ public:
     }
 
     /// Writes the body and the tables.
-    result<void> write(const root_source* root, std::span<any_object* const> objects,
+    result<void> write(const root_source* root, slice<any_object* const> objects,
                        function_ref<bool(const any_object&)> is_known) {
         if (root != nullptr) {
             root->type->actions->write(out_, root->address);
@@ -269,7 +269,7 @@ private:
 };
 
 result<image_ptr> take_partial_image(const catalog& types, const root_source* root,
-                                     std::span<any_object* const> objects,
+                                     slice<any_object* const> objects,
                                      function_ref<bool(const any_object&)> is_known,
                                      const limits& most) {
     // A getter may make new objects each time, so the bytes are written at most twice.

@@ -3,6 +3,7 @@
 #include <keel/patch/kept_edit.hpp>
 
 #include <keel/core/error.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/patch/edit_planner.hpp>
 #include <keel/patch/left_out_fields.hpp>
 
@@ -47,7 +48,7 @@ result<void> kept_edit::plan(patch_loader& values, const change& fields) {
 void kept_edit::exchange(any_object& target) {
     if (is_planned_ && (layout_.get() != nullptr || kept_of(target) != nullptr)) {
         kept_data& kept = keep_for(target);
-        std::swap(kept.layout, layout_);
+        detail::swap_values(kept.layout, layout_);
         kept.values.swap(values_);
     }
 }

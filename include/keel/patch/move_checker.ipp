@@ -4,7 +4,7 @@
 
 #include <keel/core/exchange.hpp>
 #include <keel/core/function_ref.hpp>
-#include <keel/core/span_of.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/patch/image_hasher.hpp>
 #include <keel/patch/image_writer.hpp>
 #include <keel/patch/owner_finder.hpp>
@@ -112,7 +112,7 @@ result<void> move_checker::pin_outermost(const catalog& types, const vector<any_
         return id != nullptr && present.find(id) != 0;
     };
     const result<image_ptr> image =
-        take_partial_image(types, nullptr, span_of(lost), is_present, most);
+        take_partial_image(types, nullptr, slice_of(lost), is_present, most);
     link_follower owned;
     if (result<void> linked = image ? owned.link(*image->get(), false) : image.error(); !linked) {
         return linked;

@@ -3,7 +3,7 @@
 #include <keel/patch/object_planner.hpp>
 
 #include <keel/catalog/lookup.hpp>
-#include <keel/core/span_of.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/format/kept.hpp>
 #include <keel/patch/kept_edit.hpp>
 
@@ -116,7 +116,7 @@ field_owner object_planner::fields_of(const any_object& target) {
         class_shapes_.push_back(info != nullptr ? lineage_shapes(*info) : vector<const shape*>{});
         number = static_cast<std::uint32_t>(class_shapes_.size());
     }
-    return {&target, span_of(class_shapes_[number - 1])};
+    return {&target, slice_of(class_shapes_[number - 1])};
 }
 
 } // namespace keel::inline KEEL_ABI::detail

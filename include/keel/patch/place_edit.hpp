@@ -2,13 +2,13 @@
 
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/patch/edit_log.hpp>
 #include <keel/value/held.hpp>
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -17,7 +17,7 @@ struct field_owner {
     /// As for a `field_shape`.
     const void* address;
     /// A struct's shape, or those of a class's bases and then its own.
-    std::span<const shape* const> shapes;
+    slice<const shape* const> shapes;
 };
 
 /// A `change` that has been checked against a living value, with its new values already converted.

@@ -262,7 +262,7 @@ bool value_differ::compare_entries(const split_value (&lists)[2], std::size_t wi
              index += width) {
             const image_value key = lists[side][index];
             if (!indices[side]
-                     .emplace(hashes[side].push_back(hasher.of_value(*key.type, key.bytes)), index)
+                     .insert({hashes[side].push_back(hasher.of_value(*key.type, key.bytes)), index})
                      .second) {
                 return false;
             }

@@ -2,11 +2,11 @@
 
 #include <keel/core/config.hpp>
 #include <keel/core/identity.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/type_list.hpp>
 #include <keel/reflect/entry_kinds.hpp>
 
 #include <cstddef>
-#include <span>
 #include <type_traits>
 #include <utility>
 
@@ -40,7 +40,7 @@ struct stored_attribute {
     attribute_type (*type)() noexcept = nullptr;
 };
 
-inline std::span<const stored_attribute> attributes_of(const member_notes& notes) noexcept {
+inline slice<const stored_attribute> attributes_of(const member_notes& notes) noexcept {
     std::size_t count = 0;
     while (notes.attributes != nullptr && notes.attributes[count].identity != nullptr) {
         ++count;

@@ -105,6 +105,17 @@ template <class T>
 inline constexpr decltype(find_description<T>()) description =
     find_description<T>(); // keel: describe must be constexpr; write friend constexpr auto describe
 
+/// Whether a `describe` of T that returns Listed needs neither a change nor an error message.
+template <class Listed, class T>
+concept plain_description =
+    is_instance_of<Listed, entry_list> && !is_foreign<T, Listed> && !has_attributes<Listed>;
+
+/// Most descriptions are that. It saves the compiler one copy of each entry.
+template <class T>
+    requires plain_description<decltype(describe(tag<T>{})), T>
+inline constexpr decltype(describe(tag<T>{})) description<T> =
+    describe(tag<T>{}); // keel: describe must be constexpr; write friend constexpr auto describe
+
 /// The types of T's entries, as a `type_list`.
 template <class T>
 using entry_types = typename decltype(description<T>)::types;
@@ -191,7 +202,7 @@ inline constexpr bool is_never_saved =
     is_signal_type<T> || requires { requires std::is_same_v<typename T::keel_is_no_data, T>; };
 
 constexpr std::string_view without_arguments(std::string_view name) noexcept {
-    return name.substr(0, find_unbracketed(name, '<'));
+    return {name.data(), find_unbracketed(name, '<')};
 }
 
 /// T's name without scopes, and without template arguments, which compilers spell differently.

@@ -29,11 +29,28 @@ constexpr auto members(Entries... entries) {
 /// A field, a signal or a member function (a slot), of the class or of a base. Its saved name is
 /// its C++ name without a trailing underscore.
 template <auto Pointer>
-constexpr auto member(std::string_view comment = {}) {
+constexpr auto member() {
     using entry = typename detail::entry_for_pointer<decltype(Pointer)>::type;
+#if KEEL_PRINTS_MEMBER_POINTERS
+    // The same as `identifier_of`, without two more templates to compile for each field.
+    constexpr std::string_view identifier =
+        detail::identifier_in_pointer(KEEL_SIGNATURE, sizeof(KEEL_SIGNATURE) - 1);
+#else
     constexpr std::string_view identifier = detail::identifier_of<Pointer>;
-    return entry{
-        {detail::make_notes(detail::saved_spelling(identifier), comment)}, Pointer, identifier};
+#endif
+    constexpr std::string_view name = detail::saved_spelling(identifier);
+    return entry{{{name}}, Pointer, identifier};
+}
+
+static_assert(member<&spelling::member_probe::known>().identifier == "known",
+              "keel: this compiler spells members' names in a way that keel cannot read");
+
+/// The same, with a comment for editors and documents.
+template <auto Pointer>
+constexpr auto member(std::string_view comment) {
+    auto entry = keel::member<Pointer>();
+    entry.notes = detail::make_notes(entry.notes.name, comment);
+    return entry;
 }
 
 /// A field that is read and written through functions: member functions, or callables that take the

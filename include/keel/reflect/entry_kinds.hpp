@@ -52,9 +52,9 @@ constexpr member_notes make_notes(std::string_view name, std::string_view commen
 
 /// `speed_` is saved as `speed`.
 constexpr std::string_view saved_spelling(std::string_view identifier) noexcept {
-    return identifier.size() > 1 && identifier.back() == '_'
-               ? identifier.substr(0, identifier.size() - 1)
-               : identifier;
+    const std::size_t size = identifier.size();
+    return size > 1 && identifier.data()[size - 1] == '_' ? identifier.substr(0, size - 1)
+                                                          : identifier;
 }
 
 template <class Entry, class... Attributes>

@@ -207,24 +207,31 @@ constexpr auto find_fields() {
     }
 }
 
-template <bool IsTransient, class... Fields>
-constexpr auto select_fields(type_list<Fields...> all) {
-    if constexpr (((Fields::notes.is_transient || is_never_saved<typename Fields::type>) || ...)) {
-        return joined<kept_if<Fields::notes.is_transient == IsTransient &&
-                                  !is_never_saved<typename Fields::type>,
-                              Fields>...>{};
-    } else {
-        return either<IsTransient, type_list<>, decltype(all)>{};
-    }
-}
+/// Sorts Fields into the saved ones and the transient ones. Signals are in neither list.
+template <class Fields>
+struct field_selection {
+    using saved = Fields;
+    using transient = type_list<>;
+};
+
+template <class... Fields>
+    requires((Fields::notes.is_transient || is_never_saved<typename Fields::type>) || ...)
+struct field_selection<type_list<Fields...>> {
+    template <bool IsTransient>
+    using selected = joined<
+        kept_if<Fields::notes.is_transient == IsTransient && !is_never_saved<typename Fields::type>,
+                Fields>...>;
+    using saved = selected<false>;
+    using transient = selected<true>;
+};
 
 /// Those of the Fields that are saved.
 template <class Fields>
-using saved_among = decltype(detail::select_fields<false>(Fields{}));
+using saved_among = typename field_selection<Fields>::saved;
 
 /// Those of the Fields that are marked `.transient()`.
 template <class Fields>
-using transient_among = decltype(detail::select_fields<true>(Fields{}));
+using transient_among = typename field_selection<Fields>::transient;
 
 /// The types whose descriptions an entry brings in. Only a `base` entry brings any.
 template <class T, class Entry>

@@ -3,6 +3,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/names.hpp>
 
+#include <cstddef>
 #include <string_view>
 #include <type_traits>
 
@@ -12,6 +13,12 @@
 // prints the name in the address of a member of a variable, so keel declares a variable that it
 // never defines, and prints an address in that. GCC alone cannot get there from a pointer to a
 // member, which it turns into an offset. It prints the pointer's name instead.
+
+#if defined(__clang__) || defined(_MSC_VER)
+#define KEEL_PRINTS_MEMBER_POINTERS 0
+#else
+#define KEEL_PRINTS_MEMBER_POINTERS 1
+#endif
 
 #if defined(__clang__)
 #pragma clang diagnostic push
@@ -58,11 +65,17 @@ template <class Member>
 using address_of = Member*;
 #endif
 
+/// A function's signature. One is made for each field, and a `string_view` compiles more slowly.
+struct signature_text {
+    const char* letters;
+    std::size_t size;
+};
+
 /// A function whose signature holds the Address. Without the Class, MSVC may reuse the signature
 /// that it made for a member of another class.
 template <class Class, auto Address>
-constexpr auto spell_address() noexcept {
-    return std::string_view{KEEL_SIGNATURE, sizeof(KEEL_SIGNATURE) - 1};
+constexpr signature_text spell_address() noexcept {
+    return {KEEL_SIGNATURE, sizeof(KEEL_SIGNATURE) - 1};
 }
 
 /// Its members' names are known, so it shows whether keel reads names correctly.
@@ -79,14 +92,17 @@ using spelling::address_of;
 using spelling::spell_address;
 using spelling::undefined_object;
 
-inline constexpr signature_margins address_margins{
-    spell_address<spelling::member_probe,
-                  address_of<int>{&undefined_object<spelling::member_probe>().known}>(),
-    "known"};
+/// How many characters follow the member's name in such a signature.
+inline constexpr std::size_t after_address = [] {
+    const spelling::signature_text probe =
+        spell_address<spelling::member_probe,
+                      address_of<int>{&undefined_object<spelling::member_probe>().known}>();
+    return signature_margins{{probe.letters, probe.size}, "known"}.after;
+}();
 
 /// The name of the member in a signature from `spell_address`.
-constexpr std::string_view identifier_in_address(std::string_view signature) noexcept {
-    return last_identifier(address_margins.cut_end(signature));
+constexpr std::string_view identifier_in_address(spelling::signature_text signature) noexcept {
+    return last_identifier(signature.letters, signature.size - after_address);
 }
 
 /// The C++ name of a data member or a member function.
@@ -94,7 +110,14 @@ template <auto Pointer>
 KEEL_PER_MODULE inline constexpr std::string_view identifier_of =
     member_identifier(value_margins.cut(spell<Pointer>()));
 
-#if defined(__clang__) || defined(_MSC_VER)
+#if KEEL_PRINTS_MEMBER_POINTERS
+/// The name of the member in a signature that ends as `[with auto Pointer = &Door::speed_]`.
+constexpr std::string_view identifier_in_pointer(const char* letters, std::size_t size) noexcept {
+    const std::size_t end = size - 1;
+    const bool is_plain = letters[end - 1] != ')' && letters[end - 1] != '>';
+    return is_plain ? last_identifier(letters, end) : member_identifier({letters, end});
+}
+#else
 template <class Member, class Class, Member Class::* Pointer>
     requires(!std::is_function_v<Member>)
 KEEL_PER_MODULE inline constexpr std::string_view identifier_of<Pointer> = identifier_in_address(

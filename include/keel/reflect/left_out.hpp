@@ -41,16 +41,17 @@ constant_scan<member_scan{}> try_scan(...);
 /// Whether T saves a property. Its getter and setter may use any member, so keel then cannot know
 /// that one is left out.
 template <class T>
-constexpr bool has_saved_property() noexcept {
+inline constexpr bool has_saved_property = false;
+
+template <has_entry<property_entry> T>
+inline constexpr bool has_saved_property<T> = [] {
     bool is_found = false;
-    if constexpr (has_entry<T, property_entry>) {
-        for (const listed_part& each :
-             listed_parts_of<T>(std::make_index_sequence<entry_types<T>::size>{})) {
-            is_found = is_found || each.what == listed_part::kind::property;
-        }
+    for (const listed_part& each :
+         listed_parts_of<T>(std::make_index_sequence<entry_types<T>::size>{})) {
+        is_found = is_found || each.what == listed_part::kind::property;
     }
     return is_found;
-}
+}();
 
 /// Whether the aggregate T can be initialised from this many values.
 template <class T, std::size_t... Index>
@@ -62,7 +63,7 @@ constexpr bool takes_values(std::index_sequence<Index...>) noexcept {
 template <class T, class KeelBase, bool HasFacets, class... Entries>
 constexpr bool has_unlisted_data(type_list<Entries...> entries) noexcept {
     if constexpr (requires {
-                      requires std::is_aggregate_v<T>;
+                      requires __is_aggregate(T);
                       requires !has_base_class<T>;
                       requires takes_values<T>(
                           std::make_index_sequence<(std::size_t{1} + ... +
@@ -89,7 +90,7 @@ struct omission {
 template <class T, class KeelBase = void, bool HasFacets = false>
 constexpr omission find_omission() noexcept {
     if constexpr (leaves_rest_out<T> || other_entries<T>::template contains<all_fields_entry> ||
-                  has_saved_property<T>()) {
+                  has_saved_property<T>) {
         return {};
     } else if constexpr (constexpr member_scan scan = decltype(try_scan<T>(0))::value;
                          scan.is_sure) {

@@ -164,7 +164,7 @@ template <class T, std::size_t End, bool LooksAtTail>
 constexpr bool ends_by() noexcept {
     if constexpr (round_up(End, alignof(T)) < sizeof(T)) {
         return false;
-    } else if constexpr (LooksAtTail && End < sizeof(T) && !std::is_abstract_v<T>) {
+    } else if constexpr (LooksAtTail && End < sizeof(T) && !__is_abstract(T)) {
         return ends_in_padding<T, sizeof(T) - End>;
     } else {
         return true;
@@ -185,9 +185,9 @@ constexpr bool may_fill(type_list<Entries...>, type_list<Bases...>) noexcept {
                                 footprint{}};
     constexpr std::size_t count = sizeof...(Entries) + sizeof...(Bases);
     constexpr std::size_t start = footprint_list{parts, parts + count}.start_of_members(
-        size_of_base<KeelBase>, alignof(T), std::is_polymorphic_v<T>);
+        size_of_base<KeelBase>, alignof(T), __is_polymorphic(T));
     // Facets are virtual bases, and lie after the members.
-    constexpr bool looks_at_tail = !std::is_void_v<KeelBase> && !HasFacets;
+    constexpr bool looks_at_tail = !std::is_same_v<KeelBase, void> && !HasFacets;
     // Most descriptions follow the class's order.
     if constexpr (ends_by<T, footprint_list{parts, parts + count}.end_of_members(start),
                           looks_at_tail>()) {

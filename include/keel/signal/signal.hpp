@@ -55,7 +55,7 @@ protected:
 
     any_signal& operator=(any_signal&& other) noexcept {
         any_signal old{std::move(other)};
-        std::swap(list_, old.list_);
+        detail::swap_values(list_, old.list_);
         return *this;
     }
 

@@ -3,6 +3,7 @@
 #include <keel/stream/baseline.hpp>
 
 #include <keel/codec/lookup.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/sort.hpp>
 #include <keel/patch/byte_text.hpp>
 
@@ -55,7 +56,7 @@ void baseline::add_record(object_id id, std::string_view bytes, std::uint32_t de
 
 void baseline::commit() noexcept {
     for (new_record& each : new_records_) {
-        std::swap(records_[each.id - 1], each.next);
+        detail::swap_values(records_[each.id - 1], each.next);
     }
     ++message_;
     roll_back();

@@ -4,7 +4,7 @@
 
 #include <keel/catalog/lookup.hpp>
 #include <keel/core/exchange.hpp>
-#include <keel/core/span_of.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/format/added_alternatives.hpp>
 #include <keel/format/instances.hpp>
 #include <keel/format/kept.hpp>
@@ -202,7 +202,7 @@ bool change_receiver::update(const changed_object& changed, any_object& target,
     // noted. It gets `on_loaded` if it is ever reached, and no `on_changed` before that.
     const bool is_waiting = in.owners.is_waiting(ownership::object(changed.id));
     // A failed attempt may have left the object between its two records.
-    const bool is_first_attempt = is_waiting || watcher_.watch(target, span_of(shapes));
+    const bool is_first_attempt = is_waiting || watcher_.watch(target, slice_of(shapes));
     before_ = is_waiting ? nullptr : last_.find(changed.id);
     const vector<const saved_type*>& old_fields =
         before_ != nullptr ? with_.objects.classes[before_->definition].fields : type.fields;
@@ -226,7 +226,7 @@ bool change_receiver::update(const changed_object& changed, any_object& target,
     with_.gaps.kept = &kept_values;
     in.is_fresh = false;
     if (!value_updater{in, with_.gaps, walker_, records}.update_object(
-            target, span_of(shapes), in.classes[class_of(changed.id)].how,
+            target, slice_of(shapes), in.classes[class_of(changed.id)].how,
             compares_present ? &present_bytes : nullptr)) {
         return false;
     }

@@ -5,11 +5,11 @@
 #include <keel/codec/shape.hpp>
 #include <keel/core/box.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/object/ref.hpp>
 
 #include <cstddef>
-#include <span>
 #include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -21,7 +21,7 @@ class field_watcher {
 public:
     /// Notes the object's fields as they are now, and returns true. If it is watched already, it
     /// returns false. `shapes` are those of the class's bases and then its own.
-    KEEL_API bool watch(any_object& target, std::span<const shape* const> shapes);
+    KEEL_API bool watch(any_object& target, slice<const shape* const> shapes);
 
     /// Finds the fields that differ from what was noted.
     KEEL_API void compare();

@@ -9,7 +9,7 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-bool field_watcher::watch(any_object& target, std::span<const shape* const> shapes) {
+bool field_watcher::watch(any_object& target, slice<const shape* const> shapes) {
     if (detail::exchange(objects_[&target], 1U) != 0) {
         return false;
     }

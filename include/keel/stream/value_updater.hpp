@@ -5,6 +5,7 @@
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/function_ref.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/schema.hpp>
 #include <keel/match/gaps.hpp>
@@ -13,7 +14,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -57,9 +57,8 @@ public:
 
     /// `shapes` are those of the class's bases and then its own. `how` is null if the class is as
     /// it was saved. If `present` is not null, it is compared in place of the old record.
-    [[nodiscard]] KEEL_API bool update_object(any_object& target,
-                                              std::span<const shape* const> shapes, const plan* how,
-                                              const present_bytes* present);
+    [[nodiscard]] KEEL_API bool update_object(any_object& target, slice<const shape* const> shapes,
+                                              const plan* how, const present_bytes* present);
 
 private:
     /// What has become of a value that was to be updated in parts.
@@ -102,7 +101,7 @@ private:
     inline bool update(const part& place, const plan* how, const saved_pair& saved);
     inline outcome update_parts(const part& place, const plan* how, const saved_pair& saved);
 
-    inline bool update_fields(void* owner, std::span<const shape* const> shapes, const plan* how,
+    inline bool update_fields(void* owner, slice<const shape* const> shapes, const plan* how,
                               saved_fields saved, const present_bytes* present);
 
     /// Updates a field in parts if it can. If the outcome is `whole`, the decoder is ready to read

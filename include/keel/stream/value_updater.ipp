@@ -62,7 +62,7 @@ void value_updater::look_at(std::string_view bytes) noexcept {
         {input_of(bytes).bytes, records_.offset + (start < records_.after.size() ? start : 0)});
 }
 
-bool value_updater::update_object(any_object& target, std::span<const shape* const> shapes,
+bool value_updater::update_object(any_object& target, slice<const shape* const> shapes,
                                   const plan* how, const present_bytes* present) {
     const bool has_before = !records_.before.empty();
     const value_parts olds =
@@ -79,9 +79,8 @@ bool value_updater::update_object(any_object& target, std::span<const shape* con
     return update_fields(&target, shapes, how, saved, present);
 }
 
-bool value_updater::update_fields(void* owner, std::span<const shape* const> shapes,
-                                  const plan* how, saved_fields saved,
-                                  const present_bytes* present) {
+bool value_updater::update_fields(void* owner, slice<const shape* const> shapes, const plan* how,
+                                  saved_fields saved, const present_bytes* present) {
     if (how != nullptr) {
         const auto& node = static_cast<const plan_node&>(*how);
         return gaps_.read_some_fields(owner, node, [&](std::size_t index, bool& is_wanted) {

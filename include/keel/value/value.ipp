@@ -2,6 +2,7 @@
 
 #include <keel/value/value.hpp>
 
+#include <keel/core/slice.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/object/shared_array.hpp>
 #include <keel/value/compare.hpp>
@@ -15,7 +16,6 @@
 #include <keel/value/untyped.hpp>
 
 #include <array>
-#include <span>
 
 namespace keel::inline KEEL_ABI {
 
@@ -40,7 +40,7 @@ const shape& dynamic_shape() noexcept {
 }
 
 /// The `operations::list` of a compound.
-inline std::size_t list_compound(const void* whole, std::size_t first, std::span<part> found) {
+inline std::size_t list_compound(const void* whole, std::size_t first, slice<part> found) {
     const auto& items = *static_cast<const compound*>(whole);
     for (std::size_t index = 0; index < found.size() && first + index < items.size(); ++index) {
         found[index] = {&dynamic_shape(), &items[first + index], true};

@@ -3,6 +3,7 @@
 #include <keel/wire/feeds.hpp>
 
 #include <keel/codec/type_text.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/object/weak.hpp>
 #include <keel/value/inspector.hpp>
 #include <keel/value/routes.hpp>
@@ -81,7 +82,7 @@ inline result<void> feed_argument(const parameter& fired, const parameter& wante
 
 result<void> plan_feeds(const port& source, const port& slot, std::span<const value> constants,
                         vector<feed>& feeds) {
-    const std::span<const parameter> fired = source.parameters;
+    const slice<const parameter> fired = source.parameters;
     if (constants.size() > slot.parameters.size()) {
         return too_many_constants(slot, constants.size());
     }

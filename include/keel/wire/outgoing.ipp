@@ -2,6 +2,7 @@
 
 #include <keel/wire/outgoing.hpp>
 
+#include <keel/core/exchange.hpp>
 #include <keel/object/lifetime.hpp>
 #include <keel/wire/from_signal.hpp>
 
@@ -37,7 +38,7 @@ void list_outgoing_wires(const any_object& sender, vector<const wire_state*>& fo
     }
     // The list has the newest first.
     for (std::size_t index = 0; index < found.size() / 2; ++index) {
-        std::swap(found[index], found[found.size() - 1 - index]);
+        detail::swap_values(found[index], found[found.size() - 1 - index]);
     }
 }
 

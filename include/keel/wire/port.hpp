@@ -6,6 +6,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/function_ref.hpp>
 #include <keel/core/result.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/signal/signal.hpp>
 #include <keel/value/value.hpp>
@@ -60,7 +61,7 @@ struct wire_operations {
 /// it.
 struct port {
     member_notes notes;
-    std::span<const parameter> parameters;
+    slice<const parameter> parameters;
     /// Null for void.
     shape_source returns = nullptr;
 

@@ -6,6 +6,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/hash.hpp>
 #include <keel/core/signature.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/type_list.hpp>
 #include <keel/object/cast.hpp>
 #include <keel/reflect/fields.hpp>
@@ -20,7 +21,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -235,7 +235,7 @@ template <class Owner, class... Members>
 struct port_list<Owner, type_list<Members...>> {
     static constexpr std::array<const port*, sizeof...(Members)> pointers{
         &port_of<Owner, Members>...};
-    static constexpr std::span<const port* const> ports{pointers.data(), pointers.size()};
+    static constexpr slice<const port* const> ports{pointers.data(), pointers.size()};
     static constexpr bool has_signals = (Members::is_signal || ...);
 };
 
