@@ -10,6 +10,7 @@
 //   text_loader      From a text to its value, through `text_parser` and `value_parser`.
 //   tape             Parsed JSON.
 //   draft            The types of a text that is being read.
+//   instance_parser  Instances of prefabs, with `instance_printer` for the other direction.
 //   comment_keeper   How comments last through a load and a save.
 
 #include <keel/json/catalog_export.hpp>

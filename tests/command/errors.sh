@@ -23,7 +23,7 @@ edited() {
     refuses 1 "$2" verify edited
 }
 edited 's/^  "root": "hall",/<<<<<<< HEAD/' "line 3: it has a merge conflict marker"
-edited 's/"root": "hall"/"keel": 2, &/' "use a newer keel"
+edited 's/"root": "hall"/"keel": 3, &/' "use a newer keel"
 edited 's/"loot": \["coin"\]/"loot": []/' "name it in a field that does, or remove it"
 edited 's/"$class": "Room"/"$class": "Cave"/' "Cave is not in the file's schema; add it there"
 edited 's/"name": "Lever"/"size": 1/' "size is not in the file's schema; add it there"

@@ -116,10 +116,20 @@ constexpr std::string_view typed = R"({"root": "a", "objects": [ // by hand
  "once": true}],
 "arrays": {"s": [1, 2.0]}})";
 
+constexpr std::string_view with_instances = R"x({"keel": 2, "root": "a", "objects": [
+{"$id": "a", "$class": "Animal", "$prefab": "herd.keel", "$ids": {"c": "calf"}, // an instance
+ "$members": {"a/b": "Bird", "a/c": null}, "name": "", "b: age": 3, "place.x": 0.5, "b: song": null,
+ "young[after b, c]": ["d"], "mother": {"$weak": "a/e"}, "friends[end]": {"$weak": ["calf", "a/b"]},
+ "skin": {"$asset": "s"}, "pet": {"$ref": "d/f"}, "place": {"y": [1, "2"], "z": [{"k": null}, {}]},
+ "moods[\"x\"]": {"$type": {"list": "u8"}, "$value": [1]}, "b: $removed": true,
+ "$unwire(moved, b, greet)": true,
+ "$wires": [{"from": "a/b", "signal": "moved", "to": "d/f", "slot": "greet", "with": [[1], "b"]}]},
+{"$id": "d", "$prefab": "herd.keel", "$prefix": "d/"}]})x";
+
 } // namespace
 
 std::vector<std::string> fuzz::seeds() {
-    std::vector<std::string> texts{std::string{typed},
+    std::vector<std::string> texts{std::string{typed}, std::string{with_instances},
                                    keel::to_json({}, std::vector<first::Point>(17)).value()};
     for (int size = 0; size < 3; ++size) {
         std::string text = keel::to_json(first::types, make_zoo(size)).value();

@@ -616,7 +616,7 @@ TEST_CASE_METHOD(no_leaks, "a text that is not laid out as keel's gives the line
           "needs a type");
     check(R"({"keel": "1"})", 1, "version, as a number");
     check_error(load_lamp(R"({"asset": {}})"), errc::foreign_file, 1, "not a keel file");
-    check_error(load_lamp(R"({"keel": 2, "new": 1})"), errc::newer_format, 1, "text version 2");
+    check_error(load_lamp(R"({"keel": 3, "new": 1})"), errc::newer_format, 1, "text version 3");
 }
 
 TEST_CASE_METHOD(no_leaks, "a wrong value gives its path, its line and what is needed") {

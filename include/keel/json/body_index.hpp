@@ -39,6 +39,12 @@ public:
         return records_[object - 1];
     }
 
+    /// Only for an object of the class `keel.instance`: where each of its fields begins, and then
+    /// where the last one ends.
+    [[nodiscard]] const std::byte* const* field_bounds_of(object_id object) const noexcept {
+        return &field_bounds_[first_bounds_[object - 1]];
+    }
+
     /// Where the constants of the message's wire with this index begin.
     [[nodiscard]] const std::byte* constants_of(std::size_t wire) const noexcept {
         return constants_[wire];
@@ -61,6 +67,7 @@ private:
     inline static bool needs_index(const saved_message& message) noexcept;
 
     inline bool pass_records(const saved_message& message);
+    KEEL_NOINLINE inline bool pass_instance(const saved_message& message, object_id object);
     inline bool pass_constants(const saved_message& message);
 
     // Each of these passes over one value, and returns false after a failure.
@@ -79,6 +86,9 @@ private:
     std::optional<error> failure_;
     vector<const std::byte*> records_;
     vector<const std::byte*> constants_;
+    vector<const std::byte*> field_bounds_;
+    /// For each object, an index into `field_bounds_`. Empty if the message has no instance.
+    vector<std::size_t> first_bounds_;
     /// By their numbers in the message.
     vector<shared_array> arrays_;
     /// For the `begin` of each array with several mentions, its number plus one.

@@ -6,6 +6,7 @@
 #include <keel/codec/type_code.hpp>
 #include <keel/core/name_table.hpp>
 #include <keel/core/pages.hpp>
+#include <keel/format/instances.hpp>
 #include <keel/json/characters.hpp>
 
 #include <cstdint>
@@ -50,14 +51,33 @@ bool body_index::needs_index(const saved_message& message) noexcept {
 bool body_index::pass_records(const saved_message& message) {
     reserve_to_fill(records_, message.object_count());
     records_.resize(message.object_count());
+    first_bounds_.resize(message.has_instances ? message.object_count() : 0);
     for (std::size_t left = records_.size(); left != 0; --left) {
         const object_id object = in_.object_number();
         records_[object - 1] = in_.next;
+        if (message.has_instances && message.class_of(object).name == instance_class) {
+            if (!pass_instance(message, object)) {
+                return false;
+            }
+            continue;
+        }
         for (const saved_type* const field : message.lineage_of(object).fields) {
             if (!pass(*field, 0)) {
                 return false;
             }
         }
+    }
+    return true;
+}
+
+bool body_index::pass_instance(const saved_message& message, object_id object) {
+    first_bounds_[object - 1] = field_bounds_.size();
+    field_bounds_.push_back(in_.next);
+    for (const saved_type* const field : message.lineage_of(object).fields) {
+        if (!pass(*field, 0)) {
+            return false;
+        }
+        field_bounds_.push_back(in_.next);
     }
     return true;
 }

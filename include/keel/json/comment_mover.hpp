@@ -38,6 +38,7 @@ private:
         value,        ///< Any saved value. Its `container_kind` says more.
         list,         ///< A table's `"$rows"`.
         outline,      ///< The outermost object, with keel's own keys.
+        instance,     ///< An instance of a prefab.
         wire,         ///< One wire.
         schema,       ///< The `"schema"`.
         definitions,  ///< The schema's `"structs"` or `"enums"`.
@@ -78,6 +79,9 @@ private:
     inline void match_by_position(node from, node to);
 
     inline void match_by_key(const match& both);
+
+    /// `olds` are the values of an instance whose keys the new text lacks.
+    inline void match_overrides(const json_nodes& olds, node to);
 
     /// For a map. Either text may have it as an object, or as an array of `[key, value]`.
     inline void match_entries(node from, node to);

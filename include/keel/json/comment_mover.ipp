@@ -3,7 +3,10 @@
 #include <keel/json/comment_mover.hpp>
 
 #include <keel/core/name_table.hpp>
+#include <keel/format/instances.hpp>
 #include <keel/json/list_matcher.hpp>
+#include <keel/json/override_matcher.hpp>
+#include <keel/json/spelling.hpp>
 #include <keel/json/text_outline.hpp>
 
 #include <algorithm>
@@ -162,6 +165,10 @@ void comment_mover::match_by_key(const match& both) {
         match_lists(olds, news, true, role_of({}, both.what));
         return;
     }
+    if (both.what == role::instance) {
+        match_overrides(olds, both.to);
+        return;
+    }
     for (const node each : olds) {
         const std::string_view key = old_.string(each - 1);
         // keel's own keys are left out when they have their default, so their comments are kept.
@@ -170,6 +177,23 @@ void comment_mover::match_by_key(const match& both) {
         const vector<std::string_view> names = renames_.names_since(key);
         if (!is_reserved && std::none_of(names.begin(), names.end(),
                                          [&](std::string_view name) { return find(each, name); })) {
+            transfer_.drop(each);
+        }
+    }
+}
+
+void comment_mover::match_overrides(const json_nodes& olds, node to) {
+    if (olds.empty()) {
+        return;
+    }
+    const override_matcher matcher{new_, to, renames_};
+    for (const node each : olds) {
+        if (!is_override_name(old_.string(each - 1)) || !transfer_.has_comments(each)) {
+            continue;
+        }
+        if (const node found = matcher.find(old_, each); found != none) {
+            follow(each, found);
+        } else {
             transfer_.drop(each);
         }
     }
@@ -214,7 +238,9 @@ void comment_mover::match_objects(const json_nodes& olds) {
     }
     for (const node each : olds) {
         if (const node found = by_id[old_.find_string(each, "$id")]; found != none) {
-            follow(each, found);
+            const bool is_instance =
+                old_.find(each, prefab_field) != none || new_.find(found, prefab_field) != none;
+            follow(each, found, is_instance ? role::instance : role::value);
         } else {
             transfer_.drop(each);
         }

@@ -8,6 +8,7 @@
 #include <keel/json/tape.hpp>
 
 #include <cstddef>
+#include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -27,6 +28,9 @@ public:
     KEEL_API std::size_t define(const draft_definition& type, bool with_extras);
 
     KEEL_API void write_type(binary_writer& out, const draft_type& type);
+
+    /// Whether a class of this name has been mentioned.
+    [[nodiscard]] KEEL_API bool has_class(std::string_view name) const noexcept;
 
     /// Writes every definition that was mentioned, and adds a mark for each, and for each field.
     KEEL_API void write_definitions(binary_writer& out, vector<source_mark>& marks);

@@ -46,6 +46,12 @@ void draft_writer::write_type(binary_writer& out, const draft_type& type) {
     std::for_each(type.extras.begin(), type.extras.end(), write_part);
 }
 
+bool draft_writer::has_class(std::string_view name) const noexcept {
+    return std::any_of(defined_.begin(), defined_.end(), [name](const entry& each) {
+        return each.type->code == type_code::object && each.type->name == name;
+    });
+}
+
 void draft_writer::write_definitions(binary_writer& out, vector<source_mark>& marks) {
     // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile
     for (std::size_t index = 0; index < defined_.size(); ++index) {

@@ -8,6 +8,7 @@
 #include <keel/json/text_input.hpp>
 
 #include <cstddef>
+#include <string>
 #include <string_view>
 #include <unordered_set>
 #include <vector>
@@ -55,6 +56,12 @@ private:
     /// The string value at the end of the path. It is `none` if the offset is in that value's key.
     [[nodiscard]] inline node string_at(const json_nodes& path, std::size_t offset) const;
 
+    /// Remembers the ids that lead nowhere once this element of `"objects"` is removed.
+    inline void note_removal(node object);
+
+    /// Whether the id is that of an object that was removed, or of one inside such an instance.
+    [[nodiscard]] inline bool was_removed(std::string_view id) const;
+
     /// Whether an error with the same message has been recorded. One mistake in the schema can give
     /// the same error for several definitions, and the user should see it once.
     [[nodiscard]] inline bool is_repeated(const error& cause) const;
@@ -63,6 +70,8 @@ private:
     std::vector<error> found_;
     /// The ids of the objects that were removed.
     std::unordered_set<std::string_view> removed_ids_;
+    /// The prefixes of those that were instances, unless they were empty.
+    std::vector<std::string> removed_prefixes_;
     /// Set once an object or a field was removed, since that may have owned other objects.
     bool has_removed_owner_ = false;
 };

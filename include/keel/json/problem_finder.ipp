@@ -3,6 +3,8 @@
 #include <keel/json/problem_finder.hpp>
 
 #include <keel/core/sort.hpp>
+#include <keel/format/instances.hpp>
+#include <keel/json/text_instances.hpp>
 
 #include <algorithm>
 #include <utility>
@@ -60,7 +62,7 @@ bool problem_finder::record_and_remove(const error& cause, text_mistake mistake)
     // An error is not the file's fault if an earlier removal has caused it.
     const bool is_caused_by_removal =
         (mistake == text_mistake::unowned_object && has_removed_owner_) ||
-        (unknown_id != json_tape::none && removed_ids_.contains(tape_.string(unknown_id)));
+        (unknown_id != json_tape::none && was_removed(tape_.string(unknown_id)));
     if (!is_caused_by_removal && !(section == "schema" && is_repeated(cause))) {
         found_.push_back(cause);
     }
@@ -98,10 +100,8 @@ void problem_finder::remove_from_object(const json_nodes& path, node unknown_id)
         return;
     }
     has_removed_owner_ = true;
-    if (key == "$id" || key == "$class") {
-        if (const node id = tape_.find(path[1], "$id"); tape_.is(id, kind::string)) {
-            removed_ids_.insert(tape_.string(id));
-        }
+    if (key == "$id" || key == "$class" || key == prefab_field) {
+        note_removal(path[1]);
         tape_.erase_element(path[1]);
     } else if (unknown_id != json_tape::none) {
         tape_.replace_string_with_null(unknown_id);
@@ -112,6 +112,31 @@ void problem_finder::remove_from_object(const json_nodes& path, node unknown_id)
     } else {
         tape_.erase_key_and_value(path[2]);
     }
+}
+
+void problem_finder::note_removal(node object) {
+    const node id = tape_.find(object, "$id");
+    if (!tape_.is(id, kind::string)) {
+        return;
+    }
+    removed_ids_.insert(tape_.string(id));
+    if (tape_.find(object, prefab_field) == json_tape::none) {
+        return;
+    }
+    if (std::string prefix = prefix_of_instance(tape_, object); !prefix.empty()) {
+        removed_prefixes_.push_back(std::move(prefix));
+    }
+    if (const node members = tape_.find(object, members_field); tape_.is(members, kind::object)) {
+        for (const node each : tape_.values_in(members)) {
+            removed_ids_.insert(tape_.string(each - 1));
+        }
+    }
+}
+
+bool problem_finder::was_removed(std::string_view id) const {
+    return removed_ids_.contains(id) ||
+           std::any_of(removed_prefixes_.begin(), removed_prefixes_.end(),
+                       [id](const std::string& prefix) { return id.starts_with(prefix); });
 }
 
 bool problem_finder::is_repeated(const error& cause) const {

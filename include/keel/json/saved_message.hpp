@@ -31,6 +31,8 @@ public:
     /// The objects in the order of the text. It is empty if they were saved without ids.
     vector<object_id> order;
     vector<saved_wire> wires;
+    /// Whether some object is of the class `keel.instance`.
+    bool has_instances = false;
 
     [[nodiscard]] std::size_t object_count() const noexcept { return classes_.size(); }
 

@@ -4,6 +4,7 @@
 
 #include <keel/core/pages.hpp>
 #include <keel/format/frame.hpp>
+#include <keel/format/instances.hpp>
 #include <keel/format/schema_reader.hpp>
 
 #include <string>
@@ -57,9 +58,12 @@ bool saved_message::read_objects(binary_reader& in, const section_table& section
     reserve_to_fill(classes_, listed.size());
     for (message_cursor each{listed.data()}; each.next != listed.data() + listed.size();) {
         const std::uint32_t index = classes_.push_back(static_cast<std::uint32_t>(each.count()));
-        if (saved_lineage& lineage = lineages_[index];
-            lineage.levels.empty() && !lineage.gather(in, *types.get()->definitions[index])) {
-            return false;
+        if (saved_lineage& lineage = lineages_[index]; lineage.levels.empty()) {
+            const saved_definition& type = *types.get()->definitions[index];
+            has_instances = has_instances || type.name == instance_class;
+            if (!lineage.gather(in, type)) {
+                return false;
+            }
         }
     }
     return true;

@@ -15,8 +15,11 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// The value of the key `"keel"`.
-inline constexpr int text_version = 1;
+/// The values of the key `"keel"`. A text has the lowest version that can hold it, so that an older
+/// keel reads all that it can, and refuses the rest.
+inline constexpr int first_text_version = 1;
+inline constexpr int text_version_with_instances = 2;
+inline constexpr int newest_text_version = text_version_with_instances;
 
 /// How deeply arrays and objects may nest, for a `limits::nesting`. One level of that may take four
 /// in JSON, and the schema needs levels of its own.
@@ -33,6 +36,35 @@ KEEL_API std::string key_of_field(std::string_view name);
 /// The reverse of `key_of_field`.
 inline std::string_view field_of_key(std::string_view key) noexcept {
     return key.substr(key.starts_with("$$") ? 1 : 0);
+}
+
+/// Whether a key of an instance is an override. The others begin with `$`, as `$prefab` does.
+inline bool is_override_name(std::string_view key) noexcept {
+    return !key.starts_with('$') || key.starts_with("$unwire(") || key == "$removed" ||
+           key == "$moved";
+}
+
+/// Whether an override inserts into a list, as `children[end]` does.
+KEEL_API bool is_insertion(std::string_view name) noexcept;
+
+/// The characters that begin a later step of an override's place: a field, an element or an
+/// alternative.
+inline constexpr std::string_view place_separators = ".[<";
+
+/// Whether a place is `outer` or a part of it, as `position.x` is of `position`.
+inline bool is_within(std::string_view place, std::string_view outer) noexcept {
+    return place.starts_with(outer) &&
+           (place.size() == outer.size() ||
+            place_separators.find(place[outer.size()]) != std::string_view::npos);
+}
+
+/// The key that gives an override's type in short, as in `{"$weak": "gate"}`. The code is that of a
+/// handle or an asset.
+constexpr std::string_view short_form_key(type_code code) noexcept {
+    if (code == type_code::asset) {
+        return "$asset";
+    }
+    return code == type_code::ref ? "$ref" : "$weak";
 }
 
 /// How often each name has been used.

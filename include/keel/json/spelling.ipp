@@ -12,6 +12,25 @@ std::string key_of_field(std::string_view name) {
     return name.starts_with('$') ? concatenate({"$", name}) : std::string{name};
 }
 
+bool is_insertion(std::string_view name) noexcept {
+    if (!name.ends_with(']')) {
+        return false;
+    }
+    std::size_t bracket = 0;
+    bool is_quoted = false;
+    for (std::size_t index = 0; index < name.size(); ++index) {
+        if (is_quoted && name[index] == '\\') {
+            ++index;
+        } else if (name[index] == '"') {
+            is_quoted = !is_quoted;
+        } else if (!is_quoted && name[index] == '[') {
+            bracket = index;
+        }
+    }
+    const std::string_view last = name.substr(bracket);
+    return last == "[end]" || last == "[first]" || last.starts_with("[after ");
+}
+
 std::string numbered_key(std::string name, name_counts& uses) {
     for (std::size_t use = ++uses[name]; use != 1; use = ++uses[name]) {
         name += concatenate({"#", use});

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <keel/codec/byte_buffer.hpp>
-#include <keel/codec/encoder.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/json/draft.hpp>
 #include <keel/json/tape.hpp>
 #include <keel/json/text_input.hpp>
+#include <keel/json/text_instances.hpp>
+#include <keel/json/text_object.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -14,19 +15,6 @@
 #include <unordered_map>
 
 namespace keel::inline KEEL_ABI::detail {
-
-/// One element of the text's `"objects"`.
-struct text_object {
-    /// The JSON object.
-    json_tape::node source;
-    /// Where its id ends in the copies that `text_ids` keeps.
-    std::size_t id_end;
-    draft_definition* type = nullptr;
-    /// Its id in the binary message. It is zero if the object is left out, because nothing owns it.
-    object_id number = 0;
-    /// Set when a `ref` to it is read.
-    bool is_owned = false;
-};
 
 /// One entry of the text's `"arrays"`: a shared array that several fields mention by id.
 struct text_array {
@@ -38,6 +26,10 @@ struct text_array {
     bool is_used = false;
 };
 
+/// Fails because the strings at `id` and `earlier` give one id to two objects.
+KEEL_COLD KEEL_API bool fail_repeated_id(text_input& in, json_tape::node id,
+                                         json_tape::node earlier);
+
 /// Finds the objects and the shared arrays of a text by their ids. The `text_outline` fills it.
 class text_ids {
 public:
@@ -46,6 +38,7 @@ public:
     /// In the order of the text.
     vector<text_object> objects;
     std::unordered_map<std::string_view, text_array> arrays;
+    text_instances instances;
 
     /// Makes room for all the objects. Call it once, before `add`.
     KEEL_API void reserve(std::size_t count);
@@ -63,7 +56,7 @@ public:
         return {reinterpret_cast<const char*>(id_bytes_.data()) + start, object.id_end - start};
     }
 
-    /// Null if no object has the id.
+    /// Null if no element of `objects` has the id.
     [[nodiscard]] KEEL_API text_object* find(std::string_view id) noexcept;
 
     /// Says that the object after this one is likely to be looked for soon. keel lists the objects
@@ -72,13 +65,13 @@ public:
         expected_ = static_cast<std::size_t>(&object - objects.data()) + 1;
     }
 
-    /// Finds the object that the string at `id` names.
+    /// Finds the object that the string at `id` names. It may be a member stub, and a new one.
     [[nodiscard]] bool find_object(text_input& in, node id, text_object*& found) {
         if (!in.tape.is(id, json_tape::kind::string)) {
             return in.fail_type(id, "an object's id");
         }
         found = find(in.tape.string(id));
-        return found != nullptr || fail_unknown_id(in, id);
+        return found != nullptr || find_member(in, id, found);
     }
 
     /// Frees the memory of the objects.
@@ -102,7 +95,8 @@ private:
 
     [[nodiscard]] inline text_object& object_in(std::uint64_t place) noexcept;
 
-    KEEL_COLD KEEL_API bool fail_unknown_id(text_input& in, node id) const;
+    KEEL_NOINLINE KEEL_API bool find_member(text_input& in, node id, text_object*& found);
+    KEEL_COLD inline bool fail_unknown_id(text_input& in, node id) const;
 
     /// A copy of each id. In the text they are far apart, so comparing them there would be slow.
     byte_buffer id_bytes_;

@@ -22,6 +22,12 @@ inline bool have_same_layout(const draft_type& left, const draft_type& right) {
                                           right.parts.end(), have_same_layout));
 }
 
+bool fail_repeated_id(text_input& in, json_tape::node id, json_tape::node earlier) {
+    return in.fail(id, errc::bad_text,
+                   {"the id \"", in.tape.string(id), "\" is already that of the object on line ",
+                    in.locate({errc::bad_text, ""}, earlier).line().value_or(0)});
+}
+
 void text_ids::reserve(std::size_t count) {
     index_bits_ = static_cast<unsigned>(std::bit_width(count + (count / 2) + 1));
     reserve_to_fill(objects, count);
@@ -58,6 +64,7 @@ const text_object* text_ids::make_index() noexcept {
 
 void text_ids::release() noexcept {
     objects = {};
+    instances = {};
     id_bytes_ = {};
     places_ = {};
 }
@@ -136,10 +143,18 @@ bool text_ids::find_mentions(text_input& in, node value, bool is_in_table, json_
     return true;
 }
 
+bool text_ids::find_member(text_input& in, node id, text_object*& found) {
+    return instances.find_or_add_member(in, id, found) &&
+           (found != nullptr || fail_unknown_id(in, id));
+}
+
 bool text_ids::fail_unknown_id(text_input& in, node id) const {
     nearest_name nearest{in.tape.string(id)};
     for (const text_object& each : objects) {
         nearest.offer(id_of(each));
+    }
+    for (const box<text_member>& each : instances.members) {
+        nearest.offer(in.tape.string(each->id));
     }
     in.mistake = text_mistake::unknown_id;
     return in.fail(id, errc::bad_text,

@@ -5,6 +5,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/json/draft.hpp>
+#include <keel/json/instance_parser.hpp>
 #include <keel/json/tape.hpp>
 #include <keel/json/text_ids.hpp>
 #include <keel/json/text_input.hpp>
@@ -30,7 +31,8 @@ public:
     using kind = json_tape::kind;
 
     text_outline(text_input& in, type_resolver& resolver)
-        : wires(in, resolver), in_(in), tape_(in.tape), resolver_(resolver) {}
+        : instances(in, resolver, ids), wires(in, resolver), in_(in), tape_(in.tape),
+          resolver_(resolver) {}
 
     /// Fills the members below. `wanted` is the program's type for the root value, or null.
     [[nodiscard]] KEEL_API bool read(const shape* wanted);
@@ -38,6 +40,7 @@ public:
     node root = 0;
     draft_type root_type;
     text_ids ids;
+    instance_parser instances;
     wire_parser wires;
     /// The contents of the binary message's Ports section.
     binary_writer ports;
@@ -50,6 +53,7 @@ private:
     };
 
     // Each of these accepts `none`, for a key that the text leaves out.
+    inline bool check_version(node version);
     inline bool read_root_type(node declared, const shape* wanted);
     inline bool list_arrays(node all);
     inline bool list_objects(node all);
@@ -57,7 +61,6 @@ private:
 
     inline bool list_object(node at);
     inline bool list_wires();
-    KEEL_COLD inline bool fail_repeated_id(const text_object& repeated);
 
     text_input& in_;
     const json_tape& tape_;

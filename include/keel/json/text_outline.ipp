@@ -5,10 +5,11 @@
 #include <keel/codec/encoder.hpp>
 #include <keel/codec/type_code.hpp>
 #include <keel/core/error.hpp>
-#include <keel/core/number.hpp>
+#include <keel/format/instances.hpp>
 #include <keel/json/number_parsing.hpp>
 #include <keel/json/spelling.hpp>
 
+#include <cstdint>
 #include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -25,12 +26,11 @@ bool has_outline(const json_tape& tape) {
     const json_tape::node all = tape.find(0, "objects");
     return has(0, "keel") || has(0, "root") || has(0, "schema") ||
            (tape.is(all, json_tape::kind::array) && tape.end_of(all) != all + 1 &&
-            has(all + 1, "$class"));
+            (has(all + 1, "$class") || has(all + 1, prefab_field)));
 }
 
 bool text_outline::read(const shape* wanted) {
     const node schema = tape_.find(0, "schema");
-    const node version = tape_.find(0, "keel");
     const bool has_keel_keys = has_outline(tape_);
     // A value that owns no objects, such as a struct of settings, needs no "root" around it.
     if (!has_keel_keys && wanted != nullptr &&
@@ -38,13 +38,8 @@ bool text_outline::read(const shape* wanted) {
         root_type = resolver_.program.from_shape(*wanted);
         return true;
     }
-    if (version != json_tape::none && !tape_.is_number(version)) {
-        return in_.fail_type(version, "the text's version, as a number", errc::bad_text);
-    }
-    if (version != json_tape::none && whole_number(tape_, version) != any_number{text_version}) {
-        return in_.fail(version, errc::newer_format,
-                        {"the file has text version ", tape_.describe(version),
-                         " and this keel reads ", text_version, "; update the program"});
+    if (!check_version(tape_.find(0, "keel"))) {
+        return false;
     }
     if (!has_keel_keys) {
         return in_.fail(0, errc::foreign_file,
@@ -56,6 +51,21 @@ bool text_outline::read(const shape* wanted) {
            read_root_type(tape_.find(schema, "root"), wanted) &&
            list_arrays(tape_.find(0, "arrays")) && list_objects(tape_.find(0, "objects")) &&
            list_wires() && list_ports(tape_.find(0, "ports"));
+}
+
+bool text_outline::check_version(node version) {
+    if (version == json_tape::none) {
+        return true;
+    }
+    if (!tape_.is_number(version)) {
+        return in_.fail_type(version, "the text's version, as a number", errc::bad_text);
+    }
+    std::int64_t number = 0;
+    return (get_whole_number(tape_, version, number) && number >= first_text_version &&
+            number <= newest_text_version) ||
+           in_.fail(version, errc::newer_format,
+                    {"the file has text version ", tape_.describe(version),
+                     " and this keel reads up to ", newest_text_version, "; update the program"});
 }
 
 bool text_outline::read_root_type(node declared, const shape* wanted) {
@@ -91,7 +101,11 @@ bool text_outline::list_objects(node all) {
         tape_.for_each_item(all, [this](node each) { return list_object(each); });
     // A repeated id is earlier in the text than an error that has ended the list.
     const text_object* const repeated = ids.make_index();
-    return repeated == nullptr ? is_listed : fail_repeated_id(*repeated);
+    if (repeated != nullptr) {
+        return fail_repeated_id(in_, tape_.find(repeated->source, "$id"),
+                                tape_.find(ids.find(ids.id_of(*repeated))->source, "$id"));
+    }
+    return is_listed && instances.list_members();
 }
 
 bool text_outline::list_object(node at) {
@@ -101,17 +115,26 @@ bool text_outline::list_object(node at) {
     tape_.prefetch_beyond(at);
     node id = json_tape::none;
     node type = json_tape::none;
+    bool is_instance = false;
     tape_.for_each_item(at, [&](node key) {
         const std::string_view name = tape_.string(key);
+        if (!name.starts_with('$')) {
+            return true;
+        }
         if (name == "$id") {
             id = key + 1;
         } else if (name == "$class") {
             type = key + 1;
         } else if (name == "$wires") {
             wire_lists_.push_back({ids.objects.size(), key + 1});
+        } else if (name == prefab_field) {
+            is_instance = true;
         }
         return true;
     });
+    if (is_instance) {
+        return in_.require_string(at, "$id", id) && instances.list(at, id);
+    }
     draft_definition* definition = nullptr;
     if (!(tape_.is(id, kind::string) || in_.require_string(at, "$id", id)) ||
         !(tape_.is(type, kind::string) || in_.require_string(at, "$class", type)) ||
@@ -120,14 +143,6 @@ bool text_outline::list_object(node at) {
     }
     ids.add(at, tape_.string(id), *definition);
     return true;
-}
-
-bool text_outline::fail_repeated_id(const text_object& repeated) {
-    const std::string_view id = ids.id_of(repeated);
-    const error earlier = in_.locate({errc::bad_text, ""}, tape_.find(ids.find(id)->source, "$id"));
-    return in_.fail(
-        tape_.find(repeated.source, "$id"), errc::bad_text,
-        {"the id \"", id, "\" is already that of the object on line ", earlier.line().value_or(0)});
 }
 
 bool text_outline::list_ports(node all) {

@@ -82,11 +82,20 @@ private:
     /// Reads the root value, and the objects that it owns.
     inline result<void> read_values(value_parser& values);
 
+    /// Writes the record of each member stub, which has no fields.
+    inline void write_members(binary_writer& out);
+
     /// Gives each owned object its number. One that nothing owns is an error, or is left out.
     inline bool number_owned_objects();
 
+    /// Gives the object the next number after `count`, or none if it is left out.
+    inline void number_object(text_object& object, bool is_kept, object_id& count);
+
     inline bool check_arrays_are_used();
     KEEL_COLD inline bool fail_unowned(node id, std::string_view what);
+
+    /// Writes the contents of the Objects and the Ids section.
+    inline void list_objects(binary_writer& objects, binary_writer& ids);
 
     inline void write_tables(binary_writer& wires, const vector<source_mark>& wire_marks);
     inline void add_section(section which, binary_writer& contents,

@@ -6,6 +6,7 @@
 #include <keel/core/exchange.hpp>
 #include <keel/core/sort.hpp>
 #include <keel/core/span_of.hpp>
+#include <keel/format/instances.hpp>
 #include <keel/json/json_reader.hpp>
 #include <keel/json/spelling.hpp>
 #include <keel/json/suggestions.hpp>
@@ -81,6 +82,7 @@ result<void> text_parser::write_message() {
     for (auto& each : outline_.ids.arrays) {
         each.second = {each.second.key};
     }
+    const std::size_t member_count = outline_.ids.instances.members.size();
     value_parser values{in_, resolver_, outline_.ids, alternatives_,
                         json_depth_limit(options_.limits.nesting)};
     // A later pass uses the memory of the one before it.
@@ -98,6 +100,10 @@ result<void> text_parser::write_message() {
     if (!number_owned_objects() || !outline_.wires.write(wires, wire_marks, values, schema_) ||
         !check_arrays_are_used()) {
         return in_.failure();
+    }
+    // An instance's record lists its stubs, and may come before the first mention of one.
+    if (outline_.ids.instances.members.size() != member_count) {
+        resolver_.has_changed = true;
     }
     search_ = values.search;
     body_ = std::move(values.out.buffer());
@@ -119,7 +125,7 @@ result<void> text_parser::read_values(value_parser& values) {
     text_ids& ids = outline_.ids;
     vector<std::size_t>& pending = values.pending;
     while (!pending.empty()) {
-        const text_object& next = ids.objects[pending.back()];
+        text_object& next = ids.objects[pending.back()];
         pending.pop_back();
         // The objects are not read in the order of the text, so the processor cannot foresee them.
         if (pending.size() >= 2) {
@@ -130,11 +136,24 @@ result<void> text_parser::read_values(value_parser& values) {
         }
         ids.expect_after(next);
         values.out.put(next.number);
-        if (!values.read_fields(*next.type, next.source)) {
+        if (next.what == text_object::role::instance) [[unlikely]] {
+            if (!outline_.instances.read(next, values)) {
+                return failure(ids.id_of(next));
+            }
+        } else if (!values.read_fields(*next.type, next.source)) {
             return failure(next.type->name);
         }
     }
+    write_members(values.out);
     return {};
+}
+
+void text_parser::write_members(binary_writer& out) {
+    for (const box<text_member>& each : outline_.ids.instances.members) {
+        if (each->object.number != 0) {
+            out.put(each->object.number);
+        }
+    }
 }
 
 bool text_parser::fail_unowned(node id, std::string_view what) {
@@ -156,11 +175,20 @@ bool text_parser::number_owned_objects() {
         if (!each.is_owned) {
             unowned_.emplace_back(outline_.ids.id_of(each));
         }
-        const object_id number = each.is_owned ? ++count : 0;
-        resolver_.has_changed =
-            detail::exchange(each.number, number) != number || resolver_.has_changed;
+        number_object(each, each.is_owned, count);
+    }
+    text_instances& instances = outline_.ids.instances;
+    for (const box<text_member>& each : instances.members) {
+        const text_object& owner = outline_.ids.objects[instances.of(each->object).object];
+        number_object(each->object, owner.is_owned, count);
     }
     return true;
+}
+
+void text_parser::number_object(text_object& object, bool is_kept, object_id& count) {
+    const object_id number = is_kept ? ++count : 0;
+    resolver_.has_changed =
+        detail::exchange(object.number, number) != number || resolver_.has_changed;
 }
 
 bool text_parser::check_arrays_are_used() {
@@ -183,18 +211,35 @@ void text_parser::report_unowned() {
     }
 }
 
+void text_parser::list_objects(binary_writer& objects, binary_writer& ids) {
+    text_instances& instances = outline_.ids.instances;
+    for (const text_object& each : outline_.ids.objects) {
+        if (each.number == 0) {
+            continue;
+        }
+        objects.put_varint(schema_.define(*each.type, true));
+        ids.put_varint(each.number);
+        ids.put_string(outline_.ids.id_of(each));
+        if (each.what == text_object::role::instance) {
+            for (const text_member* const member : instances.of(each).members) {
+                ids.put_varint(member->object.number);
+                ids.put_string(tape_.string(member->id));
+            }
+        }
+    }
+    for (const box<text_member>& each : instances.members) {
+        if (each->object.number != 0) {
+            objects.put_varint(schema_.define(*each->object.type, true));
+        }
+    }
+}
+
 void text_parser::write_tables(binary_writer& wires, const vector<source_mark>& wire_marks) {
     binary_writer root;
     schema_.write_type(root, outline_.root_type);
     binary_writer objects;
     binary_writer ids;
-    for (const text_object& each : outline_.ids.objects) {
-        if (each.number != 0) {
-            objects.put_varint(schema_.define(*each.type, true));
-            ids.put_varint(each.number);
-            ids.put_string(outline_.ids.id_of(each));
-        }
-    }
+    list_objects(objects, ids);
     binary_writer definitions;
     vector<source_mark> definition_marks;
     schema_.write_definitions(definitions, definition_marks);
@@ -205,6 +250,9 @@ void text_parser::write_tables(binary_writer& wires, const vector<source_mark>& 
     add_section(section::objects, objects, {});
     add_section(section::wires, wires, wire_marks);
     add_section(section::ids, ids, {});
+    if (schema_.has_class(instance_class)) {
+        write_instance_section(tables_);
+    }
     add_section(section::ports, outline_.ports, {});
 }
 
@@ -220,6 +268,9 @@ void text_parser::add_section(section which, binary_writer& contents,
 error text_parser::locate(const error& cause) {
     if (cause.code() == errc::cancelled) {
         return cause;
+    }
+    if (const node named = outline_.instances.find_path(cause.path()); named != json_tape::none) {
+        return in_.locate(cause, named);
     }
     node source = outline_.root;
     std::string suggestion;

@@ -9,6 +9,8 @@
 #include <keel/format/schema.hpp>
 #include <keel/json/array_section.hpp>
 #include <keel/json/body_index.hpp>
+#include <keel/json/instance_index.hpp>
+#include <keel/json/instance_printer.hpp>
 #include <keel/json/schema_printer.hpp>
 #include <keel/json/spelling.hpp>
 #include <keel/json/text_buffer.hpp>
@@ -25,13 +27,19 @@ namespace keel::inline KEEL_ABI::detail {
 class text_printer {
 public:
     text_printer(const saved_message& message, const body_index& index, const save_options& options)
-        : message_(message), index_(index), size_limit_(options.limits.size),
-          listener_(&options.progress), values_(out_, message, index, options.limits, &arrays_) {}
+        : message_(message), index_(index), instances_(message, index),
+          size_limit_(options.limits.size), listener_(&options.progress),
+          values_(out_, message, index, options.limits, &arrays_) {}
 
     /// Call it once.
     inline result<std::string> print(std::string_view schema_address, container_kinds* kinds);
 
 private:
+    /// The lowest version of the text form that can hold the message.
+    [[nodiscard]] int version() const noexcept {
+        return message_.has_instances ? text_version_with_instances : first_text_version;
+    }
+
     /// Tells the `schema_printer` which types the text uses.
     inline void name_types();
 
@@ -42,15 +50,18 @@ private:
 
     inline bool print_file(std::string_view schema_address);
     inline bool print_objects();
+    inline bool print_ordinary(json_layout::group& fields, object_id object);
 
     const saved_message& message_;
     const body_index& index_;
+    instance_index instances_;
     std::uint64_t size_limit_;
     progress_listener listener_;
     json_layout out_;
     schema_printer schema_;
     array_section arrays_;
     value_printer values_;
+    prepared_key class_key_ = out_.prepare_key("$class");
 };
 
 result<std::string> text_printer::print(std::string_view schema_address, container_kinds* kinds) {
@@ -74,7 +85,13 @@ result<std::string> text_printer::print(std::string_view schema_address, contain
 void text_printer::name_types() {
     schema_.use(message_.root_type);
     for (const object_id each : message_.order) {
-        schema_.use(message_.class_of(each));
+        if (instances_.is_instance(each)) {
+            for (const instance_field& field : instances_.fields_of(each)) {
+                schema_.use(*field.type);
+            }
+        } else if (instances_.entry_of(each) == each) {
+            schema_.use(message_.class_of(each));
+        }
     }
     for (const saved_wire& wire : message_.wires) {
         for (const saved_wire::argument& each : wire.arguments) {
@@ -103,7 +120,7 @@ bool text_printer::print_file(std::string_view schema_address) {
         out_.text += schema_address;
     }
     file.key("keel");
-    out_.integer(text_version);
+    out_.integer(version());
     file.key("root");
     if (!values_.print_root()) {
         return false;
@@ -128,9 +145,9 @@ bool text_printer::print_file(std::string_view schema_address) {
 }
 
 bool text_printer::print_objects() {
-    wire_printer wires{out_, message_, index_, schema_, values_};
+    wire_printer wires{out_, message_, index_, instances_, schema_, values_};
+    instance_printer overrides{out_, message_, instances_, schema_, values_};
     const prepared_key id_key = out_.prepare_key("$id");
-    const prepared_key class_key = out_.prepare_key("$class");
     json_layout::group all{out_, '[', json_layout::many_lines};
     std::size_t next_report = 0;
     const vector<object_id>& order = message_.order;
@@ -140,19 +157,16 @@ bool text_printer::print_objects() {
             prefetch(index_.fields_of(order[index + ahead]));
         }
         const object_id object = order[index];
+        if (instances_.entry_of(object) != object) {
+            continue;
+        }
         all.item();
         json_layout::group fields{out_, '{', json_layout::many_lines};
         fields.key(id_key);
         values_.print_handle(object);
-        fields.key(class_key);
-        out_.name(schema_.name_of(message_.class_of(object)));
-        values_.move_to(index_.fields_of(object));
-        for (const saved_definition* const level : message_.lineage_of(object).levels) {
-            if (!values_.print_fields(fields, *level)) {
-                return false;
-            }
-        }
-        if (!wires.print(fields, object)) {
+        const bool is_printed = instances_.is_instance(object) ? overrides.print(fields, object)
+                                                               : print_ordinary(fields, object);
+        if (!is_printed || !wires.print(fields, object)) {
             return false;
         }
         fields.close();
@@ -166,6 +180,16 @@ bool text_printer::print_objects() {
     }
     all.close();
     return true;
+}
+
+bool text_printer::print_ordinary(json_layout::group& fields, object_id object) {
+    fields.key(class_key_);
+    out_.name(schema_.name_of(message_.class_of(object)));
+    values_.move_to(index_.fields_of(object));
+    const vector<const saved_definition*>& levels = message_.lineage_of(object).levels;
+    return std::all_of(levels.begin(), levels.end(), [&](const saved_definition* level) {
+        return values_.print_fields(fields, *level);
+    });
 }
 
 result<std::string> print_message(const saved_message& message, const save_options& options,

@@ -8,6 +8,7 @@
 #include <keel/core/name_table.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/json/draft.hpp>
+#include <keel/json/implied_definitions.hpp>
 #include <keel/json/program_drafter.hpp>
 #include <keel/json/schema_parser.hpp>
 #include <keel/json/tape.hpp>
@@ -32,19 +33,20 @@ inline constexpr std::string_view missing_type_advice =
 /// it by the same rules as in a binary file. Only `unknown::keep` fails here, because a value
 /// without a type could not be written again.
 class type_resolver {
-    /// It comes first because `schema` and `program` refer to it.
+    /// It comes first because `schema`, `program` and `implied` refer to it.
     draft_definitions definitions_;
 
 public:
     using node = json_tape::node;
 
     type_resolver(text_input& in, const catalog& classes, unknown policy)
-        : types(classes), schema(in, definitions_), program(definitions_), in_(in),
-          policy_(policy) {}
+        : types(classes), schema(in, definitions_), program(definitions_), implied(definitions_),
+          in_(in), policy_(policy) {}
 
     const catalog& types;
     schema_parser schema;
     program_drafter program;
+    implied_definitions implied;
 
     /// Set when the draft changes so that the bytes written so far no longer fit it. The
     /// `text_parser` then starts again.

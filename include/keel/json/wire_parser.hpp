@@ -55,7 +55,8 @@ private:
         node slot_name = 0;
         std::size_t flags = 0;
         std::int64_t order = 0;
-        /// Set unless its sender lists it. Of wires with one `order`, the sender's own run first.
+        /// Set unless its sender, or the instance that this is inside, lists it. Of wires with one
+        /// `order`, the sender's own run first.
         bool is_listed_elsewhere = false;
         vector<constant> constants = {};
     };

@@ -11,6 +11,7 @@
 #include <keel/core/slice.hpp>
 #include <keel/format/kept.hpp>
 #include <keel/json/number_parsing.hpp>
+#include <keel/json/value_typer.hpp>
 #include <keel/wire/feeds.hpp>
 #include <keel/wire/port.hpp>
 
@@ -28,8 +29,8 @@ bool wire_parser::read_list(node list, text_object* listed_by, text_ids& ids) {
 
 void wire_parser::sort() {
     std::sort(wires_.begin(), wires_.end(), [](const text_wire& left, const text_wire& right) {
-        return std::tie(left.sender, left.order, left.is_listed_elsewhere, left.source) <
-               std::tie(right.sender, right.order, right.is_listed_elsewhere, right.source);
+        return std::tie(left.sender->number, left.order, left.is_listed_elsewhere, left.source) <
+               std::tie(right.sender->number, right.order, right.is_listed_elsewhere, right.source);
     });
 }
 
@@ -76,7 +77,7 @@ bool wire_parser::read_wire(node at, text_object* listed_by, text_ids& ids) {
     if (!is_read) {
         return false;
     }
-    wire.is_listed_elsewhere = wire.sender != listed_by;
+    wire.is_listed_elsewhere = listed_by == nullptr || wire.sender->source != listed_by->source;
     wires_.push_back(std::move(wire));
     return true;
 }
@@ -121,21 +122,19 @@ const shape* wire_parser::next_parameter(const text_wire& wire) const {
 bool wire_parser::read_constant(text_wire& wire, node at) {
     const shape* const wanted = next_parameter(wire);
     constant& made = wire.constants.emplace_back();
-    if (const node type = tape_.find(at, "$type"); type != json_tape::none) {
-        return in_.expect_keys(at, {"$type", "$value"}) && in_.require(at, "$value", made.value) &&
-               resolver_.read_declared(type, made.type, wanted);
-    }
     if (tape_.is(at, kind::null)) {
         return true;
     }
-    made.value = at;
-    if (wanted != nullptr) {
+    const bool has_type = value_typer::has_type(tape_, at);
+    if (!has_type && wanted != nullptr) {
+        made.value = at;
         made.type = is_object_constant(*wanted) ? draft_type{type_code::weak}
                                                 : resolver_.program.from_shape(*wanted);
         return true;
     }
-    // The parameter is unknown or takes any value, so the type follows from the kind of JSON.
-    if (tape_.is_container(at)) {
+    // The parameter is unknown or takes any value, so the type follows from the kind of JSON. The
+    // class of an object in an instance may be known only to its prefab.
+    if (!has_type && tape_.is_container(at) && wire.target->what == text_object::role::ordinary) {
         return in_.fail(at, errc::unknown_name,
                         {resolver_.has_only_schema()
                              ? "this constant has no type; give it"
@@ -143,15 +142,7 @@ bool wire_parser::read_constant(text_wire& wire, node at) {
                                "or give the constant",
                          " as {\"$type\": ..., \"$value\": ...}"});
     }
-    if (!tape_.is_number(at)) {
-        made.type.code = tape_.is(at, kind::string) ? type_code::string : type_code::boolean;
-    } else if (const std::string_view digits = tape_.spelling(at);
-               parse_integer<std::int64_t>(digits) || parse_integer<std::uint64_t>(digits)) {
-        made.type.code = parse_integer<std::int64_t>(digits) ? type_code::i64 : type_code::u64;
-    } else {
-        made.type.code = type_code::f64;
-    }
-    return true;
+    return value_typer{in_, resolver_}.find_type(at, wanted, made.type, made.value);
 }
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -5,6 +5,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/json/body_index.hpp>
+#include <keel/json/instance_index.hpp>
 #include <keel/json/layout.hpp>
 #include <keel/json/saved_message.hpp>
 #include <keel/json/schema_printer.hpp>
@@ -15,12 +16,14 @@
 namespace keel::inline KEEL_ABI::detail {
 
 /// Prints the `"$wires"` of a text's objects. Each wire is listed by the newer of its two ends. So
-/// a branch that adds an object and wires it to old ones changes none of their lines.
+/// a branch that adds an object and wires it to old ones changes none of their lines. An instance
+/// stands for the objects inside it.
 class wire_printer {
 public:
     /// The arguments must outlive the printer.
     KEEL_API wire_printer(json_layout& out, const saved_message& message, const body_index& index,
-                          const schema_printer& schema, value_printer& values);
+                          const instance_index& instances, const schema_printer& schema,
+                          value_printer& values);
 
     /// Adds the key and the wires to an object's fields, if it lists any. Call it for each object
     /// in the order of the text. False if the `value_printer` has failed.
@@ -43,7 +46,7 @@ private:
         return next_ != listed_.size() && listed_[next_].listed_by == object;
     }
 
-    inline void assign_wires();
+    inline void assign_wires(const instance_index& instances);
     KEEL_API bool print_listed(json_layout::group& fields, object_id object);
     inline bool print_wire(const listed_wire& listed);
     inline bool print_constants(const saved_wire& wire);

@@ -13,14 +13,15 @@
 namespace keel::inline KEEL_ABI::detail {
 
 wire_printer::wire_printer(json_layout& out, const saved_message& message, const body_index& index,
-                           const schema_printer& schema, value_printer& values)
+                           const instance_index& instances, const schema_printer& schema,
+                           value_printer& values)
     : out_(out), message_(message), index_(index), schema_(schema), values_(values) {
     if (!message.wires.empty()) {
-        assign_wires();
+        assign_wires(instances);
     }
 }
 
-void wire_printer::assign_wires() {
+void wire_printer::assign_wires(const instance_index& instances) {
     // Each object's position in the text, from 1.
     vector<std::uint32_t> positions(message_.object_count() + 1);
     for (std::size_t index = 0; index < message_.order.size(); ++index) {
@@ -30,10 +31,10 @@ void wire_printer::assign_wires() {
     std::size_t order = 0;
     std::uint32_t last = 0;
     for (std::size_t index = 0; index < wires.size(); ++index) {
-        const object_id sender = wires[index].sender.id;
-        const object_id target = wires[index].target.id;
+        const object_id sender = instances.entry_of(wires[index].sender.id);
+        const object_id target = instances.entry_of(wires[index].target.id);
         // The message has each sender's wires together, in the order that they run.
-        if (index != 0 && sender != wires[index - 1].sender.id) {
+        if (index != 0 && wires[index].sender.id != wires[index - 1].sender.id) {
             order = 0;
             last = 0;
         }
@@ -74,7 +75,7 @@ bool wire_printer::print_wire(const listed_wire& listed) {
     }
     parts.key("signal");
     out_.name(wire.sender.name);
-    if (wire.sender.id == listed.listed_by) {
+    if (wire.sender.id == listed.listed_by || wire.target.id != listed.listed_by) {
         parts.key("to");
         values_.print_handle(wire.target.id);
     }
