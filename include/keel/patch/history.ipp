@@ -9,6 +9,7 @@
 #include <keel/core/function_ref.hpp>
 #include <keel/object/weak.hpp>
 #include <keel/patch/history_recorder.hpp>
+#include <keel/patch/outside_change.hpp>
 
 #include <optional>
 #include <utility>
