@@ -57,21 +57,31 @@ TEST_CASE_METHOD(scripted, "a connection outlives the coroutine that made it") {
     CHECK(door->count == 3);
 }
 
-TEST_CASE_METHOD(scripted, "callbacks that fire one another stop with one error") {
+TEST_CASE_METHOD(scripted, "callbacks that fire one another are stopped") {
     run(R"(
         for _ = 1, 2 do door.opened:connect(function() door:open(1) end) end
-        door:open(1))");
-    CHECK(take_reports() == "Door.opened: callbacks and calls are nested more than 64 deep\n");
+        door.opened:connect(function() door.count = door.count + 1 end)
+        door:open(1); assert(door.count == 1))");
+    const std::string once = "Door.opened: callbacks and calls are nested too deeply\n";
+    CHECK(take_reports() == once + once);
 
-    door->opened.disconnect_all();
-    run(R"(
-        local function dive(levels)
-            if levels == 0 then return door:open(1) end
-            return coroutine.wrap(dive)(levels - 1)
-        end
-        door.opened:connect(function() dive(60) end)
-        door:open(1))");
-    CHECK(has(take_reports(), "stack overflow"));
+    // Each level takes as much of the C stack as Lua allows.
+    lua_register(state, "fire", [](lua_State* inner) {
+        keel::lua::check_object<Door>(inner, 1).opened(0);
+        return 0;
+    });
+    for (const char* const firing : {"door:open(1)", "fire(door)"}) {
+        door->opened.disconnect_all();
+        run(std::string{"local function bottom() "} + firing + R"( end
+            local function dive(levels)
+                if levels == 0 then return bottom() end
+                string.gsub("x", "x", function() dive(levels - 1) end)
+            end
+            door.opened:connect(function() coroutine.wrap(dive)(150) end)
+            bottom())");
+        const std::string reports = take_reports();
+        CHECK((has(reports, "stack overflow") || has(reports, "too deeply")));
+    }
 }
 
 TEST_CASE_METHOD(scripted, "a callback that captures its sender does not keep it alive") {
@@ -128,7 +138,7 @@ TEST_CASE_METHOD(scripted, "a nested reference keeps its object, and notices a l
     run(R"(position = keel.create("Door").position; third = door.items[3].place
            collect(); position.x = 1; assert(position.x == 1))");
     door->items.resize(1);
-    run(R"(fails("only 1 elements", function() return third.x end)
+    run(R"(fails("Door.items[3].place: there are only 1", function() return third.x end)
            fails("only 1 elements", function() third.x = 1 end)
            fails("only 1 elements", pairs, third))");
 }
@@ -392,7 +402,7 @@ TEST_CASE("random scripts neither crash nor leak") {
         INFO(seed);
         scripted lua;
         lua_register(lua.state, "host", [](lua_State* state) {
-            Door& door = keel::lua::check<Door>(state, 1);
+            Door& door = keel::lua::check_object<Door>(state, 1);
             const lua_Integer action = lua_tointeger(state, 2);
             if (action == 1) {
                 door.items.clear();

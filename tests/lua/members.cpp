@@ -73,6 +73,9 @@ TEST_CASE_METHOD(scripted, "an error names the script's line and the nearest nam
     CHECK(has(error_of("door.open(1)"), "call it as object:open(...)"));
     CHECK(has(error_of("door.open = print"), "not a field"));
     CHECK(error_of("\n\ntable.insert(door.numbers, 'x')").starts_with("test.lua:3: Door.numbers"));
+    CHECK(has(error_of("door.items = {{}, {}}; door.items[2].place.x = {}"),
+              "Door.items[2].place.x: "));
+    CHECK(has(error_of("door.slots[2] = {}; door.slots[2].name = {}"), "Door.slots[2].name: "));
     CHECK(error_of("door.speed = 400").starts_with("test.lua:1: Door.speed: 400 is outside"));
 }
 
@@ -110,7 +113,8 @@ TEST_CASE_METHOD(scripted, "an optional is nil or its value, and a variant is wh
         fails("could be a Sphere or a Ball", function() door.shape = {radius = 1} end)
         fails("fits no alternative", function() door.shape = {side = 1} end)
         fails("the nearest is Ball", keel.choose, door, "shape", "Bal")
-        keel.choose(door, "shape", "Ball").radius = 9)");
+        keel.choose(door, "shape", "Ball").radius = 5
+        door.shape = {radius = 9})");
     CHECK(std::get<Ball>(door->shape).radius == 9);
 
     run("ball = door.shape");
@@ -309,12 +313,14 @@ TEST_CASE_METHOD(scripted, "C++ gets objects, values and functions back") {
 
     keel::lua::set_global(state, "start", Vec3{1, 2, 3});
     CHECK(keel::lua::run<Vec3>(state, "\xEF\xBB\xBFreturn {y = start.z}\r\n")->y == 3);
+    CHECK(keel::lua::run<keel::lua::function>(state, "return 3", "a.lua").error().message() ==
+          "a.lua: wrong result: expected a function, and got a number");
     CHECK(keel::lua::run(state, "x = = 1").error().code() == keel::errc::script_failed);
     CHECK(has(error_of("error(setmetatable({}, {__tostring = function() return 'own' end}))"),
               "own"));
 
     lua_register(state, "lock", [](lua_State* inner) {
-        keel::lua::check<Door>(inner, 1).is_locked = true;
+        keel::lua::check_object<Door>(inner, 1).is_locked = true;
         return 0;
     });
     run(R"(lock(door); fails("expected a Door as argument 1", lock, keel.create("Thing"))

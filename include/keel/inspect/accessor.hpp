@@ -108,12 +108,13 @@ private:
     /// Where the whole path leads, if the catalog knows that and the object is of the right class.
     /// Otherwise null.
     template <class T>
-    [[nodiscard]] const detail::found_name* known_in(const T& object) const {
+    [[nodiscard]] KEEL_ALWAYS_INLINE const detail::found_name* known_in(const T& object) const {
         if (state_->found_at.load(std::memory_order_acquire) != *state_->revision) [[unlikely]] {
             return nullptr;
         }
         const detail::found_name* const known = state_->known.load(std::memory_order_acquire);
         return known != nullptr && (&type_of<T>() == &known->info->type() ||
+                                    &type_of(object) == &known->info->type() ||
                                     type_of(object).is_a(known->info->type()))
                    ? known
                    : nullptr;

@@ -73,11 +73,15 @@ public:
     std::unordered_map<const any_object*, object_entry*> senders;
     lua_Integer callbacks_made = 0;
 
-    /// How many runs, calls and callbacks are inside one another.
+    /// How many runs, calls and callbacks are inside one another, and how many of those are
+    /// callbacks.
     int script_depth = 0;
-    /// Whether those have nested too deeply. No other starts until the outermost has ended.
+    int callback_depth = 0;
+    /// Where the outermost one is on the C stack.
+    std::uintptr_t stack_start = 0;
+    /// Whether they have nested too deeply. No callback starts until the outermost one has ended.
     bool has_overflowed = false;
-    /// Those of the outermost.
+    /// Those since the outermost began.
     std::uint64_t instructions_run = 0;
 
 private:
@@ -99,7 +103,7 @@ public:
 
     frame(const frame&) = delete;
     frame& operator=(const frame&) = delete;
-    ~frame() { home.running = outer_; }
+    KEEL_ALWAYS_INLINE ~frame() { home.running = outer_; }
 
     /// The first argument if it is a T, or else null.
     template <class T>

@@ -48,8 +48,9 @@ private:
     std::size_t size_ = 0;
 };
 
-inline result<int> call_and_push(frame& here, object_entry& target, std::string_view name,
-                                 std::span<const value> arguments) {
+KEEL_ALWAYS_INLINE result<int> call_and_push(frame& here, object_entry& target,
+                                             std::string_view name,
+                                             std::span<const value> arguments) {
     const result<value> returned = call_with(*here.home.types, here.lend(target), name, arguments);
     if (!returned) [[unlikely]] {
         return returned.error();
@@ -106,15 +107,18 @@ result<int> call_by_name(frame& here, object_entry& target, std::string_view nam
     return call_and_push(here, target, name, *arguments);
 }
 
-inline result<int> call_bound_slot(frame& here) {
+KEEL_COLD KEEL_NOINLINE inline error lacks_object(lua_State* state, std::string_view slot) {
+    return failure(errc::wrong_type, {slot, " needs an object, and got ", describe_at(state, 1),
+                                      "; call it as object:", slot, "(...)"});
+}
+
+KEEL_ALWAYS_INLINE result<int> call_bound_slot(frame& here) {
     lua_State* const state = here.state;
     const auto& slot =
         *static_cast<const bound_member*>(lua_touserdata(state, lua_upvalueindex(1)));
     auto* const target = here.self<object_entry>();
     if (target == nullptr) [[unlikely]] {
-        return failure(errc::wrong_type,
-                       {slot.name, " needs an object, and got ", describe_at(state, 1),
-                        "; call it as object:", slot.name, "(...)"});
+        return lacks_object(state, slot.name);
     }
     const std::size_t count = slot.scalars.size();
     if (!target->is_const && count <= short_arguments::capacity &&

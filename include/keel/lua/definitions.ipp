@@ -187,6 +187,9 @@ std::string definition_writer::parameters_of(const member_info& port) {
 }
 
 std::string definition_writer::member_lines(const member_info& member, const std::string& owner) {
+    if (member.is_transient && details_of(member.type).what == cursor::kind::none) {
+        return {}; // No cursor reaches it.
+    }
     std::string lines = comment_lines(member.comment);
     if (member.range) {
         lines += "--- From " + value{member.range->lowest}.text() + " to " +
@@ -238,11 +241,14 @@ void definition_writer::add_class(const class_info& info) {
 void definition_writer::add_named_type(const data_type& type, const std::string& name) {
     const type_details details = details_of(type);
     if (details.what == cursor::kind::record) {
-        std::string lines = "\n---@class " + name + "\n";
+        // A table may leave fields out. The server allows that for the inherited fields of a
+        // partial class.
+        const std::string base = unique_name(name + ".fields");
+        std::string lines = "\n---@class " + base + "\n";
         for (const member_info& field : members_of(details.saved_as)) {
             lines += member_lines(field, name);
         }
-        text_ += lines;
+        text_ += lines + "\n---@class (partial) " + name + ": " + base + "\n";
         return;
     }
     text_ += "\n---@alias " + name + "\n";

@@ -54,7 +54,7 @@ public:
         return *this;
     }
 
-    ~use() {
+    KEEL_ALWAYS_INLINE ~use() {
         if (target_ != nullptr && --target_->uses == 0) [[unlikely]] {
             destroy(target_);
         }
@@ -120,6 +120,9 @@ struct object_entry : entry_of<entry_kind::object> {
 struct step {
     enum class by : std::uint8_t { index, name, key };
 
+    /// The index for a number below 1.
+    static constexpr std::size_t nowhere = ~std::size_t{0};
+
     by what = by::index;
     std::size_t index = 0;
     /// The name or the key.
@@ -133,7 +136,7 @@ struct part_entry : entry_of<entry_kind::part> {
     int depth = 0;
     /// About how many bytes a copy of a container took when it was last looked at.
     std::size_t size_guess = 0;
-    /// Set while it is a struct that has accessors.
+    /// Set while it is a field of the object, or of a struct that has a `member` itself.
     const bound_member* member = nullptr;
 
     /// The part that it lies in, if any, and the step from there.
@@ -194,7 +197,7 @@ struct box {
 };
 
 /// The box at `index`, or null if something else is there.
-inline box* box_at(lua_State* state, int index) noexcept {
+KEEL_ALWAYS_INLINE box* box_at(lua_State* state, int index) noexcept {
     auto* const found = static_cast<box*>(lua_touserdata(state, index));
     return found != nullptr && lua_rawlen(state, index) == sizeof(box) &&
                    found->mark == box::own_mark

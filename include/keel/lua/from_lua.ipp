@@ -70,7 +70,7 @@ result<value> table_shaper::shape(const script_value& given, const data_type& wa
     }
     --steps_left_;
     if (given.part) {
-        return cursor{place_of(*given.part)}.get();
+        return copy_of_part(*given.part);
     }
     const type_details details = details_of(wanted);
     if (details.what == kind::optional && !details.holds_anything &&

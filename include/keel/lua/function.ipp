@@ -9,6 +9,8 @@
 #include <keel/lua/invoking.hpp>
 #include <keel/lua/stack.hpp>
 
+#include <cstdint>
+
 namespace keel::inline KEEL_ABI::lua {
 
 namespace detail {
@@ -89,8 +91,24 @@ result<void> function::call_into(std::span<const value> arguments,
     detail::frame here{*thread, *kept_->home};
     const detail::stack_mark mark{here.state};
     lua_rawgetp(here.state, LUA_REGISTRYINDEX, kept_);
-    const result<void> called = call_top(here, arguments);
-    return called ? deliver(here, -1, to) : called;
+    lua_pushvalue(here.state, -1);
+    if (const result<void> called = call_top(here, arguments); !called) {
+        return called;
+    }
+    const result<void> delivered = deliver(here, -1, to);
+    if (delivered) {
+        return delivered;
+    }
+    lua_Debug source{};
+    lua_pushvalue(here.state, -2);
+    lua_getinfo(here.state, ">S", &source);
+    error problem =
+        detail::failure(delivered.error().code(), {"wrong result: ", delivered.error().reason()});
+    problem.set_file(source.short_src);
+    if (source.linedefined > 0) {
+        problem.set_line(static_cast<std::uint64_t>(source.linedefined));
+    }
+    return problem;
 }
 
 } // namespace keel::inline KEEL_ABI::lua

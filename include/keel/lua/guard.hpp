@@ -37,18 +37,18 @@ KEEL_COLD KEEL_API error unexpected(lua_State* state, int index, std::string_vie
 KEEL_API result<std::string_view> name_at(lua_State* state, int index);
 
 /// 1 for a value that has been pushed, or the error.
-inline result<int> one_result(const result<void>& pushed) {
+KEEL_ALWAYS_INLINE result<int> one_result(const result<void>& pushed) {
     return pushed ? result<int>{1} : pushed.error();
 }
 
 /// 0 for a success, or the error.
-inline result<int> no_result(const result<void>& done) {
+KEEL_ALWAYS_INLINE result<int> no_result(const result<void>& done) {
     return done ? result<int>{0} : done.error();
 }
 
 /// Calls `body(frame&)`, and gives the number of its results, or `must_raise`.
 template <class Body>
-int run_guarded(lua_State* state, const Body& body) noexcept {
+KEEL_ALWAYS_INLINE int run_guarded(lua_State* state, const Body& body) noexcept {
 #if defined(__cpp_exceptions)
     try {
 #endif

@@ -11,6 +11,11 @@ namespace keel::inline KEEL_ABI::lua::detail {
 /// How many calls into Lua may be inside one another.
 inline constexpr int most_script_depth = 64;
 
+/// How much of the C stack they may have taken when a further one starts. Lua's own limit is not
+/// enough, since it starts anew when a coroutine calls the program's own C function and that fires
+/// a signal.
+inline constexpr std::uintptr_t most_stack = std::uintptr_t{512} << 10U;
+
 /// How often the hook runs, in instructions.
 inline constexpr int hook_interval = 1000;
 
@@ -23,7 +28,6 @@ public:
 
     ~script_level() {
         if (--home_.script_depth == 0) {
-            home_.has_overflowed = false;
             home_.instructions_run = 0;
         }
     }
@@ -45,9 +49,20 @@ result<lua_State*> thread_for_calls(const binding& home) {
 }
 
 result<void> call_top(frame& here, std::span<const value> arguments) {
-    if (here.home.script_depth == most_script_depth || here.home.has_overflowed) {
-        here.home.has_overflowed = true;
-        return failure(errc::wire_loop, {"callbacks and calls are nested more than 64 deep"});
+    binding& home = here.home;
+#if defined(__GNUC__)
+    const auto position = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+#else
+    const auto position = reinterpret_cast<std::uintptr_t>(&arguments);
+#endif
+    if (home.script_depth == 0) {
+        home.stack_start = position;
+    }
+    // A distance far beyond the limit is one to another stack, such as a fiber's.
+    const std::uintptr_t used = home.stack_start - position;
+    if (home.script_depth == most_script_depth || (used > most_stack && used < 4 * most_stack)) {
+        home.has_overflowed = home.callback_depth != 0;
+        return failure(errc::wire_loop, {"callbacks and calls are nested too deeply"});
     }
     for (const value& each : arguments) {
         if (result<void> pushed = reserve_stack(here.state).and_then([&] {

@@ -6,6 +6,7 @@
 #include <keel/inspect/type_details.hpp>
 #include <keel/lua/binding.hpp>
 #include <keel/lua/calls.hpp>
+#include <keel/lua/editing.hpp>
 #include <keel/lua/from_lua.hpp>
 #include <keel/lua/guard.hpp>
 #include <keel/lua/indexing.hpp>
@@ -60,7 +61,9 @@ inline result<void> set_fields(frame& here, any_object& target, int index) {
             const result<value> made =
                 shape_for(here.home, table->items[item], field.type(), count);
             if (const result<void> done = made ? field.set(*made) : made.error(); !done) {
-                return holder::located(done.error(), field);
+                error problem = done.error();
+                problem.set_path(record.name + "." + member.name);
+                return problem;
             }
         }
     }
@@ -134,7 +137,8 @@ template <class Use>
 result<int> at_arguments(frame& here, const Use& use) {
     return holder_at(here, 1).and_then([&](const holder& whole) {
         return step_for(here, whole, 2).and_then([&](const step& next) {
-            return use(whole, next);
+            const result<int> count = use(whole, next);
+            return count ? count : whole.located(count.error(), &next);
         });
     });
 }
@@ -146,9 +150,7 @@ inline result<void> check_list(const holder& whole, const step& next, std::size_
         return failure(errc::wrong_type, {"a ", whole.place.type_name(), " is not a list"});
     }
     if (next.index >= end) {
-        return holder::located(
-            failure(errc::bad_path, {"the index must be from 1 to ", std::to_string(end)}),
-            whole.place);
+        return outside_of(end);
     }
     return whole.check_current();
 }
@@ -200,8 +202,7 @@ inline result<int> has_flag(frame& here) {
         const cursor place = take_step(whole.place, next);
         const result<value> own = place.get();
         if (!own || !details_of(own->type()).has_flags) {
-            return own ? holder::located(failure(errc::wrong_type, {"this is not flags"}), place)
-                       : own.error();
+            return own ? failure(errc::wrong_type, {"this is not flags"}) : own.error();
         }
         const auto bits_of = [](const value& flags) {
             const result<std::int64_t> bits = flags.as<std::int64_t>();

@@ -5,6 +5,7 @@
 #include <keel/core/nearest.hpp>
 #include <keel/lua/binding.hpp>
 #include <keel/lua/calls.hpp>
+#include <keel/lua/editing.hpp>
 #include <keel/lua/guard.hpp>
 #include <keel/lua/indexing.hpp>
 #include <keel/lua/iteration.hpp>
@@ -58,7 +59,7 @@ KEEL_NOINLINE inline result<int> read_other_member(frame& here, const bound_memb
     if (member->kind == member_kind::signal) {
         return one_result(push_signal(here, member->name));
     }
-    // The place of a struct that is a field never changes, so its reference needs no check.
+    // A field is always there, so a reference to it needs no check.
     push_remembered(here.state, 1, 2);
     if (const auto* const known = entry_at<part_entry>(here.state, -1);
         known != nullptr && known->member == member) {
@@ -68,7 +69,7 @@ KEEL_NOINLINE inline result<int> read_other_member(frame& here, const bound_memb
         holder_at(here, 1).and_then([&](const holder& whole) { return read_at(here, whole, 2); }));
 }
 
-inline result<int> read_member(frame& here) {
+KEEL_ALWAYS_INLINE result<int> read_member(frame& here) {
     const auto* const member = static_cast<const bound_member*>(lua_touserdata(here.state, -1));
     const auto* const self = here.self<object_entry>();
     if (member != nullptr && self != nullptr && member->shortcut) [[likely]] {
@@ -102,7 +103,7 @@ KEEL_NOINLINE inline result<int> write_other_member(frame& here) {
     return write_inside(here);
 }
 
-inline result<int> write_member(frame& here) {
+KEEL_ALWAYS_INLINE result<int> write_member(frame& here) {
     lua_State* const state = here.state;
     lua_pushvalue(state, 2);
     lua_rawget(state, lua_upvalueindex(1));

@@ -28,6 +28,9 @@ KEEL_API const cursor& place_of(part_entry& part);
 /// That is how Lua's tables behave, and `a[1], a[2] = a[2], a[1]` would lose an element without it.
 KEEL_API void keep_old_value(const binding& home, part_entry& part, value old);
 
+/// A copy of what a part refers to.
+KEEL_API result<value> copy_of_part(part_entry& part);
+
 /// An object, a struct or a container that a script is using.
 struct holder {
     /// Where its Lua value is on the stack.
@@ -53,8 +56,9 @@ struct holder {
     /// Fails with the reason if it is inside an old value.
     [[nodiscard]] KEEL_API result<void> check_current() const;
 
-    /// The error, with the place of `inside` if it has none.
-    [[nodiscard]] KEEL_COLD KEEL_API static error located(error problem, const cursor& inside);
+    /// The error with this place as its path, and then the step `next` if that is not null. Indices
+    /// count from 1, as the script's do.
+    [[nodiscard]] KEEL_COLD KEEL_API error located(error problem, const step* next = nullptr) const;
 };
 
 /// The holder at `index`. It fails if something else is there, or if its place is gone.

@@ -66,12 +66,42 @@ result<void> holder::check_current() const {
     return {};
 }
 
-error holder::located(error problem, const cursor& inside) {
-    if (const ref<any_object> owner = inside.owner(); owner && problem.path().empty()) {
-        const std::string path = inside.path();
-        problem.set_path(inspect(*inside.types(), *owner).type_name() + (path.empty() ? "" : ".") +
-                         path);
+inline std::string text_of(const step& next) {
+    if (next.what == step::by::name) {
+        return "." + *next.key.get_if<std::string>();
     }
+    if (next.what == step::by::key) {
+        return "[" + next.key.text() + "]";
+    }
+    return next.index != step::nowhere ? "[" + std::to_string(next.index + 1) + "]" : "";
+}
+
+/// The path of a place, which is that of `part` or else of an object.
+KEEL_COLD inline std::string path_of(const cursor& place, const part_entry* part) {
+    std::string path;
+    for (; part != nullptr; part = part->parent.get()) {
+        path.insert(0, text_of(part->from_parent));
+    }
+    const ref<any_object> owner = place.owner();
+    if (!owner) {
+        return path.substr(path.starts_with('.') ? 1 : 0);
+    }
+    const class_info* const info = place.types()->find(type_of(*owner));
+    return std::string{info != nullptr ? info->name() : type_of(*owner).name()} + path;
+}
+
+result<value> copy_of_part(part_entry& part) {
+    const cursor place = place_of(part);
+    result<value> copy = place.get();
+    if (!copy) {
+        // The error's own path will be that of the place which the copy was meant for.
+        copy = failure(copy.error().code(), {path_of(place, &part), ": ", copy.error().reason()});
+    }
+    return copy;
+}
+
+error holder::located(error problem, const step* next) const {
+    problem.set_path(path_of(place, part.get()) + (next != nullptr ? text_of(*next) : ""));
     return problem;
 }
 
@@ -97,8 +127,9 @@ result<holder> holder_at(frame& here, int index) {
     found.members = found.part->member != nullptr ? &found.part->member->fields : nullptr;
     if (found.details.what != found.part->what) {
         const result<void> status = found.place.status();
-        return status ? failure(errc::bad_path, {"this holds another type now; read it again"})
-                      : status.error();
+        return found.located(
+            status ? failure(errc::bad_path, {"this holds another type now; read it again"})
+                   : status.error());
     }
     return found;
 }

@@ -21,6 +21,23 @@
 
 namespace keel::inline KEEL_ABI::lua::detail {
 
+/// Counts one level of `binding::callback_depth`.
+class callback_level {
+public:
+    explicit callback_level(binding& home) noexcept : home_(&home) { ++home_->callback_depth; }
+    callback_level(const callback_level&) = delete;
+    callback_level& operator=(const callback_level&) = delete;
+
+    ~callback_level() {
+        if (--home_->callback_depth == 0) {
+            home_->has_overflowed = false;
+        }
+    }
+
+private:
+    use<binding> home_;
+};
+
 /// The slot that calls a Lua function. Its sender's entry disconnects it, so both pointers are good
 /// whenever a call starts.
 struct script_slot {
@@ -37,11 +54,11 @@ struct script_slot {
         if (home->has_overflowed) {
             return; // That has been reported, and a loop that branches would go on for ages.
         }
-        const use<binding> alive{home};
+        const callback_level level{*home};
         if (const result<void> called = call(arguments); !called) {
             error problem = called.error();
             problem.set_path(place);
-            binding::report(&alive->settings, problem);
+            binding::report(&home->settings, problem);
         }
     }
 

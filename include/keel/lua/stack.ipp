@@ -32,6 +32,9 @@ error pop_error(lua_State* state) {
 }
 
 result<void> reserve_stack(lua_State* state) {
+    if (state == nullptr) {
+        return failure(errc::script_failed, {"there is no Lua state"});
+    }
     return lua_checkstack(state, LUA_MINSTACK) != 0
                ? result<void>{}
                : failure(errc::limit_exceeded, {"Lua's stack cannot grow"});

@@ -58,6 +58,9 @@ private:
 
 result<void> value_pusher::push(const value& given) {
     using kind = cursor::kind;
+    if (push_common_number(state_, given)) {
+        return {};
+    }
     const type_details details = details_of(given.type());
     switch (details.what) {
     case kind::boolean:
@@ -125,8 +128,11 @@ result<void> value_pusher::push_table(const value& given, const type_details& de
     if (depth_ == most_levels) {
         return too_deep();
     }
+    const int named = details.what == cursor::kind::record ? 4 : 0;
     result<void> status = reserve_stack(state_);
-    status = status ? protect(state_, 0, 1, [](lua_State* inner) { lua_newtable(inner); }) : status;
+    status = status ? protect(state_, 0, 1,
+                              [named](lua_State* inner) { lua_createtable(inner, 0, named); })
+                    : status;
     if (!status) {
         return status;
     }
@@ -159,7 +165,15 @@ result<void> value_pusher::add_fields(const compound& items, const data_type& ty
     // The saved fields come first, and the compound has only those.
     const std::vector<member_info> fields = members_of(type);
     for (std::size_t index = 0; index < items.size(); ++index) {
-        if (result<void> added = add(fields[index].name, items[index]); !added) {
+        lua_pushvalue(state_, -1);
+        const auto store = [name = fields[index].name](lua_State* inner) {
+            lua_pushlstring(inner, name.data(), name.size());
+            lua_insert(inner, 2);
+            lua_rawset(inner, 1);
+        };
+        if (result<void> added =
+                push(items[index]).and_then([&] { return protect(state_, 2, 0, store); });
+            !added) {
             return added;
         }
     }
@@ -191,15 +205,8 @@ result<void> value_pusher::add(const value& key, const value& item) {
     return status ? protect(state_, 3, 0, [](lua_State* inner) { lua_rawset(inner, 1); }) : status;
 }
 
-result<void> push_value(frame& here, const value& given) {
-    if (const auto* const real = given.get_if<float>()) {
-        lua_pushnumber(here.state, static_cast<lua_Number>(*real));
-    } else if (const auto* const whole = given.get_if<int>()) {
-        lua_pushinteger(here.state, *whole);
-    } else {
-        return value_pusher{here}.push(given);
-    }
-    return {};
+result<void> push_converted(frame& here, const value& given) {
+    return value_pusher{here}.push(given);
 }
 
 } // namespace keel::inline KEEL_ABI::lua::detail

@@ -1,7 +1,7 @@
 #pragma once
 
-// Passes values between C++ and a Lua state that `open` has prepared. Only `check` raises Lua
-// errors, so the others may be called anywhere.
+// Passes values between C++ and a Lua state that `open` has prepared. Only `check_object` raises
+// Lua errors, so the others may be called anywhere.
 
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
@@ -21,8 +21,8 @@ namespace detail {
 
 KEEL_API result<void> get_at(lua_State* state, int index, const destination& to);
 KEEL_API result<void> get_global(lua_State* state, std::string_view name, const destination& to);
-KEEL_API any_object& check_object(lua_State* state, int index, const type_info& wanted,
-                                  bool may_be_const);
+KEEL_API any_object& checked_object(lua_State* state, int index, const type_info& wanted,
+                                    bool may_be_const);
 KEEL_API void release_whole(lua_State* state, const any_object& target);
 
 } // namespace detail
@@ -53,9 +53,9 @@ result<T> global(lua_State* state, std::string_view name) {
 /// For a `lua_CFunction`: the object at `index`, which is valid while it is on the stack. Like
 /// `luaL_checkudata`, it raises a Lua error if that is not a T.
 template <class T>
-T& check(lua_State* state, int index) {
-    return *keel::cast<T>(
-        &detail::check_object(state, index, type_of<std::remove_const_t<T>>(), std::is_const_v<T>));
+T& check_object(lua_State* state, int index) {
+    return *keel::cast<T>(&detail::checked_object(state, index, type_of<std::remove_const_t<T>>(),
+                                                  std::is_const_v<T>));
 }
 
 /// Takes an object away from Lua, and disconnects the Lua functions of its signals. A script that

@@ -32,7 +32,7 @@ result<void> enter(lua_State* state, const Work& work) {
 /// Whether it is a success. An error is reported.
 inline bool succeeded(lua_State* state, const result<void>& status) {
     if (!status) {
-        const use<binding> home{lua_checkstack(state, 1) != 0 ? binding_of(state) : nullptr};
+        const use<binding> home{reserve_stack(state) ? binding_of(state) : nullptr};
         binding::report(home ? &home->settings : nullptr, status.error());
     }
     return status.has_value();
@@ -59,7 +59,9 @@ result<void> get_global(lua_State* state, std::string_view name, const destinati
     return status;
 }
 
-any_object& check_object(lua_State* state, int index, const type_info& wanted, bool may_be_const) {
+any_object& checked_object(lua_State* state, int index, const type_info& wanted,
+                           bool may_be_const) {
+    luaL_checkstack(state, LUA_MINSTACK, nullptr);
     any_object* found = nullptr;
     run_guarded(state, [&](frame& here) -> result<int> {
         auto* const given = entry_at<object_entry>(state, index);
@@ -88,6 +90,9 @@ void release_whole(lua_State* state, const any_object& target) {
 } // namespace detail
 
 bool push(lua_State* state, const value& given) {
+    if (state == nullptr) {
+        return detail::succeeded(state, detail::reserve_stack(state));
+    }
     lua_pushnil(state);
     const int place = lua_gettop(state);
     return detail::succeeded(state, detail::enter(state, [&](detail::frame& here) {
