@@ -41,6 +41,9 @@ template <class T>
 class asset;
 
 template <class T>
+class link;
+
+template <class T>
 class prototype;
 
 template <class T>

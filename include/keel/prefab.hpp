@@ -3,3 +3,5 @@
 // Files that use one another: prefabs, their instances, and links.
 
 #include <keel/asset.hpp>
+#include <keel/prefab/link.hpp>
+#include <keel/prefab/link_wiring.hpp>

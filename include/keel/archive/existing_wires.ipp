@@ -3,6 +3,7 @@
 #include <keel/archive/existing_wires.hpp>
 
 #include <keel/catalog/lookup.hpp>
+#include <keel/wire/far_slot.hpp>
 
 #include <cstddef>
 
@@ -72,6 +73,9 @@ void existing_wires::remove_the_rest(bool knows_all) {
 }
 
 bool existing_wires::is_known(const any_object& owner, const port& member) const {
+    if (member.is_far()) {
+        return known_.find(far_slot::of(member).real) != 0;
+    }
     const class_info* const info = types_.find(type_of(owner));
     const port* const own =
         info == nullptr ? nullptr

@@ -11,12 +11,15 @@
 #include <keel/reflect/load_context.hpp>
 
 #include <cstdint>
+#include <string>
+#include <vector>
 
 namespace keel::inline KEEL_ABI {
 
 /// Whether a binary file holds its objects' persistent ids. A text file always does.
 enum class ids {
-    kept, ///< Only if some object's id came from a file or an importer, or has gone to a file.
+    kept, ///< Only if some object's id came from a file or an importer, or has gone to a file;
+          ///< or if the graph holds a link.
     all,  ///< Always. Objects that have no id are given one.
     none, ///< Never.
 };
@@ -36,6 +39,9 @@ struct save_options {
     /// `resend_changes` sends only what has changed. A save ignores it.
     bool track_changes = false;
     keel::prefabs prefabs = keel::prefabs::linked;
+    /// A `weak` that leads into another placed file cannot be saved, so the save fails and names
+    /// it. With this list, it is saved as empty, and a line that names it is appended here.
+    std::vector<std::string>* dropped = nullptr;
 };
 
 /// The last argument of `load` and `from_bytes`: `{.unknown = keel::unknown::skip}`.

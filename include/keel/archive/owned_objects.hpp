@@ -28,7 +28,7 @@ struct owning_edge {
     bool is_computed = false;
     /// It is in a shared array that an earlier object has too, so it is not a further count.
     bool is_repeat = false;
-    /// It is a `weak`. Those are found only `for_counting`.
+    /// It is a `weak`. Those are found only if the finder was made for them.
     bool is_weak = false;
 };
 
@@ -38,9 +38,14 @@ public:
     /// Asks for weak handles too, and leaves the paths empty.
     struct for_counting {};
 
+    /// Asks for weak handles too, with the paths.
+    struct for_weak_handles {};
+
     explicit owned_finder(const catalog& types) noexcept
         : types_(types), element_text_(&element_text) {}
     owned_finder(const catalog& types, for_counting) noexcept : types_(types), finds_weak_(true) {}
+    owned_finder(const catalog& types, for_weak_handles) noexcept
+        : types_(types), element_text_(&element_text), finds_weak_(true) {}
 
     KEEL_API vector<owning_edge> find(const any_object& owner);
 

@@ -61,6 +61,9 @@ private:
     const catalog& types_;
 };
 
+/// The error for a saved wire's missing port, with what to do about it.
+KEEL_COLD KEEL_API error with_port_advice(const error& cause);
+
 /// The signal or slot that has this name, or had it before it was renamed. Null if there is none.
 KEEL_COLD KEEL_API const port* find_renamed_port(const class_info& info, std::string_view name,
                                                  member_kind kind);

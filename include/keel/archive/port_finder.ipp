@@ -12,6 +12,11 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
+error with_port_advice(const error& cause) {
+    return make_error(cause.code(), {cause.reason(), "; add keel::renamed or keel::retired, or "
+                                                     "load with unknown::skip or unknown::keep"});
+}
+
 const port* find_renamed_port(const class_info& info, std::string_view name, member_kind kind) {
     const vector<const shape*> owners = lineage_shapes(info);
     return find_renamed(name, slice_of(owners), [&](std::string_view later) {
@@ -65,9 +70,7 @@ void port_finder::find_missing(const saved_wire::end& end, member_kind kind, con
         }
     }
     if (!is_unreached(end.id)) {
-        found.status =
-            make_error(cause.code(), {cause.reason(), "; add keel::renamed or keel::retired, or "
-                                                      "load with unknown::skip or unknown::keep"});
+        found.status = with_port_advice(cause);
     }
 }
 

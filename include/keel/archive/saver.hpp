@@ -1,5 +1,6 @@
 #pragma once
 
+#include <keel/archive/far_targets.hpp>
 #include <keel/archive/id_saver.hpp>
 #include <keel/archive/options.hpp>
 #include <keel/archive/record_writer.hpp>
@@ -7,6 +8,7 @@
 #include <keel/catalog/catalog.hpp>
 #include <keel/codec/byte_buffer.hpp>
 #include <keel/codec/encoder.hpp>
+#include <keel/core/box.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/slice.hpp>
@@ -174,6 +176,13 @@ private:
     KEEL_NOINLINE inline bool write_objects(encoder& out, const root_source& root,
                                             slice<const numbered_object> updates);
 
+    /// `far_`, which is made on first use in each pass. It is null unless the bytes are for a file
+    /// and the process has a cache.
+    inline far_targets* far_targets_of(const encoder& out);
+
+    /// Reports the weak handles that lead into other placed files. See `save_options::dropped`.
+    KEEL_COLD inline result<void> check_weak_handles(const encoder& out, const root_source& root);
+
     /// Gives ids to the objects that lack them. See `id_saver::complete`.
     KEEL_NOINLINE inline bool complete_ids(encoder& out);
 
@@ -209,6 +218,7 @@ private:
     bool has_twins_ = false;
     /// In a stream: the type that `root_type_` holds, if a later message can use it as it is.
     const shape* sent_root_ = nullptr;
+    box<far_targets> far_;
     std::size_t message_size_ = 0;
     /// Whether the last `write` succeeded.
     bool is_written_ = false;

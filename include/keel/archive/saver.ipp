@@ -56,12 +56,22 @@ result<byte_buffer> saver::encode(const root_source& root, message_layout* layou
         if (!tables_start) {
             return tables_start.error();
         }
-        if (ids_.was_turned_on_late() ||
+        const bool lacks_ids =
+            out.has_link && options_->ids == ids::kept && !ids_.is_on() && !out.objects().empty();
+        if (ids_.was_turned_on_late() || lacks_ids ||
             (!has_given_ids && ids_changed_ && records_.has_sorted_handles())) {
             has_given_ids = ids_changed_;
             roll_back();
             ids_.set_task(id_saver::task::give_ids);
             continue;
+        }
+        if (layout != nullptr) {
+            layout->has_link = out.has_link;
+        } else if (out.has_late_handles() && root.kept == nullptr && has_directories()) {
+            if (const result<void> checked = check_weak_handles(out, root); !checked) {
+                is_written_ = false;
+                return checked.error();
+            }
         }
         if (const result<stream_position> sealed = seal(out, *tables_start, {}); !sealed) {
             return sealed.error();
@@ -124,6 +134,7 @@ encoder& saver::begin(stream_position at) {
 result<std::size_t> saver::write(encoder& out, const root_source& root,
                                  slice<const numbered_object> updates) {
     is_written_ = false;
+    far_.reset();
     records_.begin_message();
     using rule = record_writer::instance_rule;
     const bool is_file = out.use() == encoder::purpose::file;
@@ -211,8 +222,28 @@ bool saver::write_objects(encoder& out, const root_source& root,
     }
     schema_.added.writing = stage::constants;
     wire_saver wires{out, schema_, wires_};
+    wires.others =
+        records_.senders().empty() || root.kept != nullptr ? nullptr : far_targets_of(out);
     wires.write_all(records_.senders());
     return wires.needs_ports;
+}
+
+far_targets* saver::far_targets_of(const encoder& out) {
+    if (!far_ && out.use() == encoder::purpose::file && out.layout == nullptr &&
+        has_directories()) {
+        far_ = make_box<far_targets>(out.objects().empty() ? nullptr : out.objects()[0]);
+    }
+    return far_.get();
+}
+
+result<void> saver::check_weak_handles(const encoder& out, const root_source& root) {
+    const vector<directory_ptr> all = used_directories();
+    far_targets* const others = all.empty() ? nullptr : far_targets_of(out);
+    if (others == nullptr) {
+        return {};
+    }
+    all[0].get()->name_weak_handles(records_.types(), root, out, *others);
+    return others->report(*options_);
 }
 
 bool saver::complete_ids(encoder& out) {
@@ -244,6 +275,7 @@ result<stream_position> saver::seal(encoder& out, std::size_t tables_start, stre
 
 bool saver::end_file() noexcept {
     out_.release_handles();
+    far_.reset();
     records_.end_file();
     ports_.clear();
     schema_.end_file();

@@ -2,6 +2,7 @@
 
 #include <keel/archive/wire_loader.hpp>
 
+#include <keel/archive/far_slot_finder.hpp>
 #include <keel/core/exchange.hpp>
 #include <keel/core/span_of.hpp>
 #include <keel/format/attachments.hpp>
@@ -108,7 +109,13 @@ result<void> wire_loader::connect_all() {
     newly_wired_.clear();
     for (saved_wire& wire : wires_) {
         const found_end from = ports_.find(wire.sender, member_kind::signal);
-        const found_end to = ports_.find(wire.target, member_kind::slot);
+        const far_name name = wire.target.id == wire.sender.id && from.owner != nullptr
+                                  ? far_name::of(wire.target.name)
+                                  : far_name{};
+        far_slot_ptr made_slot;
+        const found_end to = name.is_far()
+                                 ? find_far_slot(types_, in_, *from.owner, name, made_slot)
+                                 : ports_.find(wire.target, member_kind::slot);
         const result<void> made = from.member != nullptr && to.member != nullptr
                                       ? make(wire, from, to)
                                       : drop_or_keep(wire, from, to);
@@ -159,7 +166,7 @@ result<void> wire_loader::make(const saved_wire& wire, const found_end& from, co
     const port& slot = *to.member;
     if (!is_clone) { // A copy knows all ports.
         existing_.note_known(*from.member);
-        existing_.note_known(slot);
+        existing_.note_known(slot.is_far() ? *far_slot::of(slot).real : slot);
     }
     const auto read = [&](std::size_t index, held& constant) -> result<void> {
         const saved_wire::argument& each = wire.arguments[index];
@@ -185,6 +192,9 @@ result<void> wire_loader::make(const saved_wire& wire, const found_end& from, co
     const bool is_once = (wire.flags & wire_is_once) != 0;
     connection link = existing_.take({from.owner, from.member, to.owner, &slot, nullptr, nullptr},
                                      span_of(constants), is_once);
+    if (!link && slot.is_far() && !is_clone) {
+        link = take_over_wire(*from.owner, *from.member, far_slot::of(slot), span_of(constants));
+    }
     if (!link) {
         if (!existing_.has_sender(*from.owner) && !has_wires(*from.owner)) {
             newly_wired_.push_back(from.owner);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <keel/archive/far_targets.hpp>
 #include <keel/archive/record_writer.hpp>
 #include <keel/codec/encoder.hpp>
 #include <keel/core/config.hpp>
@@ -34,7 +35,8 @@ void for_each_wire_in_order(const any_object& sender, vector<const wire_state*>&
 }
 
 /// Builds the Wires section of one message, and writes the wires' constants to the body. A wire to
-/// an object that is not in the file is left out. See docs/format.md.
+/// an object that is not in the file is left out, unless it is in another placed file. See
+/// docs/format.md.
 class wire_saver {
 public:
     /// It appends the contents of the section to `listed`.
@@ -42,6 +44,8 @@ public:
         : out_(out), schema_(schema), listed_(listed) {}
     /// Whether some wire has been removed that a constructor may make again. See `port_saver`.
     bool needs_ports = false;
+    /// Set for a file, if the process has a cache.
+    far_targets* others = nullptr;
 
     /// Sorts the senders by number, and writes the wires of each.
     KEEL_API void write_all(vector<numbered_object>& senders);
@@ -53,7 +57,7 @@ private:
     inline void write(object_id sender, const wire_state& wire);
     KEEL_COLD inline void write(object_id sender, const kept_wire& wire);
 
-    /// It writes nothing and returns false if the target is not in the file.
+    /// It writes nothing and returns false if the wire is left out.
     KEEL_NOINLINE inline bool write_ends(object_id sender, std::string_view signal_name,
                                          side_block& target, std::string_view slot_name);
 

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -52,6 +53,9 @@ void wire_saver::write(object_id sender, const wire_state& wire) {
         !write_ends(sender, wire.source->notes.name, *target, wire.slot->notes.name)) {
         return;
     }
+    if (wire.node->is_far) {
+        out_.note_link(*far_slot::of(*wire.slot).target.get(), 0);
+    }
     listed_.put_varint((wire.node->is_blocked ? wire_is_blocked : 0) |
                        (wire.node->is_once ? wire_is_once : 0));
     // The list of arguments ends with the last one that is a constant.
@@ -89,7 +93,14 @@ void wire_saver::write(object_id sender, const kept_wire& wire) {
 
 bool wire_saver::write_ends(object_id sender, std::string_view signal_name, side_block& target,
                             std::string_view slot_name) {
-    const object_id id = out_.id_of_target(target);
+    object_id id = out_.id_of_target(target);
+    const std::string far_name =
+        id == 0 && others != nullptr ? others->slot_name(target, slot_name) : "";
+    if (!far_name.empty()) {
+        out_.has_link = true;
+        id = sender;
+        slot_name = far_name;
+    }
     if (id != 0) {
         listed_.put(sender);
         listed_.put_string(signal_name);

@@ -55,6 +55,9 @@ protected:
     [[nodiscard]] KEEL_API asset_entry* find_entry(std::string_view key, std::size_t hash,
                                                    const asset_type& type) const noexcept;
 
+    /// The entries of every type for this key, and for the keys that stand for the same file.
+    [[nodiscard]] KEEL_API vector<asset_entry*> entries_like(std::string_view key) const;
+
     void count_hit(asset_entry& entry) noexcept {
         ++statistics_.hits;
         policy_.touch(entry);

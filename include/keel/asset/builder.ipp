@@ -172,6 +172,7 @@ void asset_builder::publish(asset_entry& entry) noexcept {
     entry.object_type.store(entry.current.get()->object_type, std::memory_order_release);
     entry.address.store(entry.current.get()->address, std::memory_order_release);
     entry.state.store(asset_state::ready, std::memory_order_release);
+    tell_links(entry);
     mutex_.notify_all();
 }
 
@@ -240,6 +241,17 @@ asset_entry* asset_builder::find_entry(std::string_view key, std::size_t hash,
     return nullptr;
 }
 
+vector<asset_entry*> asset_builder::entries_like(std::string_view key) const {
+    vector<asset_entry*> found;
+    for (const std::string& name : keel_keys_like(environment.sources, key)) {
+        for (asset_entry* each = entries_.find(name); each != nullptr;
+             each = entry_table::find_next(*each)) {
+            found.push_back(each);
+        }
+    }
+    return found;
+}
+
 asset_entry& asset_builder::find_or_add(std::string_view key, const asset_type& type) {
     asset_entry* found = find_entry(key, entry_table::hash_of(key), type);
     if (found == nullptr) {
@@ -250,9 +262,15 @@ asset_entry& asset_builder::find_or_add(std::string_view key, const asset_type& 
             fail(added, std::move(cause));
             return added;
         }
-        found = *normal == key ? nullptr : find_entry(*normal, entry_table::hash_of(*normal), type);
+        // A file that was renamed while it was loaded has its entry under an old key.
+        vector<std::string> keys = keel_keys_like(environment.sources, *normal);
+        for (std::size_t index = 0; found == nullptr && index < keys.size(); ++index) {
+            found = keys[index] == key
+                        ? nullptr
+                        : find_entry(keys[index], entry_table::hash_of(keys[index]), type);
+        }
         if (found == nullptr) {
-            return add_entry(std::move(*normal), type);
+            return add_entry(std::move(keys[0]), type);
         }
     }
     count_hit(*found);

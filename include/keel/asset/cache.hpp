@@ -15,6 +15,8 @@
 #include <keel/core/config.hpp>
 #include <keel/core/counter.hpp>
 #include <keel/core/result.hpp>
+#include <keel/object/cast.hpp>
+#include <keel/object/ref.hpp>
 #include <keel/pack/mounts.hpp>
 #include <keel/signal/signal.hpp>
 
@@ -40,6 +42,10 @@ struct cache_options {
     /// Whether a reload replaces an asset from a keel file, or changes it.
     keel::reload reload = keel::reload::new_data;
 };
+
+/// What `asset_cache::place` returns. It may be ignored, because each link into the file gives the
+/// same `error`.
+struct placement_result : result<void> {};
 
 /// Loads each asset once, and keeps those that are no longer used for as long as its budget allows.
 ///
@@ -115,6 +121,27 @@ public:
         handle = get<T>(handle.key());
     }
 
+    /// Makes `root` stand for the file with this key while it lives, in place of any earlier root
+    /// and of the cached asset. Links and wires from other files then find their objects in it. It
+    /// may be a save game of that file. The cache does not own it, and `get` does not give it.
+    ///
+    /// It takes about as long as a save, and gives the objects ids, which later saves keep. Call it
+    /// again after moving in objects that links name already.
+    template <class T>
+    placement_result place(std::string_view key, const ref<T>& root) {
+        return place_object(key, detail::handles::pointer(root).get());
+    }
+
+    template <detail::keel_class T>
+    placement_result place(std::string_view key, T& root) {
+        return place_object(key, &const_cast<any_object&>(detail::whole_of(root)));
+    }
+
+    /// Ends the key's placement, as the death of its root would.
+    placement_result place(std::string_view key, std::nullptr_t) {
+        return place_object(key, nullptr);
+    }
+
     /// Finishes the requests that have been loaded, and returns how many. Call it once a frame.
     KEEL_API std::size_t update();
 
@@ -164,6 +191,8 @@ private:
 
     /// Takes ownership of a loader that was made with `new`.
     KEEL_API void adopt_loader(detail::asset_loader* loader);
+
+    KEEL_API placement_result place_object(std::string_view key, any_object* root);
 
     KEEL_API void pin_handle(const detail::asset_handle& handle);
 

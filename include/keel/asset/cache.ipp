@@ -2,6 +2,7 @@
 
 #include <keel/asset/cache.hpp>
 
+#include <keel/asset/placed_files.hpp>
 #include <keel/asset/requests.hpp>
 #include <keel/asset/task.hpp>
 #include <keel/core/box.hpp>
@@ -39,14 +40,17 @@ asset_cache::asset_cache(const catalog& types, detail::code_module& home, cache_
     store_->share = &detail::asset_handle::share_here;
     store_->run_later = std::move(options.executor);
     store_->reloads_in_place = options.reload == keel::reload::in_place;
+    store_->links = detail::directory_ptr::adopt(new detail::placed_files{types, store_, home});
     set_budget(options.budget);
 }
 
 asset_cache::~asset_cache() {
     store_->close();
+    detail::placed_files::of(store_).close();
 }
 
 mounts& asset_cache::sources() noexcept {
+    store_->links.get()->note_change(); // a source that is mounted may rename a link's file
     return store_->environment.sources;
 }
 
@@ -125,6 +129,10 @@ cache_statistics asset_cache::statistics() const {
 
 void asset_cache::adopt_loader(detail::asset_loader* loader) {
     store_->add_loader(detail::counted_ptr<detail::asset_loader>::adopt(loader));
+}
+
+placement_result asset_cache::place_object(std::string_view key, any_object* root) {
+    return {detail::placed_files::of(store_).place(key, root)};
 }
 
 void asset_cache::pin_handle(const detail::asset_handle& handle) {

@@ -30,6 +30,7 @@ public:
     [[nodiscard]] KEEL_API asset_handle get(std::string_view key, const asset_type& type) const;
     [[nodiscard]] KEEL_API asset_handle request(std::string_view key, const asset_type& type) const;
 
+    explicit operator bool() const noexcept { return store_ != nullptr; }
     asset_requests& operator*() const noexcept { return *store_; }
     asset_requests* operator->() const noexcept { return store_; }
 

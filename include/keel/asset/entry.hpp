@@ -7,10 +7,12 @@
 #include <keel/asset/link.hpp>
 #include <keel/asset/loader.hpp>
 #include <keel/asset/monitor.hpp>
+#include <keel/asset/object_listing.hpp>
 #include <keel/core/code_module.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/counter.hpp>
 #include <keel/core/module_links.hpp>
+#include <keel/object/link_state.hpp>
 #include <keel/signal/list_hook.hpp>
 
 #include <cstddef>
@@ -51,6 +53,8 @@ public:
     module_pin home_pin;
     /// That module's `asset_handle::share_here`.
     std::shared_ptr<void> (*share)(const asset_handle& handle) = nullptr;
+    /// The cache's `placed_files`. It is told when an asset with objects comes, changes or goes.
+    directory_ptr links;
 
 protected:
     /// It is notified of every change that some thread may be waiting for.
@@ -92,6 +96,11 @@ struct asset_version final : loaded_asset {
         return owners != nullptr && owners->owners() > owners_at_load;
     }
 
+    /// Whether a link may lead into it.
+    [[nodiscard]] bool may_have_objects() const noexcept {
+        return object_type != nullptr || file_root.type != nullptr;
+    }
+
     counter count;
     counted_ptr<asset_store_base> store;
     /// Pins the plugins that its data needs. The store releases them after it destroys the data.
@@ -109,6 +118,8 @@ struct asset_version final : loaded_asset {
     bool is_finishing_dependencies = false;
     /// Its own finish step has begun, so only the owner thread may destroy it.
     bool needs_owner_thread = false;
+    /// Its objects, once a link has looked for one. The lock of `links` guards it.
+    listing_ptr listing;
     /// Links the list of replaced versions, or a list of versions to destroy.
     asset_version* next = nullptr;
 };

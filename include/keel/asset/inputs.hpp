@@ -45,7 +45,7 @@ public:
 
     /// Takes the assets whose own key is `key`, and adds all others that a change to that file
     /// affects. Each comes after those that it was made from, unless they form a cycle.
-    [[nodiscard]] KEEL_API vector<affected> affected_by(std::string_view key,
+    [[nodiscard]] KEEL_API vector<affected> affected_by(const vector<std::string>& keys,
                                                         vector<affected> own) const;
 
 private:

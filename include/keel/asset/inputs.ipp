@@ -43,7 +43,7 @@ void asset_inputs::prune(const entry_table& entries) {
     *this = std::move(kept);
 }
 
-vector<asset_inputs::affected> asset_inputs::affected_by(std::string_view key,
+vector<asset_inputs::affected> asset_inputs::affected_by(const vector<std::string>& keys,
                                                          vector<affected> own) const {
     // A depth-first search, which finishes each asset after all that were made from it.
     vector<affected> stack = std::move(own);
@@ -55,7 +55,9 @@ vector<asset_inputs::affected> asset_inputs::affected_by(std::string_view key,
             }
         }
     };
-    push_made_from(hash_of_file(key));
+    for (const std::string& key : keys) {
+        push_made_from(hash_of_file(key));
+    }
     vector<affected> finished;
     vector<std::size_t> entered; // the indices in `stack` of the assets being searched
     number_table visited;

@@ -27,12 +27,12 @@ asset_task& asset_reloader::add_task(task_list& list, asset_entry& entry) {
 
 void asset_reloader::list_reloads(std::string_view key, task_list& list) {
     vector<asset_inputs::affected> own;
-    for (const asset_entry* each = entries_.find(key); each != nullptr;
-         each = entry_table::find_next(*each)) {
+    const vector<std::string> keys = keel_keys_like(environment.sources, key);
+    for (const asset_entry* const each : entries_like(key)) {
         own.push_back({each->hash, each->key});
     }
     for (const asset_inputs::affected& affected :
-         environment.inputs.affected_by(key, std::move(own))) {
+         environment.inputs.affected_by(keys, std::move(own))) {
         for (asset_entry* each = entries_.find(affected.key); each != nullptr;
              each = entry_table::find_next(*each)) {
             if (each->hash == affected.asset) {
@@ -105,6 +105,7 @@ bool asset_reloader::apply_file(guard& held, asset_task& task) {
     if (!task.failure && !has_other_root) {
         entry.current.get()->serial = task.version.get()->serial;
         static_cast<void>(set_version(entry, entry.current)); // for its new size
+        tell_links(entry);
         task.has_new_data = true;
     }
     attempt([&] { advance(held, entry, true); });

@@ -11,6 +11,8 @@
 #include <keel/core/config.hpp>
 
 #include <cstddef>
+#include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -60,6 +62,19 @@ public:
 
     [[nodiscard]] KEEL_API bool is_closed() const;
 
+    [[nodiscard]] KEEL_API bool is_owner_thread() const;
+
+    /// The data of an asset that links may lead into, as it was at one moment.
+    struct loaded_graph {
+        version_ptr version = {};
+        std::uint64_t serial = 0;
+        /// A reload is changing it in place.
+        bool is_changing = false;
+    };
+
+    /// It has no version unless such an asset is ready. This does not count as a use.
+    [[nodiscard]] KEEL_API loaded_graph graph_of(std::string_view key) const;
+
     /// The work of the cache's destructor. It waits for the loaders that are running, and cancels
     /// all other loads.
     KEEL_API void close() noexcept;
@@ -70,6 +85,9 @@ private:
     /// Destroys the tasks, the pins, and the user's loaders, sources and options. Any of them may
     /// hold a handle, which would keep this store alive for ever.
     KEEL_API void release_user_data(guard& held) noexcept;
+
+    /// The present key of a file that has changed. The mutex must not be held.
+    KEEL_API std::string changed_key(std::string_view key);
 
     /// Makes this thread the owner thread. It must not be inside a loader or a finish step.
     KEEL_API void become_owner();

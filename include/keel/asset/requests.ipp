@@ -8,7 +8,6 @@
 #include <keel/core/exchange.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/pack/key.hpp>
-#include <keel/pack/key_rules.hpp>
 
 #include <atomic>
 #include <initializer_list>
@@ -69,8 +68,15 @@ asset_handle asset_requests::request(std::string_view key, const asset_type& typ
     });
 }
 
+std::string asset_requests::changed_key(std::string_view key) {
+    // The change may be a rename. A damaged list is reported when a key is not found.
+    static_cast<void>(environment.sources.read_redirects());
+    links.get()->note_change();
+    return environment.sources.resolve(key);
+}
+
 void asset_requests::request_reload(std::string_view key) {
-    const std::string normal = normal_key_or_given(key);
+    const std::string normal = changed_key(key);
     task_list tasks; // declared before the guard, so that any that are left are destroyed unlocked
     guard held = lock();
     list_reloads(normal, tasks);
@@ -81,7 +87,7 @@ void asset_requests::request_reload(std::string_view key) {
 }
 
 void asset_requests::plan_reload(std::string_view key, task_list& tasks) {
-    const std::string normal = normal_key_or_given(key);
+    const std::string normal = changed_key(key);
     guard held = lock();
     become_owner();
     list_reloads(normal, tasks);
@@ -163,30 +169,51 @@ void asset_requests::pin(const asset_handle& handle) {
 }
 
 void asset_requests::unpin(std::string_view key) {
-    const std::string normal = normal_key_or_given(key);
     guard held = lock();
+    vector<asset_entry*> pinned = entries_like(key);
+    erase_if(pinned, [](const asset_entry* each) { return !each->pinned_place.is_queued(); });
+    // Unpinning one may release the mutex, so each is held until its turn.
+    for (asset_entry* const each : pinned) {
+        hold(*each);
+    }
     clean_up(held, [&](cleaner&) {
-        for (asset_entry* each = entries_.find(normal); each != nullptr;) {
-            if (each->pinned_place.is_queued()) {
-                dequeue(held, *each, each->pinned_place);
-                each = entries_.find(normal); // that may have deleted entries, so start again
-            } else {
-                each = entry_table::find_next(*each);
-            }
+        for (asset_entry* const each : pinned) {
+            dequeue(held, *each, each->pinned_place);
+            release_count(held, each->outer);
         }
     });
 }
 
 bool asset_requests::contains(std::string_view key) const {
+    const auto is_ready = [](const asset_entry* each) {
+        return each != nullptr && each->address.load(std::memory_order_relaxed) != nullptr;
+    };
     const guard held = lock();
-    const asset_entry* each = entries_.find(key);
-    if (each == nullptr && !fault_of_key(key).empty()) {
-        each = entries_.find(normal_key_or_given(key));
+    bool is_there = is_ready(entries_.find(key));
+    for (const asset_entry* const each : is_there ? vector<asset_entry*>{} : entries_like(key)) {
+        is_there = is_there || is_ready(each);
     }
-    while (each != nullptr && each->address.load(std::memory_order_relaxed) == nullptr) {
-        each = entry_table::find_next(*each);
+    return is_there;
+}
+
+asset_requests::loaded_graph asset_requests::graph_of(std::string_view key) const {
+    const guard held = lock();
+    const asset_entry* best = nullptr;
+    for (const asset_entry* const each : entries_like(key)) {
+        if (each->address.load(std::memory_order_relaxed) != nullptr &&
+            each->current.get()->may_have_objects() &&
+            (best == nullptr || each->current.get()->object_type != nullptr)) {
+            best = each;
+        }
     }
-    return each != nullptr;
+    return best == nullptr
+               ? loaded_graph{}
+               : loaded_graph{best->current, best->current.get()->serial, best->is_changing};
+}
+
+bool asset_requests::is_owner_thread() const {
+    const guard held = lock();
+    return is_owner();
 }
 
 bool asset_requests::is_closed() const {

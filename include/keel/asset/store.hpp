@@ -104,6 +104,13 @@ protected:
     /// Undoes `enqueue`, if the entry is in the queue.
     KEEL_API void dequeue(guard& held, asset_entry& entry, entry_queue::place& place) noexcept;
 
+    /// Makes links search again, if they may lead into the entry's data.
+    void tell_links(const asset_entry& entry) const noexcept {
+        if (entry.current.get() != nullptr && entry.current.get()->may_have_objects()) {
+            links.get()->note_change();
+        }
+    }
+
     [[nodiscard]] bool is_owner() const noexcept { return owner_ == std::this_thread::get_id(); }
 
     entry_table entries_;

@@ -128,6 +128,7 @@ version_ptr asset_store::set_version(asset_entry& entry, version_ptr version) no
 }
 
 version_ptr asset_store::take_version(asset_entry& entry) noexcept {
+    tell_links(entry);
     entry.address.store(nullptr, std::memory_order_release);
     entry.state.store(asset_state::pending, std::memory_order_release);
     entry.current_stage = asset_entry::stage::idle;

@@ -12,6 +12,7 @@
 #include <keel/core/slice.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/object/any_object.hpp>
+#include <keel/object/link_state.hpp>
 #include <keel/object/ref.hpp>
 #include <keel/object/shared_array.hpp>
 #include <keel/object/weak.hpp>
@@ -25,12 +26,13 @@ namespace keel::inline KEEL_ABI::detail {
 /// An object's number in one file or stream. Zero is no object.
 using object_id = std::uint32_t;
 
-/// Where an asset's key lies in the bytes.
+/// Where an asset's key lies in the bytes. If they stay in memory, it may be a link's address.
 struct written_asset {
     std::size_t offset;
     std::size_t size;
     /// If the bytes stay in memory: a block that holds the asset's handle.
     array_ptr handle;
+    link_ptr link = {};
 };
 
 class encoder;
@@ -68,6 +70,7 @@ public:
         depth = limit;
         memory = 0;
         has_negative_character = false;
+        has_link = false;
         use_ = purpose::file;
         origin_ = origin::member;
         next_report_ = ~std::size_t{0};
@@ -108,6 +111,7 @@ public:
 
     KEEL_NOINLINE KEEL_API void put_ref(any_object* target) override;
     KEEL_NOINLINE KEEL_API void put_weak(const weak_ptr& handle) override;
+    KEEL_NOINLINE KEEL_API void note_link(link_state& target, std::size_t size) override;
     KEEL_NOINLINE KEEL_API bool begin_array(const known_array& known, bool has_handles) override;
 
     [[nodiscard]] bool has_pending() const noexcept { return !pending_.empty(); }
@@ -130,6 +134,12 @@ public:
             resolve_weak_handles();
         }
     }
+
+    /// Whether some weak handle was written before its object, or leads out of the graph.
+    [[nodiscard]] bool has_late_handles() const noexcept { return !unresolved_.empty(); }
+
+    /// The target of each weak handle that leads to a living object outside the graph.
+    [[nodiscard]] KEEL_API vector<side_block*> outside_weak_handles() const;
 
     /// The id for a weak handle or a wire, once every object is written. If the target is outside
     /// the graph it is zero, except in a clone or a snapshot, which goes on pointing to the same
@@ -162,6 +172,8 @@ public:
     /// The first failure, if there has been one.
     std::optional<error> failure;
     object_describer* describer = nullptr;
+    /// Whether a link or a wire between files has been written.
+    bool has_link = false;
 
 private:
     /// A weak handle whose object had no id when it was written.

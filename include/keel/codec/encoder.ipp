@@ -183,6 +183,23 @@ void encoder::note_asset(std::size_t key_size, const array_ptr& handle) {
     }
 }
 
+void encoder::note_link(link_state& target, std::size_t size) {
+    has_link = true;
+    if (stays_in_memory()) {
+        assets_.push_back({buffer().size() - size, size, {}, link_ptr{&target}});
+    }
+}
+
+vector<side_block*> encoder::outside_weak_handles() const {
+    vector<side_block*> found;
+    for (const unresolved_weak& each : unresolved_) {
+        if (find(*each.handle.get()) == 0 && !each.handle.get()->expired()) {
+            found.push_back(each.handle.get());
+        }
+    }
+    return found;
+}
+
 void encoder::note_failure(const error& cause) {
     if (!failure) {
         failure = cause;

@@ -22,6 +22,8 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
+class link_address;
+
 /// The kinds of type that keel can save. `codec_of` has one specialisation for each.
 enum class family {
     unsupported,
@@ -31,7 +33,7 @@ enum class family {
     string,
     ref,
     weak,
-    asset,
+    asset, // or the address in a link
     shared_array,
     array,
     sequence,
@@ -118,7 +120,7 @@ constexpr family family_of() noexcept {
         return family::ref;
     } else if constexpr (is_instance_of<T, keel::weak>) {
         return family::weak;
-    } else if constexpr (is_instance_of<T, keel::asset>) {
+    } else if constexpr (is_instance_of<T, keel::asset> || std::is_same_v<T, link_address>) {
         return family::asset;
     } else if constexpr (is_instance_of<T, keel::shared_array>) {
         return family::shared_array;

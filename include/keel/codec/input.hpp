@@ -89,6 +89,8 @@ public:
     bool is_fresh = false;
     /// The bytes have `purpose::transfer`, so this is an assignment and not a load.
     bool is_transfer = false;
+    /// The bytes are a patch's, so they change a living graph.
+    bool is_edit = false;
     child_source* children = nullptr;
     /// Set whenever there are plans.
     gap_reader* gaps = nullptr;

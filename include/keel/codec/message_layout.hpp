@@ -64,6 +64,9 @@ struct message_layout {
     vector<std::uint32_t> with_kept_data;
     vector<std::uint32_t> with_lost_wires;
 
+    /// Whether the graph holds a link, and so is saved with ids.
+    bool has_link = false;
+
     void clear() noexcept {
         left_out.clear();
         with_kept_data.clear();

@@ -18,6 +18,7 @@
 namespace keel::inline KEEL_ABI::detail {
 
 class added_alternatives;
+class link_state;
 
 /// A shared array that has a number in the bytes.
 struct known_array {
@@ -98,6 +99,10 @@ public:
         put_string(key);
         note_asset(key.size(), handle);
     }
+
+    /// Notes a link whose address is the last `size` bytes. If they stay in memory, it is passed
+    /// beside them.
+    virtual void note_link(link_state& target, std::size_t size) = 0;
 
     /// Writes a shared array's mark. If this returns true, its elements and `end_array` follow.
     virtual bool begin_array(const known_array& known, bool has_handles) = 0;

@@ -30,6 +30,7 @@ enum class service_kind : std::uint8_t {
     leak_tracker,
     object_count,
     instances,
+    link_directory,
 };
 
 /// The base of whatever is in one of the runtime's lists. The runtime does not own it.
@@ -133,7 +134,7 @@ public:
     }
 
 private:
-    static constexpr std::size_t kind_count = 7;
+    static constexpr std::size_t kind_count = 8;
 
     static thread_state& own_thread_state() noexcept {
         static constinit thread_local thread_state state;

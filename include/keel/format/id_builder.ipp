@@ -4,6 +4,7 @@
 
 #include <keel/core/assertion.hpp>
 #include <keel/format/persistent_id.hpp>
+#include <keel/object/link_state.hpp>
 
 #include <atomic>
 #include <cstdint>
@@ -17,6 +18,9 @@ id_builder::id_builder(id_file* file, std::size_t count)
     : batch_(make_counted<id_batch>()),
       uses_slabs_(slabs::suit(std::uint64_t{count} * sizeof(id_record) * 4)) {
     batch().file.store(counted_ptr<id_file>{file}.detach(), std::memory_order_relaxed);
+    if (count != 0) {
+        note_id_given(nullptr);
+    }
 }
 
 id_block& id_builder::add_block(std::size_t count, std::string_view text) {
@@ -59,7 +63,13 @@ id_handle make_id(std::string_view text, const id_record* earlier, bool is_from_
 void assign_id(const any_object& owner, std::string_view text, const id_record* earlier,
                bool is_from_file) {
     if (!keel_state(owner).count.is_ending()) {
+        const id_handle lost{find_id(owner)};
         replace_id(owner, make_id(text, earlier, is_from_file).detach());
+        for (const id_record* const each : {lost.get(), find_id(owner)}) {
+            if (each != nullptr) {
+                note_id_given(each);
+            }
+        }
     }
 }
 

@@ -16,6 +16,9 @@
 namespace keel::inline KEEL_ABI {
 namespace detail {
 
+/// The items of a compound that stands alone, or else `given` itself.
+KEEL_API std::span<const value> listed_constants(std::span<const value> given);
+
 KEEL_API result<connection> wire_by_name(const catalog& types, any_object& sender,
                                          std::string_view signal_name, any_object& target,
                                          std::string_view slot_name,

@@ -59,15 +59,19 @@ inline result<connection> find_ports_and_wire(const catalog& types, any_object& 
     return made;
 }
 
+std::span<const value> listed_constants(std::span<const value> given) {
+    if (given.size() != 1 || !given[0].is<compound>()) {
+        return given;
+    }
+    const compound& items = *given[0].get_if<compound>();
+    return {items.data(), items.size()};
+}
+
 result<connection> wire_by_name(const catalog& types, any_object& sender,
                                 std::string_view signal_name, any_object& target,
                                 std::string_view slot_name, std::span<const value> constants) {
-    if (constants.size() == 1 && constants[0].is<compound>()) {
-        const compound& items = *constants[0].get_if<compound>();
-        constants = {items.data(), items.size()};
-    }
-    result<connection> made =
-        find_ports_and_wire(types, sender, signal_name, target, slot_name, constants);
+    result<connection> made = find_ports_and_wire(types, sender, signal_name, target, slot_name,
+                                                  listed_constants(constants));
     if (made) {
         return made;
     }

@@ -100,8 +100,10 @@ result<std::string> text_saver::complete(unfiled_ids& used, const text_origin* o
 result<void> text_saver::encode(const root_source& root, unfiled_ids& used) {
     root_type_ = root.type;
     const catalog no_classes;
-    const save_options with_ids{
-        .ids = ids::all, .limits = options_.limits, .prefabs = options_.prefabs};
+    const save_options with_ids{.ids = ids::all,
+                                .limits = options_.limits,
+                                .prefabs = options_.prefabs,
+                                .dropped = options_.dropped};
     const file_saver out{root.kept != nullptr ? no_classes : types_, with_ids, root};
     if (result<void> opened = open(out->encode(root)); !opened) {
         return opened;
@@ -120,8 +122,10 @@ result<void> text_saver::encode(const root_source& root, unfiled_ids& used) {
 
 result<void> text_saver::encode(const graph_image& image) {
     root_type_ = image.modules.has_unloaded() ? nullptr : image.root_type;
-    result<void> opened = open(saved_file_of(
-        image, {.ids = ids::all, .limits = options_.limits, .prefabs = options_.prefabs}));
+    result<void> opened = open(saved_file_of(image, {.ids = ids::all,
+                                                     .limits = options_.limits,
+                                                     .prefabs = options_.prefabs,
+                                                     .dropped = options_.dropped}));
     if (opened) {
         mark_wide_strings(types_, message_, root_type_);
     }

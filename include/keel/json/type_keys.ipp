@@ -3,6 +3,7 @@
 #include <keel/json/type_keys.hpp>
 
 #include <keel/json/spelling.hpp>
+#include <keel/object/link_state.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -14,7 +15,7 @@ bool fits_one_line(type_code code, const vector<saved_type>& parts) noexcept {
     constexpr std::size_t most = 4;
     const auto is_simple = [is_tuple = code == type_code::tuple](const saved_type& part) {
         const type_code inner = value_type_of(part).code;
-        return is_number(inner) ||
+        return is_number(inner) || part.name == link_field ||
                (is_tuple && (inner < type_code::list || inner == type_code::enumeration));
     };
     return parts.size() <= most && std::all_of(parts.begin(), parts.end(), is_simple);

@@ -93,6 +93,8 @@ public:
     mutable spin_lock label_lock;
     /// Held while a copy is wired to the object, because threads may spawn a prototype at once.
     spin_lock wiring_lock;
+    /// The caches are told before the object is destroyed. See `link_directory::note_end`.
+    shared_value<bool> is_watched{false};
 
 private:
     /// Added to `visitors_` when the block expires.

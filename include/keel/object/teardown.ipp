@@ -3,6 +3,7 @@
 #include <keel/object/teardown.hpp>
 
 #include <keel/core/exchange.hpp>
+#include <keel/core/runtime.hpp>
 #include <keel/core/stack.hpp>
 #include <keel/object/held_memory.hpp>
 
@@ -124,6 +125,15 @@ bool teardown::may_nest() noexcept {
 }
 
 void teardown::destroy_with_care(any_object& target) noexcept {
+    if (const side_block* const side =
+            object_state::side_block_in(keel_state(target).extra.load(std::memory_order_acquire));
+        side != nullptr && side->is_watched.load(std::memory_order_relaxed)) [[unlikely]] {
+        // Each `link_directory` has `note_watched_end` as its function.
+        module_pin running;
+        if (const auto tell = runtime::find_handler(service_kind::link_directory, running)) {
+            reinterpret_cast<void (*)(any_object&) noexcept>(tell)(target);
+        }
+    }
     side_block* const block = keel_state(target).take_side();
     // The object's own vtable may be in a pinned module, so the pins outlast its destructor.
     module_links pins{block != nullptr ? std::move(block->pins) : module_links{}};

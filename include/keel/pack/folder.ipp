@@ -11,6 +11,7 @@
 #include <keel/pack/folder_lister.hpp>
 #include <keel/pack/key.hpp>
 #include <keel/pack/letter_case.hpp>
+#include <keel/pack/redirects.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -104,6 +105,10 @@ result<byte_buffer> folder::read_with(std::string_view key, const read_options& 
     };
     return detail::hide_cold_calls<byte_buffer>(
         [&] { return detail::naming_file(detail::read_file(*path, {}, check_start), *path); });
+}
+
+bool folder::has_redirects() const {
+    return may_have(redirects_key);
 }
 
 bool folder::may_have(std::string_view key) const {

@@ -6,6 +6,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/pinning.hpp>
 #include <keel/core/result.hpp>
+#include <keel/core/vector.hpp>
 #include <keel/pack/source.hpp>
 
 #include <concepts>
@@ -61,8 +62,24 @@ public:
 
     [[nodiscard]] KEEL_API result<std::vector<std::string>> keys() const override;
 
+    /// The key that this one stands for: its `normal_key`, after any renames by `keel mv`. Reads
+    /// follow those renames by themselves.
+    [[nodiscard]] KEEL_API std::string resolve(std::string_view key) const;
+
+    /// Reads the sources' lists of renames again, as mounting and unmounting do. If one is damaged,
+    /// this is its error, which is also given for each key that is not found.
+    KEEL_API result<void> read_redirects();
+
+    /// For keel's own use: every key that stands for the same file as this one, its present key
+    /// first. It calls no source.
+    friend detail::vector<std::string> keel_keys_like(const mounts& all, std::string_view key) {
+        return all.keys_like(key);
+    }
+
 private:
     struct state;
+
+    [[nodiscard]] KEEL_API detail::vector<std::string> keys_like(std::string_view key) const;
 
     KEEL_API void add(const std::shared_ptr<const asset_source>& source,
                       detail::code_module& caller);

@@ -11,6 +11,7 @@
 #include <keel/core/vector.hpp>
 #include <keel/pack/key.hpp>
 #include <keel/pack/key_rules.hpp>
+#include <keel/pack/redirect_table.hpp>
 
 #include <atomic>
 #include <cstddef>
@@ -52,6 +53,7 @@ struct source_list {
 
     std::atomic<std::size_t> owners{1};
     vector<mounted_source> items;
+    redirect_table redirects;
 };
 
 } // namespace detail
@@ -68,21 +70,32 @@ struct mounts::state {
         return sources;
     }
 
-    /// Puts `added` first, unless it is null, and leaves out `removed`.
-    void change(const detail::mounted_source* added, const asset_source* removed) {
-        // It takes the old list in exchange, and outlives the lock.
-        shared_list swapped = detail::make_counted<detail::source_list>();
-        detail::vector<detail::mounted_source>& changed = swapped.get()->items;
-        if (added != nullptr) {
-            changed.push_back(*added);
-        }
-        const std::lock_guard<std::mutex> lock{mutex};
-        for (const detail::mounted_source& each : sources.get()->items) {
-            if (each.source.get() != removed) {
-                changed.push_back(each);
+    /// Puts `added` first, unless it is null, and leaves out `removed`. The redirects are read
+    /// without the mutex, so it starts again if another thread has changed the list meanwhile.
+    result<void> change(const detail::mounted_source* added, const asset_source* removed) {
+        for (;;) {
+            const shared_list old = snapshot(); // it outlives the lock
+            const shared_list made = detail::make_counted<detail::source_list>();
+            detail::vector<detail::mounted_source>& changed = made.get()->items;
+            if (added != nullptr) {
+                changed.push_back(*added);
+            }
+            for (const detail::mounted_source& each : old.get()->items) {
+                if (each.source.get() != removed) {
+                    changed.push_back(each);
+                }
+            }
+            detail::vector<const asset_source*> all;
+            for (const detail::mounted_source& each : changed) {
+                all.push_back(each.source.get());
+            }
+            made.get()->redirects.read(all);
+            const std::lock_guard<std::mutex> lock{mutex};
+            if (sources.get() == old.get()) {
+                sources = made;
+                return made.get()->redirects.status;
             }
         }
-        swapped = detail::exchange(sources, std::move(swapped));
     }
 
     detail::code_module& home;
@@ -103,11 +116,30 @@ void mounts::add(const std::shared_ptr<const asset_source>& source, detail::code
     // A plugin's own static `mounts` must not pin it, or it could never be unloaded.
     const detail::mounted_source added{
         &caller == &state_->home ? detail::module_pin{} : detail::module_pin{caller}, source};
-    state_->change(&added, nullptr);
+    static_cast<void>(state_->change(&added, nullptr));
 }
 
 void mounts::unmount(const std::shared_ptr<const asset_source>& source) {
-    state_->change(nullptr, source.get());
+    static_cast<void>(state_->change(nullptr, source.get()));
+}
+
+result<void> mounts::read_redirects() {
+    return state_->change(nullptr, nullptr);
+}
+
+// These two hold the mutex and take no count of the list. A cache calls them under its own mutex,
+// where the last count must not destroy a source.
+
+std::string mounts::resolve(std::string_view key) const {
+    const std::string normal = detail::normal_key_or_given(key);
+    const std::lock_guard<std::mutex> lock{state_->mutex};
+    return std::string{state_->sources.get()->redirects.resolve(normal)};
+}
+
+detail::vector<std::string> mounts::keys_like(std::string_view key) const {
+    const std::string normal = detail::normal_key_or_given(key);
+    const std::lock_guard<std::mutex> lock{state_->mutex};
+    return state_->sources.get()->redirects.keys_like(normal);
 }
 
 void mounts::clear() noexcept {
@@ -126,6 +158,11 @@ result<byte_buffer> mounts::read_with(std::string_view key, const read_options& 
         return normal ? read_with(*normal, options) : normal.error();
     }
     const state::shared_list sources = state_->snapshot();
+    const detail::redirect_table& redirects = sources.get()->redirects;
+    const std::string_view asked = detail::exchange(key, redirects.resolve(key));
+    if (options.link_target != nullptr && key != asked) {
+        *options.link_target = key;
+    }
     std::string advice = sources.get()->items.empty() ? "; none is mounted" : "";
     for (const detail::mounted_source& each : sources.get()->items) {
         // The last source is expected to have the key, so asking it first would only take time.
@@ -140,6 +177,12 @@ result<byte_buffer> mounts::read_with(std::string_view key, const read_options& 
             !given.empty()) {
             advice = given;
         }
+    }
+    if (!redirects.status) {
+        advice = detail::concatenate(
+            {"; it may have been renamed, but ", redirects.status.error().reason()});
+    } else if (key != asked) {
+        advice = detail::concatenate({", to which \"", asked, "\" was renamed", advice});
     }
     return detail::make_error(errc::file_not_found, {"no source has \"", key, "\"", advice});
 }

@@ -86,6 +86,8 @@ public:
 
     [[nodiscard]] KEEL_API bool may_have(std::string_view key) const override;
 
+    [[nodiscard]] KEEL_API bool has_redirects() const override;
+
     [[nodiscard]] KEEL_API result<byte_buffer> read(std::size_t number) const;
 
     /// Reads an entry of any size in order, in pieces of up to 4 MiB. The checksum covers the whole

@@ -14,6 +14,7 @@
 #include <keel/pack/index.hpp>
 #include <keel/pack/key.hpp>
 #include <keel/pack/pieces.hpp>
+#include <keel/pack/redirects.hpp>
 
 #include <algorithm>
 #include <utility>
@@ -86,6 +87,10 @@ result<byte_buffer> pack::read_with(std::string_view key, const read_options& op
     const pack_entry& entry = entries()[*number];
     const result<void> fits = detail::check_size(detail::larger_size(entry), options.size_limit);
     return fits ? read(*number) : file_->entry_error(entry, fits.error());
+}
+
+bool pack::has_redirects() const {
+    return may_have(redirects_key);
 }
 
 bool pack::may_have(std::string_view key) const {

@@ -15,7 +15,8 @@ namespace keel::inline KEEL_ABI {
 struct read_options {
     /// In bytes. A larger file is refused with `errc::limit_exceeded`.
     std::uint64_t size_limit = ~std::uint64_t{0};
-    /// If the key is a link, this is set to the key of the file that it leads to. It may be null.
+    /// If the key is a link or was renamed, this is set to the key of the file that it leads to. It
+    /// may be null.
     std::string* link_target = nullptr;
 };
 
@@ -37,6 +38,10 @@ public:
     /// `mounts` then passes over it. Override it if you can tell faster than `read` can make its
     /// error.
     [[nodiscard]] virtual bool may_have(std::string_view /*key*/) const { return true; }
+
+    /// Whether `mounts` is to read `redirects_key`, the list of renamed keys that `keel mv` writes.
+    /// Override it if your source may hold that file.
+    [[nodiscard]] virtual bool has_redirects() const { return false; }
 
     /// Every key, sorted. A source that cannot list its keys may keep the default, which is none.
     [[nodiscard]] KEEL_API virtual result<std::vector<std::string>> keys() const;

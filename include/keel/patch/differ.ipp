@@ -5,6 +5,7 @@
 #include <keel/core/tables.hpp>
 #include <keel/core/text_hash.hpp>
 #include <keel/patch/alignment.hpp>
+#include <keel/patch/far_image_handles.hpp>
 #include <keel/patch/image_hasher.hpp>
 #include <keel/patch/left_out_fields.hpp>
 #include <keel/patch/wire_entry.hpp>
@@ -183,7 +184,8 @@ vector<const graph_image::wire*> differ::wires_of(const object_side& object) con
     vector<const graph_image::wire*> wires;
     for (const graph_image::wire& each : object.image.wires_of(object.number)) {
         if (object.image.id_of(each.target) != nullptr ||
-            (!comparer_.ignores_outside && object.image.outside_of(each.target) != nullptr)) {
+            (!comparer_.ignores_outside && (object.image.outside_of(each.target) != nullptr ||
+                                            !moved_slot_of(object.image, each).empty()))) {
             wires.push_back(&each);
         }
     }
@@ -219,8 +221,11 @@ bool differ::are_wires_equal(const object_side (&objects)[2], const graph_image:
 }
 
 void differ::compare_wires(const object_side (&objects)[2], vector<change>& changes) {
-    const vector<const graph_image::wire*> wires[2]{wires_of(objects[old_side]),
-                                                    wires_of(objects[new_side])};
+    vector<const graph_image::wire*> wires[2]{wires_of(objects[old_side]),
+                                              wires_of(objects[new_side])};
+    for (const std::size_t side : {old_side, new_side}) {
+        ignore_moved_wires(objects[side].image, objects[side].number, wires[side], wires[1 - side]);
+    }
     std::size_t same = 0;
     while (same < wires[old_side].size() && same < wires[new_side].size() &&
            are_wires_equal(objects, *wires[old_side][same], *wires[new_side][same])) {

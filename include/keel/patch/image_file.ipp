@@ -8,7 +8,9 @@
 #include <keel/core/span_of.hpp>
 #include <keel/format/frame.hpp>
 #include <keel/format/instance_support.hpp>
+#include <keel/format/persistent_id.hpp>
 #include <keel/format/sections.hpp>
+#include <keel/patch/far_image_handles.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -18,7 +20,8 @@
 namespace keel::inline KEEL_ABI::detail {
 
 bool writes_ids(const graph_image& image, ids wanted) noexcept {
-    bool has_ids = wanted == ids::all && !image.ids.empty();
+    bool has_ids = (wanted == ids::all || (wanted == ids::kept && image.layout.has_link)) &&
+                   !image.ids.empty();
     for (std::size_t place = 0; wanted == ids::kept && !has_ids && place < image.ids.size();
          ++place) {
         has_ids = is_filed(*image.ids[place]);
@@ -27,14 +30,16 @@ bool writes_ids(const graph_image& image, ids wanted) noexcept {
 }
 
 /// Removes the constants of the wires that leave the graph from the body, and lists the other
-/// wires.
+/// wires. One into another placed file stays, as a wire between files.
 inline result<void> keep_inner_wires(const graph_image& image, byte_buffer& body,
-                                     binary_writer& listed) {
+                                     binary_writer& listed, far_targets& others) {
     std::size_t kept_end = image.layout.constants;
     for (const graph_image::wire& each : image.wires) {
         const auto begin = static_cast<std::size_t>(bytes_of(each.constants) - image.bytes.data());
-        if (image.has_record(each.target)) {
-            listed.put_bytes(each.head.data(), each.head.size());
+        const bool is_inner = image.has_record(each.target);
+        const std::string far_head = is_inner ? "" : saved_far_head(image, each, others);
+        if (const std::string_view head = is_inner ? each.head : far_head; !head.empty()) {
+            listed.put_bytes(head.data(), head.size());
             std::memmove(body.data() + kept_end, body.data() + begin, each.constants.size());
             kept_end += each.constants.size();
         } else if (!image.arrays.empty() &&
@@ -78,9 +83,16 @@ result<byte_buffer> file_of(const graph_image& image, const save_options& option
             store_number(out.buffer().data() + offset, object_id{0});
         }
     }
+    const object_ptr first = image.ids.empty() ? object_ptr{} : lock_owner(*image.ids[0]);
+    far_targets others{first.get()};
+    drop_far_weak_handles(image, others);
+    if (const result<void> reported = others.report(options); !reported) {
+        return reported.error();
+    }
     binary_writer wires;
-    if (const result<void> kept =
-            image.wires.empty() ? result<void>{} : keep_inner_wires(image, out.buffer(), wires);
+    if (const result<void> kept = image.wires.empty()
+                                      ? result<void>{}
+                                      : keep_inner_wires(image, out.buffer(), wires, others);
         !kept) {
         return kept.error();
     }

@@ -5,6 +5,7 @@
 #include <keel/format/attachments.hpp>
 #include <keel/format/id_builder.hpp>
 #include <keel/format/kept.hpp>
+#include <keel/object/link_state.hpp>
 
 #include <atomic>
 #include <cstddef>
@@ -65,6 +66,7 @@ void object_resolver::give_ids() {
             id.owner.load(std::memory_order_acquire) == 0) {
             keel_retain(id);
             replace_id(*made, &id);
+            note_id_given(&id);
         } else {
             id_buffer room;
             assign_id(*made, text_of(id, room), &id, is_filed(id));

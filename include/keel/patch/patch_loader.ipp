@@ -47,6 +47,7 @@ patch_loader::patch_loader(const catalog& classes, const patch_view& patch, unkn
       load_parts(*types, policy, options.report, options.context, nesting{0}),
       source_(patch.data.schema) {
     wires_.is_clone = true;
+    in_.is_edit = true;
     in_.look_at(input_of(patch.schema().tables));
     if (saved_type unused; !read_schema_tables(in_, known_types(), unused)) {
         status_ = failure();

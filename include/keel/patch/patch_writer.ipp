@@ -4,6 +4,7 @@
 
 #include <keel/core/exchange.hpp>
 #include <keel/format/sections.hpp>
+#include <keel/patch/far_image_handles.hpp>
 #include <keel/patch/image_hasher.hpp>
 #include <keel/patch/owner_finder.hpp>
 #include <keel/patch/wire_entry.hpp>
@@ -45,11 +46,14 @@ std::string patch_writer::copy_record(std::size_t side, const graph_image& image
 
 change patch_writer::copy_wire(std::size_t side, const graph_image& image,
                                const graph_image::wire& wire) {
-    const saved_wire parsed = parse_wire(*image.schema.get(), wire.head).value();
+    saved_wire parsed = parse_wire(*image.schema.get(), wire.head).value();
+    const std::string moved = moved_slot_of(image, wire);
+    parsed.target.name = moved.empty() ? parsed.target.name : moved;
     change made;
     made.is_whole = made.sides[side].is_present = true;
     const object_id sender = number_of(image, wire.sender);
-    made.sides[side].key = renumbered_head(parsed, sender, number_of(image, wire.target), types_);
+    const object_id target = moved.empty() ? number_of(image, wire.target) : sender;
+    made.sides[side].key = renumbered_head(parsed, sender, target, types_);
     made.sides[side].value = copy_bytes(side, image, wire.constants, [&](std::string_view& rest) {
         pass_constants(walker_, parsed, rest, this);
     });

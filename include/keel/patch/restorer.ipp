@@ -8,6 +8,7 @@
 #include <keel/core/error.hpp>
 #include <keel/core/span_of.hpp>
 #include <keel/core/text.hpp>
+#include <keel/patch/far_image_handles.hpp>
 #include <keel/patch/file_matcher.hpp>
 #include <keel/patch/file_order.hpp>
 #include <keel/patch/graph_applier.hpp>
@@ -18,6 +19,7 @@
 
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -58,7 +60,9 @@ result<void> restore_image(const catalog& types, const graph_image& wanted, cons
     if (wanted.suits(types) || wanted.schema.get() == present->get()->schema.get()) {
         return change_to(types, *present->get(), wanted, diff_use::restoring, place, options);
     }
-    const result<byte_buffer> file = file_of(wanted, {.ids = ids::all, .limits = options.limits});
+    std::vector<std::string> dropped;
+    const result<byte_buffer> file =
+        file_of(wanted, {.ids = ids::all, .limits = options.limits, .dropped = &dropped});
     if (!file) {
         return file.error();
     }
@@ -127,8 +131,11 @@ result<void> reload_graph(const catalog& types, root_loader load, const root_sou
         // The other limits are for the file. The graph may have grown beyond them.
         const limits most{.nesting = options.limits.nesting};
         const result<image_ptr> wanted = image_of_load(types, *root.type, load, most);
-        const result<image_ptr> present =
-            wanted ? take_image(types, root, most, image_use::comparing) : wanted;
+        const auto take = [&] { return take_image(types, root, most, image_use::comparing); };
+        result<image_ptr> present = wanted ? take() : wanted;
+        if (present && move_wires_of_file(types, *present->get(), *wanted->get())) {
+            present = take();
+        }
         if (!present) {
             return present.error();
         }

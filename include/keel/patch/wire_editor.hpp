@@ -1,6 +1,7 @@
 #pragma once
 
 #include <keel/catalog/catalog.hpp>
+#include <keel/core/box.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/vector.hpp>
@@ -58,6 +59,9 @@ private:
         object_id missing;
         /// For one that is inserted: the erased wire that it takes over, if any.
         std::size_t reused = none;
+        /// Set if its target's file has been unloaded since, so that it is a wire between files by
+        /// now. It is the head of that wire, and the names point into it.
+        box<std::string> far_head = {};
     };
 
     /// What happens to the wires of one object.

@@ -9,6 +9,7 @@
 #include <keel/core/exchange.hpp>
 #include <keel/core/tables.hpp>
 #include <keel/core/text_hash.hpp>
+#include <keel/patch/far_image_handles.hpp>
 #include <keel/patch/wire_entry.hpp>
 #include <keel/wire/outgoing.hpp>
 #include <keel/wire/port.hpp>
@@ -47,6 +48,14 @@ vector<wire_editor::present_wire> wire_editor::wires_of(any_object& sender) {
 wire_editor::wanted_wire wire_editor::read(const any_object& sender, const change::side& saved) {
     wanted_wire made{
         &saved, parse_wire(with_.patch.schema(), saved.key).value(), nullptr, {}, {}, {}, 0};
+    const side_block* const outside =
+        with_.patch.data.objects[made.head.target.id - 1].outside.get();
+    if (const std::string name =
+            outside != nullptr ? former_slot_name(*outside, made.head.target.name, true) : "";
+        !name.empty()) {
+        made.far_head = make_box<std::string>(far_head(saved.key, name));
+        made.head = parse_wire(with_.patch.schema(), *made.far_head).value();
+    }
     made.target = with_.values.object_at(made.head.target.id);
     made.constants = with_.values.constants_of(made.head, saved.value, made.missing);
     made.missing =
@@ -128,7 +137,8 @@ void wire_editor::list_new_wires(any_object& sender, const object_change& wanted
              [](const wanted_wire& each) { return each.missing != 0 || each.target == nullptr; });
     for (const wanted_wire& each : edit.inserted) {
         if (each.reused == none) {
-            with_.values.add_wire(each.head, each.saved->key, each.constants);
+            with_.values.add_wire(each.head, each.far_head ? *each.far_head : each.saved->key,
+                                  each.constants);
         }
     }
 }

@@ -53,6 +53,11 @@ public:
         return node_.get() == other.node_.get();
     }
 
+    /// For keel's own use. It must not be empty.
+    friend detail::slot_node& keel_node(const connection& made) noexcept {
+        return *made.node_.get();
+    }
+
 private:
     detail::counted_ptr<detail::slot_node> node_;
 };

@@ -46,7 +46,9 @@ struct slot_node : list_hook {
     std::uint8_t alignment_bits = 0;
     bool is_blocked = false;
     bool is_once = false;
-    bool is_wire = false;
+    bool is_wire : 1 = false;
+    /// A wire between files. If it fires once, it disconnects itself when it has found its target.
+    bool is_far : 1 = false;
 
     /// Whether it is a `method_node`.
     [[nodiscard]] bool is_method() const noexcept { return alignment_bits == 0; }

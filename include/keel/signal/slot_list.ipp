@@ -15,7 +15,7 @@ erased_call slot_node::prepare_call() noexcept {
         return nullptr; // it would be used up without delivering
     }
     const erased_call call = is_blocked ? nullptr : function;
-    if (call != nullptr && is_once) {
+    if (call != nullptr && is_once && !is_far) {
         disconnect();
     } else {
         ready = call;

@@ -4,11 +4,13 @@
 
 #include <keel/core/error.hpp>
 #include <keel/core/result.hpp>
+#include <keel/object/cast.hpp>
 #include <keel/object/weak.hpp>
 #include <keel/value/conversion_services.hpp>
 #include <keel/value/inspector.hpp>
 #include <keel/value/value.hpp>
 #include <keel/wire/error_trap.hpp>
+#include <keel/wire/far_slot.hpp>
 #include <keel/wire/frame.hpp>
 #include <keel/wire/listener.hpp>
 
@@ -74,9 +76,36 @@ KEEL_NOINLINE inline void* prepare_argument(const wire_state& wire, std::size_t 
     return wire.node->is_once && watched.expired() ? nullptr : *made;
 }
 
+/// The object that a wire between files leads to now, or null. One of another class is an error.
+KEEL_NOINLINE inline object_ptr far_target_of(const wire_state& wire) {
+    const far_slot& slot = far_slot::of(*wire.slot);
+    object_ptr target = slot.target.get()->lock();
+    if (target.get() == nullptr || type_of(*target.get()).is_a(*slot.owner)) {
+        return target;
+    }
+    error failure = make_error(errc::wrong_type, {"the target is a ", type_of(*target.get()).name(),
+                                                  ", not a ", slot.owner->name()});
+    failure.set_path(wire.text());
+    wire_error_trap::report(failure);
+    return {};
+}
+
+/// Whether a wire between files has a target. Only then is one that fires once used up.
+KEEL_NOINLINE inline bool begin_far_delivery(const wire_state& wire) {
+    const bool has_target = far_target_of(wire).get() != nullptr;
+    if (has_target && wire.node->is_once) {
+        wire.node->disconnect();
+    }
+    return has_target;
+}
+
 /// It is a function of its own, so that the unused result takes no room in `deliver_from`.
 KEEL_NOINLINE inline void call_slot(const wire_state& wire, argument_list arguments) {
-    static_cast<void>(wire.slot->invoke(*wire.target, arguments, false));
+    if (!wire.node->is_far) [[likely]] {
+        static_cast<void>(wire.slot->invoke(*wire.target, arguments, false));
+    } else if (const object_ptr target = far_target_of(wire); target.get() != nullptr) {
+        static_cast<void>(wire.slot->invoke(*target.get(), arguments, false));
+    }
 }
 
 /// Puts the addresses of the arguments from `index` on in `made`, and calls the slot. It recurses
@@ -123,7 +152,8 @@ void wire_relay::deliver(slot_node& node, argument_list fired) {
         return;
     }
     const wire_state& wire = wire_node::of(node);
-    if (wire_frame frame{wire, relay_depth}; frame.may_deliver()) {
+    if (wire_frame frame{wire, relay_depth};
+        frame.may_deliver() && (!node.is_far || begin_far_delivery(wire))) {
         std::array<void*, most_parameters> made; // NOLINT(*-member-init)
         deliver_from(wire, fired, made.data(), 0);
     }

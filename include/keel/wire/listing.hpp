@@ -20,6 +20,10 @@ struct wire_info {
     compound constants;
     /// `link.disconnect()` removes the wire.
     connection link;
+    /// For a wire between files: the key and the id that it leads to. Its `target` is null while
+    /// that file is not loaded. They are valid while the wire is connected.
+    std::string_view target_key = {};
+    std::string_view target_id = {};
 };
 
 namespace detail {

@@ -4,6 +4,7 @@
 
 #include <keel/core/vector.hpp>
 #include <keel/object/lifetime.hpp>
+#include <keel/wire/far_slot.hpp>
 #include <keel/wire/outgoing.hpp>
 #include <keel/wire/state.hpp>
 
@@ -18,6 +19,13 @@ inline void fill_info(wire_info& info, const wire_state& wire) {
     info.slot_name = wire.slot->notes.name;
     info.constants = constants_of(wire);
     info.link = connection{*wire.node};
+    if (wire.node->is_far) {
+        const far_slot& slot = far_slot::of(*wire.slot);
+        info.target = slot.target.get()->lock().get();
+        info.slot_name = slot.real->notes.name;
+        info.target_key = slot.target.get()->key();
+        info.target_id = slot.target.get()->id();
+    }
 }
 
 std::vector<wire_info> list_wires_from(const any_object& sender) {
@@ -33,7 +41,7 @@ std::vector<wire_info> list_wires_to(const any_object& target) {
     vector<const wire_state*> newest_first;
     if (const side_block* const side = existing_side_block(target)) {
         side->incoming.for_each([&newest_first](slot_node& node) {
-            if (node.is_wire && is_in_place(wire_node::of(node))) {
+            if (node.is_wire && !node.is_far && is_in_place(wire_node::of(node))) {
                 newest_first.push_back(&wire_node::of(node));
             }
         });

@@ -7,6 +7,7 @@
 #include <keel/object/lifetime.hpp>
 #include <keel/object/weak.hpp>
 #include <keel/value/built_in_shape.hpp>
+#include <keel/wire/far_slot.hpp>
 #include <keel/wire/feeds.hpp>
 #include <keel/wire/outgoing.hpp>
 #include <keel/wire/state.hpp>
@@ -37,7 +38,7 @@ result<connection> make_wire(any_object& sender, const port& source, any_object&
     if (from == nullptr || to == nullptr) {
         return connection{};
     }
-    bool is_direct = *source.signature == *slot.signature;
+    bool is_direct = !slot.is_far() && *source.signature == *slot.signature;
     for (const feed& each : feeds) {
         is_direct = is_direct && !each.is_constant;
     }
@@ -47,6 +48,10 @@ result<connection> make_wire(any_object& sender, const port& source, any_object&
         wire_ends{&sender, &source, &target, &slot, &type_of(sender), &type_of(target)},
         std::move(feeds));
     node.is_wire = true;
+    if (slot.is_far()) {
+        node.is_far = true;
+        keel_retain(far_slot::of(slot));
+    }
     pin_ports(node, wire_node::of(node));
     list.append(node);
     to->incoming.add(node);

@@ -87,7 +87,11 @@ struct port {
     /// Whether it is a const member function.
     bool is_const = false;
 
+    /// Set only for a `far_slot`, which is not constant. It gives up one count of that.
+    void (*release_far)(const port& self) noexcept = nullptr;
+
     [[nodiscard]] bool is_signal() const noexcept { return locate != nullptr; }
+    [[nodiscard]] bool is_far() const noexcept { return release_far != nullptr; }
 };
 
 /// The name and the parameters, for messages: `open(f32, string)`.

@@ -15,6 +15,10 @@ std::string wire_text(std::string_view sender, std::string_view signal_name,
 }
 
 std::string wire_ends::text() const {
+    if (slot->is_far()) { // its name has its class
+        return concatenate({wire_error_trap::name_of(sender, *sender_type), ".", source->notes.name,
+                            " -> ", slot->notes.name});
+    }
     return wire_text(wire_error_trap::name_of(sender, *sender_type), source->notes.name,
                      wire_error_trap::name_of(target, *target_type), slot->notes.name);
 }
@@ -24,6 +28,9 @@ wire_state::wire_state(const wire_ends& ends, vector<feed>&& sources) noexcept
 
 wire_state::~wire_state() {
     unhook();
+    if (slot->is_far()) {
+        slot->release_far(*slot);
+    }
 }
 
 } // namespace keel::inline KEEL_ABI::detail

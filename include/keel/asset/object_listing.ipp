@@ -1,0 +1,61 @@
+#pragma once
+
+#include <keel/asset/object_listing.hpp>
+
+#include <keel/archive/file_saver.hpp>
+#include <keel/codec/encoder.hpp>
+#include <keel/format/persistent_id.hpp>
+
+namespace keel::inline KEEL_ABI::detail {
+
+void object_listing::fill(const catalog& types, const root_source& root, const limits& most,
+                          id_use use, link_directory& directory) {
+    // The first half of a clone meets the same objects as a save, and skips large shared arrays.
+    const save_options saving{.limits = {.nesting = most.nesting}};
+    const file_saver pass{types, saving, root, plan_kind::copy_saver};
+    encoder& out = pass->begin({});
+    out.make_copy();
+    pass->ids().set_task(use == id_use::read ? id_saver::task::only_look
+                                             : id_saver::task::give_ids);
+    const result<std::size_t> written = pass->write(out, root);
+    id_batches = directory.id_batches.load(std::memory_order_relaxed);
+    if (!written) {
+        status = written.error();
+        return;
+    }
+    if (use == id_use::file) {
+        pass->ids().commit();
+    }
+    for (const written_asset& each : out.assets()) {
+        if (each.link.get() != nullptr) {
+            each.link.get()->bind(directory);
+        }
+    }
+    ids_.reserve(pass->record_count());
+    for (const any_object* const each : out.objects().first(pass->record_count())) {
+        if (const id_record* const id = find_id(*each)) {
+            note_owner(*id, *each);
+            if (blocks_.empty() || &blocks_.back().get()->block() != &id->block()) {
+                blocks_.emplace_back(id);
+            }
+            ids_.push_back(id);
+        }
+    }
+    index_ = make_box<id_index>(ids_);
+    for (std::size_t place = 0; place < ids_.size(); ++place) {
+        static_cast<void>(index_->insert(place, hash_of(*ids_[place])));
+    }
+}
+
+const id_record* object_listing::find(std::string_view id) noexcept {
+    const std::size_t place = index_ ? index_->find(id) : id_index::none;
+    return place != id_index::none ? ids_[place] : nullptr;
+}
+
+bool object_listing::has(const any_object& target) noexcept {
+    const id_record* const id = find_id(target);
+    id_buffer room;
+    return id != nullptr && find(text_of(*id, room)) == id;
+}
+
+} // namespace keel::inline KEEL_ABI::detail
