@@ -22,7 +22,7 @@ KEEL_ALWAYS_INLINE bool push_common_number(lua_State* state, const value& given)
 }
 
 /// `push_value`, by the general way.
-KEEL_NOINLINE KEEL_API result<void> push_converted(frame& here, const value& given);
+KEEL_API result<void> push_converted(frame& here, const value& given);
 
 /// Pushes a copy of a value. A struct or a container becomes a plain table. After a failure, the
 /// stack may have more on it.
