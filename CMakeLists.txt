@@ -4,6 +4,7 @@ project(keel VERSION 0.3.0 DESCRIPTION "An object system for game engines" LANGU
 # These are off even at the top level, so that installing keel builds and downloads nothing.
 # The presets turn them on.
 option(KEEL_BUILD_EXAMPLES "Build keel's examples" OFF)
+option(KEEL_BUILD_SANDBOX "Build the example that is a game with its editor" OFF)
 option(KEEL_BUILD_TESTS "Build keel's tests" OFF)
 option(KEEL_BUILD_BENCHMARKS "Build keel's benchmarks" OFF)
 option(KEEL_BUILD_TOOL "Build the keel program" OFF)
@@ -15,7 +16,7 @@ target_compile_features(keel INTERFACE cxx_std_20)
 target_include_directories(keel INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 
 set(keel_is_developed OFF)
-if(KEEL_BUILD_EXAMPLES OR KEEL_BUILD_TESTS OR KEEL_BUILD_BENCHMARKS)
+if(KEEL_BUILD_EXAMPLES OR KEEL_BUILD_SANDBOX OR KEEL_BUILD_TESTS OR KEEL_BUILD_BENCHMARKS)
     set(keel_is_developed ON)
 endif()
 
@@ -51,6 +52,9 @@ if(KEEL_INSTALL)
 endif()
 if(KEEL_BUILD_TOOL)
     add_subdirectory(tools/keel)
+endif()
+if(KEEL_BUILD_SANDBOX)
+    add_subdirectory(examples/sandbox)
 endif()
 if(KEEL_BUILD_TESTS)
     enable_testing()

@@ -89,10 +89,14 @@ if(tests_need_libraries AND NOT KEEL_TEST_SUITES STREQUAL "fuzz")
 endif()
 
 # Defines keel::<part>. If neither the project nor the machine has its library, that comes from the
-# packages CONDA, or else from the function FETCH, which defines a target for it.
+# packages CONDA, or else from the function FETCH, which defines a target for it. With PINNED, the
+# machine's copy is used only if the part's cache variables name it.
 function(keel_require_part part)
-    cmake_parse_arguments(PARSE_ARGV 1 given "" FETCH "CONDA;CONDA_OPTIONS")
-    keel_define_part(${part} SEARCH)
+    cmake_parse_arguments(PARSE_ARGV 1 given PINNED FETCH "CONDA;CONDA_OPTIONS")
+    keel_read_part(${part} PREFIX)
+    if(NOT given_PINNED OR ${part_PREFIX}_INCLUDE_DIR)
+        keel_define_part(${part} SEARCH)
+    endif()
     if(TARGET keel::${part})
         return()
     elseif(KEEL_MICROMAMBA)
@@ -102,7 +106,6 @@ function(keel_require_part part)
             list(APPEND folders "${prefix}/include" "${prefix}/lib"
                 "${prefix}/Library/include" "${prefix}/Library/lib")
         endforeach()
-        keel_read_part(${part} PREFIX)
         unset(${part_PREFIX}_INCLUDE_DIR CACHE)
         unset(${part_PREFIX}_LIBRARY CACHE)
         keel_search_for_part(${part} PATHS ${folders} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH REQUIRED)
@@ -145,9 +148,14 @@ function(keel_fetch_imgui)
     keel_fetch_files(imgui https://github.com/ocornut/imgui.git v1.92.8 folder)
     file(GLOB sources "${folder}/imgui*.cpp")
     add_library(imgui STATIC EXCLUDE_FROM_ALL ${sources})
-    target_include_directories(imgui SYSTEM PUBLIC "${folder}" "${folder}/backends")
+    target_include_directories(imgui SYSTEM PUBLIC "${folder}")
     target_compile_features(imgui PUBLIC cxx_std_11)
-    set_target_properties(imgui PROPERTIES UNITY_BUILD OFF)
+    add_library(keel_imgui_backends STATIC EXCLUDE_FROM_ALL
+        "${folder}/backends/imgui_impl_glfw.cpp" "${folder}/backends/imgui_impl_opengl3.cpp")
+    target_include_directories(keel_imgui_backends SYSTEM PUBLIC "${folder}/backends")
+    target_compile_definitions(keel_imgui_backends PRIVATE GLFW_INCLUDE_NONE IMGUI_IMPL_GLFW_DISABLE_X11)
+    target_link_libraries(keel_imgui_backends PUBLIC imgui)
+    set_target_properties(imgui keel_imgui_backends PROPERTIES UNITY_BUILD OFF)
 endfunction()
 
 set(needs_every_part OFF)
@@ -155,17 +163,34 @@ if(KEEL_BUILD_BENCHMARKS OR tests_need_libraries)
     set(needs_every_part ON)
 endif()
 
-if(needs_every_part OR KEEL_BUILD_TOOL OR KEEL_BUILD_EXAMPLES)
+if(needs_every_part OR KEEL_BUILD_TOOL OR KEEL_BUILD_EXAMPLES OR KEEL_BUILD_SANDBOX)
     keel_require_part(json CONDA rapidjson=1.1.0.post20250205 FETCH keel_fetch_rapidjson)
 endif()
 if(needs_every_part OR KEEL_BUILD_TOOL)
     # The static library, so that an installed program needs nothing from the build folder.
     keel_require_part(zstd CONDA zstd-static=1.5.7 zstd=1.5.7 FETCH keel_fetch_zstd)
 endif()
-if(needs_every_part)
+if(needs_every_part OR KEEL_BUILD_SANDBOX)
     keel_require_part(lua CONDA lua=5.4.8 FETCH keel_fetch_lua)
-    # conda-forge's library has ImGui's backends in it, and does not load without GLFW and the rest.
-    keel_require_part(imgui CONDA imgui=1.92.8 CONDA_OPTIONS WITH_DEPENDENCIES FETCH keel_fetch_imgui)
+    # The sandbox needs ImGui's backends, which a machine's copy often lacks. conda-forge's library
+    # has them in it, and so does not load without GLFW and its other dependencies.
+    keel_require_part(imgui PINNED
+        CONDA imgui=1.92.8 CONDA_OPTIONS WITH_DEPENDENCIES FETCH keel_fetch_imgui)
+endif()
+
+# keel_imgui_window: ImGui's backends for GLFW and OpenGL, if there is a GLFW. The one beside ImGui
+# is the one that those were built with.
+if(KEEL_BUILD_SANDBOX)
+    find_package(glfw3 3.3 QUIET HINTS "${KEEL_IMGUI_INCLUDE_DIR}/..")
+endif()
+if(TARGET glfw)
+    add_library(keel_imgui_window INTERFACE)
+    target_link_libraries(keel_imgui_window INTERFACE keel::imgui glfw)
+    target_compile_definitions(keel_imgui_window INTERFACE GLFW_INCLUDE_NONE)
+    if(TARGET keel_imgui_backends)
+        target_link_libraries(keel_imgui_backends PUBLIC glfw ${CMAKE_DL_LIBS})
+        target_link_libraries(keel_imgui_window INTERFACE keel_imgui_backends)
+    endif()
 endif()
 
 if(KEEL_BUILD_TOOL OR KEEL_BUILD_EXAMPLES)

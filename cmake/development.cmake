@@ -34,7 +34,7 @@ add_library(keel_header_only INTERFACE)
 target_link_libraries(keel_header_only INTERFACE keel::keel Threads::Threads)
 target_compile_options(keel_header_only INTERFACE ${keel_warnings})
 # The machine's include folder must not reach the cross compilers of tests/portable.
-if(needs_every_part OR KEEL_BUILD_TOOL OR KEEL_BUILD_EXAMPLES)
+if(needs_every_part OR KEEL_BUILD_TOOL OR KEEL_BUILD_EXAMPLES OR KEEL_BUILD_SANDBOX)
     target_link_libraries(keel_header_only INTERFACE
         $<TARGET_NAME_IF_EXISTS:keel::json> $<TARGET_NAME_IF_EXISTS:keel::zstd>)
 endif()
