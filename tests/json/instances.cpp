@@ -365,10 +365,10 @@ TEST_CASE("an instance whose base has fields is printed in full") {
 
 TEST_CASE("comments on an instance and its overrides last through an edit") {
     std::string text{level};
-    for (const std::string part : {"\"$prefab\": \"crate.keel\",", "\"health\": 50,", "[\"hat\"],",
-                                   "\"crate1/lid\": \"Node\",", "\"y\": 0.0}},", "open)\": true,",
-                                   "\"slot\": \"light\"},"}) {
-        text = edited(text, part, part + " // " + std::to_string(part.size()));
+    for (const std::string_view part : {"\"$prefab\": \"crate.keel\",", "\"health\": 50,",
+                                        "[\"hat\"],", "\"crate1/lid\": \"Node\",", "\"y\": 0.0}},",
+                                        "open)\": true,", "\"slot\": \"light\"},"}) {
+        text = edited(text, part, keel::detail::concatenate({part, " // ", part.size()}));
     }
     text = edited(text, "    {\n      \"$id\": \"crate2\"",
                   "    // The second.\n    {\n      \"$id\": \"crate2\"");
@@ -402,8 +402,8 @@ TEST_CASE("thousands of instances that all differ load within the default limits
     for (std::size_t index = 0; index < count; ++index) {
         const std::string id = "c" + std::to_string(index);
         ids += "\"" + id + "\",";
-        objects +=
-            R"(,{"$id":")" + id + R"(","$prefab":"p",")" + id + R"(":{"$weak":")" + id + "/lid\"}}";
+        objects += keel::detail::concatenate(
+            {R"(,{"$id":")", id, R"(","$prefab":"p",")", id, R"(":{"$weak":")", id, "/lid\"}}"});
     }
     const std::string text = reprinted(R"({"root": "a", "objects": [{"$id": "a", "$prefab": "p",
         "kids[end]": [)" + ids + "]}" + objects +
