@@ -7,9 +7,11 @@
 
 #include <any>
 #include <array>
+#include <cstddef>
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -141,6 +143,22 @@ TEST_CASE("a member beside all_fields changes that field and leaves the rest") {
     CHECK(loaded.colour == 7);
     CHECK(std::string{loaded.label} == "fresh");
     CHECK_FALSE(loaded.cache.has_value());
+}
+
+/// An array is bound as a struct with as many fields would be.
+template <std::size_t Count>
+bool binds_in_order() {
+    int fields[Count]{};
+    const auto tied = keel::detail::field_binding<Count>::tie(fields);
+    using last = keel::detail::indexed<Count - 1, int&>;
+    return &static_cast<const last&>(tied).value == &fields[Count - 1];
+}
+
+TEST_CASE("a struct of up to 201 fields has a binding") {
+    // Every tenth one, and all those between the first two of them.
+    CHECK([]<std::size_t... Index>(std::index_sequence<Index...>) {
+        return ((binds_in_order<Index + 1>() && binds_in_order<(10 * Index) + 1>()) && ...);
+    }(std::make_index_sequence<21>{}));
 }
 
 } // namespace

@@ -26,7 +26,7 @@ KEEL_NOINLINE inline result<value> invoke_regrouped(any_object& target, const po
             items.push_back(each);
         }
         const value packed{std::move(items)};
-        return invoke_with(target, member, {&packed, 1});
+        return invoke_with(target, member, {&packed, std::size_t{1}});
     }
     return make_error(errc::wrong_type,
                       {signature_text(member), " takes ", wanted.size(),

@@ -2,6 +2,7 @@
 
 #include <keel/core/config.hpp>
 #include <keel/core/type_list.hpp>
+#include <keel/reflect/field_binding.hpp>
 #include <keel/reflect/identifiers.hpp>
 
 #include <cstddef>
@@ -13,7 +14,7 @@
 
 #if !defined(KEEL_NO_PFR) && __has_include(<boost/pfr/core_name.hpp>)
 #define KEEL_HAS_PFR 1
-#include <boost/pfr/core.hpp>
+#include <boost/pfr/tuple_size.hpp>
 #else
 #define KEEL_HAS_PFR 0
 #endif
@@ -48,17 +49,15 @@ concept has_base_class = requires { T(any_base_of<T>{}); } && !requires { T(any_
 
 #if KEEL_HAS_PFR
 
-// PFR's public functions work on one field at a time, and take three times as long to
-// compile as the one function that they all rest on. So keel calls that: it gives a tuple of
-// references to all the fields.
-using boost::pfr::detail::tie_as_tuple;
+/// A tuple of references to all the fields of a plain struct. PFR's functions work on one field at
+/// a time, and take three times as long to compile.
+template <class T>
+constexpr auto tie_as_tuple(T& whole) noexcept {
+    return field_binding<boost::pfr::tuple_size_v<T>>::tie(whole);
+}
 
-/// The base of that tuple whose `value` is one field.
-template <std::size_t Index, class Field>
-using tied_field = boost::pfr::detail::sequence_tuple::base_from_member<Index, Field&>;
-
-template <template <class...> class Tuple, class... Fields>
-type_list<Fields...> list_tied(Tuple<Fields&...>);
+template <class Indices, class... Fields>
+type_list<Fields...> list_tied(indexed_set<Indices, Fields&...>);
 
 /// The types of a plain struct's fields.
 template <class T>
@@ -173,9 +172,6 @@ constexpr std::size_t count_aggregate_members() noexcept {
 /// Never called: without PFR no struct has such fields.
 template <class T>
 void tie_as_tuple(T&);
-
-template <std::size_t Index, class Field>
-struct tied_field;
 
 template <class T>
 concept has_findable_fields = false;

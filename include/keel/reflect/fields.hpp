@@ -94,7 +94,7 @@ struct aggregate_field {
     using type = Field;
     using pointer_type = Field T::*;
     /// The base of the struct's tuple whose `value` is this field.
-    using tied = tied_field<Index, Field>;
+    using tied = indexed<Index, Field&>;
 
     static constexpr bool is_property = false;
     static constexpr std::string_view identifier = identifier_in_address(
