@@ -84,4 +84,11 @@ inline constexpr const char* source_folder = R"(@folder@/)";
 ]])
 target_include_directories(keel_benchmarks PRIVATE "${folder}")
 
-add_custom_target(keel_run_benchmarks COMMAND keel_benchmarks USES_TERMINAL)
+# The panel's rows are a program of their own, because Dear ImGui may bring its own C++ runtime.
+file(GLOB harness CONFIGURE_DEPENDS harness/*.cpp)
+add_executable(keel_imgui_benchmarks ${harness} imgui/frames.cpp)
+target_include_directories(keel_imgui_benchmarks PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(keel_imgui_benchmarks PRIVATE keel_header_only keel::imgui benchmark::benchmark)
+
+# Each program draws the chart, and the last one's stays.
+add_custom_target(keel_run_benchmarks COMMAND keel_imgui_benchmarks COMMAND keel_benchmarks USES_TERMINAL)

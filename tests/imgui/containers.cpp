@@ -150,3 +150,14 @@ TEST_CASE_METHOD(chest_scene,
     ui.run();
     CHECK(ui.row("[99990]") == "99990|x");
 }
+
+TEST_CASE_METHOD(chest_scene, "a label that does not fit ends in dots, and has a tooltip") {
+    const std::string key = std::string(50, 'k') + "end";
+    chest->stock[key] = 1;
+    show(*chest);
+    ui.click("stock");
+    CHECK(ui.shows("kk...\n"));
+    ui.move_to({100, ui.find("stock").y + row_height});
+    ui.run(60);
+    CHECK(ui.shows(key));
+}

@@ -117,6 +117,7 @@ TEST_CASE_METHOD(door_and_lamp, "a wire is added with a constant, and removed") 
     undo();
     CHECK(keel::wires_from(*door).size() == 1);
 
+    CHECK(!ui.shows("Wired from"));
     show(*lamp);
     ui.click("Wired from");
     ui.click(ui.find("front.opened", "x"));

@@ -168,6 +168,8 @@ TEST_CASE_METHOD(tree_scene, "objects in structs, maps and single handles are sh
     chest->named["key"] = keel::make<Lamp>();
     show_tree();
     toggle("chest");
+    CHECK(ui.row("held") == "Door");
+    CHECK(ui.row("key") == "Lamp");
     ui.drag(ui.find("Door"), ui.find("yard"));
     ui.drag(ui.find("Lamp"), ui.find("yard"));
     CHECK(yard->children.size() == 2);
@@ -253,4 +255,22 @@ TEST_CASE_METHOD(tree_scene, "open rows stay with their objects while the tree c
         list(list, *level);
         REQUIRE(ui.text() == expected);
     }
+}
+
+TEST_CASE_METHOD(tree_scene, "an object that is listed twice has two rows that work") {
+    level->children.push_back(yard);
+    show_tree();
+    ui.click("yard");
+    CHECK(tree.is_selected(at(*yard)));
+}
+
+TEST_CASE_METHOD(tree_scene, "holding a dragged object over a closed row opens it") {
+    show_tree();
+    ui.press(ui.find("yard"));
+    ui.slide(10);
+    ui.move_to(ui.find("hall"));
+    ui.run(60);
+    ui.move_to(ui.find("front"));
+    ui.release();
+    CHECK(door->children == std::vector{yard});
 }

@@ -355,3 +355,18 @@ TEST_CASE_METHOD(door_scene, "a plain struct that is a history's root gets undo"
     own.undo().value();
     CHECK(item.count == 1);
 }
+
+TEST_CASE_METHOD(door_scene, "moving a collapsed window does not drag the numbers in it") {
+    ui.show([&] {
+        ImGui::SetNextWindowCollapsed(true, ImGuiCond_Once);
+        ImGui::SetNextWindowSize({300, 300}, ImGuiCond_Once);
+        ImGui::Begin("Folded");
+        const bool has_changed = keel::imgui::inspect(at(*door));
+        ImGui::End();
+        return has_changed;
+    });
+    const ImVec2 title = ui.find("Folded");
+    ui.drag(title, {title.x + 200, title.y});
+    CHECK(ui.find("Folded").x > title.x);
+    CHECK(ui.changes == 0);
+}

@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <span>
+#include <string>
 #include <vector>
 
 namespace keel::inline KEEL_ABI::imgui::detail {
@@ -21,6 +22,9 @@ struct child {
     cursor container;
     std::size_t index = 0;
     value key;
+
+    /// Its key in a map, or the field that is its handle. It is empty in a list.
+    [[nodiscard]] KEEL_API std::string role() const;
 };
 
 /// The objects that one object or value owns directly, by index. Making it costs the number of

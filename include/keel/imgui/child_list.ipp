@@ -7,6 +7,15 @@
 
 namespace keel::inline KEEL_ABI::imgui::detail {
 
+std::string child::role() const {
+    if (!container) {
+        return std::string{handle.name()};
+    }
+    return key.has_value() && container.what() == cursor::kind::map
+               ? key.as<std::string>().value_or("")
+               : "";
+}
+
 void child_list::refresh_as_top(const cursor& root) {
     if (const cursor object = root.target()) {
         *this = {};
@@ -40,6 +49,7 @@ void child_list::collect(const cursor& place, int depth) {
     if (what == kind::ref) {
         return add(place, place.target() ? 1 : 0, false);
     }
+    // The kinds before `list` have nothing inside, and that is the quicker test.
     if (what < kind::list || !place.can_own()) {
         return;
     }

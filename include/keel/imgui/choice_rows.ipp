@@ -11,6 +11,7 @@
 
 #include <imgui.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -96,7 +97,13 @@ inline void draw_enumerators(sheet& page, const row& shown, std::string_view cur
     if (!takes_text && all.size() <= most_without_filter) {
         filter.clear();
     } else if (filter_box(filter, takes_text ? "Search, or type a value" : "Search")) {
-        request_value(page, shown, filter);
+        const auto found = std::ranges::find_if(
+            names, [&](const std::string& each) { return matches(each, filter); });
+        const bool is_whole =
+            takes_text || found == names.end() || std::ranges::count(names, filter) != 0;
+        if (!filter.empty()) {
+            request_value(page, shown, is_whole ? filter : *found);
+        }
         ImGui::CloseCurrentPopup();
     }
     if (const std::optional<std::size_t> chosen = choose_from(names, current, filter, comments)) {

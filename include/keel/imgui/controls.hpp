@@ -32,11 +32,16 @@ public:
     KEEL_API ~id_scope();
 };
 
+/// False in a window that is collapsed or hidden. ImGui adds no items there, so its questions about
+/// the last item would be answered for the title bar.
+KEEL_API bool takes_items();
+
 /// The room that is left in the window. A new window that fits itself to its contents has none, and
 /// gets a usual size.
 KEEL_API ImVec2 available_size();
 
-/// Draws one line, cut off at `right`, and returns where it ends. It adds no item.
+/// Draws one line, which ends in "..." if it would pass `right`. It returns where the whole would
+/// end, and adds no item.
 KEEL_API float paint_text(ImVec2 start, float right, std::string_view text,
                           ImGuiCol colour = ImGuiCol_Text);
 

@@ -19,6 +19,18 @@ id_scope::~id_scope() {
     ImGui::PopID();
 }
 
+bool takes_items() {
+    const ImVec2 start = ImGui::GetCursorScreenPos();
+    ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, ImVec2{0, 1});
+    ImGui::Dummy({0, 0});
+    ImGui::PopStyleVar();
+    const bool has_moved = ImGui::GetCursorScreenPos().y != start.y;
+    if (has_moved) {
+        ImGui::SetCursorScreenPos(start);
+    }
+    return has_moved;
+}
+
 ImVec2 available_size() {
     const float letter = ImGui::GetFontSize();
     const ImVec2 room = ImGui::GetContentRegionAvail();
@@ -26,15 +38,18 @@ ImVec2 available_size() {
 }
 
 float paint_text(ImVec2 start, float right, std::string_view text, ImGuiCol colour) {
-    const std::string shown = one_line(text);
-    const char* const end = shown.data() + shown.size();
-    if (right > start.x) {
-        const ImVec4 bounds{start.x, start.y - 1, right, start.y + (2 * ImGui::GetFontSize())};
-        ImGui::GetWindowDrawList()->AddText(ImGui::GetFont(), ImGui::GetFontSize(), start,
-                                            ImGui::GetColorU32(colour), shown.data(), end, 0,
-                                            &bounds);
+    std::string shown = one_line(text);
+    const char* const first = shown.data();
+    const float end = start.x + ImGui::CalcTextSize(first, first + shown.size()).x;
+    if (end > right) {
+        const float room = right - start.x - ImGui::CalcTextSize("...").x;
+        const char* cut = first;
+        ImGui::GetFont()->CalcTextSizeA(ImGui::GetFontSize(), (std::max)(room, 0.0F), 0, first,
+                                        first + shown.size(), &cut);
+        shown = room < 0 ? "" : std::string{first, cut} + "...";
     }
-    return start.x + ImGui::CalcTextSize(shown.data(), end).x;
+    ImGui::GetWindowDrawList()->AddText(start, ImGui::GetColorU32(colour), shown.c_str());
+    return end;
 }
 
 void paint_arrow(ImVec2 start, bool is_open) {
@@ -47,16 +62,20 @@ void paint_arrow(ImVec2 start, bool is_open) {
                                                   ImGui::GetColorU32(ImGuiCol_Text, 0.8F));
 }
 
-/// Draws text in the frame that starts at `corner`.
-inline void paint_in_frame(ImVec2 corner, float width, std::string_view text, ImGuiCol colour) {
+/// Draws text in the frame that starts at `corner`. False if some of it does not fit.
+inline bool paint_in_frame(ImVec2 corner, float width, std::string_view text, ImGuiCol colour) {
     const ImVec2 padding = ImGui::GetStyle().FramePadding;
-    paint_text({corner.x + padding.x, corner.y + padding.y}, corner.x + width - padding.x, text,
-               colour);
+    const float right = corner.x + width - padding.x;
+    return paint_text({corner.x + padding.x, corner.y + padding.y}, right, text, colour) <= right;
 }
 
 void dim_text(std::string_view text, float width) {
-    paint_in_frame(ImGui::GetCursorScreenPos(), width, text, ImGuiCol_TextDisabled);
+    const bool fits =
+        paint_in_frame(ImGui::GetCursorScreenPos(), width, text, ImGuiCol_TextDisabled);
     ImGui::Dummy({width, ImGui::GetFrameHeight()});
+    if (!fits && wants_tooltip()) {
+        show_tooltip(text);
+    }
 }
 
 inline void wrapped_text(std::string_view text, float width) {
@@ -91,7 +110,9 @@ void show_tooltip(std::string_view text) {
 bool text_button(const char* id, std::string_view text, float width) {
     const ImVec2 corner = ImGui::GetCursorScreenPos();
     const bool is_pressed = ImGui::Button(id, {width, 0});
-    paint_in_frame(corner, width, text, ImGuiCol_Text);
+    if (!paint_in_frame(corner, width, text, ImGuiCol_Text) && wants_tooltip()) {
+        show_tooltip(text);
+    }
     return is_pressed;
 }
 

@@ -88,10 +88,10 @@ inline void draw_object_choices(sheet& page, const row& shown) {
     if (ImGui::IsWindowAppearing()) {
         search = {};
     }
-    search.update(page.given.root, page.state.filter, [&](const cursor& object) {
-        const ref<any_object> alive = object.owner();
+    search.update(page.given.root, page.state.filter, [&](const held_object& each) {
+        const ref<any_object> alive = each.object.owner();
         return (wanted == nullptr || (alive && type_of(*alive).is_a(*wanted))) &&
-               matches(title_of(object, page.given), page.state.filter);
+               matches(title_of(each.object, page.given, each.role), page.state.filter);
     });
     const std::span<const held_object> found = search.found();
     const cursor current = shown.targets[0].target();
@@ -103,7 +103,7 @@ inline void draw_object_choices(sheet& page, const row& shown) {
         for (int line = clipper.DisplayStart; line < clipper.DisplayEnd; ++line) {
             const auto index = static_cast<std::size_t>(line);
             const cursor& object = found[index].object;
-            if (choice(index, object ? title_of(object, page.given) : "",
+            if (choice(index, object ? title_of(object, page.given, found[index].role) : "",
                        object && object == current) &&
                 object) {
                 request_target(page, shown, object);

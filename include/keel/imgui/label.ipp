@@ -71,10 +71,10 @@ bool draw_label(sheet& page, const row& shown, arrow at_first) {
         paint_arrow(start, shows_inside);
     }
     const bool is_transient = shown.is_field && shown.field.is_transient();
-    paint_text({start.x + ImGui::GetFontSize(), start.y}, end, shown.label,
-               is_transient ? ImGuiCol_TextDisabled : ImGuiCol_Text);
+    const bool is_cut = paint_text({start.x + ImGui::GetFontSize(), start.y}, end, shown.label,
+                                   is_transient ? ImGuiCol_TextDisabled : ImGuiCol_Text) > end;
 
-    if (wants_tooltip()) {
+    if ((is_cut || shown.is_field || !shown.comment.empty()) && wants_tooltip()) {
         show_tooltip(tooltip_of(shown));
     }
     if (shown.element && shown.element->can_move) {

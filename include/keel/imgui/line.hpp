@@ -18,6 +18,10 @@ KEEL_API bool draw_line(sheet& page, const row& shown, arrow at_first,
 /// A line whose value is only some dim text.
 KEEL_API bool draw_text_line(sheet& page, const row& shown, arrow at_first, std::string_view text);
 
+/// A line on a band, which the rows of one kind follow. True if it is open.
+KEEL_API bool draw_heading(sheet& page, const row& shown, arrow at_first,
+                           std::string_view text = {});
+
 /// Draws the message that has this key, if there is one. A click dismisses it.
 KEEL_API void draw_message(sheet& page, row_key key, float left);
 

@@ -83,4 +83,12 @@ bool draw_text_line(sheet& page, const row& shown, arrow at_first, std::string_v
     return draw_line(page, shown, at_first, [&](float width) { dim_text(text, width); });
 }
 
+bool draw_heading(sheet& page, const row& shown, arrow at_first, std::string_view text) {
+    const float top = ImGui::GetCursorScreenPos().y;
+    ImGui::GetWindowDrawList()->AddRectFilled(
+        {indent_of(page, shown), top}, {page.right, top + ImGui::GetFrameHeight()},
+        ImGui::GetColorU32(ImGuiCol_TableHeaderBg), ImGui::GetStyle().FrameRounding);
+    return draw_text_line(page, shown, at_first, text);
+}
+
 } // namespace keel::inline KEEL_ABI::imgui::detail

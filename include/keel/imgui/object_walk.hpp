@@ -20,6 +20,8 @@ namespace keel::inline KEEL_ABI::imgui::detail {
 struct held_object {
     cursor object;
     cursor holder;
+    /// See `child::role`.
+    std::string role = {};
 };
 
 /// Goes through all that a root owns, depth first and without recursion. It meets each object once,
@@ -46,7 +48,7 @@ private:
         child_list children;
         std::size_t next = 0;
         /// In reverse order.
-        std::vector<cursor> batch = {};
+        std::vector<child> batch = {};
     };
 
     std::vector<level> levels_;
@@ -63,7 +65,7 @@ class object_search {
 public:
     /// Call it in each frame. It starts afresh when the root or the filter changes.
     KEEL_API void update(const cursor& root, std::string_view filter,
-                         const std::function<bool(const cursor& object)>& is_wanted);
+                         const std::function<bool(const held_object&)>& is_wanted);
 
     /// Searches again at once, and shows the old results meanwhile.
     void renew() noexcept { next_start_ = 0; }

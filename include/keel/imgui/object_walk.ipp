@@ -4,6 +4,7 @@
 
 #include <imgui.h>
 
+#include <algorithm>
 #include <chrono>
 #include <utility>
 
@@ -19,16 +20,14 @@ std::optional<held_object> object_walk::next() {
     while (!levels_.empty()) {
         level& top = levels_.back();
         if (top.batch.empty()) {
-            std::vector<child> read = top.children.read(top.next, batch_size);
-            for (; !read.empty(); read.pop_back()) {
-                top.batch.push_back(std::move(read.back().node));
-            }
+            top.batch = top.children.read(top.next, batch_size);
+            std::ranges::reverse(top.batch);
         }
         if (top.batch.empty()) {
             levels_.pop_back();
             continue;
         }
-        held_object found{std::move(top.batch.back()), top.node};
+        held_object found{top.batch.back().node, top.node, top.batch.back().role()};
         top.batch.pop_back();
         path_.resize(levels_.size());
         path_.back() = top.next++;
@@ -64,7 +63,7 @@ std::unordered_set<std::uint64_t> identities_under(const cursor& object) {
 }
 
 void object_search::update(const cursor& root, std::string_view filter,
-                           const std::function<bool(const cursor&)>& is_wanted) {
+                           const std::function<bool(const held_object&)>& is_wanted) {
     constexpr double seconds_between = 1;
     if (root.identity() != root_ || filter != filter_) {
         *this = {};
@@ -75,7 +74,7 @@ void object_search::update(const cursor& root, std::string_view filter,
         walk_.emplace(root);
     }
     const auto keep_if_wanted = [&](const held_object& each) {
-        if (each.object.what() == cursor::kind::object && is_wanted(each.object)) {
+        if (each.object.what() == cursor::kind::object && is_wanted(each)) {
             partial_.push_back(each);
         }
         return true;

@@ -20,7 +20,8 @@ struct options {
     const keel::imgui::widgets* widgets = nullptr;
     /// A handle's picker lists this object, and all that it owns.
     cursor root = {};
-    /// What to call an object. The default is its string field `name`, or else its class.
+    /// What to call an object. The default is its string field `name`. An empty name stands for
+    /// the key or the field that holds the object, or for its class.
     std::function<std::string(const cursor& object)> name_of = {};
     /// The keys to offer for an asset. It is called when that list opens.
     std::function<std::vector<std::string>(const cursor& asset)> asset_keys = {};

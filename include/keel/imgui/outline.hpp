@@ -14,6 +14,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 namespace keel::inline KEEL_ABI::imgui::detail {
@@ -66,10 +67,17 @@ private:
     std::size_t first_clicked_ = 0;
     /// The row that a drag began on, whose holder the payload does not carry.
     held_object dragged_;
+    /// The closed row that objects were last dragged over, in which frame, and from what time on.
+    std::size_t held_over_ = 0;
+    int held_frame_ = 0;
+    double held_since_ = 0;
 
     cursor to_reveal_;
     std::optional<object_walk> reveal_walk_;
     std::optional<std::size_t> scroll_to_;
+
+    /// How many of this frame's rows show each identity, since an object may have several owners.
+    std::unordered_map<std::uint64_t, std::size_t> times_shown_;
 
     // What a frame's rows have asked for.
     std::optional<tree::entry> toggled_;

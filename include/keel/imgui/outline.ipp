@@ -4,7 +4,9 @@
 
 #include <keel/imgui/controls.hpp>
 #include <keel/imgui/dragged_objects.hpp>
+#include <keel/imgui/row.hpp>
 #include <keel/imgui/text.hpp>
+#include <keel/imgui/tree_rows.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -99,6 +101,17 @@ void outline::accept_drop(const line& shown) {
     }
     const std::vector<cursor> dropped =
         accept_dragged_objects(to.list ? ImGuiDragDropFlags_AcceptNoDrawDefaultRect : 0);
+    if (shown.place != nullptr && !shown.place->is_open && !to.list && has_children(*shown.place)) {
+        // Holding the objects over a closed row opens it.
+        constexpr double seconds_to_open = 0.7;
+        if (held_over_ != shown.number || held_frame_ + 1 != ImGui::GetFrameCount()) {
+            held_since_ = ImGui::GetTime();
+        } else if (ImGui::GetTime() > held_since_ + seconds_to_open) {
+            toggled_ = *shown.place;
+        }
+        held_over_ = shown.number;
+        held_frame_ = ImGui::GetFrameCount();
+    }
     if (!dropped.empty() && to.owner) {
         move_ = {{}, to};
         for (const cursor& each : dropped) {
@@ -112,37 +125,11 @@ void outline::accept_drop(const line& shown) {
     ImGui::EndDragDropTarget();
 }
 
-/// Whether the row can be opened. One that closes a short ring cannot.
-inline bool has_children(const tree::entry& row) {
-    constexpr int farthest = 32;
-    const std::uint64_t identity = row.item.node.identity();
-    const tree::branch* above = row.parent;
-    for (int steps = 0; steps < farthest && !row.is_open && above->parent != nullptr; ++steps) {
-        if (std::exchange(above, above->parent)->node.identity() == identity) {
-            return false;
-        }
-    }
-    return child_list{row.item.node}.size() != 0;
-}
-
-inline void paint_names(ImVec2 start, float right, const cursor& node, const options& given) {
-    if (node.what() != cursor::kind::object) {
-        paint_text(start, right, node ? node.path() : "none", ImGuiCol_TextDisabled);
-        return;
-    }
-    const std::string name = name_of(node, given);
-    const float end = paint_text(start, right, name);
-    if (const std::string class_name = node.type_name(); class_name != name) {
-        paint_text({end + ImGui::GetStyle().ItemSpacing.x, start.y}, right, class_name,
-                   ImGuiCol_TextDisabled);
-    }
-}
-
 void outline::draw_line(const line& shown, const options& given) {
     const cursor& node = shown.found.object;
-    // The id follows the object, so a drag goes on when rows come and go above it.
-    const id_scope holder_scope{shown.found.holder.identity()};
-    const id_scope scope{node ? node.identity() : shown.number};
+    // The id follows the object, so a click or a drag goes on when rows come and go above it.
+    const std::uint64_t identity = node.identity();
+    const id_scope scope{key_inside(identity, times_shown_[identity]++)};
     const ImVec2 start = ImGui::GetCursorScreenPos();
     const float right = start.x + ImGui::GetContentRegionAvail().x;
     const float text_left = start.x + shown.indent + ImGui::GetFontSize();
@@ -165,7 +152,7 @@ void outline::draw_line(const line& shown, const options& given) {
         }
         paint_arrow({start.x + shown.indent, start.y}, shown.place->is_open);
     }
-    paint_names({text_left, start.y}, right, node, given);
+    paint_names({text_left, start.y}, right, shown.found, given);
     if (to_reveal_ && shown.place != nullptr && ImGui::IsItemVisible() && node == to_reveal_) {
         reveal({});
     }
@@ -179,12 +166,6 @@ void outline::draw_line(const line& shown, const options& given) {
         }
         ImGui::EndPopup();
     }
-}
-
-inline held_object held_object_of(const tree::entry& row) {
-    // The top branch has the root itself as its child, if that is an object.
-    const bool is_root = row.parent->parent == nullptr && row.parent->node == row.item.node;
-    return {row.item.node, is_root ? cursor{} : row.parent->node};
 }
 
 void outline::draw_tree_rows(std::size_t first, std::size_t count, const options& given) {
@@ -219,6 +200,7 @@ void outline::draw_rows(const options& given) {
             ImGui::SetScrollY((std::max)(top - (ImGui::GetWindowHeight() / 2), 0.0F));
         }
     }
+    times_shown_.clear();
     ImGuiListClipper clipper;
     clipper.Begin(static_cast<int>(size), line_height);
     while (clipper.Step()) {
@@ -286,8 +268,9 @@ bool outline::draw(const cursor& root, const options& given, float height) {
     if (filter_.empty()) {
         search_ = {};
     } else {
-        search_.update(root, filter_, [&](const cursor& object) {
-            return matches(name_of(object, given), filter_) || matches(object.type_name(), filter_);
+        search_.update(root, filter_, [&](const held_object& each) {
+            return matches(name_of(each.object, given, each.role), filter_) ||
+                   matches(each.object.type_name(), filter_);
         });
     }
     if (!refusal_.empty() && message_text(refusal_, true, ImGui::GetCursorScreenPos().x + size.x)) {

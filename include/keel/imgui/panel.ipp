@@ -120,10 +120,12 @@ bool panel::draw(std::span<const cursor> targets, const options& given) {
     state.edits.begin_frame(is_new, state.frame != last_frame + 1);
     if (is_new) {
         state.rows.clear();
+    }
+    if (!ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup)) {
         state.search = {};
     }
     detail::are_objects_dragged();
-    {
+    if (detail::takes_items()) {
         const detail::id_scope scope{selection};
         const ImVec2 start = ImGui::GetCursorScreenPos();
         const float width = detail::available_size().x;

@@ -71,16 +71,22 @@ inline void draw_slot(sheet& page, const row& heading, const member_info& slot) 
         drafts.push_back(make_draft(*shown.targets[0].types(), slot.parameters[index]));
     }
     std::string text = "Call";
+    arrow at_first = drafts.empty() ? arrow::none : arrow::closed;
     for (const cursor& each : drafts) {
         const result<value> argument = value_of_draft(each);
-        text += (&each == drafts.data() ? " with " : ", ") + (argument ? argument->text() : "?");
+        const bool is_object = is_handle(each.what());
+        text += &each == drafts.data() ? " with " : ", ";
+        text += is_object  ? (each.target() ? name_of(each.target(), page.given) : "none")
+                : argument ? argument->text()
+                           : "?";
+        // An object has no useful default, so its picker is shown at once.
+        at_first = is_object ? arrow::open : at_first;
     }
-    const bool shows_arguments =
-        draw_line(page, shown, drafts.empty() ? arrow::none : arrow::closed, [&](float width) {
-            if (text_button("##call", text, width)) {
-                request_call(page, shown, drafts);
-            }
-        });
+    const bool shows_arguments = draw_line(page, shown, at_first, [&](float width) {
+        if (text_button("##call", text, width)) {
+            request_call(page, shown, drafts);
+        }
+    });
     for (std::size_t index = 0; shows_arguments && index < drafts.size(); ++index) {
         page.draw_row(page, draft_row(shown, key_inside(shown.key, index),
                                       parameter_label(slot, index), drafts[index]));
@@ -94,7 +100,7 @@ void draw_ports(sheet& page, const row& objects) {
     if (count != 0) {
         row heading = objects.child(key_inside(objects.key, "(slots)"), "Slots");
         heading.targets = objects.targets;
-        if (draw_text_line(page, heading, objects.depth < 0 ? arrow::open : arrow::closed, {})) {
+        if (draw_heading(page, heading, objects.depth < 0 ? arrow::open : arrow::closed)) {
             for (const member_info& each : ports) {
                 if (each.kind == member_kind::slot) {
                     draw_slot(page, heading, each);

@@ -93,7 +93,7 @@ void draw_selection(sheet& page, const row& top) {
     if (is_one_kind && what == cursor::kind::record && find_widget(page, only) == nullptr) {
         draw_fields(page, top);
     } else if (top.agrees_on([](const cursor& each) { return each.type_name(); })) {
-        if (what == cursor::kind::list || what == cursor::kind::map) {
+        if (what == cursor::kind::list || what == cursor::kind::map || is_handle(what)) {
             page.state.is_open.try_emplace(only.key, true);
         }
         draw_row(page, std::move(only));

@@ -45,11 +45,13 @@ KEEL_API std::string count_of(std::size_t count, std::string_view noun);
 /// The string field `name` of an object or a struct. It is empty if there is none.
 KEEL_API std::string name_field_of(const cursor& whole);
 
-/// What to call an object.
-KEEL_API std::string name_of(const cursor& object, const options& given);
+/// What to call an object. One without a name is called by its `role`, or else by its class.
+KEEL_API std::string name_of(const cursor& object, const options& given,
+                             std::string_view role = {});
 
 /// Its name and its class: `front door (Door)`.
-KEEL_API std::string title_of(const cursor& object, const options& given);
+KEEL_API std::string title_of(const cursor& object, const options& given,
+                              std::string_view role = {});
 
 } // namespace keel::inline KEEL_ABI::imgui::detail
 

@@ -142,13 +142,13 @@ std::string name_field_of(const cursor& whole) {
     return name;
 }
 
-std::string name_of(const cursor& object, const options& given) {
+std::string name_of(const cursor& object, const options& given, std::string_view role) {
     std::string name = given.name_of ? given.name_of(object) : name_field_of(object);
-    return name.empty() ? object.type_name() : name;
+    return !name.empty() ? name : !role.empty() ? std::string{role} : object.type_name();
 }
 
-std::string title_of(const cursor& object, const options& given) {
-    const std::string name = name_of(object, given);
+std::string title_of(const cursor& object, const options& given, std::string_view role) {
+    const std::string name = name_of(object, given, role);
     const std::string class_name = object.type_name();
     return name == class_name ? name : name + " (" + class_name + ")";
 }

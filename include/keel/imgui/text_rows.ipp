@@ -16,11 +16,19 @@ namespace keel::inline KEEL_ABI::imgui::detail {
 inline constexpr const char* text_box_id = "##text";
 
 std::optional<std::string> common_text(const row& shown) {
-    const auto text_of = [](const cursor& each) {
-        const result<value> read = each.get();
-        return read ? plain_text(*read) : read.error().reason();
-    };
-    return shown.agrees_on(text_of) ? std::optional{text_of(shown.targets[0])} : std::nullopt;
+    const result<value> first = shown.targets[0].get();
+    if (!first) {
+        return first.error().reason();
+    }
+    std::string text = plain_text(*first);
+    for (std::size_t index = 1; index < shown.targets.size(); ++index) {
+        // Comparing values is quicker than printing them, but a NaN differs from itself.
+        const value other = shown.targets[index].get().value_or(value{});
+        if (other != *first && plain_text(other) != text) {
+            return std::nullopt;
+        }
+    }
+    return text;
 }
 
 bool is_typing(const sheet& page) {

@@ -243,7 +243,7 @@ void draw_wires(sheet& page, const row& objects, std::span<const member_info> po
     row heading = objects.child(key_inside(objects.key, "(signals)"), "Signals");
     heading.targets = objects.targets;
     const auto is_signal = [](const member_info& each) { return each.kind == member_kind::signal; };
-    if (std::ranges::any_of(ports, is_signal) && draw_text_line(page, heading, at_first, {})) {
+    if (std::ranges::any_of(ports, is_signal) && draw_heading(page, heading, at_first)) {
         for (const member_info& each : ports) {
             if (is_signal(each)) {
                 draw_signal(page, heading, each);
@@ -252,15 +252,12 @@ void draw_wires(sheet& page, const row& objects, std::span<const member_info> po
     }
     row incoming = objects.child(key_inside(objects.key, "(incoming)"), "Wired from");
     incoming.targets = objects.targets;
-    // An object may have very many, so they are listed only while the row is open.
-    if (objects.targets.size() == 1) {
-        const std::vector<wire_info> wires = is_open(page, incoming)
-                                                 ? wires_to(*objects.targets[0].owner())
-                                                 : std::vector<wire_info>{};
-        const std::string text = is_open(page, incoming) ? count_of(wires.size(), "wire") : "";
-        if (draw_text_line(page, incoming, arrow::closed, text)) {
-            draw_wire_list(page, incoming, wires, false);
-        }
+    const std::vector<wire_info> wires = objects.targets.size() == 1
+                                             ? wires_to(*objects.targets[0].owner())
+                                             : std::vector<wire_info>{};
+    if (!wires.empty() &&
+        draw_heading(page, incoming, arrow::closed, count_of(wires.size(), "wire"))) {
+        draw_wire_list(page, incoming, wires, false);
     }
 }
 
