@@ -57,6 +57,10 @@ foreach(file IN LISTS files)
     if(NOT name MATCHES "^tests/(headers/everything|portable/)")
         list(APPEND arguments "${keel_as_system}")
     endif()
+    # These are in no target, so clang-tidy guesses their flags.
+    if(name MATCHES "^tests/packaging/compiled/adapters/")
+        list(APPEND arguments "-idirafter${KEEL_LUA_INCLUDE_DIR}" "-idirafter${KEEL_IMGUI_INCLUDE_DIR}")
+    endif()
     keel_is_compiled_alone("${file}" is_alone)
     if(name MATCHES "^(examples/.+|tests/(${layers}|threads|support)/[^/]+)$"
        AND NOT name MATCHES "cache_trace" AND NOT is_alone)

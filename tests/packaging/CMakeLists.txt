@@ -11,19 +11,21 @@ endfunction()
 
 foreach(route IN ITEMS find_package add_subdirectory fetch_content)
     keel_add_consumer_test(${route}_with_everything ${route} "${KEEL_PFR_INCLUDE_DIR}"
-        -DWITH_JSON=ON -DWITH_ZSTD=ON)
+        -DWITH_PARTS=ON)
     keel_add_consumer_test(${route}_without_pfr ${route} "")
 endforeach()
 keel_add_consumer_test(single_header single_header "")
 
-# The tests of compiled mode use the real RapidJSON and libzstd, and GCC's flags.
-if(NOT LINUX OR NOT KEEL_RAPIDJSON_INCLUDE_DIR OR NOT KEEL_ZSTD_LIBRARY)
+# The tests of compiled mode use the real libraries of the optional parts, and GCC's flags.
+if(NOT LINUX OR NOT KEEL_RAPIDJSON_INCLUDE_DIR OR NOT KEEL_ZSTD_LIBRARY OR NOT KEEL_LUA_LIBRARY
+   OR NOT KEEL_IMGUI_LIBRARY)
     message(STATUS "keel: skipping the packaging tests of compiled mode, "
-        "which need Linux and installed copies of RapidJSON and libzstd")
+        "which need Linux and installed copies of RapidJSON, libzstd, Lua and Dear ImGui")
     return()
 endif()
 set(libraries "")
-foreach(variable IN ITEMS KEEL_RAPIDJSON_INCLUDE_DIR KEEL_ZSTD_INCLUDE_DIR KEEL_ZSTD_LIBRARY)
+foreach(variable IN ITEMS KEEL_RAPIDJSON_INCLUDE_DIR KEEL_ZSTD_INCLUDE_DIR KEEL_ZSTD_LIBRARY
+        KEEL_LUA_INCLUDE_DIR KEEL_LUA_LIBRARY KEEL_IMGUI_INCLUDE_DIR KEEL_IMGUI_LIBRARY)
     list(APPEND libraries "-D${variable}=${${variable}}")
 endforeach()
 

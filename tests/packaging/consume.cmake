@@ -1,7 +1,7 @@
 # Copies the project in the folder CONSUMER to a temporary folder, gives it keel by ROUTE, configures
 # it with OPTIONS, builds it and runs it. PFR_FOLDER holds the consumer's Boost.PFR; if it is empty,
-# the consumer has only a Boost that is too old. With WITH_JSON it has a stand-in for RapidJSON, and
-# with WITH_ZSTD one for libzstd. The temporary folder is kept when the test fails.
+# the consumer has only a Boost that is too old. With WITH_PARTS it has a stand-in for the library of
+# each optional part. The temporary folder is kept when the test fails.
 
 cmake_minimum_required(VERSION 3.25)
 
@@ -47,15 +47,20 @@ else()
     set(expect_pfr 0)
 endif()
 
-# A stand-in for RapidJSON: the consumer only checks that keel::json brings its header.
-if(WITH_JSON)
-    file(WRITE "${work}/prefix/include/rapidjson/reader.h" "#define HAS_CONSUMERS_JSON\n")
-endif()
-
-# The same for libzstd, which the consumer does not link.
-if(WITH_ZSTD)
-    file(WRITE "${work}/prefix/include/zstd.h" "#define HAS_CONSUMERS_ZSTD\n")
-    file(WRITE "${work}/prefix/lib/libzstd.a" "!<arch>\n")
+# The consumer only checks that each part's target brings its header, and links none of these. The
+# versions of Lua and Dear ImGui that come first in a search must be passed over.
+file(WRITE "${work}/prefix/include/lua5.4/lua.h" "#define LUA_VERSION_NUM 503\n")
+file(WRITE "${work}/prefix/include/imgui/imgui.h" "#define IMGUI_VERSION_NUM 18600\n")
+foreach(library IN ITEMS zstd lua imgui)
+    file(WRITE "${work}/prefix/lib/lib${library}.a" "!<arch>\n")
+endforeach()
+if(WITH_PARTS)
+    file(WRITE "${work}/prefix/include/rapidjson/reader.h" "#define HAS_CONSUMERS_COPY\n")
+    file(WRITE "${work}/prefix/include/zstd.h" "#define HAS_CONSUMERS_COPY\n")
+    file(WRITE "${work}/prefix/include/lua/lua.h"
+        "#define LUA_VERSION_NUM\t\t504\n#define HAS_CONSUMERS_COPY\n")
+    file(WRITE "${work}/prefix/include/imgui.h"
+        "#define IMGUI_VERSION_NUM   19090\n#define HAS_CONSUMERS_COPY\n")
 endif()
 
 # Searches are confined to the temporary folder, whatever libraries this machine has.
@@ -63,7 +68,7 @@ run("${CMAKE_COMMAND}" -S "${work}/consumer" -B "${work}/build" ${toolchain}
     "-DROUTE=${ROUTE}" "-DEXPECT_PFR=${expect_pfr}" "-DCMAKE_PREFIX_PATH=${work}/prefix"
     "-DCMAKE_FIND_ROOT_PATH=${work}" -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY
     -DCMAKE_FIND_ROOT_PATH_MODE_PACKAGE=ONLY -DCMAKE_FIND_ROOT_PATH_MODE_LIBRARY=ONLY
-    "-DEXPECT_JSON=${WITH_JSON}" "-DEXPECT_ZSTD=${WITH_ZSTD}" ${OPTIONS} --no-warn-unused-cli)
+    "-DEXPECT_PARTS=${WITH_PARTS}" ${OPTIONS} --no-warn-unused-cli)
 run("${CMAKE_COMMAND}" --build "${work}/build" --target run)
 
 if(CONSUMER STREQUAL "compiled")
@@ -74,7 +79,7 @@ if(CONSUMER STREQUAL "compiled")
     endif()
 else()
     run("${CMAKE_COMMAND}" --build "${work}/build")
-    file(GLOB_RECURSE libraries "${work}/build/*keel_compiled.*")
+    file(GLOB_RECURSE libraries "${work}/build/*keel_compiled*.*")
     list(FILTER libraries INCLUDE REGEX "\\.(a|lib)$")
     if(libraries)
         message(FATAL_ERROR "keel's library was built, although nothing links it")

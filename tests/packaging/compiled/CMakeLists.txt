@@ -3,6 +3,18 @@
 cmake_minimum_required(VERSION 3.25)
 project(consumer LANGUAGES CXX)
 
+# The project's own target for Lua, which keel must prefer. It is a static library if there is one.
+if(WITH_EXTENSIONS AND KEEL_SHARED)
+    string(REGEX REPLACE "\\.so$" ".a" archive "${KEEL_LUA_LIBRARY}")
+    if(NOT EXISTS "${archive}")
+        set(archive "${KEEL_LUA_LIBRARY}")
+    endif()
+    add_library(Lua::Lua INTERFACE IMPORTED)
+    target_include_directories(Lua::Lua INTERFACE "${KEEL_LUA_INCLUDE_DIR}")
+    target_link_libraries(Lua::Lua INTERFACE "${archive}")
+    set(KEEL_LUA_LIBRARY "not this one")
+endif()
+
 if(ROUTE STREQUAL "find_package")
     find_package(keel REQUIRED)
 elseif(ROUTE STREQUAL "add_subdirectory")
@@ -44,6 +56,7 @@ target_compile_options(other_mode PRIVATE -Wno-effc++ -UKEEL_SINGLE_THREADED)
 target_link_libraries(other_mode PRIVATE keel::compiled)
 
 if(WITH_EXTENSIONS)
+    add_subdirectory(adapters)
     add_subdirectory(engine)
     add_subdirectory(tools)
 endif()

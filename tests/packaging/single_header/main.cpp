@@ -1,12 +1,19 @@
-// Uses bodies from each of the three headers.
+// Uses bodies from each of the headers.
 
+#include <keel/imgui.hpp>
 #include <keel/json.hpp>
 #include <keel/keel.hpp>
+#include <keel/lua.hpp>
 #include <keel/zstd.hpp>
 
 #include <vector>
 
 keel::compression method = keel::zstd();
+
+void link_adapters(lua_State* state, const keel::catalog& types, const keel::cursor& item) {
+    keel::lua::open(state, types);
+    keel::imgui::inspect(item);
+}
 
 int main() {
     const keel::catalog types;
