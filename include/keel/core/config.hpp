@@ -8,8 +8,8 @@
 //   KEEL_SINGLE_THREADED  Reference counts are plain integers.
 //   KEEL_NO_MODE_CHECK    This file may be linked with files that are built in another mode.
 //
-// With the single headers, KEEL_JSON_IMPLEMENTATION and KEEL_ZSTD_IMPLEMENTATION compile the bodies
-// of that header alone. CMake defines KEEL_BUILDING_LIBRARY for the sources of keel::compiled.
+// With the single headers, a macro such as KEEL_JSON_IMPLEMENTATION compiles the bodies of one
+// optional part. CMake defines KEEL_BUILDING_LIBRARY for the sources of keel::compiled.
 
 // MSVC leaves __cplusplus at 199711L unless it is told otherwise.
 #if __cplusplus <= 201703L && (!defined(_MSVC_LANG) || _MSVC_LANG <= 201703L)
@@ -18,7 +18,8 @@
 #include <keel_needs_cpp20>
 #endif
 
-#if defined(KEEL_JSON_IMPLEMENTATION) || defined(KEEL_ZSTD_IMPLEMENTATION)
+#if defined(KEEL_JSON_IMPLEMENTATION) || defined(KEEL_ZSTD_IMPLEMENTATION) ||                      \
+    defined(KEEL_LUA_IMPLEMENTATION) || defined(KEEL_IMGUI_IMPLEMENTATION)
 #if !defined(KEEL_SINGLE_HEADER)
 #error "keel: without the single headers, include all of keel in the KEEL_IMPLEMENTATION file"
 #elif !defined(KEEL_BUILDING_LIBRARY)
