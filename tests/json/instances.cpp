@@ -345,6 +345,15 @@ TEST_CASE("a cursor shows and edits the overrides of a document's instance") {
                  "1.5, \"y\": 0.0", "1.5, \"y\": 4.0"));
 }
 
+TEST_CASE("the path of a cursor at an override leads back to it") {
+    const keel::cursor crate = open(level).root()["children"][0];
+    CHECK(crate["position.x"].path() == R"(["position.x"])");
+    require_success(crate.for_each_field([&](const keel::cursor& field) {
+        CAPTURE(field.path());
+        CHECK(crate.at_path(field.path()) == field);
+    }));
+}
+
 TEST_CASE("an instance that is not laid out as usual is printed in full, and nothing is lost") {
     const keel::document file = open(level);
     require_success(file.root()["children"][0]["$members"].insert(1));

@@ -180,6 +180,10 @@ inline result<cursor_path> step_to_subscript(const cursor_path& start, cursor_vi
     if (found.code() == type_code::map) {
         return step_to_entry(start, found, text);
     }
+    if ((found.code() == type_code::object || found.code() == type_code::record) &&
+        text.find_first_of(".[]") != std::string::npos) {
+        return extend_path(start, found.step_to_field(text));
+    }
     if (!is_series(found.code())) {
         return make_error(errc::bad_path, {found.type_name(), " has no elements"});
     }

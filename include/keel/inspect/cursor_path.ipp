@@ -89,7 +89,10 @@ std::string path_text(const cursor_node& end) {
     static_cast<void>(with_steps(end, [&](const cursor_root&, cursor_steps steps) {
         for (const cursor_step* const step : steps) {
             if (step->what == cursor_step::to::field) {
-                text += concatenate({text.empty() ? "" : ".", step->name});
+                // A document's field may have any name, such as the override `position.x`.
+                text += step->name.find_first_of(".[]") == std::string_view::npos
+                            ? concatenate({text.empty() ? "" : ".", step->name})
+                            : concatenate({"[", value{step->name}.text(), "]"});
             } else if (step->what == cursor_step::to::element) {
                 text += concatenate({"[", step->index, "]"});
             } else if (step->what == cursor_step::to::entry) {
