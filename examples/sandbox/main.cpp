@@ -19,11 +19,12 @@ void set_style(float scale) {
     ImGuiStyle& style = ImGui::GetStyle();
     style.WindowBorderSize = 0;
     style.FramePadding = {7, 4};
+    style.IndentSpacing = 12;
     style.ChildRounding = style.FrameRounding = style.GrabRounding = style.PopupRounding = 4;
     style.Colors[ImGuiCol_WindowBg] = ImColor{20, 22, 31};
     style.Colors[ImGuiCol_Border] = style.Colors[ImGuiCol_FrameBg] = ImColor{41, 47, 64};
     style.Colors[ImGuiCol_Button] = style.Colors[ImGuiCol_Header] = ImColor{46, 66, 102};
-    style.Colors[ImGuiCol_PopupBg] = ImColor{30, 34, 48};
+    style.Colors[ImGuiCol_PopupBg] = style.Colors[ImGuiCol_TableHeaderBg] = ImColor{30, 34, 48};
     style.Colors[ImGuiCol_ModalWindowDimBg] = ImColor{0, 0, 0, 150};
     style.ScaleAllSizes(scale);
     style.FontSizeBase = 15;

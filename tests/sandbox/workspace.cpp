@@ -226,6 +226,45 @@ TEST_CASE_METHOD(sandbox, "a reload in play keeps the game going, and outlasts S
     CHECK(work.edits.is_saved());
 }
 
+TEST_CASE_METHOD(sandbox, "the game goes on whichever object a reload takes away") {
+    const std::string whole = file();
+    for (const char* const id : {"player", "guard", "gem 1", "gems", "plate", "vault door", "start",
+                                 "vault timer", "count gems", "logic"}) {
+        INFO(id);
+        work.play();
+        for (const Vec2 place : {Vec2{-3.5F, -5}, Vec2{-8, 0}}) {
+            find<Player>("player")->position = place;
+            wait(0.1F);
+        }
+
+        Workspace other{folder.root};
+        other.open().value();
+        other.room->logic->remove(id);
+        if (id == keel::persistent_id(*other.room->logic)) {
+            other.room->logic = nullptr;
+        }
+        for (const keel::ref<Thing>& parent : other.room->things()) {
+            std::erase_if(parent->children,
+                          [&](const auto& child) { return keel::persistent_id(*child) == id; });
+        }
+        other.save();
+
+        work.follow_files();
+        wait(3.1F);
+        CHECK((work.is_playing() && says("Reloaded")));
+        CHECK_FALSE(keel::find_object(types, work.room, id));
+        work.stop();
+        CHECK(keel::diff(keel::take_snapshot(types, other.room).value(), work.room)->empty());
+        type("room.json", whole);
+        CHECK(text() == whole);
+    }
+}
+
+TEST_CASE_METHOD(sandbox, "other files in the folder are passed over") {
+    type("room.json~", "a text editor's backup");
+    CHECK(work.status.empty());
+}
+
 TEST_CASE_METHOD(sandbox, "a script's error is shown, and the mended script takes over") {
     const keel::ref<Guard> guard = find<Guard>("guard");
     const std::string good = file("guard.lua");
