@@ -19,7 +19,6 @@ void set_style(float scale) {
     ImGuiStyle& style = ImGui::GetStyle();
     style.WindowBorderSize = 0;
     style.FramePadding = {7, 4};
-    style.IndentSpacing = 12;
     style.ChildRounding = style.FrameRounding = style.GrabRounding = style.PopupRounding = 4;
     style.Colors[ImGuiCol_WindowBg] = ImColor{20, 22, 31};
     style.Colors[ImGuiCol_Border] = style.Colors[ImGuiCol_FrameBg] = ImColor{41, 47, 64};
