@@ -5,7 +5,7 @@
 #include <keel/archive/far_targets.hpp>
 #include <keel/catalog/lookup.hpp>
 #include <keel/codec/lookup.hpp>
-#include <keel/core/span_of.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/fwd.hpp>
 #include <keel/wire/outgoing.hpp>
 
@@ -64,7 +64,7 @@ found_end find_far_slot(const catalog& types, const decoder& in, any_object& sen
         info != nullptr ? find_renamed_port(*info, name.slot_name, member_kind::slot) : nullptr;
     if (info != nullptr && slot == nullptr) {
         const vector<const shape*> owners = lineage_shapes(*info);
-        if (is_retired(name.slot_name, span_of(owners))) {
+        if (is_retired(name.slot_name, slice_of(owners))) {
             return found;
         }
         if (const class_info* const heir = only_heir_with(types, *info, name.slot_name)) {

@@ -202,7 +202,8 @@ inline constexpr bool is_never_saved =
     is_signal_type<T> || requires { requires std::is_same_v<typename T::keel_is_no_data, T>; };
 
 constexpr std::string_view without_arguments(std::string_view name) noexcept {
-    return {name.data(), find_unbracketed(name, '<')};
+    const char* const letters = name.data();
+    return {letters, find_unbracketed(name, '<')};
 }
 
 /// T's name without scopes, and without template arguments, which compilers spell differently.
