@@ -143,6 +143,22 @@ TEST_CASE_METHOD(scripted, "a nested reference keeps its object, and notices a l
            fails("only 1 elements", pairs, third))");
 }
 
+TEST_CASE_METHOD(scripted, "copies that only a collection frees make Lua collect") {
+    for (int key = 0; key < 2000; ++key) {
+        door->stock[std::to_string(key)] = key;
+    }
+    run(R"(
+        local ballast = ("x"):rep(1 << 19)
+        local other = keel.create("Door", {stock = door.stock})
+        local function replace() local old = other.stock; other.stock = door.stock end
+        for _, action in ipairs{function() pairs(door.stock) end, replace} do
+            collect()
+            local watched = setmetatable({{}}, {__mode = "v"})
+            for _ = 1, 40 do if watched[1] then action() end end
+            assert(watched[1] == nil)
+        end)");
+}
+
 TEST_CASE_METHOD(scripted, "a released object gives errors, and is no longer owned") {
     run("position, items, opened = door.position, door.items, door.opened; opened:connect(error)");
     keel::lua::release(state, *door);

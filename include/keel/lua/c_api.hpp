@@ -16,3 +16,5 @@ extern "C" {
 #endif
 
 static_assert(LUA_VERSION_NUM == 504, "keel: <keel/lua.hpp> needs Lua 5.4");
+static_assert(sizeof(lua_Integer) == 8 && sizeof(lua_Number) == 8,
+              "keel: <keel/lua.hpp> needs a Lua with its usual 64-bit numbers");

@@ -28,13 +28,8 @@ result<void> replacement::finish(const result<void>& edited) {
         return edited;
     }
     keep_old_value(here_.home, *reference_, std::move(old_));
-    // Only a collection frees the copy, and Lua does not know how large that is.
     reference_->size_guess = reference_->place.size() * sizeof(value);
-    const std::size_t kilobytes = reference_->size_guess / 1024;
-    if (kilobytes != 0 && lua_gc(here_.state, LUA_GCISRUNNING) == 1) {
-        lua_gc(here_.state, LUA_GCSTEP,
-               static_cast<int>(kilobytes < 1'000'000 ? kilobytes : 1'000'000));
-    }
+    note_memory(here_.state, reference_->size_guess);
     return edited;
 }
 

@@ -87,6 +87,7 @@ result<int> start_pairs(frame& here) {
             return keys.error();
         }
         loop->keys = std::move(*keys);
+        note_memory(here.state, loop->keys.size() * sizeof(value));
     }
     lua_pushcfunction(here.state, &guarded<next_pair>);
     const result<void> pushed = here.home.push_new(here.state, *loop, 1);

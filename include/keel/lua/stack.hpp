@@ -62,6 +62,9 @@ result<void> protect(lua_State* state, int arguments, int results, const Step& s
 /// Makes the room that one level of the adapter's work needs on the stack.
 KEEL_API result<void> reserve_stack(lua_State* state);
 
+/// Tells the collector of C++ memory that only a collection will free. It may run finalizers.
+KEEL_API void note_memory(lua_State* state, std::size_t bytes) noexcept;
+
 /// Pushes a string.
 KEEL_API result<void> push_text(lua_State* state, std::string_view text);
 

@@ -40,6 +40,14 @@ result<void> reserve_stack(lua_State* state) {
                : failure(errc::limit_exceeded, {"Lua's stack cannot grow"});
 }
 
+void note_memory(lua_State* state, std::size_t bytes) noexcept {
+    constexpr std::size_t most = std::size_t{1} << 30U;
+    const auto kilobytes = static_cast<int>((bytes < most ? bytes : most) / 1024);
+    if (kilobytes != 0 && lua_gc(state, LUA_GCISRUNNING) == 1) {
+        lua_gc(state, LUA_GCSTEP, kilobytes);
+    }
+}
+
 result<void> push_text(lua_State* state, std::string_view text) {
     return protect(state, 0, 1,
                    [text](lua_State* inner) { lua_pushlstring(inner, text.data(), text.size()); });
