@@ -37,7 +37,8 @@ scripted::~scripted() {
     close();
     door.reset();
     CHECK(alive() == 0);
-    CHECK(reports_ == "");
+    INFO(reports_);
+    CHECK(reports_.empty());
 }
 
 std::string scripted::error_of(std::string_view script) const {
@@ -46,7 +47,9 @@ std::string scripted::error_of(std::string_view script) const {
 }
 
 void scripted::run(std::string_view script) const {
-    CHECK(error_of(script) == "");
+    const std::string message = error_of(script);
+    INFO(message);
+    CHECK(message.empty());
 }
 
 void scripted::close() {

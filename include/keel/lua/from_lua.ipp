@@ -55,7 +55,7 @@ private:
     }
 
     result<value> shape_key(const script_value& table, std::size_t index, const data_type& type) {
-        return table.keys.empty() ? value{static_cast<std::int64_t>(index + 1)}
+        return table.keys.empty() ? value{static_cast<std::int64_t>(index) + 1}
                                   : shape(table.keys[index], type);
     }
 
@@ -120,7 +120,7 @@ result<value> table_shaper::by_position(const script_value& table, const type_de
     const auto longest = static_cast<std::int64_t>((2 * table.items.size()) + 1024);
     std::vector<const script_value*> ordered(table.keys.empty() ? table.items.size() : 0);
     for (std::size_t index = 0; index < table.items.size(); ++index) {
-        const auto next = static_cast<std::int64_t>(index + 1);
+        const auto next = static_cast<std::int64_t>(index) + 1;
         const auto* const key =
             table.keys.empty() ? &next : table.keys[index].plain.get_if<std::int64_t>();
         if (key == nullptr || *key < 1 || *key > longest) {

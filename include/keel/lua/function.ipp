@@ -92,10 +92,10 @@ result<void> function::call_into(std::span<const value> arguments,
     const detail::stack_mark mark{here.state};
     lua_rawgetp(here.state, LUA_REGISTRYINDEX, kept_);
     lua_pushvalue(here.state, -1);
-    if (const result<void> called = call_top(here, arguments); !called) {
+    if (result<void> called = call_top(here, arguments); !called) {
         return called;
     }
-    const result<void> delivered = deliver(here, -1, to);
+    result<void> delivered = deliver(here, -1, to);
     if (delivered) {
         return delivered;
     }

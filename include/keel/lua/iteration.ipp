@@ -25,7 +25,7 @@ inline result<void> push_key(frame& here, const holder& whole, const step& next)
             return push_value(here, key);
         });
     }
-    lua_pushinteger(here.state, static_cast<lua_Integer>(next.index + 1));
+    lua_pushinteger(here.state, static_cast<lua_Integer>(next.index) + 1);
     return {};
 }
 

@@ -15,6 +15,7 @@
 #include <keel/lua/signals.hpp>
 #include <keel/lua/stack.hpp>
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 
@@ -213,12 +214,14 @@ void new_function_table(lua_State* state) {
 
 inline void add_members(lua_State* state, const class_record& record) {
     lua_createtable(state, 0, static_cast<int>(2 * record.members.size()));
-    for (auto each = record.members.rbegin(); each != record.members.rend(); ++each) {
-        lua_pushlstring(state, each->name.data(), each->name.size());
-        if (each->kind == member_kind::slot) {
-            push_slot_function(state, *each);
+    // Backwards, so that the first member of a name is the one that stays.
+    for (std::size_t left = record.members.size(); left != 0; --left) {
+        const bound_member& each = record.members[left - 1];
+        lua_pushlstring(state, each.name.data(), each.name.size());
+        if (each.kind == member_kind::slot) {
+            push_slot_function(state, each);
         } else {
-            lua_pushlightuserdata(state, const_cast<bound_member*>(&*each));
+            lua_pushlightuserdata(state, const_cast<bound_member*>(&each));
         }
         lua_rawset(state, -3);
     }

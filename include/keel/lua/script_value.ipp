@@ -108,10 +108,10 @@ result<void> stack_copier::copy_table(int index, script_value& made, bool is_rep
         const int key = lua_gettop(state_) - 1;
         const bool is_in_order =
             made.keys.empty() && lua_isinteger(state_, key) != 0 &&
-            lua_tointeger(state_, key) == static_cast<lua_Integer>(made.items.size() + 1);
+            lua_tointeger(state_, key) == static_cast<lua_Integer>(made.items.size()) + 1;
         if (!is_in_order) {
             while (made.keys.size() < made.items.size()) {
-                const auto number = static_cast<std::int64_t>(made.keys.size() + 1);
+                const auto number = static_cast<std::int64_t>(made.keys.size()) + 1;
                 made.keys.emplace_back().plain = number;
             }
             status = copy(key, made.keys.emplace_back(), is_repeat);

@@ -153,7 +153,7 @@ result<void> value_pusher::push_table(const value& given, const type_details& de
 result<void> value_pusher::add_elements(const compound& items, bool is_set) {
     for (std::size_t index = 0; index < items.size(); ++index) {
         if (result<void> added = is_set ? add(items[index], true)
-                                        : add(static_cast<lua_Integer>(index + 1), items[index]);
+                                        : add(static_cast<lua_Integer>(index) + 1, items[index]);
             !added) {
             return added;
         }
