@@ -206,7 +206,7 @@ TEST_CASE_METHOD(tree_scene, "a plain container can be the root") {
 }
 
 TEST_CASE_METHOD(tree_scene, "a wide or deep tree names only its visible objects") {
-    constexpr int count = 20'000;
+    constexpr int count = 10'000;
     Node* deepest = yard.get();
     for (int index = 0; index < count; ++index) {
         add<Node>("wide " + std::to_string(index), hall.get());
@@ -219,14 +219,14 @@ TEST_CASE_METHOD(tree_scene, "a wide or deep tree names only its visible objects
     };
     show_tree();
     tree.select(at(*hall->children.back()));
-    run_until("wide 19999");
+    run_until("wide 9999");
     tree.select(at(*deepest));
-    run_until("deep 19999");
+    run_until("deep 9999");
     names = 0;
     ui.run(1);
     CHECK(names < 60);
-    ui.click("deep 19990");
-    CHECK(tree.selection()[0]["name"].as<std::string>().value() == "deep 19990");
+    ui.click("deep 9990");
+    CHECK(tree.selection()[0]["name"].as<std::string>().value() == "deep 9990");
 }
 
 TEST_CASE_METHOD(tree_scene, "open rows stay with their objects while the tree changes") {

@@ -124,13 +124,12 @@ bool screen::shows(std::string_view part) const {
 }
 
 ImVec2 screen::find(std::string_view piece) const {
-    for (auto each = pieces_.rbegin(); each != pieces_.rend(); ++each) {
-        if (each->text == piece) {
-            return {each->start.x + 3, each->start.y + 6};
-        }
+    const auto found =
+        std::ranges::find(pieces_.rbegin(), pieces_.rend(), piece, &text_piece::text);
+    if (found == pieces_.rend()) {
+        FAIL("\"" << piece << "\" is not on the screen:\n" << text());
     }
-    FAIL("\"" << piece << "\" is not on the screen:\n" << text());
-    return {};
+    return {found->start.x + 3, found->start.y + 6};
 }
 
 std::string screen::row(std::string_view label) const {

@@ -8,6 +8,25 @@ namespace {
 
 using namespace imgui_test;
 
+struct Dial {
+    std::variant<int, double> kept;
+    bool is_stuck = false;
+
+    [[nodiscard]] std::variant<int, double> mode() const { return kept; }
+    keel::result<void> set_mode(std::variant<int, double> given) {
+        if (is_stuck) {
+            return keel::error{keel::errc::bad_value, "it is stuck"};
+        }
+        kept = given;
+        return {};
+    }
+
+    friend constexpr auto describe(keel::tag<Dial>) {
+        return keel::members(keel::property<&Dial::mode, &Dial::set_mode>("mode"),
+                             keel::rest_transient);
+    }
+};
+
 struct two_doors : scene {
     keel::ref<Door> front = add<Door>("front");
     keel::ref<Door> back = add<Door>("back");
@@ -100,6 +119,16 @@ TEST_CASE_METHOD(scene, "if one list refuses an element, the others are as they 
     ui.click(ui.find("lamps", "+"));
     CHECK(ui.shows("the rack is full"));
     CHECK(roomy->lamps() == std::vector{lamp});
+}
+
+TEST_CASE_METHOD(scene, "if one variant refuses an alternative, the others have their old one") {
+    Dial loose;
+    Dial stuck{.kept = 0, .is_stuck = true};
+    show(loose, stuck);
+    ui.click(ui.value_at("mode"));
+    ui.click("f64");
+    CHECK(ui.shows("it is stuck"));
+    CHECK(loose.kept.index() == 0);
 }
 
 TEST_CASE_METHOD(scene, "maps are edited together at the keys that they share") {

@@ -86,7 +86,7 @@ public:
     std::string note;
 
 private:
-    /// `change`, with an edit that takes it back and keeps the other elements as they are.
+    /// Runs an edit, and keeps the one that takes it back.
     KEEL_API result<void> run(const cursor& place, const std::function<result<void>()>& edit,
                               std::function<result<void>()> undo);
 

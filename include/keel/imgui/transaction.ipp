@@ -2,7 +2,7 @@
 
 #include <keel/imgui/transaction.hpp>
 
-#include <algorithm>
+#include <compare>
 #include <utility>
 
 namespace keel::inline KEEL_ABI::imgui::detail {
@@ -44,8 +44,13 @@ bool saved_value::differs_from(const cursor& place) const {
         return place.target() != object_;
     }
     const result<value> now = copy_ ? place.get() : copy_;
-    // A NaN differs from itself, but its text does not.
-    return now && *now != *copy_ && (*now == *now || now->text() != copy_->text());
+    if (!now) {
+        return false;
+    }
+    // A NaN is not equal to itself, but its text is.
+    const std::partial_ordering order = *now <=> *copy_;
+    return order == std::partial_ordering::unordered ? now->text() != copy_->text()
+                                                     : std::is_neq(order);
 }
 
 void transaction::add(const cursor& place, std::function<result<void>()> undo) {
@@ -63,8 +68,8 @@ void transaction::add(const cursor& place, std::function<result<void>()> undo) {
 
 result<void> transaction::run(const cursor& place, const std::function<result<void>()>& edit,
                               std::function<result<void>()> undo) {
-    // A setter may sort or cut what it is given, so `undo` alone may not be enough.
-    if (keeps_old_values_ && saved_.insert(place.identity()).second) {
+    // A container's setter may sort or cut what it is given, so `undo` alone may not be enough.
+    if (keeps_old_values_ && place.can_resize() && saved_.insert(place.identity()).second) {
         undo_steps_.emplace_back([place, old = saved_value{place}] {
             return old.differs_from(place) ? old.write_to(place) : result<void>{};
         });
@@ -78,7 +83,12 @@ result<void> transaction::run(const cursor& place, const std::function<result<vo
 }
 
 result<void> transaction::change(const cursor& place, const std::function<result<void>()>& edit) {
-    return run(place, edit, nullptr);
+    // Comparing would not do here: two alternatives of a variant may have equal values.
+    std::function<result<void>()> undo;
+    if (keeps_old_values_) {
+        undo = [place, old = saved_value{place}] { return old.write_to(place); };
+    }
+    return run(place, edit, std::move(undo));
 }
 
 result<void> transaction::set(const cursor& place, const value& given) {

@@ -12,14 +12,14 @@ widgets& widgets::add(bool is_for_attribute, test applies, draw_function draw) {
 }
 
 const widgets::draw_function* widgets::find(const cursor& place, const cursor& field) const {
-    for (const bool wants_attribute : {true, false}) {
-        for (auto each = entries_.rbegin(); each != entries_.rend(); ++each) {
-            if (each->is_for_attribute == wants_attribute && each->applies(place, field)) {
-                return &each->draw;
-            }
+    const entry* best = nullptr;
+    for (const entry& each : entries_) {
+        if ((best == nullptr || each.is_for_attribute || !best->is_for_attribute) &&
+            each.applies(place, field)) {
+            best = &each;
         }
     }
-    return nullptr;
+    return best != nullptr ? &best->draw : nullptr;
 }
 
 } // namespace keel::inline KEEL_ABI::imgui
