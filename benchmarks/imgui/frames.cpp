@@ -92,6 +92,7 @@ void show_container(benchmark::State& state, int count) {
 void show_selection(benchmark::State& state, int count) {
     std::vector<keel::ref<Node>> nodes;
     std::vector<keel::cursor> selected;
+    selected.reserve(static_cast<std::size_t>(count));
     for (int index = 0; index < count; ++index) {
         selected.push_back(keel::inspect(types(), *nodes.emplace_back(keel::make<Node>())));
     }
