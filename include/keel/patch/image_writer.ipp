@@ -125,7 +125,9 @@ result<image_ptr> take_image(const catalog& types, const root_source& root, cons
     image.nesting_limit = most.nesting;
     image.origin = origin_of(root);
     image.root_type = root.type;
-    image.modules.watch(*root.type->home);
+    if (root.type != nullptr) { // a document has none
+        image.modules.watch(*root.type->home);
+    }
     out->take_classes(image.classes);
     if (!image.classes.empty()) {
         out->ids().take(image.ids, image.text_order);
@@ -286,7 +288,8 @@ result<image_ptr> take_partial_image(const catalog& types, const root_source* ro
 }
 
 const void* origin_of(const root_source& root) noexcept {
-    if (root.type->code == type_code::ref && root.type->actions->stand_in == nullptr) {
+    if (root.type != nullptr && root.type->code == type_code::ref &&
+        root.type->actions->stand_in == nullptr) {
         if (const any_object* const target = static_cast<const object_ptr*>(root.address)->get()) {
             return find_id(*target);
         }
