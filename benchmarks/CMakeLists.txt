@@ -10,6 +10,13 @@ if(KEEL_BENCHMARK_COMPILED)
     target_link_libraries(keel_benchmarks PRIVATE keel::compiled)
 endif()
 
+# The rows of keel merge run the program.
+if(TARGET keel_command AND UNIX)
+    add_dependencies(keel_benchmarks keel_command)
+    set_source_files_properties(workloads/scene/merge.cpp PROPERTIES
+        COMPILE_DEFINITIONS "KEEL_COMMAND=\"$<TARGET_FILE:keel_command>\"")
+endif()
+
 # Links a peer and defines KEEL_PEER_<name>, if the peer is installed.
 function(keel_use_peer name target)
     if(TARGET ${target})

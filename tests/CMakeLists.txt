@@ -1,5 +1,5 @@
 set(KEEL_TEST_SUITES
-    layers signal/model threads plugins hierarchies portable modes crashes command compile_errors
+    layers signal/model threads plugins hierarchies portable modes crashes command merge compile_errors
     headers docs debugging packaging
     CACHE STRING "The parts of the test suite to build and run")
 

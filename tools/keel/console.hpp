@@ -21,8 +21,8 @@
 
 namespace tool {
 
-/// The program's exit code.
-enum class status { success = 0, failure = 1, bad_usage = 2 };
+/// The program's exit code. `difference` is for a merge with clashes, and for `diff --exit-code`.
+enum class status { success = 0, failure = 1, bad_usage = 2, difference = 3 };
 
 /// Stops Windows from writing CRLF, so that a dump has the same bytes as a saved text.
 inline void make_output_binary() noexcept {

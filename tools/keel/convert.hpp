@@ -58,18 +58,7 @@ private:
         return detail::naming_file(keel::to_json(none, contents, options).and_then(write), path);
     }
 
-    /// The form that OUT's extension asks for, in either case of letters.
-    [[nodiscard]] std::optional<form> wanted_form() const {
-        std::string name = out_;
-        for (char& letter : name) {
-            letter =
-                letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-        }
-        if (name.ends_with(".keel")) {
-            return form::binary;
-        }
-        return name.ends_with(".json") ? std::optional{form::text} : std::nullopt;
-    }
+    [[nodiscard]] std::optional<form> wanted_form() const { return form_named(out_); }
 
     void check_arguments() const {
         if (!wanted_form()) {

@@ -15,7 +15,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -64,6 +66,28 @@ inline keel::result<form> form_of(std::string_view start) {
     return foreign("it has neither keel's signature nor JSON");
 }
 
+/// The form that a name's extension asks for, in either case of letters.
+inline std::optional<form> form_named(std::string name) {
+    for (char& letter : name) {
+        letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+    }
+    if (name.ends_with(".keel")) {
+        return form::binary;
+    }
+    return name.ends_with(".json") ? std::optional{form::text} : std::nullopt;
+}
+
+/// Sets `kind` from a file's first bytes. It fails if the file is of another kind, or too large.
+inline keel::result<void> check_file_start(std::span<const std::byte> start, std::uint64_t size,
+                                           const keel::limits& limits, form& kind) {
+    return form_of(as_text(start)).and_then([&](form found) {
+        kind = found;
+        return kind == form::text ? keel::detail::check_size(size, limits.size)
+                                  : keel::detail::read_file_header(start, size, limits.size)
+                                        .transform([](keel::detail::frame_header) {});
+    });
+}
+
 /// A whole file, and what it holds.
 struct input {
     form kind;
@@ -76,12 +100,7 @@ inline keel::result<input> read_input(const std::filesystem::path& path,
                                       const keel::limits& limits) {
     form kind{};
     const auto check_start = [&](std::span<const std::byte> start, std::uint64_t size) {
-        return form_of(as_text(start)).and_then([&](form found) {
-            kind = found;
-            return kind == form::text ? keel::detail::check_size(size, limits.size)
-                                      : keel::detail::read_file_header(start, size, limits.size)
-                                            .transform([](keel::detail::frame_header) {});
-        });
+        return check_file_start(start, size, limits, kind);
     };
     const auto open = [&](keel::byte_buffer bytes) -> keel::result<input> {
         const keel::load_options options{.limits = limits};

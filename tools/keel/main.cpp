@@ -4,10 +4,13 @@
 #include "console.hpp"
 #include "convert.hpp"
 #include "deps.hpp"
+#include "diff.hpp"
 #include "dump.hpp"
+#include "git_setup.hpp"
 #include "graph.hpp"
 #include "info.hpp"
 #include "ls.hpp"
+#include "merge.hpp"
 #include "pack.hpp"
 #include "stack.hpp"
 #include "unpack.hpp"
@@ -29,13 +32,16 @@
 namespace tool {
 namespace {
 
-/// In the order of the help.
-std::vector<std::unique_ptr<command>> all_commands() {
+/// In the order of the help. `program` is the name that the program was started by.
+std::vector<std::unique_ptr<command>> all_commands(const std::string& program) {
     std::vector<std::unique_ptr<command>> all;
     all.push_back(std::make_unique<dump_command>());
     all.push_back(std::make_unique<info_command>());
     all.push_back(std::make_unique<verify_command>());
     all.push_back(std::make_unique<convert_command>());
+    all.push_back(std::make_unique<diff_command>());
+    all.push_back(std::make_unique<merge_command>());
+    all.push_back(std::make_unique<git_setup_command>(program));
     all.push_back(std::make_unique<graph_command>());
     all.push_back(std::make_unique<deps_command>());
     all.push_back(std::make_unique<pack_command>());
@@ -88,20 +94,22 @@ status parse_and_run(int count, char** arguments) {
     // If CLI11 required a command, it would report a misspelt one as a missing one.
     program.require_subcommand(0, 1);
 
+#if defined(_WIN32)
+    arguments = program.ensure_utf8(arguments);
+#endif
     keel::limits limits;
     const command* chosen = nullptr;
-    const std::vector<std::unique_ptr<command>> commands = all_commands();
+    const std::vector<std::unique_ptr<command>> commands =
+        all_commands(count > 0 ? arguments[0] : "keel");
     for (const std::unique_ptr<command>& each : commands) {
         CLI::App& subcommand = each->declare(program);
         declare_limits(subcommand, limits);
         subcommand.preparse_callback([&](std::size_t) { chosen = each.get(); });
     }
-    program.footer("Exit codes: 0 success, 1 a bad file or a failed read or write, 2 bad usage.");
+    program.footer("Exit codes: 0 success, 1 a bad file or a failed read or write, 2 bad usage, "
+                   "3 a merge with clashes.");
 
     try {
-#if defined(_WIN32)
-        arguments = program.ensure_utf8(arguments);
-#endif
         program.parse(count, arguments);
     } catch (const CLI::ParseError& event) {
         return report_parse_error(program, event);

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "field_defaults.hpp"
+#include "merge_state.hpp"
+#include "objects.hpp"
+#include "value_merger.hpp"
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace tool::merging {
+
+/// Merges the versions of one object: its class, its fields by name, and its wires.
+class object_merger {
+public:
+    /// It remembers results that depend on which objects are held, so make another if that changes.
+    object_merger(merge_state& state, field_defaults& defaults) noexcept
+        : state_(state), work_(state.work), defaults_(defaults), values_(state) {}
+
+    /// Both branches must have the object. `ignored_parent` is as in a `value_merger`.
+    object merge(object_id number, object_id ignored_parent);
+
+    /// The names of the fields and the signals that a branch has edited in an object of the base.
+    /// What follows from its deleting other objects, or from a changed class, is no edit.
+    std::vector<std::string> edits_of(side branch, object_id number);
+
+private:
+    /// The layout that the result starts from. It is null if the classes clash.
+    const layout* choose_class(const three<object>& versions);
+
+    field_list merge_fields(const three<object>& versions, const layout& type);
+    value merge_field(const three<object>& versions, const layout& type, field_table::row row);
+
+    /// Whether a value that the base lacks is likely to be the field's default.
+    bool is_default(side branch, const layout& type, const field_table::row& row);
+
+    [[nodiscard]] bool mentions_held(const object& whole) const noexcept;
+
+    merge_state& state_;
+    workspace& work_;
+    field_defaults& defaults_;
+    value_merger values_;
+};
+
+} // namespace tool::merging
