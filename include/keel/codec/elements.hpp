@@ -34,6 +34,20 @@ constexpr bool is_written_whole() noexcept {
     }
 }
 
+/// The size of a container. A forward_list must be counted.
+template <class Range>
+std::size_t count_of(const Range& elements) {
+    if constexpr (requires { std::size(elements); }) {
+        return std::size(elements);
+    } else {
+        std::size_t count = 0;
+        for (auto each = elements.begin(); each != elements.end(); ++each) {
+            ++count;
+        }
+        return count;
+    }
+}
+
 /// Writes the elements, without their count.
 template <class Element, class Range>
 void write_elements(codec_output& out, const Range& elements) {
@@ -48,6 +62,11 @@ void write_elements(codec_output& out, const Range& elements) {
         out.put_bytes(std::data(elements), std::size(elements) * sizeof(Element));
     } else {
         constexpr bool has_refs = family_of<Element>() == family::ref;
+        if constexpr (!has_refs && !std::is_scalar_v<Element> && !codec_of<Element>::is_flat()) {
+            if (out.layout != nullptr && 2 * detail::count_of(elements) > many_changes) {
+                out.note_form(value_form::partly_saved);
+            }
+        }
         [[maybe_unused]] auto ahead = std::begin(elements);
         if constexpr (has_refs) {
             // Each object's count is read below. In a short list, its fields are read soon after.
@@ -67,20 +86,6 @@ void write_elements(codec_output& out, const Range& elements) {
             }
             codec_of<Element>::write(out, each);
         }
-    }
-}
-
-/// The size of a container. A forward_list must be counted.
-template <class Range>
-std::size_t count_of(const Range& elements) {
-    if constexpr (requires { std::size(elements); }) {
-        return std::size(elements);
-    } else {
-        std::size_t count = 0;
-        for (auto each = elements.begin(); each != elements.end(); ++each) {
-            ++count;
-        }
-        return count;
     }
 }
 

@@ -18,7 +18,14 @@ enum class value_form : std::uint8_t {
     whole,
     /// The field is not the program's, but belongs to the object's kept data.
     kept,
+    /// The value is the first element of a long list or array. The elements may have parts that are
+    /// not saved, which replacing all of them would lose.
+    partly_saved,
 };
+
+/// A list with more changes than this may be replaced whole. One of its two states then has more
+/// than half as many elements.
+inline constexpr std::size_t many_changes = 64;
 
 /// Where the parts of a message lie. An encoder fills it in for a snapshot, so that the bytes need
 /// not be parsed to find them. All positions are offsets in the encoder's buffer.

@@ -64,10 +64,14 @@ bool value_differ::compare_parts(const image_value& before, const image_value& a
     const bool has_parts =
         code == type_code::list ? compare_lists(lists, made) : compare_in_place(lists, made);
     // Most of a long run of numbers takes less room as one value.
-    constexpr std::size_t many = 64;
-    return has_parts &&
-           (made.parts.size() <= many || 2 * made.parts.size() <= lists[new_side].parts.size() ||
-            before.type->parts.size() != 1 || before.type->parts[0].plain_size == 0);
+    const auto is_partly_saved = [](const split_value& list) {
+        return list.parts.size() != 0 &&
+               list.whole.image->has_form(bytes_of(list.parts[0]), value_form::partly_saved);
+    };
+    return has_parts && (made.parts.size() <= many_changes ||
+                         2 * made.parts.size() <= lists[new_side].parts.size() ||
+                         before.type->parts.size() != 1 || before.type->parts[0].plain_size == 0 ||
+                         is_partly_saved(lists[old_side]) || is_partly_saved(lists[new_side]));
 }
 
 bool value_differ::compare_in_place(const split_value (&lists)[2], change& made) {
