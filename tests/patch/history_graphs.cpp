@@ -10,6 +10,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -26,6 +27,17 @@ using support::succeeded;
 using support::value_of;
 
 constexpr std::uint32_t seeds = 40;
+
+/// It is saved as one number.
+struct Tile {
+    int height = 0;
+    int mesh = 0;
+
+    friend constexpr auto describe(keel::tag<Tile>) {
+        return keel::members(keel::member<&Tile::height>(),
+                             keel::member<&Tile::mesh>().transient());
+    }
+};
 
 /// Commits one object, or else the whole graph.
 void commit(keel::history& edits, bool is_narrow, const Entity& changed) {
@@ -243,6 +255,39 @@ TEST_CASE_METHOD(no_leaks, "An undo keeps the edits of a child whose new parent 
     REQUIRE(succeeded(edits.redo()));
     REQUIRE(succeeded(edits.redo()));
     CHECK(state_of(room) == after);
+}
+
+TEST_CASE_METHOD(no_leaks,
+                 "An undo does not double an unedited child whose new parent was missed") {
+    const keel::ref<Entity> room = keel::make<Entity>();
+    const keel::ref<Entity> guard = room->add("guard");
+    const keel::ref<Entity> shelf = room->add("shelf");
+    shelf->add("key");
+    keel::history edits{types(), room};
+    const std::string before = bytes_of(room);
+    guard->children.swap(shelf->children);
+    commit(edits, true, *shelf);
+    while (edits.can_undo()) {
+        REQUIRE(succeeded(edits.undo()));
+        CHECK(guard->children.empty());
+    }
+    CHECK(bytes_of(room) == before);
+    REQUIRE((succeeded(edits.redo()) && succeeded(edits.redo())));
+    CHECK((guard->children.size() == 1 && shelf->children.empty()));
+}
+
+TEST_CASE_METHOD(no_leaks, "A long list of plain structs keeps its transient members") {
+    const bool is_restored = GENERATE(false, true);
+    std::pair<std::vector<Tile>, std::array<Tile, 100>> floor{std::vector<Tile>(100), {}};
+    keel::history edits{types(), floor};
+    const keel::snapshot before = value_of(keel::take_snapshot(types(), floor));
+    for (std::size_t index = 0; index < 100; ++index) {
+        floor.first[index] = floor.second[index] = {1, 7};
+    }
+    REQUIRE(succeeded(edits.commit("Raise")));
+    REQUIRE(succeeded(is_restored ? keel::restore(before, floor) : edits.undo()));
+    CHECK((floor.first[50].height == 0 && floor.first[50].mesh == 7));
+    CHECK((floor.second[50].height == 0 && floor.second[50].mesh == 7));
 }
 
 TEST_CASE_METHOD(no_leaks, "An object that was changed outside the graph comes back in one undo") {

@@ -31,6 +31,7 @@ enum class service_kind : std::uint8_t {
     object_count,
     instances,
     link_directory,
+    history,
 };
 
 /// The base of whatever is in one of the runtime's lists. The runtime does not own it.
@@ -134,7 +135,7 @@ public:
     }
 
 private:
-    static constexpr std::size_t kind_count = 8;
+    static constexpr std::size_t kind_count = 9;
 
     static thread_state& own_thread_state() noexcept {
         static constinit thread_local thread_state state;

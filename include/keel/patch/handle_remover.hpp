@@ -21,9 +21,9 @@ class handle_remover {
 public:
     explicit handle_remover(const edit_planner::tools& shared) noexcept : with_(shared) {}
 
-    /// Adds the edits to `made`. `image` is that of the whole graph as it is now.
+    /// Adds the edits to `made`. `image` has the present records of the objects' owners.
     KEEL_API result<void> plan(const vector<object_change>& changes, const graph_image& image,
-                               const move_checker& checker, const part& root,
+                               const move_guard& checker, const part& root,
                                function_ref<field_owner(const any_object&)> fields_of,
                                vector<object_edit>& made);
 

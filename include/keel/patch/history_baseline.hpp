@@ -62,6 +62,26 @@ public:
     /// Whether the key is of the root value or of an object in the graph.
     [[nodiscard]] bool has(const void* key) const noexcept { return bool{find(key).record}; }
 
+    /// Calls `visit` with the key of each object that this one owns.
+    template <class Visit>
+    void for_each_owned(const void* key, Visit visit) const {
+        for (std::uint32_t next = find(key).first_outgoing; next != 0;
+             next = links_[next].next_outgoing) {
+            if (links_[next].owns) {
+                visit(entries_[links_[next].target].key);
+            }
+        }
+    }
+
+    /// Calls `visit` with the key of the source of each link, from an entry's `first_owning` or
+    /// `first_weak` on.
+    template <class Visit>
+    void for_each_source(std::uint32_t first, Visit visit) const {
+        for (std::uint32_t next = first; next != 0; next = links_[next].next_incoming) {
+            visit(entries_[links_[next].source].key);
+        }
+    }
+
     /// The id in the graph that has the same text, or null. The first call indexes all ids.
     [[nodiscard]] KEEL_API const id_record* find_same_id(const id_record& id);
 

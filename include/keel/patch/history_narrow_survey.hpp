@@ -8,6 +8,13 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
+/// A partial image of those of the keys that still live. The keys in `gone` are left out, and are
+/// taken for objects outside the graph.
+KEEL_API result<image_ptr> image_of_keys(const tracked_graph& graph,
+                                         const history_baseline& baseline,
+                                         const vector<const void*>& keys,
+                                         const address_map& gone = {});
+
 /// Why a narrow survey is made.
 enum class survey_use {
     /// For a step. The survey gives up unless it can account for all that it meets.

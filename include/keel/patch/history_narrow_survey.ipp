@@ -17,10 +17,8 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// A partial image of those of the keys that still live. The keys in `gone` are left out, and are
-/// taken for objects outside the graph.
-inline result<image_ptr> image_of_keys(const tracked_graph& graph, const history_baseline& baseline,
-                                       const vector<const void*>& keys, const address_map& gone) {
+result<image_ptr> image_of_keys(const tracked_graph& graph, const history_baseline& baseline,
+                                const vector<const void*>& keys, const address_map& gone) {
     const root_source* root = nullptr;
     vector<object_ptr> held;
     vector<any_object*> objects;
@@ -118,11 +116,9 @@ private:
             is_outdated = is_outdated || (id != nullptr && newly_gone.find(id) != 0);
         }
         const auto want_watchers = [&](const void* key) {
-            for (std::uint32_t next = baseline_.find(key).first_weak; next != 0;
-                 next = baseline_.links()[next].next_incoming) {
-                const void* const source = baseline_.entries()[baseline_.links()[next].source].key;
+            baseline_.for_each_source(baseline_.find(key).first_weak, [&](const void* source) {
                 is_outdated = (gone_.find(source) == 0 && want(source)) || is_outdated;
-            }
+            });
         };
         for (const void* const key : leaving) {
             want_watchers(key);
@@ -198,7 +194,7 @@ void gather_records(const tracked_graph& graph, history_baseline& baseline) {
         return;
     }
     // If an uncommitted change cannot be saved, the images stay until a later call.
-    if (const result<image_ptr> image = image_of_keys(graph, baseline, baseline.scattered(), {})) {
+    if (const result<image_ptr> image = image_of_keys(graph, baseline, baseline.scattered())) {
         baseline.gather(*image);
     }
 }

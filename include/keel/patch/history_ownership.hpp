@@ -46,10 +46,6 @@ private:
         std::uint32_t committed;
     };
 
-    /// Calls `visit` with the key of each object that this one owns in the baseline.
-    template <class Visit>
-    void for_each_owned(const void* key, Visit visit) const;
-
     /// Null once there is none left.
     inline const void* next_owner(search_step& step) const noexcept;
 

@@ -8,17 +8,6 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-template <class Visit>
-void ownership_change::for_each_owned(const void* key, Visit visit) const {
-    const vector<history_baseline::link>& links = baseline_.links();
-    for (std::uint32_t next = baseline_.find(key).first_outgoing; next != 0;
-         next = links[next].next_outgoing) {
-        if (links[next].owns) {
-            visit(baseline_.entries()[links[next].target].key);
-        }
-    }
-}
-
 result<void> ownership_change::find_leaving(const vector<record_change>& changes) {
     mention_finder finder;
     vector<const void*> let_go;
@@ -31,7 +20,7 @@ result<void> ownership_change::find_leaving(const vector<record_change>& changes
                 first = static_cast<std::uint32_t>(fresh_links_.size());
             }
         }
-        for_each_owned(each.key, [&](const void* owned) {
+        baseline_.for_each_owned(each.key, [&](const void* owned) {
             const std::uint32_t first = first_fresh_links_.find(owned);
             if (first == 0 || fresh_links_[first - 1].owner != each.key) {
                 let_go.push_back(owned);
@@ -42,7 +31,7 @@ result<void> ownership_change::find_leaving(const vector<record_change>& changes
         decide(key);
     }
     for (std::size_t done = 0; done < leaving_.size();) {
-        for_each_owned(leaving_[done++], [this](const void* owned) { decide(owned); });
+        baseline_.for_each_owned(leaving_[done++], [this](const void* owned) { decide(owned); });
     }
     return finder.walker.status;
 }

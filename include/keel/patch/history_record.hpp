@@ -66,6 +66,8 @@ public:
         const void* key;
         /// False for a weak handle or a wire.
         bool owns;
+
+        bool operator==(const mention&) const = default;
     };
 
     /// The list is valid until the next call. It means nothing once `walker` has failed.

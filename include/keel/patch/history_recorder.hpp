@@ -2,11 +2,14 @@
 
 #include <keel/core/box.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/function_ref.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/patch/change.hpp>
 #include <keel/patch/history_baseline.hpp>
+#include <keel/patch/history_listing.hpp>
 #include <keel/patch/history_options.hpp>
+#include <keel/patch/history_outside_survey.hpp>
 #include <keel/patch/history_record.hpp>
 #include <keel/patch/history_step.hpp>
 #include <keel/patch/history_waiting_fields.hpp>
@@ -22,8 +25,12 @@ class history_recorder {
 public:
     /// It refers to its arguments. Call `clear` first.
     history_recorder(const catalog& types, const root_source& root, bool is_root_fixed,
-                     const history_options& options) noexcept
-        : graph_{types, root, options.limits}, is_root_fixed_(is_root_fixed), options_(options) {}
+                     const history_options& options, history_state& owner)
+        : graph_{types, root, options.limits}, is_root_fixed_(is_root_fixed), options_(options),
+          listing_(history_listing::add(owner)) {}
+    history_recorder(const history_recorder&) = delete;
+    history_recorder& operator=(const history_recorder&) = delete;
+    ~history_recorder() { listing_.get()->remove(); }
 
     [[nodiscard]] const step_list& steps() const noexcept { return steps_; }
 
@@ -37,6 +44,11 @@ public:
     KEEL_API result<void> undo_or_redo(bool is_undo);
     KEEL_API result<void> mark_saved();
     KEEL_API result<void> clear();
+
+    /// These enclose a change that is to make no step. `watch` may be called again during it. They
+    /// may come in the middle of any other call, and `is_inside_call` then says so.
+    KEEL_API void watch(outside_survey& survey, const vector<object_ptr>& objects);
+    KEEL_API void absorb(const outside_survey& survey, bool is_inside_call);
 
     /// Each call sets it as soon as it has changed the steps, so it is right after an exception.
     std::optional<history_event> event;
@@ -56,6 +68,13 @@ private:
 
     /// The changes from the start of the open merge to the end of this update.
     [[nodiscard]] inline vector<record_change> join_merged(const graph_update& update) const;
+
+    /// Takes an outside change into the open merge, and remakes its step. The `changes` then become
+    /// those of the state before the merge. False if the merge must end.
+    inline bool absorb_in_merge(vector<record_change>& changes);
+
+    /// Takes a baseline that has been made or changed, or else notes that there is none.
+    inline void set_baseline(box<history_baseline> made) noexcept;
 
     /// `history_baseline::accept`, which it guards.
     inline result<void> accept(const graph_update& update, bool keeps_old_records);
@@ -77,6 +96,23 @@ private:
     inline result<void> write(const opened_step& step, box<history_step> missed,
                               const waiting_fields& waiting);
 
+    /// Only changes the graph.
+    inline result<void> apply(const opened_step& step, patch_outcome& outcome);
+
+    /// Moves the position over a step that has been written, and brings the baseline up to date.
+    /// The keys of the objects that enter the graph are added to `keys`.
+    inline result<void> pass_over(const opened_step& step, vector<const void*>& keys,
+                                  const waiting_fields& waiting);
+
+    /// Takes in what hooks have changed since `pass_over`.
+    inline result<void> follow_hooks(vector<const void*>& keys, const waiting_fields& waiting);
+    inline result<graph_update> survey_written(const vector<const void*>& keys,
+                                               const waiting_fields& waiting);
+
+    /// Replaces a step that had a drift with what it has `written`, and hands the drift on.
+    inline void record_anew(const opened_step& step, std::size_t index,
+                            const graph_update& written);
+
     /// Makes every step use the arrays that a patch has made again.
     inline void follow_arrays(const patch_data& patch, const patch_outcome& outcome);
 
@@ -90,6 +126,12 @@ private:
     step_list steps_;
     /// While the last step is open to merges: the old sides of all that it has looked at.
     vector<record_change> merged_;
+    /// The objects that narrow commits have seen leave, and that lived on. They may have a new
+    /// owner that no survey has seen. The keys are only compared.
+    address_map unsure_;
+    counted_ptr<history_listing> listing_;
+    /// During `write`: brings the baseline up to date, if the step has been written.
+    const function_ref<void()>* follow_write_ = nullptr;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

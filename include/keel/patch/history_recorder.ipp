@@ -4,11 +4,15 @@
 
 #include <keel/codec/address_map.hpp>
 #include <keel/core/error.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/format/persistent_id.hpp>
 #include <keel/patch/applier.hpp>
+#include <keel/patch/history_drifted_step.hpp>
+#include <keel/patch/history_instances.hpp>
 #include <keel/patch/history_narrow_survey.hpp>
 #include <keel/patch/history_returning_objects.hpp>
 #include <keel/patch/history_whole_survey.hpp>
+#include <keel/patch/record_merger.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -23,6 +27,26 @@ struct history_recorder::opened_step {
         patch.origins[old_side] = patch.origins[new_side] = &owner;
         changes = view.changes();
         keys = changes ? owner.keys_of(patch, *changes) : vector<const void*>{};
+        if (changes && step.drift) [[unlikely]] {
+            drifted = make_box<drifted_step>(owner.graph_, *owner.baseline_, patch, keys);
+            if (const result<void> fitted = drifted->fit(*step.drift, *changes); !fitted) {
+                changes = fitted.error();
+            }
+            drifted->add_keys(keys);
+        }
+    }
+
+    /// For each of the patch's objects, the living one that the step is to use, or null.
+    [[nodiscard]] vector<object_ptr> living_objects() const {
+        vector<object_ptr> found;
+        found.reserve(patch.objects.size());
+        for (object_id number = 1; number <= patch.objects.size(); ++number) {
+            const id_record* const id = patch.objects[number - 1].id.get();
+            found.push_back(id != nullptr && !(drifted && drifted->is_missing(number))
+                                ? lock_owner(*id)
+                                : object_ptr{});
+        }
+        return found;
     }
 
     /// Whether it needs an object that is dead, and that it does not make.
@@ -46,11 +70,19 @@ struct history_recorder::opened_step {
     patch_view view;
     result<vector<object_change>> changes = vector<object_change>{};
     vector<const void*> keys;
+    /// Null unless the step has a drift.
+    box<drifted_step> drifted;
 };
 
 /// The step with no label for what a survey has found. It is null if that is nothing.
 inline result<box<history_step>> step_for(const result<graph_update>& found) {
     return found ? history_step::make({}, found->changes) : found.error();
+}
+
+/// Whether two records lead to the same objects in the same way.
+inline bool have_same_mentions(const image_record& one, const image_record& other) {
+    mention_finder finders[2];
+    return finders[0].mentions_of(one) == finders[1].mentions_of(other);
 }
 
 result<void> history_recorder::status() const {
@@ -89,16 +121,28 @@ result<void> history_recorder::clear() {
         if (!failure_) {
             return failure_;
         }
-        baseline_ = std::move(made);
+        set_baseline(std::move(made));
     }
     end_merge();
     steps_.clear();
+    unsure_.clear();
     event = history_event::cleared;
     return {};
 }
 
 result<graph_update> history_recorder::survey_all() {
-    return survey_whole(graph_, *baseline_, [this](id_swaps& swaps) { swap_ids(swaps); });
+    result<graph_update> found =
+        survey_whole(graph_, *baseline_, [this](id_swaps& swaps) { swap_ids(swaps); });
+    if (found && !unsure_.empty()) {
+        address_map in_graph;
+        for (const record_change& each : found->changes) {
+            if (unsure_.find(each.key) != 0) {
+                in_graph[each.key] = 1;
+            }
+        }
+        unsure_ = std::move(in_graph);
+    }
+    return found;
 }
 
 result<graph_update> history_recorder::survey_keys(const vector<const void*>& keys) {
@@ -137,7 +181,10 @@ result<graph_update> history_recorder::survey_objects(const vector<const any_obj
 }
 
 void history_recorder::swap_ids(id_swaps& swaps) {
-    baseline_->swap_ids(swaps);
+    {
+        const spin_lock::guard held{listing_.get()->lock};
+        baseline_->swap_ids(swaps);
+    }
     for (record_change& each : merged_) {
         swaps.apply_to(each.sides[old_side]);
         if (const id_record* const later = swaps.successor_of(each.key)) {
@@ -145,6 +192,9 @@ void history_recorder::swap_ids(id_swaps& swaps) {
         }
     }
     for (const box<history_step>& step : steps_.all()) {
+        if (step->drift) {
+            step->drift->swap_ids(swaps);
+        }
         for (patch_object& each : step->objects()) {
             if (const id_record* const later = swaps.successor_of(each.id.get())) {
                 each.id = id_handle{later};
@@ -190,6 +240,12 @@ result<void> history_recorder::record(std::string_view label, bool merges,
     for (record_change& each : merged_) {
         each.sides[new_side] = {};
     }
+    for (const record_change& each : update.changes) {
+        if (!each.sides[new_side] && !update.image.get()->is_whole &&
+            lock_owner(id_of_key(each.key)).get() != nullptr) {
+            unsure_[each.key] = 1;
+        }
+    }
     event = joins ? history_event::merged : history_event::committed;
     gather_records(graph_, *baseline_);
     return {};
@@ -215,11 +271,92 @@ vector<record_change> history_recorder::join_merged(const graph_update& update) 
     return joined;
 }
 
+void history_recorder::watch(outside_survey& survey, const vector<object_ptr>& objects) {
+    // In a hook of an undo, the baseline does not have what that has written yet.
+    if (follow_write_ != nullptr) {
+        (*follow_write_)();
+    }
+    if (baseline_) {
+        survey.watch(graph_, *baseline_, objects);
+    }
+}
+
+void history_recorder::absorb(const outside_survey& survey, bool is_inside_call) {
+    if (!baseline_ || is_abandoned) {
+        return;
+    }
+    // If the objects cannot be saved, the change stays an uncommitted one.
+    const result<graph_update> update = survey.finish(graph_, *baseline_);
+    if (!update || update->changes.empty()) {
+        return;
+    }
+    vector<record_change> changes = update->changes;
+    if (is_inside_call || !absorb_in_merge(changes)) {
+        end_merge();
+    }
+    const std::size_t position = steps_.position() - (merged_.empty() ? 0 : 1);
+    if (box<step_drift> drift = make_box<step_drift>();
+        steps_.all().empty() || drift->add(changes)) {
+        steps_.add_drift(steps_.position(), make_box<step_drift>(*drift));
+        steps_.add_drift(position - 1, std::move(drift));
+        static_cast<void>(accept(*update, true)); // `status` has the error
+    }
+}
+
+bool history_recorder::absorb_in_merge(vector<record_change>& changes) {
+    address_map numbers;
+    for (std::size_t index = 0; !merged_.empty() && index < changes.size(); ++index) {
+        numbers[changes[index].key] = static_cast<std::uint32_t>(index + 1);
+    }
+    vector<record_change> merged = merged_;
+    vector<record_change> earlier = changes;
+    for (record_change& each : merged) {
+        auto& [start, last] = each.sides;
+        last = baseline_->find(each.key).record;
+        record_change* const outside =
+            numbers.find(each.key) != 0 ? &earlier[numbers.find(each.key) - 1] : nullptr;
+        if (!start || !last || (outside != nullptr && !outside->sides[new_side]) ||
+            !have_same_mentions(start, last)) {
+            return false;
+        }
+        if (outside != nullptr) {
+            const result<image_record> moved =
+                merge_records(graph_.types, {start, last, outside->sides[new_side]});
+            if (!moved) {
+                return false;
+            }
+            last = detail::exchange(outside->sides[new_side], *moved);
+            outside->sides[old_side] = detail::exchange(start, *moved);
+        }
+    }
+    if (merged.empty()) {
+        return false;
+    }
+    const std::size_t index = steps_.position() - 1;
+    result<box<history_step>> step = history_step::make(steps_.all()[index]->label(), merged, true);
+    if (!step) {
+        return false;
+    }
+    steps_.replace(index, std::move(*step));
+    for (std::size_t place = 0; place < merged.size(); ++place) {
+        merged_[place].sides[old_side] = merged[place].sides[old_side];
+    }
+    changes = std::move(earlier);
+    return true;
+}
+
+void history_recorder::set_baseline(box<history_baseline> made) noexcept {
+    baseline_ = std::move(made);
+    const spin_lock::guard held{listing_.get()->lock};
+    listing_.get()->baseline = baseline_.get();
+}
+
 result<void> history_recorder::accept(const graph_update& update, bool keeps_old_records) {
     box<history_baseline> changing = std::move(baseline_);
+    set_baseline(nullptr);
     failure_ = changing->accept(update, keeps_old_records);
     if (failure_) {
-        baseline_ = std::move(changing);
+        set_baseline(std::move(changing));
     }
     return failure_;
 }
@@ -253,7 +390,7 @@ result<void> history_recorder::undo_or_redo(bool is_undo) {
         return opened.changes.error();
     }
     const address_map changed =
-        changed_while_away(graph_, *baseline_, opened.patch, *opened.changes);
+        changed_while_away(graph_, *baseline_, opened.patch, *opened.changes, unsure_);
     if (changed.empty()) {
         return go_on_narrowly(next, opened);
     }
@@ -320,59 +457,142 @@ result<void> history_recorder::go_on_from_whole(const result<graph_update>& unco
 result<void> history_recorder::write(const opened_step& step, box<history_step> missed,
                                      const waiting_fields& waiting) {
     steps_.make_room();
-    patch_outcome outcome;
-    patch_target target{{graph_.root.type, graph_.root.address, is_root_fixed_}, this};
-    target.outcome = &outcome;
-    if (step.patch.has_kept_data) {
-        target.layouts = baseline_->layouts();
-    }
-    for (const patch_object& each : step.patch.objects) {
-        target.objects.push_back(each.id.get() != nullptr ? lock_owner(*each.id.get())
-                                                          : object_ptr{});
-    }
     // An object that stays may have lost its other owners in uncommitted changes. It must live
     // until the baseline has the handles and wires that lead to it.
-    vector<object_ptr> staying = target.objects;
+    vector<object_ptr> staying = step.living_objects();
     for (const object_change& each : *step.changes) {
         if (each.fields.is_erasure()) {
             staying[each.number - 1] = {};
         }
     }
-    const auto follow = [&]() -> result<void> {
-        if (!outcome.is_written || is_abandoned) {
-            return {};
+    patch_outcome outcome;
+    vector<const void*> keys = step.keys;
+    bool has_passed = false;
+    result<void> followed;
+    const auto follow = [&] {
+        if (!outcome.is_written || is_abandoned || !followed) {
+            return;
+        }
+        if (detail::exchange(has_passed, true)) {
+            followed = baseline_ ? follow_hooks(keys, waiting) : status();
+            return;
         }
         end_merge();
         if (missed) {
             steps_.add(std::move(missed), options_.budget);
         }
-        step.view.is_inverse ? steps_.go_back() : steps_.go_forward();
-        event = step.view.is_inverse ? history_event::undone : history_event::redone;
         follow_arrays(step.patch, outcome);
-        const result<graph_update> written =
-            survey_narrow(graph_, *baseline_, step.keys, survey_use::following);
-        if (written) {
-            waiting.hide_in(*written);
-        }
-        result<void> accepted = written ? accept(*written, false) : written.error();
-        if (accepted) {
-            gather_records(graph_, *baseline_);
-        }
-        return accepted;
+        followed = pass_over(step, keys, waiting);
     };
-    const apply_options options{.context = options_.context, .limits = graph_.most};
+    const function_ref<void()> follow_now{follow};
+    const struct writing {
+        history_recorder& owner;
+        ~writing() { owner.follow_write_ = nullptr; }
+    } guard{*this};
+    follow_write_ = &follow_now;
     result<void> done;
 #if defined(__cpp_exceptions)
     try {
-        done = apply_changes(graph_.types, step.view, *step.changes, std::move(target), options);
+        done = apply(step, outcome);
     } catch (...) {
-        static_cast<void>(follow()); // a hook has thrown, perhaps after all was written
+        follow(); // a hook has thrown, perhaps after all was written
         throw;
     }
 #else
-    done = apply_changes(graph_.types, step.view, *step.changes, std::move(target), options);
+    done = apply(step, outcome);
 #endif
-    return done ? follow() : done;
+    follow();
+    follow_write_ = nullptr;
+    if (done && followed && !is_abandoned) {
+        catch_up_instances(step.patch, *step.changes);
+    }
+    return done ? followed : done;
+}
+
+result<void> history_recorder::apply(const opened_step& step, patch_outcome& outcome) {
+    const apply_options options{.stale = step.drifted ? stale::skip : stale::overwrite,
+                                .context = options_.context,
+                                .limits = graph_.most};
+    const result<image_ptr> owners =
+        step.drifted ? image_of_keys(graph_, *baseline_, step.keys) : image_ptr{};
+    if (!owners) {
+        return owners.error();
+    }
+    result<void> done;
+    do {
+        patch_target target{{graph_.root.type, graph_.root.address, is_root_fixed_},
+                            this,
+                            step.living_objects(),
+                            owners->get(),
+                            &outcome,
+                            step.drifted.get()};
+        if (step.patch.has_kept_data) {
+            target.layouts = baseline_->layouts();
+        }
+        done = apply_changes(graph_.types, step.view, *step.changes, std::move(target), options);
+    } while (!done && step.drifted && detail::exchange(step.drifted->may_try_again, false));
+    return done;
+}
+
+result<void> history_recorder::pass_over(const opened_step& step, vector<const void*>& keys,
+                                         const waiting_fields& waiting) {
+    const bool is_undo = step.view.is_inverse;
+    const std::size_t index = steps_.position() - (is_undo ? 1 : 0);
+    is_undo ? steps_.go_back() : steps_.go_forward();
+    event = is_undo ? history_event::undone : history_event::redone;
+    const result<graph_update> written = survey_written(keys, waiting);
+    if (!written) {
+        return written.error();
+    }
+    if (steps_.all()[index]->drift) [[unlikely]] {
+        record_anew(step, index, *written);
+    }
+    for (const record_change& each : written->changes) {
+        if (!each.sides[old_side]) {
+            keys.push_back(each.key);
+            unsure_.erase(each.key);
+        }
+    }
+    result<void> accepted = accept(*written, false);
+    if (accepted) {
+        gather_records(graph_, *baseline_);
+    }
+    return accepted;
+}
+
+result<void> history_recorder::follow_hooks(vector<const void*>& keys,
+                                            const waiting_fields& waiting) {
+    erase_if(keys, [this](const void* key) { return !baseline_->has(key); });
+    const result<graph_update> written = survey_written(keys, waiting);
+    return written ? accept(*written, false) : written.error();
+}
+
+result<graph_update> history_recorder::survey_written(const vector<const void*>& keys,
+                                                      const waiting_fields& waiting) {
+    result<graph_update> written = survey_narrow(graph_, *baseline_, keys, survey_use::following);
+    if (written) {
+        waiting.hide_in(*written);
+    }
+    return written;
+}
+
+void history_recorder::record_anew(const opened_step& step, std::size_t index,
+                                   const graph_update& written) {
+    const bool is_undo = step.view.is_inverse;
+    history_step& earlier = *steps_.all()[index];
+    box<step_drift> drift = detail::exchange(earlier.drift, make_box<step_drift>());
+    if (step.drifted) {
+        step.drifted->pass_on(*drift);
+    }
+    steps_.add_drift(is_undo ? index - 1 : index + 1, std::move(drift));
+    vector<record_change> changes = written.changes;
+    for (std::size_t place = 0; is_undo && place < changes.size(); ++place) {
+        detail::swap_values(changes[place].sides[old_side], changes[place].sides[new_side]);
+    }
+    // If this fails, the earlier step stays, and its empty drift makes it pass over what is gone.
+    if (result<box<history_step>> made = history_step::make(earlier.label(), changes, true)) {
+        steps_.replace(index, std::move(*made));
+    }
 }
 
 void history_recorder::follow_arrays(const patch_data& patch, const patch_outcome& outcome) {

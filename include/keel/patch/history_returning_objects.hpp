@@ -21,9 +21,11 @@ inline std::uint32_t short_hash_of(const image_record& record, value_walker& wal
 
 /// The keys of the living objects that a step would bring back, and that have changed since they
 /// left. Such an object may not have left at all, if a narrow commit has missed its new owner.
+/// That also goes for those in `unsure`, so they count as changed.
 KEEL_API address_map changed_while_away(const tracked_graph& graph,
                                         const history_baseline& baseline, const patch_data& patch,
-                                        const vector<object_change>& changes);
+                                        const vector<object_change>& changes,
+                                        const address_map& unsure);
 
 } // namespace keel::inline KEEL_ABI::detail
 

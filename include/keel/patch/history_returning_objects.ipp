@@ -11,7 +11,8 @@
 namespace keel::inline KEEL_ABI::detail {
 
 address_map changed_while_away(const tracked_graph& graph, const history_baseline& baseline,
-                               const patch_data& patch, const vector<object_change>& changes) {
+                               const patch_data& patch, const vector<object_change>& changes,
+                               const address_map& unsure) {
     address_map returning;
     vector<const patch_object*> listed;
     vector<object_ptr> held;
@@ -40,8 +41,9 @@ address_map changed_while_away(const tracked_graph& graph, const history_baselin
     value_walker walker;
     for (std::size_t index = 0; index < listed.size(); ++index) {
         // If they can no longer be saved, any of them may be the one that has changed.
-        if (!now || short_hash_of({*now, static_cast<object_id>(index + 1)}, walker) !=
-                        listed[index]->hash) {
+        if (!now || unsure.find(listed[index]->id.get()) != 0 ||
+            short_hash_of({*now, static_cast<object_id>(index + 1)}, walker) !=
+                listed[index]->hash) {
             changed[listed[index]->id.get()] = 1;
         }
     }

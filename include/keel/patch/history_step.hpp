@@ -5,6 +5,7 @@
 #include <keel/core/result.hpp>
 #include <keel/core/slice.hpp>
 #include <keel/core/vector.hpp>
+#include <keel/patch/history_drift.hpp>
 #include <keel/patch/history_record.hpp>
 #include <keel/patch/image_schema.hpp>
 #include <keel/patch/patch_data.hpp>
@@ -19,9 +20,10 @@ namespace keel::inline KEEL_ABI::detail {
 /// allocation, in which the patch's objects, its changes and the label follow this head.
 class history_step {
 public:
-    /// The step that leads from the old sides to the new ones. It is null if those are equal.
-    KEEL_API static result<box<history_step>> make(std::string_view label,
-                                                   const vector<record_change>& changes);
+    /// The step that leads from the old sides to the new ones. It is null if those are equal,
+    /// unless it `may_be_empty`.
+    KEEL_API static result<box<history_step>>
+    make(std::string_view label, const vector<record_change>& changes, bool may_be_empty = false);
 
     history_step(const history_step&) = delete;
     history_step& operator=(const history_step&) = delete;
@@ -51,6 +53,9 @@ public:
         return arrays_ ? slice<patch_array>{arrays_->data(), arrays_->size()}
                        : slice<patch_array>{};
     }
+
+    /// Null unless outside changes lie between it and the history's position.
+    box<step_drift> drift;
 
 private:
     inline history_step(patch_data& patch, box<vector<patch_array>> own_arrays,
@@ -94,6 +99,12 @@ public:
     /// Adds a step that has been done. It drops those that could be redone, and then the oldest
     /// until the rest fit the budget. The new one always stays.
     KEEL_API void add(box<history_step> step, std::size_t budget);
+
+    /// Puts a step in the place of the one with this index in `all`.
+    KEEL_API void replace(std::size_t index, box<history_step> step) noexcept;
+
+    /// Adds to the drift of the step with this index in `all`, if there is one.
+    KEEL_API void add_drift(std::size_t index, box<step_drift> drift);
 
     /// Drops every step. The graph stays saved or unsaved.
     KEEL_API void clear() noexcept;

@@ -52,10 +52,11 @@ inline void add_lone_objects(differ& out, std::size_t side, const vector<record_
 }
 
 result<box<history_step>> history_step::make(std::string_view label,
-                                             const vector<record_change>& changes) {
+                                             const vector<record_change>& changes,
+                                             bool may_be_empty) {
     differ out;
     out.go_by_address();
-    bool is_changed = false;
+    bool is_changed = may_be_empty;
     for (const record_change& each : changes) {
         if (each.sides[old_side] && each.sides[new_side]) {
             is_changed =
@@ -151,6 +152,22 @@ void step_list::add(box<history_step> step, std::size_t budget) {
         position_ -= first_;
         saved_ -= saved_ != nowhere ? first_ : 0;
         first_ = 0;
+    }
+}
+
+void step_list::replace(std::size_t index, box<history_step> step) noexcept {
+    memory_ += step->memory() - all()[index]->memory();
+    steps_[first_ + index] = std::move(step);
+}
+
+void step_list::add_drift(std::size_t index, box<step_drift> drift) {
+    if (index >= all().size()) {
+        return;
+    }
+    if (box<step_drift>& own = all()[index]->drift) {
+        own->add(*drift);
+    } else {
+        own = std::move(drift);
     }
 }
 

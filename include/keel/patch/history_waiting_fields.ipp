@@ -6,6 +6,7 @@
 #include <keel/codec/lookup.hpp>
 #include <keel/core/sort.hpp>
 #include <keel/format/persistent_id.hpp>
+#include <keel/patch/change_values.hpp>
 #include <keel/patch/value_comparer.hpp>
 #include <keel/patch/value_walker.hpp>
 
@@ -99,7 +100,7 @@ inline vector<std::string_view> written_fields(const image_schema& schema, const
     vector<std::string_view> names;
     for (const change& each : object.parts) {
         const std::size_t side = each.is_insertion() ? new_side : old_side;
-        names.push_back(schema.fields_of(object.sides[side].index)[each.sides[side].index]->name);
+        names.push_back(field_type_of(schema, object, each, side).name);
     }
     return names;
 }

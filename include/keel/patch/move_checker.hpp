@@ -21,27 +21,54 @@ namespace keel::inline KEEL_ABI::detail {
 ///
 /// Whether a move can be made depends on all the other changes. So the patch is written, and taken
 /// back if an object was lost. With `stale::skip` that object is then pinned, for another attempt.
-class move_checker {
+class move_guard {
 public:
-    /// `image` is that of the whole graph before the patch.
-    move_checker(const patch_view& patch, const graph_image& image) noexcept
-        : patch_(patch), image_(image) {}
+    /// Whether objects may have other owners than the patch expects.
+    [[nodiscard]] virtual bool has_moved_on() const = 0;
 
-    /// Whether the graph is in another state than the patch starts from. It may hash the graph.
-    [[nodiscard]] KEEL_API bool has_moved_on() const;
-
-    /// The numbers of the objects that the patch moves, if the graph has moved on.
-    [[nodiscard]] KEEL_API vector<object_id> unsure_moves() const;
+    /// The numbers of the objects that the patch moves, and that may be somewhere else by now.
+    [[nodiscard]] virtual vector<object_id> unsure_moves() const = 0;
 
     /// After the writes: gives the id of a moved object that is no longer in the graph, or null. It
     /// pins the objects that the loss comes from.
-    KEEL_API result<const id_record*> find_lost(const catalog& types, const part& root,
-                                                const patch_loader& values, const limits& most);
+    virtual result<const id_record*> find_lost(const catalog& types, const part& root,
+                                               const patch_loader& values, const limits& most) = 0;
 
     [[nodiscard]] const pinned_objects& pinned() const noexcept { return pinned_; }
 
     /// `find_lost` has pinned more objects, so another attempt would do something else.
     bool may_try_again = false;
+
+protected:
+    ~move_guard() = default;
+
+    void pin(const id_record& id) { may_try_again = pinned_.add(id) || may_try_again; }
+
+    /// Counts a failed attempt. Each move that is left out may block another. A long chain of those
+    /// would take an attempt for each, so in the end all moves are left out.
+    bool should_pin_all() noexcept {
+        constexpr std::size_t most_failures = 8;
+        return ++failures_ >= most_failures;
+    }
+
+private:
+    pinned_objects pinned_;
+    std::size_t failures_ = 0;
+};
+
+/// The `move_guard` that compares whole images.
+class move_checker final : public move_guard {
+public:
+    /// `image` is that of the whole graph before the patch.
+    move_checker(const patch_view& patch, const graph_image& image) noexcept
+        : patch_(patch), image_(image) {}
+
+    /// It may hash the graph.
+    [[nodiscard]] KEEL_API bool has_moved_on() const override;
+    [[nodiscard]] KEEL_API vector<object_id> unsure_moves() const override;
+    KEEL_API result<const id_record*> find_lost(const catalog& types, const part& root,
+                                                const patch_loader& values,
+                                                const limits& most) override;
 
 private:
     /// Pins those of the `lost` objects that were not merely carried off inside another of them.
@@ -53,12 +80,8 @@ private:
     KEEL_COLD inline result<void> pin_with_owners(const vector<any_object*>& objects,
                                                   const address_map& present);
 
-    void pin(const id_record& id) { may_try_again = pinned_.add(id) || may_try_again; }
-
     const patch_view& patch_;
     const graph_image& image_;
-    pinned_objects pinned_;
-    std::size_t failures_ = 0;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

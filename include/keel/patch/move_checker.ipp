@@ -88,7 +88,7 @@ result<const id_record*> move_checker::find_lost(const catalog& types, const par
     for (any_object* const each : moved) {
         if (present.find(find_id(*each)) == 0) {
             lost.push_back(each);
-            if (!pinned_.has(each)) {
+            if (!pinned().has(each)) {
                 unpinned.push_back(each);
             }
         }
@@ -96,11 +96,8 @@ result<const id_record*> move_checker::find_lost(const catalog& types, const par
     if (lost.empty()) {
         return none;
     }
-    // Each move that is left out may block another. A long chain of those would take an attempt for
-    // each, so in the end all moves are left out.
-    constexpr std::size_t most_failures = 8;
-    const result<void> status = ++failures_ >= most_failures ? pin_with_owners(moved, {})
-                                : unpinned.empty()           ? pin_with_owners(lost, present)
+    const result<void> status = should_pin_all()   ? pin_with_owners(moved, {})
+                                : unpinned.empty() ? pin_with_owners(lost, present)
                                                    : pin_outermost(types, unpinned, present, most);
     return status ? result<const id_record*>{find_id(*lost[0])} : status.error();
 }

@@ -10,6 +10,10 @@ namespace keel::inline KEEL_ABI::detail {
 
 /// Runs a change that is no edit of the user's, such as a prefab's reload. It may change `objects`
 /// in any way, and add and remove objects under them. Call it on their graph's thread.
+///
+/// Each history whose graph has any of them takes the difference as committed, and makes no step.
+/// That also goes for what a failed change has left. Meanwhile, calls that would change such a
+/// history fail with `errc::pending`.
 KEEL_API result<void> change_without_step(const vector<object_ptr>& objects,
                                           function_ref<result<void>()> change);
 

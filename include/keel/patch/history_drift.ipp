@@ -1,0 +1,70 @@
+#pragma once
+
+#include <keel/patch/history_drift.hpp>
+
+#include <keel/patch/change_values.hpp>
+#include <keel/patch/history_step.hpp>
+
+#include <cstdint>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+result<void> step_drift::add(const vector<record_change>& changes) {
+    const result<box<history_step>> step = history_step::make({}, changes);
+    if (!step || !*step) {
+        return step ? result<void>{} : step.error();
+    }
+    patch_data patch;
+    (*step)->unpack(patch);
+    result<vector<object_change>> all = patch_view{patch}.changes();
+    if (!all) {
+        return all.error();
+    }
+    const auto object_at = [&](object_id number) -> object& {
+        return find_or_add(*patch.objects[number - 1].id.get());
+    };
+    for (object_change& each : *all) {
+        if (result<void> done =
+                for_each_ref(*patch.schema.get(), each, new_side,
+                             [&](object_id owned) { object_at(owned).has_moved = true; });
+            !done) {
+            return done;
+        }
+        if (shifted_place shifts =
+                each.number != 0 ? shifts_of(patch, each.fields) : shifted_place{};
+            !shifts.empty()) {
+            object_at(each.number).shifts.push_back(std::move(shifts));
+        }
+    }
+    return {};
+}
+
+void step_drift::add(const step_drift& later) {
+    for (const object& each : later.objects_) {
+        object& own = find_or_add(*each.id.get());
+        own.has_moved = own.has_moved || each.has_moved;
+        own.is_held_back = own.is_held_back || each.is_held_back;
+        own.shifts.append(each.shifts.begin(), each.shifts.end());
+    }
+}
+
+step_drift::object& step_drift::find_or_add(const id_record& id) {
+    if (numbers_.find(&id) == 0) {
+        objects_.push_back({id_handle{&id}});
+        numbers_[&id] = static_cast<std::uint32_t>(objects_.size());
+    }
+    return objects_[numbers_.find(&id) - 1];
+}
+
+void step_drift::swap_ids(const id_swaps& swaps) {
+    for (std::size_t index = 0; index < objects_.size(); ++index) {
+        if (const id_record* const later = swaps.successor_of(objects_[index].id.get())) {
+            numbers_[later] = static_cast<std::uint32_t>(index + 1);
+            numbers_.erase(objects_[index].id.get());
+            objects_[index].id = id_handle{later};
+        }
+    }
+}
+
+} // namespace keel::inline KEEL_ABI::detail
