@@ -11,6 +11,7 @@
 #include <keel/object/ref.hpp>
 #include <keel/patch/edited_root.hpp>
 #include <keel/patch/history_options.hpp>
+#include <keel/patch/history_state_count.hpp>
 #include <keel/signal/signal.hpp>
 
 #include <cstddef>
@@ -20,11 +21,6 @@
 namespace keel::inline KEEL_ABI {
 
 namespace detail {
-
-class history_state;
-
-KEEL_API void keel_retain(history_state& state) noexcept;
-KEEL_API void keel_release(history_state& state) noexcept;
 
 /// Adds an object, the one behind a pointer or a `ref`, or those of a range to `listed`.
 template <class T>

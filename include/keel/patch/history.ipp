@@ -11,20 +11,6 @@
 
 namespace keel::inline KEEL_ABI {
 
-namespace detail {
-
-void keel_retain(history_state& state) noexcept {
-    state.owners.retain();
-}
-
-void keel_release(history_state& state) noexcept {
-    if (state.owners.release()) {
-        delete &state;
-    }
-}
-
-} // namespace detail
-
 history::history(const catalog& types, const detail::root_source& root, bool is_object,
                  const history_options& options)
     : state_(detail::counted_ptr<detail::history_state>::adopt(

@@ -26,8 +26,8 @@ public:
         vector<shifted_place> shifts = {};
     };
 
-    /// Adds the outside change that leads from the old sides to the new ones.
-    KEEL_API result<void> add(const vector<record_change>& changes);
+    /// Adds an outside change, as the patch of a step that would make it.
+    KEEL_API result<void> add(const patch_data& patch);
 
     /// Adds later changes.
     KEEL_API void add(const step_drift& later);

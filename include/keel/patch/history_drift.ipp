@@ -3,20 +3,13 @@
 #include <keel/patch/history_drift.hpp>
 
 #include <keel/patch/change_values.hpp>
-#include <keel/patch/history_step.hpp>
 
 #include <cstdint>
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
-result<void> step_drift::add(const vector<record_change>& changes) {
-    const result<box<history_step>> step = history_step::make({}, changes);
-    if (!step || !*step) {
-        return step ? result<void>{} : step.error();
-    }
-    patch_data patch;
-    (*step)->unpack(patch);
+result<void> step_drift::add(const patch_data& patch) {
     result<vector<object_change>> all = patch_view{patch}.changes();
     if (!all) {
         return all.error();

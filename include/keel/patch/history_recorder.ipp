@@ -295,12 +295,20 @@ void history_recorder::absorb(const outside_survey& survey, bool is_inside_call)
         end_merge();
     }
     const std::size_t position = steps_.position() - (merged_.empty() ? 0 : 1);
-    if (box<step_drift> drift = make_box<step_drift>();
-        steps_.all().empty() || drift->add(changes)) {
+    if (!steps_.all().empty()) {
+        const result<box<history_step>> step = history_step::make({}, changes, true);
+        patch_data patch;
+        box<step_drift> drift = make_box<step_drift>();
+        if (step) {
+            (*step)->unpack(patch);
+        }
+        if (!step || !drift->add(patch)) {
+            return;
+        }
         steps_.add_drift(steps_.position(), make_box<step_drift>(*drift));
         steps_.add_drift(position - 1, std::move(drift));
-        static_cast<void>(accept(*update, true)); // `status` has the error
     }
+    static_cast<void>(accept(*update, true)); // `status` has the error
 }
 
 bool history_recorder::absorb_in_merge(vector<record_change>& changes) {

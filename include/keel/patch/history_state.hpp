@@ -6,9 +6,10 @@
 #include <keel/core/exchange.hpp>
 #include <keel/core/function_ref.hpp>
 #include <keel/object/weak.hpp>
-#include <keel/patch/history.hpp>
 #include <keel/patch/history_outside_survey.hpp>
 #include <keel/patch/history_recorder.hpp>
+#include <keel/patch/history_state_count.hpp>
+#include <keel/signal/signal.hpp>
 
 #include <cstddef>
 #include <optional>
@@ -135,3 +136,7 @@ private:
 };
 
 } // namespace keel::inline KEEL_ABI::detail
+
+#if KEEL_INCLUDE_BODIES
+#include <keel/patch/history_state.ipp>
+#endif
