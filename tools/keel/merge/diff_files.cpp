@@ -97,12 +97,19 @@ keel::result<std::string> diff_versions(inputs& read, const keel::limits& limits
     }
     std::vector<loaded_image> images;
     for (const side each : {base, ours}) {
-        if (object& root = read.versions[each].objects[root_number]; !root) {
+        version& own = read.versions[each];
+        own.order.clear();
+        for (const object& listed : own.objects) {
+            if (listed.number != root_number) {
+                own.order.push_back(listed.number);
+            }
+        }
+        if (object& root = own.objects[root_number]; !root) {
             saved_type handle;
             handle.code = type_code::ref;
             root = make_root(work, {work.types.intern(handle), {"\0\0\0", sizeof(object_id)}});
         }
-        keel::result<loaded_image> made = image_of(work, read.versions[each], limits);
+        keel::result<loaded_image> made = image_of(work, own, limits);
         if (!made || !work.walker.status) {
             return made ? work.walker.status.error() : made.error();
         }

@@ -23,7 +23,7 @@ public:
     graph_merger(merge_state& state, std::vector<object_id> removed)
         : state_(state), work_(state.work), removed_(std::move(removed)) {}
 
-    version run(std::span<const object_id> shared_stubs) {
+    version run() {
         object_merger comparer{state_, defaults_};
         const auto edits_of = [&](side branch, object_id number) {
             return comparer.edits_of(branch, number);
@@ -44,7 +44,7 @@ public:
                 break;
             }
         }
-        drop_unused(shared_stubs);
+        drop_unused_stubs();
         merge_order();
         merged_.ports =
             merge_names(for_each_side([&](side each) { return state_.versions[each]->ports; }));
@@ -99,14 +99,18 @@ private:
         }
     }
 
-    /// Removes those of these stubs that nothing mentions any longer.
-    void drop_unused(std::span<const object_id> stubs) {
-        if (stubs.empty()) {
-            return;
-        }
+    /// Removes the stubs of members that nothing mentions any longer.
+    void drop_unused_stubs() {
         std::vector<bool> is_used(work_.count(), true);
-        for (const object_id each : stubs) {
-            is_used[each] = !merged_.objects[each].wires.empty();
+        bool has_stubs = false;
+        for (const object& each : merged_.objects) {
+            if (each && each.type->is_member) {
+                is_used[each.number] = !each.wires.empty();
+                has_stubs = true;
+            }
+        }
+        if (!has_stubs) {
+            return;
         }
         for (const object& holder : merged_.objects) {
             for (const mention& each : holder.mentions) {
@@ -142,14 +146,14 @@ private:
 
 } // namespace
 
-version merge_graphs(workspace& work, const three<version>& versions,
-                     std::span<const object_id> shared_stubs, side winner, clash_list& clashes) {
+version merge_graphs(workspace& work, const three<version>& versions, side winner,
+                     clash_list& clashes) {
     merge_state state{work, for_each_side([&](side each) { return &versions[each]; }), winner,
                       clashes};
     version losing = versions[state.loser];
     std::vector<object_id> removed = settle_overrides(state, losing);
     state.versions[state.loser] = &losing;
-    return graph_merger{state, std::move(removed)}.run(shared_stubs);
+    return graph_merger{state, std::move(removed)}.run();
 }
 
 } // namespace tool::merging

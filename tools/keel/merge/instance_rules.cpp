@@ -37,9 +37,8 @@ object with_fields_of(workspace& work, const object& own, const object& model, T
     return with_fields(work, own, fields);
 }
 
-/// Gives one instance the same stubs in all versions, and adds them to `shared`.
-void share_stubs_of(workspace& work, three<version>& versions, object_id number,
-                    std::vector<object_id>& shared) {
+/// Gives one instance the same stubs in all versions.
+void share_stubs_of(workspace& work, three<version>& versions, object_id number) {
     const three<object> instances = for_each_side([&](side each) {
         const object& own = versions[each].objects[number];
         return is_instance(own) ? own : object{};
@@ -78,9 +77,6 @@ void share_stubs_of(workspace& work, three<version>& versions, object_id number,
             if (is_only_stub || listed[each].contains(stub)) {
                 stubs[each].push_back(stub);
             }
-        }
-        if (is_only_stub) {
-            shared.push_back(stub);
         }
     }
     for (const side each : all_sides) {
@@ -254,16 +250,14 @@ std::set<object_id> newly_mentioned_stubs(merge_state& state, side branch) {
 
 } // namespace
 
-std::vector<object_id> share_stubs(workspace& work, three<version>& versions) {
-    std::vector<object_id> shared;
+void share_stubs(workspace& work, three<version>& versions) {
     for (object_id number = 1; number < work.count(); ++number) {
         const auto own = [&](side each) -> const object& { return versions[each].objects[number]; };
         if ((is_instance(own(ours)) || is_instance(own(theirs))) &&
             !(own(ours) == own(base) && own(theirs) == own(base))) {
-            share_stubs_of(work, versions, number, shared);
+            share_stubs_of(work, versions, number);
         }
     }
-    return shared;
 }
 
 std::vector<object_id> settle_overrides(merge_state& state, version& losing) {

@@ -9,8 +9,9 @@
 namespace tool::merging {
 
 /// A file has a stub for a member only while something mentions it, so a stub that comes or goes is
-/// no edit. This gives each version of an instance the stubs of all, and returns those stubs.
-std::vector<object_id> share_stubs(workspace& work, three<version>& versions);
+/// no edit. This gives each version of an instance the stubs of all. The `order`
+/// of a version does not get them.
+void share_stubs(workspace& work, three<version>& versions);
 
 /// Finds the overrides of the two branches that clash although their names differ: `$removed`
 /// against any change to that member, and a place against one inside it. In `losing`, which is the

@@ -48,13 +48,13 @@ public:
                                "a text lacks some of its types, so the result cannot be binary; "
                                "merge to a .json file"};
         }
-        stubs_ = share_stubs(read_.work, read_.versions);
+        share_stubs(read_.work, read_.versions);
         return {};
     }
 
     /// The result has been loaded once. A text has no byte order mark, and its lines end in LF.
     keel::result<std::string> merge(side winner) {
-        version merged = merge_graphs(read_.work, read_.versions, stubs_, winner, clashes);
+        version merged = merge_graphs(read_.work, read_.versions, winner, clashes);
         unify_classes(read_.work, read_.versions, merged);
         version_writer writer{read_.work, merged};
         const keel::byte_buffer file = writer.write();
@@ -156,7 +156,6 @@ private:
     const three<source>& files_;
     const merge_options& options_;
     inputs read_;
-    std::vector<object_id> stubs_;
 };
 
 /// The file to take as it is, because the other branch has the same bytes or the base's.

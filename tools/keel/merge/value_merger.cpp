@@ -28,7 +28,7 @@ value value_merger::merge(std::string place, const three<value>& versions, bool 
         return versions[newest == versions[theirs].type ? theirs : ours];
     }
     if (const std::optional<side> chosen = find_settled(alike)) {
-        return versions[*chosen];
+        return keep_change(versions, alike, *chosen);
     }
     const saved_type* const type = alike[ours].type;
     if (is_whole || type == nullptr || !alike[theirs]) {
@@ -38,6 +38,20 @@ value value_merger::merge(std::string place, const three<value>& versions, bool 
         return settle(versions, "its type has changed");
     }
     return {type, merge(*type, for_each_side([&](side each) { return alike[each].bytes; }))};
+}
+
+value value_merger::keep_change(const three<value>& versions, const three<value>& alike,
+                                side branch) {
+    const saved_type* const joined =
+        work_.joiner.join(for_each_side([&](side each) { return versions[each].type; }));
+    std::string dropped;
+    if (!versions[branch] || !state_.convert.convert(versions[branch], joined, dropped) ||
+        dropped.empty()) {
+        return versions[branch];
+    }
+    return alike[branch].type == joined
+               ? alike[branch]
+               : settle(versions, "one side has removed a field of its struct");
 }
 
 bool value_merger::are_equal(const value& one, const value& other) {

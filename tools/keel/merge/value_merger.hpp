@@ -60,6 +60,10 @@ private:
     /// The version that needs no closer look, if there is one.
     std::optional<side> find_settled(const three<value>& versions);
 
+    /// One branch has changed the value, and the other only its type. The value loses the struct
+    /// fields that the other has removed, unless it is those that were changed.
+    value keep_change(const three<value>& versions, const three<value>& alike, side branch);
+
     [[nodiscard]] bool is_held(object_id target, bool is_owning) const noexcept;
     bool mentions_held(const value& whole);
 
