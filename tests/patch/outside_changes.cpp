@@ -319,6 +319,16 @@ TEST_CASE_METHOD(small_room, "An undone move neither loses nor doubles its objec
     }
 }
 
+TEST_CASE_METHOD(small_room, "An undo does not close a cycle of owners with an outside change") {
+    shelf->children.push_back(box);
+    commit();
+    shelf->children.pop_back();
+    commit();
+    outside(*room, [&] { box->children.push_back(shelf); });
+    REQUIRE(succeeded(edits.undo()));
+    CHECK(shelf->children.size() == 1);
+}
+
 TEST_CASE_METHOD(small_room, "Uncommitted changes stay uncommitted through an outside change") {
     shelf->add("book");
     shelf->name = "rack";

@@ -126,8 +126,7 @@ inline std::string without_handles(value_walker& walker, const saved_type& type,
     }
     binary_writer head;
     head.put_varint(count);
-    return concatenate(
-        {has_count ? chars_of(head) : std::string_view{value.data(), parts[0].data()}, kept});
+    return concatenate({has_count ? chars_of(head) : parts.head_of(value), kept});
 }
 
 result<void> for_each_ref(const image_schema& schema, object_change& changed, std::size_t side,

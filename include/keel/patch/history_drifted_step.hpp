@@ -63,16 +63,26 @@ private:
     /// Whether the object is in the graph, and the step puts it somewhere else.
     [[nodiscard]] inline bool is_moved(object_id number) const noexcept;
 
+    /// Whether the object is in the graph, and the step gives it an owner.
+    [[nodiscard]] bool gets_owner(object_id number) const noexcept {
+        return objects_[number - 1].refs[new_side] != 0 && baseline_.has(id_at(number));
+    }
+
     /// Lists the objects that leave with those that the step removes.
     inline void find_carried(const step_drift& drift);
 
     /// The objects that must still be in the graph after the step.
     [[nodiscard]] inline vector<const void*> staying() const;
 
+    /// Adds those of the step's objects that would own themselves through an outside change. Such a
+    /// cycle would never be freed.
+    inline result<void> find_cycles(const graph_update& written, vector<const void*>& found) const;
+
     const tracked_graph& graph_;
     history_baseline& baseline_;
     const patch_data& patch_;
     const vector<const void*>& keys_;
+    const step_drift* drift_ = nullptr;
     vector<object_use> objects_;
     /// For each id, its number in the patch.
     address_map numbers_;

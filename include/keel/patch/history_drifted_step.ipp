@@ -5,6 +5,7 @@
 #include <keel/core/exchange.hpp>
 #include <keel/patch/change_values.hpp>
 #include <keel/patch/history_narrow_survey.hpp>
+#include <keel/patch/history_ownership.hpp>
 
 #include <cstddef>
 #include <utility>
@@ -13,6 +14,7 @@ namespace keel::inline KEEL_ABI::detail {
 
 result<void> drifted_step::fit(const step_drift& drift, vector<object_change>& changes) {
     const image_schema& schema = *patch_.schema.get();
+    drift_ = &drift;
     objects_.resize(patch_.objects.size());
     for (object_id number = 1; number <= objects_.size(); ++number) {
         if (const id_record* const id = id_at(number)) {
@@ -50,8 +52,7 @@ result<void> drifted_step::fit(const step_drift& drift, vector<object_change>& c
 
 bool drifted_step::is_moved(object_id number) const noexcept {
     const object_use& use = objects_[number - 1];
-    return !use.leaves && use.refs[new_side] != 0 && (use.enters || use.refs[old_side] != 0) &&
-           baseline_.has(id_at(number));
+    return !use.leaves && (use.enters || use.refs[old_side] != 0) && gets_owner(number);
 }
 
 void drifted_step::find_carried(const step_drift& drift) {
@@ -132,12 +133,37 @@ vector<const void*> drifted_step::staying() const {
     return all;
 }
 
+result<void> drifted_step::find_cycles(const graph_update& written,
+                                       vector<const void*>& found) const {
+    ownership_change owners{baseline_};
+    result<void> status = owners.find_leaving(written.changes);
+    for (object_id number = 1; status && number <= objects_.size(); ++number) {
+        bool is_in_cycle = false;
+        bool has_moved = false;
+        for (const void* const owner :
+             gets_owner(number) ? owners.owners_of(id_at(number)) : vector<const void*>{}) {
+            const step_drift::object* const known =
+                owner != baseline_.root_key() ? drift_->find(&id_of_key(owner)) : nullptr;
+            is_in_cycle = is_in_cycle || owner == id_at(number);
+            has_moved = has_moved || (known != nullptr && known->has_moved);
+        }
+        if (is_in_cycle && has_moved) {
+            found.push_back(id_at(number));
+        }
+    }
+    return status;
+}
+
 result<const id_record*> drifted_step::find_lost(const catalog& /*types*/, const part& /*root*/,
                                                  const patch_loader& /*values*/,
                                                  const limits& /*most*/) {
     const id_record* const none = nullptr;
     const vector<const void*> wanted = staying();
-    if (wanted.empty()) {
+    bool needs_survey = !wanted.empty();
+    for (object_id number = 1; number <= objects_.size(); ++number) {
+        needs_survey = needs_survey || gets_owner(number);
+    }
+    if (!needs_survey) {
         return none;
     }
     const result<graph_update> now = survey_narrow(graph_, baseline_, keys_, survey_use::following);
@@ -150,6 +176,10 @@ result<const id_record*> drifted_step::find_lost(const catalog& /*types*/, const
     }
     vector<const void*> lost = wanted;
     erase_if(lost, [&](const void* key) { return leaving.find(key) == 0; });
+    if (const result<void> searched = lost.empty() ? find_cycles(*now, lost) : result<void>{};
+        !searched) {
+        return searched.error();
+    }
     if (lost.empty()) {
         return none;
     }
@@ -157,7 +187,10 @@ result<const id_record*> drifted_step::find_lost(const catalog& /*types*/, const
         pin(id_of_key(key));
         kept_in_place_.emplace_back(&id_of_key(key));
     };
-    for (const void* const key : should_pin_all() ? wanted : lost) {
+    if (should_pin_all()) {
+        lost.append(wanted.begin(), wanted.end());
+    }
+    for (const void* const key : lost) {
         keep(key);
     }
     // If that is nothing new, they were lost with their owners, which must then stay too.

@@ -118,9 +118,9 @@ private:
     /// Adds the new objects that the changed records own. Others are the user's, and uncommitted.
     void add_entering() {
         entering_.clear();
-        for (std::size_t done = 0; done < update_.changes.size(); ++done) {
+        for (std::size_t done = 0; done < update_.changes.size();) {
             for (const mention_finder::mention& each :
-                 finder_.mentions_of(update_.changes[done].sides[new_side])) {
+                 finder_.mentions_of(update_.changes[done++].sides[new_side])) {
                 if (each.owns && !baseline_.has(each.key) && numbers_.find(each.key) != 0 &&
                     detail::exchange(entering_[each.key], 1) == 0) {
                     add(each.key, record_after(each.key));

@@ -20,6 +20,8 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
+struct opened_step;
+
 /// Keeps the steps and the baseline of one graph, and does the work of `keel::history`.
 class history_recorder {
 public:
@@ -66,9 +68,6 @@ private:
     /// Adds the step for an update, or with `merges` joins the update to the last step.
     inline result<void> record(std::string_view label, bool merges, const graph_update& update);
 
-    /// The changes from the start of the open merge to the end of this update.
-    [[nodiscard]] inline vector<record_change> join_merged(const graph_update& update) const;
-
     /// Takes an outside change into the open merge, and remakes its step. The `changes` then become
     /// those of the state before the merge. False if the merge must end.
     inline bool absorb_in_merge(vector<record_change>& changes);
@@ -78,13 +77,6 @@ private:
 
     /// `history_baseline::accept`, which it guards.
     inline result<void> accept(const graph_update& update, bool keeps_old_records);
-
-    /// The keys in the baseline of what a patch writes, and of the dead objects that it needs.
-    [[nodiscard]] inline vector<const void*> keys_of(const patch_data& patch,
-                                                     const vector<object_change>& changes) const;
-
-    /// A step that is ready to be applied.
-    struct opened_step;
 
     /// The rest of an undo or a redo. The first surveys only the step's objects, if it can. The
     /// second has a survey of the whole graph.

@@ -7,12 +7,12 @@
 #include <keel/core/exchange.hpp>
 #include <keel/format/persistent_id.hpp>
 #include <keel/patch/applier.hpp>
-#include <keel/patch/history_drifted_step.hpp>
 #include <keel/patch/history_instances.hpp>
 #include <keel/patch/history_narrow_survey.hpp>
+#include <keel/patch/history_open_merge.hpp>
+#include <keel/patch/history_opened_step.hpp>
 #include <keel/patch/history_returning_objects.hpp>
 #include <keel/patch/history_whole_survey.hpp>
-#include <keel/patch/record_merger.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -20,69 +20,9 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-struct history_recorder::opened_step {
-    opened_step(const history_recorder& owner, const history_step& step, bool is_undo)
-        : view{patch, is_undo} {
-        step.unpack(patch);
-        patch.origins[old_side] = patch.origins[new_side] = &owner;
-        changes = view.changes();
-        keys = changes ? owner.keys_of(patch, *changes) : vector<const void*>{};
-        if (changes && step.drift) [[unlikely]] {
-            drifted = make_box<drifted_step>(owner.graph_, *owner.baseline_, patch, keys);
-            if (const result<void> fitted = drifted->fit(*step.drift, *changes); !fitted) {
-                changes = fitted.error();
-            }
-            drifted->add_keys(keys);
-        }
-    }
-
-    /// For each of the patch's objects, the living one that the step is to use, or null.
-    [[nodiscard]] vector<object_ptr> living_objects() const {
-        vector<object_ptr> found;
-        found.reserve(patch.objects.size());
-        for (object_id number = 1; number <= patch.objects.size(); ++number) {
-            const id_record* const id = patch.objects[number - 1].id.get();
-            found.push_back(id != nullptr && !(drifted && drifted->is_missing(number))
-                                ? lock_owner(*id)
-                                : object_ptr{});
-        }
-        return found;
-    }
-
-    /// Whether it needs an object that is dead, and that it does not make.
-    [[nodiscard]] bool lacks_an_object() const {
-        vector<bool> is_made(patch.objects.size());
-        for (const object_change& each : *changes) {
-            if (each.fields.is_insertion()) {
-                is_made[each.number - 1] = true;
-            }
-        }
-        bool is_lacking = false;
-        for (std::size_t index = 0; index < is_made.size(); ++index) {
-            const id_record* const id = patch.objects[index].id.get();
-            is_lacking = is_lacking ||
-                         (id != nullptr && !is_made[index] && lock_owner(*id).get() == nullptr);
-        }
-        return is_lacking;
-    }
-
-    patch_data patch;
-    patch_view view;
-    result<vector<object_change>> changes = vector<object_change>{};
-    vector<const void*> keys;
-    /// Null unless the step has a drift.
-    box<drifted_step> drifted;
-};
-
 /// The step with no label for what a survey has found. It is null if that is nothing.
 inline result<box<history_step>> step_for(const result<graph_update>& found) {
     return found ? history_step::make({}, found->changes) : found.error();
-}
-
-/// Whether two records lead to the same objects in the same way.
-inline bool have_same_mentions(const image_record& one, const image_record& other) {
-    mention_finder finders[2];
-    return finders[0].mentions_of(one) == finders[1].mentions_of(other);
 }
 
 result<void> history_recorder::status() const {
@@ -218,7 +158,7 @@ result<void> history_recorder::record(std::string_view label, bool merges,
         end_merge();
         return update.image.get()->is_whole ? accept(update, false) : result<void>{};
     }
-    vector<record_change> merged = joins    ? join_merged(update)
+    vector<record_change> merged = joins    ? join_merged(*baseline_, merged_, update)
                                    : merges ? update.changes
                                             : vector<record_change>{};
     if (joins) {
@@ -251,26 +191,6 @@ result<void> history_recorder::record(std::string_view label, bool merges,
     return {};
 }
 
-vector<record_change> history_recorder::join_merged(const graph_update& update) const {
-    vector<record_change> joined;
-    address_map numbers;
-    for (const record_change& each : merged_) {
-        joined.push_back({each.key, {each.sides[old_side], baseline_->find(each.key).record}});
-        numbers[each.key] = static_cast<std::uint32_t>(joined.size());
-    }
-    for (const record_change& each : update.changes) {
-        if (const std::uint32_t number = numbers.find(each.key); number != 0) {
-            joined[number - 1].sides[new_side] = each.sides[new_side];
-        } else {
-            joined.push_back(each);
-        }
-    }
-    erase_if(joined, [](const record_change& each) {
-        return !each.sides[old_side] && !each.sides[new_side];
-    });
-    return joined;
-}
-
 void history_recorder::watch(outside_survey& survey, const vector<object_ptr>& objects) {
     // In a hook of an undo, the baseline does not have what that has written yet.
     if (follow_write_ != nullptr) {
@@ -291,7 +211,7 @@ void history_recorder::absorb(const outside_survey& survey, bool is_inside_call)
         return;
     }
     vector<record_change> changes = update->changes;
-    if (is_inside_call || !absorb_in_merge(changes)) {
+    if (is_inside_call || merged_.empty() || !absorb_in_merge(changes)) {
         end_merge();
     }
     const std::size_t position = steps_.position() - (merged_.empty() ? 0 : 1);
@@ -312,32 +232,9 @@ void history_recorder::absorb(const outside_survey& survey, bool is_inside_call)
 }
 
 bool history_recorder::absorb_in_merge(vector<record_change>& changes) {
-    address_map numbers;
-    for (std::size_t index = 0; !merged_.empty() && index < changes.size(); ++index) {
-        numbers[changes[index].key] = static_cast<std::uint32_t>(index + 1);
-    }
     vector<record_change> merged = merged_;
     vector<record_change> earlier = changes;
-    for (record_change& each : merged) {
-        auto& [start, last] = each.sides;
-        last = baseline_->find(each.key).record;
-        record_change* const outside =
-            numbers.find(each.key) != 0 ? &earlier[numbers.find(each.key) - 1] : nullptr;
-        if (!start || !last || (outside != nullptr && !outside->sides[new_side]) ||
-            !have_same_mentions(start, last)) {
-            return false;
-        }
-        if (outside != nullptr) {
-            const result<image_record> moved =
-                merge_records(graph_.types, {start, last, outside->sides[new_side]});
-            if (!moved) {
-                return false;
-            }
-            last = detail::exchange(outside->sides[new_side], *moved);
-            outside->sides[old_side] = detail::exchange(start, *moved);
-        }
-    }
-    if (merged.empty()) {
+    if (!move_before_merge(graph_.types, *baseline_, merged, earlier)) {
         return false;
     }
     const std::size_t index = steps_.position() - 1;
@@ -369,31 +266,12 @@ result<void> history_recorder::accept(const graph_update& update, bool keeps_old
     return failure_;
 }
 
-vector<const void*> history_recorder::keys_of(const patch_data& patch,
-                                              const vector<object_change>& changes) const {
-    vector<const void*> keys;
-    for (const object_change& each : changes) {
-        const void* const key =
-            each.number != 0 ? patch.objects[each.number - 1].id.get() : baseline_->root_key();
-        if (baseline_->has(key)) {
-            keys.push_back(key);
-        }
-    }
-    for (const patch_object& each : patch.objects) {
-        if (const id_record* const id = each.id.get();
-            id != nullptr && lock_owner(*id).get() == nullptr && baseline_->has(id)) {
-            keys.push_back(id);
-        }
-    }
-    return keys;
-}
-
 result<void> history_recorder::undo_or_redo(bool is_undo) {
     if (steps_.position() == (is_undo ? 0 : steps_.all().size())) {
         return {};
     }
     const history_step& next = *steps_.all()[steps_.position() - (is_undo ? 1 : 0)];
-    const opened_step opened{*this, next, is_undo};
+    const opened_step opened{graph_, *baseline_, next, is_undo};
     if (!opened.changes) {
         return opened.changes.error();
     }
@@ -408,7 +286,7 @@ result<void> history_recorder::undo_or_redo(bool is_undo) {
     for (std::size_t index = 0; all && index < all->changes.size(); ++index) {
         is_in_graph = is_in_graph || changed.find(all->changes[index].key) != 0;
     }
-    return all && !is_in_graph ? go_on_narrowly(next, {*this, next, is_undo})
+    return all && !is_in_graph ? go_on_narrowly(next, {graph_, *baseline_, next, is_undo})
                                : go_on_from_whole(all, next, is_undo);
 }
 
@@ -440,7 +318,7 @@ result<void> history_recorder::go_on_narrowly(const history_step& next, const op
         return record({}, false, *uncommitted);
     }
     // The changes may be handles that have expired because of an uncommitted deletion elsewhere.
-    if (const opened_step instead{*this, **missed, true};
+    if (const opened_step instead{graph_, *baseline_, **missed, true};
         instead.changes && !instead.lacks_an_object()) {
         return write(instead, std::move(*missed), {});
     }
@@ -458,7 +336,7 @@ result<void> history_recorder::go_on_from_whole(const result<graph_update>& unco
         return record({}, false, *uncommitted);
     }
     // The survey may have swapped the ids of the next step, so it is opened anew.
-    const opened_step opened{*this, missed ? *missed : next, is_undo};
+    const opened_step opened{graph_, *baseline_, missed ? *missed : next, is_undo};
     return opened.changes ? write(opened, std::move(missed), {}) : opened.changes.error();
 }
 
@@ -529,7 +407,7 @@ result<void> history_recorder::apply(const opened_step& step, patch_outcome& out
     result<void> done;
     do {
         patch_target target{{graph_.root.type, graph_.root.address, is_root_fixed_},
-                            this,
+                            &graph_,
                             step.living_objects(),
                             owners->get(),
                             &outcome,

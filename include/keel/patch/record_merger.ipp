@@ -197,7 +197,7 @@ private:
         if (code == type_code::list || code == type_code::map) {
             merge_lists(values, parts);
         } else if (is_like_last(base) && is_like_last(before)) {
-            const std::string_view head{last.bytes.data(), parts[after][0].data()};
+            const std::string_view head = parts[after].head_of(last.bytes);
             put_bytes(*last.image, head, head);
             for (std::size_t index = 0; index < parts[after].size(); ++index) {
                 merge_part(values, parts, {index, index, index});

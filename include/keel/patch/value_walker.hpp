@@ -48,6 +48,11 @@ public:
         return {first_ + begin, ends_[index] - begin};
     }
 
+    /// The bytes of the `whole` value before its first part, such as a count.
+    [[nodiscard]] std::string_view head_of(std::string_view whole) const noexcept {
+        return whole.substr(0, static_cast<std::size_t>(first_ - whole.data()));
+    }
+
     /// Of a variant: the index of its alternative.
     std::size_t choice = 0;
 

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <keel/core/config.hpp>
+#include <keel/core/vector.hpp>
+#include <keel/patch/history_baseline.hpp>
+#include <keel/patch/history_record.hpp>
+
+namespace keel::inline KEEL_ABI::detail {
+
+// While a history's last step is open to merges, `merged` has the old sides of all that it has
+// looked at.
+
+/// The changes from the start of the open merge to the end of this update.
+KEEL_API vector<record_change> join_merged(const history_baseline& baseline,
+                                           const vector<record_change>& merged,
+                                           const graph_update& update);
+
+/// Moves an outside change in front of the open merge. It rewrites `outside` as a change of the
+/// state before the merge, and gives `merged` the two sides of the merge after that. False if that
+/// cannot be done, as when the merge has changed handles. Both lists then mean nothing.
+KEEL_API bool move_before_merge(const catalog& types, const history_baseline& baseline,
+                                vector<record_change>& merged, vector<record_change>& outside);
+
+} // namespace keel::inline KEEL_ABI::detail
+
+#if KEEL_INCLUDE_BODIES
+#include <keel/patch/history_open_merge.ipp>
+#endif

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <keel/patch/history_open_merge.hpp>
+
+#include <keel/codec/address_map.hpp>
+#include <keel/core/exchange.hpp>
+#include <keel/patch/change.hpp>
+#include <keel/patch/record_merger.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Whether two records lead to the same objects in the same way.
+inline bool have_same_mentions(const image_record& one, const image_record& other) {
+    mention_finder finders[2];
+    return finders[0].mentions_of(one) == finders[1].mentions_of(other);
+}
+
+vector<record_change> join_merged(const history_baseline& baseline,
+                                  const vector<record_change>& merged, const graph_update& update) {
+    vector<record_change> joined;
+    address_map numbers;
+    for (const record_change& each : merged) {
+        joined.push_back({each.key, {each.sides[old_side], baseline.find(each.key).record}});
+        numbers[each.key] = static_cast<std::uint32_t>(joined.size());
+    }
+    for (const record_change& each : update.changes) {
+        if (const std::uint32_t number = numbers.find(each.key); number != 0) {
+            joined[number - 1].sides[new_side] = each.sides[new_side];
+        } else {
+            joined.push_back(each);
+        }
+    }
+    erase_if(joined, [](const record_change& each) {
+        return !each.sides[old_side] && !each.sides[new_side];
+    });
+    return joined;
+}
+
+bool move_before_merge(const catalog& types, const history_baseline& baseline,
+                       vector<record_change>& merged, vector<record_change>& outside) {
+    address_map numbers;
+    for (std::size_t index = 0; index < outside.size(); ++index) {
+        numbers[outside[index].key] = static_cast<std::uint32_t>(index + 1);
+    }
+    for (record_change& each : merged) {
+        auto& [start, last] = each.sides;
+        last = baseline.find(each.key).record;
+        if (!start || !last || !have_same_mentions(start, last)) {
+            return false;
+        }
+        if (numbers.find(each.key) == 0) {
+            continue;
+        }
+        auto& [before, after] = outside[numbers.find(each.key) - 1].sides;
+        const result<image_record> moved =
+            after ? merge_records(types, {start, last, after}) : image_record{};
+        if (!moved || !*moved) {
+            return false;
+        }
+        last = detail::exchange(after, *moved);
+        before = detail::exchange(start, *moved);
+    }
+    return true;
+}
+
+} // namespace keel::inline KEEL_ABI::detail
