@@ -5,3 +5,4 @@
 #include <keel/asset.hpp>
 #include <keel/prefab/link.hpp>
 #include <keel/prefab/link_wiring.hpp>
+#include <keel/prefab/prefab.hpp>

@@ -46,10 +46,15 @@ template <class T>
     });
 }
 
-/// How to read a file that is text, for code that takes both forms. `keel::json_form` is one.
+class file_path;
+
+/// How to read and write a file that is text, for code that takes both forms. `keel::json_form` is
+/// one.
 struct text_form {
     result<void> (*load)(const catalog& types, std::string_view text, const load_options& options,
                          const detail::root_target& root) = nullptr;
+    result<void> (*save)(const catalog& types, const detail::root_source& root,
+                         const file_path& path, const save_options& options) = nullptr;
 };
 
 } // namespace keel::inline KEEL_ABI

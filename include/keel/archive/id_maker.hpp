@@ -12,6 +12,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -26,6 +27,9 @@ struct saved_objects {
 
 /// Whether the calling thread's new ids follow from `seed_ids`.
 KEEL_API bool are_ids_seeded() noexcept;
+
+/// One new id for an object of this class, outside any save.
+KEEL_API std::string new_id_text(std::string_view class_name);
 
 /// Makes the new ids of one save, a block at a time, and gives them to their objects.
 class id_maker {

@@ -16,6 +16,14 @@ bool are_ids_seeded() noexcept {
     return this_thread_state().are_ids_seeded;
 }
 
+std::string new_id_text(std::string_view class_name) {
+    std::string text = id_prefix_of(class_name);
+    text.append(id_letters, ' ');
+    spell_number(are_ids_seeded() ? next_random(this_thread_state().id_sequence) : system_random(),
+                 &text[text.size() - id_letters]);
+    return text;
+}
+
 id_maker::id_maker(const saved_objects& objects, id_list& ids, id_file& file, std::size_t count,
                    id_index* taken)
     : objects_(objects), ids_(ids), taken_(are_ids_seeded() ? taken : nullptr),

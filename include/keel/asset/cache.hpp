@@ -11,6 +11,7 @@
 #include <keel/asset/status.hpp>
 #include <keel/asset/typed_loader.hpp>
 #include <keel/catalog/catalog.hpp>
+#include <keel/core/box.hpp>
 #include <keel/core/code_module.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/counter.hpp>
@@ -27,6 +28,10 @@
 #include <utility>
 
 namespace keel::inline KEEL_ABI {
+
+namespace detail {
+class prefab_library;
+} // namespace detail
 
 /// The last argument of an `asset_cache`'s constructor.
 struct cache_options {
@@ -152,7 +157,8 @@ public:
     [[nodiscard]] KEEL_API asset_progress progress() const;
 
     /// Says that a file has changed, and loads again every asset that was made from it. Their
-    /// handles then show the new data. An asset that fails to load keeps its old data.
+    /// handles then show the new data, and the instances of prefabs follow in place. An asset that
+    /// fails to load keeps its old data.
     KEEL_API result<void> reload(std::string_view key);
 
     /// `reload` in the background: `update` puts the new data in place, and fires `finished`.
@@ -184,7 +190,16 @@ public:
         return cache.store_;
     }
 
+    friend detail::prefab_library& keel_prefabs(const asset_cache& cache) noexcept {
+        return *cache.prefabs_;
+    }
+
 private:
+    /// Has the instances of prefabs follow a changed file, and fires `reloaded` for those prefabs.
+    /// If `is_announced`, its caller does so for the key itself. False if a slot has destroyed the
+    /// cache.
+    KEEL_API bool reload_prefabs(std::string_view key, bool is_announced, result<void>& status);
+
     /// `home` is the module that the user's call is in.
     KEEL_API asset_cache(const catalog& types, detail::code_module& home);
     KEEL_API asset_cache(const catalog& types, detail::code_module& home, cache_options&& options);
@@ -197,6 +212,7 @@ private:
     KEEL_API void pin_handle(const detail::asset_handle& handle);
 
     detail::cache_ref store_;
+    detail::box<detail::prefab_library> prefabs_;
 };
 
 template <class T>

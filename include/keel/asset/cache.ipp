@@ -6,6 +6,9 @@
 #include <keel/asset/requests.hpp>
 #include <keel/asset/task.hpp>
 #include <keel/core/box.hpp>
+#include <keel/instance/follower.hpp>
+#include <keel/instance/library.hpp>
+#include <keel/instance/services.hpp>
 
 #include <string>
 
@@ -41,6 +44,10 @@ asset_cache::asset_cache(const catalog& types, detail::code_module& home, cache_
     store_->run_later = std::move(options.executor);
     store_->reloads_in_place = options.reload == keel::reload::in_place;
     store_->links = detail::directory_ptr::adopt(new detail::placed_files{types, store_, home});
+    detail::asset_environment& from = store_->environment;
+    prefabs_.reset(
+        new detail::prefab_library{detail::provide_instance_registry(),
+                                   {*this, *from.types, from.loading, from.text, from.sources}});
     set_budget(options.budget);
 }
 
@@ -57,6 +64,20 @@ mounts& asset_cache::sources() noexcept {
 std::size_t asset_cache::update() {
     const detail::cache_ref store = store_; // a slot may destroy the cache
     std::size_t count = 0;
+    for (const std::string& key : prefabs_->take_requests()) {
+        // An asset of that key has a notice of its own.
+        const bool is_asset = store->contains(key);
+        result<void> status;
+        if (!reload_prefabs(key, is_asset, status)) {
+            return count;
+        }
+        if (!status && !is_asset) {
+            finished(asset_notice{key, status.error()});
+        }
+        if (store.is_closed()) {
+            return count;
+        }
+    }
     // Requests that slots make meanwhile wait for the next update.
     for (const std::size_t most = store->backlog(); count == 0 || count < most; ++count) {
         const detail::box<detail::asset_task> ended = store->end_next();
@@ -88,6 +109,9 @@ result<void> asset_cache::reload(std::string_view key) {
     detail::task_list tasks;
     store->plan_reload(key, tasks);
     result<void> status;
+    if (!reload_prefabs(key, !tasks.empty() && store->contains(key), status)) {
+        return status;
+    }
     for (detail::asset_task* task = tasks.front(); task != nullptr; task = task->place.next()) {
         store->reload_now(*task);
         if (task->failure && status) { // the first failure is the result
@@ -100,7 +124,22 @@ result<void> asset_cache::reload(std::string_view key) {
     return status;
 }
 
+bool asset_cache::reload_prefabs(std::string_view key, bool is_announced, result<void>& status) {
+    const detail::cache_ref store = store_;
+    const std::string own = is_announced ? store->environment.sources.resolve(key) : "";
+    detail::vector<std::string> changed;
+    status =
+        detail::reload_prefabs(*prefabs_, key, detail::prefab_library::reload_cause::file, changed);
+    for (std::size_t index = 0; index < changed.size() && !store.is_closed(); ++index) {
+        if (changed[index] != own) {
+            reloaded(std::string_view{changed[index]});
+        }
+    }
+    return !store.is_closed();
+}
+
 void asset_cache::request_reload(std::string_view key) {
+    prefabs_->request_reload(key);
     store_->request_reload(key);
 }
 
@@ -118,6 +157,7 @@ void asset_cache::set_budget(std::uint64_t bytes) {
 }
 
 void asset_cache::evict_unused() {
+    prefabs_->evict_unused();
     detail::asset_store::guard held = store_->lock();
     store_->trim(held, 0, detail::search_effort::thorough);
 }

@@ -5,6 +5,7 @@
 #include <keel/archive/id_maker.hpp>
 #include <keel/core/text.hpp>
 #include <keel/format/persistent_id.hpp>
+#include <keel/instance/naming.hpp>
 #include <keel/object/cast.hpp>
 
 #include <cstdint>
@@ -23,13 +24,14 @@ inline void give_new_id(const any_object& target) {
     static_cast<void>(maker.add(0, text_position::nowhere()) && maker.flush());
 }
 
-std::string id_in_graph(const link_directory& /*files*/, std::string_view /*key*/,
-                        const any_object& /*root*/, std::string_view id) {
-    return std::string{id};
+std::string id_in_graph(const link_directory& /*files*/, std::string_view key,
+                        const any_object& root, std::string_view id) {
+    const std::string inside = member_id(root, key, id);
+    return inside.empty() ? std::string{id} : inside;
 }
 
 std::string lasting_address(const link_directory& /*files*/, std::string_view key,
-                            const any_object* /*root*/, const any_object& target) {
+                            const any_object* root, const any_object& target) {
     if (find_id(target) == nullptr) {
         give_new_id(target);
     }
@@ -39,7 +41,9 @@ std::string lasting_address(const link_directory& /*files*/, std::string_view ke
     }
     id->is_filed.store(true, std::memory_order_relaxed);
     id_buffer room;
-    return concatenate({key, ":", text_of(*id, room)});
+    const std::string_view own = text_of(*id, room);
+    const std::string local = root != nullptr ? local_id(*root, key, own) : "";
+    return concatenate({key, ":", local.empty() ? own : local});
 }
 
 } // namespace keel::inline KEEL_ABI::detail

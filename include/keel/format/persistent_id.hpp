@@ -102,18 +102,23 @@ inline constexpr std::uint32_t last_generation = 99'999'999;
 /// Room for the text of an id that is held as a number.
 using id_buffer = std::array<char, sizeof(id_prefix) + id_letters>;
 
-/// Writes the text of an id that is held as a number. It may change a whole `id_buffer`.
-inline void spell_id(const id_record& id, char* text) noexcept {
-    const id_prefix& prefix = id.batch().prefixes[id.start];
-    const std::uint64_t number = id.number;
-    char* const letters = text + prefix.size;
-    std::memcpy(text, &prefix, sizeof(prefix));
+/// Writes the `id_letters` for 64 random bits.
+inline void spell_number(std::uint64_t number, char* letters) noexcept {
     letters[0] = id_alphabet[static_cast<std::size_t>(10 + (number >> 60U))];
     [&]<std::size_t... Index>(std::index_sequence<Index...>) {
         ((letters[1 + Index] =
               id_alphabet[static_cast<std::size_t>((number >> (55 - (5 * Index))) % 32)]),
          ...);
     }(std::make_index_sequence<id_letters - 1>{});
+}
+
+/// Writes the text of an id that is held as a number. It may change a whole `id_buffer`.
+inline void spell_id(const id_record& id, char* text) noexcept {
+    const id_prefix& prefix = id.batch().prefixes[id.start];
+    const std::uint64_t number = id.number;
+    char* const letters = text + prefix.size;
+    std::memcpy(text, &prefix, sizeof(prefix));
+    spell_number(number, letters);
 }
 
 /// The id's text. It is valid while both the record and `room` are.

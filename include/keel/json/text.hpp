@@ -103,7 +103,7 @@ result<T> load_json(const catalog& types, const file_path& path, const load_opti
 }
 
 /// Lets an `asset_cache` load text files too: `{.text = keel::json_form}`.
-inline constexpr text_form json_form{&detail::load_text};
+inline constexpr text_form json_form{&detail::load_text, &detail::save_text};
 
 } // namespace keel::inline KEEL_ABI
 

@@ -31,6 +31,8 @@ public:
 
     [[nodiscard]] KEEL_API bool may_have(std::string_view key) const override;
 
+    [[nodiscard]] KEEL_API file_path path_to_write(std::string_view key) const override;
+
     [[nodiscard]] KEEL_API bool has_redirects() const override;
 
     /// It fails if the folder has a file that no key could read.

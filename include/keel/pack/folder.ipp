@@ -117,6 +117,23 @@ bool folder::may_have(std::string_view key) const {
     return cause != std::errc::no_such_file_or_directory;
 }
 
+file_path folder::path_to_write(std::string_view key) const {
+    const result<std::string> normal = normal_key(key);
+    if (!normal || may_have(*normal)) {
+        return find(key).value_or(file_path{});
+    }
+    // No link on the way to a new file may lead outside.
+    const std::size_t slash = normal->rfind('/');
+    const file_path parent =
+        slash == std::string::npos
+            ? file_path{}
+            : detail::os::real_path(detail::os::path_in(root_, normal->substr(0, slash)));
+    std::string unused;
+    return parent.empty() || detail::find_key_in(root_, parent, unused)
+               ? detail::os::path_in(root_, *normal)
+               : file_path{};
+}
+
 result<std::vector<std::string>> folder::keys() const {
     return keys_if({});
 }

@@ -62,6 +62,9 @@ public:
 
     [[nodiscard]] KEEL_API result<std::vector<std::string>> keys() const override;
 
+    /// That of the source which the key is read from, or else of the first that can be changed.
+    [[nodiscard]] KEEL_API file_path path_to_write(std::string_view key) const override;
+
     /// The key that this one stands for: its `normal_key`, after any renames by `keel mv`. Reads
     /// follow those renames by themselves.
     [[nodiscard]] KEEL_API std::string resolve(std::string_view key) const;

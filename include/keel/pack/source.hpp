@@ -3,6 +3,7 @@
 #include <keel/codec/byte_buffer.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
+#include <keel/io/file_path.hpp>
 
 #include <cstdint>
 #include <string>
@@ -45,6 +46,10 @@ public:
 
     /// Every key, sorted. A source that cannot list its keys may keep the default, which is none.
     [[nodiscard]] KEEL_API virtual result<std::vector<std::string>> keys() const;
+
+    /// Where to write the file of this key, as `make_prefab` does. It is empty for a source that
+    /// cannot be changed.
+    [[nodiscard]] virtual file_path path_to_write(std::string_view /*key*/) const { return {}; }
 
 protected:
     asset_source() = default;

@@ -44,11 +44,6 @@ public:
     /// returns its number in the patch.
     KEEL_API object_id add_object(std::size_t side, const graph_image& image, object_id number);
 
-    /// Appends the changes of two objects' wires, and leaves them out of the patch.
-    KEEL_API void compare_wires(const graph_image& before, object_id old_number,
-                                const graph_image& after, object_id new_number,
-                                vector<change>& changes);
-
     [[nodiscard]] value_comparer& comparer() noexcept { return comparer_; }
     [[nodiscard]] value_differ& values() noexcept { return values_; }
     [[nodiscard]] value_walker& walker() noexcept { return walker_; }

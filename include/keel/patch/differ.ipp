@@ -97,12 +97,6 @@ object_id differ::add_object(std::size_t side, const graph_image& image, object_
     return made.number;
 }
 
-void differ::compare_wires(const graph_image& before, object_id old_number,
-                           const graph_image& after, object_id new_number,
-                           vector<change>& changes) {
-    compare_wires({{before, old_number}, {after, new_number}}, changes);
-}
-
 void differ::name_object(std::size_t side, const object_side& object, object_change& made) {
     made.number = out_.number_of(object.image, object.number);
     change::side& named = made.fields.sides[side];

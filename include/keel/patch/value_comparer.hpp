@@ -24,6 +24,9 @@ public:
     /// Whether a handle that leads out of the graph equals one that is empty.
     bool ignores_outside = false;
 
+    /// Whether arrays with equal elements are equal, whatever shares them.
+    bool ignores_sharing = false;
+
     /// Both sides are of one living graph, so an object is known by its id's very record, and an
     /// array by its address. That needs no class and no other mention, which partial images lack.
     bool goes_by_address = false;
@@ -34,13 +37,6 @@ public:
 
     /// The first of those that lies within these bytes, or else nothing.
     [[nodiscard]] KEEL_API std::string_view pinned_in(std::string_view bytes) const noexcept;
-
-    /// Forgets the pairs of arrays, so that the earlier image can be compared with other objects.
-    void forget_arrays() noexcept {
-        partner_numbers_[0].clear();
-        partner_numbers_[1].clear();
-        partners_.clear();
-    }
 
     KEEL_API bool are_equal(const image_value& before, const image_value& after);
 

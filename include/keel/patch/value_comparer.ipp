@@ -121,7 +121,10 @@ bool value_comparer::are_arrays_equal(const image_value& before, const image_val
         return false;
     }
     const graph_image::array* const partner = partner_of(old_array, 0);
-    if (partner != nullptr || partner_of(new_array, 1) != nullptr) {
+    if (ignores_sharing && partner_of(new_array, 1) == &old_array) {
+        return true;
+    }
+    if (!ignores_sharing && (partner != nullptr || partner_of(new_array, 1) != nullptr)) {
         return partner != nullptr && partner->original.get() == new_array.original.get();
     }
     saved_type lists[2];

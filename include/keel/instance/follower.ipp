@@ -1,0 +1,85 @@
+#pragma once
+
+#include <keel/instance/follower.hpp>
+
+#include <keel/instance/living_instances.hpp>
+#include <keel/patch/outside_change.hpp>
+
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+result<base_ptr> optional_bases::operator()(std::string_view key) const {
+    return library != nullptr ? library->get(key, context).value_or(base_ptr{}) : base_ptr{};
+}
+
+/// One attempt, which changes all the instances or none.
+inline result<void> follow_together(prefab_library& library, const vector<object_ptr>& roots,
+                                    prefab_library::reload_cause cause) {
+    const load_options options = library.options_with({});
+    vector<object_ptr> members;
+    for (const object_ptr& root : roots) {
+        const vector<object_ptr> own = instance_registry::find()->members_of(*root.get());
+        members.append(own.begin(), own.end());
+    }
+    living_instances living{library.from.types, options};
+    if (result<void> opened = living.open(roots, members); !opened) {
+        return opened;
+    }
+    members.clear();
+    const prefab_base* last[2]{};
+    for (instance_stub& each : living.graph.stubs) {
+        if (each.base != last[0]) {
+            result<base_ptr> base = library.get(each.base->key, options.context);
+            if (!base) {
+                return base.error();
+            }
+            last[0] = each.base;
+            last[1] = &living.graph.keep(std::move(*base));
+        }
+        each.base = last[1];
+        const graph_node& root = living.graph[each.root];
+        if (const std::string_view wanted = each.base->graph[prefab_base::root].class_name();
+            wanted != root.class_name()) {
+            return make_error(errc::wrong_type,
+                              {"the root of the prefab \"", each.base->key, "\" is now a ", wanted,
+                               ", so the ", root.class_name(), " \"", root.id,
+                               "\" cannot follow it in place; save and load its level"});
+        }
+    }
+    const optional_bases others{&library, options.context};
+    const auto write = [&] { return living.write(others); };
+    if (cause == prefab_library::reload_cause::edit) {
+        return write();
+    }
+    for (object_id node = 1; node <= living.graph.living.get()->ids.size(); ++node) {
+        members.push_back(living.object_at(node));
+    }
+    erase_if(members, [](const object_ptr& each) { return each.get() == nullptr; });
+    return change_without_step(members, write);
+}
+
+result<void> follow_prefabs(prefab_library& library, const vector<object_ptr>& roots,
+                            prefab_library::reload_cause cause) {
+    result<void> status = roots.empty() ? result<void>{} : follow_together(library, roots, cause);
+    if (status || roots.size() == 1) {
+        return status;
+    }
+    status = {};
+    for (const object_ptr& each : roots) {
+        const result<void> own = follow_together(library, {each}, cause);
+        status = status ? own : status;
+    }
+    return status;
+}
+
+result<void> reload_prefabs(prefab_library& library, std::string_view key,
+                            prefab_library::reload_cause cause, vector<std::string>& changed) {
+    const result<void> read = library.read_again(key, cause, {}, changed);
+    const result<void> followed = changed.empty()
+                                      ? result<void>{}
+                                      : follow_prefabs(library, library.find_stale(changed), cause);
+    return read ? followed : read;
+}
+
+} // namespace keel::inline KEEL_ABI::detail
