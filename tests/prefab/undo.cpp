@@ -1,0 +1,201 @@
+#include "studio.hpp"
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <random>
+#include <set>
+#include <string>
+#include <vector>
+
+// Undo and redo in a level whose prefabs are reloaded.
+
+namespace {
+
+using namespace studio;
+using support::succeeded;
+
+/// A level with one crate, which has a lid, a lock and a label.
+struct edited_level : project {
+    edited_level() {
+        save("crate.keel",
+             make_node("crate", {make_node("lid"), make_node("lock"), make_node("label")}));
+        level->children = {instantiate("crate.keel")};
+        REQUIRE(succeeded(edits.clear()));
+        REQUIRE(succeeded(edits.mark_saved()));
+    }
+
+    [[nodiscard]] const node& crate() const { return level->children[0]; }
+
+    void commit() { REQUIRE(succeeded(edits.commit("Edit"))); }
+
+    /// Requires that a call leaves nothing to commit, and makes no step.
+    void without_step(const std::function<keel::result<void>()>& call) {
+        const std::size_t size = edits.size();
+        REQUIRE(succeeded(call()));
+        const std::size_t position = edits.position();
+        commit();
+        REQUIRE((edits.size() == size && edits.position() == position));
+    }
+
+    void undo() {
+        without_step([&] { return edits.undo(); });
+    }
+    void redo() {
+        without_step([&] { return edits.redo(); });
+    }
+
+    /// Makes the prefab faster, and gives it a hinge in place of its lock.
+    void reload() {
+        edit("crate.keel", [](const node& root) {
+            root->speed = 5;
+            root->children = {make_node("hinge"), named(root, "lid"), named(root, "label")};
+        });
+    }
+
+    node level = make_node("level");
+    keel::history edits{types(), level};
+};
+
+/// Appends a node and all under it.
+void list_nodes(const node& top, std::vector<node>& all) {
+    all.push_back(top);
+    for (const node& each : top->children) {
+        list_nodes(each, all);
+    }
+}
+
+/// Changes a value of one node, or adds, removes or moves a child.
+void edit_at_random(const node& top, std::mt19937& random) {
+    std::vector<node> all;
+    list_nodes(top, all);
+    const node& owner = all[random() % all.size()];
+    const node& other = all[random() % all.size()];
+    const auto choice = random() % 6;
+    if (choice == 0) {
+        owner->path.push_back(++owner->health);
+    } else if (choice == 1) {
+        owner->target = other;
+    } else if (choice == 2 || owner->children.empty()) {
+        owner->children.push_back(make_node("n" + std::to_string(random())));
+    } else {
+        const node child = owner->children.front();
+        owner->children.erase(owner->children.begin());
+        if (choice != 3) {
+            (named(child, other->name) ? owner : other)->children.push_back(child);
+        }
+    }
+}
+
+} // namespace
+
+TEST_CASE_METHOD(edited_level, "A reload makes no step, and earlier steps leave its values alone") {
+    crate()->health = 50;
+    named(level, "lock")->is_locked = true;
+    crate()->children.push_back(make_node("hat"));
+    commit();
+    named(level, "lid")->health = 1;
+    commit();
+    undo();
+    REQUIRE(succeeded(edits.mark_saved()));
+    without_step([&] {
+        reload();
+        return keel::result<void>{};
+    });
+    CHECK((edits.is_saved() && edits.can_redo()));
+
+    undo();
+    CHECK(children_of(crate()) == "hinge lid label");
+    CHECK((crate()->health == 10 && crate()->speed == 5));
+    redo();
+    redo();
+    CHECK(children_of(crate()) == "hinge lid label hat");
+    CHECK((crate()->health == 50 && named(level, "lid")->health == 1));
+    CHECK(state_of(reopened(level)) == state_of(level));
+}
+
+TEST_CASE_METHOD(edited_level, "A deleted instance comes back as its prefab is now") {
+    const bool is_held = GENERATE(false, true);
+    crate()->health = 50;
+    commit();
+    const node held = is_held ? crate() : nullptr;
+    level->children.clear();
+    REQUIRE(succeeded(edits.commit("Delete", level)));
+    reload();
+    for (int round = 0; round < 2; ++round) {
+        undo();
+        CHECK(children_of(crate()) == "hinge lid label");
+        CHECK((crate()->health == 50 && crate()->speed == 5));
+        redo();
+        CHECK(level->children.empty());
+    }
+    undo();
+    undo();
+    CHECK(overrides_of(crate()).empty());
+}
+
+TEST_CASE_METHOD(edited_level, "An unpacked instance follows its prefab again after an undo") {
+    REQUIRE(succeeded(keel::unpack(types(), *crate())));
+    commit();
+    reload();
+    CHECK(crate()->speed == 1);
+    undo();
+    CHECK((crate()->speed == 5 && overrides_of(crate()).empty()));
+    redo();
+    CHECK(keel::prefab_of(*crate()).empty());
+}
+
+TEST_CASE_METHOD(edited_level, "Uncommitted overrides can be undone apart from a reload") {
+    crate()->health = 50;
+    crate()->children.push_back(make_node("hat"));
+    reload();
+    commit();
+    undo();
+    CHECK(children_of(crate()) == "hinge lid label");
+    CHECK((crate()->speed == 5 && overrides_of(crate()).empty()));
+}
+
+TEST_CASE_METHOD(edited_level, "A pin and a removed member can be undone after a reload") {
+    REQUIRE(succeeded(keel::pin(types(), *crate(), "health")));
+    commit();
+    crate()->children.pop_back();
+    commit();
+    reload();
+    CHECK(children_of(crate()) == "hinge lid");
+    undo();
+    CHECK(children_of(crate()) == "hinge lid label");
+    undo();
+    CHECK(overrides_of(crate()).empty());
+}
+
+TEST_CASE("Random steps among reloads make no step of their own, and double no object") {
+    for (std::uint32_t seed = 0; seed < 10; ++seed) {
+        std::mt19937 random{seed};
+        edited_level scene;
+        for (int round = 0; round < 30; ++round) {
+            INFO("seed " << seed << ", round " << round);
+            const auto choice = random() % 8;
+            if (choice < 3) {
+                edit_at_random(scene.crate(), random);
+                scene.commit();
+            } else if (choice < 5) {
+                scene.without_step([&] {
+                    scene.edit("crate.keel",
+                               [&](const node& root) { edit_at_random(root, random); });
+                    return keel::result<void>{};
+                });
+            } else {
+                choice < 7 ? scene.undo() : scene.redo();
+            }
+            std::vector<node> all;
+            list_nodes(scene.level, all);
+            std::set<std::string> names;
+            for (const node& each : all) {
+                REQUIRE(names.insert(each->name).second);
+            }
+        }
+    }
+}
