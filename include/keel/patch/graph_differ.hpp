@@ -15,6 +15,8 @@ namespace keel::inline KEEL_ABI::detail {
 enum class diff_use {
     /// A patch for the user, with fingerprints, that any copy of the graph can take.
     patch,
+    /// The same, but arrays with equal elements are equal, whatever shares them.
+    overrides,
     /// A patch that is applied at once to the graph of the old side.
     restoring,
     /// The same, but it leaves alone the weak handles and wires that lead out of that graph.

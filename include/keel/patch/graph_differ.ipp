@@ -97,6 +97,7 @@ public:
     graph_differ(const graph_image& before, const graph_image& after, diff_use use,
                  field_copier* copier, vector<std::string_view> pinned)
         : images_{&before, &after}, use_(use), objects_(use == diff_use::reloading) {
+        objects_.comparer().ignores_sharing = use == diff_use::overrides;
         objects_.copier = copier;
         objects_.comparer().pinned = std::move(pinned);
     }
@@ -112,7 +113,7 @@ public:
         } else {
             compare_by_id();
         }
-        const bool is_portable = use_ == diff_use::patch;
+        const bool is_portable = use_ == diff_use::patch || use_ == diff_use::overrides;
         result<counted_ptr<patch_data>> made =
             objects_.finish(is_portable ? &before : nullptr, &after);
         if (!made) {

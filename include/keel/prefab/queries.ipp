@@ -84,9 +84,9 @@ result<patch> overrides_at(const prefab_place& place) {
             opened.living->expand_to_image(optional_bases{opened.library, opened.options.context},
                                            living_instances::states::as_they_are);
         result<counted_ptr<patch_data>> made =
-            before
-                ? diff_images(*before->get(), living, diff_use::patch, nullptr, std::move(pinned))
-                : before.error();
+            before ? diff_images(*before->get(), living, diff_use::overrides, nullptr,
+                                 std::move(pinned))
+                   : before.error();
         if (!made) {
             return made.error();
         }
