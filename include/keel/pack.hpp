@@ -9,4 +9,5 @@
 #include <keel/pack/key.hpp>
 #include <keel/pack/mounts.hpp>
 #include <keel/pack/pack.hpp>
+#include <keel/pack/redirects.hpp>
 #include <keel/pack/source.hpp>

@@ -8,7 +8,7 @@ echo "version https://git-lfs.github.com/spec/v1" >pointer
 printf '\xFF\xFE{\0}\0' >wide
 for command in dump info verify graph; do
     refuses 1 "missing: cannot open" $command missing
-    refuses 1 "cannot open" $command .
+    [[ $command == verify ]] || refuses 1 "cannot open" $command .
     refuses 1 "empty: this is not a keel file: it is empty" $command empty
 done
 refuses 1 "neither keel's signature nor JSON" dump prose

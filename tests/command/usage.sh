@@ -5,7 +5,7 @@ succeeds --version
 has_line out "keel $version"
 succeeds --help
 cp out help
-for command in dump info verify convert diff merge graph deps pack ls unpack; do
+for command in dump info verify convert diff merge graph deps mv pack ls unpack; do
     has help "  $command "
     succeeds $command --help
     has out --max-nesting

@@ -12,6 +12,7 @@
 #include <keel/format/kept.hpp>
 
 #include <cstddef>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -64,7 +65,33 @@ private:
                     {"  n", each.from, " -> n", each.to, " [", attributes(each), "]\n"});
             }
         }
-        return text + "}\n";
+        return text + other_files(map) + "}\n";
+    }
+
+    /// A node for each object of another file that a link or a wire leads to, and those arrows.
+    static std::string other_files(const link_map& map) {
+        using keel::detail::concatenate;
+        std::string text;
+        std::map<std::string, std::size_t> numbers;
+        for (std::size_t index = 0; index < map.references.size(); ++index) {
+            const reference& each = map.references[index];
+            if (!each.names_object()) {
+                continue;
+            }
+            const auto [target, is_new] = numbers.emplace(each.target(), numbers.size());
+            if (is_new) {
+                text += concatenate({"  f", target->second, " [",
+                                     label(short_name(each.key()), short_name(each.id())),
+                                     ", shape=note, style=dashed]\n"});
+            }
+            const auto [from, wire] = map.reference_sources[index];
+            const link_map::kind what =
+                wire != nullptr ? link_map::kind::wire : link_map::kind::weak;
+            text +=
+                concatenate({"  n", from, " -> f", target->second, " [",
+                             attributes(link_map::link{what, from, 0, each.path, wire}), "]\n"});
+        }
+        return text;
     }
 
     static std::string label(std::string_view first_line, std::string_view second_line = {}) {
@@ -75,7 +102,8 @@ private:
 
     static std::string attributes(const link_map::node& node) {
         if (node.object != nullptr) {
-            return label(short_name(keel::kept_class_name(*node.object)), name_of(*node.object));
+            return label(short_name(kind_of(*node.object)), name_of(*node.object)) +
+                   (is_instance(*node.object) ? ", peripheries=2" : "");
         }
         if (node.array.type != nullptr) {
             return label("shared array", keel::detail::concatenate({"of ", node.array.size()})) +

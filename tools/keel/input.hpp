@@ -88,6 +88,13 @@ inline keel::result<void> check_file_start(std::span<const std::byte> start, std
     });
 }
 
+inline keel::result<keel::document> document_of(form kind, std::span<const std::byte> bytes,
+                                                const keel::limits& limits) {
+    return kind == form::text
+               ? keel::from_json<keel::document>({}, as_text(bytes), {.limits = limits})
+               : keel::document::from_bytes(bytes, {.limits = limits});
+}
+
 /// A whole file, and what it holds.
 struct input {
     form kind;
@@ -103,10 +110,7 @@ inline keel::result<input> read_input(const std::filesystem::path& path,
         return check_file_start(start, size, limits, kind);
     };
     const auto open = [&](keel::byte_buffer bytes) -> keel::result<input> {
-        const keel::load_options options{.limits = limits};
-        keel::result<keel::document> opened =
-            kind == form::text ? keel::from_json<keel::document>({}, as_text(bytes), options)
-                               : keel::document::from_bytes(bytes, options);
+        keel::result<keel::document> opened = document_of(kind, bytes, limits);
         if (!opened) {
             return opened.error();
         }

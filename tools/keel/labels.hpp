@@ -6,8 +6,10 @@
 #include <keel/core/text.hpp>
 #include <keel/document/graph.hpp>
 #include <keel/format/attachments.hpp>
+#include <keel/format/instances.hpp>
 #include <keel/format/kept.hpp>
 #include <keel/json/number_printing.hpp>
+#include <keel/wire/far_slot.hpp>
 
 #include <cstddef>
 #include <optional>
@@ -31,6 +33,38 @@ using keel::detail::field_of;
 /// Null if the handle is empty.
 inline const keel::any_object* target_of(const keel::detail::weak_ptr& handle) noexcept {
     return handle.get() == nullptr || handle.get()->expired() ? nullptr : handle.get()->target();
+}
+
+inline bool is_instance(const keel::any_object& object) {
+    return keel::kept_class_name(object) == keel::detail::instance_class;
+}
+
+/// The key of an instance's prefab. It is empty for any other object.
+inline std::string_view prefab_of(const keel::any_object& object) {
+    const std::size_t count =
+        is_instance(object) ? keel::detail::kept_of(object)->values.size() : 0;
+    for (std::size_t index = 0; index < count; ++index) {
+        if (const keel::detail::datum_view field = field_of(object, index);
+            field.type->name == keel::detail::prefab_field &&
+            field.type->code == keel::detail::type_code::asset) {
+            return field.holder->bytes();
+        }
+    }
+    return {};
+}
+
+/// The object's class. For a stub it is what that stands for: `instance of crate.keel`, or the
+/// class of an object inside an instance.
+inline std::string kind_of(const keel::any_object& object) {
+    const auto& levels = keel::detail::kept_of(object)->layout.get()->levels;
+    if (is_instance(object)) {
+        return keel::detail::concatenate({"instance of ", prefab_of(object)});
+    }
+    if (levels.back().name == keel::detail::member_class) {
+        return keel::detail::concatenate(
+            {levels.size() > 1 ? levels[levels.size() - 2].name : "object", " in an instance"});
+    }
+    return std::string{levels.back().name};
 }
 
 /// The object's `name` field in quotes, or else its persistent id. It is empty if it has neither.
@@ -81,7 +115,9 @@ inline std::string call_of(keel::detail::kept_wire& wire) {
         arguments += arguments.empty() ? "" : ", ";
         arguments += each ? scalar_text({&each->type, &each->value}).value_or("...") : "_";
     }
-    return keel::detail::concatenate({short_name(wire.slot_name), "(", short_name(arguments), ")"});
+    const keel::detail::far_name name = keel::detail::far_name::of(wire.slot_name);
+    return keel::detail::concatenate({short_name(name.is_far() ? name.slot_name : wire.slot_name),
+                                      "(", short_name(arguments), ")"});
 }
 
 } // namespace tool

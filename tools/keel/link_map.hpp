@@ -1,21 +1,26 @@
 #pragma once
 
 #include "labels.hpp"
+#include "references.hpp"
 
 #include <keel/core/text.hpp>
 #include <keel/document/access.hpp>
+#include <keel/format/instances.hpp>
 #include <keel/format/kept.hpp>
+#include <keel/wire/far_slot.hpp>
 
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
 namespace tool {
 
-/// A document as the nodes and links that `keel graph` draws. The document must outlive it. It does
+/// A document as the nodes and links that `keel graph` draws, and the other files that it names.
+/// The document must outlive it. It does
 /// not recurse, so objects and values may nest to any depth.
 ///
 /// A shared array is a node of its own. Otherwise each of its holders would repeat all its links.
@@ -44,6 +49,9 @@ public:
 
     std::vector<node> nodes{node{}};
     std::vector<link> links;
+    std::vector<reference> references;
+    /// For each of those, the node that has it and the wire that it is, if it is one.
+    std::vector<std::pair<std::size_t, keel::detail::kept_wire*>> reference_sources;
 
     explicit link_map(const keel::document& contents) {
         keel::detail::kept_value& root = keel::detail::document_access::graph_of(contents).root;
@@ -82,10 +90,23 @@ private:
         keel::detail::kept_data& kept = *keel::detail::kept_of(object);
         for (std::size_t index = 0; index < kept.values.size(); ++index) {
             const view field = field_of(object, index);
+            const std::size_t first = references.size();
             search(field, node_index, short_name(field.type->name));
+            if (!is_instance(object)) {
+                continue;
+            }
+            if (field.type->name == keel::detail::prefab_field && first != references.size()) {
+                references[first].kind = reference_kind::prefab;
+            }
+            add_reference(reference_kind::unwire, const_cast<std::string&>(field.type->name),
+                          node_index, {});
         }
         for (keel::detail::kept_wire& wire : kept.wires) {
-            if (const keel::any_object* const target = target_of(wire.target)) {
+            const keel::any_object* const target = target_of(wire.target);
+            if (target == &object && keel::detail::far_name::of(wire.slot_name).is_far()) {
+                add_reference(reference_kind::wire, wire.slot_name, node_index, wire.signal_name,
+                              &wire);
+            } else if (target != nullptr) {
                 links.push_back({kind::wire, node_index, index_of(target, {target}), {}, &wire});
             }
             for (std::optional<keel::detail::kept_value>& constant : wire.constants) {
@@ -95,6 +116,27 @@ private:
                 }
             }
         }
+    }
+
+    /// It does nothing if the text has no key.
+    void add_reference(reference_kind what, std::string& text, std::size_t from,
+                       std::string_view path, keel::detail::kept_wire* wire = nullptr) {
+        if (!key_in(what, text).empty()) {
+            references.push_back({what, &text, nodes[from].object, short_name(path)});
+            reference_sources.emplace_back(from, wire);
+        }
+    }
+
+    /// The string of a `keel::link`, or null if the value is none or leaves it out.
+    static std::string* address_in(view value) {
+        if (value.type->code != type_code::record || value.type->definition->fields.size() != 1 ||
+            value.type->definition->fields[0].name != keel::detail::link_field) {
+            return nullptr;
+        }
+        view field = value.part(0);
+        field =
+            field.type->code == type_code::omissible && field.size() != 0 ? field.part(0) : field;
+        return field.type->code == type_code::string ? &field.holder->bytes() : nullptr;
     }
 
     /// Adds a link for each handle inside a value of the node `from`.
@@ -128,6 +170,10 @@ private:
             link_to(kind::owner, value.holder->target().get());
         } else if (value.type->code == type_code::weak) {
             link_to(kind::weak, target_of(value.holder->observed()));
+        } else if (value.type->code == type_code::asset) {
+            add_reference(reference_kind::asset, value.holder->bytes(), from, path);
+        } else if (std::string* const address = address_in(value)) {
+            add_reference(reference_kind::link, *address, from, path);
         } else if (value.type->plain_size != 0 || value.stride() != 0 || value.size() == 0) {
             return;
         } else if (value.type->code == type_code::shared_array &&
@@ -166,6 +212,11 @@ private:
     void find_arrays_to_draw() {
         std::unordered_map<std::size_t, std::vector<std::size_t>> holders;
         std::vector<std::size_t> pending;
+        for (std::size_t index = 0; index < references.size(); ++index) {
+            if (references[index].names_object()) {
+                pending.push_back(reference_sources[index].first);
+            }
+        }
         for (const link& each : links) {
             if (!nodes[each.from].is_drawn) {
                 (nodes[each.to].is_drawn ? pending : holders[each.to]).push_back(each.from);

@@ -11,6 +11,7 @@
 #include "info.hpp"
 #include "ls.hpp"
 #include "merge.hpp"
+#include "mv.hpp"
 #include "pack.hpp"
 #include "stack.hpp"
 #include "unpack.hpp"
@@ -44,6 +45,7 @@ std::vector<std::unique_ptr<command>> all_commands(const std::string& program) {
     all.push_back(std::make_unique<git_setup_command>(program));
     all.push_back(std::make_unique<graph_command>());
     all.push_back(std::make_unique<deps_command>());
+    all.push_back(std::make_unique<mv_command>());
     all.push_back(std::make_unique<pack_command>());
     all.push_back(std::make_unique<ls_command>());
     all.push_back(std::make_unique<unpack_command>());

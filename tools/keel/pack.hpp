@@ -2,8 +2,11 @@
 
 #include "command.hpp"
 #include "console.hpp"
+#include "file_set.hpp"
+#include "folder_keys.hpp"
 #include "input.hpp"
 #include "progress_bar.hpp"
+#include "reference_checker.hpp"
 
 #include <keel/io/os.hpp>
 #include <keel/io/os_folders.hpp>
@@ -41,6 +44,9 @@ public:
             .add_option("--align", alignment_, "Where uncompressed entries start (default: 16)")
             ->type_name("BYTES");
         arguments.add_flag("--all", takes_all_, "Also pack .git, .DS_Store and the like");
+        declare_others(arguments, others_);
+        arguments.add_flag("--strict", is_strict_,
+                           "Write no pack if a link or an instance is broken");
         arguments.callback([this] {
             if (!std::has_single_bit(alignment_) || alignment_ > 65'536) {
                 throw CLI::ValidationError{"--align", "it is a power of two, up to 65536"};
@@ -52,7 +58,10 @@ public:
     [[nodiscard]] status run(const keel::limits& limits) const override {
         return report(keel::folder::open(path_of(folder_))
                           .and_then([&](const keel::folder& files) { return list(files, limits); })
-                          .and_then([this](const listing& files) { return build(files); }));
+                          .and_then([&](const listing& files) {
+                              return check_references(limits).and_then(
+                                  [&] { return build(files); });
+                          }));
     }
 
 private:
@@ -82,41 +91,9 @@ private:
         std::uint64_t total_;
     };
 
-    /// Whether a name fits a pattern that has at most one `*`, which stands for any text.
-    static bool matches(std::string_view name, std::string_view pattern) {
-        const std::size_t star = pattern.find('*');
-        return star == std::string_view::npos ? name == pattern
-                                              : name.size() + 1 >= pattern.size() &&
-                                                    name.starts_with(pattern.substr(0, star)) &&
-                                                    name.ends_with(pattern.substr(star + 1));
-    }
-
-    /// Whether it is the temporary file of a save or a pack builder that is running or was killed.
-    /// keel 0.2.0 named those with numbers alone.
-    static bool is_temporary(std::string_view name) {
-        return matches(name, ".keel-unfinished-*.tmp") ||
-               (matches(name, ".keel-*.tmp") &&
-                name.find_first_not_of("0123456789-", name.find('-')) == name.rfind('.'));
-    }
-
-    /// Whether it is a file or a folder of version control, an editor or a desktop.
-    static bool belongs_to_a_tool(std::string_view name) {
-        constexpr auto patterns = std::to_array<std::string_view>(
-            {".git*",     ".hg*",   ".svn",     ".bzr*",     ".jj",         ".p4*",
-             ".plastic",  "CVS",    ".vs",      ".vscode",   ".idea",       ".cache",
-             ".env",      ".env.*", "*~",       ".*.swp",    ".#*",         ".editorconfig",
-             ".DS_Store", "._*",    "__MACOSX", "Thumbs.db", "desktop.ini", ".directory"});
-        return std::ranges::any_of(
-            patterns, [name](std::string_view pattern) { return matches(name, pattern); });
-    }
-
     [[nodiscard]] keel::result<listing> list(const keel::folder& source,
                                              const keel::limits& limits) const {
-        const keel::result<std::vector<std::string>> keys =
-            source.keys_if([this](std::string_view key) {
-                const std::string_view name = key.substr(key.rfind('/') + 1);
-                return !is_temporary(name) && (takes_all_ || !belongs_to_a_tool(name));
-            });
+        const keel::result<std::vector<std::string>> keys = keys_to_pack(source, takes_all_);
         if (!keys) {
             return keys.error();
         }
@@ -144,6 +121,24 @@ private:
         return found;
     }
 
+    /// A patch may name files that only its base has, so a problem is a warning unless --strict.
+    [[nodiscard]] keel::result<void> check_references(const keel::limits& limits) const {
+        file_set files{limits};
+        if (keel::result<void> opened = files.add_others(others_).and_then(
+                [&] { return files.open(path_of(folder_), takes_all_); });
+            !opened) {
+            return opened;
+        }
+        const std::vector<keel::error> problems = reference_checker{files}.check_all(is_strict_);
+        for (const keel::error& each : problems) {
+            complain((is_strict_ ? "" : "warning: ") + message_for_user(each));
+        }
+        if (is_strict_ && !problems.empty()) {
+            return keel::error{keel::errc::bad_value, "no pack was written"};
+        }
+        return {};
+    }
+
     [[nodiscard]] keel::result<void> build(const listing& found) const {
         keel::result<keel::pack_builder> out = keel::pack_builder::create(
             path_of(out_), {alignment_, compresses_ ? keel::zstd(level_) : keel::compression{}});
@@ -166,7 +161,9 @@ private:
 
     std::string out_;
     std::string folder_;
+    std::vector<std::string> others_;
     bool takes_all_ = false;
+    bool is_strict_ = false;
     bool compresses_ = false;
     int level_ = keel::zstd().level;
     std::size_t alignment_ = keel::pack_builder_options{}.alignment;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "input.hpp"
+#include "labels.hpp"
 
 #include <keel/codec/encoder.hpp>
 #include <keel/document/access.hpp>
@@ -65,13 +66,14 @@ inline std::size_t measure_body(const keel::document& contents, const keel::limi
     charge(sizes.parts["root value"]);
     while (out.has_pending()) {
         const std::size_t next = out.take_pending();
-        const detail::kept_data& kept = *detail::kept_of(*out.objects()[next]);
+        const keel::any_object& object = *out.objects()[next];
+        const detail::kept_data& kept = *detail::kept_of(object);
         const detail::kept_class& layout = *kept.layout.get();
         out.put(out.id_at(next));
         for (std::size_t index = 0; index < kept.values.size(); ++index) {
             detail::datum_writer::write(out, *layout.fields[index].saved, kept.values[index]);
         }
-        charge(sizes.add_object(layout.levels.back().name));
+        charge(sizes.add_object(kind_of(object)));
     }
     for (std::size_t index = 0; index < out.objects().size(); ++index) {
         for (const detail::kept_wire& wire : detail::kept_of(*out.objects()[index])->wires) {
@@ -96,7 +98,8 @@ inline std::size_t measure_tables(const keel::detail::frame& message, breakdown&
     for (const auto& [kind, name] :
          {std::pair{section::definitions, "schema"}, std::pair{section::root, "schema"},
           std::pair{section::objects, "object table"}, std::pair{section::wires, "wires"},
-          std::pair{section::ids, "ids"}, std::pair{section::assets, "asset keys"}}) {
+          std::pair{section::ids, "ids"}, std::pair{section::instances, "header"},
+          std::pair{section::assets, "asset keys"}}) {
         if (const std::size_t size = sections[kind].bytes.size(); size != 0) {
             keel::detail::binary_writer heading;
             heading.put(static_cast<std::uint8_t>(kind));
@@ -138,10 +141,16 @@ inline breakdown measure_tape(const input& file, const keel::detail::json_tape& 
     };
 
     // A document has its objects in the text's order.
-    const std::vector<keel::document::item> objects = file.contents.objects();
+    // The stubs for objects inside instances have no entries of their own.
+    std::vector<const keel::any_object*> objects;
+    for (const auto& each : keel::detail::document_access::graph_of(file.contents).objects) {
+        if (keel::kept_class_name(*each.get()) != keel::detail::member_class) {
+            objects.push_back(each.get());
+        }
+    }
     auto object = objects.begin();
     const auto begin_object = [&](node each) {
-        return start_part(tape.offset(each), sizes.add_object((object++)->type_name()));
+        return start_part(tape.offset(each), sizes.add_object(kind_of(**object++)));
     };
     const auto begin_key = [&](node key) {
         const std::string_view name = tape.string(key);

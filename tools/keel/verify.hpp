@@ -3,8 +3,11 @@
 #include "command.hpp"
 #include "console.hpp"
 #include "escaping.hpp"
+#include "file_set.hpp"
 #include "input.hpp"
+#include "link_map.hpp"
 #include "progress_bar.hpp"
+#include "reference_checker.hpp"
 
 #include <keel/core/text.hpp>
 #include <keel/format/frame.hpp>
@@ -17,18 +20,25 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 namespace tool {
 
-/// `keel verify` reads all of each file, stream or pack, and says whether it is sound.
+/// `keel verify` reads all of each file, stream, folder or pack, and says whether it is sound and
+/// whether its links and instances lead anywhere.
 class verify_command final : public command {
 public:
     CLI::App& declare(CLI::App& program) override {
-        CLI::App& arguments = *program.add_subcommand("verify", "Check that files are sound");
-        arguments.add_option("FILE", files_, "Binary files, text files, message streams or packs")
+        CLI::App& arguments = *program.add_subcommand(
+            "verify", "Check that files are sound, with their links and prefabs");
+        arguments
+            .add_option("FILE", files_,
+                        "Binary files, text files, message streams, folders or packs")
             ->required()
             ->type_name("");
+        declare_others(arguments, others_);
         return arguments;
     }
 
@@ -37,12 +47,16 @@ public:
         status worst = status::success;
         for (const std::string& file : files_) {
             const std::filesystem::path path = path_of(file);
-            const auto check =
-                is_pack(path) ? check_pack : (is_stream(path) ? check_stream : check_file);
+            std::vector<keel::error> problems;
             const keel::result<std::string> summary =
-                keel::detail::naming_file(check(path, limits), path);
+                keel::detail::naming_file(check(path, limits, problems), path);
             if (!summary) {
-                worst = report(summary.error());
+                problems.push_back(summary.error());
+            }
+            if (!problems.empty()) {
+                for (const keel::error& each : problems) {
+                    worst = report(each);
+                }
             } else if (const auto printed = print(escaped(file) + ": ok, " + *summary + "\n");
                        !printed) {
                 return report(printed);
@@ -62,12 +76,53 @@ private:
 
     // Each check gives a summary, such as "text, 3 objects".
 
-    static keel::result<std::string> check_file(const std::filesystem::path& path,
-                                                const keel::limits& limits) {
-        return read_input(path, limits).transform([](const input& file) {
-            const std::size_t count = file.contents.objects().size();
-            return keel::detail::concatenate({file.kind == form::text ? "text, " : "binary, ",
-                                              count, count == 1 ? " object" : " objects"});
+    keel::result<std::string> check(const std::filesystem::path& path, const keel::limits& limits,
+                                    std::vector<keel::error>& problems) const {
+        file_set files{limits};
+        if (const keel::result<void> added = files.add_others(others_); !added) {
+            return added.error();
+        }
+        if (!is_folder(path) && !is_pack(path)) {
+            return is_stream(path) ? check_stream(path, limits) : check_file(path, files, problems);
+        }
+        const keel::result<std::string> summary =
+            is_folder(path) ? std::string{} : check_pack(path, limits);
+        return summary.and_then([&](const std::string&) { return files.open(path); })
+            .transform([&] {
+                problems = reference_checker{files}.check_all(files.folder() != nullptr);
+                return files.folder() != nullptr ? "folder, " + counted(files.keys.size(), "file")
+                                                 : *summary;
+            });
+    }
+
+    static std::string counted(std::size_t count, std::string_view noun) {
+        return keel::detail::concatenate({count, " ", noun, count == 1 ? "" : "s"});
+    }
+
+    /// Its links and instances are checked only if there are sources to look them up in.
+    keel::result<std::string> check_file(const std::filesystem::path& path, const file_set& files,
+                                         std::vector<keel::error>& problems) const {
+        return read_input(path, files.limits()).transform([&](const input& file) {
+            for (std::string& each : others_.empty()
+                                         ? std::vector<std::string>{}
+                                         : reference_checker{files}.check(file.contents, {})) {
+                problems.push_back(
+                    keel::detail::with_file({keel::errc::bad_value, std::move(each)}, path));
+            }
+            std::size_t instances = 0;
+            std::size_t links = 0;
+            const link_map map{file.contents};
+            for (const reference& each : map.references) {
+                instances += each.kind == reference_kind::prefab ? 1U : 0U;
+                links += each.names_object() ? 1U : 0U;
+            }
+            const bool is_unchecked = others_.empty() && instances + links != 0;
+            return keel::detail::concatenate(
+                {file.kind == form::text ? "text, " : "binary, ",
+                 counted(file.contents.objects().size(), "object"),
+                 instances != 0 ? ", " + counted(instances, "instance") : "",
+                 links != 0 ? ", " + counted(links, "link") : "",
+                 is_unchecked ? " (not followed; add --with FOLDER)" : ""});
         });
     }
 
@@ -120,6 +175,7 @@ private:
     }
 
     std::vector<std::string> files_;
+    std::vector<std::string> others_;
 };
 
 } // namespace tool

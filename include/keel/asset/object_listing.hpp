@@ -18,6 +18,26 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
+class object_listing;
+
+/// The ids of the objects that links were made to while a file's listing lacked them. They stay
+/// through later listings, since such an object may join the graph only afterwards.
+class unlisted_ids {
+public:
+    KEEL_API void add(const id_record& id);
+
+    /// By its `hash_of`. It may be null.
+    [[nodiscard]] KEEL_API const id_record* find(std::uint64_t hash) const noexcept;
+
+    /// Forgets those that the listing has, and those whose objects are gone.
+    KEEL_API void drop_listed(object_listing& listing);
+
+private:
+    vector<id_handle> ids_;
+    /// For each hash, its index in `ids_`.
+    number_table numbers_;
+};
+
 /// The objects that a save of one root would hold at some moment, by their ids. It holds the ids'
 /// records, which lead to their objects while those live, and so it keeps no object alive.
 ///
@@ -38,6 +58,15 @@ public:
     /// fails, it lists none and sets `status`.
     KEEL_API void fill(const catalog& types, const root_source& root, const limits& most,
                        id_use use, link_directory& directory);
+
+    /// The same for a root object, which may be about to be destroyed.
+    KEEL_API void fill(const catalog& types, any_object& root, const limits& most, id_use use,
+                       link_directory& directory);
+
+    /// The living object with this id, here or in `added`, which may be null. Otherwise it sets
+    /// `may_help` if a new listing may have one. `batches_now` is the directory's `id_batches`.
+    KEEL_API object_ptr look_up(std::string_view id, const unlisted_ids* added,
+                                std::size_t batches_now, bool& may_help);
 
     /// The record of an id, or null.
     [[nodiscard]] KEEL_API const id_record* find(std::string_view id) noexcept;

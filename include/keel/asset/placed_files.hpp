@@ -5,12 +5,10 @@
 #include <keel/asset/waiting_wires.hpp>
 #include <keel/catalog/catalog.hpp>
 #include <keel/codec/limits.hpp>
-#include <keel/core/box.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/counter.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/spin_lock.hpp>
-#include <keel/core/tables.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/object/link_state.hpp>
 
@@ -59,15 +57,12 @@ public:
     KEEL_API void note_id(const id_record& id) noexcept override;
 
 private:
-    /// One root under one key. Only those two may be read without the lock.
+    /// One root under one key. Those two may be read without the lock.
     struct placed_file : counted<placed_file> {
         std::string key;
         weak_ptr root;
         listing_ptr listing;
-        /// The ids of the objects that links were made to while the listing lacked them.
-        vector<id_handle> added;
-        /// For the hash of each of those, its index.
-        number_table added_numbers;
+        unlisted_ids added;
         /// The file that the last of those objects came from. It is only compared.
         const id_file* last_origin = nullptr;
     };
@@ -92,7 +87,7 @@ private:
     /// Lists the file again, unless this save has done so or is not on the owner thread.
     inline void list_for_save(placed_file& file, file_search& search);
 
-    /// The object with exactly this id. `may_help` is set if listing the file again may find it.
+    /// `object_listing::look_up`, under the lock.
     inline object_ptr look_up(object_listing& listing, const placed_file* file, std::string_view id,
                               bool& may_help);
 

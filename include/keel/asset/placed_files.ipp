@@ -9,7 +9,6 @@
 #include <keel/catalog/lookup.hpp>
 #include <keel/core/attempt.hpp>
 #include <keel/core/exchange.hpp>
-#include <keel/core/text_hash.hpp>
 #include <keel/format/attachments.hpp>
 #include <keel/format/persistent_id.hpp>
 #include <keel/pack/key.hpp>
@@ -22,14 +21,6 @@ namespace keel::inline KEEL_ABI::detail {
 /// The object of a weak handle, or null.
 inline object_ptr locked(const weak_ptr& handle) noexcept {
     return object_ptr::adopt(handle.get()->lock());
-}
-
-/// Lists the graph of a root object, which may be about to be destroyed.
-inline void fill_from_object(object_listing& listing, const catalog& types, any_object& root,
-                             const limits& most, object_listing::id_use use,
-                             link_directory& directory) {
-    const auto handle = handles::wrap<ref<any_object>>(object_ptr{&root});
-    listing.fill(types, root_source::of(handle), most, use, directory);
 }
 
 placed_files::placed_files(const catalog& types, const cache_ref& store, code_module& maker)
@@ -99,7 +90,7 @@ bool placed_files::lists(const placed_file& file, const any_object& target) cons
 
 listing_ptr placed_files::list(placed_file& file, any_object& root, object_listing::id_use use) {
     const listing_ptr made = make_counted<object_listing>();
-    fill_from_object(*made.get(), *types_, root, limits_, use, *this);
+    made.get()->fill(*types_, root, limits_, use, *this);
     listing_ptr old = made; // it outlives the lock
     const spin_lock::guard held{lock_};
     // A graph that cannot be saved just now must not break the links that work.
@@ -110,16 +101,7 @@ listing_ptr placed_files::list(placed_file& file, any_object& root, object_listi
         file.listing.get()->id_batches = made.get()->id_batches;
         file.listing.get()->is_stale = false;
     }
-    // The others are objects that a link was made to before they were added to the graph.
-    erase_if(file.added, [&](const id_handle& each) {
-        id_buffer room;
-        return each.get()->owner.load(std::memory_order_relaxed) == 0 ||
-               made.get()->find(text_of(*each.get(), room)) != nullptr;
-    });
-    file.added_numbers.clear();
-    for (std::size_t index = 0; index < file.added.size(); ++index) {
-        file.added_numbers[hash_of(*file.added[index].get())] = index;
-    }
+    file.added.drop_listed(*made.get());
     note_change();
     return made;
 }
@@ -174,14 +156,14 @@ void placed_files::unload(const file_ptr& file, any_object& root) {
     }
     waiting_.prune();
     object_listing listing;
-    fill_from_object(listing, *types_, root, limits_, object_listing::id_use::give, *this);
+    listing.fill(*types_, root, limits_, object_listing::id_use::give, *this);
     const auto keep_wires_to = [&](any_object& target) {
         const auto is_in_file = [&](const any_object& each) {
             return &each == &root || listing.has(each);
         };
         waiting_.add(target, is_in_file, [&](const wire_state& wire) {
-            return far_slot_for(*types_, wire,
-                                lasting_address(*this, file.get()->key, &root, target), this);
+            return far_slot_for(*types_, wire, lasting_address(file.get()->key, &root, target),
+                                this);
         });
     };
     keep_wires_to(root);
@@ -211,7 +193,7 @@ void placed_files::note_id(const id_record& id) noexcept {
     for (const file_ptr& each : placed_) {
         object_listing& listing = *each.get()->listing.get();
         if (listing.find(text) != nullptr || listing.missed.contains(hash_of(id)) ||
-            each.get()->added_numbers.contains(hash_of(id))) {
+            each.get()->added.find(hash_of(id)) != nullptr) {
             listing.is_stale = true;
             note_change();
         }
@@ -233,7 +215,7 @@ link_ptr placed_files::link_to(std::string_view key, const any_object& target) {
         }
     }
     const std::string present = present_key(key);
-    const std::string address = lasting_address(*this, present, root.get(), target);
+    const std::string address = lasting_address(present, root.get(), target);
     if (address.empty()) {
         return {};
     }
@@ -241,9 +223,7 @@ link_ptr placed_files::link_to(std::string_view key, const any_object& target) {
         const id_record& id = *find_id(target);
         note_owner(id, target);
         const spin_lock::guard held{lock_};
-        const auto [number, is_new] = file->added_numbers.insert({hash_of(id), file->added.size()});
-        (is_new ? file->added.emplace_back()
-                : file->added[static_cast<std::size_t>(number->second)]) = id_handle{&id};
+        file->added.add(id);
         note_change();
     }
     const std::string_view id = std::string_view{address}.substr(present.size() + 1);
@@ -252,32 +232,15 @@ link_ptr placed_files::link_to(std::string_view key, const any_object& target) {
 
 object_ptr placed_files::look_up(object_listing& listing, const placed_file* file,
                                  std::string_view id, bool& may_help) {
-    const std::uint64_t hash = hash_text(id);
     const spin_lock::guard held{lock_};
-    const id_record* const listed = listing.find(id);
-    object_ptr found = listed != nullptr ? lock_owner(*listed) : object_ptr{};
-    if (found.get() == nullptr && file != nullptr) {
-        if (const auto added = file->added_numbers.find(hash); added != file->added_numbers.end()) {
-            found = lock_owner(*file->added[static_cast<std::size_t>(added->second)].get());
-        }
-    }
-    if (found.get() == nullptr) {
-        // An id that the listing lacks is worth one more look, if any ids have been made since.
-        const bool is_worth_a_look =
-            listed == nullptr && !listing.missed.contains(hash) &&
-            listing.id_batches != id_batches.load(std::memory_order_relaxed);
-        may_help = may_help || listing.is_stale || is_worth_a_look;
-        if (!is_worth_a_look) {
-            listing.missed.insert({hash, 0});
-        }
-    }
-    return found;
+    return listing.look_up(id, file != nullptr ? &file->added : nullptr,
+                           id_batches.load(std::memory_order_relaxed), may_help);
 }
 
 link_directory::finding placed_files::find_placed(placed_file& file, any_object& root,
                                                   std::string_view id) {
     // An object that a save game has added is not in the file, and has an id of its own.
-    const std::string member = id_in_graph(*this, file.key, root, id);
+    const std::string member = id_in_graph(file.key, root, id);
     for (bool is_first_try = true;; is_first_try = false) {
         spin_lock::guard held{lock_};
         const listing_ptr listing = file.listing;
@@ -317,8 +280,8 @@ link_directory::finding placed_files::find_cached(std::string_view key, std::str
     listing = make_counted<object_listing>();
     listing.get()->serial = loaded.serial;
     if (data->object_type != nullptr) {
-        fill_from_object(*listing.get(), *types_, *static_cast<any_object*>(data->address), limits_,
-                         object_listing::id_use::read, *this);
+        listing.get()->fill(*types_, *static_cast<any_object*>(data->address), limits_,
+                            object_listing::id_use::read, *this);
     } else {
         listing.get()->fill(*types_, data->file_root, limits_, object_listing::id_use::read, *this);
     }
@@ -393,9 +356,8 @@ std::string placed_files::address_of(const any_object& target, file_search& sear
             list_for_save(file, search);
             if (const object_ptr root = locked(file.root);
                 root.get() != nullptr && lists(file, target)) {
-                return is_own(file)
-                           ? std::string{}
-                           : lasting_address(*this, present_key(file.key), root.get(), target);
+                return is_own(file) ? std::string{}
+                                    : lasting_address(present_key(file.key), root.get(), target);
             }
         }
     }

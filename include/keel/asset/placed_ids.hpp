@@ -5,7 +5,6 @@
 
 #include <keel/core/config.hpp>
 #include <keel/object/any_object.hpp>
-#include <keel/object/link_state.hpp>
 
 #include <string>
 #include <string_view>
@@ -13,13 +12,12 @@
 namespace keel::inline KEEL_ABI::detail {
 
 /// The id in the root's graph of the object that has `id` in the file.
-KEEL_API std::string id_in_graph(const link_directory& files, std::string_view key,
-                                 const any_object& root, std::string_view id);
+KEEL_API std::string id_in_graph(std::string_view key, const any_object& root, std::string_view id);
 
 /// The address for links to an object of the root's graph, which may be null. It gives the object
 /// an id if it has none, and makes later saves keep that.
-KEEL_API std::string lasting_address(const link_directory& files, std::string_view key,
-                                     const any_object* root, const any_object& target);
+KEEL_API std::string lasting_address(std::string_view key, const any_object* root,
+                                     const any_object& target);
 
 } // namespace keel::inline KEEL_ABI::detail
 

@@ -24,14 +24,13 @@ inline void give_new_id(const any_object& target) {
     static_cast<void>(maker.add(0, text_position::nowhere()) && maker.flush());
 }
 
-std::string id_in_graph(const link_directory& /*files*/, std::string_view key,
-                        const any_object& root, std::string_view id) {
-    const std::string inside = member_id(root, key, id);
-    return inside.empty() ? std::string{id} : inside;
+std::string id_in_graph(std::string_view key, const any_object& root, std::string_view id) {
+    const std::string member = member_id(root, key, id);
+    return member.empty() ? std::string{id} : member;
 }
 
-std::string lasting_address(const link_directory& /*files*/, std::string_view key,
-                            const any_object* root, const any_object& target) {
+std::string lasting_address(std::string_view key, const any_object* root,
+                            const any_object& target) {
     if (find_id(target) == nullptr) {
         give_new_id(target);
     }

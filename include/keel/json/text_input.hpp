@@ -38,6 +38,9 @@ public:
     /// Set together with the error, if that is one of these mistakes.
     text_mistake mistake = text_mistake::other;
 
+    /// If it is set, it receives each value that is read as an asset, perhaps more than once.
+    json_nodes* assets = nullptr;
+
     /// Records an error at a node, and returns false.
     KEEL_COLD KEEL_API bool fail(node at, errc code, text_parts reason);
 

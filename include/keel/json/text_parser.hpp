@@ -50,6 +50,9 @@ public:
 
     // The steps of `read`, for a caller that frees the tape's nodes before it loads.
 
+    /// Has `convert` add to `found` the strings that are assets' keys, for a tool that edits them.
+    void list_assets(json_nodes& found) noexcept { in_.assets = &found; }
+
     /// Makes the `message`.
     KEEL_API result<void> convert(const shape* root);
 

@@ -84,6 +84,9 @@ bool value_parser::read_by_type(draft_type& type, node at) {
             out.put_string({});
             return true;
         }
+        if (in_.assets != nullptr) {
+            in_.assets->push_back(at);
+        }
         [[fallthrough]];
     case type_code::string:
         return scalars_.read_string(at);
