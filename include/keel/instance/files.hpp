@@ -27,10 +27,12 @@ KEEL_API result<void> load_with_instances(prefab_library& library, const catalog
                                           instance_support::message_reader read);
 
 /// Expands the stubs of a graph, has `read` load the message of that, and gives the instances their
-/// state.
+/// state. `source` is the message that the graph was read from, if an error should have its place
+/// there.
 KEEL_API result<void> load_stubs(stub_graph& graph, const catalog& types,
                                  const load_options& options, const root_target& root,
-                                 instance_support::message_reader read);
+                                 instance_support::message_reader read,
+                                 const frame* source = nullptr);
 
 } // namespace keel::inline KEEL_ABI::detail
 

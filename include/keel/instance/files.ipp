@@ -5,6 +5,7 @@
 #include <keel/core/sort.hpp>
 #include <keel/core/span_of.hpp>
 #include <keel/instance/collapser.hpp>
+#include <keel/instance/error_origin.hpp>
 #include <keel/instance/expander.hpp>
 #include <keel/instance/graph_reader.hpp>
 #include <keel/instance/graph_writer.hpp>
@@ -68,7 +69,7 @@ result<void> load_with_instances(prefab_library& library, const catalog& types,
         return listed ? read(message, root) : listed;
     }
     graph.root = *value;
-    return load_stubs(graph, types, options, root, read);
+    return load_stubs(graph, types, options, root, read, &message);
 }
 
 /// Gives the instances of an expanded message their state, once the loader has made their objects.
@@ -144,7 +145,8 @@ inline void add_findings(load_report& report, vector<load_report::entry>& findin
 }
 
 result<void> load_stubs(stub_graph& graph, const catalog& types, const load_options& options,
-                        const root_target& root, instance_support::message_reader read) {
+                        const root_target& root, instance_support::message_reader read,
+                        const frame* source) {
     vector<load_report::entry> findings;
     const result<void> expanded = expand(graph, types, options, findings);
     const result<written_graph> written = expanded ? write_graph(graph) : expanded.error();
@@ -159,10 +161,7 @@ result<void> load_stubs(stub_graph& graph, const catalog& types, const load_opti
     root_target target = root;
     target.prepare = &prepare;
     if (const result<void> loaded = read(written->message(), target); !loaded) {
-        // The offset is in no file.
-        error failure = make_error(loaded.error().code(), {loaded.error().reason()});
-        failure.set_path(loaded.error().path());
-        return failure;
+        return trace_to_source(loaded.error(), graph, *written, source);
     }
     instances.finish(types, options.limits);
     if (options.report != nullptr) {

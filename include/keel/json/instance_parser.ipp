@@ -7,12 +7,15 @@
 #include <keel/codec/type_code.hpp>
 #include <keel/core/nearest.hpp>
 #include <keel/format/instances.hpp>
+#include <keel/json/override_matcher.hpp>
+#include <keel/json/rename_history.hpp>
 #include <keel/json/spelling.hpp>
 #include <keel/json/value_typer.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <string>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -185,15 +188,24 @@ instance_parser::node instance_parser::find_path(std::string_view path) {
 }
 
 instance_parser::node instance_parser::find_override(node instance, std::string_view place) const {
-    place.remove_prefix(place.starts_with('.') ? 1 : 0);
+    // The error has the name as a save would write it.
+    const auto without_spaces = [](std::string name) {
+        std::erase(name, ' ');
+        return name;
+    };
+    const std::string wanted = without_spaces(std::string{place.substr(place.empty() ? 0 : 1)});
+    const rename_history renames{resolver_.types, nullptr};
     node found = json_tape::none;
-    tape_.for_each_item(instance, [&](node key) {
-        if (is_within(place, tape_.string(key)) &&
-            (found == json_tape::none || tape_.string(key).size() > tape_.string(found).size())) {
-            found = key;
+    std::size_t longest = 0;
+    for (const node value : tape_.values_in(instance)) {
+        for (const std::string& each : override_names_since(tape_.string(value - 1), renames)) {
+            if (const std::string name = without_spaces(each);
+                name.size() > longest && is_within(wanted, name)) {
+                longest = name.size();
+                found = value - 1;
+            }
         }
-        return true;
-    });
+    }
     return found;
 }
 

@@ -11,6 +11,10 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
+/// An override's name, and what it becomes if some of its words are replaced by their later names.
+KEEL_API vector<std::string> override_names_since(std::string_view name,
+                                                  const rename_history& renames);
+
 /// Finds an override again when a save has given it another name, so that its comments can follow:
 ///
 /// - `lid: hp` is now `lid: health`, because the field was renamed;
@@ -28,9 +32,6 @@ public:
     [[nodiscard]] KEEL_API node find(const json_tape& old_tape, node value) const;
 
 private:
-    /// The name, and what it becomes if some of its words are replaced by their later names.
-    [[nodiscard]] inline vector<std::string> names_since(std::string_view name) const;
-
     const rename_history& renames_;
     // Each of these gives the node of an override's value.
     name_table by_name_;

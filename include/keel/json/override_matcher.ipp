@@ -57,7 +57,7 @@ override_matcher::node override_matcher::find(const json_tape& old_tape, node va
             return found->second;
         }
     }
-    for (const std::string& name : names_since(old_tape.string(value - 1))) {
+    for (const std::string& name : override_names_since(old_tape.string(value - 1), renames_)) {
         const name_table::entry* found = by_name_.find(name);
         found = found != nullptr ? found : by_outer_place_.find(name);
         for (const std::string_view outer : outer_places(name)) {
@@ -70,7 +70,7 @@ override_matcher::node override_matcher::find(const json_tape& old_tape, node va
     return json_tape::none;
 }
 
-vector<std::string> override_matcher::names_since(std::string_view name) const {
+vector<std::string> override_names_since(std::string_view name, const rename_history& renames) {
     constexpr std::size_t most = 16;
     vector<std::string> names(1);
     while (!name.empty()) {
@@ -78,7 +78,7 @@ vector<std::string> override_matcher::names_since(std::string_view name) const {
         const std::string_view word =
             name.substr(0, (std::max)(name.find_first_of(" \":,.[]<>()+-"), std::size_t{1}));
         name.remove_prefix(word.size());
-        const vector<std::string_view> later = renames_.names_since(word);
+        const vector<std::string_view> later = renames.names_since(word);
         const std::size_t count = names.size();
         for (std::size_t index = 0; index < count; ++index) {
             for (std::size_t other = 1; other < later.size() && names.size() < most; ++other) {

@@ -158,9 +158,11 @@ void text_parser::write_members(binary_writer& out) {
 
 bool text_parser::fail_unowned(node id, std::string_view what) {
     // A document ignores unknown::skip.
+    const bool has_overrides = what == "object" && !outline_.ids.instances.all.empty();
     return in_.fail(
         id, errc::bad_text,
-        {"nothing owns the ", what, " \"", tape_.string(id), "\"; name it in a field that does, ",
+        {"nothing owns the ", what, " \"", tape_.string(id), "\"; name it in a field that does",
+         has_overrides ? R"( (as {"$ref": id} in an override), )" : ", ",
          resolver_.is_for_document ? "or remove it" : "remove it, or load with unknown::skip"});
 }
 
@@ -269,7 +271,9 @@ error text_parser::locate(const error& cause) {
     if (cause.code() == errc::cancelled) {
         return cause;
     }
-    if (const node named = outline_.instances.find_path(cause.path()); named != json_tape::none) {
+    if (const node named =
+            cause.offset() ? json_tape::none : outline_.instances.find_path(cause.path());
+        named != json_tape::none) {
         return in_.locate(cause, named);
     }
     node source = outline_.root;

@@ -11,10 +11,12 @@
 #include <keel/json/text_input.hpp>
 #include <keel/json/type_resolver.hpp>
 #include <keel/json/value_parser.hpp>
+#include <keel/wire/port.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <unordered_map>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -68,12 +70,18 @@ private:
     inline bool read_constant(text_wire& wire, node at);
 
     /// The type of the slot's parameter that gets the wire's next constant. Null if it is unknown.
-    [[nodiscard]] inline const shape* next_parameter(const text_wire& wire) const;
+    [[nodiscard]] inline const shape* next_parameter(const text_wire& wire);
+
+    /// The slots that the wire may lead to. That is every slot of its name, if its target is in an
+    /// instance and the text does not give the class.
+    [[nodiscard]] inline vector<const port*> possible_slots(const text_wire& wire);
 
     text_input& in_;
     const json_tape& tape_;
     type_resolver& resolver_;
     vector<text_wire> wires_;
+    /// The slots of all classes, for the names that `possible_slots` has looked up.
+    std::unordered_map<std::string_view, vector<const port*>> slots_by_name_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -103,8 +103,19 @@ bool wire_parser::read_constants(text_wire& wire) {
             tape_.for_each_item(with, [&](node each) { return read_constant(wire, each); }));
 }
 
-const shape* wire_parser::next_parameter(const text_wire& wire) const {
+vector<const port*> wire_parser::possible_slots(const text_wire& wire) {
     const draft_definition& type = *wire.target->type;
+    if (wire.target->what != text_object::role::ordinary && type.bases.empty()) {
+        const auto [known, is_new] = slots_by_name_.try_emplace(tape_.string(wire.slot_name));
+        if (is_new) {
+            for (const class_info* const each : resolver_.types.classes()) {
+                known->second.push_back(
+                    find_port(*each, known->first, member_kind::slot).value_or(nullptr));
+            }
+            detail::erase(known->second, nullptr);
+        }
+        return known->second;
+    }
     const class_info* const info = type.program_types.empty()
                                        ? nullptr
                                        : resolver_.types.find(type.program_types.back()->name);
@@ -113,9 +124,20 @@ const shape* wire_parser::next_parameter(const text_wire& wire) const {
             return info == nullptr ? nullptr
                                    : find_port(*info, name, member_kind::slot).value_or(nullptr);
         });
-    const shape* const wanted = slot != nullptr && wire.constants.size() < slot->parameters.size()
-                                    ? &slot->parameters[wire.constants.size()].type()
-                                    : nullptr;
+    return slot != nullptr ? vector<const port*>{slot} : vector<const port*>{};
+}
+
+const shape* wire_parser::next_parameter(const text_wire& wire) {
+    const shape* wanted = nullptr;
+    for (const port* const slot : possible_slots(wire)) {
+        if (wire.constants.size() < slot->parameters.size()) {
+            const shape& type = slot->parameters[wire.constants.size()].type();
+            if (wanted != nullptr && wanted != &type) {
+                return nullptr;
+            }
+            wanted = &type;
+        }
+    }
     return wanted != nullptr && wanted->actions->write != nullptr ? wanted : nullptr;
 }
 
