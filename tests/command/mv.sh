@@ -48,6 +48,11 @@ printf '%s\n' cellar.json tex/elm things/props/crate.json >wanted
 same wanted out
 succeeds verify game
 
+# A key may be spelt like a word of the schema.
+: >game/string
+succeeds mv game string rope
+lacks out rewritten
+
 # An override that removes a wire between files names that file too.
 fresh
 cat >game/quiet.json <<'JSON'

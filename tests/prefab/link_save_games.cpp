@@ -77,6 +77,14 @@ TEST_CASE_METHOD(in_play, "links and wires into a save game have the level's own
     CHECK(pull() == 1);
 }
 
+TEST_CASE_METHOD(in_play, "a link into a save game that is not placed yet has the level's id") {
+    const std::string root_id{keel::persistent_id(*cellar)};
+    leave();
+    cellar = value_of(keel::instantiate<Thing>(*assets, "cellar.keel"));
+    CHECK(door_link().id() == "door");
+    CHECK(keel::link<Thing>{*assets, "cellar.keel", *cellar}.id() == root_id);
+}
+
 TEST_CASE_METHOD(in_play, "a link leads into an instance that its file holds") {
     store("closet.keel", cellar);
     cellar = keel::make<Thing>();

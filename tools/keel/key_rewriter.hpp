@@ -84,6 +84,12 @@ private:
         });
     }
 
+    /// A link's address has one. The type that a schema gives its field does not.
+    static bool has_colon(const tape& parsed, tape::node value) {
+        return parsed.is(value, tape::kind::string) &&
+               parsed.string(value).find(':') != std::string_view::npos;
+    }
+
     /// The strings that a text's own words show to name a file, whatever its schema.
     static void find_marked(const tape& parsed, std::map<tape::node, reference_kind>& found) {
         for (tape::node object = 0; object < parsed.size(); ++object) {
@@ -96,7 +102,7 @@ private:
                 const std::string_view name = parsed.string(key);
                 if (name == keel::detail::prefab_field || name == "$asset") {
                     found[key + 1] = reference_kind::asset;
-                } else if (name == keel::detail::link_field) {
+                } else if (name == keel::detail::link_field && has_colon(parsed, key + 1)) {
                     found[key + 1] = reference_kind::link;
                 } else if (name == "slot" && is_wire) {
                     found[key + 1] = reference_kind::wire;

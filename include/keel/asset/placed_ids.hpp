@@ -14,8 +14,8 @@ namespace keel::inline KEEL_ABI::detail {
 /// The id in the root's graph of the object that has `id` in the file.
 KEEL_API std::string id_in_graph(std::string_view key, const any_object& root, std::string_view id);
 
-/// The address for links to an object of the root's graph, which may be null. It gives the object
-/// an id if it has none, and makes later saves keep that.
+/// The address for links to an object of the root's graph. `root` is null if none is placed. It
+/// gives the object an id if it has none, and makes later saves keep that.
 KEEL_API std::string lasting_address(std::string_view key, const any_object* root,
                                      const any_object& target);
 

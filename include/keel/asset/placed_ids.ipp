@@ -6,6 +6,7 @@
 #include <keel/core/text.hpp>
 #include <keel/format/persistent_id.hpp>
 #include <keel/instance/naming.hpp>
+#include <keel/instance/registry.hpp>
 #include <keel/object/cast.hpp>
 
 #include <cstdint>
@@ -22,6 +23,19 @@ inline void give_new_id(const any_object& target) {
     id_list ids(1);
     id_maker maker{one, ids, *no_file.get(), 1, nullptr};
     static_cast<void>(maker.add(0, text_position::nowhere()) && maker.flush());
+}
+
+/// The id that an object has in the file, if it is in some instance of that file. Otherwise empty.
+inline std::string id_in_any_instance(std::string_view key, const any_object& target,
+                                      std::string_view id) {
+    std::string local = local_id(target, key, id);
+    if (id.find('/') == std::string_view::npos) {
+        return local; // an instance's prefix ends in a slash
+    }
+    for (const object_ptr& each : instance_registry::find()->find_possible_owners(target)) {
+        local = local.empty() ? local_id(*each.get(), key, id) : local;
+    }
+    return local;
 }
 
 std::string id_in_graph(std::string_view key, const any_object& root, std::string_view id) {
@@ -41,7 +55,8 @@ std::string lasting_address(std::string_view key, const any_object* root,
     id->is_filed.store(true, std::memory_order_relaxed);
     id_buffer room;
     const std::string_view own = text_of(*id, room);
-    const std::string local = root != nullptr ? local_id(*root, key, own) : "";
+    const std::string local =
+        root != nullptr ? local_id(*root, key, own) : id_in_any_instance(key, target, own);
     return concatenate({key, ":", local.empty() ? own : local});
 }
 

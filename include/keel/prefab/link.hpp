@@ -36,7 +36,7 @@ public:
     link(std::nullptr_t) noexcept {}
 
     /// To an object of the file with this key. If the object has no id, it gets one, which the next
-    /// save of its file keeps. If the file's root is a save game, place that first.
+    /// save of its file keeps.
     link(const asset_cache& assets, std::string_view key, T& target)
         : address_(assets, key, detail::whole_of(target)) {}
 
