@@ -214,6 +214,10 @@ double graph::now() const noexcept {
     return state.loaded ? detail::to_seconds(state.loaded->time) : 0;
 }
 
+bool graph::running() const noexcept {
+    return state_.pointer->is_running();
+}
+
 bool graph::idle() const noexcept {
     const detail::graph_state& state = *state_.pointer;
     if (const detail::graph_runner* const runner = state.active_runner()) {

@@ -142,6 +142,9 @@ public:
     void unpause() noexcept { pause(false); }
     [[nodiscard]] bool paused() const noexcept { return is_paused_; }
 
+    /// Whether it has been started, by itself or as a subgraph, and has not stopped since.
+    [[nodiscard]] KEEL_API bool running() const noexcept;
+
     /// The game time, in seconds since the graph first started.
     [[nodiscard]] KEEL_API double now() const noexcept;
 
