@@ -1,5 +1,5 @@
 # All but the window is a library, so that tests/sandbox can play the game without one.
-add_library(keel_sandbox_game STATIC game.cpp scripts.cpp workspace.cpp)
+add_library(keel_sandbox_game STATIC game.cpp playthrough.cpp room_file.cpp scripts.cpp workspace.cpp)
 target_include_directories(keel_sandbox_game PUBLIC .)
 target_link_libraries(keel_sandbox_game PUBLIC keel_development keel::lua)
 

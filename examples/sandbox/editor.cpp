@@ -10,7 +10,7 @@ namespace {
 /// A button that its shortcut presses too, unless the user is typing.
 bool command(const char* label, ImGuiKeyChord shortcut, bool is_enabled, const std::string& tip) {
     ImGui::BeginDisabled(!is_enabled);
-    const bool is_clicked = ImGui::Button(label, {ImGui::GetFontSize() * 4.5F, 0});
+    const bool is_clicked = ImGui::Button(label);
     ImGui::EndDisabled();
     ImGui::SetItemTooltip("%s", tip.c_str());
     ImGui::SameLine();
@@ -53,27 +53,28 @@ std::vector<keel::ref<Thing>> outermost(const std::vector<keel::ref<Thing>>& thi
 
 } // namespace
 
-Editor::Editor(Workspace& workspace) : work_(workspace) {
-    outliner_.select(cursor_of(*work_.room));
-}
-
 keel::cursor Editor::cursor_of(Thing& thing) const {
     return keel::inspect(types, thing, {.context = work_.assets});
 }
 
 void Editor::draw() {
-    // A long frame is cut short, so that nobody steps through a door.
-    work_.update(read_keys(), std::min(ImGui::GetIO().DeltaTime, 0.07F));
+    if (work_.game) { // A long frame is cut short, so that nobody steps through a door.
+        work_.game->update(read_keys(), std::min(ImGui::GetIO().DeltaTime, 0.07F));
+    }
 
     ImGui::SetNextWindowPos({0, 0});
     ImGui::SetNextWindowSize(ImGui::GetIO().DisplaySize);
     ImGui::Begin("sandbox", nullptr, ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove);
     draw_toolbar();
+    if (room_.get() != &work_.shown_room()) {
+        room_ = keel::ref<Room>{&work_.shown_room()};
+        outliner_.select(cursor_of(*room_));
+    }
 
     const float em = ImGui::GetFontSize();
     const float height = -status_height_;
     constexpr ImGuiChildFlags framed = ImGuiChildFlags_Borders;
-    const keel::cursor root = cursor_of(*work_.room);
+    const keel::cursor root = cursor_of(*room_);
 
     ImGui::BeginChild("outliner", {14 * em, height}, framed);
     outliner_.draw(root, {.history = history()});
@@ -98,49 +99,87 @@ void Editor::draw() {
 }
 
 void Editor::draw_toolbar() {
-    keel::history& edits = work_.edits;
-    if (command(work_.is_playing() ? "Stop" : "Play", ImGuiKey_F5, true, "F5")) {
-        work_.is_playing() ? work_.stop() : work_.play();
+    if (command(work_.game ? "Stop" : "Play", ImGuiKey_F5, true, "F5")) {
+        work_.game ? work_.stop() : work_.play();
     }
-    const bool is_editing = !work_.is_playing();
-    if (command("Save", ImGuiMod_Ctrl | ImGuiKey_S, is_editing, "Ctrl+S")) {
+    if (command("Load game", ImGuiKey_F9, true, "F9")) {
+        work_.load_game();
+    }
+    if (command("Save game", ImGuiKey_F6, work_.game != nullptr, "F6")) {
+        work_.save_game();
+    }
+    if (work_.game) {
+        ImGui::TextDisabled("Walk with WASD or the arrows. E pulls a lever, or takes the stairs");
+    } else {
+        draw_editing_tools();
+    }
+}
+
+void Editor::draw_editing_tools() {
+    keel::history& edits = work_.current->edits;
+    const std::vector<keel::ref<Thing>> selected = outermost(selected_things());
+    if (command("Save", ImGuiMod_Ctrl | ImGuiKey_S, !work_.is_saved(), "Ctrl+S")) {
         work_.save();
     }
-    if (command("Undo", ImGuiMod_Ctrl | ImGuiKey_Z, is_editing && edits.can_undo(),
+    if (command("Undo", ImGuiMod_Ctrl | ImGuiKey_Z, edits.can_undo(),
                 "Ctrl+Z  " + std::string{edits.undo_label()})) {
         work_.report(edits.undo());
     }
-    if (command("Redo", ImGuiMod_Ctrl | ImGuiKey_Y, is_editing && edits.can_redo(),
+    if (command("Redo", ImGuiMod_Ctrl | ImGuiKey_Y, edits.can_redo(),
                 "Ctrl+Y  " + std::string{edits.redo_label()})) {
         work_.report(edits.redo());
     }
-    if (command("Delete", ImGuiKey_Delete, is_editing && !selected_things().empty(), "Delete")) {
+    if (command("Delete", ImGuiKey_Delete, !selected.empty(), "Delete")) {
         delete_selection();
     }
-    if (command("Add", ImGuiKey_Insert, is_editing, "Insert")) {
+    if (command("Add", ImGuiKey_Insert, true, "Insert")) {
         ImGui::OpenPopup("add");
     }
-    if (ImGui::BeginPopup("add")) {
-        for (const keel::class_info* kind : types.classes()) {
-            if (kind->can_create() && kind->type().is_a(keel::type_of<Thing>()) &&
-                kind->type() != keel::type_of<Room>() &&
-                ImGui::Selectable(std::string{kind->name()}.c_str())) {
-                add(kind->name());
-            }
-        }
-        ImGui::EndPopup();
+    draw_add_menu();
+    if (command("Make prefab", ImGuiMod_Ctrl | ImGuiKey_P, selected.size() == 1,
+                "Ctrl+P  Of one selected thing, with all that is inside it")) {
+        work_.make_prefab(*selected[0]);
     }
-    ImGui::TextDisabled("%s", is_editing
-                                  ? "Click a thing to select it, and drag it to move it"
-                                  : "Walk with WASD or the arrows. Stop takes back every change");
+    for (RoomFile& file : work_.files) {
+        ImGui::SameLine();
+        if (ImGui::RadioButton(file.key.c_str(), &file == work_.current)) {
+            work_.current = &file;
+        }
+    }
+}
+
+void Editor::draw_add_menu() {
+    if (!ImGui::BeginPopup("add")) {
+        return;
+    }
+    keel::ref<Thing> added;
+    for (const keel::class_info* kind : types.classes()) {
+        if (kind->can_create() && kind->type().is_a(keel::type_of<Thing>()) &&
+            kind->type() != keel::type_of<Room>() &&
+            ImGui::Selectable(std::string{kind->name()}.c_str())) {
+            added = types.create<Thing>(kind->name()).value();
+            added->name = kind->name();
+            work_.add(added);
+        }
+    }
+    ImGui::Separator();
+    for (const std::string& key : work_.prefabs()) {
+        if (ImGui::Selectable(key.c_str())) {
+            added = work_.place_prefab(key);
+        }
+    }
+    if (added) {
+        outliner_.select(cursor_of(*added));
+    }
+    ImGui::EndPopup();
 }
 
 void Editor::draw_view() {
-    const View view{*work_.room};
+    const View view{*room_};
     drag_things(view);
-    draw_room(view, *work_.room);
-    if (!work_.is_playing()) {
-        draw_wires(view, *work_.room);
+    draw_room(view, *room_);
+    if (!work_.game) {
+        draw_wires(view, *room_);
     }
     for (const keel::ref<Thing>& thing : selected_things()) {
         draw_outline(view, *thing);
@@ -153,7 +192,7 @@ void Editor::drag_things(const View& view) {
 
     if (ImGui::IsItemActivated()) {
         keel::cursor clicked; // the last one drawn
-        for (const keel::ref<Thing>& thing : work_.room->things()) {
+        for (const keel::ref<Thing>& thing : room_->things()) {
             if (thing->covers(view.to_room(ImGui::GetMousePos()))) {
                 clicked = cursor_of(*thing);
             }
@@ -176,29 +215,34 @@ void Editor::drag_things(const View& view) {
             thing->position = thing->position + (total - dragged_);
         }
         dragged_ = total;
-        work_.report(work_.edits.merge("Move", things)); // the whole drag is one step
+        work_.report(work_.current->edits.merge("Move", things)); // the whole drag is one step
     }
     if (ImGui::IsItemDeactivated()) {
-        work_.edits.end_merge();
+        work_.current->edits.end_merge();
     }
 }
 
 void Editor::draw_status() {
-    if (!work_.file_problem().empty()) {
+    bool is_status_shown = false;
+    for (RoomFile& file : work_.files) {
+        if (file.problem.empty()) {
+            continue;
+        }
+        ImGui::PushID(&file);
         if (ImGui::Button("Load the file")) {
-            work_.reload();
+            work_.reload(file);
         }
         ImGui::SetItemTooltip("Undo brings back the room as it is now");
         ImGui::SameLine();
-        ImGui::BeginDisabled(work_.is_playing());
         if (ImGui::Button("Overwrite the file")) {
-            work_.overwrite();
+            work_.overwrite(file);
         }
-        ImGui::EndDisabled();
         ImGui::SameLine();
-        show(work_.file_problem(), true);
+        show(file.problem, true);
+        ImGui::PopID();
+        is_status_shown |= work_.status == file.problem;
     }
-    if (work_.status != work_.file_problem() || work_.status.empty()) {
+    if (!is_status_shown) {
         show(work_.status, work_.is_status_an_error);
     }
 }
@@ -206,17 +250,14 @@ void Editor::draw_status() {
 void Editor::draw_quit_question() {
     if (std::exchange(is_asked_to_quit_, false) ||
         ImGui::IsKeyChordPressed(ImGuiMod_Ctrl | ImGuiKey_Q)) {
-        if (work_.is_playing()) {
-            work_.stop();
-        }
-        has_quit_ = work_.edits.is_saved();
+        has_quit_ = work_.is_saved();
         ImGui::OpenPopup("Unsaved edits");
     }
     if (!has_quit_ &&
         ImGui::BeginPopupModal("Unsaved edits", nullptr, ImGuiWindowFlags_AlwaysAutoResize)) {
         if (ImGui::Button("Save and quit")) {
             work_.save();
-            has_quit_ = work_.edits.is_saved();
+            has_quit_ = work_.is_saved();
             ImGui::CloseCurrentPopup();
         }
         ImGui::SameLine();
@@ -229,22 +270,11 @@ void Editor::draw_quit_question() {
     }
 }
 
-void Editor::add(std::string_view class_name) {
-    const keel::ref<Thing> thing = types.create<Thing>(class_name).value();
-    thing->name = class_name;
-    work_.room->children.push_back(thing);
-    work_.report(work_.edits.commit("Add " + thing->name));
-    outliner_.select(cursor_of(*thing));
-}
-
 void Editor::delete_selection() {
-    const std::vector<keel::ref<Thing>> doomed = selected_things();
-    for (const keel::ref<Thing>& parent : work_.room->things()) {
-        for (const keel::ref<Thing>& thing : doomed) {
-            std::erase(parent->children, thing);
-        }
+    for (const keel::ref<Thing>& thing : selected_things()) {
+        room_->remove(*thing);
     }
-    work_.report(work_.edits.commit("Delete"));
+    work_.report(history()->commit("Delete"));
     outliner_.clear_selection();
 }
 
@@ -252,7 +282,7 @@ std::vector<keel::ref<Thing>> Editor::selected_things() const {
     std::vector<keel::ref<Thing>> found;
     for (const keel::cursor& selected : outliner_.selection()) {
         const keel::ref<Thing> thing = keel::cast<Thing>(selected.owner());
-        if (thing && thing != work_.room) {
+        if (thing && thing != room_) {
             found.push_back(thing);
         }
     }

@@ -28,6 +28,12 @@ std::vector<keel::ref<Thing>> Thing::things() {
     return found;
 }
 
+void Thing::remove(const Thing& inner) {
+    for (const keel::ref<Thing>& parent : things()) {
+        std::erase_if(parent->children, [&](const auto& child) { return child.get() == &inner; });
+    }
+}
+
 void Door::update(const Step& step) {
     gap = std::clamp(gap + ((is_open ? speed : -speed) * step.seconds), 0.0F, 1.0F);
 }

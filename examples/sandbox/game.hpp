@@ -1,6 +1,6 @@
 #pragma once
 
-// The game's classes. What they describe here is all that the room's file, the inspector, undo and
+// The game's classes. What they describe here is all that the rooms' files, the inspector, undo and
 // Lua know about them. Distances are in tiles, and y goes down.
 
 #include <keel/keel.hpp>
@@ -66,6 +66,8 @@ public:
     /// This thing and all that are inside it, in the order of the outliner. It renews their
     /// origins.
     std::vector<keel::ref<Thing>> things();
+    /// Takes a thing out of this one, however deep inside it is.
+    void remove(const Thing& inner);
 
     [[nodiscard]] virtual bool is_solid() const { return false; }
     virtual void update(const Step&) {}
@@ -153,6 +155,16 @@ public:
     }
 };
 
+class Stairs : public keel::object<Stairs, Thing> {
+public:
+    keel::link<Thing> leads_to;
+
+    friend constexpr auto describe(keel::tag<Stairs>) {
+        return keel::members(
+            keel::member<&Stairs::leads_to>("A room's file and an id, as in cellar.json:stairs"));
+    }
+};
+
 /// A thing that walks, and is stopped by solid ones.
 class Actor : public keel::object<Actor, Thing> {
 public:
@@ -206,7 +218,7 @@ public:
     }
 };
 
-/// The root of a file.
+/// The root of a room's file.
 class Room : public keel::object<Room, Thing> {
 public:
     keel::ref<keel::flow::graph> logic = keel::make<keel::flow::graph>();
@@ -235,7 +247,7 @@ std::vector<keel::ref<T>> all_of(Room& room) {
     return found;
 }
 
-using game_types = keel::registry<Room, Wall, Door, Lever, Plate, Gem, Player, Guard>;
+using game_types = keel::registry<Room, Wall, Door, Lever, Plate, Gem, Stairs, Player, Guard>;
 
 /// Those classes, and the nodes of flow graphs.
 extern const keel::catalog types;

@@ -1,6 +1,6 @@
 // A small game with its editor: see docs/sandbox.md. This file is only the window.
 //
-//     keel_sandbox FOLDER
+//     keel_sandbox FOLDER [SAVE_FILE]
 
 #include "editor.hpp"
 
@@ -10,6 +10,7 @@
 #include <imgui_impl_opengl3.h>
 
 #include <chrono>
+#include <filesystem>
 #include <iostream>
 #include <thread>
 
@@ -48,7 +49,7 @@ void run(GLFWwindow* window, Workspace& work) {
             work.follow_files();
             next_look = start + 250ms;
         }
-        glfwSetWindowTitle(window, work.edits.is_saved() ? "keel sandbox" : "keel sandbox *");
+        glfwSetWindowTitle(window, work.is_saved() ? "keel sandbox" : "keel sandbox *");
 
         ImGui_ImplOpenGL3_NewFrame();
         ImGui_ImplGlfw_NewFrame();
@@ -57,18 +58,20 @@ void run(GLFWwindow* window, Workspace& work) {
         ImGui::Render();
         ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
         glfwSwapBuffers(window);
-        std::this_thread::sleep_until(start + (work.is_playing() ? 16ms : 33ms));
+        std::this_thread::sleep_until(start + (work.game ? 16ms : 33ms));
     }
 }
 
 } // namespace
 
 int main(int count, char** arguments) {
-    if (count != 2) {
-        std::cerr << "usage: keel_sandbox FOLDER, such as examples/sandbox/data\n";
+    if (count != 2 && count != 3) {
+        std::cerr << "usage: keel_sandbox FOLDER [SAVE_FILE]\n"
+                     "The folder is examples/sandbox/data, or a copy of it\n";
         return 2;
     }
-    Workspace work{arguments[1]};
+    const auto beside_program = std::filesystem::path{arguments[0]}.replace_filename("save.json");
+    Workspace work{arguments[1], count == 3 ? arguments[2] : beside_program};
     if (const keel::result<void> opened = work.open(); !opened) {
         std::cerr << opened.error().message() << '\n';
         return 1;

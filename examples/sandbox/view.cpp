@@ -78,6 +78,12 @@ void draw_thing(const Pen& pen, const Thing& thing) {
                 pen.disc(at, size.x / 5, white, 4);
             }
         },
+        [&](const Stairs&) {
+            pen.box(at, size, dark);
+            for (const float step : {-0.3F, 0.0F, 0.3F}) {
+                pen.box(at + Vec2{0, step * size.y}, {size.x * (0.6F - step), size.y / 5}, stone);
+            }
+        },
         [&](const Player& player) { pen.figure(player, white); },
         [&](const Guard& guard) {
             pen.disc(at, guard.sight, ImGui::GetColorU32(red, guard.is_alert ? 0.2F : 0.07F));
@@ -148,7 +154,10 @@ void draw_wires(const View& view, Room& room) {
     }
     for (const auto& [object, from] : places) {
         for (const keel::wire_info& wire : keel::wires_from(*object)) {
-            if (const auto to = places.find(wire.target.get()); to != places.end()) {
+            if (!wire.target_key.empty()) { // it leads into another file
+                pen.label(from + Vec2{0, 1},
+                          std::string{wire.target_key} + ":" + std::string{wire.target_id}, dark);
+            } else if (const auto to = places.find(wire.target.get()); to != places.end()) {
                 const Vec2 way = to->second - from;
                 const Vec2 gap = way * (0.6F / std::max(length(way), 1.2F));
                 pen.line(from + gap, to->second - gap, ImGui::GetColorU32(blue, 0.4F), 0.04F);

@@ -2,145 +2,203 @@
 
 #include <keel/json.hpp>
 
+#include <algorithm>
 #include <iostream>
 #include <span>
 #include <utility>
 
-Workspace::Workspace(std::filesystem::path folder) : folder_(std::move(folder)) {
+namespace {
+
+/// Gives snapshots to a cache as if they were files.
+struct Snapshots : keel::asset_source {
+    std::map<std::string, keel::snapshot, std::less<>> by_key;
+
+    [[nodiscard]] keel::result<keel::byte_buffer> read(std::string_view key) const override {
+        const auto found = by_key.find(key);
+        if (found == by_key.end()) {
+            return keel::error{keel::errc::file_not_found, "there is no " + std::string{key}};
+        }
+        return keel::to_bytes(types, found->second, {.ids = keel::ids::all});
+    }
+};
+
+} // namespace
+
+Workspace::Workspace(std::filesystem::path folder, std::filesystem::path save_file)
+    : assets(types, {.text = keel::json_form}), folder_(std::move(folder)),
+      save_file_(std::move(save_file)) {
     assets.add_loader<Script>([](std::span<const std::byte> bytes) {
         return Script{{reinterpret_cast<const char*>(bytes.data()), bytes.size()}};
     });
     assets.reloaded.connect([this](std::string_view key) {
-        scripts_.reset();
-        report({}, "Reloaded " + std::string{key});
+        if (game) {
+            game->restart_scripts();
+        }
+        if (file_of(key) == nullptr) {
+            report({}, "Reloaded " + std::string{key});
+        }
     });
 }
 
 keel::result<void> Workspace::open() {
-    const keel::result<keel::folder> files = keel::folder::open(folder_);
-    if (!files) {
-        return files.error();
+    const keel::result<keel::folder> data = keel::folder::open(folder_);
+    if (!data) {
+        return data.error();
     }
-    assets.mount(*files);
-    const keel::result<void> loaded =
-        keel::load_json_into(types, room, folder_ / room_key, {.context = assets});
-    if (loaded && !room) {
-        return keel::error{keel::errc::bad_value, "the file's root is null, and not a Room"};
+    assets.mount(*data);
+    for (const char* const key : room_keys) {
+        RoomFile& file = files.emplace_back(assets, folder_, key);
+        if (keel::result<void> opened = file.open(); !opened) {
+            return opened;
+        }
+        assets.place(key, file.room); // links into that file lead into this room
     }
-    return loaded.and_then([&] { return edits.mark_saved(); }).and_then([&] {
-        return edits.clear();
-    });
+    current = &files.front();
+    return {};
+}
+
+RoomFile* Workspace::file_of(std::string_view key) {
+    const auto found = std::ranges::find(files, key, &RoomFile::key);
+    return found != files.end() ? &*found : nullptr;
 }
 
 void Workspace::follow_files() {
     for (const std::string& key : watcher_.poll()) {
-        if (key != room_key) {
-            report(assets.reload(key));
-        } else if (edits.is_saved()) {
-            reload();
+        RoomFile* const file = file_of(key);
+        if (file == nullptr) {
+            report(assets.reload(key)); // a script, or a prefab, whose instances follow
+        } else if (file->edits.is_saved()) {
+            reload(*file);
         } else {
-            file_problem_ = key + " has changed, and the room has unsaved edits";
+            file->problem = key + " has changed, and the room has unsaved edits";
         }
     }
     assets.update();
 }
 
-keel::result<void> Workspace::load_file() {
-    return keel::load_json_into(types, *room, folder_ / room_key, {.context = assets})
-        .and_then([&] { return edits.commit("Reload"); })
-        .and_then([&] { return edits.mark_saved(); });
-}
-
-keel::result<void> Workspace::load_file_in_play() {
-    // Take the game's progress off the room, load, and put the progress back where it still fits.
-    return keel::diff(*before_play_, *room).and_then([&](const keel::patch& progress) {
-        return end_game().and_then([&] {
-            const keel::result<void> loaded = load_file();
-            const keel::result<void> resumed = start_game(&progress);
-            return loaded ? resumed : loaded;
-        });
-    });
-}
-
-void Workspace::reload() {
-    const keel::result<void> loaded = is_playing() ? load_file_in_play() : load_file();
-    file_problem_ = report(loaded, std::string{"Reloaded "} + room_key) ? "" : status;
+void Workspace::reload(RoomFile& file) {
+    report(file.reload().and_then([&] { return publish_rooms(); }), "Reloaded " + file.key);
 }
 
 void Workspace::save() {
     follow_files();
-    if (!file_problem_.empty()) {
-        report(keel::error{keel::errc::pending, "Not saved: that would lose the file's changes"});
-    } else {
-        overwrite();
+    for (RoomFile& file : files) {
+        if (!file.edits.is_saved() && file.problem.empty()) {
+            overwrite(file);
+            if (is_status_an_error) {
+                return;
+            }
+        }
+    }
+    for (const RoomFile& file : files) {
+        if (!file.problem.empty()) {
+            report(keel::error{keel::errc::pending,
+                               "Not saved: that would lose the changes to " + file.key});
+        }
     }
 }
 
-void Workspace::overwrite() {
-    if (!is_playing() && report(keel::save_json(types, room, folder_ / room_key))) {
-        watcher_.mark_seen(room_key);
-        file_problem_.clear();
-        report(edits.mark_saved(), std::string{"Saved "} + room_key);
+void Workspace::overwrite(RoomFile& file) {
+    if (report(file.save(), "Saved " + file.key)) {
+        watcher_.mark_seen(file.key);
+    }
+}
+
+bool Workspace::is_saved() const {
+    return std::ranges::all_of(files, [](const RoomFile& file) { return file.edits.is_saved(); });
+}
+
+std::vector<std::string> Workspace::prefabs() {
+    std::vector<std::string> keys = assets.sources().keys().value_or(std::vector<std::string>{});
+    std::erase_if(keys, [](const std::string& key) {
+        return !key.starts_with("prefabs/") || !key.ends_with(".json");
+    });
+    return keys;
+}
+
+void Workspace::add(const keel::ref<Thing>& thing) {
+    current->room->children.push_back(thing);
+    report(current->edits.commit("Add " + thing->name));
+}
+
+keel::ref<Thing> Workspace::place_prefab(const std::string& key) {
+    const keel::result<keel::ref<Thing>> thing = keel::instantiate<Thing>(assets, key);
+    report(thing.transform([&](const keel::ref<Thing>& made) { add(made); }));
+    return thing.value_or(nullptr);
+}
+
+void Workspace::make_prefab(Thing& thing) {
+    const std::string key = "prefabs/" + thing.name + ".json";
+    if (assets.sources().read(key)) {
+        report(keel::error{keel::errc::not_writable, key + " exists: give the thing another name"});
+        return;
+    }
+    // The prefab is at the origin, so the thing's position becomes its first override.
+    const Vec2 position = std::exchange(thing.position, {});
+    const keel::result<void> made = keel::make_prefab(assets, thing, key);
+    thing.position = position;
+    if (made) {
+        watcher_.mark_seen(key);
+    }
+    report(made.and_then([&] { return current->edits.commit("Make " + key); }), "Made " + key);
+}
+
+keel::result<void> Workspace::publish_rooms() {
+    Snapshots rooms;
+    for (const RoomFile& file : files) {
+        const keel::result<keel::snapshot> state = keel::take_snapshot(types, file.room);
+        if (!state) {
+            return state.error();
+        }
+        rooms.by_key.emplace(file.key, *state);
+    }
+    assets.sources().unmount(std::exchange(published_, assets.mount(std::move(rooms))));
+    keel::result<void> outcome;
+    for (const RoomFile& file : files) { // the rooms of a game follow, as all instances do
+        outcome = outcome.and_then([&] { return assets.reload(file.key); });
+    }
+    return outcome;
+}
+
+void Workspace::start_game(bool from_save) {
+    auto next = std::make_unique<Playthrough>(
+        assets, [this](const keel::error& problem) { report(problem); });
+    const keel::result<void> started = publish_rooms().and_then(
+        [&] { return from_save ? next->load(save_file_) : next->start(); });
+    if (report(started, from_save ? "Loaded the game" : "Playing")) {
+        game = std::move(next);
     }
 }
 
 void Workspace::play() {
-    if (!report(start_game(nullptr), "Playing") && is_playing()) {
-        report(end_game());
+    start_game(false);
+}
+
+void Workspace::load_game() {
+    start_game(true);
+}
+
+void Workspace::save_game() {
+    if (game) {
+        report(game->save(save_file_), "Saved the game to " + save_file_.string());
     }
 }
 
 void Workspace::stop() {
-    scripts_.reset();
-    report(end_game(), "Stopped");
+    game.reset();
+    for (const RoomFile& file : files) {
+        assets.place(file.key, file.room);
+    }
+    report({}, "Stopped");
 }
 
-keel::result<void> Workspace::start_game(const keel::patch* progress) {
-    const keel::result<keel::snapshot> state = keel::take_snapshot(types, *room);
-    if (!state) {
-        return state.error();
-    }
-    before_play_ = *state;
-    keel::result<void> applied;
-    if (progress != nullptr) {
-        applied =
-            keel::apply(types, *progress, *room, {.stale = keel::stale::skip, .context = assets});
-    }
-    return applied && room->logic ? room->logic->start(host_) : applied;
-}
-
-keel::result<void> Workspace::end_game() {
-    return keel::restore(*before_play_, *room, {.context = assets}).transform([&] {
-        before_play_.reset();
-    });
-}
-
-void Workspace::update(Input input, float seconds) {
-    const std::vector<keel::ref<Player>> players = all_of<Player>(*room);
-    if (!is_playing() || players.empty()) {
-        return;
-    }
-    if (!scripts_) {
-        scripts_.emplace(keel::lua::options{
-            .context = assets,
-            .on_error = [this](const keel::error& problem) { report(problem); },
-            .instruction_limit = 1'000'000, // so that an endless loop is an error
-        });
-    }
-    for (const keel::ref<Guard>& guard : all_of<Guard>(*room)) {
-        assets.resolve(guard->script);
-        report(scripts_->steer(*guard, *players[0], *room));
-    }
-    for (const keel::ref<Thing>& thing : room->things()) {
-        thing->update({*room, *players[0], input, seconds});
-    }
-    if (room->logic) {
-        report(room->logic->update(seconds));
-    }
+Room& Workspace::shown_room() const {
+    return game ? game->current_room() : *current->room;
 }
 
 bool Workspace::report(const keel::result<void>& outcome, const std::string& success) {
-    if (const std::string text = outcome ? success : outcome.error().message(); !text.empty()) {
+    if (const std::string text = outcome ? success : outcome.error().message();
+        !text.empty() && text != status) {
         status = text;
         is_status_an_error = !outcome;
         std::cout << status << '\n' << std::flush;

@@ -1,62 +1,72 @@
 #pragma once
 
-#include "game.hpp"
-#include "scripts.hpp"
+#include "playthrough.hpp"
+#include "room_file.hpp"
 
 #include <filesystem>
-#include <optional>
+#include <list>
+#include <memory>
 #include <string>
+#include <vector>
 
-/// An open room: its file, its undo history, and playing it. This needs no window.
+/// The open rooms, the prefabs in their folder, and playing them. This needs no window.
 class Workspace {
 public:
-    /// The key of the room's file in the folder.
-    static constexpr const char* room_key = "room.json";
+    Workspace(std::filesystem::path folder, std::filesystem::path save_file);
 
-    explicit Workspace(std::filesystem::path folder);
-
-    /// Call it once, first. It fails if the room cannot be loaded.
+    /// Call it once, first. It fails if a room cannot be loaded.
     keel::result<void> open();
 
     /// Reloads the files that have changed, but never over unsaved edits.
     void follow_files();
-    /// Loads the room's file, as a step that can be undone. A game that is being played goes on.
-    void reload();
-    /// Saves the room, unless that would overwrite changes that were made to its file.
+    /// Loads a room's file, whatever edits the room has. A game that is being played goes on.
+    void reload(RoomFile& file);
+    /// Saves each room that has edits, unless that would overwrite changes to its file.
     void save();
-    /// Saves the room whatever the file holds. Neither does anything while the game is played.
-    void overwrite();
+    /// Saves a room whatever its file holds.
+    void overwrite(RoomFile& file);
+    [[nodiscard]] bool is_saved() const;
 
-    /// Starts the game. `stop` takes back all that happens from here on.
+    /// The keys of the files in the folder "prefabs".
+    [[nodiscard]] std::vector<std::string> prefabs();
+    /// Adds a thing to the current room, as a step that can be undone.
+    void add(const keel::ref<Thing>& thing);
+    /// Adds an instance of a prefab in the same way. It gives null after an error.
+    keel::ref<Thing> place_prefab(const std::string& key);
+    /// Writes a thing of the current room to a new prefab that has its name, and makes it an
+    /// instance of that.
+    void make_prefab(Thing& thing);
+
+    /// Starts a game of the rooms as they are now, saved or not. The game never changes them.
     void play();
     void stop();
-    void update(Input input, float seconds);
+    void save_game();
+    /// If that fails, any game that is being played goes on.
+    void load_game();
 
-    [[nodiscard]] bool is_playing() const { return before_play_.has_value(); }
-    /// Why the room lacks the latest changes to its file. It is empty if the room has them.
-    [[nodiscard]] const std::string& file_problem() const { return file_problem_; }
+    /// The player's room during a game, and else the current one.
+    [[nodiscard]] Room& shown_room() const;
 
     /// Shows the error, or else `success` if there is one. Returns whether all went well.
     bool report(const keel::result<void>& outcome, const std::string& success = "");
 
-    keel::asset_cache assets{types};
-    /// Once open, it stays the same object, whatever is reloaded, undone or restored.
-    keel::ref<Room> room;
-    keel::history edits{types, room, {.context = assets}};
+    keel::asset_cache assets;
+    std::list<RoomFile> files;
+    /// The one that is being edited.
+    RoomFile* current = nullptr;
+    /// Null unless a game is being played.
+    std::unique_ptr<Playthrough> game;
     std::string status;
     bool is_status_an_error = false;
 
 private:
-    keel::result<void> load_file();
-    keel::result<void> load_file_in_play();
-    /// Takes the snapshot for `end_game`, and then applies `progress` if there is any.
-    keel::result<void> start_game(const keel::patch* progress);
-    keel::result<void> end_game();
+    /// Has the cache read the rooms as the editor has them now, in place of their files.
+    keel::result<void> publish_rooms();
+    void start_game(bool from_save);
+    [[nodiscard]] RoomFile* file_of(std::string_view key);
 
     std::filesystem::path folder_;
+    std::filesystem::path save_file_;
     keel::folder_watcher watcher_{folder_};
-    std::string file_problem_;
-    keel::flow::host host_{types, assets};
-    std::optional<keel::snapshot> before_play_;
-    std::optional<Scripts> scripts_;
+    std::shared_ptr<const keel::asset_source> published_;
 };

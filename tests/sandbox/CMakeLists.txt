@@ -1,7 +1,7 @@
 # examples/sandbox: its game and its files without a window, and then its window under Xvfb.
 
 set(data "${PROJECT_SOURCE_DIR}/examples/sandbox/data")
-keel_add_catch_test(sandbox workspace.cpp LIBRARY keel_sandbox_game)
+keel_add_catch_test(sandbox rooms.cpp workspace.cpp LIBRARY keel_sandbox_game)
 set_tests_properties(sandbox PROPERTIES WORKING_DIRECTORY "${data}")
 
 find_program(KEEL_XVFB_RUN xvfb-run)

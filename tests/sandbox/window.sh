@@ -19,7 +19,7 @@ return function(guard, player, room)
 end
 LUA
 
-"$1" "$work/data" >>"$work/log" 2>&1 &
+"$1" "$work/data" "$work/save.json" >>"$work/log" 2>&1 &
 program=$!
 trap 'cat "$work/log"; kill "$program" 2>/dev/null || true; rm -r "$work"' EXIT
 
@@ -49,7 +49,7 @@ await has_title 'keel sandbox \*'
 xdotool mousemove 330 420 sleep 0.3 mouseup 1 sleep 0.3
 with_ctrl s
 await has_said 'Saved room.json'
-grep -F '"position": {"x": -8.0, "y": 2.0}' "$room"
+grep -F '"position.y": 2.0' "$room"
 grep -F '// A wire joins' "$room"
 
 echo "One undo takes the whole drag back"
@@ -69,15 +69,28 @@ await has_said Playing
 xdotool keydown w
 await has_said 'at the wall'
 xdotool keyup w key e
-await has_said 'Take all four gems'
+await has_said 'Take six gems'
 
-echo "Stop takes the game back"
+echo "The game is saved, stopped and loaded, and leaves the room as it was"
+xdotool key F6
+await has_said 'Saved the game'
+grep -F '"lever: is_on": true' "$work/save.json"
 xdotool key F5
 await has_said Stopped
 echo >"$work/log"
+xdotool key F9
+await has_said 'Take six gems'
+xdotool key F5
+await has_said Stopped
+has_title 'keel sandbox'
+
+echo "The green gem becomes a prefab of its own"
+xdotool mousemove 330 360 sleep 0.3 click 1 sleep 0.3
+with_ctrl p
+await has_said 'Made prefabs/Gem 1.json'
 with_ctrl s
 await has_said 'Saved room.json'
-cmp "$room" "$2/room.json"
+grep -F '"$prefab": "prefabs/Gem 1.json"' "$room"
 
 echo "A broken file is reported, and then the mended one is loaded"
 echo '{"root": ' >"$room"

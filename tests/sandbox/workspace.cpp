@@ -1,92 +1,16 @@
-// Each test works on a copy of the working folder, which is examples/sandbox/data.
-
-#include "workspace.hpp"
-#include "support/packs.hpp"
-
-#include <keel/json.hpp>
-
-#include <catch2/catch_test_macros.hpp>
-
-#include <filesystem>
-#include <initializer_list>
-#include <string>
-#include <string_view>
+#include "sandbox.hpp"
 
 namespace {
 
-using support::pack_folder;
+using namespace sandbox_tests;
 
-constexpr float frame = 1.0F / 60;
-
-struct sandbox {
-    pack_folder folder;
-    Workspace work{copy_of_data()};
-
-    sandbox() { support::require_success(work.open()); }
-
-    [[nodiscard]] std::filesystem::path copy_of_data() const {
-        std::filesystem::copy(".", folder.root, std::filesystem::copy_options::recursive);
-        return folder.root;
-    }
-
-    template <class T>
-    keel::ref<T> find(std::string_view id) {
-        return support::value_of(keel::find_object<T>(types, work.room, id));
-    }
-
-    [[nodiscard]] std::string text() const { return keel::to_json(types, work.room).value(); }
-    [[nodiscard]] std::string file(const char* key = "room.json") const {
-        return pack_folder::contents_of(folder.root / key);
-    }
-    [[nodiscard]] bool says(std::string_view part) const {
-        UNSCOPED_INFO(work.status);
-        return work.status.find(part) != std::string::npos;
-    }
-
-    /// Saves a file as a text editor would.
-    void type(const char* key, std::string_view contents) {
-        pack_folder::write(folder.root / key, contents);
-        work.follow_files();
-    }
-    void retype(std::string_view old_text, std::string_view new_text,
-                const char* key = "room.json") {
-        std::string contents = file(key);
-        REQUIRE(contents.find(old_text) != std::string::npos);
-        type(key, contents.replace(contents.find(old_text), old_text.size(), new_text));
-    }
-
-    void wait(float seconds) {
-        for (int frames = static_cast<int>(seconds / frame); frames != 0; --frames) {
-            work.update({}, frame);
-        }
-    }
-    /// Walks straight for at most four seconds, and returns whether the player got there.
-    bool walk(float x, float y) {
-        const keel::ref<Player> player = find<Player>("player");
-        for (int frames = 0; frames != 240; ++frames) {
-            const Vec2 way = Vec2{x, y} - player->position;
-            if (length(way) < 0.1F) {
-                return true;
-            }
-            work.update({way}, frame);
-        }
-        return false;
-    }
-    void follow(std::initializer_list<Vec2> points) {
-        for (const Vec2 point : points) {
-            INFO("on the way to " << point.x << ", " << point.y);
-            REQUIRE(walk(point.x, point.y));
-        }
-    }
-};
-
-TEST_CASE_METHOD(sandbox, "the game can be won, and Stop takes it all back") {
+TEST_CASE_METHOD(sandbox, "the game can be won, and leaves the rooms as they were") {
     const std::string before = text();
     work.play();
     CHECK(walk(-8, 0));
     CHECK_FALSE(walk(-4, 0));
     CHECK(walk(-8, -4));
-    work.update({.direction = {}, .uses = true}, frame);
+    use();
     follow({{-7, 0},
             {-4.4F, 0},
             {-3.5F, -5},
@@ -99,13 +23,22 @@ TEST_CASE_METHOD(sandbox, "the game can be won, and Stop takes it all back") {
     for (int tenths = 0; tenths != 200 && find<Guard>("guard")->next_point != 3; ++tenths) {
         wait(0.1F);
     }
-    follow({{7, -3}, {4.4F, -3}, {2, 0}, {2, 3}, {0, 5}, {4.4F, 3}, {8, 3}});
-    CHECK(work.room->message == "You have escaped with the gems!");
+    follow({{7, -3}, {4.4F, -3}, {2, 0}, {2, 3}, {0, 5}, {-3.5F, 5.2F}});
+    use();
+    REQUIRE(work.shown_room().name == "Cellar");
+    follow({{0, 0}, {0, -2.5F}, {0, 2.5F}, {0, 0}, {4.5F, 0}});
+    CHECK(find<Door>("exit door")->is_open);
+    CHECK_FALSE(find<Door>("gate")->is_open);
+    use();
+    CHECK(walk(-5, 0));
+    use();
+    follow({{4.4F, 5.2F}, {4.4F, 3}, {8, 3}});
+    CHECK(message() == "You have escaped with the gems!");
     CHECK_FALSE(work.is_status_an_error);
 
     work.stop();
     CHECK(text() == before);
-    CHECK(work.edits.is_saved());
+    CHECK(edited().edits.is_saved());
 }
 
 TEST_CASE_METHOD(sandbox, "the guard chases a player that it sees, and sends it home") {
@@ -114,28 +47,27 @@ TEST_CASE_METHOD(sandbox, "the guard chases a player that it sees, and sends it 
     player->position = {4.4F, -5};
     wait(1.5F);
     CHECK(length(player->offset_to(*find<Plate>("start"))) < 0.01F);
-    CHECK(work.room->message.starts_with("Caught"));
+    CHECK(message().starts_with("Caught"));
 }
 
 TEST_CASE_METHOD(sandbox, "the guard does not follow the player out of its hall") {
     find<Door>("hall door")->is_open = true;
-    const keel::ref<Guard> guard = find<Guard>("guard");
-    guard->position = {-3, 0};
+    find<Guard>("guard")->position = {-3, 0};
     find<Player>("player")->position = {-4.5F, 0};
     work.play();
     CHECK(walk(-7, 0));
     wait(3);
-    CHECK(guard->position.x > -4);
-    CHECK_FALSE(work.room->message.starts_with("Caught"));
+    CHECK(find<Guard>("guard")->position.x > -4);
+    CHECK_FALSE(message().starts_with("Caught"));
 }
 
 TEST_CASE_METHOD(sandbox, "a room may lack a player or logic, and list nothing or a thing twice") {
-    work.room->logic = nullptr;
-    work.room->children.insert(work.room->children.end(), {nullptr, find<Thing>("gems")});
+    edited().room->logic = nullptr;
+    edited().room->children.insert(edited().room->children.end(), {nullptr, find<Thing>("gems")});
     work.play();
     CHECK(walk(-8, 0));
     CHECK(find<Player>("player")->gems == 1);
-    std::erase(work.room->children, find<Thing>("player"));
+    work.shown_room().remove(*hero());
     wait(0.1F);
     work.stop();
     CHECK(says("Stopped"));
@@ -144,11 +76,14 @@ TEST_CASE_METHOD(sandbox, "a room may lack a player or logic, and list nothing o
 
 TEST_CASE_METHOD(sandbox, "a save changes only the edited line, and causes no reload") {
     const std::string before = file();
-    work.save();
-    CHECK(file() == before);
+    for (RoomFile& each : work.files) {
+        const std::string typed = file(each.key.c_str());
+        work.overwrite(each);
+        CHECK(file(each.key.c_str()) == typed);
+    }
 
     find<Guard>("guard")->speed = 7.5F;
-    work.edits.commit("Faster").value();
+    edited().edits.commit("Faster").value();
     work.save();
     work.follow_files();
     CHECK(says("Saved"));
@@ -159,8 +94,8 @@ TEST_CASE_METHOD(sandbox, "a changed file is loaded in place, as a step that can
     const keel::ref<Guard> guard = find<Guard>("guard");
     retype("\"speed\": 2.5", "\"speed\": 1.5");
     CHECK(guard->speed == 1.5F);
-    CHECK(work.edits.is_saved());
-    work.edits.undo().value();
+    CHECK(edited().edits.is_saved());
+    edited().edits.undo().value();
     CHECK(guard->speed == 2.5F);
 }
 
@@ -177,29 +112,29 @@ TEST_CASE_METHOD(sandbox, "a wrong file changes nothing, and is not saved over")
     }
     type("room.json", good);
     CHECK(says("Reloaded"));
-    CHECK(work.file_problem().empty());
+    CHECK(edited().problem.empty());
 }
 
 TEST_CASE_METHOD(sandbox, "when the room and its file have both changed, the user chooses") {
     const keel::ref<Guard> guard = find<Guard>("guard");
     guard->sight = 9;
-    work.edits.commit("Sharper").value();
+    edited().edits.commit("Sharper").value();
     retype("\"speed\": 2.5", "\"speed\": 1.5");
     work.save();
-    REQUIRE_FALSE(work.file_problem().empty());
+    REQUIRE_FALSE(edited().problem.empty());
     CHECK((guard->sight == 9 && guard->speed == 2.5F));
 
     SECTION("the file") {
-        work.reload();
+        work.reload(edited());
         CHECK(guard->speed == 1.5F);
-        work.edits.undo().value();
+        edited().edits.undo().value();
         CHECK(guard->sight == 9);
     }
     SECTION("the room") {
-        work.overwrite();
+        work.overwrite(edited());
         CHECK(file() == text());
     }
-    CHECK(work.file_problem().empty());
+    CHECK(edited().problem.empty());
 }
 
 TEST_CASE_METHOD(sandbox, "a reload in play keeps the game going, and outlasts Stop") {
@@ -216,14 +151,14 @@ TEST_CASE_METHOD(sandbox, "a reload in play keeps the game going, and outlasts S
     pack_folder::write(folder.root / "room.json", good);
     retype("\"speed\": 2.5", "\"speed\": 1.5");
     CHECK(says("Reloaded"));
-    CHECK((work.is_playing() && player->gems == 1 && vault->is_open));
+    CHECK((work.game && player->gems == 1 && vault->is_open));
     CHECK(find<Guard>("guard")->speed == 1.5F);
     wait(2.6F);
     CHECK_FALSE(vault->is_open); // its timer has gone on
 
     work.stop();
     CHECK(text() == file());
-    CHECK(work.edits.is_saved());
+    CHECK(edited().edits.is_saved());
 }
 
 TEST_CASE_METHOD(sandbox, "the game goes on whichever object a reload takes away") {
@@ -237,24 +172,25 @@ TEST_CASE_METHOD(sandbox, "the game goes on whichever object a reload takes away
             wait(0.1F);
         }
 
-        Workspace other{folder.root};
+        Workspace other{folder.root, {}};
         other.open().value();
-        other.room->logic->remove(id);
-        if (id == keel::persistent_id(*other.room->logic)) {
-            other.room->logic = nullptr;
+        Room& room = *other.current->room;
+        room.logic->remove(id);
+        if (id == keel::persistent_id(*room.logic)) {
+            room.logic = nullptr;
         }
-        for (const keel::ref<Thing>& parent : other.room->things()) {
-            std::erase_if(parent->children,
-                          [&](const auto& child) { return keel::persistent_id(*child) == id; });
+        if (const auto thing = keel::find_object<Thing>(types, other.current->room, id)) {
+            room.remove(**thing);
         }
-        other.save();
+        other.overwrite(*other.current);
 
         work.follow_files();
         wait(3.1F);
-        CHECK((work.is_playing() && says("Reloaded")));
-        CHECK_FALSE(keel::find_object(types, work.room, id));
+        CHECK((work.game && says("Reloaded")));
+        CHECK_FALSE(keel::link<keel::any_object>{work.assets, "room.json", id}.lock());
         work.stop();
-        CHECK(keel::diff(keel::take_snapshot(types, other.room).value(), work.room)->empty());
+        CHECK(keel::diff(keel::take_snapshot(types, other.current->room).value(), edited().room)
+                  ->empty());
         type("room.json", whole);
         CHECK(text() == whole);
     }
@@ -266,15 +202,15 @@ TEST_CASE_METHOD(sandbox, "other files in the folder are passed over") {
 }
 
 TEST_CASE_METHOD(sandbox, "a script's error is shown, and the mended script takes over") {
-    const keel::ref<Guard> guard = find<Guard>("guard");
     const std::string good = file("guard.lua");
     work.play();
+    const keel::ref<Guard> guard = find<Guard>("guard");
     for (const char* const wrong : {"return function(guard) guard.sped = 1 end", "return function(",
                                     "return function() while true do end end", "return 3"}) {
         type("guard.lua", wrong);
         const Vec2 place = guard->position;
         wait(0.1F);
-        CHECK((work.is_playing() && work.is_status_an_error && says("guard.lua")));
+        CHECK((work.game && work.is_status_an_error && says("guard.lua")));
         CHECK(length(guard->position - place) == 0);
 
         type("guard.lua", good);

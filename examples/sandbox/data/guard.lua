@@ -1,5 +1,5 @@
 -- Steers a guard. The game calls the function at the end in each step. Save this file to see a change
--- at once. What a guard remembers is in its own fields, so that Stop takes that back too.
+-- at once. What a guard remembers is in its own fields, so that a save game has that too.
 
 local function length(vector)
     return math.sqrt(vector.x ^ 2 + vector.y ^ 2)
