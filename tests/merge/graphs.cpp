@@ -292,6 +292,23 @@ TEST_CASE("one new id with different contents clashes") {
                    "crate.$class: ours has Node, theirs has Lamp"));
 }
 
+TEST_CASE("another class merges with edits of the fields that stay, and clashes with new uses") {
+    const std::string base = house([](at own) { own.add<Lamp>("attic", "torch"); });
+    const auto demote = [](at own) {
+        own.take("torch");
+        own.add("attic", "torch");
+    };
+    const level merged = merge_edits(base, demote, [](at own) { own["torch"].health = 2; });
+    CHECK((merged["torch"].health == 2 && !keel::is<Lamp>(merged["torch"])));
+    const clash dimmed =
+        clash_edits(base, demote, [](at own) { keel::cast<Lamp>(&own["torch"])->power = 2; });
+    CHECK(contains(dimmed.report, "torch.power"));
+    CHECK(keel::is<Lamp>(level::of(dimmed.theirs)["torch"]));
+    const clash use = clash_edits(base, demote, [](at own) { own.wire("button", "torch"); });
+    CHECK(use.report == "button.clicked: ours makes torch a Node, theirs uses it here as a Lamp\n");
+    CHECK(keel::is<Lamp>(level::of(use.theirs)["torch"]));
+}
+
 TEST_CASE("without a base, files merge only as far as they agree") {
     const std::string ours = house();
     CHECK(clean_merge("", ours, ours) == ours);

@@ -304,6 +304,19 @@ TEST_CASE("a member's stub goes when each side drops one of its mentions") {
     CHECK(diff(placed, with(placed, aim)) == "room.target: null -> crate/lid\n");
 }
 
+TEST_CASE("making a prefab of an object clashes with an edit inside it, as a whole") {
+    const std::string ours = R"({"keel": 2, "root": "a", "objects": [
+        {"$id": "a", "$class": "Box", "$prefab": "box.keel", "$prefix": "", "$members": {"b": "Box"},
+         "aim": {"$weak": "b"}}]})";
+    for (const std::string& theirs : {replaced(boxes, R"("size": 2)", R"("size": 7)"),
+                                      replaced(boxes, R"("size": 3)", R"("size": 7)")}) {
+        const clash found = clashing_merge(boxes, ours, theirs);
+        CHECK(contains(found.report, ".size: "));
+        CHECK(diff(found.ours, ours) == "");
+        CHECK(diff(found.theirs, theirs) == "");
+    }
+}
+
 TEST_CASE("overrides that contradict each other clash, and each side keeps its own") {
     const auto check = [](const std::string& ours, const std::string& theirs,
                           std::string_view report) {

@@ -9,6 +9,17 @@
 #include <utility>
 
 namespace tool::merging {
+namespace {
+
+/// An instance or a stub has the class that it stands for as its base. Empty if that is not known.
+std::string_view real_class_of(const layout& type) noexcept {
+    if (!type.is_instance && !type.is_member) {
+        return type.name();
+    }
+    return type.definition().bases.empty() ? std::string_view{} : type.definition().bases[0]->name;
+}
+
+} // namespace
 
 graph_clashes::graph_clashes(merge_state& state, edit_finder edits_of)
     : state_(state), edits_of_(edits_of),
@@ -56,6 +67,31 @@ void graph_clashes::check_deletions() {
     }
 }
 
+void graph_clashes::check_new_classes() {
+    for (const side user : branches) {
+        for (const auto& [number, each] : gains_[user]) {
+            if (!state_.has_two_classes(number) || !state_.has(base, number)) {
+                continue;
+            }
+            const three<object> versions = state_.versions_of(number);
+            const std::string_view needed = real_class_of(*versions[user].type);
+            const layout& now = *versions[opposite(user)].type;
+            if (needed.empty() || real_class_of(now).empty() ||
+                needed != real_class_of(*versions[base].type) ||
+                std::ranges::count(now.levels, needed, &saved_definition::name) != 0) {
+                continue;
+            }
+            state_.clashes.add(describe(user, each),
+                               concatenate({name_of(opposite(user)), " makes ",
+                                            state_.work.id_of(number), " a ", real_class_of(now),
+                                            ", ", name_of(user), " uses it here as a ", needed}));
+            if (user == state_.winner) {
+                revive(number);
+            }
+        }
+    }
+}
+
 bool graph_clashes::check(std::span<const object> merged, const ownership& owners) {
     const std::size_t before = held_count_;
     // Each step may mend what the next would find, and would then be reported in other words.
@@ -71,6 +107,9 @@ bool graph_clashes::check(std::span<const object> merged, const ownership& owner
 }
 
 void graph_clashes::check_contested() {
+    for (const object_id each : std::exchange(state_.undivided, {})) {
+        revive(each);
+    }
     for (const mention& each : std::exchange(state_.contested, {})) {
         if (state_.has_deleted(state_.loser, each.target)) {
             revive(each.target);
@@ -207,8 +246,8 @@ void graph_clashes::hold(object_id number) {
 void graph_clashes::revive(object_id number) {
     state_.held.resize(state_.work.count());
     const auto is_missing = [&](object_id each) {
-        return !state_.held[each] && state_.has_deleted(state_.loser, each) &&
-               state_.has(state_.winner, each);
+        return !state_.held[each] && state_.has(state_.winner, each) &&
+               (state_.has_deleted(state_.loser, each) || state_.has_two_classes(each));
     };
     for (std::vector<object_id> pending{number}; !pending.empty();) {
         const object_id next = pending.back();

@@ -20,8 +20,12 @@ public:
 
     graph_clashes(merge_state& state, edit_finder edits_of);
 
-    /// Call it once, before objects are merged.
+    // Call each of these once, before objects are merged.
+
     void check_deletions();
+
+    /// A new handle or wire to an object may need the class that the other branch has replaced.
+    void check_new_classes();
 
     /// Checks merged objects, whose owners are given. If it returns true, more objects are held,
     /// and the objects must be merged again.
@@ -40,7 +44,8 @@ private:
 
     void hold(object_id number);
 
-    /// Holds an object that the loser has deleted, and all that it has deleted with it.
+    /// Holds an object that the loser has deleted or given another class, and the owners and parts
+    /// that it has done that to as well.
     void revive(object_id number);
 
     /// The field or the signal through which an object of a branch has that mention.

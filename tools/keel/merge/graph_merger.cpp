@@ -30,6 +30,7 @@ public:
         };
         graph_clashes checks{state_, edits_of};
         checks.check_deletions();
+        checks.check_new_classes();
         // Each round mends all the clashes that it sees, so few are needed. If a chain of them
         // goes on, every object gets the winner's place.
         constexpr int most_rounds = 24;
@@ -65,7 +66,7 @@ private:
             const bool is_own_held = number != root_number && state_.is_held(number, true);
             const object& winning = state_.versions[state_.winner]->objects[number];
             object& made = merged_.objects[number];
-            if (has[ours] && has[theirs]) {
+            if (has[ours] && has[theirs] && !(is_own_held && state_.has_two_classes(number))) {
                 made = objects.merge(number, is_own_held ? losing.parents[number] : 0);
                 if (made.type->is_instance && !state_.held.empty()) {
                     made = with_moves_of(work_, made, winning, state_.held);

@@ -16,6 +16,7 @@ namespace tool::merging {
 class clash_list {
 public:
     void add(std::string_view place, std::string_view reason) {
+        ++additions_;
         if (std::string line = concatenate({place, ": ", reason}); known_.insert(line).second) {
             lines_.push_back(std::move(line));
         }
@@ -23,7 +24,11 @@ public:
 
     [[nodiscard]] const std::vector<std::string>& lines() const noexcept { return lines_; }
 
+    /// How often `add` has been called, also with a known line.
+    [[nodiscard]] std::size_t additions() const noexcept { return additions_; }
+
 private:
+    std::size_t additions_ = 0;
     std::vector<std::string> lines_;
     std::set<std::string> known_;
 };
@@ -42,6 +47,12 @@ struct merge_state {
 
     [[nodiscard]] bool has_deleted(side branch, object_id number) const noexcept {
         return has(base, number) && !has(branch, number);
+    }
+
+    /// Whether both branches have the object, and give it different classes.
+    [[nodiscard]] bool has_two_classes(object_id number) const noexcept {
+        const three<object> all = versions_of(number);
+        return all[ours] && all[theirs] && all[ours].type->name() != all[theirs].type->name();
     }
 
     [[nodiscard]] three<object> versions_of(object_id number) const noexcept {
@@ -66,6 +77,9 @@ struct merge_state {
     std::vector<bool> held;
     /// The handles in the values that the winner has kept in a clash.
     std::vector<mention> contested;
+    /// The objects that have two classes and a clash. Fields of both would make no sense together,
+    /// so each is to be the winner's as a whole.
+    std::vector<object_id> undivided;
 };
 
 } // namespace tool::merging

@@ -30,15 +30,16 @@ object object_merger::merge(object_id number, object_id ignored_parent) {
         !mentions_held(losing)) {
         return losing;
     }
+    const std::size_t clashes_before = state_.clashes.additions();
     const layout* const type = choose_class(versions);
-    if (type == nullptr) {
-        state_.contested.insert(state_.contested.end(), winning.mentions.begin(),
-                                winning.mentions.end());
+    values_.ignored_parent = ignored_parent;
+    const field_list fields = type == nullptr ? field_list{} : merge_fields(versions, *type);
+    values_.ignored_parent = 0;
+    if (type == nullptr ||
+        (state_.clashes.additions() != clashes_before && state_.has_two_classes(number))) {
+        state_.undivided.push_back(number);
         return winning;
     }
-    values_.ignored_parent = ignored_parent;
-    const field_list fields = merge_fields(versions, *type);
-    values_.ignored_parent = 0;
     return with_fields(work_, {type, number, {}, merge_wires(state_, values_, versions)}, fields);
 }
 
