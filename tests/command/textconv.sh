@@ -1,4 +1,4 @@
-# git diff through keel dump, as docs/command.md sets it up.
+# git diff through keel dump alone, as git show and git log use it.
 source "$(dirname "$0")/common.sh"
 
 unset "${!GIT_@}"

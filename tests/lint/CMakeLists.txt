@@ -15,12 +15,15 @@ add_test(NAME lint/format COMMAND "${KEEL_CLANG_FORMAT}" --dry-run --Werror ${fi
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 
 # Headers are checked through the sources that include them. What is wrong on purpose is left out,
-# and the sources of tests/portable are checked as one, as they are compiled.
+# and the sources of tests/portable, and of each merge folder, are checked as one, as they are compiled.
 list(FILTER files INCLUDE REGEX "\\.cpp$")
 list(FILTER files EXCLUDE REGEX "^tests/(compile_errors/|headers/hostile_macros|portable/)")
 list(FILTER files EXCLUDE REGEX "^tests/packaging/single_header/") # these need the single headers
+list(FILTER files EXCLUDE REGEX "^(tools/keel|tests)/merge/")
 list(TRANSFORM files PREPEND "${PROJECT_SOURCE_DIR}/")
-list(PREPEND files "${PROJECT_BINARY_DIR}/tests/portable/all.cpp")
+list(PREPEND files "${PROJECT_BINARY_DIR}/tests/portable/all.cpp"
+    "${PROJECT_BINARY_DIR}/tools/keel/merge/CMakeFiles/keel_merging.dir/Unity/unity_0_cxx.cxx"
+    "${PROJECT_BINARY_DIR}/tests/merge/CMakeFiles/keel_test_merge.dir/Unity/unity_0_cxx.cxx")
 
 # keel and Catch2 are parsed once for the files that use keel::compiled with no options of their own.
 find_program(KEEL_CLANG_OF_TIDY clang-22 HINTS "${KEEL_DOWNLOAD_DIR}/clang-tools/bin" REQUIRED)

@@ -126,11 +126,12 @@ TEST_CASE("shared arrays merge by their elements, and keep their sharing") {
     const std::string base = house([&](const level& own) {
         share({1, 2, 3})(own);
         own["hall"].heights = {7};
-        own["attic"].heights = {7};
+        own["attic"].heights = own["cellar"].heights = {7};
     });
     const level merged = merge_edits(base, share({9, 2, 3}), share({1, 2, 8}));
     CHECK(std::ranges::equal(merged["door"].heights, std::vector<float>{9, 2, 8}));
     CHECK(merged["door"].heights.data() == merged["lamp"].heights.data());
+    CHECK(merged["cellar"].heights.data() == merged["attic"].heights.data());
     CHECK(merged["hall"].heights.data() != merged["attic"].heights.data());
 }
 

@@ -134,11 +134,10 @@ bool converter::write_struct(binary_writer& out, const saved_type& from, std::st
                              const saved_type& to) {
     const auto& olds = from.definition->fields;
     const detail::value_parts parts = work_.walker.split(from, bytes);
-    std::vector<std::string_view> values;
+    std::vector<std::string_view> values(olds.size());
     for (std::size_t index = 0; index < parts.size(); ++index) {
-        values.push_back(parts[index].substr(olds[index].code == type_code::omissible ? 1 : 0));
+        values[index] = parts[index].substr(olds[index].code == type_code::omissible ? 1 : 0);
     }
-    values.resize(olds.size());
     std::size_t next = 0;
     for (const saved_type& field : to.definition->fields) {
         // Most fields keep their order, so the search starts after the last one found.

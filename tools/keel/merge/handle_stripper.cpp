@@ -74,8 +74,10 @@ void handle_stripper::write(binary_writer& out, const saved_type& type, std::str
         if (erased != 0) {
             out.put_varint((parts.size() / 2) - erased);
         } else { // what comes before the first part stays as it is
-            put_chars(out,
-                      parts.size() == 0 ? bytes : std::string_view{bytes.data(), parts[0].data()});
+            put_chars(out, parts.size() == 0
+                               ? bytes
+                               : bytes.substr(
+                                     0, static_cast<std::size_t>(parts[0].data() - bytes.data())));
         }
         put_chars(out, chars_of(inside));
     }

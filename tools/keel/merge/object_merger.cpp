@@ -115,6 +115,7 @@ field_list object_merger::merge_fields(const three<object>& versions, const layo
     const field_table table{work_, versions};
     std::vector<value> values;
     std::vector<bool> kept;
+    kept.reserve(table.rows.size());
     for (const field_table::row& row : table.rows) {
         kept.push_back(static_cast<bool>(values.emplace_back(merge_field(versions, type, row))));
     }

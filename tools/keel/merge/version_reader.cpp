@@ -127,6 +127,7 @@ bool version_reader::read_records(version& made) {
         body_.remove_prefix(sizeof(object_id));
         object& next = made.objects[objects_[index].number];
         next = {objects_[index].type, objects_[index].number};
+        user_ = next.number;
         if (!copy(next.record, [&] { return walker_.pass(next.type->fields, body_, this); })) {
             return false;
         }
@@ -148,12 +149,12 @@ bool version_reader::read_wires(version& made) {
     }
     std::map<object_id, std::vector<wire>> by_sender;
     for (detail::saved_wire& each : saved) {
-        wire& added = by_sender[objects_[each.sender.id].number].emplace_back(
-            wire{work_.keep(each.sender.name),
-                 objects_[each.target.id].number,
-                 work_.keep(each.target.name),
-                 each.flags,
-                 {}});
+        user_ = objects_[each.sender.id].number;
+        wire& added = by_sender[user_].emplace_back(wire{work_.keep(each.sender.name),
+                                                         objects_[each.target.id].number,
+                                                         work_.keep(each.target.name),
+                                                         each.flags,
+                                                         {}});
         for (detail::saved_wire::argument& argument : each.arguments) {
             value& constant = added.constants.emplace_back();
             if (argument.is_constant && !read_value(argument.type, constant)) {
@@ -213,18 +214,23 @@ bool version_reader::meet_array(const saved_type& type, std::string_view mention
     detail::message_cursor cursor{detail::bytes_of(mention)};
     if (const std::uint64_t mark = cursor.varint(); mark != detail::new_array_mark) {
         const std::uint64_t number = mark - detail::new_array_mark - 1;
-        if (number >= arrays_.size() ||
-            !detail::can_share_datum(in_, *arrays_[static_cast<std::size_t>(number)].type, *list)) {
-            return in_.fail_damaged("a shared array is missing, or has two types");
+        if (number >= arrays_.size()) {
+            return in_.fail_damaged("a shared array is missing");
         }
-        work_.put_array(out_, {list, arrays_[static_cast<std::size_t>(number)].bytes})->is_shared =
-            true;
+        const auto [first, first_user] = arrays_[static_cast<std::size_t>(number)];
+        if (!detail::can_share_datum(in_, *first.type, *list)) {
+            return in_.fail_damaged("a shared array has two types");
+        }
+        array_contents& shared = *work_.put_array(out_, {list, first.bytes});
+        shared.is_shared = true;
+        work_.sharing.join(shared.number, first_user, user_);
         return true;
     }
     std::string_view elements =
         mention.substr(static_cast<std::size_t>(cursor.next - detail::bytes_of(mention)));
     binary_writer outer = std::exchange(out_, {});
     next_ = elements.data();
+    const object_id user = std::exchange(user_, array_sharing::inside_array);
     if (!walker_.pass_array(type, elements, this)) {
         return false;
     }
@@ -234,7 +240,8 @@ bool version_reader::meet_array(const saved_type& type, std::string_view mention
     if (contents == nullptr) {
         return in_.fail_damaged("a shared array is empty");
     }
-    arrays_.push_back(contents->elements);
+    user_ = user;
+    arrays_.emplace_back(contents->elements, user);
     return true;
 }
 

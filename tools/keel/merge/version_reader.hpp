@@ -10,6 +10,7 @@
 
 #include <cstddef>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace tool::merging {
@@ -71,8 +72,10 @@ private:
     };
 
     std::vector<listed_object> objects_{1};
-    /// The message's shared arrays, by their numbers.
-    std::vector<value> arrays_;
+    /// The message's shared arrays, by their numbers, each with its first user.
+    std::vector<std::pair<value, object_id>> arrays_;
+    /// The object whose values are being read.
+    object_id user_ = root_number;
 
     /// The value that is being copied, and the first byte that is not in it yet.
     binary_writer out_;

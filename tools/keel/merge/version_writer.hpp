@@ -7,6 +7,8 @@
 
 #include <cstddef>
 #include <map>
+#include <optional>
+#include <utility>
 #include <vector>
 
 namespace tool::merging {
@@ -46,8 +48,10 @@ private:
     std::vector<bool> is_owned_;
     /// The owned objects whose records are still to be written.
     std::vector<object_id> pending_;
-    /// The marks of the arrays that are shared, by the workspace's numbers.
-    std::map<std::size_t, std::size_t> marks_;
+    /// The object whose values are being written.
+    object_id user_ = root_number;
+    /// The marks of the arrays that are shared, by the workspace's number and their users' group.
+    std::map<std::pair<std::size_t, std::optional<std::size_t>>, std::size_t> marks_;
     std::size_t array_count_ = 0;
     /// The classes of the objects, and their indices in the file.
     std::map<const layout*, std::size_t> classes_;

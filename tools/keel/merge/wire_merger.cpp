@@ -37,6 +37,7 @@ public:
         }
         std::vector<std::optional<wire>> merged;
         std::vector<bool> kept;
+        kept.reserve(wires_.size());
         for (const wire_versions& each : wires_) {
             kept.push_back(merged.emplace_back(merge(each)).has_value());
         }

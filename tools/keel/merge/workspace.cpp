@@ -59,7 +59,7 @@ array_contents* workspace::put_array(binary_writer& out, const value& elements) 
     name_table& numbers = array_numbers_[elements.type];
     const name_table::entry* known = numbers.find(elements.bytes);
     if (known == nullptr) {
-        arrays_.push_back({{elements.type, keep(elements.bytes)}});
+        arrays_.push_back({{elements.type, keep(elements.bytes)}, arrays_.size()});
         known = numbers.insert({arrays_.back().elements.bytes, arrays_.size() - 1}).first;
     }
     out.put_varint(detail::new_array_mark + 1 + known->second);

@@ -4,6 +4,7 @@
 // that stands for one id in all files, and a shared array is a mark that stands for its elements.
 // So two values of one type are equal if their bytes are.
 
+#include "array_sharing.hpp"
 #include "sides.hpp"
 #include "type_joiner.hpp"
 #include "type_table.hpp"
@@ -96,7 +97,8 @@ struct version {
 struct array_contents {
     /// As a list.
     value elements;
-    /// Some file mentions one array with these elements twice. Otherwise each mention has its own.
+    std::size_t number = 0;
+    /// Some file mentions an array with these elements twice, or one that these were made from.
     bool is_shared = false;
 };
 
@@ -107,6 +109,7 @@ public:
 
     type_table types;
     type_joiner joiner{types};
+    array_sharing sharing;
     /// If its status is an error, a value was too deep for the stack and results mean nothing.
     detail::value_walker walker;
 
