@@ -187,6 +187,9 @@ inline keel::result<merged_file> try_merge(const std::string& base, const std::s
         {.wants_text = is_text(ours), .favoured = favoured});
 }
 
+/// Unlike a test of `empty`, a comparison with this shows the changes if it fails.
+inline constexpr std::string_view no_changes;
+
 inline std::string diff(const std::string& before, const std::string& after) {
     return value_of(tool::merging::diff_files(source_of(before, "a"), source_of(after, "b"), {}));
 }

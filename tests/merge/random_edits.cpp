@@ -18,8 +18,8 @@ public:
     void edit_tree(const level& own, std::string_view top, int count) {
         for (; count != 0; --count) {
             const std::vector<keel::ref<Node>> all = below(own.get(top));
-            const keel::ref<Node> one = all[pick(all.size())];
-            const keel::ref<Node> other = all[pick(all.size())];
+            const keel::ref<Node>& one = all[pick(all.size())];
+            const keel::ref<Node>& other = all[pick(all.size())];
             const std::string id{keel::persistent_id(*one)};
             const std::size_t kind = pick(10);
             if (kind < 3) {
@@ -114,7 +114,7 @@ TEST_CASE("a merge of edits to different places equals applying both") {
                                            std::pair{in_values(0), in_values(1)}}) {
             const std::string merged = clean_merge(base, edited(base, ours), edited(base, theirs));
             const std::string both = edited(edited(base, ours), theirs);
-            CHECK(diff(merged, both) == "");
+            CHECK(diff(merged, both) == no_changes);
             CHECK(level::of(merged).file() == level::of(both).file());
         }
     }
@@ -136,11 +136,11 @@ TEST_CASE("any edits merge to files that load, whichever side is ours, and lose 
         CHECK(clean_merge(base, base, theirs) == theirs);
         const merged_file merged = value_of(try_merge(base, ours, theirs, favour::ours));
         const merged_file swapped = value_of(try_merge(base, theirs, ours, favour::theirs));
-        CHECK(diff(merged.bytes, swapped.bytes) == "");
+        CHECK(diff(merged.bytes, swapped.bytes) == no_changes);
         CHECK(merged.clashes.empty() == swapped.clashes.empty());
         if (merged.clashes.empty()) {
             ++clean_count;
-            CHECK(diff(merged.bytes, clean_merge(base, theirs, ours)) == "");
+            CHECK(diff(merged.bytes, clean_merge(base, theirs, ours)) == no_changes);
         }
         // The winner keeps what it has added, and the result is still a tree.
         const level result = level::of(merged.bytes);

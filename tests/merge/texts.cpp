@@ -25,7 +25,7 @@ std::string as_binary(const std::string& text) {
 /// The merge must equal the base with both lists of changes.
 void check_merges(const std::string& base, changes ours, changes theirs) {
     CHECK(diff(clean_merge(base, with(base, ours), with(base, theirs)),
-               with(with(base, ours), theirs)) == "");
+               with(with(base, ours), theirs)) == no_changes);
 }
 
 const std::string boxes = R"({"root": "a", "objects": [
@@ -75,7 +75,7 @@ TEST_CASE("a field that one side adds is left out by the other's new objects") {
     const std::string ours = with(boxes, heavier);
     CHECK(clean_merge(boxes, ours, with(boxes, add_box)).find("Box#2") == std::string::npos);
     CHECK(diff(clean_merge(as_binary(boxes), as_binary(ours), with(boxes, add_box)),
-               with(ours, add_box)) == "");
+               with(ours, add_box)) == no_changes);
 
     SECTION("its default is no edit") {
         const std::string fewer =
@@ -269,7 +269,7 @@ TEST_CASE("the overrides of an instance merge by name") {
     const auto form = GENERATE(+[](const std::string& text) { return text; }, &as_binary);
     const auto check = [&](const std::string& ours, const std::string& theirs,
                            const std::string& both) {
-        CHECK(diff(clean_merge(form(placed), form(ours), form(theirs)), both) == "");
+        CHECK(diff(clean_merge(form(placed), form(ours), form(theirs)), both) == no_changes);
     };
     check(overriding(R"("position.x": 1)"), overriding(R"("position.y": 2.5)"),
           overriding(R"("position.x": 1, "position.y": 2.5)"));
@@ -291,9 +291,9 @@ TEST_CASE("the overrides of an instance merge by name") {
     const std::string aimed = with(placed, aim);
     const std::string_view at_lid = R"("aim": {"$weak": "crate/lid"})";
     CHECK(diff(clean_merge(form(aimed), form(placed), form(overriding(at_lid, aim))),
-               overriding(at_lid)) == "");
+               overriding(at_lid)) == no_changes);
     CHECK(diff(clean_merge(form(aimed), form(placed), form(replaced(aimed, "50", "60"))),
-               replaced(placed, "50", "60")) == "");
+               replaced(placed, "50", "60")) == no_changes);
 }
 
 TEST_CASE("a member's stub goes when each side drops one of its mentions") {
@@ -312,8 +312,8 @@ TEST_CASE("making a prefab of an object clashes with an edit inside it, as a who
                                       replaced(boxes, R"("size": 3)", R"("size": 7)")}) {
         const clash found = clashing_merge(boxes, ours, theirs);
         CHECK(contains(found.report, ".size: "));
-        CHECK(diff(found.ours, ours) == "");
-        CHECK(diff(found.theirs, theirs) == "");
+        CHECK(diff(found.ours, ours) == no_changes);
+        CHECK(diff(found.theirs, theirs) == no_changes);
     }
 }
 
@@ -322,8 +322,8 @@ TEST_CASE("overrides that contradict each other clash, and each side keeps its o
                           std::string_view report) {
         const clash found = clashing_merge(placed, ours, theirs);
         CHECK(contains(found.report, report));
-        CHECK(diff(found.ours, ours) == "");
-        CHECK(diff(found.theirs, theirs) == "");
+        CHECK(diff(found.ours, ours) == no_changes);
+        CHECK(diff(found.theirs, theirs) == no_changes);
     };
     check(replaced(placed, "50", "5"), replaced(placed, "50", "7"),
           "crate.health: ours has 5, theirs has 7");

@@ -127,7 +127,7 @@ bool version_reader::read_records(version& made) {
         body_.remove_prefix(sizeof(object_id));
         object& next = made.objects[objects_[index].number];
         next = {objects_[index].type, objects_[index].number};
-        user_ = next.number;
+        users_.start(next.number);
         if (!copy(next.record, [&] { return walker_.pass(next.type->fields, body_, this); })) {
             return false;
         }
@@ -149,12 +149,13 @@ bool version_reader::read_wires(version& made) {
     }
     std::map<object_id, std::vector<wire>> by_sender;
     for (detail::saved_wire& each : saved) {
-        user_ = objects_[each.sender.id].number;
-        wire& added = by_sender[user_].emplace_back(wire{work_.keep(each.sender.name),
-                                                         objects_[each.target.id].number,
-                                                         work_.keep(each.target.name),
-                                                         each.flags,
-                                                         {}});
+        const object_id sender = objects_[each.sender.id].number;
+        users_.start(sender);
+        wire& added = by_sender[sender].emplace_back(wire{work_.keep(each.sender.name),
+                                                          objects_[each.target.id].number,
+                                                          work_.keep(each.target.name),
+                                                          each.flags,
+                                                          {}});
         for (detail::saved_wire::argument& argument : each.arguments) {
             value& constant = added.constants.emplace_back();
             if (argument.is_constant && !read_value(argument.type, constant)) {
@@ -223,14 +224,14 @@ bool version_reader::meet_array(const saved_type& type, std::string_view mention
         }
         array_contents& shared = *work_.put_array(out_, {list, first.bytes});
         shared.is_shared = true;
-        work_.sharing.join(shared.number, first_user, user_);
+        work_.sharing.join(shared.number, first_user, users_.next(shared.number));
         return true;
     }
     std::string_view elements =
         mention.substr(static_cast<std::size_t>(cursor.next - detail::bytes_of(mention)));
     binary_writer outer = std::exchange(out_, {});
     next_ = elements.data();
-    const object_id user = std::exchange(user_, array_sharing::inside_array);
+    ++users_.depth;
     if (!walker_.pass_array(type, elements, this)) {
         return false;
     }
@@ -240,8 +241,8 @@ bool version_reader::meet_array(const saved_type& type, std::string_view mention
     if (contents == nullptr) {
         return in_.fail_damaged("a shared array is empty");
     }
-    user_ = user;
-    arrays_.emplace_back(contents->elements, user);
+    --users_.depth;
+    arrays_.emplace_back(contents->elements, users_.next(contents->number));
     return true;
 }
 

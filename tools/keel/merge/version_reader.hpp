@@ -73,9 +73,8 @@ private:
 
     std::vector<listed_object> objects_{1};
     /// The message's shared arrays, by their numbers, each with its first user.
-    std::vector<std::pair<value, object_id>> arrays_;
-    /// The object whose values are being read.
-    object_id user_ = root_number;
+    std::vector<std::pair<value, array_user>> arrays_;
+    array_users users_;
 
     /// The value that is being copied, and the first byte that is not in it yet.
     binary_writer out_;

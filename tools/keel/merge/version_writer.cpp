@@ -97,7 +97,7 @@ void version_writer::write_records() {
         if (next.number != root_number) {
             out_.put(numbers_[next.number]);
         }
-        user_ = next.number;
+        users_.start(next.number);
         std::string_view rest = next.record;
         next_ = rest.data();
         work_.walker.pass(next.type->fields, rest, this);
@@ -107,7 +107,7 @@ void version_writer::write_records() {
 
 void version_writer::write_wires(binary_writer& listed) {
     for (const object_id sender : source_.order) {
-        user_ = sender;
+        users_.start(sender);
         for (const wire& each : source_.objects[sender].wires) {
             listed.put(numbers_[sender]);
             listed.put_string(each.signal);
@@ -153,15 +153,15 @@ bool version_writer::meet_handle(const saved_type& type, std::string_view number
 bool version_writer::meet_array(const saved_type&, std::string_view mark) {
     catch_up(mark);
     const std::size_t number = workspace::array_number(mark);
-    const std::optional<std::size_t> group = work_.sharing.group_of(number, user_);
+    const std::optional<std::size_t> group = work_.sharing.group_of(number, users_.next(number));
     if (const auto written = marks_.find({number, group}); written != marks_.end()) {
         out_.put_varint(written->second);
         return true;
     }
     out_.put_varint(detail::new_array_mark);
-    const object_id user = std::exchange(user_, array_sharing::inside_array);
+    ++users_.depth;
     write_value(work_.array(number).elements);
-    user_ = user;
+    --users_.depth;
     ++array_count_;
     // An array that the merge has made from a shared one is shared by all its users.
     if (group || (work_.array(number).is_shared && !work_.sharing.knows(number))) {

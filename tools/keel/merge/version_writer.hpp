@@ -48,8 +48,7 @@ private:
     std::vector<bool> is_owned_;
     /// The owned objects whose records are still to be written.
     std::vector<object_id> pending_;
-    /// The object whose values are being written.
-    object_id user_ = root_number;
+    array_users users_;
     /// The marks of the arrays that are shared, by the workspace's number and their users' group.
     std::map<std::pair<std::size_t, std::optional<std::size_t>>, std::size_t> marks_;
     std::size_t array_count_ = 0;
