@@ -235,6 +235,15 @@ TEST_CASE_METHOD(inspected, "a cursor gives kinds, names, and what the descripti
     CHECK((!whole["spot.x"] && keel::get(types, *hatch, "spot.x") && !whole["spot.x"]));
 }
 
+TEST_CASE("the path of a map's entry leads back to it, whatever its key") {
+    const keel::catalog no_classes;
+    for (const std::string key : {"a\nb", "\\x0a", "\"]\\", "\xff\t"}) {
+        std::map<std::string, int> stock{{key, 1}};
+        const cursor whole = keel::inspect(no_classes, stock);
+        CHECK(whole.at_path(whole[key].path()) == whole[key]);
+    }
+}
+
 TEST_CASE_METHOD(inspected, "a cursor follows its path again at each use") {
     const cursor first = value_of(whole["path"].append())["y"];
     const cursor gold = value_of(whole["stock"].insert_key("gold", 3));

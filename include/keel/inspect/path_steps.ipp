@@ -12,6 +12,17 @@ std::string path_step::unescaped() const {
     }
     std::string plain;
     for (std::size_t at = 0; at < text.size(); ++at) {
+        // A cursor's path spells a control character of a key as `\x0A`.
+        if (text.size() - at >= 4 && text.substr(at).starts_with("\\x")) {
+            constexpr std::string_view digits = "0123456789ABCDEF0123456789abcdef";
+            const std::size_t high = digits.find(text[at + 2]);
+            const std::size_t low = digits.find(text[at + 3]);
+            if (high != std::string_view::npos && low != std::string_view::npos) {
+                plain += static_cast<char>((high % 16 * 16) + (low % 16));
+                at += 3;
+                continue;
+            }
+        }
         at += text[at] == '\\' ? 1U : 0U;
         plain += text[at];
     }
