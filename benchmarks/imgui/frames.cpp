@@ -7,6 +7,7 @@
 
 #include <imgui.h>
 
+#include <filesystem>
 #include <functional>
 #include <list>
 #include <map>
@@ -99,6 +100,24 @@ void show_selection(benchmark::State& state, int count) {
     window{}.measure(state, [&] { keel::imgui::inspect(selected); });
 }
 
+/// One overridden object in an instance of so many. The time includes the refreshes of its marks.
+void show_member(benchmark::State& state, int count) {
+    const std::filesystem::path folder =
+        std::filesystem::temp_directory_path() / "keel_panel_benchmark";
+    std::filesystem::create_directories(folder);
+    keel::asset_cache assets{types()};
+    assets.mount(keel::folder::open(folder).value());
+    const keel::ref<Node> level = keel::make<Node>();
+    for (int index = 0; index < count; ++index) {
+        level->children.push_back(keel::make<Node>());
+    }
+    keel::make_prefab(assets, *level, "level.keel").value();
+    std::filesystem::remove(folder / "level.keel");
+    Node& shown = *level->children.back();
+    shown.speed = 2;
+    window{}.measure(state, [&] { keel::imgui::inspect(keel::inspect(types(), shown)); });
+}
+
 /// Each frame moves the mouse, and so sets a number and merges that into the history.
 void drag_beside_list(benchmark::State& state, int count) {
     const keel::ref<Node> node = keel::make<Node>();
@@ -154,6 +173,7 @@ const bench::registration rows[] = {
     bench::registration{sized("panel/linked list", show_container<std::list<Vec3>>)},
     bench::registration{sized("panel/drag beside a list", drag_beside_list)},
     bench::registration{sized("panel/1,000 selected", show_selection, 1000, 1)},
+    bench::registration{sized("panel/in an instance", show_member)},
     bench::registration{sized("outliner/wide", show_tree<false>)},
     bench::registration{sized("outliner/deep", show_tree<true>)},
 };

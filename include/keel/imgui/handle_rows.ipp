@@ -7,6 +7,7 @@
 #include <keel/imgui/line.hpp>
 #include <keel/imgui/object_walk.hpp>
 #include <keel/imgui/port_rows.hpp>
+#include <keel/imgui/prefab_row.hpp>
 #include <keel/imgui/record_rows.hpp>
 #include <keel/imgui/text.hpp>
 #include <keel/inspect/inspect.hpp>
@@ -26,6 +27,7 @@
 namespace keel::inline KEEL_ABI::imgui::detail {
 
 void draw_object(sheet& page, const row& objects) {
+    draw_prefab_row(page, objects);
     draw_fields(page, objects);
     draw_ports(page, objects);
 }
@@ -173,6 +175,7 @@ void draw_handle(sheet& page, const row& shown) {
     if (shows_inside) {
         // Another object's rows are other widgets, so a drag does not pass from one to the next.
         const id_scope scope{objects.targets[0].identity()};
+        page.state.overrides.update(objects.targets);
         draw_object(page, objects);
     }
 }

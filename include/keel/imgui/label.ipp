@@ -4,6 +4,7 @@
 
 #include <keel/imgui/controls.hpp>
 #include <keel/imgui/element_controls.hpp>
+#include <keel/imgui/override_controls.hpp>
 #include <keel/imgui/text.hpp>
 
 #include <imgui.h>
@@ -25,7 +26,7 @@ float indent_of(const sheet& page, const row& shown) {
     return page.left + (std::min)(indent, (page.values - page.left) / 2);
 }
 
-inline std::string tooltip_of(const row& shown) {
+inline std::string tooltip_of(const row& shown, override_mark mark) {
     std::string text = one_line(shown.label);
     if (shown.is_field) {
         text += ": " + one_line(shown.field.type_name());
@@ -35,16 +36,27 @@ inline std::string tooltip_of(const row& shown) {
         text += shown.is_read_only ? ", read-only" : "";
         text += shown.field.is_transient() ? ", not saved" : "";
     }
+    if (mark != override_mark::none) {
+        text += mark == override_mark::own ? "\nOverrides the prefab" : "\nHas an override inside";
+    }
     const std::string_view comment = shown.is_field ? shown.field.comment() : shown.comment;
     return comment.empty() ? text : std::string{comment} + "\n" + text;
 }
 
-inline void draw_label_menu(sheet& page, const row& shown, arrow at_first) {
+/// `mark` is empty for a row that cannot be an override.
+inline void draw_label_menu(sheet& page, const row& shown, arrow at_first,
+                            std::optional<override_mark> mark) {
     const bool can_remove = shown.element && shown.element->can_remove;
     const bool can_unfold = at_first == arrow::none && !shown.targets.empty() &&
                             shown.targets[0].what() == cursor::kind::string &&
                             !shown.targets[0].is_asset();
-    if ((can_remove || can_unfold) && ImGui::BeginPopupContextItem("menu")) {
+    if ((can_remove || can_unfold || mark) && ImGui::BeginPopupContextItem("menu")) {
+        if (mark) {
+            override_menu(page, shown, *mark);
+        }
+        if (mark && (can_remove || can_unfold)) {
+            ImGui::Separator();
+        }
         if (can_unfold && ImGui::MenuItem("Edit on several lines")) {
             page.state.is_open[shown.key] = true;
         }
@@ -70,17 +82,21 @@ bool draw_label(sheet& page, const row& shown, arrow at_first) {
     if (at_first != arrow::none) {
         paint_arrow(start, shows_inside);
     }
+    const bool is_in_instance = can_override(page, shown);
+    const override_mark mark = is_in_instance ? mark_of(page, shown) : override_mark::none;
+    const float text_end = paint_mark(mark, start.y, end);
     const bool is_transient = shown.is_field && shown.field.is_transient();
-    const bool is_cut = paint_text({start.x + ImGui::GetFontSize(), start.y}, end, shown.label,
-                                   is_transient ? ImGuiCol_TextDisabled : ImGuiCol_Text) > end;
+    const bool is_cut = paint_text({start.x + ImGui::GetFontSize(), start.y}, text_end, shown.label,
+                                   is_transient ? ImGuiCol_TextDisabled : ImGuiCol_Text) > text_end;
 
-    if ((is_cut || shown.is_field || !shown.comment.empty()) && wants_tooltip()) {
-        show_tooltip(tooltip_of(shown));
+    const bool has_notes = shown.is_field || !shown.comment.empty() || mark != override_mark::none;
+    if ((is_cut || has_notes) && wants_tooltip()) {
+        show_tooltip(tooltip_of(shown, mark));
     }
     if (shown.element && shown.element->can_move) {
         drag_element(page, shown);
     }
-    draw_label_menu(page, shown, at_first);
+    draw_label_menu(page, shown, at_first, is_in_instance ? std::optional{mark} : std::nullopt);
     ImGui::SameLine(0, page.values - page.left - size.x);
     return shows_inside;
 }

@@ -152,7 +152,7 @@ void outline::draw_line(const line& shown, const options& given) {
         }
         paint_arrow({start.x + shown.indent, start.y}, shown.place->is_open);
     }
-    paint_names({text_left, start.y}, right, shown.found, given);
+    paint_names({text_left, start.y}, draw_prefab_tag(start, right, node), shown.found, given);
     if (to_reveal_ && shown.place != nullptr && ImGui::IsItemVisible() && node == to_reveal_) {
         reveal({});
     }

@@ -118,6 +118,7 @@ bool panel::draw(std::span<const cursor> targets, const options& given) {
     const bool is_new = std::exchange(state.selection, selection) != selection;
     const int last_frame = std::exchange(state.frame, ImGui::GetFrameCount());
     state.edits.begin_frame(is_new, state.frame != last_frame + 1);
+    state.overrides.begin_frame(is_new || state.frame != last_frame + 1, given.history);
     if (is_new) {
         state.rows.clear();
     }
@@ -140,6 +141,7 @@ bool panel::draw(std::span<const cursor> targets, const options& given) {
         detail::draw_message(page, 0, start.x);
         if (!top.targets.empty()) {
             top.key = 1;
+            state.overrides.update(top.targets);
             detail::draw_selection(page, top);
             detail::draw_splitter(page, start);
         } else if (targets.size() == 1) {
@@ -147,7 +149,11 @@ bool panel::draw(std::span<const cursor> targets, const options& given) {
         }
         ImGui::EndGroup();
     }
-    return state.edits.end_frame(given);
+    const bool has_changed = state.edits.end_frame(given);
+    if (has_changed) {
+        state.overrides.note_change();
+    }
+    return has_changed;
 }
 
 bool inspect(const cursor& target, const options& given) {

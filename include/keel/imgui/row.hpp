@@ -49,6 +49,8 @@ struct row {
     cursor field;
     bool is_field = false;
     std::optional<position> element;
+    /// Of a signal's row, whose targets are the objects.
+    std::string_view signal_name;
 
     bool is_read_only = false;
     /// It shows a value of the panel's own, such as a slot's argument. Editing that is no change.

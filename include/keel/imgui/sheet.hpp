@@ -5,6 +5,7 @@
 #include <keel/imgui/element_window.hpp>
 #include <keel/imgui/object_walk.hpp>
 #include <keel/imgui/options.hpp>
+#include <keel/imgui/override_cache.hpp>
 #include <keel/imgui/row.hpp>
 #include <keel/imgui/row_clipper.hpp>
 #include <keel/inspect/cursor.hpp>
@@ -30,6 +31,7 @@ struct row_memory {
 /// All that a panel keeps from frame to frame. It keeps no object alive.
 struct panel_state {
     editor edits;
+    override_cache overrides;
     /// The rows that have been opened or closed. This outlasts the selection.
     std::unordered_map<row_key, bool> is_open;
     std::unordered_map<row_key, row_memory> rows;

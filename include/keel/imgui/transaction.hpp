@@ -71,6 +71,9 @@ public:
     /// Notes a change to this place's object that the caller has made. `undo` takes it back.
     KEEL_API void add(const cursor& place, std::function<result<void>()> undo);
 
+    /// Keeps the state of an object and of all that it owns, for `roll_back` to restore.
+    KEEL_API void keep_state_of(const catalog& types, const ref<any_object>& root);
+
     /// Notes a change that may have reached any object, and that cannot be taken back.
     void add_unknown_change() { has_changed_ = has_unknown_change_ = is_everywhere_ = true; }
 

@@ -2,6 +2,9 @@
 
 #include <keel/imgui/transaction.hpp>
 
+#include <keel/inspect/inspect.hpp>
+#include <keel/patch/snapshot.hpp>
+
 #include <compare>
 #include <utility>
 
@@ -63,6 +66,14 @@ void transaction::add(const cursor& place, std::function<result<void>()> undo) {
     }
     if (undo) {
         undo_steps_.push_back(std::move(undo));
+    }
+}
+
+void transaction::keep_state_of(const catalog& types, const ref<any_object>& root) {
+    if (root && saved_.insert(keel::inspect(types, *root).identity()).second) {
+        undo_steps_.emplace_back([root, old = take_snapshot(types, *root)] {
+            return old ? restore(*old, *root) : old.error();
+        });
     }
 }
 

@@ -18,6 +18,10 @@ KEEL_API bool has_children(const tree::entry& row);
 /// The row's object, with the one whose branch it is in.
 KEEL_API held_object held_object_of(const tree::entry& row);
 
+/// If the last item's object is the root of an instance, this tags the end of its row and gives it
+/// a tooltip with the prefab's key. It returns how far the row's names may reach.
+KEEL_API float draw_prefab_tag(ImVec2 start, float right, const cursor& node);
+
 /// Draws an object's name and class, or a group's path. It adds no item.
 KEEL_API void paint_names(ImVec2 start, float right, const held_object& found,
                           const options& given);

@@ -4,6 +4,7 @@
 
 #include <keel/imgui/controls.hpp>
 #include <keel/imgui/text.hpp>
+#include <keel/prefab/prefab.hpp>
 
 #include <cstdint>
 #include <string>
@@ -21,6 +22,22 @@ bool has_children(const tree::entry& row) {
         }
     }
     return child_list{row.item.node}.size() != 0;
+}
+
+float draw_prefab_tag(ImVec2 start, float right, const cursor& node) {
+    const ref<any_object> object = node.what() == cursor::kind::object ? node.owner() : nullptr;
+    const std::string key = object ? prefab_of(*object) : "";
+    if (key.empty()) {
+        return right;
+    }
+    if (wants_tooltip()) {
+        show_tooltip("Instance of " + one_line(key));
+    }
+    constexpr const char* tag = "prefab";
+    const float gap = ImGui::GetStyle().ItemSpacing.x;
+    const float left = right - ImGui::CalcTextSize(tag).x - gap;
+    paint_text({left, start.y}, right, tag, ImGuiCol_CheckMark);
+    return left - gap;
 }
 
 void paint_names(ImVec2 start, float right, const held_object& found, const options& given) {

@@ -196,6 +196,7 @@ inline void draw_signal(sheet& page, const row& heading, const member_info& sour
     row shown = heading.child(key_inside(heading.key, source.name), std::string{source.name});
     shown.targets = heading.targets;
     shown.comment = source.comment;
+    shown.signal_name = source.name;
     shown.is_read_only = is_any_read_only(shown.targets);
     const auto wires_of = [&](const cursor& sender) {
         std::vector<wire_info> wires = wires_from(*sender.owner());
