@@ -100,7 +100,7 @@ void show_selection(benchmark::State& state, int count) {
     window{}.measure(state, [&] { keel::imgui::inspect(selected); });
 }
 
-/// One overridden object in an instance of so many. The time includes the refreshes of its marks.
+/// One overridden object in an instance of so many. Most frames do not refresh its marks.
 void show_member(benchmark::State& state, int count) {
     const std::filesystem::path folder =
         std::filesystem::temp_directory_path() / "keel_panel_benchmark";
