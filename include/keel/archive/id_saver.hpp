@@ -53,6 +53,10 @@ public:
         is_allowed_ = wanted != ids::none || is_on_;
     }
 
+    /// After a pass: tells instances which of their objects have had to take new ids. If that has
+    /// changed any, it gives true, and the caller must repeat the pass.
+    KEEL_API bool keep_renamed_members();
+
     /// Whether the file will have ids.
     [[nodiscard]] bool is_on() const noexcept { return is_on_; }
 

@@ -176,6 +176,16 @@ bool id_saver::complete(const saved_objects& objects) {
     }
 }
 
+bool id_saver::keep_renamed_members() {
+    const vector<renamed_object> repeats = std::move(unfiled_.repeats);
+    // A history decides by itself which object keeps an id.
+    instance_support* const support =
+        repeats.empty() || task_ == task::identify ? nullptr : instance_support::find();
+    const bool has_changed = support != nullptr && support->keep_members(slice_of(repeats));
+    next_task_ = has_changed ? task::give_ids : next_task_;
+    return has_changed;
+}
+
 const text_origin& id_saver::origin() const noexcept {
     return unfiled_.file.get() != nullptr ? unfiled_.file.get()->origin : no_origin_;
 }

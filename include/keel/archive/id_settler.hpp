@@ -7,6 +7,7 @@
 #include <keel/core/counter.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/id_index.hpp>
+#include <keel/format/instance_support.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -47,6 +48,8 @@ public:
     /// The ids that the save made.
     counted_ptr<id_batch> batch;
     vector<id_handle> others;
+    /// The objects that had to give up an id, because another had it too.
+    vector<renamed_object> repeats;
 };
 
 /// Gives each object of a save an id that no other has, and a position in the file. A "guest" is an

@@ -107,6 +107,9 @@ bool id_settler::place_all(const ownership_walk& walk, id_maker& maker, position
         const std::uint32_t place = walk.places[index];
         const id_record* const id =
             !is_repeat_.empty() && is_repeat_[place] ? nullptr : ids_[place];
+        if (id != ids_[place]) [[unlikely]] {
+            result_.repeats.push_back({objects_.sources[place], id_handle{ids_[place]}});
+        }
         const bool is_guest = guests_ != 0 && id != nullptr && file_of(*id) != &file;
         text_position position{static_cast<std::uint32_t>(index), 0};
         if (sorter != nullptr) {

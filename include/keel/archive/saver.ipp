@@ -56,6 +56,10 @@ result<byte_buffer> saver::encode(const root_source& root, message_layout* layou
         if (!tables_start) {
             return tables_start.error();
         }
+        if (ids_changed_ && ids_.keep_renamed_members()) [[unlikely]] {
+            roll_back();
+            continue;
+        }
         const bool lacks_ids =
             out.has_link && options_->ids == ids::kept && !ids_.is_on() && !out.objects().empty();
         if (ids_.was_turned_on_late() || lacks_ids ||

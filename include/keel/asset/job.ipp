@@ -8,6 +8,7 @@
 #include <keel/core/module_links.hpp>
 #include <keel/core/span_of.hpp>
 #include <keel/format/frame.hpp>
+#include <keel/instance/library.hpp>
 #include <keel/pack/key.hpp>
 #include <keel/pack/key_rules.hpp>
 
@@ -60,10 +61,16 @@ result<void> asset_job::parse(std::span<const std::byte> bytes, detail::root_tar
     detail::module_links pins;
     root.pins = environment_.is_static_in_plugin ? nullptr : &pins;
     const std::string_view text{reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+    // Instances follow their prefabs in place. Only one that is missing or damaged needs this file
+    // to be loaded again.
+    const auto note = [this](std::string_view prefab) { note_file(prefab); };
+    detail::failed_prefab_listener listener{note};
+    load_options options = environment_.loading;
+    options.context.add(listener);
     result<void> parsed =
         environment_.text.load == nullptr || text.starts_with(detail::file_signature.front())
-            ? detail::load_bytes(*environment_.types, bytes, environment_.loading, root)
-            : environment_.text.load(*environment_.types, text, environment_.loading, root);
+            ? detail::load_bytes(*environment_.types, bytes, options, root)
+            : environment_.text.load(*environment_.types, text, options, root);
     // A loader may parse on several threads at once.
     const detail::asset_store_base::guard held = entry_.store.get()->lock();
     memory_parsed_ += memory;

@@ -26,10 +26,18 @@ std::string_view persistent_id_of(const any_object& owner) {
 }
 
 void set_persistent_id_of(const any_object& owner, std::string_view id) {
-    instance_support* const instances =
-        instance_of(owner) != nullptr && !id.empty() ? instance_support::find() : nullptr;
-    if (instances == nullptr || !instances->rename(const_cast<any_object&>(owner), id)) {
-        assign_id(owner, id, id_of_living(owner), true);
+    instance_support* const instances = !id.empty() ? instance_support::find() : nullptr;
+    if (instances != nullptr && instance_of(owner) != nullptr &&
+        instances->rename(const_cast<any_object&>(owner), id)) {
+        return;
+    }
+    const renamed_object renamed{&owner, id_handle{id_of_living(owner)}};
+    // The id of an object inside an instance always leads back to that object.
+    const bool may_be_inside = instances != nullptr && renamed.old_id.get() != nullptr &&
+                               renamed.old_id.get()->owner.load(std::memory_order_relaxed) != 0;
+    assign_id(owner, id, renamed.old_id.get(), true);
+    if (may_be_inside) {
+        instances->keep_members({&renamed, 1});
     }
 }
 

@@ -6,6 +6,7 @@
 #include <keel/core/runtime.hpp>
 #include <keel/core/slice.hpp>
 #include <keel/core/vector.hpp>
+#include <keel/object/id_records.hpp>
 #include <keel/object/ref.hpp>
 
 #include <span>
@@ -31,6 +32,12 @@ class unfiled_ids;
 struct named_object {
     any_object* target;
     std::string_view id;
+};
+
+/// An object that has just been given another id.
+struct renamed_object {
+    const any_object* target;
+    id_handle old_id;
 };
 
 /// What saves, loads and histories ask of the `instance` layer, which lies above them. The first
@@ -67,6 +74,10 @@ public:
     /// Gives an instance a new id, and the objects inside it ids to match. An empty `id` stands for
     /// a random one. False if it has changed nothing.
     virtual bool rename(any_object& root, std::string_view id) = 0;
+
+    /// Keeps each of these objects in the instance that it is inside, under its new id. False if
+    /// none is inside any.
+    virtual bool keep_members(slice<const renamed_object> renamed) = 0;
 
     /// Brings instances up to date that were made from saved bytes. With a `context` that has a
     /// cache, they follow that cache's prefabs. Otherwise those follow whose own cache has reloaded

@@ -84,6 +84,20 @@ result<void> with_steps(const cursor_node& end,
     return use(static_cast<const cursor_root&>(*node), {steps, end.depth});
 }
 
+/// A key as a path has it. There a backslash only makes the next character an ordinary one, so a
+/// line break stays as it is.
+inline std::string subscript_of(const value& key) {
+    const std::string* const plain = key.get_if<std::string>();
+    if (plain == nullptr) {
+        return concatenate({"[", key.text(), "]"});
+    }
+    std::string text = "[\"";
+    for (const char each : *plain) {
+        text.append(each == '"' || each == '\\' ? 1 : 0, '\\').push_back(each);
+    }
+    return text + "\"]";
+}
+
 std::string path_text(const cursor_node& end) {
     std::string text;
     static_cast<void>(with_steps(end, [&](const cursor_root&, cursor_steps steps) {
@@ -92,11 +106,11 @@ std::string path_text(const cursor_node& end) {
                 // A document's field may have any name, such as the override `position.x`.
                 text += step->name.find_first_of(".[]") == std::string_view::npos
                             ? concatenate({text.empty() ? "" : ".", step->name})
-                            : concatenate({"[", value{step->name}.text(), "]"});
+                            : subscript_of(value{step->name});
             } else if (step->what == cursor_step::to::element) {
                 text += concatenate({"[", step->index, "]"});
             } else if (step->what == cursor_step::to::entry) {
-                text += concatenate({"[", step->key.text(), "]"});
+                text += subscript_of(step->key);
             } else if (step->what == cursor_step::to::key) {
                 text += concatenate({"[key ", step->index, "]"});
             }

@@ -8,6 +8,7 @@
 #include <keel/instance/parked.hpp>
 #include <keel/instance/place_finder.hpp>
 #include <keel/instance/registry.hpp>
+#include <keel/instance/rounding.hpp>
 #include <keel/instance/scalars.hpp>
 
 #include <utility>
@@ -44,6 +45,7 @@ result<void> collapser::collapse(object_id root) {
     add_pins(stub, members);
     result<void> status = differ_.walker().status;
     status = status ? mark_hook_writes(graph_, stub) : status;
+    mark_rounding(graph_, stub);
     status = status ? add_orphans(stub) : status;
     graph_.stubs.push_back(std::move(stub));
     return status;

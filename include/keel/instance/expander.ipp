@@ -136,8 +136,8 @@ private:
         bool drops = false;
         for (std::size_t index = 0; index < stub.overrides.size(); ++index) {
             if (!stub.overrides[index].saved.value.marks.empty()) {
-                block_mentions(stub, index,
-                               [this](object_id node, bool) { return graph_.is_gone(node); });
+                pass_over(stub, index,
+                          [this](object_id node, bool) { return graph_.is_gone(node); });
             }
             override_value& each = stub.overrides[index];
             const action what = each.name->what;
@@ -277,6 +277,28 @@ private:
         return true;
     }
 
+    /// The same for objects that the prefab has lost. But a value such as a list of structs holds
+    /// more than its handles, so it only loses those, as an ordinary object does.
+    bool pass_over(instance_stub& stub, std::size_t index,
+                   function_ref<bool(object_id, bool is_ref)> is_lost) {
+        override_value& given = stub.overrides[index];
+        if (given.name->what != action::set || is_handle(given.saved.type->code)) {
+            return block_mentions(stub, index, is_lost);
+        }
+        if (!given.is_blocked) {
+            for_each_handle(given.saved.value, [&](object_id node, bool is_ref) {
+                if (is_lost(node, is_ref) && reported_[graph_[node].id.data()]++ == 0) {
+                    findings_.push_back(
+                        {load_report::kind::change,
+                         concatenate({graph_[stub.root].id, " -> ", graph_[node].id}), 1, false});
+                }
+            });
+            given.saved.value =
+                editor_.without(given.saved, [&](object_id node) { return is_lost(node, true); });
+        }
+        return false;
+    }
+
     /// Leaves objects where the prefab has them, if their moves take them out of the graph. One
     /// whose new place is gone comes first, since others may have moved into it.
     bool block_moves(bool has_new_place) {
@@ -325,10 +347,10 @@ private:
                 if (!is_living(stub.shift + stub.base->find(each.name->member))) {
                     each.outcome = fate::orphaned;
                 } else {
-                    has_blocked = block_mentions(stub, index,
-                                                 [this](object_id node, bool is_ref) {
-                                                     return !is_ref && !is_living(node);
-                                                 }) ||
+                    has_blocked = pass_over(stub, index,
+                                            [this](object_id node, bool is_ref) {
+                                                return !is_ref && !is_living(node);
+                                            }) ||
                                   has_blocked;
                 }
             }
@@ -352,6 +374,8 @@ private:
     /// Whether any `ref` differs from its prefab's, or any object is gone. If not, all are reached.
     bool has_rearranged_ = false;
     vector<bool> is_reached_;
+    /// The ids of the lost objects that `pass_over` has reported.
+    address_map reported_;
 
     /// For each name, its index in `places_` plus one.
     address_map place_numbers_;

@@ -7,6 +7,7 @@
 #include <keel/core/text_hash.hpp>
 #include <keel/instance/id_clashes.hpp>
 #include <keel/instance/parked.hpp>
+#include <keel/instance/rounding.hpp>
 
 #include <utility>
 
@@ -100,10 +101,11 @@ private:
         vector<override_value> orphans;
         stub.notes.pins.clear();
         for (const override_value& each : stub.overrides) {
-            if (each.outcome == fate::applied || each.is_from_hook) {
+            const bool is_applied = each.outcome == fate::applied;
+            if (each.is_from_hook || (is_applied && unrounded(*stub.base, each).type == nullptr)) {
                 continue;
             }
-            if (each.outcome == fate::pinned) {
+            if (is_applied || each.outcome == fate::pinned) {
                 stub.notes.pins.push_back(graph_.memory.keep(each.name->text()));
                 continue;
             }

@@ -2,6 +2,8 @@
 
 #include <keel/instance/follower.hpp>
 
+#include <keel/format/persistent_id.hpp>
+#include <keel/instance/hook_writes.hpp>
 #include <keel/instance/living_instances.hpp>
 #include <keel/patch/outside_change.hpp>
 
@@ -37,6 +39,7 @@ inline result<void> follow_together(prefab_library& library, const vector<object
             last[0] = each.base;
             last[1] = &living.graph.keep(std::move(*base));
         }
+        drop_outdated_writes(each, *last[1]);
         each.base = last[1];
         const graph_node& root = living.graph[each.root];
         if (const std::string_view wanted = each.base->graph[prefab_base::root].class_name();
@@ -59,16 +62,33 @@ inline result<void> follow_together(prefab_library& library, const vector<object
     return change_without_step(members, write);
 }
 
+/// Instances in separate graphs may have one id, as when a level was loaded twice. One image of
+/// both would rename them, so no group has an id twice.
+inline vector<vector<object_ptr>> group_by_ids(const vector<object_ptr>& roots) {
+    vector<vector<object_ptr>> groups;
+    address_map seen;
+    number_table counts;
+    for (const object_ptr& each : roots) {
+        if (seen[each.get()]++ == 0) {
+            const id_record* const id = find_id(*each.get());
+            const auto index = static_cast<std::size_t>(id != nullptr ? counts[hash_of(*id)]++ : 0);
+            (index < groups.size() ? groups[index] : groups.emplace_back()).push_back(each);
+        }
+    }
+    return groups;
+}
+
 result<void> follow_prefabs(prefab_library& library, const vector<object_ptr>& roots,
                             prefab_library::reload_cause cause) {
-    result<void> status = roots.empty() ? result<void>{} : follow_together(library, roots, cause);
-    if (status || roots.size() == 1) {
-        return status;
-    }
-    status = {};
-    for (const object_ptr& each : roots) {
-        const result<void> own = follow_together(library, {each}, cause);
-        status = status ? own : status;
+    result<void> status;
+    for (const vector<object_ptr>& group : group_by_ids(roots)) {
+        if (group.size() > 1 && follow_together(library, group, cause)) {
+            continue;
+        }
+        for (const object_ptr& each : group) {
+            const result<void> own = follow_together(library, {each}, cause);
+            status = status ? own : status;
+        }
     }
     return status;
 }

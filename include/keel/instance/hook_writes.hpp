@@ -24,6 +24,9 @@ KEEL_API result<void> mark_hook_writes(stub_graph& graph, instance_stub& stub);
 /// For a file: drops those, and puts back the overrides that they have overwritten.
 KEEL_API void drop_hook_writes(instance_stub& stub);
 
+/// For a reload: drops the values that are not the user's, where `next` changes the prefab's own.
+KEEL_API void drop_outdated_writes(instance_stub& stub, const prefab_base& next);
+
 /// The notes for an instance that was `before` until some hooks ran.
 KEEL_API result<std::string> note_hook_writes(stub_graph& old_graph, const instance_stub& before,
                                               stub_graph& new_graph, const instance_stub& after);

@@ -5,6 +5,7 @@
 #include <keel/core/tables.hpp>
 #include <keel/core/text_hash.hpp>
 #include <keel/instance/parked.hpp>
+#include <keel/instance/place_finder.hpp>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -189,6 +190,27 @@ void drop_hook_writes(instance_stub& stub) {
     erase_if(stub.overrides, [](const override_value& each) { return each.is_from_hook; });
     erase_if(stub.wires, [](const added_wire& each) { return each.is_from_hook; });
     stub.overrides.append(stub.overwritten.begin(), stub.overwritten.end());
+}
+
+void drop_outdated_writes(instance_stub& stub, const prefab_base& next) {
+    const auto value_in = [](const prefab_base& base, const override_name& name) {
+        const object_id member = base.find(name.member);
+        return member != 0 ? find_place(*base.graph[member].type, base.graph[member].record.bytes,
+                                        name.steps)
+                                 .bytes
+                           : std::string_view{};
+    };
+    number_table overwritten;
+    for (const override_value& each : stub.overwritten) {
+        overwritten[hash_text(each.name->text())] = 1;
+    }
+    // The bytes of a handle differ whenever objects are added, so those stay.
+    erase_if(stub.overrides, [&](const override_value& each) {
+        return each.is_from_hook && each.name->what == override_name::action::set &&
+               each.saved.value.marks.empty() && !is_handle(each.saved.type->code) &&
+               !overwritten.contains(hash_text(each.name->text())) &&
+               value_in(*stub.base, *each.name) != value_in(next, *each.name);
+    });
 }
 
 result<std::string> note_hook_writes(stub_graph& old_graph, const instance_stub& before,

@@ -7,6 +7,7 @@
 #include <keel/core/box.hpp>
 #include <keel/core/code_module.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/function_ref.hpp>
 #include <keel/core/name_table.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/tables.hpp>
@@ -24,6 +25,11 @@ namespace keel::inline KEEL_ABI {
 class asset_cache;
 
 namespace detail {
+
+/// In the context of a load, it is told the key of each prefab that cannot be read.
+struct failed_prefab_listener {
+    function_ref<void(std::string_view key)> note;
+};
 
 /// The prefabs of one `asset_cache`. Any thread may get one. The cache's owner reloads them.
 class prefab_library {

@@ -7,6 +7,7 @@
 #include <keel/core/span_of.hpp>
 #include <keel/core/stack.hpp>
 #include <keel/format/frame.hpp>
+#include <keel/instance/rounding.hpp>
 #include <keel/match/pairing.hpp>
 #include <keel/patch/byte_text.hpp>
 #include <keel/patch/restorer.hpp>
@@ -25,6 +26,13 @@ struct prefab_library::reading {
     std::size_t depth = outer != nullptr ? outer->depth + 1 : 1;
     stack_gauge stack = outer != nullptr ? outer->stack : stack_gauge{};
     vector<std::string> uses = {};
+    /// The greatest `prefab_base::depth` of those.
+    std::size_t inner_depth = 0;
+
+    static error too_deep() {
+        return make_error(errc::limit_exceeded,
+                          {"prefabs are nested more than ", most_depth, " deep"});
+    }
 
     void note_use(std::string_view other) {
         for (const std::string& each : uses) {
@@ -45,8 +53,7 @@ struct prefab_library::reading {
             }
         }
         if (depth > most_depth) {
-            return make_error(errc::limit_exceeded,
-                              {"prefabs are nested more than ", most_depth, " deep"});
+            return too_deep();
         }
         return stack.has_room() ? result<void>{}
                                 : make_error(errc::limit_exceeded, {stack_is_full});
@@ -157,6 +164,10 @@ result<base_ptr> prefab_library::get(std::string_view given_key, const load_cont
         std::string file;
         result<base_ptr> made = read(key, context, file);
         if (!made) {
+            if (const auto* const listener = context.find<failed_prefab_listener>()) {
+                listener->note(key);
+                listener->note(file);
+            }
             return made;
         }
         const spin_lock::guard keeping{registry_.lock};
@@ -165,7 +176,27 @@ result<base_ptr> prefab_library::get(std::string_view given_key, const load_cont
     for (std::size_t index = 0; outer != nullptr && index < base.get()->uses.size(); ++index) {
         outer->note_use(base.get()->uses[index]);
     }
+    if (outer != nullptr && outer->inner_depth < base.get()->depth) {
+        outer->inner_depth = base.get()->depth;
+    }
     return base;
+}
+
+/// Loads a base once more, to see which numbers its setters round.
+inline result<base_ptr> with_rounding(base_ptr base, const catalog& types,
+                                      const load_options& options) {
+    const prefab_base& own = *base.get();
+    const auto load = [&](const root_target& root) {
+        return load_bytes(types, input_of(own.file).bytes, options, root);
+    };
+    const result<image_ptr> image =
+        image_of_load(types, shape_of<ref<any_object>>(), load, options.limits);
+    result<base_ptr> again = image ? make_base(own.key, own.uses, *image->get()) : image.error();
+    if (!again) {
+        return again;
+    }
+    const vector<prefab_base::rounded_record> rounded = find_rounded(own, *again->get());
+    return rounded.empty() ? base : join_base(own.key, own.uses, rounded, own.file);
 }
 
 result<base_ptr> prefab_library::read(const std::string& key, const load_context& context,
@@ -188,6 +219,15 @@ result<base_ptr> prefab_library::read(const std::string& key, const load_context
               : bytes.error();
     result<base_ptr> made =
         image ? make_base(key, {own.uses.begin(), own.uses.end()}, *image->get()) : image.error();
+    if (made && has_properties(from.types, *made->get())) {
+        made = with_rounding(std::move(*made), from.types, options);
+    }
+    if (made) {
+        made->get()->depth = own.inner_depth + 1;
+    }
+    if (made && made->get()->depth > reading::most_depth) {
+        made = reading::too_deep();
+    }
     return made ? made : in_prefab(key, made.error());
 }
 

@@ -19,6 +19,10 @@ KEEL_API void name_copied_instances(instance_registry& registry, slice<any_objec
 /// `instance_support::rename`.
 KEEL_API bool rename_instance(instance_registry& registry, any_object& root, std::string_view id);
 
+/// Does `instance_support::keep_members`.
+KEEL_API bool keep_renamed_members(instance_registry& registry,
+                                   slice<const renamed_object> renamed);
+
 /// The id in the living instance `root` of the object that has the id `local` in the prefab `key`.
 /// That may be the instance's own prefab, or one that it is a variant of. Empty if it is neither,
 /// or has no such object.

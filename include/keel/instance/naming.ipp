@@ -107,6 +107,42 @@ bool rename_instance(instance_registry& registry, any_object& root, std::string_
     return true;
 }
 
+bool keep_renamed_members(instance_registry& registry, slice<const renamed_object> renamed) {
+    address_map places;
+    for (std::size_t index = 0; index < renamed.size(); ++index) {
+        if (instance_of(*renamed[index].target) == nullptr) {
+            places[renamed[index].old_id.get()] = static_cast<std::uint32_t>(index + 1);
+        }
+    }
+    const vector<object_ptr> roots = registry.find_roots([&](const instance_listing& each) {
+        bool has_one = false;
+        for (const id_handle& member : each.members) {
+            has_one = has_one || places.find(member.get()) != 0;
+        }
+        return has_one;
+    });
+    for (const object_ptr& root : roots) {
+        instance_state& state = *instance_of(*root.get());
+        member_ids ids = member_ids::read(state.ids);
+        const vector<id_handle>& before = static_cast<instance_listing&>(*state.listing).members;
+        vector<id_handle> members;
+        for (const id_handle& each : before) {
+            const std::uint32_t place = places.find(each.get());
+            const id_record* const id = place != 0 ? find_id(*renamed[place - 1].target) : nullptr;
+            const std::string_view local =
+                id != nullptr ? ids.local_of(lasting_text_of(*each.get())) : "";
+            if (!local.empty()) {
+                ids.add({local, lasting_text_of(*id)});
+                note_owner(*id, *renamed[place - 1].target);
+            }
+            members.emplace_back(local.empty() ? each.get() : id);
+        }
+        state.ids = ids.saved();
+        registry.list(*root.get(), std::move(members));
+    }
+    return !roots.empty();
+}
+
 /// Lists the ids of an instance, and of each prefab that its own is a variant of, as far as `key`.
 /// False if that is none of them.
 inline bool find_variant_ids(const any_object& root, std::string_view key, vector<base_ptr>& bases,

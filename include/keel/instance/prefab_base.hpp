@@ -4,6 +4,7 @@
 #include <keel/core/counter.hpp>
 #include <keel/core/name_table.hpp>
 #include <keel/core/result.hpp>
+#include <keel/core/tables.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/instance/saved_graph.hpp>
 #include <keel/instance/state.hpp>
@@ -46,6 +47,12 @@ struct prefab_base : counted<prefab_base> {
         graph_node node;
     };
 
+    /// An object's record as one more load gives it. See rounding.hpp.
+    struct rounded_record {
+        object_id number;
+        std::string_view bytes;
+    };
+
     static constexpr object_id root = 1;
 
     /// The `local_id` of the root is empty. Zero if there is no such object.
@@ -61,11 +68,15 @@ struct prefab_base : counted<prefab_base> {
     /// Whether it is the prefab with this key, or contains an instance of that at any depth.
     [[nodiscard]] KEEL_API bool is_made_from(std::string_view other) const noexcept;
 
-    /// What an `instance_state` holds: a hash of the rest, the `key`, the `uses` and the `file`.
+    /// What an `instance_state` holds: a hash of the rest, the `key`, the `uses`, the `rounded`
+    /// records and the `file`.
     array_ptr bytes;
     std::uint64_t hash = 0;
     std::string_view key;
     name_list uses;
+    vector<rounded_record> rounded;
+    /// For the `number` of each of those, its index.
+    number_table rounded_by_number;
     /// Its objects, in the program's present classes. Nested instances are in full, with their
     /// state.
     std::string_view file;
@@ -77,6 +88,8 @@ struct prefab_base : counted<prefab_base> {
     name_table numbers;
     /// The nodes that have wires.
     vector<object_id> senders;
+    /// How deeply prefabs nest in it, counting itself. Only a cache that has read it knows that.
+    std::size_t depth = 1;
     /// The bytes of its records, which each instance has a copy of.
     std::uint64_t own_size = 0;
     /// By node, how many `ref`s lead to it. The first is unused.
@@ -109,6 +122,11 @@ KEEL_API result<base_ptr> open_base(array_ptr bytes);
 /// Makes a base from the image of a prefab that has just been loaded.
 KEEL_API result<base_ptr> make_base(std::string_view key, const name_list& uses,
                                     const graph_image& loaded);
+
+/// Makes a base from its parts.
+KEEL_API result<base_ptr> join_base(std::string_view key, const name_list& uses,
+                                    const vector<prefab_base::rounded_record>& rounded,
+                                    std::string_view file);
 
 } // namespace keel::inline KEEL_ABI::detail
 

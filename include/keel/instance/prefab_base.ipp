@@ -80,6 +80,11 @@ result<base_ptr> open_base(array_ptr bytes) {
     while (is_sound && base.uses.size() < count) {
         is_sound = in.get_string(base.uses.emplace_back());
     }
+    is_sound = is_sound && in.get_count(count);
+    while (is_sound && base.rounded.size() < count) {
+        prefab_base::rounded_record& next = base.rounded.emplace_back();
+        is_sound = in.get(next.number) && in.get_string(next.bytes);
+    }
     base.file = chars_of(in.rest().bytes);
     const result<typed_value> root =
         is_sound ? read_file_bytes(base.graph, base.file) : in.failure();
@@ -106,6 +111,14 @@ result<base_ptr> open_base(array_ptr bytes) {
         for_each_handle(base.graph[number].record, [&](object_id target, bool is_ref) {
             base.owner_counts[target] += is_ref ? 1U : 0U;
         });
+    }
+    for (std::size_t index = 0; index < base.rounded.size(); ++index) {
+        const auto& [number, record] = base.rounded[index];
+        if (number == 0 || number > base.graph.size() ||
+            record.size() != base.graph[number].record.bytes.size()) {
+            return make_error(errc::damaged, {"an instance's prefab rounds no object of its own"});
+        }
+        base.rounded_by_number[number] = index;
     }
     return made;
 }
@@ -142,7 +155,13 @@ result<base_ptr> make_base(std::string_view key, const name_list& uses, const gr
     if (!written) {
         return written.error();
     }
+    const byte_buffer objects = written->take_file();
+    return join_base(key, uses, {}, chars_of(span_of(objects)));
+}
 
+result<base_ptr> join_base(std::string_view key, const name_list& uses,
+                           const vector<prefab_base::rounded_record>& rounded,
+                           std::string_view file) {
     binary_writer out;
     out.put(std::uint64_t{0});
     out.put_string(key);
@@ -150,8 +169,12 @@ result<base_ptr> make_base(std::string_view key, const name_list& uses, const gr
     for (const std::string_view each : uses) {
         out.put_string(each);
     }
-    const byte_buffer objects = written->take_file();
-    out.put_bytes(objects.data(), objects.size());
+    out.put_varint(rounded.size());
+    for (const prefab_base::rounded_record& each : rounded) {
+        out.put(each.number);
+        out.put_string(each.bytes);
+    }
+    out.put_bytes(file.data(), file.size());
     store_number(out.buffer().data(), hash_text(chars_of(out)));
     return open_base(byte_array(span_of(out.buffer())));
 }

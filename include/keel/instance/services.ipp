@@ -49,6 +49,10 @@ public:
         return rename_instance(*this, root, id);
     }
 
+    bool keep_members(slice<const renamed_object> renamed) override {
+        return keep_renamed_members(*this, renamed);
+    }
+
     result<void> catch_up(const vector<object_ptr>& roots, const load_context* context) override {
         prefab_library* const given = context != nullptr ? prefab_library::of(*context) : nullptr;
         vector<object_ptr> stale;

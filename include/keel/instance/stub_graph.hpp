@@ -29,7 +29,7 @@ struct override_value {
 
     const override_name* name;
     typed_value saved;
-    /// It is not the user's, but what `on_loaded` wrote. A file leaves it out.
+    /// It is not the user's, but what `on_loaded` wrote or a setter rounded. A file leaves it out.
     bool is_from_hook = false;
     /// It must stay an orphan, because it needs an object that is gone.
     bool is_blocked = false;
