@@ -375,3 +375,15 @@ TEST_CASE_METHOD(warehouse, "what on_loaded writes is no override") {
     }
     CHECK(contains(overrides_of(loaded->children[1]), "health"));
 }
+
+TEST_CASE_METHOD(warehouse, "each field of a typed struct stays an override") {
+    folder.write("typed.json", R"({"root": "c", "objects": [
+        {"$id": "c", "$prefab": "crate.keel", "position": {"x": 8, "y": 0}}]})");
+    const node loaded = load("typed.json");
+    edit("crate.keel", [](const node& root) { root->position = {5, 5, 5}; });
+    for (const node& each : {loaded, reopened(loaded)}) {
+        CHECK((each->position.x == 8 && each->position.y == 0 && each->position.z == 5));
+    }
+    require_success(keel::revert(types(), *loaded, "position"));
+    CHECK(overrides_of(loaded).empty());
+}

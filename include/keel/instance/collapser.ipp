@@ -84,18 +84,29 @@ result<collapser::prefab_image*> collapser::image_for(const saved_state& state) 
 vector<object_id> collapser::find_members(instance_stub& stub, prefab_image& prefab) {
     const prefab_base& base = *stub.base;
     vector<object_id> members(base.graph.nodes.size() + 1);
+    stub.members.reserve(base.graph.nodes.size());
+    // Most instances have their objects in the prefab's order, which spares the search by id.
+    object_id likely = 0;
+    const graph_value& root = graph_[stub.root].record;
+    for (const value_mark& each : root.marks) {
+        likely = likely == 0 && each.what == value_mark::kind::ref ? root.target_of(each) : likely;
+    }
     for (object_id member = 1; member <= base.graph.size(); ++member) {
         const object_id number = prefab.written.numbers[member];
         object_id node = stub.root;
         if (member != prefab_base::root) {
-            node = graph_.find(stub.ids.id_of(base.local_id(member)));
+            const std::string_view local = base.local_id(member);
+            const bool is_next = likely != 0 && likely <= graph_.size() &&
+                                 stub.ids.local_of(graph_[likely].id) == local;
+            node = is_next ? likely : graph_.find(stub.ids.id_of(local));
+            likely = node != 0 ? node + 1 : likely;
             // An object of another class, or another instance, has only taken its id.
             if (node == 0 || number == 0 || !living_.has_record(node) || has_state(graph_[node]) ||
                 graph_[node].class_name() != base.graph[member].class_name() ||
                 detail::exchange(is_inside_[node], true)) {
                 node = 0;
             } else {
-                stub.members.push_back({node, base.local_id(member), graph_[node].class_name()});
+                stub.members.push_back({node, local, graph_[node].class_name()});
             }
         }
         members[member] = node;

@@ -31,12 +31,7 @@ public:
         for (int round = 1; status; ++round) {
             graph_.nodes.shorten(own_count_);
             graph_.forget_ids();
-            for (instance_stub& each : graph_.stubs) {
-                copy_prefab(each);
-            }
-            for (std::size_t index = 0; status && index < graph_.stubs.size(); ++index) {
-                status = write_overrides(graph_.stubs[index]);
-            }
+            status = write_all();
             if (!status || !has_rearranged_) {
                 break;
             }
@@ -84,6 +79,29 @@ private:
 
     [[nodiscard]] bool is_living(object_id node) const noexcept {
         return graph_.is_living(node, is_reached_);
+    }
+
+    /// An override with a handle may lead into any instance, so it waits until all are copied. The
+    /// others are written while the copy is still in the processor's cache.
+    result<void> write_all() {
+        result<void> status;
+        vector<instance_stub*> waiting;
+        for (instance_stub& stub : graph_.stubs) {
+            copy_prefab(stub);
+            bool has_marks = false;
+            for (const override_value& each : stub.overrides) {
+                has_marks = has_marks || !each.saved.value.marks.empty();
+            }
+            if (has_marks) {
+                waiting.push_back(&stub);
+            } else if (status) {
+                status = write_overrides(stub);
+            }
+        }
+        for (std::size_t index = 0; status && index < waiting.size(); ++index) {
+            status = write_overrides(*waiting[index]);
+        }
+        return status;
     }
 
     void copy_prefab(instance_stub& stub) {
@@ -244,7 +262,8 @@ private:
         for (std::size_t index = 0; index < edits.size(); ++index) {
             override_value& given = stub.overrides[edited_[index].index];
             given.outcome = edits[index].outcome;
-            if (given.outcome == fate::pinned) {
+            given.pins_fields = edits[index].pins_fields;
+            if (given.outcome == fate::pinned || given.pins_fields) {
                 given.name = &graph_.keep(std::move(edits[index].name));
             }
         }

@@ -84,7 +84,10 @@ public:
             const object_id number = written_.numbers[node];
             return number != 0 ? in.objects[number - 1].target.get() : nullptr;
         };
-        roots_.reserve(graph_.stubs.size());
+        bool has_hooks = false;
+        for (const decoder::saved_class& each : in.classes) {
+            has_hooks = has_hooks || (each.codec != nullptr && each.codec->has_hook);
+        }
         for (const instance_stub& stub : graph_.stubs) {
             any_object* const root = object_at(stub.shift + prefab_base::root);
             if (root == nullptr) {
@@ -94,21 +97,10 @@ public:
             if (!is_lasting) {
                 continue;
             }
-            vector<id_handle> members;
-            members.reserve(stub.base->graph.size());
-            for (object_id member = 1; member <= stub.base->graph.size(); ++member) {
-                const any_object* const own = object_at(stub.shift + member);
-                if (const id_record* const id = own != nullptr ? find_id(*own) : nullptr) {
-                    note_owner(*id, *own);
-                    members.emplace_back(id);
-                }
+            if (has_hooks) {
+                roots_.push_back(handles::wrap<ref<any_object>>(object_ptr{root}));
             }
-            roots_.push_back(handles::wrap<ref<any_object>>(object_ptr{root}));
-            instance_registry::find()->list(*root, std::move(members));
-        }
-        bool has_hooks = false;
-        for (const decoder::saved_class& each : in.classes) {
-            has_hooks = has_hooks || (each.codec != nullptr && each.codec->has_hook);
+            instance_registry::find()->list(*root, member_ids_of(stub, object_at));
         }
         if (has_hooks && is_lasting) {
             before_ = image_of_roots(types, roots_, most).value_or(image_ptr{});
@@ -123,6 +115,29 @@ public:
     }
 
 private:
+    /// An atomic operation would wait for each object to reach the cache. So this counts the ids of
+    /// a block together, and notes owners without `note_owner`: no other thread has them yet.
+    template <class ObjectAt>
+    static vector<id_handle> member_ids_of(const instance_stub& stub, ObjectAt object_at) {
+        vector<id_handle> members;
+        members.reserve(stub.base->graph.size());
+        for (object_id member = 1; member <= stub.base->graph.size(); ++member) {
+            const any_object* const own = object_at(stub.shift + member);
+            if (const id_record* const id = own != nullptr ? find_id(*own) : nullptr) {
+                id->owner.store(reinterpret_cast<std::uintptr_t>(own), std::memory_order_relaxed);
+                members.push_back(id_handle::adopt(id));
+            }
+        }
+        for (std::size_t first = 0, end = 0; first < members.size(); first = end) {
+            id_block& block = members[first].get()->block();
+            while (end < members.size() && &members[end].get()->block() == &block) {
+                ++end;
+            }
+            block.owners.retain(static_cast<std::uint32_t>(end - first));
+        }
+        return members;
+    }
+
     const stub_graph& graph_;
     const written_graph& written_;
     root_list roots_;

@@ -102,6 +102,9 @@ private:
         stub.notes.pins.clear();
         for (const override_value& each : stub.overrides) {
             const bool is_applied = each.outcome == fate::applied;
+            if (each.pins_fields && is_applied && !each.is_from_hook) {
+                pin_fields(stub, each);
+            }
             if (each.is_from_hook || (is_applied && unrounded(*stub.base, each).type == nullptr)) {
                 continue;
             }
@@ -129,6 +132,15 @@ private:
                  [this](object_id node) { return graph_.is_living(node, reached()); });
         stub.notes.orphans = parked.value_or("");
         return parked ? result<void>{} : parked.error();
+    }
+
+    void pin_fields(instance_stub& stub, const override_value& whole) {
+        override_name name = *whole.name;
+        place_step& last = name.steps.push_back({place_step::kind::field, {}});
+        for (const saved_type& each : whole.saved.type->definition->fields) {
+            last.text = each.name;
+            stub.notes.pins.push_back(graph_.memory.keep(name.text()));
+        }
     }
 
     const vector<bool>& reached() {

@@ -40,6 +40,8 @@ public:
     }
 
     result<void> write() {
+        made_.nodes.reserve(graph_.nodes.size());
+        classes.reserve(graph_.nodes.size());
         static_cast<void>(out_.buffer().extend(header_size));
         binary_writer root_type;
         schema_.write_type(root_type, *graph_.root.type, {});
@@ -88,6 +90,10 @@ private:
             has_stubs_ = has_stubs_ || node.class_name() == instance_class;
         }
         classes[number - 1] = known - 1;
+        has_wires_ = has_wires_ || !node.wires.empty();
+        if (const std::size_t length = node.prefix.size() + node.id.size(); !node.id.empty()) {
+            id_size_ += varint_size(number) + varint_size(length) + length;
+        }
         out_.put(number);
         const std::size_t begin = size();
         write_value(node.record);
@@ -177,7 +183,7 @@ private:
         if (image_ != nullptr) {
             image_->layout.constants = size();
         }
-        for (object_id sender = 1; sender <= made_.nodes.size(); ++sender) {
+        for (object_id sender = 1; has_wires_ && sender <= made_.nodes.size(); ++sender) {
             for (const graph_wire& each : graph_[made_.nodes[sender - 1]].wires) {
                 if (const object_id target = number_of_target(graph_.resolve(each.target))) {
                     const std::string head = renumbered_head(*each.head, sender, target, schema_);
@@ -195,7 +201,7 @@ private:
         }
         write_section(out_, section::objects, listed);
         write_section(out_, section::wires, wires);
-        if (image_ == nullptr) {
+        if (image_ == nullptr && id_size_ != 0) {
             write_ids();
         }
         if (has_stubs_) {
@@ -206,28 +212,32 @@ private:
         write_name_section(out_, section::ports, graph_.ports);
     }
 
+    static constexpr std::size_t varint_size(std::size_t value) noexcept {
+        std::size_t size = 1;
+        for (; value >= 0x80; value >>= 7U) {
+            ++size;
+        }
+        return size;
+    }
+
+    /// This section is large, so it is written in place.
     void write_ids() {
-        binary_writer listed;
+        out_.put(static_cast<std::uint8_t>(section::ids));
+        out_.put_varint(id_size_);
         vector<bool> is_listed(made_.nodes.size() + 1);
         is_listed[0] = true;
-        const auto list = [&](object_id node) {
-            const graph_node& own = graph_[node];
-            if (!own.id.empty() && !detail::exchange(is_listed[made_.numbers[node]], true)) {
-                listed.put_varint(made_.numbers[node]);
-                listed.put_varint(own.prefix.size() + own.id.size());
-                listed.put_bytes(own.prefix.data(), own.prefix.size());
-                listed.put_bytes(own.id.data(), own.id.size());
-            }
-        };
-        for (const object_id each : graph_.order) {
-            list(each);
-        }
-        for (std::size_t place = 0; place < made_.nodes.size(); ++place) {
-            if (!is_listed[place + 1]) {
-                list(made_.nodes[place]);
+        for (const vector<object_id>* const nodes : {&graph_.order, &std::as_const(made_.nodes)}) {
+            for (const object_id node : *nodes) {
+                const object_id number = made_.numbers[node];
+                if (const graph_node& own = graph_[node];
+                    !detail::exchange(is_listed[number], true) && !own.id.empty()) {
+                    out_.put_varint(number);
+                    out_.put_varint(own.prefix.size() + own.id.size());
+                    out_.put_bytes(own.prefix.data(), own.prefix.size());
+                    out_.put_bytes(own.id.data(), own.id.size());
+                }
             }
         }
-        write_section(out_, section::ids, listed);
     }
 
     const saved_graph& graph_;
@@ -247,6 +257,9 @@ private:
     number_table array_numbers_;
     bool is_past_records_ = false;
     bool has_stubs_ = false;
+    bool has_wires_ = false;
+    /// The size of the Ids section.
+    std::size_t id_size_ = 0;
 };
 
 result<written_graph> write_graph(const saved_graph& graph) {

@@ -12,6 +12,62 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
+/// The fields of one object. The differ needs them in an image, and an override takes its value
+/// from a graph. A field that a text has left out has no bytes, unless it has been changed.
+class compared_record {
+public:
+    compared_record(value_walker& walker, const graph_image& image, object_id number,
+                    const graph_node& own)
+        : node(own), walker_(walker), image_(image), types_(image.fields_of(number)),
+          bytes_(image.record_of(number)), parts_(walker.split(types_, bytes_)) {}
+
+    [[nodiscard]] std::size_t size() const noexcept { return parts_.size(); }
+
+    /// The index of a field, or `size()`.
+    [[nodiscard]] std::size_t find(std::string_view name, std::size_t likely) const noexcept {
+        std::size_t index = likely < size() && types_[likely]->name == name ? likely : 0;
+        while (index != size() && types_[index]->name != name) {
+            ++index;
+        }
+        return index;
+    }
+
+    [[nodiscard]] image_value in_image(std::size_t index) const noexcept {
+        return {&image_, &value_type_of(*types_[index]), without_flag(parts_, index)};
+    }
+
+    [[nodiscard]] typed_value in_graph(std::size_t index) {
+        // Only a shared array takes more bytes in the image.
+        const std::string_view own = node.record.bytes;
+        std::string_view bytes = without_flag(parts_, index);
+        if (own.size() == bytes_.size()) {
+            bytes =
+                own.substr(static_cast<std::size_t>(bytes.data() - bytes_.data()), bytes.size());
+        } else {
+            if (graph_parts_.size() == 0) {
+                graph_parts_ = walker_.split(node.type->fields, own);
+            }
+            bytes = without_flag(graph_parts_, index);
+        }
+        return {&value_type_of(*node.type->fields[index]), node.record.part(bytes)};
+    }
+
+    const graph_node& node;
+
+private:
+    [[nodiscard]] std::string_view without_flag(const value_parts& parts,
+                                                std::size_t index) const noexcept {
+        return parts[index].substr(types_[index]->code == type_code::omissible ? 1 : 0);
+    }
+
+    value_walker& walker_;
+    const graph_image& image_;
+    const vector<const saved_type*>& types_;
+    std::string_view bytes_;
+    value_parts parts_;
+    value_parts graph_parts_;
+};
+
 void override_finder::find() {
     using action = override_name::action;
     const prefab_base& base = *stub_.base;
@@ -62,54 +118,30 @@ void override_finder::compare_fields(object_id member) {
     const auto& [prefab, living] = sides_;
     const object_id old_number = prefab->numbers[member];
     const object_id new_number = living->numbers[member];
-    if (differ_.comparer().are_records_equal(prefab->image, old_number, living->image,
-                                             new_number)) {
+    // A root's record never equals the prefab's, since it has the instance's state.
+    if (member != prefab_base::root && differ_.comparer().are_records_equal(
+                                           prefab->image, old_number, living->image, new_number)) {
         return;
     }
-    // The differ needs the images, and the overrides take their values from the graphs.
     value_walker& walker = differ_.walker();
-    const graph_node* const nodes[2]{&prefab->graph[member], &living->graph[new_number]};
-    const object_id numbers[2]{old_number, new_number};
-    value_parts in_image[2];
-    value_parts in_graph[2];
-    for (const std::size_t each : {old_side, new_side}) {
-        const graph_image& image = sides_[each]->image;
-        in_image[each] =
-            walker.split(image.fields_of(numbers[each]), image.record_of(numbers[each]));
-        in_graph[each] = walker.split(nodes[each]->type->fields, nodes[each]->record.bytes);
-    }
-    // A field that a text has left out has no value, unless it has been changed.
-    const auto value_at = [&](std::size_t each, std::size_t index, image_value& compared) {
-        const saved_type& type = *nodes[each]->type->fields[index];
-        const std::size_t flag = type.code == type_code::omissible ? 1 : 0;
-        compared = {&sides_[each]->image,
-                    &value_type_of(*sides_[each]->image.fields_of(numbers[each])[index]),
-                    in_image[each][index].substr(flag)};
-        const std::string_view bytes = in_graph[each][index].substr(flag);
-        return bytes.empty() ? typed_value{}
-                             : typed_value{&value_type_of(type), nodes[each]->record.part(bytes)};
-    };
-
-    const vector<const saved_type*>& old_fields = nodes[old_side]->type->fields;
-    const std::size_t count =
-        in_graph[new_side].size() - (has_state(*nodes[new_side]) ? state_field_count : 0);
+    compared_record olds{walker, prefab->image, old_number, prefab->graph[member]};
+    compared_record news{walker, living->image, new_number, living->graph[new_number]};
+    const std::size_t count = news.size() - (has_state(news.node) ? state_field_count : 0);
     for (std::size_t index = 0; index < count && walker.status; ++index) {
-        const std::string& name = nodes[new_side]->type->fields[index]->name;
-        image_value compared[2]{};
-        const typed_value after = value_at(new_side, index, compared[new_side]);
-        typed_value before;
-        for (std::size_t step = 0; before.type == nullptr && step < old_fields.size(); ++step) {
-            const std::size_t other = (index + step) % old_fields.size();
-            before = old_fields[other]->name == name ? value_at(old_side, other, compared[old_side])
-                                                     : before;
-        }
+        const std::string& name = news.node.type->fields[index]->name;
+        const image_value after = news.in_image(index);
+        const std::size_t other = olds.find(name, index);
+        const image_value before = other != olds.size() ? olds.in_image(other) : image_value{};
         vector<change> found;
-        if (after.type != nullptr && before.type == nullptr) {
-            name_part({place_step::kind::field, name}, change{{}, true, false, {}}, before, after);
-        } else if (after.type != nullptr &&
-                   differ_.values().compare(compared[old_side], compared[new_side], found) !=
-                       nullptr) {
-            name_part({place_step::kind::field, name}, found[0], before, after);
+        if (after.bytes.empty()) {
+            continue;
+        }
+        if (before.bytes.empty()) {
+            name_part({place_step::kind::field, name}, change{{}, true, false, {}}, {},
+                      news.in_graph(index));
+        } else if (differ_.values().compare(before, after, found) != nullptr) {
+            name_part({place_step::kind::field, name}, found[0], olds.in_graph(other),
+                      news.in_graph(index));
         }
     }
 }

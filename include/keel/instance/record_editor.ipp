@@ -399,6 +399,9 @@ const saved_type* record_editor::assign(const site& at, bool is_present, overrid
     edit.outcome = type == nullptr ? override_value::fate::orphaned
                    : is_same       ? override_value::fate::pinned
                                    : override_value::fate::applied;
+    edit.pins_fields = type != nullptr && is_present && !is_same &&
+                       at.type.saved.code == type_code::record &&
+                       edit.saved.type->code == type_code::record;
     return type != nullptr ? type : &at.type.saved;
 }
 

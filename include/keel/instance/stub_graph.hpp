@@ -34,6 +34,9 @@ struct override_value {
     /// It must stay an orphan, because it needs an object that is gone.
     bool is_blocked = false;
     fate outcome = fate::applied;
+    /// It has set a struct, so each field that it names is pinned. In `"position": {"x": 1, "y":
+    /// 0}`, `y` stays an override even if the prefab's is 0 too.
+    bool pins_fields = false;
 };
 
 /// An override on its way into a record.
@@ -42,6 +45,7 @@ struct override_edit {
     override_name name;
     typed_value saved;
     override_value::fate outcome = override_value::fate::orphaned;
+    bool pins_fields = false;
 };
 
 using edit_list = vector<override_edit*>;

@@ -181,7 +181,7 @@ result<void> read_stubs(stub_graph& graph, object_id first, base_source find_bas
     for (object_id number = first; number <= graph.size(); ++number) {
         count += is_stub(number) ? 1U : 0U;
     }
-    graph.stubs.reserve(count);
+    reserve_to_fill(graph.stubs, count);
     for (object_id number = first; number <= graph.size(); ++number) {
         if (result<void> read = is_stub(number) ? in.read(number) : result<void>{}; !read) {
             return read;
