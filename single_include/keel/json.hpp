@@ -235,7 +235,7 @@ result<T> load_json(const catalog& types, const file_path& path, const load_opti
 }
 
 /// Lets an `asset_cache` load text files too: `{.text = keel::json_form}`.
-inline constexpr text_form json_form{&detail::load_text};
+inline constexpr text_form json_form{&detail::load_text, &detail::save_text};
 
 } // namespace keel::inline KEEL_ABI
 
@@ -251,6 +251,7 @@ inline constexpr text_form json_form{&detail::load_text};
 //   text_loader      From a text to its value, through `text_parser` and `value_parser`.
 //   tape             Parsed JSON.
 //   draft            The types of a text that is being read.
+//   instance_parser  Instances of prefabs, with `instance_printer` for the other direction.
 //   comment_keeper   How comments last through a load and a save.
 
 #endif // KEEL_JSON_SINGLE_HEADER
@@ -270,8 +271,11 @@ inline constexpr text_form json_form{&detail::load_text};
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// The value of the key `"keel"`.
-inline constexpr int text_version = 1;
+/// The values of the key `"keel"`. A text has the lowest version that can hold it, so that an older
+/// keel reads all that it can, and refuses the rest.
+inline constexpr int first_text_version = 1;
+inline constexpr int text_version_with_instances = 2;
+inline constexpr int newest_text_version = text_version_with_instances;
 
 /// How deeply arrays and objects may nest, for a `limits::nesting`. One level of that may take four
 /// in JSON, and the schema needs levels of its own.
@@ -288,6 +292,35 @@ KEEL_API std::string key_of_field(std::string_view name);
 /// The reverse of `key_of_field`.
 inline std::string_view field_of_key(std::string_view key) noexcept {
     return key.substr(key.starts_with("$$") ? 1 : 0);
+}
+
+/// Whether a key of an instance is an override. The others begin with `$`, as `$prefab` does.
+inline bool is_override_name(std::string_view key) noexcept {
+    return !key.starts_with('$') || key.starts_with("$unwire(") || key == "$removed" ||
+           key == "$moved";
+}
+
+/// Whether an override inserts into a list, as `children[end]` does.
+KEEL_API bool is_insertion(std::string_view name) noexcept;
+
+/// The characters that begin a later step of an override's place: a field, an element or an
+/// alternative.
+inline constexpr std::string_view place_separators = ".[<";
+
+/// Whether a place is `outer` or a part of it, as `position.x` is of `position`.
+inline bool is_within(std::string_view place, std::string_view outer) noexcept {
+    return place.starts_with(outer) &&
+           (place.size() == outer.size() ||
+            place_separators.find(place[outer.size()]) != std::string_view::npos);
+}
+
+/// The key that gives an override's type in short, as in `{"$weak": "gate"}`. The code is that of a
+/// handle or an asset.
+constexpr std::string_view short_form_key(type_code code) noexcept {
+    if (code == type_code::asset) {
+        return "$asset";
+    }
+    return code == type_code::ref ? "$ref" : "$weak";
 }
 
 /// How often each name has been used.
@@ -394,6 +427,8 @@ public:
     /// The objects in the order of the text. It is empty if they were saved without ids.
     vector<object_id> order;
     vector<saved_wire> wires;
+    /// Whether some object is of the class `keel.instance`.
+    bool has_instances = false;
 
     [[nodiscard]] std::size_t object_count() const noexcept { return classes_.size(); }
 
@@ -455,6 +490,12 @@ public:
         return records_[object - 1];
     }
 
+    /// Only for an object of the class `keel.instance`: where each of its fields begins, and then
+    /// where the last one ends.
+    [[nodiscard]] const std::byte* const* field_bounds_of(object_id object) const noexcept {
+        return &field_bounds_[first_bounds_[object - 1]];
+    }
+
     /// Where the constants of the message's wire with this index begin.
     [[nodiscard]] const std::byte* constants_of(std::size_t wire) const noexcept {
         return constants_[wire];
@@ -477,6 +518,7 @@ private:
     inline static bool needs_index(const saved_message& message) noexcept;
 
     inline bool pass_records(const saved_message& message);
+    KEEL_NOINLINE inline bool pass_instance(const saved_message& message, object_id object);
     inline bool pass_constants(const saved_message& message);
 
     // Each of these passes over one value, and returns false after a failure.
@@ -495,6 +537,9 @@ private:
     std::optional<error> failure_;
     vector<const std::byte*> records_;
     vector<const std::byte*> constants_;
+    vector<const std::byte*> field_bounds_;
+    /// For each object, an index into `field_bounds_`. Empty if the message has no instance.
+    vector<std::size_t> first_bounds_;
     /// By their numbers in the message.
     vector<shared_array> arrays_;
     /// For the `begin` of each array with several mentions, its number plus one.
@@ -1147,7 +1192,7 @@ private:
 namespace keel::inline KEEL_ABI::detail {
 
 /// The objects that a message was just saved from, in the order of their numbers.
-using objects_by_number = std::span<const any_object* const>;
+using objects_by_number = slice<const any_object* const>;
 
 /// Marks each list that the program has as a wide string. The root value has the type `root_type`,
 /// which is null if its plugin has been unloaded.
@@ -1600,6 +1645,7 @@ inline draft_definition& add_definition(draft_definitions& all) {
 // ---- keel/json/draft_writer.hpp
 
 #include <cstddef>
+#include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -1619,6 +1665,9 @@ public:
     KEEL_API std::size_t define(const draft_definition& type, bool with_extras);
 
     KEEL_API void write_type(binary_writer& out, const draft_type& type);
+
+    /// Whether a class of this name has been mentioned.
+    [[nodiscard]] KEEL_API bool has_class(std::string_view name) const noexcept;
 
     /// Writes every definition that was mentioned, and adds a mark for each, and for each field.
     KEEL_API void write_definitions(binary_writer& out, vector<source_mark>& marks);
@@ -1681,6 +1730,9 @@ public:
     /// Set together with the error, if that is one of these mistakes.
     text_mistake mistake = text_mistake::other;
 
+    /// If it is set, it receives each value that is read as an asset, perhaps more than once.
+    json_nodes* assets = nullptr;
+
     /// Records an error at a node, and returns false.
     KEEL_COLD KEEL_API bool fail(node at, errc code, text_parts reason);
 
@@ -1739,6 +1791,7 @@ private:
 // ---- keel/json/problem_finder.hpp
 
 #include <cstddef>
+#include <string>
 #include <string_view>
 #include <unordered_set>
 #include <vector>
@@ -1786,6 +1839,12 @@ private:
     /// The string value at the end of the path. It is `none` if the offset is in that value's key.
     [[nodiscard]] inline node string_at(const json_nodes& path, std::size_t offset) const;
 
+    /// Remembers the ids that lead nowhere once this element of `"objects"` is removed.
+    inline void note_removal(node object);
+
+    /// Whether the id is that of an object that was removed, or of one inside such an instance.
+    [[nodiscard]] inline bool was_removed(std::string_view id) const;
+
     /// Whether an error with the same message has been recorded. One mistake in the schema can give
     /// the same error for several definitions, and the user should see it once.
     [[nodiscard]] inline bool is_repeated(const error& cause) const;
@@ -1794,8 +1853,57 @@ private:
     std::vector<error> found_;
     /// The ids of the objects that were removed.
     std::unordered_set<std::string_view> removed_ids_;
+    /// The prefixes of those that were instances, unless they were empty.
+    std::vector<std::string> removed_prefixes_;
     /// Set once an object or a field was removed, since that may have owned other objects.
     bool has_removed_owner_ = false;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/implied_definitions.hpp
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The definitions that follow from a text's values, and are not in its schema: those of instances,
+/// of member stubs and of bare structs. Equal ones are made only once.
+class implied_definitions {
+public:
+    /// New definitions are added to `definitions`, which owns them.
+    explicit implied_definitions(draft_definitions& definitions) noexcept
+        : definitions_(definitions) {}
+
+    /// The class with this name, base and fields. `base` may be null. If the class is new, errors
+    /// about it will point to `source`.
+    KEEL_API draft_definition& class_with(std::string_view name, draft_definition* base,
+                                          const vector<draft_field>& fields,
+                                          json_tape::node source);
+
+    /// The same for a struct.
+    draft_definition& struct_with(const vector<draft_field>& fields, json_tape::node source) {
+        return find_or_add(type_code::record, {}, nullptr, fields, source);
+    }
+
+private:
+    KEEL_API draft_definition& find_or_add(type_code code, std::string_view name,
+                                           draft_definition* base,
+                                           const vector<draft_field>& fields,
+                                           json_tape::node source);
+
+    // These append to `signature_`.
+    inline void add_number(std::size_t number);
+    inline void add_name(std::string_view name);
+    inline void add_type(const draft_type& type);
+
+    draft_definitions& definitions_;
+    /// Bytes that are equal only for equal definitions. It is a member so that it keeps its memory.
+    std::string signature_;
+    std::unordered_map<std::string, draft_definition*> by_signature_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -1925,19 +2033,20 @@ inline constexpr std::string_view missing_type_advice =
 /// it by the same rules as in a binary file. Only `unknown::keep` fails here, because a value
 /// without a type could not be written again.
 class type_resolver {
-    /// It comes first because `schema` and `program` refer to it.
+    /// It comes first because `schema`, `program` and `implied` refer to it.
     draft_definitions definitions_;
 
 public:
     using node = json_tape::node;
 
     type_resolver(text_input& in, const catalog& classes, unknown policy)
-        : types(classes), schema(in, definitions_), program(definitions_), in_(in),
-          policy_(policy) {}
+        : types(classes), schema(in, definitions_), program(definitions_), implied(definitions_),
+          in_(in), policy_(policy) {}
 
     const catalog& types;
     schema_parser schema;
     program_drafter program;
+    implied_definitions implied;
 
     /// Set when the draft changes so that the bytes written so far no longer fit it. The
     /// `text_parser` then starts again.
@@ -2053,6 +2162,105 @@ private:
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/json/text_object.hpp
+
+#include <cstddef>
+#include <cstdint>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// One element of the text's `"objects"`, or a member stub that an instance there lists.
+struct text_object {
+    enum class role : std::uint8_t { ordinary, instance, member };
+
+    /// The JSON object. A member stub has that of its instance.
+    json_tape::node source;
+    /// Where its id ends in the copies that `text_ids` keeps. Not used for a member stub.
+    std::size_t id_end;
+    /// Until its record is read, an instance has the type of a member stub with its `"$class"`.
+    draft_definition* type = nullptr;
+    /// Its id in the binary message. It is zero if the object is left out, because nothing owns it.
+    object_id number = 0;
+    /// Set when a `ref` to it is read. It is always set for a member stub.
+    bool is_owned = false;
+    role what = role::ordinary;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/text_instances.hpp
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// An object inside an instance that the text mentions.
+struct text_member {
+    text_object object;
+    /// The string that first gives its id.
+    json_tape::node id;
+};
+
+/// An element of the text's `"objects"` that has `"$prefab"`.
+struct text_instance {
+    json_tape::node source;
+    /// Its index in `text_ids::objects`.
+    std::size_t object;
+    /// What the ids of the objects inside it begin with.
+    std::string prefix;
+    /// Those that `"$members"` lists, and then those that were found by their ids.
+    vector<text_member*> members = {};
+};
+
+/// The `"$prefix"` of the instance at that node, or else its id and a slash.
+KEEL_API std::string prefix_of_instance(const json_tape& tape, json_tape::node instance);
+
+/// The instances of a text, and their member stubs. The `instance_parser` fills it.
+class text_instances {
+public:
+    using node = json_tape::node;
+
+    /// In the order of the text.
+    vector<text_instance> all;
+    /// It may grow while values are read.
+    vector<box<text_member>> members;
+    /// The type of a member stub whose class is not given.
+    draft_definition* type_without_class = nullptr;
+    /// How many elements `"objects"` has. The stubs are numbered after those.
+    std::size_t object_count = 0;
+
+    /// The instance that the object is, or is a member stub of.
+    [[nodiscard]] KEEL_API text_instance& of(const text_object& object) noexcept;
+
+    /// Null if no stub has the id.
+    [[nodiscard]] KEEL_API text_member* find_member(std::string_view id) const noexcept;
+
+    /// Adds a stub. No object may have its id yet.
+    KEEL_API text_member& add_member(const json_tape& tape, text_instance& owner, node id,
+                                     draft_definition& type);
+
+    /// Finds the stub that the string at `id` names. If there is none, but the id is that of an
+    /// object inside some instance, this adds one. Otherwise it succeeds with null.
+    [[nodiscard]] KEEL_API bool find_or_add_member(text_input& in, node id, text_object*& found);
+
+private:
+    /// Fills the three tables below. A text that keel wrote does not need them.
+    inline void index_owners(const json_tape& tape);
+
+    /// For each id in an instance's `"$ids"`, and for each prefix: the index in `all`.
+    name_table by_inner_id_;
+    name_table by_prefix_;
+    /// Each length of a prefix once, the longest first.
+    vector<std::size_t> prefix_lengths_;
+    bool has_indexed_owners_ = false;
+    /// For each stub's id, its index in `members`.
+    name_table member_indices_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/json/text_ids.hpp
 
 #include <cstddef>
@@ -2061,19 +2269,6 @@ private:
 #include <unordered_map>
 
 namespace keel::inline KEEL_ABI::detail {
-
-/// One element of the text's `"objects"`.
-struct text_object {
-    /// The JSON object.
-    json_tape::node source;
-    /// Where its id ends in the copies that `text_ids` keeps.
-    std::size_t id_end;
-    draft_definition* type = nullptr;
-    /// Its id in the binary message. It is zero if the object is left out, because nothing owns it.
-    object_id number = 0;
-    /// Set when a `ref` to it is read.
-    bool is_owned = false;
-};
 
 /// One entry of the text's `"arrays"`: a shared array that several fields mention by id.
 struct text_array {
@@ -2085,6 +2280,10 @@ struct text_array {
     bool is_used = false;
 };
 
+/// Fails because the strings at `id` and `earlier` give one id to two objects.
+KEEL_COLD KEEL_API bool fail_repeated_id(text_input& in, json_tape::node id,
+                                         json_tape::node earlier);
+
 /// Finds the objects and the shared arrays of a text by their ids. The `text_outline` fills it.
 class text_ids {
 public:
@@ -2093,6 +2292,7 @@ public:
     /// In the order of the text.
     vector<text_object> objects;
     std::unordered_map<std::string_view, text_array> arrays;
+    text_instances instances;
 
     /// Makes room for all the objects. Call it once, before `add`.
     KEEL_API void reserve(std::size_t count);
@@ -2110,7 +2310,7 @@ public:
         return {reinterpret_cast<const char*>(id_bytes_.data()) + start, object.id_end - start};
     }
 
-    /// Null if no object has the id.
+    /// Null if no element of `objects` has the id.
     [[nodiscard]] KEEL_API text_object* find(std::string_view id) noexcept;
 
     /// Says that the object after this one is likely to be looked for soon. keel lists the objects
@@ -2119,13 +2319,13 @@ public:
         expected_ = static_cast<std::size_t>(&object - objects.data()) + 1;
     }
 
-    /// Finds the object that the string at `id` names.
+    /// Finds the object that the string at `id` names. It may be a member stub, and a new one.
     [[nodiscard]] bool find_object(text_input& in, node id, text_object*& found) {
         if (!in.tape.is(id, json_tape::kind::string)) {
             return in.fail_type(id, "an object's id");
         }
         found = find(in.tape.string(id));
-        return found != nullptr || fail_unknown_id(in, id);
+        return found != nullptr || find_member(in, id, found);
     }
 
     /// Frees the memory of the objects.
@@ -2149,7 +2349,8 @@ private:
 
     [[nodiscard]] inline text_object& object_in(std::uint64_t place) noexcept;
 
-    KEEL_COLD KEEL_API bool fail_unknown_id(text_input& in, node id) const;
+    KEEL_NOINLINE KEEL_API bool find_member(text_input& in, node id, text_object*& found);
+    KEEL_COLD inline bool fail_unknown_id(text_input& in, node id) const;
 
     /// A copy of each id. In the text they are far apart, so comparing them there would be slow.
     byte_buffer id_bytes_;
@@ -2569,11 +2770,72 @@ private:
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/json/instance_parser.hpp
+
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Reads a text's instances of prefabs, and writes each as an object of the class `keel.instance`.
+/// It does not look at the prefab, and so leaves the names of the overrides for the loader to
+/// check.
+class instance_parser {
+public:
+    using node = json_tape::node;
+    using kind = json_tape::kind;
+
+    instance_parser(text_input& in, type_resolver& resolver, text_ids& ids) noexcept
+        : in_(in), tape_(in.tape), resolver_(resolver), ids_(ids) {}
+
+    /// Adds the JSON object to the `text_ids`. `id` is its `"$id"`.
+    [[nodiscard]] KEEL_API bool list(node at, node id);
+
+    /// Adds the stubs that the instances list. Call it once all objects can be found by their ids.
+    [[nodiscard]] KEEL_API bool list_members();
+
+    /// Writes the instance's fields, and sets its type.
+    [[nodiscard]] KEEL_API bool read(text_object& object, value_parser& values);
+
+    /// The node that an error is about, if its path is the id of an instance or of a member stub,
+    /// or an instance's id, a dot and the name of an override. Otherwise it is `none`.
+    [[nodiscard]] KEEL_COLD KEEL_API node find_path(std::string_view path);
+
+private:
+    /// The type of a member stub of the class that the string at `name` names. Any other node, and
+    /// `none`, gives that of a stub without a class.
+    inline draft_definition& member_type(node name);
+
+    inline bool list_member(text_instance& owner, node key);
+
+    // These append to `fields_` and `values_`.
+    inline void add_own_fields(const text_instance& instance);
+    inline bool add_override(node key);
+
+    /// Whether the node is an array that has nothing but strings and nulls.
+    [[nodiscard]] inline bool is_array_of_ids(node at) const;
+
+    /// The key of the instance's longest override that is `place` or contains it, or `none`.
+    [[nodiscard]] inline node find_override(node instance, std::string_view place) const;
+
+    KEEL_COLD inline bool fail_reserved_key(node key);
+
+    text_input& in_;
+    const json_tape& tape_;
+    type_resolver& resolver_;
+    text_ids& ids_;
+    /// The fields of the instance that is being read, and the value of each.
+    vector<draft_field> fields_;
+    json_nodes values_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/json/wire_parser.hpp
 
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <unordered_map>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -2614,7 +2876,8 @@ private:
         node slot_name = 0;
         std::size_t flags = 0;
         std::int64_t order = 0;
-        /// Set unless its sender lists it. Of wires with one `order`, the sender's own run first.
+        /// Set unless its sender, or the instance that this is inside, lists it. Of wires with one
+        /// `order`, the sender's own run first.
         bool is_listed_elsewhere = false;
         vector<constant> constants = {};
     };
@@ -2626,12 +2889,18 @@ private:
     inline bool read_constant(text_wire& wire, node at);
 
     /// The type of the slot's parameter that gets the wire's next constant. Null if it is unknown.
-    [[nodiscard]] inline const shape* next_parameter(const text_wire& wire) const;
+    [[nodiscard]] inline const shape* next_parameter(const text_wire& wire);
+
+    /// The slots that the wire may lead to. That is every slot of its name, if its target is in an
+    /// instance and the text does not give the class.
+    [[nodiscard]] inline vector<const port*> possible_slots(const text_wire& wire);
 
     text_input& in_;
     const json_tape& tape_;
     type_resolver& resolver_;
     vector<text_wire> wires_;
+    /// The slots of all classes, for the names that `possible_slots` has looked up.
+    std::unordered_map<std::string_view, vector<const port*>> slots_by_name_;
 };
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -2657,7 +2926,8 @@ public:
     using kind = json_tape::kind;
 
     text_outline(text_input& in, type_resolver& resolver)
-        : wires(in, resolver), in_(in), tape_(in.tape), resolver_(resolver) {}
+        : instances(in, resolver, ids), wires(in, resolver), in_(in), tape_(in.tape),
+          resolver_(resolver) {}
 
     /// Fills the members below. `wanted` is the program's type for the root value, or null.
     [[nodiscard]] KEEL_API bool read(const shape* wanted);
@@ -2665,6 +2935,7 @@ public:
     node root = 0;
     draft_type root_type;
     text_ids ids;
+    instance_parser instances;
     wire_parser wires;
     /// The contents of the binary message's Ports section.
     binary_writer ports;
@@ -2677,6 +2948,7 @@ private:
     };
 
     // Each of these accepts `none`, for a key that the text leaves out.
+    inline bool check_version(node version);
     inline bool read_root_type(node declared, const shape* wanted);
     inline bool list_arrays(node all);
     inline bool list_objects(node all);
@@ -2684,7 +2956,6 @@ private:
 
     inline bool list_object(node at);
     inline bool list_wires();
-    KEEL_COLD inline bool fail_repeated_id(const text_object& repeated);
 
     text_input& in_;
     const json_tape& tape_;
@@ -2725,6 +2996,9 @@ public:
 
     // The steps of `read`, for a caller that frees the tape's nodes before it loads.
 
+    /// Has `convert` add to `found` the strings that are assets' keys, for a tool that edits them.
+    void list_assets(json_nodes& found) noexcept { in_.assets = &found; }
+
     /// Makes the `message`.
     KEEL_API result<void> convert(const shape* root);
 
@@ -2757,11 +3031,20 @@ private:
     /// Reads the root value, and the objects that it owns.
     inline result<void> read_values(value_parser& values);
 
+    /// Writes the record of each member stub, which has no fields.
+    inline void write_members(binary_writer& out);
+
     /// Gives each owned object its number. One that nothing owns is an error, or is left out.
     inline bool number_owned_objects();
 
+    /// Gives the object the next number after `count`, or none if it is left out.
+    inline void number_object(text_object& object, bool is_kept, object_id& count);
+
     inline bool check_arrays_are_used();
     KEEL_COLD inline bool fail_unowned(node id, std::string_view what);
+
+    /// Writes the contents of the Objects and the Ids section.
+    inline void list_objects(binary_writer& objects, binary_writer& ids);
 
     inline void write_tables(binary_writer& wires, const vector<source_mark>& wire_marks);
     inline void add_section(section which, binary_writer& contents,
@@ -3076,6 +3359,125 @@ KEEL_COLD KEEL_API std::string struct_advice(const draft_definition& type);
 
 /// How a list is typed, or an array or a tuple of that length.
 KEEL_COLD KEEL_API std::string sequence_advice(const draft_type& type, std::size_t length);
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/rename_history.hpp
+
+#include <string_view>
+#include <unordered_map>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Every `keel::renamed` and `keel::formerly` of a program, so that a comment can follow a field, a
+/// signal or a slot to its new name. It does not record which class a name belongs to.
+class rename_history {
+public:
+    /// Collects them from the catalog's classes, from `root` unless that is null, and from all the
+    /// types inside those.
+    KEEL_API rename_history(const catalog& types, const shape* root);
+
+    /// The name itself, and then every name that it was renamed to, directly or in several steps.
+    [[nodiscard]] KEEL_API vector<std::string_view> names_since(std::string_view name) const;
+
+private:
+    /// Records one type's renamings, and adds the types inside it to `pending`.
+    inline void add(const shape& type, vector<const shape*>& pending);
+
+    /// From an old name to a newer one.
+    std::unordered_multimap<std::string_view, std::string_view> names_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/override_matcher.hpp
+
+#include <string>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// An override's name, and what it becomes if some of its words are replaced by their later names.
+KEEL_API vector<std::string> override_names_since(std::string_view name,
+                                                  const rename_history& renames);
+
+/// Finds an override again when a save has given it another name, so that its comments can follow:
+///
+/// - `lid: hp` is now `lid: health`, because the field was renamed;
+/// - `position` was typed whole and is now `position.y`, or the reverse;
+/// - `children[end]` is now `children[after lamp]`, and inserts the same object.
+class override_matcher {
+public:
+    using node = json_tape::node;
+
+    /// `instance` is a JSON object of the new text. The arguments must outlive the matcher.
+    KEEL_API override_matcher(const json_tape& new_tape, node instance,
+                              const rename_history& renames);
+
+    /// Given the value of an override in the old text, gives that in the new text, or `none`.
+    [[nodiscard]] KEEL_API node find(const json_tape& old_tape, node value) const;
+
+private:
+    const rename_history& renames_;
+    // Each of these gives the node of an override's value.
+    name_table by_name_;
+    /// For each place that has overrides inside it, the first of those.
+    name_table by_outer_place_;
+    name_table by_inserted_id_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/value_typer.hpp
+
+#include <cstddef>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Finds the type of a value that no field declares: an override, or a wire's constant.
+///
+/// The value may give its type, as `{"$type": "f32", "$value": 1}` and `{"$weak": "gate"}` do.
+/// Otherwise it is "bare", and its type follows from its JSON: `[1, 2.5]` is a list of `f64`. The
+/// loader converts that to the type that the program has.
+class value_typer {
+public:
+    using node = json_tape::node;
+    using kind = json_tape::kind;
+
+    value_typer(text_input& in, type_resolver& resolver) noexcept
+        : in_(in), tape_(in.tape), resolver_(resolver) {}
+
+    /// Whether the value gives its type.
+    [[nodiscard]] KEEL_API static bool has_type(const json_tape& tape, node at);
+
+    /// Sets `type`, and `value` to the node that is to be read as that type. `current` is the
+    /// program's type for the value, or null. It has no effect on a bare value.
+    [[nodiscard]] KEEL_API bool find_type(node at, const shape* current, draft_type& type,
+                                          node& value);
+
+private:
+    /// Reads the type of `{"$ref": ...}`, `{"$weak": ...}` or `{"$asset": ...}`.
+    inline bool read_short_form(node at, type_code code, draft_type& type, node& value);
+
+    // Each of these finds one type for all the bare `values`.
+
+    inline bool infer(json_nodes values, draft_type& type, std::size_t depth);
+    inline bool infer_sequence(const json_nodes& arrays, draft_type& type, std::size_t depth);
+    inline bool infer_struct(const json_nodes& objects, draft_type& type, std::size_t depth);
+    [[nodiscard]] inline type_code infer_number(const json_nodes& numbers) const;
+
+    /// The kind of a node, where `{"$bytes": ...}` counts as a string.
+    [[nodiscard]] inline kind kind_of(node at) const;
+
+    /// The first value that is not null and differs in kind from one before it, or `none`.
+    [[nodiscard]] inline node find_odd_one(const json_nodes& values) const;
+
+    KEEL_COLD inline bool fail_reserved_key(node key, std::size_t depth);
+
+    text_input& in_;
+    const json_tape& tape_;
+    type_resolver& resolver_;
+};
 
 } // namespace keel::inline KEEL_ABI::detail
 
@@ -3565,34 +3967,6 @@ private:
 
 } // namespace keel::inline KEEL_ABI::detail
 
-// ---- keel/json/rename_history.hpp
-
-#include <string_view>
-#include <unordered_map>
-
-namespace keel::inline KEEL_ABI::detail {
-
-/// Every `keel::renamed` and `keel::formerly` of a program, so that a comment can follow a field, a
-/// signal or a slot to its new name. It does not record which class a name belongs to.
-class rename_history {
-public:
-    /// Collects them from the catalog's classes, from `root` unless that is null, and from all the
-    /// types inside those.
-    KEEL_API rename_history(const catalog& types, const shape* root);
-
-    /// The name itself, and then every name that it was renamed to, directly or in several steps.
-    [[nodiscard]] KEEL_API vector<std::string_view> names_since(std::string_view name) const;
-
-private:
-    /// Records one type's renamings, and adds the types inside it to `pending`.
-    inline void add(const shape& type, vector<const shape*>& pending);
-
-    /// From an old name to a newer one.
-    std::unordered_multimap<std::string_view, std::string_view> names_;
-};
-
-} // namespace keel::inline KEEL_ABI::detail
-
 // ---- keel/json/comment_mover.hpp
 
 #include <array>
@@ -3625,6 +3999,7 @@ private:
         value,        ///< Any saved value. Its `container_kind` says more.
         list,         ///< A table's `"$rows"`.
         outline,      ///< The outermost object, with keel's own keys.
+        instance,     ///< An instance of a prefab.
         wire,         ///< One wire.
         schema,       ///< The `"schema"`.
         definitions,  ///< The schema's `"structs"` or `"enums"`.
@@ -3666,6 +4041,9 @@ private:
 
     inline void match_by_key(const match& both);
 
+    /// `olds` are the values of an instance whose keys the new text lacks.
+    inline void match_overrides(const json_nodes& olds, node to);
+
     /// For a map. Either text may have it as an object, or as an array of `[key, value]`.
     inline void match_entries(node from, node to);
 
@@ -3700,6 +4078,64 @@ namespace keel::inline KEEL_ABI::detail {
 /// `find_comments` finds it with the same item again. An array or an object on one line gets a line
 /// for each item if it gets a comment.
 KEEL_API std::string insert_comments(const json_tape& printed, const comment_map& comments);
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/instance_index.hpp
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// A field that an instance's record has: an override, or one of keel's own, such as `$prefab`.
+struct instance_field {
+    std::string_view name;
+    const saved_type* type;
+    std::span<const std::byte> bytes;
+};
+
+/// Finds a message's instances, and the member stubs that the text lists with each.
+///
+/// An object of the class `keel.instance` that is not laid out as docs/format.md says does not
+/// count as an instance here. It is printed like any other object, so nothing of it is lost.
+class instance_index {
+public:
+    /// The arguments must outlive it.
+    KEEL_API instance_index(const saved_message& message, const body_index& index);
+
+    [[nodiscard]] bool is_instance(object_id object) const noexcept {
+        return !entries_.empty() && entries_[object] == object;
+    }
+
+    /// The object whose entry in `"objects"` stands for this one. That is the instance of a member
+    /// stub, and any other object itself.
+    [[nodiscard]] object_id entry_of(object_id object) const noexcept {
+        return entries_.empty() || entries_[object] == 0 ? object : entries_[object];
+    }
+
+    /// In the order of its record.
+    [[nodiscard]] KEEL_API vector<instance_field> fields_of(object_id instance) const;
+
+private:
+    inline void add_if_regular(object_id object);
+
+    /// Whether the class has the name, the base and the fields of an instance.
+    [[nodiscard]] inline static bool has_instance_layout(const saved_definition& type);
+
+    /// Whether the text can spell the object as a key of `"$members"`.
+    [[nodiscard]] inline bool is_unlisted_stub(object_id object) const;
+
+    /// Gives the stubs to the instance. If that fails for one, it gets none.
+    inline bool add_members(object_id instance, const instance_field& members);
+
+    const saved_message& message_;
+    const body_index& index_;
+    /// By the number of an instance or of one of its stubs: the instance. Zero for other objects,
+    /// and empty if the message has no instance.
+    vector<object_id> entries_;
+};
 
 } // namespace keel::inline KEEL_ABI::detail
 
@@ -3789,6 +4225,52 @@ private:
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/json/instance_printer.hpp
+
+#include <cstddef>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Prints an instance of a prefab, with a line for each override. Its class is not in the schema,
+/// so each value shows its own type. `value_typer` reads these spellings.
+class instance_printer {
+public:
+    /// The arguments must outlive the printer.
+    instance_printer(json_layout& out, const saved_message& message,
+                     const instance_index& instances, const schema_printer& schema,
+                     value_printer& values) noexcept
+        : out_(out), message_(message), instances_(instances), schema_(schema), values_(values) {}
+
+    /// Prints all of an instance but its id and its wires. False if the `value_printer` has failed.
+    KEEL_API bool print(json_layout::group& fields, object_id instance);
+
+private:
+    /// A typed value with more bytes than this in the binary form takes several lines.
+    static constexpr std::size_t most_bytes_in_line = 256;
+    /// So does a list with more handles than this.
+    static constexpr std::size_t most_handles_in_line = 16;
+
+    inline void print_members(const instance_field& members);
+    inline bool print_override(const instance_field& field);
+
+    /// Whether the value alone tells a reader its type.
+    [[nodiscard]] inline static bool is_bare(const instance_field& field) noexcept;
+
+    /// Prints a handle or a list of them.
+    inline bool print_handles(const instance_field& field);
+
+    /// Prints `{"$type": ..., "$value": ...}`.
+    inline bool print_typed(const instance_field& field);
+
+    json_layout& out_;
+    const saved_message& message_;
+    const instance_index& instances_;
+    const schema_printer& schema_;
+    value_printer& values_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/json/wire_printer.hpp
 
 #include <cstddef>
@@ -3796,12 +4278,14 @@ private:
 namespace keel::inline KEEL_ABI::detail {
 
 /// Prints the `"$wires"` of a text's objects. Each wire is listed by the newer of its two ends. So
-/// a branch that adds an object and wires it to old ones changes none of their lines.
+/// a branch that adds an object and wires it to old ones changes none of their lines. An instance
+/// stands for the objects inside it.
 class wire_printer {
 public:
     /// The arguments must outlive the printer.
     KEEL_API wire_printer(json_layout& out, const saved_message& message, const body_index& index,
-                          const schema_printer& schema, value_printer& values);
+                          const instance_index& instances, const schema_printer& schema,
+                          value_printer& values);
 
     /// Adds the key and the wires to an object's fields, if it lists any. Call it for each object
     /// in the order of the text. False if the `value_printer` has failed.
@@ -3824,7 +4308,7 @@ private:
         return next_ != listed_.size() && listed_[next_].listed_by == object;
     }
 
-    inline void assign_wires();
+    inline void assign_wires(const instance_index& instances);
     KEEL_API bool print_listed(json_layout::group& fields, object_id object);
     inline bool print_wire(const listed_wire& listed);
     inline bool print_constants(const saved_wire& wire);
@@ -4029,7 +4513,7 @@ private:
     inline void print_conversions(json_layout::group& file);
 
     /// Prints the indices of the parameters that a slot may change.
-    inline void print_references(json_layout::group& member, std::span<const std::size_t> indices);
+    inline void print_references(json_layout::group& member, slice<const std::size_t> indices);
 
     inline void print_class(const class_info& info);
     inline void print_members(json_layout::group& owner, std::string_view key,
@@ -4131,7 +4615,7 @@ void catalog_printer::print_conversions(json_layout::group& file) {
 }
 
 void catalog_printer::print_references(json_layout::group& member,
-                                       std::span<const std::size_t> indices) {
+                                       slice<const std::size_t> indices) {
     if (!indices.empty()) {
         member.key("by_reference");
         json_layout::group all{out_, '[', json_layout::one_line};
@@ -4344,7 +4828,11 @@ void file_checker::find_problems(const catalog& types, std::span<const std::byte
         text_parser parser{types, *tape, options};
         result<void> loaded = with_new_root([&](const root_target& root) {
             return parser.read(root.type, [&](const frame& message, const draft_writer&) {
-                return loader{types, options, loader::scope::file}.read(message, root);
+                return load_message(types, message, options, root,
+                                    [&](const frame& whole, const root_target& into) {
+                                        return loader{types, options, loader::scope::file}.read(
+                                            whole, into);
+                                    });
             });
         });
         mistake = parser.mistake();
@@ -4485,6 +4973,25 @@ std::string key_of_field(std::string_view name) {
     return name.starts_with('$') ? concatenate({"$", name}) : std::string{name};
 }
 
+bool is_insertion(std::string_view name) noexcept {
+    if (!name.ends_with(']')) {
+        return false;
+    }
+    std::size_t bracket = 0;
+    bool is_quoted = false;
+    for (std::size_t index = 0; index < name.size(); ++index) {
+        if (is_quoted && name[index] == '\\') {
+            ++index;
+        } else if (name[index] == '"') {
+            is_quoted = !is_quoted;
+        } else if (!is_quoted && name[index] == '[') {
+            bracket = index;
+        }
+    }
+    const std::string_view last = name.substr(bracket);
+    return last == "[end]" || last == "[first]" || last.starts_with("[after ");
+}
+
 std::string numbered_key(std::string name, name_counts& uses) {
     for (std::size_t use = ++uses[name]; use != 1; use = ++uses[name]) {
         name += concatenate({"#", use});
@@ -4567,9 +5074,12 @@ bool saved_message::read_objects(binary_reader& in, const section_table& section
     reserve_to_fill(classes_, listed.size());
     for (message_cursor each{listed.data()}; each.next != listed.data() + listed.size();) {
         const std::uint32_t index = classes_.push_back(static_cast<std::uint32_t>(each.count()));
-        if (saved_lineage& lineage = lineages_[index];
-            lineage.levels.empty() && !lineage.gather(in, *types.get()->definitions[index])) {
-            return false;
+        if (saved_lineage& lineage = lineages_[index]; lineage.levels.empty()) {
+            const saved_definition& type = *types.get()->definitions[index];
+            has_instances = has_instances || type.name == instance_class;
+            if (!lineage.gather(in, type)) {
+                return false;
+            }
         }
     }
     return true;
@@ -4634,14 +5144,33 @@ bool body_index::needs_index(const saved_message& message) noexcept {
 bool body_index::pass_records(const saved_message& message) {
     reserve_to_fill(records_, message.object_count());
     records_.resize(message.object_count());
+    first_bounds_.resize(message.has_instances ? message.object_count() : 0);
     for (std::size_t left = records_.size(); left != 0; --left) {
         const object_id object = in_.object_number();
         records_[object - 1] = in_.next;
+        if (message.has_instances && message.class_of(object).name == instance_class) {
+            if (!pass_instance(message, object)) {
+                return false;
+            }
+            continue;
+        }
         for (const saved_type* const field : message.lineage_of(object).fields) {
             if (!pass(*field, 0)) {
                 return false;
             }
         }
+    }
+    return true;
+}
+
+bool body_index::pass_instance(const saved_message& message, object_id object) {
+    first_bounds_[object - 1] = field_bounds_.size();
+    field_bounds_.push_back(in_.next);
+    for (const saved_type* const field : message.lineage_of(object).fields) {
+        if (!pass(*field, 0)) {
+            return false;
+        }
+        field_bounds_.push_back(in_.next);
     }
     return true;
 }
@@ -5273,7 +5802,7 @@ bool fits_one_line(type_code code, const vector<saved_type>& parts) noexcept {
     constexpr std::size_t most = 4;
     const auto is_simple = [is_tuple = code == type_code::tuple](const saved_type& part) {
         const type_code inner = value_type_of(part).code;
-        return is_number(inner) ||
+        return is_number(inner) || part.name == link_field ||
                (is_tuple && (inner < type_code::list || inner == type_code::enumeration));
     };
     return parts.size() <= most && std::all_of(parts.begin(), parts.end(), is_simple);
@@ -5971,6 +6500,12 @@ void draft_writer::write_type(binary_writer& out, const draft_type& type) {
     std::for_each(type.extras.begin(), type.extras.end(), write_part);
 }
 
+bool draft_writer::has_class(std::string_view name) const noexcept {
+    return std::any_of(defined_.begin(), defined_.end(), [name](const entry& each) {
+        return each.type->code == type_code::object && each.type->name == name;
+    });
+}
+
 void draft_writer::write_definitions(binary_writer& out, vector<source_mark>& marks) {
     // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile
     for (std::size_t index = 0; index < defined_.size(); ++index) {
@@ -6160,7 +6695,7 @@ bool problem_finder::record_and_remove(const error& cause, text_mistake mistake)
     // An error is not the file's fault if an earlier removal has caused it.
     const bool is_caused_by_removal =
         (mistake == text_mistake::unowned_object && has_removed_owner_) ||
-        (unknown_id != json_tape::none && removed_ids_.contains(tape_.string(unknown_id)));
+        (unknown_id != json_tape::none && was_removed(tape_.string(unknown_id)));
     if (!is_caused_by_removal && !(section == "schema" && is_repeated(cause))) {
         found_.push_back(cause);
     }
@@ -6198,10 +6733,8 @@ void problem_finder::remove_from_object(const json_nodes& path, node unknown_id)
         return;
     }
     has_removed_owner_ = true;
-    if (key == "$id" || key == "$class") {
-        if (const node id = tape_.find(path[1], "$id"); tape_.is(id, kind::string)) {
-            removed_ids_.insert(tape_.string(id));
-        }
+    if (key == "$id" || key == "$class" || key == prefab_field) {
+        note_removal(path[1]);
         tape_.erase_element(path[1]);
     } else if (unknown_id != json_tape::none) {
         tape_.replace_string_with_null(unknown_id);
@@ -6214,10 +6747,101 @@ void problem_finder::remove_from_object(const json_nodes& path, node unknown_id)
     }
 }
 
+void problem_finder::note_removal(node object) {
+    const node id = tape_.find(object, "$id");
+    if (!tape_.is(id, kind::string)) {
+        return;
+    }
+    removed_ids_.insert(tape_.string(id));
+    if (tape_.find(object, prefab_field) == json_tape::none) {
+        return;
+    }
+    if (std::string prefix = prefix_of_instance(tape_, object); !prefix.empty()) {
+        removed_prefixes_.push_back(std::move(prefix));
+    }
+    if (const node members = tape_.find(object, members_field); tape_.is(members, kind::object)) {
+        for (const node each : tape_.values_in(members)) {
+            removed_ids_.insert(tape_.string(each - 1));
+        }
+    }
+}
+
+bool problem_finder::was_removed(std::string_view id) const {
+    return removed_ids_.contains(id) ||
+           std::any_of(removed_prefixes_.begin(), removed_prefixes_.end(),
+                       [id](const std::string& prefix) { return id.starts_with(prefix); });
+}
+
 bool problem_finder::is_repeated(const error& cause) const {
     return std::any_of(found_.begin(), found_.end(), [&](const error& each) {
         return each.code() == cause.code() && each.reason() == cause.reason();
     });
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/implied_definitions.ipp
+
+namespace keel::inline KEEL_ABI::detail {
+
+draft_definition& implied_definitions::class_with(std::string_view name, draft_definition* base,
+                                                  const vector<draft_field>& fields,
+                                                  json_tape::node source) {
+    return find_or_add(type_code::object, name, base, fields, source);
+}
+
+draft_definition& implied_definitions::find_or_add(type_code code, std::string_view name,
+                                                   draft_definition* base,
+                                                   const vector<draft_field>& fields,
+                                                   json_tape::node source) {
+    signature_.clear();
+    add_number(static_cast<std::size_t>(code));
+    add_name(name);
+    add_number(base == nullptr ? 0 : base->number + 1);
+    for (const draft_field& each : fields) {
+        add_name(each.name);
+        add_number(each.is_omissible ? 1 : 0);
+        add_type(each.type);
+    }
+    draft_definition*& known = by_signature_[signature_];
+    if (known == nullptr) {
+        known = &add_definition(definitions_);
+        known->code = code;
+        known->name = name;
+        known->source = source;
+        known->fields = fields;
+        if (base != nullptr) {
+            known->bases.push_back(base);
+        }
+    }
+    return *known;
+}
+
+void implied_definitions::add_number(std::size_t number) {
+    for (; number >= 0x80; number >>= 7U) {
+        signature_ += static_cast<char>(number | 0x80U);
+    }
+    signature_ += static_cast<char>(number);
+}
+
+void implied_definitions::add_name(std::string_view name) {
+    add_number(name.size());
+    signature_ += name;
+}
+
+void implied_definitions::add_type(const draft_type& type) {
+    add_number(static_cast<std::size_t>(type.code));
+    if (type.definition != nullptr) {
+        add_number(type.definition->number);
+    } else if (type.code >= type_code::list) {
+        add_number(type.is_wide_string ? 1 : 0);
+        add_number(type.length);
+        add_number(type.parts.size());
+        for (const draft_type& part : type.parts) {
+            add_name(part.name);
+            add_type(part);
+        }
+    }
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -6344,7 +6968,7 @@ const field_shape* find_program_field(const draft_definition& type, std::string_
         }
         return nullptr;
     };
-    return find_renamed(name, span_of(type.program_types), find);
+    return find_renamed(name, slice_of(type.program_types), find);
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -6577,7 +7201,7 @@ bool type_resolver::find_field(draft_definition& type, std::string_view name, no
     }
     const field_shape* const current = find_program_field(type, name);
     const vector<const field_conversion*> conversions =
-        find_conversions_of(name, current, {}, span_of(type.program_types));
+        find_conversions_of(name, current, {}, slice_of(type.program_types));
     const bool is_former_name =
         !conversions.empty() && (current == nullptr || current->notes.name != name);
     if (current != nullptr && !is_former_name) {
@@ -6603,7 +7227,7 @@ bool type_resolver::find_field(draft_definition& type, std::string_view name, no
     }
     // The loader drops a retired field even with unknown::keep, so that one needs no type.
     const bool is_dropped =
-        !is_for_document && (type.is_retired || is_retired(name, span_of(type.program_types)));
+        !is_for_document && (type.is_retired || is_retired(name, slice_of(type.program_types)));
     return is_dropped ||
            fail_untyped(key, "the field", name, errc::unknown_name, suggest_field(type, name));
 }
@@ -6625,7 +7249,7 @@ std::string type_resolver::suggest_name(node at, errc code) const {
 
 void type_resolver::choose_type(const draft_definition& type, draft_field& field, node value) {
     for (const field_conversion* const each : find_conversions_of(
-             field.name, find_program_field(type, field.name), {}, span_of(type.program_types))) {
+             field.name, find_program_field(type, field.name), {}, slice_of(type.program_types))) {
         if (!could_be(value, field.type.code) && could_be(value, each->old_type().code)) {
             field.type = program.from_shape(each->old_type());
         }
@@ -6911,6 +7535,83 @@ std::size_t alternative_finder::index_of_label(const draft_type& variant,
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/json/text_instances.ipp
+
+#include <algorithm>
+
+namespace keel::inline KEEL_ABI::detail {
+
+std::string prefix_of_instance(const json_tape& tape, json_tape::node instance) {
+    const json_tape::node given = tape.find(instance, prefix_field);
+    return tape.is(given, json_tape::kind::string)
+               ? std::string{tape.string(given)}
+               : concatenate({tape.find_string(instance, "$id"), "/"});
+}
+
+text_instance& text_instances::of(const text_object& object) noexcept {
+    return *std::partition_point(all.begin(), all.end(), [&](const text_instance& each) {
+        return each.source < object.source;
+    });
+}
+
+text_member* text_instances::find_member(std::string_view id) const noexcept {
+    const name_table::entry* const known = member_indices_.find(id);
+    return known == nullptr ? nullptr : members[known->second].get();
+}
+
+text_member& text_instances::add_member(const json_tape& tape, text_instance& owner, node id,
+                                        draft_definition& type) {
+    const std::size_t index = members.size();
+    const auto number = static_cast<object_id>(object_count + index + 1);
+    text_member& added = *members.push_back(make_box<text_member>());
+    added = {{owner.source, 0, &type, number, true, text_object::role::member}, id};
+    member_indices_[tape.string(id)] = index;
+    owner.members.push_back(&added);
+    return added;
+}
+
+bool text_instances::find_or_add_member(text_input& in, node id, text_object*& found) {
+    const std::string_view text = in.tape.string(id);
+    if (text_member* const known = find_member(text)) {
+        found = &known->object;
+        return true;
+    }
+    if (!detail::exchange(has_indexed_owners_, true)) {
+        index_owners(in.tape);
+    }
+    const name_table::entry* owner = by_inner_id_.find(text);
+    for (std::size_t index = 0; owner == nullptr && index < prefix_lengths_.size(); ++index) {
+        const std::size_t length = prefix_lengths_[index];
+        if (!in.spend_effort(id, length < text.size() ? 1 + (length / 16) : 1)) {
+            return false;
+        }
+        owner = length < text.size() ? by_prefix_.find(text.substr(0, length)) : nullptr;
+    }
+    found = owner == nullptr
+                ? nullptr
+                : &add_member(in.tape, all[owner->second], id, *type_without_class).object;
+    return true;
+}
+
+void text_instances::index_owners(const json_tape& tape) {
+    for (std::size_t index = 0; index < all.size(); ++index) {
+        if (const std::string& prefix = all[index].prefix; !prefix.empty()) {
+            by_prefix_.insert({prefix, index});
+            prefix_lengths_.push_back(prefix.size());
+        }
+        for (const node id : tape.values_in(tape.find(all[index].source, ids_field))) {
+            if (tape.is(id, json_tape::kind::string)) {
+                by_inner_id_.insert({tape.string(id), index});
+            }
+        }
+    }
+    detail::sort(prefix_lengths_, [](std::size_t left, std::size_t right) { return left > right; });
+    prefix_lengths_.shorten(static_cast<std::size_t>(
+        std::unique(prefix_lengths_.begin(), prefix_lengths_.end()) - prefix_lengths_.begin()));
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/json/text_ids.ipp
 
 #include <algorithm>
@@ -6924,6 +7625,12 @@ inline bool have_same_layout(const draft_type& left, const draft_type& right) {
     return &left == &right || (left.code == right.code && left.length == right.length &&
                                std::equal(left.parts.begin(), left.parts.end(), right.parts.begin(),
                                           right.parts.end(), have_same_layout));
+}
+
+bool fail_repeated_id(text_input& in, json_tape::node id, json_tape::node earlier) {
+    return in.fail(id, errc::bad_text,
+                   {"the id \"", in.tape.string(id), "\" is already that of the object on line ",
+                    in.locate({errc::bad_text, ""}, earlier).line().value_or(0)});
 }
 
 void text_ids::reserve(std::size_t count) {
@@ -6962,6 +7669,7 @@ const text_object* text_ids::make_index() noexcept {
 
 void text_ids::release() noexcept {
     objects = {};
+    instances = {};
     id_bytes_ = {};
     places_ = {};
 }
@@ -7040,10 +7748,18 @@ bool text_ids::find_mentions(text_input& in, node value, bool is_in_table, json_
     return true;
 }
 
+bool text_ids::find_member(text_input& in, node id, text_object*& found) {
+    return instances.find_or_add_member(in, id, found) &&
+           (found != nullptr || fail_unknown_id(in, id));
+}
+
 bool text_ids::fail_unknown_id(text_input& in, node id) const {
     nearest_name nearest{in.tape.string(id)};
     for (const text_object& each : objects) {
         nearest.offer(id_of(each));
+    }
+    for (const box<text_member>& each : instances.members) {
+        nearest.offer(in.tape.string(each->id));
     }
     in.mistake = text_mistake::unknown_id;
     return in.fail(id, errc::bad_text,
@@ -7053,8 +7769,6 @@ bool text_ids::fail_unknown_id(text_input& in, node id) const {
 } // namespace keel::inline KEEL_ABI::detail
 
 // ---- keel/json/field_finder.ipp
-
-#include <span>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -7100,8 +7814,8 @@ bool field_finder::match_keys(draft_definition& type, node object, std::size_t f
 }
 
 bool field_finder::match_positions(draft_definition& type, node array, std::size_t first) {
-    const std::span<const field_shape> current =
-        type.program_types.empty() ? std::span<const field_shape>{} : type.program_types[0]->fields;
+    const slice<const field_shape> current =
+        type.program_types.empty() ? slice<const field_shape>{} : type.program_types[0]->fields;
     const std::size_t count = tape_.is(array, kind::array) ? tape_.count(array) : 0;
     const bool is_declared = count == type.fields.size();
     if (!tape_.is(array, kind::array) ||
@@ -7600,6 +8314,9 @@ bool value_parser::read_by_type(draft_type& type, node at) {
             out.put_string({});
             return true;
         }
+        if (in_.assets != nullptr) {
+            in_.assets->push_back(at);
+        }
         [[fallthrough]];
     case type_code::string:
         return scalars_.read_string(at);
@@ -7825,6 +8542,207 @@ bool value_parser::read_variant(draft_type& type, node at) {
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/json/instance_parser.ipp
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <string>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The keys of an instance that are not overrides.
+inline constexpr std::array<std::string_view, 7> instance_keys{
+    "$id", "$class", "$wires", prefab_field, prefix_field, ids_field, members_field};
+
+bool instance_parser::list(node at, node id) {
+    const node prefab = tape_.find(at, prefab_field);
+    node name = tape_.find(at, "$class");
+    node prefix = tape_.find(at, prefix_field);
+    if (!tape_.is(prefab, kind::string) || tape_.string(prefab).empty()) {
+        return in_.fail_type(prefab, "the key of a prefab, such as \"crate.keel\"", errc::bad_text);
+    }
+    if ((name != json_tape::none && !in_.require_string(at, "$class", name)) ||
+        (prefix != json_tape::none && !in_.require_string(at, prefix_field, prefix))) {
+        return false;
+    }
+    ids_.instances.all.push_back({at, ids_.objects.size(), prefix_of_instance(tape_, at)});
+    ids_.add(at, tape_.string(id), member_type(name));
+    ids_.objects.back().what = text_object::role::instance;
+    return true;
+}
+
+draft_definition& instance_parser::member_type(node name) {
+    if (!tape_.is(name, kind::string)) {
+        return resolver_.implied.class_with(member_class, nullptr, {}, 0);
+    }
+    draft_definition& base = resolver_.implied.class_with(tape_.string(name), nullptr, {}, name);
+    draft_definition& type = resolver_.implied.class_with(member_class, &base, {}, name);
+    // With the program's class, a bare constant of a wire can take the type of its parameter.
+    if (const class_info* const info =
+            type.program_types.empty() ? resolver_.types.find_saved(base.name) : nullptr) {
+        type.program_types = lineage_shapes(*info);
+    }
+    return type;
+}
+
+bool instance_parser::list_members() {
+    text_instances& instances = ids_.instances;
+    if (instances.all.empty()) {
+        return true;
+    }
+    instances.object_count = ids_.objects.size();
+    instances.type_without_class = &member_type(json_tape::none);
+    return std::all_of(instances.all.begin(), instances.all.end(), [this](text_instance& each) {
+        const node listed = tape_.find(each.source, members_field);
+        return listed == json_tape::none ||
+               (in_.expect(listed, kind::object,
+                           R"(ids with their classes, as in {"crate/lid": "Node"})") &&
+                tape_.for_each_item(listed, [&](node key) { return list_member(each, key); }));
+    });
+}
+
+bool instance_parser::list_member(text_instance& owner, node key) {
+    if (!tape_.is(key + 1, kind::null) &&
+        !in_.expect(key + 1, kind::string, "the name of a class, or null")) {
+        return false;
+    }
+    if (const text_object* const earlier = ids_.find(tape_.string(key))) {
+        return fail_repeated_id(in_, key, tape_.find(earlier->source, "$id"));
+    }
+    if (const text_member* const earlier = ids_.instances.find_member(tape_.string(key))) {
+        return fail_repeated_id(in_, key, earlier->id);
+    }
+    ids_.instances.add_member(tape_, owner, key, member_type(key + 1));
+    return true;
+}
+
+bool instance_parser::read(text_object& object, value_parser& values) {
+    const text_instance& instance = ids_.instances.of(object);
+    fields_.clear();
+    values_.clear();
+    add_own_fields(instance);
+    if (!in_.spend_effort(object.source, tape_.end_of(object.source) - object.source) ||
+        !tape_.for_each_item(object.source, [this](node key) { return add_override(key); })) {
+        return false;
+    }
+    draft_definition* const base = object.type->bases.empty() ? nullptr : object.type->bases[0];
+    object.type = &resolver_.implied.class_with(instance_class, base, fields_, object.source);
+    for (std::size_t index = 0; index < values_.size(); ++index) {
+        draft_field& field = object.type->fields[index];
+        if (field.name == members_field) {
+            values.out.put_varint(instance.members.size());
+            for (const text_member* const each : instance.members) {
+                values.out.put(each->object.number);
+            }
+        } else if (!values.read(field.type, values_[index])) {
+            return in_.errors.blame_field(field.name);
+        }
+    }
+    return true;
+}
+
+void instance_parser::add_own_fields(const text_instance& instance) {
+    const auto add = [&](std::string_view name, type_code code) -> draft_type* {
+        const node value = tape_.find(instance.source, name);
+        if (value == json_tape::none && (name != members_field || instance.members.empty())) {
+            return nullptr;
+        }
+        values_.push_back(value);
+        return &fields_.push_back({name, {code}, instance.source}).type;
+    };
+    add(prefab_field, type_code::asset);
+    add(prefix_field, type_code::string);
+    if (draft_type* const map = add(ids_field, type_code::map)) {
+        map->parts = {{type_code::string}, {type_code::string}};
+    }
+    if (draft_type* const stubs = add(members_field, type_code::list)) {
+        stubs->parts = {{type_code::ref}};
+    }
+}
+
+bool instance_parser::add_override(node key) {
+    const std::string_view name = tape_.string(key);
+    if (!is_override_name(name)) {
+        return std::find(instance_keys.begin(), instance_keys.end(), name) != instance_keys.end() ||
+               fail_reserved_key(key);
+    }
+    draft_type& type = fields_.push_back({name, {}, key}).type;
+    node& value = values_.push_back(key + 1);
+    if (is_array_of_ids(value) && is_insertion(name)) {
+        type = {type_code::list, 0, nullptr, {{type_code::ref}}};
+        return true;
+    }
+    return value_typer{in_, resolver_}.find_type(key + 1, nullptr, type, value) ||
+           in_.errors.blame_field(name);
+}
+
+bool instance_parser::is_array_of_ids(node at) const {
+    return tape_.is(at, kind::array) && tape_.for_each_item(at, [this](node each) {
+        return tape_.is(each, kind::string) || tape_.is(each, kind::null);
+    });
+}
+
+bool instance_parser::fail_reserved_key(node key) {
+    nearest_name nearest{tape_.string(key)};
+    for (const std::string_view each : instance_keys) {
+        nearest.offer(each);
+    }
+    return in_.fail(
+        key, errc::bad_text,
+        {"the key \"", tape_.string(key), "\" means nothing in an instance", nearest.hint()});
+}
+
+instance_parser::node instance_parser::find_path(std::string_view path) {
+    if (ids_.instances.all.empty() || path.empty()) {
+        return json_tape::none;
+    }
+    if (const text_member* const member = ids_.instances.find_member(path)) {
+        return member->id;
+    }
+    // An id may have dots of its own, so each dot may be the one that ends it.
+    node found = json_tape::none;
+    for (std::size_t end = path.size(); end != 0 && end != std::string_view::npos;
+         end = path.rfind('.', end - 1)) {
+        const text_object* const object = ids_.find(path.substr(0, end));
+        if (object != nullptr && object->what == text_object::role::instance) {
+            if (const node key = find_override(object->source, path.substr(end));
+                key != json_tape::none) {
+                return key;
+            }
+            found = tape_.find(object->source, prefab_field);
+        }
+        if (!in_.spend_effort(0, end / 16)) {
+            break;
+        }
+    }
+    return found;
+}
+
+instance_parser::node instance_parser::find_override(node instance, std::string_view place) const {
+    // The error has the name as a save would write it.
+    const auto without_spaces = [](std::string name) {
+        std::erase(name, ' ');
+        return name;
+    };
+    const std::string wanted = without_spaces(std::string{place.substr(place.empty() ? 0 : 1)});
+    const rename_history renames{resolver_.types, nullptr};
+    node found = json_tape::none;
+    std::size_t longest = 0;
+    for (const node value : tape_.values_in(instance)) {
+        for (const std::string& each : override_names_since(tape_.string(value - 1), renames)) {
+            if (const std::string name = without_spaces(each);
+                name.size() > longest && is_within(wanted, name)) {
+                longest = name.size();
+                found = value - 1;
+            }
+        }
+    }
+    return found;
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/json/wire_parser.ipp
 
 #include <algorithm>
@@ -7841,8 +8759,8 @@ bool wire_parser::read_list(node list, text_object* listed_by, text_ids& ids) {
 
 void wire_parser::sort() {
     std::sort(wires_.begin(), wires_.end(), [](const text_wire& left, const text_wire& right) {
-        return std::tie(left.sender, left.order, left.is_listed_elsewhere, left.source) <
-               std::tie(right.sender, right.order, right.is_listed_elsewhere, right.source);
+        return std::tie(left.sender->number, left.order, left.is_listed_elsewhere, left.source) <
+               std::tie(right.sender->number, right.order, right.is_listed_elsewhere, right.source);
     });
 }
 
@@ -7889,7 +8807,7 @@ bool wire_parser::read_wire(node at, text_object* listed_by, text_ids& ids) {
     if (!is_read) {
         return false;
     }
-    wire.is_listed_elsewhere = wire.sender != listed_by;
+    wire.is_listed_elsewhere = listed_by == nullptr || wire.sender->source != listed_by->source;
     wires_.push_back(std::move(wire));
     return true;
 }
@@ -7915,40 +8833,60 @@ bool wire_parser::read_constants(text_wire& wire) {
             tape_.for_each_item(with, [&](node each) { return read_constant(wire, each); }));
 }
 
-const shape* wire_parser::next_parameter(const text_wire& wire) const {
+vector<const port*> wire_parser::possible_slots(const text_wire& wire) {
     const draft_definition& type = *wire.target->type;
+    if (wire.target->what != text_object::role::ordinary && type.bases.empty()) {
+        const auto [known, is_new] = slots_by_name_.try_emplace(tape_.string(wire.slot_name));
+        if (is_new) {
+            for (const class_info* const each : resolver_.types.classes()) {
+                known->second.push_back(
+                    find_port(*each, known->first, member_kind::slot).value_or(nullptr));
+            }
+            detail::erase(known->second, nullptr);
+        }
+        return known->second;
+    }
     const class_info* const info = type.program_types.empty()
                                        ? nullptr
                                        : resolver_.types.find(type.program_types.back()->name);
     const port* const slot = find_renamed(
-        tape_.string(wire.slot_name), span_of(type.program_types), [&](std::string_view name) {
+        tape_.string(wire.slot_name), slice_of(type.program_types), [&](std::string_view name) {
             return info == nullptr ? nullptr
                                    : find_port(*info, name, member_kind::slot).value_or(nullptr);
         });
-    const shape* const wanted = slot != nullptr && wire.constants.size() < slot->parameters.size()
-                                    ? &slot->parameters[wire.constants.size()].type()
-                                    : nullptr;
+    return slot != nullptr ? vector<const port*>{slot} : vector<const port*>{};
+}
+
+const shape* wire_parser::next_parameter(const text_wire& wire) {
+    const shape* wanted = nullptr;
+    for (const port* const slot : possible_slots(wire)) {
+        if (wire.constants.size() < slot->parameters.size()) {
+            const shape& type = slot->parameters[wire.constants.size()].type();
+            if (wanted != nullptr && wanted != &type) {
+                return nullptr;
+            }
+            wanted = &type;
+        }
+    }
     return wanted != nullptr && wanted->actions->write != nullptr ? wanted : nullptr;
 }
 
 bool wire_parser::read_constant(text_wire& wire, node at) {
     const shape* const wanted = next_parameter(wire);
     constant& made = wire.constants.emplace_back();
-    if (const node type = tape_.find(at, "$type"); type != json_tape::none) {
-        return in_.expect_keys(at, {"$type", "$value"}) && in_.require(at, "$value", made.value) &&
-               resolver_.read_declared(type, made.type, wanted);
-    }
     if (tape_.is(at, kind::null)) {
         return true;
     }
-    made.value = at;
-    if (wanted != nullptr) {
+    const bool has_type = value_typer::has_type(tape_, at);
+    if (!has_type && wanted != nullptr) {
+        made.value = at;
         made.type = is_object_constant(*wanted) ? draft_type{type_code::weak}
                                                 : resolver_.program.from_shape(*wanted);
         return true;
     }
-    // The parameter is unknown or takes any value, so the type follows from the kind of JSON.
-    if (tape_.is_container(at)) {
+    // The parameter is unknown or takes any value, so the type follows from the kind of JSON. The
+    // class of an object in an instance may be known only to its prefab.
+    if (!has_type && tape_.is_container(at) && wire.target->what == text_object::role::ordinary) {
         return in_.fail(at, errc::unknown_name,
                         {resolver_.has_only_schema()
                              ? "this constant has no type; give it"
@@ -7956,21 +8894,14 @@ bool wire_parser::read_constant(text_wire& wire, node at) {
                                "or give the constant",
                          " as {\"$type\": ..., \"$value\": ...}"});
     }
-    if (!tape_.is_number(at)) {
-        made.type.code = tape_.is(at, kind::string) ? type_code::string : type_code::boolean;
-    } else if (const std::string_view digits = tape_.spelling(at);
-               parse_integer<std::int64_t>(digits) || parse_integer<std::uint64_t>(digits)) {
-        made.type.code = parse_integer<std::int64_t>(digits) ? type_code::i64 : type_code::u64;
-    } else {
-        made.type.code = type_code::f64;
-    }
-    return true;
+    return value_typer{in_, resolver_}.find_type(at, wanted, made.type, made.value);
 }
 
 } // namespace keel::inline KEEL_ABI::detail
 
 // ---- keel/json/text_outline.ipp
 
+#include <cstdint>
 #include <string_view>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -7987,12 +8918,11 @@ bool has_outline(const json_tape& tape) {
     const json_tape::node all = tape.find(0, "objects");
     return has(0, "keel") || has(0, "root") || has(0, "schema") ||
            (tape.is(all, json_tape::kind::array) && tape.end_of(all) != all + 1 &&
-            has(all + 1, "$class"));
+            (has(all + 1, "$class") || has(all + 1, prefab_field)));
 }
 
 bool text_outline::read(const shape* wanted) {
     const node schema = tape_.find(0, "schema");
-    const node version = tape_.find(0, "keel");
     const bool has_keel_keys = has_outline(tape_);
     // A value that owns no objects, such as a struct of settings, needs no "root" around it.
     if (!has_keel_keys && wanted != nullptr &&
@@ -8000,13 +8930,8 @@ bool text_outline::read(const shape* wanted) {
         root_type = resolver_.program.from_shape(*wanted);
         return true;
     }
-    if (version != json_tape::none && !tape_.is_number(version)) {
-        return in_.fail_type(version, "the text's version, as a number", errc::bad_text);
-    }
-    if (version != json_tape::none && whole_number(tape_, version) != any_number{text_version}) {
-        return in_.fail(version, errc::newer_format,
-                        {"the file has text version ", tape_.describe(version),
-                         " and this keel reads ", text_version, "; update the program"});
+    if (!check_version(tape_.find(0, "keel"))) {
+        return false;
     }
     if (!has_keel_keys) {
         return in_.fail(0, errc::foreign_file,
@@ -8018,6 +8943,21 @@ bool text_outline::read(const shape* wanted) {
            read_root_type(tape_.find(schema, "root"), wanted) &&
            list_arrays(tape_.find(0, "arrays")) && list_objects(tape_.find(0, "objects")) &&
            list_wires() && list_ports(tape_.find(0, "ports"));
+}
+
+bool text_outline::check_version(node version) {
+    if (version == json_tape::none) {
+        return true;
+    }
+    if (!tape_.is_number(version)) {
+        return in_.fail_type(version, "the text's version, as a number", errc::bad_text);
+    }
+    std::int64_t number = 0;
+    return (get_whole_number(tape_, version, number) && number >= first_text_version &&
+            number <= newest_text_version) ||
+           in_.fail(version, errc::newer_format,
+                    {"the file has text version ", tape_.describe(version),
+                     " and this keel reads up to ", newest_text_version, "; update the program"});
 }
 
 bool text_outline::read_root_type(node declared, const shape* wanted) {
@@ -8053,7 +8993,11 @@ bool text_outline::list_objects(node all) {
         tape_.for_each_item(all, [this](node each) { return list_object(each); });
     // A repeated id is earlier in the text than an error that has ended the list.
     const text_object* const repeated = ids.make_index();
-    return repeated == nullptr ? is_listed : fail_repeated_id(*repeated);
+    if (repeated != nullptr) {
+        return fail_repeated_id(in_, tape_.find(repeated->source, "$id"),
+                                tape_.find(ids.find(ids.id_of(*repeated))->source, "$id"));
+    }
+    return is_listed && instances.list_members();
 }
 
 bool text_outline::list_object(node at) {
@@ -8063,17 +9007,26 @@ bool text_outline::list_object(node at) {
     tape_.prefetch_beyond(at);
     node id = json_tape::none;
     node type = json_tape::none;
+    bool is_instance = false;
     tape_.for_each_item(at, [&](node key) {
         const std::string_view name = tape_.string(key);
+        if (!name.starts_with('$')) {
+            return true;
+        }
         if (name == "$id") {
             id = key + 1;
         } else if (name == "$class") {
             type = key + 1;
         } else if (name == "$wires") {
             wire_lists_.push_back({ids.objects.size(), key + 1});
+        } else if (name == prefab_field) {
+            is_instance = true;
         }
         return true;
     });
+    if (is_instance) {
+        return in_.require_string(at, "$id", id) && instances.list(at, id);
+    }
     draft_definition* definition = nullptr;
     if (!(tape_.is(id, kind::string) || in_.require_string(at, "$id", id)) ||
         !(tape_.is(type, kind::string) || in_.require_string(at, "$class", type)) ||
@@ -8082,14 +9035,6 @@ bool text_outline::list_object(node at) {
     }
     ids.add(at, tape_.string(id), *definition);
     return true;
-}
-
-bool text_outline::fail_repeated_id(const text_object& repeated) {
-    const std::string_view id = ids.id_of(repeated);
-    const error earlier = in_.locate({errc::bad_text, ""}, tape_.find(ids.find(id)->source, "$id"));
-    return in_.fail(
-        tape_.find(repeated.source, "$id"), errc::bad_text,
-        {"the id \"", id, "\" is already that of the object on line ", earlier.line().value_or(0)});
 }
 
 bool text_outline::list_ports(node all) {
@@ -8188,6 +9133,7 @@ result<void> text_parser::write_message() {
     for (auto& each : outline_.ids.arrays) {
         each.second = {each.second.key};
     }
+    const std::size_t member_count = outline_.ids.instances.members.size();
     value_parser values{in_, resolver_, outline_.ids, alternatives_,
                         json_depth_limit(options_.limits.nesting)};
     // A later pass uses the memory of the one before it.
@@ -8205,6 +9151,10 @@ result<void> text_parser::write_message() {
     if (!number_owned_objects() || !outline_.wires.write(wires, wire_marks, values, schema_) ||
         !check_arrays_are_used()) {
         return in_.failure();
+    }
+    // An instance's record lists its stubs, and may come before the first mention of one.
+    if (outline_.ids.instances.members.size() != member_count) {
+        resolver_.has_changed = true;
     }
     search_ = values.search;
     body_ = std::move(values.out.buffer());
@@ -8226,7 +9176,7 @@ result<void> text_parser::read_values(value_parser& values) {
     text_ids& ids = outline_.ids;
     vector<std::size_t>& pending = values.pending;
     while (!pending.empty()) {
-        const text_object& next = ids.objects[pending.back()];
+        text_object& next = ids.objects[pending.back()];
         pending.pop_back();
         // The objects are not read in the order of the text, so the processor cannot foresee them.
         if (pending.size() >= 2) {
@@ -8237,18 +9187,33 @@ result<void> text_parser::read_values(value_parser& values) {
         }
         ids.expect_after(next);
         values.out.put(next.number);
-        if (!values.read_fields(*next.type, next.source)) {
+        if (next.what == text_object::role::instance) [[unlikely]] {
+            if (!outline_.instances.read(next, values)) {
+                return failure(ids.id_of(next));
+            }
+        } else if (!values.read_fields(*next.type, next.source)) {
             return failure(next.type->name);
         }
     }
+    write_members(values.out);
     return {};
+}
+
+void text_parser::write_members(binary_writer& out) {
+    for (const box<text_member>& each : outline_.ids.instances.members) {
+        if (each->object.number != 0) {
+            out.put(each->object.number);
+        }
+    }
 }
 
 bool text_parser::fail_unowned(node id, std::string_view what) {
     // A document ignores unknown::skip.
+    const bool has_overrides = what == "object" && !outline_.ids.instances.all.empty();
     return in_.fail(
         id, errc::bad_text,
-        {"nothing owns the ", what, " \"", tape_.string(id), "\"; name it in a field that does, ",
+        {"nothing owns the ", what, " \"", tape_.string(id), "\"; name it in a field that does",
+         has_overrides ? R"( (as {"$ref": id} in an override), )" : ", ",
          resolver_.is_for_document ? "or remove it" : "remove it, or load with unknown::skip"});
 }
 
@@ -8263,11 +9228,20 @@ bool text_parser::number_owned_objects() {
         if (!each.is_owned) {
             unowned_.emplace_back(outline_.ids.id_of(each));
         }
-        const object_id number = each.is_owned ? ++count : 0;
-        resolver_.has_changed =
-            detail::exchange(each.number, number) != number || resolver_.has_changed;
+        number_object(each, each.is_owned, count);
+    }
+    text_instances& instances = outline_.ids.instances;
+    for (const box<text_member>& each : instances.members) {
+        const text_object& owner = outline_.ids.objects[instances.of(each->object).object];
+        number_object(each->object, owner.is_owned, count);
     }
     return true;
+}
+
+void text_parser::number_object(text_object& object, bool is_kept, object_id& count) {
+    const object_id number = is_kept ? ++count : 0;
+    resolver_.has_changed =
+        detail::exchange(object.number, number) != number || resolver_.has_changed;
 }
 
 bool text_parser::check_arrays_are_used() {
@@ -8290,18 +9264,35 @@ void text_parser::report_unowned() {
     }
 }
 
+void text_parser::list_objects(binary_writer& objects, binary_writer& ids) {
+    text_instances& instances = outline_.ids.instances;
+    for (const text_object& each : outline_.ids.objects) {
+        if (each.number == 0) {
+            continue;
+        }
+        objects.put_varint(schema_.define(*each.type, true));
+        ids.put_varint(each.number);
+        ids.put_string(outline_.ids.id_of(each));
+        if (each.what == text_object::role::instance) {
+            for (const text_member* const member : instances.of(each).members) {
+                ids.put_varint(member->object.number);
+                ids.put_string(tape_.string(member->id));
+            }
+        }
+    }
+    for (const box<text_member>& each : instances.members) {
+        if (each->object.number != 0) {
+            objects.put_varint(schema_.define(*each->object.type, true));
+        }
+    }
+}
+
 void text_parser::write_tables(binary_writer& wires, const vector<source_mark>& wire_marks) {
     binary_writer root;
     schema_.write_type(root, outline_.root_type);
     binary_writer objects;
     binary_writer ids;
-    for (const text_object& each : outline_.ids.objects) {
-        if (each.number != 0) {
-            objects.put_varint(schema_.define(*each.type, true));
-            ids.put_varint(each.number);
-            ids.put_string(outline_.ids.id_of(each));
-        }
-    }
+    list_objects(objects, ids);
     binary_writer definitions;
     vector<source_mark> definition_marks;
     schema_.write_definitions(definitions, definition_marks);
@@ -8312,6 +9303,9 @@ void text_parser::write_tables(binary_writer& wires, const vector<source_mark>& 
     add_section(section::objects, objects, {});
     add_section(section::wires, wires, wire_marks);
     add_section(section::ids, ids, {});
+    if (schema_.has_class(instance_class)) {
+        write_instance_section(tables_);
+    }
     add_section(section::ports, outline_.ports, {});
 }
 
@@ -8327,6 +9321,11 @@ void text_parser::add_section(section which, binary_writer& contents,
 error text_parser::locate(const error& cause) {
     if (cause.code() == errc::cancelled) {
         return cause;
+    }
+    if (const node named =
+            cause.offset() ? json_tape::none : outline_.instances.find_path(cause.path());
+        named != json_tape::none) {
+        return in_.locate(cause, named);
     }
     node source = outline_.root;
     std::string suggestion;
@@ -8432,7 +9431,10 @@ result<std::string> text_saver::complete(unfiled_ids& used, const text_origin* o
 result<void> text_saver::encode(const root_source& root, unfiled_ids& used) {
     root_type_ = root.type;
     const catalog no_classes;
-    const save_options with_ids{.ids = ids::all, .limits = options_.limits};
+    const save_options with_ids{.ids = ids::all,
+                                .limits = options_.limits,
+                                .prefabs = options_.prefabs,
+                                .dropped = options_.dropped};
     const file_saver out{root.kept != nullptr ? no_classes : types_, with_ids, root};
     if (result<void> opened = open(out->encode(root)); !opened) {
         return opened;
@@ -8451,9 +9453,15 @@ result<void> text_saver::encode(const root_source& root, unfiled_ids& used) {
 
 result<void> text_saver::encode(const graph_image& image) {
     root_type_ = image.modules.has_unloaded() ? nullptr : image.root_type;
-    result<void> opened = open(file_of(image, {.ids = ids::all, .limits = options_.limits}));
+    result<void> opened = open(saved_file_of(image, {.ids = ids::all,
+                                                     .limits = options_.limits,
+                                                     .prefabs = options_.prefabs,
+                                                     .dropped = options_.dropped}));
     if (opened) {
         mark_wide_strings(types_, message_, root_type_);
+    }
+    // With instances, the message has other definitions than the image.
+    if (opened && !image.schema.get()->has_instances) {
         mark_kept_wide_strings(message_, span_of(image.kept_classes));
     }
     return opened;
@@ -8586,8 +9594,8 @@ inline result<void> convert_and_load(const catalog& types, std::string_view text
 result<void> value_of_text(const catalog& types, std::string_view text, const load_options& options,
                            const root_target& root, const file_path* path) {
     clear_report(options);
-    const auto load = [&](text_parser& parser, text_origin& origin) {
-        const frame message = parser.message();
+    const auto read = [&](const frame& message, const root_target& into, text_parser& parser,
+                          text_origin& origin) {
         // The comments are kept with the ids that the load has given to the objects.
         const loader* reader = nullptr;
         const auto keep_comments = [&] {
@@ -8601,7 +9609,7 @@ result<void> value_of_text(const catalog& types, std::string_view text, const lo
             (*root.inspect)(has_ids);
         };
         const root_target::inspection inspect{keep_and_inspect};
-        root_target target = root;
+        root_target target = into;
         target.inspect = root.inspect != nullptr ? &inspect : nullptr;
         const file_loader in{types, options, message, target};
         reader = &*in;
@@ -8609,10 +9617,17 @@ result<void> value_of_text(const catalog& types, std::string_view text, const lo
         if (loaded && root.inspect == nullptr) {
             keep_comments();
         }
-        if (loaded && options.unknown == unknown::keep) {
+        // A message whose instances have been expanded has other definitions than the text.
+        if (loaded && options.unknown == unknown::keep && into.prepare == nullptr) {
             remember_wide_strings(*in, parser.schema());
         }
         return loaded;
+    };
+    const auto load = [&](text_parser& parser, text_origin& origin) {
+        return load_message(types, parser.message(), options, root,
+                            [&](const frame& message, const root_target& into) {
+                                return read(message, into, parser, origin);
+                            });
     };
     return convert_and_load(types, text, options, root.type, path, load);
 }
@@ -8904,6 +9919,326 @@ error with_suggestion(const error& cause, std::string_view suggestion) {
     error extended{cause.code(), std::move(reason)};
     extended.set_path(cause.path());
     return extended;
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/rename_history.ipp
+
+#include <algorithm>
+#include <cstddef>
+#include <unordered_set>
+
+namespace keel::inline KEEL_ABI::detail {
+
+rename_history::rename_history(const catalog& types, const shape* root) {
+    vector<const shape*> pending{root};
+    for (const class_info* const each : types.classes()) {
+        pending.push_back(&keel_codec(*each).form());
+    }
+    for (std::unordered_set<const shape*> seen{nullptr}; !pending.empty();) {
+        const shape* const next = pending.back();
+        pending.pop_back();
+        if (seen.insert(next).second) {
+            add(*next, pending);
+        }
+    }
+}
+
+vector<std::string_view> rename_history::names_since(std::string_view name) const {
+    vector<std::string_view> all{name};
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile
+    for (std::size_t index = 0; index < all.size(); ++index) {
+        for (auto [each, end] = names_.equal_range(all[index]); each != end; ++each) {
+            if (std::find(all.begin(), all.end(), each->second) == all.end()) {
+                all.push_back(each->second);
+            }
+        }
+    }
+    return all;
+}
+
+void rename_history::add(const shape& type, vector<const shape*>& pending) {
+    for (const renaming& each : type.renamings) {
+        if (!each.new_name.empty()) {
+            names_.emplace(each.old_name, each.new_name);
+        }
+    }
+    for (const former_name& each : type.former_names) {
+        names_.emplace(each.name, type.name);
+    }
+    for (const shape_source part : type.parts) {
+        pending.push_back(&part());
+    }
+    for (const field_shape& field : type.fields) {
+        pending.push_back(&field.type());
+    }
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/override_matcher.ipp
+
+#include <algorithm>
+#include <cstddef>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The places that an override's place is inside, outermost first: `a` and `a.b` for `a.b[2]`. It
+/// gives only the first few, so that a very long name does not take quadratic time.
+inline vector<std::string_view> outer_places(std::string_view name) {
+    constexpr std::size_t most = 16;
+    vector<std::string_view> places;
+    for (std::size_t end = name.find_first_of(place_separators);
+         end != std::string_view::npos && places.size() < most;
+         end = name.find_first_of(place_separators, end + 1)) {
+        places.push_back(name.substr(0, end));
+    }
+    return places;
+}
+
+/// The strings with the ids that an override inserts. There are none unless it is an insertion.
+inline json_nodes inserted_ids(const json_tape& tape, json_tape::node value) {
+    json_nodes ids;
+    if (is_insertion(tape.string(value - 1))) {
+        const json_tape::node weak = tape.find(value, short_form_key(type_code::weak));
+        ids = tape.values_in(weak == json_tape::none ? value : weak);
+    }
+    detail::erase_if(ids,
+                     [&](json_tape::node each) { return !tape.is(each, json_tape::kind::string); });
+    return ids;
+}
+
+override_matcher::override_matcher(const json_tape& new_tape, node instance,
+                                   const rename_history& renames)
+    : renames_(renames) {
+    for (const node value : new_tape.values_in(instance)) {
+        const std::string_view name = new_tape.string(value - 1);
+        by_name_.insert({name, value});
+        for (const std::string_view outer : outer_places(name)) {
+            by_outer_place_.insert({outer, value});
+        }
+        for (const node id : inserted_ids(new_tape, value)) {
+            by_inserted_id_.insert({new_tape.string(id), value});
+        }
+    }
+}
+
+override_matcher::node override_matcher::find(const json_tape& old_tape, node value) const {
+    for (const node id : inserted_ids(old_tape, value)) {
+        if (const name_table::entry* const found = by_inserted_id_.find(old_tape.string(id))) {
+            return found->second;
+        }
+    }
+    for (const std::string& name : override_names_since(old_tape.string(value - 1), renames_)) {
+        const name_table::entry* found = by_name_.find(name);
+        found = found != nullptr ? found : by_outer_place_.find(name);
+        for (const std::string_view outer : outer_places(name)) {
+            found = found != nullptr ? found : by_name_.find(outer);
+        }
+        if (found != nullptr) {
+            return found->second;
+        }
+    }
+    return json_tape::none;
+}
+
+vector<std::string> override_names_since(std::string_view name, const rename_history& renames) {
+    constexpr std::size_t most = 16;
+    vector<std::string> names(1);
+    while (!name.empty()) {
+        // A word, or else one character between words.
+        const std::string_view word =
+            name.substr(0, (std::max)(name.find_first_of(" \":,.[]<>()+-"), std::size_t{1}));
+        name.remove_prefix(word.size());
+        const vector<std::string_view> later = renames.names_since(word);
+        const std::size_t count = names.size();
+        for (std::size_t index = 0; index < count; ++index) {
+            for (std::size_t other = 1; other < later.size() && names.size() < most; ++other) {
+                names.push_back(concatenate({names[index], later[other]}));
+            }
+            names[index] += word;
+        }
+    }
+    return names;
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/value_typer.ipp
+
+#include <algorithm>
+#include <cstdint>
+#include <string_view>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The end of an error about a bare value that has no type.
+inline constexpr std::string_view typed_value_advice =
+    R"(; give the whole value as {"$type": ..., "$value": ...})";
+
+/// The type that a value such as `{"$weak": "gate"}` names, or else `type_code{}`.
+inline type_code short_form_code(const json_tape& tape, json_tape::node at) {
+    for (const type_code code : {type_code::ref, type_code::weak, type_code::asset}) {
+        if (tape.find(at, short_form_key(code)) != json_tape::none) {
+            return code;
+        }
+    }
+    return {};
+}
+
+bool value_typer::has_type(const json_tape& tape, node at) {
+    return tape.find(at, "$type") != json_tape::none ||
+           (short_form_code(tape, at) != type_code{} && tape.count(at) == 1);
+}
+
+bool value_typer::find_type(node at, const shape* current, draft_type& type, node& value) {
+    if (const node declared = tape_.find(at, "$type"); declared != json_tape::none) {
+        return in_.expect_keys(at, {"$type", "$value"}) && in_.require(at, "$value", value) &&
+               resolver_.read_declared(declared, type, current);
+    }
+    if (const type_code code = short_form_code(tape_, at); code != type_code{}) {
+        return read_short_form(at, code, type, value);
+    }
+    value = at;
+    return infer({at}, type, 0);
+}
+
+bool value_typer::read_short_form(node at, type_code code, draft_type& type, node& value) {
+    value = at + 2;
+    type = tape_.is(value, kind::array) ? draft_type{type_code::list, 0, nullptr, {{code}}}
+                                        : draft_type{code};
+    return in_.expect_keys(at, {short_form_key(code)});
+}
+
+bool value_typer::infer(json_nodes values, draft_type& type, std::size_t depth) {
+    const std::size_t count = values.size();
+    if (count != 0 && depth + 2 >= schema_depth_limit) {
+        return in_.fail(values[0], errc::limit_exceeded,
+                        {"a value without a type is nested too deeply", typed_value_advice});
+    }
+    if (depth != 0 && count != 0 && !in_.has_stack_room(values[0])) {
+        return false;
+    }
+    detail::erase_if(values, [this](node each) { return tape_.is(each, kind::null); });
+    if (values.size() != count) {
+        type.code = type_code::optional;
+        return infer(std::move(values), type.parts.emplace_back(), depth + 1);
+    }
+    if (const node odd = find_odd_one(values); odd != json_tape::none) {
+        return in_.fail(odd, errc::wrong_type,
+                        {"the file holds ", tape_.describe(odd), " where an earlier element has ",
+                         tape_.describe(values[0]), typed_value_advice});
+    }
+    // Nothing gives a type to what is inside `null` or `[]`, and any will do.
+    switch (values.empty() ? kind::boolean : kind_of(values[0])) {
+    case kind::array:
+        return infer_sequence(values, type, depth);
+    case kind::object:
+        return infer_struct(values, type, depth);
+    case kind::number:
+        type.code = infer_number(values);
+        return true;
+    case kind::string:
+        type.code = type_code::string;
+        return true;
+    default:
+        type.code = type_code::boolean;
+        return true;
+    }
+}
+
+bool value_typer::infer_sequence(const json_nodes& arrays, draft_type& type, std::size_t depth) {
+    const std::size_t length = tape_.count(arrays[0]);
+    json_nodes elements;
+    bool have_one_length = true;
+    for (const node each : arrays) {
+        const json_nodes inside = tape_.values_in(each);
+        have_one_length = have_one_length && inside.size() == length;
+        elements.append(inside.begin(), inside.end());
+    }
+    if (!have_one_length || find_odd_one(elements) == json_tape::none) {
+        type.code = type_code::list;
+        return infer(std::move(elements), type.parts.emplace_back(), depth + 1);
+    }
+    type.code = type_code::tuple;
+    for (std::size_t part = 0; part < length; ++part) {
+        json_nodes column;
+        for (std::size_t index = part; index < elements.size(); index += length) {
+            column.push_back(elements[index]);
+        }
+        if (!infer(std::move(column), type.parts.emplace_back(), depth + 1)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool value_typer::infer_struct(const json_nodes& objects, draft_type& type, std::size_t depth) {
+    vector<draft_field> fields;
+    vector<json_nodes> values;
+    name_table indices;
+    const auto add_value = [&](node key) {
+        const std::string_view spelt = tape_.string(key);
+        if (spelt.starts_with('$') && !spelt.starts_with("$$")) {
+            return fail_reserved_key(key, depth);
+        }
+        const std::size_t index = indices.insert({spelt, fields.size()}).first->second;
+        if (index == fields.size()) {
+            fields.push_back({field_of_key(spelt), {}, key});
+            values.emplace_back();
+        }
+        values[index].push_back(key + 1);
+        return true;
+    };
+    if (!std::all_of(objects.begin(), objects.end(),
+                     [&](node each) { return tape_.for_each_item(each, add_value); })) {
+        return false;
+    }
+    for (std::size_t index = 0; index < fields.size(); ++index) {
+        fields[index].is_omissible = values[index].size() != objects.size();
+        if (!infer(std::move(values[index]), fields[index].type, depth + 1)) {
+            return false;
+        }
+    }
+    type.code = type_code::record;
+    type.definition = &resolver_.implied.struct_with(fields, objects[0]);
+    return true;
+}
+
+type_code value_typer::infer_number(const json_nodes& numbers) const {
+    const auto are_all = [&](auto parse) {
+        return std::all_of(numbers.begin(), numbers.end(),
+                           [&](node each) { return parse(tape_.spelling(each)).has_value(); });
+    };
+    if (are_all(parse_integer<std::int64_t>)) {
+        return type_code::i64;
+    }
+    return are_all(parse_integer<std::uint64_t>) ? type_code::u64 : type_code::f64;
+}
+
+value_typer::kind value_typer::kind_of(node at) const {
+    return tape_.find(at, "$bytes") != json_tape::none ? kind::string : tape_.kind_of(at);
+}
+
+value_typer::node value_typer::find_odd_one(const json_nodes& values) const {
+    kind first = kind::null;
+    for (const node each : values) {
+        const kind next = kind_of(each);
+        first = first == kind::null ? next : first;
+        if (next != first && next != kind::null) {
+            return each;
+        }
+    }
+    return json_tape::none;
+}
+
+bool value_typer::fail_reserved_key(node key, std::size_t depth) {
+    return in_.fail(key, errc::bad_text,
+                    {"the key \"", tape_.string(key), "\" means nothing here",
+                     depth == 0 ? R"(; use "$ref", "$weak" or "$asset", or "$type" with "$value")"
+                                : typed_value_advice});
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -9260,13 +10595,19 @@ namespace keel::inline KEEL_ABI::detail {
 class text_printer {
 public:
     text_printer(const saved_message& message, const body_index& index, const save_options& options)
-        : message_(message), index_(index), size_limit_(options.limits.size),
-          listener_(&options.progress), values_(out_, message, index, options.limits, &arrays_) {}
+        : message_(message), index_(index), instances_(message, index),
+          size_limit_(options.limits.size), listener_(&options.progress),
+          values_(out_, message, index, options.limits, &arrays_) {}
 
     /// Call it once.
     inline result<std::string> print(std::string_view schema_address, container_kinds* kinds);
 
 private:
+    /// The lowest version of the text form that can hold the message.
+    [[nodiscard]] int version() const noexcept {
+        return message_.has_instances ? text_version_with_instances : first_text_version;
+    }
+
     /// Tells the `schema_printer` which types the text uses.
     inline void name_types();
 
@@ -9277,15 +10618,18 @@ private:
 
     inline bool print_file(std::string_view schema_address);
     inline bool print_objects();
+    inline bool print_ordinary(json_layout::group& fields, object_id object);
 
     const saved_message& message_;
     const body_index& index_;
+    instance_index instances_;
     std::uint64_t size_limit_;
     progress_listener listener_;
     json_layout out_;
     schema_printer schema_;
     array_section arrays_;
     value_printer values_;
+    prepared_key class_key_ = out_.prepare_key("$class");
 };
 
 result<std::string> text_printer::print(std::string_view schema_address, container_kinds* kinds) {
@@ -9309,7 +10653,13 @@ result<std::string> text_printer::print(std::string_view schema_address, contain
 void text_printer::name_types() {
     schema_.use(message_.root_type);
     for (const object_id each : message_.order) {
-        schema_.use(message_.class_of(each));
+        if (instances_.is_instance(each)) {
+            for (const instance_field& field : instances_.fields_of(each)) {
+                schema_.use(*field.type);
+            }
+        } else if (instances_.entry_of(each) == each) {
+            schema_.use(message_.class_of(each));
+        }
     }
     for (const saved_wire& wire : message_.wires) {
         for (const saved_wire::argument& each : wire.arguments) {
@@ -9338,7 +10688,7 @@ bool text_printer::print_file(std::string_view schema_address) {
         out_.text += schema_address;
     }
     file.key("keel");
-    out_.integer(text_version);
+    out_.integer(version());
     file.key("root");
     if (!values_.print_root()) {
         return false;
@@ -9363,9 +10713,9 @@ bool text_printer::print_file(std::string_view schema_address) {
 }
 
 bool text_printer::print_objects() {
-    wire_printer wires{out_, message_, index_, schema_, values_};
+    wire_printer wires{out_, message_, index_, instances_, schema_, values_};
+    instance_printer overrides{out_, message_, instances_, schema_, values_};
     const prepared_key id_key = out_.prepare_key("$id");
-    const prepared_key class_key = out_.prepare_key("$class");
     json_layout::group all{out_, '[', json_layout::many_lines};
     std::size_t next_report = 0;
     const vector<object_id>& order = message_.order;
@@ -9375,19 +10725,16 @@ bool text_printer::print_objects() {
             prefetch(index_.fields_of(order[index + ahead]));
         }
         const object_id object = order[index];
+        if (instances_.entry_of(object) != object) {
+            continue;
+        }
         all.item();
         json_layout::group fields{out_, '{', json_layout::many_lines};
         fields.key(id_key);
         values_.print_handle(object);
-        fields.key(class_key);
-        out_.name(schema_.name_of(message_.class_of(object)));
-        values_.move_to(index_.fields_of(object));
-        for (const saved_definition* const level : message_.lineage_of(object).levels) {
-            if (!values_.print_fields(fields, *level)) {
-                return false;
-            }
-        }
-        if (!wires.print(fields, object)) {
+        const bool is_printed = instances_.is_instance(object) ? overrides.print(fields, object)
+                                                               : print_ordinary(fields, object);
+        if (!is_printed || !wires.print(fields, object)) {
             return false;
         }
         fields.close();
@@ -9401,6 +10748,16 @@ bool text_printer::print_objects() {
     }
     all.close();
     return true;
+}
+
+bool text_printer::print_ordinary(json_layout::group& fields, object_id object) {
+    fields.key(class_key_);
+    out_.name(schema_.name_of(message_.class_of(object)));
+    values_.move_to(index_.fields_of(object));
+    const vector<const saved_definition*>& levels = message_.lineage_of(object).levels;
+    return std::all_of(levels.begin(), levels.end(), [&](const saved_definition* level) {
+        return values_.print_fields(fields, *level);
+    });
 }
 
 result<std::string> print_message(const saved_message& message, const save_options& options,
@@ -9684,60 +11041,6 @@ void comment_transfer::take(comment_list& from, comment_list& to) {
 
 } // namespace keel::inline KEEL_ABI::detail
 
-// ---- keel/json/rename_history.ipp
-
-#include <algorithm>
-#include <cstddef>
-#include <unordered_set>
-
-namespace keel::inline KEEL_ABI::detail {
-
-rename_history::rename_history(const catalog& types, const shape* root) {
-    vector<const shape*> pending{root};
-    for (const class_info* const each : types.classes()) {
-        pending.push_back(&keel_codec(*each).form());
-    }
-    for (std::unordered_set<const shape*> seen{nullptr}; !pending.empty();) {
-        const shape* const next = pending.back();
-        pending.pop_back();
-        if (seen.insert(next).second) {
-            add(*next, pending);
-        }
-    }
-}
-
-vector<std::string_view> rename_history::names_since(std::string_view name) const {
-    vector<std::string_view> all{name};
-    // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile
-    for (std::size_t index = 0; index < all.size(); ++index) {
-        for (auto [each, end] = names_.equal_range(all[index]); each != end; ++each) {
-            if (std::find(all.begin(), all.end(), each->second) == all.end()) {
-                all.push_back(each->second);
-            }
-        }
-    }
-    return all;
-}
-
-void rename_history::add(const shape& type, vector<const shape*>& pending) {
-    for (const renaming& each : type.renamings) {
-        if (!each.new_name.empty()) {
-            names_.emplace(each.old_name, each.new_name);
-        }
-    }
-    for (const former_name& each : type.former_names) {
-        names_.emplace(each.name, type.name);
-    }
-    for (const shape_source part : type.parts) {
-        pending.push_back(&part());
-    }
-    for (const field_shape& field : type.fields) {
-        pending.push_back(&field.type());
-    }
-}
-
-} // namespace keel::inline KEEL_ABI::detail
-
 // ---- keel/json/comment_mover.ipp
 
 #include <algorithm>
@@ -9896,6 +11199,10 @@ void comment_mover::match_by_key(const match& both) {
         match_lists(olds, news, true, role_of({}, both.what));
         return;
     }
+    if (both.what == role::instance) {
+        match_overrides(olds, both.to);
+        return;
+    }
     for (const node each : olds) {
         const std::string_view key = old_.string(each - 1);
         // keel's own keys are left out when they have their default, so their comments are kept.
@@ -9904,6 +11211,23 @@ void comment_mover::match_by_key(const match& both) {
         const vector<std::string_view> names = renames_.names_since(key);
         if (!is_reserved && std::none_of(names.begin(), names.end(),
                                          [&](std::string_view name) { return find(each, name); })) {
+            transfer_.drop(each);
+        }
+    }
+}
+
+void comment_mover::match_overrides(const json_nodes& olds, node to) {
+    if (olds.empty()) {
+        return;
+    }
+    const override_matcher matcher{new_, to, renames_};
+    for (const node each : olds) {
+        if (!is_override_name(old_.string(each - 1)) || !transfer_.has_comments(each)) {
+            continue;
+        }
+        if (const node found = matcher.find(old_, each); found != none) {
+            follow(each, found);
+        } else {
             transfer_.drop(each);
         }
     }
@@ -9948,7 +11272,9 @@ void comment_mover::match_objects(const json_nodes& olds) {
     }
     for (const node each : olds) {
         if (const node found = by_id[old_.find_string(each, "$id")]; found != none) {
-            follow(each, found);
+            const bool is_instance =
+                old_.find(each, prefab_field) != none || new_.find(found, prefab_field) != none;
+            follow(each, found, is_instance ? role::instance : role::value);
         } else {
             transfer_.drop(each);
         }
@@ -10179,6 +11505,108 @@ void comment_writer::write_comment(std::string_view text) {
 
 std::string insert_comments(const json_tape& printed, const comment_map& comments) {
     return comment_writer{printed, comments}.write();
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/instance_index.ipp
+
+#include <algorithm>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Whether `"$class"` can stand for the bases of an instance or a stub.
+inline bool has_only_named_base(const saved_definition& type) noexcept {
+    return type.bases.empty() ||
+           (type.bases.size() == 1 && type.bases[0]->code == type_code::object &&
+            type.bases[0]->bases.empty() && type.bases[0]->fields.empty());
+}
+
+instance_index::instance_index(const saved_message& message, const body_index& index)
+    : message_(message), index_(index) {
+    if (!message.has_instances) {
+        return;
+    }
+    entries_.resize(message.object_count() + 1);
+    for (const object_id each : message.order) {
+        add_if_regular(each);
+    }
+}
+
+vector<instance_field> instance_index::fields_of(object_id instance) const {
+    const vector<saved_type>& all = message_.class_of(instance).fields;
+    const std::byte* const* bound = index_.field_bounds_of(instance);
+    vector<instance_field> fields;
+    fields.reserve(all.size());
+    for (const saved_type& field : all) {
+        fields.push_back({field.name, &field, {bound[0], bound[1]}});
+        ++bound;
+    }
+    return fields;
+}
+
+void instance_index::add_if_regular(object_id object) {
+    if (!has_instance_layout(message_.class_of(object))) {
+        return;
+    }
+    for (const instance_field& each : fields_of(object)) {
+        if (each.name == prefab_field || each.name == prefix_field) {
+            const std::string_view text = message_cursor{each.bytes.data()}.string();
+            if (!is_utf8(text) || (text.empty() && each.name == prefab_field)) {
+                return;
+            }
+        } else if (each.name == members_field && !add_members(object, each)) {
+            return;
+        }
+    }
+    entries_[object] = object;
+}
+
+bool instance_index::has_instance_layout(const saved_definition& type) {
+    const saved_type* next = type.fields.begin();
+    // Passes over the next field if it has this name and type. `part` is the type of all its parts.
+    const auto pass = [&](std::string_view name, type_code code, type_code part = {}) {
+        const bool is_next =
+            next != type.fields.end() && next->name == name && next->code == code &&
+            std::all_of(next->parts.begin(), next->parts.end(),
+                        [part](const saved_type& each) { return each.code == part; });
+        next += is_next ? 1 : 0;
+        return is_next;
+    };
+    if (type.name != instance_class || !has_only_named_base(type) ||
+        !pass(prefab_field, type_code::asset)) {
+        return false;
+    }
+    pass(prefix_field, type_code::string);
+    pass(ids_field, type_code::map, type_code::string);
+    pass(members_field, type_code::list, type_code::ref);
+    return std::all_of(next, type.fields.end(), [](const saved_type& field) {
+        return field.code != type_code::omissible && is_override_name(field.name);
+    });
+}
+
+bool instance_index::is_unlisted_stub(object_id object) const {
+    if (object == 0 || entries_[object] != 0) {
+        return false;
+    }
+    const saved_definition& type = message_.class_of(object);
+    return type.name == member_class && type.fields.empty() && has_only_named_base(type);
+}
+
+bool instance_index::add_members(object_id instance, const instance_field& members) {
+    message_cursor in{members.bytes.data()};
+    const std::size_t count = in.count();
+    for (message_cursor first = in; in.next != first.next + (count * sizeof(object_id));) {
+        const object_id member = in.object_number();
+        if (!is_unlisted_stub(member)) {
+            while (first.next + sizeof(object_id) != in.next) {
+                entries_[first.object_number()] = 0;
+            }
+            return false;
+        }
+        entries_[member] = instance;
+    }
+    return true;
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -10418,6 +11846,129 @@ void schema_printer::print_section(json_layout& out, json_layout::group& schema,
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/json/instance_printer.ipp
+
+#include <cstdint>
+#include <optional>
+
+namespace keel::inline KEEL_ABI::detail {
+
+bool instance_printer::print(json_layout::group& fields, object_id instance) {
+    if (const saved_definition& type = message_.class_of(instance); !type.bases.empty()) {
+        fields.key("$class");
+        out_.name(type.bases[0]->name);
+    }
+    for (const instance_field& each : instances_.fields_of(instance)) {
+        fields.key(each.name);
+        values_.move_to(each.bytes.data());
+        if (each.name == members_field) {
+            print_members(each);
+        } else if (!(is_override_name(each.name) ? print_override(each)
+                                                 : values_.print(*each.type))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void instance_printer::print_members(const instance_field& members) {
+    message_cursor in{members.bytes.data()};
+    const std::size_t count = in.count();
+    out_.note_kind(container_kind::map);
+    json_layout::group entries{out_, '{', count == 1};
+    for (std::size_t index = 0; index < count; ++index) {
+        const object_id member = in.object_number();
+        entries.key(message_.id_of(member));
+        if (const saved_definition& type = message_.class_of(member); type.bases.empty()) {
+            out_.text += "null";
+        } else {
+            out_.name(type.bases[0]->name);
+        }
+    }
+    entries.close();
+}
+
+bool instance_printer::print_override(const instance_field& field) {
+    const saved_type& type = *field.type;
+    if (is_bare(field)) {
+        return values_.print(type);
+    }
+    const type_code inner = type.code == type_code::list ? type.parts[0].code : type.code;
+    if (type.code == type_code::list && inner == type_code::ref && is_insertion(field.name)) {
+        return print_handles(field);
+    }
+    if (!is_handle(inner) && type.code != type_code::asset) {
+        return print_typed(field);
+    }
+    out_.text += '{';
+    out_.key(short_form_key(inner));
+    const bool is_printed = is_handle(inner) ? print_handles(field) : values_.print(type);
+    out_.text += '}';
+    return is_printed;
+}
+
+bool instance_printer::is_bare(const instance_field& field) noexcept {
+    constexpr std::uint64_t exponent_bits = std::uint64_t{0x7FF} << 52U;
+    message_cursor in{field.bytes.data()};
+    switch (field.type->code) {
+    case type_code::boolean:
+    case type_code::i64:
+        return true;
+    case type_code::u64:
+        return load_number<std::uint64_t>(in.next) >> 63U != 0;
+    case type_code::f64:
+        return (load_number<std::uint64_t>(in.next) & exponent_bits) != exponent_bits;
+    case type_code::string:
+        return is_utf8(in.string());
+    case type_code::optional:
+        return field.type->parts[0].code == type_code::boolean && !in.flag();
+    default:
+        return false;
+    }
+}
+
+bool instance_printer::print_handles(const instance_field& field) {
+    if (is_handle(field.type->code)) {
+        return values_.print(*field.type);
+    }
+    message_cursor in{field.bytes.data()};
+    const std::size_t count = in.count();
+    out_.note_kind(container_kind::handles);
+    json_layout::group items{out_, '[', count <= most_handles_in_line};
+    values_.move_to(in.next);
+    for (std::size_t index = 0; index < count; ++index) {
+        items.item();
+        if (!values_.print(field.type->parts[0])) {
+            return false;
+        }
+    }
+    items.close();
+    return true;
+}
+
+bool instance_printer::print_typed(const instance_field& field) {
+    // Everything inside a one-line group is on that line, so a long value gets no group.
+    std::optional<json_layout::group> line;
+    if (field.bytes.size() <= most_bytes_in_line) {
+        line.emplace(out_, '{', json_layout::one_line);
+    } else {
+        out_.text += '{';
+    }
+    out_.key("$type");
+    schema_.print_type(out_, *field.type);
+    out_.text += ", ";
+    out_.key("$value");
+    const bool is_printed = values_.print(*field.type);
+    if (line) {
+        line->close();
+    } else {
+        out_.text += '}';
+    }
+    return is_printed;
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/json/wire_printer.ipp
 
 #include <cstdint>
@@ -10426,14 +11977,15 @@ void schema_printer::print_section(json_layout& out, json_layout::group& schema,
 namespace keel::inline KEEL_ABI::detail {
 
 wire_printer::wire_printer(json_layout& out, const saved_message& message, const body_index& index,
-                           const schema_printer& schema, value_printer& values)
+                           const instance_index& instances, const schema_printer& schema,
+                           value_printer& values)
     : out_(out), message_(message), index_(index), schema_(schema), values_(values) {
     if (!message.wires.empty()) {
-        assign_wires();
+        assign_wires(instances);
     }
 }
 
-void wire_printer::assign_wires() {
+void wire_printer::assign_wires(const instance_index& instances) {
     // Each object's position in the text, from 1.
     vector<std::uint32_t> positions(message_.object_count() + 1);
     for (std::size_t index = 0; index < message_.order.size(); ++index) {
@@ -10443,10 +11995,10 @@ void wire_printer::assign_wires() {
     std::size_t order = 0;
     std::uint32_t last = 0;
     for (std::size_t index = 0; index < wires.size(); ++index) {
-        const object_id sender = wires[index].sender.id;
-        const object_id target = wires[index].target.id;
+        const object_id sender = instances.entry_of(wires[index].sender.id);
+        const object_id target = instances.entry_of(wires[index].target.id);
         // The message has each sender's wires together, in the order that they run.
-        if (index != 0 && sender != wires[index - 1].sender.id) {
+        if (index != 0 && wires[index].sender.id != wires[index - 1].sender.id) {
             order = 0;
             last = 0;
         }
@@ -10487,7 +12039,7 @@ bool wire_printer::print_wire(const listed_wire& listed) {
     }
     parts.key("signal");
     out_.name(wire.sender.name);
-    if (wire.sender.id == listed.listed_by) {
+    if (wire.sender.id == listed.listed_by || wire.target.id != listed.listed_by) {
         parts.key("to");
         values_.print_handle(wire.target.id);
     }
