@@ -117,7 +117,7 @@ void name_cache::clear() noexcept {
 }
 
 void name_cache::make_room() {
-    using place = table::place;
+    using bucket = table::place;
     const table* const old = table_.load(std::memory_order_relaxed);
     const std::size_t old_count = old != nullptr ? old->mask + 1 : 0;
     if (size_ < old_count / 4) {
@@ -125,11 +125,11 @@ void name_cache::make_room() {
     }
     const unsigned shift = old != nullptr ? old->shift - 1 : 64 - 6;
     const std::size_t count = std::size_t{1} << (64 - shift);
-    void* const memory = ::operator new(sizeof(table) + (count * sizeof(place)));
+    void* const memory = ::operator new(sizeof(table) + (count * sizeof(bucket)));
     auto* const larger = ::new (memory) table{{newest_}, count - 1, shift};
     newest_ = larger;
     for (std::size_t index = 0; index < count; ++index) {
-        ::new (larger->places() + index) place{nullptr};
+        ::new (larger->places() + index) bucket{nullptr};
     }
     for (std::size_t index = 0; index < old_count; ++index) {
         if (const entry* const each = old->places()[index].load(std::memory_order_relaxed)) {

@@ -230,10 +230,10 @@ any_object* graph::find_any(std::string_view path) const {
     return detail::find_node(*this, path);
 }
 
-result<connection> graph::wire_ports(const catalog& types, detail::port_name from,
+result<connection> graph::wire_ports(const catalog& classes, detail::port_name from,
                                      detail::port_name to, const value* constants,
                                      std::size_t count) {
-    return detail::wire_nodes(*this, types, from, to, {constants, count});
+    return detail::wire_nodes(*this, classes, from, to, {constants, count});
 }
 
 result<void> graph::post_call(detail::port_name to, value* arguments, std::size_t count) {

@@ -191,7 +191,7 @@ private:
     };
 
     [[nodiscard]] KEEL_API any_object* find_any(std::string_view path) const;
-    KEEL_API result<connection> wire_ports(const catalog& types, detail::port_name from,
+    KEEL_API result<connection> wire_ports(const catalog& classes, detail::port_name from,
                                            detail::port_name to, const value* constants,
                                            std::size_t count);
     /// Moves from the arguments.
