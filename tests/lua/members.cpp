@@ -223,6 +223,29 @@ TEST_CASE_METHOD(scripted, "a table is assigned whole, or not at all") {
         assert(#door.items == 2 and door.numbers[1] == 10))");
 }
 
+TEST_CASE_METHOD(scripted, "a table whose contents are behind its metatable is refused") {
+    run(R"(
+        door.numbers, door.stock, door.position = {1}, {gold = 1}, {4, 5, 6}
+        for _, name in ipairs{"__index", "__pairs", "__len"} do
+            for _, field in ipairs{"numbers", "stock", "position"} do
+                fails("its metatable is not followed", function()
+                    door[field] = setmetatable({}, {[name] = function() return 1 end})
+                end)
+            end
+        end
+        local Point = {y = 7}
+        Point.__index = Point
+        fails("must hold every field of Vec3", function()
+            door.position = setmetatable({x = 1}, Point)
+        end)
+        fails("inherited values", keel.create, "Door", setmetatable({count = 1}, Point))
+        assert(#door.numbers == 1 and door.stock.gold == 1 and door.position.x == 4)
+
+        door.position = setmetatable({x = 1, y = 2, z = 3}, Point)
+        door.numbers = setmetatable({}, Point)
+        assert(door.position.y == 2 and #door.numbers == 0))");
+}
+
 TEST_CASE_METHOD(scripted, "cyclic, deep and exploding tables are refused") {
     run(R"(
         local ring = {branches = {}}; ring.branches[1] = ring

@@ -87,8 +87,8 @@ void draw_variant(sheet& page, const row& shown) {
     row content = shown.child(key_inside(shown.key, name), name);
     content.field = shown.field;
     content.targets = parts_at(shown.targets, 0);
-    const bool is_struct =
-        content.targets[0].what() == cursor::kind::record && find_widget(page, content) == nullptr;
+    const bool is_struct = content.targets[0].what() == cursor::kind::record &&
+                           !content.targets[0].is_link() && find_widget(page, content) == nullptr;
     const bool is_empty = is_mixed || (is_struct && content.targets[0].size() == 0);
     const bool shows_content =
         draw_line(page, shown, is_empty ? arrow::none : arrow_of_part(shown), [&](float width) {

@@ -67,7 +67,7 @@ void draw_row(sheet& page, row shown) {
     case kind::variant:
         return draw_variant(page, shown);
     case kind::record:
-        return draw_record(page, shown);
+        return first.is_link() ? draw_link(page, shown) : draw_record(page, shown);
     default:
         const result<void> status = first.status();
         draw_text_line(page, shown, arrow::none,
@@ -90,7 +90,8 @@ void draw_selection(sheet& page, const row& top) {
     only.targets = top.targets;
     only.field = first;
     only.is_field = !first.name().empty();
-    if (is_one_kind && what == cursor::kind::record && find_widget(page, only) == nullptr) {
+    if (is_one_kind && what == cursor::kind::record && !first.is_link() &&
+        find_widget(page, only) == nullptr) {
         draw_fields(page, top);
     } else if (top.agrees_on([](const cursor& each) { return each.type_name(); })) {
         if (what == cursor::kind::list || what == cursor::kind::map || is_handle(what)) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// The rows of strings and asset keys, and the text box that numbers use too.
+// The rows of strings, asset keys and links, and the text box that numbers use too.
 
 #include <keel/core/config.hpp>
 #include <keel/imgui/row.hpp>
@@ -18,7 +18,7 @@ KEEL_API std::optional<std::string> common_text(const row& shown);
 enum class text_use {
     /// With each key that is typed.
     each_key,
-    /// When it is left, because the start of a number or of an asset's key is another value.
+    /// When it is left, because the start of a number, a key or an address is another value.
     when_left,
 };
 
@@ -31,6 +31,7 @@ KEEL_API bool is_typing(const sheet& page);
 
 KEEL_API void draw_string(sheet& page, const row& shown);
 KEEL_API void draw_asset(sheet& page, const row& shown);
+KEEL_API void draw_link(sheet& page, const row& shown);
 
 } // namespace keel::inline KEEL_ABI::imgui::detail
 

@@ -114,4 +114,12 @@ void draw_asset(sheet& page, const row& shown) {
     });
 }
 
+void draw_link(sheet& page, const row& shown) {
+    row address = shown;
+    address.targets = parts_at(shown.targets, 0);
+    const std::optional<std::string> text = common_text(address);
+    draw_line(page, shown, arrow::none,
+              [&](float width) { draw_text_box(page, address, text, text_use::when_left, width); });
+}
+
 } // namespace keel::inline KEEL_ABI::imgui::detail

@@ -133,6 +133,9 @@ public:
     /// Whether it is a string that is the key of an asset.
     [[nodiscard]] KEEL_API bool is_asset() const;
 
+    /// Whether it is a `link`, which is a record whose only field is the text of its address.
+    [[nodiscard]] KEEL_API bool is_link() const;
+
     /// Whether it is a map or a set. A document does not tell a set from a list.
     [[nodiscard]] KEEL_API bool has_keys() const;
 

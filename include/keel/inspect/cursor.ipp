@@ -8,6 +8,7 @@
 #include <keel/inspect/cursor_calls.hpp>
 #include <keel/inspect/cursor_edits.hpp>
 #include <keel/inspect/cursor_view.hpp>
+#include <keel/object/link_state.hpp>
 
 #include <array>
 #include <cstdint>
@@ -214,6 +215,13 @@ std::string_view cursor::id() const {
 bool cursor::is_asset() const {
     return detail::ask_view<bool>(own_path(), [](detail::cursor_view& found) {
         return found.code() == detail::type_code::asset;
+    });
+}
+
+bool cursor::is_link() const {
+    return detail::ask_view<bool>(own_path(), [](detail::cursor_view& found) {
+        return found.code() == detail::type_code::record && found.size().value_or(0U) == 1 &&
+               found.name_at(0) == detail::link_field;
     });
 }
 

@@ -35,6 +35,8 @@ struct type_details {
     bool has_unique_keys = false;
     /// Whether it is an enum whose values may be combined.
     bool has_flags = false;
+    /// Whether it is a `link`.
+    bool is_link = false;
 };
 
 /// The details of a type. The empty type has the default ones.

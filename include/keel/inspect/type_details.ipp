@@ -5,6 +5,7 @@
 #include <keel/codec/enum_text.hpp>
 #include <keel/core/error.hpp>
 #include <keel/inspect/access_services.hpp>
+#include <keel/object/link_state.hpp>
 #include <keel/value/defaults.hpp>
 #include <keel/value/routes.hpp>
 #include <keel/value/transfer.hpp>
@@ -35,6 +36,7 @@ type_details details_of(const data_type& type) {
     found.has_keys = saved->actions->find != nullptr;
     found.has_unique_keys = saved->actions->has_unique_keys;
     found.has_flags = detail::has_flags(*saved);
+    found.is_link = saved->fields.size() == 1 && saved->fields[0].notes.name == detail::link_field;
     return found;
 }
 

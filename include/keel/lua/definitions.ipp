@@ -48,6 +48,8 @@ inline constexpr std::string_view common_definitions = R"(---@meta
 ---@field choose fun(holder: any, key: any, label: string): any
 --- Whether holder[key] has all of these flags.
 ---@field has_flag fun(holder: any, key: any, flags: string|string[]): boolean
+--- The object at a link's address, or nil and the reason.
+---@field lock fun(address: string|nil): any, string|nil
 local library = {}
 
 --- A plain table with the contents of a struct or a container.
@@ -130,6 +132,9 @@ std::string definition_writer::spell(const data_type& type, bool may_be_nil) {
     const type_details details = details_of(type);
     if (details.holds_anything || details.what == kind::none) {
         return "any";
+    }
+    if (details.is_link) {
+        return "string";
     }
     if (details.what == kind::record || details.what == kind::enumerator) {
         for (const auto& [known, name] : named_types_) {

@@ -55,7 +55,8 @@ inline result<value> value_for(frame& here, const cursor& place, int given) {
     }
     if (details_of(type).what == cursor::kind::variant) {
         const cursor present = place[0];
-        if (is_read_as(present.what(), here.state, given)) {
+        const cursor::kind what = present.is_link() ? cursor::kind::string : present.what();
+        if (is_read_as(what, here.state, given)) {
             if (result<value> same = exact_value_at(here, given, present.type())) {
                 return same;
             }

@@ -36,6 +36,7 @@ private:
                                 const data_type& item);
     inline result<value> as_variant(const script_value& table, const data_type& variant);
     inline static result<value> as_flags(const script_value& table);
+    inline static result<value> as_link(const script_value& given);
 
     /// How well a table that converts to this type suits it. More is better.
     inline static int suitability(const script_value& table, const type_details& details);
@@ -76,6 +77,9 @@ result<value> table_shaper::shape(const script_value& given, const data_type& wa
     if (details.what == kind::optional && !details.holds_anything &&
         (given.is_table || given.plain.has_value())) {
         return shape(given, details.saved_as.parts()[0]);
+    }
+    if (details.is_link) {
+        return as_link(given);
     }
     if (given.is_table) {
         return shape_table(given, wanted, details);
@@ -168,6 +172,11 @@ result<value> table_shaper::by_name(const script_value& table, const data_type& 
     std::erase_if(fields, [](const member_info& each) { return each.is_transient; });
     result<compound> items = compound(fields.size());
     if (table.items.size() < fields.size()) {
+        if (table.inherits) {
+            return failure(errc::bad_value,
+                           {"a table whose metatable has __index must hold every field of ",
+                            wanted.name(), " itself, since inherited values are not read"});
+        }
         items = default_of(wanted, home_.access).and_then([this](const value& usual) {
             return convert_to(usual, data_type_of<compound>(), home_.access)
                 .transform([](const value& apart) { return *apart.get_if<compound>(); });
@@ -283,6 +292,14 @@ result<value> table_shaper::as_flags(const script_value& table) {
         names += (names.empty() ? "" : " | ") + *name;
     }
     return names.empty() ? value{0} : value{std::move(names)};
+}
+
+result<value> table_shaper::as_link(const script_value& given) {
+    if (given.is_table || (given.plain.has_value() && !given.plain.is<std::string>())) {
+        return failure(errc::wrong_type,
+                       {"a link takes nil or an address, such as \"cellar.keel:door\""});
+    }
+    return given.plain.has_value() ? given.plain : value{std::string{}};
 }
 
 result<value> shape_for(const binding& home, const script_value& given, const data_type& wanted,

@@ -132,7 +132,7 @@ result<void> push_inside(frame& here, const holder& whole, const step& next, int
         return {};
     }
     what = is_wrapped ? inside.what() : what;
-    if (!is_part(what)) {
+    if (!is_part(what) || (what == kind::record && inside.is_link())) {
         const result<value> copy = inside.get();
         return copy ? push_value(here, *copy) : whole.located(copy.error(), &next);
     }

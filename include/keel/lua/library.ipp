@@ -16,6 +16,7 @@
 #include <keel/lua/script_value.hpp>
 #include <keel/lua/stack.hpp>
 #include <keel/lua/to_lua.hpp>
+#include <keel/prefab/link.hpp>
 
 #include <array>
 #include <cstddef>
@@ -38,6 +39,10 @@ inline result<void> set_fields(frame& here, any_object& target, int index) {
     const result<script_value> table = copy_from_stack(here, index, count);
     if (!table) {
         return table.error();
+    }
+    if (table->inherits) {
+        return failure(errc::bad_value, {"a table of fields cannot have a metatable with __index, "
+                                         "since inherited values are not read"});
     }
     const class_record& record = here.home.record_of(target);
     for (std::size_t item = 0; item < table->items.size(); ++item) {
@@ -216,8 +221,25 @@ inline result<int> has_flag(frame& here) {
     });
 }
 
+/// `keel.lock(address)`. It gives the object, or nil and the reason.
+inline result<int> lock_link(frame& here) {
+    using any_link = link<any_object>;
+    lua_settop(here.state, 1);
+    const result<value> made = exact_value_at(here, 1, data_type_of<any_link>());
+    if (!made) {
+        return made.error();
+    }
+    const any_link& address = *made->get_if<any_link>();
+    if (const ref<any_object> found = address.lock()) {
+        return one_result(push_object(here, found.get(), false));
+    }
+    lua_pushnil(here.state);
+    const result<void> pushed = push_text(here.state, address.error().message());
+    return pushed ? result<int>{2} : pushed.error();
+}
+
 void push_library(lua_State* state) {
-    constexpr std::array<luaL_Reg, 10> functions{{{"create", &guarded<create_object>},
+    constexpr std::array<luaL_Reg, 11> functions{{{"create", &guarded<create_object>},
                                                   {"is", &guarded<is_of_class>},
                                                   {"type", &guarded<name_type>},
                                                   {"copy", &guarded<copy_part>},
@@ -226,6 +248,7 @@ void push_library(lua_State* state) {
                                                   {"remove", &guarded<remove_element>},
                                                   {"choose", &guarded<choose_alternative>},
                                                   {"has_flag", &guarded<has_flag>},
+                                                  {"lock", &guarded<lock_link>},
                                                   {}}};
     new_function_table(state);
     luaL_setfuncs(state, functions.data(), 0);

@@ -20,6 +20,8 @@ struct script_value {
     value plain;
     use<part_entry> part;
     bool is_table = false;
+    /// Whether it is a table whose metatable has `__index`.
+    bool inherits = false;
     /// A table's values, and their keys. There are no keys if those are 1, 2, 3 and so on.
     std::vector<script_value> items;
     std::vector<script_value> keys;

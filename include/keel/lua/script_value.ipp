@@ -8,6 +8,7 @@
 #include <array>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <unordered_set>
 #include <utility>
 
@@ -30,6 +31,8 @@ private:
 
     inline result<void> copy_userdata(int index, script_value& made);
     inline result<void> copy_table(int index, script_value& made, bool is_repeat);
+    /// No metamethod runs during a copy, so it refuses a table that has its contents only by those.
+    inline result<void> check_metatable(int index, script_value& made);
 
     frame& here_;
     lua_State* state_;
@@ -119,7 +122,31 @@ result<void> stack_copier::copy_table(int index, script_value& made, bool is_rep
         status = status ? copy(key + 1, made.items.emplace_back(), is_repeat) : status;
     }
     --depth_;
-    return status;
+    return status ? check_metatable(index, made) : status;
+}
+
+result<void> stack_copier::check_metatable(int index, script_value& made) {
+    if (lua_getmetatable(state_, index) == 0) {
+        return {};
+    }
+    // A lookup by name would make a string, and so might run a finalizer in the middle of the copy.
+    const int metatable = lua_gettop(state_);
+    bool is_proxy = false;
+    for (lua_pushnil(state_); lua_next(state_, metatable) != 0; lua_pop(state_, 1)) {
+        const std::string_view name =
+            lua_type(state_, -2) == LUA_TSTRING ? text_at(state_, -2) : std::string_view{};
+        if (name == "__index") {
+            made.inherits = true;
+            // `Class.__index = Class` gives methods, and no elements.
+            is_proxy = is_proxy || lua_rawequal(state_, -1, metatable) == 0;
+        }
+        is_proxy = is_proxy || name == "__pairs" || name == "__len";
+    }
+    if (is_proxy && made.items.empty()) {
+        return failure(errc::bad_value, {"the table holds nothing itself, and its metatable is not "
+                                         "followed; copy its contents into a plain table"});
+    }
+    return {};
 }
 
 result<script_value> copy_from_stack(frame& here, int index, std::size_t& count) {

@@ -62,7 +62,7 @@ result<void> value_pusher::push(const value& given) {
         return {};
     }
     const type_details details = details_of(given.type());
-    switch (details.what) {
+    switch (details.is_link ? kind::string : details.what) {
     case kind::boolean:
         return with<bool>(given, [this](bool flag) {
             lua_pushboolean(state_, flag ? 1 : 0);
