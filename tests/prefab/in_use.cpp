@@ -4,6 +4,7 @@
 
 #include <catch2/catch_test_macros.hpp>
 
+#include <algorithm>
 #include <thread>
 
 namespace {
@@ -225,6 +226,27 @@ TEST_CASE_METHOD(garage, "the root of a save game may be a struct of instances")
     CHECK(loaded.size == 3);
     CHECK(state_of(loaded.plug) == state_of(game.plug));
     CHECK((other->children[0]->weight == 7 && other->children[0]->length == 4));
+}
+
+TEST_CASE_METHOD(garage, "each key of a large map is overridden and pinned by itself") {
+    const auto fill = [](const part& cart, int step, int value) {
+        for (int key = 0; key < 300; key += step) {
+            cart->prices[key] = value;
+        }
+    };
+    edit("cart.keel", [&](const part& root) { fill(root, 1, 1); });
+    const part cart = instantiate("cart.keel");
+    fill(cart, 2, 5);
+    cart->prices[-1] = 6;
+    edit("cart.keel", [&](const part& root) { fill(root, 1, 5); });
+    save("slot.keel", cart);
+    edit("cart.keel", [&](const part& root) { fill(root, 1, 9); });
+    for (const part& each : {cart, load("slot.keel")}) {
+        CHECK(each->prices.size() == 301);
+        CHECK(std::ranges::all_of(each->prices, [](const auto& entry) {
+            return entry.second == (entry.first < 0 ? 6 : entry.first % 2 == 0 ? 5 : 9);
+        }));
+    }
 }
 
 TEST_CASE_METHOD(garage, "prefabs nest 64 deep") {

@@ -47,6 +47,7 @@ struct PartData {
     std::optional<std::optional<int>> guess;
     std::variant<std::monostate, int, std::string, std::vector<int>> note;
     std::tuple<bool, double, std::string> triple;
+    std::map<int, int> prices;
     std::map<double, int> curve;
     std::multimap<int, int> counts;
     std::multiset<int> sizes;

@@ -126,6 +126,7 @@ void collapser::add_pins(instance_stub& stub, const vector<object_id>& members) 
         changed.add(*each.name);
     }
     place_set pinned;
+    place_finder places;
     vector<override_value> pins;
     for (const std::string_view text : stub.notes.pins) {
         result<override_name> name = parse_override_name(text);
@@ -134,7 +135,7 @@ void collapser::add_pins(instance_stub& stub, const vector<object_id>& members) 
             continue;
         }
         const graph_value record = graph_[node].record;
-        found_place found = find_place(*graph_[node].type, record.bytes, name->steps);
+        found_place found = places.find(*graph_[node].type, record.bytes, name->steps);
         if (found.type != nullptr && found.is_exact) {
             name->steps = std::move(found.steps);
             pinned.add(*name);

@@ -198,7 +198,7 @@ private:
                 (is_number(code) || code == type_code::boolean)) {
                 const graph_node& node = base.graph[place.member];
                 const found_place found =
-                    find_place(*node.type, node.record.bytes, given.name->steps);
+                    finder_.find(*node.type, node.record.bytes, given.name->steps);
                 if (found.type != nullptr && found.is_exact &&
                     override_code(found.type->code) == code) {
                     place.type = found.type;
@@ -390,6 +390,7 @@ private:
     /// How many nodes there were before.
     object_id own_count_;
     record_editor editor_;
+    place_finder finder_;
     /// Whether any `ref` differs from its prefab's, or any object is gone. If not, all are reached.
     bool has_rearranged_ = false;
     vector<bool> is_reached_;

@@ -193,10 +193,12 @@ void drop_hook_writes(instance_stub& stub) {
 }
 
 void drop_outdated_writes(instance_stub& stub, const prefab_base& next) {
-    const auto value_in = [](const prefab_base& base, const override_name& name) {
+    place_finder places;
+    const auto value_in = [&](const prefab_base& base, const override_name& name) {
         const object_id member = base.find(name.member);
-        return member != 0 ? find_place(*base.graph[member].type, base.graph[member].record.bytes,
-                                        name.steps)
+        return member != 0 ? places
+                                 .find(*base.graph[member].type, base.graph[member].record.bytes,
+                                       name.steps)
                                  .bytes
                            : std::string_view{};
     };

@@ -66,6 +66,7 @@ result<patch> overrides_at(const prefab_place& place) {
         const graph_image& living = *graph.living.get();
         const selection selected = opened.selected();
         vector<std::string_view> pinned;
+        place_finder places;
         for (std::size_t index = 0; index < selected.overrides.size(); ++index) {
             const override_value& each = opened.stub().overrides[index];
             if (selected.overrides[index] && each.outcome == override_value::fate::pinned) {
@@ -73,7 +74,7 @@ result<patch> overrides_at(const prefab_place& place) {
                                            ? opened.stub().root
                                            : graph.find(opened.stub().ids.id_of(each.name->member));
                 pinned.push_back(
-                    find_place(*graph[node].type, living.record_of(node), each.name->steps).bytes);
+                    places.find(*graph[node].type, living.record_of(node), each.name->steps).bytes);
             }
         }
         detail::sort(pinned, [](std::string_view left, std::string_view right) {
