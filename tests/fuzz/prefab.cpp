@@ -143,6 +143,7 @@ constexpr int ways = 12;
 
 std::vector<std::string> fuzz::seeds() {
     std::vector<std::string> all;
+    all.reserve(ways);
     for (char way = 0; way < ways; ++way) {
         all.push_back(way + as_input(sound_files().at(way < ways / 2 ? "level" : "variant")));
     }

@@ -33,7 +33,7 @@ TEST_CASE_METHOD(project, "a value that its setter rounds is no override") {
         save("dial.keel", prefab);
         require_success(assets.reload("dial.keel"));
         const part dial = instantiate("dial.keel");
-        REQUIRE(overrides_of(dial) == "");
+        REQUIRE(overrides_of(dial).empty());
         const part loaded = reopened(dial);
         const part copy = value_of(keel::clone(types(), dial));
         const part pinned = instantiate("dial.keel");
@@ -42,7 +42,7 @@ TEST_CASE_METHOD(project, "a value that its setter rounds is no override") {
         edit("dial.keel", [](const part& root) { keel::cast<Dial>(root)->set_degrees(180); });
         for (const part& each : {dial, loaded, copy}) {
             CHECK(keel::cast<Dial>(each)->degrees() > 179);
-            CHECK(overrides_of(each) == "");
+            CHECK(overrides_of(each).empty());
         }
         CHECK(keel::cast<Dial>(pinned)->degrees() < 90);
         CHECK(keel::cast<Dial>(still_pinned)->degrees() < 90);
@@ -76,7 +76,7 @@ TEST_CASE_METHOD(garage, "an instance whose prefab's root changes class follows 
 TEST_CASE_METHOD(garage, "an object inside an instance may be given another id") {
     const part cart = instantiate("cart.keel");
     keel::set_persistent_id(*cart->children[0], "front wheel");
-    CHECK(overrides_of(cart) == "");
+    CHECK(overrides_of(cart).empty());
     const part loaded = reopened(cart);
     set_wheel(7);
     for (const part& each : {cart, loaded}) {
@@ -314,7 +314,7 @@ TEST_CASE_METHOD(garage,
         value_of(keel::make_prototype(types(), instantiate("cart.keel")));
     set_wheel(7);
     const part copy = value_of(plan.spawn());
-    CHECK(overrides_of(copy) == "");
+    CHECK(overrides_of(copy).empty());
     CHECK(reopened(copy)->children[0]->weight == 7);
 }
 
@@ -339,7 +339,7 @@ TEST_CASE_METHOD(garage,
     folder.write("typed.json", "\xEF\xBB\xBF{\"root\": \"m\",\r\n \"objects\": [{\"$id\": \"m\", "
                                "\"$class\": \"Motor\"}]}");
     const part motor = instantiate("typed.json");
-    CHECK(overrides_of(motor) == "");
+    CHECK(overrides_of(motor).empty());
     keel::cast<Motor>(motor)->rotor->weight = 5;
     motor->sockets[1].size = 2;
     save("level.json", motor);
