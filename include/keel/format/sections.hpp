@@ -56,13 +56,10 @@ public:
 private:
     static constexpr std::size_t required_count = 10;
 
-    /// The optional sections follow the others. An unknown tag gives an index past the end.
+    /// The optional sections follow the others.
     static constexpr std::size_t index_of(section kind) noexcept {
         const auto tag = static_cast<std::size_t>(kind);
-        if (tag >= first_optional_section) {
-            return required_count + (tag - first_optional_section);
-        }
-        return tag < required_count ? tag : ~std::size_t{0};
+        return tag < first_optional_section ? tag : required_count + (tag - first_optional_section);
     }
 
     std::array<file_bytes, required_count + 2> sections_;

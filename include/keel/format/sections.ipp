@@ -46,7 +46,8 @@ bool section_table::read(binary_reader& in, bool is_after_root) {
         if (kind <= detail::exchange(last, kind)) {
             return in.fail_damaged("its sections are out of order");
         }
-        if (const std::size_t index = index_of(section{kind}); index < sections_.size()) {
+        if (const std::size_t index = index_of(section{kind});
+            index < (kind < first_optional_section ? required_count : sections_.size())) {
             sections_[index] = in.since(bytes);
         } else if (kind < first_optional_section) {
             return in.fail(errc::newer_format,
