@@ -1539,7 +1539,7 @@ KEEL_API void draw_variant(sheet& page, const row& shown);
 
 // ---- keel/imgui/text_rows.hpp
 
-// The rows of strings and asset keys, and the text box that numbers use too.
+// The rows of strings, asset keys and links, and the text box that numbers use too.
 
 #include <optional>
 #include <string>
@@ -1553,7 +1553,7 @@ KEEL_API std::optional<std::string> common_text(const row& shown);
 enum class text_use {
     /// With each key that is typed.
     each_key,
-    /// When it is left, because the start of a number or of an asset's key is another value.
+    /// When it is left, because the start of a number, a key or an address is another value.
     when_left,
 };
 
@@ -1566,6 +1566,7 @@ KEEL_API bool is_typing(const sheet& page);
 
 KEEL_API void draw_string(sheet& page, const row& shown);
 KEEL_API void draw_asset(sheet& page, const row& shown);
+KEEL_API void draw_link(sheet& page, const row& shown);
 
 } // namespace keel::inline KEEL_ABI::imgui::detail
 
@@ -4031,7 +4032,7 @@ void draw_row(sheet& page, row shown) {
     case kind::variant:
         return draw_variant(page, shown);
     case kind::record:
-        return draw_record(page, shown);
+        return first.is_link() ? draw_link(page, shown) : draw_record(page, shown);
     default:
         const result<void> status = first.status();
         draw_text_line(page, shown, arrow::none,
@@ -4054,7 +4055,8 @@ void draw_selection(sheet& page, const row& top) {
     only.targets = top.targets;
     only.field = first;
     only.is_field = !first.name().empty();
-    if (is_one_kind && what == cursor::kind::record && find_widget(page, only) == nullptr) {
+    if (is_one_kind && what == cursor::kind::record && !first.is_link() &&
+        find_widget(page, only) == nullptr) {
         draw_fields(page, top);
     } else if (top.agrees_on([](const cursor& each) { return each.type_name(); })) {
         if (what == cursor::kind::list || what == cursor::kind::map || is_handle(what)) {
@@ -5335,8 +5337,8 @@ void draw_variant(sheet& page, const row& shown) {
     row content = shown.child(key_inside(shown.key, name), name);
     content.field = shown.field;
     content.targets = parts_at(shown.targets, 0);
-    const bool is_struct =
-        content.targets[0].what() == cursor::kind::record && find_widget(page, content) == nullptr;
+    const bool is_struct = content.targets[0].what() == cursor::kind::record &&
+                           !content.targets[0].is_link() && find_widget(page, content) == nullptr;
     const bool is_empty = is_mixed || (is_struct && content.targets[0].size() == 0);
     const bool shows_content =
         draw_line(page, shown, is_empty ? arrow::none : arrow_of_part(shown), [&](float width) {
@@ -5463,6 +5465,14 @@ void draw_asset(sheet& page, const row& shown) {
             }
         }
     });
+}
+
+void draw_link(sheet& page, const row& shown) {
+    row address = shown;
+    address.targets = parts_at(shown.targets, 0);
+    const std::optional<std::string> text = common_text(address);
+    draw_line(page, shown, arrow::none,
+              [&](float width) { draw_text_box(page, address, text, text_use::when_left, width); });
 }
 
 } // namespace keel::inline KEEL_ABI::imgui::detail

@@ -18449,6 +18449,9 @@ public:
     /// Whether it is a string that is the key of an asset.
     [[nodiscard]] KEEL_API bool is_asset() const;
 
+    /// Whether it is a `link`, which is a record whose only field is the text of its address.
+    [[nodiscard]] KEEL_API bool is_link() const;
+
     /// Whether it is a map or a set. A document does not tell a set from a list.
     [[nodiscard]] KEEL_API bool has_keys() const;
 
@@ -22128,7 +22131,7 @@ private:
     };
 
     [[nodiscard]] KEEL_API any_object* find_any(std::string_view path) const;
-    KEEL_API result<connection> wire_ports(const catalog& types, detail::port_name from,
+    KEEL_API result<connection> wire_ports(const catalog& classes, detail::port_name from,
                                            detail::port_name to, const value* constants,
                                            std::size_t count);
     /// Moves from the arguments.
@@ -26246,6 +26249,8 @@ struct type_details {
     bool has_unique_keys = false;
     /// Whether it is an enum whose values may be combined.
     bool has_flags = false;
+    /// Whether it is a `link`.
+    bool is_link = false;
 };
 
 /// The details of a type. The empty type has the default ones.
@@ -36230,13 +36235,10 @@ public:
 private:
     static constexpr std::size_t required_count = 10;
 
-    /// The optional sections follow the others. An unknown tag gives an index past the end.
+    /// The optional sections follow the others.
     static constexpr std::size_t index_of(section kind) noexcept {
         const auto tag = static_cast<std::size_t>(kind);
-        if (tag >= first_optional_section) {
-            return required_count + (tag - first_optional_section);
-        }
-        return tag < required_count ? tag : ~std::size_t{0};
+        return tag < first_optional_section ? tag : required_count + (tag - first_optional_section);
     }
 
     std::array<file_bytes, required_count + 2> sections_;
@@ -45003,10 +45005,40 @@ struct found_place {
     bool is_exact = true;
 };
 
-/// Follows steps by their present names. They may leave out the alternatives of variants, as a
-/// cursor's path does.
-KEEL_API found_place find_place(const record_type& type, std::string_view record,
-                                const vector<place_step>& steps);
+/// Finds places in records. It remembers the parts of large values, so that a search for each key
+/// of a map takes linear time in all. The records must not change while it is in use.
+class place_finder {
+public:
+    /// Follows steps by their present names. They may leave out the alternatives of variants, as a
+    /// cursor's path does.
+    KEEL_API found_place find(const record_type& type, std::string_view record,
+                              const vector<place_step>& steps);
+
+private:
+    struct split_value {
+        value_parts parts;
+        /// Of a large map: by the hash of a key's text, the first index that may have that key.
+        number_table keys;
+    };
+
+    /// Where to put the parts of a value. They are there already if it is large and has been met.
+    inline split_value& room_for(const void* type, std::string_view bytes);
+
+    /// The index of the part that a step leads to, or the number of parts. It adds the exact step.
+    inline std::size_t find_part(const saved_type& type, split_value& whole, const place_step& step,
+                                 vector<place_step>& exact);
+
+    split_value small_;
+    vector<box<split_value>> large_;
+    /// By a value's address and type, its index in `large_` plus one.
+    number_table numbers_;
+};
+
+/// For a single search.
+inline found_place find_place(const record_type& type, std::string_view record,
+                              const vector<place_step>& steps) {
+    return place_finder{}.find(type, record, steps);
+}
 
 /// The step to the entry of a map or a set that has this key.
 KEEL_API place_step step_to_key(const saved_type& type, std::string_view key);
@@ -51316,6 +51348,13 @@ bool cursor::is_asset() const {
     });
 }
 
+bool cursor::is_link() const {
+    return detail::ask_view<bool>(own_path(), [](detail::cursor_view& found) {
+        return found.code() == detail::type_code::record && found.size().value_or(0U) == 1 &&
+               found.name_at(0) == detail::link_field;
+    });
+}
+
 bool cursor::has_keys() const {
     return detail::ask_view<bool>(own_path(),
                                   [](detail::cursor_view& found) { return found.has_keys(); });
@@ -53748,10 +53787,10 @@ any_object* graph::find_any(std::string_view path) const {
     return detail::find_node(*this, path);
 }
 
-result<connection> graph::wire_ports(const catalog& types, detail::port_name from,
+result<connection> graph::wire_ports(const catalog& classes, detail::port_name from,
                                      detail::port_name to, const value* constants,
                                      std::size_t count) {
-    return detail::wire_nodes(*this, types, from, to, {constants, count});
+    return detail::wire_nodes(*this, classes, from, to, {constants, count});
 }
 
 result<void> graph::post_call(detail::port_name to, value* arguments, std::size_t count) {
@@ -57185,6 +57224,7 @@ type_details details_of(const data_type& type) {
     found.has_keys = saved->actions->find != nullptr;
     found.has_unique_keys = saved->actions->has_unique_keys;
     found.has_flags = detail::has_flags(*saved);
+    found.is_link = saved->fields.size() == 1 && saved->fields[0].notes.name == detail::link_field;
     return found;
 }
 
@@ -60660,7 +60700,7 @@ void name_cache::clear() noexcept {
 }
 
 void name_cache::make_room() {
-    using place = table::place;
+    using bucket = table::place;
     const table* const old = table_.load(std::memory_order_relaxed);
     const std::size_t old_count = old != nullptr ? old->mask + 1 : 0;
     if (size_ < old_count / 4) {
@@ -60668,11 +60708,11 @@ void name_cache::make_room() {
     }
     const unsigned shift = old != nullptr ? old->shift - 1 : 64 - 6;
     const std::size_t count = std::size_t{1} << (64 - shift);
-    void* const memory = ::operator new(sizeof(table) + (count * sizeof(place)));
+    void* const memory = ::operator new(sizeof(table) + (count * sizeof(bucket)));
     auto* const larger = ::new (memory) table{{newest_}, count - 1, shift};
     newest_ = larger;
     for (std::size_t index = 0; index < count; ++index) {
-        ::new (larger->places() + index) place{nullptr};
+        ::new (larger->places() + index) bucket{nullptr};
     }
     for (std::size_t index = 0; index < old_count; ++index) {
         if (const entry* const each = old->places()[index].load(std::memory_order_relaxed)) {
@@ -69547,7 +69587,8 @@ bool section_table::read(binary_reader& in, bool is_after_root) {
         if (kind <= detail::exchange(last, kind)) {
             return in.fail_damaged("its sections are out of order");
         }
-        if (const std::size_t index = index_of(section{kind}); index < sections_.size()) {
+        if (const std::size_t index = index_of(section{kind});
+            index < (kind < first_optional_section ? required_count : sections_.size())) {
             sections_[index] = in.since(bytes);
         } else if (kind < first_optional_section) {
             return in.fail(errc::newer_format,
@@ -83879,6 +83920,7 @@ result<patch> overrides_at(const prefab_place& place) {
         const graph_image& living = *graph.living.get();
         const selection selected = opened.selected();
         vector<std::string_view> pinned;
+        place_finder places;
         for (std::size_t index = 0; index < selected.overrides.size(); ++index) {
             const override_value& each = opened.stub().overrides[index];
             if (selected.overrides[index] && each.outcome == override_value::fate::pinned) {
@@ -83886,7 +83928,7 @@ result<patch> overrides_at(const prefab_place& place) {
                                            ? opened.stub().root
                                            : graph.find(opened.stub().ids.id_of(each.name->member));
                 pinned.push_back(
-                    find_place(*graph[node].type, living.record_of(node), each.name->steps).bytes);
+                    places.find(*graph[node].type, living.record_of(node), each.name->steps).bytes);
             }
         }
         detail::sort(pinned, [](std::string_view left, std::string_view right) {
@@ -84033,9 +84075,8 @@ result<void> write_prefab(const prefab_library& library, std::string_view key,
                    : normal.error();
     }
     const result<byte_buffer> old = from.sources.read(key);
-    const bool is_text = old && !old->empty()
-                             ? (*old)[0] != static_cast<std::byte>(file_signature[0])
-                             : key.ends_with(".json");
+    const bool is_text = old && !old->empty() ? static_cast<char>((*old)[0]) != file_signature[0]
+                                              : key.ends_with(".json");
     if (is_text && from.text.save == nullptr) {
         return make_error(
             errc::not_writable,
@@ -87343,10 +87384,12 @@ void drop_hook_writes(instance_stub& stub) {
 }
 
 void drop_outdated_writes(instance_stub& stub, const prefab_base& next) {
-    const auto value_in = [](const prefab_base& base, const override_name& name) {
+    place_finder places;
+    const auto value_in = [&](const prefab_base& base, const override_name& name) {
         const object_id member = base.find(name.member);
-        return member != 0 ? find_place(*base.graph[member].type, base.graph[member].record.bytes,
-                                        name.steps)
+        return member != 0 ? places
+                                 .find(*base.graph[member].type, base.graph[member].record.bytes,
+                                       name.steps)
                                  .bytes
                            : std::string_view{};
     };
@@ -91885,6 +91928,7 @@ void collapser::add_pins(instance_stub& stub, const vector<object_id>& members) 
         changed.add(*each.name);
     }
     place_set pinned;
+    place_finder places;
     vector<override_value> pins;
     for (const std::string_view text : stub.notes.pins) {
         result<override_name> name = parse_override_name(text);
@@ -91893,7 +91937,7 @@ void collapser::add_pins(instance_stub& stub, const vector<object_id>& members) 
             continue;
         }
         const graph_value record = graph_[node].record;
-        found_place found = find_place(*graph_[node].type, record.bytes, name->steps);
+        found_place found = places.find(*graph_[node].type, record.bytes, name->steps);
         if (found.type != nullptr && found.is_exact) {
             name->steps = std::move(found.steps);
             pinned.add(*name);
@@ -92356,7 +92400,7 @@ private:
                 (is_number(code) || code == type_code::boolean)) {
                 const graph_node& node = base.graph[place.member];
                 const found_place found =
-                    find_place(*node.type, node.record.bytes, given.name->steps);
+                    finder_.find(*node.type, node.record.bytes, given.name->steps);
                 if (found.type != nullptr && found.is_exact &&
                     override_code(found.type->code) == code) {
                     place.type = found.type;
@@ -92548,6 +92592,7 @@ private:
     /// How many nodes there were before.
     object_id own_count_;
     record_editor editor_;
+    place_finder finder_;
     /// Whether any `ref` differs from its prefab's, or any object is gone. If not, all are reached.
     bool has_rearranged_ = false;
     vector<bool> is_reached_;
@@ -92589,11 +92634,33 @@ std::size_t index_given_by(const place_step& step, std::size_t count) noexcept {
                : count;
 }
 
-/// The index of the part that a step leads to, or the number of parts. It adds the exact step.
-inline std::size_t find_part(const saved_type& type, const value_parts& parts,
-                             const place_step& step, vector<place_step>& exact) {
+place_finder::split_value& place_finder::room_for(const void* type, std::string_view bytes) {
+    constexpr std::size_t large_size = 256;
+    if (bytes.size() < large_size) {
+        small_.parts = {};
+        return small_;
+    }
+    std::uint64_t& number = numbers_[mix_bits(key_of_address(type)) + key_of_address(bytes.data())];
+    if (number == 0) {
+        large_.push_back(make_box<split_value>());
+        number = large_.size();
+    }
+    return *large_[static_cast<std::size_t>(number - 1)];
+}
+
+std::size_t place_finder::find_part(const saved_type& type, split_value& whole,
+                                    const place_step& step, vector<place_step>& exact) {
+    const value_parts& parts = whole.parts;
     std::size_t index = 0;
     if (type.code == type_code::map) {
+        if (&whole != &small_) {
+            for (std::size_t key = whole.keys.empty() ? parts.size() : 0; key != 0; key -= 2) {
+                whole.keys[hash_text(text_of_scalar(type.parts[0], parts[key - 2]))] = key - 2;
+            }
+            const auto found = whole.keys.find(hash_text(step.text));
+            index =
+                found != whole.keys.end() ? static_cast<std::size_t>(found->second) : parts.size();
+        }
         while (index < parts.size() && text_of_scalar(type.parts[0], parts[index]) != step.text) {
             index += 2;
         }
@@ -92610,14 +92677,17 @@ inline std::size_t find_part(const saved_type& type, const value_parts& parts,
     return index;
 }
 
-found_place find_place(const record_type& type, std::string_view record,
-                       const vector<place_step>& steps) {
+found_place place_finder::find(const record_type& type, std::string_view record,
+                               const vector<place_step>& steps) {
     value_walker walker;
     found_place found;
-    value_parts parts = walker.split(type.fields, record);
-    for (std::size_t index = 0; !steps.empty() && index < parts.size(); ++index) {
+    value_parts& fields = room_for(&type, record).parts;
+    if (fields.size() == 0) {
+        fields = walker.split(type.fields, record);
+    }
+    for (std::size_t index = 0; !steps.empty() && index < fields.size(); ++index) {
         if (type.fields[index]->name == steps[0].text) {
-            found = {type.fields[index], parts[index], {{place_step::kind::field, steps[0].text}}};
+            found = {type.fields[index], fields[index], {{place_step::kind::field, steps[0].text}}};
         }
     }
     for (const place_step* next = steps.begin() + (steps.empty() ? 0 : 1);
@@ -92629,14 +92699,18 @@ found_place find_place(const record_type& type, std::string_view record,
             found.is_exact = false;
             break;
         }
-        parts = walker.split(whole, found.bytes);
+        split_value& split = room_for(&whole, found.bytes);
+        value_parts& parts = split.parts;
+        if (parts.size() == 0) {
+            parts = walker.split(whole, found.bytes);
+        }
         std::size_t index = 0;
         if (whole.code == type_code::variant) {
             const std::string& label = whole.parts[parts.choice].name;
             found.steps.push_back({place_step::kind::alternative, label});
             index = next->what == place_step::kind::alternative && (next++)->text != label ? 1 : 0;
         } else if (whole.code != type_code::optional && whole.code != type_code::omissible) {
-            index = find_part(whole, parts, *next++, found.steps);
+            index = find_part(whole, split, *next++, found.steps);
         }
         found.type = index < parts.size() ? &type_of_part(whole, index, parts.choice) : nullptr;
         found.bytes = index < parts.size() ? parts[index] : std::string_view{};

@@ -793,6 +793,8 @@ struct script_value {
     value plain;
     use<part_entry> part;
     bool is_table = false;
+    /// Whether it is a table whose metatable has `__index`.
+    bool inherits = false;
     /// A table's values, and their keys. There are no keys if those are 1, 2, 3 and so on.
     std::vector<script_value> items;
     std::vector<script_value> keys;
@@ -1433,6 +1435,8 @@ inline constexpr std::string_view common_definitions = R"(---@meta
 ---@field choose fun(holder: any, key: any, label: string): any
 --- Whether holder[key] has all of these flags.
 ---@field has_flag fun(holder: any, key: any, flags: string|string[]): boolean
+--- The object at a link's address, or nil and the reason.
+---@field lock fun(address: string|nil): any, string|nil
 local library = {}
 
 --- A plain table with the contents of a struct or a container.
@@ -1515,6 +1519,9 @@ std::string definition_writer::spell(const data_type& type, bool may_be_nil) {
     const type_details details = details_of(type);
     if (details.holds_anything || details.what == kind::none) {
         return "any";
+    }
+    if (details.is_link) {
+        return "string";
     }
     if (details.what == kind::record || details.what == kind::enumerator) {
         for (const auto& [known, name] : named_types_) {
@@ -2460,6 +2467,7 @@ binding* binding_of(lua_State* state) noexcept {
 #include <array>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <unordered_set>
 #include <utility>
 
@@ -2482,6 +2490,8 @@ private:
 
     inline result<void> copy_userdata(int index, script_value& made);
     inline result<void> copy_table(int index, script_value& made, bool is_repeat);
+    /// No metamethod runs during a copy, so it refuses a table that has its contents only by those.
+    inline result<void> check_metatable(int index, script_value& made);
 
     frame& here_;
     lua_State* state_;
@@ -2571,7 +2581,31 @@ result<void> stack_copier::copy_table(int index, script_value& made, bool is_rep
         status = status ? copy(key + 1, made.items.emplace_back(), is_repeat) : status;
     }
     --depth_;
-    return status;
+    return status ? check_metatable(index, made) : status;
+}
+
+result<void> stack_copier::check_metatable(int index, script_value& made) {
+    if (lua_getmetatable(state_, index) == 0) {
+        return {};
+    }
+    // A lookup by name would make a string, and so might run a finalizer in the middle of the copy.
+    const int metatable = lua_gettop(state_);
+    bool is_proxy = false;
+    for (lua_pushnil(state_); lua_next(state_, metatable) != 0; lua_pop(state_, 1)) {
+        const std::string_view name =
+            lua_type(state_, -2) == LUA_TSTRING ? text_at(state_, -2) : std::string_view{};
+        if (name == "__index") {
+            made.inherits = true;
+            // `Class.__index = Class` gives methods, and no elements.
+            is_proxy = is_proxy || lua_rawequal(state_, -1, metatable) == 0;
+        }
+        is_proxy = is_proxy || name == "__pairs" || name == "__len";
+    }
+    if (is_proxy && made.items.empty()) {
+        return failure(errc::bad_value, {"the table holds nothing itself, and its metatable is not "
+                                         "followed; copy its contents into a plain table"});
+    }
+    return {};
 }
 
 result<script_value> copy_from_stack(frame& here, int index, std::size_t& count) {
@@ -2613,6 +2647,7 @@ private:
                                 const data_type& item);
     inline result<value> as_variant(const script_value& table, const data_type& variant);
     inline static result<value> as_flags(const script_value& table);
+    inline static result<value> as_link(const script_value& given);
 
     /// How well a table that converts to this type suits it. More is better.
     inline static int suitability(const script_value& table, const type_details& details);
@@ -2653,6 +2688,9 @@ result<value> table_shaper::shape(const script_value& given, const data_type& wa
     if (details.what == kind::optional && !details.holds_anything &&
         (given.is_table || given.plain.has_value())) {
         return shape(given, details.saved_as.parts()[0]);
+    }
+    if (details.is_link) {
+        return as_link(given);
     }
     if (given.is_table) {
         return shape_table(given, wanted, details);
@@ -2745,6 +2783,11 @@ result<value> table_shaper::by_name(const script_value& table, const data_type& 
     std::erase_if(fields, [](const member_info& each) { return each.is_transient; });
     result<compound> items = compound(fields.size());
     if (table.items.size() < fields.size()) {
+        if (table.inherits) {
+            return failure(errc::bad_value,
+                           {"a table whose metatable has __index must hold every field of ",
+                            wanted.name(), " itself, since inherited values are not read"});
+        }
         items = default_of(wanted, home_.access).and_then([this](const value& usual) {
             return convert_to(usual, data_type_of<compound>(), home_.access)
                 .transform([](const value& apart) { return *apart.get_if<compound>(); });
@@ -2860,6 +2903,14 @@ result<value> table_shaper::as_flags(const script_value& table) {
         names += (names.empty() ? "" : " | ") + *name;
     }
     return names.empty() ? value{0} : value{std::move(names)};
+}
+
+result<value> table_shaper::as_link(const script_value& given) {
+    if (given.is_table || (given.plain.has_value() && !given.plain.is<std::string>())) {
+        return failure(errc::wrong_type,
+                       {"a link takes nil or an address, such as \"cellar.keel:door\""});
+    }
+    return given.plain.has_value() ? given.plain : value{std::string{}};
 }
 
 result<value> shape_for(const binding& home, const script_value& given, const data_type& wanted,
@@ -3135,6 +3186,10 @@ inline result<void> set_fields(frame& here, any_object& target, int index) {
     if (!table) {
         return table.error();
     }
+    if (table->inherits) {
+        return failure(errc::bad_value, {"a table of fields cannot have a metatable with __index, "
+                                         "since inherited values are not read"});
+    }
     const class_record& record = here.home.record_of(target);
     for (std::size_t item = 0; item < table->items.size(); ++item) {
         const auto* const name =
@@ -3312,8 +3367,25 @@ inline result<int> has_flag(frame& here) {
     });
 }
 
+/// `keel.lock(address)`. It gives the object, or nil and the reason.
+inline result<int> lock_link(frame& here) {
+    using any_link = link<any_object>;
+    lua_settop(here.state, 1);
+    const result<value> made = exact_value_at(here, 1, data_type_of<any_link>());
+    if (!made) {
+        return made.error();
+    }
+    const any_link& address = *made->get_if<any_link>();
+    if (const ref<any_object> found = address.lock()) {
+        return one_result(push_object(here, found.get(), false));
+    }
+    lua_pushnil(here.state);
+    const result<void> pushed = push_text(here.state, address.error().message());
+    return pushed ? result<int>{2} : pushed.error();
+}
+
 void push_library(lua_State* state) {
-    constexpr std::array<luaL_Reg, 10> functions{{{"create", &guarded<create_object>},
+    constexpr std::array<luaL_Reg, 11> functions{{{"create", &guarded<create_object>},
                                                   {"is", &guarded<is_of_class>},
                                                   {"type", &guarded<name_type>},
                                                   {"copy", &guarded<copy_part>},
@@ -3322,6 +3394,7 @@ void push_library(lua_State* state) {
                                                   {"remove", &guarded<remove_element>},
                                                   {"choose", &guarded<choose_alternative>},
                                                   {"has_flag", &guarded<has_flag>},
+                                                  {"lock", &guarded<lock_link>},
                                                   {}}};
     new_function_table(state);
     luaL_setfuncs(state, functions.data(), 0);
@@ -3639,7 +3712,7 @@ result<void> value_pusher::push(const value& given) {
         return {};
     }
     const type_details details = details_of(given.type());
-    switch (details.what) {
+    switch (details.is_link ? kind::string : details.what) {
     case kind::boolean:
         return with<bool>(given, [this](bool flag) {
             lua_pushboolean(state_, flag ? 1 : 0);
@@ -4237,7 +4310,8 @@ inline result<value> value_for(frame& here, const cursor& place, int given) {
     }
     if (details_of(type).what == cursor::kind::variant) {
         const cursor present = place[0];
-        if (is_read_as(present.what(), here.state, given)) {
+        const cursor::kind what = present.is_link() ? cursor::kind::string : present.what();
+        if (is_read_as(what, here.state, given)) {
             if (result<value> same = exact_value_at(here, given, present.type())) {
                 return same;
             }
@@ -4462,7 +4536,7 @@ result<void> push_inside(frame& here, const holder& whole, const step& next, int
         return {};
     }
     what = is_wrapped ? inside.what() : what;
-    if (!is_part(what)) {
+    if (!is_part(what) || (what == kind::record && inside.is_link())) {
         const result<value> copy = inside.get();
         return copy ? push_value(here, *copy) : whole.located(copy.error(), &next);
     }

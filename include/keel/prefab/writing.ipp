@@ -33,9 +33,8 @@ result<void> write_prefab(const prefab_library& library, std::string_view key,
                    : normal.error();
     }
     const result<byte_buffer> old = from.sources.read(key);
-    const bool is_text = old && !old->empty()
-                             ? static_cast<char>((*old)[0]) != file_signature[0]
-                             : key.ends_with(".json");
+    const bool is_text = old && !old->empty() ? static_cast<char>((*old)[0]) != file_signature[0]
+                                              : key.ends_with(".json");
     if (is_text && from.text.save == nullptr) {
         return make_error(
             errc::not_writable,
