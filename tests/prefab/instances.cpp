@@ -387,3 +387,18 @@ TEST_CASE_METHOD(warehouse, "each field of a typed struct stays an override") {
     require_success(keel::revert(types(), *loaded, "position"));
     CHECK(overrides_of(loaded).empty());
 }
+
+TEST_CASE_METHOD(warehouse, "an object's instance is found while instances come and go") {
+    std::vector<node> crates;
+    for (std::size_t round = 0; round < 60; ++round) {
+        crates.push_back(instantiate("crate.keel"));
+        if (round % 20 == 19) {
+            crates.erase(crates.begin(), crates.end() - 2);
+            edit("crate.keel", [](const node& root) { ++root->health; });
+        }
+        for (const node& each : {crates.front(), crates.back()}) {
+            CHECK(value_of(keel::instance_root(types(), *each->children[1])) == each);
+        }
+        CHECK(!value_of(keel::instance_root(types(), *level)));
+    }
+}

@@ -109,18 +109,14 @@ bool rename_instance(instance_registry& registry, any_object& root, std::string_
 
 bool keep_renamed_members(instance_registry& registry, slice<const renamed_object> renamed) {
     address_map places;
+    vector<const id_record*> old_ids;
     for (std::size_t index = 0; index < renamed.size(); ++index) {
         if (instance_of(*renamed[index].target) == nullptr) {
-            places[renamed[index].old_id.get()] = static_cast<std::uint32_t>(index + 1);
+            places[old_ids.push_back(renamed[index].old_id.get())] =
+                static_cast<std::uint32_t>(index + 1);
         }
     }
-    const vector<object_ptr> roots = registry.find_roots([&](const instance_listing& each) {
-        bool has_one = false;
-        for (const id_handle& member : each.members) {
-            has_one = has_one || places.find(member.get()) != 0;
-        }
-        return has_one;
-    });
+    const vector<object_ptr> roots = registry.find_owners(slice_of(old_ids));
     for (const object_ptr& root : roots) {
         instance_state& state = *instance_of(*root.get());
         member_ids ids = member_ids::read(state.ids);

@@ -7,6 +7,7 @@
 #include <keel/core/vector.hpp>
 #include <keel/format/instance_support.hpp>
 #include <keel/format/instances.hpp>
+#include <keel/instance/listing_index.hpp>
 #include <keel/instance/prefab_base.hpp>
 #include <keel/object/id_records.hpp>
 
@@ -19,7 +20,7 @@ class instance_registry;
 class prefab_library;
 
 /// A living instance's entry in the `instance_registry`, whose lock guards it.
-struct instance_listing final : attachment {
+struct instance_listing final : attachment, listed_ids {
     KEEL_API ~instance_listing() override;
 
     instance_registry* registry = nullptr;
@@ -30,12 +31,6 @@ struct instance_listing final : attachment {
     /// Its `instance_state::base`, which may be compared but not followed, and the hash in that.
     const array_block* base = nullptr;
     std::uint64_t base_hash = 0;
-    /// The size and the hash of its ids' prefix.
-    std::size_t prefix_size = 0;
-    std::uint64_t prefix_hash = 0;
-    /// The ids that its objects had when they were last seen, so that one can be found although it
-    /// has been moved out of the instance. It is empty if they have not been seen.
-    vector<id_handle> members;
 };
 
 /// Knows the living instances and the caches of a process, since nothing leads to an object from
@@ -54,6 +49,9 @@ public:
 
     /// The roots of the instances that are wanted. `is_wanted` runs under the lock.
     KEEL_API vector<object_ptr> find_roots(function_ref<bool(const instance_listing&)> is_wanted);
+
+    /// The instances in which any of these ids has been seen.
+    KEEL_API vector<object_ptr> find_owners(slice<const id_record* const> ids);
 
     /// The instances that this object may be inside, the likeliest first.
     KEEL_API vector<object_ptr> find_possible_owners(const any_object& target);
@@ -74,7 +72,15 @@ protected:
 private:
     friend instance_listing;
 
+    // The caller of these holds the lock.
+    inline void unlink(instance_listing& listing) noexcept;
+    inline const listing_index& updated_index();
+
+    /// The listings that the index lacks come first.
     instance_listing* first_ = nullptr;
+    /// It is made and extended only for a search, so a load pays nothing for it. It is deleted
+    /// with the last listing, because the registry must have no destructor.
+    listing_index* index_ = nullptr;
 };
 
 /// The base that has these bytes. It is parsed unless some cache has it.

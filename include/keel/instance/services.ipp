@@ -10,6 +10,7 @@
 #include <keel/instance/naming.hpp>
 #include <keel/patch/image_writer.hpp>
 
+#include <type_traits>
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -100,6 +101,9 @@ private:
         return own.get() == nullptr || own.get()->hash == hash;
     }
 };
+
+// A destructor would be registered at start-up, and so every file would compile the whole engine.
+static_assert(std::is_trivially_destructible_v<instance_services>);
 
 KEEL_PER_MODULE inline constinit instance_services own_instance_services;
 
