@@ -38729,6 +38729,67 @@ KEEL_API result<base_ptr> join_base(std::string_view key, const name_list& uses,
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/instance/listing_index.hpp
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// What a `listing_index` knows of a living instance.
+struct listed_ids {
+    /// The size and the hash of its ids' prefix.
+    std::size_t prefix_size = 0;
+    std::uint64_t prefix_hash = 0;
+    /// The ids that its objects had when they were last seen, so that one can be found although it
+    /// has been moved out of the instance. It is empty if they have not been seen.
+    vector<id_handle> members;
+    /// Its place in the index plus one, or zero.
+    std::size_t slot = 0;
+};
+
+/// Finds the instances that may have an object, without a look at all the others.
+class listing_index {
+public:
+    /// It refers to the listing, which must not end or change before `remove`.
+    KEEL_API void add(listed_ids& listing);
+
+    /// It does nothing if the listing is not there.
+    KEEL_API void remove(listed_ids& listing) noexcept;
+
+    /// Whether most of its memory is for listings that have been removed.
+    [[nodiscard]] bool is_mostly_unused() const noexcept { return unused_ > entries_.size() / 2; }
+
+    using visitor = function_ref<void(const listed_ids&)>;
+
+    KEEL_API void visit_with_member(const id_record* id, visitor visit) const;
+
+    /// It leaves out those whose objects have been seen and whose ids could be any.
+    KEEL_API void visit_with_prefix_of(std::string_view id, visitor visit) const;
+
+private:
+    /// One of the listings that have a key.
+    struct entry {
+        std::size_t slot;
+        /// The index of the next one, plus one.
+        std::uint64_t next;
+    };
+
+    inline void visit_key(std::uint64_t key, visitor visit) const;
+
+    /// Null for one that has been removed.
+    vector<const listed_ids*> slots_;
+    vector<entry> entries_;
+    /// For the address of a member's id or the hash of a prefix, its first entry plus one.
+    number_table first_entries_;
+    vector<std::size_t> prefix_sizes_;
+    /// About how many entries are of removed listings.
+    std::size_t unused_ = 0;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/instance/registry.hpp
 
 #include <cstdint>
@@ -38740,7 +38801,7 @@ class instance_registry;
 class prefab_library;
 
 /// A living instance's entry in the `instance_registry`, whose lock guards it.
-struct instance_listing final : attachment {
+struct instance_listing final : attachment, listed_ids {
     KEEL_API ~instance_listing() override;
 
     instance_registry* registry = nullptr;
@@ -38751,12 +38812,6 @@ struct instance_listing final : attachment {
     /// Its `instance_state::base`, which may be compared but not followed, and the hash in that.
     const array_block* base = nullptr;
     std::uint64_t base_hash = 0;
-    /// The size and the hash of its ids' prefix.
-    std::size_t prefix_size = 0;
-    std::uint64_t prefix_hash = 0;
-    /// The ids that its objects had when they were last seen, so that one can be found although it
-    /// has been moved out of the instance. It is empty if they have not been seen.
-    vector<id_handle> members;
 };
 
 /// Knows the living instances and the caches of a process, since nothing leads to an object from
@@ -38775,6 +38830,9 @@ public:
 
     /// The roots of the instances that are wanted. `is_wanted` runs under the lock.
     KEEL_API vector<object_ptr> find_roots(function_ref<bool(const instance_listing&)> is_wanted);
+
+    /// The instances in which any of these ids has been seen.
+    KEEL_API vector<object_ptr> find_owners(slice<const id_record* const> ids);
 
     /// The instances that this object may be inside, the likeliest first.
     KEEL_API vector<object_ptr> find_possible_owners(const any_object& target);
@@ -38795,7 +38853,15 @@ protected:
 private:
     friend instance_listing;
 
+    // The caller of these holds the lock.
+    inline void unlink(instance_listing& listing) noexcept;
+    inline const listing_index& updated_index();
+
+    /// The listings that the index lacks come first.
     instance_listing* first_ = nullptr;
+    /// It is made and extended only for a search, so a load pays nothing for it. It is deleted
+    /// with the last listing, because the registry must have no destructor.
+    listing_index* index_ = nullptr;
 };
 
 /// The base that has these bytes. It is parsed unless some cache has it.
@@ -72622,19 +72688,105 @@ result<base_ptr> join_base(std::string_view key, const name_list& uses,
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/instance/listing_index.ipp
+
+namespace keel::inline KEEL_ABI::detail {
+
+void listing_index::add(listed_ids& listing) {
+    const std::size_t slot = slots_.size();
+    slots_.push_back(nullptr);
+    const auto add_key = [&](std::uint64_t key) {
+        std::uint64_t& first = first_entries_[key];
+        entries_.push_back({slot, first});
+        first = entries_.size();
+    };
+    for (const id_handle& each : listing.members) {
+        add_key(key_of_address(each.get()));
+    }
+    if (listing.prefix_size != 0 || listing.members.empty()) {
+        add_key(listing.prefix_hash);
+        erase(prefix_sizes_, listing.prefix_size);
+        prefix_sizes_.push_back(listing.prefix_size);
+    }
+    slots_[slot] = &listing;
+    listing.slot = slot + 1;
+}
+
+void listing_index::remove(listed_ids& listing) noexcept {
+    if (listing.slot != 0) {
+        slots_[detail::exchange(listing.slot, 0U) - 1] = nullptr;
+        unused_ += listing.members.size() + 1;
+    }
+}
+
+void listing_index::visit_key(std::uint64_t key, visitor visit) const {
+    const auto first = first_entries_.find(key);
+    for (std::uint64_t next = first != first_entries_.end() ? first->second : 0; next != 0;) {
+        const entry& each = entries_[static_cast<std::size_t>(next - 1)];
+        if (slots_[each.slot] != nullptr) {
+            visit(*slots_[each.slot]);
+        }
+        next = each.next;
+    }
+}
+
+void listing_index::visit_with_member(const id_record* id, visitor visit) const {
+    visit_key(key_of_address(id), visit);
+}
+
+void listing_index::visit_with_prefix_of(std::string_view id, visitor visit) const {
+    for (const std::size_t size : prefix_sizes_) {
+        if (size <= id.size()) {
+            visit_key(hash_text(id.substr(0, size)), visit);
+        }
+    }
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/instance/registry.ipp
 
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
+void instance_registry::unlink(instance_listing& listing) noexcept {
+    (listing.previous != nullptr ? listing.previous->next : first_) = listing.next;
+    if (listing.next != nullptr) {
+        listing.next->previous = listing.previous;
+    }
+    if (first_ == nullptr) {
+        delete detail::exchange(index_, nullptr);
+    } else if (index_ != nullptr) {
+        index_->remove(listing);
+    }
+    listing.previous = nullptr;
+    listing.slot = 0;
+}
+
+const listing_index& instance_registry::updated_index() {
+    if (index_ == nullptr || index_->is_mostly_unused()) {
+        for (instance_listing* each = first_; each != nullptr; each = each->next) {
+            each->slot = 0;
+        }
+        delete detail::exchange(index_, nullptr);
+        index_ = new listing_index;
+    }
+    // The oldest comes first, so that those which are left out after a failure stay at the start.
+    instance_listing* last = nullptr;
+    for (instance_listing* each = first_; each != nullptr && each->slot == 0; each = each->next) {
+        last = each;
+    }
+    for (; last != nullptr; last = last->previous) {
+        index_->add(*last);
+    }
+    return *index_;
+}
+
 instance_listing::~instance_listing() {
     if (registry != nullptr) {
         const spin_lock::guard held{registry->lock};
-        (previous != nullptr ? previous->next : registry->first_) = next;
-        if (next != nullptr) {
-            next->previous = previous;
-        }
+        registry->unlink(*this);
     }
 }
 
@@ -72656,7 +72808,11 @@ void instance_registry::list(any_object& root, vector<id_handle> members) {
     std::string_view prefix;
     static_cast<void>(binary_reader{input_of(state->ids)}.get_string(prefix));
 
-    const spin_lock::guard held{(own.registry != nullptr ? own.registry : this)->lock};
+    instance_registry& holder = own.registry != nullptr ? *own.registry : *this;
+    const spin_lock::guard held{holder.lock};
+    if (own.registry != nullptr) {
+        holder.unlink(own);
+    }
     own.base = state->base.get();
     own.base_hash = hash_in_base(chars_of(own.base));
     own.prefix_size = prefix.size();
@@ -72664,27 +72820,16 @@ void instance_registry::list(any_object& root, vector<id_handle> members) {
     if (!members.empty()) {
         own.members.swap(members);
     }
-    if (own.registry == nullptr) {
-        own.registry = this;
-        own.root = existing_side_block(root);
-        own.next = detail::exchange(first_, &own);
-        if (own.next != nullptr) {
-            own.next->previous = &own;
-        }
+    own.registry = &holder;
+    own.root = existing_side_block(root);
+    own.next = detail::exchange(holder.first_, &own);
+    if (own.next != nullptr) {
+        own.next->previous = &own;
     }
 }
 
-vector<object_ptr>
-instance_registry::find_roots(function_ref<bool(const instance_listing&)> is_wanted) {
-    // An object must not be released under the lock, so it is locked only afterwards.
-    vector<weak_ptr> blocks;
-    spin_lock::guard held{lock};
-    for (const instance_listing* each = first_; each != nullptr; each = each->next) {
-        if (is_wanted(*each)) {
-            blocks.emplace_back(each->root);
-        }
-    }
-    held.unlock();
+/// An object must not be released under the registry's lock, so roots are locked only afterwards.
+inline vector<object_ptr> lock_roots(vector<weak_ptr> blocks) {
     vector<object_ptr> roots;
     for (; !blocks.empty(); blocks.pop_back()) {
         if (object_ptr root = object_ptr::adopt(blocks.back().get()->lock());
@@ -72695,39 +72840,58 @@ instance_registry::find_roots(function_ref<bool(const instance_listing&)> is_wan
     return roots;
 }
 
+vector<object_ptr>
+instance_registry::find_roots(function_ref<bool(const instance_listing&)> is_wanted) {
+    vector<weak_ptr> blocks;
+    spin_lock::guard held{lock};
+    for (const instance_listing* each = first_; each != nullptr; each = each->next) {
+        if (is_wanted(*each)) {
+            blocks.emplace_back(each->root);
+        }
+    }
+    held.unlock();
+    return lock_roots(std::move(blocks));
+}
+
+vector<object_ptr> instance_registry::find_owners(slice<const id_record* const> ids) {
+    vector<weak_ptr> blocks;
+    address_map is_found;
+    const auto add = [&](const listed_ids& each) {
+        if (is_found[&each]++ == 0) {
+            blocks.emplace_back(static_cast<const instance_listing&>(each).root);
+        }
+    };
+    spin_lock::guard held{lock};
+    for (std::size_t index = 0; first_ != nullptr && index < ids.size(); ++index) {
+        updated_index().visit_with_member(ids[index], add);
+    }
+    held.unlock();
+    return lock_roots(std::move(blocks));
+}
+
 vector<object_ptr> instance_registry::find_possible_owners(const any_object& target) {
     const id_record* const id = find_id(target);
-    if (id == nullptr) {
-        return {};
-    }
-    vector<object_ptr> roots = find_roots([id](const instance_listing& each) {
-        bool has_it = false;
-        for (const id_handle& member : each.members) {
-            has_it = has_it || member.get() == id;
-        }
-        return has_it;
-    });
-    if (!roots.empty()) {
+    if (vector<object_ptr> roots = find_owners({&id, 1}); id == nullptr || !roots.empty()) {
         return roots;
     }
-    // An undo or a reload may have made it since. If the objects have been seen, that leaves out
-    // the instances whose ids could be any, and those that another load of their file has made.
-    id_buffer room;
-    const std::string_view text = text_of(*id, room);
-    return find_roots([&](const instance_listing& each) {
-        bool has_lost_one = each.members.empty();
-        if ((!has_lost_one && each.prefix_size == 0) ||
-            hash_text(text.substr(0, each.prefix_size)) != each.prefix_hash) {
-            return false;
-        }
-        has_lost_one = true;
+    vector<weak_ptr> blocks;
+    // An undo or a reload may have made it since. That leaves out the instances that another load
+    // of their file has made.
+    const auto add_if_lost = [&](const listed_ids& each) {
         for (const id_handle& member : each.members) {
-            has_lost_one =
-                has_lost_one && !(is_same_id(*member.get(), *id) &&
-                                  member.get()->owner.load(std::memory_order_relaxed) != 0);
+            if (is_same_id(*member.get(), *id) &&
+                member.get()->owner.load(std::memory_order_relaxed) != 0) {
+                return;
+            }
         }
-        return has_lost_one;
-    });
+        blocks.emplace_back(static_cast<const instance_listing&>(each).root);
+    };
+    spin_lock::guard held{lock};
+    if (id_buffer room; first_ != nullptr) {
+        updated_index().visit_with_prefix_of(text_of(*id, room), add_if_lost);
+    }
+    held.unlock();
+    return lock_roots(std::move(blocks));
 }
 
 vector<object_ptr> instance_registry::members_of(const any_object& root) {
@@ -74571,6 +74735,7 @@ result<void> reload_prefabs(prefab_library& library, std::string_view key,
 
 // ---- keel/instance/services.ipp
 
+#include <type_traits>
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -74661,6 +74826,9 @@ private:
         return own.get() == nullptr || own.get()->hash == hash;
     }
 };
+
+// A destructor would be registered at start-up, and so every file would compile the whole engine.
+static_assert(std::is_trivially_destructible_v<instance_services>);
 
 KEEL_PER_MODULE inline constinit instance_services own_instance_services;
 
@@ -87541,18 +87709,14 @@ bool rename_instance(instance_registry& registry, any_object& root, std::string_
 
 bool keep_renamed_members(instance_registry& registry, slice<const renamed_object> renamed) {
     address_map places;
+    vector<const id_record*> old_ids;
     for (std::size_t index = 0; index < renamed.size(); ++index) {
         if (instance_of(*renamed[index].target) == nullptr) {
-            places[renamed[index].old_id.get()] = static_cast<std::uint32_t>(index + 1);
+            places[old_ids.push_back(renamed[index].old_id.get())] =
+                static_cast<std::uint32_t>(index + 1);
         }
     }
-    const vector<object_ptr> roots = registry.find_roots([&](const instance_listing& each) {
-        bool has_one = false;
-        for (const id_handle& member : each.members) {
-            has_one = has_one || places.find(member.get()) != 0;
-        }
-        return has_one;
-    });
+    const vector<object_ptr> roots = registry.find_owners(slice_of(old_ids));
     for (const object_ptr& root : roots) {
         instance_state& state = *instance_of(*root.get());
         member_ids ids = member_ids::read(state.ids);
