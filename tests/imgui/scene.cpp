@@ -9,8 +9,8 @@ keel::result<void> Rack::set_lamps(std::vector<keel::ref<Lamp>> given) {
     if (given.size() > room) {
         return keel::error{keel::errc::bad_value, "the rack is full"};
     }
-    std::ranges::stable_sort(given, {},
-                             [](const keel::ref<Lamp>& each) { return each ? each->name : ""; });
+    std::ranges::sort(given, {},
+                      [](const keel::ref<Lamp>& each) { return each ? each->name : ""; });
     lamps_ = std::move(given);
     return {};
 }

@@ -338,7 +338,10 @@ TEST_CASE_METHOD(door_scene, "a read-only field takes no edit, and a transient o
 TEST_CASE_METHOD(door_scene, "two panels in one window are apart") {
     Sphere first;
     Item second;
-    ui.show([&] { return keel::imgui::inspect(at(first)) | keel::imgui::inspect(at(second)); });
+    ui.show([&] {
+        const bool has_changed_first = keel::imgui::inspect(at(first));
+        return keel::imgui::inspect(at(second)) || has_changed_first;
+    });
     ui.drag_value("radius", 100);
     ui.enter("count", "3");
     CHECK(first.radius == 2);

@@ -25,7 +25,7 @@ namespace keel::inline KEEL_ABI::detail {
 /// other might read a graph that is being changed.
 ///
 /// No user's code runs under its lock, and no object is released there.
-class placed_files final : public link_directory {
+class placed_files : public link_directory {
 public:
     /// Adds itself to the runtime's list. `maker` is the module that constructed the cache.
     KEEL_API placed_files(const catalog& types, const cache_ref& store, code_module& maker);

@@ -125,9 +125,10 @@ result<void> cursor::for_each_element(std::size_t first, std::size_t count,
             found.has_keys() ? found.keys(first, steps.size(), copies) : result<void>{};
         if (status) {
             found.steps_to(first, {steps.data(), steps.size()});
+            const value no_key;
             for (std::size_t index = 0; index < steps.size(); ++index) {
                 visit_step(whole, std::move(steps[index]),
-                           copies.empty() ? value{} : std::move(copies[index]), visit);
+                           copies.empty() ? no_key : std::as_const(copies[index]), visit);
             }
         }
         return status;

@@ -44,7 +44,7 @@ struct prefab_library::reading {
     }
 
     /// Fails if it lies inside itself, or too deeply.
-    result<void> check() {
+    result<void> check_nesting() {
         std::string ring = key;
         for (const reading* each = outer; each != nullptr; each = each->outer) {
             ring = concatenate({each->key, " -> ", ring});
@@ -183,7 +183,7 @@ result<base_ptr> prefab_library::get(std::string_view given_key, const load_cont
 }
 
 /// Loads a base once more, to see which numbers its setters round.
-inline result<base_ptr> with_rounding(base_ptr base, const catalog& types,
+inline result<base_ptr> with_rounding(const base_ptr& base, const catalog& types,
                                       const load_options& options) {
     const prefab_base& own = *base.get();
     const auto load = [&](const root_target& root) {
@@ -202,7 +202,7 @@ inline result<base_ptr> with_rounding(base_ptr base, const catalog& types,
 result<base_ptr> prefab_library::read(const std::string& key, const load_context& context,
                                       std::string& file) {
     reading own{context.find<reading>(), key};
-    if (const result<void> allowed = own.check(); !allowed) {
+    if (const result<void> allowed = own.check_nesting(); !allowed) {
         return allowed.error();
     }
     load_options options = options_with(context);

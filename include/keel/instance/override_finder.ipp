@@ -267,7 +267,9 @@ void override_finder::name_handle_changes(const change& changed, const typed_val
         }
         value_builder inserted;
         inserted.put_varint(end - first);
-        inserted.append(after.value.part({news[first].data(), (end - first) * sizeof(object_id)}));
+        const std::byte* const start = bytes_of(news[first]);
+        inserted.append(
+            after.value.part(chars_between(start, start + ((end - first) * sizeof(object_id)))));
         for (std::size_t left = passed;
              end != news.size() && left != 0 && name_.arguments.size() < list_anchors::most;
              --left) {

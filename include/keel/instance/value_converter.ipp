@@ -174,7 +174,7 @@ struct converted_root {
 
 result<typed_value> value_converter::load_as(const target_type& wanted, const typed_value& given) {
     // Each object that the value mentions is played by a new one of its class.
-    stub_graph small;
+    stub_graph holder;
     vector<object_id> originals;
     number_table numbers;
     bool is_possible = wanted.form != nullptr;
@@ -183,19 +183,19 @@ result<typed_value> value_converter::load_as(const target_type& wanted, const ty
         std::uint64_t& number = numbers[node];
         is_possible = is_possible && graph_[node].type != nullptr;
         if (number == 0 && is_possible) {
-            number =
-                small.add({&small.types.record_of(small.empty_class(graph_[node].class_name()))});
+            number = holder.add(
+                {&holder.types.record_of(holder.empty_class(graph_[node].class_name()))});
             originals.push_back(node);
         }
         return static_cast<object_id>(number);
     };
     value_builder root;
-    root.append(value_copier{small.memory, stand_in}.copy(given.value));
-    for (object_id number = 1; number <= small.size(); ++number) {
+    root.append(value_copier{holder.memory, stand_in}.copy(given.value));
+    for (object_id number = 1; number <= holder.size(); ++number) {
         root.put_handle(number, true);
     }
-    small.root = {given.type, root.take(small.memory)};
-    const result<written_graph> written = write_graph(small);
+    holder.root = {given.type, root.take(holder.memory)};
+    const result<written_graph> written = write_graph(holder);
     if (!written || !is_possible) {
         return written ? result<typed_value>{typed_value{}} : written.error();
     }

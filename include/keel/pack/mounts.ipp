@@ -187,13 +187,13 @@ result<byte_buffer> mounts::read_with(std::string_view key, const read_options& 
     return detail::make_error(errc::file_not_found, {"no source has \"", key, "\"", advice});
 }
 
-file_path mounts::path_to_write(std::string_view given) const {
-    const std::string key = resolve(given);
+file_path mounts::path_to_write(std::string_view key) const {
+    const std::string present = resolve(key);
     const state::shared_list sources = state_->snapshot();
     file_path first;
     for (const detail::mounted_source& each : sources.get()->items) {
-        const file_path own = each.source->path_to_write(key);
-        const result<byte_buffer> old = each.source->read_with(key, {.size_limit = 0});
+        const file_path own = each.source->path_to_write(present);
+        const result<byte_buffer> old = each.source->read_with(present, {.size_limit = 0});
         if (old || old.error().code() != errc::file_not_found) {
             return own.empty() ? first : own; // a folder above a pack overrides it
         }

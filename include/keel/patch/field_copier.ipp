@@ -80,16 +80,15 @@ bool field_copier::take(object_id old_number, object_id new_number, value_compar
         const std::string_view before = take_value(*old_types[index], old_rest, walker);
         const std::string_view after = take_value(*new_types[index], new_rest, walker);
         if (old_types[index] != new_types[index] &&
-            old_types[index]->name != new_types[index]->name) {
+            (old_types[index]->name != new_types[index]->name ||
+             (fields[index] != nullptr &&
+              !comparer->is_same_type(*old_types[index], *new_types[index])))) {
             is_taken = false;
         } else if (fields[index] == nullptr) {
             is_taken = comparer != nullptr
                            ? comparer->are_equal({&present, old_types[index], before},
                                                  {&wanted, new_types[index], after})
                            : is_same_text(before, after);
-        } else if (old_types[index] != new_types[index] &&
-                   !comparer->is_same_type(*old_types[index], *new_types[index])) {
-            is_taken = false;
         } else if (!is_same_text(before, after)) {
             copied_.push_back({target.get(), fields[index], {before, after}});
             if (comparer == nullptr && is_same_text(old_rest, new_rest)) {

@@ -4,6 +4,8 @@
 #include "objects.hpp"
 #include "sequences.hpp"
 
+#include <keel/core/sort.hpp>
+
 #include <algorithm>
 #include <deque>
 #include <map>
@@ -33,8 +35,9 @@ std::map<class_key, const saved_definition*> usual_definitions(const version& so
             layouts.push_back(each.type);
         }
     }
-    std::ranges::stable_sort(layouts, std::ranges::greater{},
-                             [&](const layout* each) { return counts[each]; });
+    detail::sort(layouts, [&](const layout* left, const layout* right) {
+        return counts[left] > counts[right];
+    });
     std::map<class_key, const saved_definition*> usual;
     for (const layout* const each : layouts) {
         for (const saved_definition* const level : each->levels) {

@@ -4,6 +4,7 @@
 #include "value_merger.hpp"
 
 #include <keel/codec/numbers.hpp>
+#include <keel/core/sort.hpp>
 #include <keel/format/message_cursor.hpp>
 #include <keel/patch/image.hpp>
 
@@ -126,7 +127,7 @@ std::string_view value_merger::merge_map(const saved_type& type, const part& ver
                            : theirs;
     key_list order = merge_orders(keys, kept, first, by_key).keys;
     if (are_ascending(keys, by_key)) {
-        std::ranges::stable_sort(order, by_key);
+        detail::sort(order, by_key);
     }
     series_writer out;
     for (const list_key name : order) {

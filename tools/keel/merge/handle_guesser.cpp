@@ -1,5 +1,6 @@
 #include "handle_guesser.hpp"
 
+#include <keel/core/sort.hpp>
 #include <keel/format/instances.hpp>
 
 #include <algorithm>
@@ -129,10 +130,12 @@ void handle_guesser::decide() {
         }
     }
     // The places that are least likely to own are tried first: names, and then single handles.
-    std::ranges::stable_sort(doubtful, {}, [](const auto& each) {
+    const auto rank = [](const auto& each) {
         return std::tuple{!each.second->has_other_strings, each.first.ends_with("[]"),
                           each.second->ids};
-    });
+    };
+    detail::sort(doubtful,
+                 [&](const auto& left, const auto& right) { return rank(left) < rank(right); });
     const std::size_t owned = count_owned();
     for (std::size_t index = 0; index < doubtful.size() && index < most_trials; ++index) {
         place_facts& facts = *doubtful[index].second;

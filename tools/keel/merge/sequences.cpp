@@ -1,5 +1,7 @@
 #include "sequences.hpp"
 
+#include <keel/core/sort.hpp>
+
 #include <algorithm>
 #include <iterator>
 #include <unordered_map>
@@ -149,7 +151,9 @@ private:
                 next.rank = positions_[base][next.what] + 1;
             }
         }
-        std::ranges::stable_sort(placed, {}, &placement::gap);
+        detail::sort(placed, [](const placement& left, const placement& right) {
+            return left.gap < right.gap;
+        });
         return placed;
     }
 
