@@ -119,7 +119,9 @@ public:
         }
     }
 
-    friend constexpr auto describe(keel::tag<Alarm>) { return keel::members(keel::rest_transient); }
+    [[maybe_unused]] friend constexpr auto describe(keel::tag<Alarm>) {
+        return keel::members(keel::rest_transient);
+    }
 };
 
 /// Edits a tree of chests, as the user and from outside. The first objects are never deleted.
