@@ -193,6 +193,7 @@ TEST_CASE_METHOD(garage, "threads make, copy, save and load instances at once") 
     save("yard.keel", make_part("yard", {instantiate("cart.keel")}));
     std::array<bool, 4> is_right{};
     std::vector<std::jthread> threads;
+    threads.reserve(is_right.size());
     for (bool& each : is_right) {
         threads.emplace_back([&] {
             each = true;
