@@ -68,6 +68,8 @@ public:
     class access {
     public:
         KEEL_API access() noexcept;
+        /// For the group of another module's runtime, which that module must keep loaded.
+        KEEL_API explicit access(runtime& member) noexcept;
         access(const access&) = delete;
         access& operator=(const access&) = delete;
         ~access() { leader_.lock_.unlock(); }

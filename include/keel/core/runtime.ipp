@@ -33,6 +33,8 @@ inline void remove_services(std::atomic<service*>& list, const service* unwanted
 
 runtime::access::access() noexcept : leader_(local().lock_leader()) {}
 
+runtime::access::access(runtime& member) noexcept : leader_(member.lock_leader()) {}
+
 void runtime::access::add(service_kind kind, service& added) const noexcept {
     remove_services(leader_.list(kind), &added, nullptr);
     added.older = newest(kind);

@@ -12,10 +12,15 @@
 #include <keel/pack/key_rules.hpp>
 
 #include <cstddef>
+#include <ctime>
 #include <filesystem>
 #include <span>
 #include <system_error>
 #include <utility>
+
+#if !defined(_WIN32)
+#include <sys/stat.h>
+#endif
 
 namespace keel::inline KEEL_ABI {
 namespace detail {
@@ -27,10 +32,27 @@ inline std::uint64_t hash_of_file(const file_path& path) {
     return bytes ? hash_name({reinterpret_cast<const char*>(bytes->data()), bytes->size()}) : 0;
 }
 
-/// Adds the stamp of a key's file to `stamps`, if there is such a file and it is watched.
-inline void add_stamp(const file_path& root, std::string key, vector<file_stamp>& stamps) {
+/// Whether the file could be written again and keep its time.
+inline bool has_recent_time(const file_path& path) {
     // FAT has the coarsest times, in steps of two seconds.
     constexpr std::chrono::seconds coarsest_time{3};
+#if defined(_WIN32)
+    std::error_code cause;
+    const auto time = std::filesystem::last_write_time(path.native(), cause);
+    const auto now = std::filesystem::file_time_type::clock::now();
+    const bool is_known = !cause;
+    const auto age = now - (is_known ? time : now);
+#else
+    // libstdc++'s file clock has a unique symbol, which would keep a plugin from being unloaded.
+    struct ::stat status{};
+    const bool is_known = ::stat(path.native().c_str(), &status) == 0;
+    const std::chrono::seconds age{std::time(nullptr) - status.st_mtime};
+#endif
+    return is_known && age <= coarsest_time && age >= -coarsest_time;
+}
+
+/// Adds the stamp of a key's file to `stamps`, if there is such a file and it is watched.
+inline void add_stamp(const file_path& root, std::string key, vector<file_stamp>& stamps) {
     // A larger file would stall each poll, and takes longer to write than most clocks take to tick.
     constexpr std::uint64_t most_to_hash = std::uint64_t{4} << 20U;
 
@@ -48,9 +70,7 @@ inline void add_stamp(const file_path& root, std::string key, vector<file_stamp>
     if (cause) {
         return;
     }
-    const auto now = std::filesystem::file_time_type::clock::now();
-    const bool is_recent =
-        time > now - coarsest_time && time < now + coarsest_time && size <= most_to_hash;
+    const bool is_recent = size <= most_to_hash && has_recent_time(path);
     stamps.push_back({std::move(key), size,
                       static_cast<std::int64_t>(time.time_since_epoch().count()), is_recent,
                       is_recent ? hash_of_file(path) : 0});
