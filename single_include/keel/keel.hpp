@@ -2415,6 +2415,8 @@ public:
     class access {
     public:
         KEEL_API access() noexcept;
+        /// For the group of another module's runtime, which that module must keep loaded.
+        KEEL_API explicit access(runtime& member) noexcept;
         access(const access&) = delete;
         access& operator=(const access&) = delete;
         ~access() { leader_.lock_.unlock(); }
@@ -39122,7 +39124,7 @@ namespace keel::inline KEEL_ABI::detail {
 /// other might read a graph that is being changed.
 ///
 /// No user's code runs under its lock, and no object is released there.
-class placed_files final : public link_directory {
+class placed_files : public link_directory {
 public:
     /// Adds itself to the runtime's list. `maker` is the module that constructed the cache.
     KEEL_API placed_files(const catalog& types, const cache_ref& store, code_module& maker);
@@ -39202,6 +39204,8 @@ private:
     /// Guards the members below, and each file and listing.
     mutable spin_lock lock_;
     cache_ref store_;
+    /// A plugin that has not joined has a runtime of its own, and the host may close its cache.
+    runtime* listed_in_ = &runtime::local();
     vector<file_ptr> placed_;
 };
 
@@ -46875,6 +46879,8 @@ inline void remove_services(std::atomic<service*>& list, const service* unwanted
 
 runtime::access::access() noexcept : leader_(local().lock_leader()) {}
 
+runtime::access::access(runtime& member) noexcept : leader_(member.lock_leader()) {}
+
 void runtime::access::add(service_kind kind, service& added) const noexcept {
     remove_services(leader_.list(kind), &added, nullptr);
     added.older = newest(kind);
@@ -51321,9 +51327,10 @@ result<void> cursor::for_each_element(std::size_t first, std::size_t count,
             found.has_keys() ? found.keys(first, steps.size(), copies) : result<void>{};
         if (status) {
             found.steps_to(first, {steps.data(), steps.size()});
+            const value no_key;
             for (std::size_t index = 0; index < steps.size(); ++index) {
                 visit_step(whole, std::move(steps[index]),
-                           copies.empty() ? value{} : std::move(copies[index]), visit);
+                           copies.empty() ? no_key : std::as_const(copies[index]), visit);
             }
         }
         return status;
@@ -54811,13 +54818,13 @@ result<byte_buffer> mounts::read_with(std::string_view key, const read_options& 
     return detail::make_error(errc::file_not_found, {"no source has \"", key, "\"", advice});
 }
 
-file_path mounts::path_to_write(std::string_view given) const {
-    const std::string key = resolve(given);
+file_path mounts::path_to_write(std::string_view key) const {
+    const std::string present = resolve(key);
     const state::shared_list sources = state_->snapshot();
     file_path first;
     for (const detail::mounted_source& each : sources.get()->items) {
-        const file_path own = each.source->path_to_write(key);
-        const result<byte_buffer> old = each.source->read_with(key, {.size_limit = 0});
+        const file_path own = each.source->path_to_write(present);
+        const result<byte_buffer> old = each.source->read_with(present, {.size_limit = 0});
         if (old || old.error().code() != errc::file_not_found) {
             return own.empty() ? first : own; // a folder above a pack overrides it
         }
@@ -56261,10 +56268,15 @@ folder::keys_if(const std::function<bool(std::string_view key)>& is_wanted) cons
 // ---- keel/pack/folder_watcher.ipp
 
 #include <cstddef>
+#include <ctime>
 #include <filesystem>
 #include <span>
 #include <system_error>
 #include <utility>
+
+#if !defined(_WIN32)
+#include <sys/stat.h>
+#endif
 
 namespace keel::inline KEEL_ABI {
 namespace detail {
@@ -56276,10 +56288,27 @@ inline std::uint64_t hash_of_file(const file_path& path) {
     return bytes ? hash_name({reinterpret_cast<const char*>(bytes->data()), bytes->size()}) : 0;
 }
 
-/// Adds the stamp of a key's file to `stamps`, if there is such a file and it is watched.
-inline void add_stamp(const file_path& root, std::string key, vector<file_stamp>& stamps) {
+/// Whether the file could be written again and keep its time.
+inline bool has_recent_time(const file_path& path) {
     // FAT has the coarsest times, in steps of two seconds.
     constexpr std::chrono::seconds coarsest_time{3};
+#if defined(_WIN32)
+    std::error_code cause;
+    const auto time = std::filesystem::last_write_time(path.native(), cause);
+    const auto now = std::filesystem::file_time_type::clock::now();
+    const bool is_known = !cause;
+    const auto age = now - (is_known ? time : now);
+#else
+    // libstdc++'s file clock has a unique symbol, which would keep a plugin from being unloaded.
+    struct ::stat status{};
+    const bool is_known = ::stat(path.native().c_str(), &status) == 0;
+    const std::chrono::seconds age{std::time(nullptr) - status.st_mtime};
+#endif
+    return is_known && age <= coarsest_time && age >= -coarsest_time;
+}
+
+/// Adds the stamp of a key's file to `stamps`, if there is such a file and it is watched.
+inline void add_stamp(const file_path& root, std::string key, vector<file_stamp>& stamps) {
     // A larger file would stall each poll, and takes longer to write than most clocks take to tick.
     constexpr std::uint64_t most_to_hash = std::uint64_t{4} << 20U;
 
@@ -56297,9 +56326,7 @@ inline void add_stamp(const file_path& root, std::string key, vector<file_stamp>
     if (cause) {
         return;
     }
-    const auto now = std::filesystem::file_time_type::clock::now();
-    const bool is_recent =
-        time > now - coarsest_time && time < now + coarsest_time && size <= most_to_hash;
+    const bool is_recent = size <= most_to_hash && has_recent_time(path);
     stamps.push_back({std::move(key), size,
                       static_cast<std::int64_t>(time.time_since_epoch().count()), is_recent,
                       is_recent ? hash_of_file(path) : 0});
@@ -72954,7 +72981,7 @@ struct prefab_library::reading {
     }
 
     /// Fails if it lies inside itself, or too deeply.
-    result<void> check() {
+    result<void> check_nesting() {
         std::string ring = key;
         for (const reading* each = outer; each != nullptr; each = each->outer) {
             ring = concatenate({each->key, " -> ", ring});
@@ -73093,7 +73120,7 @@ result<base_ptr> prefab_library::get(std::string_view given_key, const load_cont
 }
 
 /// Loads a base once more, to see which numbers its setters round.
-inline result<base_ptr> with_rounding(base_ptr base, const catalog& types,
+inline result<base_ptr> with_rounding(const base_ptr& base, const catalog& types,
                                       const load_options& options) {
     const prefab_base& own = *base.get();
     const auto load = [&](const root_target& root) {
@@ -73112,7 +73139,7 @@ inline result<base_ptr> with_rounding(base_ptr base, const catalog& types,
 result<base_ptr> prefab_library::read(const std::string& key, const load_context& context,
                                       std::string& file) {
     reading own{context.find<reading>(), key};
-    if (const result<void> allowed = own.check(); !allowed) {
+    if (const result<void> allowed = own.check_nesting(); !allowed) {
         return allowed.error();
     }
     load_options options = options_with(context);
@@ -73607,7 +73634,7 @@ placed_files& placed_files::of(const cache_ref& store) noexcept {
 }
 
 void placed_files::close() noexcept {
-    runtime::access{}.remove(service_kind::link_directory, *this);
+    runtime::access{*listed_in_}.remove(service_kind::link_directory, *this);
     is_closed.store(true);
     waiting_.clear();
     cache_ref store; // these two outlive the lock
@@ -82135,16 +82162,15 @@ bool field_copier::take(object_id old_number, object_id new_number, value_compar
         const std::string_view before = take_value(*old_types[index], old_rest, walker);
         const std::string_view after = take_value(*new_types[index], new_rest, walker);
         if (old_types[index] != new_types[index] &&
-            old_types[index]->name != new_types[index]->name) {
+            (old_types[index]->name != new_types[index]->name ||
+             (fields[index] != nullptr &&
+              !comparer->is_same_type(*old_types[index], *new_types[index])))) {
             is_taken = false;
         } else if (fields[index] == nullptr) {
             is_taken = comparer != nullptr
                            ? comparer->are_equal({&present, old_types[index], before},
                                                  {&wanted, new_types[index], after})
                            : is_same_text(before, after);
-        } else if (old_types[index] != new_types[index] &&
-                   !comparer->is_same_type(*old_types[index], *new_types[index])) {
-            is_taken = false;
         } else if (!is_same_text(before, after)) {
             copied_.push_back({target.get(), fields[index], {before, after}});
             if (comparer == nullptr && is_same_text(old_rest, new_rest)) {
@@ -93304,7 +93330,7 @@ struct converted_root {
 
 result<typed_value> value_converter::load_as(const target_type& wanted, const typed_value& given) {
     // Each object that the value mentions is played by a new one of its class.
-    stub_graph small;
+    stub_graph holder;
     vector<object_id> originals;
     number_table numbers;
     bool is_possible = wanted.form != nullptr;
@@ -93313,19 +93339,19 @@ result<typed_value> value_converter::load_as(const target_type& wanted, const ty
         std::uint64_t& number = numbers[node];
         is_possible = is_possible && graph_[node].type != nullptr;
         if (number == 0 && is_possible) {
-            number =
-                small.add({&small.types.record_of(small.empty_class(graph_[node].class_name()))});
+            number = holder.add(
+                {&holder.types.record_of(holder.empty_class(graph_[node].class_name()))});
             originals.push_back(node);
         }
         return static_cast<object_id>(number);
     };
     value_builder root;
-    root.append(value_copier{small.memory, stand_in}.copy(given.value));
-    for (object_id number = 1; number <= small.size(); ++number) {
+    root.append(value_copier{holder.memory, stand_in}.copy(given.value));
+    for (object_id number = 1; number <= holder.size(); ++number) {
         root.put_handle(number, true);
     }
-    small.root = {given.type, root.take(small.memory)};
-    const result<written_graph> written = write_graph(small);
+    holder.root = {given.type, root.take(holder.memory)};
+    const result<written_graph> written = write_graph(holder);
     if (!written || !is_possible) {
         return written ? result<typed_value>{typed_value{}} : written.error();
     }
@@ -96310,7 +96336,9 @@ void override_finder::name_handle_changes(const change& changed, const typed_val
         }
         value_builder inserted;
         inserted.put_varint(end - first);
-        inserted.append(after.value.part({news[first].data(), (end - first) * sizeof(object_id)}));
+        const std::byte* const start = bytes_of(news[first]);
+        inserted.append(
+            after.value.part(chars_between(start, start + ((end - first) * sizeof(object_id)))));
         for (std::size_t left = passed;
              end != news.size() && left != 0 && name_.arguments.size() < list_anchors::most;
              --left) {
