@@ -73157,7 +73157,7 @@ result<base_ptr> prefab_library::read(const std::string& key, const load_context
     result<base_ptr> made =
         image ? make_base(key, {own.uses.begin(), own.uses.end()}, *image->get()) : image.error();
     if (made && has_properties(from.types, *made->get())) {
-        made = with_rounding(std::move(*made), from.types, options);
+        made = with_rounding(*made, from.types, options);
     }
     if (made) {
         made->get()->depth = own.inner_depth + 1;
