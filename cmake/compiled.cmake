@@ -46,6 +46,12 @@ function(keel_add_library target type)
     else()
         keel_set_up_static(${target})
     endif()
+    # The layers include many of the same headers, so a few large sources build much sooner than many
+    # small ones. A release keeps them apart, so that the linker takes only the layers that are used.
+    # So does keel's own build, so that an edit rebuilds little.
+    if(NOT DEFINED CMAKE_UNITY_BUILD AND NOT CMAKE_BUILD_TYPE MATCHES "Rel" AND NOT keel_is_developed)
+        set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
+    endif()
 
     keel_list_bodies(bodies)
     list(TRANSFORM bodies REPLACE "[/.].*" "" OUTPUT_VARIABLE layers)
@@ -165,18 +171,17 @@ endfunction()
 # part's bodies. CMake has no way to say "link this if that is linked too", so this runs when the
 # whole project has been read, and looks at what each target links.
 function(keel_add_used_parts)
-    get_property(parts GLOBAL PROPERTY keel_parts)
-    foreach(part IN LISTS parts)
-        if(NOT TARGET keel::${part})
-            list(REMOVE_ITEM parts ${part})
-        endif()
-    endforeach()
-    if(NOT TARGET keel_compiled OR NOT parts)
+    if(NOT TARGET keel_compiled)
         return()
     endif()
     keel_record_project_links("${CMAKE_SOURCE_DIR}")
     keel_find_dependents(keel::compiled compiled_targets)
+    get_property(parts GLOBAL PROPERTY keel_parts)
     foreach(part IN LISTS parts)
+        keel_define_part_if_linked(${part})
+        if(NOT TARGET keel::${part})
+            continue()
+        endif()
         keel_find_dependents(keel::${part} dependents)
         set(is_used OFF)
         foreach(target IN LISTS dependents)
@@ -187,6 +192,29 @@ function(keel_add_used_parts)
         endforeach()
         keel_link_part(${part} ${is_used})
     endforeach()
+endfunction()
+
+# Defines keel::<part> for a project that links it without having asked for the component, or that
+# added the part's library after keel. Without that library, CMake would only say that the target is
+# unknown, so this says why.
+function(keel_define_part_if_linked part)
+    if(TARGET keel::${part})
+        return()
+    endif()
+    keel_is_linked_by_name(keel::${part} LINK_LIBRARIES is_needed)
+    keel_is_linked_by_name(keel::${part} INTERFACE_LINK_LIBRARIES is_passed_on)
+    if(NOT is_needed AND NOT is_passed_on)
+        return()
+    endif()
+    keel_define_part(${part} SEARCH)
+    if(NOT TARGET keel::${part})
+        keel_explain_missing_part(${part} text)
+        if(is_needed)
+            message(SEND_ERROR "${text}")
+        else()
+            message(WARNING "${text}") # CMake fails only if something uses that interface
+        endif()
+    endif()
 endfunction()
 
 # Links a part's bodies, and the library that they need, to the targets that have keel_links_<part>.

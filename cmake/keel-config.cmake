@@ -32,8 +32,9 @@ get_target_property(keel_include_folders keel::keel INTERFACE_INCLUDE_DIRECTORIE
 list(GET keel_include_folders 0 keel_header_folder)
 keel_define_compiled("${keel_header_folder}" "${CMAKE_CURRENT_SOURCE_DIR}")
 
-# The machine is searched only for a component that is asked for.
-set(keel_components "")
+# The machine is searched only for a part that is asked for, or that a target goes on to link.
+set(keel_keel_FOUND TRUE)
+set(keel_compiled_FOUND TRUE)
 foreach(keel_component IN LISTS keel_parts)
     if(keel_component IN_LIST keel_FIND_COMPONENTS)
         keel_define_part(${keel_component} SEARCH)
@@ -44,14 +45,17 @@ foreach(keel_component IN LISTS keel_parts)
     if(TARGET keel::${keel_component})
         set(keel_${keel_component}_FOUND TRUE)
     endif()
-    get_property(keel_needs GLOBAL PROPERTY keel_${keel_component}_NEEDS)
-    string(APPEND keel_components "\n  ${keel_component}, which needs ${keel_needs}")
 endforeach()
 
 foreach(keel_component IN LISTS keel_FIND_COMPONENTS)
     if(keel_FIND_REQUIRED_${keel_component} AND NOT keel_${keel_component}_FOUND)
         set(keel_FOUND FALSE)
-        set(keel_NOT_FOUND_MESSAGE
-            "keel: the component ${keel_component} is missing. There are:${keel_components}")
+        if(keel_component IN_LIST keel_parts)
+            keel_explain_missing_part(${keel_component} keel_NOT_FOUND_MESSAGE)
+        else()
+            list(JOIN keel_parts ", " keel_components)
+            set(keel_NOT_FOUND_MESSAGE "keel: there is no component ${keel_component}. \
+The components are keel, compiled, ${keel_components}.")
+        endif()
     endif()
 endforeach()

@@ -13,6 +13,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/find_header.cmake")
 # Declares a part.
 #
 #   NEEDS      The library, as messages name it.
+#   DEBIAN     Its package in Debian, for the message that says that it is missing.
 #   PREFIX     The search sets <PREFIX>_INCLUDE_DIR, and <PREFIX>_LIBRARY if there are LIBRARIES.
 #   TARGETS    What a project's own target for the library may be called. One of these is preferred.
 #   HEADER     The file to look for, also in the subfolders FOLDERS, and where the variables HINTS say.
@@ -22,7 +23,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/find_header.cmake")
 #
 # These are global properties, because calls that are deferred to other directories read them.
 function(keel_part part)
-    set(keys NEEDS PREFIX TARGETS HEADER FOLDERS HINTS VERSION LIBRARIES)
+    set(keys NEEDS DEBIAN PREFIX TARGETS HEADER FOLDERS HINTS VERSION LIBRARIES)
     cmake_parse_arguments(PARSE_ARGV 1 given ADAPTER "" "${keys}")
     foreach(key IN LISTS keys ITEMS ADAPTER)
         set_property(GLOBAL PROPERTY keel_${part}_${key} "${given_${key}}")
@@ -31,16 +32,16 @@ function(keel_part part)
 endfunction()
 
 set_property(GLOBAL PROPERTY keel_parts "")
-keel_part(json NEEDS RapidJSON PREFIX KEEL_RAPIDJSON
+keel_part(json NEEDS RapidJSON DEBIAN rapidjson-dev PREFIX KEEL_RAPIDJSON
     TARGETS RapidJSON rapidjson
     HEADER rapidjson/reader.h HINTS RapidJSON_INCLUDE_DIRS RAPIDJSON_INCLUDE_DIRS)
-keel_part(zstd NEEDS libzstd PREFIX KEEL_ZSTD
+keel_part(zstd NEEDS libzstd DEBIAN libzstd-dev PREFIX KEEL_ZSTD
     TARGETS zstd::libzstd zstd::libzstd_shared zstd::libzstd_static libzstd_static libzstd_shared
     HEADER zstd.h LIBRARIES zstd zstd_static libzstd libzstd_static)
-keel_part(glm NEEDS "glm 0.9.9 or later" PREFIX KEEL_GLM
+keel_part(glm NEEDS "glm 0.9.9 or later" DEBIAN libglm-dev PREFIX KEEL_GLM
     TARGETS glm::glm glm::glm-header-only glm
     HEADER glm/glm.hpp)
-keel_part(lua NEEDS "Lua 5.4" PREFIX KEEL_LUA ADAPTER
+keel_part(lua NEEDS "Lua 5.4" DEBIAN liblua5.4-dev PREFIX KEEL_LUA ADAPTER
     TARGETS Lua::Lua lua::lua Lua::Library unofficial::lua::lua lua_static liblua lua
     HEADER lua.h FOLDERS lua5.4 lua54 lua-5.4 lua HINTS LUA_INCLUDE_DIR
     VERSION "define[ \t]+LUA_VERSION_NUM[ \t]+504" LIBRARIES lua5.4 lua54 lua-5.4 lua)
@@ -108,4 +109,20 @@ function(keel_define_part part)
     add_library(keel::${part} INTERFACE IMPORTED GLOBAL)
     target_link_libraries(keel::${part} INTERFACE keel::keel ${library})
     target_include_directories(keel::${part} INTERFACE ${headers})
+endfunction()
+
+# Sets `variable` to a message that says which library a part lacks, and how to provide it.
+function(keel_explain_missing_part part variable)
+    keel_read_part(${part} NEEDS DEBIAN PREFIX HEADER LIBRARIES TARGETS)
+    set(text "keel: keel::${part} needs ${part_NEEDS}, which was not found. Do one of these:")
+    string(APPEND text "\n  - Install it")
+    if(part_DEBIAN)
+        string(APPEND text " (on Debian or Ubuntu: apt install ${part_DEBIAN})")
+    endif()
+    string(APPEND text ".\n  - Set ${part_PREFIX}_INCLUDE_DIR to the folder that holds ${part_HEADER}")
+    if(part_LIBRARIES)
+        string(APPEND text ", and ${part_PREFIX}_LIBRARY to the library's file")
+    endif()
+    list(GET part_TARGETS 0 target)
+    set(${variable} "${text}.\n  - Add your own copy as the target ${target}." PARENT_SCOPE)
 endfunction()

@@ -24,5 +24,8 @@ function(keel_use_pfr target)
     if(KEEL_PFR_INCLUDE_DIR)
         target_include_directories(${target} SYSTEM INTERFACE
             "$<BUILD_INTERFACE:${KEEL_PFR_INCLUDE_DIR}>")
+    elseif(NOT keel_FIND_QUIETLY AND NOT keel_IS_TOP_LEVEL) # installing keel needs no Boost
+        message(STATUS "keel: Boost.PFR 1.84 or later was not found, so plain structs need a "
+            "describe function or C++26 reflection. If you have it, set Boost_ROOT")
     endif()
 endfunction()

@@ -21,6 +21,29 @@ include("${root}/cmake/include_graph.cmake")
 include("${root}/cmake/parts.cmake")
 get_property(parts GLOBAL PROPERTY keel_parts)
 
+file(READ "${root}/CMakeLists.txt" project)
+string(REGEX MATCH "project\\(keel VERSION ([0-9.]+)" matched "${project}")
+set(version "${CMAKE_MATCH_1}")
+
+# Goes between the declarations and the bodies of keel.hpp, and so before any other function that
+# the linker could complain of.
+set(implementation_check [=[
+
+// If no file defines KEEL_IMPLEMENTATION, or two files do, the linker reports hundreds of functions.
+// The name of this one is among the first, and says what to do.
+#if defined(KEEL_COMPILED) && defined(__ELF__)
+extern "C" KEEL_API void keel_define_KEEL_IMPLEMENTATION_in_exactly_one_file();
+#if !defined(KEEL_IMPLEMENTATION) && !defined(KEEL_SINGLE_HEADER_NEEDS_BODIES)
+#define KEEL_SINGLE_HEADER_NEEDS_BODIES
+[[gnu::used]] static void keel_needs_bodies() {
+    keel_define_KEEL_IMPLEMENTATION_in_exactly_one_file();
+}
+#elif defined(KEEL_IMPLEMENTATION) && !defined(KEEL_SINGLE_HEADER_BODIES)
+void keel_define_KEEL_IMPLEMENTATION_in_exactly_one_file() {}
+#endif
+#endif
+]=])
+
 # Sets `variable` to those of the files that follow which belong in `part`, which may be keel.
 function(select_files variable part)
     set(files ${ARGN})
@@ -77,7 +100,8 @@ endfunction()
 # Makes the single header keel/<part>.hpp.
 function(generate part title)
     file(READ "${root}/LICENSE" license)
-    set(joined "// ${title} tools/single_header.cmake generates it from include/keel.\n")
+    set(joined "// ${title} Version ${version}.\n")
+    string(APPEND joined "// tools/single_header.cmake generates it from include/keel.\n")
     string(APPEND joined "\n/*\n${license}*/\n")
 
     if(part STREQUAL "keel")
@@ -100,6 +124,9 @@ function(generate part title)
 
     select_files(files ${part} ${declarations})
     append_section(${name}_SINGLE_HEADER "" "${files}")
+    if(part STREQUAL "keel")
+        string(APPEND joined "${implementation_check}")
+    endif()
     select_files(files ${part} ${internals})
     append_section(${name}_SINGLE_HEADER_INTERNALS "${wants_internals}" "${files}")
     select_files(files ${part} ${bodies})

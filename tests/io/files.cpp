@@ -116,6 +116,9 @@ TEST_CASE_METHOD(scratch_folder, "a path may have spaces and Japanese, which err
 TEST_CASE_METHOD(scratch_folder, "an error names the file and the cause") {
     CHECK(refused(load(file), errc::file_not_found, "level.keel: cannot open the file: "));
     CHECK(refused(save("", file / "a.keel"), errc::file_not_found, "a.keel: cannot write"));
+    CHECK(refused(save("", file / "a.keel"), errc::file_not_found, "its folder does not exist"));
+    CHECK(refused(keel::file_sink::create(file / "a.keel"), errc::file_not_found,
+                  "a.keel: cannot write the file: its folder does not exist"));
     CHECK(refused(load(folder), errc::io_failed, "cannot open the file"));
     CHECK(refused(save("", folder), errc::io_failed, "this is a folder"));
 

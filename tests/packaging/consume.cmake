@@ -12,6 +12,14 @@ function(run)
     execute_process(COMMAND ${ARGN} COMMAND_ECHO STDOUT COMMAND_ERROR_IS_FATAL ANY)
 endfunction()
 
+# The command that follows must fail, and print something that matches `pattern`.
+function(run_and_fail pattern)
+    execute_process(COMMAND ${ARGN} RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE output)
+    if(status EQUAL 0 OR NOT output MATCHES "${pattern}")
+        message(FATAL_ERROR "this did not fail with \"${pattern}\": ${ARGN}\n${output}")
+    endif()
+endfunction()
+
 find_path(temporary . PATHS ENV TMPDIR ENV TEMP /tmp NO_DEFAULT_PATH REQUIRED)
 string(RANDOM LENGTH 12 suffix)
 cmake_path(SET work NORMALIZE "${temporary}/keel consumer ${suffix}")
@@ -87,11 +95,7 @@ run("${CONSUMERS_CMAKE}" -S "${work}/consumer" -B "${work}/build" ${toolchain} $
 run("${CONSUMERS_CMAKE}" --build "${work}/build" --target run)
 
 if(CONSUMER STREQUAL "compiled")
-    execute_process(COMMAND "${CONSUMERS_CMAKE}" --build "${work}/build" --target other_mode
-        RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE output)
-    if(status EQUAL 0 OR NOT output MATCHES "keel_files_disagree_on_")
-        message(FATAL_ERROR "a program in another mode did not fail as it should:\n${output}")
-    endif()
+    run_and_fail(keel_files_disagree_on_ "${CONSUMERS_CMAKE}" --build "${work}/build" --target other_mode)
 else()
     run("${CONSUMERS_CMAKE}" --build "${work}/build")
     file(GLOB_RECURSE libraries "${work}/build/*keel_compiled*.*")
@@ -99,6 +103,14 @@ else()
     if(libraries)
         message(FATAL_ERROR "keel's library was built, although nothing links it")
     endif()
+endif()
+
+if(CONSUMER STREQUAL "single_header")
+    run_and_fail(KEEL_IMPLEMENTATION_in_exactly_one_file
+        "${CONSUMERS_CMAKE}" --build "${work}/build" --target without_bodies)
+elseif(CONSUMER STREQUAL "consumer" AND NOT ROUTE STREQUAL "single_header" AND NOT WITH_PARTS)
+    run_and_fail("keel::json needs RapidJSON.*rapidjson-dev"
+        "${CONSUMERS_CMAKE}" "${work}/build" "-UKEEL_*_INCLUDE_DIR" -DMISSING_PART=keel::json)
 endif()
 
 file(REMOVE_RECURSE "${work}")

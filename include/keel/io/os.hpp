@@ -28,6 +28,9 @@ KEEL_COLD KEEL_API error io_error(std::string_view action, std::error_code cause
 
 KEEL_COLD KEEL_API error io_error(std::string_view action, std::errc cause);
 
+/// The `io_error` of a file that could not be created. It says so if the folder is missing.
+KEEL_COLD KEEL_API error creation_error(std::error_code cause);
+
 /// The `io_error` of the last call, which failed on the file at `path`.
 KEEL_COLD KEEL_API error last_io_error(std::string_view action, const file_path& path);
 

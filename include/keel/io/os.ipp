@@ -34,6 +34,14 @@ error io_error(std::string_view action, std::errc cause) {
     return io_error(action, std::make_error_code(cause));
 }
 
+error creation_error(std::error_code cause) {
+    if (cause == std::errc::no_such_file_or_directory) {
+        return make_error(errc::file_not_found,
+                          {"cannot write the file: its folder does not exist; create that first"});
+    }
+    return io_error("write", cause);
+}
+
 error last_io_error(std::string_view action, const file_path& path) {
     return with_file(io_error(action, os::last_error()), path);
 }

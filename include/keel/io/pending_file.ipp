@@ -26,8 +26,10 @@ result<pending_file> pending_file::begin(const file_path& path) {
     }
     pending_file file;
     file.target_ = old.path;
-    if (!file.create_temporary(old) ||
-        (old.exists && !os::copy_permissions(file.descriptor_, old))) {
+    if (!file.create_temporary(old)) {
+        return creation_error(os::last_error());
+    }
+    if (old.exists && !os::copy_permissions(file.descriptor_, old)) {
         return file.fail(os::last_error());
     }
     return file;

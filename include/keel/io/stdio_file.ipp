@@ -82,7 +82,7 @@ inline long long size_of(std::FILE* stream) noexcept {
 result<stdio_file> stdio_file::create(const file_path& path) {
     stdio_file file{path, true};
     if (file.stream_ == nullptr) {
-        return last_io_error("write", path);
+        return with_file(creation_error(os::last_error()), path);
     }
     return file;
 }

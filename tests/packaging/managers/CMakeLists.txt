@@ -21,5 +21,5 @@ foreach(manager IN ITEMS conan vcpkg)
                 -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=)
 endforeach()
 
-add_test(NAME packaging/vcpkg_has_keels_version
-    COMMAND "${CMAKE_COMMAND}" -DCHECK=ON -P "${PROJECT_SOURCE_DIR}/packaging/vcpkg/copy_version.cmake")
+add_test(NAME packaging/manifests_have_keels_version
+    COMMAND "${CMAKE_COMMAND}" -DCHECK=ON -P "${PROJECT_SOURCE_DIR}/tools/copy_version.cmake")

@@ -29,3 +29,7 @@ file(READ "${GUIDE}" page)
 string(REGEX MATCHALL "find_package\\(keel [0-9.]+" documented "${page}")
 list(TRANSFORM documented REPLACE ".* " "")
 expect(accepted ${documented})
+
+# The two modes may be named as components.
+unset(keel_DIR CACHE)
+find_package(keel REQUIRED COMPONENTS keel compiled)

@@ -15,3 +15,9 @@ target_link_libraries(consumer PRIVATE
 target_precompile_headers(consumer PRIVATE <keel/keel.hpp>)
 
 add_custom_target(run COMMAND consumer)
+
+# This one must fail to link.
+add_executable(without_bodies EXCLUDE_FROM_ALL without_bodies.cpp)
+target_compile_features(without_bodies PRIVATE cxx_std_20)
+target_compile_definitions(without_bodies PRIVATE KEEL_COMPILED)
+target_include_directories(without_bodies PRIVATE .)
