@@ -75,7 +75,9 @@ void expect_cargo(flow::graph& logic, const flow::host& host) {
 
 PORTABLE_TEST("values that wait are saved with their types") {
     const flow::host host{nodes};
-    expect_cargo(*reproduced("flow_typed.keel", with_cargo(host), nodes), host);
+    for (const auto& loaded : reproduced_forms("flow_typed", with_cargo(host), nodes)) {
+        expect_cargo(*loaded, host);
+    }
 }
 
 PORTABLE_TEST("values that version 0.2.0 saved as names and compounds still arrive") {

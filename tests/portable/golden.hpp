@@ -3,12 +3,18 @@
 #include "portable/runner.hpp"
 
 #include <keel/keel.hpp>
+#if defined(HAS_JSON_AND_ZSTD)
+#include <keel/json.hpp>
+#include <keel/zstd.hpp>
+#endif
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace portable {
 
@@ -41,6 +47,27 @@ T reproduced(std::string_view name, const T& value, const keel::catalog& types =
              place where = place::current()) {
     const keel::byte_buffer saved = value_of(keel::to_bytes(types, value), where);
     return value_of(keel::from_bytes<T>(types, reproduced_bytes(name, saved, where)), where);
+}
+
+/// As `reproduced`, for golden/<stem>.keel, and for golden/<stem>.json if the build has the text
+/// form. It returns what each file holds.
+template <class T>
+std::vector<T>
+reproduced_forms(const std::string& stem, const T& value, const keel::catalog& types = {},
+                 const keel::load_options& options = {}, place where = place::current()) {
+    const keel::byte_buffer saved = value_of(keel::to_bytes(types, value), where);
+    const std::vector<std::byte> binary = reproduced_bytes(stem + ".keel", saved, where);
+    std::vector<T> loaded;
+    loaded.push_back(value_of(keel::from_bytes<T>(types, binary, options), where));
+#if defined(HAS_JSON_AND_ZSTD)
+    keel::seed_ids(1);
+    const std::string printed = value_of(keel::to_json(types, value), where);
+    keel::seed_ids(std::nullopt);
+    const std::string text =
+        text_of(reproduced_bytes(stem + ".json", std::as_bytes(std::span{printed}), where));
+    loaded.push_back(value_of(keel::from_json<T>(types, text, options), where));
+#endif
+    return loaded;
 }
 
 /// Loads golden/<name> as a T. The file was made from `value`, whose bytes may differ here.

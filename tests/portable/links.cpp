@@ -39,10 +39,44 @@ PORTABLE_TEST("links and wires between files are saved as a key and an id") {
     expect(reproduced("links.keel", winch, types)->hatches == winch->hatches);
 
     keel::wire<&Winch::turned, &Hatch::lift>(*winch, *hatch, keel::from_signal, "gently");
-    const keel::ref<Winch> loaded = reproduced("far_wires.keel", winch, types);
-    require_success(assets.place("hall.keel", loaded));
-    loaded->turned(2.0);
-    expect(loaded->hatches[0].lock() == hatch && hatch->lifted == 2);
+    for (const keel::ref<Winch>& loaded : reproduced_forms("far_wires", winch, types)) {
+        require_success(assets.place("hall.keel", loaded));
+        hatch->lifted = 0;
+        loaded->turned(2.0);
+        expect(loaded->hatches.at(0).lock() == hatch && loaded->hatches.at(1).empty());
+        expect(hatch->lifted == 2);
+    }
+}
+
+/// Its constructor makes two wires.
+class Hoist : public keel::object<Hoist> {
+public:
+    Hoist() {
+        keel::wire<&Hoist::raised, &Hoist::count>(*this, *this, 1);
+        keel::wire<&Hoist::lowered, &Hoist::count>(*this, *this, 10);
+    }
+
+    void count(int more) { moves += more; }
+
+    keel::signal<> raised;
+    keel::signal<> lowered;
+    int moves = 0;
+
+    friend constexpr auto describe(keel::tag<Hoist>) {
+        return keel::members(keel::member<&Hoist::raised>(), keel::member<&Hoist::lowered>(),
+                             keel::member<&Hoist::count>(), keel::member<&Hoist::moves>());
+    }
+};
+
+PORTABLE_TEST("a file's ports keep a constructor's removed wire from coming back") {
+    const keel::catalog types{keel::registry<Hoist>{}};
+    const keel::ref<Hoist> built = keel::make<Hoist>();
+    keel::wires_from(*built).at(0).link.disconnect();
+    for (const keel::ref<Hoist>& loaded : reproduced_forms("ports", built, types)) {
+        loaded->raised();
+        loaded->lowered();
+        expect(loaded->moves == 10);
+    }
 }
 
 } // namespace

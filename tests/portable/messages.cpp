@@ -116,4 +116,30 @@ PORTABLE_TEST("a stream carries the changes of its objects") {
     expect(follower.name == "second" && follower.route.data() == copy->route.data());
 }
 
+PORTABLE_TEST("long ids are kept in either form") {
+    const keel::ref<Actor> leader = actor("leader");
+    keel::set_persistent_id(*leader, "Actor-fwgdb11t3jr8y");
+    const keel::byte_buffer saved =
+        value_of(keel::to_bytes(actors, leader, {.ids = keel::ids::all}));
+    const auto with_ids = value_of(keel::from_bytes<keel::ref<Actor>>(actors, saved));
+    for (const keel::ref<Actor>& loaded : reproduced_forms("long_ids", with_ids, actors)) {
+        expect(keel::persistent_id(*loaded) == "Actor-fwgdb11t3jr8y" && loaded->name == "leader");
+    }
+}
+
+#if defined(HAS_JSON_AND_ZSTD)
+PORTABLE_TEST("a typed text loads, and its comments and $schema are saved again") {
+    const std::string typed = text_of(golden_bytes("typed.json", {}));
+    const auto leader = value_of(keel::from_json<keel::ref<Actor>>(actors, typed));
+    expect(leader->name == "leader" && leader->route.size() == 2 && leader->route[1] == -2);
+    expect(leader->followers.size() == 1 && (*leader->followers.begin())->name == "scout");
+
+    const std::string printed = value_of(keel::to_json(actors, leader));
+    const std::string saved =
+        text_of(reproduced_bytes("comments.json", std::as_bytes(std::span{printed})));
+    const auto again = value_of(keel::from_json<keel::ref<Actor>>(actors, saved));
+    expect(value_of(keel::to_json(actors, again)) == saved);
+}
+#endif
+
 } // namespace

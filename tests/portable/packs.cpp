@@ -151,4 +151,33 @@ PORTABLE_TEST("a cache loads a level from a folder over a pack") {
     expect(first->walls[0].get() == first->walls[2].get() && first->walls[1].failed());
 }
 
+PORTABLE_TEST("redirects lead to the files that were renamed") {
+    keel::memory_folder renames;
+    require_success(renames.write("keel-redirects.txt", golden_bytes("keel-redirects.txt", {})));
+    keel::mounts files;
+    files.mount(value_of(keel::pack::from_bytes(golden_bytes("pack.kpak", {}))));
+    files.mount(std::move(renames));
+    expect(text_of(value_of(files.read("sky.png"))) == "\n\r\n\x1A");
+    expect(text_of(value_of(files.read("old/sky.png"))) == "\n\r\n\x1A");
+    expect(text_of(value_of(files.read("brick wall"))) == std::string(1000, 'w'));
+}
+
+#if defined(HAS_JSON_AND_ZSTD)
+PORTABLE_TEST("a compressed entry of two frames is read") {
+    const std::string contents = std::string(std::size_t{4} << 20U, 'a') + "the rest";
+    const fs::path path = scratch_folder("zstd") / "zstd.kpak";
+    auto out = value_of(keel::pack_builder::create(path, {.compression = keel::zstd(1)}));
+    require_success(out.add("long", bytes_of(contents)));
+    require_success(out.finish());
+
+    // Another version of zstd may write other bytes.
+    const keel::folder files = value_of(keel::folder::open(path.parent_path()));
+    const keel::pack stored = value_of(
+        keel::pack::from_bytes(golden_bytes("zstd.kpak", value_of(files.read("zstd.kpak"))),
+                               {.compression = keel::zstd()}));
+    expect(stored.entries()[0].stored_size < 1000);
+    expect(text_of(value_of(stored.read("long"))) == contents);
+}
+#endif
+
 } // namespace
