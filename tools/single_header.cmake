@@ -25,14 +25,13 @@ file(READ "${root}/CMakeLists.txt" project)
 string(REGEX MATCH "project\\(keel VERSION ([0-9.]+)" matched "${project}")
 set(version "${CMAKE_MATCH_1}")
 
-# Goes between the declarations and the bodies of keel.hpp, and so before any other function that
-# the linker could complain of.
+# Goes at the top of keel.hpp, since the linker reports functions in the order that it meets them.
 set(implementation_check [=[
 
 // If no file defines KEEL_IMPLEMENTATION, or two files do, the linker reports hundreds of functions.
-// The name of this one is among the first, and says what to do.
-#if defined(KEEL_COMPILED) && defined(__ELF__)
-extern "C" KEEL_API void keel_define_KEEL_IMPLEMENTATION_in_exactly_one_file();
+// The name of this one comes first, and says what to do.
+#if defined(__ELF__) && (defined(KEEL_COMPILED) || defined(KEEL_SHARED) || defined(KEEL_IMPLEMENTATION))
+extern "C" [[gnu::visibility("default")]] void keel_define_KEEL_IMPLEMENTATION_in_exactly_one_file();
 #if !defined(KEEL_IMPLEMENTATION) && !defined(KEEL_SINGLE_HEADER_NEEDS_BODIES)
 #define KEEL_SINGLE_HEADER_NEEDS_BODIES
 [[gnu::used]] static void keel_needs_bodies() {
@@ -114,7 +113,7 @@ function(generate part title)
 #if defined(KEEL_SINGLE_HEADER) && defined(KEEL_IMPLEMENTATION) && !defined(KEEL_COMPILED)
 #error "keel: this file has already included keel header-only; define KEEL_COMPILED for every file"
 #endif
-]])
+]] "${implementation_check}")
     else()
         string(TOUPPER "KEEL_${part}" name)
         header_only_or(wants_bodies KEEL_IMPLEMENTATION ${name}_IMPLEMENTATION)
@@ -124,9 +123,6 @@ function(generate part title)
 
     select_files(files ${part} ${declarations})
     append_section(${name}_SINGLE_HEADER "" "${files}")
-    if(part STREQUAL "keel")
-        string(APPEND joined "${implementation_check}")
-    endif()
     select_files(files ${part} ${internals})
     append_section(${name}_SINGLE_HEADER_INTERNALS "${wants_internals}" "${files}")
     select_files(files ${part} ${bodies})
