@@ -1,12 +1,13 @@
 #include <keel/core/box.hpp>
-#include <keel/core/name_table.hpp>
 #include <keel/core/sort.hpp>
+#include <keel/core/tables.hpp>
 #include <keel/core/vector.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <random>
 #include <string>
@@ -23,20 +24,21 @@ void compare_with_standard(Make make) {
     std::vector<T> standard;
     for (int step = 0; step < 3000; ++step) {
         const T item = make(random() % 50);
-        const auto place = static_cast<std::ptrdiff_t>(random() % (standard.size() + 1));
+        const std::size_t index = random() % (standard.size() + 1);
+        const auto place = static_cast<std::ptrdiff_t>(index);
         const std::size_t count = random() % 40;
         switch (random() % 8) {
         case 0:
-            ours.insert(ours.begin() + place, item);
+            keel::detail::insert_at(ours, index, item);
             standard.insert(standard.begin() + place, item);
             break;
         case 1:
-            ours.erase(ours.begin() + (place / 2), ours.begin() + place);
+            keel::detail::erase_at(ours, index / 2, index - (index / 2));
             standard.erase(standard.begin() + (place / 2), standard.begin() + place);
             break;
         case 2:
-            ours.resize(count, item);
-            standard.resize(count, item);
+            keel::detail::pad(ours, count, item);
+            standard.resize(std::max(count, standard.size()), item);
             break;
         case 3:
             ours.resize(count);
@@ -50,7 +52,7 @@ void compare_with_standard(Make make) {
             ours = keel::detail::vector<T>{ours};
             break;
         default:
-            ours.push_back(ours.empty() ? item : ours.front());
+            ours.push_back(ours.empty() ? item : ours[0]);
             standard.push_back(standard.empty() ? item : standard.front());
         }
         REQUIRE(std::equal(ours.begin(), ours.end(), standard.begin(), standard.end()));
@@ -98,6 +100,25 @@ TEST_CASE("a name table gives the same answers as a standard map while it grows"
         REQUIRE(ours.insert({name, step}).second == standard.insert({name, step}).second);
         REQUIRE(ours.find(name)->second == standard[name]);
     }
+}
+
+TEST_CASE("a number table gives the same answers as a standard map while keys come and go") {
+    std::mt19937 random{14};
+    keel::detail::number_table ours;
+    std::map<std::uint64_t, std::uint64_t> standard;
+    for (std::uint64_t step = 0; step < 20'000; ++step) {
+        const std::uint64_t key = random() % (1 + (step / 100));
+        if (random() % 3 == 0) {
+            REQUIRE(ours.erase(key) == (standard.erase(key) != 0));
+        } else {
+            REQUIRE((ours[key] += step) == (standard[key] += step));
+        }
+    }
+    const keel::detail::number_table moved = std::move(ours);
+    std::map<std::uint64_t, std::uint64_t> listed;
+    moved.for_each([&](const auto& each) { listed[each.first] = each.second; });
+    CHECK(listed == standard);
+    CHECK(moved.size() == standard.size());
 }
 
 TEST_CASE("a box destroys its object once, wherever it has moved") {

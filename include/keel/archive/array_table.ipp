@@ -34,7 +34,7 @@ bool array_table::copy_sources(bool all) {
             return false;
         }
         sources_.resize(in_.arrays.size());
-        sources_[number] = {bytes.begin(), bytes.end()};
+        sources_[number] = vector_from<std::byte>(bytes);
         bytes = {sources_[number].data(), bytes.size()};
     }
     return true;

@@ -184,7 +184,7 @@ void id_settler::raise_generation(id_file& file) const noexcept {
 }
 
 void id_settler::recall_guests(id_file& file) {
-    guest_positions_.resize(ids_.size(), text_position::nowhere());
+    pad(guest_positions_, ids_.size(), text_position::nowhere());
     // Guests that have left may come back, as after an undo. The latest of those stay in the list.
     const std::size_t most_absent = guests_ + 1024;
     std::size_t absent = 0;
@@ -202,7 +202,7 @@ void id_settler::recall_guests(id_file& file) {
     }
     file.guests.shorten(absent);
     if (absent > most_absent) {
-        file.guests.erase(file.guests.begin(), file.guests.end() - most_absent);
+        erase_at(file.guests, 0, file.guests.size() - most_absent);
     }
 }
 

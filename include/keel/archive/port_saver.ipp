@@ -33,7 +33,7 @@ void port_saver::add_listed(const schema& source) {
 }
 
 void port_saver::write_names(binary_writer& out) const {
-    write_name_section(out, section::ports, {names_.begin(), names_.end()});
+    write_name_section(out, section::ports, vector_from<std::string_view>(names_));
 }
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -15,8 +15,8 @@ namespace keel::inline KEEL_ABI::detail {
 
 stored_copy::stored_copy(const catalog& types, const copy_message& written, encoder& out)
     : types_(types), version_(keel_index(types).version()),
-      object_classes_(written.classes.begin(), written.classes.end()),
-      assets_(written.assets.begin(), written.assets.end()), message_(written) {
+      object_classes_(vector_from<std::uint32_t>(written.classes)),
+      assets_(vector_from<written_asset>(written.assets)), message_(written) {
     note_classes(out.objects());
     for (const any_object* const each : written.outside) {
         watched_.push_back(observe(const_cast<any_object*>(each)));

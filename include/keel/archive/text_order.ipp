@@ -51,7 +51,7 @@ ownership_walk::ownership_walk(const vector<owned_places>& owned, std::size_t co
 position_sorter::position_sorter(std::size_t count, std::size_t ranks) : count_(count) {
     if (ranks / 8 <= count) {
         reserve_to_fill(by_rank_, ranks);
-        by_rank_.resize(ranks, vacant);
+        pad(by_rank_, ranks, vacant);
     }
 }
 

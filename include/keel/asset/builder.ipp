@@ -208,7 +208,7 @@ void asset_builder::remove_loader(void* added) noexcept {
     for (box<added_loader>& each : builder.loaders_) {
         if (each.get() == added) {
             removed.reset(each.release());
-            builder.loaders_.erase(&each);
+            erase_element(builder.loaders_, each);
             return;
         }
     }

@@ -19,7 +19,7 @@ void eviction_policy::admit(node& added) noexcept {
     const auto found = ghosts_.find(added.hash);
     added.is_in_main = found != ghosts_.end() && may_enter_main(added.size, found->second);
     if (found != ghosts_.end()) {
-        ghosts_.erase(found);
+        ghosts_.erase(found->first);
     }
     added.uses = 0;
     added.last_use = ++clock_;
@@ -114,11 +114,11 @@ void eviction_policy::add_ghost(const node& gone) {
         const ghost oldest = ghost_order_[oldest_ghost_++];
         if (const auto found = ghosts_.find(oldest.hash);
             found != ghosts_.end() && found->second == oldest.last_use) {
-            ghosts_.erase(found);
+            ghosts_.erase(found->first);
         }
     }
     if (oldest_ghost_ > ghost_order_.size() / 2) {
-        ghost_order_.erase(ghost_order_.begin(), ghost_order_.begin() + oldest_ghost_);
+        erase_at(ghost_order_, 0, oldest_ghost_);
         oldest_ghost_ = 0;
     }
 }

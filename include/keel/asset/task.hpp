@@ -8,6 +8,7 @@
 #include <keel/core/box.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/error.hpp>
+#include <keel/core/inline_optional.hpp>
 
 #include <cstddef>
 #include <optional>
@@ -27,7 +28,7 @@ struct asset_task {
     /// What a reload has loaded, until that replaces the entry's version.
     version_ptr version;
     /// For a reload in place: the file that it has read. Its `version` then has no data.
-    std::optional<byte_buffer> file;
+    inline_optional<byte_buffer> file;
     /// The reload has replaced the entry's version, or changed it.
     bool has_new_data = false;
     /// While the executor has the task: setting this makes its function do nothing.

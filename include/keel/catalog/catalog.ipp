@@ -6,6 +6,7 @@
 #include <keel/core/assertion.hpp>
 #include <keel/core/cold_call.hpp>
 #include <keel/core/text.hpp>
+#include <keel/core/to_std_vector.hpp>
 
 namespace keel::inline KEEL_ABI {
 
@@ -48,8 +49,8 @@ const class_info* catalog::find(const type_info& type) const noexcept {
 
 std::vector<const class_info*> catalog::classes() const {
     const detail::class_index* const own = existing_index();
-    const auto all = own != nullptr ? own->classes() : detail::vector<const class_info*>{};
-    return {all.begin(), all.end()};
+    return detail::to_std_vector(own != nullptr ? own->classes()
+                                                : detail::vector<const class_info*>{});
 }
 
 result<void> catalog::join(const catalog& other) {

@@ -66,7 +66,7 @@ const class_info* class_index::find_saved(std::string_view name) const noexcept 
 }
 
 vector<const class_info*> class_index::classes() const {
-    vector<const class_info*> all(own_.begin(), own_.end());
+    vector<const class_info*> all = vector_from<const class_info*>(own_);
     address_map seen;
     for (const class_info* const info : own_) {
         seen[info] = 1;

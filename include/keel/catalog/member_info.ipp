@@ -3,6 +3,7 @@
 #include <keel/catalog/member_info.hpp>
 
 #include <keel/codec/attribute_types.hpp>
+#include <keel/core/to_std_vector.hpp>
 #include <keel/value/inspector.hpp>
 #include <keel/wire/port.hpp>
 
@@ -75,12 +76,14 @@ void fill_port(member_info& info, const port& member) {
     fill_notes(info, member.notes, member.returns);
     info.is_const = member.is_const;
     info.parameters = std::vector<data_type>(member.parameters.size());
+    vector<std::size_t> by_reference;
     for (std::size_t index = 0; index < member.parameters.size(); ++index) {
         info.parameters[index] = data_type{&member.parameters[index].type()};
         if (member.parameters[index].is_mutable) {
-            info.by_reference.push_back(index);
+            by_reference.push_back(index);
         }
     }
+    info.by_reference = to_std_vector(std::move(by_reference));
 }
 
 } // namespace detail

@@ -3,8 +3,8 @@
 #include <keel/codec/alternative_pairing.hpp>
 
 #include <keel/codec/lookup.hpp>
-#include <keel/core/name_table.hpp>
 #include <keel/core/slice.hpp>
+#include <keel/core/tables.hpp>
 #include <keel/core/vector.hpp>
 
 #include <utility>

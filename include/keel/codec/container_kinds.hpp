@@ -43,11 +43,12 @@ constexpr bool adds_data(Function Base::*) noexcept {
 }
 
 /// Whether T is a sequence that has a `std::vector` for its elements, and more than that.
-template <class T>
+/// Char is a parameter so that only a file which asks compiles those containers.
+template <class T, class Char = char>
 concept vector_with_more =
-    sizeof(T) > sizeof(std::vector<char>) && !requires { typename T::key_type; } &&
+    sizeof(T) > sizeof(std::vector<Char>) && !requires { typename T::key_type; } &&
     !requires { typename T::allocator_type; } &&
-    !std::is_same_v<std::vector<char>::iterator, std::array<char, 1>::iterator> &&
+    !std::is_same_v<typename std::vector<Char>::iterator, typename std::array<Char, 1>::iterator> &&
     std::is_same_v<typename T::const_iterator,
                    typename std::vector<typename T::value_type>::const_iterator>;
 

@@ -41,7 +41,7 @@ bool field_loader::run_setters() {
     while (first != fields_.end() && !first->field->is_property()) {
         ++first;
     }
-    fields_.erase(fields_.begin(), first);
+    erase_at(fields_, 0, static_cast<std::size_t>(first - fields_.begin()));
     round_trip loaded{in_.depth};
     const loaded_field* last = nullptr;
     for (loaded_field& each : fields_) {

@@ -24,7 +24,7 @@ namespace keel::inline KEEL_ABI::detail {
 
 /// Whether a load creates a T with its default constructor.
 template <class T>
-concept starts_by_default = std::is_default_constructible_v<T> && !has_constructor<T>;
+concept starts_by_default = __is_constructible(T) && !has_constructor<T>;
 
 /// Whether `read_in_place` can make a T.
 template <class T>

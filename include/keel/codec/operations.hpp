@@ -40,7 +40,7 @@ constexpr bool is_plain_data() noexcept {
     constexpr family kind = family_of<T>();
     if constexpr (kind == family::array) {
         return detail::is_plain_data<type_at<0, typename codec_of<T>::contents>>();
-    } else if constexpr (kind != family::record || !std::is_trivially_copyable_v<T>) {
+    } else if constexpr (kind != family::record || !__is_trivially_copyable(T)) {
         return kind == family::number || kind == family::enumeration || kind == family::time;
     } else {
         return []<class... Fields>(type_list<Fields...>) {
@@ -85,7 +85,7 @@ constexpr operations basic_operations() noexcept {
         .identity = &identity_of<T>, .size = sizeof(T), .is_inline = is_inline_value<T>};
     if constexpr (!is_inline_value<T>) {
         made.storage = &storage_for<array_ptr>;
-    } else if constexpr (!std::is_trivially_copyable_v<T>) {
+    } else if constexpr (!__is_trivially_copyable(T)) {
         made.storage = &storage_for<T>;
     }
     return made;

@@ -68,7 +68,7 @@ constexpr bool lie_in_order() noexcept {
 template <class T, class... Fields>
 constexpr bool has_flat_layout(type_list<Fields...>) noexcept {
     // NOLINTBEGIN(bugprone-branch-clone): the first test keeps the second from recursing for ever
-    if constexpr (!std::is_trivially_copyable_v<T> || (Fields::is_property || ...) ||
+    if constexpr (!__is_trivially_copyable(T) || (Fields::is_property || ...) ||
                   (std::size_t{0} + ... + sizeof(typename Fields::type)) != sizeof(T)) {
         return false;
     } else if constexpr (!(codec_of<typename Fields::type>::is_flat() && ...)) {

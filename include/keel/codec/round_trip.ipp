@@ -3,6 +3,7 @@
 #include <keel/codec/round_trip.hpp>
 
 #include <keel/core/error.hpp>
+#include <keel/core/span_of.hpp>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -31,7 +32,7 @@ result<void> round_trip::read(const load_context& context, function_ref<bool(dec
 decoder round_trip::reader(const load_context& context, std::size_t start) {
     out.finish_weak_handles();
     decoder in{context, out.depth};
-    in.begin({{out.buffer().data() + start, out.buffer().size() - start}, start});
+    in.begin({span_of(out.buffer()).subspan(start), start});
     in.depth = out.depth;
     for (const any_object* const target : out.objects()) {
         in.objects.push_back({object_ptr{const_cast<any_object*>(target)}});

@@ -30,7 +30,7 @@ struct value_storage {
 template <class T>
 inline constexpr bool is_inline_value =
     sizeof(T) <= sizeof(value_storage) && alignof(T) <= alignof(value_storage) &&
-    (std::is_trivially_copyable_v<T> || std::is_same_v<T, std::string> || is_instance_of<T, ref> ||
+    (__is_trivially_copyable(T) || std::is_same_v<T, std::string> || is_instance_of<T, ref> ||
      is_instance_of<T, weak> || is_instance_of<T, shared_array> ||
      is_instance_of<T, std::shared_ptr>);
 

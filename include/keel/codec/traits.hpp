@@ -112,10 +112,10 @@ constexpr bool is_surely_copyable() noexcept {
     // NOLINTBEGIN(bugprone-branch-clone): each test keeps the next from being compiled
     if constexpr (!std::is_copy_constructible_v<T>) {
         return false;
-    } else if constexpr (std::is_trivially_copyable_v<T> ||
-                         type_list<Path...>::template contains<T> || is_instance_of<T, ref> ||
-                         is_instance_of<T, weak> || is_instance_of<T, asset> ||
-                         is_instance_of<T, shared_array> || is_instance_of<T, link>) {
+    } else if constexpr (__is_trivially_copyable(T) || type_list<Path...>::template contains<T> ||
+                         is_instance_of<T, ref> || is_instance_of<T, weak> ||
+                         is_instance_of<T, asset> || is_instance_of<T, shared_array> ||
+                         is_instance_of<T, link>) {
         return true;
     } else if constexpr (is_instance_of<T, std::pair> || is_instance_of<T, std::tuple> ||
                          std_variant<T>) {

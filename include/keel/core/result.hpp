@@ -84,6 +84,18 @@ using bases::outcome;
 template <class T>
 inline constexpr bool has_copy_constructor = __is_constructible(T, const T&);
 
+template <class T>
+inline constexpr bool has_move_assignment = __is_assignable(T&, T&&);
+
+void take_failure(const volatile outcome*);
+void take_failure(const volatile error*);
+
+/// Whether a `result<T>` that is made from a From holds it as its value. The standard traits would
+/// instantiate a dozen classes for each such pair.
+template <class From, class T>
+concept value_for = !requires(From& from) { detail::take_failure(__builtin_addressof(from)); } &&
+                    requires(From&& from, void (*take)(T)) { take(static_cast<From&&>(from)); };
+
 /// Removes `result<...>` from a type, for `given_by`.
 template <class Returned>
 struct given_type {
@@ -124,10 +136,8 @@ public:
 
     /// A success, with `from` converted to a T.
     template <class From = T>
-        requires(!std::is_base_of_v<detail::outcome, std::remove_cvref_t<From>> &&
-                 !std::is_same_v<std::remove_cvref_t<From>, error_type> &&
-                 std::is_convertible_v<From, T>)
-    result(From&& from) : value_(static_cast<T>(std::forward<From>(from))) {}
+        requires detail::value_for<From, T>
+    result(From&& from) : value_(static_cast<T>(static_cast<From&&>(from))) {}
 
     /// A failure with this error.
     result(error_type&& failure) : outcome(static_cast<error_type&&>(failure)) { blank(); }
@@ -145,14 +155,14 @@ public:
 
     result(result&& other) noexcept(__is_nothrow_constructible(T, T&&)) : outcome(other) {
         if (has_value()) {
-            ::new (place()) T(std::move(other.value_));
+            ::new (place()) T(static_cast<T&&>(other.value_));
         } else {
             blank();
         }
     }
 
     result& operator=(result other) // NOLINT(performance-unnecessary-value-param)
-        requires std::is_move_assignable_v<T>
+        requires detail::has_move_assignment<T>
     {
         if (has_value() && other.has_value()) {
             value_ = std::move(other.value_);
@@ -175,13 +185,13 @@ public:
     T& value() & { return held(*this); }
     const T& value() const& { return held(*this); }
     /// Returns a copy, so that `for (auto& item : *load<...>(...))` does not outlive the value.
-    T value() && { return std::move(held(*this)); }
+    T value() && { return static_cast<T&&>(held(*this)); }
     T value() const&& { return held(*this); }
 
     /// The same as `value()`. Unlike that of std::expected, it is checked.
     T& operator*() & { return held(*this); }
     const T& operator*() const& { return held(*this); }
-    T operator*() && { return std::move(held(*this)); }
+    T operator*() && { return static_cast<T&&>(held(*this)); }
     T operator*() const&& { return held(*this); }
     /// Reaches a member of the value. It is checked, as `value()` is.
     T* operator->() { return &held(*this); }

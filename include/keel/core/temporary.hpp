@@ -2,11 +2,11 @@
 
 #include <keel/core/config.hpp>
 #include <keel/core/exchange.hpp>
+#include <keel/core/inline_optional.hpp>
 #include <keel/core/memory.hpp>
 
 #include <cstddef>
 #include <new>
-#include <optional>
 #include <type_traits>
 #include <utility>
 
@@ -18,7 +18,7 @@ namespace keel::inline KEEL_ABI::detail {
 template <class T>
 inline constexpr bool fits_on_stack = sizeof(T) <= 1024;
 
-/// Like `std::optional`, but with the value on the heap.
+/// Like `inline_optional`, but with the value on the heap.
 template <class T>
 class heap_optional {
 public:
@@ -66,6 +66,6 @@ private:
 
 /// Use it in place of a local `std::optional<T>`, where T is the user's and may be large.
 template <class T>
-using temporary = std::conditional_t<fits_on_stack<T>, std::optional<T>, heap_optional<T>>;
+using temporary = std::conditional_t<fits_on_stack<T>, inline_optional<T>, heap_optional<T>>;
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <initializer_list>
 #include <new>
-#include <type_traits>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -80,27 +79,21 @@ template <class T>
 inline constexpr bool moves_as_bytes<vector<T>> = true;
 
 /// The part of std::vector that keel's own code uses, with the same names and meanings. keel has
-/// vectors of over a hundred types. Each std::vector costs a file about 10 ms to compile and
+/// vectors of about three hundred types. Each std::vector costs a file about 10 ms to compile and
 /// brings its own code for growing, where these share one function. It is never in the public API.
 ///
-/// The commonest members call no others, since each that is used is compiled for each type.
+/// Each member is declared again for each type, so what is seldom used is a free function, below.
+/// The commonest members call no others, since each that is used is also compiled for each type.
 template <class T>
 class vector : public vector_storage {
 public:
     using value_type = T;
-    using iterator = T*;
-    using const_iterator = const T*;
 
     vector() = default;
     explicit vector(std::size_t count) : vector() { resize(count); }
-    vector(std::size_t count, const T& each) : vector() { resize(count, each); }
-    template <class Iterator>
-        requires requires(Iterator each) { *each; }
-    vector(Iterator first, Iterator last) : vector() {
-        append(first, last);
-    }
-    vector(std::initializer_list<T> items) : vector(items.begin(), items.end()) {}
-    vector(const vector& other) : vector(other.begin(), other.end()) {}
+    vector(std::size_t count, const T& each) : vector() { pad(*this, count, each); }
+    vector(std::initializer_list<T> items) : vector() { append(items.begin(), items.end()); }
+    vector(const vector& other) : vector() { append(other.begin(), other.end()); }
     vector(vector&& other) noexcept = default;
 
     ~vector() {
@@ -113,13 +106,13 @@ public:
 
     vector& operator=(const vector& other) {
         vector copy{other};
-        swap(copy);
+        swap_storage(copy);
         return *this;
     }
 
     vector& operator=(vector&& other) noexcept {
         vector taken{static_cast<vector&&>(other)};
-        swap(taken);
+        swap_storage(taken);
         return *this;
     }
 
@@ -135,8 +128,6 @@ public:
     [[nodiscard]] const T& operator[](std::size_t index) const noexcept {
         return static_cast<T*>(data_)[index];
     }
-    [[nodiscard]] T& front() noexcept { return *data(); }
-    [[nodiscard]] const T& front() const noexcept { return *data(); }
     [[nodiscard]] T& back() noexcept { return static_cast<T*>(data_)[size_ - 1]; }
     [[nodiscard]] const T& back() const noexcept { return static_cast<T*>(data_)[size_ - 1]; }
 
@@ -192,29 +183,6 @@ public:
         }
     }
 
-    T* insert(const T* before, T item) {
-        const auto index = static_cast<std::size_t>(before - data());
-        push_back(static_cast<T&&>(item));
-        T last = static_cast<T&&>(back());
-        for (T* each = end() - 1; each != data() + index; --each) {
-            *each = static_cast<T&&>(each[-1]);
-        }
-        data()[index] = static_cast<T&&>(last);
-        return data() + index;
-    }
-
-    T* erase(const T* first, const T* last) noexcept {
-        T* const gap = data() + (first - data());
-        if (const auto count = static_cast<std::size_t>(last - first); count != 0) {
-            for (T* each = gap; each + count != end(); ++each) {
-                *each = static_cast<T&&>(each[count]);
-            }
-            shorten(size_ - count);
-        }
-        return gap;
-    }
-
-    T* erase(const T* item) noexcept { return erase(item, item + 1); }
     void pop_back() noexcept { static_cast<T*>(data_)[--size_].~T(); }
     void clear() noexcept { shorten(0); }
     void swap(vector& other) noexcept { swap_storage(other); }
@@ -225,20 +193,6 @@ public:
             ::new (static_cast<void*>(static_cast<T*>(data_) + size_)) T();
         }
         shorten(count);
-    }
-
-    /// `each` must not be an element of this vector.
-    void resize(std::size_t count, const T& each) {
-        reserve(count);
-        for (; size_ < count; ++size_) {
-            ::new (static_cast<void*>(static_cast<T*>(data_) + size_)) T(each);
-        }
-        shorten(count);
-    }
-
-    void assign(std::size_t count, const T& each) {
-        clear();
-        resize(count, each);
     }
 
     /// Destroys the elements from `count` on, the first of them first.
@@ -279,6 +233,50 @@ private:
     }
 };
 
+/// A vector of copies of a container's elements.
+template <class T, class Container>
+vector<T> vector_from(const Container& items) {
+    vector<T> made;
+    made.append(items.begin(), items.end());
+    return made;
+}
+
+/// Adds copies of `each` until there are `count` elements. `each` must not be one of them.
+template <class T>
+void pad(vector<T>& items, std::size_t count, const typename vector<T>::value_type& each) {
+    items.reserve(count);
+    while (items.size() < count) {
+        items.push_back(each);
+    }
+}
+
+/// Puts `item` at `index`, and moves the later elements up.
+template <class T>
+void insert_at(vector<T>& items, std::size_t index, typename vector<T>::value_type item) {
+    T last = static_cast<T&&>(items.push_back(static_cast<T&&>(item)));
+    for (std::size_t each = items.size() - 1; each != index; --each) {
+        items[each] = static_cast<T&&>(items[each - 1]);
+    }
+    items[index] = static_cast<T&&>(last);
+}
+
+/// Removes `count` elements from `index` on, and moves the later ones down.
+template <class T>
+void erase_at(vector<T>& items, std::size_t index, std::size_t count = 1) noexcept {
+    if (count != 0) {
+        for (; index + count != items.size(); ++index) {
+            items[index] = static_cast<T&&>(items[index + count]);
+        }
+        items.shorten(index);
+    }
+}
+
+/// Removes `element`, which must be one of the vector's own.
+template <class T>
+void erase_element(vector<T>& items, const T& element) noexcept {
+    detail::erase_at(items, static_cast<std::size_t>(&element - items.data()));
+}
+
 template <class T, class Predicate>
 void erase_if(vector<T>& items, Predicate is_unwanted) {
     std::size_t kept = 0;
@@ -294,7 +292,7 @@ void erase_if(vector<T>& items, Predicate is_unwanted) {
 }
 
 template <class T>
-void erase(vector<T>& items, const std::type_identity_t<T>& unwanted) {
+void erase(vector<T>& items, const typename vector<T>::value_type& unwanted) {
     detail::erase_if(items, [&](const T& item) { return item == unwanted; });
 }
 

@@ -7,6 +7,7 @@
 #include <keel/core/exchange.hpp>
 #include <keel/core/nearest.hpp>
 #include <keel/core/tables.hpp>
+#include <keel/core/to_std_vector.hpp>
 #include <keel/document/containers.hpp>
 #include <keel/document/whole_values.hpp>
 #include <keel/format/attachments.hpp>
@@ -271,7 +272,7 @@ result<cursor_path> document_view::target() {
 }
 
 std::vector<std::string_view> document_view::classes() const {
-    std::vector<std::string_view> names;
+    vector<std::string_view> names;
     name_table seen;
     for (const object_ptr& each : graph_.get()->objects) {
         const std::string_view class_name = kept_class_name(*each.get());
@@ -279,7 +280,7 @@ std::vector<std::string_view> document_view::classes() const {
             names.push_back(class_name);
         }
     }
-    return names;
+    return to_std_vector(std::move(names));
 }
 
 void document_view::aim_at(any_object* object) const {

@@ -106,7 +106,7 @@ private:
         for (detail::box<entry>& each : self.entries_) {
             if (each.get() == target) {
                 removed.reset(each.release());
-                self.entries_.erase(&each);
+                detail::erase_element(self.entries_, each);
                 break;
             }
         }

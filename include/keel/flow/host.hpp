@@ -6,9 +6,9 @@
 #include <keel/core/config.hpp>
 #include <keel/core/counter.hpp>
 #include <keel/core/function.hpp>
-#include <keel/core/name_table.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/signature.hpp>
+#include <keel/core/tables.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/flow/script_function.hpp>
 #include <keel/reflect/load_context.hpp>

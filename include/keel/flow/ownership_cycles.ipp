@@ -25,7 +25,8 @@ class weakly_held final : public untyped_value {
 public:
     /// It goes on owning the objects in `owned`. Those in `weakened` it holds only weakly.
     weakly_held(part item, vector<ref<any_object>> owned, const vector<ref<any_object>>& weakened)
-        : type_(*item.type), owned_(std::move(owned)), weakened_(weakened.begin(), weakened.end()) {
+        : type_(*item.type), owned_(std::move(owned)),
+          weakened_(vector_from<weak<any_object>>(weakened)) {
         round_trip written;
         type_.actions->write(written.out, item.address);
         for (const any_object* const each : written.out.objects()) {

@@ -38,7 +38,7 @@ value with_items_replaced(const value& given, function_ref<value(const value&)> 
         value replacement = with_items_replaced((*items)[index], replace, depth + 1);
         if (replacement.has_value()) {
             if (copy.empty()) {
-                copy = *items;
+                copy = compound(*items);
             }
             copy[index] = std::move(replacement);
         }

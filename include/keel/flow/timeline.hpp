@@ -40,6 +40,7 @@ public:
     /// An entry is also in a list that belongs to its node or its coroutine, which can so cancel it
     /// with `remove_all`.
     struct entry : list_hook, action {
+        explicit entry(sort_key place) noexcept : key(place) {}
         ~entry() { unhook(); }
 
         sort_key key;

@@ -12,8 +12,7 @@ namespace keel::inline KEEL_ABI::detail {
 timeline::entry& timeline::add(flow_event event, list_hook*& list) {
     const sort_key key{event.due, next_serial_++};
     // A new entry is often the last to be due.
-    entry& added = pending_.try_emplace(pending_.end(), key)->second;
-    added.key = key;
+    entry& added = pending_.emplace_hint(pending_.end(), key, key)->second;
     added.event = std::move(event);
     added.hook_into(list);
     return added;

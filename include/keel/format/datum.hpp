@@ -163,11 +163,15 @@ void datum::erase(std::size_t first, std::size_t count) {
     const auto at = [&](std::size_t index) {
         return items().begin() + static_cast<std::ptrdiff_t>(index);
     };
+    const auto remove = [&](std::size_t from, std::size_t size) {
+        std::move(at(from + size), items().end(), at(from));
+        items().resize(items().size() - size);
+    };
     // Near the end, it costs little to move the rest down at once.
     constexpr std::size_t few = 16;
     const std::size_t place = erased().place_of(first);
     if (first >= erased().start && items().size() - place <= few * count) {
-        items().erase(at(place), at(place + count));
+        remove(place, count);
         return;
     }
     // Move the erased range to `first`, and add the `count` items that follow it there.
@@ -183,7 +187,7 @@ void datum::erase(std::size_t first, std::size_t count) {
         items()[first + index] = {};
     }
     if (range.size > items().size() / 2) {
-        items().erase(at(first), at(first + range.size));
+        remove(first, range.size);
         range = {};
     }
 }

@@ -5,7 +5,7 @@
 #include <keel/codec/byte_buffer.hpp>
 #include <keel/core/error.hpp>
 #include <keel/core/exchange.hpp>
-#include <keel/core/name_table.hpp>
+#include <keel/core/tables.hpp>
 #include <keel/core/text.hpp>
 
 #include <string_view>

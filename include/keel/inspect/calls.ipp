@@ -4,6 +4,7 @@
 
 #include <keel/catalog/lookup.hpp>
 #include <keel/core/slice.hpp>
+#include <keel/core/span_of.hpp>
 #include <keel/core/text.hpp>
 #include <keel/value/routes.hpp>
 #include <keel/wire/error_trap.hpp>
@@ -18,7 +19,7 @@ KEEL_NOINLINE inline result<value> invoke_regrouped(any_object& target, const po
     const slice<const parameter> wanted = member.parameters;
     if (given.size() == 1 && given[0].is<compound>()) {
         const compound& items = *given[0].get_if<compound>();
-        return invoke_with(target, member, {items.data(), items.size()});
+        return invoke_with(target, member, span_of(items));
     }
     if (wanted.size() == 1 && given.size() > 1 && can_convert(compound_shape(), wanted[0].type())) {
         compound items;

@@ -7,6 +7,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/counter.hpp>
 #include <keel/core/function_ref.hpp>
+#include <keel/core/inline_optional.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/slice.hpp>
 #include <keel/inspect/access_options.hpp>
@@ -15,7 +16,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string>
 
 namespace keel::inline KEEL_ABI::detail {
@@ -90,7 +90,7 @@ struct cursor_root : cursor_node {
     result<void> status;
     access_options options;
     /// Empty if there is a `source`.
-    std::optional<shared_catalog> types;
+    inline_optional<shared_catalog> types;
     weak_ptr object;
     part borrowed;
     bool is_const = false;

@@ -7,6 +7,7 @@
 #include <keel/codec/shared_values.hpp>
 #include <keel/codec/type_text.hpp>
 #include <keel/core/error.hpp>
+#include <keel/core/to_std_vector.hpp>
 #include <keel/inspect/live_parts.hpp>
 #include <keel/object/cast.hpp>
 #include <keel/value/containers.hpp>
@@ -324,13 +325,13 @@ result<cursor_path> live_view::target() {
 }
 
 std::vector<std::string_view> live_view::classes() const {
-    std::vector<std::string_view> names;
+    vector<std::string_view> names;
     for (const class_info* const each : keel_index(**root_.types).classes()) {
         if (each->can_create() && each->type().is_a(*type_->target)) {
             names.push_back(each->name());
         }
     }
-    return names;
+    return to_std_vector(std::move(names));
 }
 
 result<void> live_view::point_at(const cursor_root* object) {

@@ -144,7 +144,7 @@ private:
                         (was_closed || earlier_.base->find(base.local_id(member)) == 0)) {
                         is_dropped_[static_cast<std::size_t>(removal->second)] = is_back[member] =
                             true;
-                        removals.erase(removal);
+                        removals.erase(removal->first);
                         owners.push_back(member);
                     }
                 };

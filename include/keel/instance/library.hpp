@@ -8,7 +8,6 @@
 #include <keel/core/code_module.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/function_ref.hpp>
-#include <keel/core/name_table.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/tables.hpp>
 #include <keel/core/vector.hpp>

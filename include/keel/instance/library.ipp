@@ -218,7 +218,8 @@ result<base_ptr> prefab_library::read(const std::string& key, const load_context
         bytes ? image_of_load(from.types, shape_of<ref<any_object>>(), load, options.limits)
               : bytes.error();
     result<base_ptr> made =
-        image ? make_base(key, {own.uses.begin(), own.uses.end()}, *image->get()) : image.error();
+        image ? make_base(key, vector_from<std::string_view>(own.uses), *image->get())
+              : image.error();
     if (made && has_properties(from.types, *made->get())) {
         made = with_rounding(*made, from.types, options);
     }
@@ -244,7 +245,7 @@ base_ptr prefab_library::keep(const std::string& key, std::string file, base_ptr
     if (own.base.get() != nullptr && own.base.get()->hash == base.get()->hash) {
         return own.base;
     }
-    own.uses = {base.get()->uses.begin(), base.get()->uses.end()};
+    own.uses = vector_from<std::string>(base.get()->uses);
     for (version& each : versions_) {
         if (each.entry == index && each.bytes.get() != nullptr && has_ended(*each.bytes.get())) {
             by_bytes_.erase(each.bytes.get());

@@ -72,9 +72,9 @@ bool override_blocker::block_moves(bool has_new_place) {
                                 });
             }
         }
-        for (const auto& each : lost) {
+        lost.for_each([&](const number_table::entry& each) {
             has_blocked = stub.overrides[static_cast<std::size_t>(each.second)].is_blocked = true;
-        }
+        });
     }
     return has_blocked;
 }

@@ -2,7 +2,6 @@
 
 #include <keel/core/config.hpp>
 #include <keel/core/counter.hpp>
-#include <keel/core/name_table.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/tables.hpp>
 #include <keel/core/vector.hpp>

@@ -272,8 +272,8 @@ const saved_type* record_editor::rewrite_content(const site& at, const edit_list
         } else if (steps.size() < depth) {
             continue;
         } else if (steps[at.depth].what != place_step::kind::alternative) { // it was typed so
-            steps.insert(&steps[at.depth],
-                         {place_step::kind::alternative, type.parts[parts.choice].name});
+            insert_at(steps, at.depth,
+                      {place_step::kind::alternative, type.parts[parts.choice].name});
             inner.push_back(each);
         } else if (const std::size_t index = find_alternative(at.type, steps[at.depth].text);
                    index == parts.choice ||

@@ -3,7 +3,7 @@
 #include <keel/codec/address_map.hpp>
 #include <keel/core/box.hpp>
 #include <keel/core/config.hpp>
-#include <keel/core/name_table.hpp>
+#include <keel/core/tables.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/schema.hpp>
 #include <keel/instance/graph_value.hpp>

@@ -3,7 +3,7 @@
 // What the bytes of an `instance_state` say.
 
 #include <keel/core/config.hpp>
-#include <keel/core/name_table.hpp>
+#include <keel/core/tables.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/schema.hpp>
 

@@ -2,7 +2,7 @@
 
 #include <keel/core/box.hpp>
 #include <keel/core/config.hpp>
-#include <keel/core/name_table.hpp>
+#include <keel/core/tables.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/instance/place.hpp>
 #include <keel/instance/prefab_base.hpp>

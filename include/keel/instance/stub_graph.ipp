@@ -29,7 +29,7 @@ void stub_graph::add_wires(vector<added_wire> wires) {
     });
     for (const added_wire* next = wires.begin(); next != wires.end();) {
         const object_id sender = resolve(next->sender);
-        vector<graph_wire> all{(*this)[sender].wires.begin(), (*this)[sender].wires.end()};
+        vector<graph_wire> all = vector_from<graph_wire>((*this)[sender].wires);
         for (; next != wires.end() && resolve(next->sender) == sender; ++next) {
             all.push_back(next->wire);
         }

@@ -3,7 +3,7 @@
 // Decides which alternative of a variant a value in a text is.
 
 #include <keel/core/config.hpp>
-#include <keel/core/name_table.hpp>
+#include <keel/core/tables.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/json/draft.hpp>
 #include <keel/json/tape.hpp>

@@ -4,8 +4,8 @@
 
 #include <keel/codec/output.hpp>
 #include <keel/codec/type_code.hpp>
-#include <keel/core/name_table.hpp>
 #include <keel/core/pages.hpp>
+#include <keel/core/tables.hpp>
 #include <keel/format/instances.hpp>
 #include <keel/json/characters.hpp>
 

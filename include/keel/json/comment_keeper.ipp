@@ -4,7 +4,7 @@
 
 #include <keel/core/error.hpp>
 #include <keel/core/exchange.hpp>
-#include <keel/core/name_table.hpp>
+#include <keel/core/tables.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/frame.hpp>
 #include <keel/io/os_folders.hpp>

@@ -2,7 +2,7 @@
 
 #include <keel/json/comment_mover.hpp>
 
-#include <keel/core/name_table.hpp>
+#include <keel/core/tables.hpp>
 #include <keel/format/instances.hpp>
 #include <keel/json/list_matcher.hpp>
 #include <keel/json/override_matcher.hpp>

@@ -13,7 +13,7 @@
 #include <keel/codec/type_code.hpp>
 #include <keel/core/box.hpp>
 #include <keel/core/config.hpp>
-#include <keel/core/name_table.hpp>
+#include <keel/core/tables.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/json/tape.hpp>
 

@@ -18,7 +18,7 @@ bool field_finder::push(draft_definition& type, node at, bool is_in_table) {
         return false;
     }
     const std::size_t first = values.size();
-    values.resize(first + type.all_fields.size(), json_tape::none);
+    pad(values, first + type.all_fields.size(), json_tape::none);
     return tape_.is(at, kind::object) ? match_keys(type, at, first, is_in_table)
                                       : match_positions(type, at, first);
 }
@@ -77,7 +77,7 @@ bool field_finder::match_positions(draft_definition& type, node array, std::size
 bool field_finder::look_up(draft_definition& type, std::string_view name, node at,
                            std::size_t first, std::size_t& index) {
     const bool is_found = resolver_.find_field(type, name, at, index);
-    values.resize(first + type.all_fields.size(), json_tape::none);
+    pad(values, first + type.all_fields.size(), json_tape::none);
     return is_found;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <keel/core/config.hpp>
-#include <keel/core/name_table.hpp>
+#include <keel/core/tables.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/json/rename_history.hpp>
 #include <keel/json/tape.hpp>

@@ -3,8 +3,8 @@
 #include <keel/json/schema_printer.hpp>
 
 #include <keel/core/exchange.hpp>
-#include <keel/core/name_table.hpp>
 #include <keel/core/sort.hpp>
+#include <keel/core/tables.hpp>
 #include <keel/core/text.hpp>
 #include <keel/json/characters.hpp>
 #include <keel/json/spelling.hpp>

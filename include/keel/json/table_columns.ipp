@@ -23,7 +23,8 @@ bool table_columns::begin_table(node columns) {
     }
     columns_ = columns;
     width_ = scalars.size();
-    numbers_.assign(tape_.end_of(columns) - columns, 0);
+    numbers_.clear();
+    numbers_.resize(tape_.end_of(columns) - columns);
     for (vector<bool> is_taken(width_); !scalars.empty(); scalars.pop_back()) {
         const node each = scalars.back();
         std::size_t& number = numbers_[each - columns];

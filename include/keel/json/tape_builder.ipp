@@ -40,7 +40,8 @@ bool tape_builder::has_equal_hashes(std::size_t first) {
     // A table with open addressing, in which zero is a free place. Keys that were chosen to collide
     // use up the steps, and are then sorted.
     const auto bits = static_cast<unsigned>(std::bit_width(count + (count / 2)));
-    seen_hashes_.assign(std::size_t{1} << bits, 0);
+    seen_hashes_.clear();
+    seen_hashes_.resize(std::size_t{1} << bits);
     std::size_t steps_left = 8 * count;
     for (std::size_t index = 0; index < count; ++index) {
         const std::uint64_t hash = hashes[index] | 1U;

@@ -206,7 +206,7 @@ void text_parser::report_unowned() {
     if (options_.report == nullptr) {
         return;
     }
-    vector<std::string_view> ids{unowned_.begin(), unowned_.end()};
+    vector<std::string_view> ids = vector_from<std::string_view>(unowned_);
     detail::sort(ids, [](std::string_view left, std::string_view right) { return left < right; });
     for (const std::string_view id : ids) {
         options_.report->entries.push_back({load_report::kind::object, std::string{id}, 1});

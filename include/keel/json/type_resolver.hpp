@@ -5,7 +5,7 @@
 #include <keel/codec/type_code.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/error.hpp>
-#include <keel/core/name_table.hpp>
+#include <keel/core/tables.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/json/draft.hpp>
 #include <keel/json/implied_definitions.hpp>

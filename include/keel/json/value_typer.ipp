@@ -3,7 +3,7 @@
 #include <keel/json/value_typer.hpp>
 
 #include <keel/core/error.hpp>
-#include <keel/core/name_table.hpp>
+#include <keel/core/tables.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/schema.hpp>
 #include <keel/json/number_parsing.hpp>

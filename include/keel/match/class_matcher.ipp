@@ -90,8 +90,8 @@ void class_matcher::decide_missing(const saved_lineage& lineage, const class_inf
         const class_info* const level = plans_.types.find_saved(lineage.levels[index]->name);
         const bool is_base =
             stand_in != nullptr && level != nullptr && stand_in->type().is_a(level->type());
-        is_foreign.resize(is_foreign.size() + lineage.levels[index]->fields.size(),
-                          index >= own_levels && !is_base);
+        pad(is_foreign, is_foreign.size() + lineage.levels[index]->fields.size(),
+            index >= own_levels && !is_base);
     }
     match(lineage, ancestor, is_foreign, found, made);
 }
@@ -121,7 +121,7 @@ bool class_matcher::is_retired_class(const saved_lineage& lineage) const {
 
 const saved_definition* class_matcher::nearest_ancestor(const saved_definition& saved) const {
     for (const saved_definition* level = &saved; !level->bases.empty();) {
-        level = level->bases.front();
+        level = level->bases[0];
         if (const class_info* const info = plans_.types.find_saved(level->name);
             info != nullptr && info->can_create()) {
             return level;

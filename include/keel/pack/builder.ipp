@@ -65,7 +65,7 @@ public:
     result<void> finish() {
         result<void> done = status_;
         if (done) {
-            const byte_buffer index = detail::write_pack_index(detail::span_of(entries_));
+            const byte_buffer index = detail::write_pack_index(entries_);
             done = append(detail::span_of(index));
         }
         if (done) {

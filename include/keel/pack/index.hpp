@@ -8,6 +8,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/error.hpp>
 #include <keel/core/result.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/pack/entry.hpp>
 
@@ -44,7 +45,7 @@ KEEL_API result<void> read_pack_trailer(std::span<const std::byte> bytes, std::u
                                         pack_trailer& trailer);
 
 /// The bytes of the index and the trailer.
-KEEL_API byte_buffer write_pack_index(std::span<const pack_entry> entries);
+KEEL_API byte_buffer write_pack_index(slice<const pack_entry> entries);
 
 /// A pack's index, checked. It never changes after `read`, so threads share it without a lock.
 class pack_index {

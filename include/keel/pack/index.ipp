@@ -62,7 +62,7 @@ result<void> read_pack_trailer(std::span<const std::byte> bytes, std::uint64_t o
     return {};
 }
 
-byte_buffer write_pack_index(std::span<const pack_entry> entries) {
+byte_buffer write_pack_index(slice<const pack_entry> entries) {
     binary_writer out;
     out.put_varint(entries.size());
     for (const pack_entry& each : entries) {

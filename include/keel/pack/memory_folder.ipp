@@ -3,8 +3,8 @@
 #include <keel/pack/memory_folder.hpp>
 
 #include <keel/core/error.hpp>
-#include <keel/core/name_table.hpp>
 #include <keel/core/sort.hpp>
+#include <keel/core/tables.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/frame.hpp>
 #include <keel/pack/key.hpp>

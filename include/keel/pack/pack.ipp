@@ -218,7 +218,6 @@ result<void> pack::validate(const progress_function& listener) const {
 
 result<std::vector<std::string>> pack::keys() const {
     std::vector<std::string> all;
-    all.reserve(entries().size());
     for (const std::size_t number : file_->index.order) {
         all.push_back(std::string{entries()[number].key});
     }

@@ -2,8 +2,8 @@
 
 #include <keel/core/config.hpp>
 #include <keel/core/function_ref.hpp>
-#include <keel/core/name_table.hpp>
 #include <keel/core/result.hpp>
+#include <keel/core/tables.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/pack/redirects.hpp>
 #include <keel/pack/source.hpp>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <keel/core/config.hpp>
+#include <keel/core/slice.hpp>
 #include <keel/core/vector.hpp>
 
 #include <cstddef>
@@ -15,8 +16,8 @@ inline constexpr std::size_t no_partner = ~std::size_t{0};
 /// new one, or `no_partner`. Those indices ascend, so an element that has moved has no partner. The
 /// nth old element with some hash can only be paired with the nth new one. It takes O(n log n)
 /// time.
-KEEL_API vector<std::size_t> align(const vector<std::uint64_t>& olds,
-                                   const vector<std::uint64_t>& news);
+KEEL_API vector<std::size_t> align(slice<const std::uint64_t> olds,
+                                   slice<const std::uint64_t> news);
 
 /// Pairs the elements that `align` has left between the same neighbours, as far as they go. They
 /// are taken to be edited. `count` is the number of new elements.

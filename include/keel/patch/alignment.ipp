@@ -8,8 +8,8 @@
 namespace keel::inline KEEL_ABI::detail {
 
 /// Pairs the nth old element that has a hash with the nth new one that has it.
-inline vector<std::size_t> pair_by_occurrence(const vector<std::uint64_t>& olds,
-                                              const vector<std::uint64_t>& news) {
+inline vector<std::size_t> pair_by_occurrence(slice<const std::uint64_t> olds,
+                                              slice<const std::uint64_t> news) {
     // For each hash, the first new element that is still free, plus one; and for each, the next.
     number_table first;
     first.reserve(news.size());
@@ -30,7 +30,7 @@ inline vector<std::size_t> pair_by_occurrence(const vector<std::uint64_t>& olds,
     return partners;
 }
 
-vector<std::size_t> align(const vector<std::uint64_t>& olds, const vector<std::uint64_t>& news) {
+vector<std::size_t> align(slice<const std::uint64_t> olds, slice<const std::uint64_t> news) {
     if (olds.empty() || news.empty()) {
         return vector<std::size_t>(olds.size(), no_partner);
     }

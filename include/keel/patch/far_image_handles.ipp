@@ -4,7 +4,7 @@
 
 #include <keel/catalog/lookup.hpp>
 #include <keel/codec/lookup.hpp>
-#include <keel/core/name_table.hpp>
+#include <keel/core/tables.hpp>
 #include <keel/core/text.hpp>
 #include <keel/format/message_cursor.hpp>
 #include <keel/format/persistent_id.hpp>
@@ -134,7 +134,7 @@ void ignore_moved_wires(const graph_image& earlier, object_id sender,
         for (std::size_t index = 0; !name.empty() && index < after.size(); ++index) {
             const head_parts parts{after[index]->head};
             if (parts.slot_name == name && parts.signal_name == old_parts.signal_name) {
-                after.erase(after.begin() + index);
+                erase_at(after, index);
                 erase_if(before, [&each](const graph_image::wire* any) { return any == &each; });
                 break;
             }

@@ -173,7 +173,7 @@ id_swaps find_remade_objects(const step_drift& drift, const vector<record_change
         if (const auto found = places.find(hash_text(text_of(earlier, room)));
             found != places.end()) {
             swaps.add(earlier, id_of_key(written[static_cast<std::size_t>(found->second)].key));
-            places.erase(found);
+            places.erase(found->first);
         }
     }
     return swaps;

@@ -148,7 +148,7 @@ void step_list::add(box<history_step> step, std::size_t budget) {
     }
     saved_ = saved_ < first_ ? nowhere : saved_;
     if (2 * first_ > steps_.size()) {
-        steps_.erase(steps_.begin(), steps_.begin() + first_);
+        erase_at(steps_, 0, first_);
         position_ -= first_;
         saved_ -= saved_ != nowhere ? first_ : 0;
         first_ = 0;

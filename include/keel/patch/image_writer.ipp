@@ -232,7 +232,7 @@ public:
             if (wanted.find(&source) != 0 || !is_known(source)) {
                 const std::uint32_t definition =
                     records_.write_record(out_, {out_.id_at(place), &source});
-                image_.classes.resize(out_.objects().size(), graph_image::no_record);
+                pad(image_.classes, out_.objects().size(), graph_image::no_record);
                 image_.classes[place] = definition;
             }
         }

@@ -23,7 +23,10 @@ public:
         });
     }
 
-    void forget() { is_marked_.assign(links_.size(), false); }
+    void forget() {
+        is_marked_.clear();
+        is_marked_.resize(links_.size());
+    }
 
     /// Calls `visit` with `start` and each object after it that is not yet marked, and goes on from
     /// those for which that is true. False if `start` was marked.

@@ -2,6 +2,7 @@
 
 #include <keel/archive/root_source.hpp>
 #include <keel/catalog/catalog.hpp>
+#include <keel/codec/binary.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/counter.hpp>
 #include <keel/core/result.hpp>
@@ -62,7 +63,8 @@ public:
     template <std::same_as<patch> Self>
     friend constexpr auto describe(tag<Self>) {
         return keel::members(keel::named("keel.patch"),
-                             keel::codec(&Self::to_saved, &Self::from_saved));
+                             keel::codec(&Self::template to_saved<std::uint8_t>,
+                                         &Self::template from_saved<std::uint8_t>));
     }
 
     /// For keel's own code.
@@ -75,8 +77,21 @@ public:
     friend bool keel_is_inverse(const patch& change) noexcept { return change.is_inverse_; }
 
 private:
-    [[nodiscard]] KEEL_API std::vector<std::uint8_t> to_saved() const;
-    KEEL_API static result<patch> from_saved(const std::vector<std::uint8_t>& bytes);
+    [[nodiscard]] KEEL_API detail::binary_writer write() const;
+    KEEL_API static result<patch> read(std::string_view bytes);
+
+    /// These two are templates so that only a program that saves a patch compiles the vector.
+    template <class Byte>
+    [[nodiscard]] std::vector<Byte> to_saved() const {
+        detail::binary_writer out = write();
+        const auto* const first = reinterpret_cast<const Byte*>(out.buffer().data());
+        return {first, first + out.buffer().size()};
+    }
+
+    template <class Byte>
+    static result<patch> from_saved(const std::vector<Byte>& bytes) {
+        return read({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+    }
 
     detail::counted_ptr<const detail::patch_data> data_;
     bool is_inverse_ = false;

@@ -81,22 +81,20 @@ std::string patch::text() const {
     return empty() ? std::string{} : detail::text_of(detail::patch_view{*data_.get(), is_inverse_});
 }
 
-std::vector<std::uint8_t> patch::to_saved() const {
+detail::binary_writer patch::write() const {
     detail::binary_writer out;
     if (data_.get() != nullptr) {
         detail::write_patch(out, {*data_.get(), is_inverse_});
     }
-    const auto* const first = reinterpret_cast<const std::uint8_t*>(out.buffer().data());
-    return {first, first + out.buffer().size()};
+    return out;
 }
 
-result<patch> patch::from_saved(const std::vector<std::uint8_t>& bytes) {
+result<patch> patch::read(std::string_view bytes) {
     if (bytes.empty()) {
         return patch{};
     }
     bool is_inverse = false;
-    result<detail::counted_ptr<detail::patch_data>> read =
-        detail::read_patch({reinterpret_cast<const char*>(bytes.data()), bytes.size()}, is_inverse);
+    result<detail::counted_ptr<detail::patch_data>> read = detail::read_patch(bytes, is_inverse);
     return read ? result<patch>{detail::patch_of(std::move(*read), is_inverse)} : read.error();
 }
 

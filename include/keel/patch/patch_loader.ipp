@@ -72,7 +72,8 @@ void patch_loader::begin(const patch_view& patch, const apply_options& options) 
     in_.budget = budget_for(options.limits, size);
     in_.owners.is_on = true;
     open_variants_.types = &plans_.types;
-    numbers_.assign(patch.data.objects.size(), 0);
+    numbers_.clear();
+    numbers_.resize(patch.data.objects.size());
     patch_arrays_.resize(patch.data.arrays.size());
 }
 

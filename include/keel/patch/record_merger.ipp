@@ -41,8 +41,8 @@ inline vector<std::size_t> pair_elements(const vector<std::uint64_t>& olds,
         --old_end;
         --new_end;
     }
-    vector<std::size_t> middle = align({olds.data() + first, olds.data() + old_end},
-                                       {news.data() + first, news.data() + new_end});
+    vector<std::size_t> middle =
+        align({olds.data() + first, old_end - first}, {news.data() + first, new_end - first});
     if (may_be_edited) {
         pair_the_rest(middle, new_end - first);
     }

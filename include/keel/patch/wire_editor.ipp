@@ -110,7 +110,7 @@ wire_editor::sender_edit wire_editor::match(any_object& sender, const object_cha
                 erased.find(hash_text(wire.constants, ends_of(wire) + wire.head.arguments.size()));
             found != erased.end()) {
             wire.reused = static_cast<std::size_t>(found->second);
-            erased.erase(found);
+            erased.erase(found->first);
         }
         edit.inserted.push_back(std::move(wire));
     }
@@ -223,7 +223,7 @@ void wire_editor::finish(sender_edit& edit) {
         } else if (next_made != made.end() && ends_of(*next_made) == ends_of(each)) {
             all.push_back(*next_made++); // if not, the program has retired its signal or its slot
         }
-        moved.resize(all.size(), true);
+        pad(moved, all.size(), true);
     }
     keep_up_to(none);
     for (const present_wire& each : edit.present) {

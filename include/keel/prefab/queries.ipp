@@ -105,7 +105,7 @@ result<std::vector<std::string>> overridden_paths_at(const prefab_place& place) 
     name_table listed;
     const auto add = [&](std::string_view path) {
         if (listed.insert({opened.graph().memory.keep(path), 0}).second) {
-            paths.emplace_back(path);
+            paths.push_back(std::string{path});
         }
     };
     const instance_stub& stub = opened.stub();

@@ -58,7 +58,7 @@ inline void select_objects(const stub_graph& graph, const instance_stub& stub,
             if (stub.overrides[index].name->what == override_name::action::remove) {
                 returning.push_back(member);
             }
-            flags.erase(found);
+            flags.erase(found->first);
         }
     };
     if (const object_id member = base.find(name.member); member != 0 && !flags.empty()) {

@@ -170,7 +170,7 @@ private:
         for (const inner_node& each : stub_.members) {
             is_member[each.node] = graph_[each.node].type != nullptr;
         }
-        is_added_.assign(is_member.size(), false);
+        is_added_ = vector<bool>(is_member.size());
         for (std::size_t index = 0; index < chosen.overrides.size(); ++index) {
             const override_value& each = stub_.overrides[index];
             chosen.overrides[index] = chosen.overrides[index] && is_own_override(stub_, each);

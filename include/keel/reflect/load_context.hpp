@@ -31,7 +31,7 @@ public:
     /// Adds a service. It takes precedence over an earlier one of the same type.
     template <class Service>
     void add(Service&& another) {
-        services_.insert(services_.begin(), entry_for<Service>(another));
+        detail::insert_at(services_, 0, entry_for<Service>(another));
     }
 
     /// Whether it has no service.

@@ -4,7 +4,7 @@
 
 #include <keel/codec/field_loader.hpp>
 #include <keel/codec/lookup.hpp>
-#include <keel/core/name_table.hpp>
+#include <keel/core/tables.hpp>
 #include <keel/core/text_hash.hpp>
 #include <keel/format/same_layout.hpp>
 #include <keel/match/plans.hpp>

@@ -262,7 +262,7 @@ void writer::state::end_message(bool is_sent, std::size_t resent) noexcept {
             sent_.arrays.commit();
         }
         if (resent != 0) {
-            to_resend.erase(to_resend.begin(), to_resend.begin() + resent);
+            detail::erase_at(to_resend, 0, resent);
         }
     } else {
         saver_.roll_back();

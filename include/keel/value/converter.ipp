@@ -10,6 +10,7 @@
 #include <keel/codec/shared_values.hpp>
 #include <keel/codec/time_units.hpp>
 #include <keel/codec/type_text.hpp>
+#include <keel/core/span_of.hpp>
 #include <keel/core/text.hpp>
 #include <keel/object/cast.hpp>
 #include <keel/value/alternatives.hpp>
@@ -305,7 +306,7 @@ result<void> converter::write_map(part from, const shape& to) {
 
 result<void> converter::check_range(const field_shape& field, std::size_t start) {
     const type_code code = field.type().code;
-    binary_reader in{{{out_.buffer().data() + start, out_.buffer().size() - start}}};
+    binary_reader in{{span_of(out_.buffer()).subspan(start)}};
     leaf written;
     if (get_any_number(in, code, written.number) && is_in_range(field, written.number)) {
         return {};

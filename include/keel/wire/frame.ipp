@@ -69,7 +69,7 @@ bool wire_frame::stop() {
         {errc::wire_loop,
          thread_.wire_allowance >= 0
              ? cascade_message(trail, is_stack_full)
-             : concatenate({"one event has set off too many others, from ", trail.front()->text(),
+             : concatenate({"one event has set off too many others, from ", trail[0]->text(),
                             "; look for wires that multiply it, or raise host.most_events"})});
     return false;
 }

@@ -5,7 +5,7 @@
 #include <keel/codec/binary.hpp>
 #include <keel/codec/encoder.hpp>
 #include <keel/core/function_ref.hpp>
-#include <keel/core/name_table.hpp>
+#include <keel/core/tables.hpp>
 #include <keel/core/text.hpp>
 #include <keel/format/schema.hpp>
 #include <keel/patch/byte_text.hpp>
