@@ -1,5 +1,5 @@
 # Checks the include lines of every .hpp and .ipp, and reports each one that breaks a rule.
-# docs/building.md lists the rules.
+# docs/contributing.md lists the rules.
 #
 #   cmake -P tools/check_includes.cmake
 

@@ -3,7 +3,7 @@
     public_api.py INCLUDE_DIR OUTPUT_DIR
 
 Doxygen cannot read the real headers as users see them. For example, it would either show a base
-from keel::detail or leave out the members that come from it. docs/building.md states the rules.
+from keel::detail or leave out the members that come from it. docs/contributing.md states the rules.
 """
 
 import re
