@@ -3,20 +3,13 @@
 #include <keel/catalog/catalog.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
-#include <keel/core/slice.hpp>
+#include <keel/json/host_printer.hpp>
 #include <keel/reflect/load_context.hpp>
 
 #include <string>
-#include <string_view>
 
 namespace keel::inline KEEL_ABI {
 namespace detail {
-
-/// What an export says of a `flow::host`. See `editor_facts`.
-struct host_names {
-    slice<const std::string_view> scripts;
-    slice<const std::string_view> own_checks;
-};
 
 /// `host` may be null.
 KEEL_API result<std::string> export_catalog(const catalog& types, const load_context& context,

@@ -24,6 +24,7 @@
 #include <keel/json/body_index.hpp>
 #include <keel/json/characters.hpp>
 #include <keel/json/layout.hpp>
+#include <keel/json/old_names_printer.hpp>
 #include <keel/json/saved_message.hpp>
 #include <keel/json/shape_printer.hpp>
 #include <keel/json/value_printer.hpp>
@@ -74,11 +75,6 @@ private:
     /// Prints the indices of the parameters that a slot may change.
     inline void print_references(json_layout::group& member, slice<const std::size_t> indices);
 
-    /// Prints the `keel::formerly` names of the last of `owners`, and the `renamed`, `retired` and
-    /// `converted` entries of them all.
-    inline void print_old_names(json_layout::group& owner, slice<const shape* const> owners);
-
-    inline void print_host(json_layout::group& file, const host_names& host);
     inline void print_class(const class_info& info);
     inline void print_members(json_layout::group& owner, std::string_view key,
                               const std::vector<member_info>& members, member_kind kind);
@@ -116,7 +112,8 @@ result<std::string> catalog_printer::print(const host_names* host) {
     }
     classes.close();
     if (host != nullptr) {
-        print_host(file, *host);
+        file.key("host");
+        print_host(out_, *host);
     }
     print_conversions(file);
     print_labels(file);
@@ -213,51 +210,6 @@ void catalog_printer::print_references(json_layout::group& member,
     }
 }
 
-void catalog_printer::print_old_names(json_layout::group& owner, slice<const shape* const> owners) {
-    if (const slice<const former_name> former = owners.back()->former_names; !former.empty()) {
-        owner.key("formerly");
-        out_.names(former, json_layout::one_line,
-                   [](const former_name& each) { return each.name; });
-    }
-    const auto has_changes = [](const shape* each) {
-        return !each->renamings.empty() || !each->conversions.empty();
-    };
-    if (std::none_of(owners.begin(), owners.end(), has_changes)) {
-        return;
-    }
-    owner.key("changes");
-    json_layout::group all{out_, '[', json_layout::many_lines};
-    for (const shape* const type : owners) {
-        for (const renaming& each : type->renamings) {
-            all.item();
-            json_layout::group one{out_, '{', json_layout::one_line};
-            print_text(one, each.new_name.empty() ? "retired" : "renamed", each.old_name);
-            print_text(one, "to", each.new_name);
-            one.close();
-        }
-        for (const field_conversion& each : type->conversions) {
-            all.item();
-            json_layout::group one{out_, '{', json_layout::one_line};
-            print_text(one, "converted", each.name);
-            one.key("type");
-            shapes_.print(each.old_type());
-            one.close();
-        }
-    }
-    all.close();
-}
-
-void catalog_printer::print_host(json_layout::group& file, const host_names& host) {
-    const auto as_it_is = [](std::string_view name) { return name; };
-    file.key("host");
-    json_layout::group whole{out_, '{', json_layout::many_lines};
-    whole.key("scripts");
-    out_.names(host.scripts, json_layout::many_lines, as_it_is);
-    whole.key("own_checks");
-    out_.names(host.own_checks, json_layout::many_lines, as_it_is);
-    whole.close();
-}
-
 void catalog_printer::print_class(const class_info& info) {
     json_layout::group whole{out_, '{', json_layout::many_lines};
     whole.key("bases");
@@ -271,7 +223,7 @@ void catalog_printer::print_class(const class_info& info) {
     print_members(whole, "signals", members, member_kind::signal);
     print_members(whole, "slots", members, member_kind::slot);
     const vector<const shape*> lineage = lineage_shapes(info);
-    print_old_names(whole, slice_of(lineage));
+    print_old_names(out_, shapes_, whole, slice_of(lineage));
     whole.close();
 }
 
@@ -395,7 +347,7 @@ void catalog_printer::print_definition(const shape& type) {
         all.close();
     }
     const shape* const owner = &type;
-    print_old_names(whole, {&owner, 1});
+    print_old_names(out_, shapes_, whole, {&owner, 1});
     whole.close();
 }
 
