@@ -86,6 +86,30 @@ Bits bits_typed(std::string_view digits) {
 
 } // namespace
 
+struct Flat {
+    float x, y;
+};
+
+struct Before {
+    Flat first, second, third;
+};
+
+struct After {
+    Flat first;
+    Vec3 second;
+    Flat third;
+};
+
+TEST_CASE("a new field of one of two structs that were equal may be typed") {
+    std::string text = value_of(keel::to_json({}, Before{{1, 2}, {3, 4}, {5, 6}}));
+    const auto with_z = [&](std::string_view after) {
+        return std::string{text}.insert(text.find(after), R"("z": 7, )");
+    };
+    const After loaded = value_of(typed<After>(with_z(R"("x": 3)")));
+    CHECK((loaded.first.y == 2 && loaded.second == Vec3{3, 4, 7} && loaded.third.y == 6));
+    CHECK(refused(typed<After>(with_z(R"("x": 5)")), errc::unknown_name, "z"));
+}
+
 TEST_CASE("a comma may follow the last item") {
     const Scene scene = value_of(typed<Scene>(R"({"path": [{"x": 1,}, /* more */], // end
     })"));

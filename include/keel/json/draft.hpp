@@ -101,6 +101,8 @@ struct draft_definition {
     vector<draft_enumerator> enumerators;
     /// The program's type for it. For a class, the bases come first. Empty if there is none.
     vector<const shape*> program_types;
+    /// The next copy of a struct, for another of the program's types. See `program_drafter::link`.
+    draft_definition* next_copy = nullptr;
     /// The fields that values use but the type does not declare. Derived classes do not get them.
     std::list<draft_field> extras;
     /// Every field in the order of a binary record: inherited, declared, and then extra.

@@ -25,14 +25,18 @@ public:
     /// text uses none. Otherwise the load would take the text for a file from an older program.
     KEEL_API draft_definition& definition_of(const shape& type);
 
+    /// For a type that the text declares, sets `program_type` in it and in its parts. It skips any
+    /// part that the load could not read as the program's.
+    KEEL_API void link(draft_type& type, const shape& current, const catalog& types);
+
 private:
+    /// Structs that had the same fields share one entry of a schema. This gives the copy of such an
+    /// entry for one of them, so that each can have the fields that the program has added since.
+    inline draft_definition& copy_for(draft_definition& shared, const shape& current);
+
     draft_definitions& definitions_;
     std::unordered_map<const shape*, draft_definition*> known_;
 };
-
-/// For a type that the text declares, sets `program_type` in it and in its parts. It skips any part
-/// that the load could not read as the program's.
-KEEL_API void link_to_program(draft_type& type, const shape& current, const catalog& types);
 
 /// The program's field that has this name, or had it before a `keel::renamed`. Null if none has.
 KEEL_API const field_shape* find_program_field(const draft_definition& type, std::string_view name);

@@ -83,7 +83,38 @@ inline bool has_same_structure(const draft_type& type, const shape& current,
                       });
 }
 
-void link_to_program(draft_type& type, const shape& current, const catalog& types) {
+/// A type as the schema declares it, without what its values and the program have added.
+inline draft_type as_declared(const draft_type& type) {
+    draft_type made{type.code, type.length, type.definition, {}, type.name};
+    made.is_wide_string = type.is_wide_string;
+    for (const draft_type& each : type.parts) {
+        made.parts.push_back(as_declared(each));
+    }
+    return made;
+}
+
+draft_definition& program_drafter::copy_for(draft_definition& shared, const shape& current) {
+    draft_definition* last = &shared;
+    for (draft_definition* each = &shared; each != nullptr; each = each->next_copy) {
+        if (each->program_types[0] == &current) {
+            return *each;
+        }
+        last = each;
+    }
+    draft_definition& made = add_definition(definitions_);
+    last->next_copy = &made;
+    made.code = shared.code;
+    made.name = shared.name;
+    made.source = shared.source;
+    made.program_types = {&current};
+    for (const draft_field& each : shared.fields) {
+        made.fields.push_back({each.name, as_declared(each.type), each.source});
+        made.fields.back().is_omissible = each.is_omissible;
+    }
+    return made;
+}
+
+void program_drafter::link(draft_type& type, const shape& current, const catalog& types) {
     // The loader converts between arrays and lists, and between types of numbers.
     const auto has_elements = [](type_code code) {
         return is_list(code) || code == type_code::array;
@@ -91,6 +122,15 @@ void link_to_program(draft_type& type, const shape& current, const catalog& type
     if (type.code != current.code && !(has_elements(type.code) && has_elements(current.code)) &&
         !(is_number(type.code) && is_number(current.code))) {
         return;
+    }
+    // Once a type is linked, values may have been read with its definition.
+    if (type.code == type_code::record && type.program_type == nullptr &&
+        !type.definition->program_types.empty()) {
+        const shape& first = *type.definition->program_types[0];
+        if (&first != &current &&
+            !(has_same_structure(type, first) && has_same_structure(type, current))) {
+            type.definition = &copy_for(*type.definition, current);
+        }
     }
     type.program_type = &current;
     if (type.is_wide_string && is_wide_string(current)) {
@@ -104,7 +144,7 @@ void link_to_program(draft_type& type, const shape& current, const catalog& type
     for (std::size_t index = 0; index < type.parts.size(); ++index) {
         if (current.labels.empty()) {
             if (index < current.parts.size()) {
-                link_to_program(type.parts[index], current.parts[index](), types);
+                link(type.parts[index], current.parts[index](), types);
             }
             continue;
         }
@@ -115,7 +155,7 @@ void link_to_program(draft_type& type, const shape& current, const catalog& type
         for (std::size_t other = 0; other < current.parts.size(); ++other) {
             if (has_label(current.labels[other]) &&
                 (!is_repeated || has_same_structure(type.parts[index], current.parts[other]()))) {
-                link_to_program(type.parts[index], current.parts[other](), types);
+                link(type.parts[index], current.parts[other](), types);
             }
         }
     }

@@ -23,7 +23,7 @@ bool type_resolver::read_declared(node at, draft_type& type, const shape* curren
         return false;
     }
     if (current != nullptr) {
-        link_to_program(type, *current, types);
+        program.link(type, *current, types);
     }
     return true;
 }
@@ -198,7 +198,7 @@ bool type_resolver::add_members(draft_definition& type, draft_definition& level,
         field.next_field = type.all_fields.size();
         if (const field_shape* const current =
                 field.is_from_program ? nullptr : find_program_field(type, field.name)) {
-            link_to_program(field.type, current->type(), types);
+            program.link(field.type, current->type(), types);
         }
     }
     return true;
