@@ -3,6 +3,7 @@
 #include "support/small_stack.hpp"
 
 #include <keel/catalog.hpp>
+#include <keel/prefab.hpp>
 #include <keel/resource.hpp>
 
 #include <catch2/catch_test_macros.hpp>
@@ -204,6 +205,54 @@ TEST_CASE_METHOD(stocked, "a clone shares the original's assets, wherever they l
     CHECK(seen().loads == 9);
     CHECK(value_of(keel::dependencies(bytes_of(copy, types))) ==
           keys{"a", "b", "c", "d", "e", "f", "g", "h", "i", "missing"});
+}
+
+TEST_CASE_METHOD(stocked, "an override that names an asset follows its redirect") {
+    const keel::catalog types{keel::registry<Gallery>{}};
+    const auto save_prefab = [&, prefab = keel::make<Gallery>()](const std::string& key) {
+        prefab->ordered = {asset<Texture>{key}};
+        prefab->pairs = {{asset<Texture>{key}, asset<Texture>{"first"}}};
+        files->put("prefab", support::text_of(
+                                 value_of(keel::to_bytes(types, prefab, {.ids = keel::ids::all}))));
+    };
+    save_prefab("old");
+    keel::asset_cache before{types};
+    before.mount(files);
+    const ref<Gallery> instance = value_of(keel::instantiate<Gallery>(before, "prefab"));
+    instance->ordered.clear();
+    instance->pairs.begin()->second = asset<Texture>{"second"};
+
+    save_prefab("new");
+    keel::memory_folder patch;
+    support::require_success(
+        patch.write(keel::redirects_key, std::as_bytes(std::span{std::string_view{"old -> new"}})));
+    keel::asset_cache after{types};
+    after.mount(files);
+    after.mount(std::move(patch));
+    const ref<Gallery> loaded = support::reloaded(instance, types, {.context = after});
+    CHECK((loaded->ordered.empty() && loaded->pairs.size() == 1));
+    CHECK(loaded->pairs.at(asset<Texture>{"new"}).key() == "second");
+}
+
+TEST_CASE_METHOD(stocked, "prefabs count in the budget, and unused ones go when it is full") {
+    files->put("prefab", support::text_of(value_of(keel::to_bytes(room_types(), make_room(""),
+                                                                  {.ids = keel::ids::all}))));
+    files->put("part", "100000");
+    cache->set_budget(100'000);
+    ref<Room> instance = value_of(keel::instantiate<Room>(*cache, "prefab"));
+    static_cast<void>(part("part"));
+    cache->update();
+    CHECK(!cache->contains("part"));
+
+    const auto reads_after_use = [&] {
+        instance = nullptr;
+        cache->update();
+        instance = value_of(keel::instantiate<Room>(*cache, "prefab"));
+        return files->reads("prefab");
+    };
+    CHECK(reads_after_use() == 1);
+    const asset<support::Part> held = part("part");
+    CHECK(reads_after_use() == 2);
 }
 
 TEST_CASE_METHOD(stocked, "a field may change from a string to an asset, and back") {

@@ -29,6 +29,20 @@ inline bool announce(asset_cache& cache, const cache_ref& store, const asset_tas
     return !store.is_closed();
 }
 
+/// Counts the prefabs in the budget. Those without an instance go if the assets in use need the
+/// room. The library's lock is never taken under the store's mutex.
+inline void fit_prefabs(prefab_library& prefabs, const cache_ref& store) {
+    std::uint64_t bytes = prefabs.memory();
+    asset_store::guard held = store->lock();
+    if (bytes != 0 && !store->has_room_for(bytes)) {
+        held.unlock();
+        prefabs.evict_unused();
+        bytes = prefabs.memory();
+        held.lock();
+    }
+    store->reserve(held, bytes);
+}
+
 } // namespace detail
 
 asset_cache::asset_cache(const catalog& types, detail::code_module& home)
@@ -89,6 +103,9 @@ std::size_t asset_cache::update() {
         }
     }
     store->end_update();
+    if (!store.is_closed()) {
+        detail::fit_prefabs(*prefabs_, store);
+    }
     return count;
 }
 
@@ -154,10 +171,13 @@ bool asset_cache::contains(std::string_view key) const {
 void asset_cache::set_budget(std::uint64_t bytes) {
     detail::asset_store::guard held = store_->lock();
     store_->set_budget(held, bytes);
+    held.unlock();
+    detail::fit_prefabs(*prefabs_, store_);
 }
 
 void asset_cache::evict_unused() {
     prefabs_->evict_unused();
+    detail::fit_prefabs(*prefabs_, store_);
     detail::asset_store::guard held = store_->lock();
     store_->trim(held, 0, detail::search_effort::thorough);
 }

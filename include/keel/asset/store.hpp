@@ -43,6 +43,14 @@ public:
 
     KEEL_API void set_budget(guard& held, std::uint64_t bytes) noexcept;
 
+    /// Whether the budget holds so many bytes beside the assets that are in use.
+    [[nodiscard]] bool has_room_for(std::uint64_t bytes) const noexcept {
+        return statistics_.bytes_in_use + bytes <= whole_budget_;
+    }
+
+    /// Sets aside a part of the budget, for the cache's prefabs.
+    KEEL_API void reserve(guard& held, std::uint64_t bytes) noexcept;
+
     /// Evicts until no more than `most` bytes are held, or all that is left is in use.
     KEEL_API void trim(guard& held, std::uint64_t most, search_effort effort) noexcept;
 
@@ -116,6 +124,7 @@ protected:
     entry_table entries_;
     eviction_policy policy_;
     cache_statistics statistics_;
+    /// What is left for assets: the whole budget, less the part that is reserved.
     std::uint64_t budget_ = 0;
     /// The owner thread. There is none after the cache is destroyed.
     std::thread::id owner_ = std::this_thread::get_id();
@@ -161,6 +170,8 @@ private:
     KEEL_API bool evict_one(guard& held, cleaner& here) noexcept;
     KEEL_API bool evict_cycles(guard& held, cleaner& here, search_effort effort) noexcept;
 
+    std::uint64_t whole_budget_ = 0;
+    std::uint64_t reserved_ = 0;
     list_hook* cleaners_ = nullptr;
     /// Versions that wait to be destroyed by the owner thread.
     asset_version* for_owner_ = nullptr;

@@ -45,9 +45,16 @@ void asset_store::release_all(vector<asset_handle> handles) noexcept {
 }
 
 void asset_store::set_budget(guard& held, std::uint64_t bytes) noexcept {
-    budget_ = bytes;
-    policy_.set_budget(bytes);
-    trim(held, bytes, search_effort::thorough);
+    whole_budget_ = bytes;
+    budget_ = bytes > reserved_ ? bytes - reserved_ : 0;
+    policy_.set_budget(budget_);
+    trim(held, budget_, search_effort::thorough);
+}
+
+void asset_store::reserve(guard& held, std::uint64_t bytes) noexcept {
+    if (detail::exchange(reserved_, bytes) != bytes) {
+        set_budget(held, whole_budget_);
+    }
 }
 
 void asset_store::trim(guard& held, std::uint64_t most, search_effort effort) noexcept {

@@ -75,6 +75,9 @@ public:
     /// Drops the prefabs that have no instance.
     KEEL_API void evict_unused();
 
+    /// About how many bytes of memory the prefabs that it holds take.
+    [[nodiscard]] KEEL_API std::uint64_t memory() const noexcept;
+
     /// Keys wait here for the owner thread.
     KEEL_API void request_reload(std::string_view key);
     KEEL_API vector<std::string> take_requests();
@@ -131,6 +134,7 @@ private:
     address_map by_bytes_;
     number_table by_hash_;
     vector<std::string> requests_;
+    std::uint64_t memory_ = 0;
 };
 
 } // namespace detail

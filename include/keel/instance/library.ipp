@@ -60,6 +60,14 @@ struct prefab_library::reading {
     }
 };
 
+/// What a prefab counts for in the budget: its bytes, and its nodes with their marks and names.
+inline std::uint64_t prefab_memory(const base_ptr& base) noexcept {
+    const prefab_base* const own = base.get();
+    return own == nullptr ? 0
+                          : sizeof(prefab_base) + own->bytes.get()->size +
+                                (std::uint64_t{own->graph.size()} * 2 * sizeof(graph_node));
+}
+
 prefab_library::prefab_library(instance_registry& registry, const environment& given)
     : from(given), registry_(registry),
       registry_pin_(registry.home != &this_module ? module_pin{*registry.home} : module_pin{}) {
@@ -255,6 +263,7 @@ base_ptr prefab_library::keep(const std::string& key, std::string file, base_ptr
     versions_.push_back({weak_array{base.get()->bytes}, base.get()->hash, index});
     by_hash_[base.get()->hash] = by_bytes_[base.get()->bytes.get()] =
         static_cast<std::uint32_t>(versions_.size());
+    memory_ += prefab_memory(base) - prefab_memory(own.base);
     return own.base = std::move(base);
 }
 
@@ -338,9 +347,14 @@ void prefab_library::evict_unused() {
     const spin_lock::guard held{registry_.lock};
     for (const box<entry>& each : entries_) {
         if (each->base.get() != nullptr && each->base.get()->bytes.get()->owners.is_last()) {
-            unused.push_back(std::move(each->base));
+            memory_ -= prefab_memory(unused.push_back(std::move(each->base)));
         }
     }
+}
+
+std::uint64_t prefab_library::memory() const noexcept {
+    const spin_lock::guard held{registry_.lock};
+    return memory_;
 }
 
 void prefab_library::request_reload(std::string_view key) {

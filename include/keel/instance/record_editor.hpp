@@ -24,7 +24,8 @@ class record_editor {
 public:
     /// It refers to its arguments.
     record_editor(stub_graph& graph, const catalog& types, const load_options& options) noexcept
-        : graph_(graph), types_(types), converter_(graph, types, options, out_) {}
+        : graph_(graph), types_(types), options_(options), converter_(graph, types, options, out_) {
+    }
 
     /// Says whether the prefab's `ref`s to a node are to go. Such an element is erased, and any
     /// other handle is emptied.
@@ -80,6 +81,7 @@ private:
 
     stub_graph& graph_;
     const catalog& types_;
+    const load_options& options_;
     value_builder out_;
     value_converter converter_;
     value_walker walker_;

@@ -7,6 +7,7 @@
 #include <keel/codec/time_units.hpp>
 #include <keel/core/exchange.hpp>
 #include <keel/core/tables.hpp>
+#include <keel/instance/library.hpp>
 #include <keel/instance/place_finder.hpp>
 #include <keel/match/pairing.hpp>
 #include <keel/patch/byte_text.hpp>
@@ -344,11 +345,18 @@ void record_editor::rewrite_entries(const site& at, const edit_list& edits) {
     }
     const std::size_t old_count = keys.size();
     vector<edit_list> by_entry(old_count);
+    const prefab_library* const library =
+        key_type.saved.code == type_code::asset ? prefab_library::of(options_.context) : nullptr;
     for (override_edit* const each : edits) {
         value_builder key;
         if (each->name.steps.size() > at.depth &&
             write_key(key, key_type.saved, key_type.form, each->name.steps[at.depth].text)) {
-            const graph_value kept = key.take(graph_.memory);
+            graph_value kept = key.take(graph_.memory);
+            if (library != nullptr && !by_key.contains(kept.bytes)) {
+                // The asset may have been renamed since the override was saved.
+                key.put_string(library->from.sources.resolve(each->name.steps[at.depth].text));
+                kept = key.take(graph_.memory);
+            }
             const auto [entry, is_new] = by_key.insert({kept.bytes, keys.size()});
             if (is_new) {
                 keys.push_back(kept);
