@@ -32,7 +32,7 @@ done
 # A bad file is named, and the rest are listed.
 head -c 60 level.keel >game/cut.keel
 head -c 60 game/south.json >game/cut.json
-succeeds pack game.kpak game
+exits 0 pack game.kpak game
 exits 1 deps game.kpak
 same wanted out
 has err "game.kpak: cut.keel"

@@ -10,10 +10,11 @@ has err "run this in a repository"
 [[ ! -e .gitattributes ]] || fail "it wrote attributes outside a repository"
 
 git init -q -b main .
-printf '*.png binary' >.gitattributes
+printf 'lock.json merge=union\n*.png binary' >.gitattributes
 succeeds git-setup
 succeeds git-setup
-printf '%s\n' '*.png binary' '*.keel merge=keel diff=keel' '*.json merge=keel' >wanted
+printf '%s\n' '*.json merge=keel-auto' 'lock.json merge=union' '*.png binary' \
+    '*.keel merge=keel diff=keel' >wanted
 same .gitattributes wanted
 
 # The names need quotes in a shell, and one looks like an option.
@@ -79,11 +80,33 @@ mv edited "./$binary"
 git commit -qam "Cut the level short"
 git diff main >changes
 has changes "b/-hall.keel"
+git log -p >changes
+has changes "+keel: "
+has changes "Add the levels"
 git checkout -q jug
 cp "./$binary" before
 ! git merge -q --no-edit damaged >log 2>&1 || fail "a damaged file has merged"
 has log "-hall.keel (theirs)"
 same "./$binary" before
+git merge --abort
+
+# The JSON of other programs is git's to merge, line by line.
+git checkout -qb foreign main
+printf '%s\n' '{"root": ".",' '"a":1.50,' '"b":2,' '"c":[3],' '"objects": []}' >other.json
+git add other.json
+git commit -qm "Add another program's file"
+for edit in first/s/1.50/1.60/ last/s/3/4/ next/s/2/5/; do
+    git checkout -qb "${edit%%/*}" foreign
+    sed -i.old "${edit#*/}" other.json
+    git commit -qam "$edit"
+done
+git checkout -q first
+git merge -q --no-edit last >log 2>&1 || fail "$(cat log)"
+printf '%s\n' '{"root": ".",' '"a":1.60,' '"b":2,' '"c":[4],' '"objects": []}' >wanted
+same other.json wanted
+! git merge -q --no-edit next >log 2>&1 || fail "neighbouring lines have merged"
+has_line other.json '"b":5,'
+has_line other.json "<<<<<<< ours"
 git merge --abort
 
 # Started by a path, it needs no place on the PATH.
@@ -92,5 +115,6 @@ cp "$1" "100% bin/other's keel"
 "100% bin/other's keel" git-setup --global "my levels/*.level" >out
 has .gitattributes '"my levels/*.level" merge=keel diff=keel'
 git config --remove-section merge.keel
+git config --remove-section merge.keel-auto
 git checkout -qb again cup~1
 git merge -q --no-edit jug >log 2>&1 || fail "$(cat log)"

@@ -80,3 +80,14 @@ for sample in "${samples[@]}"; do
     same c.keel a.keel
     succeeds diff a.json a.keel --exit-code
 done
+
+# It finds a prefab from a folder above the level, to see what a removed member owns.
+cp -r "$here/castle" game
+mkdir game/rooms
+for side in base:'"name": ""' ours:'"box: $removed": true' in:'"box/lid: name": ""' out:'"door: name": ""'; do
+    echo '{"keel": 2, "root": "a", "schema": {"root": "ref"}, "objects": [
+        {"$id": "a", "$prefab": "cellar.json", '"${side#*:}"'}]}' >"game/rooms/${side%%:*}.json"
+done
+succeeds merge game/rooms/{base,ours,out}.json -o out.json
+exits 3 merge game/rooms/{base,ours,in}.json -o out.json
+has err "ours removes the member, theirs sets box/lid: name"

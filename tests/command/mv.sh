@@ -67,6 +67,27 @@ for file in quiet.json quiet.keel quiet2.keel; do
     has out 'Thing.open@down.json:door'
 done
 
+# The name of an override may have an asset's key. Its prefab tells that from a string.
+fresh
+sed 's/"asset"/"string"/' game/props/crate.json >game/plain.json
+for prefab in props/crate plain; do
+    cat >game/uses_${prefab#*/}.json <<JSON
+{"keel": 2, "root": "q", "schema": {"root": "ref"}, "objects": [
+  {"\$id": "q", "\$prefab": "$prefab.json", "lid: skins[\"tex/oak\"]": 2}]}
+JSON
+    succeeds convert game/uses_${prefab#*/}.{json,keel}
+done
+succeeds deps game
+has_line out "uses_crate.keel: tex/oak"
+lacks out "uses_plain.keel: tex/oak"
+succeeds mv game tex/oak tex/elm
+for form in json keel; do
+    succeeds dump game/uses_crate.$form
+    has out '"lid: skins[\"tex/elm\"]": 2'
+    succeeds dump game/uses_plain.$form
+    has out '"lid: skins[\"tex/oak\"]": 2'
+done
+
 # Files as editors save them, and one typed without a schema.
 fresh
 { printf '\xEF\xBB\xBF'; sed 's/$/\r/' before/hall.json; } >game/hall.json

@@ -77,3 +77,10 @@ sed 's|cellar.json|old.json|g' "$here/castle/hall.json" >game/hall.json
 succeeds verify game
 succeeds deps game
 has_line out "hall.json: old.json: renamed to cellar.json"
+
+# A damaged keel file is a problem in a pack too, even if nothing refers to it.
+fresh
+head -c 99 game/hall.keel >game/cut.keel
+exits 0 pack cut.kpak game
+has err "warning: game/cut.keel"
+refuses 1 "cut.kpak: cut.keel" verify cut.kpak

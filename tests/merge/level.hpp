@@ -9,8 +9,10 @@
 #include <keel/keel.hpp>
 
 #include <algorithm>
+#include <filesystem>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -54,6 +56,7 @@ struct Node : keel::object<Node> {
     std::optional<Point> goal;
     std::variant<int, Sphere> shape;
     keel::shared_array<float> heights;
+    std::shared_ptr<Sphere> ball;
     keel::signal<> clicked;
 
     void open(int, int) {}
@@ -65,8 +68,8 @@ struct Node : keel::object<Node> {
             member<&Node::parent>(), member<&Node::target>(), member<&Node::held>(),
             member<&Node::pockets>(), member<&Node::tiles>(), member<&Node::stacks>(),
             member<&Node::tags>(), member<&Node::stock>(), member<&Node::goal>(),
-            member<&Node::shape>(), member<&Node::heights>(), member<&Node::clicked>(),
-            member<&Node::open>());
+            member<&Node::shape>(), member<&Node::heights>(), member<&Node::ball>(),
+            member<&Node::clicked>(), member<&Node::open>());
     }
 };
 
@@ -179,12 +182,15 @@ inline tool::merging::source source_of(const std::string& file, const char* name
     return {name, file, !file.empty() && is_text(file)};
 }
 
+/// Where merges look for prefabs.
+inline std::vector<std::filesystem::path> prefab_folders;
+
 inline keel::result<merged_file> try_merge(const std::string& base, const std::string& ours,
                                            const std::string& theirs,
                                            favour favoured = favour::neither) {
     return tool::merging::merge_files(
         {source_of(base, "base"), source_of(ours, "ours"), source_of(theirs, "theirs")},
-        {.wants_text = is_text(ours), .favoured = favoured});
+        {.wants_text = is_text(ours), .favoured = favoured, .folders = prefab_folders});
 }
 
 /// Unlike a test of `empty`, a comparison with this shows the changes if it fails.

@@ -18,6 +18,8 @@ TEST_CASE("edits of one instance on two branches merge to a level that loads wit
     keel::asset_cache assets{types()};
     assets.mount(value_of(keel::folder::open(folder)));
 
+    prefab_folders = {folder / "missing", folder};
+
     const auto load = [&](const std::string& file) {
         const keel::load_options options{.context = assets};
         return level{value_of(is_text(file)
@@ -62,5 +64,33 @@ TEST_CASE("edits of one instance on two branches merge to a level that loads wit
     CHECK(load(moved.ours).children_of("street") == "one");
     CHECK(load(moved.theirs).children_of("street") == "one one/door");
     CHECK(load(moved.theirs).children_of("one/attic").empty());
+
+    // Only the prefab says that the lamp is in the hall, and that the barrel is not.
+    const std::string tuned = after([](const level& own) { own["one/door"].health = 3; });
+    const auto tuned_and = [&](const edit& change) {
+        const level own = load(tuned);
+        change(own);
+        return own.file(is_text(tuned));
+    };
+    const std::string no_hall = tuned_and([](const level& own) { own.take("one/hall"); });
+    for (const edit& use :
+         std::vector<edit>{[](const level& own) { own["one/lamp"].health = 1; },
+                           [](const level& own) { own["one/door"].health = 4; },
+                           [](const level& own) { own.add("one/lamp", "bulb"); },
+                           [](const level& own) { own.move("one/lamp", "one/attic"); },
+                           [](const level& own) { own["street"].target = own.get("one/lamp"); },
+                           [](const level& own) { own.wire("one/button", "street"); }}) {
+        const std::string theirs = tuned_and(use);
+        const clash inside = clashing_merge(tuned, no_hall, theirs);
+        CHECK(contains(inside.report, "one.hall: $removed: ours removes the member, theirs"));
+        CHECK(diff(load(inside.ours).file(), load(no_hall).file()) == no_changes);
+        CHECK(diff(inside.theirs, theirs) == no_changes);
+    }
+    const std::string outside = tuned_and([](const level& own) { own["one/barrel"].health = 1; });
+    CHECK(load(clean_merge(tuned, no_hall, outside))["one/barrel"].health == 1);
+    prefab_folders.clear();
+    const clash unknown = clashing_merge(tuned, no_hall, outside);
+    CHECK(contains(unknown.report, "which may own barrel: no house.keel with both was found"));
+    CHECK(diff(unknown.theirs, outside) == no_changes);
     fs::remove_all(folder);
 }

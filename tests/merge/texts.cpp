@@ -77,13 +77,34 @@ TEST_CASE("a field that one side adds is left out by the other's new objects") {
     CHECK(diff(clean_merge(as_binary(boxes), as_binary(ours), with(boxes, add_box)),
                with(ours, add_box)) == no_changes);
 
-    SECTION("its default is no edit") {
-        const std::string fewer =
-            boxes.substr(0, boxes.find(",\n    {\"$id\": \"c\"")) + boxes.substr(boxes.find("\n]"));
-        CHECK(!contains(clean_merge(boxes, ours, replaced(fewer, R"(, "c"])", "]")), R"("c")"));
-        CHECK(diff(ours, clean_merge(boxes, replaced(ours, R"("size": 2)", R"("size": 7)"),
-                                     replaced(ours, R"(2, "mass": 1)", R"(2, "mass": 5)"))) ==
-              "b.size: 2 -> 7\nb.mass: 1 -> 5\n");
+    // Nothing says that 1 is the default, and not what someone has set.
+    const std::string one_differs = replaced(ours, R"(2, "mass": 1)", R"(2, "mass": 5)");
+    CHECK(clashing_merge(boxes, ours, one_differs).report == "b.mass: ours has 1, theirs has 5\n");
+}
+
+TEST_CASE("an object with a new field may be deleted only if all others have the same value") {
+    const std::string fewer = replaced(boxes.substr(0, boxes.find(",\n    {\"$id\": \"c\"")) +
+                                           boxes.substr(boxes.find("\n]")),
+                                       R"(, "c"])", "]");
+    // The field is new in the class, or in a struct.
+    const bool is_inner = GENERATE(false, true);
+    const auto adding = [&](std::string_view values) {
+        std::string text =
+            replaced(boxes, is_inner ? R"("y": "f32")" : R"("size": "i32")",
+                     is_inner ? R"("y": "f32", "z": "f32")" : R"("size": "i32", "z": "f32")");
+        for (std::size_t index = 0; index < values.size(); ++index) {
+            const std::string old = is_inner ? R"("y": )" + std::to_string(index)
+                                             : R"("size": )" + std::to_string(index + 1);
+            text = replaced(text, old, old + R"(, "z": )" + values[index]);
+        }
+        return text;
+    };
+    for (const char* const values : {"000", "555"}) {
+        CHECK(!contains(clean_merge(boxes, adding(values), fewer), R"("c")"));
+    }
+    for (const char* const values : {"155", "110", "500"}) {
+        CHECK(contains(clashing_merge(boxes, adding(values), fewer).report,
+                       "theirs deletes c, ours edits it"));
     }
 }
 

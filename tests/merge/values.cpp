@@ -2,6 +2,9 @@
 
 #include "level.hpp"
 
+#include <bitset>
+#include <chrono>
+
 namespace merge_tests {
 namespace {
 
@@ -133,6 +136,65 @@ TEST_CASE("shared arrays merge by their elements, and keep their sharing") {
     CHECK(merged["door"].heights.data() == merged["lamp"].heights.data());
     CHECK(merged["cellar"].heights.data() == merged["attic"].heights.data());
     CHECK(merged["hall"].heights.data() != merged["attic"].heights.data());
+}
+
+TEST_CASE("a value that pointers share merges as one value") {
+    const std::string base = house([](const level& own) {
+        own["lamp"].ball = own["door"].ball = std::make_shared<Sphere>(Sphere{1, 1});
+        own["attic"].ball = own["cellar"].ball = std::make_shared<Sphere>(Sphere{1, 1});
+    });
+    const auto grow = [](const level& own) { own["lamp"].ball->radius = 2; };
+
+    const level used = merge_edits(base, grow, [](const level& own) {
+        own.add("hall", "crate").ball = own["door"].ball;
+        own["door"].ball->mass = 3;
+    });
+    CHECK((used["crate"].ball == used["lamp"].ball && used["door"].ball == used["lamp"].ball));
+    CHECK((used["crate"].ball->radius == 2 && used["crate"].ball->mass == 3));
+    CHECK((used["attic"].ball == used["cellar"].ball && used["attic"].ball->radius == 1));
+
+    const level parted = merge_edits(base, grow, [](const level& own) {
+        own["cellar"].ball = std::make_shared<Sphere>(*own["cellar"].ball);
+        own["hall"].ball = std::exchange(own["door"].ball, nullptr);
+    });
+    CHECK(parted["attic"].ball != parted["cellar"].ball);
+    CHECK((parted["hall"].ball == parted["lamp"].ball && parted["door"].ball == nullptr));
+
+    CHECK(
+        contains(diff(base, edited(base, [](const level& own) { own["lamp"].ball->mass = 0.7F; })),
+                 "door.ball: [{radius: 1, mass: 1}] -> [{radius: 1, mass: 0.7}]"));
+
+    const level fewer = merge_edits(base, grow, [](const level& own) { own.take("door"); });
+    CHECK((!fewer.has("door") && fewer["lamp"].ball->radius == 2));
+
+    const clash found =
+        clash_edits(base, grow, [](const level& own) { own["door"].ball->radius = 3; });
+    CHECK(contains(found.report, ".ball.radius: ours has 2, theirs has 3 (it was 1)"));
+    const level theirs = level::of(found.theirs);
+    CHECK((theirs["lamp"].ball == theirs["door"].ball && theirs["lamp"].ball->radius == 3));
+}
+
+struct Progress {
+    std::chrono::milliseconds played{};
+    std::bitset<4> layers = {};
+    std::filesystem::path script = {};
+    std::shared_ptr<std::string> note = {};
+};
+
+TEST_CASE("times, bitsets, paths and pointers merge as the values that they are saved as") {
+    using namespace std::chrono_literals;
+    const auto text = [](const Progress& saved) { return value_of(keel::to_json({}, saved)); };
+    const auto note = [](const char* words) { return std::make_shared<std::string>(words); };
+    const std::string base = text({});
+    CHECK(clean_merge(base, text({2s, 0b0001}), text({0s, 0b1000, "a/b.lua", note("hi")})) ==
+          text({2s, 0b1001, "a/b.lua", note("hi")}));
+    CHECK(clashing_merge(base, text({1s, 0, "a", note("hi")}), text({2s, 0, "b", note("yo")}))
+              .report == "root.played.milliseconds: ours has 1000, theirs has 2000 (it was 0)\n"
+                         "root.script: ours has \"a\", theirs has \"b\" (it was \"\")\n"
+                         "root.note: ours has \"hi\", theirs has \"yo\"\n");
+    const clash emptied =
+        clashing_merge(text({.note = note("hi")}), base, text({.note = note("yo")}));
+    CHECK((emptied.ours == base && emptied.theirs == text({.note = note("yo")})));
 }
 
 } // namespace merge_tests

@@ -6,6 +6,7 @@
 #include "file_set.hpp"
 #include "input.hpp"
 #include "link_map.hpp"
+#include "override_keys.hpp"
 #include "progress_bar.hpp"
 #include "references.hpp"
 
@@ -36,12 +37,12 @@ public:
 
     [[nodiscard]] status run(const keel::limits& limits) const override {
         const std::filesystem::path path = path_of(file_);
-        if (is_folder(path) || is_pack(path)) {
+        if (is_folder(path) || peek(path).is_pack()) {
             return list_all(path, limits);
         }
         return report(read_document(path, limits).and_then([&](const keel::document& contents) {
             std::string lines;
-            for (const auto& each : named_by(contents)) {
+            for (const auto& each : named_by(contents, nullptr)) {
                 lines += escaped(each.first) + "\n";
             }
             return print(lines);
@@ -49,9 +50,10 @@ public:
     }
 
 private:
-    /// What to print for each thing that the file names, and its key.
-    [[nodiscard]] std::map<std::string, std::string>
-    named_by(const keel::document& contents) const {
+    /// What to print for each thing that the file names, and its key. `overrides` is null if
+    /// there is no folder or pack in which to find its prefabs.
+    [[nodiscard]] std::map<std::string, std::string> named_by(const keel::document& contents,
+                                                              override_keys* overrides) const {
         std::map<std::string, std::string> named;
         const link_map map{contents};
         for (const reference& each : map.references) {
@@ -61,6 +63,17 @@ private:
                              : each.key(),
                     each.key());
             }
+        }
+        const auto add_asset = [&](const std::string& key, bool is_sure) {
+            if (is_sure && !key.empty()) {
+                named.emplace(is_long_ ? "asset " + key : key, key);
+            }
+        };
+        if (overrides != nullptr) {
+            override_keys::for_each_name(contents,
+                                         [&](std::string_view prefab, std::string_view name) {
+                                             overrides->visit(prefab, name, add_asset);
+                                         });
         }
         return named;
     }
@@ -83,6 +96,7 @@ private:
     /// A line for each key that each file names. A file that cannot be read adds to `failures`.
     std::string lines_of(const file_set& files, std::vector<keel::error>& failures) const {
         progress_bar bar{"reading"};
+        override_keys overrides{files};
         std::string lines;
         for (std::size_t number = 0; number < files.keys.size(); ++number) {
             bar.show(number, files.keys.size());
@@ -91,7 +105,7 @@ private:
             if (!contents) {
                 failures.push_back(files.about(key, contents.error()));
             } else if (*contents) {
-                for (const auto& [text, named] : named_by(**contents)) {
+                for (const auto& [text, named] : named_by(**contents, &overrides)) {
                     const std::string present = files.sources.resolve(named);
                     lines += keel::detail::concatenate(
                         {escaped(key), ": ", escaped(text),

@@ -19,6 +19,8 @@ public:
     CLI::App& declare(CLI::App& program) override {
         CLI::App& arguments = *program.add_subcommand("dump", "Print a file in the text form");
         arguments.add_option("FILE", file_, "A binary or text file")->required()->type_name("");
+        arguments.add_flag("--git", is_for_git_,
+                           "Print any error as the text, so that git goes on");
         return arguments;
     }
 
@@ -31,11 +33,19 @@ public:
             return detail::naming_file(give_position_ids(graph, limits).and_then(print_it),
                                        path_of(file_));
         };
-        return report(read_document(path_of(file_), limits).and_then(as_json).and_then(print));
+        const keel::result<std::string> text =
+            read_document(path_of(file_), limits).and_then(as_json);
+        if (!text && is_for_git_) {
+            keel::error failure = text.error();
+            failure.set_file(""); // it is a temporary file of git's
+            return report(print("keel: " + escaped(message_for_user(failure)) + "\n"));
+        }
+        return report(text.and_then(print));
     }
 
 private:
     std::string file_;
+    bool is_for_git_ = false;
 };
 
 } // namespace tool

@@ -35,6 +35,11 @@ public:
           prefabs_(no_classes_, {.loading = options_, .text = keel::json_form}) {
         prefabs_.mount(
             std::shared_ptr<const keel::mounts>{std::shared_ptr<void>{}, &files.sources});
+        options_.context.add(prefabs_); // it knows the redirects
+    }
+
+    keel::result<keel::detail::base_ptr> prefab(std::string_view key) {
+        return keel_prefabs(prefabs_).get(key, {});
     }
 
     keel::result<expanded_file> expand(const keel::document& contents) {
@@ -50,9 +55,7 @@ private:
         namespace detail = keel::detail;
         detail::stub_graph graph;
         detail::vector<keel::load_report::entry> findings;
-        const auto find_base = [this](std::string_view key) {
-            return keel_prefabs(prefabs_).get(key, {});
-        };
+        const auto find_base = [this](std::string_view key) { return prefab(key); };
         const keel::result<void> expanded =
             detail::read_message(graph, message, options_.limits)
                 .and_then([&](const detail::typed_value& root) {

@@ -6,7 +6,6 @@
 
 #include <keel/codec/progress.hpp>
 #include <keel/format/frame.hpp>
-#include <keel/io/random_access_file.hpp>
 #include <keel/pack/redirects.hpp>
 #include <keel/resource.hpp>
 
@@ -27,13 +26,6 @@ namespace tool {
 inline bool is_folder(const std::filesystem::path& path) {
     std::error_code ignored;
     return std::filesystem::is_directory(path, ignored);
-}
-
-/// Whether a text's first key is "keel", as in every one that a save wrote.
-inline bool has_version(std::string_view start) {
-    const std::size_t brace = start.find('{');
-    return brace != std::string_view::npos &&
-           keel::detail::trimmed(start.substr(brace + 1)).starts_with("\"keel\"");
 }
 
 /// The files of a folder or a pack, with any further sources that their keys may lead to.
@@ -88,14 +80,14 @@ public:
     /// One of its own files. It gives nothing for a stream, or for a file of another program, of
     /// which it reads only the start unless that looks like JSON.
     [[nodiscard]] keel::result<std::optional<candidate>> read(const std::string& key) const {
-        std::uint64_t size = 0;
-        const keel::result<std::string> start = start_of(key, size);
+        const keel::result<file_start> start =
+            folder_ ? folder_->find(key).and_then(read_start) : start_in_pack(key);
         if (!start) {
             return start.error();
         }
-        const bool is_binary = start->starts_with(keel::detail::file_signature);
-        if (is_binary ? has_several_messages(std::as_bytes(std::span{*start}), size)
-                      : form_of(*start).value_or(form::binary) != form::text) {
+        const bool is_binary = start->bytes.starts_with(keel::detail::file_signature);
+        if (is_binary ? start->is_stream()
+                      : form_of(start->bytes).value_or(form::binary) != form::text) {
             return std::optional<candidate>{};
         }
         return own_source()
@@ -151,31 +143,14 @@ private:
         return pack_ ? std::shared_ptr<const keel::asset_source>{pack_} : folder_;
     }
 
-    /// The first few thousand bytes of a file.
-    keel::result<std::string> start_of(const std::string& key, std::uint64_t& size) const {
-        constexpr std::size_t most = 4096;
-        std::string start;
-        if (folder_) {
-            return folder_->find(key).and_then(
-                [&](const keel::file_path& path) -> keel::result<std::string> {
-                    keel::detail::os::random_access_file file;
-                    const bool is_open = file.open(path);
-                    size = is_open ? file.size() : 0;
-                    start.resize(static_cast<std::size_t>(size < most ? size : most));
-                    if (!is_open ||
-                        (size != 0 && file.read_at(0, reinterpret_cast<std::byte*>(start.data()),
-                                                   start.size()) <= 0)) {
-                        return keel::detail::io_error("read", keel::detail::os::last_error());
-                    }
-                    return start;
-                });
-        }
+    [[nodiscard]] keel::result<file_start> start_in_pack(const std::string& key) const {
+        file_start start;
         const keel::result<std::size_t> number = pack_->find(key);
         const keel::result<void> begun = number.and_then([&](std::size_t found) {
-            size = pack_->entries()[found].size;
+            start.size = pack_->entries()[found].size;
             return pack_->read_pieces(found,
                                       [&](std::span<const std::byte> piece) -> keel::result<void> {
-                                          start = as_text(piece).substr(0, most);
+                                          start.bytes = as_text(piece).substr(0, file_start::most);
                                           return keel::detail::cancellation();
                                       });
         });

@@ -35,15 +35,15 @@ public:
         };
         arguments
             .add_option("PATTERN", patterns_,
-                        "The files, as in .gitattributes (default: *.keel *.json)")
+                        "The files, as in .gitattributes (default: all of keel's files)")
             ->type_name("")
             ->check(CLI::Validator{is_one_line, ""});
         arguments.add_flag("--global", is_global_, "Define the drivers for all your repositories");
         return arguments;
     }
 
-    [[nodiscard]] status run(const keel::limits&) const override {
-        return report(define_drivers().and_then([&] { return add_attributes(); }));
+    [[nodiscard]] status run(const keel::limits& limits) const override {
+        return report(define_drivers().and_then([&] { return add_attributes(limits); }));
     }
 
 private:
@@ -68,14 +68,19 @@ private:
         for (const char each : self) {
             in_driver.append(each == '%' ? 2 : 1, each);
         }
-        // Git quotes %P itself. When it merges several bases into one, a clash must not leave
+        // Git quotes %P itself.
+        const std::string driver = in_driver + " merge %O %A %B -o %A --marker-size %L --name=%P";
+        // When git merges several bases into one, a clash must not leave
         // conflict markers there, so that step takes one of them whole.
         const std::vector<std::pair<std::string, std::string>> settings{
             {"merge.keel.name", "keel's merge by object and field"},
-            {"merge.keel.driver", in_driver + " merge %O %A %B -o %A --marker-size %L --name=%P"},
+            {"merge.keel.driver", driver},
             {"merge.keel.recursive", "binary"},
+            {"merge.keel-auto.name", "keel's merge for keel's files, and git's for others"},
+            {"merge.keel-auto.driver", driver + " --auto"},
+            {"merge.keel-auto.recursive", "binary"},
             {"diff.keel.command", self + " diff --git --"},
-            {"diff.keel.textconv", self + " dump --"}};
+            {"diff.keel.textconv", self + " dump --git --"}};
         for (const auto& [key, setting] : settings) {
             const int code =
                 run_program({"git", "config", is_global_ ? "--global" : "--local", key, setting});
@@ -102,34 +107,32 @@ private:
     }
 
     /// Without patterns, a file that names the driver already is left alone: it came with a clone.
-    [[nodiscard]] keel::result<void> add_attributes() const {
+    [[nodiscard]] keel::result<void> add_attributes(const keel::limits& limits) const {
         const std::filesystem::path path = ".gitattributes";
         std::string text;
         if (std::error_code ignored; std::filesystem::exists(path, ignored)) {
-            const auto any_start = [](std::span<const std::byte>, std::uint64_t) {
-                return keel::result<void>{};
-            };
-            const keel::result<keel::byte_buffer> old =
-                keel::detail::read_file(path, {}, any_start);
+            const keel::result<keel::byte_buffer> old = read_any_file(path, limits);
             if (!old) {
-                return keel::detail::with_file(old.error(), path);
+                return old.error();
             }
             text = as_text(*old);
         }
         const std::string line_end = text.find("\r\n") == std::string::npos ? "\n" : "\r\n";
-        std::vector<std::string> patterns = patterns_;
-        if (patterns.empty() && !is_global_ && text.find(" merge=keel") == std::string::npos) {
-            patterns = {"*.keel", "*.json"};
-        }
         std::string added;
-        text += text.empty() || text.ends_with('\n') ? "" : line_end;
-        for (const std::string& each : patterns) {
-            const std::string line = line_for(each) + line_end;
-            if (("\n" + text).find("\n" + line) == std::string::npos) {
-                text += line;
-                added +=
-                    "Added to .gitattributes, which you should commit: " + line_for(each) + "\n";
+        const auto add = [&](const std::string& line, std::size_t position) {
+            if (("\n" + text).find("\n" + line + line_end) == std::string::npos) {
+                text.insert(position, line + line_end);
+                added += "Added to .gitattributes, which you should commit: " + line + "\n";
             }
+        };
+        text += text.empty() || text.ends_with('\n') ? "" : line_end;
+        if (patterns_.empty() && !is_global_ && text.find(" merge=keel") == std::string::npos) {
+            // A later line wins, so any driver that some JSON files have already stays theirs.
+            add("*.json merge=keel-auto", keel::detail::json_tape::start_of(text));
+            add(line_for("*.keel"), text.size());
+        }
+        for (const std::string& each : patterns_) {
+            add(line_for(each), text.size());
         }
         const keel::result<void> written =
             added.empty()

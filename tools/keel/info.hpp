@@ -33,7 +33,7 @@ public:
 
     [[nodiscard]] status run(const keel::limits& limits) const override {
         const std::filesystem::path path = path_of(file_);
-        if (is_pack(path)) {
+        if (peek(path).is_pack()) {
             return report(open_pack(path, limits).and_then([&](const keel::pack& source) {
                 const breakdown sizes = measure_pack(source, std::filesystem::file_size(path));
                 return print(tabulate(sizes, "entries", "kind"));

@@ -95,6 +95,15 @@ inline keel::result<keel::document> document_of(form kind, std::span<const std::
                : keel::document::from_bytes(bytes, {.limits = limits});
 }
 
+/// Reads a file of any kind.
+inline keel::result<keel::byte_buffer> read_any_file(const std::filesystem::path& path,
+                                                     const keel::limits& limits) {
+    const auto check_size = [&](std::span<const std::byte>, std::uint64_t size) {
+        return keel::detail::check_size(size, limits.size);
+    };
+    return keel::detail::naming_file(keel::detail::read_file(path, {}, check_size), path);
+}
+
 /// A whole file, and what it holds.
 struct input {
     form kind;
@@ -126,21 +135,51 @@ inline keel::result<keel::document> read_document(const std::filesystem::path& p
     return read_input(path, limits).transform([](input file) { return std::move(file.contents); });
 }
 
-/// False if the file cannot be read. The code that reads it next will report why.
-inline bool is_pack(const std::filesystem::path& path) {
+/// The first few thousand bytes of a file, which tell its kind.
+struct file_start {
+    static constexpr std::size_t most = 4096;
+
+    [[nodiscard]] bool is_pack() const { return bytes.starts_with(keel::detail::pack_mark); }
+
+    /// Whether it is a binary file with more bytes after its first message.
+    [[nodiscard]] bool is_stream() const {
+        if (bytes.size() < keel::detail::header_size) {
+            return false;
+        }
+        const keel::result<keel::detail::frame_header> first =
+            keel::detail::read_header(std::as_bytes(std::span{bytes}), {});
+        return first && first->size < size;
+    }
+
+    std::string bytes;
+    /// Of the whole file.
+    std::uint64_t size = 0;
+};
+
+inline keel::result<file_start> read_start(const keel::file_path& path) {
     keel::detail::os::random_access_file file;
-    std::array<std::byte, keel::detail::pack_mark.size()> start{};
-    return file.open(path) && file.read_at(0, start.data(), start.size()) > 0 &&
-           as_text(start) == keel::detail::pack_mark;
+    if (file.open(path)) {
+        file_start start{{}, file.size()};
+        start.bytes.resize(
+            static_cast<std::size_t>(std::min<std::uint64_t>(start.size, file_start::most)));
+        if (start.bytes.empty() || file.read_at(0, reinterpret_cast<std::byte*>(start.bytes.data()),
+                                                start.bytes.size()) > 0) {
+            return start;
+        }
+    }
+    return keel::detail::io_error("read", keel::detail::os::last_error());
 }
 
-/// Whether a binary file of this size has more bytes after its first message, as a stream does.
-inline bool has_several_messages(std::span<const std::byte> start, std::uint64_t size) {
-    if (start.size() < keel::detail::header_size) {
-        return false;
-    }
-    const keel::result<keel::detail::frame_header> first = keel::detail::read_header(start, {});
-    return first && first->size < size;
+/// The start of a file, or nothing if it cannot be read. The code that reads it next reports why.
+inline file_start peek(const std::filesystem::path& path) {
+    return read_start(path).value_or(file_start{});
+}
+
+/// Whether a text's first key is "keel", as in every one that a save wrote.
+inline bool has_version(std::string_view start) {
+    const std::size_t brace = start.find('{');
+    return brace != std::string_view::npos &&
+           keel::detail::trimmed(start.substr(brace + 1)).starts_with("\"keel\"");
 }
 
 inline keel::result<keel::pack> open_pack(const std::filesystem::path& path,

@@ -3,6 +3,7 @@
 #include "file_set.hpp"
 #include "input.hpp"
 #include "link_map.hpp"
+#include "override_keys.hpp"
 #include "references.hpp"
 
 #include <keel/core/span_of.hpp>
@@ -35,11 +36,11 @@ public:
         bool is_unsure = false;
     };
 
-    /// It refers to its arguments. `sources` knows the earlier renames.
-    key_rewriter(const key_map& renames, const keel::mounts& sources, const keel::limits& limits)
-        : renames_(renames), sources_(sources), limits_(limits) {}
+    /// It refers to its arguments. `files` has the prefabs, and knows the earlier renames.
+    key_rewriter(const key_map& renames, const file_set& files)
+        : renames_(renames), sources_(files.sources), limits_(files.limits()), overrides_(files) {}
 
-    [[nodiscard]] keel::result<outcome> rewrite(const file_set::candidate& file) const {
+    [[nodiscard]] keel::result<outcome> rewrite(const file_set::candidate& file) {
         return file.kind == form::binary ? rewrite_binary(file.bytes) : rewrite_text(file.bytes);
     }
 
@@ -58,6 +59,38 @@ private:
                                          key.size(), found->second);
     }
 
+    /// The name of an override with the new keys, if it has an old one of an asset.
+    std::optional<std::string> renamed_override(std::string_view prefab, std::string_view name,
+                                                bool& is_unsure) {
+        return overrides_.visit(prefab, name, [&](std::string& key, bool is_sure) {
+            const std::optional<std::string> now = renamed(reference_kind::asset, key);
+            is_unsure = is_unsure || (now && !is_sure);
+            key = now && is_sure ? *now : key;
+        });
+    }
+
+    /// Renames the keys in the names of overrides. Returns whether there were any.
+    bool rename_overrides(const keel::document& contents, bool& is_unsure) {
+        // Instances of two prefabs may share a name, and disagree about it.
+        std::map<const std::string*, std::optional<std::string>> names;
+        override_keys::for_each_name(
+            contents, [&](std::string_view prefab, const std::string& name) {
+                const std::optional<std::string> now = renamed_override(prefab, name, is_unsure);
+                if (const auto entry = names.emplace(&name, now).first; entry->second != now) {
+                    entry->second.reset();
+                    is_unsure = true;
+                }
+            });
+        bool has_changed = false;
+        for (const auto& [name, now] : names) {
+            if (now) {
+                const_cast<std::string&>(*name) = *now;
+                has_changed = true;
+            }
+        }
+        return has_changed;
+    }
+
     /// Returns whether there was anything to change.
     bool rename_in(const keel::document& contents) const { // NOLINT(modernize-use-nodiscard)
         bool has_changed = false;
@@ -71,16 +104,19 @@ private:
         return has_changed;
     }
 
-    [[nodiscard]] keel::result<outcome> rewrite_binary(const keel::byte_buffer& bytes) const {
+    [[nodiscard]] keel::result<outcome> rewrite_binary(const keel::byte_buffer& bytes) {
         // Unlike `document::from_bytes`, this gives a schema of its own, whose names may change.
         const keel::document contents = keel::detail::document_access::make_empty();
         const keel::result<void> loaded =
             keel::detail::document_access::graph_of(contents).load(bytes, {.limits = limits_});
-        if (!loaded || !rename_in(contents)) {
-            return loaded.transform([] { return outcome{}; });
+        bool is_unsure = false;
+        // These come first, because they need the keys that their prefabs still have.
+        const bool has_new_names = loaded && rename_overrides(contents, is_unsure);
+        if (!loaded || !(rename_in(contents) || has_new_names)) {
+            return loaded.transform([&] { return outcome{{}, is_unsure}; });
         }
-        return contents.to_bytes({.limits = limits_}).transform([](keel::byte_buffer changed) {
-            return outcome{std::move(changed)};
+        return contents.to_bytes({.limits = limits_}).transform([&](keel::byte_buffer changed) {
+            return outcome{std::move(changed), is_unsure};
         });
     }
 
@@ -115,7 +151,7 @@ private:
     }
 
     /// It replaces single strings, so comments and layout stay.
-    [[nodiscard]] keel::result<outcome> rewrite_text(const keel::byte_buffer& bytes) const {
+    [[nodiscard]] keel::result<outcome> rewrite_text(const keel::byte_buffer& bytes) {
         namespace detail = keel::detail;
         const std::string_view text = as_text(bytes);
         const keel::result<tape> parsed = detail::text_parser::parse(text, limits_);
@@ -137,7 +173,8 @@ private:
             strings[each] = reference_kind::asset;
         }
 
-        outcome made{replace_strings(*parsed, strings)};
+        outcome made;
+        made.bytes = replace_strings(*parsed, find_new_texts(*parsed, strings, made.is_unsure));
         if (!has_types) {
             for (tape::node each = 0; each < parsed->size() && !made.is_unsure; ++each) {
                 made.is_unsure = parsed->is(each, tape::kind::string) && !strings.contains(each) &&
@@ -150,24 +187,45 @@ private:
         if (!check && made.bytes) {
             return check.error();
         }
-        made.is_unsure = check && rename_in(*check);
+        made.is_unsure = made.is_unsure || (check && rename_in(*check));
         return made;
     }
 
-    [[nodiscard]] std::optional<keel::byte_buffer>
-    replace_strings(const tape& parsed, const std::map<tape::node, reference_kind>& strings) const {
+    /// What each string that has an old key is to become.
+    std::map<tape::node, std::string>
+    find_new_texts(const tape& parsed, const std::map<tape::node, reference_kind>& strings,
+                   bool& is_unsure) {
+        std::map<tape::node, std::string> texts;
+        const auto add = [&](tape::node string, std::optional<std::string> text) {
+            if (text) {
+                texts[string] = std::move(*text);
+            }
+        };
+        for (const auto& [node, kind] : strings) {
+            if (parsed.is(node, tape::kind::string)) {
+                add(node, renamed(kind, parsed.string(node)));
+            }
+        }
+        for (const tape::node object : parsed.values_in(parsed.find(0, "objects"))) {
+            const std::string_view prefab = parsed.find_string(object, keel::detail::prefab_field);
+            if (!prefab.empty()) {
+                parsed.for_each_item(object, [&](tape::node key) {
+                    add(key, renamed_override(prefab, parsed.string(key), is_unsure));
+                    return true;
+                });
+            }
+        }
+        return texts;
+    }
+
+    static std::optional<keel::byte_buffer>
+    replace_strings(const tape& parsed, const std::map<tape::node, std::string>& texts) {
         keel::detail::text_buffer out;
         std::size_t copied = 0;
-        for (const auto& [node, kind] : strings) {
-            const std::optional<std::string> text = parsed.is(node, tape::kind::string)
-                                                        ? renamed(kind, parsed.string(node))
-                                                        : std::nullopt;
-            if (!text) {
-                continue;
-            }
+        for (const auto& [node, text] : texts) {
             out += parsed.text().substr(copied, parsed.offset(node) - copied);
             copied = parsed.offset(node);
-            copied += keel::detail::append_quoted(out, *text) ? parsed.spelling(node).size() : 0;
+            copied += keel::detail::append_quoted(out, text) ? parsed.spelling(node).size() : 0;
         }
         if (copied == 0) {
             return std::nullopt;
@@ -179,6 +237,7 @@ private:
     const key_map& renames_;
     const keel::mounts& sources_;
     const keel::limits& limits_;
+    override_keys overrides_;
 };
 
 } // namespace tool

@@ -2,6 +2,7 @@
 
 #include "command.hpp"
 #include "console.hpp"
+#include "foreign_json.hpp"
 #include "merge/files.hpp"
 #include "merge_input.hpp"
 
@@ -17,6 +18,7 @@
 #include <span>
 #include <string>
 #include <system_error>
+#include <vector>
 
 namespace tool {
 
@@ -46,10 +48,20 @@ public:
                         "The length of a conflict marker (default: 7)")
             ->type_name("LENGTH")
             ->check(CLI::Range(std::size_t{1}, longest_marker).description(""));
+        arguments.add_flag("--auto", is_auto_,
+                           "If the files are not keel's, have git merge their lines into OURS");
+        arguments.callback([this] {
+            if (is_auto_ && out_ != paths_[1]) {
+                throw CLI::ValidationError{"--auto", "OUT must be OURS"};
+            }
+        });
         return arguments;
     }
 
     [[nodiscard]] status run(const keel::limits& limits) const override {
+        if (is_auto_ && are_foreign(paths_, limits)) {
+            return merge_with_git(paths_, marker_size_);
+        }
         constexpr std::array<std::string_view, 3> sides{" (base)", " (ours)", " (theirs)"};
         std::array<version_file, 3> files;
         for (std::size_t index = 0; index < files.size(); ++index) {
@@ -63,7 +75,8 @@ public:
         }
         merging::merge_options options{.wants_text = wanted_form(files) == form::text,
                                        .marker_size = marker_size_,
-                                       .limits = limits};
+                                       .limits = limits,
+                                       .folders = folders_above()};
         if (favours_ours_ || favours_theirs_) {
             options.favoured = favours_ours_ ? merging::favour::ours : merging::favour::theirs;
         }
@@ -75,6 +88,25 @@ public:
 private:
     [[nodiscard]] const std::string& shown_name() const noexcept {
         return name_.empty() ? out_ : name_;
+    }
+
+    /// The folders that hold the file, from its own up to the top of its repository. Nothing says
+    /// which of them the game mounts.
+    [[nodiscard]] std::vector<std::filesystem::path> folders_above() const {
+        std::vector<std::filesystem::path> all;
+        std::error_code ignored;
+        for (const std::string& file : {shown_name(), paths_[1]}) {
+            std::filesystem::path folder =
+                std::filesystem::absolute(path_of(file), ignored).lexically_normal();
+            while (folder.has_relative_path() &&
+                   !std::filesystem::exists(folder / ".git", ignored)) {
+                folder = folder.parent_path();
+                if (std::ranges::find(all, folder) == all.end()) {
+                    all.push_back(folder);
+                }
+            }
+        }
+        return all;
     }
 
     /// An input that is replaced keeps its form, whatever its name, unless theirs has changed that.
@@ -141,6 +173,7 @@ private:
     std::string out_;
     std::string name_;
     std::size_t marker_size_ = merging::merge_options{}.marker_size;
+    bool is_auto_ = false;
     bool favours_ours_ = false;
     bool favours_theirs_ = false;
 };

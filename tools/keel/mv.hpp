@@ -133,7 +133,7 @@ private:
 
     static keel::result<void> plan_rewrites(const file_set& files, const key_map& renames,
                                             plan& made) {
-        const key_rewriter rewriter{renames, files.sources, files.limits()};
+        key_rewriter rewriter{renames, files};
         // Symbolic links may give one file several keys.
         std::set<std::filesystem::path> seen;
         for (const std::string& key : files.keys) {

@@ -129,7 +129,7 @@ private:
             !opened) {
             return opened;
         }
-        const std::vector<keel::error> problems = reference_checker{files}.check_all(is_strict_);
+        const std::vector<keel::error> problems = reference_checker{files}.check_all();
         for (const keel::error& each : problems) {
             complain((is_strict_ ? "" : "warning: ") + message_for_user(each));
         }

@@ -64,18 +64,17 @@ public:
         return problems;
     }
 
-    /// The same for each of the set's own files. One that cannot be read counts only if
-    /// `is_damage_a_problem`.
-    std::vector<keel::error> check_all(bool is_damage_a_problem) {
+    /// The same for each of the set's own files. One that is damaged is a problem too.
+    std::vector<keel::error> check_all() {
         progress_bar bar{"checking"};
         std::vector<keel::error> found;
         for (std::size_t number = 0; number < files_.keys.size(); ++number) {
             bar.show(number, files_.keys.size());
             const std::string& key = files_.keys[number];
             const keel::result<std::optional<keel::document>> contents = files_.load(key);
-            if (!contents && is_damage_a_problem) {
+            if (!contents) {
                 found.push_back(files_.about(key, contents.error()));
-            } else if (contents && *contents) {
+            } else if (*contents) {
                 for (std::string& each : check(**contents, key)) {
                     found.push_back(files_.about(key, {keel::errc::bad_value, std::move(each)}));
                 }
@@ -97,7 +96,7 @@ private:
     [[nodiscard]] keel::result<keel::document> open(const std::string& key) const {
         return files_.sources.read_with(key, {.size_limit = files_.limits().size})
             .and_then([&](const keel::byte_buffer& bytes) {
-                return form_of(as_text(bytes).substr(0, 4096)).and_then([&](form kind) {
+                return form_of(as_text(bytes).substr(0, file_start::most)).and_then([&](form kind) {
                     return document_of(kind, bytes, files_.limits());
                 });
             });

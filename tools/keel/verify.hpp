@@ -11,11 +11,9 @@
 
 #include <keel/core/text.hpp>
 #include <keel/format/frame.hpp>
-#include <keel/io/random_access_file.hpp>
 #include <keel/io/whole_file.hpp>
 #include <keel/stream.hpp>
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -66,14 +64,6 @@ public:
     }
 
 private:
-    /// False if the file cannot be read. `check_file` will then report why.
-    static bool is_stream(const std::filesystem::path& path) {
-        keel::detail::os::random_access_file file;
-        std::array<std::byte, keel::detail::header_size> start{};
-        return file.open(path) && file.read_at(0, start.data(), start.size()) > 0 &&
-               has_several_messages(start, file.size());
-    }
-
     // Each check gives a summary, such as "text, 3 objects".
 
     keel::result<std::string> check(const std::filesystem::path& path, const keel::limits& limits,
@@ -82,14 +72,15 @@ private:
         if (const keel::result<void> added = files.add_others(others_); !added) {
             return added.error();
         }
-        if (!is_folder(path) && !is_pack(path)) {
-            return is_stream(path) ? check_stream(path, limits) : check_file(path, files, problems);
+        if (const file_start start = peek(path); !is_folder(path) && !start.is_pack()) {
+            return start.is_stream() ? check_stream(path, limits)
+                                     : check_file(path, files, problems);
         }
         const keel::result<std::string> summary =
             is_folder(path) ? std::string{} : check_pack(path, limits);
         return summary.and_then([&](const std::string&) { return files.open(path); })
             .transform([&] {
-                problems = reference_checker{files}.check_all(files.folder() != nullptr);
+                problems = reference_checker{files}.check_all();
                 return files.folder() != nullptr ? "folder, " + counted(files.keys.size(), "file")
                                                  : *summary;
             });

@@ -41,6 +41,8 @@ void value_text::print_value(std::string& out, const saved_type& type, std::stri
     message_cursor in{bytes_of(bytes)};
     if (type.code == type_code::boolean) {
         out += in.flag() ? "true" : "false";
+    } else if (type.code == type_code::f32 && bytes.size() >= sizeof(float)) {
+        out += concatenate({load_number<float>(bytes_of(bytes))}); // 0.7, and not 0.699999988
     } else if (is_number(type.code)) {
         binary_reader saved{input_of(bytes)};
         any_number number;

@@ -9,6 +9,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,6 +37,8 @@ struct merge_options {
     /// The length of a conflict marker.
     std::size_t marker_size = 7;
     keel::limits limits = {};
+    /// The folders in which the keys of prefabs may start, the likeliest first.
+    std::vector<std::filesystem::path> folders = {};
 };
 
 struct merged_file {

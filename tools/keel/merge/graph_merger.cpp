@@ -1,11 +1,11 @@
 #include "graph_merger.hpp"
 
-#include "field_defaults.hpp"
 #include "graph_clashes.hpp"
 #include "handle_stripper.hpp"
 #include "instance_rules.hpp"
 #include "object_merger.hpp"
 #include "ownership.hpp"
+#include "pointer_merger.hpp"
 #include "sequences.hpp"
 
 #include <algorithm>
@@ -24,7 +24,7 @@ public:
         : state_(state), work_(state.work), removed_(std::move(removed)) {}
 
     version run() {
-        object_merger comparer{state_, defaults_};
+        object_merger comparer{state_};
         const auto edits_of = [&](side branch, object_id number) {
             return comparer.edits_of(branch, number);
         };
@@ -54,7 +54,7 @@ public:
 
 private:
     void merge_objects(const ownership& losing) {
-        object_merger objects{state_, defaults_};
+        object_merger objects{state_};
         const auto is_held = [&](object_id target, bool is_owning) {
             return is_owning && state_.is_held(target, true);
         };
@@ -141,18 +141,19 @@ private:
     merge_state& state_;
     workspace& work_;
     std::vector<object_id> removed_;
-    field_defaults defaults_{state_};
     version merged_;
 };
 
 } // namespace
 
 version merge_graphs(workspace& work, const three<version>& versions, side winner,
-                     clash_list& clashes) {
+                     prefab_finder& prefabs, clash_list& clashes) {
     merge_state state{work, for_each_side([&](side each) { return &versions[each]; }), winner,
                       clashes};
-    version losing = versions[state.loser];
-    std::vector<object_id> removed = settle_overrides(state, losing);
+    three<version> with_merged_pointers;
+    merge_pointers(state, with_merged_pointers);
+    version losing = *state.versions[state.loser];
+    std::vector<object_id> removed = settle_overrides(state, prefabs, losing);
     state.versions[state.loser] = &losing;
     return graph_merger{state, std::move(removed)}.run();
 }

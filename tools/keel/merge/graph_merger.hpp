@@ -1,6 +1,7 @@
 #pragma once
 
 #include "merge_state.hpp"
+#include "prefab_finder.hpp"
 
 namespace tool::merging {
 
@@ -8,6 +9,6 @@ namespace tool::merging {
 /// owns every object, and every handle and wire leads to one. Objects keep the layouts that they
 /// came with. Call `share_stubs` first.
 version merge_graphs(workspace& work, const three<version>& versions, side winner,
-                     clash_list& clashes);
+                     prefab_finder& prefabs, clash_list& clashes);
 
 } // namespace tool::merging

@@ -3,6 +3,7 @@
 #include "objects.hpp"
 #include "overrides.hpp"
 #include "ownership.hpp"
+#include "removal.hpp"
 #include "sequences.hpp"
 #include "value_merger.hpp"
 
@@ -16,9 +17,6 @@
 
 namespace tool::merging {
 namespace {
-
-constexpr std::string_view removed_word = "$removed";
-constexpr std::string_view moved_word = "$moved";
 
 bool is_instance(const object& each) noexcept {
     return each && each.type->is_instance;
@@ -117,11 +115,13 @@ public:
     }
 
     /// `mentioned` has, for each branch, the objects that it has given a new handle or wire.
-    void run(const three<std::set<object_id>>& mentioned, std::vector<object_id>& removed_stubs) {
+    void run(const three<std::set<object_id>>& mentioned, prefab_finder& prefabs,
+             std::vector<object_id>& removed_stubs) {
         for (const side branch : branches) {
+            removal_scope scope{state_.work, state_.versions_of(number_)[branch], prefabs};
             for (const auto& [where, name] : changes_[branch]) {
                 if (where.second.size() == 1 && where.second[0] == removed_word) {
-                    check_removal(branch, where.first, name, mentioned[opposite(branch)],
+                    check_removal(branch, where.first, name, scope, mentioned[opposite(branch)],
                                   removed_stubs);
                 } else if (!where.second.empty() && !where.second[0].starts_with('$')) {
                     check_overlap(branch, where, name);
@@ -131,31 +131,13 @@ public:
     }
 
     /// Whether the loser's field of that name must give way.
-    [[nodiscard]] bool is_lost(std::string_view name) const {
-        if (lost_names_.contains(name)) {
-            return true;
-        }
-        const std::string id = lost_members_.empty() ? "" : parse_override(name).local_id;
-        for (std::size_t end = id.size(); end != 0 && end != std::string::npos;
-             end = id.rfind('/', end - 1)) {
-            if (lost_members_.contains(id.substr(0, end))) {
-                return true;
-            }
-        }
-        return false;
-    }
+    [[nodiscard]] bool is_lost(std::string_view name) const { return lost_names_.contains(name); }
 
-    [[nodiscard]] bool has_clash() const noexcept {
-        return !lost_names_.empty() || !lost_members_.empty();
-    }
+    [[nodiscard]] bool has_clash() const noexcept { return !lost_names_.empty(); }
 
 private:
     /// A local id, and the steps to a place in that member.
     using place = std::pair<std::string, std::vector<std::string>>;
-
-    static bool is_within(std::string_view id, std::string_view outer) noexcept {
-        return id.starts_with(outer) && (id.size() == outer.size() || id[outer.size()] == '/');
-    }
 
     void report(side branch, std::string_view name, std::string_view own, std::string_view other) {
         const bool is_ours = branch == ours;
@@ -164,34 +146,52 @@ private:
             concatenate({"ours ", is_ours ? own : other, ", theirs ", is_ours ? other : own}));
     }
 
+    /// Looks for the other branch's changes to the removed member, and to all that goes with it.
     void check_removal(side branch, const std::string& id, std::string_view name,
-                       const std::set<object_id>& mentioned,
+                       removal_scope& scope, const std::set<object_id>& mentioned,
                        std::vector<object_id>& removed_stubs) {
-        const auto& others = changes_[opposite(branch)];
-        for (auto each = others.lower_bound({id, {}});
-             each != others.end() && each->first.first.starts_with(id); ++each) {
-            const std::vector<std::string>& steps = each->first.second;
-            if (is_within(each->first.first, id) &&
-                !(steps.size() == 1 && steps[0] == removed_word)) {
-                report(branch, name, "removes the member", concatenate({"sets ", each->second}));
-                lost_members_.insert(id);
+        using effect = removal_scope::effect;
+        bool is_disputed = false;
+        const auto check_use = [&](std::string_view local_id, std::string_view verb,
+                                   std::string_view what) {
+            const effect found = scope.effect_of(id, local_id);
+            if (found != effect::none) {
+                is_disputed = true;
+                const std::string doubt = found == effect::unknown
+                                              ? concatenate({" (which may own ", local_id, ": no ",
+                                                             scope.key(), " with both was found)"})
+                                              : "";
+                report(branch, name, "removes the member" + doubt, concatenate({verb, what}));
+            }
+            return found;
+        };
+        for (const auto& [where, other] : changes_[opposite(branch)]) {
+            if (!(where.second.size() == 1 && where.second[0] == removed_word) &&
+                check_use(where.first, "sets ", other) != effect::none) {
+                lost_names_.insert(other);
             }
         }
         if (members_.empty()) {
-            for (const member& each : members_of(state_.work, state_.versions_of(number_)[ours])) {
-                members_.emplace(each.local_id, each.stub);
+            members_ = members_of(state_.work, state_.versions_of(number_)[ours]);
+        }
+        for (const member& each : members_) {
+            if (mentioned.contains(each.stub) &&
+                check_use(each.local_id, "adds a handle or a wire to ",
+                          state_.work.id_of(each.stub)) == effect::removes &&
+                branch == state_.winner) {
+                removed_stubs.push_back(each.stub);
             }
         }
-        for (auto each = members_.lower_bound(id);
-             each != members_.end() && each->first.starts_with(id); ++each) {
-            if (is_within(each->first, id) && mentioned.contains(each->second)) {
-                report(
-                    branch, name, "removes the member",
-                    concatenate({"adds a handle or a wire to ", state_.work.id_of(each->second)}));
-                lost_members_.insert(id);
-                if (branch == state_.winner) {
-                    removed_stubs.push_back(each->second);
-                }
+        if (!is_disputed) {
+            return;
+        }
+        // The older overrides of those members went with them, and come back with them.
+        lost_names_.insert(name);
+        for (const field_table::row& row : table_.rows) {
+            const effect found = scope.effect_of(id, parse_override(row.name).local_id);
+            if (found == effect::removes ||
+                (found == effect::unknown && row.values[base] && !row.values[branch])) {
+                lost_names_.insert(row.name);
             }
         }
     }
@@ -229,9 +229,8 @@ private:
     field_table table_;
     /// The names of the overrides that only one branch has set so.
     three<std::multimap<place, std::string_view>> changes_;
-    std::map<std::string_view, object_id> members_;
+    std::vector<member> members_;
     std::set<std::string_view> lost_names_;
-    std::set<std::string> lost_members_;
 };
 
 /// The stubs that a branch has given a handle or a wire, or whose own wires it has added to.
@@ -260,7 +259,8 @@ void share_stubs(workspace& work, three<version>& versions) {
     }
 }
 
-std::vector<object_id> settle_overrides(merge_state& state, version& losing) {
+std::vector<object_id> settle_overrides(merge_state& state, prefab_finder& prefabs,
+                                        version& losing) {
     std::vector<object_id> removed_stubs;
     three<std::set<object_id>> mentioned;
     bool has_looked = false;
@@ -278,7 +278,7 @@ std::vector<object_id> settle_overrides(merge_state& state, version& losing) {
                 {{}, newly_mentioned_stubs(state, ours), newly_mentioned_stubs(state, theirs)}};
         }
         override_checker checker{state, number};
-        checker.run(mentioned, removed_stubs);
+        checker.run(mentioned, prefabs, removed_stubs);
         if (checker.has_clash()) {
             losing.objects[number] =
                 with_fields_of(state.work, versions[state.loser], versions[state.winner],

@@ -3,6 +3,7 @@
 // What a merge must know about instances, beyond their being objects whose fields come and go.
 
 #include "merge_state.hpp"
+#include "prefab_finder.hpp"
 
 #include <vector>
 
@@ -14,10 +15,11 @@ namespace tool::merging {
 void share_stubs(workspace& work, three<version>& versions);
 
 /// Finds the overrides of the two branches that clash although their names differ: `$removed`
-/// against any change to that member, and a place against one inside it. In `losing`, which is the
-/// loser's version, it gives those the winner's state. It returns the stubs of the members that
-/// the winner has removed in such a clash.
-std::vector<object_id> settle_overrides(merge_state& state, version& losing);
+/// against any change to that member or to one that it owns, and a place against one inside it. In
+/// `losing`, which is the loser's version, it gives those the winner's state. It returns the stubs
+/// of the members that the winner has removed in such a clash.
+std::vector<object_id> settle_overrides(merge_state& state, prefab_finder& prefabs,
+                                        version& losing);
 
 /// Whether the instance that lists a stub has `$moved` for it.
 bool is_moved_member(workspace& work, const object& instance, object_id stub);

@@ -54,7 +54,7 @@ public:
 
     /// The result has been loaded once. A text has no byte order mark, and its lines end in LF.
     keel::result<std::string> merge(side winner) {
-        version merged = merge_graphs(read_.work, read_.versions, winner, clashes);
+        version merged = merge_graphs(read_.work, read_.versions, winner, prefabs_, clashes);
         unify_classes(read_.work, read_.versions, merged);
         version_writer writer{read_.work, merged};
         const keel::byte_buffer file = writer.write();
@@ -156,6 +156,7 @@ private:
     const three<source>& files_;
     const merge_options& options_;
     inputs read_;
+    prefab_finder prefabs_{options_};
 };
 
 /// The file to take as it is, because the other branch has the same bytes or the base's.

@@ -11,13 +11,6 @@
 #include <utility>
 
 namespace tool::merging {
-namespace {
-
-bool is_blank(std::string_view bytes) noexcept {
-    return bytes.find_first_not_of('\0') == std::string_view::npos;
-}
-
-} // namespace
 
 object object_merger::merge(object_id number, object_id ignored_parent) {
     const three<object> versions = state_.versions_of(number);
@@ -63,16 +56,17 @@ std::vector<std::string> object_merger::edits_of(side branch, object_id number) 
     for (const field_table::row& row : field_table{work_, versions}.rows) {
         const value& before = row.values[base];
         const value& after = row.values[branch];
+        const auto is_in_all = [&] {
+            return new_fields_.is_same_everywhere(branch, now.type->name(), row.name);
+        };
         bool is_edit = true;
         if (before && after) {
             std::string gained;
             is_edit = !values_.are_equal(before, after) &&
                       !(state_.convert.convert(after, before.type, gained) == before &&
-                        !gained.empty() && is_blank(gained));
+                        !gained.empty() && !now.type->is_instance && is_in_all());
         } else if (!now.type->is_instance) {
-            is_edit = before ? declares(*now.type, row.name)
-                             : !is_default(branch, *now.type, row) &&
-                                   (declares(*old.type, row.name) || !is_blank(after.bytes));
+            is_edit = before ? declares(*now.type, row.name) : !is_in_all();
         }
         if (is_edit && row.name != detail::members_field) {
             edits.emplace_back(row.name);
@@ -165,12 +159,6 @@ value object_merger::merge_field(const three<object>& versions, const layout& ty
         const value merged = values_.merge(place, values);
         return merged.bytes[0] == '\0' ? value{} : merged;
     }
-    if (!values[base] && !type.is_instance && values[ours] && values[theirs]) {
-        const value usual = defaults_.find(ours, type.name(), row.name);
-        if (values_.are_equal(usual, defaults_.find(theirs, type.name(), row.name))) {
-            values[base] = usual;
-        }
-    }
     // A branch that has given the object another class has removed the fields which that lacks.
     for (const side branch : branches) {
         const object& other = versions[opposite(branch)];
@@ -183,10 +171,6 @@ value object_merger::merge_field(const three<object>& versions, const layout& ty
         }
     }
     return values_.merge(place, values, type.is_instance && !values[base]);
-}
-
-bool object_merger::is_default(side branch, const layout& type, const field_table::row& row) {
-    return row.values[branch] == defaults_.find(branch, type.name(), row.name);
 }
 
 bool object_merger::mentions_held(const object& whole) const noexcept {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "field_defaults.hpp"
 #include "merge_state.hpp"
+#include "new_fields.hpp"
 #include "objects.hpp"
 #include "value_merger.hpp"
 
@@ -15,8 +15,8 @@ namespace tool::merging {
 class object_merger {
 public:
     /// It remembers results that depend on which objects are held, so make another if that changes.
-    object_merger(merge_state& state, field_defaults& defaults) noexcept
-        : state_(state), work_(state.work), defaults_(defaults), values_(state) {}
+    explicit object_merger(merge_state& state) noexcept
+        : state_(state), work_(state.work), new_fields_(state), values_(state) {}
 
     /// Both branches must have the object. `ignored_parent` is as in a `value_merger`.
     object merge(object_id number, object_id ignored_parent);
@@ -32,14 +32,11 @@ private:
     field_list merge_fields(const three<object>& versions, const layout& type);
     value merge_field(const three<object>& versions, const layout& type, field_table::row row);
 
-    /// Whether a value that the base lacks is likely to be the field's default.
-    bool is_default(side branch, const layout& type, const field_table::row& row);
-
     [[nodiscard]] bool mentions_held(const object& whole) const noexcept;
 
     merge_state& state_;
     workspace& work_;
-    field_defaults& defaults_;
+    new_fields new_fields_;
     value_merger values_;
 };
 

@@ -10,6 +10,14 @@
 
 namespace tool::merging {
 
+inline constexpr std::string_view removed_word = "$removed";
+inline constexpr std::string_view moved_word = "$moved";
+
+/// Whether a local id is `outer`, or that of an object inside the nested instance `outer`.
+inline bool is_within(std::string_view id, std::string_view outer) noexcept {
+    return id.starts_with(outer) && (id.size() == outer.size() || id[outer.size()] == '/');
+}
+
 /// The parts of an override's name, such as `lid: position.x`.
 struct override_name {
     /// Without quotes. It is empty for the instance's root.

@@ -215,8 +215,12 @@ std::string_view value_merger::merge_shared(const saved_type& type, const part& 
     const part elements = for_each_side([&](side each) {
         return versions[each].empty() ? versions[each] : work_.elements_of(versions[each]);
     });
+    // A pointer must not get two values. Its bytes are also those of an optional.
+    saved_type like = *list;
+    like.code = work_.may_be_pointer(list) ? type_code::optional : type_code::list;
+    const std::string_view merged = merge(*work_.types.intern(like), elements);
     binary_writer out;
-    if (array_contents* const made = work_.put_array(out, {list, merge(*list, elements)})) {
+    if (array_contents* const made = work_.put_array(out, {list, merged})) {
         for (const side branch : branches) {
             made->is_shared = made->is_shared ||
                               (versions[branch][0] != '\0' &&

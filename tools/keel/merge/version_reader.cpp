@@ -47,6 +47,7 @@ keel::result<version> version_reader::read_values() {
     version made;
     if (read_objects(made) && read_ids(made) && read_records(made) && read_wires(made) &&
         read_ports(made) && (body_.empty() || in_.fail_damaged("it has bytes after its values"))) {
+        made.inner_pointers = std::move(inner_pointers_);
         return made;
     }
     return walker_.status ? in_.failure() : walker_.status.error();
@@ -96,6 +97,7 @@ template <class Pass>
 bool version_reader::copy(std::string_view& kept, Pass pass) {
     out_.buffer().shorten(0);
     mentions_.clear();
+    pointers_.clear();
     has_array_ = false;
     next_ = body_.data();
     if (!pass()) {
@@ -118,6 +120,12 @@ bool version_reader::read_records(version& made) {
         return false;
     }
     made.objects[root_number] = make_root(work_, root);
+    const auto keep_pointers = [&](object_id holder) {
+        if (!pointers_.empty()) {
+            made.pointers[holder] = pointers_;
+        }
+    };
+    keep_pointers(root_number);
     for (std::size_t left = made.order.size(); left != 0; --left) {
         const object_id index = body_.size() < sizeof(object_id) ? 0 : detail::number_in(body_);
         if (index == 0 || index >= objects_.size() || !objects_[index].is_owned ||
@@ -131,6 +139,7 @@ bool version_reader::read_records(version& made) {
         if (!copy(next.record, [&] { return walker_.pass(next.type->fields, body_, this); })) {
             return false;
         }
+        keep_pointers(next.number);
         if (has_array_ || next.type->is_instance) {
             next = with_mentions(work_, next);
         } else {
@@ -160,6 +169,9 @@ bool version_reader::read_wires(version& made) {
             value& constant = added.constants.emplace_back();
             if (argument.is_constant && !read_value(argument.type, constant)) {
                 return false;
+            }
+            if (argument.is_constant) {
+                inner_pointers_.insert(pointers_.begin(), pointers_.end());
             }
         }
     }
@@ -208,6 +220,17 @@ bool version_reader::meet_handle(const saved_type& type, std::string_view number
     return true;
 }
 
+void version_reader::note_pointer(std::size_t number) {
+    if (arrays_[number].first.bytes[0] != '\1') {
+        return;
+    }
+    if (users_.depth == 0) {
+        pointers_.push_back(number);
+    } else {
+        inner_pointers_.insert(number);
+    }
+}
+
 bool version_reader::meet_array(const saved_type& type, std::string_view mention) {
     catch_up(mention);
     has_array_ = true;
@@ -225,6 +248,7 @@ bool version_reader::meet_array(const saved_type& type, std::string_view mention
         array_contents& shared = *work_.put_array(out_, {list, first.bytes});
         shared.is_shared = true;
         work_.sharing.join(shared.number, first_user, users_.next(shared.number));
+        note_pointer(static_cast<std::size_t>(number));
         return true;
     }
     std::string_view elements =
@@ -243,6 +267,7 @@ bool version_reader::meet_array(const saved_type& type, std::string_view mention
     }
     --users_.depth;
     arrays_.emplace_back(contents->elements, users_.next(contents->number));
+    note_pointer(arrays_.size() - 1);
     return true;
 }
 

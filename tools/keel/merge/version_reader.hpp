@@ -9,6 +9,7 @@
 #include <keel/format/sections.hpp>
 
 #include <cstddef>
+#include <set>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -52,6 +53,9 @@ private:
     /// Copies the bytes before `part`, and passes over it.
     void catch_up(std::string_view part);
 
+    /// Adds a mention of one of the message's arrays to `pointers_`, if that has one element.
+    void note_pointer(std::size_t number);
+
     bool meet_handle(const saved_type& type, std::string_view number) override;
     bool meet_array(const saved_type& type, std::string_view mention) override;
 
@@ -75,6 +79,9 @@ private:
     /// The message's shared arrays, by their numbers, each with its first user.
     std::vector<std::pair<value, array_user>> arrays_;
     array_users users_;
+    /// The mentions for `version::pointers` in the value that is being copied.
+    std::vector<std::size_t> pointers_;
+    std::set<std::size_t> inner_pointers_;
 
     /// The value that is being copied, and the first byte that is not in it yet.
     binary_writer out_;

@@ -56,6 +56,9 @@ array_contents* workspace::put_array(binary_writer& out, const value& elements) 
         out.put_varint(detail::empty_array_mark);
         return nullptr;
     }
+    if (elements.bytes[0] != '\1') {
+        long_lists_.insert(elements.type);
+    }
     name_table& numbers = array_numbers_[elements.type];
     const name_table::entry* known = numbers.find(elements.bytes);
     if (known == nullptr) {
@@ -64,6 +67,11 @@ array_contents* workspace::put_array(binary_writer& out, const value& elements) 
     }
     out.put_varint(detail::new_array_mark + 1 + known->second);
     return &arrays_[known->second];
+}
+
+void workspace::put_distinct_array(binary_writer& out, const value& elements) {
+    out.put_varint(detail::new_array_mark + 1 + arrays_.size());
+    arrays_.push_back({{elements.type, keep(elements.bytes)}, arrays_.size(), true});
 }
 
 std::size_t workspace::array_number(std::string_view mark) noexcept {

@@ -17,6 +17,7 @@
 #include <map>
 #include <memory>
 #include <memory_resource>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -91,6 +92,11 @@ struct version {
     /// The numbers of its objects in the order of its text, without the root.
     std::vector<object_id> order;
     std::vector<std::string_view> ports;
+    /// For each object, the file's own numbers of the arrays of one element in its record, in
+    /// order. Unlike their marks, these tell equal arrays apart.
+    std::map<object_id, std::vector<std::size_t>> pointers = {};
+    /// The file's numbers of such arrays that another array or a wire mentions.
+    std::set<std::size_t> inner_pointers = {};
 };
 
 /// The elements of one or more shared arrays.
@@ -128,6 +134,15 @@ public:
 
     /// Writes the mark of an array with these elements, and gives its contents unless it is empty.
     array_contents* put_array(binary_writer& out, const value& elements);
+
+    /// Writes the mark of a new array, which all that have this mark share. It is not empty.
+    void put_distinct_array(binary_writer& out, const value& elements);
+
+    /// Whether arrays with this type of list may be `shared_ptr`s. A file saves such a pointer as
+    /// an array of one element or none, so one longer array shows that they are not.
+    [[nodiscard]] bool may_be_pointer(const saved_type* list) const {
+        return !long_lists_.contains(list);
+    }
 
     /// The number of the array that a mark names. It must not be that of an empty one.
     static std::size_t array_number(std::string_view mark) noexcept;
@@ -168,6 +183,8 @@ private:
     std::deque<array_contents> arrays_;
     /// For each type of list, the numbers of its arrays by their bytes.
     std::map<const saved_type*, name_table> array_numbers_;
+    /// The types of the arrays that have more than one element.
+    std::set<const saved_type*> long_lists_;
 };
 
 } // namespace tool::merging
