@@ -40,6 +40,23 @@ struct warehouse : project {
 
 } // namespace
 
+TEST_CASE_METHOD(warehouse, "instances share their prefab's arrays until that changes") {
+    const node second = instantiate("crate.keel");
+    CHECK(second->mesh == crate->mesh);
+    second->mesh = {4};
+    CHECK(instantiate("crate.keel")->mesh == crate->mesh);
+    CHECK(overrides_of(crate).empty());
+
+    edit("crate.keel", [](const node& prefab) {
+        prefab->mesh = {7, 8, 9};
+        prefab->children[0]->mesh = {7, 8, 9};
+    });
+    const node third = instantiate("crate.keel");
+    CHECK((third->mesh[0] == 7 && crate->mesh[0] == 7 && second->mesh[0] == 4));
+    CHECK(third->mesh != third->children[0]->mesh);
+    CHECK(instantiate("crate.keel")->children[0]->mesh == third->children[0]->mesh);
+}
+
 TEST_CASE_METHOD(warehouse, "each override is one line, as small as its meaning") {
     crate->health = 50;
     crate->position.x = 0.1F;

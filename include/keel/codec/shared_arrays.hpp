@@ -9,7 +9,6 @@
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/identity.hpp>
-#include <keel/core/pages.hpp>
 #include <keel/core/slice.hpp>
 #include <keel/core/type_list.hpp>
 #include <keel/object/ref.hpp>
@@ -17,7 +16,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <utility>
 #include <vector>
 
@@ -30,6 +28,12 @@ KEEL_API std::size_t shared_array_overhead() noexcept;
 /// it.
 KEEL_API bool get_shared_array(codec_input& in, array_ptr& block, const type_identity& element,
                                const plan* how, elements_reader read_elements);
+
+/// Reads the count and the elements of an array whose elements are copied as bytes. `allocate`
+/// makes room for them, unless the load's `array_pool` has the array already.
+KEEL_API bool read_flat_array(codec_input& in, array_ptr& block, const type_identity& element,
+                              std::size_t element_size,
+                              array_ptr (*allocate)(std::size_t count, const void* holder));
 
 /// Looks ahead at the array of handles that is next in the input. Its objects may then reuse those
 /// that a constructor put in the same places of `made`, which `child_at` gives.
@@ -85,18 +89,13 @@ private:
     }
 
     static bool read_elements(codec_input& in, array_ptr& block, const plan* how) {
-        std::size_t count = 0;
         if (!in.spend(sizeof(array_block))) {
             return false;
         }
-        if (const std::byte* bytes = nullptr; codec_of<T>::is_flat() && how == nullptr) {
-            if (!take_flat(in, sizeof(T), count, bytes)) {
+        if (codec_of<T>::is_flat() && how == nullptr) {
+            if (!read_flat_array(in, block, identity_of<T>, sizeof(T), &allocate_array<T>)) {
                 return false;
             }
-            block = allocate_array<T>(count);
-            expect_to_fill(block.get()->elements, count * sizeof(T));
-            std::memcpy(block.get()->elements, bytes, count * sizeof(T));
-            block.get()->size = count;
         } else {
             // Through a vector, because the count cannot be trusted until the elements are read.
             std::vector<T> elements;
@@ -106,16 +105,15 @@ private:
             if (elements.empty() && how != nullptr) {
                 return true; // It was saved as another container, or every element was dropped.
             }
-            count = elements.size();
-            if (!in.spend(count, sizeof(T))) {
+            if (!in.spend(elements.size(), sizeof(T))) {
                 return false;
             }
-            block = allocate_array<T>(count);
+            block = allocate_array<T>(elements.size());
             for (auto&& each : elements) {
                 append_element<T>(*block.get(), std::move(each));
             }
         }
-        return count != 0 || in.fail_damaged("a shared array has no elements");
+        return block.get()->size != 0 || in.fail_damaged("a shared array has no elements");
     }
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <keel/codec/array_pool.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/counter.hpp>
 #include <keel/core/result.hpp>
@@ -93,6 +94,10 @@ struct prefab_base : counted<prefab_base> {
     std::uint64_t own_size = 0;
     /// By node, how many `ref`s lead to it. The first is unused.
     vector<std::uint32_t> owner_counts;
+    /// Whether its objects have any shared array.
+    bool has_arrays = false;
+    /// The arrays that the instances from `instantiate` share.
+    mutable array_pool arrays;
 };
 
 using base_ptr = counted_ptr<prefab_base>;

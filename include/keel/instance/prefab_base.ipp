@@ -104,6 +104,9 @@ result<base_ptr> open_base(array_ptr bytes) {
             remove_state(base.graph, number);
         }
         base.own_size += base.graph[number].record.bytes.size();
+        for (const value_mark& each : base.graph[number].record.marks) {
+            base.has_arrays = base.has_arrays || each.array != nullptr;
+        }
         if (!base.graph[number].wires.empty()) {
             base.senders.push_back(number);
         }

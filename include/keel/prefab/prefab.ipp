@@ -28,6 +28,10 @@ result<void> instantiate_into(asset_cache& assets, std::string_view key,
         if (!base) {
             return base.error();
         }
+        array_pool::user arrays{base->get()->arrays};
+        if (base->get()->has_arrays) {
+            loading.context.add(arrays);
+        }
         stub_graph graph;
         instance_stub& stub = graph.stubs.emplace_back();
         stub.base = &graph.keep(std::move(*base));
