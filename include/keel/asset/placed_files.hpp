@@ -72,6 +72,8 @@ private:
 
     using file_ptr = counted_ptr<placed_file>;
 
+    /// Where the key is in `placed_`, or would go. The caller holds the lock.
+    [[nodiscard]] inline std::size_t index_for(std::string_view key) const noexcept;
     /// Null once it is closed.
     [[nodiscard]] inline cache_ref store() const;
 
@@ -108,6 +110,7 @@ private:
     /// Guards the members below, and each file and listing.
     mutable spin_lock lock_;
     cache_ref store_;
+    /// By ascending key.
     vector<file_ptr> placed_;
 };
 

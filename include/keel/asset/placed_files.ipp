@@ -7,6 +7,7 @@
 #include <keel/asset/placed_ids.hpp>
 #include <keel/asset/requests.hpp>
 #include <keel/catalog/lookup.hpp>
+#include <keel/codec/lookup.hpp>
 #include <keel/core/attempt.hpp>
 #include <keel/core/exchange.hpp>
 #include <keel/format/attachments.hpp>
@@ -63,16 +64,20 @@ std::string placed_files::present_key(std::string_view key) const {
     return open ? open->environment.sources.resolve(key) : normal_key_or_given(key);
 }
 
+std::size_t placed_files::index_for(std::string_view key) const noexcept {
+    const auto key_of = [](const file_ptr& each) { return std::string_view{each.get()->key}; };
+    return static_cast<std::size_t>(first_from(placed_, key, key_of) - placed_.begin());
+}
+
 placed_files::file_ptr placed_files::placed_under(std::string_view key) const {
     const cache_ref open = store();
     const vector<std::string> keys =
         open ? keel_keys_like(open->environment.sources, key) : vector<std::string>{};
     const spin_lock::guard held{lock_};
     for (const std::string& wanted : keys) {
-        for (const file_ptr& each : placed_) {
-            if (each.get()->key == wanted) {
-                return each;
-            }
+        if (const std::size_t index = index_for(wanted);
+            index != placed_.size() && placed_[index].get()->key == wanted) {
+            return placed_[index];
         }
     }
     return {};
@@ -133,7 +138,7 @@ result<void> placed_files::place(std::string_view key, any_object* root) {
         erase_if(placed_, [&](const file_ptr& each) {
             return each.get() == old.get() || each.get()->key == made.get()->key;
         });
-        placed_.push_back(made);
+        insert_at(placed_, index_for(made.get()->key), made);
         note_change();
     }
     waiting_.for_each_survivor([&](any_object& target, std::string_view its_key) {
@@ -177,10 +182,16 @@ void placed_files::unload(const file_ptr& file, any_object& root) {
 void placed_files::note_end(any_object& target) noexcept {
     attempt([&] {
         const side_block& side = *existing_side_block(target);
-        for (const file_ptr& each : all_placed()) {
+        vector<file_ptr> ending;
+        spin_lock::guard held{lock_};
+        for (const file_ptr& each : placed_) {
             if (each.get()->root.get() == &side) {
-                unload(each, target);
+                ending.push_back(each);
             }
+        }
+        held.unlock();
+        for (const file_ptr& each : ending) {
+            unload(each, target);
         }
         waiting_.move(side);
     });
