@@ -150,6 +150,56 @@ TEST_CASE_METHOD(edited_room, "Merges with one label make one step") {
     CHECK(edits.size() == 2);
 }
 
+TEST_CASE_METHOD(edited_room, "A stroke over many objects is one step, however it ends") {
+    std::vector<keel::ref<Lamp>> lamps;
+    while (lamps.size() < 60) {
+        lamps.push_back(room->add<Lamp>("lamp"));
+    }
+    REQUIRE(succeeded(edits.commit("Add")));
+    const auto state = [&] { return keel::take_snapshot(types(), room).value().fingerprint(); };
+    const auto stroke = [&](float power) {
+        for (const keel::ref<Lamp>& each : lamps) {
+            each->power = power;
+            REQUIRE(succeeded(edits.merge("Paint", each)));
+        }
+    };
+    const std::uint64_t before = state();
+    stroke(1);
+    stroke(2);
+    const std::uint64_t painted = state();
+    CHECK(edits.size() == 2);
+
+    SECTION("with an undo") {}
+    SECTION("with a commit") {
+        commit_power(5);
+        undo();
+    }
+    SECTION("with another stroke") {
+        edits.end_merge();
+        stroke(3);
+        CHECK(edits.size() == 3);
+        undo();
+    }
+    SECTION("after an object has come and gone") {
+        room->add("spark");
+        REQUIRE(succeeded(edits.merge("Paint", room)));
+        stroke(3);
+        room->children.pop_back();
+        REQUIRE(succeeded(edits.merge("Paint", room)));
+        stroke(2);
+    }
+    SECTION("after it has been taken back by hand") {
+        stroke(60);
+        CHECK(edits.size() == 1);
+        stroke(2);
+    }
+    CHECK(state() == painted);
+    undo();
+    CHECK(state() == before);
+    redo();
+    CHECK(state() == painted);
+}
+
 TEST_CASE_METHOD(edited_room, "A drag that ends where it began leaves no step") {
     merge_power(1);
     room->add("spark");

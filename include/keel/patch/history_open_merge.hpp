@@ -1,5 +1,6 @@
 #pragma once
 
+#include <keel/codec/address_map.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/patch/history_baseline.hpp>
@@ -14,6 +15,16 @@ namespace keel::inline KEEL_ABI::detail {
 KEEL_API vector<record_change> join_merged(const history_baseline& baseline,
                                            const vector<record_change>& merged,
                                            const graph_update& update);
+
+/// Whether the open merge is long, and surely still changes something after this update. Its step
+/// need then not be made again until it is used. Otherwise a brush stroke over many objects would
+/// compare all the earlier ones with each new one.
+KEEL_API bool can_extend_merged(const history_baseline& baseline,
+                                const vector<record_change>& merged, const graph_update& update);
+
+/// Adds the old sides that `merged` lacks. `keys` is empty, or has the keys that `merged` has.
+KEEL_API void extend_merged(vector<record_change>& merged, address_map& keys,
+                            const graph_update& update);
 
 /// Moves an outside change in front of the open merge. It rewrites `outside` as a change of the
 /// state before the merge, and gives `merged` the two sides of the merge after that. False if that

@@ -2,13 +2,14 @@
 
 #include <keel/patch/history_open_merge.hpp>
 
-#include <keel/codec/address_map.hpp>
 #include <keel/core/exchange.hpp>
 #include <keel/patch/change.hpp>
+#include <keel/patch/differ.hpp>
 #include <keel/patch/record_merger.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -37,6 +38,46 @@ vector<record_change> join_merged(const history_baseline& baseline,
         return !each.sides[old_side] && !each.sides[new_side];
     });
     return joined;
+}
+
+bool can_extend_merged(const history_baseline& baseline, const vector<record_change>& merged,
+                       const graph_update& update) {
+    constexpr std::size_t long_merge = 16;
+    if (merged.size() < long_merge + update.changes.size()) {
+        return false;
+    }
+    address_map updated;
+    for (const record_change& each : update.changes) {
+        if (!each.sides[old_side] || !each.sides[new_side]) {
+            return false;
+        }
+        updated[each.key] = 1;
+    }
+    differ check;
+    for (const record_change& each : merged) {
+        const image_record& last = baseline.find(each.key).record;
+        if (updated.find(each.key) == 0 && each.sides[old_side] && last &&
+            compare_records(check, each.sides[old_side], last)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void extend_merged(vector<record_change>& merged, address_map& keys, const graph_update& update) {
+    if (keys.empty()) {
+        address_map all;
+        for (const record_change& each : merged) {
+            all[each.key] = 1;
+        }
+        keys = std::move(all);
+    }
+    merged.reserve(merged.size() + update.changes.size());
+    for (const record_change& each : update.changes) {
+        if (keys[each.key]++ == 0) {
+            merged.push_back({each.key, {each.sides[old_side], {}}});
+        }
+    }
 }
 
 bool move_before_merge(const catalog& types, const history_baseline& baseline,

@@ -16,6 +16,7 @@
 #include <keel/patch/history_waiting_fields.hpp>
 #include <keel/patch/patch_loader.hpp>
 
+#include <cstdint>
 #include <optional>
 #include <string_view>
 
@@ -43,7 +44,7 @@ public:
     /// `objects` is null for the whole graph.
     KEEL_API result<void> commit(std::string_view label, bool merges,
                                  const vector<const any_object*>* objects);
-    void end_merge() noexcept { merged_ = {}; }
+    KEEL_API void end_merge() noexcept;
     KEEL_API result<void> undo_or_redo(bool is_undo);
     KEEL_API result<void> mark_saved();
     KEEL_API result<void> clear();
@@ -59,6 +60,10 @@ public:
     bool is_abandoned = false;
 
 private:
+    /// Whether the last step lacks some of its merges. `merged_` then stays after the merge has
+    /// ended.
+    enum class last_step : std::uint8_t { whole, behind, behind_and_ended };
+
     inline result<graph_update> survey_all();
     /// It falls back on the whole graph if it must.
     inline result<graph_update> survey_keys(const vector<const void*>& keys);
@@ -72,6 +77,16 @@ private:
 
     /// Adds the step for an update, or with `merges` joins the update to the last step.
     inline result<void> record(std::string_view label, bool merges, const graph_update& update);
+
+    /// Whether a call of `commit` with these arguments continues the open merge.
+    [[nodiscard]] inline bool joins_merge(std::string_view label, bool merges) const noexcept;
+    /// Joins an update to the open merge, and leaves its step out of date.
+    inline result<void> extend_merge(const graph_update& update);
+    /// Makes that step again if it is out of date. Call it before the steps or the baseline are
+    /// used.
+    inline result<void> update_merged_step();
+    /// Puts the step for these changes in the place of the last one.
+    inline result<void> remake_last_step(const vector<record_change>& changes);
 
     /// Takes an outside change into the open merge, and remakes its step. The `changes` then become
     /// those of the state before the merge. False if the merge must end.
@@ -120,6 +135,9 @@ private:
     step_list steps_;
     /// While the last step is open to merges: the old sides of all that it has looked at.
     vector<record_change> merged_;
+    /// The keys in `merged_`, once `extend_merge` has needed them.
+    address_map merged_keys_;
+    last_step last_step_ = last_step::whole;
     /// The objects that narrow commits have seen leave, and that lived on. They may have a new
     /// owner that no survey has seen. The keys are only compared.
     address_map unsure_;

@@ -38,9 +38,65 @@ result<void> history_recorder::status() const {
 
 result<void> history_recorder::commit(std::string_view label, bool merges,
                                       const vector<const any_object*>* objects) {
+    if (result<void> updated = joins_merge(label, merges) ? result<void>{} : update_merged_step();
+        !updated) {
+        return updated;
+    }
     const result<graph_update> update =
         objects != nullptr ? survey_objects(*objects) : survey_all();
     return update ? record(label, merges, *update) : update.error();
+}
+
+void history_recorder::end_merge() noexcept {
+    if (last_step_ != last_step::whole) {
+        last_step_ = last_step::behind_and_ended;
+        return;
+    }
+    merged_ = {};
+    merged_keys_.clear();
+}
+
+bool history_recorder::joins_merge(std::string_view label, bool merges) const noexcept {
+    return merges && !merged_.empty() && last_step_ != last_step::behind_and_ended &&
+           steps_.all()[steps_.position() - 1]->label() == label;
+}
+
+result<void> history_recorder::extend_merge(const graph_update& update) {
+    extend_merged(merged_, merged_keys_, update);
+    last_step_ = last_step::behind;
+    overtaken_.lend_to(*steps_.all()[steps_.position() - 1], update.changes);
+    if (result<void> accepted = accept(update, true); !accepted) {
+        return accepted;
+    }
+    for (const record_change& each : update.changes) {
+        overtaken_.forget(each.key);
+    }
+    event = history_event::merged;
+    gather_records(graph_, *baseline_);
+    return {};
+}
+
+result<void> history_recorder::update_merged_step() {
+    if (last_step_ == last_step::whole) {
+        return {};
+    }
+    result<void> made = remake_last_step(join_merged(*baseline_, merged_, {}));
+    if (made && detail::exchange(last_step_, last_step::whole) == last_step::behind_and_ended) {
+        end_merge();
+    }
+    return made;
+}
+
+result<void> history_recorder::remake_last_step(const vector<record_change>& changes) {
+    const std::size_t index = steps_.position() - 1;
+    result<box<history_step>> step =
+        history_step::make(steps_.all()[index]->label(), changes, true);
+    if (!step) {
+        return step.error();
+    }
+    (*step)->drift = std::move(steps_.all()[index]->drift);
+    steps_.replace(index, std::move(*step));
+    return {};
 }
 
 result<void> history_recorder::mark_saved() {
@@ -66,6 +122,7 @@ result<void> history_recorder::clear() {
         }
         set_baseline(std::move(made));
     }
+    last_step_ = last_step::whole;
     end_merge();
     steps_.clear();
     unsure_.clear();
@@ -135,13 +192,13 @@ void history_recorder::swap_ids(id_swaps& swaps) {
             each.key = later;
         }
     }
+    merged_keys_.clear();
     steps_.swap_ids(swaps);
 }
 
 result<void> history_recorder::record(std::string_view label, bool merges,
                                       const graph_update& update) {
-    const bool joins =
-        merges && !merged_.empty() && steps_.all()[steps_.position() - 1]->label() == label;
+    const bool joins = joins_merge(label, merges);
     result<box<history_step>> step = history_step::make(label, update.changes);
     if (!step) {
         return step.error();
@@ -152,6 +209,9 @@ result<void> history_recorder::record(std::string_view label, bool merges,
         }
         end_merge();
         return update.image.get()->is_whole ? accept(update, false) : result<void>{};
+    }
+    if (joins && can_extend_merged(*baseline_, merged_, update)) {
+        return extend_merge(update);
     }
     vector<record_change> merged = joins    ? join_merged(*baseline_, merged_, update)
                                    : merges ? update.changes
@@ -175,6 +235,7 @@ result<void> history_recorder::record(std::string_view label, bool merges,
     if (joins) {
         steps_.go_back();
         steps_.drop_redo_steps();
+        last_step_ = last_step::whole;
     }
     end_merge();
     if (*step) {
@@ -211,7 +272,7 @@ void history_recorder::absorb(const outside_survey& survey, bool is_inside_call)
     }
     // If the objects cannot be saved, the change stays an uncommitted one.
     const result<graph_update> update = survey.finish(graph_, *baseline_);
-    if (!update || update->changes.empty()) {
+    if (!update || update->changes.empty() || !update_merged_step()) {
         return;
     }
     vector<record_change> changes = update->changes;
@@ -239,16 +300,10 @@ void history_recorder::absorb(const outside_survey& survey, bool is_inside_call)
 bool history_recorder::absorb_in_merge(vector<record_change>& changes) {
     vector<record_change> merged = merged_;
     vector<record_change> earlier = changes;
-    if (!move_before_merge(graph_.types, *baseline_, merged, earlier)) {
+    if (!move_before_merge(graph_.types, *baseline_, merged, earlier) ||
+        !remake_last_step(merged)) {
         return false;
     }
-    const std::size_t index = steps_.position() - 1;
-    result<box<history_step>> step = history_step::make(steps_.all()[index]->label(), merged, true);
-    if (!step) {
-        return false;
-    }
-    (*step)->drift = std::move(steps_.all()[index]->drift);
-    steps_.replace(index, std::move(*step));
     for (std::size_t place = 0; place < merged.size(); ++place) {
         merged_[place].sides[old_side] = merged[place].sides[old_side];
     }
@@ -275,6 +330,9 @@ result<void> history_recorder::accept(const graph_update& update, bool keeps_old
 result<void> history_recorder::undo_or_redo(bool is_undo) {
     if (steps_.position() == (is_undo ? 0 : steps_.all().size())) {
         return {};
+    }
+    if (result<void> updated = update_merged_step(); !updated) {
+        return updated;
     }
     const history_step& next = *steps_.all()[steps_.position() - (is_undo ? 1 : 0)];
     const opened_step opened{graph_, *baseline_, next, is_undo};
