@@ -6,13 +6,16 @@
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <forward_list>
 #include <iterator>
 #include <list>
 #include <map>
+#include <numeric>
 #include <set>
 #include <string>
 #include <utility>
@@ -173,6 +176,30 @@ TEMPLATE_TEST_CASE("Many edits of a list, and their rollback, move each element 
     CHECK(MoveCounter::moves < std::size_t{20} * count);
     CHECK(snapshot().fingerprint() == before.fingerprint());
     CHECK(std::next(root.first.begin(), 302)->cached == 302);
+}
+
+TEST_CASE("A patch of a long list of numbers has only the edits, unless most have changed") {
+    const keel::catalog types;
+    std::vector<std::uint16_t> original(1001);
+    std::iota(original.begin(), original.end(), std::uint16_t{0});
+    const auto lines_for = [&](auto edit) {
+        std::vector<std::uint16_t> numbers = original;
+        const keel::snapshot before = value_of(keel::take_snapshot(types, numbers));
+        edit(numbers);
+        const keel::patch change = value_of(keel::diff(before, numbers));
+        std::vector<std::uint16_t> copy = original;
+        REQUIRE(succeeded(keel::apply(types, change, copy, {.stale = keel::stale::refuse})));
+        CHECK(copy == numbers);
+        REQUIRE(succeeded(keel::apply(types, change.inverse(), copy)));
+        CHECK(copy == original);
+        return std::ranges::count(change.text(), '\n');
+    };
+    CHECK(lines_for([](auto& list) { list[0] = list[501] = list[1000] = 0x5000; }) == 3);
+    CHECK(lines_for([](auto& list) { list[1000] += 0x100; }) == 1);
+    CHECK(lines_for([](auto& list) { std::rotate(list.begin(), list.begin() + 1, list.end()); }) ==
+          2);
+    CHECK(lines_for([](auto& list) { list.erase(list.begin() + 7, list.begin() + 107); }) == 100);
+    CHECK(lines_for([](auto& list) { std::ranges::fill(list, 0x5000); }) == 1);
 }
 
 TEST_CASE_METHOD(grouped, "A restored member is not lost to the setter of its object's owner") {

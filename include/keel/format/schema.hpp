@@ -121,8 +121,8 @@ inline const saved_type& type_of_part(const saved_type& whole, std::size_t index
         return whole.parts[index];
     case type_code::variant:
         return whole.parts[choice];
-    default:
-        return whole.parts[index % whole.parts.size()];
+    default: // a map has two types, and the other containers have one
+        return whole.parts[index & (whole.parts.size() - 1)];
     }
 }
 

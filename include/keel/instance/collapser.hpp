@@ -37,6 +37,8 @@ private:
         written_graph written;
     };
 
+    inline result<void> collapse(object_id root, const void* key, std::string_view base,
+                                 std::string_view notes, std::string_view ids);
     inline result<prefab_image*> image_for(const void* key, std::string_view bytes);
 
     /// Finds the instance's objects, and gives them the same ids in the prefab's image.

@@ -31,17 +31,21 @@ result<void> collapser::collapse_all() {
 
 result<void> collapser::collapse(object_id root) {
     const saved_state state = state_in(graph_[root]);
-    return collapse(root, state.base, state.base_bytes(), state.notes);
+    return collapse(root, state.base, state.base_bytes(), state.notes, state.ids);
 }
 
 result<void> collapser::collapse(object_id root, const void* key, std::string_view base,
                                  std::string_view notes) {
+    return collapse(root, key, base, notes, state_in(graph_[root]).ids);
+}
+
+result<void> collapser::collapse(object_id root, const void* key, std::string_view base,
+                                 std::string_view notes, std::string_view ids) {
     const result<prefab_image*> prefab = image_for(key, base);
     if (!prefab) {
         return prefab.error();
     }
-    instance_stub stub{
-        .root = root, .base = (*prefab)->base, .ids = member_ids::read(state_in(graph_[root]).ids)};
+    instance_stub stub{.root = root, .base = (*prefab)->base, .ids = member_ids::read(ids)};
     stub.notes = instance_notes::read(notes);
     const vector<object_id> members = find_members(stub, **prefab);
     const override_finder::side before{stub.base->graph, *(*prefab)->image.get(),

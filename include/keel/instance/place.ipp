@@ -27,12 +27,16 @@ inline void append_word(std::string& out, std::string_view word, bool is_id,
     for (const char each : word) {
         is_quoted = is_quoted || !is_bare_letter(each, is_id);
     }
-    out += is_quoted ? "\"" : "";
+    if (!is_quoted) {
+        out += word;
+        return;
+    }
+    out += '"';
     for (const char each : word) {
         out += each == '"' || each == '\\' ? "\\" : "";
         out += each;
     }
-    out += is_quoted ? "\"" : "";
+    out += '"';
 }
 
 std::string handle_name(const std::string_view* member, std::size_t occurrence) {

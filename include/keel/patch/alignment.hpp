@@ -12,6 +12,12 @@ namespace keel::inline KEEL_ABI::detail {
 /// In an alignment: the old element has no partner among the new ones.
 inline constexpr std::size_t no_partner = ~std::size_t{0};
 
+/// Whether two equally long runs of `count` elements, of which `equal` are equal where they stand,
+/// are taken to be edited in place. That is the commonest case, and needs no `align`.
+constexpr bool is_edited_in_place(std::size_t equal, std::size_t count) noexcept {
+    return (2 * equal) + 2 >= count;
+}
+
 /// Aligns two lists by the hashes of their elements. For each old element it gives the index of its
 /// new one, or `no_partner`. Those indices ascend, so an element that has moved has no partner. The
 /// nth old element with some hash can only be paired with the nth new one. It takes O(n log n)

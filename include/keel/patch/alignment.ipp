@@ -43,9 +43,12 @@ vector<std::size_t> align(slice<const std::uint64_t> olds, slice<const std::uint
         if (partners[index] == no_partner) {
             continue;
         }
-        const auto length = static_cast<std::size_t>(
-            first_from(ends, partners[index], [&](std::size_t end) { return partners[end]; }) -
-            ends.begin());
+        // Most pairs are in order, and so continue the longest run.
+        const auto partner_of = [&](std::size_t end) { return partners[end]; };
+        const std::size_t* const found = ends.empty() || partner_of(ends.back()) < partners[index]
+                                             ? ends.end()
+                                             : first_from(ends, partners[index], partner_of);
+        const auto length = static_cast<std::size_t>(found - ends.begin());
         before[index] = length == 0 ? no_partner : ends[length - 1];
         ends.resize(length == ends.size() ? length + 1 : ends.size());
         ends[length] = index;

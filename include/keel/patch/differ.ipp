@@ -4,6 +4,7 @@
 
 #include <keel/core/tables.hpp>
 #include <keel/core/text_hash.hpp>
+#include <keel/core/text_words.hpp>
 #include <keel/patch/alignment.hpp>
 #include <keel/patch/far_image_handles.hpp>
 #include <keel/patch/image_hasher.hpp>
@@ -130,15 +131,19 @@ vector<differ::field_value> differ::fields_of(const object_side& object) {
 
 void differ::compare_fields(const object_side (&objects)[2], change& made) {
     const vector<field_value> fields[2]{fields_of(objects[old_side]), fields_of(objects[new_side])};
-    const auto name_of = [&](std::size_t side, const field_value& field) -> std::string_view {
-        return objects[side].image.fields_of(objects[side].number)[field.index]->name;
-    };
+    const vector<const saved_type*>* const types[2]{
+        &objects[old_side].image.fields_of(objects[old_side].number),
+        &objects[new_side].image.fields_of(objects[new_side].number)};
     const auto partner_of = [&](std::size_t side, std::size_t place) -> const field_value* {
+        const field_value& own = fields[side][place];
+        const saved_type* const type = (*types[side])[own.index];
         const vector<field_value>& others = fields[1 - side];
-        for (std::size_t step = 0; step < others.size(); ++step) {
-            const field_value& other = others[(place + step) % others.size()];
-            if (name_of(1 - side, other) == name_of(side, fields[side][place])) {
-                return other.is_kept == fields[side][place].is_kept ? &other : nullptr;
+        for (std::size_t step = 0, index = place; step < others.size(); ++step, ++index) {
+            index = index < others.size() ? index : 0;
+            const field_value& other = others[index];
+            if (const saved_type* const found = (*types[1 - side])[other.index];
+                found == type || is_same_text(found->name, type->name)) {
+                return other.is_kept == own.is_kept ? &other : nullptr;
             }
         }
         return nullptr;

@@ -74,6 +74,9 @@ private:
     KEEL_NOINLINE inline bool are_parts_equal(const image_value& before, const image_value& after);
     inline bool are_arrays_equal(const image_value& before, const image_value& after);
 
+    /// Makes two equal arrays each other's partner, and returns true.
+    inline bool pair_arrays(const graph_image::array& old_array,
+                            const graph_image::array& new_array);
     inline bool compare_types(const saved_type& before, const saved_type& after);
     inline bool compare_definitions(const saved_definition& before, const saved_definition& after);
 

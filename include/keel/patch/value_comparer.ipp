@@ -50,10 +50,16 @@ bool value_comparer::are_equal(const image_value& before, const image_value& aft
     if (!is_same_type(*before.type, *after.type)) [[unlikely]] {
         return are_parts_equal(before, after);
     }
+    // These values have no handles or arrays. A lone zero is an empty container.
     const bool has_plain_elements =
         before.type->code == type_code::list && before.type->parts[0].plain_size != 0;
-    if (before.type->plain_size != 0 || has_plain_elements || is_text(before.type->code)) {
+    if (before.type->plain_size != 0 || has_plain_elements || is_scalar(before.type->code) ||
+        is_text(before.type->code) || before.bytes == std::string_view{"", 1}) {
         return before.bytes == after.bytes;
+    }
+    if (is_handle(before.type->code)) {
+        return is_same_object(*before.image, number_in(before.bytes), *after.image,
+                              number_in(after.bytes));
     }
     return compare(before, after,
                    [&](std::string_view& rest) { return walker_.pass(*before.type, rest, this); });
@@ -134,16 +140,23 @@ bool value_comparer::are_arrays_equal(const image_value& before, const image_val
         old_array.shared.hash != new_array.shared.hash && is_same_type(*before.type, *after.type)) {
         return false;
     }
+    if (before.type->parts[0].plain_size != 0 && is_same_type(*before.type, *after.type)) {
+        return old_array.elements == new_array.elements && pair_arrays(old_array, new_array);
+    }
     saved_type lists[2];
     for (const image_value* const each : {&before, &after}) {
         lists[each == &after ? 1 : 0].code = type_code::list;
         lists[each == &after ? 1 : 0].parts = each->type->parts;
     }
     const value_walker::level entered{walker_};
-    if (!entered.fits() || !are_equal({before.image, lists, old_array.elements},
-                                      {after.image, lists + 1, new_array.elements})) {
-        return false;
-    }
+    return entered.fits() &&
+           are_equal({before.image, lists, old_array.elements},
+                     {after.image, lists + 1, new_array.elements}) &&
+           pair_arrays(old_array, new_array);
+}
+
+bool value_comparer::pair_arrays(const graph_image::array& old_array,
+                                 const graph_image::array& new_array) {
     partners_.push_back(&new_array);
     partner_numbers_[0][old_array.key()] = static_cast<std::uint32_t>(partners_.size());
     partners_.push_back(&old_array);
@@ -192,6 +205,9 @@ constexpr type_code without_sign(type_code code) noexcept {
 }
 
 bool value_comparer::compare_types(const saved_type& before, const saved_type& after) {
+    if (before.parts.empty() && before.definition == nullptr) {
+        return without_sign(before.code) == without_sign(after.code) && after.parts.empty();
+    }
     const value_walker::level entered{walker_};
     bool is_same = without_sign(before.code) == without_sign(after.code) &&
                    before.length == after.length && before.parts.size() == after.parts.size() &&

@@ -32,6 +32,8 @@ private:
     struct split_value {
         image_value whole;
         value_parts parts;
+        /// Its parts are equal to those of the other side just if their bytes are.
+        bool is_plain = false;
 
         [[nodiscard]] image_value operator[](std::size_t index) const noexcept {
             return {whole.image, &type_of_part(*whole.type, index, parts.choice), parts[index]};
@@ -52,6 +54,15 @@ private:
     /// `width` is 2 for a map, and 1 for a set.
     KEEL_NOINLINE inline bool compare_entries(const split_value (&lists)[2], std::size_t width,
                                               change& made);
+
+    KEEL_ALWAYS_INLINE bool are_parts_equal(const split_value (&lists)[2], std::size_t old_index,
+                                            std::size_t new_index);
+    /// Whether so many changes take more room than the whole of a long run of numbers.
+    inline static bool are_too_many(const split_value (&lists)[2], std::size_t changes) noexcept;
+
+    /// Whether two plain lists have been edited in place. `edits` receives how many elements
+    /// differ.
+    inline static bool count_edits(const split_value (&lists)[2], std::size_t& edits) noexcept;
 
     inline middle find_middle(const split_value (&lists)[2]);
 

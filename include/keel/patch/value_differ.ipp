@@ -5,12 +5,21 @@
 #include <keel/codec/address_map.hpp>
 #include <keel/core/exchange.hpp>
 #include <keel/core/tables.hpp>
+#include <keel/core/text_hash.hpp>
+#include <keel/core/text_words.hpp>
 #include <keel/patch/alignment.hpp>
 #include <keel/patch/image_hasher.hpp>
 
 #include <cstdint>
 
 namespace keel::inline KEEL_ABI::detail {
+
+bool value_differ::are_parts_equal(const split_value (&lists)[2], std::size_t old_index,
+                                   std::size_t new_index) {
+    const auto& [olds, news] = lists;
+    return olds.is_plain ? is_same_text(olds.parts[old_index], news.parts[new_index])
+                         : comparer_.are_equal(olds[old_index], news[new_index]);
+}
 
 change* value_differ::compare(const image_value& before, const image_value& after,
                               vector<change>& changes) {
@@ -55,23 +64,30 @@ bool value_differ::compare_parts(const image_value& before, const image_value& a
     if (code != after.type->code || is_leaf(code) || (has_head && has_form(value_form::whole))) {
         return false;
     }
-    const split_value lists[2]{{before, walker_.split(*before.type, before.bytes)},
-                               {after, walker_.split(*after.type, after.bytes)}};
+    const bool is_plain = (code == type_code::list || code == type_code::array) &&
+                          before.type->parts[0].plain_size != 0 &&
+                          comparer_.pinned_in(after.bytes).empty() &&
+                          comparer_.is_same_type(*before.type, *after.type);
+    const split_value lists[2]{{before, walker_.split(*before.type, before.bytes), is_plain},
+                               {after, walker_.split(*after.type, after.bytes), is_plain}};
     if (code == type_code::map || (code == type_code::list && has_form(value_form::set))) {
         made.is_marked = code == type_code::list;
         return compare_entries(lists, code == type_code::map ? 2 : 1, made);
     }
     const bool has_parts =
         code == type_code::list ? compare_lists(lists, made) : compare_in_place(lists, made);
-    // Most of a long run of numbers takes less room as one value.
+    return has_parts && !are_too_many(lists, made.parts.size());
+}
+
+bool value_differ::are_too_many(const split_value (&lists)[2], std::size_t changes) noexcept {
     const auto is_partly_saved = [](const split_value& list) {
         return list.parts.size() != 0 &&
                list.whole.image->has_form(bytes_of(list.parts[0]), value_form::partly_saved);
     };
-    return has_parts && (made.parts.size() <= many_changes ||
-                         2 * made.parts.size() <= lists[new_side].parts.size() ||
-                         before.type->parts.size() != 1 || before.type->parts[0].plain_size == 0 ||
-                         is_partly_saved(lists[old_side]) || is_partly_saved(lists[new_side]));
+    const vector<saved_type>& types = lists[old_side].whole.type->parts;
+    return changes > many_changes && 2 * changes > lists[new_side].parts.size() &&
+           types.size() == 1 && types[0].plain_size != 0 && !is_partly_saved(lists[old_side]) &&
+           !is_partly_saved(lists[new_side]);
 }
 
 bool value_differ::compare_in_place(const split_value (&lists)[2], change& made) {
@@ -79,7 +95,13 @@ bool value_differ::compare_in_place(const split_value (&lists)[2], change& made)
     if (olds.parts.size() != news.parts.size()) {
         return false;
     }
-    for (std::size_t index = 0; index < olds.parts.size(); ++index) {
+    const auto next_from = [&lists](std::size_t index) {
+        return lists[old_side].is_plain
+                   ? lists[old_side].parts.next_difference(lists[new_side].parts, index)
+                   : index;
+    };
+    for (std::size_t index = next_from(0); index < olds.parts.size();
+         index = next_from(index + 1)) {
         if (olds[index].type->name != news[index].type->name) {
             return false;
         }
@@ -91,17 +113,32 @@ bool value_differ::compare_in_place(const split_value (&lists)[2], change& made)
     return true;
 }
 
+bool value_differ::count_edits(const split_value (&lists)[2], std::size_t& edits) noexcept {
+    const value_parts& olds = lists[old_side].parts;
+    const value_parts& news = lists[new_side].parts;
+    if (!lists[old_side].is_plain || olds.size() != news.size()) {
+        return false;
+    }
+    const std::size_t first = olds.next_difference(news, 0);
+    std::size_t end = first;
+    for (std::size_t index = first; index < olds.size(); index = olds.next_difference(news, end)) {
+        end = index + 1;
+        ++edits;
+    }
+    return is_edited_in_place(end - first - edits, end - first);
+}
+
 value_differ::middle value_differ::find_middle(const split_value (&lists)[2]) {
     const auto& [olds, news] = lists;
     middle found{0, {olds.parts.size(), news.parts.size()}};
     auto& [old_end, new_end] = found.ends;
     // A map's keys and values alternate, and their numbers are even, so each meets its own kind.
     while (found.first < old_end && found.first < new_end &&
-           comparer_.are_equal(olds[found.first], news[found.first])) {
+           are_parts_equal(lists, found.first, found.first)) {
         ++found.first;
     }
     while (found.first < old_end && found.first < new_end &&
-           comparer_.are_equal(olds[old_end - 1], news[new_end - 1])) {
+           are_parts_equal(lists, old_end - 1, new_end - 1)) {
         --old_end;
         --new_end;
     }
@@ -112,15 +149,15 @@ vector<std::size_t> value_differ::find_partners(const split_value (&lists)[2],
                                                 const middle& between) {
     const bool has_handles = is_handle(lists[old_side].whole.type->parts[0].code);
     const std::size_t count = between.ends[new_side] - between.first;
-    if (!has_handles && between.ends[old_side] == between.ends[new_side]) {
-        // Elements that were edited where they stand are the commonest case.
+    if (!has_handles && !lists[old_side].is_plain &&
+        between.ends[old_side] == between.ends[new_side]) {
         vector<std::size_t> partners;
         std::size_t equal = 0;
         for (std::size_t index = between.first; index < between.ends[new_side]; ++index) {
-            equal += comparer_.are_equal(lists[old_side][index], lists[new_side][index]) ? 1U : 0U;
+            equal += are_parts_equal(lists, index, index) ? 1U : 0U;
             partners.push_back(index - between.first);
         }
-        if (2 * equal + 2 >= count) {
+        if (is_edited_in_place(equal, count)) {
             return partners;
         }
     }
@@ -128,7 +165,12 @@ vector<std::size_t> value_differ::find_partners(const split_value (&lists)[2],
     for (const std::size_t side : {old_side, new_side}) {
         const graph_image& image = *lists[side].whole.image;
         image_hasher hasher{image, walker_};
+        hashes[side].reserve_to_fill(between.ends[side] - between.first);
         for (std::size_t index = between.first; index < between.ends[side]; ++index) {
+            if (lists[side].is_plain) {
+                hashes[side].push_back(hash_text(lists[side].parts[index]));
+                continue;
+            }
             const image_value each = lists[side][index];
             // Objects outside the graph have no ids, and must not be taken for one another.
             const void* const outside =
@@ -162,8 +204,29 @@ bool value_differ::compare_lists(const split_value (&lists)[2], change& made) {
     if (has_handles && comparer_.goes_by_address && (leads_outside(olds) || leads_outside(news))) {
         return false;
     }
+    made.sides[old_side].number = olds.parts.size();
+    made.sides[new_side].number = news.parts.size();
+    if (std::size_t edits = 0; count_edits(lists, edits)) {
+        return !are_too_many(lists, edits) && compare_in_place(lists, made);
+    }
     const middle between = find_middle(lists);
     const vector<std::size_t> partners = find_partners(lists, between);
+    if (olds.is_plain) {
+        // A change is many times as large as a number, so they are counted before they are made.
+        std::size_t changes = partners.size() + between.ends[new_side] - between.first;
+        for (std::size_t index = 0; index < partners.size(); ++index) {
+            if (partners[index] != no_partner) {
+                changes -=
+                    are_parts_equal(lists, between.first + index, between.first + partners[index])
+                        ? 2U
+                        : 1U;
+            }
+        }
+        if (are_too_many(lists, changes)) {
+            return false;
+        }
+        made.parts.reserve(changes);
+    }
     std::size_t next_new = between.first;
     const auto insert_up_to = [&](std::size_t end) {
         for (; next_new < end; ++next_new) {
@@ -174,20 +237,21 @@ bool value_differ::compare_lists(const split_value (&lists)[2], change& made) {
         const std::size_t partner = partners[index - between.first];
         // Handles with one id differ if the object has changed its class.
         if (partner == no_partner ||
-            (has_handles && !comparer_.are_equal(olds[index], news[between.first + partner]))) {
+            (has_handles && !are_parts_equal(lists, index, between.first + partner))) {
             add_whole(old_side, olds[index], index, made.parts);
             continue;
         }
         insert_up_to(between.first + partner);
-        if (change* const inner = compare(olds[index], news[next_new], made.parts)) {
+        const bool is_equal =
+            has_handles || (olds.is_plain && are_parts_equal(lists, index, next_new));
+        if (change* const inner =
+                is_equal ? nullptr : compare(olds[index], news[next_new], made.parts)) {
             inner->sides[old_side].index = index;
             inner->sides[new_side].index = next_new;
         }
         ++next_new;
     }
     insert_up_to(between.ends[new_side]);
-    made.sides[old_side].number = olds.parts.size();
-    made.sides[new_side].number = news.parts.size();
     if (has_handles) {
         anchor_handles(lists, made);
     }

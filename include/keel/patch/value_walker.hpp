@@ -48,6 +48,11 @@ public:
         return {first_ + begin, ends_[index] - begin};
     }
 
+    /// The first index from `from` on at which the parts of `other` have other bytes, or `size()`.
+    /// Both must be lists or arrays of as many plain elements, of one type.
+    [[nodiscard]] KEEL_API std::size_t next_difference(const value_parts& other,
+                                                       std::size_t from) const noexcept;
+
     /// The bytes of the `whole` value before its first part, such as a count.
     [[nodiscard]] std::string_view head_of(std::string_view whole) const noexcept {
         return whole.substr(0, static_cast<std::size_t>(first_ - whole.data()));
@@ -115,7 +120,9 @@ public:
     result<void> status;
 
 private:
-    inline bool walk(const saved_type& type, value_visitor* visitor);
+    /// Each of these three passes over the cheapest values that are left, and calls the next.
+    KEEL_ALWAYS_INLINE bool walk(const saved_type& type, value_visitor* visitor);
+    KEEL_NOINLINE inline bool walk_leaf(const saved_type& type, value_visitor* visitor);
     KEEL_NOINLINE inline bool walk_container(const saved_type& type, value_visitor* visitor);
     inline bool walk_elements(const saved_type& type, std::size_t count, value_visitor* visitor);
     KEEL_NOINLINE inline bool walk_array(const saved_type& type, value_visitor* visitor);

@@ -4,10 +4,31 @@
 
 #include <keel/codec/output.hpp>
 #include <keel/core/error.hpp>
+#include <keel/core/text_words.hpp>
 
 #include <cstdint>
 
 namespace keel::inline KEEL_ABI::detail {
+
+std::size_t value_parts::next_difference(const value_parts& other,
+                                         std::size_t from) const noexcept {
+    const std::size_t end = count_ * stride_;
+    std::size_t offset = from * stride_;
+    while (offset + word_size <= end &&
+           load_word(first_ + offset) == load_word(other.first_ + offset)) {
+        offset += word_size;
+    }
+    while (offset < end && first_[offset] == other.first_[offset]) {
+        ++offset;
+    }
+    return offset / stride_;
+}
+
+/// Whether a zero byte is a whole value that no visitor hears of: false, or an empty container.
+constexpr bool may_be_one_zero(type_code code) noexcept {
+    return code == type_code::boolean || code == type_code::string || code == type_code::list ||
+           code == type_code::map || code == type_code::optional || code == type_code::shared_array;
+}
 
 template <class Work>
 bool value_walker::within(std::string_view& bytes, Work work) {
@@ -16,6 +37,17 @@ bool value_walker::within(std::string_view& bytes, Work work) {
     bytes.remove_prefix(bytes.size() - in_.remaining());
     in_.look_at(outer);
     return is_done;
+}
+
+bool value_walker::walk(const saved_type& type, value_visitor* visitor) {
+    const std::byte* bytes = nullptr;
+    if (type.plain_size != 0) {
+        return in_.take(type.plain_size, bytes) || fail();
+    }
+    if (may_be_one_zero(type.code) && in_.remaining() != 0 && *in_.position() == std::byte{0}) {
+        return in_.take(1, bytes);
+    }
+    return walk_leaf(type, visitor);
 }
 
 bool value_walker::pass(const saved_type& type, std::string_view& bytes, value_visitor* visitor) {
@@ -74,17 +106,19 @@ value_parts value_walker::split(const vector<const saved_type*>& fields, std::st
     value_parts parts;
     parts.first_ = bytes.data();
     parts.ends_.reserve(fields.size());
-    for (; parts.count_ < fields.size() && pass(*fields[parts.count_], bytes); ++parts.count_) {
-        parts.ends_.push_back(static_cast<std::size_t>(bytes.data() - parts.first_));
-    }
+    within(bytes, [&] {
+        const std::byte* const first = in_.position();
+        for (; parts.count_ < fields.size() && walk(*fields[parts.count_], nullptr);
+             ++parts.count_) {
+            parts.ends_.push_back(static_cast<std::size_t>(in_.position() - first));
+        }
+        return true;
+    });
     return parts;
 }
 
-bool value_walker::walk(const saved_type& type, value_visitor* visitor) {
+bool value_walker::walk_leaf(const saved_type& type, value_visitor* visitor) {
     const std::byte* bytes = nullptr;
-    if (type.plain_size != 0) {
-        return in_.take(type.plain_size, bytes) || fail();
-    }
     if (is_handle(type.code)) {
         return (in_.take(4, bytes) || fail()) &&
                (visitor == nullptr || visitor->meet_handle(type, chars_between(bytes, bytes + 4)));
@@ -99,13 +133,13 @@ bool value_walker::walk(const saved_type& type, value_visitor* visitor) {
         }
         return true;
     }
+    if (bool flag = false; type.code == type_code::boolean) {
+        return in_.get_flag(flag) || fail();
+    }
     return walk_container(type, visitor);
 }
 
 bool value_walker::walk_container(const saved_type& type, value_visitor* visitor) {
-    if (bool flag = false; type.code == type_code::boolean) {
-        return in_.get_flag(flag) || fail();
-    }
     if (std::uint64_t number = 0; type.code == type_code::enumeration) {
         return in_.get_varint(number) || fail();
     }

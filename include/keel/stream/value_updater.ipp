@@ -211,14 +211,13 @@ vector<std::size_t> value_updater::find_partners(const split_pair& saved,
                                                  const middle& between) const {
     const std::size_t count = between.new_end - between.first;
     if (between.old_end == between.new_end) {
-        // Elements that were edited where they stand are the commonest case.
         vector<std::size_t> partners;
         std::size_t equal = 0;
         for (std::size_t index = between.first; index < between.new_end; ++index) {
             equal += saved.before[index] == saved.after[index] ? 1U : 0U;
             partners.push_back(index - between.first);
         }
-        if (saved.type.code != type_code::list || (2 * equal) + 2 >= count) {
+        if (saved.type.code != type_code::list || is_edited_in_place(equal, count)) {
             return partners;
         }
     }
