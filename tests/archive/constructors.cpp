@@ -154,8 +154,30 @@ public:
     }
 };
 
+/// How many dolls a new `Doll` makes, one inside the other.
+int dolls_to_make = 0;
+
+class Doll : public keel::object<Doll> {
+public:
+    explicit Doll(int levels = dolls_to_make)
+        : inner(levels > 0 ? make<Doll>(levels - 1) : nullptr), borrowed(inner.get()) {}
+
+    ~Doll() override { emptied += borrowed != nullptr && !inner ? 1 : 0; }
+
+    /// How many destructors have missed the child that their constructor made.
+    inline static int emptied = 0;
+    ref<Doll> inner;
+    Doll* borrowed;
+
+    friend constexpr auto describe(keel::tag<Doll>) {
+        return keel::members(keel::member<&Doll::inner>(),
+                             keel::member<&Doll::borrowed>().transient());
+    }
+};
+
 const keel::catalog& types() {
-    static const keel::catalog catalog{keel::registry<Sensor, Camera, Alarm, House, Shed, Hut>{}};
+    static const keel::catalog catalog{
+        keel::registry<Sensor, Camera, Alarm, House, Shed, Hut, Doll>{}};
     return catalog;
 }
 
@@ -211,17 +233,47 @@ TEST_CASE_METHOD(no_leaks, "a child that the file mentions before its maker is s
     }
 }
 
+TEST_CASE_METHOD(no_leaks, "any number of levels of children may come before their makers") {
+    dolls_to_make = 12;
+    std::vector<ref<Doll>> dolls{make<Doll>()};
+    while (dolls.front()->inner) {
+        dolls.insert(dolls.begin(), dolls.front()->inner);
+    }
+    for (const std::vector<ref<Doll>>& copy : copies_of(dolls)) {
+        for (std::size_t index = 1; index < copy.size(); ++index) {
+            CHECK(copy[index]->inner == copy[index - 1]);
+            CHECK(copy[index]->borrowed == copy[index - 1].get());
+        }
+    }
+}
+
+TEST_CASE_METHOD(no_leaks, "a destructor finds its children when a load fails or starts again") {
+    dolls_to_make = 1;
+    Doll::emptied = 0;
+    const ref<Doll> doll = make<Doll>();
+    const auto until_the_end = [](const keel::progress& now) { return now.done != now.total; };
+    CHECK(!keel::from_bytes<ref<Doll>>(types(), bytes_of(doll, types()),
+                                       {.progress = until_the_end}));
+    const ref<Alarm> alarm = make<Alarm>();
+    CHECK(copies_of(std::tuple{doll, alarm->main, alarm}).size() == 3);
+    CHECK(Doll::emptied == 0);
+}
+
 /// While it is not empty, every `Fence` starts with it.
 keel::shared_array<ref<Sensor>> common_posts;
 
 struct Fence {
     keel::shared_array<ref<Sensor>> own{make<Sensor>(), make<Sensor>()};
     keel::shared_array<ref<Sensor>> common = common_posts;
+    keel::shared_array<std::pair<int, std::optional<ref<Sensor>>>> gates{{1, make<Sensor>()}};
     Sensor* last = own[1].get();
+    Sensor* gate = gates[0].second->get();
 
     friend constexpr auto describe(keel::tag<Fence>) {
         return keel::members(keel::member<&Fence::own>(), keel::member<&Fence::common>(),
-                             keel::member<&Fence::last>().transient());
+                             keel::member<&Fence::gates>(),
+                             keel::member<&Fence::last>().transient(),
+                             keel::member<&Fence::gate>().transient());
     }
 };
 
@@ -234,6 +286,7 @@ TEST_CASE_METHOD(no_leaks, "children in a shared array are kept, unless others h
     for (const Fence& copy : copies_of(fence)) {
         REQUIRE(copy.last == copy.own[1].get());
         CHECK(copy.last->level == 4);
+        CHECK(copy.gate == copy.gates[0].second->get());
         CHECK(copy.common[0]->level == 5);
     }
     CHECK(common_posts[0]->level == 0);

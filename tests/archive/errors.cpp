@@ -147,8 +147,8 @@ TEST_CASE("a later version, section or type asks for a newer program") {
     header[8] = std::byte{2};
     keel::detail::store_number(&header[28], keel::detail::crc32c(header.first(28)));
     CHECK(refused(load(file), errc::newer_format, "format version 2 and this keel reads 1"));
-    CHECK(refused(load(support::text_of(sealed("", "\x0A\1\1"))), errc::newer_format,
-                  "a section (10) that this keel does not know"));
+    CHECK(refused(load(support::text_of(sealed("", "\x0B\1\1"))), errc::newer_format,
+                  "a section (11) that this keel does not know"));
     CHECK(refused(load(support::text_of(sealed("", "\2\1\x1F"))), errc::newer_format,
                   "a type (31) that this keel does not know"));
 }

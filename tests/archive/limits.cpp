@@ -454,6 +454,118 @@ TEST_CASE("keys that were made to collide are refused, and as many ordinary ones
     CHECK(support::refused(support::load_as<keys>(colliding), keel::errc::limit_exceeded,
                            "far more work"));
     CHECK(support::value_of(support::load_as<keys>(ordinary)).size() == count);
+
+    using repeating_keys = std::unordered_multiset<std::int64_t>;
+    CHECK(support::refused(support::load_as<repeating_keys>(colliding), keel::errc::limit_exceeded,
+                           "far more work"));
+    const std::vector<std::int64_t> repeats(count, 7);
+    CHECK(support::value_of(support::load_as<repeating_keys>(repeats)).size() == count);
+}
+
+// What only a load can check.
+
+/// Its decode takes a handle, and refuses an empty one.
+struct Leash {
+    ref<keel::any_object> held;
+
+    friend constexpr auto describe(keel::tag<Leash>) {
+        return keel::codec([](const Leash& leash) { return leash.held; },
+                           [](ref<keel::any_object> saved) -> keel::result<Leash> {
+                               if (!saved) {
+                                   return keel::error{keel::errc::bad_value, "it holds nothing"};
+                               }
+                               return Leash{std::move(saved)};
+                           });
+    }
+};
+
+class Keeper : public keel::object<Keeper> {
+public:
+    keel::result<void> set_health(int next) {
+        if (next < 0) {
+            return keel::error{keel::errc::bad_value, "health is negative"};
+        }
+        health = next;
+        return {};
+    }
+    void on_loaded() override { ++hooks; }
+
+    inline static int hooks = 0;
+    int health = 1;
+    ref<Keeper> partner;
+    std::vector<Leash> leashes;
+    std::set<int, bool (*)(int, int)> keys;
+
+    friend constexpr auto describe(keel::tag<Keeper>) {
+        return keel::members(
+            keel::member<&Keeper::partner>(), keel::member<&Keeper::leashes>(),
+            keel::member<&Keeper::keys>(),
+            keel::property(
+                "health", [](const Keeper& keeper) { return keeper.health; }, &Keeper::set_health));
+    }
+};
+
+TEST_CASE_METHOD(with_folder, "a file that a load would refuse never replaces a good one") {
+    const keel::catalog keepers{keel::registry<Keeper>{}};
+    const ref<Keeper> keeper = make<Keeper>();
+    keeper->partner = keeper;
+    keeper->health = 7;
+    support::require_success(keel::save(keepers, keeper, path));
+    CHECK(alive() == 1);
+    CHECK(Keeper::hooks == 0);
+
+    keeper->health = -1;
+    CHECK(support::refused(keel::save(keepers, keeper, path), keel::errc::bad_value,
+                           "Keeper.health: a load would refuse the file: health is negative"));
+    keeper->health = 8;
+    keeper->leashes.emplace_back();
+    CHECK(support::refused(keel::save(keepers, keeper, path), keel::errc::bad_value, "nothing"));
+    keeper->leashes.clear();
+    keeper->keys = {{1, 2}, +[](int left, int right) { return left < right; }};
+    CHECK(support::refused(keel::save(keepers, keeper, path), keel::errc::cannot_create, "null"));
+
+    const ref<Keeper> copy = support::value_of(keel::load<ref<Keeper>>(keepers, path));
+    CHECK(copy->health == 7);
+    copy->partner = keeper->partner = nullptr;
+}
+
+/// Its setter reads the asset.
+struct Banner {
+    keel::asset<std::string> text;
+
+    friend constexpr auto describe(keel::tag<Banner>) {
+        return keel::property(
+            "text", [](const Banner& banner) { return banner.text; },
+            [](Banner& banner, keel::asset<std::string> next) -> keel::result<void> {
+                if (!next.ready()) {
+                    return keel::error{keel::errc::bad_value, "it has no text"};
+                }
+                banner.text = std::move(next);
+                return {};
+            });
+    }
+};
+
+/// Only a load with an `int` in its context can make one.
+struct Serial {
+    int number = 0;
+
+    friend constexpr auto describe(keel::tag<Serial>) {
+        return keel::members(keel::constructor([](const int& first) { return Serial{first}; }),
+                             keel::member<&Serial::number>());
+    }
+};
+
+TEST_CASE_METHOD(with_folder, "a save is not refused for want of the load's cache or services") {
+    std::ofstream{folder / "motto.txt"} << "onward";
+    keel::asset_cache cache{{}};
+    cache.mount(support::value_of(keel::folder::open(folder)));
+    cache.add_loader<std::string>([](std::span<const std::byte>) { return std::string{"text"}; });
+    CHECK(support::succeeded(keel::save({}, Banner{cache.get<std::string>("motto.txt")}, path)));
+    CHECK(support::refused(keel::save({}, Banner{}, path), keel::errc::bad_value, "no text"));
+
+    const Banner good{cache.get<std::string>("motto.txt")};
+    CHECK(support::succeeded(keel::save({}, std::pair{good, std::vector<Serial>(2)}, path)));
 }
 
 } // namespace

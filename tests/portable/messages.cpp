@@ -1,7 +1,9 @@
 #include "portable/golden.hpp"
 
+#include <cstddef>
 #include <cstdint>
 #include <set>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
@@ -89,6 +91,40 @@ PORTABLE_TEST("a stream resends, retires and reuses") {
         expect((*copy->followers.begin())->name == "third" && copy->route[0] == 4);
         expect(value_of(in.read<std::vector<keel::ref<Actor>>>()) == std::vector{copy, copy});
     }
+}
+
+template <class Letter>
+class Player : public keel::object<Player<Letter>> {
+public:
+    Letter team = 0;
+
+    friend constexpr auto describe(keel::tag<Player>) {
+        return keel::members(keel::named("Player"), keel::member<&Player::team>());
+    }
+};
+
+PORTABLE_TEST("a character that is negative only when it is sent again keeps its number") {
+    keel::memory_pipe sent;
+    keel::writer out{keel::catalog{keel::registry<Player<char>>{}}, sent};
+    const std::vector players{keel::make<Player<char>>(), keel::make<Player<char>>()};
+    require_success(out.write(players));
+    for (const keel::ref<Player<char>>& each : players) {
+        each->team = static_cast<char>(-3);
+        require_success(out.write(each));
+    }
+
+    // The bytes of a negative char depend on the platform.
+    const auto is_read_as = [](std::span<const std::byte> bytes, int team) {
+        keel::memory_pipe arrived;
+        require_success(arrived.write(bytes));
+        keel::reader in{keel::catalog{keel::registry<Player<int>>{}}, arrived};
+        const auto copies = value_of(in.read<std::vector<keel::ref<Player<int>>>>());
+        require_success(in.skip());
+        require_success(in.skip());
+        return copies[0]->team == team && copies[1]->team == team;
+    };
+    expect(is_read_as(sent.bytes(), players[0]->team));
+    expect(is_read_as(golden_bytes("stream_classes.keel", sent.bytes()), -3));
 }
 
 PORTABLE_TEST("a stream carries the changes of its objects") {

@@ -94,8 +94,10 @@ TEST_CASE_METHOD(no_leaks, "Random changes survive a read that fails at its very
                 editor.edit(*root);
             }
             link.write_changes();
+            const std::string before = saved_state(copy);
             may_finish = false;
             REQUIRE(refused(link.in.read<bool>(), keel::errc::cancelled, ""));
+            REQUIRE(saved_state(copy) == before);
             may_finish = true;
             REQUIRE(succeeded(link.in.read<bool>()));
             REQUIRE(saved_state(copy) == saved_state(root));

@@ -268,6 +268,64 @@ TEST_CASE_METHOD(no_leaks, "a ring ends on both sides once it is broken and rese
     CHECK(alive() == 0);
 }
 
+TEST_CASE_METHOD(no_leaks, "a ring that is broken only at the writer ends at the reader too") {
+    channel link;
+    ref<Unit> ring = unit(0);
+    SECTION("through members") {
+        ring->owned = {unit(1, {ring})};
+        link.pass(ring);
+    }
+    SECTION("through a shared array that is the message") {
+        ring->crew = {ring};
+        link.pass(ring->crew);
+    }
+    SECTION("closed by a later message") {
+        ring->owned = {unit(1)};
+        link.pass(ring);
+        ring->owned[0]->owned = {ring};
+        link.out.resend(*ring->owned[0]);
+        link.tick();
+    }
+    SECTION("brought by a skipped message") {
+        ring->owned = {unit(1, {ring})};
+        require_success(link.out.write(ring));
+        require_success(link.in.skip());
+        link.pass(Mention{ring});
+    }
+    ring->owned.clear();
+    ring->crew = {};
+    link.tick();
+    ring.reset();
+    link.tick();
+    CHECK(alive() == 0);
+}
+
+TEST_CASE_METHOD(no_leaks, "a ring stays whole while the reader's program holds any part of it") {
+    channel link;
+    ref<Unit> ring = unit(0);
+    ring->crew = {unit(1, {ring})};
+    shared_array<ref<Unit>> crew = link.pass(ring)->crew;
+    std::exchange(ring, nullptr)->crew = {};
+    link.tick();
+    ref<Unit> member = crew[0]->owned.at(0);
+    crew = {};
+    link.tick();
+    CHECK(member->crew[0]->owned.at(0) == member);
+    member.reset();
+    link.tick();
+    CHECK(alive() == 0);
+}
+
+TEST_CASE_METHOD(no_leaks, "a reader that ends frees the rings that only it holds") {
+    const ref<Unit> ring = unit(0);
+    ring->owned = {unit(1, {ring})};
+    {
+        channel link;
+        link.pass(ring);
+    }
+    ring->owned.clear();
+}
+
 Units crowd(int size) {
     Units units;
     for (int serial = 0; serial < size; ++serial) {
@@ -418,6 +476,41 @@ TEST_CASE_METHOD(no_leaks, "a failed read frees its objects, and the message can
     CHECK(copy->owned.at(0)->owned.at(0) == copy);
     CHECK(copy->loads == 1);
     copy->owned.clear();
+}
+
+TEST_CASE_METHOD(no_leaks, "a failed read leaves the objects of earlier messages as they were") {
+    bool may_finish = true;
+    const auto progress = [&](const keel::progress& now) {
+        return may_finish || now.done != now.total;
+    };
+    const keel::load_options options{.unknown = keel::unknown::keep, .progress = progress};
+    channel link{later_types(), types(), options};
+    const ref<Tank> sent = unit<Tank>(0, {unit(1)});
+    sent->armour = {1, 2};
+    aim(*sent, *sent->owned[0], 3);
+    const ref<Unit> copy = link.pass(ref<Unit>{sent});
+    const keel::byte_buffer before = support::bytes_of(copy, types());
+
+    sent->health = 9;
+    sent->owned.insert(sent->owned.begin(), unit(2));
+    sent->driver = unit(3);
+    aim(*sent, *sent, 4);
+    SECTION("sent again") {
+        link.out.resend(*sent);
+    }
+    SECTION("changed") {
+        link.out.resend_changes();
+    }
+    require_success(link.out.write(0));
+    may_finish = false;
+    CHECK(refused(link.in.read<int>(), errc::cancelled, ""));
+    CHECK(support::hex_of(support::bytes_of(copy, types())) == support::hex_of(before));
+    CHECK(alive() == 6);
+    may_finish = true;
+    require_success(link.in.read<int>());
+    copy->fired();
+    CHECK(copy->health == 5);
+    CHECK(copy->owned.at(0)->serial == 2);
 }
 
 TEST_CASE_METHOD(no_leaks, "what a skipped message brought is there for later ones") {

@@ -75,6 +75,8 @@ private:
         /// The number of its maker, and its position among that one's children.
         std::size_t maker;
         std::size_t position;
+        /// 1 if the maker owns it directly, 2 if such a child does, and so on.
+        std::size_t level;
         /// It has been adopted or claimed, or may not be.
         bool is_taken = false;
     };
@@ -101,8 +103,9 @@ private:
 
     /// As a maker's number, it stands for the root value.
     static constexpr std::size_t root_id = 0;
-    /// Each attempt settles one more level of children that are mentioned before their makers.
-    static constexpr std::size_t most_attempts = 6;
+    /// Each attempt settles one more level of children that are mentioned before their makers. So
+    /// the constructors' levels bound the attempts, whatever the file says. These come on top.
+    static constexpr std::size_t spare_attempts = 4;
 
     [[nodiscard]] inline std::size_t id_of(const decoder::entry& place) const noexcept;
     [[nodiscard]] inline claim claim_of(std::size_t id) const noexcept;
@@ -152,6 +155,8 @@ private:
     /// By the number of the file's object.
     vector<claim> claims_;
     std::size_t attempts_ = 0;
+    /// The highest `level` that any child has had.
+    std::size_t levels_ = 0;
     bool has_new_claims_ = false;
     /// The classes that are not watched for the rest of this file, and are again in the next.
     vector<std::uint32_t> unwatched_;

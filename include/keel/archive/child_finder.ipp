@@ -47,7 +47,7 @@ void child_finder::offer(decoder::entry& found, any_object& made) {
             adopt(found, made, listed);
             return;
         }
-        if (listed != nullptr && attempts_ + 1 < most_attempts) {
+        if (listed != nullptr && attempts_ < levels_ + spare_attempts) {
             add_claim(found, *listed);
             return;
         }
@@ -147,7 +147,9 @@ bool child_finder::list_children(std::size_t id, const any_object* maker,
             if (!each.is_child && each.target.get() != maker && is_owned_alone(each, maker)) {
                 each.is_child = true;
                 each.owner = next == first ? children_.size() : next - 1;
-                children_.push_back({each.target, id, children_.size() - first});
+                const std::size_t level = next == first ? 1 : children_[next - 1].level + 1;
+                levels_ = level > levels_ ? level : levels_;
+                children_.push_back({each.target, id, children_.size() - first, level});
                 child_numbers_[each.target.get()] = static_cast<std::uint32_t>(children_.size());
             }
         }

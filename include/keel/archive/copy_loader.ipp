@@ -52,11 +52,14 @@ result<void> copy_loader::read(const catalog& types, const copy_message& message
     if (!message.arrays.empty()) {
         self.arrays_.share(message.arrays);
     }
-    ending.is_done =
-        (!is_new || self.make_plans(message, *copy.type)) &&
-        self.fill([&] { return self.read_values(message, copy, most); }, [&] { self.undo(); }) &&
-        (message.ids.empty() || self.name_instances(message)) && self.finish();
-    return ending.is_done ? result<void>{} : self.take_failure();
+    const auto undo = [&] {
+        self.discard(copy);
+        self.undo();
+    };
+    ending.is_done = (!is_new || self.make_plans(message, *copy.type)) &&
+                     self.fill([&] { return self.read_values(message, copy, most); }, undo) &&
+                     (message.ids.empty() || self.name_instances(message)) && self.finish();
+    return ending.is_done ? result<void>{} : self.give_up(copy);
 }
 
 bool copy_loader::suits(const copy_message& message) const noexcept {

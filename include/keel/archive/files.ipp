@@ -3,6 +3,7 @@
 #include <keel/archive/files.hpp>
 
 #include <keel/archive/file_saver.hpp>
+#include <keel/archive/trial_load.hpp>
 #include <keel/core/cold_call.hpp>
 #include <keel/format/frame.hpp>
 #include <keel/io/whole_file.hpp>
@@ -18,8 +19,12 @@ result<void> save_file(const catalog& types, const root_source& root, const file
     return hide_cold_calls([&]() -> result<void> {
         const file_saver out{types, options, root};
         const result<byte_buffer> bytes = out->encode(root);
-        const result<void> written =
-            bytes ? write_file(path, *bytes, options.progress) : bytes.error();
+        result<void> written = !bytes                  ? bytes.error()
+                               : out->may_be_refused() ? try_loading(types, root, options.limits)
+                                                       : result<void>{};
+        if (written) {
+            written = write_file(path, *bytes, options.progress);
+        }
         if (written) {
             out->ids().commit();
         }

@@ -3,6 +3,7 @@
 #include <keel/archive/array_table.hpp>
 #include <keel/archive/child_finder.hpp>
 #include <keel/archive/object_table.hpp>
+#include <keel/archive/root_target.hpp>
 #include <keel/archive/wire_loader.hpp>
 #include <keel/catalog/catalog.hpp>
 #include <keel/codec/decoder.hpp>
@@ -80,6 +81,10 @@ protected:
         }
     }
 
+    /// Destroys the root and its objects as any other graph ends: an owner's destructor finds its
+    /// children, and theirs find it. It leaves only cycles for `roll_back` to empty.
+    KEEL_COLD KEEL_API void discard(const root_target& root);
+
     /// Frees what a message has made.
     KEEL_COLD KEEL_API void roll_back();
 
@@ -111,6 +116,9 @@ protected:
     bool accept(const result<void>& status) noexcept { return status.has_value() || fail(status); }
 
     KEEL_COLD KEEL_API result<void> take_failure() noexcept;
+
+    /// Calls `discard`, and takes the failure.
+    KEEL_COLD KEEL_API result<void> give_up(const root_target& root);
 
     /// It is destroyed last, after the objects that need it.
     module_links pins_;

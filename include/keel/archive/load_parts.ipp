@@ -4,6 +4,7 @@
 
 #include <keel/archive/record_reader.hpp>
 #include <keel/core/exchange.hpp>
+#include <keel/format/kept.hpp>
 
 #include <cstddef>
 #include <utility>
@@ -52,6 +53,31 @@ void load_parts::list_instances() {
     }
 }
 
+void load_parts::discard(const root_target& root) {
+    vector<weak_ptr> owners(objects_.new_count());
+    for (std::size_t index = owners.size(); index-- != 0;) {
+        decoder::entry& each = objects_.new_at(index);
+        any_object* const target = each.target.get();
+        if (target != nullptr && (in_.classes[each.class_index].codec->unlink != nullptr ||
+                                  kept_of(*target) != nullptr)) {
+            owners[index] = observe(target);
+        }
+        wires_.forget(target);
+        each.target = {};
+    }
+    for (std::size_t index = 0; index < in_.array_numbers.taken(); ++index) {
+        in_.arrays[in_.array_numbers.taken_at(index)].array = {};
+    }
+    if (root.discard != nullptr) {
+        root.discard(root.place);
+    }
+    for (std::size_t index = 0; index < owners.size(); ++index) {
+        if (side_block* const block = owners[index].get()) {
+            objects_.new_at(index).target = object_ptr::adopt(block->lock());
+        }
+    }
+}
+
 void load_parts::roll_back() {
     objects_.instances.clear();
     children_.release_children();
@@ -92,6 +118,11 @@ bool load_parts::fail(const result<void>& failed) noexcept {
 
 bool load_parts::fail_reading(std::string_view owner) {
     return fail(in_.failure(owner));
+}
+
+result<void> load_parts::give_up(const root_target& root) {
+    discard(root);
+    return take_failure();
 }
 
 result<void> load_parts::take_failure() noexcept {

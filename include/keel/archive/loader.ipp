@@ -35,7 +35,7 @@ result<void> loader::read(const frame& message, const root_target& root) {
     }
     is_done_ = read_values(message, root) && (!(in_.owners.is_on || has_sections_) || connect()) &&
                finish(root);
-    return is_done_ ? result<void>{} : take_failure();
+    return is_done_ ? result<void>{} : give_up(root);
 }
 
 bool loader::connect() {
@@ -92,7 +92,10 @@ bool loader::read_values(const frame& message, const root_target& root) {
         return read_tables(message, root) && read_root(message, root) &&
                (!has_sections_ || read_records());
     };
-    return fill(attempt, [this] { (this->*end_message_)(false); });
+    return fill(attempt, [&] {
+        discard(root);
+        (this->*end_message_)(false);
+    });
 }
 
 bool loader::read_tables(const frame& message, const root_target& root) {

@@ -94,15 +94,13 @@ result<void> spawn_prototype(const prototype_state* state, const prototype_optio
     } root{copy, expected};
     const auto read_root = [](codec_input& in, void* place, const plan*) {
         const root_handle& wanted = *static_cast<root_handle*>(place);
-        if (wanted.handle.get() != nullptr) [[unlikely]] {
-            wanted.handle = {}; // an earlier attempt has set it
-        }
         return in.get_ref(wanted.type, wanted.handle);
     };
+    const auto discard = [](void* place) { static_cast<root_handle*>(place)->handle = {}; };
     const prototype_options& used = options != nullptr ? *options : state->options;
     return copy_loader::read(state->stored.types(), state->stored.message(),
-                             {&shape_of<ref<any_object>>(), &root, read_root}, used.context,
-                             used.limits);
+                             {&shape_of<ref<any_object>>(), &root, read_root, discard},
+                             used.context, used.limits);
 }
 
 } // namespace keel::inline KEEL_ABI::detail

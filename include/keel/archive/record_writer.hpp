@@ -103,8 +103,8 @@ public:
     /// The index of the definition that the object's record has. It must have been written.
     KEEL_API std::uint32_t define_class_of(const any_object& source);
 
-    /// Gives the new objects' classes definitions again, once the schema has forgotten them.
-    KEEL_COLD KEEL_API void define_again(const encoder& out);
+    /// Gives this message's classes definitions again, once the schema has forgotten them.
+    KEEL_COLD KEEL_API void define_again(const encoder& out, slice<const numbered_object> updates);
 
     /// For when the schema has been rolled back.
     KEEL_API void forget_classes() noexcept;

@@ -24,6 +24,8 @@ struct root_target {
     void* place = nullptr;
     /// Constructs the value in `place`, and reads it.
     bool (*read)(codec_input& in, void* place, const plan* how) = nullptr;
+    /// If not null, it destroys the value in `place`, when the load fails or starts again.
+    void (*discard)(void* place) = nullptr;
     /// A document's value.
     kept_value* kept = nullptr;
     /// If not null, a load that succeeds adds the bytes that it counted against `limits::memory`.
@@ -41,7 +43,8 @@ struct root_target {
     template <class T>
     static root_target of(temporary<T>& value) noexcept {
         static_assert(require_own_order<T>());
-        return {&shape_of<T>(), &value, &read_root<T>};
+        return {&shape_of<T>(), &value, &read_root<T>,
+                [](void* holder) { static_cast<temporary<T>*>(holder)->reset(); }};
     }
 
 private:

@@ -77,6 +77,14 @@ public:
     write(encoder& out, const root_source& root,
           slice<const numbered_object> updates = no_updates());
 
+    /// For a stream, just before `seal`: appends the Instances and Classes sections.
+    void end_stream_tables(encoder& out) {
+        if (has_met_instance_ || !records_.instances.empty() || out.has_negative_character)
+            [[unlikely]] {
+            write_last_sections(out);
+        }
+    }
+
     /// Checks the limits, adds the header and the checksums, and returns the position after the
     /// message.
     KEEL_API result<stream_position> seal(encoder& out, std::size_t tables_start,
@@ -113,6 +121,12 @@ public:
     /// One of these ends each message of a stream, by whether it was sent.
     KEEL_API void commit() noexcept;
     KEEL_COLD KEEL_NOINLINE KEEL_API void roll_back() noexcept;
+
+    /// Whether the last file may have a value that only `try_loading` can check. What an instance
+    /// holds is not known here.
+    [[nodiscard]] bool may_be_refused() const noexcept {
+        return out_.may_be_refused || !records_.instances.empty();
+    }
 
     /// The persistent ids of the last file.
     [[nodiscard]] id_saver& ids() noexcept { return ids_; }
@@ -153,6 +167,7 @@ private:
     }
 
     KEEL_COLD KEEL_API std::span<const std::byte> write_listed_ids(const encoder& out);
+    KEEL_NOINLINE KEEL_API void write_last_sections(encoder& out);
 
     /// Has the `instance_support` write the file. The saver then has no `objects`.
     KEEL_COLD inline result<byte_buffer> collapse(const root_source& root);
@@ -213,6 +228,8 @@ private:
     binary_writer object_classes_;
     binary_writer wires_;
     binary_writer listed_ids_;
+    /// The objects that this message sends again.
+    slice<const numbered_object> updates_ = no_updates();
     bool has_met_instance_ = false;
     /// Whether the last `write` has stopped because it renamed some instance.
     bool has_twins_ = false;

@@ -140,6 +140,7 @@ result<std::size_t> saver::write(encoder& out, const root_source& root,
     is_written_ = false;
     far_.reset();
     records_.begin_message();
+    updates_ = updates;
     using rule = record_writer::instance_rule;
     const bool is_file = out.use() == encoder::purpose::file;
     const bool may_collapse = is_file && out.layout == nullptr && root.kept == nullptr;
@@ -255,13 +256,19 @@ bool saver::complete_ids(encoder& out) {
     return ids_.complete({out.objects(), records_.definitions().data(), class_name});
 }
 
-result<stream_position> saver::seal(encoder& out, std::size_t tables_start, stream_position at) {
-    // These sections' tags are higher than those of the sections that a stream adds after `write`.
-    if (scope_ == scope::stream) {
-        if (const std::span<const std::byte> listed = list_ids(out); !listed.empty()) [[unlikely]] {
-            write_instance_section(out, {listed});
-        }
+void saver::write_last_sections(encoder& out) {
+    if (const std::span<const std::byte> listed = list_ids(out); !listed.empty()) {
+        write_instance_section(out, {listed});
     }
+    // The reader may know these objects by definitions in which characters have no sign.
+    binary_writer classes;
+    for (std::size_t index = 0; out.has_negative_character && index < updates_.size(); ++index) {
+        classes.put_varint(records_.define_class_of(*updates_[index].source));
+    }
+    write_section(out, section::classes, classes);
+}
+
+result<stream_position> saver::seal(encoder& out, std::size_t tables_start, stream_position at) {
     ports_.write(out);
     const std::uint64_t size = std::uint64_t{out.buffer().size()} + checksum_size;
     if (!is_allowed_size(size, options_->limits.size)) {
@@ -367,7 +374,7 @@ void saver::write_root_type(const root_source& root) {
 void saver::define_again(const encoder& out, const root_source& root) {
     schema_.forget_definitions();
     write_root_type(root);
-    records_.define_again(out);
+    records_.define_again(out, updates_);
 }
 
 void saver::write_object_tables(encoder& out) {

@@ -28,7 +28,7 @@ inline const asset_handle* passed_handle(const decoder& in, std::string_view key
 
 void write_asset(codec_output& out, const asset_handle& handle) {
     array_ptr passed;
-    if (out.stays_in_memory()) {
+    if (out.stays_in_memory() || out.passes_assets) {
         passed = allocate_array<asset_handle>(1);
         append_element<asset_handle>(*passed.get(), handle);
     }

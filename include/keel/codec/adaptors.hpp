@@ -25,6 +25,9 @@ struct codec_of<T, family::adaptor> : codec_defaults {
     static constexpr shape form = codec_of<container>::form;
 
     static void write(codec_output& out, const T& items) {
+        if constexpr (starts_without_order<T>()) {
+            out.may_be_refused = true;
+        }
         write_value(out, items.*opened::inside);
     }
 

@@ -98,11 +98,23 @@ private:
     static bool pay_for_collisions([[maybe_unused]] codec_input& in,
                                    [[maybe_unused]] const T& entries,
                                    [[maybe_unused]] const key& next) {
-        if constexpr (traits::is_unordered && traits::has_unique_keys &&
-                      traits::has_standard_order() &&
-                      requires { entries.bucket_size(entries.bucket(next)); }) {
+        if constexpr (traits::is_unordered && traits::has_standard_order() &&
+                      requires { entries.begin(entries.bucket(next)); }) {
             constexpr std::size_t harmless = 1024;
-            return entries.size() < harmless || in.work(entries.bucket_size(entries.bucket(next)));
+            if (entries.size() < harmless) {
+                return true;
+            }
+            // The repeats of a key in a multiset are no collisions, since a search ends at the
+            // first.
+            const std::size_t bucket = entries.bucket(next);
+            std::size_t passed = 0;
+            for (auto each = entries.begin(bucket);
+                 each != entries.end(bucket) &&
+                 (traits::has_unique_keys || !entries.key_eq()(traits::key_of(*each), next));
+                 ++each) {
+                ++passed;
+            }
+            return in.work(passed);
         } else {
             return true;
         }

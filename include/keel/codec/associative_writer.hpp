@@ -41,6 +41,9 @@ public:
         if constexpr (!traits::is_map) {
             out.note_form(value_form::set);
         }
+        if constexpr ((own_traits<T>() & has::order) != 0) {
+            out.may_be_refused = true;
+        }
         write_count(out, entries);
         out.memory += std::uint64_t{entries.size()} * traits::node_size();
         if constexpr (traits::has_unique_keys && (traits_of<key>() & (has::losses | has::reals)) != 0 && (requires { entries.key_comp(); } || requires { entries.hash_function(), entries.key_eq(); })) {

@@ -264,7 +264,7 @@ struct whole_class<T, type_list<Parts...>> {
                 codec.construct_at = &construct_at;
                 codec.size = sizeof(T);
                 codec.alignment = alignof(T);
-                if constexpr (has_constructor<T>) {
+                if constexpr (takes_services<T>) {
                     codec.missing_service = &missing_service<T>;
                 }
                 if constexpr ((omission_in<Parts>.is_found || ...)) {

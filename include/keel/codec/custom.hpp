@@ -118,6 +118,10 @@ struct codec_of<T, family::custom> : codec_defaults {
                 write_checked(out, value);
                 return;
             }
+        } else if constexpr (services::size != 0) {
+            out.needs_context = true;
+        } else if constexpr (is_instance_of<decoded, result>) {
+            out.may_be_refused = true;
         }
         write_result_of<saved>(
             out, [&]() -> decltype(auto) { return detail::call_on(entry.encode, value); });

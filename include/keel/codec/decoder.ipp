@@ -140,7 +140,7 @@ const type_info* decoder::class_of_next_handle() const noexcept {
 
 bool decoder::get_array(array_ptr& block, const type_identity& element, const plan* how,
                         elements_reader read_elements) {
-    block = {};
+    array_ptr made = std::move(block); // for `read_elements`
     const std::byte* const place = position();
     std::size_t mark = 0;
     if (!get_array_mark(mark)) {
@@ -149,7 +149,6 @@ bool decoder::get_array(array_ptr& block, const type_identity& element, const pl
     const std::size_t noted = owners.mark();
     if (mark == new_array_mark) {
         const std::byte* const start = position();
-        array_ptr made;
         if (!read_elements(*this, made, how)) {
             return false;
         }
@@ -159,7 +158,6 @@ bool decoder::get_array(array_ptr& block, const type_identity& element, const pl
         array_entry& earlier = arrays[mark - new_array_mark - 1];
         if (earlier.element == nullptr) {
             file_bytes later;
-            array_ptr made;
             if (!revisit(earlier, later) || !read_elements(*this, made, how)) {
                 return false;
             }

@@ -46,6 +46,9 @@ void write_elements(codec_output& out, const Range& elements) {
             }
             out.has_negative_character = out.has_negative_character || bits < 0;
         }
+        if constexpr (is_made_with_services<Element>()) {
+            out.needs_context = true;
+        }
         out.put_bytes(std::data(elements), std::size(elements) * sizeof(Element));
     } else {
         constexpr bool has_refs = family_of<Element>() == family::ref;

@@ -69,7 +69,7 @@ public:
         failure.reset();
         depth = limit;
         memory = 0;
-        has_negative_character = false;
+        has_negative_character = may_be_refused = needs_context = passes_assets = false;
         has_link = false;
         use_ = purpose::file;
         origin_ = origin::member;

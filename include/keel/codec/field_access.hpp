@@ -23,9 +23,17 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
+/// What a property's setter returns.
+template <class Field, class Owner>
+using setter_answer = std::remove_cvref_t<decltype(Field::set(
+    std::declval<Owner&>(), std::declval<typename Field::type>()))>;
+
 template <class Field, class Owner>
 void write_field(codec_output& out, const Owner& owner) {
     if constexpr (Field::is_property) {
+        if constexpr (std::is_base_of_v<outcome, setter_answer<Field, Owner>>) {
+            out.may_be_refused = true;
+        }
         if constexpr (fits_on_stack<typename Field::type>) {
             write_computed<typename Field::type>(out, Field::get(owner));
         } else {
@@ -41,7 +49,7 @@ void write_field(codec_output& out, const Owner& owner) {
 template <class Field, class Owner>
 [[nodiscard]] bool call_setter(codec_input& in, Owner& owner, typename Field::type&& value,
                                [[maybe_unused]] const std::byte* place) {
-    using answer = std::remove_cvref_t<decltype(Field::set(owner, std::move(value)))>;
+    using answer = setter_answer<Field, Owner>;
     if constexpr (std::is_base_of_v<outcome, answer>) {
         return in.accept(Field::set(owner, std::move(value)), place);
     } else {

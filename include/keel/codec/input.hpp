@@ -37,7 +37,8 @@ protected:
     ~child_source() = default;
 };
 
-/// Reads a shared array's count and elements into a new block.
+/// Reads a shared array's count and elements into a new block. `block` starts as the array that
+/// the new one replaces.
 using elements_reader = bool (*)(codec_input& in, array_ptr& block, const plan* how);
 
 /// What a codec reads from: the bytes, and a way to read handles. This is all that users' templates

@@ -139,6 +139,12 @@ public:
     std::uint64_t memory = 0;
     /// Some `char` or `wchar_t` has been negative, so the schema must call those types signed.
     bool has_negative_character = false;
+    /// Only a load can tell whether some value is accepted, as by a setter. See `try_loading`.
+    bool may_be_refused = false;
+    /// A load of some value would take a service from its context.
+    bool needs_context = false;
+    /// Assets' handles are passed beside the bytes, even though those are a file's.
+    bool passes_assets = false;
     /// Collects the types that open variants hold. Null unless the bytes will have a schema.
     added_alternatives* added = nullptr;
     /// Set for a snapshot. As in a clone, the objects that only weak handles and wires lead to then

@@ -144,6 +144,9 @@ struct codec_of<T, family::record> : codec_defaults {
     static constexpr bool is_flat() noexcept { return has_flat_layout<T>(saved_fields{}); }
 
     static void write(codec_output& out, const T& value) {
+        if constexpr (is_made_with_services<T>()) {
+            out.needs_context = true;
+        }
         if constexpr (saved_fields::size == 0) {
             write_nothing(out);
         } else if constexpr (is_flat()) {

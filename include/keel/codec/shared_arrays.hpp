@@ -35,11 +35,6 @@ KEEL_API bool read_flat_array(codec_input& in, array_ptr& block, const type_iden
                               std::size_t element_size,
                               array_ptr (*allocate)(std::size_t count, const void* holder));
 
-/// Looks ahead at the array of handles that is next in the input. Its objects may then reuse those
-/// that a constructor put in the same places of `made`, which `child_at` gives.
-KEEL_COLD KEEL_API bool offer_children(codec_input& in, const array_block& made,
-                                       any_object* (*child_at)(const array_block&, std::size_t));
-
 /// The first mention of an array holds its elements, and later ones its number.
 template <class T>
 struct codec_of<shared_array<T>, family::shared_array> : codec_defaults {
@@ -65,14 +60,7 @@ struct codec_of<shared_array<T>, family::shared_array> : codec_defaults {
 
     static bool read(codec_input& in, shared_array<T>& array, const plan* how) {
         if (is_reshaped(how)) [[unlikely]] {
-            array.reset();
             return read_elements(in, handles::pointer(array), how);
-        }
-        if constexpr (family_of<T>() == family::ref) {
-            if (in.is_fresh && !array.empty() &&
-                !offer_children(in, *handles::pointer(array).get(), &child_at)) {
-                return false;
-            }
         }
         return get_shared_array(in, handles::pointer(array), identity_of<T>, how, &read_elements);
     }
@@ -84,11 +72,23 @@ struct codec_of<shared_array<T>, family::shared_array> : codec_defaults {
     static void unlink(shared_array<T>& array) noexcept { array.reset(); }
 
 private:
-    static any_object* child_at(const array_block& block, std::size_t index) {
-        return handles::pointer(static_cast<const T*>(block.elements)[index]).get();
+    /// Moves out the elements that a constructor made, so that the load reads over them and keeps
+    /// their children. If other instances share the array, its objects are not this one's children.
+    static void take_over([[maybe_unused]] const codec_input& in,
+                          [[maybe_unused]] const array_block* made,
+                          [[maybe_unused]] std::vector<T>& elements) {
+        if constexpr ((traits_of<T>() & has::identity) != 0) {
+            if (in.is_fresh && made != nullptr && made->owners.is_last()) [[unlikely]] {
+                for (std::size_t index = 0; index < made->size; ++index) {
+                    elements.push_back(std::move(static_cast<T*>(made->elements)[index]));
+                }
+            }
+        }
     }
 
+    /// `block` starts as the array that is replaced.
     static bool read_elements(codec_input& in, array_ptr& block, const plan* how) {
+        const array_ptr replaced = std::move(block);
         if (!in.spend(sizeof(array_block))) {
             return false;
         }
@@ -99,6 +99,7 @@ private:
         } else {
             // Through a vector, because the count cannot be trusted until the elements are read.
             std::vector<T> elements;
+            take_over(in, replaced.get(), elements);
             if (!read_value(in, elements, how)) {
                 return false;
             }

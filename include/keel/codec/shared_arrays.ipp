@@ -53,29 +53,4 @@ bool read_flat_array(codec_input& in, array_ptr& block, const type_identity& ele
     return true;
 }
 
-bool offer_children(codec_input& in, const array_block& made,
-                    any_object* (*child_at)(const array_block&, std::size_t)) {
-    decoder& whole = decoder::of(in);
-    const file_bytes start = in.rest();
-    std::size_t mark = 0;
-    std::size_t count = 0;
-    if (!in.get_index(mark, new_array_mark + whole.arrays.size() + 1) ||
-        (mark == new_array_mark && !in.get_count(count))) {
-        return false;
-    }
-    // If other instances share the array, its objects are not this one's children.
-    const bool is_own = made.owners.is_last();
-    for (std::size_t index = 0; is_own && index < count && index < made.size; ++index) {
-        decoder::entry* found = nullptr;
-        if (!whole.get_entry(found, decoder::stage::owned)) {
-            return false;
-        }
-        if (any_object* const child = child_at(made, index); found != nullptr && child != nullptr) {
-            in.children->offer(*found, *child);
-        }
-    }
-    in.look_at(start);
-    return true;
-}
-
 } // namespace keel::inline KEEL_ABI::detail

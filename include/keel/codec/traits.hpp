@@ -181,6 +181,21 @@ constexpr bool can_be_asked() noexcept {
     }
 }
 
+/// Whether T's constructor takes services. The parts of a flat type count too, since they are not
+/// written one by one.
+template <class T>
+constexpr bool is_made_with_services() noexcept {
+    if constexpr (takes_services<T>) {
+        return true;
+    } else if constexpr (std::is_scalar_v<T> || !codec_of<T>::is_flat()) {
+        return false;
+    } else {
+        return []<class... Contents>(type_list<Contents...>) {
+            return (is_made_with_services<Contents>() || ...);
+        }(typename codec_of<T>::contents{});
+    }
+}
+
 /// Whether a flat type is or has a `char` or a `wchar_t` that can be negative.
 template <class T>
 constexpr bool has_signed_characters() noexcept {

@@ -23,6 +23,7 @@ enum class section : std::uint8_t {
     updates = 7,
     changes = 8,
     instances = 9,
+    classes = 10,
     assets = 128,
     ports = 129,
 };
@@ -66,7 +67,7 @@ public:
     const file_bytes& operator[](section kind) const noexcept { return sections_[index_of(kind)]; }
 
 private:
-    static constexpr std::size_t required_count = 10;
+    static constexpr std::size_t required_count = 11;
 
     /// The optional sections follow the others.
     static constexpr std::size_t index_of(section kind) noexcept {

@@ -4,6 +4,7 @@
 
 #include <keel/archive/file_saver.hpp>
 #include <keel/archive/id_settler.hpp>
+#include <keel/archive/trial_load.hpp>
 #include <keel/codec/byte_buffer.hpp>
 #include <keel/codec/progress.hpp>
 #include <keel/core/cold_call.hpp>
@@ -107,6 +108,11 @@ result<void> text_saver::encode(const root_source& root, unfiled_ids& used) {
     const file_saver out{root.kept != nullptr ? no_classes : types_, with_ids, root};
     if (result<void> opened = open(out->encode(root)); !opened) {
         return opened;
+    }
+    if (path_ != nullptr && out->may_be_refused()) {
+        if (result<void> loaded = try_loading(types_, root, options_.limits); !loaded) {
+            return loaded;
+        }
     }
     used = std::move(out->ids().unfiled());
     if (root.kept != nullptr) {

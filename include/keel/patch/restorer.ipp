@@ -4,6 +4,7 @@
 
 #include <keel/archive/bytes.hpp>
 #include <keel/archive/options.hpp>
+#include <keel/archive/trial_load.hpp>
 #include <keel/core/cold_call.hpp>
 #include <keel/core/error.hpp>
 #include <keel/core/span_of.hpp>
@@ -15,7 +16,6 @@
 #include <keel/patch/graph_differ.hpp>
 #include <keel/patch/image_file.hpp>
 #include <keel/patch/image_writer.hpp>
-#include <keel/value/held.hpp>
 
 #include <string>
 #include <utility>
@@ -25,10 +25,7 @@ namespace keel::inline KEEL_ABI::detail {
 
 result<image_ptr> image_of_load(const catalog& types, const shape& type, root_loader load,
                                 const limits& most) {
-    struct loaded_root {
-        const shape& type;
-        held value = {};
-    } loaded{type};
+    temporary_root loaded{type};
     result<image_ptr> image = image_ptr{};
     const auto take = [&](bool has_ids) {
         image = has_ids
@@ -39,13 +36,7 @@ result<image_ptr> image_of_load(const catalog& types, const shape& type, root_lo
                            "living ones; save it with {.ids = keel::ids::all}, or as text"});
     };
     const root_target::inspection inspect{take};
-    const auto read = [](codec_input& in, void* place, const plan* how) {
-        loaded_root& root = *static_cast<loaded_root*>(place);
-        root.value = {};
-        return root.value.read(root.type, in, how);
-    };
-    const result<void> status =
-        load({.type = &type, .place = &loaded, .read = read, .inspect = &inspect});
+    const result<void> status = load(loaded.target(inspect));
     return status ? std::move(image) : status.error();
 }
 

@@ -77,6 +77,10 @@ concept has_constructor = has_entry<T, constructor_entry>;
 template <class T>
 using constructor_parameters = parameters_of<decltype(entry_of<T, constructor_entry>.build)>;
 
+/// Whether T has a `keel::constructor` with parameters.
+template <class T>
+concept takes_services = has_constructor<T> && constructor_parameters<T>::size != 0;
+
 /// What a parameter of a constructor or a codec gets: a service, or the whole context. Null if the
 /// context lacks it.
 template <class Parameter>

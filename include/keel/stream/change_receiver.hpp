@@ -8,7 +8,9 @@
 #include <keel/format/frame.hpp>
 #include <keel/format/sections.hpp>
 #include <keel/patch/value_walker.hpp>
+#include <keel/stream/attachment_backup.hpp>
 #include <keel/stream/baseline.hpp>
+#include <keel/stream/cycle_collector.hpp>
 #include <keel/stream/field_watcher.hpp>
 #include <keel/stream/value_updater.hpp>
 
@@ -19,20 +21,38 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// The reader's part of `resend_changes`. From the first message with a Changes section on, it
-/// keeps the baseline. It makes each changed object's record from that and the delta, and has a
-/// `value_updater` read what differs. Until then it does nothing.
+/// Looks after the objects that a reader has from earlier messages. It puts them back as they were
+/// if a read fails, and frees the cycles that they are left in.
+///
+/// It is also the reader's part of `resend_changes`. From the first message with a Changes section
+/// on, it keeps the baseline. It makes each changed object's record from that and the delta, and
+/// has a `value_updater` read what differs.
 class change_receiver final : public loader::extension, private value_visitor {
 public:
     /// It joins the loader, which must not read once this has been destroyed.
     explicit change_receiver(loader& messages) noexcept : with_(messages.extend(*this)) {}
 
+    change_receiver(const change_receiver&) = delete;
+    change_receiver& operator=(const change_receiver&) = delete;
+
+    ~change_receiver() {
+        if (cycles_.has_suspects()) {
+            cycles_.end_stream();
+        }
+    }
+
+    /// Whether the message's value is being dropped.
+    bool is_skipping = false;
+
     /// Call it after each message that has been read. It runs the `on_changed` hooks.
     void commit() {
-        if (has_begun_) [[unlikely]] {
+        if (needs_end_) [[unlikely]] {
             end_message();
         }
     }
+
+    /// Call it after each read that has failed.
+    KEEL_COLD KEEL_API void roll_back();
 
 private:
     /// One entry of the Changes section.
@@ -53,6 +73,10 @@ private:
     KEEL_API void end_message();
 
     inline void note_retired(file_bytes section);
+
+    /// Reads the Classes section, and notes the objects that are sent again as they are now.
+    KEEL_NOINLINE inline bool prepare_updates(file_bytes classes);
+
     inline bool read_entry();
 
     [[nodiscard]] std::string_view record_of(const changed_object& changed) const noexcept {
@@ -83,7 +107,11 @@ private:
     loader::parts with_;
     baseline last_;
     field_watcher watcher_;
+    attachment_backup attachments_;
+    cycle_collector cycles_{with_};
     bool has_begun_ = false;
+    /// Whether `end_message` has anything to do.
+    bool needs_end_ = false;
 
     // The rest is for one attempt to read a message.
 

@@ -75,13 +75,21 @@ private:
 
 bool change_receiver::read_tables(const section_table& sections) {
     decoder& in = with_.in;
-    in.look_at(sections[section::changes]);
-    has_begun_ = has_begun_ || in.remaining() != 0;
+    has_begun_ = has_begun_ || !sections[section::changes].bytes.empty();
+    if (has_begun_) [[unlikely]] {
+        needs_end_ = true;
+        last_.roll_back();
+    }
+    if (has_begun_ || cycles_.has_suspects()) [[unlikely]] {
+        note_retired(sections[section::retired]);
+    }
+    if (!with_.objects.updates.empty() && !prepare_updates(sections[section::classes])) {
+        return false;
+    }
     if (!has_begun_) [[likely]] {
         return true;
     }
-    last_.roll_back();
-    note_retired(sections[section::retired]);
+    in.look_at(sections[section::changes]);
     walker_ = {};
     changed_.clear();
     class_numbers_.clear();
@@ -108,11 +116,35 @@ void change_receiver::note_retired(file_bytes section) {
     // The loader has checked the section.
     message_cursor in{section.bytes.data()};
     for (std::size_t count = section.bytes.empty() ? 0 : in.count(); count != 0; --count) {
-        last_.retire_object(static_cast<object_id>(in.count()));
+        const auto id = static_cast<object_id>(in.count());
+        cycles_.retire(id);
+        if (has_begun_) {
+            last_.retire_object(id);
+        }
     }
-    while (in.next != section.bytes.data() + section.bytes.size()) {
+    needs_end_ = needs_end_ || cycles_.has_survivors();
+    while (has_begun_ && in.next != section.bytes.data() + section.bytes.size()) {
         last_.retire_array(in.count() + 1);
     }
+}
+
+bool change_receiver::prepare_updates(file_bytes classes) {
+    decoder& in = with_.in;
+    needs_end_ = true;
+    in.look_at(classes);
+    for (const object_id id : with_.objects.updates) {
+        if (!classes.bytes.empty() && !with_.objects.read_class_again(id)) {
+            return false;
+        }
+        cycles_.suspect(id);
+        // The program cannot see an object that only dropped data owns.
+        any_object* const target = in.objects[id - 1].target.get();
+        if (target != nullptr && !in.owners.is_waiting(ownership::object(id)) &&
+            watcher_.watch(with_.types, *target, false)) {
+            attachments_.add(*target, attachment_backup::extent::everything);
+        }
+    }
+    return in.remaining() == 0 || in.fail_damaged("a section is longer than its contents");
 }
 
 bool change_receiver::read_entry() {
@@ -202,7 +234,8 @@ bool change_receiver::update(const changed_object& changed, any_object& target,
     // noted. It gets `on_loaded` if it is ever reached, and no `on_changed` before that.
     const bool is_waiting = in.owners.is_waiting(ownership::object(changed.id));
     // A failed attempt may have left the object between its two records.
-    const bool is_first_attempt = is_waiting || watcher_.watch(target, slice_of(shapes));
+    const bool is_first_attempt = is_waiting || watcher_.watch(with_.types, target, true);
+    cycles_.suspect(changed.id);
     before_ = is_waiting ? nullptr : last_.find(changed.id);
     const vector<const saved_type*>& old_fields =
         before_ != nullptr ? with_.objects.classes[before_->definition].fields : type.fields;
@@ -232,6 +265,9 @@ bool change_receiver::update(const changed_object& changed, any_object& target,
     }
     if (is_waiting) {
         in.owners.close(ownership::object(changed.id), owned);
+    } else if (is_first_attempt) {
+        using extent = attachment_backup::extent;
+        attachments_.add(target, changed.has_new_wires ? extent::fields_and_wires : extent::fields);
     }
     if (type.layout.get() != nullptr || kept_of(target) != nullptr) {
         kept_data& kept = keep_for(target);
@@ -269,6 +305,7 @@ const vector<const shape*>& change_receiver::shapes_of(const any_object& target)
 }
 
 bool change_receiver::end_records() {
+    cycles_.note_new_objects(!is_skipping);
     if (!has_begun_) [[likely]] {
         return true;
     }
@@ -300,10 +337,26 @@ bool change_receiver::end_records() {
 }
 
 void change_receiver::end_message() {
-    last_.commit();
-    changed_ = {};
-    std::string{}.swap(records_);
+    if (has_begun_) {
+        last_.commit();
+        changed_ = {};
+        std::string{}.swap(records_);
+    }
+    attachments_.clear();
     watcher_.tell();
+    if (cycles_.has_survivors()) {
+        cycles_.sweep();
+    }
+    needs_end_ = has_begun_ || cycles_.has_survivors();
+}
+
+void change_receiver::roll_back() {
+    if (!watcher_.empty()) {
+        const access_services services{with_.options.context, with_.options.limits};
+        const muted_wires muted;
+        watcher_.restore(with_.options.context);
+        attachments_.restore();
+    }
 }
 
 bool change_receiver::fail_walking() {

@@ -65,9 +65,15 @@ result<void> reader::state::read_here(const detail::root_target& root) {
     detail::expects(!is_reading_, "keel: a reader was asked to read from inside its own "
                                   "read; wait until that returns");
     is_reading_ = true;
-    const struct guard {
+    struct guard {
         state& self;
-        ~guard() { self.is_reading_ = false; }
+        bool is_half_read = false;
+        ~guard() {
+            if (is_half_read) [[unlikely]] {
+                self.changes_.roll_back();
+            }
+            self.is_reading_ = false;
+        }
     } ending{*this};
     detail::clear_report(options_);
     if (result<void> begun = receive(position_.header()); !begun) {
@@ -89,8 +95,11 @@ result<void> reader::state::read_here(const detail::root_target& root) {
     if (!message) {
         return message.error();
     }
+    ending.is_half_read = true;
+    changes_.is_skipping = root.type == nullptr;
     result<void> loaded = loader_.read(*message, root);
     if (loaded) {
+        ending.is_half_read = false;
         position_ = message->next;
         if (received_.size() > small_buffer) {
             received_ = {};

@@ -170,8 +170,9 @@ result<void> writer::state::write_here(const detail::root_source& root) {
     if (!updates_.empty() || !sent_.objects.retired().empty() || !sent_.arrays.retired().empty()) {
         detail::write_stream_sections(out, sent_, updates_);
     }
-    const result<detail::stream_position> next = saver_.seal(
-        out, changes_ ? changes_->finish(out, *tables_start) : *tables_start, position_);
+    const std::size_t body_end = changes_ ? changes_->finish(out, *tables_start) : *tables_start;
+    saver_.end_stream_tables(out);
+    const result<detail::stream_position> next = saver_.seal(out, body_end, position_);
     if (!next) {
         return next.error();
     }
