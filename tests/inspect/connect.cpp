@@ -22,9 +22,9 @@ using keel::value;
 using support::refused;
 using support::value_of;
 
-/// Its codec refuses a negative number, so such a Ticket cannot be copied to a value.
+/// C++ cannot copy it, and its codec refuses a negative number.
 struct Ticket {
-    std::string seat;
+    std::unique_ptr<int> seat;
     int number = 0;
 
     friend constexpr auto describe(keel::tag<Ticket>) {
@@ -35,7 +35,7 @@ struct Ticket {
                 }
                 return ticket.number;
             },
-            [](int saved) { return Ticket{"", saved}; });
+            [](int saved) { return Ticket{nullptr, saved}; });
     }
 };
 
@@ -43,7 +43,7 @@ class Gate : public keel::object<Gate> {
 public:
     keel::signal<float, std::string_view> moved;
     keel::signal<const Ticket&> shown;
-    keel::signal<const std::function<void()>&> asked;
+    keel::signal<const std::unique_ptr<std::function<void()>>&> asked;
 
     friend constexpr auto describe(keel::tag<Gate>) {
         return keel::members(keel::member<&Gate::moved>(), keel::member<&Gate::shown>(),
@@ -112,8 +112,8 @@ TEST_CASE_METHOD(bench, "an argument that cannot be copied is reported in place 
     const keel::ref<Gate> gate = keel::make<Gate>();
     int calls = 0;
     value_of(keel::connect(gates(), *gate, "shown", [&](const value&) { ++calls; }));
-    gate->shown({"", -1});
-    gate->shown({"", 1});
+    gate->shown({nullptr, -1});
+    gate->shown({nullptr, 1});
     CHECK(calls == 1);
     REQUIRE(complaints.size() == 1);
     CHECK(complaints[0].find("Gate.shown") != std::string::npos);

@@ -5,6 +5,7 @@
 
 #include <catch2/catch_test_macros.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <map>
 #include <memory>
@@ -96,9 +97,72 @@ struct Varnish {
 struct Peg {
     std::unique_ptr<int> load;
     int uses = 0;
+    std::vector<const Ink*> stains = {};
 
     friend constexpr auto describe(keel::tag<Peg>) {
-        return keel::members(keel::member<&Peg::load>(), keel::member<&Peg::uses>().transient());
+        return keel::members(keel::member<&Peg::load>(), keel::member<&Peg::uses>().transient(),
+                             keel::member<&Peg::stains>().transient());
+    }
+};
+
+/// C++ cannot copy its transient member.
+struct Lamp {
+    int power = 0;
+    std::unique_ptr<Ink> wick;
+
+    friend constexpr auto describe(keel::tag<Lamp>) {
+        return keel::members(keel::member<&Lamp::power>(), keel::member<&Lamp::wick>().transient());
+    }
+};
+
+struct Ticket {
+    int number = 0;
+    int seat = 0;
+
+    friend constexpr auto describe(keel::tag<Ticket>) {
+        return keel::members(keel::member<&Ticket::number>().with(keel::read_only),
+                             keel::member<&Ticket::seat>());
+    }
+};
+
+struct Volume {
+    int level = 0;
+
+    friend constexpr auto describe(keel::tag<Volume>) {
+        return keel::members(keel::member<&Volume::level>().range(0, 10),
+                             keel::conversion([](int number) { return Volume{number}; }));
+    }
+};
+
+struct BoothData {
+    Ticket ticket{7, 1};
+    std::optional<std::pair<int, Ticket>> spare{{0, {8, 1}}};
+    std::vector<Ticket> sold;
+    Volume volume;
+    keel::shared_array<Volume> presets;
+};
+
+struct Booth : keel::object<Booth, BoothData> {
+    Lamp stored_lamp;
+    Ticket stored_pass{9, 1};
+    std::vector<int> stored_marks;
+    void (*tidy)(std::vector<int>&) = nullptr;
+
+    [[nodiscard]] const Lamp& lamp() const { return stored_lamp; }
+    void set_lamp(Lamp given) { stored_lamp = std::move(given); }
+    [[nodiscard]] Ticket pass() const { return stored_pass; }
+    void set_pass(Ticket given) { stored_pass = given; }
+    [[nodiscard]] const std::vector<int>& marks() const { return stored_marks; }
+    void set_marks(std::vector<int> given) {
+        stored_marks = std::move(given);
+        tidy(stored_marks);
+    }
+
+    friend constexpr auto describe(keel::tag<Booth>) {
+        return keel::members(keel::property<&Booth::lamp, &Booth::set_lamp>("lamp"),
+                             keel::property<&Booth::pass, &Booth::set_pass>("pass"),
+                             keel::property<&Booth::marks, &Booth::set_marks>("marks"),
+                             keel::rest_transient);
     }
 };
 
@@ -200,7 +264,7 @@ struct Hatch : keel::object<Hatch, HatchData> {
 };
 
 const keel::catalog& hatch_types() {
-    static const keel::catalog all{keel::registry<Hatch, Padlock>{}};
+    static const keel::catalog all{keel::registry<Hatch, Padlock, Booth>{}};
     return all;
 }
 
@@ -370,12 +434,102 @@ TEST_CASE_METHOD(inspected, "edits behind a getter, a codec or a heap keep trans
     Rack rack;
     rack.stored.resize(2);
     rack.stored[1].uses = 4;
+    rack.stored[1].stains = {&ink};
     CHECK((keel::inspect({}, rack)["pegs"].erase(0) && rack.stored.at(0).uses == 4));
+    CHECK(rack.stored.at(0).stains.size() == 1);
 
     hatch->queue.push({2, nullptr});
     hatch->queue.push({1, &ink});
     CHECK(succeeded(whole["queue"][1]["shade"].set(3)));
     CHECK((hatch->queue.top().shade == 3 && hatch->queue.top().texture == &ink));
+}
+
+TEST_CASE_METHOD(inspected, "an edit that would reset a transient member is refused") {
+    const ref<Booth> booth = keel::make<Booth>();
+    booth->stored_lamp.wick = std::make_unique<Ink>();
+    const cursor power = keel::inspect(types, *booth)["lamp"]["power"];
+    CHECK(refused(power.set(1), errc::not_writable, "transient member wick"));
+    CHECK(refused(keel::set(types, *booth, "lamp.power", 1), errc::not_writable, "wick"));
+    CHECK((booth->stored_lamp.wick != nullptr && value_of(power.as<int>()) == 0));
+}
+
+TEST_CASE_METHOD(inspected, "a new element has the transient members of the value that is given") {
+    const cursor coats = whole["finish"]["coats"];
+    const std::vector<Coat>& stored = hatch->stored_finish.coats;
+    CHECK((coats.append(Coat{3, &ink}) && stored.at(2).texture == &ink));
+    CHECK(succeeded(whole["finish"].set(value_of(whole["finish"].get()))));
+    CHECK((stored.size() == 3 && stored[0].texture == &ink));
+
+    CHECK((coats[0].set(Coat{4, nullptr}) && stored[0].texture == &ink));
+    CHECK((coats[0].set(Coat{4, nullptr}, {.replaces_whole = true}) && !stored[0].texture));
+}
+
+TEST_CASE_METHOD(inspected, "setting a whole struct cannot change its read-only fields") {
+    const ref<Booth> booth = keel::make<Booth>();
+    const cursor fields = keel::inspect(types, *booth);
+    const keel::accessor ticket = value_of(keel::accessor::find<Booth>(types, "ticket"));
+    for (int round = 0; round < 3; ++round) {
+        CHECK(refused(ticket.set(*booth, Ticket{1, 2}), errc::not_writable, "number is read-only"));
+        CHECK(refused(keel::set(types, *booth, "ticket", Ticket{1, 2}), errc::not_writable, ""));
+    }
+    CHECK(refused(fields["ticket"].set(keel::compound{1, 2}), errc::not_writable, "number"));
+    CHECK(refused(fields["pass"].set(Ticket{1, 2}), errc::not_writable, "number"));
+    CHECK(refused(fields["spare"].set(keel::compound{0, Ticket{}}), errc::not_writable, "number"));
+    CHECK((booth->ticket.number == 7 && booth->ticket.seat == 1 && booth->pass().number == 9));
+
+    CHECK((fields["ticket"].set(Ticket{7, 2}) && fields["pass"].set(keel::compound{9, 3})));
+    CHECK((booth->ticket.seat == 2 && booth->pass().seat == 3));
+    CHECK((fields["sold"].append(Ticket{1, 1}) && fields["sold"].set(std::vector{Ticket{2, 2}})));
+    CHECK(succeeded(fields["ticket"].set(Ticket{1, 2}, {.replaces_whole = true})));
+    CHECK(booth->ticket.number == 1);
+}
+
+TEST_CASE_METHOD(inspected, "ranges are checked in a shared array and after a conversion") {
+    const ref<Booth> booth = keel::make<Booth>();
+    const keel::shared_array<Volume> loud{Volume{1}, Volume{11}};
+    const keel::shared_array<Volume> quiet{Volume{1}};
+    CHECK(refused(keel::set(types, *booth, "presets", loud), errc::bad_value, "11 is outside"));
+    CHECK(refused(keel::set(types, *booth, "volume", 11), errc::bad_value, "11 is outside"));
+    CHECK((keel::set(types, *booth, "presets", quiet) && booth->presets == quiet));
+    CHECK((keel::set(types, *booth, "volume", 10) && booth->volume.level == 10));
+    CHECK(succeeded(keel::set(types, *booth, "presets", loud, {.checks_ranges = false})));
+}
+
+TEST_CASE_METHOD(inspected, "a cursor stays with its element when a setter moves that") {
+    using numbers = std::vector<int>;
+    const ref<Booth> booth = keel::make<Booth>();
+    const cursor marks = keel::inspect(types, *booth)["marks"];
+    booth->stored_marks = {3, 5};
+    booth->tidy = [](numbers& all) {
+        std::sort(all.begin(), all.end());
+        all.erase(std::unique(all.begin(), all.end()), all.end());
+    };
+    const cursor added = value_of(marks.append());
+    CHECK((added.index() == 0U && added.set(9) && added.index() == 2U && added.set(4)));
+    CHECK(booth->marks() == numbers{3, 4, 5});
+    CHECK(refused(value_of(marks.append(5)).set(1), errc::bad_path, "dropped the new element"));
+
+    // These two change the other elements, and move none.
+    booth->tidy = [](numbers& all) {
+        for (std::size_t index = 1; index < all.size(); ++index) {
+            all[index] = (std::max)(all[index], all[index - 1] + 1);
+        }
+    };
+    const cursor first = marks[0];
+    CHECK((first.set(4) && first.index() == 0U && booth->marks() == numbers{4, 5, 6}));
+    booth->tidy = [](numbers& all) {
+        for (int& each : all) {
+            each *= 10;
+        }
+    };
+    CHECK(value_of(marks.insert(1, 2)).index() == 1U);
+
+    hatch->queue.push({2, nullptr});
+    hatch->queue.push({1, &ink});
+    const cursor coat = value_of(whole["queue"].append(Coat{5, nullptr}));
+    CHECK((coat["shade"].set(0) && coat["shade"].set(7) && hatch->queue.top().shade == 7));
+    hatch->queue.pop();
+    CHECK(hatch->queue.top().shade == 2);
 }
 
 TEST_CASE_METHOD(inspected, "only a new value needs a context, and a failed edit changes nothing") {

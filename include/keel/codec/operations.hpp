@@ -34,7 +34,7 @@
 namespace keel::inline KEEL_ABI::detail {
 
 /// Whether T is a bool, a number or an enum, or an array or a struct of only such things. Each byte
-/// of a struct must belong to a saved member that has no range.
+/// of a struct must belong to a saved member that has no range and is not read-only.
 template <class T>
 constexpr bool is_plain_data() noexcept {
     constexpr family kind = family_of<T>();
@@ -45,7 +45,7 @@ constexpr bool is_plain_data() noexcept {
     } else {
         return []<class... Fields>(type_list<Fields...>) {
             if constexpr (((Fields::is_property || Fields::notes.is_transient ||
-                            Fields::notes.has_range) ||
+                            Fields::notes.has_range || Fields::notes.is_read_only) ||
                            ...)) {
                 return false;
             } else {
@@ -142,6 +142,22 @@ inline constexpr exchange_operations copying_of{
             return true;
         }};
 
+/// Whether a T needs `operations::copying`: a load may be unable to create it, or keel cannot reach
+/// the transient members that it may have, behind a codec or in a key.
+template <class T>
+constexpr bool needs_copying() noexcept {
+    constexpr family kind = family_of<T>();
+    constexpr unsigned traits = traits_of<T>();
+    if constexpr ((traits & has::constructors) != 0) {
+        return true;
+    } else if constexpr (kind == family::associative || kind == family::adaptor) {
+        return (traits_of<type_at<0, typename codec_of<T>::contents>>() & has::losses) != 0 &&
+               (traits & has::order) == 0;
+    } else {
+        return kind == family::custom && !is_inline_value<T>;
+    }
+}
+
 /// The `operations::opening` of a type whose stand-in is lossy.
 template <class T>
 inline constexpr exchange_operations opening_of = codec_of<T>::opening();
@@ -189,7 +205,7 @@ struct erased {
         if constexpr (can_start<T>()) {
             made.make = &make;
         }
-        if constexpr ((traits_of<T>() & has::constructors) != 0) {
+        if constexpr (needs_copying<T>()) {
             if constexpr (can_store_returned<T, const T&>() && std::is_move_constructible_v<T>) {
                 made.copying = &copying_of<T>;
             }
@@ -287,10 +303,23 @@ constexpr bool is_savable() noexcept {
     }
 }
 
+/// The operations of a type that keel cannot look into.
+template <class T>
+constexpr operations opaque_operations() noexcept {
+    using element = std::remove_cv_t<std::remove_all_extents_t<T>>;
+    operations made = basic_operations<T>();
+    if constexpr (!is_inline_value<T> && !std::is_volatile_v<T>) {
+        if constexpr (is_surely_copyable<element>() && std::is_move_constructible_v<element>) {
+            made.copying = &copying_of<either<std::is_array_v<T>, boxed<T>, element>>;
+        }
+    }
+    return made;
+}
+
 /// The shape of a type that keel can hold and pass on, but not look into.
 template <class T>
 const shape& opaque_shape() noexcept {
-    static constexpr operations actions = basic_operations<T>();
+    static constexpr operations actions = opaque_operations<T>();
     static constexpr shape whole{
         .code = type_code::opaque, .name = type_name<T>, .actions = &actions};
     return whole;

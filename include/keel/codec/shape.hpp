@@ -241,7 +241,7 @@ struct operations {
     /// because every program compiles it for each of its containers.
     void (*edit)(void* whole, container_edit& job) = nullptr;
 
-    /// Copies and assigns the value itself, if a load may be unable to create one.
+    /// Copies and assigns the value itself, where its saved form will not do: see `needs_copying`.
     const exchange_operations* copying = nullptr;
     /// Converts to and from the stand-in, if that is lossy.
     const exchange_operations* opening = nullptr;

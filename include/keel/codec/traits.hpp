@@ -4,6 +4,7 @@
 #include <keel/codec/family.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/type_list.hpp>
+#include <keel/fwd.hpp>
 #include <keel/reflect/aggregate.hpp>
 #include <keel/reflect/description.hpp>
 #include <keel/reflect/fields.hpp>
@@ -110,9 +111,12 @@ constexpr bool is_surely_copyable() noexcept {
             ...);
     };
     // NOLINTBEGIN(bugprone-branch-clone): each test keeps the next from being compiled
-    if constexpr (!std::is_copy_constructible_v<T>) {
+    if constexpr (!requires { sizeof(T); }) {
         return false;
-    } else if constexpr (__is_trivially_copyable(T) || type_list<Path...>::template contains<T> ||
+    } else if constexpr (!std::is_copy_constructible_v<T>) {
+        return false;
+    } else if constexpr (std::is_nothrow_copy_constructible_v<T> || // so it has no container
+                         std::is_same_v<T, value> || type_list<Path...>::template contains<T> ||
                          is_instance_of<T, ref> || is_instance_of<T, weak> ||
                          is_instance_of<T, asset> || is_instance_of<T, shared_array> ||
                          is_instance_of<T, link>) {
@@ -129,6 +133,8 @@ constexpr bool is_surely_copyable() noexcept {
             return are_copyable(type_list<typename Fields::type...>{}) &&
                    hides_no_container<T, Fields...>;
         }(fields_of<T>{});
+    } else if constexpr (requires { requires std::is_aggregate_v<T> && surely_has_fields<T>; }) {
+        return are_copyable(aggregate_types<T>{});
     } else {
         return false;
     }

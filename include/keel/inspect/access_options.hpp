@@ -15,6 +15,9 @@ struct access_options {
     keel::limits limits = {};
     /// False lets an edit put back a number that is outside its field's range, as a load may leave.
     bool checks_ranges = true;
+    /// True makes `set` replace a struct as an assignment in C++ does, with its read-only fields
+    /// and its transient members. Use it to move a value to another place, or to put one back.
+    bool replaces_whole = false;
 };
 
 } // namespace keel::inline KEEL_ABI

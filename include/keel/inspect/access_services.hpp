@@ -19,6 +19,7 @@ public:
     explicit access_services(const access_options& options) noexcept
         : access_services(options.context, options.limits) {
         checks_ranges = options.checks_ranges;
+        replaces_whole = options.replaces_whole;
     }
 
     [[nodiscard]] const load_context& context() const override { return context_; }

@@ -196,6 +196,10 @@ public:
     /// The path from there: `items["sword"].stats[2]`.
     [[nodiscard]] KEEL_API std::string path() const;
 
+    /// The index of a list's element, or of the element whose optional or variant holds this value.
+    /// It changes if a setter moves the element during an edit by this cursor.
+    [[nodiscard]] KEEL_API std::optional<std::size_t> index() const noexcept;
+
     /// The catalog, which is valid while this cursor is. Null in a document.
     [[nodiscard]] KEEL_API const catalog* types() const;
 

@@ -328,6 +328,18 @@ std::string cursor::path() const {
     return end.get() != nullptr ? path_text(*end.get()) : std::string{};
 }
 
+std::optional<std::size_t> cursor::index() const noexcept {
+    using to = detail::cursor_step::to;
+    for (const detail::cursor_node* node = path_.get(); node != nullptr && node->depth != 0;) {
+        const auto& last = *static_cast<const detail::step_node*>(node);
+        if (last.step.what != to::content && last.step.what != to::alternative) {
+            return last.step.what == to::element ? std::optional{last.step.index} : std::nullopt;
+        }
+        node = last.parent.get();
+    }
+    return std::nullopt;
+}
+
 const catalog* cursor::types() const {
     const detail::cursor_path end = own_path();
     const detail::cursor_root* const root =

@@ -33,11 +33,14 @@ inline result<void> follow_steps(const cursor_root& root, cursor_steps steps, cu
     const limits& bounds = has_limits ? options->limits : root.options.limits;
     const bool checks_ranges =
         root.options.checks_ranges && (options == nullptr || options->checks_ranges);
-    if (context.empty() && are_default(bounds) && checks_ranges) {
+    const bool replaces_whole =
+        root.options.replaces_whole || (options != nullptr && options->replaces_whole);
+    if (context.empty() && are_default(bounds) && checks_ranges && !replaces_whole) {
         return follow();
     }
     access_services services{context, bounds};
     services.checks_ranges = checks_ranges;
+    services.replaces_whole = replaces_whole;
     return follow();
 }
 

@@ -5,14 +5,26 @@
 #include <keel/core/nearest.hpp>
 #include <keel/inspect/cursor_calls.hpp>
 #include <keel/inspect/cursor_view.hpp>
+#include <keel/inspect/element_tracker.hpp>
 
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
-inline result<void> edit_at(const cursor_path& path, const access_options& options,
-                            view_user edit) {
-    return follow_path(path, cursor_use::edit, &options, edit);
+/// `given` is the value that `edit` sets, if it is such an edit.
+inline result<void> edit_at(const cursor_path& path, const access_options& options, view_user edit,
+                            const value* given = nullptr) {
+    element_tracker elements{options};
+    result<void> status = follow_path(path, cursor_use::edit, &options, [&](cursor_view& found) {
+        if (found.is_behind_setter()) {
+            elements.watch_steps(path, given);
+        }
+        return edit(found);
+    });
+    if (status) {
+        elements.follow();
+    }
+    return status;
 }
 
 /// Checks an insertion, and gives its index.
@@ -38,6 +50,7 @@ result<cursor_path> insert_at(const cursor_path& container, const std::size_t* i
                               const value* key, const value* given, const access_options& options) {
     cursor_path added;
     bool is_there = false;
+    element_tracker inserted{options};
     const auto insert = [&](cursor_view& found) -> result<void> {
         const result<std::size_t> place = insertion_index(found, index, key != nullptr);
         if (!place) {
@@ -58,6 +71,9 @@ result<cursor_path> insert_at(const cursor_path& container, const std::size_t* i
                 return {};
             }
         }
+        if (found.is_behind_setter()) {
+            inserted.watch_insertion(container);
+        }
         // The key of a set is its element.
         result<cursor_step> step =
             found.insert(*place, key, is_set && key != nullptr ? key : given);
@@ -68,6 +84,11 @@ result<cursor_path> insert_at(const cursor_path& container, const std::size_t* i
         return {};
     };
     result<void> status = edit_at(container, options, insert);
+    if (status && !inserted.follow(added)) {
+        return failed_path(make_error(
+            errc::bad_path, {"the setter has dropped the new element, or changed it beyond "
+                             "telling it from the others; give its value to append or insert"}));
+    }
     if (status && is_there && given != nullptr) {
         status = set_at(added, *given, options);
     }
@@ -75,12 +96,13 @@ result<cursor_path> insert_at(const cursor_path& container, const std::size_t* i
 }
 
 result<void> set_at(const cursor_path& path, const value& given, const access_options& options) {
-    return edit_at(path, options, [&](cursor_view& found) {
+    const auto assign = [&](cursor_view& found) {
         return found.code() != type_code::object
                    ? found.set(given)
                    : make_error(errc::wrong_type,
                                 {"an object cannot be set; set its fields, or a handle to it"});
-    });
+    };
+    return edit_at(path, options, assign, &given);
 }
 
 result<void> erase_at(const cursor_path& container, std::size_t index,

@@ -65,8 +65,9 @@ public:
     virtual result<void> follow(cursor_steps steps, cursor_use purpose, view_user use) const = 0;
 };
 
-/// The end of a path. Paths with the same start share their nodes, so a step copies nothing. A node
-/// never changes, and has no pointer to a class, whose plugin might be unloaded.
+/// The end of a path. Paths with the same start share their nodes, so a step copies nothing. Only
+/// an `element_tracker` changes a node. It has no pointer to a class, whose plugin might be
+/// unloaded.
 struct cursor_node {
     counter owners;
     /// The number of steps. If it is zero, this is a `cursor_root`, and otherwise a `step_node`.

@@ -81,6 +81,9 @@ public:
     [[nodiscard]] virtual const shape* type() const noexcept { return nullptr; }
     [[nodiscard]] virtual const field_shape* field() const noexcept { return nullptr; }
 
+    /// Whether the walk so far has gone through a getter or a codec.
+    [[nodiscard]] virtual bool is_behind_setter() const noexcept { return false; }
+
     /// If no edit can move this object or struct: its address, with its fields. Otherwise null.
     virtual const void* fixed_fields(vector<listed_field>& /*fields*/) const { return nullptr; }
 

@@ -11,6 +11,7 @@
 #include <keel/value/inspector.hpp>
 #include <keel/value/overwrite.hpp>
 #include <keel/value/transfer.hpp>
+#include <keel/value/transients.hpp>
 
 #include <utility>
 
@@ -72,7 +73,11 @@ result<void> replace_content(walker& end, std::size_t mark, const shape* type, c
         carrier.out.put_varint(mark);
         const result<void> written =
             type != nullptr ? write_given(carrier.out, given, *type) : result<void>{};
-        return written ? overwrite(holder, carrier) : written;
+        result<void> status = written ? overwrite(holder, carrier) : written;
+        if (status && given != nullptr) {
+            copy_transients(keel_view(*given), inspector::content(holder));
+        }
+        return status;
     });
 }
 
@@ -82,11 +87,13 @@ result<cursor_step> insert_in_container(walker& end, std::size_t index, const va
     const result<void> status = change_opened(end, [&](const part& whole) -> result<void> {
         const shape& type = *whole.type;
         const bool is_map = type.code == type_code::map;
-        const result<const void*> added = insert_entry(whole, index, [&](encoder& out) {
+        const auto write_entry = [&](encoder& out) {
             const result<void> first =
                 is_map ? write_given(out, key, type.parts[0]()) : result<void>{};
             return first ? write_given(out, given, type.parts.back()()) : first;
-        });
+        };
+        const result<const void*> added =
+            insert_entry(whole, index, write_entry, given != nullptr ? keel_view(*given) : part{});
         if (!added) {
             return added.error();
         }

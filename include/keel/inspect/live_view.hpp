@@ -47,6 +47,9 @@ public:
     KEEL_API result<void> choose(std::size_t index) override;
     [[nodiscard]] const shape* type() const noexcept override { return type_; }
     [[nodiscard]] const field_shape* field() const noexcept override { return field_; }
+    [[nodiscard]] bool is_behind_setter() const noexcept override {
+        return walker_.is_behind_setter();
+    }
     KEEL_API const void* fixed_fields(vector<listed_field>& fields) const override;
     KEEL_API void steps_to(std::size_t first, slice<cursor_step> steps) override;
     KEEL_API void locate_entry(cursor_step& entry) override;

@@ -9,8 +9,6 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-class transfer;
-
 /// Where a path leads: a value in memory, or a property.
 struct place {
     /// A property's has no address.
@@ -42,9 +40,6 @@ struct place {
     /// `assign`, and then `object.on_changed(top)`. `object` is the one that has the place.
     KEEL_API result<void> assign_in(any_object& object, const field_shape& top,
                                     const part& given) const;
-
-    /// Reads the saved form of a new value from `carrier`. On an error nothing has changed.
-    KEEL_API result<void> read(transfer& carrier) const;
 
     /// Assigns a changed copy of a property's value, or else of the value's stand-in. It may move
     /// from the copy.

@@ -2,15 +2,68 @@
 
 #include <keel/inspect/place.hpp>
 
+#include <keel/inspect/read_only.hpp>
+#include <keel/value/conversion_services.hpp>
 #include <keel/value/converter.hpp>
 #include <keel/value/exchange.hpp>
 #include <keel/value/overwrite.hpp>
 #include <keel/value/simple.hpp>
 #include <keel/value/transfer.hpp>
+#include <keel/value/transients.hpp>
 
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
+
+/// Fails if assigning `given`, whose saved form is in `carrier`, would change a read-only field, or
+/// leave behind a transient member that is to be replaced.
+inline result<void> check_assignment(const place& target, const part& given, transfer& carrier) {
+    const shape& type = *target.item.type;
+    if (conversion_services::is_replacing_whole()) {
+        const field_shape* const member = find_uncopyable_transient(type);
+        return member == nullptr
+                   ? result<void>{}
+                   : make_error(errc::not_writable, {"the transient member ", member->notes.name,
+                                                     " cannot be copied with the rest"});
+    }
+    if (!has_read_only(type)) {
+        return {};
+    }
+    inspector look;
+    const part present = target.item.address != nullptr
+                             ? target.item
+                             : look.field({nullptr, target.owner}, *target.field);
+    const part proposed = given.type != nullptr && is_same_type(*given.type, type)
+                              ? given
+                              : look.keep(carrier.make(type), true);
+    return look.failure ? *look.failure : check_read_only(present, proposed);
+}
+
+/// Reads the saved form of `given` from `carrier`, and adds the transient members that come with
+/// it. On an error nothing has changed.
+inline result<void> read_place(const place& target, const part& given, transfer& carrier) {
+    const auto fill = [&](const part& item) {
+        result<void> status = overwrite(item, carrier);
+        if (status) {
+            copy_transients(given, item,
+                            conversion_services::is_replacing_whole() ? transient_scope::all
+                                                                      : transient_scope::elements);
+        }
+        return status;
+    };
+    if (target.item.address != nullptr) {
+        return fill(target.item);
+    }
+    if (held copy;
+        has_transients(*target.item.type) && take_property(*target.field, target.owner, copy)) {
+        const result<void> filled = fill(copy.view());
+        return filled ? target.write_back(copy.view()) : filled;
+    }
+    // A property's value is read whole before its setter is called.
+    return carrier.deliver([&](decoder& in) {
+        return target.field->read(in, const_cast<void*>(target.owner), nullptr);
+    });
+}
 
 /// `place::assign`, through the saved form.
 KEEL_NOINLINE inline result<void> assign_by_codec(const place& target, const part& given) {
@@ -19,10 +72,11 @@ KEEL_NOINLINE inline result<void> assign_by_codec(const place& target, const par
     converter change{carrier.out};
     result<void> status = target.field != nullptr ? change.write_field(given, *target.field)
                                                   : change.write(given, type);
+    status = status ? check_assignment(target, given, carrier) : status;
     if (!status) {
         return status;
     }
-    status = target.read(carrier);
+    status = read_place(target, given, carrier);
     if (status || status.error().code() != errc::cannot_create ||
         type.actions->copying == nullptr || given.type == nullptr ||
         !is_same_type(*given.type, type)) {
@@ -105,15 +159,6 @@ result<void> place::assign_in(any_object& object, const field_shape& top, const 
         object.on_changed(top.notes.name);
     }
     return assigned;
-}
-
-result<void> place::read(transfer& carrier) const {
-    if (item.address != nullptr) {
-        return overwrite(item, carrier);
-    }
-    // A property's value is read whole before its setter is called.
-    return carrier.deliver(
-        [&](decoder& in) { return field->read(in, const_cast<void*>(owner), nullptr); });
 }
 
 result<void> place::write_back(const part& changed) const {

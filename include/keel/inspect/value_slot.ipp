@@ -32,7 +32,8 @@ inline result<std::size_t> choose_form(const port& source, form_set forms) {
     }
     for (std::size_t index = 0; index < count; ++index) {
         const shape& type = source.parameters[index].type();
-        if (type.code == type_code::opaque && !type.actions->is_inline) {
+        if (type.code == type_code::opaque && !type.actions->is_inline &&
+            type.actions->copying == nullptr) {
             return about_argument(
                 index, make_error(errc::wrong_type,
                                   {"a ", type.name,

@@ -9,6 +9,7 @@
 #include <keel/core/result.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/inspect/place.hpp>
+#include <keel/inspect/read_only.hpp>
 #include <keel/value/inspector.hpp>
 #include <keel/value/value.hpp>
 
@@ -63,6 +64,11 @@ public:
     /// Whether the walk has continued in a copy since the last object.
     [[nodiscard]] bool is_in_copy() const noexcept { return !copies_.empty(); }
 
+    /// Whether a change here would go through a setter or a codec.
+    [[nodiscard]] bool is_behind_setter() const noexcept {
+        return is_in_copy() || needs_copy_ || simple_original_.field != nullptr;
+    }
+
     [[nodiscard]] bool is_writable() const noexcept {
         return read_only_ == nullptr && !here_.item.is_fixed;
     }
@@ -107,7 +113,8 @@ private:
     inline void continue_in_view(part viewed);
 
     /// Keeps the copy that has been `taken`, unless `status` says that taking it has failed.
-    inline void continue_in_copy(const result<void>& status, held& taken);
+    /// An edit fails too if the copy has `lost` a transient member.
+    inline void continue_in_copy(result<void> status, held& taken, const field_shape* lost);
 
     /// `enter_struct`, for a field that the catalog does not remember.
     KEEL_NOINLINE KEEL_API result<void> search_struct(std::string_view name);
@@ -152,9 +159,6 @@ private:
     bool needs_copy_ = false;
     bool is_in_members_ = false;
 };
-
-/// The error for an edit of a read-only field, or of something inside it.
-KEEL_COLD KEEL_API error refuse_read_only(const field_shape& field);
 
 } // namespace keel::inline KEEL_ABI::detail
 

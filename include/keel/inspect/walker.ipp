@@ -14,10 +14,6 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-error refuse_read_only(const field_shape& field) {
-    return make_error(errc::not_writable, {"the field ", field.notes.name, " is read-only"});
-}
-
 result<void> walker::enter_object(any_object& target, const type_info& type, std::string_view name,
                                   bool is_fixed) {
     object_ = &target;
@@ -80,8 +76,9 @@ void walker::open_property() {
         simple_copy_.copy_storage(type, property.view(here_.owner));
     } else {
         held taken;
-        const result<void> status = take_property(*here_.field, here_.owner, taken);
-        return continue_in_copy(status, taken);
+        const field_shape* lost = nullptr;
+        const result<void> status = take_property(*here_.field, here_.owner, taken, &lost);
+        return continue_in_copy(status, taken, lost);
     }
     simple_original_ = here_;
     here_ = {{&type, simple_copy_.view_as(type).address, here_.item.is_fixed}};
@@ -94,8 +91,9 @@ void walker::open_stand_in() {
         }
     }
     held taken;
-    const result<void> status = take_stand_in(here_.item, taken);
-    continue_in_copy(status, taken);
+    const field_shape* lost = nullptr;
+    const result<void> status = take_stand_in(here_.item, taken, &lost);
+    continue_in_copy(status, taken, lost);
 }
 
 void walker::continue_in_view(part viewed) {
@@ -103,7 +101,13 @@ void walker::continue_in_view(part viewed) {
     here_ = {{viewed.type, viewed.address, here_.item.is_fixed}};
 }
 
-void walker::continue_in_copy(const result<void>& status, held& taken) {
+void walker::continue_in_copy(result<void> status, held& taken, const field_shape* lost) {
+    if (lost != nullptr && copies_views) [[unlikely]] {
+        status = make_error(errc::not_writable,
+                            {"this edit needs a copy, which would reset the transient member ",
+                             lost->notes.name,
+                             "; let the getter or the codec return a copy, or set the whole"});
+    }
     const part copied = inspector_.keep(status ? result<held>{std::move(taken)} : status.error(),
                                         here_.item.is_fixed);
     copies_.push_back({here_, copied});

@@ -122,6 +122,9 @@ private:
     int sorts_ = 0;
 };
 
+/// Whether two values are equal, where a NaN counts as equal to a NaN.
+KEEL_API bool are_alike(part left, part right);
+
 } // namespace keel::inline KEEL_ABI::detail
 
 #if KEEL_INCLUDE_BODIES

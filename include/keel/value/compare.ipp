@@ -7,6 +7,7 @@
 #include <keel/core/sort.hpp>
 #include <keel/value/converter.hpp>
 #include <keel/value/held.hpp>
+#include <keel/value/print.hpp>
 
 #include <cstdint>
 #include <cstring>
@@ -162,15 +163,15 @@ comparer::order comparer::begin_untyped(const side& left, const side& right,
     }
     const bool has_constant = reads_constants && (left.code() == type_code::compound ||
                                                   right.code() == type_code::compound);
-    const bool are_alike =
+    const bool are_of_one_kind =
         kind_of(left.code()) == kind_of(right.code()) &&
         (kind_of(left.code()) == type_code::list ||
          (left.untyped != nullptr && right.untyped != nullptr &&
           (left.code() == type_code::map || is_same_struct(*left.untyped, *right.untyped))));
     const part first = inspector_.plain(left.item);
     const part second = inspector_.plain(right.item);
-    if (inspector_.failure || !(are_alike || (has_constant && is_series(first.type->code) &&
-                                              is_series(second.type->code)))) {
+    if (inspector_.failure || !(are_of_one_kind || (has_constant && is_series(first.type->code) &&
+                                                    is_series(second.type->code)))) {
         return order::unordered;
     }
     levels.push_back({ordered_children(first), ordered_children(second)});
@@ -241,6 +242,14 @@ vector<part> comparer::ordered_children(part whole) {
         }
     }
     return sorted;
+}
+
+bool are_alike(part left, part right) {
+    const std::partial_ordering order = comparer::are_simple(left, right)
+                                            ? comparer::compare_simple(left, right)
+                                            : comparer{}.compare(left, right);
+    return order == std::partial_ordering::unordered ? printed(left) == printed(right)
+                                                     : std::is_eq(order);
 }
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -26,9 +26,11 @@ KEEL_API part element_at(const part& whole, std::size_t index);
 KEEL_API std::size_t element_count(const part& whole);
 
 /// Adds the element, or the key and the value, that `write_entry` writes. A set or a map ignores
-/// `index`, and gives the address of its new key. On an error nothing has changed.
+/// `index`, and gives the address of its new key. The element or the value gets the transient
+/// members of `model`, if that has its type. On an error nothing has changed.
 KEEL_API result<const void*> insert_entry(const part& container, std::size_t index,
-                                          function_ref<result<void>(encoder&)> write_entry);
+                                          function_ref<result<void>(encoder&)> write_entry,
+                                          const part& model = {});
 
 KEEL_API void erase_entry(const part& container, std::size_t index);
 

@@ -10,6 +10,7 @@
 #include <keel/value/held.hpp>
 #include <keel/value/print.hpp>
 #include <keel/value/transfer.hpp>
+#include <keel/value/transients.hpp>
 
 #include <compare>
 #include <cstddef>
@@ -39,7 +40,8 @@ inline void run_edit(const part& container, container_edit job) {
 }
 
 result<const void*> insert_entry(const part& container, std::size_t index,
-                                 function_ref<result<void>(encoder&)> write_entry) {
+                                 function_ref<result<void>(encoder&)> write_entry,
+                                 const part& model) {
     // The entry is read into a container of its own, so that a failure leaves this one alone.
     transfer carrier;
     carrier.out.put_varint(1);
@@ -50,6 +52,10 @@ result<const void*> insert_entry(const part& container, std::size_t index,
     }
     const operations& actions = *container.type->actions;
     void* const address = const_cast<void*>(donor->view().address);
+    if (model.type != nullptr && actions.is_lossy) {
+        const vector<part> entry = parts_inside(donor->view());
+        copy_transients(model, entry.empty() ? part{} : entry.back());
+    }
     if (part key; actions.find != nullptr && actions.list(address, 0, {&key, 1}) != 0) {
         if (differs_from_itself(key)) {
             return make_error(errc::bad_value, {printed(key), " cannot be a key"});

@@ -38,6 +38,11 @@ public:
     /// The context of the current services, or `none` if there are none.
     KEEL_API static const load_context& current_or(load_context& none);
 
+    /// Whether the thread's current services have `replaces_whole`.
+    static bool is_replacing_whole() noexcept {
+        return current() != nullptr && current()->replaces_whole;
+    }
+
     [[nodiscard]] virtual const load_context& context() const = 0;
 
     /// Called when the scalar `from` stands for a `number` that the type `to` does not have. It may
@@ -51,6 +56,8 @@ public:
     const limits* bounds = nullptr;
     /// Whether a number outside its field's range is refused.
     bool checks_ranges = true;
+    /// See `access_options::replaces_whole`.
+    bool replaces_whole = false;
 
 protected:
     ~conversion_services() = default;

@@ -7,6 +7,7 @@
 #include <keel/core/vector.hpp>
 #include <keel/value/held.hpp>
 #include <keel/value/inspector.hpp>
+#include <keel/value/ranges.hpp>
 
 #include <cstddef>
 
@@ -27,24 +28,18 @@ public:
     KEEL_API result<void> write_field(part from, const field_shape& field);
 
 private:
-    struct range_answer {
-        const shape* type;
-        bool has_ranges;
-    };
-
     /// Writes the empty optional or the null handle that an empty value converts to.
     KEEL_API result<void> write_empty(const shape& to);
-
-    /// Whether any field inside the type has a range. It is asked for each element of a container,
-    /// so the answers are cached.
-    KEEL_API bool has_ranges(const shape& type);
 
     /// Takes the first step of the conversion: see `route`.
     KEEL_API result<void> write_by_route(part from, const shape& to);
 
-    /// Writes a value that has the right type already. It goes part by part, so that the ranges are
-    /// checked.
-    KEEL_API result<void> write_apart(part from, const shape& to);
+    /// Writes a value that has the right saved form already.
+    KEEL_API result<void> write_checked(part from, const shape& to);
+
+    /// Writes what a `keel::conversion` gives.
+    KEEL_API result<void> write_converted(const user_conversion& conversion, part from,
+                                          const shape& to);
 
     /// Writes what an optional or a variant holds. `code` says which of the two `holder` is.
     KEEL_API result<void> write_content(part holder, type_code code, part content, const shape& to);
@@ -56,8 +51,10 @@ private:
     KEEL_NOINLINE KEEL_API result<void> write_untyped(part from, const shape& to);
 
     /// A graph's file widens whole numbers to 64 bits, so a `keel::conversion` from a narrower type
-    /// must take such a number too. False if there is no conversion whose type can hold it.
-    KEEL_NOINLINE KEEL_API bool write_narrowed(part from, const shape& to);
+    /// must take such a number too. Null if there is no conversion whose type can hold it.
+    /// Otherwise the empty `number` is given that type.
+    KEEL_NOINLINE KEEL_API static const user_conversion* find_narrowed(part from, const shape& to,
+                                                                       held& number);
 
     KEEL_API result<void> write_handle(part from, const shape& to);
 
@@ -79,7 +76,7 @@ private:
 
     encoder& out_;
     inspector inspector_;
-    vector<range_answer> range_answers_;
+    range_checker ranges_;
 };
 
 /// Converts `from` to a new value of the type `to`, which must be savable.

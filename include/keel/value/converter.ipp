@@ -53,26 +53,6 @@ result<void> converter::write_empty(const shape& to) {
     return {};
 }
 
-bool converter::has_ranges(const shape& type) {
-    if (type.parts.empty() && type.fields.empty()) {
-        return false;
-    }
-    for (const range_answer& known : range_answers_) {
-        if (known.type == &type) {
-            return known.has_ranges;
-        }
-    }
-    const auto has_one = [](const shape& each) {
-        for (const field_shape& field : each.fields) {
-            if (field.notes.has_range) {
-                return true;
-            }
-        }
-        return false;
-    };
-    return range_answers_.push_back({&type, any_shape_in(type, has_one)}).has_ranges;
-}
-
 result<void> converter::write_by_route(part from, const shape& to) {
     if (to.actions->write == nullptr) {
         return cannot_convert(from.type, to);
@@ -86,22 +66,18 @@ result<void> converter::write_by_route(part from, const shape& to) {
     if (untyped_in(from) != nullptr) {
         return write_untyped(from, to);
     }
-    if (way != route::same && way != route::user && write_narrowed(from, to)) {
-        return {};
+    if (way != route::same && way != route::user) {
+        if (held number; const user_conversion* const found = find_narrowed(from, to, number)) {
+            return write_converted(*found, number.view(), to);
+        }
     }
     switch (way) {
     case route::same:
-        if (to.code != type_code::shared_array && has_ranges(to)) {
-            return write_apart(from, to);
-        }
-        to.actions->write(out_, from.address);
-        return {};
+        return write_checked(from, to);
     case route::user:
-        find_conversion(*from.type, to)->write(out_, from.address);
-        return {};
+        return write_converted(*find_conversion(*from.type, to), from, to);
     case route::shared_pointer:
-        from.type->actions->write(out_, from.address);
-        return {};
+        return write_checked(from, *from.type);
     case route::time:
         return write_time(from, to);
     case route::from_stand_in:
@@ -131,15 +107,24 @@ result<void> converter::write_by_route(part from, const shape& to) {
     return cannot_convert(from.type, to);
 }
 
-result<void> converter::write_apart(part from, const shape& to) {
-    if (to.actions->stand_in != nullptr) {
-        return write(inspector_.stand_in(from), to.actions->stand_in());
+result<void> converter::write_checked(part from, const shape& to) {
+    result<void> status = ranges_.check_inside(from);
+    if (status) {
+        to.actions->write(out_, from.address);
     }
-    if (inspector::is_holder(to.code)) {
-        return write_content(from, to.code, inspector::content(from), to);
+    return status;
+}
+
+result<void> converter::write_converted(const user_conversion& conversion, part from,
+                                        const shape& to) {
+    if (!ranges_.has_ranges(to)) {
+        conversion.write(out_, from.address);
+        return {};
     }
-    return to.code == type_code::map ? write_map(from, to)
-                                     : write_positions(inspector_.children(from), to);
+    transfer carrier;
+    conversion.write(carrier.out, from.address);
+    const result<held> made = carrier.make(to);
+    return made ? write_checked(made->view(), to) : made.error();
 }
 
 result<void> converter::write_content(part holder, type_code code, part content, const shape& to) {
@@ -204,21 +189,20 @@ result<void> converter::write_untyped(part from, const shape& to) {
     return write(inspector_.open(from), to);
 }
 
-bool converter::write_narrowed(part from, const shape& to) {
+const user_conversion* converter::find_narrowed(part from, const shape& to, held& number) {
     if (from.type->code != type_code::i64 || is_named(*from.type) ||
         to.actions->conversions.empty()) {
-        return false;
+        return nullptr;
     }
     for (const shape_source type :
          shapes_of<std::int32_t, std::uint32_t, std::uint64_t, std::int16_t, std::uint16_t,
                    std::int8_t, std::uint8_t>) {
         const user_conversion* const found = find_conversion(type(), to);
-        if (held number; found != nullptr && number.make_number(type(), peek(from).number)) {
-            found->write(out_, number.view().address);
-            return true;
+        if (found != nullptr && number.make_number(type(), peek(from).number)) {
+            return found;
         }
     }
-    return false;
+    return nullptr;
 }
 
 result<void> converter::write_handle(part from, const shape& to) {
@@ -308,17 +292,8 @@ result<void> converter::check_range(const field_shape& field, std::size_t start)
     const type_code code = field.type().code;
     binary_reader in{{span_of(out_.buffer()).subspan(start)}};
     leaf written;
-    if (get_any_number(in, code, written.number) && is_in_range(field, written.number)) {
-        return {};
-    }
-    if (const conversion_services* const services = conversion_services::current();
-        services != nullptr && !services->checks_ranges) {
-        return {};
-    }
-    return make_error(errc::bad_value,
-                      {scalar_text(field.type(), written), " is outside the range of ",
-                       field.notes.name, ", ", field.notes.range.lowest, " to ",
-                       field.notes.range.highest});
+    static_cast<void>(get_any_number(in, code, written.number));
+    return range_checker::check_field(field, written);
 }
 
 result<held> converted(part from, const shape& to) {

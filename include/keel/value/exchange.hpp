@@ -1,8 +1,8 @@
 #pragma once
 
 // The value of a property, or the stand-in of a type, cannot be changed in place. These functions
-// take a copy out, and give it back once it has been changed. The copy keeps transient members: all
-// of them if C++ can surely copy the type, and otherwise those that keel can look into.
+// take a copy out, and give it back once it has been changed. The copy keeps each transient member
+// that C++ can surely copy. `*lost` is set to the first other one, if there is any.
 
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
@@ -12,10 +12,12 @@
 namespace keel::inline KEEL_ABI::detail {
 
 /// Fills the empty `copy` with the value of a property.
-KEEL_API result<void> take_property(const field_shape& field, const void* owner, held& copy);
+KEEL_API result<void> take_property(const field_shape& field, const void* owner, held& copy,
+                                    const field_shape** lost = nullptr);
 
 /// Fills the empty `copy` with `whole` as its stand-in type.
-KEEL_API result<void> take_stand_in(const part& whole, held& copy);
+KEEL_API result<void> take_stand_in(const part& whole, held& copy,
+                                    const field_shape** lost = nullptr);
 
 // The same for a copy that is only read, and so may lack transient members. A save or a load calls
 // only these, so that it does not need the code that copies such members one by one.

@@ -34,20 +34,28 @@ result<void> copy_stand_in(const part& whole, held& copy) {
                : copy_by_saved_form(actions.stand_in(), actions.write, whole.address, copy);
 }
 
-result<void> take_property(const field_shape& field, const void* owner, held& copy) {
+inline void complete_copy(const part& source, const held& copy, const field_shape** lost) {
+    const field_shape* const left_out = copy_transients(source, copy.view());
+    if (lost != nullptr) {
+        *lost = left_out;
+    }
+}
+
+result<void> take_property(const field_shape& field, const void* owner, held& copy,
+                           const field_shape** lost) {
     result<void> copied = copy_property(field, owner, copy);
     const property_operations& property = *field.property;
     if (copied && property.exchange.take == nullptr && property.view != nullptr) {
-        copy_transients({&field.type(), property.view(owner)}, copy.view());
+        complete_copy({&field.type(), property.view(owner)}, copy, lost);
     }
     return copied;
 }
 
-result<void> take_stand_in(const part& whole, held& copy) {
+result<void> take_stand_in(const part& whole, held& copy, const field_shape** lost) {
     result<void> copied = copy_stand_in(whole, copy);
     const operations& actions = *whole.type->actions;
     if (copied && !can_take_stand_in(actions) && actions.view != nullptr) {
-        copy_transients(actions.view(whole.address), copy.view());
+        complete_copy(actions.view(whole.address), copy, lost);
     }
     return copied;
 }

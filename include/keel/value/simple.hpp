@@ -34,8 +34,8 @@ inline void assign_simple(const shape& type, void* target, const void* source) {
 }
 
 /// Assigns to an optional of a simple type, or to a struct of such members if `from` has its type.
-/// False, with nothing changed, for any other type, or if a member is outside its range. The struct
-/// must have no `ref`, since releasing an object might destroy the rest of it.
+/// False, with nothing changed, for any other type, or if a member is read-only or outside its
+/// range. The struct must have no `ref`, since releasing an object might destroy the rest of it.
 KEEL_API bool assign_simple_parts(const shape& type, void* target, const part& from);
 
 /// Whether `source`, which has the type of the field, is in the field's range.

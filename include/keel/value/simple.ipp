@@ -5,6 +5,7 @@
 #include <keel/codec/numbers.hpp>
 #include <keel/object/cast.hpp>
 #include <keel/object/weak.hpp>
+#include <keel/value/conversion_services.hpp>
 #include <keel/value/inspector.hpp>
 #include <keel/value/routes.hpp>
 #include <keel/value/scalars.hpp>
@@ -111,8 +112,11 @@ inline bool can_assign_members(const shape& type, const void* source) {
         const shape& inner = type.actions->fill != nullptr ? type.parts[0]() : type;
         return inner.actions->is_simple && inner.code != type_code::ref;
     }
+    if (!type.transient_fields.empty() && conversion_services::is_replacing_whole()) {
+        return false;
+    }
     for (const field_shape& member : type.fields) {
-        if (member.is_property()) {
+        if (member.is_property() || member.notes.is_read_only) {
             return false;
         }
         const void* const inside = member.locate(source);

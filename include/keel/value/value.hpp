@@ -176,8 +176,8 @@ inline result<value> copy_of_inline(const shape& type, const void* source) {
     return copy;
 }
 
-/// A value of the same type as `source`. Of a struct that does not lie inline, only the members
-/// that keel can look into are copied.
+/// A value of the same type as `source`. A transient member that C++ may be unable to copy is left
+/// as its constructor makes it.
 KEEL_API result<value> copy_of(part source);
 
 /// A compound of copies of a struct's fields, or of a series' elements.
