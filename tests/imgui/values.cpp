@@ -140,6 +140,26 @@ TEST_CASE_METHOD(door_scene, "a typed number reaches its object when the selecti
     CHECK(edits.size() == 1);
 }
 
+TEST_CASE_METHOD(door_scene, "a typed number reaches its object after the panel was hidden") {
+    show(*door);
+    bool is_shown = true;
+    ui.show([&] { return is_shown && keel::imgui::inspect(selected, options); });
+    const auto type_and_hide = [&](std::string_view text) {
+        ui.fill(ui.value_at("speed"), text);
+        is_shown = false;
+        ui.run(3);
+        is_shown = true;
+    };
+    type_and_hide("45");
+    ui.run();
+    CHECK((door->speed == 45 && edits.size() == 1));
+
+    type_and_hide("50");
+    door->speed = 60; // This is newer.
+    ui.run();
+    CHECK(door->speed == 60);
+}
+
 TEST_CASE_METHOD(door_scene, "a refusal shows why, until the row takes a value") {
     show(*door);
     ui.enter("speed", "400");

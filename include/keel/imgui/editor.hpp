@@ -43,6 +43,8 @@ struct gesture {
     change_function change;
     /// Whether `change` waits until the gesture ends, as for a typed number.
     bool waits_for_end = false;
+    /// While it waits: the targets' values when the panel was last drawn.
+    std::vector<saved_value> last_seen;
     bool is_typing = false;
     /// Whether the widget has been active in this frame.
     bool is_held = false;
@@ -92,6 +94,9 @@ public:
 
     /// Call it in each frame in which the widget is active. It starts a gesture if there is none.
     KEEL_API gesture& hold(const char* widget, const row& shown);
+
+    /// Whether a typed value has not reached its targets yet.
+    [[nodiscard]] KEEL_API bool has_unwritten_text() const noexcept;
 
     /// The message under each row that has one. A gesture whose row is gone uses the key zero.
     std::unordered_map<row_key, message> messages;

@@ -18,19 +18,36 @@ inline subject subject_of(const row& shown, std::string_view verb) {
             shown.is_draft};
 }
 
+/// Whether a typed value still waits, and nothing else has changed its targets meanwhile.
+inline bool can_finish_typing(const gesture& each) {
+    for (std::size_t index = 0; index < each.last_seen.size(); ++index) {
+        if (each.last_seen[index].differs_from(each.edited.targets[index])) {
+            return false;
+        }
+    }
+    return !each.last_seen.empty();
+}
+
+bool editor::has_unwritten_text() const noexcept {
+    return std::ranges::any_of(
+        gestures_, [](const std::unique_ptr<gesture>& each) { return !each->last_seen.empty(); });
+}
+
 void editor::begin_frame(bool is_new, bool was_hidden) {
     if (is_new) {
         messages.clear();
     }
     std::erase_if(gestures_, [&](const std::unique_ptr<gesture>& each) {
-        return was_hidden || (is_new && each->is_borrowed);
+        return (is_new && each->is_borrowed) || (was_hidden && !can_finish_typing(*each));
     });
     for (const std::unique_ptr<gesture>& each : gestures_) {
         each->is_held = false;
         if (is_new) {
             each->edited.shown_at = 0;
         }
-        if (!each->is_stopped && ImGui::IsKeyPressed(ImGuiKey_Escape, false)) {
+        if (was_hidden) {
+            each->widget = 0; // Its box was left when the panel was hidden.
+        } else if (!each->is_stopped && ImGui::IsKeyPressed(ImGuiKey_Escape, false)) {
             each->is_stopped = each->must_restore = true;
             messages.erase(each->edited.shown_at);
         }
@@ -112,7 +129,13 @@ inline void keep_originals(gesture& current, history* edits) {
 bool editor::advance(gesture& current, const options& given) {
     const std::vector<cursor>& targets = current.edited.targets;
     transaction changes{targets.size() > 1};
-    if (current.change && !current.is_stopped && !(current.waits_for_end && current.is_held)) {
+    const bool has_change = current.change && !current.is_stopped;
+    current.last_seen.clear();
+    if (has_change && current.waits_for_end && current.is_held) {
+        for (const cursor& target : targets) {
+            current.last_seen.emplace_back(target);
+        }
+    } else if (has_change) {
         const gesture::change_function change = std::exchange(current.change, nullptr);
         if (current.originals.empty()) {
             keep_originals(current, given.history);

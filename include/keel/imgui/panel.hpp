@@ -11,7 +11,8 @@ namespace keel::inline KEEL_ABI::imgui {
 
 namespace detail {
 struct panel_state;
-}
+class panel_store;
+} // namespace detail
 
 /// Draws a property panel in ImGui's present window, and returns true if it has changed something
 /// in this frame. See docs/imgui.md.
@@ -44,6 +45,8 @@ public:
     bool draw(const cursor& target, const options& given = {}) { return draw({&target, 1}, given); }
 
 private:
+    friend detail::panel_store;
+
     detail::panel_state* state_;
 };
 

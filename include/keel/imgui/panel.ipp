@@ -85,7 +85,9 @@ private:
             // A frame in the future was that of an earlier context at the same address.
             std::erase_if(entries_, [&](const auto& each) {
                 return each.second.context == ImGui::GetCurrentContext() &&
-                       (each.second.frame > now || now - each.second.frame > frames_kept);
+                       (each.second.frame > now ||
+                        (now - each.second.frame > frames_kept &&
+                         !each.second.shown.state_->edits.has_unwritten_text()));
             });
         }
     }

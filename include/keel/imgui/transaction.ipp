@@ -20,7 +20,14 @@ result<void> saved_value::write_to(const cursor& place) const {
     if (is_document_handle_) {
         return place.point_at(object_);
     }
-    return copy_ ? place.set(*copy_, {.checks_ranges = false}) : copy_.error();
+    if (!copy_) {
+        return copy_.error();
+    }
+    // A setter may have changed a read-only field inside the value since it was saved.
+    const result<void> status = place.set(*copy_, {.checks_ranges = false});
+    return status || status.error().code() != errc::not_writable
+               ? status
+               : place.set(*copy_, {.checks_ranges = false, .replaces_whole = true});
 }
 
 result<void> saved_value::insert_in(const cursor& container, std::size_t index,
