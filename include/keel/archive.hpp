@@ -7,6 +7,7 @@
 #include <keel/archive/files.hpp>
 #include <keel/archive/find_object.hpp>
 #include <keel/archive/prototype.hpp>
+#include <keel/archive/walk_owned.hpp>
 #include <keel/catalog.hpp>
 #include <keel/format.hpp>
 #include <keel/wire.hpp>

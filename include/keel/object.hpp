@@ -5,6 +5,7 @@
 #include <keel/object/allocator.hpp>
 #include <keel/object/any_object.hpp>
 #include <keel/object/cast.hpp>
+#include <keel/object/lease.hpp>
 #include <keel/object/make.hpp>
 #include <keel/object/object.hpp>
 #include <keel/object/ref.hpp>

@@ -24,6 +24,7 @@ struct LeverData {
     std::map<keel::link<Lever>, int> delays;
     std::optional<keel::link<Lever>> spare;
     std::variant<int, keel::link<Lever>> either;
+    keel::link<const Lever> model;
 };
 
 class Lever : public keel::object<Lever, LeverData> {
@@ -76,9 +77,9 @@ TEST_CASE_METHOD(two_levers, "a link is its address, wherever a script meets it"
 
 TEST_CASE_METHOD(two_levers, "a link refuses all but an address, and keeps its own") {
     lua.run(R"(
+        fails("a link takes nil or an address", keel.lock, {}, "Lever")
         for _, wrong in ipairs{lever, {}, 5, true} do
             fails("Lever.next: a link takes nil or an address", function() lever.next = wrong end)
-            fails("a link takes nil or an address", keel.lock, wrong)
         end
         fails("this one has no id", function() lever.next = "cellar.keel" end))");
     CHECK(lever->next.lock() == distant);
@@ -86,16 +87,30 @@ TEST_CASE_METHOD(two_levers, "a link refuses all but an address, and keeps its o
 
 TEST_CASE_METHOD(two_levers, "a script follows a link, or learns why it cannot") {
     lua.run(R"(
-        keel.lock(lever.next).pulls = 2
-        assert(keel.lock(lever.spare) == nil and keel.lock("") == nil)
-        local found, reason = keel.lock("cellar.keel:gone")
+        keel.lock(lever, "next").pulls = 2
+        assert(keel.lock(lever, "spare") == nil and keel.lock("", "Lever") == nil)
+        assert(keel.lock(lever.next, "Lever").pulls == 2)
+        local found, reason = keel.lock("cellar.keel:gone", "Lever")
         assert(found == nil and reason:find("gone"), reason)
         collect())");
     CHECK(distant->pulls == 2);
     distant.reset();
     lua.run(R"(
-        local found, reason = keel.lock(lever.next)
+        local found, reason = keel.lock(lever, "next")
         assert(found == nil and reason:find("cellar.keel"), reason))");
+}
+
+TEST_CASE_METHOD(two_levers, "a link gives a script only an object of its own class") {
+    keel::set_persistent_id(*lua.door, "door");
+    assets.place("hall.keel", lua.door).value();
+    lua.run(R"(
+        lever.model, lever.others = lever.next, {"hall.keel:door"}
+        for _, answer in ipairs{{keel.lock(lever.others, 1)}, {keel.lock(lever.others[1], "Lever")}} do
+            assert(answer[1] == nil and answer[2]:find("is a Door, not a Lever"), answer[2])
+        end
+        fails("const", function() keel.lock(lever, "model").pulls = 1 end)
+        fails("which class", keel.lock, lever.next)
+        fails("not a link", keel.lock, lever, "pulls"))");
 }
 
 TEST_CASE_METHOD(two_levers,
@@ -107,6 +122,6 @@ TEST_CASE_METHOD(two_levers,
     keel::lua::set_global(lua.state, "copy", copy);
     lua.run("held = copy.position; held.x = 5; lever.position = {1, 2, 3}");
     keel::apply_to_prefab(assets, *lever).value();
-    lua.run("assert(held.x == 5 and held.y == 2 and keel.lock(copy.next))");
+    lua.run("assert(held.x == 5 and held.y == 2 and keel.lock(copy, 'next'))");
     CHECK(has(keel::overrides(lever_types(), *copy).value().text(), "position.x: 1 -> 5"));
 }

@@ -99,6 +99,137 @@ TEST_CASE_METHOD(scripted, "a callback that captures its sender does not keep it
     }
 }
 
+TEST_CASE_METHOD(scripted, "a callback that captures its sender's owner does not keep that alive") {
+    for (const char* const mode : {"incremental", "generational"}) {
+        run(std::string{"collectgarbage('"} + mode + R"(')
+            function build()
+                local top, button = keel.create("Door"), keel.create("Door")
+                top.partners = {keel.create("Door", {partners = {button, button}})}
+                top.key = button
+                button.opened:connect(function() top.count = top.count + 1 end)
+                return top
+            end
+            kept = build()
+            for _ = 1, 300 do build() end
+            collect(); assert(kept.key:open(1) and kept.count == 1)
+            button, kept = kept.key, nil
+            collect(); button:open(1))");
+        CHECK(alive() == 4);
+        run("button = nil; collect()");
+        CHECK(alive() == 1);
+
+        for (const char* const part : {"kept", "kept.key", "kept.partners[1]"}) {
+            run(std::string{"kept = build(); collect(); door.key = "} + part + "; kept = nil");
+            run("collect(); collect()");
+            CHECK(alive() == 4);
+            run("door.key = nil; collect()");
+            CHECK(alive() == 1);
+        }
+
+        // C++ takes the owner, and no script sees that.
+        run("kept = build(); door.twin = kept; collect()");
+        keel::ref<Door> taken = door->twin.lock();
+        run("kept = nil; collect()");
+        keel::cast<Door>(taken->key)->open(1);
+        CHECK(taken->count == 1);
+        taken.reset();
+        run("collect()");
+        CHECK(alive() == 1);
+    }
+}
+
+TEST_CASE("in random graphs, callbacks keep what they capture, and all is freed in the end") {
+    constexpr std::string_view script = R"(
+        local pool, made = {}, 0
+        local function pick() return pool[math.random(8)] or door end
+        local function hear(sender, captured)
+            sender.level = sender.level + 1
+            sender.opened:connect(function() sender.weight = sender.weight + captured.lumens end)
+        end
+        local actions = {
+            function() made = made + 1; pool[math.random(8)] = keel.create("Door", {count = made}) end,
+            function() pool[math.random(8)] = pick().partners[math.random(2)] end,
+            function() local owner, owned = pick(), pick()
+                       if owner.count < owned.count then table.insert(owner.partners, owned) end end,
+            function() local sender = pick(); if sender ~= door then hear(sender, pick()) end end,
+            function() if math.random(3) == 1 then table.remove(pick().partners) end end,
+            function() local sender = pick()
+                       sender.weight = 0; sender:open(1)
+                       assert(sender.weight == 100 * sender.level) end,
+            function() collectgarbage(math.random(8) == 1 and "collect" or "step") end,
+        }
+        for _ = 1, 3000 do actions[math.random(#actions)]() end
+        door.partners = {})";
+    for (int seed = 1; seed <= 4; ++seed) {
+        INFO(seed);
+        const scripted lua;
+        lua.run("math.randomseed(" + std::to_string(seed) + "); collectgarbage('" +
+                (seed % 2 == 0 ? "generational')" : "incremental', 100, 20, 8)"));
+        lua.run(script);
+        lua.run("for _ = 1, 8 do collect() end");
+        CHECK(lua.alive() == 1);
+    }
+}
+
+TEST_CASE_METHOD(scripted, "a sender that a script holds does not keep its owner alive") {
+    run(R"(local top = keel.create("Door", {partners = {keel.create("Door")}})
+           button, door.twin = top.partners[1], top
+           button.opened:connect(function() door.count = 1 end); collect())");
+    run("collect(); assert(door.twin == nil); button:open(1); assert(door.count == 1)");
+}
+
+TEST_CASE_METHOD(scripted, "an object that make did not create may end while Lua has it") {
+    run(R"(door.moved:connect(function(_, who)
+               assert(not rawequal(who, seen))
+               seen, place = who, who.position
+               who.opened:connect(function() who.count = who.count + 1 end)
+           end))");
+    for (int round = 0; round < 4; ++round) {
+        {
+            Door visitor;
+            door->moved({}, &visitor, "");
+            run("collect()");
+            visitor.open(1);
+            CHECK(visitor.count == 1);
+        }
+        run(R"(fails("destroyed", function() return seen.count end)
+               fails("destroyed", function() place.x = 1 end))");
+        run(round == 2 ? "collect()" : "");
+    }
+    keel::lua::release_unregistered(state);
+}
+
+TEST_CASE("a callback gets every argument, or cannot connect") {
+    const scripted lua{extra_types()};
+    const keel::ref<Gate> gate = keel::make<Gate>();
+    keel::lua::set_global(lua.state, "gate", gate);
+    lua.run(R"(
+        fails("Frame cannot be copied", gate.framed.connect, gate.framed, function(count) end)
+        fails("Frame cannot be copied", gate.framed.connect, gate.framed, print)
+        gate.framed:connect(gate, function(self) self.bars = 0 end)
+        gate.paid:connect(function(count, tokens) gate.bars = tokens and gate.bars + count end))");
+    gate->framed(1, Frame{});
+    gate->paid(2, {Token{1}});
+    CHECK(gate->bars == 2);
+    keel::lua::release(lua.state, *gate);
+}
+
+TEST_CASE("a slot may destroy the state whose script has called it") {
+    const keel::ref<Door> door = keel::make<Door>();
+    std::optional<keel::lua::state> lua;
+    door->opened.connect([&] { lua.reset(); });
+    const auto start = [&](std::string_view script) {
+        lua.emplace(types());
+        keel::lua::set_global(*lua, "door", door);
+        return keel::lua::run(*lua, script);
+    };
+    CHECK(start("coroutine.wrap(door.open)(door, 1)").has_value());
+    CHECK(has(start("door:open(1); door.count = 1").error().message(), "has been closed"));
+    CHECK(start("door.moved:connect(function() door:open(1); door.count = 1 end)").has_value());
+    door->moved({}, door.get(), "");
+    CHECK((!lua && door.use_count() == 1 && door->count == 0 && door->moved.empty()));
+}
+
 TEST_CASE_METHOD(scripted, "a sender that only Lua owned keeps its callbacks once C++ takes it") {
     for (const char* const handover : {"door:adopt(other)", "other:join(door)", ""}) {
         run(R"(local made, lamp = keel.create("Door"), keel.create("Door")

@@ -168,6 +168,48 @@ TEST_CASE_METHOD(scripted, "swapping, sorting and removing structs loses none") 
         door.position = {x = 9}; assert(position.x == 8 and door.position.x == 9))");
 }
 
+TEST_CASE("an element that a script moves takes its read-only and transient members along") {
+    const scripted lua{extra_types()};
+    const keel::ref<Gate> gate = keel::make<Gate>();
+    gate->panes = {{1, 30, 1}, {2, 10, 2}, {3, 20, 3}, {4, 40, 4}};
+    keel::lua::set_global(lua.state, "gate", gate);
+    lua.run(R"(
+        local panes = gate.panes
+        table.sort(panes, function(a, b) return a.width < b.width end)
+        panes[1], panes[2] = panes[2], panes[1]
+        table.remove(panes, 3)
+        table.insert(panes, 1, table.remove(panes))
+        for index, serial in ipairs{4, 3, 2} do
+            assert(panes[index].serial == serial and panes[index].texture == serial)
+        end
+        fails("serial is read-only", function() panes[1] = {width = 5} end))");
+    keel::lua::release(lua.state, *gate);
+}
+
+TEST_CASE_METHOD(scripted,
+                 "a reference stays with its element when the script adds or removes one") {
+    run(R"(
+        door.items = {{name = "a"}, {name = "b"}, {name = "c"}}
+        local items = door.items
+        local a, b, place = items[1], items[2], items[3].place
+        keel.remove(items, 1); keel.insert(items, 2); keel.insert(items, 2, {name = "new"})
+        b.name = "B"; place.x = 7
+        assert(a.name == "a" and rawequal(b, items[1]) and items[1].name == "B")
+        assert(items[2].name == "new" and items[4].name == "c" and items[4].place.x == 7)
+        items[4] = {}
+        assert(place.x == 7))");
+}
+
+TEST_CASE("a reference stays with its element when a setter sorts the list") {
+    scripted{extra_types()}.run(R"(
+        local posts = keel.create("Gate", {posts = {{x = 1}, {x = 2}}}).posts
+        local last = posts[2]
+        local added = keel.insert(posts, 3)
+        assert(added.x == 0 and last.x == 2)
+        added.x = 5; added.y = 6
+        assert(posts[1].x == 1 and posts[1].y == 0 and posts[3].y == 6))");
+}
+
 TEST_CASE_METHOD(scripted, "maps and sets are used as Lua's tables are") {
     door->notes = {{1, "a"}, {1, "b"}};
     run(R"(

@@ -3,11 +3,13 @@
 #include <keel/keel.hpp>
 #include <keel/lua.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <list>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <stdexcept>
@@ -61,6 +63,23 @@ public:
 
 private:
     int secret_;
+};
+
+struct Pane {
+    int serial = 0;
+    int width = 0;
+    int texture = 0;
+
+    friend constexpr auto describe(keel::tag<Pane>) {
+        return keel::members(keel::member<&Pane::serial>().with(keel::read_only),
+                             keel::member<&Pane::width>(),
+                             keel::member<&Pane::texture>().transient());
+    }
+};
+
+/// keel can neither look into it nor copy it.
+class Frame {
+    [[maybe_unused]] std::unique_ptr<int> parts_;
 };
 
 class Door;
@@ -215,8 +234,27 @@ public:
 /// Is only in `extra_types`.
 struct GateData {
     int bars = 5;
+    std::vector<Pane> panes;
+    keel::signal<int, const Frame&> framed;
+    keel::signal<int, const std::vector<Token>&> paid;
 };
-class Gate : public keel::object<Gate, Thing, GateData> {};
+
+class Gate : public keel::object<Gate, Thing, GateData> {
+public:
+    [[nodiscard]] const std::vector<Vec3>& posts() const { return posts_; }
+    void set_posts(std::vector<Vec3> given) {
+        posts_ = std::move(given);
+        std::sort(posts_.begin(), posts_.end(),
+                  [](const Vec3& left, const Vec3& right) { return left.x < right.x; });
+    }
+
+    friend constexpr auto describe(keel::tag<Gate>) {
+        return keel::property<&Gate::posts, &Gate::set_posts>("posts");
+    }
+
+private:
+    std::vector<Vec3> posts_;
+};
 
 const keel::catalog& types();
 const keel::catalog& extra_types();

@@ -41,6 +41,11 @@ public:
     /// Asks for weak handles too, with the paths.
     struct for_weak_handles {};
 
+    /// Asks only for the refs that end with the object, and leaves the paths empty.
+    struct for_stored_refs {};
+
+    owned_finder(const catalog& types, for_stored_refs) noexcept
+        : types_(types), only_stored_(true) {}
     explicit owned_finder(const catalog& types) noexcept
         : types_(types), element_text_(&element_text) {}
     owned_finder(const catalog& types, for_counting) noexcept : types_(types), finds_weak_(true) {}
@@ -108,6 +113,7 @@ private:
     /// contain the code that prints keys.
     decltype(&element_text) element_text_ = nullptr;
     bool finds_weak_ = false;
+    bool only_stored_ = false;
     std::string path_;
     vector<owning_edge> found_;
     /// Counts a file's calls to `find`. `arrays_` has the last one that searched each shared array.

@@ -62,7 +62,11 @@ void owned_finder::search(inspector& look, part item, bool is_computed, std::siz
     }
     const type_code code = item.type->code;
     const bool is_pointer = is_plain_shared_pointer(*item.type);
-    if (item.type->actions->stand_in != nullptr && !is_pointer) {
+    if (only_stored_ && item.type->actions->stand_in != nullptr) {
+        if (const auto view = item.type->actions->view) {
+            search(look, view(item.address), false, depth + 1);
+        }
+    } else if (item.type->actions->stand_in != nullptr && !is_pointer) {
         const auto search_stand_in = [&] { search(look, look.stand_in(item), true, depth + 1); };
         is_computed ? search_stand_in() : search_twice(search_stand_in);
     } else if (is_handle(code)) {
@@ -95,6 +99,12 @@ void owned_finder::search_fields(inspector& look, part whole, bool is_computed, 
                                  [](void* self, any_object* target) {
                                      static_cast<owned_finder*>(self)->add(target, false);
                                  });
+            } else if (only_stored_ && field.is_property()) {
+                if (field.is_reachable() && field.property->view != nullptr &&
+                    may_own(field.type())) {
+                    search(look, {&field.type(), field.property->view(whole.address)}, false,
+                           depth + 1);
+                }
             } else if (field.is_reachable() && may_own(field.type())) {
                 const auto search_field = [&] {
                     search(look, look.field(whole, field), is_computed || field.is_property(),
@@ -171,6 +181,9 @@ void owned_finder::search_twice(function_ref<void()> search_once) {
 }
 
 bool owned_finder::enter_array(const void* elements) {
+    if (only_stored_) {
+        return false;
+    }
     const std::uint32_t last = detail::exchange(arrays_[elements], pass_);
     if (last != pass_) {
         is_repeat_ = last != 0;

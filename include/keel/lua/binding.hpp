@@ -72,6 +72,10 @@ public:
     /// The entry that has a cell, for each object.
     std::unordered_map<const any_object*, object_entry*> senders;
     lua_Integer callbacks_made = 0;
+    /// The part of the last search for owned senders that later reviews have still to pay for.
+    std::size_t refs_walked = 0;
+    /// Its `lua::state` was destroyed while a script ran. See `deferred_close`.
+    bool must_close_state = false;
 
     /// How many runs, calls and callbacks are inside one another, and how many of those are
     /// callbacks.

@@ -27,8 +27,9 @@ void binding::close() noexcept {
 std::vector<ref<any_object>> binding::objects() const {
     std::vector<ref<any_object>> found;
     for (const use<entry>& each : entries_) {
-        if (const auto* const target = entry_as<object_entry>(each.get())) {
-            found.push_back(target->handle);
+        const auto* const target = entry_as<object_entry>(each.get());
+        if (target != nullptr && !target->handle.expired()) {
+            found.emplace_back(target->handle.get());
         }
     }
     return found;
@@ -81,12 +82,15 @@ void binding::release(lua_State* state, box& emptied) noexcept {
     entries_.pop_back();
 
     auto* const sender = entry_as<object_entry>(last.get());
-    if (sender == nullptr || !sender->has_cell) {
+    if (sender == nullptr) {
         return;
     }
     if (const auto found = senders.find(sender->handle.get());
         found != senders.end() && found->second == sender) {
         senders.erase(found);
+    }
+    if (!sender->has_cell) {
+        return;
     }
     if (sender->uses == 1) {
         sender->handle.reset(); // before its callbacks go, since its destructor may fire a signal

@@ -26,7 +26,11 @@ KEEL_API bool open_cell(lua_State* state, const object_entry& sender) noexcept;
 /// Pins the sender's value. Call it before C++ gets a chance to keep the object.
 KEEL_API void pin(lua_State* state, object_entry& sender) noexcept;
 
-/// Drops the callbacks that have been disconnected, and pins the value only if it must be.
+/// Lets Lua collect the sender's value, although it has callbacks.
+KEEL_API void unpin(lua_State* state, object_entry& sender) noexcept;
+
+/// Drops the callbacks that have been disconnected and the values of what it owns, and pins the
+/// value only if it must be.
 KEEL_API void review_cell(lua_State* state, object_entry& sender) noexcept;
 
 /// Disconnects the callbacks, and removes the cell.

@@ -48,13 +48,26 @@ bool open_cell(lua_State* state, const object_entry& sender) noexcept {
     return false;
 }
 
-void pin(lua_State* state, object_entry& sender) noexcept {
+inline void set_pinned(lua_State* state, const object_entry& sender, bool is_pinned) noexcept {
     const stack_mark mark{state};
     if (open_cell(state, sender)) {
-        lua_pushvalue(state, -2);
+        if (is_pinned) {
+            lua_pushvalue(state, -2);
+        } else {
+            lua_pushboolean(state, 0);
+        }
         lua_rawseti(state, -4, 1);
     }
+}
+
+void pin(lua_State* state, object_entry& sender) noexcept {
+    set_pinned(state, sender, true);
     sender.is_unpinned = false;
+}
+
+void unpin(lua_State* state, object_entry& sender) noexcept {
+    set_pinned(state, sender, false);
+    sender.is_unpinned = true;
 }
 
 void review_cell(lua_State* state, object_entry& sender) noexcept {
@@ -70,14 +83,18 @@ void review_cell(lua_State* state, object_entry& sender) noexcept {
         lua_rawseti(state, -2, each.number);
         return true;
     });
+    for (; !sender.owned.empty(); sender.owned.pop_back()) {
+        const auto key = -static_cast<lua_Integer>(sender.owned.size());
+        // Storing it may have failed, and Lua may allocate even to store nil under a new key.
+        if (lua_rawgeti(state, -1, key) != LUA_TNIL) {
+            lua_pushnil(state);
+            lua_rawseti(state, -3, key);
+        }
+        lua_pop(state, 1);
+    }
     const bool is_shared = sender.handle.use_count() > 1 || sender.uses > 1;
     sender.is_unpinned = !sender.callbacks.empty() && !is_shared;
-    if (!sender.callbacks.empty() && is_shared) {
-        lua_pushvalue(state, -2);
-    } else {
-        lua_pushboolean(state, 0);
-    }
-    lua_rawseti(state, -4, 1);
+    set_pinned(state, sender, !sender.callbacks.empty() && is_shared);
 }
 
 void remove_cell(lua_State* state, object_entry& sender) noexcept {

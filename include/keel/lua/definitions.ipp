@@ -48,8 +48,8 @@ inline constexpr std::string_view common_definitions = R"(---@meta
 ---@field choose fun(holder: any, key: any, label: string): any
 --- Whether holder[key] has all of these flags.
 ---@field has_flag fun(holder: any, key: any, flags: string|string[]): boolean
---- The object at a link's address, or nil and the reason.
----@field lock fun(address: string|nil): any, string|nil
+--- The object of the link holder[key], or of a class at an address; or nil and the reason.
+---@field lock fun(holder_or_address: any, key_or_class: any): any, string|nil
 local library = {}
 
 --- A plain table with the contents of a struct or a container.

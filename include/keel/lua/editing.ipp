@@ -76,8 +76,11 @@ inline result<void> assign(frame& here, const holder& whole, int key, const curs
     push_remembered(here.state, whole.index, key);
     const bool is_same = lua_rawequal(here.state, -1, given) != 0;
     lua_pop(here.state, 1);
+    // That is how a swap or `table.sort` moves an element, so nothing of it may stay behind.
+    const bool moves_element =
+        !whole.has_fields() && entry_at<part_entry>(here.state, given) != nullptr;
     replacement change{here, whole, is_same ? 0 : key, place};
-    return change.finish(place.set(*made));
+    return change.finish(place.set(*made, {.replaces_whole = moves_element}));
 }
 
 inline result<void> write_entry(frame& here, const holder& whole, const step& next, int key,

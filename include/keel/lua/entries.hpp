@@ -10,6 +10,7 @@
 #include <keel/inspect/cursor.hpp>
 #include <keel/lua/c_api.hpp>
 #include <keel/lua/classes.hpp>
+#include <keel/object/lease.hpp>
 #include <keel/object/ref.hpp>
 #include <keel/signal/connection.hpp>
 #include <keel/value/value.hpp>
@@ -105,15 +106,26 @@ struct callback {
 
 /// An object. The members after `is_const` are for `callback_cell.hpp`.
 struct object_entry : entry_of<entry_kind::object> {
-    ref<any_object> handle;
-    bool is_const = false;
+    object_entry(any_object& target, bool as_const) : handle(target), is_const(as_const) {}
+
+    /// Whether any callback would end with its Lua value.
+    [[nodiscard]] bool keeps_callbacks() const noexcept {
+        return !callbacks.empty() || !owned.empty();
+    }
+
+    lease handle;
+    bool is_const;
 
     bool has_cell = false;
     /// Its callbacks no longer keep its Lua value alive.
     bool is_unpinned = false;
     /// Its Lua value was handed out again while that waited for its finalizer.
     bool is_revived = false;
+    /// Its finalizer has left it, since the object had another owner. No script has had it since.
+    bool is_spared = false;
     std::vector<callback> callbacks;
+    /// The objects whose values its cell keeps, under -1, -2 and so on. See `owned_senders.hpp`.
+    std::vector<const any_object*> owned;
 };
 
 /// One step from a struct, an object or a container to something inside it.
@@ -142,6 +154,11 @@ struct part_entry : entry_of<entry_kind::part> {
     /// The part that it lies in, if any, and the step from there.
     use<part_entry> parent;
     step from_parent;
+    /// Counts the times that `place` has been taken anew. The parts inside then do so too.
+    std::size_t version = 0;
+    std::size_t parent_version = 0;
+    /// Its element has moved to the index in `from_parent`, and `place` does not know that yet.
+    bool is_shifted = false;
 
     /// Once a script has replaced what it referred to, it refers to this copy of the old value.
     value old_value;
@@ -190,9 +207,17 @@ struct box {
     /// Null once it has been released.
     entry* item;
 
-    /// Null if it has been released, or the binding has closed.
+    /// False if it has been released, or the binding has closed.
+    [[nodiscard]] bool has_entry() const noexcept {
+        return item != nullptr && root->home != nullptr;
+    }
+
+    /// Null then, and also once an object that `make` did not create has been destroyed.
     [[nodiscard]] entry* get() const noexcept {
-        return item != nullptr && root->home != nullptr ? item : nullptr;
+        return has_entry() && (item->kind != entry_kind::object ||
+                               !static_cast<const object_entry*>(item)->handle.expired())
+                   ? item
+                   : nullptr;
     }
 };
 

@@ -88,6 +88,7 @@ result<void> function::call_into(std::span<const value> arguments,
     if (!thread) {
         return thread.error();
     }
+    const detail::deferred_close closer{*kept_->home};
     detail::frame here{*thread, *kept_->home};
     const detail::stack_mark mark{here.state};
     lua_rawgetp(here.state, LUA_REGISTRYINDEX, kept_);

@@ -44,7 +44,8 @@ std::string describe_at(lua_State* state, int index) {
                std::string{type_of(*target->handle).name()};
     }
     if (item == nullptr) {
-        return "a value that has been released";
+        return found->has_entry() ? "an object that has been destroyed"
+                                  : "a value that has been released";
     }
     return item->kind == entry_kind::part     ? "a struct or a container"
            : item->kind == entry_kind::signal ? "a signal"

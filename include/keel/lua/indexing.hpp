@@ -27,6 +27,11 @@ KEEL_API result<void> push_inside(frame& here, const holder& whole, const step& 
 /// Pushes `whole[key]`.
 KEEL_API result<void> read_at(frame& here, const holder& whole, int key);
 
+/// Keeps the references into the list at `list` with their elements, after one has been inserted or
+/// removed at `index`.
+KEEL_API result<void> shift_references(lua_State* state, int list, std::size_t index,
+                                       bool is_inserted);
+
 } // namespace keel::inline KEEL_ABI::lua::detail
 
 #if KEEL_INCLUDE_BODIES

@@ -29,6 +29,46 @@ void push_remembered(lua_State* state, int owner, int key) noexcept {
         lua_pushnil(state);
     }
     lua_remove(state, -2);
+    // A setter may have moved the element, and its reference with it.
+    if (const auto* const part = entry_at<part_entry>(state, -1);
+        part != nullptr && part->parent && part->from_parent.what == step::by::index &&
+        static_cast<lua_Unsigned>(lua_tointeger(state, key)) - 1 != index_of(*part)) {
+        lua_pop(state, 1);
+        lua_pushnil(state);
+    }
+}
+
+result<void> shift_references(lua_State* state, int list, std::size_t index, bool is_inserted) {
+    const stack_mark mark{state};
+    if (lua_getiuservalue(state, list, box::parts) != LUA_TTABLE) {
+        return {};
+    }
+    bool has_moved = false;
+    for (lua_pushnil(state); lua_next(state, -2) != 0; lua_pop(state, 1)) {
+        auto* const part = entry_at<part_entry>(state, -1);
+        const std::size_t old = part != nullptr && part->parent ? index_of(*part) : step::nowhere;
+        if (old != step::nowhere && old >= index) {
+            part->from_parent.index = is_inserted    ? old + 1
+                                      : old != index ? old - 1
+                                                     : step::nowhere;
+            part->is_shifted = has_moved = true;
+        }
+    }
+    if (!has_moved) {
+        return {};
+    }
+    lua_pushvalue(state, list);
+    return protect(state, 2, 0, [](lua_State* inner) {
+        new_weak_table(inner, "v");
+        for (lua_pushnil(inner); lua_next(inner, 1) != 0; lua_pop(inner, 1)) {
+            const auto* const part = entry_at<part_entry>(inner, -1);
+            if (part != nullptr && part->parent && index_of(*part) != step::nowhere) {
+                lua_pushvalue(inner, -1);
+                lua_rawseti(inner, 3, static_cast<lua_Integer>(index_of(*part)) + 1);
+            }
+        }
+        lua_setiuservalue(inner, 2, box::parts);
+    });
 }
 
 result<void> remember(lua_State* state, int owner, int key) {
@@ -109,6 +149,7 @@ inline result<void> push_new_part(frame& here, const holder& whole, const step& 
     made->parent = whole.part;
     made->from_parent = next;
     made->old_root = whole.old_root;
+    made->parent_version = whole.version;
     return here.home.push_new(here.state, *made, whole.index);
 }
 

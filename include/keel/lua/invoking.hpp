@@ -21,6 +21,26 @@ KEEL_API result<lua_State*> thread_for_calls(const binding& home);
 /// takes its place. After a failure the stack may have more on it.
 KEEL_API result<void> call_top(frame& here, std::span<const value> arguments);
 
+/// Put one around each call into Lua. If the `lua::state` was destroyed meanwhile, the outermost
+/// closes Lua's state, which no script is using then.
+class deferred_close {
+public:
+    explicit deferred_close(binding& home) noexcept : home_(&home) {}
+    deferred_close(const deferred_close&) = delete;
+    deferred_close& operator=(const deferred_close&) = delete;
+
+    ~deferred_close() {
+        if (home_->must_close_state) [[unlikely]] {
+            close_if_idle();
+        }
+    }
+
+private:
+    KEEL_COLD KEEL_API void close_if_idle() const noexcept;
+
+    use<binding> home_;
+};
+
 /// Sets the hook that enforces `options::instruction_limit`. New coroutines inherit it.
 KEEL_API void count_instructions(lua_State* state) noexcept;
 

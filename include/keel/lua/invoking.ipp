@@ -78,6 +78,14 @@ result<void> call_top(frame& here, std::span<const value> arguments) {
                : pop_error(here.state);
 }
 
+void deferred_close::close_if_idle() const noexcept {
+    if (lua_Debug caller{};
+        home_->running == nullptr && lua_getstack(home_->main_thread, 0, &caller) == 0) {
+        home_->must_close_state = false;
+        lua_close(home_->main_thread);
+    }
+}
+
 inline void on_instructions(lua_State* state, lua_Debug* where) {
     binding* const home = binding_of(state);
     bool is_over = false;

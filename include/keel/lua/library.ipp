@@ -21,6 +21,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -163,7 +164,8 @@ inline result<void> check_list(const holder& whole, const step& next, std::size_
 /// `keel.insert(list, index, element)`. Without an element it inserts a default one.
 inline result<int> insert_element(frame& here) {
     const bool has_element = lua_gettop(here.state) >= 3;
-    return at_arguments(here, [&](const holder& whole, const step& next) {
+    return at_arguments(here, [&](const holder& whole, const step& next) -> result<int> {
+        const std::size_t size = whole.place.size();
         const result<cursor> added = check_list(whole, next, 1).and_then([&] {
             if (!has_element) {
                 return whole.place.insert(next.index);
@@ -172,7 +174,17 @@ inline result<int> insert_element(frame& here) {
                 .and_then(
                     [&](const value& given) { return whole.place.insert(next.index, given); });
         });
-        return one_result(added ? read_at(here, whole, 2) : added.error());
+        // A setter may have put the element elsewhere, or dropped it.
+        const std::optional<std::size_t> index = added ? added->index() : std::nullopt;
+        if (!index) {
+            return no_result(without_cursor(added));
+        }
+        lua_pushinteger(here.state, static_cast<lua_Integer>(*index) + 1);
+        lua_replace(here.state, 2);
+        const result<void> shifted = *index != size && whole.place.size() == size + 1
+                                         ? shift_references(here.state, 1, *index, true)
+                                         : result<void>{};
+        return one_result(shifted ? read_at(here, whole, 2) : shifted);
     });
 }
 
@@ -181,7 +193,9 @@ inline result<int> remove_element(frame& here) {
     return at_arguments(here, [&](const holder& whole, const step& next) {
         return no_result(check_list(whole, next, 0).and_then([&] {
             replacement change{here, whole, 2, whole.place[next.index]};
-            return change.finish(whole.place.erase(next.index));
+            const bool is_last = next.index + 1 == whole.place.size();
+            const result<void> erased = change.finish(whole.place.erase(next.index));
+            return erased && !is_last ? shift_references(here.state, 1, next.index, false) : erased;
         }));
     });
 }
@@ -221,21 +235,48 @@ inline result<int> has_flag(frame& here) {
     });
 }
 
-/// `keel.lock(address)`. It gives the object, or nil and the reason.
-inline result<int> lock_link(frame& here) {
-    using any_link = link<any_object>;
-    lua_settop(here.state, 1);
-    const result<value> made = exact_value_at(here, 1, data_type_of<any_link>());
-    if (!made) {
-        return made.error();
-    }
-    const any_link& address = *made->get_if<any_link>();
-    if (const ref<any_object> found = address.lock()) {
-        return one_result(push_object(here, found.get(), false));
+/// Pushes the object that a link leads to, or nil and the reason. The object must be of the link's
+/// own class, and of any that is `wanted`.
+inline result<int> push_linked(frame& here, const value& given, const class_info* wanted) {
+    using const_ref = ref<const any_object>;
+    const result<value> found = convert_to(given, data_type_of<const_ref>(), here.home.access);
+    const any_object* const target = found ? found->get_if<const_ref>()->get() : nullptr;
+    if (target != nullptr && (wanted == nullptr || type_of(*target).is_a(wanted->type()))) {
+        const bool is_const = !convert_to(given, data_type_of<ref<any_object>>(), here.home.access);
+        return one_result(push_object(here, target, is_const));
     }
     lua_pushnil(here.state);
-    const result<void> pushed = push_text(here.state, address.error().message());
+    const result<void> pushed = push_text(
+        here.state, target == nullptr ? found.error().message()
+                                      : "the object is a " + here.home.record_of(*target).name +
+                                            ", not a " + std::string{wanted->name()});
     return pushed ? result<int>{2} : pushed.error();
+}
+
+/// `keel.lock(holder, key)` and `keel.lock(address, class_name)`.
+inline result<int> lock_link(frame& here) {
+    using any_link = link<any_object>;
+    lua_settop(here.state, 2);
+    if (lua_isnil(here.state, 2)) {
+        return failure(errc::wrong_type,
+                       {"an address does not say which class it is for; write keel.lock(lever, "
+                        "\"door\") for a field, or keel.lock(address, \"Door\")"});
+    }
+    if (box_at(here.state, 1) == nullptr) {
+        return class_at(here, 2).and_then([&](const class_info* wanted) {
+            return exact_value_at(here, 1, data_type_of<any_link>())
+                .and_then([&](const value& made) { return push_linked(here, made, wanted); });
+        });
+    }
+    return at_arguments(here, [&](const holder& whole, const step& next) {
+        cursor place = take_step(whole.place, next);
+        const result<value> own = unwrap(place) ? place.get() : value{any_link{}};
+        return own.and_then([&](const value& made) -> result<int> {
+            return details_of(made.type()).is_link
+                       ? push_linked(here, made, nullptr)
+                       : failure(errc::wrong_type, {"this is not a link"});
+        });
+    });
 }
 
 void push_library(lua_State* state) {

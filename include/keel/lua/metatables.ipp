@@ -5,11 +5,11 @@
 #include <keel/core/nearest.hpp>
 #include <keel/lua/binding.hpp>
 #include <keel/lua/calls.hpp>
+#include <keel/lua/collection.hpp>
 #include <keel/lua/editing.hpp>
 #include <keel/lua/guard.hpp>
 #include <keel/lua/indexing.hpp>
 #include <keel/lua/iteration.hpp>
-#include <keel/lua/objects.hpp>
 #include <keel/lua/places.hpp>
 #include <keel/lua/scalars.hpp>
 #include <keel/lua/signals.hpp>
@@ -169,7 +169,7 @@ inline result<int> are_equal(frame& here) {
     bool is_same = false;
     if (const auto* const left = here.self<object_entry>()) {
         const auto* const right = entry_at<object_entry>(here.state, 2);
-        is_same = right != nullptr && left->handle == right->handle;
+        is_same = right != nullptr && left->handle.get() == right->handle.get();
     } else if (const result<holder> first = holder_at(here, 1)) {
         const result<holder> second = holder_at(here, 2);
         is_same = second && first->place == second->place;

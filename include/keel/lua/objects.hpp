@@ -20,11 +20,15 @@ KEEL_API void release_object(frame& here, const any_object& target) noexcept;
 /// Releases the values of the objects whose classes the catalog lacks.
 KEEL_API void release_unregistered_objects(frame& here);
 
-/// The `__gc` of every box.
-KEEL_API int finalize_box(lua_State* state) noexcept;
+/// Releases a box that has an entry, and then the spared senders that only its object owned.
+KEEL_API void release_value(frame& here, box& ending) noexcept;
 
-/// Makes sure that the senders' cells are reviewed after the next collection.
-KEEL_API result<void> request_review(lua_State* state);
+/// The entry of the object's value that is not const. Null if there is none, or if Lua has found
+/// that no script can reach it.
+KEEL_API object_entry* reachable_entry(lua_State* state, const any_object& target) noexcept;
+
+/// Makes the value on top the object's own. If it has one, that takes the place on top instead.
+KEEL_API result<void> cache_value(lua_State* state, const any_object& target, bool is_const);
 
 } // namespace keel::inline KEEL_ABI::lua::detail
 

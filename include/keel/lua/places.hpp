@@ -23,6 +23,9 @@ KEEL_API bool unwrap(cursor& place);
 /// The part's cursor. If a script has replaced something around it, that looks into the old value.
 KEEL_API const cursor& place_of(part_entry& part);
 
+/// The index that an element's part refers to now.
+KEEL_API std::size_t index_of(const part_entry& part) noexcept;
+
 /// Makes a part, and those inside it, refer to a copy of the value that a script has replaced.
 ///
 /// That is how Lua's tables behave, and `a[1], a[2] = a[2], a[1]` would lose an element without it.
@@ -40,8 +43,9 @@ struct holder {
     type_details details;
     /// Null for an object.
     use<part_entry> part;
-    /// That of the part when `place` was taken.
+    /// Those of the part when `place` was taken.
     const part_entry* old_root = nullptr;
+    std::size_t version = 0;
     /// That of an object, or the `fields` of the part's member. It may be null.
     const std::vector<bound_member>* members = nullptr;
 

@@ -30,10 +30,19 @@ bool unwrap(cursor& place) {
     return true;
 }
 
+std::size_t index_of(const part_entry& part) noexcept {
+    const std::size_t known = part.from_parent.index;
+    return part.is_shifted ? known : part.place.index().value_or(known);
+}
+
 const cursor& place_of(part_entry& part) {
     if (const use<part_entry> parent = part.parent) {
         const cursor& around = place_of(*parent);
-        if (parent->old_root != part.old_root) {
+        if (part.is_shifted || parent->version != part.parent_version) {
+            part.from_parent.index = index_of(part);
+            part.is_shifted = false;
+            part.parent_version = parent->version;
+            ++part.version;
             cursor inside = take_step(around, part.from_parent);
             unwrap(inside);
             part.place = std::move(inside);
@@ -53,6 +62,7 @@ void keep_old_value(const binding& home, part_entry& part, value old) {
     unwrap(inside);
     part.place = std::move(inside);
     part.old_root = &part;
+    ++part.version;
     part.member = nullptr;
     part.parent = {};
 }
@@ -123,6 +133,7 @@ result<holder> holder_at(frame& here, int index) {
     }
     found.place = place_of(*found.part);
     found.old_root = found.part->old_root;
+    found.version = found.part->version;
     found.details = details_of(found.place.type());
     found.members = found.part->member != nullptr ? &found.part->member->fields : nullptr;
     if (found.details.what != found.part->what) {

@@ -5,11 +5,11 @@
 #include <keel/inspect/connect.hpp>
 #include <keel/lua/callback_cell.hpp>
 #include <keel/lua/calls.hpp>
+#include <keel/lua/collection.hpp>
 #include <keel/lua/entries.hpp>
 #include <keel/lua/guard.hpp>
 #include <keel/lua/indexing.hpp>
 #include <keel/lua/invoking.hpp>
-#include <keel/lua/objects.hpp>
 #include <keel/lua/stack.hpp>
 #include <keel/object/tracking.hpp>
 #include <keel/object/weak.hpp>
@@ -55,7 +55,7 @@ struct script_slot {
             return; // That has been reported, and a loop that branches would go on for ages.
         }
         const callback_level level{*home};
-        if (const result<void> called = call(arguments); !called) {
+        if (const result<void> called = call(arguments); !called && home->root != nullptr) {
             error problem = called.error();
             problem.set_path(place);
             binding::report(&home->settings, problem);
@@ -67,6 +67,7 @@ struct script_slot {
         if (!thread) {
             return thread.error();
         }
+        const deferred_close closer{*home};
         frame here{*thread, *home};
         const stack_mark mark{here.state};
         if (!open_cell(here.state, *sender) || lua_rawgeti(here.state, -1, number) == LUA_TNIL) {
@@ -94,18 +95,24 @@ inline result<use<object_entry>> push_sender(frame& here) {
     return sender;
 }
 
+/// Whether the function at `index` can see more than `count` arguments.
+inline bool takes_more_than(lua_State* state, int index, int count) noexcept {
+    lua_Debug details{};
+    lua_pushvalue(state, index);
+    lua_getinfo(state, ">u", &details);
+    return details.isvararg != 0 || details.nparams > count;
+}
+
 /// Connects the slot, for as long as any `receiver` lives.
 inline result<connection> connect_slot(const binding& home, any_object& sender,
-                                       std::string_view name, const script_slot& slot) {
+                                       std::string_view name, const script_slot& slot,
+                                       bool takes_arguments) {
     const auto connect_as = [&](const auto& callable) {
         const ref<any_object> receiver = slot.receiver.lock();
         return receiver ? connect(*home.types, sender, name, receiver, callable)
                         : connect(*home.types, sender, name, callable);
     };
-    const result<connection> link = connect_as(slot);
-    // If an argument cannot be copied, the function gets none.
-    return link || link.error().code() != errc::wrong_type ? link
-                                                           : connect_as([slot] { slot({}); });
+    return takes_arguments ? connect_as(slot) : connect_as([slot] { slot({}); });
 }
 
 /// `signal:connect(function)` and `signal:connect(receiver, function)`.
@@ -130,7 +137,7 @@ inline result<int> connect_signal(frame& here) {
     const script_slot slot{&home,
                            sender->get(),
                            ++home.callbacks_made,
-                           receiver ? receiver->handle : nullptr,
+                           receiver ? receiver->handle.get() : nullptr,
                            static_cast<bool>(receiver),
                            home.record_of(target).name + "." + name};
     // All that can fail in Lua comes first, so that an error leaves nothing connected.
@@ -148,7 +155,8 @@ inline result<int> connect_signal(frame& here) {
     home.senders[&target] = sender->get();
     // If no connection follows, this lets the next review drop the function.
     callback& added = (*sender)->callbacks.emplace_back(callback{{}, slot.number});
-    const result<connection> link = connect_slot(home, target, name, slot);
+    const result<connection> link =
+        connect_slot(home, target, name, slot, takes_more_than(state, function, receiver ? 1 : 0));
     if (!link) {
         return link.error();
     }

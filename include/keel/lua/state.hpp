@@ -28,6 +28,7 @@ public:
         std::swap(owned_, other.owned_);
         return *this;
     }
+    /// If a script is running, it loses all objects at once, and the state closes when it returns.
     KEEL_API ~state();
 
     /// Lets it be passed to Lua's own functions. It still owns the state, so do not close that.

@@ -17,14 +17,19 @@ namespace keel::inline KEEL_ABI::lua {
 
 namespace detail {
 
+/// Closes the binding, and ends the anchor's use of it.
+inline void end_binding(binding& ending) noexcept {
+    const use<binding> home{&ending};
+    --home->uses;
+    home->close();
+}
+
 /// The `__gc` of the anchor. Lua calls it when the state closes, after that of each later value.
 inline int close_binding(lua_State* state) noexcept {
     push_kept(state, kept::anchor);
     const auto* const root = static_cast<const anchor*>(lua_touserdata(state, -1));
     if (root != nullptr && root->home != nullptr && lua_rawequal(state, 1, -1) != 0) {
-        const use<binding> home{root->home};
-        --home->uses;
-        home->close();
+        end_binding(*root->home);
     }
     return 0;
 }
@@ -129,7 +134,15 @@ state::state(const catalog& types, const options& settings) : state{luaL_newstat
 }
 
 state::~state() {
-    if (owned_ != nullptr) {
+    if (owned_ == nullptr) {
+        return;
+    }
+    detail::binding* const home =
+        lua_checkstack(owned_, 1) != 0 ? detail::binding_of(owned_) : nullptr;
+    if (home != nullptr && home->script_depth != 0) {
+        home->must_close_state = true;
+        detail::end_binding(*home);
+    } else {
         lua_close(owned_);
     }
 }

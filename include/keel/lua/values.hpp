@@ -27,8 +27,8 @@ KEEL_API void release_whole(lua_State* state, const any_object& target);
 
 } // namespace detail
 
-/// Pushes an object, a handle or any other value. Lua shares the ownership of an object, which must
-/// come from `keel::make`. A struct or a container is copied to a table.
+/// Pushes an object, a handle or any other value. Lua holds an object by a `lease`. A struct or a
+/// container is copied to a table.
 ///
 /// It always pushes one value. If it fails, that is nil, and `options::on_error` is told why.
 KEEL_API bool push(lua_State* state, const value& given);

@@ -61,11 +61,14 @@ side_block* object_state::take_side() noexcept {
 }
 
 void object_state::end_with_handles() noexcept {
+    std::uint32_t leases = 0;
     while (side_block* const block = take_side()) {
+        leases += block->leases.load(std::memory_order_relaxed);
         block->part_from_object();
     }
-    expects(count.owners() == 1, "keel: an object was destroyed while a ref still points at "
-                                 "it; a ref must not outlive a stack object or a destructor");
+    expects(count.owners() == 1 + leases,
+            "keel: an object was destroyed while a ref still points at "
+            "it; a ref must not outlive a stack object or a destructor");
 }
 
 } // namespace detail

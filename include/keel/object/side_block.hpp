@@ -32,9 +32,15 @@ struct cleanup {
     void* next_waiting = nullptr;
 };
 
+/// A base of `side_block`, so that it lies in the padding after the block's own count.
+struct lease_count {
+    /// How many of the object's owners are `lease`s.
+    shared_value<std::uint32_t> leases{0};
+};
+
 /// Holds what few objects need, and is made on first use. The object and its weak handles own it
 /// together, so it outlives the object and can tell the handles that the object is gone.
-class side_block : public counted<side_block>, public cleanup {
+class side_block : public counted<side_block>, public lease_count, public cleanup {
 public:
     side_block(any_object& target, counter& target_count) noexcept
         : target_(&target), target_count_(&target_count) {}

@@ -22,7 +22,7 @@ namespace keel::inline KEEL_ABI {
 /// Refers to an object of another file, by that file's key and the object's persistent id. It keeps
 /// nothing alive and loads nothing. It finds its object in the root that is placed under the key,
 /// or else in the cached asset, whenever one of those is there. It is one pointer, and T may be
-/// incomplete.
+/// incomplete wherever that of a `ref` may.
 ///
 ///     assets.place("cellar.keel", cellar);
 ///     lever->door = keel::link<Door>{assets, "cellar.keel", *door};
@@ -99,7 +99,9 @@ public:
 
     friend constexpr auto describe(tag<link>) {
         return members(member<&link::address_>().named(detail::link_field),
-                       conversion(&link::from_text), conversion(&link::to_text));
+                       conversion(&link::from_text), conversion(&link::to_text),
+                       conversion(&link::to_object<any_object>),
+                       conversion(&link::to_object<const any_object>));
     }
 
 private:
@@ -112,6 +114,19 @@ private:
     }
 
     static std::string to_text(const link& whole) { return std::string{whole.address_.text()}; }
+
+    /// `lock`, for code that does not know T, such as a script.
+    template <class Object>
+    static result<ref<Object>> to_object(const link& whole) {
+        if constexpr (std::is_const_v<T> && !std::is_const_v<Object>) {
+            return keel::error{errc::not_writable, "the link leads to a const object"};
+        } else if (const ref<T> found = whole.lock()) {
+            return ref<Object>{keel::cast<any_object>(found)};
+        } else {
+            const keel::error cause = whole.error();
+            return keel::error{cause.code(), cause.message()};
+        }
+    }
 
     detail::link_address address_;
 };
