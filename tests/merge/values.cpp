@@ -164,6 +164,22 @@ TEST_CASE("a value that pointers share merges as one value") {
         contains(diff(base, edited(base, [](const level& own) { own["lamp"].ball->mass = 0.7F; })),
                  "door.ball: [{radius: 1, mass: 1}] -> [{radius: 1, mass: 0.7}]"));
 
+    // The two values are equal, so only the sharing changes.
+    const level repointed = merge_edits(
+        base, [](const level& own) { own["door"].ball = own["attic"].ball; },
+        [](const level& own) { own["attic"].ball->mass = 4; });
+    CHECK(
+        (repointed["door"].ball == repointed["cellar"].ball && repointed["lamp"].ball->mass == 1));
+
+    const auto add_crate = [](const level& own) {
+        own.add("hall", "crate").ball = std::make_shared<Sphere>(Sphere{5, 5});
+    };
+    const level twice = merge_edits(base, add_crate, [&](const level& own) {
+        add_crate(own);
+        grow(own);
+    });
+    CHECK(twice["crate"].ball->mass == 5);
+
     const level fewer = merge_edits(base, grow, [](const level& own) { own.take("door"); });
     CHECK((!fewer.has("door") && fewer["lamp"].ball->radius == 2));
 

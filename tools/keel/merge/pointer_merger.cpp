@@ -1,116 +1,20 @@
 #include "pointer_merger.hpp"
 
 #include "objects.hpp"
+#include "pointer_table.hpp"
 #include "value_merger.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <map>
-#include <optional>
 #include <set>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 namespace tool::merging {
 namespace {
-
-/// An object and one of its fields.
-using pointer_place = std::pair<object_id, std::string_view>;
-
-/// One mention of an array of one element.
-struct pointer {
-    pointer_place place;
-    /// How many pointers come before it in its field.
-    std::size_t position;
-    /// It lies in the object's record.
-    std::string_view mark;
-    /// The file's own number for the value.
-    std::size_t target;
-};
-
-/// The pointers of one version, and the marks that they are to get.
-class pointer_table final : private detail::value_visitor {
-public:
-    pointer_table(workspace& work, const version& source) : work_(work), source_(source) {
-        for (const auto& [holder, targets] : source.pointers) {
-            next_target_ = targets.begin();
-            for (const field& each : fields_of(work, source.objects[holder])) {
-                place_ = {holder, each.name};
-                std::string_view rest = each.contents.bytes;
-                work.walker.pass(*each.contents.type, rest, this);
-            }
-        }
-    }
-
-    /// The one element that a target holds, as a list.
-    [[nodiscard]] value contents_of(std::size_t target) const {
-        return work_.array(workspace::array_number(by_target.at(target)[0].mark)).elements;
-    }
-
-    /// The target that stands here where the base has `old`, whose field has `count` pointers.
-    [[nodiscard]] std::optional<std::size_t> find_instead(const pointer& old,
-                                                          std::size_t count) const {
-        const auto found = by_place.find(old.place);
-        if (found == by_place.end()) {
-            return std::nullopt;
-        }
-        const std::vector<pointer>& now = found->second;
-        const pointer* const opposite = now.size() == count ? &now[old.position] : nullptr;
-        if (opposite != nullptr && opposite->mark == old.mark) {
-            return opposite->target;
-        }
-        // It may have moved in its list.
-        const auto same = std::ranges::find(now, old.mark, &pointer::mark);
-        if (same != now.end()) {
-            return same->target;
-        }
-        return opposite != nullptr ? std::optional{opposite->target} : std::nullopt;
-    }
-
-    /// The version with the `new_marks`.
-    [[nodiscard]] version rewrite() const {
-        std::map<object_id, std::map<const char*, const pointer*>> changes;
-        for (const auto& each : new_marks) {
-            for (const pointer& user : by_target.at(each.first)) {
-                changes[user.place.first][user.mark.data()] = &user;
-            }
-        }
-        version made = source_;
-        for (const auto& [holder, in_order] : changes) {
-            std::string_view rest = made.objects[holder].record;
-            std::string record;
-            for (const auto& [start, user] : in_order) {
-                const auto skipped = static_cast<std::size_t>(start - rest.data());
-                record.append(rest.substr(0, skipped)).append(new_marks.at(user->target));
-                rest.remove_prefix(skipped + user->mark.size());
-            }
-            made.objects[holder].record = work_.keep(record.append(rest));
-        }
-        return made;
-    }
-
-    std::map<pointer_place, std::vector<pointer>> by_place;
-    std::map<std::size_t, std::vector<pointer>> by_target;
-    /// By target.
-    std::map<std::size_t, std::string> new_marks;
-
-private:
-    bool meet_handle(const saved_type&, std::string_view) override { return true; }
-
-    bool meet_array(const saved_type&, std::string_view mark) override {
-        if (work_.elements_of(mark)[0] == '\1') {
-            std::vector<pointer>& in_field = by_place[place_];
-            in_field.push_back({place_, in_field.size(), mark, *next_target_++});
-            by_target[in_field.back().target].push_back(in_field.back());
-        }
-        return true;
-    }
-
-    workspace& work_;
-    const version& source_;
-    pointer_place place_;
-    std::vector<std::size_t>::const_iterator next_target_;
-};
 
 /// One call of `merge_pointers`.
 class pointer_merger {
@@ -122,16 +26,15 @@ public:
                    {work_, *state.versions[theirs]}}} {}
 
     void run(three<version>& room) {
-        std::map<std::size_t, three<target_counts>> successors;
-        for (const auto& [target, users] : tables_[base].by_target) {
-            for (const side each : all_sides) {
-                successors[target][each] = find_successors(each, users);
+        const three<heir_map> heirs = for_each_side([&](side each) { return find_heirs(each); });
+        choose_types();
+        for (const auto& each : tables_[base].by_target) {
+            if (types_.contains(tables_[base].contents_of(each.first).type)) {
+                mark_old_value(each.first, heirs);
             }
         }
-        for (const auto& each : successors) {
-            merge_value(each.second, tables_[base].contents_of(each.first));
-        }
         for (const side each : all_sides) {
+            mark_new_values(each);
             if (!tables_[each].new_marks.empty()) {
                 room[each] = tables_[each].rewrite();
                 state_.versions[each] = &room[each];
@@ -140,77 +43,106 @@ public:
     }
 
 private:
-    /// For each target in one version, how many pointers of one value of the base now lead to it.
-    using target_counts = std::map<std::size_t, std::size_t>;
+    /// For a target of the base, the target that is the same value in another version.
+    using heir_map = std::map<std::size_t, std::size_t>;
 
-    target_counts find_successors(side which, const std::vector<pointer>& users) {
-        target_counts counts;
-        for (const pointer& each : users) {
-            if (const std::optional<std::size_t> now = tables_[which].find_instead(
-                    each, tables_[base].by_place.at(each.place).size())) {
-                claims_[which][*now] += counts[*now]++ == 0 ? 1U : 0U;
-            }
-        }
-        return counts;
-    }
-
-    /// Whether a target comes from only one value of the base, and can get another mark. One with
-    /// handles cannot, because the checks of the graph must see each branch's own handles.
-    bool is_free(side which, std::size_t target, const saved_type* list) {
-        const value contents = tables_[which].contents_of(target);
-        std::vector<mention> handles;
-        add_mentions(work_, contents, handles);
-        return contents.type == list && handles.empty() && claims_[which][target] == 1 &&
-               !state_.versions[which]->inner_pointers.contains(target);
-    }
-
-    /// The target that is the old value itself. If a branch has given some pointers a value of
-    /// their own, it is the unchanged one, and among several the one with the most pointers.
-    std::optional<std::size_t> find_heir(side which, const target_counts& counts,
-                                         const value& old) {
-        std::optional<std::size_t> heir;
-        for (const auto& [target, count] : counts) {
-            if ((counts.size() == 1 || tables_[which].contents_of(target) == old) &&
-                (!heir || count > counts.at(*heir))) {
-                heir = target;
-            }
-        }
-        return heir;
-    }
-
-    void merge_value(const three<target_counts>& successors, const value& old) {
-        three<std::size_t> heirs{};
-        bool is_shared = false;
-        bool has_changed = false;
-        for (const side each : all_sides) {
-            const std::optional<std::size_t> heir = find_heir(each, successors[each], old);
-            if (!heir || !work_.may_be_pointer(old.type) || !is_free(each, *heir, old.type)) {
-                return;
-            }
-            heirs[each] = *heir;
-            is_shared = is_shared || tables_[each].by_target.at(*heir).size() > 1;
-            has_changed = has_changed || successors[each].size() > 1 ||
-                          tables_[each].contents_of(*heir) != old;
-        }
-        if (!is_shared || !has_changed) {
-            return;
-        }
-        const saved_type* const element = work_.types.intern(old.type->parts[0]);
-        const pointer_place first = tables_[base].by_target.at(heirs[base])[0].place;
-        const value merged = values_.merge(
-            place_of(work_, first.first, first.second), for_each_side([&](side each) {
-                return value{element, tables_[each].contents_of(heirs[each]).bytes.substr(1)};
-            }));
-        const std::string mark = new_mark({old.type, concatenate({"\1", merged.bytes})});
-        for (const side each : all_sides) {
-            // Equal copies get marks of their own too, or they would be shared again.
-            for (const auto& [target, count] : successors[each]) {
-                if (target == heirs[each]) {
-                    tables_[each].new_marks[target] = mark;
-                } else if (tables_[each].contents_of(target) == old &&
-                           is_free(each, target, old.type)) {
-                    tables_[each].new_marks[target] = new_mark(old);
+    /// A value's heir is the equal one that most of its pointers lead to. Failing that, it is the
+    /// one that they all lead to, unless that has replaced another value too.
+    heir_map find_heirs(side which) {
+        std::map<std::pair<std::size_t, std::size_t>, std::size_t> counts;
+        std::map<std::size_t, std::size_t> successors;
+        std::map<std::size_t, std::size_t> predecessors;
+        for (const auto& [place, in_field] : tables_[base].by_place) {
+            for (const pointer& each : in_field) {
+                const auto now = tables_[which].find_instead(each, in_field.size());
+                if (now && counts[{each.target, *now}]++ == 0) {
+                    ++successors[each.target];
+                    ++predecessors[*now];
                 }
+            }
+        }
+        std::vector<std::tuple<std::size_t, std::size_t, std::size_t>> candidates;
+        for (const auto& [targets, count] : counts) {
+            const value before = tables_[base].contents_of(targets.first);
+            const value after = tables_[which].contents_of(targets.second);
+            if (before.type != after.type) {
+                barred_.insert({before.type, after.type});
+            } else if (before == after ||
+                       (successors[targets.first] == 1 && predecessors[targets.second] == 1)) {
+                candidates.emplace_back(count, targets.first, targets.second);
+            }
+        }
+        std::ranges::sort(candidates, std::greater{});
+        heir_map heirs;
+        std::set<std::size_t> taken;
+        for (const auto& [count, old, now] : candidates) {
+            if (!heirs.contains(old) && taken.insert(now).second) {
+                heirs[old] = now;
+            }
+        }
+        return heirs;
+    }
+
+    /// A type needs this work only if some value of it is shared. Values with handles are left out,
+    /// because the checks of the graph must see each branch's own handles. So are those with
+    /// pointers that the tables lack.
+    void choose_types() {
+        for (const side which : all_sides) {
+            for (const auto& [target, users] : tables_[which].by_target) {
+                const value contents = tables_[which].contents_of(target);
+                std::vector<mention> handles;
+                add_mentions(work_, contents, handles);
+                if (!handles.empty() || !work_.may_be_pointer(contents.type) ||
+                    state_.versions[which]->inner_pointers.contains(target)) {
+                    barred_.insert(contents.type);
+                } else if (users.size() > 1) {
+                    types_.insert(contents.type);
+                }
+            }
+        }
+        std::erase_if(types_, [&](const saved_type* each) { return barred_.contains(each); });
+    }
+
+    /// Gives a value of the base and its heirs one mark. An edited heir gets it only if the value
+    /// is shared and both branches still have it. Any other edit is left to its holder's merge.
+    void mark_old_value(std::size_t target, const three<heir_map>& heirs) {
+        const value old = tables_[base].contents_of(target);
+        three<std::size_t> targets{};
+        three<value> contents;
+        bool is_shared = false;
+        for (const side each : all_sides) {
+            if (const auto heir = heirs[each].find(target); heir != heirs[each].end()) {
+                targets[each] = heir->second;
+                contents[each] = tables_[each].contents_of(heir->second);
+                is_shared = is_shared || tables_[each].by_target.at(heir->second).size() > 1;
+            }
+        }
+        const bool is_merged = is_shared && contents[ours] && contents[theirs];
+        const std::string mark = new_mark(is_merged ? merge_contents(target, contents) : old);
+        for (const side each : all_sides) {
+            if (is_merged || contents[each] == old) {
+                set_mark(each, targets[each], mark);
+            }
+        }
+    }
+
+    value merge_contents(std::size_t target, const three<value>& lists) {
+        const saved_type* const element = work_.types.intern(lists[base].type->parts[0]);
+        const pointer_place first = tables_[base].by_target.at(target)[0].place;
+        const value merged = values_.merge(
+            place_of(work_, first.first, first.second),
+            for_each_side([&](side each) { return value{element, lists[each].bytes.substr(1)}; }));
+        return {lists[base].type, work_.keep(concatenate({"\1", merged.bytes}))};
+    }
+
+    /// Gives each other value a mark of its own, unless both branches have put it in one place.
+    void mark_new_values(side which) {
+        for (const auto& [target, users] : tables_[which].by_target) {
+            const value contents = tables_[which].contents_of(target);
+            if (types_.contains(contents.type) && !tables_[which].new_marks.contains(target)) {
+                std::string& mark = added_[{users[0].place, users[0].position, users[0].mark}];
+                mark = mark.empty() ? new_mark(contents) : mark;
+                set_mark(which, target, mark);
             }
         }
     }
@@ -221,12 +153,23 @@ private:
         return std::string{chars_of(out)};
     }
 
+    void set_mark(side which, std::size_t target, const std::string& mark) {
+        tables_[which].new_marks[target] = mark;
+        if (tables_[which].by_target.at(target).size() > 1) {
+            work_.array(workspace::array_number(mark)).is_shared = true;
+        }
+    }
+
     merge_state& state_;
     workspace& work_;
     value_merger values_;
     three<pointer_table> tables_;
-    /// For each target, how many values of the base it has replaced.
-    three<std::map<std::size_t, std::size_t>> claims_;
+    /// The types of list whose values get new marks, and those whose values must not.
+    std::set<const saved_type*> types_;
+    std::set<const saved_type*> barred_;
+    /// The marks of new values, by the place, the position and the old mark of their first
+    /// pointers.
+    std::map<std::tuple<pointer_place, std::size_t, std::string_view>, std::string> added_;
 };
 
 } // namespace

@@ -8,9 +8,9 @@ namespace tool::merging {
 /// For example, one branch edits a material and the other gives it to a new wall. By their contents
 /// alone, the wall would get a copy of the old material.
 ///
-/// A value has no id, so it is recognised by the fields that point to it. All pointers to it then
-/// get the mark of the merged value, in all three versions. The changed versions are made in
-/// `room`, and replace those of the `state`.
+/// A value has no id, so it is recognised by the fields that point to it. It then gets a mark of
+/// its own in all three versions, which tells it from equal values. The changed versions are made
+/// in `room`, and replace those of the `state`.
 void merge_pointers(merge_state& state, three<version>& room);
 
 } // namespace tool::merging

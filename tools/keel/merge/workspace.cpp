@@ -71,7 +71,7 @@ array_contents* workspace::put_array(binary_writer& out, const value& elements) 
 
 void workspace::put_distinct_array(binary_writer& out, const value& elements) {
     out.put_varint(detail::new_array_mark + 1 + arrays_.size());
-    arrays_.push_back({{elements.type, keep(elements.bytes)}, arrays_.size(), true});
+    arrays_.push_back({{elements.type, keep(elements.bytes)}, arrays_.size()});
 }
 
 std::size_t workspace::array_number(std::string_view mark) noexcept {

@@ -135,7 +135,7 @@ public:
     /// Writes the mark of an array with these elements, and gives its contents unless it is empty.
     array_contents* put_array(binary_writer& out, const value& elements);
 
-    /// Writes the mark of a new array, which all that have this mark share. It is not empty.
+    /// Writes a new mark for an array that is not empty, even if an equal array has one.
     void put_distinct_array(binary_writer& out, const value& elements);
 
     /// Whether arrays with this type of list may be `shared_ptr`s. A file saves such a pointer as
