@@ -83,9 +83,6 @@ public:
         /// Makes it the newest of its kind, whether or not it was in the list.
         KEEL_COLD KEEL_API void add(service_kind kind, service& added) const noexcept;
 
-        /// Does nothing if it is not in the list.
-        KEEL_COLD KEEL_API void remove(service_kind kind, service& removed) const noexcept;
-
         /// Whether the group has more than one member.
         [[nodiscard]] bool is_shared() const noexcept { return leader_.next_member_ != nullptr; }
 
@@ -93,8 +90,8 @@ public:
         runtime& leader_;
     };
 
-    /// Takes a service out of whichever group has it. For example, a host may destroy what a plugin
-    /// has made without joining it.
+    /// Takes a service out of whichever group has it, if any does. For example, a host may destroy
+    /// what a plugin has made without joining it. The caller must not hold an `access`.
     KEEL_COLD KEEL_API static void unlist(service_kind kind, service& removed) noexcept;
 
     /// The module that this runtime lies in.

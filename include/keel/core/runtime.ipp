@@ -48,17 +48,13 @@ void runtime::access::add(service_kind kind, service& added) const noexcept {
     leader_.update_make_flag();
 }
 
-void runtime::access::remove(service_kind kind, service& removed) const noexcept {
-    remove_services(leader_.list(kind), &removed, nullptr);
-    leader_.update_make_flag();
-}
-
 void runtime::unlist(service_kind kind, service& removed) noexcept {
     while (runtime* const holder = removed.listed_by.load(std::memory_order_acquire)) {
         const spin_lock::guard held{holder->lock_};
         if (removed.listed_by.load(std::memory_order_relaxed) == holder) {
             remove_services(holder->list(kind), &removed, nullptr);
             removed.listed_by.store(nullptr, std::memory_order_relaxed);
+            holder->update_make_flag();
         }
     }
 }

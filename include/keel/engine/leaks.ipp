@@ -54,7 +54,7 @@ leak_tracker::leak_tracker() : state_(new state) {
 }
 
 leak_tracker::~leak_tracker() {
-    detail::runtime::access{}.remove(detail::service_kind::leak_tracker, *state_);
+    detail::runtime::unlist(detail::service_kind::leak_tracker, *state_);
 }
 
 leak_report leak_tracker::report(const catalog& types) const {

@@ -71,7 +71,7 @@ public:
     void close() noexcept {
         detail::vector<detail::box<entry>> closed;
         const guard held{mutex_};
-        detail::runtime::access{}.remove(detail::service_kind::reporter, *this);
+        detail::runtime::unlist(detail::service_kind::reporter, *this);
         is_closed_ = true;
         closed.swap(entries_);
     }

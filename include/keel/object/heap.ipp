@@ -49,15 +49,17 @@ void object_heap::set_allocator(allocate_function take, deallocate_function give
     if (allocator_pin_ != nullptr) {
         allocator_pin_->pin();
     }
+    bool is_needed = true;
     {
         const runtime::access services;
         allocator_.home = &own_module;
         allocator_.allocate = take;
         allocator_.deallocate = give_back;
         services.add(service_kind::allocator, allocator_);
-        if (take == nullptr && allocator_.older == nullptr) {
-            services.remove(service_kind::allocator, allocator_);
-        }
+        is_needed = take != nullptr || allocator_.older != nullptr;
+    }
+    if (!is_needed) {
+        runtime::unlist(service_kind::allocator, allocator_);
     }
     if (unpinned != nullptr) {
         unpinned->unpin();
@@ -161,9 +163,8 @@ exported_count& object_heap::exported() noexcept {
     const auto retire = [](void* target) noexcept {
         exported_count& retired = *static_cast<object_heap*>(target)->exported_.exchange(nullptr);
         retired.unloading.clear();
-        const runtime::access services;
-        if (retired.owners.load() == 1 || !services.is_shared()) {
-            services.remove(service_kind::object_count, retired);
+        if (retired.owners.load() == 1 || !runtime::access{}.is_shared()) {
+            runtime::unlist(service_kind::object_count, retired);
             retired.release();
         }
     };
