@@ -5,9 +5,17 @@
 
 #include <catch2/catch_test_macros.hpp>
 
+#include <any>
+#include <array>
+#include <functional>
+#include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
+#include <string_view>
+#include <tuple>
+#include <variant>
 #include <vector>
 
 namespace {
@@ -120,6 +128,53 @@ TEST_CASE("a post keeps the elements of a span and the letters of a C string") {
     note({}, nullptr);
     CHECK(inbox.pump() == 2);
     CHECK(log == std::string(30, 'a') + "b" + std::string(30, 'c') + "!");
+}
+
+/// Owns all that it refers to, or promises that it lasts.
+struct Report {
+    std::string text;
+    std::optional<std::string> note;
+    std::variant<int, std::string> code;
+    std::any extra;
+    std::function<void(int*)> reply;
+    void (*callback)() = nullptr;
+    std::unique_ptr<Score> owned;
+    keel::ref<Board> board;
+    keel::untracked<Score> lasting;
+    std::vector<Report> details;
+    std::map<int, std::vector<Report>> by_number;
+};
+
+struct Hit {
+    int damage;
+    Board* target;
+};
+
+template <class Field>
+struct Record : Score {
+    keel::untracked<Score> without_default;
+    char name[300]; // NOLINT(modernize-avoid-c-arrays): each element counts as a field
+    Field field;
+    int last;
+};
+
+template <class... Types>
+constexpr bool all_borrow = (keel::detail::is_borrowing<Types>() && ...);
+
+TEST_CASE("a queue finds a pointer or a view at any depth of an argument") {
+    STATIC_CHECK(all_borrow<Record<int*>, Record<std::string_view>, Record<Hit>,
+                            Record<std::optional<const char*>>, std::tuple<int, int&>,
+                            std::tuple<int, std::span<int>>, std::variant<int, Record<int*>>,
+                            std::map<std::string_view, int>, std::map<int, std::vector<int*>>,
+                            std::array<Record<int*>, 2>>);
+    STATIC_CHECK(!all_borrow<Report>);
+
+    keel::queue inbox;
+    Score score;
+    inbox.defer([](Report sent) { sent.lasting->add(sent.owned->total); })(
+        Report{"", {}, 0, {}, {}, nullptr, std::make_unique<Score>(Score{4}), {}, &score, {}, {}});
+    inbox.pump();
+    CHECK(score.total == 4);
 }
 
 TEST_CASE_METHOD(no_leaks, "a post is dropped if an object that it points to has ended") {

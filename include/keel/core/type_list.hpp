@@ -25,6 +25,16 @@ namespace detail {
 template <class...>
 inline constexpr bool always_false = false;
 
+/// Whether T lacks a noexcept move, so that containers and algorithms may copy it to move it.
+template <class T>
+inline constexpr bool moves_by_copy =
+    !std::is_nothrow_move_constructible_v<T> ||
+    (std::is_move_assignable_v<T> && !std::is_nothrow_move_assignable_v<T>);
+
+/// For repeating a type once for each index of a pack.
+template <std::size_t, class T>
+using repeated = T;
+
 /// A list of types, for work at compile time.
 template <class... Types>
 struct type_list {

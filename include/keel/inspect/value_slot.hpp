@@ -28,9 +28,6 @@ inline constexpr std::size_t span_form = most_parameters + 1;
 /// A bit for each form.
 using form_set = std::uint32_t;
 
-template <std::size_t, class T>
-using repeated = T;
-
 /// The forms in which the callable can be called with Values, after any Owner.
 template <class Value, class Callable, class... Owner>
 constexpr form_set forms_of() noexcept {

@@ -6,52 +6,19 @@
 #include <keel/core/exchange.hpp>
 #include <keel/core/memory.hpp>
 #include <keel/core/type_list.hpp>
+#include <keel/signal/borrowing.hpp>
 #include <keel/signal/target.hpp>
 
 #include <cstddef>
-#include <initializer_list>
 #include <new>
 #include <type_traits>
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// A `std::basic_string_view`, or a class like it.
-template <class T>
-concept text_view = requires(T text) {
-    typename T::traits_type;
-    text.remove_prefix(0);
-};
-
-/// A `std::span`, known by its members so that <span> need not be included.
-template <class T>
-concept span_view = requires(T view) {
-    T::extent;
-    view.subspan(0);
-};
-
 template <class T>
 concept c_string = type_list<const char*, const wchar_t*, const char8_t*, const char16_t*,
                              const char32_t*>::contains<T>;
-
-/// Whether a copy of a T still points to data that it does not own, as far as its type shows.
-template <class T>
-constexpr bool is_borrowing() noexcept {
-    if constexpr (std::is_pointer_v<T>) {
-        return !std::is_function_v<std::remove_pointer_t<T>>;
-    } else if constexpr (text_view<T> || span_view<T> || is_instance_of<T, std::initializer_list>) {
-        return true;
-    } else if constexpr (requires { typename T::second_type; }) {
-        return is_borrowing<std::remove_cv_t<typename T::first_type>>() ||
-               is_borrowing<std::remove_cv_t<typename T::second_type>>();
-    } else if constexpr (requires { requires !std::is_same_v<typename T::value_type, T>; }) {
-        // A map's elements are not followed, since a tree may be a map to its own type.
-        using element = std::remove_cv_t<typename T::value_type>;
-        return std::is_pointer_v<element> || text_view<element> || span_view<element>;
-    } else {
-        return false;
-    }
-}
 
 /// Owns a copy of an array. It is used in place of std::vector, which is slow to compile.
 template <class Element>
@@ -92,8 +59,9 @@ private:
 template <class T>
 struct queued_argument {
     static_assert(!is_borrowing<T>(),
-                  "keel: a queued call could outlive what this argument points to; take a value "
-                  "or a keel::ref, or promise that it lasts with keel::untracked");
+                  "keel: a queued call could outlive what this argument points to, itself or "
+                  "through a field or an element; use a value or a keel::ref there, or promise "
+                  "that it lasts with keel::untracked");
 
     explicit queued_argument(T&& given) : kept(std::move(given)) {}
     static bool lock() noexcept { return true; }
