@@ -152,6 +152,39 @@ TEST_CASE("a member pointer may be const, noexcept, ref-qualified, virtual or in
     CHECK(panel.log == "l7qhb");
 }
 
+#if !defined(_MSC_VER)
+TEST_CASE("a virtual function is disconnected by the name of its override, or the other way") {
+    keel::signal<void()> fired;
+    Panel panel;
+    fired.connect(&Left::left, panel);
+    fired.connect<&Left::left>(panel);
+    fired.connect(panel, &Left::left);
+    fired.connect(&Right::right, panel);
+    CHECK(fired.disconnect(&Panel::left, panel) == 3);
+    fired.connect<&Panel::left>(panel);
+    CHECK(fired.disconnect<&Left::left>(panel) == 1);
+    fired();
+    CHECK(panel.log == "r");
+}
+#endif
+
+TEST_CASE("a class and its first member are two targets, but a class and its base are one") {
+    struct Team {
+        Score score;
+        int wins = 0;
+    } team;
+    struct Player : Score {
+        int lives = 0;
+    } player;
+    keel::signal<void(int)> scored;
+    scored.connect(&Score::add, keel::untracked(team.score));
+    CHECK(scored.disconnect(team) == 0);
+    const keel::connection whole = scored.connect(keel::untracked(team), [] {});
+    CHECK((scored.disconnect(team.score) == 1 && whole.connected()));
+    scored.connect(&Score::add, keel::untracked(player));
+    CHECK(scored.disconnect(static_cast<Score&>(player)) == 1);
+}
+
 TEST_CASE("a member pointer follows a receiver that moves, and is found there") {
     keel::signal<void(int)> scored;
     std::vector<Hud> huds(1);

@@ -41,16 +41,14 @@ public:
     template <class Target>
         requires(!function_pointer<std::decay_t<Target>>)
     std::size_t disconnect(Target&& target) {
-        return disconnect_target<void>(std::forward<Target>(target), nullptr);
+        return disconnect_target(std::forward<Target>(target), nullptr);
     }
 
     /// The same, but only those that call this function: `opened.disconnect(&Hud::show, hud)`.
     /// Either form finds slots that either form of `connect` made.
     template <function_pointer Function, class Target>
     std::size_t disconnect(Function function, Target&& target) {
-        const function_key key{function};
-        return disconnect_target<typename member_owner<Function>::type>(
-            std::forward<Target>(target), &key);
+        return disconnect_target(std::forward<Target>(target), function);
     }
 
     template <auto Function, class Target>
@@ -115,21 +113,22 @@ protected:
     slot_list* list_ = nullptr;
 
 private:
-    /// Owner is as for `target_of`. `function` is null for any function.
-    template <class Owner, class Target>
-    std::size_t disconnect_target(Target&& target, const function_key* function) {
+    /// `function` is a `function_pointer`, or `nullptr` for any function.
+    template <class Target, class Function>
+    std::size_t disconnect_target(Target&& target, Function function) {
+        using owner = typename member_owner<Function>::type;
         using given = std::remove_cvref_t<Target>;
         if (list_ == nullptr) {
             return 0;
         }
         if constexpr (weak_handle<given>) {
-            return disconnect_target<Owner>(target.lock(), function);
+            return disconnect_target(target.lock(), function);
         } else if constexpr (is_instance_of<given, untracked>) {
-            return disconnect_target<Owner>(target.operator->(), function);
+            return disconnect_target(target.operator->(), function);
         } else if constexpr (shared_handle<given>) {
-            return list_->remove_target({nullptr, target.get()}, function);
-        } else if constexpr (target_handle<given, Owner> && !has_signature<given>) {
-            return target ? remove_slots_of(detail::target_of<Owner>(target), function) : 0;
+            return remove_calls(function, target.get(), slot_target::at(target.get()));
+        } else if constexpr (target_handle<given, owner> && !has_signature<given>) {
+            return target ? remove_slots_of(detail::target_of<owner>(target), function) : 0;
         } else {
             static_assert(std::is_lvalue_reference_v<Target> &&
                               !std::is_base_of_v<connection, given> &&
@@ -137,14 +136,14 @@ private:
                                !has_signature<given>),
                           "keel: disconnect takes a slot's target; to disconnect a lambda, keep "
                           "its connection and call connection.disconnect()");
-            return remove_slots_of(detail::target_of<Owner>(target), function);
+            return remove_slots_of(detail::target_of<owner>(target), function);
         }
     }
 
     /// A tracked target is looked for by its address too, since it may have been given as
     /// `keel::untracked`. A signal is not: it may be the first member of such a target.
-    template <class Target>
-    std::size_t remove_slots_of(Target& target, const function_key* function) {
+    template <class Target, class Function>
+    std::size_t remove_slots_of(Target& target, Function function) {
         incoming_list* incoming = nullptr;
         if constexpr (tracked_as_receiver<Target>) {
             incoming = &keel_receiver_block(target).incoming;
@@ -157,8 +156,22 @@ private:
             require_tracked<Target>();
         }
         constexpr bool is_signal = is_instance_of<std::remove_const_t<Target>, signal>;
-        return list_->remove_target({incoming, is_signal ? nullptr : __builtin_addressof(target)},
-                                    function);
+        slot_target found = slot_target::at(is_signal ? nullptr : __builtin_addressof(target));
+        found.incoming = incoming;
+        return remove_calls(function, __builtin_addressof(target), found);
+    }
+
+    /// Disconnects the slots of `found` that call `function` on `target`.
+    template <class Function, class Target>
+    std::size_t remove_calls([[maybe_unused]] Function function, [[maybe_unused]] Target* target,
+                             slot_target found) {
+        if constexpr (function_pointer<Function>) {
+            function_key key{function};
+            key.aim_at(function, target);
+            return list_->remove_target(found, &key);
+        } else {
+            return list_->remove_target(found, nullptr);
+        }
     }
 };
 

@@ -157,13 +157,13 @@ private:
         using owner = typename member_owner<Pointer>::type;
         if constexpr (is_instance_of<given, untracked>) {
             auto* const found = detail::watch<owner>(target).lock();
-            return add_method<Pointer>({nullptr, found}, function, *found);
+            return add_method<Pointer>(slot_target::at(found), function, *found);
         } else if constexpr (weak_handle<given>) {
             const auto locked = target.lock();
             return locked ? connect_method<Pointer>(function, locked) : connection{};
         } else if constexpr (shared_handle<given>) {
             using call = watched_call<typename given::weak_type, Function, true>;
-            return add({nullptr, target.get()}, call{detail::watch<owner>(target), function});
+            return add(slot_target::at(target.get()), call{detail::watch<owner>(target), function});
         } else {
             auto& found = detail::target_of<owner>(target);
             using found_type = std::remove_reference_t<decltype(found)>;
@@ -189,8 +189,8 @@ private:
             slot_list& list = keel_slot_list(*this);
             method_node& node = detail::make_node<method_node>(call_of<called>());
             if constexpr (function_pointer<Pointer>) {
-                node.calls = [](slot_node&, const function_key& key) noexcept {
-                    return key.is(Method);
+                node.calls = [](slot_node& asked, const function_key& key) noexcept {
+                    return key.is(Method, detail::callable_in<called>(asked).target);
                 };
             }
             node.aim_at(__builtin_addressof(object));
@@ -207,6 +207,12 @@ private:
         if constexpr (require_method<Pointer, called, passed<Arguments>...>()) {
             slot_list& list = keel_slot_list(*this);
             method_node& node = node_with<Pointer, method_node>::make(call_of<called>(), function);
+            if constexpr (function_pointer<Pointer> && has_table_place<Pointer>) {
+                node.calls = [](slot_node& asked, const function_key& key) noexcept {
+                    const called call = detail::callable_in<called>(asked);
+                    return key.is(call.function, call.target);
+                };
+            }
             node.aim_at(__builtin_addressof(object));
             return detail::link_slot(list, node, target);
         } else {

@@ -29,9 +29,9 @@ connection add_owned_slot(Owner& owner, Callable&& callable, Add add) {
         using call = watched_call<watch_type, std::decay_t<Callable>, TakesOwner>;
         slot_target target;
         if constexpr (shared_handle<given>) {
-            target.address = owner.get();
+            target = slot_target::at(owner.get());
         } else if constexpr (is_instance_of<given, untracked>) {
-            target.address = owner.operator->();
+            target = slot_target::at(owner.operator->());
         } else if constexpr (!is_instance_of<watch_type, no_watch>) {
             target.incoming = keel_incoming(detail::target_of<void>(owner));
             if (target.incoming == nullptr) {

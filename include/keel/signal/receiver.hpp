@@ -3,6 +3,7 @@
 #include <keel/core/address.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/counter.hpp>
+#include <keel/core/type_list.hpp>
 #include <keel/signal/slot_list.hpp>
 
 #include <atomic>
@@ -118,9 +119,7 @@ namespace detail {
 template <class T>
 receiver_block& block_for(const receiver& base) {
     receiver_block& block = keel_receiver_block(base);
-    using plain = std::remove_const_t<T>;
-    if constexpr (!std::is_nothrow_move_constructible_v<plain> ||
-                  (std::is_move_assignable_v<plain> && !std::is_nothrow_move_assignable_v<plain>)) {
+    if constexpr (moves_by_copy<std::remove_const_t<T>>) {
         block.moves_by_copy.store(true, std::memory_order_relaxed);
     }
     return block;

@@ -17,6 +17,7 @@
 #include <keel/signal/function_key.hpp>
 #include <keel/signal/list_hook.hpp>
 #include <keel/signal/target_index.hpp>
+#include <keel/signal/target_layout.hpp>
 
 #include <climits>
 #include <cstddef>
@@ -51,8 +52,12 @@ struct slot_node : target_hook {
     module_links code;
     /// Orders the slots of one priority. Only wires may have equal ones: see `move_before`.
     std::int64_t sequence = 0;
-    /// Orders the wires of one `sequence`.
-    std::uint32_t wire_order = 0;
+    union {
+        /// Orders the wires of one `sequence`.
+        std::uint32_t wire_order = 0;
+        /// For a slot in the `target_index`, which is never a wire.
+        target_layout layout;
+    };
     int priority = 0;
     std::uint32_t owners = 1;
     /// The base-2 logarithm of the node's alignment. Zero marks a `method_node`, which needs no
@@ -171,6 +176,13 @@ struct slot_target {
     incoming_list* incoming = nullptr;
     /// The address of any other target.
     const void* address = nullptr;
+    target_layout layout = {};
+
+    /// The target at this address.
+    template <class T>
+    static slot_target at(T* target) noexcept {
+        return {nullptr, target, target_layout_of<T>()};
+    }
 };
 
 /// A signal's slots, in order. It is allocated apart from the signal, so that the signal can move,
@@ -228,6 +240,7 @@ public:
             target.incoming->add(node);
         } else if (target.address != nullptr) {
             node.target = target.address;
+            node.layout = target.layout;
             by_address_.add(node);
         }
     }
@@ -323,8 +336,9 @@ private:
     }
 
     /// The part of `remove_target` for one `slot_node::target`. The list that begins at
-    /// `candidates` has all its slots.
+    /// `candidates` has all its slots. `layout` is zero for a target that keeps that list.
     KEEL_NOINLINE KEEL_API void remove_matches(list_hook* candidates, const void* target,
+                                               target_layout layout,
                                                const function_key* function) noexcept;
 
     KEEL_NOINLINE KEEL_API void free() noexcept;

@@ -89,15 +89,16 @@ std::size_t slot_list::remove_target(slot_target target, const function_key* fun
     const firing hold{*this};
     const std::size_t before = size;
     if (target.address != nullptr) {
-        remove_matches(by_address_.candidates(target.address, size), target.address, function);
+        remove_matches(by_address_.candidates(target.address, size), target.address, target.layout,
+                       function);
     }
     if (target.incoming != nullptr) {
-        remove_matches(target.incoming->head_, target.incoming, function);
+        remove_matches(target.incoming->head_, target.incoming, {}, function);
     }
     return before - size;
 }
 
-void slot_list::remove_matches(list_hook* candidates, const void* target,
+void slot_list::remove_matches(list_hook* candidates, const void* target, target_layout layout,
                                const function_key* function) noexcept {
     // It searches the shorter list, since one target may listen to very many signals.
     const list_hook* theirs = candidates;
@@ -109,6 +110,7 @@ void slot_list::remove_matches(list_hook* candidates, const void* target,
         auto& node = static_cast<slot_node&>(*each);
         each = is_own_shorter ? node.next : node.next_hook();
         if (node.list == this && node.target == target &&
+            (layout == target_layout{} || !are_separate(layout, node.layout)) &&
             (function == nullptr || (node.calls != nullptr && node.calls(node, *function)))) {
             remove(node);
         }

@@ -16,7 +16,10 @@
 namespace keel::inline KEEL_ABI::detail {
 
 /// A member function known at compile time, which takes its object as the first argument.
-template <auto Method>
+///
+/// GCC 12 ignores a member pointer's class when it decides linkage. Without the second parameter,
+/// two files that each have a `Hud::show` in an unnamed namespace would share one instance.
+template <auto Method, class = decltype(Method)>
 struct fixed_method {
     template <class Target, class... Arguments>
         requires std::is_invocable_v<bound_method<Method, Target>, Arguments...>
@@ -31,6 +34,17 @@ struct fixed_method {
         return function.is(Method);
     }
 };
+
+/// The pointer that a callable stands for.
+template <auto Method, class Pointer>
+constexpr Pointer called_pointer(fixed_method<Method, Pointer> /*callable*/) noexcept {
+    return Method;
+}
+
+template <function_pointer Pointer>
+constexpr Pointer called_pointer(Pointer callable) noexcept {
+    return callable;
+}
 
 /// Whether a word among the first `size` bytes at `bytes` is an address inside `owner`.
 KEEL_API bool points_into(const void* bytes, std::size_t size, const void* owner,
@@ -109,7 +123,13 @@ public:
     [[nodiscard]] bool keel_calls(const function_key& function) const noexcept
         requires stands_for_function<Callable>
     {
-        return detail::calls_function(callable_, function);
+        if constexpr (requires { requires has_table_place<decltype(called_pointer(callable_))>; }) {
+            const auto owner = watched_.lock();
+            return function.is(called_pointer(callable_),
+                               owner ? __builtin_addressof(*owner) : nullptr);
+        } else {
+            return detail::calls_function(callable_, function);
+        }
     }
 
     /// Any thread may ask.
