@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <deque>
 #include <iterator>
 #include <list>
 #include <memory>
@@ -113,27 +114,70 @@ TEST_CASE_METHOD(three_beads, "a copied element is in no list, and a moved one k
     CHECK(names_in(string) == "abx");
 }
 
-TEST_CASE("elements stay in their list as their vector grows, shrinks and is sorted") {
-    String string;
-    std::vector<Bead> beads;
+/// Its link is in a base.
+struct Pearl : Bead {
+    int weight = 0;
+};
+
+/// Its destructor leaves it without move operations.
+struct Shell : Bead {
+    Shell() = default;
+    Shell(const Shell&) = default;
+    Shell& operator=(const Shell&) = default;
+    ~Shell() { name = '?'; }
+};
+
+/// Its move may throw, so a vector copies it.
+struct Pouch : Bead {
+    std::deque<int> grains;
+};
+
+template <class Element>
+void rearrange() {
+    keel::intrusive_list<Element, &Element::in_string> string;
+    std::vector<Element> beads;
     for (const char name : {'c', 'a', 'd', 'b', 'e'}) {
-        string.push_back(beads.emplace_back(Bead{name}));
+        string.push_back(beads.emplace_back());
+        beads.back().name = name;
     }
+    CHECK(names_in(string) == "cadbe");
     beads.erase(beads.begin() + 2);
+    std::ranges::make_heap(beads, {}, &Bead::name);
+    std::swap(beads[0], beads[3]);
     std::ranges::sort(beads, {}, &Bead::name);
+    beads.shrink_to_fit();
     CHECK(names_in(string) == "cabe");
-    CHECK(&string.front() == &beads[2]);
+    CHECK((&string.front() == &beads[2] && string.size() == 4));
 }
 
-TEST_CASE("moving only the base that has the link leaves the element where it is") {
-    struct Pearl : Bead {};
-    keel::intrusive_list<Pearl, &Pearl::in_string> string;
-    Pearl pearl;
-    string.push_back(pearl);
-    Bead& base = pearl;
-    const Bead taken = std::exchange(base, Bead{});
-    CHECK(!taken.in_string.is_linked());
-    CHECK(&string.front() == &pearl);
+TEST_CASE("elements stay in their list as their vector grows, shrinks and is sorted") {
+    rearrange<Bead>();
+    rearrange<Pearl>();
+    rearrange<Shell>();
+    rearrange<Pouch>();
+}
+
+TEST_CASE("a copy of an element with no moves is no move once the list or the copy is used") {
+    keel::intrusive_list<Shell, &Shell::in_string> string;
+    auto original = std::make_unique<Shell>();
+    string.push_back(*original);
+    auto copy = std::make_unique<Shell>(*original);
+    CHECK(!copy->in_string.is_linked());
+    SECTION("the list is read") {
+        CHECK(&string.front() == original.get());
+    }
+    SECTION("the copy is unlinked") {
+        copy->in_string.unlink();
+    }
+    SECTION("the copy is destroyed") {
+        copy.reset();
+    }
+    SECTION("the original is restored from it") {
+        *original = *copy;
+        CHECK(string.contains(*original));
+    }
+    original.reset();
+    CHECK(string.empty());
 }
 
 TEST_CASE_METHOD(three_beads, "a list works with the standard algorithms") {
