@@ -145,7 +145,7 @@ TEST_CASE_METHOD(three_textures, "adding a resource that failed tries it again")
     CHECK(take_steps() == "+d");
 }
 
-TEST_CASE_METHOD(three_textures, "a resource is released when it leaves, but not at its end") {
+TEST_CASE_METHOD(three_textures, "a resource is released when it leaves or is destroyed") {
     gpu.remove(*a);
     gpu.remove(*a);
     c.reset();
@@ -153,7 +153,7 @@ TEST_CASE_METHOD(three_textures, "a resource is released when it leaves, but not
         keel::device other;
         CHECK(succeeded(other.add(*b)));
     }
-    CHECK(take_steps() == "-a-b+b-b");
+    CHECK(take_steps() == "-a-c-b+b-b");
     CHECK(gpu.size() == 0);
 }
 
@@ -168,7 +168,7 @@ TEST_CASE_METHOD(three_textures, "steps may make and destroy resources, their ow
         a.reset();
     };
     CHECK(succeeded(gpu.restore()));
-    CHECK(take_steps() == "-c-a+d+a");
+    CHECK(take_steps() == "-b-c-a+d+a-a");
     CHECK(gpu.size() == 1);
 }
 
@@ -217,6 +217,7 @@ TEST_CASE_METHOD(three_textures, "a loaded or copied resource is on no device an
         CHECK(succeeded(gpu.add(*other)));
         CHECK(take_steps() == "+a");
     }
+    CHECK(take_steps() == "-a-a");
 }
 
 class Context : public keel::object<Context> {
@@ -239,7 +240,27 @@ TEST_CASE_METHOD(three_textures, "a resource may be the last owner of its device
     CHECK(succeeded(buffer->context->gpu.add(*buffer)));
     CHECK(succeeded(buffer->context->gpu.add(*a)));
     buffer.reset();
-    CHECK(take_steps() == "-a+a-a");
+    CHECK(take_steps() == "-a+a-buffer-a");
+}
+
+TEST_CASE_METHOD(three_textures, "a resource at the end of a long chain is released once") {
+    ref<Texture> last;
+    for (int count = 0; count < 20'000; ++count) {
+        ref<Texture> next = added("x");
+        next->in_release = [held = std::move(last)] {};
+        last = std::move(next);
+    }
+    steps.clear();
+    last.reset();
+    CHECK((steps.size() == 40'000 && gpu.size() == 3));
+}
+
+TEST_CASE_METHOD(three_textures, "a resource on the stack gets no call once it is destroyed") {
+    {
+        Texture local;
+        CHECK(succeeded(gpu.add(local)));
+    }
+    CHECK((take_steps() == "+" && gpu.size() == 3));
 }
 
 struct Mock : keel::device_resource {

@@ -19,8 +19,8 @@ class device;
 /// A facet for an object that holds a device's resource, such as a texture, and can create it
 /// again.
 ///
-/// Destruction does not call `on_release`. The destructor must free the resource if
-/// `is_restored()`.
+/// When its last handle is released, `on_release` runs before the destructors. C++ gives no such
+/// moment for a resource on the stack or in a member, so remove that one from its device first.
 class device_resource : public facet<device_resource> {
 public:
     /// Whether `on_restore` has succeeded, and `on_release` has not run since.
@@ -39,17 +39,23 @@ private:
     friend device;
 
     /// A copy of the object starts with the default status, because it is on no device.
-    struct keel_status {
+    struct keel_status : detail::cleanup {
+        /// The device that it was last added to, which exists while it `is_restored`.
+        device* home = nullptr;
+        device_resource* resource = nullptr;
         bool is_restored = false;
         bool is_restoring = false;
         /// Tells a mock from an object that is being destroyed. `keel_owner` is null for both.
         bool was_object = false;
 
-        keel_status() = default;
-        keel_status(const keel_status&) noexcept {}
+        /// It sets `finish`, so that function is in the same module as the object's own.
+        keel_status() noexcept : cleanup{&keel_release_at_end} {}
+        keel_status(const keel_status&) noexcept : keel_status() {}
         // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it assigns nothing
         keel_status& operator=(const keel_status&) noexcept { return *this; }
     };
+
+    KEEL_API static void keel_release_at_end(detail::cleanup& status) noexcept;
 
     list_link keel_link_;
     keel_status keel_status_;
@@ -76,7 +82,7 @@ public:
     /// from its own.
     KEEL_API result<void> add(device_resource& resource);
 
-    /// Releases a resource, and forgets it. One that is destroyed is forgotten without this.
+    /// Releases a resource, and forgets it. Releasing its last handle does the same.
     KEEL_API void remove(device_resource& resource);
 
     /// Releases the resources that are restored, in reverse order. It may be called again.
@@ -87,6 +93,8 @@ public:
     KEEL_API result<void> restore();
 
 private:
+    friend device_resource;
+
     static constexpr std::uint64_t never = ~std::uint64_t{0};
 
     KEEL_API static bool is_being_destroyed(const device_resource& resource) noexcept;

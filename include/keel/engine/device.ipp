@@ -4,6 +4,7 @@
 
 #include <keel/core/assertion.hpp>
 #include <keel/core/exchange.hpp>
+#include <keel/object/lifetime.hpp>
 #include <keel/object/ref.hpp>
 
 #include <string>
@@ -30,6 +31,12 @@ KEEL_COLD inline error device_lost_again() {
 
 } // namespace detail
 
+void device_resource::keel_release_at_end(detail::cleanup& status) noexcept {
+    if (const auto& ending = static_cast<keel_status&>(status); ending.is_restored) {
+        ending.home->release(*ending.resource);
+    }
+}
+
 device::~device() {
     detail::expects(callbacks_ == 0, "keel: a resource's own step destroyed its device; destroy "
                                      "it after lose or restore has returned");
@@ -41,7 +48,13 @@ result<void> device::add(device_resource& resource) {
     if (!resources_.contains(resource)) {
         release(resource); // from another device
         resources_.push_back(resource);
-        resource.keel_status_.was_object = held != nullptr;
+        device_resource::keel_status& status = resource.keel_status_;
+        status.home = this;
+        status.resource = &resource;
+        status.was_object = held != nullptr;
+        if (detail::side_block* const side = held ? detail::side_block_of(*held) : nullptr) {
+            side->before_end = &status;
+        }
     }
     return is_lost_ && restoring_ != losses_ ? result<void>{} : restore(resource);
 }
@@ -101,7 +114,8 @@ result<void> device::run_restore(device_resource& resource) {
 
 void device::release(device_resource& resource) {
     const ref<any_object> held = detail::keep_alive(resource);
-    if (!is_being_destroyed(resource) &&
+    // An object that has lost its last handle is still whole for as long as it is restored.
+    if ((held || !resource.keel_status_.was_object) &&
         detail::exchange(resource.keel_status_.is_restored, false)) {
         const detail::device_callback inside{callbacks_};
         resource.on_release();

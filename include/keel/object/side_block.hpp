@@ -81,6 +81,9 @@ public:
     attachment* kept = nullptr;
     /// Its `instance_state`, if it is the root of a prefab's instance. The block owns it.
     attachment* instance = nullptr;
+    /// Finished before the object's destructors, if its last handle destroys it. It is a member of
+    /// the object.
+    cleanup* before_end = nullptr;
     /// Its persistent id, which the block counts. A save may set it while another thread saves.
     shared_value<const id_record*> id{nullptr};
     /// Its label for reports, made by `new[]`, which the block owns. `label_lock` guards both.

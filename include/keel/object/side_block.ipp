@@ -19,6 +19,9 @@ void side_block::expire() noexcept {
 }
 
 void side_block::part_from_object() noexcept {
+    if (before_end != nullptr && target_count_->is_ending()) {
+        before_end->finish(*before_end);
+    }
     incoming.disconnect_all();
     delete detail::exchange(kept, nullptr);
     delete detail::exchange(instance, nullptr);
