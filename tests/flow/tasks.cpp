@@ -97,6 +97,19 @@ TEST_CASE_METHOD(acting, "a task is cancelled with its owner, before the owner's
     CHECK((said == lines{"0 listener ends", "0 destructor"} && lever->pulled.empty()));
 }
 
+TEST_CASE_METHOD(acting, "a lambda that is run keeps its captures until its task ends") {
+    for (const double seconds : {1.0, 5.0}) {
+        actor->run([this, seconds, word = std::string(20, 'z'),
+                    held = local("lambda")]() mutable -> flow::task {
+            co_await flow::after(seconds);
+            note(word += '!');
+        });
+    }
+    update(2);
+    actor->cancel_tasks();
+    CHECK(said == lines{"1 " + std::string(20, 'z') + "!", "1 lambda ends", "2 lambda ends"});
+}
+
 TEST_CASE_METHOD(acting, "a task ends with its graph, though its node lives on") {
     const keel::ref<Actor> kept{actor};
     actor->run(sleep("nap", 1));

@@ -11,6 +11,7 @@
 #include <keel/value/value.hpp>
 
 #include <concepts>
+#include <utility>
 #include <vector>
 
 namespace keel::inline KEEL_ABI::flow {
@@ -61,6 +62,13 @@ public:
     /// Runs a coroutine until it first has to wait. It is cancelled when this node is destroyed or
     /// leaves its graph, or when the returned connection is disconnected.
     KEEL_API connection run(task work);
+
+    /// Runs the task that `function()` returns, and keeps the function until the task has ended.
+    /// Give it a lambda that has captures: `run([this, speed]() -> flow::task { ... })`.
+    template <detail::task_function Function>
+    connection run(Function function) {
+        return run(detail::call_and_keep(std::move(function)));
+    }
 
     /// Cancels every coroutine that this node runs.
     void cancel_tasks() noexcept { keel_registration_.cancel_tasks(); }

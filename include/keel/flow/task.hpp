@@ -262,6 +262,20 @@ struct std::coroutine_traits<keel::flow::task, First, Others...> {
     using promise_type = keel::detail::task_promise;
 };
 
+namespace keel::inline KEEL_ABI::detail {
+
+/// A callable that takes nothing and returns a task, such as a lambda that is a coroutine.
+template <class Function>
+concept task_function = std::is_same_v<std::invoke_result_t<Function&>, flow::task>;
+
+/// Keeps a callable while its task runs. C++ does not copy a lambda's captures into its coroutine.
+template <class Function>
+flow::task call_and_keep(Function function) {
+    co_await function();
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
 #if KEEL_INCLUDE_BODIES
 #include <keel/flow/task.ipp>
 #endif
