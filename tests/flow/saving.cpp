@@ -126,6 +126,49 @@ TEST_CASE_METHOD(stage, "a node that joins between a load and the resuming start
     CHECK(said == lines{"late", "use/begin"});
 }
 
+TEST_CASE_METHOD(stage, "a graph resumes with the problems that it ran with, and reports them") {
+    store_echo(*this);
+    auto& echo = logic->add<flow::subgraph>("echo", "echo");
+    logic->add<flow::delay>("wait");
+    wire("wait.out", "echo.in");
+    say("wait.out", "over");
+    start();
+    call("wait", "in");
+    logic->find<flow::delay>("wait")->seconds = -1;
+    logic->add<flow::sequence>("steps");
+    say("steps.step_3", "third");
+    wire("steps.done", "wait.set_seconds", -2);
+    echo.instance->remove("in");
+    const lines before = problems();
+    CHECK(before.size() == 4);
+
+    static lines reported;
+    reported.clear();
+    const auto handler = keel::set_wire_error_handler(
+        [](const keel::error& each) { reported.push_back(each.message()); });
+    reload();
+    keel::set_wire_error_handler(handler);
+    update(1);
+    CHECK(reported == before);
+    CHECK(said == lines{"1 over"});
+}
+
+TEST_CASE_METHOD(stage, "a graph does not resume without a script, or with a bad new subgraph") {
+    start();
+    logic->add<flow::script>("run", "greet");
+    logic = value_of(keel::clone(types, logic));
+    CHECK(refused(logic->start(host), errc::unknown_name, "greet"));
+    host.add_script("greet", [] {});
+
+    const graph_ref inner = keel::make<flow::graph>();
+    inner->add<flow::delay>("wait", -1);
+    store("inner", inner);
+    logic->add<flow::subgraph>("use", "inner");
+    CHECK(refused(logic->start(host), errc::bad_value, "use/wait"));
+    logic->remove("use");
+    start();
+}
+
 /// A stage that goes back and forth in time.
 struct rewinding : stage {
     rewinding() { store_echo(*this); }
@@ -342,6 +385,26 @@ TEST_CASE_METHOD(rewinding, "a designer's patch reaches a running graph, and kee
     update(0.5);
     require_success(keel::apply(types, change, logic));
     CHECK(run(1) == lines{"1.25 heard"});
+}
+
+TEST_CASE_METHOD(rewinding, "a node that a patch adds starts, and one that is restored does not") {
+    const keel::snapshot first = snapshot();
+    logic->add<flow::start>("begin");
+    say("begin.out", "started");
+    const keel::patch change = value_of(keel::diff(first, logic));
+    restore(first);
+    start();
+    update(1);
+    require_success(keel::apply(types, change, logic));
+    CHECK(run(1) == lines{"1 started"});
+
+    const keel::snapshot whole = snapshot();
+    logic->remove("begin");
+    restore(whole);
+    CHECK(run(1).empty());
+    logic->remove("begin");
+    require_success(keel::apply(types, value_of(keel::diff(whole, logic)).inverse(), logic));
+    CHECK(run(1).empty());
 }
 
 } // namespace

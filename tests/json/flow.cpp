@@ -255,15 +255,6 @@ TEST_CASE_METHOD(text_stage, "a wire's constants are checked by its slot's rules
                 "t: a wire to say: argument 2: the constant must be 1 or more, and not 0"});
 }
 
-TEST_CASE_METHOD(text_stage, "a saved game resumes although a wire has a bad constant") {
-    logic->add<flow::clock>("c");
-    start();
-    wire("c.tick", "c.set_period", 0);
-    CHECK(problems().size() == 1);
-    reload();
-    CHECK(logic->running());
-}
-
 TEST_CASE_METHOD(text_stage, "a host's export has its rules, old names, scripts and own checks") {
     host.add_script("track", [] {});
     host.add_script("idle", [] {});

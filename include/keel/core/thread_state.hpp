@@ -27,6 +27,9 @@ struct thread_state {
     bool are_ids_seeded = false;
     /// While a patch is applied, wires deliver nothing.
     bool are_wires_muted = false;
+    /// Whether `keel::apply` is at work, and has not set the clock of a flow graph. The nodes that
+    /// it adds have then never run, whereas those of a restore or an undo have.
+    bool is_applying_edit = false;
     /// Whether a report is being written. A getter or a sink may report in turn.
     bool is_reporting = false;
 };

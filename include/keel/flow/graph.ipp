@@ -20,6 +20,7 @@
 #include <keel/flow/runner.hpp>
 #include <keel/flow/subgraph.hpp>
 #include <keel/flow/validator.hpp>
+#include <keel/wire/error_trap.hpp>
 #include <keel/wire/listing.hpp>
 
 #include <vector>
@@ -186,6 +187,9 @@ result<void> graph::start(const host& services) {
     const detail::box<detail::flow_state> loaded = std::move(state.loaded);
     state.runner->replace_events(*loaded);
     state.runner->drop_loose_events();
+    for (const error& each : validator.problems) {
+        detail::wire_error_trap::report(each);
+    }
     return {};
 }
 

@@ -120,7 +120,8 @@ public:
 
     /// Validates the graph, gives each subgraph its own copy of its source, and starts the nodes. A
     /// graph that was saved while it ran resumes instead. If validation fails, the error lists
-    /// every problem and nothing has run.
+    /// every problem and nothing has run. A broken rule does not stop a graph from resuming: it
+    /// goes to the wire error handler.
     KEEL_API result<void> start(const host& services);
 
     /// A mistake: a temporary host would be destroyed at once, with its scripts and its log.

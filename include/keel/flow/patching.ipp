@@ -128,6 +128,12 @@ inline void follow_nodes(flow::graph& outermost) {
         return;
     }
     node_list starting;
+    for (const ref<any_object>& each : contents.members) {
+        if (this_thread_state().is_applying_edit && !runner.has(*each) &&
+            (is<flow::node>(each.get()) || instance_in(each.get()) != nullptr)) {
+            starting.push_back(each);
+        }
+    }
     for (const graph_contents::new_subgraph& each : contents.new_subgraphs) {
         if (const result<void> ready = prepare_new_subgraph(static_cast<flow::graph&>(*each.home),
                                                             *cast<flow::subgraph>(each.use.get()),
@@ -167,6 +173,7 @@ result<void> replace_run(graph_state& graph, flow_state* run) {
         graph.runner->replace_events(*run);
     }
     graph.has_lost_run = run == nullptr;
+    this_thread_state().is_applying_edit = false;
     return {};
 }
 

@@ -31,6 +31,8 @@ public:
 
     /// What the checks have found. The caller empties it.
     std::vector<error> problems;
+    /// Whether some field has named a script that the host does not have.
+    bool lacks_script = false;
 
     /// Checks the node's fields, and that no port past a count is wired.
     KEEL_API void check_fields(const any_object& member, const class_info& info);

@@ -97,6 +97,7 @@ void rule_checker::check_fields(const any_object& member, const class_info& info
         if (const result<void> checked = check_value(given, value_rules::of(field->notes), name);
             !checked) {
             problems.push_back(checked.error());
+            lacks_script = lacks_script || checked.error().code() == errc::unknown_name;
         }
         const auto* const counted = find_attribute<flow::counts_ports>(field->notes);
         if (counted != nullptr && given.type != nullptr && is_number(given.type->code)) {

@@ -42,7 +42,8 @@ public:
     KEEL_API void validate_new_subgraph(const flow::graph& home, flow::subgraph& added,
                                         const std::string& path);
 
-    /// All the problems as one error, or success if there are none.
+    /// All the problems as one error, or success if the graph may start despite them. A saved run
+    /// may resume with the problems that it could have had while it ran, such as a broken rule.
     [[nodiscard]] KEEL_API result<void> summary() const;
 
 private:
@@ -57,6 +58,9 @@ private:
 
     /// Adds the error of `checked`, if it has one, under a node's path.
     KEEL_API void report(const std::string& path, const result<void>& checked);
+
+    /// The same for a problem that does not stop a graph which is running already.
+    KEEL_API void report_minor(const std::string& path, const result<void>& checked);
 
     // These three return the size of the contents.
     KEEL_API graph_size validate_graph(const flow::graph& checked, const std::string& prefix,
@@ -98,8 +102,9 @@ private:
     bool is_running_ = false;
     /// The graph is running or was saved while it ran, so its parameters may have changed.
     bool has_run_ = false;
-    /// A wire's bad constant is no reason to refuse a saved game: it is an error when it fires.
-    bool checks_constants_ = true;
+    /// The nodes that are being checked were saved while they ran.
+    bool is_resuming_ = false;
+    bool may_start_ = true;
     /// Suggesting a name means comparing with every node. This limits the total of that work.
     std::size_t hint_comparisons_left_ = 100'000;
 };

@@ -3,6 +3,7 @@
 #include <keel/flow/validator.hpp>
 
 #include <keel/catalog/lookup.hpp>
+#include <keel/core/exchange.hpp>
 #include <keel/core/nearest.hpp>
 #include <keel/core/text.hpp>
 #include <keel/flow/graph_state.hpp>
@@ -58,7 +59,7 @@ void graph_validator::validate(const flow::graph& outermost) {
     const graph_state& state = keel_graph_state(outermost);
     is_running_ = state.is_running();
     has_run_ = is_running_ || state.has_own_clock();
-    checks_constants_ = is_running_ || !has_run_;
+    is_resuming_ = has_run_ && !is_running_;
     report("", validate_graph(outermost, "", "the graph").validate());
     for (std::size_t index = 0; state.loaded && index < state.loaded->events.size(); ++index) {
         report(concatenate({"run.events[", index, "]"}), check_event(state.loaded->events[index]));
@@ -79,8 +80,8 @@ void graph_validator::validate_new_subgraph(const flow::graph& home, flow::subgr
 }
 
 result<void> graph_validator::summary() const {
-    if (problems.size() <= 1) {
-        return problems.empty() ? result<void>{} : problems[0];
+    if (may_start_ || problems.size() == 1) {
+        return may_start_ ? result<void>{} : problems[0];
     }
     std::string listed = concatenate({"the graph has ", problems.size(), " problems"});
     for (std::size_t index = 0; index < problems.size(); ++index) {
@@ -90,6 +91,12 @@ result<void> graph_validator::summary() const {
 }
 
 void graph_validator::report(const std::string& path, const result<void>& checked) {
+    may_start_ = may_start_ && checked.has_value();
+    report_minor(path, checked);
+}
+
+void graph_validator::report_minor(const std::string& path, const result<void>& checked) {
+    may_start_ = may_start_ && (checked.has_value() || is_resuming_);
     if (checked || problems.size() > most_problems) {
         return;
     }
@@ -128,20 +135,19 @@ graph_size graph_validator::validate_node(any_object* member, const std::string&
     rules_.problems.clear();
     if (const result<const class_info*> info = class_of(host_.types(), *member)) {
         rules_.check_fields(*member, **info);
-        if (checks_constants_) {
-            rules_.check_constants(*member, **info);
-        }
+        rules_.check_constants(*member, **info);
+        may_start_ = may_start_ && !rules_.lacks_script;
     } else {
         report(path, info.error());
     }
     for (const error& each : rules_.problems) {
-        report(path, each);
+        report_minor(path, each);
     }
     if (const flow::node* const timed = cast<flow::node>(member)) {
         std::vector<error> own;
         timed->on_validate(host_, own);
         for (const error& each : own) {
-            report(path, each);
+            report_minor(path, each);
         }
     }
     flow::subgraph* const use = cast<flow::subgraph>(member);
@@ -162,8 +168,11 @@ graph_size graph_validator::validate_subgraph(flow::subgraph& use, const std::st
         report(path, nested);
         return {};
     }
+    // A subgraph that has no instance has never run.
+    const bool was_resuming = detail::exchange(is_resuming_, is_resuming_ && use.instance);
     validate_interface(*inner, use, path);
     graph_size size = validate_graph(*inner, concatenate({path, "/"}), label);
+    is_resuming_ = was_resuming;
     size.bytes += use.instance ? 0 : sources.saved_size(*inner);
     ++size.depth;
     return size;
@@ -279,9 +288,9 @@ any_object* graph_validator::find_port_node(const flow::graph& inner, const std:
             nearest.offer(each->first);
         }
     }
-    report(path,
-           make_error(errc::unknown_name, {"the subgraph has no ", kind, " ", name,
-                                           hint_comparisons_left_ != 0 ? nearest.hint() : ""}));
+    report_minor(
+        path, make_error(errc::unknown_name, {"the subgraph has no ", kind, " ", name,
+                                              hint_comparisons_left_ != 0 ? nearest.hint() : ""}));
     return nullptr;
 }
 

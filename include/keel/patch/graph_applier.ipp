@@ -3,6 +3,7 @@
 #include <keel/patch/graph_applier.hpp>
 
 #include <keel/core/exchange.hpp>
+#include <keel/core/runtime.hpp>
 #include <keel/patch/applier.hpp>
 #include <keel/patch/field_copier.hpp>
 #include <keel/patch/move_checker.hpp>
@@ -45,6 +46,10 @@ inline result<void> find_and_apply(const catalog& types, const patch_view& patch
 
 result<void> apply_to_image(const catalog& types, const patch_view& patch, const part& root,
                             const graph_image& present, const apply_options& options) {
+    const struct scope {
+        bool before = detail::exchange(this_thread_state().is_applying_edit, true);
+        ~scope() { this_thread_state().is_applying_edit = before; }
+    } editing;
     move_checker moves{patch, present};
     result<void> status;
     do {

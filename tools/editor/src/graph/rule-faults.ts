@@ -21,7 +21,7 @@ export class RuleChecker {
   readonly #from: Map<string, Wire[]>;
   readonly #to: Map<string, Wire[]>;
 
-  /** A saved game resumes even if a constant breaks a rule. */
+  /** A broken rule is a warning if `isResuming`: a saved game resumes despite it. */
   constructor(
     readonly file: KeelFile,
     readonly isResuming: boolean,
@@ -36,12 +36,16 @@ export class RuleChecker {
     return faults.map((fault) => ({ objectId: id, ...fault }));
   }
 
+  get #severity(): Severity {
+    return this.isResuming ? 'warning' : 'error';
+  }
+
   *#fields(id: string): Generator<Fault> {
     for (const { name, type, rules, range, default: usual } of this.file.fieldsOf(id)) {
       const isGiven = this.file.objects.get(id)?.get(this.file.keyOf(id, name)) !== undefined;
       const value = isGiven ? this.file.valueOf(id, name) : usual;
       if (value === undefined) continue;
-      const faults = this.#value({ value, type }, rules ?? {}, name, 'error', usual);
+      const faults = this.#value({ value, type }, rules ?? {}, name, this.#severity, usual, true);
       yield* faults;
       if (!range || !isGiven || faults.length > 0) continue;
       const reason = `${name} should be from ${range[0]} to ${range[1]}`;
@@ -55,7 +59,13 @@ export class RuleChecker {
     const pastCount = (wire: Wire, port: string): Fault[] => {
       const limit = countBefore(file, id, port);
       return limit
-        ? [{ wire, text: `${port} is wired, but ${limit.field} is ${limit.count}` }]
+        ? [
+            {
+              wire,
+              severity: this.#severity,
+              text: `${port} is wired, but ${limit.field} is ${limit.count}`,
+            },
+          ]
         : [];
     };
     for (const wire of this.#from.get(id) ?? []) {
@@ -70,8 +80,7 @@ export class RuleChecker {
         const wanted = member.parameters[place];
         if (constant === null || !wanted) continue;
         const held = readConstant(file, constant, wanted.type);
-        const severity = this.isResuming ? 'warning' : 'error';
-        for (const fault of this.#value(held, wanted.rules ?? {}, 'the constant', severity)) {
+        for (const fault of this.#value(held, wanted.rules ?? {}, 'the constant', this.#severity)) {
           yield { ...fault, wire, text: `argument ${place + 1}: ${fault.text}` };
         }
       }
@@ -86,6 +95,7 @@ export class RuleChecker {
   }
 
   *#ownChecks(id: string): Generator<Fault> {
+    if (this.isResuming) return;
     const { host, limits } = this.file.catalog;
     const className = this.file.classOf(id);
     if (host?.ownChecks.has(className)) {
@@ -100,7 +110,15 @@ export class RuleChecker {
     }
   }
 
-  #value(given: Typed, rules: Rules, name: string, severity: Severity, usual?: Typed['value']) {
+  /** A field's missing script is always an error. */
+  #value(
+    given: Typed,
+    rules: Rules,
+    name: string,
+    severity: Severity,
+    usual?: Typed['value'],
+    isField = false,
+  ) {
     const { host } = this.file.catalog;
     const faults: Fault[] = [];
     const files = scopeOf(this.file);
@@ -109,7 +127,9 @@ export class RuleChecker {
       hasScript(script) {
         const text = `the catalog does not say whether the script "${script}" exists; ${NO_HOST}`;
         if (!host) faults.push({ severity: 'unchecked', text });
-        return host?.scripts.has(script) ?? true;
+        const isKnown = host?.scripts.has(script) ?? true;
+        if (!isKnown && isField) severity = 'error';
+        return isKnown;
       },
     };
     const text = ruleFault(given, rules, name, scope, usual);

@@ -79,7 +79,7 @@ export class Validator {
   #visit(trail: readonly Step[], file: KeelFile): Visit {
     let visit = this.visits.get(file);
     if (!visit) {
-      const rules = new RuleChecker(file, this.#isResuming);
+      const rules = new RuleChecker(file, this.#isResuming && trail.length === 1);
       visit = {
         trail,
         homes: new Map(),
@@ -154,7 +154,7 @@ export class Validator {
       return NO_SIZE;
     }
     for (const fault of interfaceFaults(file, id, inner, isInline && this.#isResuming))
-      report(fault);
+      report(isInline && visit.rules.isResuming ? { ...fault, severity: 'warning' } : fault);
     const step = { ...inner, nodeName: name, nodeId: id };
     const size = this.#graph([...trail, step], step);
     const textBytes = size.textBytes + (isInline ? 0 : textLengthOf(inner.file));

@@ -165,6 +165,20 @@ test('a source that is not open is not checked, and a value outside a range is o
   ]);
 });
 
+test('a saved game resumes despite a broken rule, but not without its script', () => {
+  const saved = (only: ReturnType<typeof node>) => {
+    const graph = { $id: 'graph', $class: 'flow.graph', nodes: { n: 'n' }, run: { time: 0 } };
+    return gameOf({ 'main.json': JSON.stringify({ root: 'graph', objects: [graph, only] }) });
+  };
+  const games = [
+    saved(node('n', 'delay', { seconds: -1 })),
+    saved(node('n', 'script', { function: 'absent' })),
+  ];
+  expect(games.map(problemsIn)).toMatchObject([[{ severity: 'warning' }], [{ severity: 'error' }]]);
+  const verdicts = verdictsOn(games.map((game) => disk.save(game)));
+  expect(verdicts.map((each) => each === 'starts')).toEqual([true, false]);
+});
+
 test.each([
   ['its host', /"host"/, ['s: the catalog does not say whether', 'm: a Move may make checks']],
   [
