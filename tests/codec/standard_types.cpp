@@ -90,6 +90,12 @@ TEST_CASE("a time of another clock or kind is refused, whatever may be skipped")
     CHECK(refused(load_as<ms>(5), errc::wrong_type, "the file holds i32"));
 }
 
+TEST_CASE("a time of steady_clock is copied, but not saved for another run") {
+    const std::vector moments{chrono::steady_clock::time_point{ms{5}}};
+    CHECK(refused(keel::to_bytes({}, moments), errc::bad_value, "another run"));
+    CHECK(value_of(keel::clone({}, moments)) == moments);
+}
+
 TEST_CASE("values convert between units of time") {
     CHECK(value_of(keel::value{chrono::minutes{2}}.as<ms>()) == ms{120'000});
     CHECK(refused(keel::value{ms{1}}.as<frames>(), errc::bad_value, "does not fit"));
@@ -147,13 +153,22 @@ struct Room {
 TEST_CASE("shared pointers share again after a load") {
     const auto stone = std::make_shared<Material>(Material{0.5F, std::make_shared<Material>()});
     const auto twin = std::make_shared<Material>(*stone);
-    const Room room = reloaded(Room{stone, stone, {twin, nullptr}, {stone, &stone->roughness}});
+    const auto unsaved = std::make_shared<Material>(Material{0.5F, nullptr});
+    const std::shared_ptr<float> level{unsaved, &unsaved->roughness};
+    const Room room = reloaded(Room{stone, stone, {twin, nullptr}, level});
     CHECK(room.floor == room.wall);
     CHECK(room.floor.use_count() == 2);
     CHECK(room.others[0] != room.floor);
     CHECK(room.others[0]->base == room.floor->base);
     CHECK(room.others[1] == nullptr);
     CHECK(*room.level == 0.5F);
+}
+
+TEST_CASE("pointers to a shared value and into it are not saved as two copies") {
+    const auto stone = std::make_shared<Material>();
+    const Room room{stone, {}, {}, {stone, &stone->roughness}};
+    CHECK(refused(keel::to_bytes({}, room), errc::bad_value, "point into the same value"));
+    CHECK(refused(keel::clone({}, room), errc::bad_value, "point into the same value"));
 }
 
 TEST_CASE("a ring of shared pointers is an error that names its way") {

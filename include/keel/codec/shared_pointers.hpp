@@ -30,6 +30,8 @@ struct shared_value_blocks {
     using pointer = std::shared_ptr<Element>;
     using watcher = std::weak_ptr<Element>;
 
+    static_assert(sizeof(pointer) == 2 * sizeof(void*)); // see `control_block_of`
+
     struct held : held_value {
         pointer owner;
     };

@@ -14,6 +14,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -69,7 +70,18 @@ private:
 };
 
 /// The shared values that one encoder has met. It holds them, so that none takes another's address.
-using met_values = shared_value_table<shared_value_entry>;
+struct met_values : shared_value_table<shared_value_entry> {
+    /// For the `control_block_of` each, the index of its entry plus one.
+    address_map owners;
+};
+
+/// What a `std::shared_ptr` shares with all those that own the same value, even if they point to
+/// different parts of it. Every standard library has this as the pointer's second word.
+inline const void* control_block_of(const void* pointer) noexcept {
+    const void* words[2] = {};
+    std::memcpy(static_cast<void*>(words), pointer, sizeof(words));
+    return words[1];
+}
 
 /// The shared values that a stream has sent. The block of each is its array, until it changes.
 class sent_values {
@@ -256,6 +268,18 @@ void put_shared_value(codec_output& out, const shared_value_type& type, const vo
     }
     if (met.entries[index].block.get() == nullptr) {
         met.entries[index].block = type.hold(pointer);
+        if (const void* const owner = control_block_of(pointer);
+            owner != nullptr && out.is_for_new_graph()) {
+            const std::uint32_t other =
+                detail::exchange(met.owners[owner], static_cast<std::uint32_t>(index + 1));
+            if (other != 0) [[unlikely]] {
+                out.fail(errc::bad_value,
+                         {"a std::shared_ptr to ", type_text(inside), " and one to ",
+                          type_text(met.entries[other - 1].type->pointee()),
+                          " point into the same value, and would load as separate copies; point "
+                          "both at the whole value, or mark one .transient()"});
+            }
+        }
     }
     history* const past = whole.past();
     const array_ptr array =
