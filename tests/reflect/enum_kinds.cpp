@@ -23,6 +23,7 @@ bool is_unsavable(Enum value) {
 enum class Side { left, middle, right };
 enum class Part { none, wheel = 3000, axle };
 enum class Far : std::uint32_t { first = 40'000, second };
+enum Format { rgb = 54'321, rgba };
 enum class Ticket : std::uint32_t {};
 enum class Entity : std::uint32_t { invalid = ~0U };
 enum class Layer : std::uint32_t { ground = 1, air = 2, all = ~0U };
@@ -46,6 +47,7 @@ TEST_CASE("a value without a name is not saved") {
     CHECK(is_unsavable(Side{-1}));
     CHECK(is_unsavable(Part::axle) == (KEEL_HAS_REFLECTION == 0));
     CHECK(is_unsavable(Far::second) == (KEEL_HAS_REFLECTION == 0));
+    CHECK(is_unsavable(rgba) == (KEEL_HAS_REFLECTION == 0));
     CHECK(is_unsavable(Door{9}));
     CHECK(is_unsavable(Quality{3}));
 }

@@ -116,10 +116,27 @@ PORTABLE_TEST("a build without reflection refuses a name that it cannot see") {
 
 PORTABLE_TEST("a file that has a marker loads while the marker cannot have moved") {
     enum class Same { potion, first_weapon, sword = first_weapon, bow };
-    enum class Grown { ether, potion, elixir, first_weapon, sword = first_weapon, bow, axe };
+    enum class Reordered { first_weapon, sword = first_weapon, bow, potion };
     expect(becomes(Unreflected::first_weapon, Same::sword) &&
-           becomes(Unreflected::first_weapon, Grown::sword));
-    expect(value_of(keel::from_json<Grown>({}, R"("first_weapon")")) == Grown::sword);
+           becomes(Unreflected::first_weapon, Reordered::sword));
+}
+
+PORTABLE_TEST("a marker that comes without the other names is refused") {
+    enum class Item { potion, first_weapon, dagger = first_weapon, sword, grey, gray = grey };
+    expect(fails_with(keel::from_json<Item>({}, R"("first_weapon")"), "keel::renamed"));
+    expect(value_of(keel::value{"first_weapon"}.as<Item>()) == Item::dagger); // it is not saved
+    expect(value_of(keel::from_json<Item>({}, R"("gray")")) == Item::grey);
+}
+
+PORTABLE_TEST("a marker is refused if its enumerator has moved far, or has been removed") {
+    enum class Far { potion, first_weapon, dagger = first_weapon, bow, sword };
+    enum class Removed { potion, first_weapon, bow = first_weapon };
+    expect(fails_with(reloaded<Far>(Unreflected::first_weapon), "keel::renamed"));
+    expect(fails_with(reloaded<Removed>(Unreflected::first_weapon), "keel::renamed"));
+
+    enum class Old { weapons, sword = weapons, bow };
+    enum class New { weapons, bow = weapons };
+    expect(fails_with(reloaded<New>(Old::sword), "keel::renamed"));
 }
 
 PORTABLE_TEST("a marker that may have moved is refused until the enum says what it meant") {
@@ -178,7 +195,7 @@ PORTABLE_TEST("such a marker is noticed wherever it stands, and whatever its val
 
     enum class Moved { weapons, sword = weapons, bow, axe };
     enum class MovedNew { weapons, bow = weapons, axe, sword };
-    expect(is_in_doubt<MovedNew>(Moved::sword) && becomes(Moved::bow, MovedNew::bow));
+    expect(is_in_doubt<MovedNew>(Moved::sword) && becomes(Moved::axe, MovedNew::axe));
 }
 
 PORTABLE_TEST("an enumerator that sounds like a marker never loads as another") {
@@ -196,8 +213,8 @@ PORTABLE_TEST("an enumerator that sounds like a marker never loads as another") 
 }
 
 PORTABLE_TEST("a marker that comes later casts no doubt on an enumerator") {
-    enum class Old { sword, bow, last_weapon = bow, weapons = sword };
-    enum class New { sword, axe, bow, last_weapon = bow, helmet, weapons = sword };
+    enum class Old { sword, bow, last_weapon = bow, first_weapon = sword };
+    enum class New { sword, axe, bow, last_weapon = bow, helmet, first_weapon = sword };
     expect(becomes(Old::sword, New::sword) && becomes(Old::bow, New::bow));
 }
 

@@ -47,6 +47,10 @@ public:
     /// that flag and others has no names. Text files spell such a value in digits.
     bool joins_negative_flag = true;
 
+    /// Set it to false for a name that was saved without its enum's other names. Nothing could then
+    /// show that a marker such as `first_weapon` has passed to another enumerator.
+    bool reads_markers = true;
+
 private:
     /// One enumerator, from either the program or a file.
     struct entry {

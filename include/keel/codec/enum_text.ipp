@@ -103,7 +103,9 @@ std::size_t enum_names::find(std::string_view name) const noexcept {
         }
         if (index == count_ && type_ != nullptr) {
             const enumerator_alias* const alias = find_alias(*type_, current);
-            index = alias != nullptr ? find(alias->value) : count_;
+            const bool is_read =
+                alias != nullptr && (reads_markers || alias->kind != alias_kind::marker);
+            index = is_read ? find(alias->value) : count_;
         }
         return index != count_ ? this : nullptr;
     };

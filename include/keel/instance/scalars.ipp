@@ -110,8 +110,13 @@ inline bool put_enumerator(binary_writer& out, const saved_type& type, const sha
                            std::string_view names) {
     std::int64_t number = 0;
     // Only the program knows old names, and only a file's enum joins any names that are bits.
-    const bool is_known = (form != nullptr && enum_names{*form}.parse(names, number)) ||
-                          names_in(type).parse(names, number);
+    bool is_known = false;
+    if (form != nullptr) {
+        enum_names current{*form};
+        current.reads_markers = false;
+        is_known = current.parse(names, number);
+    }
+    is_known = is_known || names_in(type).parse(names, number);
     return is_known && (out.put_signed_varint(number), true);
 }
 

@@ -173,9 +173,11 @@ bool scalar_parser::find_enumerator(draft_definition& type, std::string_view nam
         return in_.fail(at, errc::unknown_name,
                         {"the schema's enum has no enumerator ", name, nearest.hint()});
     }
-    // In a text without a schema, an alias means what it does in the program.
+    // In a text without a schema, an alias means what it does in the program. The loader refuses a
+    // marker.
     if (const enumerator_alias* const alias =
-            type.is_from_program ? find_alias(*type.program_types[0], name) : nullptr) {
+            type.is_from_program ? find_alias(*type.program_types[0], name) : nullptr;
+        alias != nullptr && alias->kind != alias_kind::marker) {
         number = alias->value;
         return true;
     }

@@ -11,14 +11,19 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Whether a saved name is a marker that may have stood for another enumerator when the file was
-/// written. It may, if the program has a new one where an insertion would have moved the old one
-/// to.
+/// Whether `high` is where an insertion at `low` would push a value or a flag.
+inline bool is_step_up(std::int64_t low, std::int64_t high) noexcept {
+    return low < high && (high - 1 == low || (high % 2 == 0 && high / 2 == low));
+}
+
+/// Whether a saved name, which now shares its value, may have stood for another enumerator when the
+/// file was written. That enumerator would be new to the file, or else it has been removed and the
+/// name has passed to one that the file has too.
 KEEL_COLD inline bool may_have_drifted(const saved_enum::enumerator& named,
                                        slice<const saved_enum::enumerator> saved,
                                        const shape& current) {
     const enumerator_alias* const alias = find_alias(current, named.name);
-    if (alias == nullptr || alias->may_drift == drift::none ||
+    if (alias == nullptr || alias->kind == alias_kind::given ||
         alias->value != named.partner->value) {
         return false;
     }
@@ -35,21 +40,23 @@ KEEL_COLD inline bool may_have_drifted(const saved_enum::enumerator& named,
             is_in_file[index_of(each)] = true;
         }
     }
-    const drift way = is_merged ? drift::anywhere : alias->may_drift;
     for (std::size_t index = 0; index < is_in_file.size(); ++index) {
-        const std::int64_t value = current.enumerators[index].value;
-        const bool is_step = is_step_up(alias->value, value) || is_step_up(value, alias->value);
+        const enumerator_entry& other = current.enumerators[index];
+        const bool is_step =
+            is_step_up(alias->value, other.value) || is_step_up(other.value, alias->value);
+        if (is_in_file[index] || !(is_step || lists_all || likely_values::contains(other.value))) {
+            continue;
+        }
         const bool is_next =
             is_step || index == index_of(named) + 1 || index + 1 == index_of(named);
-        const bool is_new =
-            !is_in_file[index] && (is_step || lists_all || likely_values::contains(value));
-        const drift side = value > alias->value ? drift::later : drift::earlier;
-        if (is_new &&
-            (way == drift::anywhere || (is_next && (way == side || way == drift::beside)))) {
+        // A save prefers a marker without such words to an enumerator such as `max_health`.
+        if (alias->kind == alias_kind::marker ||
+            (is_next && (alias->kind == alias_kind::unclear ||
+                         count_marker_words(other.notes.name) > count_marker_words(named.name)))) {
             return true;
         }
     }
-    return is_merged && alias->is_marker;
+    return is_merged && alias->kind != alias_kind::chosen;
 }
 
 void match_enumerators(match_context& context, plan_node& made, const saved_definition& saved,

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <keel/core/config.hpp>
-#include <keel/reflect/reflection.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -11,68 +10,43 @@
 //
 // In `first_weapon, sword = first_weapon` one name is a *marker*: it stands for a place in the
 // enum, and passes to another enumerator when one is inserted there. So the value must not be saved
-// under it. C++ does not say which name is which, so keel goes by the words in them. Those
-// may mislead, so a load also asks whether a name stands where a marker could.
+// under it. C++ does not say which name is which, so a save goes by the words in them. Those
+// may mislead, so a load refuses a shared name if the enum has changed in a way that could have
+// passed that name on.
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Where the enumerator that a name once stood for may be now, if the name has passed to another.
-enum class drift : std::uint8_t {
-    /// The name is no marker.
-    none,
-    /// After it, as for `first_weapon`.
-    later,
-    /// Before it.
-    earlier,
-    /// On either side, as for `last_weapon`, which some enums put one past the last weapon.
-    beside,
-    /// Anywhere, as for `default_weapon`.
-    anywhere,
+/// How far a load can trust one of several names of a value.
+enum class alias_kind : std::uint8_t {
+    /// The user chose it with `named`.
+    given,
+    /// All the other names have more marker words.
+    chosen,
+    /// Its words do not tell, as with `grey, gray = grey` and `weapons, sword = weapons`.
+    unclear,
+    /// It has more marker words than the name that the value is saved under.
+    marker,
 };
 
 /// One of several names that an enum has for a value.
 struct enumerator_alias {
     std::string_view name;
     std::int64_t value = 0;
-    drift may_drift = drift::none;
-    /// Whether its words show that it is a marker. If not, it only stands where a marker would.
-    bool is_marker = false;
+    alias_kind kind = alias_kind::unclear;
 };
 
-/// Whether `high` is where an insertion at `low` would push a value or a flag.
-constexpr bool is_step_up(std::int64_t low, std::int64_t high) noexcept {
-    return low < high && (high - 1 == low || (high % 2 == 0 && high / 2 == low));
-}
-
-#if KEEL_HAS_REFLECTION
-
-/// A word that makes a name a marker.
-struct marker_word {
-    std::string_view word;
-    drift may_drift;
-};
-
-inline constexpr marker_word marker_words[]{
-    {"first", drift::later},     {"begin", drift::later},   {"start", drift::later},
-    {"min", drift::later},       {"minimum", drift::later}, {"lowest", drift::later},
-    {"base", drift::later},      {"offset", drift::later},  {"marker", drift::beside},
-    {"end", drift::later},       {"count", drift::later},   {"num", drift::later},
-    {"last", drift::beside},     {"max", drift::beside},    {"maximum", drift::beside},
-    {"highest", drift::beside},  {"latest", drift::beside}, {"current", drift::anywhere},
-    {"default", drift::anywhere}};
-
-/// The marker words in one name.
-struct marker_score {
-    std::size_t words = 0;
-    drift may_drift = drift::none;
-};
-
-/// Splits the name into words, as in `first_weapon`, `FIRST_WEAPON` and `kFirstWeapon`.
-consteval marker_score score_as_marker(std::string_view name) {
+/// How many words of the name suggest a marker, as in `first_weapon`, `FIRST_WEAPON` and
+/// `kFirstWeapon`.
+constexpr std::size_t count_marker_words(std::string_view name) noexcept {
+    constexpr std::string_view words =
+        " first last begin end start min minimum max maximum lowest "
+        "highest base offset count num marker latest current default ";
     const auto is_upper = [](char letter) { return letter >= 'A' && letter <= 'Z'; };
     const auto is_lower = [](char letter) { return letter >= 'a' && letter <= 'z'; };
-    marker_score score;
-    std::string word;
+    std::size_t count = 0;
+    // The word so far, after a space. A longer one is cut short, and then matches none.
+    char word[12] = {' '};
+    std::size_t size = 1;
     for (std::size_t index = 0; index < name.size(); ++index) {
         const char letter = name[index];
         const char next = index + 1 < name.size() ? name[index + 1] : '_';
@@ -80,18 +54,17 @@ consteval marker_score score_as_marker(std::string_view name) {
         if (!is_upper(letter) && !is_lower(letter)) {
             continue;
         }
-        word += is_upper(letter) ? static_cast<char>(letter - 'A' + 'a') : letter;
+        if (size + 1 < sizeof(word)) {
+            word[size++] = is_upper(letter) ? static_cast<char>(letter - 'A' + 'a') : letter;
+        }
         if (is_lower(next) || (is_upper(letter) && is_upper(next) && !is_lower(after))) {
             continue;
         }
-        for (const marker_word& each : marker_words) {
-            score = each.word == word ? marker_score{score.words + 1, each.may_drift} : score;
-        }
-        word.clear();
+        word[size] = ' ';
+        count += words.find({word, size + 1}) != std::string_view::npos ? 1U : 0U;
+        size = 1;
     }
-    return score;
+    return count;
 }
-
-#endif
 
 } // namespace keel::inline KEEL_ABI::detail

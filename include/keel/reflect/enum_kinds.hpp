@@ -134,13 +134,17 @@ inline constexpr const auto& telling_enumerators = enumerators_of<Enum>;
 
 /// Whether the enum seems to have no enumerators, as `enum class Id : int {}`, or only one such as
 /// `invalid = ~0U`. C++ cannot list them, so this tries more values before it says yes.
+///
+/// An enum without a fixed type can hold only what its enumerators need. So it is never an empty
+/// type for ids: if none of its enumerators is found, they are out of the search's reach.
 template <class Enum>
 constexpr bool is_empty_enum() noexcept {
     constexpr const auto& all = telling_enumerators<Enum>;
     constexpr bool found_none =
-        all.empty() || (all.size() == 1 && std::is_unsigned_v<std::underlying_type_t<Enum>> &&
-                        (all.front().value == -1 || all.front().value == UINT16_MAX ||
-                         all.front().value == UINT32_MAX));
+        (all.empty() && has_fixed_type<Enum>) ||
+        (all.size() == 1 && std::is_unsigned_v<std::underlying_type_t<Enum>> &&
+         (all.front().value == -1 || all.front().value == UINT16_MAX ||
+          all.front().value == UINT32_MAX));
     bool is_empty = found_none;
     if constexpr (found_none && sizeof(Enum) > 1) {
         search_enumerators<Enum, round_values>([&](const enumerator_entry&) { is_empty = false; });

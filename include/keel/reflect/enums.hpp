@@ -75,6 +75,10 @@ constexpr Enum enum_value(std::int64_t number) noexcept {
     return __builtin_bit_cast(Enum, static_cast<std::underlying_type_t<Enum>>(number));
 }
 
+/// Whether it is an `enum class`, or is declared with a type as in `enum Key : int`.
+template <class Enum>
+concept has_fixed_type = requires { Enum{std::underlying_type_t<Enum>{}}; };
+
 /// Used to test a value. It is a function, because Clang 22 checks the range of a function's
 /// template argument but not of a class's.
 template <auto...>
@@ -89,13 +93,12 @@ inline constexpr auto candidates_of = []<std::size_t... Index>(std::index_sequen
     // Clang knows the names of an enum in a class template only once it has looked one up.
     static_cast<void>(requires { Enum::keel_any_name; });
     constexpr auto top_bit = static_cast<std::int64_t>(std::uint64_t{1} << (sizeof(Enum) * 8 - 1));
-    constexpr bool has_fixed_type = requires { Enum{std::underlying_type_t<Enum>{}}; };
     std::array<std::int64_t, Tried::count> numbers{};
     for (std::size_t index = 0; index < Tried::count; ++index) {
         const std::int64_t number = Tried::at(index);
         if (fits_enum<Enum>(number)) {
             numbers[index] = number;
-        } else if (has_fixed_type && number == top_bit && fits_enum<Enum>(-number)) {
+        } else if (has_fixed_type<Enum> && number == top_bit && fits_enum<Enum>(-number)) {
             numbers[index] = -number; // the flag 1 << 31 of an int
         } else if (number == -1 && sizeof(Enum) > 1) {
             // All the bits of an unsigned type.
@@ -103,7 +106,7 @@ inline constexpr auto candidates_of = []<std::size_t... Index>(std::index_sequen
                 static_cast<std::int64_t>(static_cast<std::underlying_type_t<Enum>>(number));
         }
     }
-    if constexpr (!has_fixed_type) {
+    if constexpr (!has_fixed_type<Enum>) {
         numbers = {(is_valid_number<Enum, Tried::at(Index)> ? numbers[Index] : 0)...};
     }
     return numbers;

@@ -23,17 +23,10 @@ struct declared_enumerator {
     meta::info reflection;
     std::int64_t value = 0;
     std::size_t position = 0;
-    /// How many lower values the enum has.
-    std::size_t rank = 0;
-    bool shares_value = false;
 };
 
 /// Enumerators in the order of their declaration.
 using declared_list = slice<const declared_enumerator>;
-
-consteval std::size_t marker_words_of(const declared_enumerator& name) {
-    return score_as_marker(meta::identifier_of(name.reflection)).words;
-}
 
 /// Sorts by value, and then by position. It is a Shell sort, since <algorithm> is slow to include.
 consteval void sort_by_value(declared_enumerator* all, std::size_t count) {
@@ -60,7 +53,7 @@ consteval member_notes choose_name(declared_list names) {
         const member_notes notes = notes_of(each.reflection);
         if (!chosen.has_given_name &&
             (notes.has_given_name ||
-             score_as_marker(notes.name).words < score_as_marker(chosen.name).words)) {
+             count_marker_words(notes.name) < count_marker_words(chosen.name))) {
             chosen = notes;
         }
     }
@@ -81,60 +74,22 @@ consteval void apply_listed(enumerator_entry& entry, slice<const enumerator_entr
     }
 }
 
-/// The nearest enumerator of another value that is declared after `name`, or before it. It is null
-/// if there is none.
-consteval const declared_enumerator* neighbour_of(const declared_enumerator& name,
-                                                  declared_list all, bool is_after) {
-    std::size_t position = name.position;
-    while (position < all.size() && all[position].value == name.value) {
-        position = is_after ? position + 1 : position - 1;
-    }
-    return position < all.size() ? &all[position] : nullptr;
-}
-
-/// For a name whose words do not show a marker. In `weapons, dagger = weapons, sword` the dagger
-/// may have taken the sword's place, and a file from before would have the sword under `weapons`.
-/// That cannot be told from `grey, gray = grey, white`.
-consteval drift drift_by_place(const declared_enumerator& name, declared_list names,
-                               declared_list all) {
-    const std::size_t words = marker_words_of(name);
-    const bool is_first = name.position == names[0].position;
-    bool is_later = false;
-    bool is_earlier = false;
-    for (const declared_enumerator& inserted : names) {
-        const bool looks_real = marker_words_of(inserted) <= words;
-        for (const bool is_after : {false, true}) {
-            const declared_enumerator* const pushed = neighbour_of(inserted, all, is_after);
-            if (inserted.position == name.position || pushed == nullptr) {
-                continue;
-            }
-            // A name such as `max_health` loses to a marker that has no such word.
-            const bool lost_by_words = !pushed->shares_value && marker_words_of(*pushed) > words;
-            if (is_first ? looks_real || lost_by_words || words != 0
-                         : looks_real && lost_by_words) {
-                is_later |= pushed->rank == name.rank + 1 || is_step_up(name.value, pushed->value);
-                is_earlier |=
-                    pushed->rank + 1 == name.rank || is_step_up(pushed->value, name.value);
-            }
-        }
-    }
-    if (is_later) {
-        return is_earlier ? drift::beside : drift::later;
-    }
-    return is_earlier ? drift::earlier : drift::none;
-}
-
 /// The alias for one of the `names` of a value, which is `saved` under one of them or a given name.
 consteval enumerator_alias alias_for(const declared_enumerator& declared, declared_list names,
-                                     declared_list all, const member_notes& saved) {
+                                     const member_notes& saved) {
     const std::string_view name = meta::identifier_of(declared.reflection);
     if (saved.has_given_name && name == saved.name) {
-        return {name, declared.value};
+        return {name, declared.value, alias_kind::given};
     }
-    const marker_score score = score_as_marker(name);
-    return score.words > score_as_marker(saved.name).words
-               ? enumerator_alias{name, declared.value, score.may_drift, true}
-               : enumerator_alias{name, declared.value, drift_by_place(declared, names, all)};
+    const std::size_t words = count_marker_words(name);
+    if (words > count_marker_words(saved.name)) {
+        return {name, declared.value, alias_kind::marker};
+    }
+    std::size_t rivals = 0;
+    for (const declared_enumerator& each : names) {
+        rivals += count_marker_words(meta::identifier_of(each.reflection)) <= words ? 1U : 0U;
+    }
+    return {name, declared.value, rivals == 1 ? alias_kind::chosen : alias_kind::unclear};
 }
 
 /// What reflection finds in an enum that declares Capacity enumerators.
@@ -148,14 +103,14 @@ struct reflected_enum {
     std::size_t alias_count = 0;
 
     /// Adds a value with all its names. A name that is renamed or retired is no alias.
-    consteval void add(declared_list names, declared_list all, slice<const enumerator_entry> listed,
+    consteval void add(declared_list names, slice<const enumerator_entry> listed,
                        slice<const renaming> renamings) {
         enumerator_entry& entry = entries[count++];
         entry = {{choose_name(names)}, names[0].value};
         apply_listed(entry, listed);
         letters += entry.notes.name.size();
         for (std::size_t index = 0; names.size() > 1 && index < names.size(); ++index) {
-            const enumerator_alias alias = alias_for(names[index], names, all, entry.notes);
+            const enumerator_alias alias = alias_for(names[index], names, entry.notes);
             bool is_given_up = false;
             for (const renaming& each : renamings) {
                 is_given_up = is_given_up || each.old_name == alias.name;
@@ -195,21 +150,12 @@ consteval auto reflect_enum() {
         ++position;
     }
     sort_by_value(sorted, count);
-    declared_enumerator all[count + 1] = {};
-    for (std::size_t index = 0; index != count; ++index) {
-        declared_enumerator& each = sorted[index];
-        const bool is_repeat = index != 0 && sorted[index - 1].value == each.value;
-        each.rank = index == 0 ? 0 : sorted[index - 1].rank + (is_repeat ? 0 : 1);
-        each.shares_value =
-            is_repeat || (index + 1 != count && sorted[index + 1].value == each.value);
-        all[each.position] = each;
-    }
     reflected_enum<count> found;
     for (std::size_t first = 0, last = 0; first != count; first = last) {
         while (last != count && sorted[last].value == sorted[first].value) {
             ++last;
         }
-        found.add({sorted + first, last - first}, {all, count}, entries_of<Enum, enumerator_entry>,
+        found.add({sorted + first, last - first}, entries_of<Enum, enumerator_entry>,
                   entries_of<Enum, renaming>);
     }
     return found;
