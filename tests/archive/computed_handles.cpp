@@ -87,10 +87,12 @@ struct Factory {
     ref<Part> made;
 
     friend constexpr auto describe(keel::tag<Factory>) {
-        return keel::property(
-            "made",
-            [](const Factory& factory) { return make_part(factory.number, {make_part(-1)}); },
-            [](Factory& factory, ref<Part> saved) { factory.made = std::move(saved); });
+        return keel::members(
+            keel::rest_transient,
+            keel::property(
+                "made",
+                [](const Factory& factory) { return make_part(factory.number, {make_part(-1)}); },
+                [](Factory& factory, ref<Part> saved) { factory.made = std::move(saved); }));
     }
 };
 

@@ -78,7 +78,7 @@ public:
     friend constexpr auto describe(keel::tag<Actor>) {
         return keel::members(
             keel::constructor([](Witness& given) { return Actor{given, ""}; }),
-            keel::member<&Actor::holds>(), keel::member<&Actor::peer>(),
+            keel::member<&Actor::holds>(), keel::member<&Actor::peer>(), keel::rest_transient,
             keel::property(
                 "by_property", [](const Actor& actor) { return actor.by_property; },
                 [](Actor& actor, ref<Actor> to) { actor.by_property = std::move(to); }),

@@ -101,12 +101,13 @@ public:
     friend constexpr auto describe(keel::tag<Safe>) {
         using keel::member;
         using keel::property;
-        return keel::members(
-            property<&Safe::treasure, &Safe::set_treasure>("treasure"),
-            property<&Safe::guard, &Safe::ignore>("guard"),
-            property<&Safe::room, &Safe::ignore>("room"),
-            property<&Safe::replica, &Safe::ignore>("replica"), member<&Safe::cache>().transient(),
-            member<&Safe::scratch>().transient(), member<&Safe::notes>().transient());
+        return keel::members(property<&Safe::treasure, &Safe::set_treasure>("treasure"),
+                             property<&Safe::guard, &Safe::ignore>("guard"),
+                             property<&Safe::room, &Safe::ignore>("room"),
+                             property<&Safe::replica, &Safe::ignore>("replica"),
+                             member<&Safe::cache>().transient(),
+                             member<&Safe::scratch>().transient(),
+                             member<&Safe::notes>().transient(), keel::rest_transient);
     }
 };
 

@@ -194,7 +194,8 @@ struct Seal {
 
     friend constexpr auto describe(keel::tag<Seal>) {
         return keel::members(keel::member<&Seal::before>(),
-                             keel::property<&Seal::code, &Seal::set_code>("code"));
+                             keel::property<&Seal::code, &Seal::set_code>("code"),
+                             keel::rest_transient);
     }
 };
 

@@ -174,7 +174,7 @@ public:
     friend constexpr auto describe(keel::tag<Light>) {
         return keel::members(
             keel::member<&Light::radius>(), keel::member<&Light::turns>(),
-            keel::member<&Light::color>(), keel::member<&Light::switched>(),
+            keel::member<&Light::color>(), keel::member<&Light::switched>(), keel::rest_transient,
             keel::member<&Light::toggle>(),
             keel::property(
                 "level", [](const Light& light) { return light.level; }, &Light::set_level),

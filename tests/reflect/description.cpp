@@ -105,7 +105,8 @@ private:
     std::string text_;
 
     friend constexpr auto describe(keel::tag<Sign>) {
-        return keel::property<&Sign::text, &Sign::set_text>("text", "What it says");
+        return keel::members(keel::property<&Sign::text, &Sign::set_text>("text", "What it says"),
+                             keel::rest_transient);
     }
 };
 

@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <tuple>
+#include <utility>
 
 // Descriptions that leave nothing out, and so must compile. tests/compile_errors has the others.
 
@@ -195,23 +197,144 @@ struct Tint {
 
 class Span {
 public:
-    [[nodiscard]] int length() const { return static_cast<int>(end_ - start_); }
-    void set_length(int length) { end_ = start_ + length; }
+    using ends = std::pair<std::int32_t, std::int32_t>;
+
+    [[nodiscard]] ends both() const { return {start_, end_}; }
+    void set_both(ends given) { std::tie(start_, end_) = given; }
+    [[nodiscard]] bool is_open() const { return is_open_; }
+    void set_open(bool is_open) { is_open_ = is_open; }
 
     friend constexpr auto describe(keel::tag<Span>) {
-        return keel::property<&Span::length, &Span::set_length>("length");
+        return members(keel::property<&Span::both, &Span::set_both>("ends"),
+                       keel::property<&Span::is_open, &Span::set_open>("is_open"),
+                       member<&Span::is_open_>().transient());
     }
 
 private:
-    std::int64_t start_ = 0;
-    std::int64_t end_ = 0;
+    std::int32_t start_ = 0;
+    bool is_open_ = false;
+    std::int32_t end_ = 0;
 };
 
 TEST_CASE("a union needs one of its members listed, and a property may stand for several") {
     CHECK(reloaded(Tint{{2}, 1}).red == 2);
     Span span;
-    span.set_length(5);
-    CHECK(reloaded(span).length() == 5);
+    span.set_both({2, 5});
+    span.set_open(true);
+    const Span loaded = reloaded(span);
+    CHECK((loaded.both() == Span::ends{2, 5} && loaded.is_open()));
+}
+
+// Where the members' names can be seen, the descriptions below do not compile.
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 12 && !KEEL_HAS_REFLECTION
+
+template <class T>
+bool is_refused(const T& value, const std::string& name, const keel::catalog& types) {
+    const std::string message = "the description of " + name + " leaves out";
+    // The second save of a type follows what the first has remembered.
+    return support::refused(keel::to_bytes(types, value), keel::errc::wrong_type, message) &&
+           support::refused(keel::to_bytes(types, value), keel::errc::wrong_type, message) &&
+           support::refused(keel::take_snapshot(types, value), keel::errc::wrong_type, message);
+}
+
+class Latch {
+    Named padded_;
+    bool is_shut_ = false;
+    bool forgotten_ = false;
+
+    friend constexpr auto describe(keel::tag<Latch>) {
+        return members(member<&Latch::padded_>(), member<&Latch::is_shut_>());
+    }
+};
+
+class Lever : public keel::object<Lever> {
+    bool forgotten_ = false;
+    bool is_down_ = false;
+    float angle_ = 0;
+
+    friend constexpr auto describe(keel::tag<Lever>) {
+        return members(member<&Lever::is_down_>(), member<&Lever::angle_>());
+    }
+};
+
+class Warm : public keel::facet<Warm> {
+public:
+    virtual void glow() = 0;
+
+    bool is_warm = false;
+    bool forgotten = false;
+
+    friend constexpr auto describe(keel::tag<Warm>) { return member<&Warm::is_warm>(); }
+};
+
+class Stove : public keel::object<Stove, Warm> {
+    void glow() override {}
+};
+
+class Dial : public keel::object<Dial, Lit> {
+public:
+    void shine() override {}
+    [[nodiscard]] float angle() const { return angle_; }
+    void set_angle(float angle) { angle_ = angle; }
+
+    friend constexpr auto describe(keel::tag<Dial>) {
+        return keel::property<&Dial::angle, &Dial::set_angle>("angle");
+    }
+
+private:
+    float angle_ = 0;
+    float forgotten_ = 0;
+};
+
+class Gate : public keel::object<Gate> {
+    Latch latch_;
+
+    friend constexpr auto describe(keel::tag<Gate>) { return member<&Gate::latch_>(); }
+};
+
+TEST_CASE("a forgotten member that fits in padding fails the save") {
+    const keel::catalog types{keel::registry<Lever, Stove, Dial, Gate, Shuffled>{}};
+    CHECK(is_refused(keel::make<Gate>(), "Latch", types));
+    CHECK(is_refused(keel::make<Lever>(), "Lever", types));
+    CHECK(is_refused(keel::make<Stove>(), "Warm", types));
+    CHECK(is_refused(keel::make<Dial>(), "Dial", types));
+    CHECK(support::refused(keel::clone({}, Latch{}), keel::errc::wrong_type, "leaves out"));
+    CHECK(keel::to_bytes(types, keel::make<Shuffled>()));
+}
+
+#endif
+
+struct Letter {
+    char letter = 0;
+};
+
+class Tinted : public keel::object<Tinted, Fixture, Lit> {
+public:
+    Named padded[2];
+    bool is_tinted = false;
+
+    friend constexpr auto describe(keel::tag<Tinted>) {
+        return members(member<&Tinted::padded>(), member<&Tinted::is_tinted>());
+    }
+};
+
+class Lantern : public keel::object<Lantern, Tinted, Letter> {
+public:
+    void hear() override {}
+    void shine() override {}
+
+    bool is_lit = false;
+    alignas(16) std::string label;
+
+    friend constexpr auto describe(keel::tag<Lantern>) {
+        return members(member<&Lantern::is_lit>(), member<&Lantern::label>());
+    }
+};
+
+TEST_CASE("a child's data in the padding of an abstract parent is not taken for the parent's") {
+    const keel::ref<Lantern> lantern = keel::make<Lantern>();
+    lantern->letter = 'l';
+    CHECK(reloaded(lantern, keel::catalog{keel::registry<Lantern>{}})->letter == 'l');
 }
 
 } // namespace

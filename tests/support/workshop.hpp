@@ -139,7 +139,7 @@ public:
     friend constexpr auto describe(keel::tag<Machine>) {
         return keel::members(keel::member<&Machine::speed_>("Turns a second").range(0.1, 360),
                              keel::property<&Machine::pivot, &Machine::set_pivot>("pivot"),
-                             keel::member<&Machine::starts>().transient(),
+                             keel::member<&Machine::starts>().transient(), keel::rest_transient,
                              keel::member<&Machine::driver>().transient(),
                              keel::member<&Machine::moved>("How far, and why"),
                              keel::member<&Machine::twice>(), keel::member<&Machine::move_to>(),

@@ -19,13 +19,6 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// The error for a type that `schema_writer::is_too_deep` has found.
-KEEL_COLD inline result<std::size_t> contains_itself() {
-    return make_error(errc::limit_exceeded,
-                      {"a type is saved as one that contains it, through codecs alone; "
-                       "describe one of them by its members"});
-}
-
 saver::saver(const catalog& types, const save_options& options, scope kind) noexcept
     : options_(&options), scope_(kind), records_(types, schema_, ids_, ports_) {
     out_.describer = &records_;
@@ -195,8 +188,8 @@ result<std::size_t> saver::write(encoder& out, const root_source& root,
             records_.list_ports(out, updates);
         }
     }
-    if (schema_.is_too_deep()) {
-        return contains_itself();
+    if (schema_.has_failed()) {
+        return schema_.failure();
     }
     message_size_ = out.buffer().size() + wires_.buffer().size();
     is_written_ = true;

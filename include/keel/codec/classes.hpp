@@ -4,6 +4,7 @@
 #include <keel/codec/converted.hpp>
 #include <keel/codec/distinct_names.hpp>
 #include <keel/codec/field_set.hpp>
+#include <keel/codec/hidden_members.hpp>
 #include <keel/codec/input.hpp>
 #include <keel/codec/output.hpp>
 #include <keel/codec/records.hpp>
@@ -70,16 +71,35 @@ template <class T>
 inline constexpr omission omission_in<T> =
     find_omission<T, typename T::keel_base, std::is_base_of_v<keel_any_facet, T>>();
 
+/// The check of the description of Part, which is Whole or a base of it, or else null. An abstract
+/// class can be checked only in the classes that derive from it.
+template <class Whole, class Part>
+inline constexpr const padding_check* part_check = nullptr;
+
+template <class Whole, class Part>
+    requires((__is_same(Whole, Part) || __is_abstract(Part)) && has_visible_padding<Whole> &&
+             omission_in<Part>.unproven_size != 0)
+inline constexpr const padding_check* part_check<Whole, Part> =
+    &padding_check_of<Whole, Part, typename Part::keel_base,
+                      omission_in<Part>.unproven_size>::value;
+
+/// The `shape::padding_checks` of a class or a facet. The constraint only saves compile time.
+template <class T, class Lineage, class Sources>
+inline constexpr slice<const padding_check* const> class_checks{};
+
+template <class T, class... Parts, class... Sources>
+    requires(omission_in<T>.unproven_size != 0 || (__is_abstract(Parts) || ...) ||
+             ((!__is_same(T, Sources) && described<Sources>) || ...))
+inline constexpr slice<const padding_check* const>
+    class_checks<T, type_list<Parts...>, type_list<Sources...>> =
+        check_list<part_check<T, Parts>..., plain_check<Sources>...>::all;
+
 /// A class that lists only signals may be described just for its wires, and never be saved. So if
 /// it leaves out data, it still compiles, and saving it fails at run time.
 template <class... Fields>
 constexpr bool lists_only_signals(type_list<Fields...>) noexcept {
     return (is_signal_type<typename Fields::type> && ...);
 }
-
-/// Fails such a save.
-KEEL_COLD KEEL_API void refuse_omission(codec_output& out, std::string_view name,
-                                        const omission& found);
 
 template <class T, class... Data>
 constexpr bool require_savable_class(type_list<Data...>) noexcept {
@@ -150,7 +170,8 @@ struct class_part {
                                 .renamings = changes::renamings,
                                 .conversions = changes::conversions,
                                 .transient_fields =
-                                    field_set_of<T, transient_among<class_fields<T>>>::shapes};
+                                    field_set_of<T, transient_among<class_fields<T>>>::shapes,
+                                .padding_checks = class_checks<T, lineage_of<T>, class_sources<T>>};
 };
 
 template <class T>
@@ -289,7 +310,3 @@ struct whole_class<T, type_list<Parts...>> {
 };
 
 } // namespace keel::inline KEEL_ABI::detail
-
-#if KEEL_INCLUDE_BODIES
-#include <keel/codec/classes.ipp>
-#endif

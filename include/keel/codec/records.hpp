@@ -4,6 +4,7 @@
 #include <keel/codec/family.hpp>
 #include <keel/codec/field_set.hpp>
 #include <keel/codec/fresh.hpp>
+#include <keel/codec/hidden_members.hpp>
 #include <keel/codec/input.hpp>
 #include <keel/codec/output.hpp>
 #include <keel/codec/shape.hpp>
@@ -139,7 +140,8 @@ struct codec_of<T, family::record> : codec_defaults {
                                 .renamings = changes::renamings,
                                 .conversions = changes::conversions,
                                 .transient_fields =
-                                    field_set_of<T, transient_among<fields_of<T>>>::shapes};
+                                    field_set_of<T, transient_among<fields_of<T>>>::shapes,
+                                .padding_checks = struct_checks<sources_of<T>>};
 
     static constexpr bool is_flat() noexcept { return has_flat_layout<T>(saved_fields{}); }
 

@@ -26,6 +26,7 @@ class codec_input;
 class codec_output;
 class field_loader;
 struct plan;
+struct padding_check;
 struct saved_enum;
 struct saved_variant;
 struct shape;
@@ -294,6 +295,10 @@ struct shape {
     /// Of `char` and `wchar_t`, whose sign depends on the platform: the code that they are saved
     /// with once one of them is negative.
     type_code signed_code = type_code::opaque;
+
+    /// Of a struct, a class or a facet: the checks for a forgotten member in its padding. Some may
+    /// be null.
+    slice<const padding_check* const> padding_checks = {};
 
     /// The module that this constant is in.
     code_module* home = &this_module;

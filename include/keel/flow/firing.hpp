@@ -31,7 +31,8 @@ struct firing {
     friend constexpr auto describe(tag<Self>) {
         return keel::members(
             keel::member<&Self::time>(), keel::member<&Self::node>(), keel::member<&Self::signal>(),
-            keel::property<&Self::argument_texts, &Self::set_argument_texts>("arguments"));
+            keel::property<&Self::argument_texts, &Self::set_argument_texts>("arguments"),
+            rest_transient);
     }
 };
 

@@ -185,7 +185,8 @@ public:
                              keel::member<&Self::is_paused_>(),
                              keel::property<&Self::template saved_run<detail::flow_state>,
                                             &Self::template set_saved_run<detail::flow_state>>(
-                                 "run", "Its clock and its events, once it has started"));
+                                 "run", "Its clock and its events, once it has started"),
+                             rest_transient);
     }
 
 private:

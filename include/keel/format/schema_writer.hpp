@@ -5,6 +5,7 @@
 #include <keel/codec/shape.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/module_links.hpp>
+#include <keel/core/result.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/added_alternatives.hpp>
 #include <keel/format/kept.hpp>
@@ -59,9 +60,12 @@ public:
     /// The name of the class whose definition has this index.
     [[nodiscard]] KEEL_API std::string_view class_name(std::size_t index);
 
-    /// Whether some type contains itself with no struct in between, and so cannot be written. Only
-    /// a user's codec can make such a type.
-    [[nodiscard]] bool is_too_deep() const noexcept { return is_too_deep_; }
+    /// Whether some type cannot be saved. Either it contains itself with no struct in between,
+    /// which only a user's codec can cause, or its description leaves out a member.
+    [[nodiscard]] bool has_failed() const noexcept { return has_failed_; }
+
+    /// The error for that type.
+    [[nodiscard]] KEEL_COLD KEEL_API error failure() const;
 
     /// Makes each type get a new definition when it is next mentioned.
     KEEL_COLD KEEL_API void forget_definitions() noexcept;
@@ -142,7 +146,9 @@ private:
     std::size_t sent_ = 0;
     /// How many of the first entries `forget_definitions` has put out of use.
     std::size_t forgotten_ = 0;
-    bool is_too_deep_ = false;
+    bool has_failed_ = false;
+    /// The name of the class whose description leaves out a member, if that is the failure.
+    std::string_view incomplete_;
     schema_steps steps_;
     /// For bytes that are needed only during one call.
     binary_writer scratch_;

@@ -2,9 +2,12 @@
 
 #include <keel/format/schema_writer.hpp>
 
+#include <keel/codec/hidden_members.hpp>
 #include <keel/core/span_of.hpp>
+#include <keel/core/text.hpp>
 #include <keel/format/instances.hpp>
 #include <keel/format/sections.hpp>
+#include <keel/reflect/member_padding.hpp>
 
 #include <utility>
 
@@ -50,7 +53,7 @@ std::uint32_t schema_writer::take_new_step(binary_writer& out, const shape* type
     // In these cases the answer depends on the values too, or is an error. The last step can be
     // remembered for the files whose open variants have no added alternative.
     if (signs_characters || (added.is_written() && type != nullptr) || !added.all().empty() ||
-        is_too_deep_) {
+        has_failed_) {
         steps_.leave();
         return index;
     }
@@ -112,6 +115,12 @@ std::uint32_t schema_writer::define_shape(const shape& type) {
     for (const shape_source base : type.parts) {
         define_shape(base());
     }
+    for (const padding_check* const each : type.padding_checks) {
+        if (each != nullptr && hides_member(*each)) {
+            incomplete_ = *each->class_name;
+            has_failed_ = true;
+        }
+    }
     const std::uint32_t index = add(&type, {.current = &type});
     if (!is_name_known) {
         numbers_[key_of_name(type)] = index + 1;
@@ -161,8 +170,8 @@ void schema_writer::write_shape(binary_writer& out, const shape& type, std::size
         out.put_varint(define_shape(type));
         return;
     }
-    is_too_deep_ = is_too_deep_ || depth == schema_depth_limit;
-    for (std::size_t index = 0; index < type.parts.size() && !is_too_deep_; ++index) {
+    has_failed_ = has_failed_ || depth == schema_depth_limit;
+    for (std::size_t index = 0; index < type.parts.size() && !has_failed_; ++index) {
         if (type.code == type_code::variant) {
             out.put_string(type.labels[index]());
         }
@@ -218,6 +227,15 @@ std::string_view schema_writer::class_name(std::size_t index) {
     return found.level != nullptr ? found.level->name : class_name(found.base);
 }
 
+error schema_writer::failure() const {
+    if (!incomplete_.empty()) {
+        return make_error(errc::wrong_type, {omission_message(incomplete_, {})});
+    }
+    return make_error(errc::limit_exceeded,
+                      {"a type is saved as one that contains it, through codecs alone; "
+                       "describe one of them by its members"});
+}
+
 void schema_writer::forget_definitions() noexcept {
     numbers_.clear();
     forgotten_ = entries_.size();
@@ -227,7 +245,8 @@ void schema_writer::roll_back() noexcept {
     numbers_.erase_above(static_cast<std::uint32_t>(sent_));
     entries_.shorten(sent_);
     forgotten_ = forgotten_ < sent_ ? forgotten_ : sent_;
-    is_too_deep_ = false;
+    has_failed_ = false;
+    incomplete_ = {};
     steps_.leave();
 }
 
@@ -242,7 +261,7 @@ std::uint32_t schema_writer::add(const void* key, entry made) {
 
 void schema_writer::write_added_alternatives(binary_writer& out, std::size_t depth) {
     added.note_written();
-    for (std::size_t index = 0; index < added.all().size() && !is_too_deep_; ++index) {
+    for (std::size_t index = 0; index < added.all().size() && !has_failed_; ++index) {
         const added_alternative& each = added.all()[index];
         out.put_string(each.label);
         if (each.current != nullptr) {

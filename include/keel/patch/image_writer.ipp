@@ -287,6 +287,9 @@ private:
         schema_.write_definitions(out_);
         write_section(out_, section::root, root_type);
         write_section(out_, section::wires, wires);
+        if (schema_.has_failed()) {
+            return schema_.failure();
+        }
         return out_.failure ? *out_.failure : result<void>{};
     }
 

@@ -9,13 +9,13 @@
 #include <keel/reflect/entries.hpp>
 #include <keel/reflect/identifiers.hpp>
 #include <keel/reflect/left_out.hpp>
+#include <keel/reflect/listed_parts.hpp>
 #include <keel/reflect/reflected_members.hpp>
 #include <keel/reflect/reflection.hpp>
 
 #include <array>
 #include <cstddef>
 #include <span>
-#include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -54,12 +54,12 @@ struct property_field {
     static constexpr bool is_property = true;
     static constexpr auto entry = entry_at<T, Index>;
     static constexpr member_notes notes = entry.notes;
-    using returned = decltype(detail::call_on(entry.get, std::declval<const T&>()));
-    static constexpr bool is_view = std::is_same_v<std::remove_cvref_t<returned>, std::string_view>;
-    using type = std::conditional_t<is_view, std::string, given_by<returned>>;
+    using getter = property_type<T, std::remove_const_t<decltype(entry.get)>>;
+    using returned = typename getter::returned;
+    using type = typename getter::type;
 
     static decltype(auto) get(const T& owner) {
-        return static_cast<std::conditional_t<is_view, type, returned>>(
+        return static_cast<std::conditional_t<getter::is_view, type, returned>>(
             detail::call_on(entry.get, owner));
     }
 
@@ -226,12 +226,23 @@ constexpr bool only_makes_exceptions(type_list<Fields...>) noexcept {
     }
 }
 
+/// Whether T has just the fields that its description lists.
+template <class T>
+concept has_listed_fields = lists_fields<T> && !only_makes_exceptions<T>(listed_fields<T>{});
+
+/// What the description of a class that is no object leaves out.
+template <class T>
+inline constexpr omission plain_omission{};
+
+template <has_listed_fields T>
+inline constexpr omission plain_omission<T> = find_omission<T>();
+
 /// T's fields come from its description if that lists any, and otherwise from reflection or
 /// Boost.PFR.
 template <class T>
 constexpr auto find_fields() {
-    if constexpr (lists_fields<T> && !only_makes_exceptions<T>(listed_fields<T>{})) {
-        static_assert(require_no_omission<T, find_omission<T>()>());
+    if constexpr (has_listed_fields<T>) {
+        static_assert(require_no_omission<T, plain_omission<T>>());
         return listed_fields<T>{};
     } else {
         return aggregate_fields<T>();

@@ -5,6 +5,7 @@
 #include <keel/reflect/aggregate.hpp>
 #include <keel/reflect/description.hpp>
 #include <keel/reflect/entries.hpp>
+#include <keel/reflect/listed_parts.hpp>
 #include <keel/reflect/member_names.hpp>
 #include <keel/reflect/member_sizes.hpp>
 #include <keel/reflect/reflected_omissions.hpp>
@@ -47,7 +48,9 @@ consteval member_scan scan_by_reflection() {
     if constexpr (has_bases<T> || count_own_members<T>(entry_types<T>{}) !=
                                       meta::nonstatic_data_members_of(^^T, full_access).size()) {
         auto listed = listed_parts_of<T>(std::make_index_sequence<entry_types<T>::size>{});
-        first_left_out<T>(listed).copy(found.left_out.letters, sizeof(found.left_out.letters) - 1);
+        unlisted_members missing;
+        add_unlisted<T>(listed, missing);
+        missing.left_out(listed).copy(found.left_out.letters, sizeof(found.left_out.letters) - 1);
     }
     return found;
 }
@@ -65,65 +68,53 @@ constant_scan<scan_listed<T>()> try_scan(int);
 template <class T>
 constant_scan<member_scan{}> try_scan(...);
 
-/// Whether T saves a property. Its getter and setter may use any member, so keel then cannot know
-/// that one is left out.
-template <class T>
-inline constexpr bool has_saved_property = false;
-
-template <has_entry<property_entry> T>
-inline constexpr bool has_saved_property<T> = [] {
-    bool is_found = false;
-    for (const listed_part& each :
-         listed_parts_of<T>(std::make_index_sequence<entry_types<T>::size>{})) {
-        is_found = is_found || each.what == listed_part::kind::property;
-    }
-    return is_found;
-}();
-
 /// Whether the aggregate T can be initialised from this many values.
 template <class T, std::size_t... Index>
 constexpr bool takes_values(std::index_sequence<Index...>) noexcept {
     return sizeof...(Index) > 1 && requires { T(any_value_for<Index>{}...); };
 }
 
-/// Whether the number of T's fields, or its size, shows that it has more than the Entries list.
-template <class T, class KeelBase, bool HasFacets, class... Entries>
-constexpr bool has_unlisted_data([[maybe_unused]] type_list<Entries...> entries) noexcept {
-    if constexpr (requires {
-                      requires __is_aggregate(T);
-                      requires !has_base_class<T>;
-                      requires takes_values<T>(
-                          std::make_index_sequence<(std::size_t{1} + ... +
-                                                    is_instance_of<Entries, member_entry>)>{});
-                  }) {
-        return true;
-    } else {
-#if defined(_MSC_VER) && !defined(__clang__) // it could not tell a member from an interface base
-        return false;
-#else
-        return !may_fill<T, KeelBase, HasFacets>(entries, typename direct_bases<T>::type{});
-#endif
-    }
-}
-
 /// Whether a description leaves something out, and the member's name if that is known.
 struct omission {
     bool is_found = false;
     member_name member = {};
+    /// Zero, unless a member could lie in the class's padding. Then it is the `listed_size` that
+    /// member_padding.hpp checks the class against.
+    std::size_t unproven_size = 0;
 };
+
+/// Whether T's description must have an entry for each value that T can be initialised from.
+template <class T>
+concept has_countable_members = __is_aggregate(T) && !has_base_class<T> && property_room<T> == 0;
+
+/// Looks at the number of T's fields, or else at its size.
+template <class T, class KeelBase, bool HasFacets, class... Entries>
+constexpr omission find_unlisted_data([[maybe_unused]] type_list<Entries...> entries) noexcept {
+    if constexpr (requires {
+                      requires has_countable_members<T>;
+                      requires takes_values<T>(
+                          std::make_index_sequence<(std::size_t{1} + ... +
+                                                    is_instance_of<Entries, member_entry>)>{});
+                  }) {
+        return {true};
+    } else {
+        const listed_fit fit =
+            find_fit<T, KeelBase, HasFacets>(entries, typename direct_bases<T>::type{});
+        return {!fit.is_enough, {}, has_countable_members<T> ? 0 : fit.unproven_size};
+    }
+}
 
 /// Looks for a member that T's description leaves out. KeelBase is T's `object` or `facet` base, if
 /// it has one.
 template <class T, class KeelBase = void, bool HasFacets = false>
 constexpr omission find_omission() noexcept {
-    if constexpr (leaves_rest_out<T> || other_entries<T>::template contains<all_fields_entry> ||
-                  has_saved_property<T>) {
+    if constexpr (leaves_rest_out<T> || other_entries<T>::template contains<all_fields_entry>) {
         return {};
     } else if constexpr (constexpr member_scan scan = decltype(try_scan<T>(0))::value;
                          scan.is_sure) {
         return {scan.left_out.letters[0] != 0, scan.left_out};
     } else {
-        return {has_unlisted_data<T, KeelBase, HasFacets>(entry_types<T>{})};
+        return find_unlisted_data<T, KeelBase, HasFacets>(entry_types<T>{});
     }
 }
 

@@ -2,9 +2,8 @@
 
 #include <keel/core/config.hpp>
 #include <keel/core/names.hpp>
-#include <keel/core/type_list.hpp>
 #include <keel/reflect/description.hpp>
-#include <keel/reflect/entries.hpp>
+#include <keel/reflect/listed_parts.hpp>
 
 #include <array>
 #include <cstddef>
@@ -19,45 +18,6 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// The member, property or base that one entry lists.
-struct listed_part {
-    enum class kind { nothing, member, property, base };
-
-    kind what = kind::nothing;
-    std::string_view name = {};
-    /// Whether the scan has come to it.
-    bool is_met = false;
-};
-
-template <class Entry>
-constexpr listed_part listed_part_of([[maybe_unused]] const Entry& entry) noexcept {
-    if constexpr (is_instance_of<Entry, member_entry>) {
-        return {listed_part::kind::member, entry.identifier};
-    } else if constexpr (is_instance_of<Entry, property_entry>) {
-        return {entry.notes.is_transient ? listed_part::kind::nothing : listed_part::kind::property,
-                entry.notes.name};
-    } else {
-        return {};
-    }
-}
-
-template <class Base>
-constexpr listed_part listed_part_of(base_entry<Base>) noexcept {
-    return {listed_part::kind::base, bare_name<Base>};
-}
-
-template <class T, std::size_t... Index>
-constexpr std::array<listed_part, sizeof...(Index)>
-listed_parts_of(std::index_sequence<Index...>) noexcept {
-    return {detail::listed_part_of(entry_at<T, Index>)...};
-}
-
-/// Whether a base with this name has nothing for a description to list.
-constexpr bool is_base_without_data(std::string_view name) noexcept {
-    return name.starts_with("keel::") ||
-           (name.starts_with("std::") && unqualified(name).starts_with("enable_shared_from_this<"));
-}
-
 /// A member's name, in a form that a compiler's message shows.
 struct member_name {
     char letters[48] = {};
@@ -67,7 +27,7 @@ struct member_name {
 struct member_scan {
     /// False if the scan cannot be trusted, as for a class with an anonymous union.
     bool is_sure = false;
-    /// The first member that no entry lists, or empty.
+    /// A member that no entry accounts for, or empty.
     member_name left_out = {};
 };
 
@@ -113,10 +73,11 @@ public:
             return;
         }
         if constexpr (std::is_lvalue_reference_v<Value>) {
-            take(name, static_cast<const volatile void*>(__builtin_addressof(value)), true);
+            take(name, static_cast<const volatile void*>(__builtin_addressof(value)),
+                 sizeof(value));
         } else {
             using type = std::remove_cv_t<std::remove_pointer_t<Value>>;
-            take(name, value, !is_never_saved<type> && !std::is_empty_v<type>);
+            take(name, value, is_never_saved<type> || std::is_empty_v<type> ? 0 : sizeof(type));
         }
     }
 
@@ -126,9 +87,10 @@ public:
 
     [[nodiscard]] constexpr member_scan finish() const noexcept {
         member_scan found{!has_union_};
+        const std::string_view name = missing_.left_out(listed_);
         for (std::size_t index = 0;
-             index < left_out_.size() && index + 1 < sizeof(found.left_out.letters); ++index) {
-            found.left_out.letters[index] = left_out_[index];
+             index < name.size() && index + 1 < sizeof(found.left_out.letters); ++index) {
+            found.left_out.letters[index] = name[index];
         }
         return found;
     }
@@ -150,7 +112,6 @@ private:
 
     /// The search starts after the last one found, as most descriptions follow the class's order.
     constexpr void begin_member(std::string_view name) noexcept {
-        unlisted_ = name;
         for (std::size_t tried = 0, count = listed_.size(); tried < count; ++tried) {
             listed_part& each = listed_[next_++ % count];
             // A base's member may have the name of one that is listed.
@@ -160,18 +121,22 @@ private:
                 return;
             }
         }
+        unlisted_ = claim_property(listed_, name) ? std::string_view{} : name;
     }
 
-    constexpr void take(const char* name, const volatile void* address, bool is_data) noexcept {
+    /// `size` is zero for a member that needs no entry.
+    constexpr void take(const char* name, const volatile void* address, std::size_t size) noexcept {
         if (member_at_ == 0) {
             begin_member(name);
         }
-        if (!is_data) {
+        if (size == 0) {
             return;
         }
-        left_out_ = left_out_.empty() ? unlisted_ : left_out_;
+        if (!unlisted_.empty()) {
+            missing_ = {missing_.bits + (8 * size), unlisted_};
+        }
         // The members of an anonymous union are listed one after another.
-        for (std::size_t index = 0; !left_out_.empty() && index < remembered; ++index) {
+        for (std::size_t index = 0; missing_.bits != 0 && index < remembered; ++index) {
             has_union_ = has_union_ || recent_[index] == address;
         }
         recent_[taken_++ % remembered] = address;
@@ -187,7 +152,7 @@ private:
     std::size_t member_at_ = 0;
     /// The current member, unless it is listed.
     std::string_view unlisted_;
-    std::string_view left_out_;
+    unlisted_members missing_;
     const volatile void* recent_[remembered] = {};
     std::size_t taken_ = 0;
     bool has_union_ = false;

@@ -5,7 +5,7 @@
 #include <keel/core/type_list.hpp>
 #include <keel/reflect/description.hpp>
 #include <keel/reflect/entries.hpp>
-#include <keel/reflect/member_names.hpp>
+#include <keel/reflect/listed_parts.hpp>
 
 #include <array>
 #include <cstddef>
@@ -13,8 +13,8 @@
 #include <type_traits>
 #include <utility>
 
-// Finds that a class is larger than the members which its description lists. This misses a member
-// that lies in what would be padding between two others.
+// Finds that a class is larger than the members which its description lists. A member that lies
+// in what would be padding does not make it larger; member_padding.hpp finds that one.
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -120,6 +120,14 @@ struct footprint_list {
         return start + (is_polymorphic && !has_table ? table : 0);
     }
 
+    [[nodiscard]] constexpr std::size_t size_of_members() const noexcept {
+        std::size_t size = 0;
+        for (const footprint* each = first; each != last; ++each) {
+            size += each->is_base ? 0 : each->size;
+        }
+        return size;
+    }
+
     /// Where the members end if they lie in this order, each aligned to at least `alignment`.
     [[nodiscard]] constexpr std::size_t end_of_members(std::size_t start,
                                                        std::size_t alignment = 1) const noexcept {
@@ -187,37 +195,56 @@ inline constexpr std::size_t size_of_base = sizeof(Base);
 template <>
 inline constexpr std::size_t size_of_base<void> = 0;
 
-/// Whether the listed members and bases could be all that T has. KeelBase is its `object` or
-/// `facet` base, or void.
+/// What the size of a class says about its description.
+struct listed_fit {
+    /// Whether the listed members and bases could be all that the class has.
+    bool is_enough = false;
+    /// If it may still have more in what would be padding, their size. Otherwise zero.
+    std::size_t unproven_size = 0;
+};
+
+/// Compares the size of T with its listed members and bases. KeelBase is its `object` or `facet`
+/// base, or void.
 template <class T, class KeelBase, bool HasFacets, class... Entries, class... Bases>
-constexpr bool may_fill(type_list<Entries...>, type_list<Bases...>) noexcept {
+constexpr listed_fit find_fit(type_list<Entries...>, type_list<Bases...>) noexcept {
     constexpr footprint parts[]{footprint_of<Entries>..., free_footprint<T, KeelBase, Bases>...,
                                 footprint{}};
     constexpr std::size_t count = sizeof...(Entries) + sizeof...(Bases);
+    const footprint_list list{parts, parts + count};
+    const std::size_t members = list.size_of_members();
     constexpr std::size_t start = footprint_list{parts, parts + count}.start_of_members(
         size_of_base<KeelBase>, alignof(T), __is_polymorphic(T));
+    constexpr std::size_t end = footprint_list{parts, parts + count}.end_of_members(start);
+    constexpr std::size_t room = property_room<T, alignof(T)>;
     // Facets are virtual bases, and lie after the members.
     constexpr bool looks_at_tail = !std::is_same_v<KeelBase, void> && !HasFacets;
+    bool fits = true;
     // Most descriptions follow the class's order.
-    if constexpr (ends_by<T, footprint_list{parts, parts + count}.end_of_members(start),
-                          looks_at_tail>()) {
-        return true;
+    if constexpr (ends_by<T, end, looks_at_tail>()) {
+        if (end == size_of_base<KeelBase> + members &&
+            (end == sizeof(T) || (looks_at_tail && !__is_abstract(T)))) {
+            return {true};
+        }
     } else if constexpr (constexpr bool is_plain =
                              alignof(T) <= 8 && !(is_inherited<T, Entries> || ...);
-                         is_plain && has_known_order<T, Entries...>) {
+                         is_plain && room == 0 && has_known_order<T, Entries...>) {
         constexpr auto sorted =
             in_memory_order<T>(std::index_sequence_for<Entries...>{}, type_list<Entries...>{});
-        return ends_by<
+        fits = ends_by<
             T, footprint_list{sorted.data(), sorted.data() + sorted.size()}.end_of_members(start),
             looks_at_tail>();
     } else {
         // Unless it is plain, it may have padding that the members' types do not explain, as after
-        // `alignas`.
-        return ends_by<T,
+        // `alignas`. The members behind its properties may lie anywhere.
+        fits = ends_by<T,
                        footprint_list{parts, parts + count}.end_of_members(start, alignof(T)) +
-                           (is_plain ? 0 : alignof(T)),
+                           room + (is_plain ? 0 : alignof(T)),
                        false>();
     }
+    const std::size_t bases = std::is_same_v<KeelBase, void>
+                                  ? list.start_of_members(0, 1, __is_polymorphic(T))
+                                  : start - size_of_base<KeelBase>;
+    return {fits, fits ? bases + members + property_room<T> : 0};
 }
 
 } // namespace keel::inline KEEL_ABI::detail

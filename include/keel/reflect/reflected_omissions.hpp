@@ -1,12 +1,12 @@
 #pragma once
 
 #include <keel/core/config.hpp>
-#include <keel/core/slice.hpp>
 #include <keel/reflect/description.hpp>
-#include <keel/reflect/member_names.hpp>
+#include <keel/reflect/listed_parts.hpp>
 #include <keel/reflect/reflected_classes.hpp>
 #include <keel/reflect/reflection.hpp>
 
+#include <span>
 #include <string_view>
 #include <type_traits>
 
@@ -31,10 +31,10 @@ consteval bool is_safe_to_scan(meta::info type) {
 template <class Member>
 inline constexpr bool holds_data = !is_never_saved<Member> && !std::is_empty_v<Member>;
 
-/// Whether an entry lists the member, or any member of this anonymous union. Each entry counts
+/// Whether an entry names the member, or any member of this anonymous union. Each entry counts
 /// once, since a base's member may have the name of one that is listed. The search starts at the
 /// member's own place, as most descriptions follow the class's order.
-consteval bool take_listed(meta::info member, std::size_t place, slice<listed_part> listed) {
+consteval bool take_listed(meta::info member, std::size_t place, std::span<listed_part> listed) {
     if (!meta::has_identifier(member)) {
         bool is_listed = false;
         for (const meta::info inner :
@@ -52,50 +52,47 @@ consteval bool take_listed(meta::info member, std::size_t place, slice<listed_pa
             return true;
         }
     }
-    return false;
+    return claim_property(listed, name);
 }
 
-/// The first of the class's own members that needs an entry and has none, or else empty.
-consteval std::string_view first_unlisted(meta::info type, slice<listed_part> listed) {
+/// Adds to `found` those of the class's own members that need an entry and have none.
+consteval void add_own_unlisted(meta::info type, std::span<listed_part> listed,
+                                unlisted_members& found) {
     const std::vector<meta::info> members = meta::nonstatic_data_members_of(type, full_access);
     const meta::info* const first = members.data();
     for (std::size_t index = 0, count = members.size(); index != count; ++index) {
         const meta::info member = first[index];
         if (!take_listed(member, index, listed) && !is_marked_transient(member) &&
             meta::extract<bool>(instance_of(^^holds_data, plain_type_of(member)))) {
-            return name_of_member(member);
+            found = {found.bits + meta::bit_size_of(member), name_of_member(member)};
         }
     }
-    return {};
 }
 
 template <class T, class Part = T>
-consteval std::string_view first_left_out(slice<listed_part> listed);
+consteval void add_unlisted(std::span<listed_part> listed, unlisted_members& found);
 
 template <class T, meta::info... Bases>
-consteval std::string_view left_out_of_bases([[maybe_unused]] slice<listed_part> listed,
-                                             info_list<Bases...>) {
-    std::string_view found;
+consteval void add_unlisted_of_bases([[maybe_unused]] std::span<listed_part> listed,
+                                     [[maybe_unused]] unlisted_members& found,
+                                     info_list<Bases...>) {
     [[maybe_unused]] const auto search = [&]<class Base>(tag<Base>) {
         if constexpr (requires {
                           requires !is_base_without_data(type_name<Base>) &&
                                        !is_passed_over<T, Base>;
                       }) {
-            found = found.empty() ? first_left_out<T, Base>(listed) : found;
+            add_unlisted<T, Base>(listed, found);
         }
     };
     (search(tag<class_of_base<Bases>>{}), ...);
-    return found;
 }
 
 /// The same for Part, which is T or a base of it, with all its bases.
 template <class T, class Part>
-consteval std::string_view first_left_out(slice<listed_part> listed) {
-    const std::string_view own = first_unlisted(^^Part, listed);
+consteval void add_unlisted(std::span<listed_part> listed, unlisted_members& found) {
+    add_own_unlisted(^^Part, listed, found);
     if constexpr (has_bases<Part>) {
-        return own.empty() ? left_out_of_bases<T>(listed, bases_in<Part>{}) : own;
-    } else {
-        return own;
+        add_unlisted_of_bases<T>(listed, found, bases_in<Part>{});
     }
 }
 
