@@ -9,6 +9,10 @@
 #include <string>
 #include <vector>
 
+#if defined(__linux__)
+#include <sys/resource.h>
+#endif
+
 namespace {
 
 namespace fs = std::filesystem;
@@ -81,6 +85,30 @@ TEST_CASE("a watcher passes over hidden files and links") {
 #endif
     CHECK(watcher.poll() == keys{"room"});
 }
+
+#if defined(__linux__)
+TEST_CASE("a watcher does not take a folder that it cannot read for an empty one") {
+    const pack_folder data;
+    pack_folder::write(data.root / "rooms/hall", "old");
+    pack_folder::write(data.root / "kept", "old");
+    keel::folder_watcher watcher{data.root};
+    pack_folder::write(data.root / "rooms/hall", "newer");
+
+    // Permissions do not stop the superuser, but a lack of file descriptors does.
+    rlimit usual{};
+    REQUIRE(getrlimit(RLIMIT_NOFILE, &usual) == 0);
+    const rlimit none{0, usual.rlim_max};
+    REQUIRE(setrlimit(RLIMIT_NOFILE, &none) == 0);
+    const keys blind = watcher.poll();
+    REQUIRE(setrlimit(RLIMIT_NOFILE, &usual) == 0);
+    CHECK(blind.empty());
+    REQUIRE(!watcher.status());
+    CHECK(watcher.status().error().code() == keel::errc::io_failed);
+
+    CHECK(watcher.poll() == keys{"rooms/hall"});
+    CHECK(watcher.status().has_value());
+}
+#endif
 
 TEST_CASE("a watched folder may come and go") {
     const pack_folder data;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <keel/core/config.hpp>
+#include <keel/core/result.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/io/file_path.hpp>
 
@@ -43,11 +44,16 @@ public:
     /// The sorted keys of the files that were written, added or removed since the last call.
     [[nodiscard]] KEEL_API std::vector<std::string> poll();
 
+    /// An error if a file or a folder could not be looked at by the last `poll`, or else by the
+    /// constructor. Such files count as unchanged until they can be seen again.
+    [[nodiscard]] result<void> status() const { return status_; }
+
     /// Makes `poll` pass over what has happened to one file so far. Call it after saving that file.
     KEEL_API void mark_seen(std::string_view key);
 
 private:
     file_path root_;
+    result<void> status_;
     /// Sorted by key.
     detail::vector<detail::file_stamp> seen_;
 };

@@ -2,9 +2,12 @@
 
 #include <keel/pack/folder_watcher.hpp>
 
+#include <keel/core/error.hpp>
 #include <keel/core/hash.hpp>
 #include <keel/core/sort.hpp>
+#include <keel/core/tables.hpp>
 #include <keel/core/text.hpp>
+#include <keel/core/text_hash.hpp>
 #include <keel/io/os_folders.hpp>
 #include <keel/io/whole_file.hpp>
 #include <keel/pack/key.hpp>
@@ -34,10 +37,46 @@ inline bool has_recent_time(const os::file_facts& file) {
     return file.seconds >= now - coarsest_seconds && file.seconds <= now + coarsest_seconds;
 }
 
+/// The files and folders that exist, or may exist, and that could not be looked at.
+class unseen_files {
+public:
+    /// Notes the result of asking the system about a key, which is empty for the root folder.
+    void note(const file_path& path, std::string_view key, const std::error_code& cause) {
+        if (!cause || cause == std::errc::no_such_file_or_directory ||
+            cause == std::errc::not_a_directory) {
+            return;
+        }
+        hashes_[hash_text(key)] = 1;
+        if (status) {
+            error made = make_error(errc::io_failed, {"cannot look at it: ", cause.message()});
+            made.set_file(path.text());
+            status = made;
+        }
+    }
+
+    /// Whether it is one of them, or lies inside one.
+    [[nodiscard]] bool covers(std::string_view key) const {
+        while (!hashes_.contains(hash_text(key))) {
+            if (key.empty()) {
+                return false;
+            }
+            const std::size_t slash = key.rfind('/');
+            key = key.substr(0, slash != std::string_view::npos ? slash : 0);
+        }
+        return true;
+    }
+
+    /// The first failure.
+    result<void> status;
+
+private:
+    number_table hashes_;
+};
+
 /// Adds the stamp of a key's file to `stamps`, if that is a regular file. Returns its kind, which
 /// is `unknown` for a key that is not watched.
 inline os::file_kind add_stamp(const file_path& root, const std::string& key,
-                               vector<file_stamp>& stamps) {
+                               vector<file_stamp>& stamps, unseen_files& unseen) {
     // A larger file would stall each poll, and takes longer to write than most clocks take to tick.
     constexpr std::uint64_t most_to_hash = std::uint64_t{4} << 20U;
 
@@ -45,8 +84,9 @@ inline os::file_kind add_stamp(const file_path& root, const std::string& key,
         return os::file_kind::unknown;
     }
     const file_path path = os::path_in(root, key);
-    std::error_code ignored;
-    const os::file_facts file = os::facts_of(path, ignored);
+    std::error_code cause;
+    const os::file_facts file = os::facts_of(path, cause);
+    unseen.note(path, key, cause);
     if (file.kind == os::file_kind::regular) {
         const std::uint64_t time =
             (static_cast<std::uint64_t>(file.seconds) * 1'000'000'000) + file.nanoseconds;
@@ -62,23 +102,34 @@ inline void sort_by_key(vector<file_stamp>& stamps) {
     });
 }
 
-/// The sorted stamps of the files below `root`. Files may come and go meanwhile, so whatever cannot
-/// be listed is left out.
-inline vector<file_stamp> stamp_folder(const file_path& root) {
+/// The sorted stamps of the files below `root`. Those that cannot be looked at keep their `earlier`
+/// stamps, and `status` gets the cause.
+inline vector<file_stamp> stamp_folder(const file_path& root, const vector<file_stamp>& earlier,
+                                       result<void>& status) {
     vector<file_stamp> stamps;
-    vector<std::string> prefixes;
-    prefixes.push_back("");
-    while (!prefixes.empty()) {
-        const std::string prefix = std::move(prefixes.back());
-        prefixes.pop_back();
+    unseen_files unseen;
+    vector<std::string> folders;
+    folders.push_back("");
+    while (!folders.empty()) {
+        const std::string folder = std::move(folders.back());
+        folders.pop_back();
+        const file_path path = os::path_in(root, folder);
         vector<std::string> names;
-        [[maybe_unused]] const std::error_code ignored =
-            os::list_folder(os::path_in(root, prefix), names);
+        if (const std::error_code cause = os::list_folder(path, names)) {
+            unseen.note(path, folder, cause);
+            continue;
+        }
         for (const std::string& name : names) {
-            const std::string key = concatenate({prefix, name});
-            if (add_stamp(root, key, stamps) == os::file_kind::folder) {
-                prefixes.push_back(concatenate({key, "/"}));
+            const std::string key = concatenate({folder, folder.empty() ? "" : "/", name});
+            if (add_stamp(root, key, stamps, unseen) == os::file_kind::folder) {
+                folders.push_back(key);
             }
+        }
+    }
+    status = unseen.status;
+    for (const file_stamp& each : earlier) {
+        if (!status && unseen.covers(each.key)) {
+            stamps.push_back(each);
         }
     }
     sort_by_key(stamps);
@@ -96,10 +147,10 @@ inline bool has_changed(const file_path& root, const file_stamp& before, const f
 } // namespace detail
 
 folder_watcher::folder_watcher(const file_path& path)
-    : root_(detail::os::absolute_path(path)), seen_(detail::stamp_folder(root_)) {}
+    : root_(detail::os::absolute_path(path)), seen_(detail::stamp_folder(root_, {}, status_)) {}
 
 std::vector<std::string> folder_watcher::poll() {
-    detail::vector<detail::file_stamp> stamps = detail::stamp_folder(root_);
+    detail::vector<detail::file_stamp> stamps = detail::stamp_folder(root_, seen_, status_);
     std::vector<std::string> changed;
     std::size_t old = 0;
     for (const detail::file_stamp& now : stamps) {
@@ -122,7 +173,8 @@ std::vector<std::string> folder_watcher::poll() {
 void folder_watcher::mark_seen(std::string_view key) {
     const std::string normal = detail::normal_key_or_given(key);
     detail::vector<detail::file_stamp> stamps;
-    detail::add_stamp(root_, normal, stamps);
+    detail::unseen_files unseen;
+    detail::add_stamp(root_, normal, stamps, unseen);
     for (const detail::file_stamp& other : seen_) {
         if (other.key != normal) {
             stamps.push_back(other);
