@@ -177,3 +177,28 @@ TEST_CASE_METHOD(support::no_leaks, "A snapshot does not put ids in later saves"
     CHECK(taken.object_count() == all_of(*root).size());
     CHECK(support::hex_of(support::bytes_of(root, types())) == support::hex_of(before));
 }
+
+TEST_CASE_METHOD(room, "A cycle that leaves the graph is freed, unless something else holds it") {
+    const keel::snapshot before = snapshot();
+    const auto add_cycle = [&] {
+        const keel::ref<Entity> first = root->add("first");
+        first->add("second")->children.push_back(first);
+        return keel::weak<Entity>{first->add("leaf")};
+    };
+    const keel::weak<Entity> leaf = add_cycle();
+    add_cycle();
+    const keel::ref<Entity> held = root->children.back()->children[0];
+    REQUIRE(succeeded(keel::restore(before, root)));
+    CHECK(leaf.expired());
+    REQUIRE(names_in(*held) == "first");
+    CHECK(names_in(*held->children[0]) == "second leaf");
+    held->children.clear();
+
+    keel::history edits{types(), root};
+    const keel::weak<Entity> undone = add_cycle();
+    REQUIRE((succeeded(edits.commit("Add")) && succeeded(edits.undo())));
+    CHECK(undone.expired());
+    REQUIRE(succeeded(edits.redo()));
+    CHECK(names_in(*root->children.back()) == "second leaf");
+    REQUIRE(succeeded(edits.undo()));
+}

@@ -54,7 +54,10 @@ inline result<void> follow_together(prefab_library& library, const vector<object
         members.push_back(living.object_at(node));
     }
     erase_if(members, [](const object_ptr& each) { return each.get() == nullptr; });
-    return change_without_step(members, write);
+    return change_without_step(members, [&] {
+        members.clear(); // those that leave the graph must be freed with the change
+        return write();
+    });
 }
 
 /// Instances in separate graphs may have one id, as when a level was loaded twice. One image of

@@ -4,7 +4,9 @@
 
 #include <keel/codec/address_map.hpp>
 #include <keel/core/tables.hpp>
+#include <keel/format/persistent_id.hpp>
 #include <keel/inspect/access_services.hpp>
+#include <keel/patch/cycle_releaser.hpp>
 #include <keel/patch/edit_planner.hpp>
 #include <keel/patch/edit_writer.hpp>
 #include <keel/patch/handle_remover.hpp>
@@ -208,7 +210,16 @@ private:
     }
 
     void tell() {
+        vector<id_handle> leaving;
+        for (const object_change& each : changes_) {
+            if (const any_object* const target =
+                    each.fields.is_erasure() ? values_.object_at(each.number) : nullptr;
+                target != nullptr && find_id(*target) != nullptr) {
+                leaving.emplace_back(find_id(*target));
+            }
+        }
         values_.commit(target_.outcome);
+        release_cycles(types_, leaving);
         for (const changed_field& each : changed_) {
             each.target.get()->on_changed(each.name);
         }
