@@ -400,6 +400,30 @@ TEST_CASE("each instance of a prefab has shared values of its own") {
     }
 }
 
+TEST_CASE("an instance's pointers share after a load as they did, even among equal values") {
+    one_prefab cache{types(), text_of(two_walls())};
+    const keel::ref<Wall> level = keel::make<Wall>();
+    for (int count = 0; count < 5; ++count) {
+        level->children.push_back(value_of(keel::instantiate<Wall>(cache.assets, "wall")));
+    }
+    std::vector<keel::ref<Wall>> walls = level->children;
+    walls[0]->front = walls[1]->front;
+    walls[2]->children[0]->front = std::make_shared<Finish>(*walls[2]->front);
+    level->front = walls[3]->front;
+    keel::ref<Wall> loaded = level;
+    for (int round = 0; round < 2; ++round) {
+        loaded = value_of(
+            keel::from_json<keel::ref<Wall>>(types(), text_of(loaded), {.context = cache.assets}));
+        walls = loaded->children;
+        CHECK(walls[0]->front == walls[1]->front);
+        CHECK(walls[0]->front != walls[0]->children[0]->front);
+        CHECK(walls[1]->front == walls[1]->children[0]->front);
+        CHECK(walls[2]->front != walls[2]->children[0]->front);
+        CHECK(loaded->front == walls[3]->front);
+        CHECK(value_of(keel::overridden_paths(types(), *walls[4])).empty());
+    }
+}
+
 TEST_CASE("an override of a time converts to a new unit") {
     const std::string wall = value_of(keel::to_json(older::types, keel::make<older::Wall>()));
     one_prefab old{older::types, wall};

@@ -11,10 +11,12 @@
 #include <keel/keel.hpp>
 
 #include <array>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -66,12 +68,18 @@ public:
     keel::signal<> clicked;
     int loads = 0;
     std::vector<std::string> told;
+    std::function<void()> on_next_change;
 
     void hurt(int amount) { health -= amount; }
 
     void on_loaded() override { ++loads; }
 
-    void on_changed(std::string_view field) override { told.emplace_back(field); }
+    void on_changed(std::string_view field) override {
+        told.emplace_back(field);
+        if (on_next_change) {
+            std::exchange(on_next_change, nullptr)();
+        }
+    }
 
     friend constexpr auto describe(keel::tag<Node>) {
         return keel::members(keel::member<&Node::clicked>(), keel::member<&Node::hurt>(),

@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <functional>
 #include <random>
-#include <set>
 #include <string>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -69,23 +69,40 @@ void list_nodes(const node& top, std::vector<node>& all) {
     }
 }
 
-/// Changes a value of one node, or adds, removes or moves a child.
+/// Makes one edit of any kind under `top`.
 void edit_at_random(const node& top, std::mt19937& random) {
     std::vector<node> all;
     list_nodes(top, all);
     const node& owner = all[random() % all.size()];
     const node& other = all[random() % all.size()];
-    const auto choice = random() % 6;
+    const int number = static_cast<int>(random() % 3);
+    const auto choice = random() % 12;
     if (choice == 0) {
-        owner->path.push_back(++owner->health);
+        owner->health = number;
     } else if (choice == 1) {
-        owner->target = other;
-    } else if (choice == 2 || owner->children.empty()) {
+        owner->path.insert(owner->path.begin(), number);
+    } else if (choice == 2) {
+        owner->tags.insert(std::to_string(number));
+        owner->tags.erase(std::to_string(number + 1));
+    } else if (choice == 3 && number == 0) {
+        owner->goal.reset();
+    } else if (choice == 3) {
+        owner->goal = owner->goal.value_or(Vec3{});
+        ++(number == 1 ? owner->goal->x : owner->goal->y);
+    } else if (choice == 4) {
+        owner->stock[std::to_string(number)].user = other;
+    } else if (choice == 5) {
+        owner->enemies.emplace_back(other);
+    } else if (choice == 6) {
+        keel::wire<&Node::clicked, &Node::hurt>(*owner, *other, number);
+    } else if (choice == 7) {
+        owner->clicked.disconnect_all();
+    } else if (choice == 8 || owner->children.empty()) {
         owner->children.push_back(make_node("n" + std::to_string(random())));
     } else {
         const node child = owner->children.front();
         owner->children.erase(owner->children.begin());
-        if (choice != 3) {
+        if (choice != 9) {
             (named(child, other->name) ? owner : other)->children.push_back(child);
         }
     }
@@ -399,6 +416,146 @@ TEST_CASE_METHOD(edited_level, "A wire that is redone comes after the prefab's n
           state_of(support::value_of(keel::from_bytes<node>(types(), saved, {.context = assets}))));
 }
 
+TEST_CASE_METHOD(edited_level, "A redo loses nothing that a reload has taken the place of") {
+    edit("crate.keel", [](const node& root) { named(root, "lock")->goal = Vec3{1, 1, 1}; });
+    named(level, "lid")->children = {make_node("hat")};
+    named(level, "lock")->goal->x = 5;
+    commit();
+    undo();
+    edit("crate.keel", [](const node& root) {
+        root->children.erase(root->children.begin());
+        named(root, "lock")->goal.reset();
+    });
+    redo();
+    CHECK(named(level, "hat") == nullptr);
+    edit("crate.keel", [](const node& root) {
+        root->children.push_back(make_node("lid"));
+        named(root, "lock")->goal = Vec3{2, 2, 2};
+    });
+    CHECK(children_of(named(level, "lid")) == "hat");
+    CHECK((named(level, "lock")->goal->x == 5 && named(level, "lock")->goal->y == 2));
+    undo();
+    CHECK(overrides_of(crate()).empty());
+}
+
+TEST_CASE_METHOD(edited_level, "A step is undone while a reload has taken its object away") {
+    named(level, "lock")->health = 3;
+    commit();
+    reload();
+    undo();
+    edit("crate.keel", [](const node& root) { root->children.push_back(make_node("lock")); });
+    CHECK(named(level, "lock")->health == 10);
+    redo();
+    CHECK(named(level, "lock")->health == 3);
+}
+
+TEST_CASE_METHOD(edited_level, "Identical wires and repeated handles are counted across a reload") {
+    const auto add_wire = [](const node& root) {
+        keel::wire<&Node::clicked, &Node::hurt>(*root, *root, 1);
+    };
+    add_wire(crate());
+    crate()->children.pop_back();
+    commit();
+    edit("crate.keel", [&](const node& root) {
+        add_wire(root);
+        add_wire(root);
+        root->enemies = {named(root, "label"), root, named(root, "label")};
+    });
+    undo();
+    CHECK((crate()->clicked.size() == 2 && overrides_of(crate()).empty()));
+    CHECK(crate()->enemies.at(2).lock() == named(level, "label"));
+    redo();
+    CHECK(crate()->clicked.size() == 3);
+}
+
+TEST_CASE_METHOD(edited_level,
+                 "What a new object's on_loaded writes is no override after an undo") {
+    const auto add_spawner = [](const node& owner, const std::string& name) {
+        const node& made = owner->children.emplace_back(keel::make<Spawner>());
+        made->name = name;
+        keel::set_persistent_id(*made, name);
+    };
+    crate()->health = 50;
+    crate()->children.pop_back();
+    commit();
+    edit("crate.keel", [&](const node& root) {
+        add_spawner(root, "fire");
+        add_spawner(named(root, "label"), "torch");
+    });
+    const node spark = named(level, "fire")->children.at(0);
+    undo();
+    CHECK(named(level, "fire")->children == std::vector<node>{spark});
+    CHECK(children_of(named(level, "torch")) == "spark");
+    CHECK(state_of(reopened(level)) == state_of(level));
+    redo();
+    CHECK(state_of(reopened(level)) == state_of(level));
+}
+
+TEST_CASE_METHOD(edited_level,
+                 "An older step writes only its own fields, and keeps shared arrays") {
+    const node rock = level->children.emplace_back(make_node("rock"));
+    commit();
+    rock->mesh = {1, 2, 3};
+    rock->target = named(level, "lock");
+    commit();
+    const keel::shared_array<float> mesh = rock->mesh;
+    crate()->mesh = mesh;
+    commit();
+    crate()->mesh = {};
+    crate()->tags = {"a", "b"};
+    commit();
+    level->health = 1;
+    commit();
+    const node held = named(level, "lock");
+    keel::history second{types(), crate()};
+    without_step([&] {
+        reload();
+        return second.commit("Nothing");
+    });
+    CHECK(second.size() == 0);
+    rock->position.x = 4; // it stays uncommitted
+    crate()->told.clear();
+    REQUIRE((succeeded(edits.undo()) && succeeded(edits.undo())));
+    CHECK(crate()->told == std::vector<std::string>{"tags", "mesh"});
+    CHECK(crate()->mesh.data() == mesh.data());
+    CHECK((level->health == 10 && rock->position.x == 4));
+}
+
+TEST_CASE_METHOD(edited_level, "A hook may reload a prefab in the middle of an undo") {
+    for (const char* const name : {"a", "b"}) {
+        crate()->children.push_back(make_node(name));
+        commit();
+    }
+    crate()->on_next_change = [&] { reload(); };
+    undo();
+    CHECK(children_of(crate()) == "hinge lid label a");
+    undo();
+    CHECK(overrides_of(crate()).empty());
+    redo();
+    redo();
+    CHECK(children_of(crate()) == "hinge lid label a b");
+}
+
+#if !defined(KEEL_SINGLE_THREADED)
+TEST_CASE_METHOD(edited_level, "A reload finds its history while other threads use theirs") {
+    std::size_t other_steps = 0;
+    std::thread other{[&] {
+        const node own = keel::make<Node>();
+        for (int round = 0; round < 20; ++round) {
+            keel::history own_edits{types(), own};
+            own->children.push_back(keel::make<Node>());
+            other_steps += own_edits.commit("Add", own) ? own_edits.size() : 0;
+        }
+    }};
+    for (int round = 0; round < 5; ++round) {
+        edit("crate.keel", [](const node& root) { ++root->health; });
+    }
+    other.join();
+    commit();
+    CHECK((other_steps == 20 && edits.size() == 0 && crate()->health == 15));
+}
+#endif
+
 TEST_CASE("Undoing every change of a value leaves no override, whatever was reloaded") {
     const auto change_value = [](const node& top, std::mt19937& random) {
         const node& owner = random() % 4 == 0 ? top : top->children[random() % 3];
@@ -448,30 +605,38 @@ TEST_CASE("Undoing every change of a value leaves no override, whatever was relo
     }
 }
 
-TEST_CASE("Random steps among reloads make no step of their own, and double no object") {
+TEST_CASE("Among random reloads, an undo or a redo gives what a save of that state loads as") {
     for (std::uint32_t seed = 0; seed < 10; ++seed) {
         std::mt19937 random{seed};
         edited_level scene;
-        for (int round = 0; round < 30; ++round) {
-            INFO("seed " << seed << ", round " << round);
-            const auto choice = random() % 8;
-            if (choice < 3) {
-                edit_at_random(scene.crate(), random);
-                scene.commit();
-            } else if (choice < 5) {
-                scene.without_step([&] {
-                    scene.edit("crate.keel",
-                               [&](const node& root) { edit_at_random(root, random); });
-                    return keel::result<void>{};
-                });
-            } else {
-                choice < 7 ? scene.undo() : scene.redo();
+        std::vector<keel::byte_buffer> saves;
+        const auto commit = [&] {
+            const std::size_t before = scene.edits.position();
+            scene.commit();
+            if (saves.empty() || scene.edits.position() != before) {
+                saves.resize(scene.edits.position());
+                saves.push_back(support::value_of(keel::to_bytes(types(), scene.level)));
             }
-            std::vector<node> all;
-            list_nodes(scene.level, all);
-            std::set<std::string> names;
-            for (const node& each : all) {
-                REQUIRE(names.insert(each->name).second);
+        };
+        const auto reload = [&] {
+            scene.edit("crate.keel", [&](const node& root) { edit_at_random(root, random); });
+            return keel::result<void>{};
+        };
+        commit();
+        for (int round = 0; round < 20; ++round) {
+            INFO("seed " << seed << ", round " << round);
+            const auto choice = random() % 9;
+            if (choice < 4) {
+                edit_at_random(scene.crate(), random);
+                REQUIRE((choice != 0 || succeeded(reload())));
+                commit();
+            } else if (choice < 6) {
+                scene.without_step(reload);
+            } else {
+                choice < 8 ? scene.undo() : scene.redo();
+                REQUIRE(state_of(scene.level) ==
+                        state_of(support::value_of(keel::from_bytes<node>(
+                            types(), saves[scene.edits.position()], {.context = scene.assets}))));
             }
         }
     }

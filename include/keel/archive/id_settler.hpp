@@ -23,13 +23,15 @@ enum class id_claim : std::uint8_t {
     own,
     /// It is from another file, or from none.
     guest,
+    /// The same, but it `gives_way`.
+    latecomer,
     /// It has no id.
     none,
 };
 
 inline id_claim claim_of(const id_record& id, const id_file* file) noexcept {
     if (file == nullptr || file_of(id) != file) {
-        return id_claim::guest;
+        return id.batch().gives_way ? id_claim::latecomer : id_claim::guest;
     }
     return id.batch().may_repeat ? id_claim::own : id_claim::certain;
 }

@@ -50,7 +50,7 @@ void id_settler::survey(position_sorter& sorter) {
         }
         const id_claim claim = claim_of(*id, file);
         may_have_repeats_ = may_have_repeats_ || claim != id_claim::certain;
-        if (claim == id_claim::guest) {
+        if (claim >= id_claim::guest) {
             ++guests_;
         } else {
             sorter.add(place, *id);
@@ -153,7 +153,8 @@ bool id_settler::find_repeats(const vector<std::uint32_t>& walk, id_file& file) 
         }
     }
     bool is_sorter_right = true;
-    for (const id_claim turn : {id_claim::certain, id_claim::own, id_claim::guest}) {
+    for (const id_claim turn :
+         {id_claim::certain, id_claim::own, id_claim::guest, id_claim::latecomer}) {
         const auto is_due = [&](std::size_t index) {
             return index < walk.size() && claims[walk[index]] == turn;
         };
@@ -164,7 +165,7 @@ bool id_settler::find_repeats(const vector<std::uint32_t>& walk, id_file& file) 
             if (is_due(index) && !taken_->insert(walk[index], hashes_[walk[index]])) {
                 is_repeat_[walk[index]] = true;
                 ++lacking_;
-                is_sorter_right = is_sorter_right && turn == id_claim::guest;
+                is_sorter_right = is_sorter_right && turn >= id_claim::guest;
             }
         }
     }

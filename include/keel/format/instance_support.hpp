@@ -1,5 +1,6 @@
 #pragma once
 
+#include <keel/core/box.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/function_ref.hpp>
 #include <keel/core/result.hpp>
@@ -24,10 +25,12 @@ namespace detail {
 
 struct frame;
 struct graph_image;
+class history_baseline;
+struct older_change;
+struct renewed_change;
 struct root_source;
 struct root_target;
-class step_summary;
-struct stepped_instance;
+struct tracked_graph;
 class unfiled_ids;
 
 /// An object of a message, with the id that it has where the message was written.
@@ -40,6 +43,18 @@ struct named_object {
 struct renamed_object {
     const any_object* target;
     id_handle old_id;
+};
+
+/// Sees what hooks write in some instances, so that it makes no overrides.
+class hook_watch {
+public:
+    hook_watch() = default;
+    hook_watch(const hook_watch&) = delete;
+    hook_watch& operator=(const hook_watch&) = delete;
+    virtual ~hook_watch() = default;
+
+    /// Call it once the hooks have run.
+    virtual void finish() = 0;
 };
 
 /// What saves, loads and histories ask of the `instance` layer, which lies above them. The first
@@ -86,20 +101,14 @@ public:
     /// their prefab since.
     virtual result<void> catch_up(const vector<object_ptr>& roots, const load_context* context) = 0;
 
-    /// The roots of the instances in which any of these ids has been seen.
-    virtual vector<object_ptr> find_owners(slice<const id_record* const> ids) = 0;
+    /// Works out what a change from before a reload does now. It changes no object.
+    virtual result<renewed_change> renew(const older_change& step) = 0;
 
-    /// Call it before a step from before a reload is written. It returns the objects that the next
-    /// call may write, besides the step's own.
-    virtual vector<const id_record*> before_older_step(const catalog& types,
-                                                       const load_options& options,
-                                                       slice<const id_record* const> step_objects,
-                                                       vector<stepped_instance>& instances) = 0;
-
-    /// Where that step has written what the earlier prefab had, gives the present prefab's value.
-    virtual result<void> after_older_step(const catalog& types, const load_options& options,
-                                          const step_summary& step,
-                                          vector<stepped_instance>& instances) = 0;
+    /// Call it before the hooks of the objects that a history has brought into its graph. It may
+    /// return null.
+    virtual box<hook_watch> watch_hooks(const tracked_graph& graph,
+                                        const history_baseline& baseline,
+                                        const vector<object_ptr>& entering) = 0;
 
 protected:
     ~instance_support() = default;

@@ -6,6 +6,7 @@
 #include <keel/core/tables.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/instance/graph_writer.hpp>
+#include <keel/instance/shared_value_pairs.hpp>
 #include <keel/instance/stub_graph.hpp>
 #include <keel/patch/differ.hpp>
 #include <keel/patch/image.hpp>
@@ -22,10 +23,6 @@ public:
     /// Adds a stub to the graph. The node must have a state.
     KEEL_API result<void> collapse(object_id root);
 
-    /// The same, as if its state had this base and these notes. Equal `key`s mean equal bases.
-    KEEL_API result<void> collapse(object_id root, const void* key, std::string_view base,
-                                   std::string_view notes);
-
     /// Does so for every instance.
     KEEL_API result<void> collapse_all();
 
@@ -37,8 +34,6 @@ private:
         written_graph written;
     };
 
-    inline result<void> collapse(object_id root, const void* key, std::string_view base,
-                                 std::string_view notes, std::string_view ids);
     inline result<prefab_image*> image_for(const void* key, std::string_view bytes);
 
     /// Finds the instance's objects, and gives them the same ids in the prefab's image.
@@ -58,6 +53,7 @@ private:
     id_handle absent_;
     /// By node: it is inside an instance.
     vector<bool> is_inside_;
+    shared_value_pairs shared_values_;
     /// It is destroyed before the images that it has seen.
     differ differ_;
 };

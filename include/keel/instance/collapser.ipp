@@ -19,6 +19,10 @@ collapser::collapser(stub_graph& graph, const graph_image& living)
     : graph_(graph), living_(living), absent_(make_id({"\0absent", 7}, nullptr, false)),
       is_inside_(graph.nodes.size() + 1), differ_(graph.living.get() == nullptr) {
     differ_.comparer().ignores_sharing = true;
+    if (!living.value_numbers.empty()) {
+        shared_values_.count(living);
+        differ_.comparer().judge = &shared_values_;
+    }
 }
 
 result<void> collapser::collapse_all() {
@@ -31,26 +35,17 @@ result<void> collapser::collapse_all() {
 
 result<void> collapser::collapse(object_id root) {
     const saved_state state = state_in(graph_[root]);
-    return collapse(root, state.base, state.base_bytes(), state.notes, state.ids);
-}
-
-result<void> collapser::collapse(object_id root, const void* key, std::string_view base,
-                                 std::string_view notes) {
-    return collapse(root, key, base, notes, state_in(graph_[root]).ids);
-}
-
-result<void> collapser::collapse(object_id root, const void* key, std::string_view base,
-                                 std::string_view notes, std::string_view ids) {
-    const result<prefab_image*> prefab = image_for(key, base);
+    const result<prefab_image*> prefab = image_for(state.base, state.base_bytes());
     if (!prefab) {
         return prefab.error();
     }
-    instance_stub stub{.root = root, .base = (*prefab)->base, .ids = member_ids::read(ids)};
-    stub.notes = instance_notes::read(notes);
+    instance_stub stub{.root = root, .base = (*prefab)->base, .ids = member_ids::read(state.ids)};
+    stub.notes = instance_notes::read(state.notes);
     const vector<object_id> members = find_members(stub, **prefab);
     const override_finder::side before{stub.base->graph, *(*prefab)->image.get(),
                                        (*prefab)->written.numbers};
     const override_finder::side after{graph_, living_, members};
+    shared_values_.begin_instance();
     override_finder{graph_, stub, differ_, before, after}.find();
     add_pins(stub, members);
     result<void> status = differ_.walker().status;
@@ -84,6 +79,9 @@ result<collapser::prefab_image*> collapser::image_for(const void* key, std::stri
         return image.error();
     }
     made->image = std::move(*image);
+    if (differ_.comparer().judge != nullptr) {
+        shared_values_.count(*made->image.get());
+    }
     prefabs_.push_back(std::move(made));
     by_hash_[hash_in_base(bytes)] = by_key_[key] = static_cast<std::uint32_t>(prefabs_.size());
     return prefabs_.back().get();

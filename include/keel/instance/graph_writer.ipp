@@ -318,7 +318,8 @@ inline void note_kept_data(const catalog& types, const saved_graph& graph,
 
 result<image_ptr> write_image(const catalog* types, const saved_graph& graph,
                               function_ref<id_handle(object_id)> id_of, written_graph& written) {
-    image_ptr made = image_ptr::adopt(new graph_image{types != nullptr ? *types : catalog{}});
+    const catalog none;
+    image_ptr made = image_ptr::adopt(new graph_image{types != nullptr ? *types : none});
     graph_image& image = *made.get();
     graph_writer out{graph, written, &image};
     if (const result<void> status = out.write(); !status) {
@@ -346,6 +347,9 @@ result<image_ptr> write_image(const catalog* types, const saved_graph& graph,
                                      original->shared, original->is_computed}
                 : graph_image::array{elements, weak_array{allocate_array<char>(0)}, nullptr});
         image.array_numbers[elements.data()] = static_cast<std::uint32_t>(index + 1);
+        if (const void* const address = image.arrays.back().shared.address) {
+            image.value_numbers[address] = static_cast<std::uint32_t>(index + 1);
+        }
     }
     if (const result<void> indexed =
             index_tables(image, image.chars_at({written.tables_start, tables_end}));

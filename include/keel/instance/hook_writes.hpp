@@ -18,10 +18,6 @@ namespace keel::inline KEEL_ABI::detail {
 KEEL_API std::uint64_t hash_of_wire(const saved_graph& graph, object_id root, const member_ids* ids,
                                     const graph_wire& wire);
 
-/// A hash of an override's name and value. The indices past the overrides are those of added wires.
-KEEL_API std::uint64_t hash_of_override(const stub_graph& graph, const instance_stub& stub,
-                                        std::size_t index);
-
 /// Marks the overrides and the wires that the instance's notes list.
 KEEL_API result<void> mark_hook_writes(stub_graph& graph, instance_stub& stub);
 

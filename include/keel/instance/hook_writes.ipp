@@ -81,16 +81,6 @@ std::uint64_t hash_of_wire(const saved_graph& graph, object_id root, const membe
     return override_hasher{graph, root, ids}.of_wire(wire);
 }
 
-std::uint64_t hash_of_override(const stub_graph& graph, const instance_stub& stub,
-                               std::size_t index) {
-    const override_hasher hashes{graph, stub.root, &stub.ids};
-    if (index >= stub.overrides.size()) {
-        return hashes.of_added(stub.wires[index - stub.overrides.size()]);
-    }
-    const override_value& given = stub.overrides[index];
-    return hash_text(given.name->text(), hashes.of_value(given.saved.value, false));
-}
-
 inline bool inserts_handles(const override_value& given) noexcept {
     return given.name->inserts() && is_handle_list(*given.saved.type);
 }

@@ -45,6 +45,9 @@ public:
     /// The same, with all the objects that are known to be inside those instances.
     KEEL_API result<void> open_with_members(const vector<object_ptr>& roots);
 
+    /// What the graph's image was taken of.
+    [[nodiscard]] const root_list& roots() const noexcept { return roots_; }
+
     /// The object of one of the nodes that `open` has read, or null.
     [[nodiscard]] KEEL_API object_ptr object_at(object_id node) const noexcept;
 

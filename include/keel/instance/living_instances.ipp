@@ -139,12 +139,15 @@ result<image_ptr> living_instances::expand_to_image(base_source find_base, state
         ids[now] = graph[now].class_name() == class_names[node - 1] ? living.id_of(node) : nullptr;
     }
     const auto id_of = [&](object_id node) {
-        has_new_objects_ = has_new_objects_ || ids[node] == nullptr;
-        return ids[node] != nullptr
-                   ? id_handle{ids[node]}
-                   : make_id(graph[node].id.empty() ? new_id_text(graph[node].class_name())
-                                                    : graph[node].full_id(),
-                             nullptr, true);
+        if (ids[node] != nullptr) {
+            return id_handle{ids[node]};
+        }
+        has_new_objects_ = true;
+        id_handle made = make_id(graph[node].id.empty() ? new_id_text(graph[node].class_name())
+                                                        : graph[node].full_id(),
+                                 nullptr, true);
+        made.get()->batch().gives_way = graph[node].prefix.empty();
+        return made;
     };
     result<image_ptr> wanted = write_image(&types_, graph, id_of, written_);
     if (wanted) {

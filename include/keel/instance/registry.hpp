@@ -50,7 +50,8 @@ public:
     /// The roots of the instances that are wanted. `is_wanted` runs under the lock.
     KEEL_API vector<object_ptr> find_roots(function_ref<bool(const instance_listing&)> is_wanted);
 
-    KEEL_COLD KEEL_API vector<object_ptr> find_owners(slice<const id_record* const> ids) final;
+    /// The roots of the instances in which any of these ids has been seen.
+    KEEL_COLD KEEL_API vector<object_ptr> find_owners(slice<const id_record* const> ids);
 
     /// The instances that this object may be inside, the likeliest first.
     KEEL_API vector<object_ptr> find_possible_owners(const any_object& target);

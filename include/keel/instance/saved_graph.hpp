@@ -97,9 +97,14 @@ struct saved_graph {
                (is_reached.empty() ? (*this)[number].type != nullptr : is_reached[number]);
     }
 
-    void set_wires(object_id sender, const vector<graph_wire>& wires) {
+    /// A copy that lasts as long as the graph.
+    slice<const graph_wire> keep_wires(const vector<graph_wire>& wires) {
         const slice<graph_wire> kept = memory.keep(wires.data(), wires.size());
-        (*this)[sender].wires = {kept.data(), kept.size()};
+        return {kept.data(), kept.size()};
+    }
+
+    void set_wires(object_id sender, const vector<graph_wire>& wires) {
+        (*this)[sender].wires = keep_wires(wires);
     }
 
     /// A `ref` to a node.

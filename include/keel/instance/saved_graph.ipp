@@ -44,6 +44,10 @@ void saved_graph::trace_owned(const graph_value& value, function_ref<bool(object
 
 bool saved_graph::is_same_value(const graph_value& left, const graph_value& right,
                                 value_walker& walker) const {
+    if (left.bytes.data() == right.bytes.data() && left.bytes.size() == right.bytes.size() &&
+        left.shift == right.shift) {
+        return true;
+    }
     const value_walker::level entered{walker};
     bool is_same = left.bytes.size() == right.bytes.size() &&
                    left.marks.size() == right.marks.size() && entered.fits();

@@ -4,11 +4,12 @@
 
 #include <keel/archive/id_settler.hpp>
 #include <keel/core/runtime.hpp>
+#include <keel/instance/entering_members.hpp>
 #include <keel/instance/files.hpp>
 #include <keel/instance/follower.hpp>
-#include <keel/instance/inheritance.hpp>
 #include <keel/instance/library.hpp>
 #include <keel/instance/naming.hpp>
+#include <keel/instance/step_renewer.hpp>
 #include <keel/patch/image_writer.hpp>
 
 #include <type_traits>
@@ -82,17 +83,14 @@ public:
                              : follow_prefabs(*given, stale, prefab_library::reload_cause::file);
     }
 
-    KEEL_COLD vector<const id_record*>
-    before_older_step(const catalog& types, const load_options& options,
-                      slice<const id_record* const> step_objects,
-                      vector<stepped_instance>& instances) override {
-        return note_overrides(types, options, step_objects, instances);
+    KEEL_COLD result<renewed_change> renew(const older_change& step) override {
+        return renew_change(step);
     }
 
-    KEEL_COLD result<void> after_older_step(const catalog& types, const load_options& options,
-                                            const step_summary& step,
-                                            vector<stepped_instance>& instances) override {
-        return restore_inheritance(types, options, step, instances);
+    KEEL_COLD box<hook_watch> watch_hooks(const tracked_graph& graph,
+                                          const history_baseline& baseline,
+                                          const vector<object_ptr>& entering) override {
+        return watch_entering_members(*this, graph, baseline, entering);
     }
 
     KEEL_COLD base_ptr known_base(std::string_view bytes) override {

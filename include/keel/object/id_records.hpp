@@ -82,6 +82,9 @@ struct id_batch {
     bool is_text = false;
     /// Whether another batch of the same file may have an equal id. Random ids are taken to differ.
     bool may_repeat = false;
+    /// Whether its ids give way to any equal ones. A prefab's reload makes such ids, since it does
+    /// not see the rest of the graph.
+    bool gives_way = false;
     /// Whether all its ids have come from a file or gone to one.
     shared_value<bool> is_filed{false};
     std::uint32_t generation = 0;

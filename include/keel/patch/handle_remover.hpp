@@ -23,7 +23,7 @@ public:
 
     /// Adds the edits to `made`. `image` has the present records of the objects' owners.
     KEEL_API result<void> plan(const vector<object_change>& changes, const graph_image& image,
-                               const move_guard& checker, const part& root,
+                               const move_checker& checker, const part& root,
                                function_ref<field_owner(const any_object&)> fields_of,
                                vector<object_edit>& made);
 

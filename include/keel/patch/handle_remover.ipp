@@ -14,7 +14,7 @@
 namespace keel::inline KEEL_ABI::detail {
 
 result<void> handle_remover::plan(const vector<object_change>& changes, const graph_image& image,
-                                  const move_guard& checker, const part& root,
+                                  const move_checker& checker, const part& root,
                                   function_ref<field_owner(const any_object&)> fields_of,
                                   vector<object_edit>& made) {
     const auto note = [&](object_id number, fate what) {

@@ -5,6 +5,7 @@
 #include <keel/core/assertion.hpp>
 #include <keel/core/exchange.hpp>
 #include <keel/patch/history_state.hpp>
+#include <keel/patch/history_undoer.hpp>
 #include <keel/patch/outside_change.hpp>
 
 #include <utility>
@@ -53,13 +54,15 @@ void history::end_merge() noexcept {
 }
 
 result<void> history::undo() {
-    return state().run(
-        true, [](detail::history_recorder& recorder) { return recorder.undo_or_redo(true); });
+    return state().run(true, [](detail::history_recorder& recorder) {
+        return detail::undo_or_redo(recorder, true);
+    });
 }
 
 result<void> history::redo() {
-    return state().run(
-        true, [](detail::history_recorder& recorder) { return recorder.undo_or_redo(false); });
+    return state().run(true, [](detail::history_recorder& recorder) {
+        return detail::undo_or_redo(recorder, false);
+    });
 }
 
 std::size_t history::size() const noexcept {

@@ -82,6 +82,9 @@ public:
         }
     }
 
+    /// Pairs each record of a partial image with the committed one.
+    [[nodiscard]] KEEL_API vector<record_change> changes_to(const image_ptr& image) const;
+
     /// The id in the graph that has the same text, or null. The first call indexes all ids.
     [[nodiscard]] KEEL_API const id_record* find_same_id(const id_record& id);
 

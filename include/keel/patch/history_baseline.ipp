@@ -33,6 +33,22 @@ inline bool overwrite_record(const image_record& kept, const image_record& fresh
     return !compare_records(check_equal, kept, fresh) && check_equal.walker().status;
 }
 
+vector<record_change> history_baseline::changes_to(const image_ptr& image) const {
+    vector<record_change> changes;
+    const auto add = [&](const void* key, object_id number) {
+        changes.push_back({key, {find(key).record, {image, number}}});
+    };
+    if (!image.get()->root().empty()) {
+        add(root_key(), 0);
+    }
+    for (object_id number = 1; number <= image.get()->ids.size(); ++number) {
+        if (image.get()->has_record(number)) {
+            add(image.get()->id_of(number), number);
+        }
+    }
+    return changes;
+}
+
 const id_record* history_baseline::find_same_id(const id_record& id) {
     if (by_text_.empty()) {
         number_table all;

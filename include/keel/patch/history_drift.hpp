@@ -2,61 +2,71 @@
 
 #include <keel/codec/address_map.hpp>
 #include <keel/core/config.hpp>
-#include <keel/core/result.hpp>
 #include <keel/core/vector.hpp>
-#include <keel/format/earlier_instance.hpp>
 #include <keel/object/id_records.hpp>
+#include <keel/patch/history_baseline.hpp>
 #include <keel/patch/history_record.hpp>
 #include <keel/patch/patch_data.hpp>
-#include <keel/patch/shifted_place.hpp>
+#include <keel/reflect/load_context.hpp>
+
+#include <cstdint>
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// How outside changes have made the graph differ from the state that a step starts from. The steps
-/// on both sides of a history's position get one. When such a step is applied, it is recorded anew,
-/// and hands its drift on to the next. So an outside change costs nothing for each step.
+/// The state that a step was recorded in, as far as reloads of prefabs have changed it since. The
+/// steps on both sides of a history's position get one, and each hands it on to the next when it is
+/// applied. So a reload costs nothing for each step.
 class step_drift {
 public:
-    struct object {
+    struct entry {
+        const void* key;
+        /// Keeps the key in memory. It is empty for the root value.
         id_handle id;
-        /// It may have an owner that the steps do not know of.
-        bool has_moved = false;
-        /// An outside change has taken it out of the graph.
-        bool was_removed = false;
-        /// A step could not move it. So it must not be removed with the owner that it still has.
-        bool is_held_back = false;
-        /// One for each outside change that has shifted places in it, the oldest first.
-        vector<shifted_place> shifts = {};
-        /// For the root of an instance: its state before the oldest reload, or no base.
-        earlier_instance before_reload = {};
-        /// The same for a reload that came before this one step was complete. It is not handed on.
-        earlier_instance before_own_edits = {};
+        /// Empty if the record has not changed, but its object may be inside a reloaded instance.
+        image_record record;
     };
 
-    /// Adds an outside change, as the patch of a step that would make it.
-    KEEL_API result<void> add(const patch_data& patch);
-
-    /// Adds later changes.
+    /// The first record for a key stays, since it is the oldest.
+    KEEL_API void add(const void* key, const image_record& record = {});
     KEEL_API void add(const step_drift& later);
 
-    /// Null if no outside change has affected it.
-    [[nodiscard]] const object* find(const id_record* id) const noexcept {
-        const std::uint32_t number = id != nullptr ? numbers_.find(id) : 0;
-        return number != 0 ? &objects_[number - 1] : nullptr;
-    }
+    [[nodiscard]] const vector<entry>& entries() const noexcept { return entries_; }
+    [[nodiscard]] bool has(const void* key) const noexcept { return numbers_.find(key) != 0; }
+    [[nodiscard]] bool has_records() const noexcept { return has_records_; }
 
-    [[nodiscard]] const vector<object>& objects() const noexcept { return objects_; }
+    /// False if the step can be applied as it is.
+    [[nodiscard]] KEEL_API bool affects(const patch_data& step,
+                                        const vector<object_change>& changes) const noexcept;
 
-    KEEL_API object& find_or_add(const id_record& id);
-
-    KEEL_API void forget_own_edits() noexcept;
-
-    KEEL_API void swap_ids(const id_swaps& swaps);
+    KEEL_API void swap_ids(id_swaps& swaps);
 
 private:
-    vector<object> objects_;
-    /// For each id, its index in `objects_` plus one.
+    vector<entry> entries_;
+    /// For each key, its index in `entries_` plus one.
     address_map numbers_;
+    bool has_records_ = false;
+    bool has_root_ = false;
+};
+
+/// A change from before some prefabs were reloaded. See `instance_support::renew`.
+struct older_change {
+    const tracked_graph& graph;
+    const load_context& context;
+    const history_baseline& baseline;
+    /// The state that it starts from is the baseline with these records.
+    const step_drift& start;
+    /// If it is null, the change leads to the baseline.
+    const patch_view* step = nullptr;
+    /// The graph is now as the baseline with the records of this image, which may be null.
+    image_ptr present = {};
+};
+
+/// What an `older_change` does to the graph as it is now.
+struct renewed_change {
+    /// From the baseline to the state after the change.
+    vector<record_change> changes;
+    /// For the step that follows.
+    step_drift drift;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -62,7 +62,7 @@ public:
             if (!image) {
                 return image.error();
             }
-            graph_update found = list_records(std::move(*image));
+            graph_update found{*image, baseline_.changes_to(*image)};
             ownership_change owners{baseline_};
             if (const result<void> status = owners.find_leaving(found.changes); !status) {
                 return status.error();
@@ -87,22 +87,6 @@ public:
 
 private:
     enum class verdict { complete, renamed, give_up };
-
-    [[nodiscard]] graph_update list_records(image_ptr image) const {
-        graph_update found{std::move(image), {}};
-        const auto add = [&](const void* key, object_id number) {
-            found.changes.push_back({key, {baseline_.find(key).record, {found.image, number}}});
-        };
-        if (is_wanted_.find(baseline_.root_key()) != 0) {
-            add(baseline_.root_key(), 0);
-        }
-        for (object_id number = 1; number <= found.image.get()->ids.size(); ++number) {
-            if (found.image.get()->has_record(number)) {
-                add(found.image.get()->id_of(number), number);
-            }
-        }
-        return found;
-    }
 
     /// Wants the objects whose weak handles and wires lead to one that leaves or enters. It returns
     /// whether another image is needed.

@@ -26,12 +26,6 @@ KEEL_API bool can_extend_merged(const history_baseline& baseline,
 KEEL_API void extend_merged(vector<record_change>& merged, address_map& keys,
                             const graph_update& update);
 
-/// Moves an outside change in front of the open merge. It rewrites `outside` as a change of the
-/// state before the merge, and gives `merged` the two sides of the merge after that. False if that
-/// cannot be done, as when the merge has changed handles. Both lists then mean nothing.
-KEEL_API bool move_before_merge(const catalog& types, const history_baseline& baseline,
-                                vector<record_change>& merged, vector<record_change>& outside);
-
 } // namespace keel::inline KEEL_ABI::detail
 
 #if KEEL_INCLUDE_BODIES

@@ -2,22 +2,14 @@
 
 #include <keel/patch/history_open_merge.hpp>
 
-#include <keel/core/exchange.hpp>
 #include <keel/patch/change.hpp>
 #include <keel/patch/differ.hpp>
-#include <keel/patch/record_merger.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
-
-/// Whether two records lead to the same objects in the same way.
-inline bool have_same_mentions(const image_record& one, const image_record& other) {
-    mention_finder finders[2];
-    return finders[0].mentions_of(one) == finders[1].mentions_of(other);
-}
 
 vector<record_change> join_merged(const history_baseline& baseline,
                                   const vector<record_change>& merged, const graph_update& update) {
@@ -78,33 +70,6 @@ void extend_merged(vector<record_change>& merged, address_map& keys, const graph
             merged.push_back({each.key, {each.sides[old_side], {}}});
         }
     }
-}
-
-bool move_before_merge(const catalog& types, const history_baseline& baseline,
-                       vector<record_change>& merged, vector<record_change>& outside) {
-    address_map numbers;
-    for (std::size_t index = 0; index < outside.size(); ++index) {
-        numbers[outside[index].key] = static_cast<std::uint32_t>(index + 1);
-    }
-    for (record_change& each : merged) {
-        auto& [start, last] = each.sides;
-        last = baseline.find(each.key).record;
-        if (!start || !last || !have_same_mentions(start, last)) {
-            return false;
-        }
-        if (numbers.find(each.key) == 0) {
-            continue;
-        }
-        auto& [before, after] = outside[numbers.find(each.key) - 1].sides;
-        const result<image_record> moved =
-            after ? merge_records(types, {start, last, after}) : image_record{};
-        if (!moved || !*moved) {
-            return false;
-        }
-        last = detail::exchange(after, *moved);
-        before = detail::exchange(start, *moved);
-    }
-    return true;
 }
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -2,11 +2,7 @@
 
 #include <keel/patch/history_opened_step.hpp>
 
-#include <keel/archive/options.hpp>
-#include <keel/core/exchange.hpp>
-#include <keel/format/instance_support.hpp>
 #include <keel/format/persistent_id.hpp>
-#include <keel/patch/history_instances.hpp>
 
 #include <cstddef>
 
@@ -32,59 +28,32 @@ inline vector<const void*> keys_of(const history_baseline& baseline, const patch
     return keys;
 }
 
-opened_step::opened_step(const tracked_graph& graph, history_baseline& baseline,
+opened_step::opened_step(const tracked_graph& graph, const history_baseline& baseline,
                          const history_step& step, bool is_undo)
     : view{patch, is_undo} {
     step.unpack(patch);
     patch.origins[old_side] = patch.origins[new_side] = &graph;
     changes = view.changes();
     keys = changes ? keys_of(baseline, patch, *changes) : vector<const void*>{};
-    if (changes && step.drift) [[unlikely]] {
-        find_instances(graph, *step.drift);
-        drifted = make_box<drifted_step>(graph, baseline, patch, keys);
-        if (const result<void> fitted = drifted->fit(*step.drift, *changes); !fitted) {
-            changes = fitted.error();
-        }
-        drifted->add_keys(keys);
-        address_map listed;
-        for (const void* const key : keys) {
-            listed[key] = 1;
-        }
-        erase_if(bystanders, [&](const void* key) {
-            return !baseline.has(key) || detail::exchange(listed[key], 1) != 0;
-        });
-        keys.append(bystanders.begin(), bystanders.end());
-    }
-}
-
-void opened_step::find_instances(const tracked_graph& graph, const step_drift& drift) {
-    vector<const id_record*> objects;
-    for (const patch_object& each : patch.objects) {
-        if (each.id.get() != nullptr) {
-            objects.push_back(each.id.get());
-        }
-    }
-    const slice<const id_record* const> ids{objects.data(), objects.size()};
-    instances = find_stepped_instances(drift, ids);
-    if (instances.empty()) {
-        return;
-    }
-    read_stepped_states(patch, *changes, instances);
-    summary = summarize_step(patch, *changes, drift);
-    for (const id_record* const each : instance_support::find()->before_older_step(
-             graph.types, {.limits = graph.most}, ids, instances)) {
-        bystanders.push_back(each);
-    }
 }
 
 vector<object_ptr> opened_step::living_objects() const {
     vector<object_ptr> found;
     found.reserve(patch.objects.size());
-    for (object_id number = 1; number <= patch.objects.size(); ++number) {
-        const id_record* const id = patch.objects[number - 1].id.get();
-        found.push_back(id != nullptr && !(drifted && drifted->is_missing(number)) ? lock_owner(*id)
-                                                                                   : object_ptr{});
+    for (const patch_object& each : patch.objects) {
+        found.push_back(each.id.get() != nullptr ? lock_owner(*each.id.get()) : object_ptr{});
     }
+    return found;
+}
+
+vector<object_ptr> opened_step::objects_with(function_ref<bool(const change&)> is_wanted) const {
+    vector<object_ptr> found;
+    for (const object_change& each : *changes) {
+        if (each.number != 0 && !each.fields.is_erasure() && is_wanted(each.fields)) {
+            found.push_back(lock_owner(*patch.objects[each.number - 1].id.get()));
+        }
+    }
+    erase_if(found, [](const object_ptr& each) { return each.get() == nullptr; });
     return found;
 }
 

@@ -30,10 +30,6 @@ public:
 
     [[nodiscard]] bool is_fresh(const void* key) const noexcept { return fresh_.find(key) != 0; }
 
-    /// After `find_leaving`: all that would own the object, directly or not. It is among them if it
-    /// is part of a cycle.
-    [[nodiscard]] KEEL_API vector<const void*> owners_of(const void* key) const;
-
 private:
     enum fate : std::uint8_t { undecided, searched, stays, leaves };
 

@@ -52,20 +52,6 @@ const void* ownership_change::next_owner(search_step& step) const noexcept {
     return nullptr;
 }
 
-vector<const void*> ownership_change::owners_of(const void* key) const {
-    vector<const void*> all;
-    address_map met;
-    for (std::size_t done = 0; key != nullptr; key = done < all.size() ? all[done++] : nullptr) {
-        search_step step{key, first_fresh_links_.find(key), baseline_.find(key).first_owning};
-        while (const void* const owner = next_owner(step)) {
-            if (met[owner]++ == 0) {
-                all.push_back(owner);
-            }
-        }
-    }
-    return all;
-}
-
 void ownership_change::decide(const void* key) {
     vector<search_step> path;
     vector<const void*> met;

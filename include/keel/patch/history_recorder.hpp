@@ -7,14 +7,11 @@
 #include <keel/core/vector.hpp>
 #include <keel/patch/change.hpp>
 #include <keel/patch/history_baseline.hpp>
-#include <keel/patch/history_instances.hpp>
 #include <keel/patch/history_listing.hpp>
 #include <keel/patch/history_options.hpp>
 #include <keel/patch/history_outside_survey.hpp>
 #include <keel/patch/history_record.hpp>
 #include <keel/patch/history_step.hpp>
-#include <keel/patch/history_waiting_fields.hpp>
-#include <keel/patch/patch_loader.hpp>
 
 #include <cstdint>
 #include <optional>
@@ -22,9 +19,8 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-struct opened_step;
-
-/// Keeps the steps and the baseline of one graph, and does the work of `keel::history`.
+/// Keeps the steps and the baseline of one graph, and records changes. history_undoer.hpp applies
+/// the steps.
 class history_recorder {
 public:
     /// It refers to its arguments. Call `clear` first.
@@ -45,7 +41,6 @@ public:
     KEEL_API result<void> commit(std::string_view label, bool merges,
                                  const vector<const any_object*>* objects);
     KEEL_API void end_merge() noexcept;
-    KEEL_API result<void> undo_or_redo(bool is_undo);
     KEEL_API result<void> mark_saved();
     KEEL_API result<void> clear();
 
@@ -60,23 +55,21 @@ public:
     bool is_abandoned = false;
 
 private:
+    friend class history_undoer;
+
     /// Whether the last step lacks some of its merges. `merged_` then stays after the merge has
     /// ended.
     enum class last_step : std::uint8_t { whole, behind, behind_and_ended };
 
-    inline result<graph_update> survey_all();
+    KEEL_API result<graph_update> survey_all();
     /// It falls back on the whole graph if it must.
-    inline result<graph_update> survey_keys(const vector<const void*>& keys);
+    KEEL_API result<graph_update> survey_keys(const vector<const void*>& keys);
     inline result<graph_update> survey_objects(const vector<const any_object*>& objects);
-
-    /// The step with no label for what a survey has found. It is null if that is nothing.
-    [[nodiscard]] inline result<box<history_step>>
-    step_for(const result<graph_update>& found) const;
 
     inline void swap_ids(id_swaps& swaps);
 
     /// Adds the step for an update, or with `merges` joins the update to the last step.
-    inline result<void> record(std::string_view label, bool merges, const graph_update& update);
+    KEEL_API result<void> record(std::string_view label, bool merges, const graph_update& update);
 
     /// Whether a call of `commit` with these arguments continues the open merge.
     [[nodiscard]] inline bool joins_merge(std::string_view label, bool merges) const noexcept;
@@ -84,46 +77,20 @@ private:
     inline result<void> extend_merge(const graph_update& update);
     /// Makes that step again if it is out of date. Call it before the steps or the baseline are
     /// used.
-    inline result<void> update_merged_step();
-    /// Puts the step for these changes in the place of the last one.
-    inline result<void> remake_last_step(const vector<record_change>& changes);
+    KEEL_API result<void> update_merged_step();
 
-    /// Takes an outside change into the open merge, and remakes its step. The `changes` then become
-    /// those of the state before the merge. False if the merge must end.
-    inline bool absorb_in_merge(vector<record_change>& changes);
+    /// Leaves the last step open to merges. These are its changes.
+    inline void open_merge(vector<record_change> changes) noexcept;
+
+    /// Replaces the step that an undo or a redo would apply, which has a drift, with one that
+    /// starts from the baseline. It returns the new step's changes.
+    KEEL_API result<vector<record_change>> renew(bool is_undo);
 
     /// Takes a baseline that has been made or changed, or else notes that there is none.
     inline void set_baseline(box<history_baseline> made) noexcept;
 
     /// `history_baseline::accept`, which it guards.
-    inline result<void> accept(const graph_update& update, bool keeps_old_records);
-
-    /// The rest of an undo or a redo. The first surveys only the step's objects, if it can. The
-    /// second has a survey of the whole graph.
-    inline result<void> go_on_narrowly(const history_step& next, const opened_step& opened);
-    inline result<void> go_on_from_whole(const result<graph_update>& uncommitted,
-                                         const history_step& next, bool is_undo);
-
-    /// Applies the step. `missed` owns it if it is not in the list yet.
-    inline result<void> write(const opened_step& step, box<history_step> missed,
-                              const waiting_fields& waiting);
-
-    /// Only changes the graph.
-    inline result<void> apply(const opened_step& step, patch_outcome& outcome);
-
-    /// Moves the position over a step that has been written, and brings the baseline up to date.
-    /// The keys of the objects that enter the graph are added to `keys`.
-    inline result<void> pass_over(const opened_step& step, vector<const void*>& keys,
-                                  const waiting_fields& waiting);
-
-    /// Takes in what hooks have changed since `pass_over`.
-    inline result<void> follow_hooks(vector<const void*>& keys, const waiting_fields& waiting);
-    inline result<graph_update> survey_written(const vector<const void*>& keys,
-                                               const waiting_fields& waiting);
-
-    /// Replaces a step that had a drift with what it has `written`, and hands the drift on.
-    inline void record_anew(const opened_step& step, std::size_t index,
-                            const graph_update& written);
+    KEEL_API result<void> accept(const graph_update& update, bool keeps_old_records);
 
     tracked_graph graph_;
     bool is_root_fixed_;
@@ -141,9 +108,8 @@ private:
     /// The objects that narrow commits have seen leave, and that lived on. They may have a new
     /// owner that no survey has seen. The keys are only compared.
     address_map unsure_;
-    overtaken_edits overtaken_;
     counted_ptr<history_listing> listing_;
-    /// During `write`: brings the baseline up to date, if the step has been written.
+    /// During an undo or a redo: brings the baseline up to date, if the step has been written.
     const function_ref<void()>* follow_write_ = nullptr;
 };
 

@@ -40,6 +40,10 @@ public:
     /// About how many bytes it takes.
     [[nodiscard]] KEEL_API std::size_t memory() const noexcept;
 
+    /// Whether it has replaced a step from before a reload.
+    [[nodiscard]] bool is_renewed() const noexcept { return is_renewed_; }
+    void mark_renewed() noexcept { is_renewed_ = true; }
+
     /// Fills an empty `patch`, but for its origins.
     KEEL_API void unpack(patch_data& patch) const;
 
@@ -55,7 +59,7 @@ public:
                        : slice<patch_array>{};
     }
 
-    /// Null unless outside changes lie between it and the history's position.
+    /// Null unless reloads lie between it and the history's position.
     box<step_drift> drift;
 
 private:
@@ -73,6 +77,7 @@ private:
     std::size_t label_size_;
     std::uint32_t object_count_;
     bool has_kept_data_;
+    bool is_renewed_ = false;
 };
 
 /// The steps of a history, the place among them that the graph is at, and the one that was saved.
@@ -85,6 +90,12 @@ public:
 
     /// How many can be undone.
     [[nodiscard]] std::size_t position() const noexcept { return position_ - first_; }
+
+    /// The index in `all` of the step that an undo or a redo would apply. It may be out of range.
+    [[nodiscard]] std::size_t next_index(bool is_undo) const noexcept {
+        return position() - (is_undo ? 1 : 0);
+    }
+
     [[nodiscard]] std::size_t memory() const noexcept { return memory_; }
     [[nodiscard]] bool is_saved() const noexcept { return saved_ == position_; }
 
@@ -104,15 +115,13 @@ public:
     /// Puts a step in the place of the one with this index in `all`.
     KEEL_API void replace(std::size_t index, box<history_step> step) noexcept;
 
-    /// Adds to the drift of the step with this index in `all`, if there is one.
-    KEEL_API void add_drift(std::size_t index, box<step_drift> drift);
+    /// Gives the steps on both sides of the position the drift of a reload.
+    KEEL_API void add_drift(const step_drift& drift);
 
-    /// Gives the steps on both sides of the position the drift of an outside change. `skipped` of
-    /// the steps before the position have taken the change in already. False if it cannot.
-    KEEL_API bool add_outside_change(const vector<record_change>& changes,
-                                     const step_drift& reloaded, std::size_t skipped);
+    /// Adds to the drift of the step that follows the next undo or redo, if there is one.
+    KEEL_API void hand_on(bool is_undo, box<step_drift> drift);
 
-    KEEL_API void swap_ids(const id_swaps& swaps);
+    KEEL_API void swap_ids(id_swaps& swaps);
 
     /// Makes every step use the arrays that a patch has `made` again.
     KEEL_API void follow_arrays(const patch_data& patch, const patch_outcome& outcome);
@@ -122,6 +131,8 @@ public:
 
 private:
     static constexpr std::size_t nowhere = ~std::size_t{0};
+
+    inline void add_drift_at(std::size_t index, box<step_drift> drift);
 
     /// Those before `first_` have been dropped. All three places count them too.
     vector<box<history_step>> steps_;

@@ -160,7 +160,7 @@ void step_list::replace(std::size_t index, box<history_step> step) noexcept {
     steps_[first_ + index] = std::move(step);
 }
 
-void step_list::add_drift(std::size_t index, box<step_drift> drift) {
+void step_list::add_drift_at(std::size_t index, box<step_drift> drift) {
     if (index >= all().size()) {
         return;
     }
@@ -171,26 +171,19 @@ void step_list::add_drift(std::size_t index, box<step_drift> drift) {
     }
 }
 
-bool step_list::add_outside_change(const vector<record_change>& changes, const step_drift& reloaded,
-                                   std::size_t skipped) {
-    if (all().empty()) {
-        return true;
+void step_list::add_drift(const step_drift& drift) {
+    for (const bool is_undo : {true, false}) {
+        add_drift_at(next_index(is_undo), make_box<step_drift>(drift));
     }
-    const result<box<history_step>> step = history_step::make({}, changes, true);
-    patch_data patch;
-    box<step_drift> drift = make_box<step_drift>(reloaded);
-    if (step) {
-        (*step)->unpack(patch);
-    }
-    if (!step || !drift->add(patch)) {
-        return false;
-    }
-    add_drift(position(), make_box<step_drift>(*drift));
-    add_drift(position() - skipped - 1, std::move(drift));
-    return true;
 }
 
-void step_list::swap_ids(const id_swaps& swaps) {
+void step_list::hand_on(bool is_undo, box<step_drift> drift) {
+    if (drift->has_records()) {
+        add_drift_at(is_undo ? next_index(true) - 1 : next_index(false) + 1, std::move(drift));
+    }
+}
+
+void step_list::swap_ids(id_swaps& swaps) {
     for (const box<history_step>& step : all()) {
         if (step->drift) {
             step->drift->swap_ids(swaps);

@@ -20,10 +20,9 @@ namespace keel::inline KEEL_ABI::detail {
 /// variant. None can if the step runs a setter of its object, since that may write any field.
 class waiting_fields {
 public:
-    /// Finds them in an update of the objects that the patch has `changes` for, and of the
-    /// `bystanders`, which it does not name.
+    /// Finds them in an update of the objects that the patch has `changes` for.
     KEEL_API void find(const catalog& types, const graph_update& update, const patch_data& patch,
-                       const vector<object_change>& changes, const vector<const void*>& bystanders);
+                       const vector<object_change>& changes);
 
     [[nodiscard]] bool empty() const noexcept { return fields_.empty(); }
 

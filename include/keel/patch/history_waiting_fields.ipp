@@ -6,7 +6,6 @@
 #include <keel/codec/lookup.hpp>
 #include <keel/core/sort.hpp>
 #include <keel/format/persistent_id.hpp>
-#include <keel/patch/change_values.hpp>
 #include <keel/patch/value_comparer.hpp>
 #include <keel/patch/value_walker.hpp>
 
@@ -149,13 +148,8 @@ inline vector<std::size_t> fields_that_can_wait(const record_change& object,
 }
 
 void waiting_fields::find(const catalog& types, const graph_update& update, const patch_data& patch,
-                          const vector<object_change>& changes,
-                          const vector<const void*>& bystanders) {
-    const auto unnamed = static_cast<std::uint32_t>(changes.size() + 1);
+                          const vector<object_change>& changes) {
     address_map edited;
-    for (const void* const key : bystanders) {
-        edited[key] = unnamed;
-    }
     for (std::size_t index = 0; index < changes.size(); ++index) {
         if (const object_change& each = changes[index];
             each.number != 0 && !each.fields.is_whole && !each.fields.is_marked) {
@@ -170,8 +164,7 @@ void waiting_fields::find(const catalog& types, const graph_update& update, cons
             continue;
         }
         const vector<std::string_view> written =
-            number == unnamed ? vector<std::string_view>{}
-                              : written_fields(*patch.schema.get(), changes[number - 1].fields);
+            written_fields(*patch.schema.get(), changes[number - 1].fields);
         if (vector<std::size_t> found = fields_that_can_wait(each, written);
             !found.empty() && !may_run_setter(types, each.key, written)) {
             fields_.push_back(std::move(found));

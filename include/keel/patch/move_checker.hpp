@@ -21,27 +21,29 @@ namespace keel::inline KEEL_ABI::detail {
 ///
 /// Whether a move can be made depends on all the other changes. So the patch is written, and taken
 /// back if an object was lost. With `stale::skip` that object is then pinned, for another attempt.
-class move_guard {
+class move_checker {
 public:
-    /// Whether objects may have other owners than the patch expects.
-    [[nodiscard]] virtual bool has_moved_on() const = 0;
+    /// `image` is that of the whole graph before the patch.
+    move_checker(const patch_view& patch, const graph_image& image) noexcept
+        : patch_(patch), image_(image) {}
+
+    /// Whether objects may have other owners than the patch expects. It may hash the graph.
+    [[nodiscard]] KEEL_API bool has_moved_on() const;
 
     /// The numbers of the objects that the patch moves, and that may be somewhere else by now.
-    [[nodiscard]] virtual vector<object_id> unsure_moves() const = 0;
+    [[nodiscard]] KEEL_API vector<object_id> unsure_moves() const;
 
     /// After the writes: gives the id of a moved object that is no longer in the graph, or null. It
     /// pins the objects that the loss comes from.
-    virtual result<const id_record*> find_lost(const catalog& types, const part& root,
-                                               const patch_loader& values, const limits& most) = 0;
+    KEEL_API result<const id_record*> find_lost(const catalog& types, const part& root,
+                                                const patch_loader& values, const limits& most);
 
     [[nodiscard]] const pinned_objects& pinned() const noexcept { return pinned_; }
 
     /// `find_lost` has pinned more objects, so another attempt would do something else.
     bool may_try_again = false;
 
-protected:
-    ~move_guard() = default;
-
+private:
     void pin(const id_record& id) { may_try_again = pinned_.add(id) || may_try_again; }
 
     /// Counts a failed attempt. Each move that is left out may block another. A long chain of those
@@ -51,26 +53,6 @@ protected:
         return ++failures_ >= most_failures;
     }
 
-private:
-    pinned_objects pinned_;
-    std::size_t failures_ = 0;
-};
-
-/// The `move_guard` that compares whole images.
-class move_checker final : public move_guard {
-public:
-    /// `image` is that of the whole graph before the patch.
-    move_checker(const patch_view& patch, const graph_image& image) noexcept
-        : patch_(patch), image_(image) {}
-
-    /// It may hash the graph.
-    [[nodiscard]] KEEL_API bool has_moved_on() const override;
-    [[nodiscard]] KEEL_API vector<object_id> unsure_moves() const override;
-    KEEL_API result<const id_record*> find_lost(const catalog& types, const part& root,
-                                                const patch_loader& values,
-                                                const limits& most) override;
-
-private:
     /// Pins those of the `lost` objects that were not merely carried off inside another of them.
     KEEL_COLD inline result<void> pin_outermost(const catalog& types,
                                                 const vector<any_object*>& lost,
@@ -82,6 +64,8 @@ private:
 
     const patch_view& patch_;
     const graph_image& image_;
+    pinned_objects pinned_;
+    std::size_t failures_ = 0;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

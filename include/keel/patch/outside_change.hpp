@@ -8,8 +8,9 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Runs a change that is no edit of the user's, such as a prefab's reload. It may change `objects`
-/// in any way, and add and remove objects under them. Call it on their graph's thread.
+/// Runs a change of some instances that is no edit of the user's, such as a prefab's reload. It may
+/// change `objects`, and add and remove objects under them. Call it on their graph's thread. The
+/// change may empty the list.
 ///
 /// Each history whose graph has any of them takes the difference as committed, and makes no step.
 /// That also goes for what a failed change has left. Meanwhile, calls that would change such a

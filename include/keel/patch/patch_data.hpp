@@ -88,6 +88,15 @@ struct patch_view {
     [[nodiscard]] KEEL_API result<vector<object_change>> changes(load_budget budget = {}) const;
 };
 
+/// A changed field, with its name, on one side. `object` is the change of its object.
+inline const saved_type& field_type_of(const image_schema& schema, const change& object,
+                                       const change& field, std::size_t side) noexcept {
+    return *schema.fields_of(object.sides[side].index)[field.sides[side].index];
+}
+
+/// The names of the fields that the change of an object writes.
+KEEL_API name_list written_fields(const image_schema& schema, const change& object);
+
 /// Parses the type in a side of the root's change.
 KEEL_API result<saved_type> parse_root_type(schema& types, const change::side& root);
 

@@ -19,6 +19,15 @@ result<vector<object_change>> patch_view::changes(load_budget budget) const {
     return all;
 }
 
+name_list written_fields(const image_schema& schema, const change& object) {
+    name_list names;
+    for (const change& each : object.parts) {
+        const std::size_t side = each.is_insertion() ? new_side : old_side;
+        names.push_back(field_type_of(schema, object, each, side).name);
+    }
+    return names;
+}
+
 result<saved_type> parse_root_type(schema& types, const change::side& root) {
     binary_reader in{input_of(root.key)};
     saved_type type;

@@ -4,6 +4,7 @@
 #include <keel/archive/plan_cache.hpp>
 #include <keel/codec/address_map.hpp>
 #include <keel/core/config.hpp>
+#include <keel/core/function_ref.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/instances.hpp>
@@ -28,6 +29,8 @@ struct patch_outcome {
     vector<weak_array> arrays;
     /// The same for those that stand for what a `std::shared_ptr` leads to: its address.
     vector<const void*> values;
+    /// If the caller sets it, it is called once all is written and before any hook runs.
+    const function_ref<void()>* before_hooks = nullptr;
 };
 
 /// Turns the saved values of a patch into C++ values, by the rules of a load. It makes the patch's

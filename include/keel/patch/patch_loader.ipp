@@ -357,6 +357,9 @@ void patch_loader::commit(patch_outcome* outcome) {
         in_.objects[index].target = {};
     }
     old_objects_.clear();
+    if (outcome != nullptr && outcome->before_hooks != nullptr) {
+        (*outcome->before_hooks)();
+    }
     run_hooks(true);
 }
 

@@ -10,7 +10,7 @@
 namespace keel::inline KEEL_ABI::detail {
 
 /// The objects that keep their present owners while a patch is applied, because it would otherwise
-/// drop a moved object from the graph. Mostly there are none. See `move_guard`.
+/// drop a moved object from the graph. Mostly there are none. See `move_checker`.
 class pinned_objects {
 public:
     [[nodiscard]] bool empty() const noexcept { return ids_.empty(); }

@@ -27,13 +27,12 @@ struct patch_target {
     const void* origin = nullptr;
     /// For each of the patch's objects, the graph's object with that id, or null.
     vector<object_ptr> objects = {};
-    /// The whole graph as it is now. Without it, arrays are shared only through the `origin`. For
-    /// a history's step it has only the objects that the step may write.
+    /// The whole graph as it is now. Without it, arrays are shared only through the `origin`.
     const graph_image* image = nullptr;
     /// If not null, it is filled in once the patch has been written, before any hook runs.
     patch_outcome* outcome = nullptr;
     /// Null unless it may be in another state than the patch starts from. This needs the `image`.
-    move_guard* moves = nullptr;
+    move_checker* moves = nullptr;
     /// If not null, these are written with the patch, and taken back if that fails.
     const field_copier* copies = nullptr;
     /// Only a patch with kept data needs these.

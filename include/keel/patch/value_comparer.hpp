@@ -11,6 +11,15 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
+/// Has the last word on two arrays with equal elements.
+class array_judge {
+public:
+    virtual bool may_pair(const graph_image::array& before, const graph_image::array& after) = 0;
+
+protected:
+    ~array_judge() = default;
+};
+
 /// Says whether a value of an earlier image equals one of a later image. Handles are equal if they
 /// lead to the same id, or to the same object outside the graph.
 ///
@@ -26,6 +35,8 @@ public:
 
     /// Whether arrays with equal elements are equal, whatever shares them.
     bool ignores_sharing = false;
+    /// If it is not null, they are equal only if it agrees.
+    array_judge* judge = nullptr;
 
     /// Both sides are of one living graph, so an object is known by its id's very record, and an
     /// array by its address. That needs no class and no other mention, which partial images lack.

@@ -130,7 +130,7 @@ bool value_comparer::are_arrays_equal(const image_value& before, const image_val
     }
     const graph_image::array* const partner = partner_of(old_array, 0);
     if (ignores_sharing && partner_of(new_array, 1) == &old_array) {
-        return true;
+        return judge == nullptr || judge->may_pair(old_array, new_array);
     }
     if (!ignores_sharing && (partner != nullptr || partner_of(new_array, 1) != nullptr)) {
         return partner != nullptr && partner->key() == new_array.key();
@@ -161,7 +161,7 @@ bool value_comparer::pair_arrays(const graph_image::array& old_array,
     partner_numbers_[0][old_array.key()] = static_cast<std::uint32_t>(partners_.size());
     partners_.push_back(&old_array);
     partner_numbers_[1][new_array.key()] = static_cast<std::uint32_t>(partners_.size());
-    return true;
+    return judge == nullptr || judge->may_pair(old_array, new_array);
 }
 
 const graph_image::array* value_comparer::partner_of(const graph_image::array& own,
