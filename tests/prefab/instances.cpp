@@ -3,6 +3,7 @@
 #include "prefab/studio.hpp"
 
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 
 #include <thread>
 
@@ -225,6 +226,46 @@ TEST_CASE_METHOD(warehouse, "a pinned value stays when the prefab changes") {
     require_success(keel::revert(types(), *crate, "position"));
     CHECK(crate->position.y == 4);
     CHECK(!contains(text(), "position."));
+}
+
+TEST_CASE_METHOD(warehouse, "make_prefab overwrites another object's file only if it is told to") {
+    const node shelf = make_node("shelf", {make_node("vase")});
+    const std::string before = folder.read("crate.keel");
+    CHECK(refused(keel::make_prefab(assets, *shelf, "crate.keel"), keel::errc::not_writable,
+                  "exists already"));
+    CHECK((folder.read("crate.keel") == before && keel::prefab_of(*shelf).empty()));
+
+    require_success(keel::make_prefab(assets, *shelf, "shelf.keel"));
+    require_success(keel::unpack(types(), *shelf));
+    require_success(keel::make_prefab(assets, *shelf, "shelf.keel"));
+
+    const node box = make_node("box");
+    require_success(keel::make_prefab(assets, *box, "crate.keel", {.replace = true}));
+    CHECK(crate->name == "box");
+}
+
+TEST_CASE_METHOD(project, "a made prefab may gain an id that its first instance's level has") {
+    const bool is_lamp_first = GENERATE(false, true);
+    const node shelf = make_node("shelf");
+    const node lamp = make_node("lamp");
+    node level = make_node("level", {is_lamp_first ? lamp : shelf, is_lamp_first ? shelf : lamp});
+    require_success(keel::make_prefab(assets, *shelf, "shelf.keel"));
+    const node reloaded = reopened(level);
+    level = GENERATE(false, true) ? reloaded : level;
+    const node own_lamp = named(level, "lamp");
+    const bool has_history = GENERATE(false, true);
+    keel::history edits{types(), has_history ? level : own_lamp};
+    edit("shelf.keel", [](const node& root) { root->children = {make_node("lamp")}; });
+    require_success(edits.commit("Nothing"));
+    CHECK(edits.size() == 0);
+    const node loaded = reopened(level);
+    edit("shelf.keel", [](const node& root) { root->children[0]->health = 7; });
+    CHECK(keel::persistent_id(*own_lamp) == "lamp");
+    for (const node& each : {level, loaded}) {
+        CHECK(named(each, "shelf")->children.at(0)->health == 7);
+        CHECK(overrides_of(named(each, "shelf")).empty());
+        CHECK(each->children[is_lamp_first ? 0 : 1]->health == 10);
+    }
 }
 
 TEST_CASE_METHOD(warehouse, "make_prefab and apply_to_prefab change no id") {
