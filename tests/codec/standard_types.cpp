@@ -90,10 +90,9 @@ TEST_CASE("a time of another clock or kind is refused, whatever may be skipped")
     CHECK(refused(load_as<ms>(5), errc::wrong_type, "the file holds i32"));
 }
 
-TEST_CASE("a time of steady_clock is copied, but not saved for another run") {
+TEST_CASE("a time of steady_clock keeps its count") {
     const std::vector moments{chrono::steady_clock::time_point{ms{5}}};
-    CHECK(refused(keel::to_bytes({}, moments), errc::bad_value, "another run"));
-    CHECK(value_of(keel::clone({}, moments)) == moments);
+    CHECK(reloaded(moments) == moments);
 }
 
 TEST_CASE("values convert between units of time") {

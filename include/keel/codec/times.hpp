@@ -1,6 +1,5 @@
 #pragma once
 
-#include <keel/codec/container_kinds.hpp>
 #include <keel/codec/family.hpp>
 #include <keel/codec/field_set.hpp>
 #include <keel/codec/field_shapes.hpp>
@@ -74,10 +73,6 @@ constexpr std::string_view clock_name_of() noexcept {
     }
 }
 
-/// Whether T is a time point of `steady_clock`, which starts anew when the machine does.
-template <class T>
-concept steady_time = standard_type<typename T::clock> && T::clock::is_steady;
-
 /// A time's only member is its count, so the two have one address.
 template <class T>
 struct codec_of<T, family::time> : codec_defaults {
@@ -115,19 +110,9 @@ struct codec_of<T, family::time> : codec_defaults {
                                 .fields = {&field, 1},
                                 .conversions = {&other_unit, 1}};
 
-    static constexpr bool is_flat() noexcept {
-        return codec_of<count>::is_flat() && !steady_time<T>;
-    }
+    static constexpr bool is_flat() noexcept { return codec_of<count>::is_flat(); }
 
     static void write(codec_output& out, const T& time) {
-        if constexpr (steady_time<T>) {
-            if (out.is_for_later()) {
-                out.fail(errc::bad_value,
-                         {"a time point of steady_clock would mean another moment in another run; "
-                          "save a duration or a time point of system_clock, or mark the member "
-                          ".transient()"});
-            }
-        }
         write_value(out, reinterpret_cast<const count&>(time));
     }
 
