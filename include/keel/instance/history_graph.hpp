@@ -21,7 +21,7 @@ namespace keel::inline KEEL_ABI::detail {
 
 /// One state of a `history_graph`. It may have records that its root does not own, which mean
 /// nothing. Node zero is the root value, as a record with one field.
-class graph_state {
+class state_bytes {
 public:
     struct object {
         graph_node node = {};
@@ -74,16 +74,16 @@ public:
                                   std::string_view constants);
 
     /// Gives the state this record, in place of any that it has for the id.
-    KEEL_API void put(graph_state& state, const image_record& record);
+    KEEL_API void put(state_bytes& state, const image_record& record);
 
     /// The type of node zero, for a root value of this type.
     KEEL_API const record_type& root_record(const saved_type& type);
 
     /// By node: how many `ref`s in the state lead to it. Node zero counts as having one.
-    KEEL_API vector<std::uint32_t> count_owners(const graph_state& state);
+    KEEL_API vector<std::uint32_t> count_owners(const state_bytes& state);
 
     /// The whole image of a state. `written` receives the numbers.
-    KEEL_API result<image_ptr> write(const graph_state& state, written_graph& written);
+    KEEL_API result<image_ptr> write(const state_bytes& state, written_graph& written);
 
     KEEL_API bool is_same(const typed_value& left, const typed_value& right);
     KEEL_API bool is_same(const graph_wire& left, const graph_wire& right);
@@ -107,7 +107,7 @@ private:
     /// The array that a mention stands for. Its `original` is empty if that is not known.
     inline graph_image::array find_array(std::string_view mention) const;
 
-    inline void select(const graph_state& state);
+    inline void select(const state_bytes& state);
 
     KEEL_API bool meet_handle(const saved_type& type, std::string_view number) override;
     KEEL_API bool meet_array(const saved_type& type, std::string_view mention) override;

@@ -132,7 +132,7 @@ const record_type& history_graph::root_record(const saved_type& type) {
     return saved.types.record_of(saved.types.define(type_code::object, {}, {}, {type}));
 }
 
-void history_graph::put(graph_state& state, const image_record& record) {
+void history_graph::put(state_bytes& state, const image_record& record) {
     const graph_image& image = *record.image.get();
     const value_origin origin{&image};
     if (record.number == 0) {
@@ -153,7 +153,7 @@ void history_graph::put(graph_state& state, const image_record& record) {
     state.set(node_of(origin, record.number), {made, image.id_of(record.number)});
 }
 
-void history_graph::select(const graph_state& state) {
+void history_graph::select(const state_bytes& state) {
     const graph_node root = state[0].node;
     saved.root = {root.type->fields[0], root.record};
     for (object_id node = 1; node <= size(); ++node) {
@@ -163,7 +163,7 @@ void history_graph::select(const graph_state& state) {
     }
 }
 
-vector<std::uint32_t> history_graph::count_owners(const graph_state& state) {
+vector<std::uint32_t> history_graph::count_owners(const state_bytes& state) {
     select(state);
     vector<std::uint32_t> counts(size() + 1);
     counts[0] = 1;
@@ -179,7 +179,7 @@ vector<std::uint32_t> history_graph::count_owners(const graph_state& state) {
     return counts;
 }
 
-result<image_ptr> history_graph::write(const graph_state& state, written_graph& written) {
+result<image_ptr> history_graph::write(const state_bytes& state, written_graph& written) {
     if (!walker.status) {
         return walker.status.error();
     }

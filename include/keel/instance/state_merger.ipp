@@ -62,12 +62,12 @@ inline graph_node merge_records(history_graph& graph, const graph_node& present,
     return made;
 }
 
-graph_state merge_states(history_graph& graph, const graph_state& present, const graph_state& from,
-                         const graph_state& to) {
+state_bytes merge_states(history_graph& graph, const state_bytes& present, const state_bytes& from,
+                         const state_bytes& to) {
     const vector<std::uint32_t> in_present = graph.count_owners(present);
     const vector<std::uint32_t> in_from = graph.count_owners(from);
     const vector<std::uint32_t> in_to = graph.count_owners(to);
-    graph_state made = present;
+    state_bytes made = present;
     for (object_id node = 0; node <= graph.size(); ++node) {
         const graph_node own = present[node].node;
         const graph_node old = from[node].node;

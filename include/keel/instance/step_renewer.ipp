@@ -24,16 +24,16 @@ public:
 
     result<renewed_change> run() {
         read_states();
-        graph_state end = older_.step != nullptr ? start_ : committed_;
+        state_bytes end = older_.step != nullptr ? start_ : committed_;
         if (const result<void> replayed =
                 older_.step != nullptr ? replay_step(graph_, *older_.step, end) : result<void>{};
             !replayed) {
             return replayed.error();
         }
         const result<written_state> starting = write(start_);
-        const result<graph_state> from = starting ? follow(*starting) : starting.error();
+        const result<state_bytes> from = starting ? follow(*starting) : starting.error();
         const result<written_state> ending = from ? write(std::move(end)) : from.error();
-        const result<graph_state> to = ending ? follow(*ending) : ending.error();
+        const result<state_bytes> to = ending ? follow(*ending) : ending.error();
         const result<written_state> made =
             to ? write(with_known_ids(merge_states(graph_, present_, *from, *to))) : to.error();
         if (!made) {
@@ -47,7 +47,7 @@ public:
 private:
     /// A state with its whole image.
     struct written_state {
-        graph_state state;
+        state_bytes state;
         image_ptr image = {};
         written_graph written = {};
 
@@ -98,7 +98,7 @@ private:
         }
     }
 
-    result<written_state> write(graph_state state) {
+    result<written_state> write(state_bytes state) {
         written_state made{std::move(state)};
         result<image_ptr> image = graph_.write(made.state, made.written);
         if (!image) {
@@ -162,7 +162,7 @@ private:
     }
 
     /// The state after its instances have followed the reloads.
-    result<graph_state> follow(const written_state& earlier) {
+    result<state_bytes> follow(const written_state& earlier) {
         vector<object_id> roots;
         vector<base_ptr> bases;
         for (const object_id node : earlier.written.nodes) {
@@ -199,7 +199,7 @@ private:
             return image.error();
         }
         // An object that a prefab has dropped may live on in the graph, so its record stays.
-        graph_state followed = earlier.state;
+        state_bytes followed = earlier.state;
         images_.push_back(*image);
         for (object_id number = 0; number <= image->get()->classes.size(); ++number) {
             graph_.put(followed, {*image, number});
@@ -208,10 +208,10 @@ private:
     }
 
     /// An object that the history or the graph has keeps the record of its id.
-    [[nodiscard]] graph_state with_known_ids(graph_state state) const {
+    [[nodiscard]] state_bytes with_known_ids(state_bytes state) const {
         for (object_id node = 1; node <= graph_.size(); ++node) {
-            for (const graph_state* const known : {&present_, &committed_}) {
-                if (const graph_state::object other = (*known)[node];
+            for (const state_bytes* const known : {&present_, &committed_}) {
+                if (const state_bytes::object other = (*known)[node];
                     other.id != nullptr &&
                     other.node.class_name() == state[node].node.class_name()) {
                     state.set(node, {state[node].node, other.id});
@@ -223,7 +223,7 @@ private:
 
     /// Whether an earlier record can stand for the one that `later` has. `id_of` gives the ids
     /// that its handles lead to.
-    bool is_unchanged(const graph_state& earlier, function_ref<const id_record*(object_id)> id_of,
+    bool is_unchanged(const state_bytes& earlier, function_ref<const id_record*(object_id)> id_of,
                       const written_state& later, object_id node) {
         const graph_node own = earlier[node].node;
         bool is_same = graph_.is_same(own, later.state[node].node);
@@ -305,9 +305,9 @@ private:
     vector<record_change> living_;
     history_graph graph_;
     /// The baseline, the graph as it is, and the state that the change starts from.
-    graph_state committed_;
-    graph_state present_;
-    graph_state start_;
+    state_bytes committed_;
+    state_bytes present_;
+    state_bytes start_;
     /// For the array of each base, its index in `versions_` plus one.
     address_map version_numbers_;
     vector<version> versions_;

@@ -9,7 +9,7 @@ namespace keel::inline KEEL_ABI::detail {
 
 /// Applies a history's step to saved bytes. The state must be the one that the step starts from,
 /// but for what hooks have changed.
-KEEL_API result<void> replay_step(history_graph& graph, const patch_view& step, graph_state& state);
+KEEL_API result<void> replay_step(history_graph& graph, const patch_view& step, state_bytes& state);
 
 } // namespace keel::inline KEEL_ABI::detail
 

@@ -16,7 +16,7 @@ namespace keel::inline KEEL_ABI::detail {
 /// One call of `replay_step`. Its functions return false if a place is not as the step expects.
 class step_replayer {
 public:
-    step_replayer(history_graph& graph, const patch_view& step, graph_state& state) noexcept
+    step_replayer(history_graph& graph, const patch_view& step, state_bytes& state) noexcept
         : graph_(graph), walker_(graph.walker), step_(step), state_(state) {}
 
     result<void> run() {
@@ -303,11 +303,11 @@ private:
     history_graph& graph_;
     value_walker& walker_;
     const patch_view& step_;
-    graph_state& state_;
+    state_bytes& state_;
     value_builder out_;
 };
 
-result<void> replay_step(history_graph& graph, const patch_view& step, graph_state& state) {
+result<void> replay_step(history_graph& graph, const patch_view& step, state_bytes& state) {
     return step_replayer{graph, step, state}.run();
 }
 
