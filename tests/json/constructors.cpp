@@ -1,5 +1,6 @@
 #include "support/no_leaks.hpp"
 #include "support/results.hpp"
+#include "support/texts.hpp"
 
 #include <keel/json.hpp>
 #include <keel/keel.hpp>
@@ -12,6 +13,7 @@
 #include <string>
 #include <tuple>
 #include <type_traits>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -105,6 +107,31 @@ TEST_CASE("a text's arrays grow, and its characters keep their numbers") {
     const std::tuple mixed{std::vector{'a', letter}, std::map<char, int>{{letter, 1}},
                            std::variant<int, char>{letter}};
     CHECK(through_text<std::remove_const_t<decltype(mixed)>>(mixed) == mixed);
+}
+
+/// Its setter refuses the value that it starts with.
+struct Title {
+    std::string text;
+
+    friend constexpr auto describe(keel::tag<Title>) {
+        return keel::property(
+            "text", [](const Title& title) { return title.text; },
+            [](Title& title, std::string next) -> keel::result<void> {
+                if (next.empty()) {
+                    return keel::error{keel::errc::bad_value, "it is empty"};
+                }
+                title.text = std::move(next);
+                return {};
+            });
+    }
+};
+
+TEST_CASE("a text that a load would refuse never replaces a good one") {
+    const support::text_folder folder;
+    const auto path = folder.path / "title.json";
+    support::require_success(keel::save_json({}, Title{"Dawn"}, path));
+    CHECK(support::refused(keel::save_json({}, Title{}, path), keel::errc::bad_value, "is empty"));
+    CHECK(value_of(keel::load_json<Title>({}, path)).text == "Dawn");
 }
 
 } // namespace

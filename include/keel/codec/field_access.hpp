@@ -28,10 +28,16 @@ template <class Field, class Owner>
 using setter_answer = std::remove_cvref_t<decltype(Field::set(
     std::declval<Owner&>(), std::declval<typename Field::type>()))>;
 
+/// True for a type of keel's own whose setter refuses only what is in a damaged file. A save then
+/// needs no trial load for it.
+template <class T>
+inline constexpr bool is_accepted_as_saved = false;
+
 template <class Field, class Owner>
 void write_field(codec_output& out, const Owner& owner) {
     if constexpr (Field::is_property) {
-        if constexpr (std::is_base_of_v<outcome, setter_answer<Field, Owner>>) {
+        if constexpr (std::is_base_of_v<outcome, setter_answer<Field, Owner>> &&
+                      !is_accepted_as_saved<typename Field::type>) {
             out.may_be_refused = true;
         }
         if constexpr (fits_on_stack<typename Field::type>) {

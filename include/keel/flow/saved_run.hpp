@@ -3,6 +3,7 @@
 // What a running graph saves besides its nodes. The names of these types, of their fields and of
 // the enumerators are in files, so they cannot change. Times are in ticks; see game_time.hpp.
 
+#include <keel/codec/field_access.hpp>
 #include <keel/core/config.hpp>
 #include <keel/flow/saved_value.hpp>
 #include <keel/object/weak.hpp>
@@ -10,6 +11,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -51,5 +53,8 @@ struct flow_state {
                              keel::member<&Self::events>());
     }
 };
+
+template <>
+inline constexpr bool is_accepted_as_saved<std::optional<flow_state>> = true;
 
 } // namespace keel::inline KEEL_ABI::detail

@@ -109,8 +109,10 @@ void owner_graph::find_needed() {
             mark(each);
         }
     }
-    for (std::size_t next = 0; next < needed.size(); ++next) {
-        for (const std::size_t each : needed[next]->owned) {
+    while (!needed.empty()) {
+        const node& owner = *needed.back();
+        needed.pop_back();
+        for (const std::size_t each : owner.owned) {
             mark(nodes_[each]);
         }
     }
