@@ -61,6 +61,14 @@ TEST_CASE("a target in a shared_ptr is called until its last owner lets go") {
     CHECK_FALSE(scored.connect<&Score::add>(watcher));
 }
 
+// members.cpp has a `Score::add` too. Whichever file is linked first, one of them would miss it.
+TEST_CASE("a function is disconnected although another file has one of the same name") {
+    keel::signal<int> scored;
+    const auto score = std::make_shared<Score>();
+    scored.connect<&Score::add>(score);
+    CHECK(scored.disconnect<&Score::add>(score) == 1);
+}
+
 TEST_CASE("a target in a shared_ptr lasts until its slot returns") {
     keel::signal<> fired;
     auto score = std::make_shared<Score>();
