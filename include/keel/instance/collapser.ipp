@@ -26,9 +26,16 @@ collapser::collapser(stub_graph& graph, const graph_image& living)
 }
 
 result<void> collapser::collapse_all() {
+    vector<object_id> roots;
+    for (object_id number = 1; number <= living_.classes.size(); ++number) {
+        if (has_state(graph_[number])) {
+            roots.push_back(number);
+        }
+    }
+    reserve_to_fill(graph_.stubs, graph_.stubs.size() + roots.size());
     result<void> status;
-    for (object_id number = 1; status && number <= living_.classes.size(); ++number) {
-        status = has_state(graph_[number]) ? collapse(number) : status;
+    for (std::size_t index = 0; status && index < roots.size(); ++index) {
+        status = collapse(roots[index]);
     }
     return status;
 }

@@ -59,6 +59,10 @@ private:
     bool list_objects(std::size_t body_size) {
         in_.look_at(sections_[section::objects]);
         vector<const record_type*> classes(schema_.definitions.size());
+        // Most entries are one byte. A list that is too long for the budget fails below.
+        if (in_.remaining() <= in_.budget.memory / sizeof(graph_node)) {
+            reserve_to_fill(graph_.nodes, graph_.nodes.size() + in_.remaining());
+        }
         for (std::size_t index = 0; in_.remaining() != 0; ++count_) {
             if (!(count_ < body_size / sizeof(object_id) ||
                   in_.fail_damaged("it lists more objects than it holds")) ||

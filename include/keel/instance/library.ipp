@@ -60,12 +60,14 @@ struct prefab_library::reading {
     }
 };
 
-/// What a prefab counts for in the budget: its bytes, and its nodes with their marks and names.
+/// What a prefab counts for in the budget: its bytes, and its nodes with their marks and names. The
+/// arrays that its instances share take at most as many bytes again.
 inline std::uint64_t prefab_memory(const base_ptr& base) noexcept {
     const prefab_base* const own = base.get();
-    return own == nullptr ? 0
-                          : sizeof(prefab_base) + own->bytes.get()->size +
-                                (std::uint64_t{own->graph.size()} * 2 * sizeof(graph_node));
+    return own == nullptr
+               ? 0
+               : sizeof(prefab_base) + (own->bytes.get()->size * (own->has_arrays ? 2 : 1)) +
+                     (std::uint64_t{own->graph.size()} * 2 * sizeof(graph_node));
 }
 
 prefab_library::prefab_library(instance_registry& registry, const environment& given)

@@ -2,6 +2,7 @@
 
 #include <keel/instance/override_finder.hpp>
 
+#include <keel/core/text_words.hpp>
 #include <keel/instance/finisher.hpp>
 #include <keel/instance/handle_lists.hpp>
 #include <keel/instance/hook_writes.hpp>
@@ -25,7 +26,10 @@ public:
 
     /// The index of a field, or `size()`.
     [[nodiscard]] std::size_t find(std::string_view name, std::size_t likely) const noexcept {
-        std::size_t index = likely < size() && types_[likely]->name == name ? likely : 0;
+        if (likely < size() && is_same_text(types_[likely]->name, name)) {
+            return likely;
+        }
+        std::size_t index = 0;
         while (index != size() && types_[index]->name != name) {
             ++index;
         }
@@ -127,12 +131,13 @@ void override_finder::compare_fields(object_id member) {
     compared_record olds{walker, prefab->image, old_number, prefab->graph[member]};
     compared_record news{walker, living->image, new_number, living->graph[new_number]};
     const std::size_t count = news.size() - (has_state(news.node) ? state_field_count : 0);
+    vector<change> found;
     for (std::size_t index = 0; index < count && walker.status; ++index) {
+        found.clear();
         const std::string& name = news.node.type->fields[index]->name;
         const image_value after = news.in_image(index);
         const std::size_t other = olds.find(name, index);
         const image_value before = other != olds.size() ? olds.in_image(other) : image_value{};
-        vector<change> found;
         if (after.bytes.empty()) {
             continue;
         }
