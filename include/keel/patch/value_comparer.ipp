@@ -54,7 +54,7 @@ bool value_comparer::are_equal(const image_value& before, const image_value& aft
     const bool has_plain_elements =
         before.type->code == type_code::list && before.type->parts[0].plain_size != 0;
     if (before.type->plain_size != 0 || has_plain_elements || is_scalar(before.type->code) ||
-        is_text(before.type->code) || before.bytes == std::string_view{"", 1}) {
+        is_text(before.type->code) || (before.bytes.size() == 1 && before.bytes[0] == '\0')) {
         return before.bytes == after.bytes;
     }
     if (is_handle(before.type->code)) {
