@@ -46,7 +46,7 @@ public:
     /// Whether the changes of a reload are the user's own, and so may be undone.
     enum class reload_cause { file, edit };
 
-    KEEL_API prefab_library(instance_registry& registry, const environment& from);
+    KEEL_API prefab_library(instance_registry& registry, const environment& given);
     prefab_library(const prefab_library&) = delete;
     prefab_library& operator=(const prefab_library&) = delete;
     KEEL_API ~prefab_library();
