@@ -228,6 +228,14 @@ TEST_CASE_METHOD(warehouse, "a pinned value stays when the prefab changes") {
     CHECK(!contains(text(), "position."));
 }
 
+TEST_CASE_METHOD(warehouse, "a reload that adds an object takes no override for a hook's write") {
+    crate->tags.insert("heavy");
+    crate->children.emplace_back(instantiate("crate.keel"))->tags.insert("inner");
+    edit("crate.keel", [](const node& root) { root->children.push_back(make_node("label")); });
+    CHECK(contains(text(), R"(tags[+\"heavy\"])"));
+    CHECK(state_of(reopened(level)) == state_of(level));
+}
+
 TEST_CASE_METHOD(warehouse, "make_prefab overwrites another object's file only if it is told to") {
     const node shelf = make_node("shelf", {make_node("vase")});
     const std::string before = folder.read("crate.keel");

@@ -13,6 +13,7 @@
 #include <keel/instance/registry.hpp>
 #include <keel/patch/graph_applier.hpp>
 #include <keel/patch/image_writer.hpp>
+#include <keel/patch/patch_loader.hpp>
 
 #include <utility>
 
@@ -159,11 +160,19 @@ result<image_ptr> living_instances::expand_to_image(base_source find_base, state
 result<void> living_instances::write(base_source find_base) {
     const result<image_ptr> wanted = expand_to_image(find_base);
     const root_source root = root_source::of(roots_);
-    result<void> status = wanted
-                              ? change_to(types_, *graph.living.get(), *wanted->get(),
-                                          diff_use::restoring, {root.type, root.address},
-                                          {.context = options_.context, .limits = options_.limits})
-                              : wanted.error();
+    // The wanted image would not do for this: its sets and maps may be in another order.
+    image_ptr before_hooks;
+    const auto take = [&] {
+        before_hooks = image_of_roots(types_, roots_, options_.limits).value_or(image_ptr{});
+    };
+    const function_ref<void()> take_now{take};
+    patch_outcome outcome;
+    outcome.before_hooks = has_new_objects_ ? &take_now : nullptr;
+    result<void> status =
+        wanted ? change_to(types_, *graph.living.get(), *wanted->get(), diff_use::restoring,
+                           {root.type, root.address},
+                           {.context = options_.context, .limits = options_.limits}, &outcome)
+               : wanted.error();
     instance_registry* const registry = instance_registry::find();
     if (!status || registry == nullptr) {
         return status;
@@ -183,8 +192,8 @@ result<void> living_instances::write(base_source find_base) {
             registry->list(*own.get(), std::move(ids));
         }
     }
-    if (has_new_objects_) {
-        note_hook_writes(types_, roots_, *wanted, options_.limits);
+    if (before_hooks.get() != nullptr) {
+        note_hook_writes(types_, roots_, std::move(before_hooks), options_.limits);
     }
     return {};
 }

@@ -11,6 +11,8 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
+struct patch_outcome;
+
 // These change a graph whose whole image has just been taken. They find its objects in that.
 
 /// Applies a patch, which may start from another state.
@@ -18,10 +20,11 @@ KEEL_API result<void> apply_to_image(const catalog& types, const patch_view& pat
                                      const part& root, const graph_image& present,
                                      const apply_options& options);
 
-/// Brings the graph to the `wanted` state, which was taken with the present types.
+/// Brings the graph to the `wanted` state, which was taken with the present types. `outcome` is as
+/// in `patch_target`.
 KEEL_API result<void> change_to(const catalog& types, const graph_image& present,
                                 const graph_image& wanted, diff_use use, const part& root,
-                                const apply_options& options);
+                                const apply_options& options, patch_outcome* outcome = nullptr);
 
 } // namespace keel::inline KEEL_ABI::detail
 

@@ -61,7 +61,8 @@ result<void> apply_to_image(const catalog& types, const patch_view& patch, const
 }
 
 result<void> change_to(const catalog& types, const graph_image& present, const graph_image& wanted,
-                       diff_use use, const part& root, const apply_options& options) {
+                       diff_use use, const part& root, const apply_options& options,
+                       patch_outcome* outcome) {
     field_copier copies{types, present, wanted};
     const result<counted_ptr<patch_data>> patch = diff_images(present, wanted, use, &copies);
     if (!patch) {
@@ -69,11 +70,12 @@ result<void> change_to(const catalog& types, const graph_image& present, const g
     }
     if (patch->get()->changes.empty()) {
         copies.write(new_side);
-    } else if (result<void> applied =
-                   find_and_apply(types, {*patch->get()},
-                                  {.root = root, .image = &present, .copies = &copies}, &wanted,
-                                  // What a load has converted or dropped is in the report already.
-                                  {.context = options.context, .limits = options.limits});
+    } else if (result<void> applied = find_and_apply(
+                   types, {*patch->get()},
+                   {.root = root, .image = &present, .outcome = outcome, .copies = &copies},
+                   &wanted,
+                   // What a load has converted or dropped is in the report already.
+                   {.context = options.context, .limits = options.limits});
                !applied) {
         return applied;
     }
