@@ -236,6 +236,16 @@ TEST_CASE_METHOD(warehouse, "a reload that adds an object takes no override for 
     CHECK(state_of(reopened(level)) == state_of(level));
 }
 
+TEST_CASE_METHOD(warehouse, "a save refuses an instance that lies inside one of its own objects") {
+    const node lid = crate->children[0];
+    crate->children.erase(crate->children.begin());
+    lid->held = crate;
+    level->children = {lid};
+    CHECK(refused(keel::to_bytes(types(), level), keel::errc::bad_value, "inside its own object"));
+    require_success(keel::unpack(types(), *crate));
+    CHECK(state_of(reopened(level)) == state_of(level));
+}
+
 TEST_CASE_METHOD(warehouse, "make_prefab overwrites another object's file only if it is told to") {
     const node shelf = make_node("shelf", {make_node("vase")});
     const std::string before = folder.read("crate.keel");

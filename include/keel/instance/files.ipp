@@ -2,6 +2,7 @@
 
 #include <keel/instance/files.hpp>
 
+#include <keel/core/error.hpp>
 #include <keel/core/sort.hpp>
 #include <keel/core/span_of.hpp>
 #include <keel/instance/collapser.hpp>
@@ -17,6 +18,22 @@
 #include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
+
+/// A file reaches an instance's objects through its root. So it would lose an instance whose root
+/// only those objects own.
+inline result<void> check_roots_written(const stub_graph& graph, const written_graph& written) {
+    for (const instance_stub& stub : graph.stubs) {
+        for (const inner_node& each : stub.members) {
+            if (written.numbers[each.node] != 0 && written.numbers[stub.root] == 0) {
+                return make_error(errc::bad_value,
+                                  {"the instance \"", graph[stub.root].id, "\" of \"",
+                                   stub.base->key, "\" lies inside its own object \"",
+                                   graph[each.node].id, "\"; move it out, or unpack it"});
+            }
+        }
+    }
+    return {};
+}
 
 result<byte_buffer> file_with_instances(const graph_image& image, const save_options& options) {
     const bool is_baked = options.prefabs == prefabs::baked;
@@ -45,9 +62,8 @@ result<byte_buffer> file_with_instances(const graph_image& image, const save_opt
     }
     write_stubs(graph);
     result<written_graph> written = write_graph(graph);
-    const result<void> fits =
-        written ? check_size(written->bytes.size() + checksum_size, options.limits.size)
-                : written.error();
+    result<void> fits = written ? check_roots_written(graph, *written) : written.error();
+    fits = fits ? check_size(written->bytes.size() + checksum_size, options.limits.size) : fits;
     return fits ? result<byte_buffer>{written->take_file()} : fits.error();
 }
 
