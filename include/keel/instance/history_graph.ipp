@@ -3,7 +3,6 @@
 #include <keel/instance/history_graph.hpp>
 
 #include <keel/catalog/borrowed_catalog.hpp>
-#include <keel/core/exchange.hpp>
 #include <keel/format/message_cursor.hpp>
 #include <keel/format/persistent_id.hpp>
 #include <keel/instance/image_forms.hpp>
@@ -57,7 +56,8 @@ object_id history_graph::node_of(const value_origin& origin, object_id number) {
 template <class Pass>
 graph_value history_graph::copy(const value_origin& origin, std::string_view bytes, Pass pass) {
     const std::size_t start = out_.size();
-    const char* const outer = detail::exchange(next_, bytes.data());
+    const char* const outer = next_;
+    next_ = bytes.data();
     origin_ = origin;
     if (pass(bytes)) {
         copy_up_to(bytes.substr(0, 0));

@@ -5,6 +5,7 @@
 #include <keel/core/error.hpp>
 #include <keel/core/tables.hpp>
 #include <keel/format/persistent_id.hpp>
+#include <keel/match/pairing.hpp>
 #include <keel/patch/alignment.hpp>
 
 #include <cstddef>

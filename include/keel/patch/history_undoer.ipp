@@ -7,6 +7,7 @@
 #include <keel/format/instance_support.hpp>
 #include <keel/format/instances.hpp>
 #include <keel/format/persistent_id.hpp>
+#include <keel/match/pairing.hpp>
 #include <keel/patch/applier.hpp>
 #include <keel/patch/history_narrow_survey.hpp>
 #include <keel/patch/history_opened_step.hpp>
