@@ -4,6 +4,7 @@
 #include <keel/core/config.hpp>
 #include <keel/core/counter.hpp>
 #include <keel/core/error.hpp>
+#include <keel/core/traits.hpp>
 
 #include <cstring>
 #include <new>
@@ -80,13 +81,7 @@ private:
 
 using bases::outcome;
 
-/// As `std::is_copy_constructible_v`, which would take a third of the time to compile a `result`.
-template <class T>
-inline constexpr bool has_copy_constructor = __is_constructible(T, const T&);
-
-template <class T>
-inline constexpr bool has_move_assignment = __is_assignable(T&, T&&);
-
+// Only declared, for `value_for`.
 void take_failure(const volatile outcome*);
 void take_failure(const volatile error*);
 

@@ -60,7 +60,7 @@ public:
     [[nodiscard]] KEEL_API result<held> read_as(const shape& to, bool& is_mismatch) const override;
     [[nodiscard]] KEEL_API std::string_view name_at(std::size_t index) const override;
     [[nodiscard]] KEEL_API std::string enum_text() const override;
-    [[nodiscard]] KEEL_API std::optional<std::int64_t>
+    [[nodiscard]] KEEL_API std::optional<any_number>
     number_of(std::string_view name) const override;
 
 private:

@@ -124,10 +124,10 @@ std::string file_value::enum_text() const {
     return enum_names_of(type()).text_of(view_.holder->number());
 }
 
-std::optional<std::int64_t> file_value::number_of(std::string_view name) const {
+std::optional<any_number> file_value::number_of(std::string_view name) const {
     std::int64_t number = view_.holder->number();
     if (name == enum_text() || enum_names_of(type()).parse(name, number)) {
-        return number;
+        return any_number{number};
     }
     return std::nullopt;
 }

@@ -3,6 +3,7 @@
 #include <keel/format/frame.hpp>
 
 #include <keel/codec/binary.hpp>
+#include <keel/core/span_of.hpp>
 #include <keel/format/crc32c.hpp>
 
 #include <cstring>
@@ -18,10 +19,10 @@ stream_position seal_frame(byte_buffer& message, std::size_t tables_start, strea
     store_number<std::uint64_t>(header + at.preamble(), tables_start - at.header());
     store_number<std::uint64_t>(header + at.preamble() + 8, message.size() - tables_start);
     const std::size_t covered = at.header() - checksum_size;
-    const std::uint32_t of_header = crc32c({header, covered}, at.checksum);
+    const std::span<const std::byte> all = span_of(message);
+    const std::uint32_t of_header = crc32c(all.first(covered), at.checksum);
     store_number(header + covered, of_header);
-    const std::uint32_t of_all =
-        crc32c({header + at.header(), message.size() - at.header()}, of_header);
+    const std::uint32_t of_all = crc32c(all.subspan(at.header()), of_header);
     store_number(message.extend(checksum_size), of_all);
     return {at.offset + message.size(), of_all};
 }

@@ -4,6 +4,7 @@
 
 #include <keel/archive/id_settler.hpp>
 #include <keel/core/runtime.hpp>
+#include <keel/core/traits.hpp>
 #include <keel/instance/entering_members.hpp>
 #include <keel/instance/files.hpp>
 #include <keel/instance/follower.hpp>
@@ -120,7 +121,7 @@ private:
 };
 
 // A destructor would be registered at start-up, and so every file would compile the whole engine.
-static_assert(std::is_trivially_destructible_v<instance_services>);
+static_assert(has_trivial_destructor<instance_services>);
 
 KEEL_PER_MODULE inline constinit instance_services own_instance_services;
 

@@ -5,6 +5,7 @@
 #include <keel/core/counter.hpp>
 #include <keel/core/memory.hpp>
 #include <keel/core/module_links.hpp>
+#include <keel/core/traits.hpp>
 #include <keel/object/ref.hpp>
 
 #include <compare>
@@ -67,7 +68,7 @@ array_ptr allocate_array(std::size_t capacity, [[maybe_unused]] const void* hold
     block->alignment = alignof(T);
     block->elements = static_cast<std::byte*>(memory) + head;
     array_ptr made = array_ptr::adopt(block);
-    if constexpr (!std::is_trivially_destructible_v<T>) {
+    if constexpr (!has_trivial_destructor<T>) {
         const auto destroy = [](array_block& full) noexcept {
             while (full.size != 0) {
                 static_cast<T*>(full.elements)[--full.size].~T();

@@ -61,7 +61,7 @@ constexpr std::size_t count_marker_words(std::string_view name) noexcept {
             continue;
         }
         word[size] = ' ';
-        count += words.find({word, size + 1}) != std::string_view::npos ? 1U : 0U;
+        count += words.find(word, 0, size + 1) != std::string_view::npos ? 1U : 0U;
         size = 1;
     }
     return count;

@@ -4,6 +4,7 @@
 
 #include <keel/core/config.hpp>
 #include <keel/core/memory.hpp>
+#include <keel/core/traits.hpp>
 #include <keel/core/type_list.hpp>
 #include <keel/signal/function_key.hpp>
 #include <keel/signal/slot_cursor.hpp>
@@ -200,7 +201,7 @@ struct node_with : Node {
         // A reference to std::in_place would be a "unique" symbol, which keeps a plugin loaded.
         Node& node = detail::make_node<node_with>(call, std::in_place_t{},
                                                   std::forward<Arguments>(arguments)...);
-        if constexpr (!std::is_trivially_destructible_v<Callable>) {
+        if constexpr (!has_trivial_destructor<Callable>) {
             node.dispose = [](slot_node& ended) noexcept { of(ended).~Callable(); };
         }
         if constexpr (stands_for_function<Callable>) {

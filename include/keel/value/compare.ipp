@@ -188,9 +188,8 @@ comparer::order comparer::compare_enum(const side& saved, const side& other) {
     } else if (reads_constants && other.code() == type_code::string) {
         name = peek(other.item).text;
     }
-    const std::optional<std::int64_t> number = saved.untyped->number_of(name);
-    return number ? peek(inspector_.open(saved.item)).number <=> any_number{*number}
-                  : order::unordered;
+    const std::optional<any_number> number = saved.untyped->number_of(name);
+    return number ? peek(inspector_.open(saved.item)).number <=> *number : order::unordered;
 }
 
 bool comparer::is_same_struct(const untyped_value& left, const untyped_value& right) {

@@ -49,7 +49,7 @@ public:
     [[nodiscard]] virtual std::string enum_text() const { return {}; }
 
     /// For an enum: the number that `name` stands for in its type.
-    [[nodiscard]] KEEL_API virtual std::optional<std::int64_t>
+    [[nodiscard]] KEEL_API virtual std::optional<any_number>
         number_of(std::string_view /*name*/) const;
 
     /// This object as a `file_value`, or null if it is not one.

@@ -14,7 +14,7 @@ result<held> untyped_value::read_as(const shape& /*to*/, bool& /*is_mismatch*/) 
     return opened();
 }
 
-std::optional<std::int64_t> untyped_value::number_of(std::string_view /*name*/) const {
+std::optional<any_number> untyped_value::number_of(std::string_view /*name*/) const {
     return std::nullopt;
 }
 
