@@ -1,4 +1,5 @@
-// Descriptions of glm's types for keel. tools/single_header.cmake generates it from include/keel.
+// Descriptions of glm's types for keel. Version 0.3.0.
+// tools/single_header.cmake generates it from include/keel.
 
 /*
 MIT License

@@ -1,4 +1,5 @@
-// keel's inspector for Dear ImGui. tools/single_header.cmake generates it from include/keel.
+// keel's inspector for Dear ImGui. Version 0.3.0.
+// tools/single_header.cmake generates it from include/keel.
 
 /*
 MIT License
@@ -236,7 +237,8 @@ namespace keel::inline KEEL_ABI::imgui {
 
 namespace detail {
 struct panel_state;
-}
+class panel_store;
+} // namespace detail
 
 /// Draws a property panel in ImGui's present window, and returns true if it has changed something
 /// in this frame. See docs/imgui.md.
@@ -269,6 +271,8 @@ public:
     bool draw(const cursor& target, const options& given = {}) { return draw({&target, 1}, given); }
 
 private:
+    friend detail::panel_store;
+
     detail::panel_state* state_;
 };
 
@@ -1012,6 +1016,8 @@ struct gesture {
     change_function change;
     /// Whether `change` waits until the gesture ends, as for a typed number.
     bool waits_for_end = false;
+    /// While it waits: the targets' values when the panel was last drawn.
+    std::vector<saved_value> last_seen;
     bool is_typing = false;
     /// Whether the widget has been active in this frame.
     bool is_held = false;
@@ -1061,6 +1067,9 @@ public:
 
     /// Call it in each frame in which the widget is active. It starts a gesture if there is none.
     KEEL_API gesture& hold(const char* widget, const row& shown);
+
+    /// Whether a typed value has not reached its targets yet.
+    [[nodiscard]] KEEL_API bool has_unwritten_text() const noexcept;
 
     /// The message under each row that has one. A gesture whose row is gone uses the key zero.
     std::unordered_map<row_key, message> messages;
@@ -1896,7 +1905,9 @@ private:
             // A frame in the future was that of an earlier context at the same address.
             std::erase_if(entries_, [&](const auto& each) {
                 return each.second.context == ImGui::GetCurrentContext() &&
-                       (each.second.frame > now || now - each.second.frame > frames_kept);
+                       (each.second.frame > now ||
+                        (now - each.second.frame > frames_kept &&
+                         !each.second.shown.state_->edits.has_unwritten_text()));
             });
         }
     }
@@ -2255,7 +2266,14 @@ result<void> saved_value::write_to(const cursor& place) const {
     if (is_document_handle_) {
         return place.point_at(object_);
     }
-    return copy_ ? place.set(*copy_, {.checks_ranges = false}) : copy_.error();
+    if (!copy_) {
+        return copy_.error();
+    }
+    // A setter may have changed a read-only field inside the value since it was saved.
+    const result<void> status = place.set(*copy_, {.checks_ranges = false});
+    return status || status.error().code() != errc::not_writable
+               ? status
+               : place.set(*copy_, {.checks_ranges = false, .replaces_whole = true});
 }
 
 result<void> saved_value::insert_in(const cursor& container, std::size_t index,
@@ -3445,19 +3463,36 @@ inline subject subject_of(const row& shown, std::string_view verb) {
             shown.is_draft};
 }
 
+/// Whether a typed value still waits, and nothing else has changed its targets meanwhile.
+inline bool can_finish_typing(const gesture& each) {
+    for (std::size_t index = 0; index < each.last_seen.size(); ++index) {
+        if (each.last_seen[index].differs_from(each.edited.targets[index])) {
+            return false;
+        }
+    }
+    return !each.last_seen.empty();
+}
+
+bool editor::has_unwritten_text() const noexcept {
+    return std::ranges::any_of(
+        gestures_, [](const std::unique_ptr<gesture>& each) { return !each->last_seen.empty(); });
+}
+
 void editor::begin_frame(bool is_new, bool was_hidden) {
     if (is_new) {
         messages.clear();
     }
     std::erase_if(gestures_, [&](const std::unique_ptr<gesture>& each) {
-        return was_hidden || (is_new && each->is_borrowed);
+        return (is_new && each->is_borrowed) || (was_hidden && !can_finish_typing(*each));
     });
     for (const std::unique_ptr<gesture>& each : gestures_) {
         each->is_held = false;
         if (is_new) {
             each->edited.shown_at = 0;
         }
-        if (!each->is_stopped && ImGui::IsKeyPressed(ImGuiKey_Escape, false)) {
+        if (was_hidden) {
+            each->widget = 0; // Its box was left when the panel was hidden.
+        } else if (!each->is_stopped && ImGui::IsKeyPressed(ImGuiKey_Escape, false)) {
             each->is_stopped = each->must_restore = true;
             messages.erase(each->edited.shown_at);
         }
@@ -3539,7 +3574,13 @@ inline void keep_originals(gesture& current, history* edits) {
 bool editor::advance(gesture& current, const options& given) {
     const std::vector<cursor>& targets = current.edited.targets;
     transaction changes{targets.size() > 1};
-    if (current.change && !current.is_stopped && !(current.waits_for_end && current.is_held)) {
+    const bool has_change = current.change && !current.is_stopped;
+    current.last_seen.clear();
+    if (has_change && current.waits_for_end && current.is_held) {
+        for (const cursor& target : targets) {
+            current.last_seen.emplace_back(target);
+        }
+    } else if (has_change) {
         const gesture::change_function change = std::exchange(current.change, nullptr);
         if (current.originals.empty()) {
             keep_originals(current, given.history);

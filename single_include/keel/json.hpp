@@ -1,4 +1,5 @@
-// keel's text form. tools/single_header.cmake generates it from include/keel.
+// keel's text form. Version 0.3.0.
+// tools/single_header.cmake generates it from include/keel.
 
 /*
 MIT License
@@ -29,19 +30,31 @@ SOFTWARE.
 #if !defined(KEEL_JSON_SINGLE_HEADER)
 #define KEEL_JSON_SINGLE_HEADER
 
-// ---- keel/json/catalog_export.hpp
+// ---- keel/json/host_printer.hpp
 
-#include <string>
 #include <string_view>
 
-namespace keel::inline KEEL_ABI {
-namespace detail {
+namespace keel::inline KEEL_ABI::detail {
+
+class json_layout;
 
 /// What an export says of a `flow::host`. See `editor_facts`.
 struct host_names {
     slice<const std::string_view> scripts;
     slice<const std::string_view> own_checks;
 };
+
+/// Prints the value of the key `host` in an exported catalog.
+KEEL_API void print_host(json_layout& out, const host_names& host);
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/catalog_export.hpp
+
+#include <string>
+
+namespace keel::inline KEEL_ABI {
+namespace detail {
 
 /// `host` may be null.
 KEEL_API result<std::string> export_catalog(const catalog& types, const load_context& context,
@@ -284,345 +297,6 @@ inline constexpr text_form json_form{&detail::load_text, &detail::save_text};
 #if !defined(KEEL_JSON_SINGLE_HEADER_INTERNALS) && \
     (!defined(KEEL_COMPILED) || defined(KEEL_IMPLEMENTATION) || defined(KEEL_JSON_IMPLEMENTATION))
 #define KEEL_JSON_SINGLE_HEADER_INTERNALS
-
-// ---- keel/json/spelling.hpp
-
-// The rules for strings, keys and type names that printing and reading share. See docs/text.md.
-
-#include <cstddef>
-#include <string>
-#include <string_view>
-#include <unordered_map>
-
-namespace keel::inline KEEL_ABI::detail {
-
-/// The values of the key `"keel"`. A text has the lowest version that can hold it, so that an older
-/// keel reads all that it can, and refuses the rest.
-inline constexpr int first_text_version = 1;
-inline constexpr int text_version_with_instances = 2;
-inline constexpr int newest_text_version = text_version_with_instances;
-
-/// How deeply arrays and objects may nest, for a `limits::nesting`. One level of that may take four
-/// in JSON, and the schema needs levels of its own.
-constexpr std::size_t json_depth_limit(std::size_t nesting) noexcept {
-    constexpr std::size_t factor = 4;
-    constexpr std::size_t most = ~std::size_t{0} / (2 * factor);
-    return (factor * (nesting < most ? nesting : most)) + (2 * schema_depth_limit);
-}
-
-/// A field's key in the text. A name that begins with `$` gets a second one, so that it differs
-/// from keel's own keys, such as `$id`.
-KEEL_API std::string key_of_field(std::string_view name);
-
-/// The reverse of `key_of_field`.
-inline std::string_view field_of_key(std::string_view key) noexcept {
-    return key.substr(key.starts_with("$$") ? 1 : 0);
-}
-
-/// Whether a key of an instance is an override. The others begin with `$`, as `$prefab` does.
-inline bool is_override_name(std::string_view key) noexcept {
-    return !key.starts_with('$') || key.starts_with("$unwire(") || key == "$removed" ||
-           key == "$moved";
-}
-
-/// Whether an override inserts into a list, as `children[end]` does.
-KEEL_API bool is_insertion(std::string_view name) noexcept;
-
-/// The characters that begin a later step of an override's place: a field, an element or an
-/// alternative.
-inline constexpr std::string_view place_separators = ".[<";
-
-/// Whether a place is `outer` or a part of it, as `position.x` is of `position`.
-inline bool is_within(std::string_view place, std::string_view outer) noexcept {
-    return place.starts_with(outer) &&
-           (place.size() == outer.size() ||
-            place_separators.find(place[outer.size()]) != std::string_view::npos);
-}
-
-/// The key that gives an override's type in short, as in `{"$weak": "gate"}`. The code is that of a
-/// handle or an asset.
-constexpr std::string_view short_form_key(type_code code) noexcept {
-    if (code == type_code::asset) {
-        return "$asset";
-    }
-    return code == type_code::ref ? "$ref" : "$weak";
-}
-
-/// How often each name has been used.
-using name_counts = std::unordered_map<std::string, std::size_t>;
-
-/// Makes a name unique: the first use gives `name`, the second `name#2`, and so on.
-KEEL_API std::string numbered_key(std::string name, name_counts& uses);
-
-/// The key of each of a variant's alternatives. Type is `saved_type` or `draft_type`.
-template <class Type>
-vector<std::string> alternative_keys(const Type& variant) {
-    name_counts uses;
-    vector<std::string> keys;
-    keys.reserve(variant.parts.size());
-    for (const auto& part : variant.parts) {
-        keys.push_back(numbered_key(part.name, uses));
-    }
-    return keys;
-}
-
-/// Joins the first `most` of `count` names, as in `x, y, z, ...`.
-KEEL_API std::string join_first_names(std::size_t count, std::size_t most,
-                                      function_ref<std::string_view(std::size_t index)> name_at);
-
-/// The type code from `first` to `last` that has this name, or else `type_code{}`.
-KEEL_API type_code code_named(std::string_view name, type_code first, type_code last) noexcept;
-
-/// Whether a schema gives the parts of such a type as an array, as in `{"map": [key, value]}`.
-constexpr bool has_listed_parts(type_code code) noexcept {
-    return code == type_code::map || code == type_code::tuple || code == type_code::variant;
-}
-
-/// Whether a value of such a type may be written as `null`.
-constexpr bool may_be_null(type_code code) noexcept {
-    return is_handle(code) || code == type_code::optional;
-}
-
-} // namespace keel::inline KEEL_ABI::detail
-
-// ---- keel/json/depth_guard.hpp
-
-#include <cstddef>
-#include <optional>
-
-namespace keel::inline KEEL_ABI::detail {
-
-/// Stops a recursion over the values of a text that is being printed, before it fills the stack or
-/// goes deeper than a load accepts.
-class depth_guard {
-public:
-    /// `nesting` is that of the `limits`.
-    explicit depth_guard(std::size_t nesting) noexcept
-        : limit_(json_depth_limit(nesting) - spare_levels),
-          stack_(nesting <= default_nesting_limit) {}
-
-    /// Whether a value may lie inside so many others. If not, it sets `failure`.
-    [[nodiscard]] bool allows(std::size_t depth, std::optional<error>& failure) {
-        return depth <= shallow || allows_deep(depth, failure);
-    }
-
-private:
-    /// Most values are no deeper than this, so the stack is not measured for them.
-    static constexpr std::size_t shallow = 8;
-
-    /// The file, its objects and their wires add a few levels of JSON around a value, and one value
-    /// may take two.
-    static constexpr std::size_t spare_levels = 32;
-
-    KEEL_NOINLINE bool allows_deep(std::size_t depth, std::optional<error>& failure) {
-        if (!stack_.has_room()) {
-            failure = make_error(errc::limit_exceeded, {stack_is_full});
-        } else if (depth >= limit_) {
-            failure = make_error(errc::limit_exceeded,
-                                 {"the text would be nested too deeply; raise limits.nesting"});
-        }
-        return !failure;
-    }
-
-    std::size_t limit_;
-    stack_gauge stack_;
-};
-
-} // namespace keel::inline KEEL_ABI::detail
-
-// ---- keel/json/saved_message.hpp
-
-#include <cstddef>
-#include <cstdint>
-#include <span>
-#include <string_view>
-
-namespace keel::inline KEEL_ABI::detail {
-
-/// The tables of a file that the saver has just made, which say how to print its body. It points
-/// into the file's bytes. An object is known by its number in the file, from 1.
-class saved_message {
-public:
-    /// Call it once. It fails only if a load would refuse the types.
-    KEEL_API result<void> open(std::span<const std::byte> file);
-
-    schema_ptr types = make_counted<schema>();
-    saved_type root_type;
-    file_bytes body;
-    /// The objects in the order of the text. It is empty if they were saved without ids.
-    vector<object_id> order;
-    vector<saved_wire> wires;
-    /// Whether some object is of the class `keel.instance`.
-    bool has_instances = false;
-
-    [[nodiscard]] std::size_t object_count() const noexcept { return classes_.size(); }
-
-    /// The object's persistent id.
-    [[nodiscard]] std::string_view id_of(object_id object) const noexcept {
-        return message_cursor{ids_[object - 1]}.string();
-    }
-
-    [[nodiscard]] const saved_definition& class_of(object_id object) const noexcept {
-        return *types.get()->definitions[classes_[object - 1]];
-    }
-
-    /// The object's class and its bases, in the order that its record has their fields.
-    [[nodiscard]] const saved_lineage& lineage_of(object_id object) const noexcept {
-        return lineages_[classes_[object - 1]];
-    }
-
-private:
-    inline bool read_types(binary_reader& in, const section_table& sections);
-    inline bool read_objects(binary_reader& in, const section_table& sections);
-    inline void read_ids(const file_bytes& listed);
-
-    /// For each object, the index of its class's definition, and where its id is.
-    vector<std::uint32_t> classes_;
-    vector<const std::byte*> ids_;
-    /// For each definition. It is empty unless some object has that class.
-    vector<saved_lineage> lineages_;
-};
-
-} // namespace keel::inline KEEL_ABI::detail
-
-// ---- keel/json/body_index.hpp
-
-#include <cstddef>
-#include <optional>
-#include <string_view>
-
-namespace keel::inline KEEL_ABI::detail {
-
-/// What a printer must know of a message's body before it starts. A text has its objects in another
-/// order than the body, and it spells a shared array or a map by what comes later. One quick pass
-/// over the body finds all of that.
-class body_index {
-public:
-    /// A shared array. Its bytes begin with the count of its elements.
-    struct shared_array {
-        const std::byte* begin;
-        const std::byte* end;
-    };
-
-    /// `nesting` is that of the `limits`.
-    explicit body_index(std::size_t nesting) noexcept : depth_(nesting) {}
-
-    /// Call it once. It fails if a value is too deep to be printed.
-    KEEL_API result<void> build(const saved_message& message);
-
-    /// Where an object's fields begin.
-    [[nodiscard]] const std::byte* fields_of(object_id object) const noexcept {
-        return records_[object - 1];
-    }
-
-    /// Only for an object of the class `keel.instance`: where each of its fields begins, and then
-    /// where the last one ends.
-    [[nodiscard]] const std::byte* const* field_bounds_of(object_id object) const noexcept {
-        return &field_bounds_[first_bounds_[object - 1]];
-    }
-
-    /// Where the constants of the message's wire with this index begin.
-    [[nodiscard]] const std::byte* constants_of(std::size_t wire) const noexcept {
-        return constants_[wire];
-    }
-
-    /// The array that a mark names, which is not that of an empty one. The mark ends at `after`. It
-    /// gives null for a new array that is never mentioned again.
-    [[nodiscard]] KEEL_API const shared_array* find_array(std::size_t mark,
-                                                          const std::byte* after) const noexcept;
-
-    /// Whether the string keys of the map that begins there can be those of a JSON object: all
-    /// UTF-8, and all different.
-    [[nodiscard]] bool has_plain_keys(const std::byte* map) const noexcept {
-        return maps_as_pairs_.empty() || maps_as_pairs_.find(map) == 0;
-    }
-
-private:
-    /// Whether the type has a shared array or a map with string keys, outside any definition.
-    inline static bool needs_index(const saved_type& type) noexcept;
-    inline static bool needs_index(const saved_message& message) noexcept;
-
-    inline bool pass_records(const saved_message& message);
-    KEEL_NOINLINE inline bool pass_instance(const saved_message& message, object_id object);
-    inline bool pass_constants(const saved_message& message);
-
-    // Each of these passes over one value, and returns false after a failure.
-
-    inline bool pass(const saved_type& type, std::size_t depth);
-    KEEL_NOINLINE inline bool pass_container(const saved_type& type, std::size_t depth);
-    inline bool pass_elements(const saved_type& element, std::size_t count, std::size_t depth);
-    KEEL_NOINLINE inline bool pass_shared(const saved_type& type, std::size_t depth);
-    KEEL_NOINLINE inline bool pass_map(const saved_type& type, std::size_t depth);
-
-    /// Whether `keys_` are plain, from that index on.
-    [[nodiscard]] KEEL_NOINLINE inline bool are_keys_plain(std::size_t first) const;
-
-    message_cursor in_;
-    depth_guard depth_;
-    std::optional<error> failure_;
-    vector<const std::byte*> records_;
-    vector<const std::byte*> constants_;
-    vector<const std::byte*> field_bounds_;
-    /// For each object, an index into `field_bounds_`. Empty if the message has no instance.
-    vector<std::size_t> first_bounds_;
-    /// By their numbers in the message.
-    vector<shared_array> arrays_;
-    /// For the `begin` of each array with several mentions, its number plus one.
-    address_map array_numbers_;
-    /// The maps whose keys are strings that are not plain.
-    address_map maps_as_pairs_;
-    /// The string keys of the maps that are being passed.
-    vector<std::string_view> keys_;
-};
-
-} // namespace keel::inline KEEL_ABI::detail
-
-// ---- keel/json/characters.hpp
-
-// Unicode, and the types that hold characters. The binary form stores a character as a number, and
-// a wide string such as std::u16string as a list of numbers. In a text, both may be JSON strings.
-
-#include <cstddef>
-#include <cstdint>
-#include <optional>
-#include <span>
-#include <string>
-#include <string_view>
-
-namespace keel::inline KEEL_ABI::detail {
-
-/// The bytes of a file as text, without a copy.
-inline std::string_view as_text(std::span<const std::byte> bytes) noexcept {
-    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
-
-KEEL_API bool is_utf8(std::string_view text) noexcept;
-
-/// The number of characters in UTF-8 text.
-KEEL_API std::size_t count_characters(std::string_view text) noexcept;
-
-/// The size of `char`, `char16_t` or another character type. It is zero for any other type.
-KEEL_API std::size_t character_size(const shape& type) noexcept;
-
-/// Whether the type is a list of characters that have more than one byte each.
-inline bool is_wide_string(const shape& type) noexcept {
-    return type.code == type_code::list && character_size(type.parts[0]()) > 1;
-}
-
-/// What a schema calls a wide string with these elements.
-constexpr std::string_view wide_string_name(type_code element) noexcept {
-    return element == type_code::u16 ? "u16string" : "u32string";
-}
-
-/// Encodes valid UTF-8 as UTF-8, UTF-16 or UTF-32, for a `unit_size` of 1, 2 or 4.
-KEEL_API vector<std::uint32_t> to_code_units(std::string_view text, std::size_t unit_size);
-
-/// A wide string as UTF-8, given the saved bytes of its `count` code units. Gives nothing if those
-/// are not valid Unicode.
-KEEL_API std::optional<std::string> from_code_units(const std::byte* units, std::size_t count,
-                                                    std::size_t unit_size);
-
-} // namespace keel::inline KEEL_ABI::detail
 
 // ---- keel/json/number_printing.hpp
 
@@ -984,6 +658,345 @@ private:
 
 } // namespace keel::inline KEEL_ABI::detail
 
+// ---- keel/json/spelling.hpp
+
+// The rules for strings, keys and type names that printing and reading share. See docs/text.md.
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The values of the key `"keel"`. A text has the lowest version that can hold it, so that an older
+/// keel reads all that it can, and refuses the rest.
+inline constexpr int first_text_version = 1;
+inline constexpr int text_version_with_instances = 2;
+inline constexpr int newest_text_version = text_version_with_instances;
+
+/// How deeply arrays and objects may nest, for a `limits::nesting`. One level of that may take four
+/// in JSON, and the schema needs levels of its own.
+constexpr std::size_t json_depth_limit(std::size_t nesting) noexcept {
+    constexpr std::size_t factor = 4;
+    constexpr std::size_t most = ~std::size_t{0} / (2 * factor);
+    return (factor * (nesting < most ? nesting : most)) + (2 * schema_depth_limit);
+}
+
+/// A field's key in the text. A name that begins with `$` gets a second one, so that it differs
+/// from keel's own keys, such as `$id`.
+KEEL_API std::string key_of_field(std::string_view name);
+
+/// The reverse of `key_of_field`.
+inline std::string_view field_of_key(std::string_view key) noexcept {
+    return key.substr(key.starts_with("$$") ? 1 : 0);
+}
+
+/// Whether a key of an instance is an override. The others begin with `$`, as `$prefab` does.
+inline bool is_override_name(std::string_view key) noexcept {
+    return !key.starts_with('$') || key.starts_with("$unwire(") || key == "$removed" ||
+           key == "$moved";
+}
+
+/// Whether an override inserts into a list, as `children[end]` does.
+KEEL_API bool is_insertion(std::string_view name) noexcept;
+
+/// The characters that begin a later step of an override's place: a field, an element or an
+/// alternative.
+inline constexpr std::string_view place_separators = ".[<";
+
+/// Whether a place is `outer` or a part of it, as `position.x` is of `position`.
+inline bool is_within(std::string_view place, std::string_view outer) noexcept {
+    return place.starts_with(outer) &&
+           (place.size() == outer.size() ||
+            place_separators.find(place[outer.size()]) != std::string_view::npos);
+}
+
+/// The key that gives an override's type in short, as in `{"$weak": "gate"}`. The code is that of a
+/// handle or an asset.
+constexpr std::string_view short_form_key(type_code code) noexcept {
+    if (code == type_code::asset) {
+        return "$asset";
+    }
+    return code == type_code::ref ? "$ref" : "$weak";
+}
+
+/// How often each name has been used.
+using name_counts = std::unordered_map<std::string, std::size_t>;
+
+/// Makes a name unique: the first use gives `name`, the second `name#2`, and so on.
+KEEL_API std::string numbered_key(std::string name, name_counts& uses);
+
+/// The key of each of a variant's alternatives. Type is `saved_type` or `draft_type`.
+template <class Type>
+vector<std::string> alternative_keys(const Type& variant) {
+    name_counts uses;
+    vector<std::string> keys;
+    keys.reserve(variant.parts.size());
+    for (const auto& part : variant.parts) {
+        keys.push_back(numbered_key(part.name, uses));
+    }
+    return keys;
+}
+
+/// Joins the first `most` of `count` names, as in `x, y, z, ...`.
+KEEL_API std::string join_first_names(std::size_t count, std::size_t most,
+                                      function_ref<std::string_view(std::size_t index)> name_at);
+
+/// The type code from `first` to `last` that has this name, or else `type_code{}`.
+KEEL_API type_code code_named(std::string_view name, type_code first, type_code last) noexcept;
+
+/// Whether a schema gives the parts of such a type as an array, as in `{"map": [key, value]}`.
+constexpr bool has_listed_parts(type_code code) noexcept {
+    return code == type_code::map || code == type_code::tuple || code == type_code::variant;
+}
+
+/// Whether a value of such a type may be written as `null`.
+constexpr bool may_be_null(type_code code) noexcept {
+    return is_handle(code) || code == type_code::optional;
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/depth_guard.hpp
+
+#include <cstddef>
+#include <optional>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Stops a recursion over the values of a text that is being printed, before it fills the stack or
+/// goes deeper than a load accepts.
+class depth_guard {
+public:
+    /// `nesting` is that of the `limits`.
+    explicit depth_guard(std::size_t nesting) noexcept
+        : limit_(json_depth_limit(nesting) - spare_levels),
+          stack_(nesting <= default_nesting_limit) {}
+
+    /// Whether a value may lie inside so many others. If not, it sets `failure`.
+    [[nodiscard]] bool allows(std::size_t depth, std::optional<error>& failure) {
+        return depth <= shallow || allows_deep(depth, failure);
+    }
+
+private:
+    /// Most values are no deeper than this, so the stack is not measured for them.
+    static constexpr std::size_t shallow = 8;
+
+    /// The file, its objects and their wires add a few levels of JSON around a value, and one value
+    /// may take two.
+    static constexpr std::size_t spare_levels = 32;
+
+    KEEL_NOINLINE bool allows_deep(std::size_t depth, std::optional<error>& failure) {
+        if (!stack_.has_room()) {
+            failure = make_error(errc::limit_exceeded, {stack_is_full});
+        } else if (depth >= limit_) {
+            failure = make_error(errc::limit_exceeded,
+                                 {"the text would be nested too deeply; raise limits.nesting"});
+        }
+        return !failure;
+    }
+
+    std::size_t limit_;
+    stack_gauge stack_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/saved_message.hpp
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The tables of a file that the saver has just made, which say how to print its body. It points
+/// into the file's bytes. An object is known by its number in the file, from 1.
+class saved_message {
+public:
+    /// Call it once. It fails only if a load would refuse the types.
+    KEEL_API result<void> open(std::span<const std::byte> file);
+
+    schema_ptr types = make_counted<schema>();
+    saved_type root_type;
+    file_bytes body;
+    /// The objects in the order of the text. It is empty if they were saved without ids.
+    vector<object_id> order;
+    vector<saved_wire> wires;
+    /// Whether some object is of the class `keel.instance`.
+    bool has_instances = false;
+
+    [[nodiscard]] std::size_t object_count() const noexcept { return classes_.size(); }
+
+    /// The object's persistent id.
+    [[nodiscard]] std::string_view id_of(object_id object) const noexcept {
+        return message_cursor{ids_[object - 1]}.string();
+    }
+
+    [[nodiscard]] const saved_definition& class_of(object_id object) const noexcept {
+        return *types.get()->definitions[classes_[object - 1]];
+    }
+
+    /// The object's class and its bases, in the order that its record has their fields.
+    [[nodiscard]] const saved_lineage& lineage_of(object_id object) const noexcept {
+        return lineages_[classes_[object - 1]];
+    }
+
+private:
+    inline bool read_types(binary_reader& in, const section_table& sections);
+    inline bool read_objects(binary_reader& in, const section_table& sections);
+    inline void read_ids(const file_bytes& listed);
+
+    /// For each object, the index of its class's definition, and where its id is.
+    vector<std::uint32_t> classes_;
+    vector<const std::byte*> ids_;
+    /// For each definition. It is empty unless some object has that class.
+    vector<saved_lineage> lineages_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/body_index.hpp
+
+#include <cstddef>
+#include <optional>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// What a printer must know of a message's body before it starts. A text has its objects in another
+/// order than the body, and it spells a shared array or a map by what comes later. One quick pass
+/// over the body finds all of that.
+class body_index {
+public:
+    /// A shared array. Its bytes begin with the count of its elements.
+    struct shared_array {
+        const std::byte* begin;
+        const std::byte* end;
+    };
+
+    /// `nesting` is that of the `limits`.
+    explicit body_index(std::size_t nesting) noexcept : depth_(nesting) {}
+
+    /// Call it once. It fails if a value is too deep to be printed.
+    KEEL_API result<void> build(const saved_message& message);
+
+    /// Where an object's fields begin.
+    [[nodiscard]] const std::byte* fields_of(object_id object) const noexcept {
+        return records_[object - 1];
+    }
+
+    /// Only for an object of the class `keel.instance`: where each of its fields begins, and then
+    /// where the last one ends.
+    [[nodiscard]] const std::byte* const* field_bounds_of(object_id object) const noexcept {
+        return &field_bounds_[first_bounds_[object - 1]];
+    }
+
+    /// Where the constants of the message's wire with this index begin.
+    [[nodiscard]] const std::byte* constants_of(std::size_t wire) const noexcept {
+        return constants_[wire];
+    }
+
+    /// The array that a mark names, which is not that of an empty one. The mark ends at `after`. It
+    /// gives null for a new array that is never mentioned again.
+    [[nodiscard]] KEEL_API const shared_array* find_array(std::size_t mark,
+                                                          const std::byte* after) const noexcept;
+
+    /// Whether the string keys of the map that begins there can be those of a JSON object: all
+    /// UTF-8, and all different.
+    [[nodiscard]] bool has_plain_keys(const std::byte* map) const noexcept {
+        return maps_as_pairs_.empty() || maps_as_pairs_.find(map) == 0;
+    }
+
+private:
+    /// Whether the type has a shared array or a map with string keys, outside any definition.
+    inline static bool needs_index(const saved_type& type) noexcept;
+    inline static bool needs_index(const saved_message& message) noexcept;
+
+    inline bool pass_records(const saved_message& message);
+    KEEL_NOINLINE inline bool pass_instance(const saved_message& message, object_id object);
+    inline bool pass_constants(const saved_message& message);
+
+    // Each of these passes over one value, and returns false after a failure.
+
+    inline bool pass(const saved_type& type, std::size_t depth);
+    KEEL_NOINLINE inline bool pass_container(const saved_type& type, std::size_t depth);
+    inline bool pass_elements(const saved_type& element, std::size_t count, std::size_t depth);
+    KEEL_NOINLINE inline bool pass_shared(const saved_type& type, std::size_t depth);
+    KEEL_NOINLINE inline bool pass_map(const saved_type& type, std::size_t depth);
+
+    /// Whether `keys_` are plain, from that index on.
+    [[nodiscard]] KEEL_NOINLINE inline bool are_keys_plain(std::size_t first) const;
+
+    message_cursor in_;
+    depth_guard depth_;
+    std::optional<error> failure_;
+    vector<const std::byte*> records_;
+    vector<const std::byte*> constants_;
+    vector<const std::byte*> field_bounds_;
+    /// For each object, an index into `field_bounds_`. Empty if the message has no instance.
+    vector<std::size_t> first_bounds_;
+    /// By their numbers in the message.
+    vector<shared_array> arrays_;
+    /// For the `begin` of each array with several mentions, its number plus one.
+    address_map array_numbers_;
+    /// The maps whose keys are strings that are not plain.
+    address_map maps_as_pairs_;
+    /// The string keys of the maps that are being passed.
+    vector<std::string_view> keys_;
+};
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/characters.hpp
+
+// Unicode, and the types that hold characters. The binary form stores a character as a number, and
+// a wide string such as std::u16string as a list of numbers. In a text, both may be JSON strings.
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The bytes of a file as text, without a copy.
+inline std::string_view as_text(std::span<const std::byte> bytes) noexcept {
+    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+KEEL_API bool is_utf8(std::string_view text) noexcept;
+
+/// The number of characters in UTF-8 text.
+KEEL_API std::size_t count_characters(std::string_view text) noexcept;
+
+/// The size of `char`, `char16_t` or another character type. It is zero for any other type.
+KEEL_API std::size_t character_size(const shape& type) noexcept;
+
+/// Whether the type is a list of characters that have more than one byte each.
+inline bool is_wide_string(const shape& type) noexcept {
+    return type.code == type_code::list && character_size(type.parts[0]()) > 1;
+}
+
+/// What a schema calls a wide string with these elements.
+constexpr std::string_view wide_string_name(type_code element) noexcept {
+    return element == type_code::u16 ? "u16string" : "u32string";
+}
+
+/// Encodes valid UTF-8 as UTF-8, UTF-16 or UTF-32, for a `unit_size` of 1, 2 or 4.
+KEEL_API vector<std::uint32_t> to_code_units(std::string_view text, std::size_t unit_size);
+
+/// A wide string as UTF-8, given the saved bytes of its `count` code units. Gives nothing if those
+/// are not valid Unicode.
+KEEL_API std::optional<std::string> from_code_units(const std::byte* units, std::size_t count,
+                                                    std::size_t unit_size);
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/json/shape_printer.hpp
 
 #include <cstddef>
@@ -1020,6 +1033,17 @@ private:
     json_layout& out_;
     const catalog& types_;
 };
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/old_names_printer.hpp
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Prints two keys of a type in an exported catalog, where they apply. `formerly` has the old names
+/// of the last of `owners`. `changes` has the `renamed`, `retired` and `converted` entries of all.
+KEEL_API void print_old_names(json_layout& out, shape_printer& shapes, json_layout::group& owner,
+                              slice<const shape* const> owners);
 
 } // namespace keel::inline KEEL_ABI::detail
 
@@ -1638,6 +1662,8 @@ struct draft_definition {
     vector<draft_enumerator> enumerators;
     /// The program's type for it. For a class, the bases come first. Empty if there is none.
     vector<const shape*> program_types;
+    /// The next copy of a struct, for another of the program's types. See `program_drafter::link`.
+    draft_definition* next_copy = nullptr;
     /// The fields that values use but the type does not declare. Derived classes do not get them.
     std::list<draft_field> extras;
     /// Every field in the order of a binary record: inherited, declared, and then extra.
@@ -1955,14 +1981,18 @@ public:
     /// text uses none. Otherwise the load would take the text for a file from an older program.
     KEEL_API draft_definition& definition_of(const shape& type);
 
+    /// For a type that the text declares, sets `program_type` in it and in its parts. It skips any
+    /// part that the load could not read as the program's.
+    KEEL_API void link(draft_type& type, const shape& current, const catalog& types);
+
 private:
+    /// Structs that had the same fields share one entry of a schema. This gives the copy of such an
+    /// entry for one of them, so that each can have the fields that the program has added since.
+    inline draft_definition& copy_for(draft_definition& shared, const shape& current);
+
     draft_definitions& definitions_;
     std::unordered_map<const shape*, draft_definition*> known_;
 };
-
-/// For a type that the text declares, sets `program_type` in it and in its parts. It skips any part
-/// that the load could not read as the program's.
-KEEL_API void link_to_program(draft_type& type, const shape& current, const catalog& types);
 
 /// The program's field that has this name, or had it before a `keel::renamed`. Null if none has.
 KEEL_API const field_shape* find_program_field(const draft_definition& type, std::string_view name);
@@ -4510,6 +4540,22 @@ private:
     (!defined(KEEL_COMPILED) || defined(KEEL_IMPLEMENTATION) || defined(KEEL_JSON_IMPLEMENTATION))
 #define KEEL_JSON_SINGLE_HEADER_BODIES
 
+// ---- keel/json/host_printer.ipp
+
+namespace keel::inline KEEL_ABI::detail {
+
+void print_host(json_layout& out, const host_names& host) {
+    const auto as_it_is = [](std::string_view name) { return name; };
+    json_layout::group whole{out, '{', json_layout::many_lines};
+    whole.key("scripts");
+    out.names(host.scripts, json_layout::many_lines, as_it_is);
+    whole.key("own_checks");
+    out.names(host.own_checks, json_layout::many_lines, as_it_is);
+    whole.close();
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
 // ---- keel/json/catalog_export.ipp
 
 #include <algorithm>
@@ -4551,11 +4597,6 @@ private:
     /// Prints the indices of the parameters that a slot may change.
     inline void print_references(json_layout::group& member, slice<const std::size_t> indices);
 
-    /// Prints the `keel::formerly` names of the last of `owners`, and the `renamed`, `retired` and
-    /// `converted` entries of them all.
-    inline void print_old_names(json_layout::group& owner, slice<const shape* const> owners);
-
-    inline void print_host(json_layout::group& file, const host_names& host);
     inline void print_class(const class_info& info);
     inline void print_members(json_layout::group& owner, std::string_view key,
                               const std::vector<member_info>& members, member_kind kind);
@@ -4593,7 +4634,8 @@ result<std::string> catalog_printer::print(const host_names* host) {
     }
     classes.close();
     if (host != nullptr) {
-        print_host(file, *host);
+        file.key("host");
+        print_host(out_, *host);
     }
     print_conversions(file);
     print_labels(file);
@@ -4690,51 +4732,6 @@ void catalog_printer::print_references(json_layout::group& member,
     }
 }
 
-void catalog_printer::print_old_names(json_layout::group& owner, slice<const shape* const> owners) {
-    if (const slice<const former_name> former = owners.back()->former_names; !former.empty()) {
-        owner.key("formerly");
-        out_.names(former, json_layout::one_line,
-                   [](const former_name& each) { return each.name; });
-    }
-    const auto has_changes = [](const shape* each) {
-        return !each->renamings.empty() || !each->conversions.empty();
-    };
-    if (std::none_of(owners.begin(), owners.end(), has_changes)) {
-        return;
-    }
-    owner.key("changes");
-    json_layout::group all{out_, '[', json_layout::many_lines};
-    for (const shape* const type : owners) {
-        for (const renaming& each : type->renamings) {
-            all.item();
-            json_layout::group one{out_, '{', json_layout::one_line};
-            print_text(one, each.new_name.empty() ? "retired" : "renamed", each.old_name);
-            print_text(one, "to", each.new_name);
-            one.close();
-        }
-        for (const field_conversion& each : type->conversions) {
-            all.item();
-            json_layout::group one{out_, '{', json_layout::one_line};
-            print_text(one, "converted", each.name);
-            one.key("type");
-            shapes_.print(each.old_type());
-            one.close();
-        }
-    }
-    all.close();
-}
-
-void catalog_printer::print_host(json_layout::group& file, const host_names& host) {
-    const auto as_it_is = [](std::string_view name) { return name; };
-    file.key("host");
-    json_layout::group whole{out_, '{', json_layout::many_lines};
-    whole.key("scripts");
-    out_.names(host.scripts, json_layout::many_lines, as_it_is);
-    whole.key("own_checks");
-    out_.names(host.own_checks, json_layout::many_lines, as_it_is);
-    whole.close();
-}
-
 void catalog_printer::print_class(const class_info& info) {
     json_layout::group whole{out_, '{', json_layout::many_lines};
     whole.key("bases");
@@ -4748,7 +4745,7 @@ void catalog_printer::print_class(const class_info& info) {
     print_members(whole, "signals", members, member_kind::signal);
     print_members(whole, "slots", members, member_kind::slot);
     const vector<const shape*> lineage = lineage_shapes(info);
-    print_old_names(whole, slice_of(lineage));
+    print_old_names(out_, shapes_, whole, slice_of(lineage));
     whole.close();
 }
 
@@ -4872,7 +4869,7 @@ void catalog_printer::print_definition(const shape& type) {
         all.close();
     }
     const shape* const owner = &type;
-    print_old_names(whole, {&owner, 1});
+    print_old_names(out_, shapes_, whole, {&owner, 1});
     whole.close();
 }
 
@@ -5081,6 +5078,319 @@ result<byte_buffer> read_text_file(const file_path& path, const load_options& op
     };
     return hide_cold_calls<byte_buffer>(
         [&] { return read_file(path, options.progress, check_start); });
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/number_printing.ipp
+
+#include <array>
+#include <bit>
+#include <charconv>
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// The text of infinity, of a NaN, or of a number so tiny that -ffast-math would take it for zero.
+template <class Real>
+std::string special_real_text(typename real_bits<Real>::type bits) {
+    using layout = real_bits<Real>;
+    const auto magnitude = bits & ~layout::sign;
+    if (magnitude < layout::infinity) {
+        return concatenate({std::bit_cast<Real>(bits)});
+    }
+    if (magnitude == layout::infinity) {
+        return bits == magnitude ? "\"Infinity\"" : "\"-Infinity\"";
+    }
+    if (bits == layout::quiet_nan) {
+        return "\"NaN\"";
+    }
+    std::string text = "\"NaN(";
+    for (std::size_t index = sizeof(Real); index-- > 0;) {
+        append_hex(text, static_cast<char>(bits >> (8 * index)));
+    }
+    return text + ")\"";
+}
+
+/// Every integer is written as this type, whose tables core/unique_symbols.hpp hides.
+inline char* write_unsigned(char* out, std::uint64_t number) noexcept {
+    constexpr std::size_t most_digits = 20;
+    return std::to_chars(out, out + most_digits, number).ptr;
+}
+
+/// Writes the number so that it reads as a real one: `2.0`, and not `2`. It compares only bits,
+/// because -ffast-math makes comparisons with NaN and with tiny numbers unreliable.
+template <class Real>
+char* write_real(char* out, typename real_bits<Real>::type bits) {
+    using layout = real_bits<Real>;
+    using word = typename layout::type;
+    // From here on, an exponent may be the shorter spelling of a whole number.
+    constexpr word least_with_exponent = std::bit_cast<word>(Real{100'000});
+    const word magnitude = bits & ~layout::sign;
+    const auto whole = static_cast<std::int32_t>(
+        std::bit_cast<Real>(magnitude < least_with_exponent ? magnitude : word{0}));
+    char* end = nullptr;
+    if (std::bit_cast<word>(static_cast<Real>(whole)) == magnitude) {
+        *out = '-';
+        end = write_unsigned(out + (bits != magnitude ? 1 : 0), static_cast<std::uint64_t>(whole));
+    } else if (magnitude < layout::least_normal || magnitude >= layout::infinity) [[unlikely]] {
+        return out + special_real_text<Real>(bits).copy(out, number_room);
+    } else {
+        end = std::to_chars(out, out + number_room, std::bit_cast<Real>(bits)).ptr;
+        if (magnitude < least_with_exponent ||
+            std::string_view{out, end}.find_first_of(".e") != std::string_view::npos) {
+            return end;
+        }
+    }
+    *end++ = '.';
+    *end++ = '0';
+    return end;
+}
+
+char* write_signed(char* out, std::int64_t number) noexcept {
+    const auto bits = static_cast<std::uint64_t>(number);
+    *out = '-';
+    return write_unsigned(out + (number < 0 ? 1 : 0), number < 0 ? 0 - bits : bits);
+}
+
+template <class Number>
+char* write_series(char* out, const std::byte* bytes, std::size_t count) {
+    for (const std::byte* const end = bytes + (count * sizeof(Number)); bytes != end;
+         bytes += sizeof(Number)) {
+        if constexpr (std::is_floating_point_v<Number>) {
+            out = write_real<Number>(out, load_number<typename real_bits<Number>::type>(bytes));
+        } else if constexpr (std::is_signed_v<Number>) {
+            out = write_signed(out, load_number<Number>(bytes));
+        } else {
+            out = write_unsigned(out, load_number<Number>(bytes));
+        }
+        *out++ = ',';
+        *out++ = ' ';
+    }
+    return out - 2;
+}
+
+char* write_numbers(char* out, type_code code, const std::byte* bytes, std::size_t count) {
+    switch (code) {
+    case type_code::i8:
+        return write_series<std::int8_t>(out, bytes, count);
+    case type_code::i16:
+        return write_series<std::int16_t>(out, bytes, count);
+    case type_code::i32:
+        return write_series<std::int32_t>(out, bytes, count);
+    case type_code::i64:
+        return write_series<std::int64_t>(out, bytes, count);
+    case type_code::u8:
+        return write_series<std::uint8_t>(out, bytes, count);
+    case type_code::u16:
+        return write_series<std::uint16_t>(out, bytes, count);
+    case type_code::u32:
+        return write_series<std::uint32_t>(out, bytes, count);
+    case type_code::u64:
+        return write_series<std::uint64_t>(out, bytes, count);
+    case type_code::f32:
+        return write_series<float>(out, bytes, count);
+    default:
+        return write_series<double>(out, bytes, count);
+    }
+}
+
+std::string number_text(type_code code, const std::byte* bytes) {
+    std::array<char, number_room> text{};
+    return {text.data(), write_numbers(text.data(), code, bytes, 1)};
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/text_buffer.ipp
+
+#include <algorithm>
+#include <utility>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Gives the system back the whole pages among some characters that are no longer needed.
+inline void discard_characters(char* first, std::size_t count) noexcept {
+    const std::size_t page = small_page_size();
+    const std::size_t lead = (page - (reinterpret_cast<std::uintptr_t>(first) % page)) % page;
+    if (count > lead) {
+        discard_pages(first + lead, (count - lead) / page * page);
+    }
+}
+
+std::string text_buffer::take() {
+    storage_.resize(size());
+    begin_ = next_ = limit_ = nullptr;
+    if (storage_.capacity() / 4 > storage_.size()) {
+        storage_.shrink_to_fit();
+    }
+    return detail::exchange(storage_, {});
+}
+
+void text_buffer::swap(text_buffer& other) noexcept {
+    storage_.swap(other.storage_);
+    std::swap(forecast, other.forecast);
+    std::swap(begin_, other.begin_);
+    std::swap(next_, other.next_);
+    std::swap(limit_, other.limit_);
+}
+
+void text_buffer::grow(std::size_t count) {
+    // A string fills its new characters with zeros. In small steps that costs little, because they
+    // are still in the processor's cache when the text replaces them.
+    constexpr std::size_t step = std::size_t{8} << 10U;
+    const std::size_t used = size();
+    if (begin_ == nullptr || count > storage_.capacity() - used) {
+        reallocate(used + count);
+    }
+    storage_.resize((std::min)(used + count + step, storage_.capacity()));
+    begin_ = storage_.data();
+    next_ = begin_ + used;
+    limit_ = begin_ + storage_.size();
+}
+
+void text_buffer::reallocate(std::size_t needed) {
+    constexpr std::size_t least = 1000;
+    constexpr std::size_t enough_to_forecast = std::size_t{16} << 10U;
+    const std::size_t used = size();
+    std::uint64_t wanted = std::uint64_t{needed} + (std::max)(used, least);
+    if (forecast != nullptr && used >= enough_to_forecast) {
+        wanted = (std::max)(wanted, (*forecast)(used));
+    }
+    const std::uint64_t most = (std::max)(storage_.max_size() / 2, needed);
+    std::string larger;
+    larger.reserve(static_cast<std::size_t>((std::min)(wanted, most)));
+    expect_to_fill(larger.data(), larger.capacity());
+    // A large text moves in pieces, so that it is never in memory twice.
+    for (std::size_t start = 0; start < used; start += large_page_size) {
+        const std::size_t count = (std::min)(used - start, large_page_size);
+        larger.append(begin_ + start, count);
+        if (count == large_page_size) {
+            discard_characters(begin_ + start, count);
+        }
+    }
+    storage_.swap(larger);
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/string_printing.ipp
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string>
+
+namespace keel::inline KEEL_ABI::detail {
+
+/// Copies as many characters as a Word has bytes. It returns whether they are all plain: printable
+/// ASCII, and neither a quote nor a backslash.
+template <class Word>
+bool copy_if_plain(char* to, const char* from) noexcept {
+    const text_word word = load_word<Word>(from);
+    std::memcpy(to, from, sizeof(Word));
+    // Each term sets the top bit of some byte if there is a character of its kind.
+    constexpr std::uint64_t ones = static_cast<Word>(each_byte(1));
+    const std::uint64_t controls = word - (ones * ' ');
+    const std::uint64_t beyond_ascii = word | (word + ones);
+    const std::uint64_t quotes = (word ^ (ones * '"')) - ones;
+    const std::uint64_t backslashes = (word ^ (ones * '\\')) - ones;
+    return ((controls | beyond_ascii | quotes | backslashes) & (ones * 0x80)) == 0;
+}
+
+/// Copies the plain characters at the start of the text, and returns their number. It may copy
+/// more.
+inline std::size_t copy_plain_start(char* to, std::string_view text) noexcept {
+    const char* const from = text.data();
+    const std::size_t size = text.size();
+    std::size_t done = 0;
+    // The last word of the text may overlap the one before it.
+    if (size >= 8) {
+        while (done + 8 < size && copy_if_plain<std::uint64_t>(to + done, from + done)) {
+            done += 8;
+        }
+        if (done + 8 >= size && copy_if_plain<std::uint64_t>(to + size - 8, from + size - 8)) {
+            return size;
+        }
+    } else if (size >= 4 && copy_if_plain<std::uint32_t>(to, from) &&
+               copy_if_plain<std::uint32_t>(to + size - 4, from + size - 4)) {
+        return size;
+    }
+    while (done != size && copy_if_plain<std::uint8_t>(to + done, from + done)) {
+        ++done;
+    }
+    return done;
+}
+
+/// Appends the escape of a quote, a backslash or a control character. JSON does not ask for one for
+/// every control character, but terminals would obey the others.
+inline void append_escape(text_buffer& out, char32_t code) {
+    constexpr std::string_view special = "\"\\\b\f\n\r\t";
+    constexpr std::string_view escapes = "\"\\bfnrt";
+    out += '\\';
+    for (std::size_t index = 0; index < special.size(); ++index) {
+        if (special[index] == static_cast<char>(code)) {
+            out += escapes[index];
+            return;
+        }
+    }
+    std::string escape = "u00";
+    append_hex(escape, static_cast<char>(code));
+    // Existing files have a small letter in \u001b, but a capital in \u007F.
+    escape.back() = code < ' ' ? static_cast<char>(escape.back() | 0x20) : escape.back();
+    out += escape;
+}
+
+/// Appends the rest of a string, which starts with a character that is not plain, and the closing
+/// quote. False if it is not UTF-8.
+KEEL_NOINLINE inline bool append_escaped(text_buffer& out, std::string_view text) {
+    while (!text.empty()) {
+        // Characters beyond ASCII often come in runs, and need only be checked.
+        std::string_view rest = text;
+        std::size_t unescaped = 0;
+        char32_t code = take_character(rest);
+        for (; code > 0x7F && !is_control(code); code = take_character(rest)) {
+            unescaped = text.size() - rest.size();
+            if (rest.empty()) {
+                break;
+            }
+        }
+        if (unescaped != 0) {
+            out += text.substr(0, unescaped);
+            text.remove_prefix(unescaped);
+        } else if (code == 0 && text[0] != '\0') {
+            return false;
+        } else {
+            append_escape(out, code);
+            text = rest;
+        }
+        char* const next = out.room(text.size());
+        const std::size_t plain = copy_plain_start(next, text);
+        out.advance_to(next + plain);
+        text.remove_prefix(plain);
+    }
+    out += '"';
+    return true;
+}
+
+bool append_quoted(text_buffer& out, std::string_view text) {
+    char* const start = out.room(text.size() + 2);
+    *start = '"';
+    const std::size_t plain = copy_plain_start(start + 1, text);
+    if (plain == text.size()) [[likely]] {
+        start[plain + 1] = '"';
+        out.advance_to(start + plain + 2);
+        return true;
+    }
+    const std::size_t old_size = out.size();
+    out.advance_to(start + plain + 1);
+    if (!append_escaped(out, text.substr(plain))) {
+        out.shorten(old_size);
+        return false;
+    }
+    return true;
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -5504,319 +5814,6 @@ std::optional<std::string> from_code_units(const std::byte* units, std::size_t c
 
 } // namespace keel::inline KEEL_ABI::detail
 
-// ---- keel/json/number_printing.ipp
-
-#include <array>
-#include <bit>
-#include <charconv>
-#include <cstdint>
-#include <string_view>
-#include <type_traits>
-
-namespace keel::inline KEEL_ABI::detail {
-
-/// The text of infinity, of a NaN, or of a number so tiny that -ffast-math would take it for zero.
-template <class Real>
-std::string special_real_text(typename real_bits<Real>::type bits) {
-    using layout = real_bits<Real>;
-    const auto magnitude = bits & ~layout::sign;
-    if (magnitude < layout::infinity) {
-        return concatenate({std::bit_cast<Real>(bits)});
-    }
-    if (magnitude == layout::infinity) {
-        return bits == magnitude ? "\"Infinity\"" : "\"-Infinity\"";
-    }
-    if (bits == layout::quiet_nan) {
-        return "\"NaN\"";
-    }
-    std::string text = "\"NaN(";
-    for (std::size_t index = sizeof(Real); index-- > 0;) {
-        append_hex(text, static_cast<char>(bits >> (8 * index)));
-    }
-    return text + ")\"";
-}
-
-/// Every integer is written as this type, whose tables core/unique_symbols.hpp hides.
-inline char* write_unsigned(char* out, std::uint64_t number) noexcept {
-    constexpr std::size_t most_digits = 20;
-    return std::to_chars(out, out + most_digits, number).ptr;
-}
-
-/// Writes the number so that it reads as a real one: `2.0`, and not `2`. It compares only bits,
-/// because -ffast-math makes comparisons with NaN and with tiny numbers unreliable.
-template <class Real>
-char* write_real(char* out, typename real_bits<Real>::type bits) {
-    using layout = real_bits<Real>;
-    using word = typename layout::type;
-    // From here on, an exponent may be the shorter spelling of a whole number.
-    constexpr word least_with_exponent = std::bit_cast<word>(Real{100'000});
-    const word magnitude = bits & ~layout::sign;
-    const auto whole = static_cast<std::int32_t>(
-        std::bit_cast<Real>(magnitude < least_with_exponent ? magnitude : word{0}));
-    char* end = nullptr;
-    if (std::bit_cast<word>(static_cast<Real>(whole)) == magnitude) {
-        *out = '-';
-        end = write_unsigned(out + (bits != magnitude ? 1 : 0), static_cast<std::uint64_t>(whole));
-    } else if (magnitude < layout::least_normal || magnitude >= layout::infinity) [[unlikely]] {
-        return out + special_real_text<Real>(bits).copy(out, number_room);
-    } else {
-        end = std::to_chars(out, out + number_room, std::bit_cast<Real>(bits)).ptr;
-        if (magnitude < least_with_exponent ||
-            std::string_view{out, end}.find_first_of(".e") != std::string_view::npos) {
-            return end;
-        }
-    }
-    *end++ = '.';
-    *end++ = '0';
-    return end;
-}
-
-char* write_signed(char* out, std::int64_t number) noexcept {
-    const auto bits = static_cast<std::uint64_t>(number);
-    *out = '-';
-    return write_unsigned(out + (number < 0 ? 1 : 0), number < 0 ? 0 - bits : bits);
-}
-
-template <class Number>
-char* write_series(char* out, const std::byte* bytes, std::size_t count) {
-    for (const std::byte* const end = bytes + (count * sizeof(Number)); bytes != end;
-         bytes += sizeof(Number)) {
-        if constexpr (std::is_floating_point_v<Number>) {
-            out = write_real<Number>(out, load_number<typename real_bits<Number>::type>(bytes));
-        } else if constexpr (std::is_signed_v<Number>) {
-            out = write_signed(out, load_number<Number>(bytes));
-        } else {
-            out = write_unsigned(out, load_number<Number>(bytes));
-        }
-        *out++ = ',';
-        *out++ = ' ';
-    }
-    return out - 2;
-}
-
-char* write_numbers(char* out, type_code code, const std::byte* bytes, std::size_t count) {
-    switch (code) {
-    case type_code::i8:
-        return write_series<std::int8_t>(out, bytes, count);
-    case type_code::i16:
-        return write_series<std::int16_t>(out, bytes, count);
-    case type_code::i32:
-        return write_series<std::int32_t>(out, bytes, count);
-    case type_code::i64:
-        return write_series<std::int64_t>(out, bytes, count);
-    case type_code::u8:
-        return write_series<std::uint8_t>(out, bytes, count);
-    case type_code::u16:
-        return write_series<std::uint16_t>(out, bytes, count);
-    case type_code::u32:
-        return write_series<std::uint32_t>(out, bytes, count);
-    case type_code::u64:
-        return write_series<std::uint64_t>(out, bytes, count);
-    case type_code::f32:
-        return write_series<float>(out, bytes, count);
-    default:
-        return write_series<double>(out, bytes, count);
-    }
-}
-
-std::string number_text(type_code code, const std::byte* bytes) {
-    std::array<char, number_room> text{};
-    return {text.data(), write_numbers(text.data(), code, bytes, 1)};
-}
-
-} // namespace keel::inline KEEL_ABI::detail
-
-// ---- keel/json/text_buffer.ipp
-
-#include <algorithm>
-#include <utility>
-
-namespace keel::inline KEEL_ABI::detail {
-
-/// Gives the system back the whole pages among some characters that are no longer needed.
-inline void discard_characters(char* first, std::size_t count) noexcept {
-    const std::size_t page = small_page_size();
-    const std::size_t lead = (page - (reinterpret_cast<std::uintptr_t>(first) % page)) % page;
-    if (count > lead) {
-        discard_pages(first + lead, (count - lead) / page * page);
-    }
-}
-
-std::string text_buffer::take() {
-    storage_.resize(size());
-    begin_ = next_ = limit_ = nullptr;
-    if (storage_.capacity() / 4 > storage_.size()) {
-        storage_.shrink_to_fit();
-    }
-    return detail::exchange(storage_, {});
-}
-
-void text_buffer::swap(text_buffer& other) noexcept {
-    storage_.swap(other.storage_);
-    std::swap(forecast, other.forecast);
-    std::swap(begin_, other.begin_);
-    std::swap(next_, other.next_);
-    std::swap(limit_, other.limit_);
-}
-
-void text_buffer::grow(std::size_t count) {
-    // A string fills its new characters with zeros. In small steps that costs little, because they
-    // are still in the processor's cache when the text replaces them.
-    constexpr std::size_t step = std::size_t{8} << 10U;
-    const std::size_t used = size();
-    if (begin_ == nullptr || count > storage_.capacity() - used) {
-        reallocate(used + count);
-    }
-    storage_.resize((std::min)(used + count + step, storage_.capacity()));
-    begin_ = storage_.data();
-    next_ = begin_ + used;
-    limit_ = begin_ + storage_.size();
-}
-
-void text_buffer::reallocate(std::size_t needed) {
-    constexpr std::size_t least = 1000;
-    constexpr std::size_t enough_to_forecast = std::size_t{16} << 10U;
-    const std::size_t used = size();
-    std::uint64_t wanted = std::uint64_t{needed} + (std::max)(used, least);
-    if (forecast != nullptr && used >= enough_to_forecast) {
-        wanted = (std::max)(wanted, (*forecast)(used));
-    }
-    const std::uint64_t most = (std::max)(storage_.max_size() / 2, needed);
-    std::string larger;
-    larger.reserve(static_cast<std::size_t>((std::min)(wanted, most)));
-    expect_to_fill(larger.data(), larger.capacity());
-    // A large text moves in pieces, so that it is never in memory twice.
-    for (std::size_t start = 0; start < used; start += large_page_size) {
-        const std::size_t count = (std::min)(used - start, large_page_size);
-        larger.append(begin_ + start, count);
-        if (count == large_page_size) {
-            discard_characters(begin_ + start, count);
-        }
-    }
-    storage_.swap(larger);
-}
-
-} // namespace keel::inline KEEL_ABI::detail
-
-// ---- keel/json/string_printing.ipp
-
-#include <cstddef>
-#include <cstdint>
-#include <cstring>
-#include <string>
-
-namespace keel::inline KEEL_ABI::detail {
-
-/// Copies as many characters as a Word has bytes. It returns whether they are all plain: printable
-/// ASCII, and neither a quote nor a backslash.
-template <class Word>
-bool copy_if_plain(char* to, const char* from) noexcept {
-    const text_word word = load_word<Word>(from);
-    std::memcpy(to, from, sizeof(Word));
-    // Each term sets the top bit of some byte if there is a character of its kind.
-    constexpr std::uint64_t ones = static_cast<Word>(each_byte(1));
-    const std::uint64_t controls = word - (ones * ' ');
-    const std::uint64_t beyond_ascii = word | (word + ones);
-    const std::uint64_t quotes = (word ^ (ones * '"')) - ones;
-    const std::uint64_t backslashes = (word ^ (ones * '\\')) - ones;
-    return ((controls | beyond_ascii | quotes | backslashes) & (ones * 0x80)) == 0;
-}
-
-/// Copies the plain characters at the start of the text, and returns their number. It may copy
-/// more.
-inline std::size_t copy_plain_start(char* to, std::string_view text) noexcept {
-    const char* const from = text.data();
-    const std::size_t size = text.size();
-    std::size_t done = 0;
-    // The last word of the text may overlap the one before it.
-    if (size >= 8) {
-        while (done + 8 < size && copy_if_plain<std::uint64_t>(to + done, from + done)) {
-            done += 8;
-        }
-        if (done + 8 >= size && copy_if_plain<std::uint64_t>(to + size - 8, from + size - 8)) {
-            return size;
-        }
-    } else if (size >= 4 && copy_if_plain<std::uint32_t>(to, from) &&
-               copy_if_plain<std::uint32_t>(to + size - 4, from + size - 4)) {
-        return size;
-    }
-    while (done != size && copy_if_plain<std::uint8_t>(to + done, from + done)) {
-        ++done;
-    }
-    return done;
-}
-
-/// Appends the escape of a quote, a backslash or a control character. JSON does not ask for one for
-/// every control character, but terminals would obey the others.
-inline void append_escape(text_buffer& out, char32_t code) {
-    constexpr std::string_view special = "\"\\\b\f\n\r\t";
-    constexpr std::string_view escapes = "\"\\bfnrt";
-    out += '\\';
-    for (std::size_t index = 0; index < special.size(); ++index) {
-        if (special[index] == static_cast<char>(code)) {
-            out += escapes[index];
-            return;
-        }
-    }
-    std::string escape = "u00";
-    append_hex(escape, static_cast<char>(code));
-    // Existing files have a small letter in \u001b, but a capital in \u007F.
-    escape.back() = code < ' ' ? static_cast<char>(escape.back() | 0x20) : escape.back();
-    out += escape;
-}
-
-/// Appends the rest of a string, which starts with a character that is not plain, and the closing
-/// quote. False if it is not UTF-8.
-KEEL_NOINLINE inline bool append_escaped(text_buffer& out, std::string_view text) {
-    while (!text.empty()) {
-        // Characters beyond ASCII often come in runs, and need only be checked.
-        std::string_view rest = text;
-        std::size_t unescaped = 0;
-        char32_t code = take_character(rest);
-        for (; code > 0x7F && !is_control(code); code = take_character(rest)) {
-            unescaped = text.size() - rest.size();
-            if (rest.empty()) {
-                break;
-            }
-        }
-        if (unescaped != 0) {
-            out += text.substr(0, unescaped);
-            text.remove_prefix(unescaped);
-        } else if (code == 0 && text[0] != '\0') {
-            return false;
-        } else {
-            append_escape(out, code);
-            text = rest;
-        }
-        char* const next = out.room(text.size());
-        const std::size_t plain = copy_plain_start(next, text);
-        out.advance_to(next + plain);
-        text.remove_prefix(plain);
-    }
-    out += '"';
-    return true;
-}
-
-bool append_quoted(text_buffer& out, std::string_view text) {
-    char* const start = out.room(text.size() + 2);
-    *start = '"';
-    const std::size_t plain = copy_plain_start(start + 1, text);
-    if (plain == text.size()) [[likely]] {
-        start[plain + 1] = '"';
-        out.advance_to(start + plain + 2);
-        return true;
-    }
-    const std::size_t old_size = out.size();
-    out.advance_to(start + plain + 1);
-    if (!append_escaped(out, text.substr(plain))) {
-        out.shorten(old_size);
-        return false;
-    }
-    return true;
-}
-
-} // namespace keel::inline KEEL_ABI::detail
-
 // ---- keel/json/shape_printer.ipp
 
 #include <cstdint>
@@ -5904,6 +5901,55 @@ std::string shape_printer::name_for(const shape& type) {
     named.push_back(
         {&type, uses == 0 ? std::string{type.name} : concatenate({type.name, "#", uses + 1})});
     return named.back().name;
+}
+
+} // namespace keel::inline KEEL_ABI::detail
+
+// ---- keel/json/old_names_printer.ipp
+
+#include <algorithm>
+
+namespace keel::inline KEEL_ABI::detail {
+
+void print_old_names(json_layout& out, shape_printer& shapes, json_layout::group& owner,
+                     slice<const shape* const> owners) {
+    if (const slice<const former_name> former = owners.back()->former_names; !former.empty()) {
+        owner.key("formerly");
+        out.names(former, json_layout::one_line, [](const former_name& each) { return each.name; });
+    }
+    const auto has_changes = [](const shape* each) {
+        return !each->renamings.empty() || !each->conversions.empty();
+    };
+    if (std::none_of(owners.begin(), owners.end(), has_changes)) {
+        return;
+    }
+    owner.key("changes");
+    json_layout::group all{out, '[', json_layout::many_lines};
+    for (const shape* const type : owners) {
+        for (const renaming& each : type->renamings) {
+            all.item();
+            json_layout::group one{out, '{', json_layout::one_line};
+            one.key(each.new_name.empty() ? "retired" : "renamed");
+            out.name(each.old_name);
+            if (!each.new_name.empty()) {
+                one.key("to");
+                out.name(each.new_name);
+            }
+            one.close();
+        }
+        for (const field_conversion& each : type->conversions) {
+            all.item();
+            json_layout::group one{out, '{', json_layout::one_line};
+            if (!each.name.empty()) {
+                one.key("converted");
+                out.name(each.name);
+            }
+            one.key("type");
+            shapes.print(each.old_type());
+            one.close();
+        }
+    }
+    all.close();
 }
 
 } // namespace keel::inline KEEL_ABI::detail
@@ -7057,7 +7103,38 @@ inline bool has_same_structure(const draft_type& type, const shape& current,
                       });
 }
 
-void link_to_program(draft_type& type, const shape& current, const catalog& types) {
+/// A type as the schema declares it, without what its values and the program have added.
+inline draft_type as_declared(const draft_type& type) {
+    draft_type made{type.code, type.length, type.definition, {}, type.name};
+    made.is_wide_string = type.is_wide_string;
+    for (const draft_type& each : type.parts) {
+        made.parts.push_back(as_declared(each));
+    }
+    return made;
+}
+
+draft_definition& program_drafter::copy_for(draft_definition& shared, const shape& current) {
+    draft_definition* last = &shared;
+    for (draft_definition* each = &shared; each != nullptr; each = each->next_copy) {
+        if (each->program_types[0] == &current) {
+            return *each;
+        }
+        last = each;
+    }
+    draft_definition& made = add_definition(definitions_);
+    last->next_copy = &made;
+    made.code = shared.code;
+    made.name = shared.name;
+    made.source = shared.source;
+    made.program_types = {&current};
+    for (const draft_field& each : shared.fields) {
+        made.fields.push_back({each.name, as_declared(each.type), each.source});
+        made.fields.back().is_omissible = each.is_omissible;
+    }
+    return made;
+}
+
+void program_drafter::link(draft_type& type, const shape& current, const catalog& types) {
     // The loader converts between arrays and lists, and between types of numbers.
     const auto has_elements = [](type_code code) {
         return is_list(code) || code == type_code::array;
@@ -7065,6 +7142,15 @@ void link_to_program(draft_type& type, const shape& current, const catalog& type
     if (type.code != current.code && !(has_elements(type.code) && has_elements(current.code)) &&
         !(is_number(type.code) && is_number(current.code))) {
         return;
+    }
+    // Once a type is linked, values may have been read with its definition.
+    if (type.code == type_code::record && type.program_type == nullptr &&
+        !type.definition->program_types.empty()) {
+        const shape& first = *type.definition->program_types[0];
+        if (&first != &current &&
+            !(has_same_structure(type, first) && has_same_structure(type, current))) {
+            type.definition = &copy_for(*type.definition, current);
+        }
     }
     type.program_type = &current;
     if (type.is_wide_string && is_wide_string(current)) {
@@ -7078,7 +7164,7 @@ void link_to_program(draft_type& type, const shape& current, const catalog& type
     for (std::size_t index = 0; index < type.parts.size(); ++index) {
         if (current.labels.empty()) {
             if (index < current.parts.size()) {
-                link_to_program(type.parts[index], current.parts[index](), types);
+                link(type.parts[index], current.parts[index](), types);
             }
             continue;
         }
@@ -7089,7 +7175,7 @@ void link_to_program(draft_type& type, const shape& current, const catalog& type
         for (std::size_t other = 0; other < current.parts.size(); ++other) {
             if (has_label(current.labels[other]) &&
                 (!is_repeated || has_same_structure(type.parts[index], current.parts[other]()))) {
-                link_to_program(type.parts[index], current.parts[other](), types);
+                link(type.parts[index], current.parts[other](), types);
             }
         }
     }
@@ -7306,7 +7392,7 @@ bool type_resolver::read_declared(node at, draft_type& type, const shape* curren
         return false;
     }
     if (current != nullptr) {
-        link_to_program(type, *current, types);
+        program.link(type, *current, types);
     }
     return true;
 }
@@ -7481,7 +7567,7 @@ bool type_resolver::add_members(draft_definition& type, draft_definition& level,
         field.next_field = type.all_fields.size();
         if (const field_shape* const current =
                 field.is_from_program ? nullptr : find_program_field(type, field.name)) {
-            link_to_program(field.type, current->type(), types);
+            program.link(field.type, current->type(), types);
         }
     }
     return true;
@@ -7915,7 +8001,7 @@ bool field_finder::push(draft_definition& type, node at, bool is_in_table) {
         return false;
     }
     const std::size_t first = values.size();
-    values.resize(first + type.all_fields.size(), json_tape::none);
+    pad(values, first + type.all_fields.size(), json_tape::none);
     return tape_.is(at, kind::object) ? match_keys(type, at, first, is_in_table)
                                       : match_positions(type, at, first);
 }
@@ -7974,7 +8060,7 @@ bool field_finder::match_positions(draft_definition& type, node array, std::size
 bool field_finder::look_up(draft_definition& type, std::string_view name, node at,
                            std::size_t first, std::size_t& index) {
     const bool is_found = resolver_.find_field(type, name, at, index);
-    values.resize(first + type.all_fields.size(), json_tape::none);
+    pad(values, first + type.all_fields.size(), json_tape::none);
     return is_found;
 }
 
@@ -8230,9 +8316,11 @@ bool scalar_parser::find_enumerator(draft_definition& type, std::string_view nam
         return in_.fail(at, errc::unknown_name,
                         {"the schema's enum has no enumerator ", name, nearest.hint()});
     }
-    // In a text without a schema, an alias means what it does in the program.
+    // In a text without a schema, an alias means what it does in the program. The loader refuses a
+    // marker.
     if (const enumerator_alias* const alias =
-            type.is_from_program ? find_alias(*type.program_types[0], name) : nullptr) {
+            type.is_from_program ? find_alias(*type.program_types[0], name) : nullptr;
+        alias != nullptr && alias->kind != alias_kind::marker) {
         number = alias->value;
         return true;
     }
@@ -8342,7 +8430,8 @@ bool table_columns::begin_table(node columns) {
     }
     columns_ = columns;
     width_ = scalars.size();
-    numbers_.assign(tape_.end_of(columns) - columns, 0);
+    numbers_.clear();
+    numbers_.resize(tape_.end_of(columns) - columns);
     for (vector<bool> is_taken(width_); !scalars.empty(); scalars.pop_back()) {
         const node each = scalars.back();
         std::size_t& number = numbers_[each - columns];
@@ -9415,7 +9504,7 @@ void text_parser::report_unowned() {
     if (options_.report == nullptr) {
         return;
     }
-    vector<std::string_view> ids{unowned_.begin(), unowned_.end()};
+    vector<std::string_view> ids = vector_from<std::string_view>(unowned_);
     detail::sort(ids, [](std::string_view left, std::string_view right) { return left < right; });
     for (const std::string_view id : ids) {
         options_.report->entries.push_back({load_report::kind::object, std::string{id}, 1});
@@ -9596,6 +9685,11 @@ result<void> text_saver::encode(const root_source& root, unfiled_ids& used) {
     const file_saver out{root.kept != nullptr ? no_classes : types_, with_ids, root};
     if (result<void> opened = open(out->encode(root)); !opened) {
         return opened;
+    }
+    if (path_ != nullptr && out->may_be_refused()) {
+        if (result<void> loaded = try_loading(types_, root, options_.limits); !loaded) {
+            return loaded;
+        }
     }
     used = std::move(out->ids().unfiled());
     if (root.kept != nullptr) {
@@ -10969,7 +11063,8 @@ bool tape_builder::has_equal_hashes(std::size_t first) {
     // A table with open addressing, in which zero is a free place. Keys that were chosen to collide
     // use up the steps, and are then sorted.
     const auto bits = static_cast<unsigned>(std::bit_width(count + (count / 2)));
-    seen_hashes_.assign(std::size_t{1} << bits, 0);
+    seen_hashes_.clear();
+    seen_hashes_.resize(std::size_t{1} << bits);
     std::size_t steps_left = 8 * count;
     for (std::size_t index = 0; index < count; ++index) {
         const std::uint64_t hash = hashes[index] | 1U;

@@ -1,4 +1,5 @@
-// keel's classes in Lua. tools/single_header.cmake generates it from include/keel.
+// keel's classes in Lua. Version 0.3.0.
+// tools/single_header.cmake generates it from include/keel.
 
 /*
 MIT License
@@ -231,6 +232,7 @@ public:
         std::swap(owned_, other.owned_);
         return *this;
     }
+    /// If a script is running, it loses all objects at once, and the state closes when it returns.
     KEEL_API ~state();
 
     /// Lets it be passed to Lua's own functions. It still owns the state, so do not close that.
@@ -264,8 +266,8 @@ KEEL_API void release_whole(lua_State* state, const any_object& target);
 
 } // namespace detail
 
-/// Pushes an object, a handle or any other value. Lua shares the ownership of an object, which must
-/// come from `keel::make`. A struct or a container is copied to a table.
+/// Pushes an object, a handle or any other value. Lua holds an object by a `lease`. A struct or a
+/// container is copied to a table.
 ///
 /// It always pushes one value. If it fails, that is nil, and `options::on_error` is told why.
 KEEL_API bool push(lua_State* state, const value& given);
@@ -518,15 +520,26 @@ struct callback {
 
 /// An object. The members after `is_const` are for `callback_cell.hpp`.
 struct object_entry : entry_of<entry_kind::object> {
-    ref<any_object> handle;
-    bool is_const = false;
+    object_entry(any_object& target, bool as_const) : handle(target), is_const(as_const) {}
+
+    /// Whether any callback would end with its Lua value.
+    [[nodiscard]] bool keeps_callbacks() const noexcept {
+        return !callbacks.empty() || !owned.empty();
+    }
+
+    lease handle;
+    bool is_const;
 
     bool has_cell = false;
     /// Its callbacks no longer keep its Lua value alive.
     bool is_unpinned = false;
     /// Its Lua value was handed out again while that waited for its finalizer.
     bool is_revived = false;
+    /// Its finalizer has left it, since the object had another owner. No script has had it since.
+    bool is_spared = false;
     std::vector<callback> callbacks;
+    /// The objects whose values its cell keeps, under -1, -2 and so on. See `owned_senders.hpp`.
+    std::vector<const any_object*> owned;
 };
 
 /// One step from a struct, an object or a container to something inside it.
@@ -555,6 +568,11 @@ struct part_entry : entry_of<entry_kind::part> {
     /// The part that it lies in, if any, and the step from there.
     use<part_entry> parent;
     step from_parent;
+    /// Counts the times that `place` has been taken anew. The parts inside then do so too.
+    std::size_t version = 0;
+    std::size_t parent_version = 0;
+    /// Its element has moved to the index in `from_parent`, and `place` does not know that yet.
+    bool is_shifted = false;
 
     /// Once a script has replaced what it referred to, it refers to this copy of the old value.
     value old_value;
@@ -603,9 +621,17 @@ struct box {
     /// Null once it has been released.
     entry* item;
 
-    /// Null if it has been released, or the binding has closed.
+    /// False if it has been released, or the binding has closed.
+    [[nodiscard]] bool has_entry() const noexcept {
+        return item != nullptr && root->home != nullptr;
+    }
+
+    /// Null then, and also once an object that `make` did not create has been destroyed.
     [[nodiscard]] entry* get() const noexcept {
-        return item != nullptr && root->home != nullptr ? item : nullptr;
+        return has_entry() && (item->kind != entry_kind::object ||
+                               !static_cast<const object_entry*>(item)->handle.expired())
+                   ? item
+                   : nullptr;
     }
 };
 
@@ -650,7 +676,11 @@ KEEL_API bool open_cell(lua_State* state, const object_entry& sender) noexcept;
 /// Pins the sender's value. Call it before C++ gets a chance to keep the object.
 KEEL_API void pin(lua_State* state, object_entry& sender) noexcept;
 
-/// Drops the callbacks that have been disconnected, and pins the value only if it must be.
+/// Lets Lua collect the sender's value, although it has callbacks.
+KEEL_API void unpin(lua_State* state, object_entry& sender) noexcept;
+
+/// Drops the callbacks that have been disconnected and the values of what it owns, and pins the
+/// value only if it must be.
 KEEL_API void review_cell(lua_State* state, object_entry& sender) noexcept;
 
 /// Disconnects the callbacks, and removes the cell.
@@ -721,6 +751,10 @@ public:
     /// The entry that has a cell, for each object.
     std::unordered_map<const any_object*, object_entry*> senders;
     lua_Integer callbacks_made = 0;
+    /// The part of the last search for owned senders that later reviews have still to pay for.
+    std::size_t refs_walked = 0;
+    /// Its `lua::state` was destroyed while a script ran. See `deferred_close`.
+    bool must_close_state = false;
 
     /// How many runs, calls and callbacks are inside one another, and how many of those are
     /// callbacks.
@@ -920,6 +954,26 @@ KEEL_API result<lua_State*> thread_for_calls(const binding& home);
 /// takes its place. After a failure the stack may have more on it.
 KEEL_API result<void> call_top(frame& here, std::span<const value> arguments);
 
+/// Put one around each call into Lua. If the `lua::state` was destroyed meanwhile, the outermost
+/// closes Lua's state, which no script is using then.
+class deferred_close {
+public:
+    explicit deferred_close(binding& home) noexcept : home_(&home) {}
+    deferred_close(const deferred_close&) = delete;
+    deferred_close& operator=(const deferred_close&) = delete;
+
+    ~deferred_close() {
+        if (home_->must_close_state) [[unlikely]] {
+            close_if_idle();
+        }
+    }
+
+private:
+    KEEL_COLD KEEL_API void close_if_idle() const noexcept;
+
+    use<binding> home_;
+};
+
 /// Sets the hook that enforces `options::instruction_limit`. New coroutines inherit it.
 KEEL_API void count_instructions(lua_State* state) noexcept;
 
@@ -1115,11 +1169,15 @@ KEEL_API void release_object(frame& here, const any_object& target) noexcept;
 /// Releases the values of the objects whose classes the catalog lacks.
 KEEL_API void release_unregistered_objects(frame& here);
 
-/// The `__gc` of every box.
-KEEL_API int finalize_box(lua_State* state) noexcept;
+/// Releases a box that has an entry, and then the spared senders that only its object owned.
+KEEL_API void release_value(frame& here, box& ending) noexcept;
 
-/// Makes sure that the senders' cells are reviewed after the next collection.
-KEEL_API result<void> request_review(lua_State* state);
+/// The entry of the object's value that is not const. Null if there is none, or if Lua has found
+/// that no script can reach it.
+KEEL_API object_entry* reachable_entry(lua_State* state, const any_object& target) noexcept;
+
+/// Makes the value on top the object's own. If it has one, that takes the place on top instead.
+KEEL_API result<void> cache_value(lua_State* state, const any_object& target, bool is_const);
 
 } // namespace keel::inline KEEL_ABI::lua::detail
 
@@ -1140,6 +1198,9 @@ KEEL_API bool unwrap(cursor& place);
 /// The part's cursor. If a script has replaced something around it, that looks into the old value.
 KEEL_API const cursor& place_of(part_entry& part);
 
+/// The index that an element's part refers to now.
+KEEL_API std::size_t index_of(const part_entry& part) noexcept;
+
 /// Makes a part, and those inside it, refer to a copy of the value that a script has replaced.
 ///
 /// That is how Lua's tables behave, and `a[1], a[2] = a[2], a[1]` would lose an element without it.
@@ -1157,8 +1218,9 @@ struct holder {
     type_details details;
     /// Null for an object.
     use<part_entry> part;
-    /// That of the part when `place` was taken.
+    /// Those of the part when `place` was taken.
     const part_entry* old_root = nullptr;
+    std::size_t version = 0;
     /// That of an object, or the `fields` of the part's member. It may be null.
     const std::vector<bound_member>* members = nullptr;
 
@@ -1261,6 +1323,26 @@ KEEL_API result<void> push_inside(frame& here, const holder& whole, const step& 
 
 /// Pushes `whole[key]`.
 KEEL_API result<void> read_at(frame& here, const holder& whole, int key);
+
+/// Keeps the references into the list at `list` with their elements, after one has been inserted or
+/// removed at `index`.
+KEEL_API result<void> shift_references(lua_State* state, int list, std::size_t index,
+                                       bool is_inserted);
+
+} // namespace keel::inline KEEL_ABI::lua::detail
+
+// ---- keel/lua/collection.hpp
+
+// What the adapter does at each of Lua's collections: it ends the values that no script can reach,
+// and decides which senders stay pinned. See `callback_cell.hpp`.
+
+namespace keel::inline KEEL_ABI::lua::detail {
+
+/// The `__gc` of every box.
+KEEL_API int finalize_box(lua_State* state) noexcept;
+
+/// Makes sure that the senders' cells are reviewed after the next collection.
+KEEL_API result<void> request_review(lua_State* state);
 
 } // namespace keel::inline KEEL_ABI::lua::detail
 
@@ -1388,6 +1470,23 @@ KEEL_API void add_connection_methods(lua_State* state);
 
 } // namespace keel::inline KEEL_ABI::lua::detail
 
+// ---- keel/lua/owned_senders.hpp
+
+// A callback often captures the owner of its sender:
+//
+//     window.button.clicked:connect(function() window:close() end)
+//
+// The window's `ref` pins the button, whose callback keeps the window, so Lua would free neither.
+// This finds the senders that only Lua's own objects own. Each is unpinned, and kept by the cells
+// of its owners instead, so that the collector sees the whole ring.
+
+namespace keel::inline KEEL_ABI::lua::detail {
+
+/// Call it in a finalizer, after each cell has been reviewed.
+KEEL_API result<void> unpin_owned_senders(frame& here);
+
+} // namespace keel::inline KEEL_ABI::lua::detail
+
 #endif // KEEL_LUA_SINGLE_HEADER_INTERNALS
 
 #if !defined(KEEL_LUA_SINGLE_HEADER_BODIES) && \
@@ -1437,8 +1536,8 @@ inline constexpr std::string_view common_definitions = R"(---@meta
 ---@field choose fun(holder: any, key: any, label: string): any
 --- Whether holder[key] has all of these flags.
 ---@field has_flag fun(holder: any, key: any, flags: string|string[]): boolean
---- The object at a link's address, or nil and the reason.
----@field lock fun(address: string|nil): any, string|nil
+--- The object of the link holder[key], or of a class at an address; or nil and the reason.
+---@field lock fun(holder_or_address: any, key_or_class: any): any, string|nil
 local library = {}
 
 --- A plain table with the contents of a struct or a container.
@@ -1777,6 +1876,7 @@ result<void> function::call_into(std::span<const value> arguments,
     if (!thread) {
         return thread.error();
     }
+    const detail::deferred_close closer{*kept_->home};
     detail::frame here{*thread, *kept_->home};
     const detail::stack_mark mark{here.state};
     lua_rawgetp(here.state, LUA_REGISTRYINDEX, kept_);
@@ -1833,14 +1933,19 @@ namespace keel::inline KEEL_ABI::lua {
 
 namespace detail {
 
+/// Closes the binding, and ends the anchor's use of it.
+inline void end_binding(binding& ending) noexcept {
+    const use<binding> home{&ending};
+    --home->uses;
+    home->close();
+}
+
 /// The `__gc` of the anchor. Lua calls it when the state closes, after that of each later value.
 inline int close_binding(lua_State* state) noexcept {
     push_kept(state, kept::anchor);
     const auto* const root = static_cast<const anchor*>(lua_touserdata(state, -1));
     if (root != nullptr && root->home != nullptr && lua_rawequal(state, 1, -1) != 0) {
-        const use<binding> home{root->home};
-        --home->uses;
-        home->close();
+        end_binding(*root->home);
     }
     return 0;
 }
@@ -1945,7 +2050,15 @@ state::state(const catalog& types, const options& settings) : state{luaL_newstat
 }
 
 state::~state() {
-    if (owned_ != nullptr) {
+    if (owned_ == nullptr) {
+        return;
+    }
+    detail::binding* const home =
+        lua_checkstack(owned_, 1) != 0 ? detail::binding_of(owned_) : nullptr;
+    if (home != nullptr && home->script_depth != 0) {
+        home->must_close_state = true;
+        detail::end_binding(*home);
+    } else {
         lua_close(owned_);
     }
 }
@@ -2312,13 +2425,26 @@ bool open_cell(lua_State* state, const object_entry& sender) noexcept {
     return false;
 }
 
-void pin(lua_State* state, object_entry& sender) noexcept {
+inline void set_pinned(lua_State* state, const object_entry& sender, bool is_pinned) noexcept {
     const stack_mark mark{state};
     if (open_cell(state, sender)) {
-        lua_pushvalue(state, -2);
+        if (is_pinned) {
+            lua_pushvalue(state, -2);
+        } else {
+            lua_pushboolean(state, 0);
+        }
         lua_rawseti(state, -4, 1);
     }
+}
+
+void pin(lua_State* state, object_entry& sender) noexcept {
+    set_pinned(state, sender, true);
     sender.is_unpinned = false;
+}
+
+void unpin(lua_State* state, object_entry& sender) noexcept {
+    set_pinned(state, sender, false);
+    sender.is_unpinned = true;
 }
 
 void review_cell(lua_State* state, object_entry& sender) noexcept {
@@ -2334,14 +2460,18 @@ void review_cell(lua_State* state, object_entry& sender) noexcept {
         lua_rawseti(state, -2, each.number);
         return true;
     });
+    for (; !sender.owned.empty(); sender.owned.pop_back()) {
+        const auto key = -static_cast<lua_Integer>(sender.owned.size());
+        // Storing it may have failed, and Lua may allocate even to store nil under a new key.
+        if (lua_rawgeti(state, -1, key) != LUA_TNIL) {
+            lua_pushnil(state);
+            lua_rawseti(state, -3, key);
+        }
+        lua_pop(state, 1);
+    }
     const bool is_shared = sender.handle.use_count() > 1 || sender.uses > 1;
     sender.is_unpinned = !sender.callbacks.empty() && !is_shared;
-    if (!sender.callbacks.empty() && is_shared) {
-        lua_pushvalue(state, -2);
-    } else {
-        lua_pushboolean(state, 0);
-    }
-    lua_rawseti(state, -4, 1);
+    set_pinned(state, sender, !sender.callbacks.empty() && is_shared);
 }
 
 void remove_cell(lua_State* state, object_entry& sender) noexcept {
@@ -2380,8 +2510,9 @@ void binding::close() noexcept {
 std::vector<ref<any_object>> binding::objects() const {
     std::vector<ref<any_object>> found;
     for (const use<entry>& each : entries_) {
-        if (const auto* const target = entry_as<object_entry>(each.get())) {
-            found.push_back(target->handle);
+        const auto* const target = entry_as<object_entry>(each.get());
+        if (target != nullptr && !target->handle.expired()) {
+            found.emplace_back(target->handle.get());
         }
     }
     return found;
@@ -2434,12 +2565,15 @@ void binding::release(lua_State* state, box& emptied) noexcept {
     entries_.pop_back();
 
     auto* const sender = entry_as<object_entry>(last.get());
-    if (sender == nullptr || !sender->has_cell) {
+    if (sender == nullptr) {
         return;
     }
     if (const auto found = senders.find(sender->handle.get());
         found != senders.end() && found->second == sender) {
         senders.erase(found);
+    }
+    if (!sender->has_cell) {
+        return;
     }
     if (sender->uses == 1) {
         sender->handle.reset(); // before its callbacks go, since its destructor may fire a signal
@@ -2975,7 +3109,8 @@ std::string describe_at(lua_State* state, int index) {
                std::string{type_of(*target->handle).name()};
     }
     if (item == nullptr) {
-        return "a value that has been released";
+        return found->has_entry() ? "an object that has been destroyed"
+                                  : "a value that has been released";
     }
     return item->kind == entry_kind::part     ? "a struct or a container"
            : item->kind == entry_kind::signal ? "a signal"
@@ -3070,6 +3205,14 @@ result<void> call_top(frame& here, std::span<const value> arguments) {
     return lua_pcall(here.state, static_cast<int>(arguments.size()), 1, 0) == LUA_OK
                ? result<void>{}
                : pop_error(here.state);
+}
+
+void deferred_close::close_if_idle() const noexcept {
+    if (lua_Debug caller{};
+        home_->running == nullptr && lua_getstack(home_->main_thread, 0, &caller) == 0) {
+        home_->must_close_state = false;
+        lua_close(home_->main_thread);
+    }
 }
 
 inline void on_instructions(lua_State* state, lua_Debug* where) {
@@ -3169,6 +3312,7 @@ void new_weak_table(lua_State* state, const char* mode) {
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -3311,7 +3455,8 @@ inline result<void> check_list(const holder& whole, const step& next, std::size_
 /// `keel.insert(list, index, element)`. Without an element it inserts a default one.
 inline result<int> insert_element(frame& here) {
     const bool has_element = lua_gettop(here.state) >= 3;
-    return at_arguments(here, [&](const holder& whole, const step& next) {
+    return at_arguments(here, [&](const holder& whole, const step& next) -> result<int> {
+        const std::size_t size = whole.place.size();
         const result<cursor> added = check_list(whole, next, 1).and_then([&] {
             if (!has_element) {
                 return whole.place.insert(next.index);
@@ -3320,7 +3465,17 @@ inline result<int> insert_element(frame& here) {
                 .and_then(
                     [&](const value& given) { return whole.place.insert(next.index, given); });
         });
-        return one_result(added ? read_at(here, whole, 2) : added.error());
+        // A setter may have put the element elsewhere, or dropped it.
+        const std::optional<std::size_t> index = added ? added->index() : std::nullopt;
+        if (!index) {
+            return no_result(without_cursor(added));
+        }
+        lua_pushinteger(here.state, static_cast<lua_Integer>(*index) + 1);
+        lua_replace(here.state, 2);
+        const result<void> shifted = *index != size && whole.place.size() == size + 1
+                                         ? shift_references(here.state, 1, *index, true)
+                                         : result<void>{};
+        return one_result(shifted ? read_at(here, whole, 2) : shifted);
     });
 }
 
@@ -3329,7 +3484,9 @@ inline result<int> remove_element(frame& here) {
     return at_arguments(here, [&](const holder& whole, const step& next) {
         return no_result(check_list(whole, next, 0).and_then([&] {
             replacement change{here, whole, 2, whole.place[next.index]};
-            return change.finish(whole.place.erase(next.index));
+            const bool is_last = next.index + 1 == whole.place.size();
+            const result<void> erased = change.finish(whole.place.erase(next.index));
+            return erased && !is_last ? shift_references(here.state, 1, next.index, false) : erased;
         }));
     });
 }
@@ -3369,21 +3526,48 @@ inline result<int> has_flag(frame& here) {
     });
 }
 
-/// `keel.lock(address)`. It gives the object, or nil and the reason.
-inline result<int> lock_link(frame& here) {
-    using any_link = link<any_object>;
-    lua_settop(here.state, 1);
-    const result<value> made = exact_value_at(here, 1, data_type_of<any_link>());
-    if (!made) {
-        return made.error();
-    }
-    const any_link& address = *made->get_if<any_link>();
-    if (const ref<any_object> found = address.lock()) {
-        return one_result(push_object(here, found.get(), false));
+/// Pushes the object that a link leads to, or nil and the reason. The object must be of the link's
+/// own class, and of any that is `wanted`.
+inline result<int> push_linked(frame& here, const value& given, const class_info* wanted) {
+    using const_ref = ref<const any_object>;
+    const result<value> found = convert_to(given, data_type_of<const_ref>(), here.home.access);
+    const any_object* const target = found ? found->get_if<const_ref>()->get() : nullptr;
+    if (target != nullptr && (wanted == nullptr || type_of(*target).is_a(wanted->type()))) {
+        const bool is_const = !convert_to(given, data_type_of<ref<any_object>>(), here.home.access);
+        return one_result(push_object(here, target, is_const));
     }
     lua_pushnil(here.state);
-    const result<void> pushed = push_text(here.state, address.error().message());
+    const result<void> pushed = push_text(
+        here.state, target == nullptr ? found.error().message()
+                                      : "the object is a " + here.home.record_of(*target).name +
+                                            ", not a " + std::string{wanted->name()});
     return pushed ? result<int>{2} : pushed.error();
+}
+
+/// `keel.lock(holder, key)` and `keel.lock(address, class_name)`.
+inline result<int> lock_link(frame& here) {
+    using any_link = link<any_object>;
+    lua_settop(here.state, 2);
+    if (lua_isnil(here.state, 2)) {
+        return failure(errc::wrong_type,
+                       {"an address does not say which class it is for; write keel.lock(lever, "
+                        "\"door\") for a field, or keel.lock(address, \"Door\")"});
+    }
+    if (box_at(here.state, 1) == nullptr) {
+        return class_at(here, 2).and_then([&](const class_info* wanted) {
+            return exact_value_at(here, 1, data_type_of<any_link>())
+                .and_then([&](const value& made) { return push_linked(here, made, wanted); });
+        });
+    }
+    return at_arguments(here, [&](const holder& whole, const step& next) {
+        cursor place = take_step(whole.place, next);
+        const result<value> own = unwrap(place) ? place.get() : value{any_link{}};
+        return own.and_then([&](const value& made) -> result<int> {
+            return details_of(made.type()).is_link
+                       ? push_linked(here, made, nullptr)
+                       : failure(errc::wrong_type, {"this is not a link"});
+        });
+    });
 }
 
 void push_library(lua_State* state) {
@@ -3560,7 +3744,7 @@ inline result<int> are_equal(frame& here) {
     bool is_same = false;
     if (const auto* const left = here.self<object_entry>()) {
         const auto* const right = entry_at<object_entry>(here.state, 2);
-        is_same = right != nullptr && left->handle == right->handle;
+        is_same = right != nullptr && left->handle.get() == right->handle.get();
     } else if (const result<holder> first = holder_at(here, 1)) {
         const result<holder> second = holder_at(here, 2);
         is_same = second && first->place == second->place;
@@ -3884,6 +4068,10 @@ inline box* find_value(frame& here, const any_object& target, bool is_const,
             return nullptr;
         }
         lua_pop(state, 1);
+        if (sender->second->handle.expired()) { // Another object had this address.
+            here.home.release(state, *box_at(state, -1));
+            return nullptr;
+        }
     }
     mark.keep_top();
     return box_at(state, -1);
@@ -3899,29 +4087,64 @@ result<void> push_object(frame& here, const any_object* target, bool is_const) {
     }
     if (known != nullptr) {
         entry_as<object_entry>(known->item)->is_revived = true;
+        entry_as<object_entry>(known->item)->is_spared = false;
     } else if (weak<const any_object>{target}.expired()) {
         lua_pushnil(state);
         return {};
     } else {
-        const use<object_entry> made{new object_entry};
-        made->handle = const_cast<any_object*>(target);
-        made->is_const = is_const;
+        const use<object_entry> made{new object_entry{const_cast<any_object&>(*target), is_const}};
         if (result<void> pushed =
                 here.home.push_new(state, *made, 0, &here.home.record_of(*target));
             !pushed) {
             return pushed;
         }
     }
+    return cache_value(state, *target, is_const);
+}
+
+result<void> cache_value(lua_State* state, const any_object& target, bool is_const) {
     return protect(state, 1, 1, [&](lua_State* inner) {
         push_kept(inner, is_const ? kept::const_objects : kept::objects);
         // A finalizer may have pushed the same object meanwhile, and then its value is the one.
-        lua_rawgetp(inner, 2, target);
+        lua_rawgetp(inner, 2, &target);
         if (entry_at<object_entry>(inner, 3) == nullptr) {
             lua_pushvalue(inner, 1);
-            lua_rawsetp(inner, 2, target);
+            lua_rawsetp(inner, 2, &target);
             lua_settop(inner, 1);
         }
     });
+}
+
+object_entry* reachable_entry(lua_State* state, const any_object& target) noexcept {
+    const stack_mark mark{state};
+    push_kept(state, kept::objects);
+    lua_rawgetp(state, -1, &target);
+    return entry_at<object_entry>(state, -1);
+}
+
+void release_value(frame& here, box& ending) noexcept {
+    lua_State* const state = here.state;
+    std::vector<const any_object*> waiting;
+    const auto release = [&](box& each) {
+        if (const auto* const owner = entry_as<object_entry>(each.item)) {
+            waiting.insert(waiting.end(), owner->owned.begin(), owner->owned.end());
+        }
+        here.home.release(state, each);
+    };
+    release(ending);
+    while (!waiting.empty()) {
+        const auto found = here.home.senders.find(waiting.back());
+        waiting.pop_back();
+        const stack_mark mark{state};
+        if (found == here.home.senders.end() || !open_cell(state, *found->second)) {
+            continue;
+        }
+        if (found->second->is_spared && found->second->handle.use_count() == 1) {
+            release(*box_at(state, -2));
+        } else {
+            pin(state, *found->second);
+        }
+    }
 }
 
 void release_object(frame& here, const any_object& target) noexcept {
@@ -3930,7 +4153,7 @@ void release_object(frame& here, const any_object& target) noexcept {
         const stack_mark mark{here.state};
         if (bool is_cached = false;
             box* const found = find_value(here, target, is_const, is_cached)) {
-            here.home.release(here.state, *found);
+            release_value(here, *found);
         }
     }
 }
@@ -3943,58 +4166,6 @@ void release_unregistered_objects(frame& here) {
     }
     // Values that await their finalizers can no longer be found, but still own their objects.
     lua_gc(here.state, LUA_GCCOLLECT);
-}
-
-int finalize_box(lua_State* state) noexcept {
-    box* const ending = box_at(state, 1);
-    if (ending == nullptr || ending->get() == nullptr) {
-        return 0;
-    }
-    const frame here{state, *ending->root->home};
-    auto* const sender = entry_as<object_entry>(ending->item);
-    // C++ may have locked a weak handle since the value was unpinned.
-    if (sender != nullptr && sender->has_cell &&
-        (sender->is_revived || (!sender->callbacks.empty() && sender->handle.use_count() > 1)) &&
-        lua_getmetatable(state, 1) != 0) {
-        lua_setmetatable(state, 1); // which asks Lua to call this finalizer again
-        sender->is_revived = false;
-        pin(state, *sender);
-    } else {
-        here.home.release(state, *ending);
-    }
-    return 0;
-}
-
-inline int review_senders(lua_State* state) noexcept;
-
-/// Makes a table that nothing refers to, so that the next collection calls its finalizer. The weak
-/// table of objects shows whether there is one already.
-inline void make_review_request(lua_State* state) {
-    push_kept(state, kept::objects);
-    if (lua_rawgeti(state, 1, 1) == LUA_TNIL) {
-        lua_newtable(state);
-        lua_createtable(state, 0, 1);
-        lua_pushcfunction(state, &review_senders);
-        lua_setfield(state, -2, "__gc");
-        lua_setmetatable(state, -2);
-        lua_rawseti(state, 1, 1);
-    }
-}
-
-int review_senders(lua_State* state) noexcept {
-    binding* const home = binding_of(state);
-    if (home != nullptr && !home->senders.empty()) {
-        for (const auto& [target, sender] : home->senders) {
-            review_cell(state, *sender);
-        }
-        // If this fails, the next connection makes another request.
-        try_step(state, 0, 0, &make_review_request);
-    }
-    return 0;
-}
-
-result<void> request_review(lua_State* state) {
-    return protect(state, 0, 0, &make_review_request);
 }
 
 } // namespace keel::inline KEEL_ABI::lua::detail
@@ -4024,10 +4195,19 @@ bool unwrap(cursor& place) {
     return true;
 }
 
+std::size_t index_of(const part_entry& part) noexcept {
+    const std::size_t known = part.from_parent.index;
+    return part.is_shifted ? known : part.place.index().value_or(known);
+}
+
 const cursor& place_of(part_entry& part) {
     if (const use<part_entry> parent = part.parent) {
         const cursor& around = place_of(*parent);
-        if (parent->old_root != part.old_root) {
+        if (part.is_shifted || parent->version != part.parent_version) {
+            part.from_parent.index = index_of(part);
+            part.is_shifted = false;
+            part.parent_version = parent->version;
+            ++part.version;
             cursor inside = take_step(around, part.from_parent);
             unwrap(inside);
             part.place = std::move(inside);
@@ -4047,6 +4227,7 @@ void keep_old_value(const binding& home, part_entry& part, value old) {
     unwrap(inside);
     part.place = std::move(inside);
     part.old_root = &part;
+    ++part.version;
     part.member = nullptr;
     part.parent = {};
 }
@@ -4117,6 +4298,7 @@ result<holder> holder_at(frame& here, int index) {
     }
     found.place = place_of(*found.part);
     found.old_root = found.part->old_root;
+    found.version = found.part->version;
     found.details = details_of(found.place.type());
     found.members = found.part->member != nullptr ? &found.part->member->fields : nullptr;
     if (found.details.what != found.part->what) {
@@ -4333,8 +4515,11 @@ inline result<void> assign(frame& here, const holder& whole, int key, const curs
     push_remembered(here.state, whole.index, key);
     const bool is_same = lua_rawequal(here.state, -1, given) != 0;
     lua_pop(here.state, 1);
+    // That is how a swap or `table.sort` moves an element, so nothing of it may stay behind.
+    const bool moves_element =
+        !whole.has_fields() && entry_at<part_entry>(here.state, given) != nullptr;
     replacement change{here, whole, is_same ? 0 : key, place};
-    return change.finish(place.set(*made));
+    return change.finish(place.set(*made, {.replaces_whole = moves_element}));
 }
 
 inline result<void> write_entry(frame& here, const holder& whole, const step& next, int key,
@@ -4435,6 +4620,46 @@ void push_remembered(lua_State* state, int owner, int key) noexcept {
         lua_pushnil(state);
     }
     lua_remove(state, -2);
+    // A setter may have moved the element, and its reference with it.
+    if (const auto* const part = entry_at<part_entry>(state, -1);
+        part != nullptr && part->parent && part->from_parent.what == step::by::index &&
+        static_cast<lua_Unsigned>(lua_tointeger(state, key)) - 1 != index_of(*part)) {
+        lua_pop(state, 1);
+        lua_pushnil(state);
+    }
+}
+
+result<void> shift_references(lua_State* state, int list, std::size_t index, bool is_inserted) {
+    const stack_mark mark{state};
+    if (lua_getiuservalue(state, list, box::parts) != LUA_TTABLE) {
+        return {};
+    }
+    bool has_moved = false;
+    for (lua_pushnil(state); lua_next(state, -2) != 0; lua_pop(state, 1)) {
+        auto* const part = entry_at<part_entry>(state, -1);
+        const std::size_t old = part != nullptr && part->parent ? index_of(*part) : step::nowhere;
+        if (old != step::nowhere && old >= index) {
+            part->from_parent.index = is_inserted    ? old + 1
+                                      : old != index ? old - 1
+                                                     : step::nowhere;
+            part->is_shifted = has_moved = true;
+        }
+    }
+    if (!has_moved) {
+        return {};
+    }
+    lua_pushvalue(state, list);
+    return protect(state, 2, 0, [](lua_State* inner) {
+        new_weak_table(inner, "v");
+        for (lua_pushnil(inner); lua_next(inner, 1) != 0; lua_pop(inner, 1)) {
+            const auto* const part = entry_at<part_entry>(inner, -1);
+            if (part != nullptr && part->parent && index_of(*part) != step::nowhere) {
+                lua_pushvalue(inner, -1);
+                lua_rawseti(inner, 3, static_cast<lua_Integer>(index_of(*part)) + 1);
+            }
+        }
+        lua_setiuservalue(inner, 2, box::parts);
+    });
 }
 
 result<void> remember(lua_State* state, int owner, int key) {
@@ -4515,6 +4740,7 @@ inline result<void> push_new_part(frame& here, const holder& whole, const step& 
     made->parent = whole.part;
     made->from_parent = next;
     made->old_root = whole.old_root;
+    made->parent_version = whole.version;
     return here.home.push_new(here.state, *made, whole.index);
 }
 
@@ -4560,6 +4786,87 @@ result<void> read_at(frame& here, const holder& whole, int key) {
         return push_inside(here, whole, *next, key);
     }
     return push_value(here, !is_nil_key && contains(whole, *next) ? value{true} : value{});
+}
+
+} // namespace keel::inline KEEL_ABI::lua::detail
+
+// ---- keel/lua/collection.ipp
+
+#include <utility>
+
+namespace keel::inline KEEL_ABI::lua::detail {
+
+int finalize_box(lua_State* state) noexcept {
+    box* const ending = box_at(state, 1);
+    if (ending == nullptr || !ending->has_entry()) {
+        return 0;
+    }
+    frame here{state, *ending->root->home};
+    auto* const sender = entry_as<object_entry>(ending->item);
+    // C++ may have locked a weak handle since the value was unpinned, or its owner's turn has not
+    // come yet.
+    if (sender != nullptr && sender->has_cell &&
+        (sender->is_revived || (sender->keeps_callbacks() && sender->handle.use_count() > 1)) &&
+        lua_getmetatable(state, 1) != 0) {
+        lua_setmetatable(state, 1); // which asks Lua to call this finalizer again
+        sender->is_spared = !std::exchange(sender->is_revived, false);
+        pin(state, *sender);
+    } else {
+        release_value(here, *ending);
+    }
+    return 0;
+}
+
+inline int review_senders(lua_State* state) noexcept;
+
+/// Makes a table that nothing refers to, so that the next collection calls its finalizer. The weak
+/// table of objects shows whether there is one already.
+inline void make_review_request(lua_State* state) {
+    push_kept(state, kept::objects);
+    if (lua_rawgeti(state, 1, 1) == LUA_TNIL) {
+        lua_newtable(state);
+        lua_createtable(state, 0, 1);
+        lua_pushcfunction(state, &review_senders);
+        lua_setfield(state, -2, "__gc");
+        lua_setmetatable(state, -2);
+        lua_rawseti(state, 1, 1);
+    }
+}
+
+/// Reviews each cell. True if any sender is then pinned.
+inline bool review_cells(frame& here) {
+    lua_State* const state = here.state;
+    bool has_pinned = false;
+    for (const auto& [target, sender] : here.home.senders) {
+        if (sender->is_unpinned && reachable_entry(state, *target) != sender) {
+            continue; // Its finalizer is about to run.
+        }
+        if (const stack_mark mark{state}; std::exchange(sender->is_spared, false) &&
+                                          !sender->handle.expired() && open_cell(state, *sender)) {
+            lua_pop(state, 1);
+            static_cast<void>(cache_value(state, *target, false));
+        }
+        review_cell(state, *sender);
+        has_pinned = has_pinned || (!sender->callbacks.empty() && !sender->is_unpinned);
+    }
+    return has_pinned;
+}
+
+int review_senders(lua_State* state) noexcept {
+    binding* const home = binding_of(state);
+    if (home != nullptr && !home->senders.empty()) {
+        // After an error, senders only stay pinned until the next review.
+        run_guarded(state, [](frame& here) {
+            return no_result(review_cells(here) ? unpin_owned_senders(here) : result<void>{});
+        });
+        // If this fails, the next connection makes another request.
+        try_step(state, 0, 0, &make_review_request);
+    }
+    return 0;
+}
+
+result<void> request_review(lua_State* state) {
+    return protect(state, 0, 0, &make_review_request);
 }
 
 } // namespace keel::inline KEEL_ABI::lua::detail
@@ -4696,7 +5003,7 @@ struct script_slot {
             return; // That has been reported, and a loop that branches would go on for ages.
         }
         const callback_level level{*home};
-        if (const result<void> called = call(arguments); !called) {
+        if (const result<void> called = call(arguments); !called && home->root != nullptr) {
             error problem = called.error();
             problem.set_path(place);
             binding::report(&home->settings, problem);
@@ -4708,6 +5015,7 @@ struct script_slot {
         if (!thread) {
             return thread.error();
         }
+        const deferred_close closer{*home};
         frame here{*thread, *home};
         const stack_mark mark{here.state};
         if (!open_cell(here.state, *sender) || lua_rawgeti(here.state, -1, number) == LUA_TNIL) {
@@ -4735,18 +5043,24 @@ inline result<use<object_entry>> push_sender(frame& here) {
     return sender;
 }
 
+/// Whether the function at `index` can see more than `count` arguments.
+inline bool takes_more_than(lua_State* state, int index, int count) noexcept {
+    lua_Debug details{};
+    lua_pushvalue(state, index);
+    lua_getinfo(state, ">u", &details);
+    return details.isvararg != 0 || details.nparams > count;
+}
+
 /// Connects the slot, for as long as any `receiver` lives.
 inline result<connection> connect_slot(const binding& home, any_object& sender,
-                                       std::string_view name, const script_slot& slot) {
+                                       std::string_view name, const script_slot& slot,
+                                       bool takes_arguments) {
     const auto connect_as = [&](const auto& callable) {
         const ref<any_object> receiver = slot.receiver.lock();
         return receiver ? connect(*home.types, sender, name, receiver, callable)
                         : connect(*home.types, sender, name, callable);
     };
-    const result<connection> link = connect_as(slot);
-    // If an argument cannot be copied, the function gets none.
-    return link || link.error().code() != errc::wrong_type ? link
-                                                           : connect_as([slot] { slot({}); });
+    return takes_arguments ? connect_as(slot) : connect_as([slot] { slot({}); });
 }
 
 /// `signal:connect(function)` and `signal:connect(receiver, function)`.
@@ -4771,7 +5085,7 @@ inline result<int> connect_signal(frame& here) {
     const script_slot slot{&home,
                            sender->get(),
                            ++home.callbacks_made,
-                           receiver ? receiver->handle : nullptr,
+                           receiver ? receiver->handle.get() : nullptr,
                            static_cast<bool>(receiver),
                            home.record_of(target).name + "." + name};
     // All that can fail in Lua comes first, so that an error leaves nothing connected.
@@ -4789,7 +5103,8 @@ inline result<int> connect_signal(frame& here) {
     home.senders[&target] = sender->get();
     // If no connection follows, this lets the next review drop the function.
     callback& added = (*sender)->callbacks.emplace_back(callback{{}, slot.number});
-    const result<connection> link = connect_slot(home, target, name, slot);
+    const result<connection> link =
+        connect_slot(home, target, name, slot, takes_more_than(state, function, receiver ? 1 : 0));
     if (!link) {
         return link.error();
     }
@@ -4866,6 +5181,103 @@ void add_connection_methods(lua_State* state) {
                                                {"connected", &guarded<control<&push_connected>>},
                                                {}}};
     luaL_setfuncs(state, methods.data(), 0);
+}
+
+} // namespace keel::inline KEEL_ABI::lua::detail
+
+// ---- keel/lua/owned_senders.ipp
+
+#include <algorithm>
+#include <cstddef>
+#include <unordered_map>
+#include <vector>
+
+namespace keel::inline KEEL_ABI::lua::detail {
+
+/// The objects that nothing but a Lua value owns. It also counts all the objects' values.
+inline std::vector<any_object*> objects_of_lua(lua_State* state, std::size_t& value_count) {
+    std::vector<any_object*> found;
+    const stack_mark mark{state};
+    push_kept(state, kept::objects);
+    for (lua_pushnil(state); lua_next(state, -2) != 0; lua_pop(state, 1)) {
+        const auto* const each = entry_at<object_entry>(state, -1);
+        ++value_count;
+        if (each != nullptr && each->uses == 1 && each->handle.use_count() == 1) {
+            found.push_back(each->handle.get());
+        }
+    }
+    return found;
+}
+
+/// Lets the owner's value keep that of what it owns. Both are pinned, and added to `joined`.
+inline result<void> join_values(frame& here, const any_object& owner, const any_object& owned,
+                                std::vector<object_entry*>& joined) {
+    lua_State* const state = here.state;
+    const stack_mark mark{state};
+    const int first = lua_gettop(state) + 1;
+    result<void> status = push_object(here, &owner, false);
+    status = status ? push_object(here, &owned, false) : status;
+    auto* const upper = status ? entry_at<object_entry>(state, first) : nullptr;
+    auto* const lower = status ? entry_at<object_entry>(state, first + 1) : nullptr;
+    if (upper == nullptr || lower == nullptr) {
+        return status ? failure(errc::script_failed, {"an object has no value"}) : status;
+    }
+    here.home.senders[&owner] = upper;
+    upper->owned.push_back(&owned);
+    joined.insert(joined.end(), {upper, lower});
+    status = store_callback(state, *upper, first, first + 1,
+                            -static_cast<lua_Integer>(upper->owned.size()));
+    pin(state, *upper);
+    return status;
+}
+
+result<void> unpin_owned_senders(frame& here) {
+    lua_State* const state = here.state;
+    binding& home = here.home;
+    std::size_t value_count = 0;
+    const std::vector<any_object*> roots = objects_of_lua(state, value_count);
+    // A few values may own a whole level. Such a walk is made at only some of the collections, so
+    // that the cost stays in proportion to Lua's own.
+    home.refs_walked -= (std::min)(home.refs_walked, 1024 + (32 * value_count));
+    if (home.refs_walked != 0) {
+        return {};
+    }
+
+    struct edge {
+        const any_object* owner;
+        const any_object* owned;
+    };
+    std::vector<edge> edges;
+    // For each object, how many of its owners are not known to be Lua's.
+    std::unordered_map<const any_object*, long> other_owners;
+    walk_owned(*home.types, roots, [&](const any_object& owner, const any_object& owned) {
+        const auto [others, is_new] = other_owners.try_emplace(&owned);
+        if (is_new) {
+            const object_entry* const own = reachable_entry(state, owned);
+            const long uncounted = own != nullptr && own->uses == 1 ? 2 : 1;
+            others->second = ref{&owned}.use_count() - uncounted;
+        }
+        edges.push_back({&owner, &owned});
+        return --others->second == 0;
+    });
+    home.refs_walked = edges.size();
+
+    // Backwards, so that the edges from an object come before those to it.
+    std::vector<object_entry*> joined;
+    for (; !edges.empty(); edges.pop_back()) {
+        const auto [owner, owned] = edges.back();
+        const auto sender = home.senders.find(owned);
+        if (other_owners[owned] == 0 && sender != home.senders.end() &&
+            sender->second->keeps_callbacks()) {
+            if (result<void> status = join_values(here, *owner, *owned, joined); !status) {
+                return status;
+            }
+        }
+    }
+    for (object_entry* const each : joined) {
+        unpin(state, *each);
+    }
+    return {};
 }
 
 } // namespace keel::inline KEEL_ABI::lua::detail

@@ -1,4 +1,5 @@
-// Compression for keel's packs. tools/single_header.cmake generates it from include/keel.
+// Compression for keel's packs. Version 0.3.0.
+// tools/single_header.cmake generates it from include/keel.
 
 /*
 MIT License
