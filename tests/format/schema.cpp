@@ -11,7 +11,7 @@ namespace {
 
 bool are_distinct(const std::vector<std::string>& names) {
     keel::detail::binary_reader in;
-    return keel::detail::check_distinct(in, {names.begin(), names.end()});
+    return keel::detail::check_distinct(in, keel::detail::vector_from<std::string_view>(names));
 }
 
 TEST_CASE("a repeated name is found in a short list and in a long one") {
