@@ -89,8 +89,8 @@ TEST_CASE("edits of one instance on two branches merge to a level that loads wit
     const std::string outside = tuned_and([](const level& own) { own["one/barrel"].health = 1; });
     CHECK(load(clean_merge(tuned, no_hall, outside))["one/barrel"].health == 1);
     prefab_folders.clear();
-    const clash unknown = clashing_merge(tuned, no_hall, outside);
-    CHECK(contains(unknown.report, "which may own barrel: no house.keel with both was found"));
-    CHECK(diff(unknown.theirs, outside) == no_changes);
+    CHECK(load(clean_merge(tuned, no_hall, outside))["one/barrel"].health == 1);
+    CHECK(value_of(try_merge(tuned, no_hall, outside)).missing_prefabs ==
+          std::vector<std::string>{"house.keel"});
     fs::remove_all(folder);
 }

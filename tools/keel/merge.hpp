@@ -150,6 +150,12 @@ private:
             (other.empty() ? keel::result<void>{} : write(other, merged.with_theirs)).and_then([&] {
                 return write(out_, merged.bytes);
             });
+        for (const std::string& key : merged.missing_prefabs) {
+            complain(keel::detail::concatenate(
+                {"warning: ", shown_name(), ": cannot read the prefab ", key,
+                 ", so changes inside a member that one side has removed were not seen as "
+                 "clashes"}));
+        }
         if (!written || merged.clashes.empty()) {
             return report(written);
         }

@@ -49,6 +49,8 @@ struct merged_file {
     std::string with_theirs = {};
     /// A line for each clash. It may hold any characters.
     std::vector<std::string> clashes = {};
+    /// The keys of the prefabs that were needed to check a `$removed`, and were not found.
+    std::vector<std::string> missing_prefabs = {};
 };
 
 /// Merges the base, ours and theirs. Only the base may be missing.

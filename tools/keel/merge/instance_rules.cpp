@@ -10,7 +10,9 @@
 #include <keel/format/instances.hpp>
 
 #include <algorithm>
+#include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
@@ -119,10 +121,14 @@ public:
              std::vector<object_id>& removed_stubs) {
         for (const side branch : branches) {
             removal_scope scope{state_.work, state_.versions_of(number_)[branch], prefabs};
+            std::optional<bool> may_clash;
             for (const auto& [where, name] : changes_[branch]) {
-                if (where.second.size() == 1 && where.second[0] == removed_word) {
-                    check_removal(branch, where.first, name, scope, mentioned[opposite(branch)],
-                                  removed_stubs);
+                if (is_removal(where)) {
+                    const std::set<object_id>& others = mentioned[opposite(branch)];
+                    may_clash = may_clash ? *may_clash : uses_a_member(opposite(branch), others);
+                    if (*may_clash) {
+                        check_removal(branch, where.first, name, scope, others, removed_stubs);
+                    }
                 } else if (!where.second.empty() && !where.second[0].starts_with('$')) {
                     check_overlap(branch, where, name);
                 }
@@ -139,6 +145,61 @@ private:
     /// A local id, and the steps to a place in that member.
     using place = std::pair<std::string, std::vector<std::string>>;
 
+    /// What any version of the instance has for one member.
+    struct named_member {
+        std::vector<std::string_view> overrides;
+        object_id stub = 0;
+    };
+    using member_map = std::map<std::string, named_member, std::less<>>;
+
+    static bool is_removal(const place& where) noexcept {
+        return where.second.size() == 1 && where.second[0] == removed_word;
+    }
+
+    /// By local id.
+    const member_map& members() {
+        if (members_.empty()) {
+            for (const field_table::row& row : table_.rows) {
+                members_[parse_override(row.name).local_id].overrides.push_back(row.name);
+            }
+            for (const member& each : members_of(state_.work, state_.versions_of(number_)[ours])) {
+                members_[std::string{each.local_id}].stub = each.stub;
+            }
+        }
+        return members_;
+    }
+
+    /// Whether a branch has done anything that a removal could clash with.
+    bool uses_a_member(side branch, const std::set<object_id>& mentioned) {
+        const auto is_edit = [](const auto& change) {
+            return !change.first.first.empty() && !is_removal(change.first);
+        };
+        const auto is_mentioned = [&](const auto& each) {
+            return mentioned.contains(each.second.stub);
+        };
+        return std::ranges::any_of(changes_[branch], is_edit) ||
+               std::ranges::any_of(members(), is_mentioned);
+    }
+
+    /// Those of `members` that a removal takes.
+    std::vector<member_map::const_iterator> taken_with(const std::string& id,
+                                                       removal_scope& scope) {
+        const member_map& all = members();
+        std::vector<member_map::const_iterator> taken;
+        for (auto each = all.lower_bound(id); each != all.end() && each->first.starts_with(id);
+             ++each) {
+            if (is_within(each->first, id)) {
+                taken.push_back(each);
+            }
+        }
+        for (const std::string_view owned : scope.owned_by(id)) {
+            if (const auto each = all.find(owned); each != all.end() && !is_within(owned, id)) {
+                taken.push_back(each);
+            }
+        }
+        return taken;
+    }
+
     void report(side branch, std::string_view name, std::string_view own, std::string_view other) {
         const bool is_ours = branch == ours;
         state_.clashes.add(
@@ -150,49 +211,32 @@ private:
     void check_removal(side branch, const std::string& id, std::string_view name,
                        removal_scope& scope, const std::set<object_id>& mentioned,
                        std::vector<object_id>& removed_stubs) {
-        using effect = removal_scope::effect;
+        const auto& others = changes_[opposite(branch)];
+        const std::vector<member_map::const_iterator> taken = taken_with(id, scope);
         bool is_disputed = false;
-        const auto check_use = [&](std::string_view local_id, std::string_view verb,
-                                   std::string_view what) {
-            const effect found = scope.effect_of(id, local_id);
-            if (found != effect::none) {
-                is_disputed = true;
-                const std::string doubt = found == effect::unknown
-                                              ? concatenate({" (which may own ", local_id, ": no ",
-                                                             scope.key(), " with both was found)"})
-                                              : "";
-                report(branch, name, "removes the member" + doubt, concatenate({verb, what}));
-            }
-            return found;
+        const auto dispute = [&](std::string_view verb, std::string_view what) {
+            is_disputed = true;
+            report(branch, name, "removes the member", concatenate({verb, what}));
         };
-        for (const auto& [where, other] : changes_[opposite(branch)]) {
-            if (!(where.second.size() == 1 && where.second[0] == removed_word) &&
-                check_use(where.first, "sets ", other) != effect::none) {
-                lost_names_.insert(other);
+        for (const auto& entry : taken) {
+            const auto& [local_id, own] = *entry;
+            for (auto each = others.lower_bound({local_id, {}});
+                 each != others.end() && each->first.first == local_id; ++each) {
+                if (!is_removal(each->first)) {
+                    dispute("sets ", each->second);
+                }
             }
-        }
-        if (members_.empty()) {
-            members_ = members_of(state_.work, state_.versions_of(number_)[ours]);
-        }
-        for (const member& each : members_) {
-            if (mentioned.contains(each.stub) &&
-                check_use(each.local_id, "adds a handle or a wire to ",
-                          state_.work.id_of(each.stub)) == effect::removes &&
-                branch == state_.winner) {
-                removed_stubs.push_back(each.stub);
+            if (mentioned.contains(own.stub)) {
+                dispute("adds a handle or a wire to ", state_.work.id_of(own.stub));
+                if (branch == state_.winner) {
+                    removed_stubs.push_back(own.stub);
+                }
             }
-        }
-        if (!is_disputed) {
-            return;
         }
         // The older overrides of those members went with them, and come back with them.
-        lost_names_.insert(name);
-        for (const field_table::row& row : table_.rows) {
-            const effect found = scope.effect_of(id, parse_override(row.name).local_id);
-            if (found == effect::removes ||
-                (found == effect::unknown && row.values[base] && !row.values[branch])) {
-                lost_names_.insert(row.name);
-            }
+        for (std::size_t index = 0; is_disputed && index < taken.size(); ++index) {
+            const std::vector<std::string_view>& names = taken[index]->second.overrides;
+            lost_names_.insert(names.begin(), names.end());
         }
     }
 
@@ -229,7 +273,7 @@ private:
     field_table table_;
     /// The names of the overrides that only one branch has set so.
     three<std::multimap<place, std::string_view>> changes_;
-    std::vector<member> members_;
+    member_map members_;
     std::set<std::string_view> lost_names_;
 };
 

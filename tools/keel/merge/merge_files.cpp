@@ -52,6 +52,10 @@ public:
         return {};
     }
 
+    [[nodiscard]] std::vector<std::string> missing_prefabs() const {
+        return prefabs_.missing_keys();
+    }
+
     /// The result has been loaded once. A text has no byte order mark, and its lines end in LF.
     keel::result<std::string> merge(side winner) {
         version merged = merge_graphs(read_.work, read_.versions, winner, prefabs_, clashes);
@@ -212,10 +216,11 @@ keel::result<merged_file> merge_files(const three<source>& files, const merge_op
     if (only != nullptr && only->is_text && options.wants_text) {
         return merged_file{std::string{only->bytes}};
     }
-    merged_file made{std::move(*first)};
+    merged_file made{.bytes = std::move(*first), .missing_prefabs = merger.missing_prefabs()};
     if (merger.clashes.lines().empty() && merger.has_untyped()) {
         if (std::optional<std::string> typed = with_own_layout(files, options, made.bytes)) {
-            return merged_file{std::move(*typed)};
+            made.bytes = std::move(*typed);
+            return made;
         }
     }
     if (!merger.clashes.lines().empty() && options.favoured == favour::neither) {

@@ -2,8 +2,6 @@
 
 #include "objects.hpp"
 
-#include <algorithm>
-
 namespace tool::merging {
 
 pointer_table::pointer_table(workspace& work, const version& source)
@@ -34,9 +32,8 @@ std::optional<std::size_t> pointer_table::find_instead(const pointer& old,
         return opposite->target;
     }
     // It may have moved in its list.
-    const auto same = std::ranges::find(now, old.mark, &pointer::mark);
-    if (same != now.end()) {
-        return same->target;
+    if (const auto same = by_mark_.find({old.place, old.mark}); same != by_mark_.end()) {
+        return same->second;
     }
     return opposite != nullptr ? std::optional{opposite->target} : std::nullopt;
 }
@@ -66,6 +63,7 @@ bool pointer_table::meet_array(const saved_type&, std::string_view mark) {
     if (work_.elements_of(mark)[0] == '\1') {
         std::vector<pointer>& in_field = by_place[place_];
         in_field.push_back({place_, in_field.size(), mark, *next_target_++});
+        by_mark_.try_emplace({place_, mark}, in_field.back().target);
         by_target[in_field.back().target].push_back(in_field.back());
     }
     return true;

@@ -53,6 +53,8 @@ private:
 
     workspace& work_;
     const version& source_;
+    /// The target of the first pointer in a field that has this mark.
+    std::map<std::pair<pointer_place, std::string_view>, std::size_t> by_mark_;
     pointer_place place_;
     std::vector<std::size_t>::const_iterator next_target_;
 };

@@ -41,4 +41,14 @@ const keel::detail::prefab_base* prefab_finder::find(std::string_view key,
     return nullptr;
 }
 
+std::vector<std::string> prefab_finder::missing_keys() const {
+    std::vector<std::string> keys;
+    for (const auto& [key, found] : known_) {
+        if (found.empty()) {
+            keys.push_back(key);
+        }
+    }
+    return keys;
+}
+
 } // namespace tool::merging

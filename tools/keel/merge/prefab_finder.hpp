@@ -21,6 +21,9 @@ public:
     /// The prefab with this key that has this member. It is null if no folder has one that loads.
     const keel::detail::prefab_base* find(std::string_view key, std::string_view member);
 
+    /// The keys that `find` was asked for, and for which no folder has a prefab that loads.
+    [[nodiscard]] std::vector<std::string> missing_keys() const;
+
 private:
     const merge_options& options_;
     /// For each key, the prefabs that it leads to from the folders.

@@ -23,25 +23,17 @@ void add_owned(const detail::prefab_base& source, object_id top, const std::set<
 
 } // namespace
 
-removal_scope::effect removal_scope::effect_of(const std::string& removed,
-                                               std::string_view member) {
-    if (member.empty() || is_within(member, removed)) {
-        return member.empty() ? effect::none : effect::removes;
-    }
-    const auto [entry, is_new] = parts_.try_emplace(removed);
-    removed_part& part = entry->second;
-    if (is_new) {
-        part.source = prefabs_.find(key(), removed);
-        if (part.source != nullptr) {
-            add_owned(*part.source, part.source->find(removed), kept_of(*part.source),
-                      part.objects);
+std::vector<std::string_view> removal_scope::owned_by(std::string_view removed) {
+    key_ = key_ ? *key_ : key();
+    std::vector<std::string_view> ids;
+    if (const prefab* const source = prefabs_.find(*key_, removed)) {
+        std::set<object_id> objects;
+        add_owned(*source, source->find(removed), kept_of(*source), objects);
+        for (const object_id each : objects) {
+            ids.push_back(source->local_id(each));
         }
     }
-    const object_id number = part.source != nullptr ? part.source->find(member) : 0;
-    if (number == 0) {
-        return effect::unknown;
-    }
-    return part.objects.contains(number) ? effect::removes : effect::none;
+    return ids;
 }
 
 std::string_view removal_scope::key() {

@@ -3,11 +3,11 @@
 #include "objects.hpp"
 #include "prefab_finder.hpp"
 
-#include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
-#include <string>
 #include <string_view>
+#include <vector>
 
 namespace tool::merging {
 
@@ -15,28 +15,19 @@ namespace tool::merging {
 /// and its prefab says what it owns.
 class removal_scope {
 public:
-    /// What a removal does to another member.
-    enum class effect : std::uint8_t { none, removes, unknown };
-
     /// `instance` is the version that has the removals.
     removal_scope(workspace& work, const object& instance, prefab_finder& prefabs) noexcept
         : work_(work), instance_(instance), prefabs_(prefabs) {}
 
-    /// Both are local ids. The prefab is read only if the ids themselves do not tell.
-    effect effect_of(const std::string& removed, std::string_view member);
-
-    /// The key of the instance's prefab.
-    std::string_view key();
+    /// The local ids of the members that go with this one. There are none if no prefab that has it
+    /// is found.
+    std::vector<std::string_view> owned_by(std::string_view removed);
 
 private:
     using prefab = detail::prefab_base;
 
-    /// What one removal takes out of its prefab.
-    struct removed_part {
-        /// Null if it was not found.
-        const prefab* source = nullptr;
-        std::set<object_id> objects = {};
-    };
+    /// The key of the instance's prefab.
+    std::string_view key();
 
     /// The objects of the prefab that the instance still has.
     const std::set<object_id>& kept_of(const prefab& source);
@@ -44,7 +35,7 @@ private:
     workspace& work_;
     object instance_;
     prefab_finder& prefabs_;
-    std::map<std::string, removed_part> parts_;
+    std::optional<std::string_view> key_;
     std::map<const prefab*, std::set<object_id>> kept_;
 };
 
