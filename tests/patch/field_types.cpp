@@ -82,6 +82,7 @@ public:
     std::vector<keel::ref<Group>> children;
     int depth = 0;
     int highest = 100;
+    keel::ref<Group> busy_with;
 
     [[nodiscard]] int layer() const { return layer_; }
 
@@ -99,7 +100,7 @@ public:
     friend constexpr auto describe(keel::tag<Group>) {
         return keel::members(keel::member<&Group::children>(), keel::member<&Group::depth>(),
                              keel::property<&Group::layer, &Group::set_layer>("layer"),
-                             keel::rest_transient);
+                             keel::member<&Group::busy_with>().transient(), keel::rest_transient);
     }
 
 private:
@@ -228,6 +229,16 @@ TEST_CASE_METHOD(grouped, "A removal follows its object to the right one of a ma
     groups.emplace(1, leaving);
     REQUIRE(succeeded(keel::apply(types, removal, groups)));
     CHECK(groups == decltype(groups){{1, root}, {1, nullptr}});
+}
+
+TEST_CASE_METHOD(grouped, "An object that keeps itself alive leaves the graph whole") {
+    const keel::snapshot before = snapshot();
+    Group& leaving = *root->children.emplace_back(keel::make<Group>());
+    leaving.children = {keel::make<Group>()};
+    leaving.busy_with = root->children[0];
+    REQUIRE(succeeded(keel::restore(before, root)));
+    CHECK(leaving.children.size() == 1);
+    const keel::ref<Group> last = std::move(leaving.busy_with);
 }
 
 TEST_CASE("The limits of a diff apply to its later snapshot") {

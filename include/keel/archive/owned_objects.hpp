@@ -30,6 +30,8 @@ struct owning_edge {
     bool is_repeat = false;
     /// It is a `weak`. Those are found only if the finder was made for them.
     bool is_weak = false;
+    /// It is in a transient member, which a class's `unlink` does not empty.
+    bool is_transient = false;
 };
 
 /// Finds the refs in an object's described fields and kept data. It does not follow them.

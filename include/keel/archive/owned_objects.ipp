@@ -90,8 +90,10 @@ void owned_finder::search(inspector& look, part item, bool is_computed, std::siz
 }
 
 void owned_finder::search_fields(inspector& look, part whole, bool is_computed, std::size_t depth) {
+    std::size_t first_transient = 0;
     for (const slice<const field_shape> fields :
          {whole.type->fields, whole.type->transient_fields}) {
+        first_transient = found_.size();
         for (const field_shape& field : fields) {
             const std::size_t length = enter_field(field.notes.name);
             if (field.list_owned != nullptr) {
@@ -114,6 +116,9 @@ void owned_finder::search_fields(inspector& look, part whole, bool is_computed, 
             }
             leave(length);
         }
+    }
+    for (; first_transient < found_.size(); ++first_transient) {
+        found_[first_transient].is_transient = true;
     }
 }
 

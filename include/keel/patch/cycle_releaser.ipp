@@ -38,7 +38,8 @@ inline void link_leftovers(const catalog& types, vector<leftover_object>& all) {
             if (const std::uint32_t number = numbers.find(edge.target.get());
                 number != 0 && !edge.is_weak) {
                 each.owned.push_back(number - 1);
-                all[number - 1].known_owners += edge.is_computed || edge.is_repeat ? 0 : 1;
+                all[number - 1].known_owners +=
+                    edge.is_computed || edge.is_repeat || edge.is_transient ? 0 : 1;
             }
         }
     }
