@@ -6,6 +6,7 @@
 #include <catch2/generators/catch_generators.hpp>
 
 #include <thread>
+#include <utility>
 
 namespace {
 
@@ -39,6 +40,21 @@ struct warehouse : project {
     node level;
 };
 
+/// It keeps its context, to load something later.
+class Loader : public keel::object<Loader> {
+public:
+    explicit Loader(keel::load_context given) : context(std::move(given)) {}
+
+    keel::load_context context;
+    keel::shared_array<float> mesh = {1, 2, 3};
+
+    [[maybe_unused]] friend constexpr auto describe(keel::tag<Loader>) {
+        return keel::members(
+            keel::constructor([](const keel::load_context& given) { return Loader{given}; }),
+            keel::member<&Loader::mesh>(), keel::rest_transient);
+    }
+};
+
 } // namespace
 
 TEST_CASE_METHOD(warehouse, "instances share their prefab's arrays until that changes") {
@@ -56,6 +72,19 @@ TEST_CASE_METHOD(warehouse, "instances share their prefab's arrays until that ch
     CHECK((third->mesh[0] == 7 && crate->mesh[0] == 7 && second->mesh[0] == 4));
     CHECK(third->mesh != third->children[0]->mesh);
     CHECK(instantiate("crate.keel")->children[0]->mesh == third->children[0]->mesh);
+}
+
+TEST_CASE("a constructor may keep the context that instantiate gives it") {
+    const keel::catalog own_types{keel::registry<Loader>{}};
+    const support::text_folder folder;
+    keel::asset_cache assets{own_types};
+    assets.mount(value_of(keel::folder::open(folder.path / ".")));
+    require_success(keel::make_prefab(assets, *keel::make<Loader>(keel::load_context{}), "a.keel"));
+    const keel::ref<Loader> made = value_of(keel::instantiate<Loader>(assets, "a.keel"));
+    const keel::ref<Loader> later = value_of(keel::load<keel::ref<Loader>>(
+        own_types, folder.path / "a.keel", {.context = made->context}));
+    CHECK(later->mesh[2] == 3);
+    CHECK(later->mesh.use_count() == 1);
 }
 
 TEST_CASE_METHOD(warehouse, "each override is one line, as small as its meaning") {

@@ -80,6 +80,9 @@ public:
 
     KEEL_NOINLINE KEEL_API result<void> read(const frame& message, const root_target& root);
 
+    /// Has the present file take its arrays from a pool.
+    void use_pool(array_pool_user& pool) noexcept { in_.pool = &pool; }
+
     /// Whether an earlier message has left a plan for its root.
     [[nodiscard]] bool has_plans() const noexcept { return !root_plans_.empty(); }
 

@@ -60,6 +60,7 @@ void loader::begin_file(const catalog& types, const load_options& options) noexc
     is_done_ = false;
     report_.redirect(options.report);
     in_.context = &options.context;
+    in_.pool = nullptr;
     in_.depth = nesting{options.limits.nesting};
     open_variants_.types = &types;
     schema_.get()->ports.clear();

@@ -21,15 +21,16 @@ struct array_pool {
         std::size_t element_size = 0;
     };
 
-    /// Put one in the context of a load, to have that use the pool.
-    struct user {
-        array_pool& pool;
-        /// How many arrays the load has read. Each is compared with the entry of that index.
-        std::size_t count = 0;
-    };
-
     spin_lock lock;
     vector<entry> entries;
+};
+
+/// One load's use of a pool. It is not a service in the context, because a constructor may keep a
+/// copy of that for later loads.
+struct array_pool_user {
+    array_pool& pool;
+    /// How many arrays the load has read. Each is compared with the entry of that index.
+    std::size_t count = 0;
 };
 
 } // namespace keel::inline KEEL_ABI::detail

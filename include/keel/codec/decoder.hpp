@@ -28,6 +28,8 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
+struct array_pool_user;
+
 /// The state of one load, or of a stream's reader. It creates each object when a handle first
 /// mentions it, and owns all objects and shared arrays until it is destroyed.
 class decoder final : public codec_input {
@@ -171,6 +173,8 @@ public:
 
     /// Where objects' memory comes from in a large load.
     slabs* bulk = nullptr;
+    /// Null unless the load shares its arrays with earlier ones.
+    array_pool_user* pool = nullptr;
     vector<saved_class> classes;
     /// The first has id 1.
     vector<entry> objects;

@@ -26,7 +26,7 @@ bool read_flat_array(codec_input& in, array_ptr& block, const type_identity& ele
     if (!take_flat(in, element_size, count, bytes)) {
         return false;
     }
-    array_pool::user* const user = in.context->find<array_pool::user>();
+    array_pool_user* const user = decoder::of(in).pool;
     const std::size_t index = user != nullptr ? user->count++ : 0;
     if (user != nullptr) {
         spin_lock::guard held{user->pool.lock};

@@ -28,10 +28,8 @@ result<void> instantiate_into(asset_cache& assets, std::string_view key,
         if (!base) {
             return base.error();
         }
-        array_pool::user arrays{base->get()->arrays};
-        if (base->get()->has_arrays) {
-            loading.context.add(arrays);
-        }
+        array_pool_user arrays{base->get()->arrays};
+        const bool has_arrays = base->get()->has_arrays;
         stub_graph graph;
         instance_stub& stub = graph.stubs.emplace_back();
         stub.base = &graph.keep(std::move(*base));
@@ -45,6 +43,9 @@ result<void> instantiate_into(asset_cache& assets, std::string_view key,
             graph, types, loading, root, [&](const frame& message, const root_target& into) {
                 const file_loader in{types, loading, message, into,
                                      file_loader::kept_schema::is_only_read};
+                if (has_arrays) {
+                    in->use_pool(arrays);
+                }
                 return in->read(message, into);
             });
         return loaded ? loaded : in_prefab(stub.base->key, loaded.error());
