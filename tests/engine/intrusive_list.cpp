@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <deque>
 #include <iterator>
 #include <list>
 #include <memory>
@@ -119,19 +118,6 @@ struct Pearl : Bead {
     int weight = 0;
 };
 
-/// Its destructor leaves it without move operations.
-struct Shell : Bead {
-    Shell() = default;
-    Shell(const Shell&) = default;
-    Shell& operator=(const Shell&) = default;
-    ~Shell() { name = '?'; }
-};
-
-/// Its move may throw, so a vector copies it.
-struct Pouch : Bead {
-    std::deque<int> grains;
-};
-
 template <class Element>
 void rearrange() {
     keel::intrusive_list<Element, &Element::in_string> string;
@@ -153,31 +139,22 @@ void rearrange() {
 TEST_CASE("elements stay in their list as their vector grows, shrinks and is sorted") {
     rearrange<Bead>();
     rearrange<Pearl>();
-    rearrange<Shell>();
-    rearrange<Pouch>();
 }
 
-TEST_CASE("a copy of an element with no moves is no move once the list or the copy is used") {
+TEST_CASE("a copy that outlives its original is in no list, even if its class has no moves") {
+    struct Shell : Bead {
+        Shell() = default;
+        Shell(const Shell&) = default;
+        Shell& operator=(const Shell&) = default;
+        ~Shell() { name = '?'; }
+    };
     keel::intrusive_list<Shell, &Shell::in_string> string;
     auto original = std::make_unique<Shell>();
     string.push_back(*original);
-    auto copy = std::make_unique<Shell>(*original);
-    CHECK(!copy->in_string.is_linked());
-    SECTION("the list is read") {
-        CHECK(&string.front() == original.get());
-    }
-    SECTION("the copy is unlinked") {
-        copy->in_string.unlink();
-    }
-    SECTION("the copy is destroyed") {
-        copy.reset();
-    }
-    SECTION("the original is restored from it") {
-        *original = *copy;
-        CHECK(string.contains(*original));
-    }
+    const Shell whole = *original;
+    const Bead base = static_cast<const Bead&>(*original);
     original.reset();
-    CHECK(string.empty());
+    CHECK((string.empty() && !whole.in_string.is_linked() && !base.in_string.is_linked()));
 }
 
 TEST_CASE_METHOD(three_beads, "a list works with the standard algorithms") {

@@ -3,7 +3,6 @@
 #include <keel/core/assertion.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/exchange.hpp>
-#include <keel/core/type_list.hpp>
 #include <keel/engine/list_link.hpp>
 
 #include <cstddef>
@@ -12,8 +11,8 @@
 
 namespace keel::inline KEEL_ABI {
 
-/// A doubly linked list of things that it does not own, through their member `Link`. Adding an
-/// element allocates nothing. It belongs to one thread.
+/// A doubly linked list of things that it does not own, through their member `Link`. It allocates
+/// nothing, and belongs to one thread.
 ///
 ///     keel::intrusive_list<Sprite, &Sprite::in_scene> scene;
 ///     for (Sprite& sprite : scene.walk()) { ... }   // may remove or destroy any sprite
@@ -120,7 +119,6 @@ public:
         friend intrusive_list;
 
         walker(detail::link_ring& ring, bool is_forward) noexcept : is_forward_(is_forward) {
-            ring.note_read();
             ring.put(bookmark_, nullptr, ring.head, is_forward);
             ring.put(end_, nullptr, ring.head, !is_forward);
         }
@@ -138,11 +136,11 @@ public:
     /// An iterator at the first element, or `end()` if there is none.
     [[nodiscard]] iterator begin() noexcept { return std::next(end()); }
     /// The position after the last element.
-    [[nodiscard]] iterator end() noexcept { return iterator{&read_head()}; }
+    [[nodiscard]] iterator end() noexcept { return iterator{&ring_.head}; }
     /// An iterator at the first element, or `end()` if there is none.
     [[nodiscard]] const_iterator begin() const noexcept { return std::next(end()); }
     /// The position after the last element.
-    [[nodiscard]] const_iterator end() const noexcept { return const_iterator{&read_head()}; }
+    [[nodiscard]] const_iterator end() const noexcept { return const_iterator{&ring_.head}; }
     /// A reverse iterator at the last element, or `rend()` if there is none.
     [[nodiscard]] reverse_iterator rbegin() noexcept { return reverse_iterator{end()}; }
     /// The position before the first element.
@@ -212,15 +210,8 @@ public:
 private:
     void put(T& element, list_link& place, bool is_after) noexcept {
         // An object keeps its identity when it is moved from, so it keeps its place too.
-        constexpr bool follows_moves = !requires { typename T::keel_declaration; };
-        ring_.follows_moves = follows_moves;
-        ring_.moves_by_copy = follows_moves && detail::moves_by_copy<T>;
+        ring_.follows_moves = !requires { typename T::keel_declaration; };
         ring_.put(element.*Link, __builtin_addressof(element), place, is_after);
-    }
-
-    [[nodiscard]] const list_link& read_head() const noexcept {
-        ring_.note_read();
-        return ring_.head;
     }
 
     list_link& link_of(T& element) const {
@@ -230,7 +221,7 @@ private:
 
     [[nodiscard]] T& end_element(bool is_front) const {
         detail::expects(!empty(), "keel: the list is empty");
-        return *iterator{detail::link_ring::step(read_head(), is_front)};
+        return *iterator{detail::link_ring::step(ring_.head, is_front)};
     }
 
     detail::link_ring ring_;
