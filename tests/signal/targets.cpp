@@ -20,6 +20,17 @@
 
 namespace {
 
+struct Warning {
+    const char* literal;
+};
+
+} // namespace
+
+template <>
+inline constexpr bool keel::is_safe_to_queue<Warning> = true;
+
+namespace {
+
 using support::no_leaks;
 
 /// Neither an object nor a receiver.
@@ -183,6 +194,15 @@ TEST_CASE("a queue finds a pointer or a view at any depth of an argument") {
         Report{"", {}, 0, {}, {}, nullptr, std::make_unique<Score>(Score{4}), {}, &score, {}, {}});
     inbox.pump();
     CHECK(score.total == 4);
+}
+
+TEST_CASE("a struct with a pointer may be queued once it is marked as safe") {
+    STATIC_CHECK(!all_borrow<Record<std::vector<Warning>>>);
+    keel::queue inbox;
+    std::string heard;
+    inbox.defer([&heard](const Warning& sent) { heard = sent.literal; })(Warning{"low fuel"});
+    inbox.pump();
+    CHECK(heard == "low fuel");
 }
 
 TEST_CASE_METHOD(no_leaks, "a post is dropped if an object that it points to has ended") {

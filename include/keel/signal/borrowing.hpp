@@ -11,6 +11,14 @@
 #include <type_traits>
 #include <utility>
 
+namespace keel::inline KEEL_ABI {
+
+/// Specialise it as true to promise that what a T points to outlives any queued copy of the T.
+template <class T>
+inline constexpr bool is_safe_to_queue = false;
+
+} // namespace keel::inline KEEL_ABI
+
 namespace keel::inline KEEL_ABI::detail {
 
 /// A `std::basic_string_view`, or a class like it.
@@ -97,8 +105,9 @@ constexpr bool is_borrowing() noexcept {
     if constexpr (std::is_const_v<T>) {
         return is_borrowing<std::remove_const_t<T>, Outer...>();
     } else if constexpr (std::is_pointer_v<T>) {
-        return !std::is_function_v<std::remove_pointer_t<T>>;
-    } else if constexpr (!std::is_class_v<T> || type_list<Outer...>::template contains<T>) {
+        return !std::is_function_v<std::remove_pointer_t<T>> && !is_safe_to_queue<T>;
+    } else if constexpr (!std::is_class_v<T> || is_safe_to_queue<T> ||
+                         type_list<Outer...>::template contains<T>) {
         return std::is_reference_v<T>;
     } else if constexpr (text_view<T> || span_view<T> || is_instance_of<T, std::initializer_list>) {
         return true;

@@ -61,7 +61,7 @@ struct queued_argument {
     static_assert(!is_borrowing<T>(),
                   "keel: a queued call could outlive what this argument points to, itself or "
                   "through a field or an element; use a value or a keel::ref there, or promise "
-                  "that it lasts with keel::untracked");
+                  "that it lasts with keel::untracked or keel::is_safe_to_queue");
 
     explicit queued_argument(T&& given) : kept(std::move(given)) {}
     static bool lock() noexcept { return true; }
