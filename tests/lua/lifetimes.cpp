@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace {
 
@@ -135,6 +136,35 @@ TEST_CASE_METHOD(scripted, "a callback that captures its sender's owner does not
         taken.reset();
         run("collect()");
         CHECK(alive() == 1);
+    }
+}
+
+TEST_CASE_METHOD(scripted, "a callback keeps its captures if C++ takes its sender unseen") {
+    for (const char* const mode : {"incremental", "generational"}) {
+        for (const std::string_view how : {"lock", "copy", "move"}) {
+            run(std::string{"collectgarbage('"} + mode + R"(')
+                top = keel.create("Door", {partners = {keel.create("Door")}})
+                local lamp = keel.create("Door")
+                local place, seen = lamp.position, {[lamp] = 1}
+                top.partners[1].opened:connect(function()
+                    place.x, lamp.twin = 2, lamp
+                    door.count = seen[lamp.twin] + lamp.position.x
+                end)
+                door.count, door.twin = 0, top)");
+            run("collect()");
+            keel::ref<Door> taken = door->twin.lock();
+            keel::ref<Door>& held = taken->partners[0];
+            Door* const button = held.get();
+            if (how != "lock") {
+                taken = how == "copy" ? keel::ref<Door>{held} : keel::ref<Door>{std::move(held)};
+            }
+            run("top = nil; collect()");
+            button->open(1);
+            CHECK(door->count == 3);
+            taken.reset();
+            run("collect(); collect()");
+            CHECK(alive() == 1);
+        }
     }
 }
 

@@ -74,6 +74,9 @@ public:
     lua_Integer callbacks_made = 0;
     /// The part of the last search for owned senders that later reviews have still to pay for.
     std::size_t refs_walked = 0;
+    /// A sender that this collection found unreachable is in use after all. Its callbacks may have
+    /// captured any of the other unreachable values, so those wait for another collection.
+    bool defers_release = false;
     /// Its `lua::state` was destroyed while a script ran. See `deferred_close`.
     bool must_close_state = false;
 

@@ -14,6 +14,11 @@
 
 namespace keel::inline KEEL_ABI::lua::detail {
 
+/// Asks Lua to call the finalizer of the value at index 1 again, when it is next unreachable.
+inline bool finalize_later(lua_State* state) noexcept {
+    return lua_getmetatable(state, 1) != 0 && lua_setmetatable(state, 1) != 0;
+}
+
 int finalize_box(lua_State* state) noexcept {
     box* const ending = box_at(state, 1);
     if (ending == nullptr || !ending->has_entry()) {
@@ -25,10 +30,15 @@ int finalize_box(lua_State* state) noexcept {
     // come yet.
     if (sender != nullptr && sender->has_cell &&
         (sender->is_revived || (sender->keeps_callbacks() && sender->handle.use_count() > 1)) &&
-        lua_getmetatable(state, 1) != 0) {
-        lua_setmetatable(state, 1); // which asks Lua to call this finalizer again
+        finalize_later(state)) {
         sender->is_spared = !std::exchange(sender->is_revived, false);
         pin(state, *sender);
+    } else if (here.home.defers_release && ending->get() != nullptr &&
+               !std::exchange(ending->item->was_deferred, true) && finalize_later(state)) {
+        if (sender != nullptr) {
+            lua_settop(state, 1);
+            static_cast<void>(cache_value(state, *sender->handle, sender->is_const));
+        }
     } else {
         release_value(here, *ending);
     }
@@ -56,8 +66,8 @@ inline bool review_cells(frame& here) {
     lua_State* const state = here.state;
     bool has_pinned = false;
     for (const auto& [target, sender] : here.home.senders) {
-        if (sender->is_unpinned && reachable_entry(state, *target) != sender) {
-            continue; // Its finalizer is about to run.
+        if (awaits_finalizer(state, *sender)) {
+            continue;
         }
         if (const stack_mark mark{state}; std::exchange(sender->is_spared, false) &&
                                           !sender->handle.expired() && open_cell(state, *sender)) {
@@ -72,9 +82,15 @@ inline bool review_cells(frame& here) {
 
 int review_senders(lua_State* state) noexcept {
     binding* const home = binding_of(state);
-    if (home != nullptr && !home->senders.empty()) {
+    if (home == nullptr) {
+        return 0;
+    }
+    home->defers_release = false;
+    if (!home->senders.empty()) {
         // After an error, senders only stay pinned until the next review.
         run_guarded(state, [](frame& here) {
+            // Lua finalizes the newest first, so this runs before all that the last review saw.
+            here.home.defers_release = has_taken_sender(here);
             return no_result(review_cells(here) ? unpin_owned_senders(here) : result<void>{});
         });
         // If this fails, the next connection makes another request.

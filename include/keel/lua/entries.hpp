@@ -81,6 +81,8 @@ struct entry : counted {
     entry_kind kind;
     /// Its index in the binding's list.
     std::size_t position = 0;
+    /// See `binding::defers_release`. A value waits only once, so that all garbage goes in the end.
+    bool was_deferred = false;
 };
 
 /// An entry whose kind is known from its type.

@@ -118,6 +118,8 @@ void release_object(frame& here, const any_object& target) noexcept {
 }
 
 void release_unregistered_objects(frame& here) {
+    // A finalizer may keep its value, which can then be found again.
+    lua_gc(here.state, LUA_GCCOLLECT);
     for (const ref<any_object>& each : here.home.objects()) {
         if (here.home.types->find(type_of(*each)) == nullptr) {
             release_object(here, *each);

@@ -101,4 +101,34 @@ result<void> unpin_owned_senders(frame& here) {
     return {};
 }
 
+bool awaits_finalizer(lua_State* state, const object_entry& sender) noexcept {
+    return sender.is_unpinned && reachable_entry(state, *sender.handle.get()) != &sender;
+}
+
+bool has_taken_sender(frame& here) {
+    const binding& home = here.home;
+    std::vector<any_object*> ending;
+    long other_owners = 0;
+    for (const auto& [target, sender] : home.senders) {
+        if (!sender->handle.expired() && awaits_finalizer(here.state, *sender)) {
+            if (sender->is_revived) {
+                return true;
+            }
+            ending.push_back(sender->handle.get());
+            other_owners += sender->handle.use_count() - 1;
+        }
+    }
+    if (other_owners != 0) {
+        // They may own each other.
+        walk_owned(*home.types, ending, [&](const any_object& /*owner*/, const any_object& owned) {
+            const auto sender = home.senders.find(&owned);
+            if (sender != home.senders.end() && awaits_finalizer(here.state, *sender->second)) {
+                --other_owners;
+            }
+            return false;
+        });
+    }
+    return other_owners > 0;
+}
+
 } // namespace keel::inline KEEL_ABI::lua::detail
