@@ -111,6 +111,35 @@ public:
     }
 };
 
+/// Its virtual base lies after its members.
+class Siren : public keel::object<Siren>, public virtual Listener {
+public:
+    void hear() override {}
+
+    bool is_loud = false;
+
+    friend constexpr auto describe(keel::tag<Siren>) { return member<&Siren::is_loud>(); }
+};
+
+class Horn : public keel::object<Horn, Siren> {
+public:
+    bool is_bent = false;
+    alignas(16) float pitch = 0;
+
+    friend constexpr auto describe(keel::tag<Horn>) {
+        return members(member<&Horn::is_bent>(), member<&Horn::pitch>());
+    }
+
+private:
+    ~Horn() override = default;
+};
+
+TEST_CASE("a virtual base and a private destructor are no obstacle to the check") {
+    const keel::ref<Horn> horn = keel::make<Horn>();
+    horn->is_loud = true;
+    CHECK(reloaded(horn, keel::catalog{keel::registry<Horn>{}})->is_loud);
+}
+
 TEST_CASE("padding, interfaces and another order are not taken for a member") {
     const keel::catalog types{keel::registry<Torch, Shuffled>{}};
     const keel::ref<Torch> torch = keel::make<Torch>();

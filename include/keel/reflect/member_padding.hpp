@@ -72,6 +72,8 @@ union padding_sample {
 /// represents a pointer to that member as its offset.
 template <class Base>
 struct after_base : Base {
+    ~after_base(); // never defined; the implicit one would not compile if Base's is private
+
     char keel_first;
 };
 

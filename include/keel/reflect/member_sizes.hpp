@@ -66,6 +66,23 @@ struct direct_bases {
 #endif
 };
 
+/// Whether Base is a public virtual base of T.
+template <class Base, class T>
+concept virtual_base_of = requires(T* whole, Base* part) { part = whole; } &&
+                          !requires(Base* part) { static_cast<T*>(part); };
+
+/// Whether T has or inherits such a base. Only GCC can tell.
+template <class T>
+constexpr bool has_virtual_base() noexcept {
+#if defined(__GNUC__) && !defined(__clang__)
+    return []<class... Bases>(type_list<Bases...>) {
+        return (virtual_base_of<Bases, T> || ...);
+    }(type_list<__bases(T)...>{});
+#else
+    return false;
+#endif
+}
+
 #if defined(__GNUC__) && !defined(_MSC_VER)
 
 /// A T followed by Size bytes, which the compiler puts in T's end padding if they fit.
@@ -183,7 +200,11 @@ constexpr bool ends_by() noexcept {
     if constexpr (round_up(End, alignof(T)) < sizeof(T)) {
         return false;
     } else if constexpr (LooksAtTail && End < sizeof(T) && !__is_abstract(T)) {
-        return ends_in_padding<T, sizeof(T) - End>;
+        if constexpr (ends_in_padding<T, sizeof(T) - End>) {
+            return true;
+        } else {
+            return has_virtual_base<T>(); // it lies at the end, after the members
+        }
     } else {
         return true;
     }
