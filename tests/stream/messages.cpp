@@ -513,6 +513,62 @@ TEST_CASE_METHOD(no_leaks, "a failed read leaves the objects of earlier messages
     CHECK(copy->owned.at(0)->serial == 2);
 }
 
+/// It calls `on_get` and `on_set` from its property.
+class Gauge : public keel::object<Gauge> {
+public:
+    inline static std::function<void()> on_get;
+    inline static std::function<void()> on_set;
+    ref<Gauge> next;
+    int level = 0;
+
+    friend constexpr auto describe(keel::tag<Gauge>) {
+        const auto get = [](const Gauge& gauge) {
+            if (on_get) {
+                on_get();
+            }
+            return gauge.level;
+        };
+        const auto set = [](Gauge& gauge, int level) {
+            gauge.level = level;
+            if (on_set) {
+                on_set();
+            }
+        };
+        return keel::members(keel::member<&Gauge::next>(), keel::property("level", get, set));
+    }
+};
+
+TEST_CASE_METHOD(no_leaks, "a reader that is destroyed calls no getter of a copy") {
+    const keel::catalog gauges{keel::registry<Gauge>{}};
+    const ref<Gauge> sent = keel::make<Gauge>();
+    ref<Gauge> copy;
+    int calls = 0;
+    {
+        channel link{gauges, gauges};
+        link.pass(sent);
+        copy = link.pass(sent);
+        Gauge::on_get = [&] { ++calls; };
+    }
+    Gauge::on_get = {};
+    CHECK(calls == 0);
+}
+
+#if defined(__cpp_exceptions)
+TEST_CASE_METHOD(no_leaks, "a setter may throw again when a failed read puts its value back") {
+    const keel::catalog gauges{keel::registry<Gauge>{}};
+    channel link{gauges, gauges};
+    const ref<Gauge> sent = keel::make<Gauge>();
+    const ref<Gauge> copy = link.pass(sent);
+    sent->level = 3;
+    require_success(link.out.write(sent));
+    Gauge::on_set = [] { throw std::range_error{""}; };
+    CHECK_THROWS_AS(link.in.read<ref<Gauge>>(), std::range_error);
+    Gauge::on_set = {};
+    CHECK(value_of(link.in.read<ref<Gauge>>()) == copy);
+    CHECK(copy->level == 3);
+}
+#endif
+
 TEST_CASE_METHOD(no_leaks, "what a skipped message brought is there for later ones") {
     channel link;
     const ref<Unit> known = unit(0);

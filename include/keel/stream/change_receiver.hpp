@@ -3,6 +3,7 @@
 #include <keel/archive/loader.hpp>
 #include <keel/codec/address_map.hpp>
 #include <keel/codec/encoder.hpp>
+#include <keel/core/attempt.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/vector.hpp>
 #include <keel/format/frame.hpp>
@@ -37,7 +38,7 @@ public:
 
     ~change_receiver() {
         if (cycles_.has_suspects()) {
-            cycles_.end_stream();
+            attempt([this] { cycles_.end_stream(); }); // it may run a codec or a setter
         }
     }
 

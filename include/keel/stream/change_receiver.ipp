@@ -3,6 +3,7 @@
 #include <keel/stream/change_receiver.hpp>
 
 #include <keel/catalog/lookup.hpp>
+#include <keel/core/attempt.hpp>
 #include <keel/core/exchange.hpp>
 #include <keel/core/slice.hpp>
 #include <keel/format/added_alternatives.hpp>
@@ -354,8 +355,9 @@ void change_receiver::roll_back() {
     if (!watcher_.empty()) {
         const access_services services{with_.options.context, with_.options.limits};
         const muted_wires muted;
-        watcher_.restore(with_.options.context);
-        attachments_.restore();
+        // An exception may be on its way out. A setter that throws here counts as refusing.
+        attempt([this] { watcher_.restore(with_.options.context); });
+        attempt([this] { attachments_.restore(); });
     }
 }
 

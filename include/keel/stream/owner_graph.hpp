@@ -55,6 +55,7 @@ private:
     KEEL_API bool begin_array(const known_array& known, bool has_handles) override;
     void note_array(const known_array&) override { open_.pop_back(); }
 
+    inline void write_members(const class_info& info, const any_object& source);
     inline void add_edge(std::size_t to);
     inline void find_cycles();
     inline void find_needed();

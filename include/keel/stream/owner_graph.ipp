@@ -38,11 +38,22 @@ void owner_graph::complete() {
             kept != nullptr && kept->layout.get() != nullptr) {
             write_kept_fields(*this, *source, *kept);
         } else if (info != nullptr && keel_codec(*info).unlink != nullptr) {
-            keel_codec(*info).write(*this, *source);
+            write_members(*info, *source);
         }
     }
     find_cycles();
     find_needed();
+}
+
+/// It calls none of the object's getters, which may rely on an owner that is gone by now.
+void owner_graph::write_members(const class_info& info, const any_object& source) {
+    for (const class_layer* const layer : keel_layers(info)) {
+        for (const field_shape& field : layer->form().fields) {
+            if (!field.is_property()) {
+                field.write(*this, &source);
+            }
+        }
+    }
 }
 
 void owner_graph::put_ref(any_object* target) {
