@@ -523,6 +523,8 @@ TEST_CASE_METHOD(with_folder, "a file that a load would refuse never replaces a 
     keeper->leashes.clear();
     keeper->keys = {{1, 2}, +[](int left, int right) { return left < right; }};
     CHECK(support::refused(keel::save(keepers, keeper, path), keel::errc::cannot_create, "null"));
+    CHECK(support::succeeded(
+        keel::save(keepers, keeper, folder / "unchecked.keel", {.trial_load = false})));
 
     const ref<Keeper> copy = support::value_of(keel::load<ref<Keeper>>(keepers, path));
     CHECK(copy->health == 7);

@@ -357,3 +357,36 @@ TEST_CASE_METHOD(garage,
     require_success(assets.reload("typed.json"));
     CHECK(keel::cast<Motor>(motor)->rotor->weight == 5);
 }
+
+namespace {
+
+class Valve : public keel::object<Valve, Part> {
+public:
+    int flow = 0;
+
+    friend constexpr auto describe(keel::tag<Valve>) {
+        return keel::property(
+            "flow", [](const Valve& valve) { return valve.flow; },
+            [](Valve& valve, int flow) -> keel::result<void> {
+                if (flow < 0) {
+                    return keel::error{keel::errc::bad_value, "it flows backwards"};
+                }
+                valve.flow = flow;
+                return {};
+            });
+    }
+};
+
+} // namespace
+
+TEST_CASE_METHOD(garage,
+                 "a save is refused if a setter inside an instance would refuse its value") {
+    const keel::catalog with_valve{keel::registry<Part, Valve>{}};
+    const part cart = instantiate("cart.keel");
+    const keel::ref<Valve> valve = keel::make<Valve>();
+    cart->children.push_back(valve);
+    require_success(keel::save(with_valve, cart, folder.path / "level.keel"));
+    valve->flow = -1;
+    CHECK(refused(keel::save(with_valve, cart, folder.path / "level.keel"), keel::errc::bad_value,
+                  "backwards"));
+}

@@ -20,7 +20,7 @@ result<void> save_file(const catalog& types, const root_source& root, const file
         const file_saver out{types, options, root};
         const result<byte_buffer> bytes = out->encode(root);
         result<void> written = !bytes                  ? bytes.error()
-                               : out->may_be_refused() ? try_loading(types, root, options.limits)
+                               : out->may_be_refused() ? try_loading(types, root, options)
                                                        : result<void>{};
         if (written) {
             written = write_file(path, *bytes, options.progress);

@@ -46,6 +46,10 @@ struct save_options {
     /// A `weak` that leads into another placed file cannot be saved, so the save fails and names
     /// it. With this list, it is saved as empty, and a line that names it is appended here.
     std::vector<std::string>* dropped = nullptr;
+    /// If only a load can check some value, as with a setter that may refuse, a save to a path
+    /// first loads the graph into temporary objects. Turn that off if they must not exist beside
+    /// the originals.
+    bool trial_load = true;
 };
 
 /// The last argument of `load` and `from_bytes`: `{.unknown = keel::unknown::skip}`.

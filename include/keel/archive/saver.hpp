@@ -122,11 +122,8 @@ public:
     KEEL_API void commit() noexcept;
     KEEL_COLD KEEL_NOINLINE KEEL_API void roll_back() noexcept;
 
-    /// Whether the last file may have a value that only `try_loading` can check. What an instance
-    /// holds is not known here.
-    [[nodiscard]] bool may_be_refused() const noexcept {
-        return out_.may_be_refused || !records_.instances.empty();
-    }
+    /// Whether the last file may have a value that only `try_loading` can check.
+    [[nodiscard]] bool may_be_refused() const noexcept { return out_.may_be_refused; }
 
     /// The persistent ids of the last file.
     [[nodiscard]] id_saver& ids() noexcept { return ids_; }

@@ -80,7 +80,8 @@ result<byte_buffer> saver::encode(const root_source& root, message_layout* layou
 result<byte_buffer> saver::collapse(const root_source& root) {
     out_.release_handles();
     ids_.begin(ids::all);
-    return instance_support::find()->save(records_.types(), root, *options_, ids_.unfiled());
+    return instance_support::find()->save(records_.types(), root, *options_, ids_.unfiled(),
+                                          out_.may_be_refused);
 }
 
 bool saver::rename_twins() {

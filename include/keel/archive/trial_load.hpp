@@ -1,10 +1,10 @@
 #pragma once
 
+#include <keel/archive/options.hpp>
 #include <keel/archive/root_source.hpp>
 #include <keel/archive/root_target.hpp>
 #include <keel/catalog/catalog.hpp>
 #include <keel/codec/encoder.hpp>
-#include <keel/codec/limits.hpp>
 #include <keel/core/config.hpp>
 #include <keel/core/result.hpp>
 #include <keel/core/slice.hpp>
@@ -26,9 +26,10 @@ struct temporary_root {
 /// Saves the value to memory, loads that into temporary objects without hooks, and gives the error
 /// if the load fails. So a file that could not be loaded never replaces one that can.
 ///
-/// It constructs nothing unless some value `may_be_refused`, or if the load would need a context.
+/// Call it if the saver says `may_be_refused`. It constructs nothing if the load would need a
+/// context.
 KEEL_COLD KEEL_API result<void> try_loading(const catalog& types, const root_source& root,
-                                            const limits& most);
+                                            const save_options& options);
 
 } // namespace keel::inline KEEL_ABI::detail
 

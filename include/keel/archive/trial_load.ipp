@@ -23,12 +23,14 @@ root_target temporary_root::target(const root_target::inspection& inspect) noexc
     return {.type = &type, .place = this, .read = read, .discard = discard, .inspect = &inspect};
 }
 
-result<void> try_loading(const catalog& types, const root_source& root, const limits& most) {
-    if (root.type == nullptr || root.type->actions->make == nullptr) {
+result<void> try_loading(const catalog& types, const root_source& root,
+                         const save_options& options) {
+    if (!options.trial_load || root.type == nullptr || root.type->actions->make == nullptr) {
         return {};
     }
     // Baked instances and passed assets need no cache.
-    const save_options saving{.ids = ids::none, .limits = most, .prefabs = prefabs::baked};
+    const save_options saving{
+        .ids = ids::none, .limits = options.limits, .prefabs = prefabs::baked};
     const file_saver from{types, saving, root};
     encoder& out = from->begin({});
     out.passes_assets = true;
@@ -47,13 +49,15 @@ result<void> try_loading(const catalog& types, const root_source& root, const li
     const auto ignore = [](bool) {};
     const root_target::inspection inspect{ignore};
     const result<void> status =
-        load_bytes(types, span_of(out.buffer()), {.unknown = unknown::keep, .limits = most},
-                   loaded.target(inspect));
+        load_bytes(types, span_of(out.buffer()),
+                   {.unknown = unknown::keep, .limits = options.limits}, loaded.target(inspect));
     if (status) {
         return {};
     }
-    error refusal = make_error(status.error().code(),
-                               {"a load would refuse the file: ", status.error().reason()});
+    error refusal =
+        make_error(status.error().code(),
+                   {"a load would refuse the file: ", status.error().reason(),
+                    "; if only the living objects cause that, pass {.trial_load = false}"});
     refusal.set_path(std::string{status.error().path()});
     return refusal;
 }

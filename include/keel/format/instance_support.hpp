@@ -70,9 +70,11 @@ public:
         return static_cast<instance_support*>(runtime::local().peek(service_kind::instances));
     }
 
-    /// The file of a graph that has instances. `used` receives its new ids.
+    /// The file of a graph that has instances. `used` receives its new ids, and `may_be_refused`
+    /// says whether it needs a trial load.
     virtual result<byte_buffer> save(const catalog& types, const root_source& root,
-                                     const save_options& options, unfiled_ids& used) = 0;
+                                     const save_options& options, unfiled_ids& used,
+                                     bool& may_be_refused) = 0;
     virtual result<byte_buffer> save(const graph_image& image, const save_options& options) = 0;
 
     /// Replaces the stubs of a file's message with their objects, and has `read` load those.

@@ -23,7 +23,8 @@ namespace keel::inline KEEL_ABI::detail {
 class instance_services final : public instance_registry {
 public:
     KEEL_COLD result<byte_buffer> save(const catalog& types, const root_source& root,
-                                       const save_options& options, unfiled_ids& used) override {
+                                       const save_options& options, unfiled_ids& used,
+                                       bool& may_be_refused) override {
         limits whole = options.limits;
         whole.size = ~std::uint64_t{0};
         const result<image_ptr> image = take_image(types, root, whole);
@@ -31,6 +32,7 @@ public:
             return image.error();
         }
         used = image->get()->unfiled;
+        may_be_refused = image->get()->may_be_refused;
         return file_with_instances(*image->get(), options);
     }
 

@@ -181,6 +181,8 @@ struct graph_image : counted<graph_image> {
     // The rest is for a whole graph.
 
     bool is_whole = false;
+    /// See `saver::may_be_refused`.
+    bool may_be_refused = false;
     /// The `limits::nesting` that it was taken with.
     std::size_t nesting_limit = 0;
     /// What a save of the image needs to write its ids.

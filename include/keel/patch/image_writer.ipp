@@ -148,6 +148,7 @@ result<image_ptr> take_image(const catalog& types, const root_source& root, cons
     }
     image.bytes = std::move(*bytes);
     image.is_whole = true;
+    image.may_be_refused = out->may_be_refused();
     image.nesting_limit = most.nesting;
     image.origin = origin_of(root);
     image.root_type = root.type;
