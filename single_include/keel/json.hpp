@@ -9687,7 +9687,7 @@ result<void> text_saver::encode(const root_source& root, unfiled_ids& used) {
         return opened;
     }
     if (path_ != nullptr && out->may_be_refused()) {
-        if (result<void> loaded = try_loading(types_, root, options_.limits); !loaded) {
+        if (result<void> loaded = try_loading(types_, root, options_); !loaded) {
             return loaded;
         }
     }

@@ -495,6 +495,8 @@ struct entry : counted {
     entry_kind kind;
     /// Its index in the binding's list.
     std::size_t position = 0;
+    /// See `binding::defers_release`. A value waits only once, so that all garbage goes in the end.
+    bool was_deferred = false;
 };
 
 /// An entry whose kind is known from its type.
@@ -753,6 +755,9 @@ public:
     lua_Integer callbacks_made = 0;
     /// The part of the last search for owned senders that later reviews have still to pay for.
     std::size_t refs_walked = 0;
+    /// A sender that this collection found unreachable is in use after all. Its callbacks may have
+    /// captured any of the other unreachable values, so those wait for another collection.
+    bool defers_release = false;
     /// Its `lua::state` was destroyed while a script ran. See `deferred_close`.
     bool must_close_state = false;
 
@@ -1484,6 +1489,12 @@ namespace keel::inline KEEL_ABI::lua::detail {
 
 /// Call it in a finalizer, after each cell has been reviewed.
 KEEL_API result<void> unpin_owned_senders(frame& here);
+
+/// Whether the sender's value is unpinned and unreachable, so that its finalizer is about to run.
+KEEL_API bool awaits_finalizer(lua_State* state, const object_entry& sender) noexcept;
+
+/// Whether such a sender is still in use, as when C++ has locked a weak handle to it.
+KEEL_API bool has_taken_sender(frame& here);
 
 } // namespace keel::inline KEEL_ABI::lua::detail
 
@@ -4159,6 +4170,8 @@ void release_object(frame& here, const any_object& target) noexcept {
 }
 
 void release_unregistered_objects(frame& here) {
+    // A finalizer may keep its value, which can then be found again.
+    lua_gc(here.state, LUA_GCCOLLECT);
     for (const ref<any_object>& each : here.home.objects()) {
         if (here.home.types->find(type_of(*each)) == nullptr) {
             release_object(here, *each);
@@ -4796,6 +4809,11 @@ result<void> read_at(frame& here, const holder& whole, int key) {
 
 namespace keel::inline KEEL_ABI::lua::detail {
 
+/// Asks Lua to call the finalizer of the value at index 1 again, when it is next unreachable.
+inline bool finalize_later(lua_State* state) noexcept {
+    return lua_getmetatable(state, 1) != 0 && lua_setmetatable(state, 1) != 0;
+}
+
 int finalize_box(lua_State* state) noexcept {
     box* const ending = box_at(state, 1);
     if (ending == nullptr || !ending->has_entry()) {
@@ -4807,10 +4825,15 @@ int finalize_box(lua_State* state) noexcept {
     // come yet.
     if (sender != nullptr && sender->has_cell &&
         (sender->is_revived || (sender->keeps_callbacks() && sender->handle.use_count() > 1)) &&
-        lua_getmetatable(state, 1) != 0) {
-        lua_setmetatable(state, 1); // which asks Lua to call this finalizer again
+        finalize_later(state)) {
         sender->is_spared = !std::exchange(sender->is_revived, false);
         pin(state, *sender);
+    } else if (here.home.defers_release && ending->get() != nullptr &&
+               !std::exchange(ending->item->was_deferred, true) && finalize_later(state)) {
+        if (sender != nullptr) {
+            lua_settop(state, 1);
+            static_cast<void>(cache_value(state, *sender->handle, sender->is_const));
+        }
     } else {
         release_value(here, *ending);
     }
@@ -4838,8 +4861,8 @@ inline bool review_cells(frame& here) {
     lua_State* const state = here.state;
     bool has_pinned = false;
     for (const auto& [target, sender] : here.home.senders) {
-        if (sender->is_unpinned && reachable_entry(state, *target) != sender) {
-            continue; // Its finalizer is about to run.
+        if (awaits_finalizer(state, *sender)) {
+            continue;
         }
         if (const stack_mark mark{state}; std::exchange(sender->is_spared, false) &&
                                           !sender->handle.expired() && open_cell(state, *sender)) {
@@ -4854,9 +4877,15 @@ inline bool review_cells(frame& here) {
 
 int review_senders(lua_State* state) noexcept {
     binding* const home = binding_of(state);
-    if (home != nullptr && !home->senders.empty()) {
+    if (home == nullptr) {
+        return 0;
+    }
+    home->defers_release = false;
+    if (!home->senders.empty()) {
         // After an error, senders only stay pinned until the next review.
         run_guarded(state, [](frame& here) {
+            // Lua finalizes the newest first, so this runs before all that the last review saw.
+            here.home.defers_release = has_taken_sender(here);
             return no_result(review_cells(here) ? unpin_owned_senders(here) : result<void>{});
         });
         // If this fails, the next connection makes another request.
@@ -5278,6 +5307,36 @@ result<void> unpin_owned_senders(frame& here) {
         unpin(state, *each);
     }
     return {};
+}
+
+bool awaits_finalizer(lua_State* state, const object_entry& sender) noexcept {
+    return sender.is_unpinned && reachable_entry(state, *sender.handle.get()) != &sender;
+}
+
+bool has_taken_sender(frame& here) {
+    const binding& home = here.home;
+    std::vector<any_object*> ending;
+    long other_owners = 0;
+    for (const auto& [target, sender] : home.senders) {
+        if (!sender->handle.expired() && awaits_finalizer(here.state, *sender)) {
+            if (sender->is_revived) {
+                return true;
+            }
+            ending.push_back(sender->handle.get());
+            other_owners += sender->handle.use_count() - 1;
+        }
+    }
+    if (other_owners != 0) {
+        // They may own each other.
+        walk_owned(*home.types, ending, [&](const any_object& /*owner*/, const any_object& owned) {
+            const auto sender = home.senders.find(&owned);
+            if (sender != home.senders.end() && awaits_finalizer(here.state, *sender->second)) {
+                --other_owners;
+            }
+            return false;
+        });
+    }
+    return other_owners > 0;
 }
 
 } // namespace keel::inline KEEL_ABI::lua::detail

@@ -275,19 +275,9 @@ TEST_CASE_METHOD(warehouse, "a save refuses an instance that lies inside one of 
     CHECK(state_of(reopened(level)) == state_of(level));
 }
 
-TEST_CASE_METHOD(warehouse, "make_prefab overwrites another object's file only if it is told to") {
-    const node shelf = make_node("shelf", {make_node("vase")});
-    const std::string before = folder.read("crate.keel");
-    CHECK(refused(keel::make_prefab(assets, *shelf, "crate.keel"), keel::errc::not_writable,
-                  "exists already"));
-    CHECK((folder.read("crate.keel") == before && keel::prefab_of(*shelf).empty()));
-
-    require_success(keel::make_prefab(assets, *shelf, "shelf.keel"));
-    require_success(keel::unpack(types(), *shelf));
-    require_success(keel::make_prefab(assets, *shelf, "shelf.keel"));
-
+TEST_CASE_METHOD(warehouse, "make_prefab replaces an existing prefab, whose instances follow") {
     const node box = make_node("box");
-    require_success(keel::make_prefab(assets, *box, "crate.keel", {.replace = true}));
+    require_success(keel::make_prefab(assets, *box, "crate.keel"));
     CHECK(crate->name == "box");
 }
 

@@ -28,17 +28,6 @@ struct prefab_options {
     keel::limits limits = {};
 };
 
-/// The last argument of `make_prefab`.
-struct make_prefab_options {
-    /// The services that constructors and codecs may ask for. If it is empty, they come from the
-    /// cache's own `loading` options.
-    load_context context = {};
-    /// How deep and how large the data may be. Data past a limit gives an error.
-    keel::limits limits = {};
-    /// Whether it may overwrite a file that was not made from this object.
-    bool replace = false;
-};
-
 /// The last argument of `unpack`.
 struct unpack_options {
     /// Whether the instances that are nested in its prefab become ordinary objects too.
@@ -76,7 +65,7 @@ KEEL_API const catalog& catalog_of(const asset_cache& assets) noexcept;
 KEEL_API result<void> instantiate_into(asset_cache& assets, std::string_view key,
                                        const prefab_options& options, const root_target& root);
 KEEL_API result<void> make_prefab_of(asset_cache& assets, any_object& root, std::string_view key,
-                                     const make_prefab_options& options);
+                                     const prefab_options& options);
 KEEL_API std::string prefab_key_of(const any_object& root);
 KEEL_API result<ref<any_object>> instance_root_of(const prefab_place& place);
 KEEL_API result<patch> overrides_at(const prefab_place& place);

@@ -31,11 +31,10 @@ template <class T = any_object>
 
 /// Saves an object and all that it owns under a key in a mounted folder, and makes the object an
 /// instance of that. If it is an instance already, the new prefab is a variant of its old one. The
-/// file is text if the key ends with `.json`, or if it replaces a text. It fails if the key has a
-/// file with another root, unless `options.replace` is set.
+/// file is text if the key ends with `.json`, or if it replaces a text.
 template <detail::keel_class T>
 result<void> make_prefab(asset_cache& assets, T& object, std::string_view key,
-                         const make_prefab_options& options = {}) {
+                         const prefab_options& options = {}) {
     return detail::make_prefab_of(assets, detail::whole_of(object), key, options);
 }
 

@@ -66,24 +66,6 @@ inline result<void> check_no_ring(prefab_library& library, const saved_graph& gr
     return {};
 }
 
-/// Fails if the key has a file, unless that was made from the object with this id. Any other has
-/// other ids, so its instances would lose their overrides with it.
-inline result<void> check_key_is_free(prefab_library& library, const std::string& key,
-                                      std::string_view root_id, const load_context& context) {
-    if (const result<byte_buffer> old = library.from.sources.read_with(key, {.size_limit = 0});
-        !old && old.error().code() != errc::limit_exceeded) {
-        return old.error().code() == errc::file_not_found ? result<void>{} : old.error();
-    }
-    if (const result<base_ptr> old = library.get(key, context);
-        old && old->get()->graph[prefab_base::root].id == root_id) {
-        return {};
-    }
-    return make_error(errc::not_writable,
-                      {"the file \"", key,
-                       "\" exists already; choose another key, change that prefab with "
-                       "apply_to_prefab, or pass {.replace = true}"});
-}
-
 /// Reads a prefab that has just been written, and has `adopt` give its instance that version. Then
 /// all else that is made from the file follows.
 inline result<void> take_up(prefab_library& library, const std::string& key, any_object& instance,
@@ -108,13 +90,12 @@ inline result<void> take_up(prefab_library& library, const std::string& key, any
 }
 
 result<void> make_prefab_of(asset_cache& assets, any_object& root, std::string_view given_key,
-                            const make_prefab_options& options) {
+                            const prefab_options& options) {
     return hide_cold_calls([&]() -> result<void> {
         prefab_library& library = keel_prefabs(assets);
         const catalog& types = library.from.types;
         const std::string key = library.from.sources.resolve(given_key);
-        const prefab_options common{options.context, options.limits};
-        const result<ref<any_object>> outer = instance_root_of({types, root, {}, common});
+        const result<ref<any_object>> outer = instance_root_of({types, root, {}, options});
         if (outer && *outer && outer->get() != &root) {
             return make_error(errc::bad_value,
                               {"the object has come from the prefab \"", prefab_key_of(**outer),
@@ -126,9 +107,6 @@ result<void> make_prefab_of(asset_cache& assets, any_object& root, std::string_v
         result<void> status = image ? read_image(graph, *image) : image.error();
         status =
             status ? check_no_ring(library, graph, key, [](object_id) { return true; }) : status;
-        if (status && !options.replace) {
-            status = check_key_is_free(library, key, graph[prefab_base::root].id, options.context);
-        }
         status =
             status ? write_prefab(library, key, root_source::of(handle), options.limits) : status;
         if (!status) {
