@@ -5,6 +5,7 @@
 
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 
 #include <algorithm>
 #include <atomic>
@@ -16,8 +17,10 @@
 #include <list>
 #include <map>
 #include <numeric>
+#include <optional>
 #include <set>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -58,7 +61,7 @@ struct Row {
 
     friend constexpr auto describe(keel::tag<Row>) {
         return keel::members(keel::member<&Row::number>(), keel::member<&Row::note>(),
-                             keel::rest_transient);
+                             keel::member<&Row::cached>().transient(), keel::rest_transient);
     }
 };
 
@@ -177,6 +180,26 @@ TEMPLATE_TEST_CASE("Many edits of a list, and their rollback, move each element 
     CHECK(MoveCounter::moves < std::size_t{20} * count);
     CHECK(snapshot().fingerprint() == before.fingerprint());
     CHECK(std::next(root.first.begin(), 302)->cached == 302);
+}
+
+TEST_CASE_METHOD(grouped, "A rollback brings back the transient members of erased elements") {
+    const std::size_t count = GENERATE(1U, 100U);
+    std::tuple<std::vector<Row>, std::map<int, Row>, std::optional<Row>, keel::ref<Group>> all;
+    auto& [list, map, maybe, group] = all;
+    group = root;
+    REQUIRE(succeeded(group->set_layer(50)));
+    list.resize(200);
+    const keel::snapshot before = value_of(keel::take_snapshot(types, all));
+    list.insert(list.begin(), count, Row{1, 7, {}});
+    map[1].cached = 8;
+    maybe = Row{1, 9, {}};
+    REQUIRE(succeeded(group->set_layer(0)));
+    group->highest = 10;
+    CHECK(refused(keel::restore(before, all), keel::errc::bad_value, "layer"));
+    REQUIRE(list.size() == 200 + count);
+    CHECK((list[count - 1].cached == 7 && list[count].cached == 0));
+    CHECK(map.at(1).cached == 8);
+    CHECK((maybe && maybe->cached == 9));
 }
 
 TEST_CASE("A patch of a long list of numbers has only the edits, unless most have changed") {

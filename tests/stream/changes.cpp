@@ -9,6 +9,7 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include <cstdint>
+#include <map>
 #include <numeric>
 #include <random>
 #include <string>
@@ -31,6 +32,26 @@ std::string saved_state(const keel::ref<Entity>& root) {
 /// A message that refers to an object, and does not send it again.
 struct Holder {
     keel::ref<Entity> held;
+};
+
+struct Tile {
+    int height = 0;
+    int mesh = 0;
+
+    friend constexpr auto describe(keel::tag<Tile>) {
+        return keel::members(keel::member<&Tile::height>(),
+                             keel::member<&Tile::mesh>().transient());
+    }
+};
+
+class Floor : public keel::object<Floor> {
+public:
+    std::vector<Tile> tiles;
+    std::map<int, Tile> marked;
+
+    friend constexpr auto describe(keel::tag<Floor>) {
+        return keel::members(keel::member<&Floor::tiles>(), keel::member<&Floor::marked>());
+    }
 };
 
 /// A graph at the writer, and its copy at the reader.
@@ -368,6 +389,37 @@ TEST_CASE("A delta leads from any bytes to any others") {
         REQUIRE(made == after);
         REQUIRE(in.remaining() == 0);
     }
+}
+
+TEST_CASE_METHOD(no_leaks, "The elements that stay in a container keep their transient members") {
+    const keel::catalog floors{keel::registry<Floor>{}};
+    const keel::ref<Floor> floor = keel::make<Floor>();
+    for (int height = 1; height <= 300; ++height) {
+        floor->tiles.push_back({height});
+    }
+    floor->marked = {{1, {}}, {2, {}}};
+    stream_link link{floors, floors};
+    const keel::ref<Floor> copy = link.send<Floor>(floor);
+    for (Tile& each : copy->tiles) {
+        each.mesh = each.height;
+    }
+    copy->marked[2].mesh = 7;
+
+    SECTION("The writer erases many") {
+        std::erase_if(floor->tiles, [](const Tile& each) { return each.height % 3 == 0; });
+    }
+    SECTION("The reader has changed the length") {
+        copy->tiles.insert(copy->tiles.begin() + 100, Tile{-1, -1});
+    }
+    floor->tiles.insert(floor->tiles.begin(), Tile{});
+    floor->marked.erase(1);
+    link.sync();
+    REQUIRE(copy->tiles.size() == floor->tiles.size());
+    for (std::size_t index = 0; index < floor->tiles.size(); ++index) {
+        REQUIRE(copy->tiles[index].height == floor->tiles[index].height);
+        REQUIRE(copy->tiles[index].mesh == floor->tiles[index].height);
+    }
+    CHECK((copy->marked.size() == 1 && copy->marked[2].mesh == 7));
 }
 
 TEST_CASE("A delta cannot copy more than the old record has") {

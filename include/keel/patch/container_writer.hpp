@@ -16,7 +16,8 @@ namespace keel::inline KEEL_ABI::detail {
 /// back. Its errors have no place yet.
 class container_writer {
 public:
-    container_writer(const part& container, place_edit& edit, edit_log& log) noexcept
+    /// Without a log, the edit cannot be taken back.
+    container_writer(const part& container, place_edit& edit, edit_log* log) noexcept
         : container_(container), edit_(edit), log_(log) {}
 
     KEEL_NOINLINE KEEL_API result<void> write();
@@ -29,6 +30,9 @@ private:
 
     /// Whether it is a list with so many edits that they are made together.
     [[nodiscard]] inline bool has_many() const noexcept;
+
+    /// Logs an element, or a map's value, before it is erased.
+    inline void remember(place_edit::entry& entry, const part& found);
 
     inline result<void> erase(place_edit::entry& entry);
     inline result<void> insert(const place_edit::entry& entry, std::size_t index);
@@ -50,7 +54,7 @@ private:
 
     part container_;
     place_edit& edit_;
-    edit_log& log_;
+    edit_log* log_;
 };
 
 /// The error for a place that was there when its edit was planned.

@@ -74,11 +74,19 @@ result<void> container_writer::undo() {
          status && index < edit_.erased.size(); ++index) {
         place_edit::entry& each = edit_.erased[index];
         if (each.old_value.size != 0) {
-            status = log_.read(each.old_value, container_.type->parts.back()(), each.value);
+            status = log_->read(each.old_value, container_.type->parts.back()(), each.value);
         }
         status = status && !has_many() ? insert(each, each.index) : status;
     }
     return status && has_many() && edit_.erased_count != 0 ? insert_together(edit_.erased) : status;
+}
+
+void container_writer::remember(place_edit::entry& entry, const part& found) {
+    if (log_ != nullptr) {
+        entry.old_value = log_->add(found);
+        entry.old_transients =
+            entry.value.type() == nullptr ? edit_log::keep_transients(found) : held{};
+    }
 }
 
 result<void> container_writer::erase(place_edit::entry& entry) {
@@ -89,7 +97,7 @@ result<void> container_writer::erase(place_edit::entry& entry) {
         return place_is_gone();
     }
     if (!is_keyed || container_.type->code == type_code::map) {
-        entry.old_value = log_.add(found);
+        remember(entry, found);
     }
     if (is_keyed) {
         erase_key(container_, entry.key.view().address);
@@ -103,15 +111,16 @@ result<void> container_writer::insert(const place_edit::entry& entry, std::size_
     if (!has_keys(*container_.type) && index != 0 && index > element_count(container_)) {
         return place_is_gone();
     }
-    const result<const void*> added =
-        insert_entry(container_, index, [&](encoder& out) -> result<void> {
-            for (const part each : {entry.key.view(), entry.value.view()}) {
-                if (each.type != nullptr) {
-                    each.type->actions->write(out, each.address);
-                }
+    const auto write_entry = [&](encoder& out) -> result<void> {
+        for (const part each : {entry.key.view(), entry.value.view()}) {
+            if (each.type != nullptr) {
+                each.type->actions->write(out, each.address);
             }
-            return {};
-        });
+        }
+        return {};
+    };
+    const result<const void*> added =
+        insert_entry(container_, index, write_entry, entry.old_transients.view());
     return added ? result<void>{} : added.error();
 }
 
@@ -149,7 +158,7 @@ result<void> container_writer::erase_together(entries& erased) {
     const element_index elements{container_, erased.size()};
     for (place_edit::entry& each : erased) {
         if (const part found = elements[each.index]; found.type != nullptr) {
-            each.old_value = log_.add(found);
+            remember(each, found);
         }
     }
     if (element_count(container_) != count || !lie_within(count, erased)) {
@@ -212,7 +221,7 @@ result<void> container_writer::rebuild() {
         const part each = is_new ? (inserted++)->value.view() : elements[next++];
         each.type->actions->write(carrier.out, each.address);
     }
-    edit_.old_value = log_.add(container_);
+    edit_.old_value = log_ != nullptr ? log_->add(container_) : logged_value{};
     return carrier.deliver([&](decoder& in) {
         return container_.type->actions->read(in, const_cast<void*>(container_.address), nullptr);
     });

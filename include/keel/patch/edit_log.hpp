@@ -27,6 +27,10 @@ public:
     KEEL_API logged_value add(function_ref<void(encoder&)> write_value);
     KEEL_API logged_value add(const part& place);
 
+    /// A copy of a value with its transient members, which the log leaves out. It is empty if the
+    /// value has none, or cannot be made.
+    KEEL_API static held keep_transients(const part& place);
+
     /// Fills the empty `made`. It uses the thread's `conversion_services`.
     KEEL_API result<void> read(logged_value logged, const shape& type, held& made);
 

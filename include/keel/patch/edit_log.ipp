@@ -3,6 +3,9 @@
 #include <keel/patch/edit_log.hpp>
 
 #include <keel/value/conversion_services.hpp>
+#include <keel/value/transients.hpp>
+
+#include <utility>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -19,6 +22,20 @@ logged_value edit_log::add(function_ref<void(encoder&)> write_value) {
 
 logged_value edit_log::add(const part& place) {
     return add([&](encoder& out) { place.type->actions->write(out, place.address); });
+}
+
+held edit_log::keep_transients(const part& place) {
+    if (!has_transients(*place.type)) {
+        return {};
+    }
+    transfer carrier;
+    place.type->actions->write(carrier.out, place.address);
+    result<held> copy = carrier.make(*place.type);
+    if (!copy) {
+        return {};
+    }
+    copy_transients(place, copy->view());
+    return std::move(*copy);
 }
 
 result<void> edit_log::read(logged_value logged, const shape& type, held& made) {

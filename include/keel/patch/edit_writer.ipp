@@ -12,6 +12,7 @@
 #include <keel/value/inspector.hpp>
 #include <keel/value/simple.hpp>
 #include <keel/value/transfer.hpp>
+#include <keel/value/transients.hpp>
 
 #include <cstring>
 #include <utility>
@@ -25,6 +26,9 @@ result<void> edit_writer::write(const part& place, place_edit& edit) {
     }
     if (edit.what != place_edit::kind::inside) {
         edit.old_value = log(place);
+        if (place.type->actions->list != nullptr) {
+            edit.old_transients = edit_log::keep_transients(place);
+        }
         const result<void> written = edit.what == place_edit::kind::assign
                                          ? assign(place, edit.value.view())
                                          : give_stand_in(place, edit.value.view());
@@ -38,7 +42,7 @@ result<void> edit_writer::write(const part& place, place_edit& edit) {
     if (!status || edit.erased.size() + edit.inserted.size() == 0) {
         return status;
     }
-    status = container_writer{place, edit, log_}.write();
+    status = container_writer{place, edit, &log_}.write();
     return status ? status : path_.locate(status.error());
 }
 
@@ -166,8 +170,12 @@ vector<logged_value> edit_writer::log(const field_owner& owner) {
 void edit_writer::undo(const part& place, place_edit& edit) {
     if (edit.old_value.size != 0) {
         put_back(place, edit.old_value);
+        if (const part old = edit.old_transients.view();
+            old.type != nullptr && are_identical(old, place)) {
+            copy_transients(old, place);
+        }
     } else if (edit.erased_count + edit.inserted_count != 0) {
-        note_failure(container_writer{place, edit, log_}.undo());
+        note_failure(container_writer{place, edit, &log_}.undo());
     }
     if (edit.what != place_edit::kind::inside) {
         return;

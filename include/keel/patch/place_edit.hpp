@@ -40,6 +40,7 @@ struct place_edit {
         held value = {};
         /// For one that has been erased.
         logged_value old_value = {};
+        held old_transients = {};
     };
 
     /// The value of a field as an older program had it.
@@ -68,6 +69,7 @@ struct place_edit {
 
     // How far the writer has come.
     logged_value old_value;
+    held old_transients;
     std::size_t erased_count = 0;
     std::size_t inserted_count = 0;
     /// The inserted elements are still together at one end of their list.

@@ -24,11 +24,10 @@ public:
         added = &alternatives_;
     }
 
-    /// The field's bytes, until the next call. They are empty if they do not suit the saved type.
-    std::string_view write(const field_shape& field, const any_object& owner,
-                           const saved_type& saved) {
+    /// The value's bytes, until the next call. They are empty if they do not suit the saved type.
+    std::string_view write(function_ref<void(encoder&)> write_value, const saved_type& saved) {
         restart(in_.depth);
-        field.write(*this, &owner);
+        write_value(*this);
         std::string_view rest = chars_of(*this);
         return !failure && value_walker{}.pass(saved, rest) && rest.empty() ? chars_of(*this)
                                                                             : std::string_view{};
@@ -249,8 +248,13 @@ bool change_receiver::update(const changed_object& changed, any_object& target,
     }
     const auto write_present = [&](const field_shape& field,
                                    const value_updater::saved_pair& saved) {
-        return present.write(field, target, *saved.type);
+        return present.write([&](encoder& out) { field.write(out, &target); }, *saved.type);
     };
+    const auto write_list = [&](const part& list, const saved_type& saved) {
+        return present.write([&](encoder& out) { list.type->actions->write(out, list.address); },
+                             saved);
+    };
+    const value_updater::present_list present_list{write_list};
     const value_updater::present_bytes present_bytes{write_present};
     const bool compares_present = !is_waiting && (before_ == nullptr || !is_first_attempt);
     const value_updater::record_pair records{old_fields,         type.fields, before,
@@ -259,9 +263,9 @@ bool change_receiver::update(const changed_object& changed, any_object& target,
     vector<datum> kept_values;
     with_.gaps.kept = &kept_values;
     in.is_fresh = false;
-    if (!value_updater{in, with_.gaps, walker_, records}.update_object(
-            target, slice_of(shapes), in.classes[class_of(changed.id)].how,
-            compares_present ? &present_bytes : nullptr)) {
+    if (!value_updater{in, with_.gaps, walker_, records, compares_present ? nullptr : &present_list}
+             .update_object(target, slice_of(shapes), in.classes[class_of(changed.id)].how,
+                            compares_present ? &present_bytes : nullptr)) {
         return false;
     }
     if (is_waiting) {

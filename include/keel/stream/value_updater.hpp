@@ -51,9 +51,13 @@ public:
     using present_bytes =
         function_ref<std::string_view(const field_shape& field, const saved_pair& saved)>;
 
-    value_updater(decoder& in, gap_follower& gaps, value_walker& walker,
-                  const record_pair& records) noexcept
-        : in_(in), gaps_(gaps), walker_(walker), records_(records) {}
+    /// The same for a list whose length the reader has changed.
+    using present_list = function_ref<std::string_view(const part& list, const saved_type& type)>;
+
+    /// Without `lists`, such a list is read whole.
+    value_updater(decoder& in, gap_follower& gaps, value_walker& walker, const record_pair& records,
+                  const present_list* lists) noexcept
+        : in_(in), gaps_(gaps), walker_(walker), records_(records), lists_(lists) {}
 
     /// `shapes` are those of the class's bases and then its own. `how` is null if the class is as
     /// it was saved. If `present` is not null, it is compared in place of the old record.
@@ -122,14 +126,14 @@ private:
 
     inline bool read_held(const shape& type, const plan* how, std::string_view bytes, held& made);
 
-    /// Adds an element, or a key and its value. Either of the two may be empty.
-    inline bool insert(const part& container, std::size_t index, const held& key,
-                       const held& element);
+    /// Adds a key and its value, which is empty for a set.
+    inline bool insert(const part& container, const held& key, const held& element);
 
     decoder& in_;
     gap_follower& gaps_;
     value_walker& walker_;
     const record_pair& records_;
+    const present_list* lists_;
     std::size_t depth_ = 0;
 };
 

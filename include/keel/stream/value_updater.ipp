@@ -10,8 +10,11 @@
 #include <keel/match/plans.hpp>
 #include <keel/patch/alignment.hpp>
 #include <keel/patch/byte_text.hpp>
+#include <keel/patch/container_writer.hpp>
 #include <keel/stream/baseline.hpp>
 #include <keel/value/containers.hpp>
+
+#include <string>
 
 namespace keel::inline KEEL_ABI::detail {
 
@@ -162,8 +165,19 @@ value_updater::outcome value_updater::update_parts(const part& place, const plan
         (how != nullptr && how->is_reshaped)) {
         return outcome::whole;
     }
-    const split_pair parts{*saved.type, walker_.split(*saved.type, saved.before),
-                           walker_.split(*saved.type, saved.after)};
+    split_pair parts{*saved.type, walker_.split(*saved.type, saved.before),
+                     walker_.split(*saved.type, saved.after)};
+    // If the reader has changed a list's length, the new record is compared with the list itself.
+    // So the elements that stay keep their transient members.
+    std::string present;
+    if (code == type_code::list && type.actions->is_lossy && how == nullptr && lists_ != nullptr &&
+        element_count(place) != parts.before.size()) {
+        present = (*lists_)(place, *saved.type);
+        if (present.empty()) {
+            return outcome::whole;
+        }
+        parts.before = walker_.split(*saved.type, present);
+    }
     if (!walker_.status) {
         return outcome::whole;
     }
@@ -262,22 +276,26 @@ value_updater::outcome value_updater::update_elements(const part& place, const p
             edits -= 2;
         }
     }
-    // Each insertion and erasure may move the elements after it. Simple ones lose nothing if they
-    // are read again, which is then quicker.
+    // Each insertion and erasure may move the elements after it. Reading them all again is then
+    // quicker, but would reset any transient members.
     constexpr std::uint64_t few = 16;
     constexpr std::uint64_t few_moves = std::uint64_t{1} << 20U;
     if (!is_in_place || (edits != 0 && !is_editable(*place.type)) ||
-        (edits > few && (place.type->parts[0]().actions->is_simple ||
-                         (edits - few) * (count - first) > few_moves))) {
+        (edits > few && !place.type->actions->is_lossy &&
+         (place.type->parts[0]().actions->is_simple ||
+          (edits - few) * (count - first) > few_moves))) {
         return outcome::whole;
     }
-    vector<held> inserted;
+    place_edit edit;
     for (std::size_t index = first; index < between.new_end; ++index) {
         const std::size_t origin = origins[index - first];
+        if (origin == no_partner) {
+            edit.inserted.push_back({.index = index});
+        }
         if (!(origin != no_partner
                   ? update(elements[origin], plan_at(index), saved.at(first + origin, index))
                   : read_held(place.type->parts[0](), plan_at(index), saved.after[index],
-                              inserted.emplace_back()))) {
+                              edit.inserted.back().value))) {
             in_.blame_element(index);
             return outcome::failed;
         }
@@ -286,29 +304,29 @@ value_updater::outcome value_updater::update_elements(const part& place, const p
         in_.fail(errc::bad_value, "a setter or a codec has changed this list while it was read");
         return outcome::failed;
     }
-    for (std::size_t left = partners.size(); left != 0; --left) {
-        if (partners[left - 1] == no_partner) {
-            erase_entry(place, first + left - 1);
+    for (std::size_t index = 0; index < partners.size(); ++index) {
+        if (partners[index] == no_partner) {
+            edit.erased.push_back({.index = first + index});
         }
     }
-    const held* next = inserted.begin();
-    for (std::size_t index = 0; index < origins.size(); ++index) {
-        if (origins[index] == no_partner && !insert(place, first + index, {}, *next++)) {
-            return outcome::failed;
-        }
-    }
-    return outcome::done;
+    const result<void> written =
+        edits != 0 ? container_writer{place, edit, nullptr}.write() : result<void>{};
+    return written || in_.fail(written.error().code(), written.error().reason()) ? outcome::done
+                                                                                 : outcome::failed;
 }
 
 value_updater::outcome value_updater::update_entries(const part& place, const plan* how,
                                                      const split_pair& saved) {
     const shape& type = *place.type;
     const std::size_t width = type.code == type_code::map ? 2 : 1;
+    bool has_one_new_key = saved.after.size() == width;
+    for (std::size_t index = 0; has_one_new_key && index < saved.before.size(); index += width) {
+        has_one_new_key = saved.before[index] != saved.after[0];
+    }
     // A key with a handle may have been read as empty, and a converted one as equal to another.
     if (!type.actions->has_unique_keys || !is_editable(type) || part_of(how) != nullptr ||
         may_be_dropped(part_of(how, width - 1)) || may_hold_handles(saved.type.parts[0]) ||
-        (saved.after.size() == width &&
-         (saved.before.size() != width || saved.before[0] != saved.after[0]))) {
+        has_one_new_key) {
         return outcome::whole;
     }
     const middle between = find_middle(saved, width);
@@ -349,7 +367,7 @@ value_updater::outcome value_updater::update_entries(const part& place, const pl
         } else if (is_read) {
             is_read = (width == 1 ||
                        read_held(type.parts[1](), part_of(how, 1), mapped.after, element)) &&
-                      insert(place, 0, key, element);
+                      insert(place, key, element);
         }
         if (!is_read) {
             in_.blame_element(index / width);
@@ -365,17 +383,15 @@ bool value_updater::read_held(const shape& type, const plan* how, std::string_vi
     return in_.spend(sizeof(held) + type.actions->size) && made.read(type, in_, how);
 }
 
-bool value_updater::insert(const part& container, std::size_t index, const held& key,
-                           const held& element) {
-    const result<const void*> added =
-        insert_entry(container, index, [&](encoder& out) -> result<void> {
-            for (const part each : {key.view(), element.view()}) {
-                if (each.type != nullptr) {
-                    each.type->actions->write(out, each.address);
-                }
+bool value_updater::insert(const part& container, const held& key, const held& element) {
+    const result<const void*> added = insert_entry(container, 0, [&](encoder& out) -> result<void> {
+        for (const part each : {key.view(), element.view()}) {
+            if (each.type != nullptr) {
+                each.type->actions->write(out, each.address);
             }
-            return {};
-        });
+        }
+        return {};
+    });
     return added || in_.fail(added.error().code(), added.error().reason());
 }
 
