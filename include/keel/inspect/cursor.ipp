@@ -8,6 +8,7 @@
 #include <keel/format/attachments.hpp>
 #include <keel/inspect/cursor_calls.hpp>
 #include <keel/inspect/cursor_edits.hpp>
+#include <keel/inspect/cursor_elements.hpp>
 #include <keel/inspect/cursor_view.hpp>
 #include <keel/object/link_state.hpp>
 
@@ -58,6 +59,15 @@ inline result<cursor> cursor_from(result<cursor_path> path) {
     return path ? result<cursor>{cursor{std::move(*path)}} : path.error();
 }
 
+/// Lets a visitor of cursors visit paths.
+struct with_cursor {
+    element_visitor visit;
+
+    void operator()(const cursor_path& element, const value& key) const {
+        visit(cursor{element}, key);
+    }
+};
+
 } // namespace detail
 
 detail::cursor_path cursor::visited_path() const {
@@ -95,70 +105,13 @@ result<void> cursor::for_each_field(detail::function_ref<void(const cursor&)> vi
     return status;
 }
 
-namespace detail {
-
-/// Visits the end of one more step. Copies of the cursor may outlive what the step has found.
-inline void visit_step(const cursor_path& container, cursor_step step, const value& key,
-                       element_visitor visit) {
-    const struct visited {
-        cursor_path path;
-        ~visited() { static_cast<const step_node*>(path.get())->step.found = {}; }
-    } element{extend_path(container, std::move(step))};
-    visit(cursor{element.path}, key);
-}
-
-} // namespace detail
-
 result<void> cursor::for_each_element(std::size_t first, std::size_t count,
                                       detail::element_visitor visit) const {
-    const detail::cursor_path whole = own_path();
-    return follow_path(whole, detail::cursor_use::read, nullptr, [&](detail::cursor_view& found) {
-        const result<std::size_t> size =
-            is_series(found.code()) || found.code() == detail::type_code::map
-                ? found.size()
-                : not_a(found, "list or map");
-        if (!size || first >= *size) {
-            return size ? result<void>{} : size.error();
-        }
-        detail::vector<detail::cursor_step> steps(count < *size - first ? count : *size - first);
-        compound copies;
-        result<void> status =
-            found.has_keys() ? found.keys(first, steps.size(), copies) : result<void>{};
-        if (status) {
-            found.steps_to(first, {steps.data(), steps.size()});
-            const value no_key;
-            for (std::size_t index = 0; index < steps.size(); ++index) {
-                visit_step(whole, std::move(steps[index]),
-                           copies.empty() ? no_key : std::as_const(copies[index]), visit);
-            }
-        }
-        return status;
-    });
+    return visit_elements(own_path(), first, count, detail::with_cursor{visit});
 }
 
 result<void> cursor::for_each_element(const compound& keys, detail::element_visitor visit) const {
-    const detail::cursor_path whole = own_path();
-    return follow_path(whole, detail::cursor_use::read, nullptr,
-                       [&](detail::cursor_view& found) -> result<void> {
-                           // Asking for the size also opens a getter's or a codec's value.
-                           const result<std::size_t> size =
-                               found.has_keys() ? found.size() : not_a(found, "map or set");
-                           if (!size) {
-                               return size.error();
-                           }
-                           detail::vector<detail::cursor_step> steps;
-                           for (const value& key : keys) {
-                               result<detail::cursor_step> step = found.step_to_entry(key);
-                               if (!step) {
-                                   return step.error();
-                               }
-                               found.locate_entry(steps.push_back(std::move(*step)));
-                           }
-                           for (std::size_t index = 0; index < steps.size(); ++index) {
-                               visit_step(whole, std::move(steps[index]), keys[index], visit);
-                           }
-                           return {};
-                       });
+    return visit_entries(own_path(), keys, detail::with_cursor{visit});
 }
 
 cursor::operator bool() const {
@@ -404,29 +357,12 @@ std::string_view cursor::name_at(std::size_t index) const {
 }
 
 cursor cursor::key_at(std::size_t index) const {
-    const detail::cursor_path map = own_path();
-    return cursor{step_from(map, [&](detail::cursor_view& found) -> result<detail::cursor_path> {
-        if (found.code() != detail::type_code::map || index >= found.size().value_or(0U)) {
-            return detail::make_error(errc::bad_path,
-                                      {found.type_name(), " has no key at ", index});
-        }
-        return extend_path(map, {detail::cursor_step::to::key, index});
-    })};
+    return cursor{path_to_key(own_path(), index)};
 }
 
 result<compound> cursor::keys(std::size_t first, std::size_t count,
                               const access_options& options) const {
-    compound copies;
-    const result<void> status = follow_path(
-        own_path(), detail::cursor_use::read, &options, [&](detail::cursor_view& found) {
-            const result<std::size_t> size =
-                found.has_keys() ? found.size() : not_a(found, "map or set");
-            if (!size || first >= *size) {
-                return size ? result<void>{} : size.error();
-            }
-            return found.keys(first, count < *size - first ? count : *size - first, copies);
-        });
-    return status ? result<compound>{std::move(copies)} : status.error();
+    return copy_keys(own_path(), first, count, options);
 }
 
 result<value> cursor::read(const detail::shape* wanted, const access_options* options) const {
