@@ -80,6 +80,18 @@ done
 succeeds deps game
 has_line out "uses_crate.keel: tex/oak"
 lacks out "uses_plain.keel: tex/oak"
+mkdir game/levels
+for form in json keel; do
+    cp game/uses_crate.$form game/levels
+    succeeds deps game/levels/uses_crate.$form
+    has_line out "tex/oak"
+    succeeds deps game/uses_plain.$form
+    lacks out "tex/oak"
+done
+mv game/levels alone
+exits 0 deps alone/uses_crate.keel
+lacks out "tex/oak"
+has err '"tex/oak" in an override may be an asset'
 succeeds mv game tex/oak tex/elm
 for form in json keel; do
     succeeds dump game/uses_crate.$form

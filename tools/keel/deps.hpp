@@ -4,6 +4,7 @@
 #include "console.hpp"
 #include "escaping.hpp"
 #include "file_set.hpp"
+#include "folders_above.hpp"
 #include "input.hpp"
 #include "link_map.hpp"
 #include "override_keys.hpp"
@@ -16,7 +17,9 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace tool {
@@ -41,41 +44,68 @@ public:
             return list_all(path, limits);
         }
         return report(read_document(path, limits).and_then([&](const keel::document& contents) {
-            std::string lines;
-            for (const auto& each : named_by(contents, nullptr)) {
-                lines += escaped(each.first) + "\n";
-            }
-            return print(lines);
+            return list_one(contents, limits);
         }));
     }
 
 private:
-    /// What to print for each thing that the file names, and its key. `overrides` is null if
-    /// there is no folder or pack in which to find its prefabs.
-    [[nodiscard]] std::map<std::string, std::string> named_by(const keel::document& contents,
-                                                              override_keys* overrides) const {
-        std::map<std::string, std::string> named;
+    struct named_keys {
+        /// What to print for each thing that the file names, and its key.
+        std::map<std::string, std::string> lines;
+        /// The keys in overrides of which the prefab does not say whether they are assets.
+        std::set<std::string> unsure;
+    };
+
+    /// An asset's key is in quotes, and an index is not.
+    static bool is_quoted_in(std::string_view name, const std::string& key) {
+        return name.find(key + '"') != std::string_view::npos;
+    }
+
+    [[nodiscard]] named_keys named_by(const keel::document& contents,
+                                      override_keys& overrides) const {
+        named_keys named;
         const link_map map{contents};
         for (const reference& each : map.references) {
             if (each.kind != reference_kind::unwire) {
-                named.emplace(
+                named.lines.emplace(
                     is_long_ ? keel::detail::concatenate({to_string(each.kind), " ", each.target()})
                              : each.key(),
                     each.key());
             }
         }
-        const auto add_asset = [&](const std::string& key, bool is_sure) {
-            if (is_sure && !key.empty()) {
-                named.emplace(is_long_ ? "asset " + key : key, key);
-            }
-        };
-        if (overrides != nullptr) {
-            override_keys::for_each_name(contents,
-                                         [&](std::string_view prefab, std::string_view name) {
-                                             overrides->visit(prefab, name, add_asset);
-                                         });
-        }
+        override_keys::for_each_name(contents, [&](std::string_view prefab, std::string_view name) {
+            overrides.visit(prefab, name, [&](const std::string& key, bool is_sure) {
+                if (is_sure && !key.empty()) {
+                    named.lines.emplace(is_long_ ? "asset " + key : key, key);
+                } else if (!key.empty() && is_quoted_in(name, key)) {
+                    named.unsure.insert(key);
+                }
+            });
+        });
         return named;
+    }
+
+    /// Looks for the file's prefabs in the folders above it, the nearest first.
+    [[nodiscard]] keel::result<void> list_one(const keel::document& contents,
+                                              const keel::limits& limits) const {
+        file_set around{limits};
+        for (auto folders = folders_above({file_}); !folders.empty(); folders.pop_back()) {
+            if (keel::result<keel::folder> opened = keel::folder::open(folders.back())) {
+                around.sources.mount(std::move(*opened));
+            }
+        }
+        override_keys overrides{around};
+        const named_keys named = named_by(contents, overrides);
+        for (const std::string& key : named.unsure) {
+            complain(keel::detail::concatenate(
+                {file_, ": the key \"", key,
+                 "\" in an override may be an asset too; no prefab with that place was found"}));
+        }
+        std::string lines;
+        for (const auto& each : named.lines) {
+            lines += escaped(each.first) + "\n";
+        }
+        return print(lines);
     }
 
     /// A bad file does not stop the rest from being listed.
@@ -105,7 +135,8 @@ private:
             if (!contents) {
                 failures.push_back(files.about(key, contents.error()));
             } else if (*contents) {
-                for (const auto& [text, named] : named_by(**contents, &overrides)) {
+                const named_keys found = named_by(**contents, overrides);
+                for (const auto& [text, named] : found.lines) {
                     const std::string present = files.sources.resolve(named);
                     lines += keel::detail::concatenate(
                         {escaped(key), ": ", escaped(text),

@@ -2,6 +2,7 @@
 
 #include "command.hpp"
 #include "console.hpp"
+#include "folders_above.hpp"
 #include "foreign_json.hpp"
 #include "merge/files.hpp"
 #include "merge_input.hpp"
@@ -18,7 +19,6 @@
 #include <span>
 #include <string>
 #include <system_error>
-#include <vector>
 
 namespace tool {
 
@@ -76,7 +76,7 @@ public:
         merging::merge_options options{.wants_text = wanted_form(files) == form::text,
                                        .marker_size = marker_size_,
                                        .limits = limits,
-                                       .folders = folders_above()};
+                                       .folders = folders_above({shown_name(), paths_[1]})};
         if (favours_ours_ || favours_theirs_) {
             options.favoured = favours_ours_ ? merging::favour::ours : merging::favour::theirs;
         }
@@ -88,25 +88,6 @@ public:
 private:
     [[nodiscard]] const std::string& shown_name() const noexcept {
         return name_.empty() ? out_ : name_;
-    }
-
-    /// The folders that hold the file, from its own up to the top of its repository. Nothing says
-    /// which of them the game mounts.
-    [[nodiscard]] std::vector<std::filesystem::path> folders_above() const {
-        std::vector<std::filesystem::path> all;
-        std::error_code ignored;
-        for (const std::string& file : {shown_name(), paths_[1]}) {
-            std::filesystem::path folder =
-                std::filesystem::absolute(path_of(file), ignored).lexically_normal();
-            while (folder.has_relative_path() &&
-                   !std::filesystem::exists(folder / ".git", ignored)) {
-                folder = folder.parent_path();
-                if (std::ranges::find(all, folder) == all.end()) {
-                    all.push_back(folder);
-                }
-            }
-        }
-        return all;
     }
 
     /// An input that is replaced keeps its form, whatever its name, unless theirs has changed that.
