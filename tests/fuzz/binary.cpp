@@ -91,7 +91,7 @@ void try_loads(const keel::catalog& types, keel::unknown policy,
     }
     for (const detail::frame& message : messages) {
         const std::size_t before = keel::live_objects();
-        std::optional<keel::ref<Root>> root;
+        detail::temporary<keel::ref<Root>> root;
         if (in.read(message, detail::root_target::of<keel::ref<Root>>(root))) {
             made.hold(in);
             static_cast<void>(keel::to_bytes(types, *root)); // it reads every field of every object

@@ -17,7 +17,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <random>
 #include <string>
 #include <string_view>
@@ -60,7 +59,7 @@ keel::result<std::string> reprinted(const keel::catalog& types, std::string_view
     keel::load_report report;
     const keel::load_options options{.unknown = policy, .report = &report, .limits = limits};
     fuzz::rings made{types};
-    std::optional<keel::ref<Root>> root;
+    detail::temporary<keel::ref<Root>> root;
     const detail::root_target target = detail::root_target::of<keel::ref<Root>>(root);
     const auto load = [&](const detail::frame& message, const detail::draft_writer&) {
         detail::loader in{types, options, detail::loader::scope::file};

@@ -95,7 +95,10 @@ TEST_CASE("an object with a new field may be deleted only if all others have the
         for (std::size_t index = 0; index < values.size(); ++index) {
             const std::string old = is_inner ? R"("y": )" + std::to_string(index)
                                              : R"("size": )" + std::to_string(index + 1);
-            text = replaced(text, old, old + R"(, "z": )" + values[index]);
+            std::string added = old;
+            added += R"(, "z": )";
+            added += values[index];
+            text = replaced(text, old, added);
         }
         return text;
     };

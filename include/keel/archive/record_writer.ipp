@@ -82,8 +82,8 @@ void record_writer::list_ports(const encoder& out, slice<const numbered_object> 
 
 void record_writer::define_again(const encoder& out, slice<const numbered_object> updates) {
     class_numbers_.clear();
-    for (std::size_t index = 0; index < updates.size(); ++index) {
-        define_class_of(*updates[index].source);
+    for (const numbered_object& each : updates) {
+        define_class_of(*each.source);
     }
     for (std::size_t place = 0; place < definitions_.size(); ++place) {
         definitions_[place] = define_class_of(*out.objects()[place]);

@@ -74,7 +74,7 @@ public:
         }
         if constexpr (std::is_lvalue_reference_v<Value>) {
             take(name, static_cast<const volatile void*>(__builtin_addressof(value)),
-                 sizeof(value));
+                 sizeof(value)); // NOLINT(bugprone-sizeof-expression): it may be a pointer
         } else {
             using type = std::remove_cv_t<std::remove_pointer_t<Value>>;
             take(name, value, is_never_saved<type> || std::is_empty_v<type> ? 0 : sizeof(type));
