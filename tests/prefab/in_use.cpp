@@ -367,11 +367,11 @@ public:
     friend constexpr auto describe(keel::tag<Valve>) {
         return keel::property(
             "flow", [](const Valve& valve) { return valve.flow; },
-            [](Valve& valve, int flow) -> keel::result<void> {
-                if (flow < 0) {
+            [](Valve& valve, int given) -> keel::result<void> {
+                if (given < 0) {
                     return keel::error{keel::errc::bad_value, "it flows backwards"};
                 }
-                valve.flow = flow;
+                valve.flow = given;
                 return {};
             });
     }
