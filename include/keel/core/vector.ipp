@@ -9,8 +9,9 @@
 
 namespace keel::inline KEEL_ABI::detail {
 
-/// Whether a block is from the aligned `operator new`. A vector has no room for a flag, so such a
-/// block is marked by starting a large page and having an odd capacity.
+/// Whether the elements lie inside a larger block, whose address is stored just before them. A
+/// vector has no room for a flag, so they are marked by starting a large page and having an odd
+/// capacity.
 inline bool is_in_large_pages(const void* data, std::size_t capacity) noexcept {
     return can_discard_pages && reinterpret_cast<std::uintptr_t>(data) % large_page_size == 0 &&
            capacity % 2 != 0;
@@ -39,7 +40,13 @@ void vector_storage::grow_to_fill(std::size_t count, std::size_t element_size, r
         return;
     }
     const std::size_t size = ((((count | 1U) * element_size) - 1) | (large_page_size - 1)) + 1;
-    void* const data = ::operator new(size, std::align_val_t{large_page_size});
+    // The aligned operator new trims its block. glibc then often cannot use the freed block for the
+    // next such request, and each load would leave one more behind.
+    void* const block = ::operator new(size + large_page_size);
+    const std::size_t lead =
+        large_page_size - (reinterpret_cast<std::uintptr_t>(block) % large_page_size);
+    void* const data = static_cast<std::byte*>(block) + lead;
+    static_cast<void**>(data)[-1] = block;
     expect_to_fill(data, size);
     move_to(data, ((size / element_size) - 1) | 1U, element_size, relocate);
 }
@@ -58,7 +65,7 @@ void vector_storage::move_to(void* data, std::size_t capacity, std::size_t eleme
 
 void vector_storage::release() noexcept {
     if (is_in_large_pages(data_, capacity_)) [[unlikely]] {
-        ::operator delete(data_, std::align_val_t{large_page_size});
+        ::operator delete(static_cast<void**>(data_)[-1]);
     } else if (data_ != nullptr) {
         ::operator delete(data_);
     }
