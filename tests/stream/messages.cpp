@@ -559,13 +559,13 @@ TEST_CASE_METHOD(no_leaks, "a setter may throw again when a failed read puts its
     channel link{gauges, gauges};
     const ref<Gauge> sent = keel::make<Gauge>();
     const ref<Gauge> copy = link.pass(sent);
-    sent->given = 3;
+    sent->level = 3;
     require_success(link.out.write(sent));
     Gauge::on_set = [] { throw std::range_error{""}; };
     CHECK_THROWS_AS(link.in.read<ref<Gauge>>(), std::range_error);
     Gauge::on_set = {};
     CHECK(value_of(link.in.read<ref<Gauge>>()) == copy);
-    CHECK(copy->given == 3);
+    CHECK(copy->level == 3);
 }
 #endif
 
