@@ -7,10 +7,16 @@
 #include <keel/core/vector.hpp>
 #include <keel/patch/edit_log.hpp>
 #include <keel/patch/place_edit.hpp>
+#include <keel/value/held.hpp>
 
 #include <cstddef>
 
 namespace keel::inline KEEL_ABI::detail {
+
+/// `insert_entry` for an element, or a key and its value, that the caller has already read. Either
+/// of the two may be empty.
+KEEL_API result<void> insert_held(const part& container, std::size_t index, const held& key,
+                                  const held& element, const part& model = {});
 
 /// Makes the erasures and insertions of one `place_edit` in a list, a set or a map, or takes them
 /// back. Its errors have no place yet.

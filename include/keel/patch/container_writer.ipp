@@ -16,6 +16,20 @@ error place_is_gone() {
                       {"a setter, a codec or a destructor has removed this meanwhile"});
 }
 
+result<void> insert_held(const part& container, std::size_t index, const held& key,
+                         const held& element, const part& model) {
+    const auto write_entry = [&](encoder& out) -> result<void> {
+        for (const part each : {key.view(), element.view()}) {
+            if (each.type != nullptr) {
+                each.type->actions->write(out, each.address);
+            }
+        }
+        return {};
+    };
+    const result<const void*> added = insert_entry(container, index, write_entry, model);
+    return added ? result<void>{} : added.error();
+}
+
 /// Whether the entries have ascending indices below `count`.
 inline bool lie_within(std::size_t count, const vector<place_edit::entry>& entries) noexcept {
     for (std::size_t left = entries.size(); left != 0; --left) {
@@ -111,17 +125,7 @@ result<void> container_writer::insert(const place_edit::entry& entry, std::size_
     if (!has_keys(*container_.type) && index != 0 && index > element_count(container_)) {
         return place_is_gone();
     }
-    const auto write_entry = [&](encoder& out) -> result<void> {
-        for (const part each : {entry.key.view(), entry.value.view()}) {
-            if (each.type != nullptr) {
-                each.type->actions->write(out, each.address);
-            }
-        }
-        return {};
-    };
-    const result<const void*> added =
-        insert_entry(container_, index, write_entry, entry.old_transients.view());
-    return added ? result<void>{} : added.error();
+    return insert_held(container_, index, entry.key, entry.value, entry.old_transients.view());
 }
 
 vector<std::size_t> container_writer::gathered(std::size_t count, const entries& chosen) const {

@@ -384,14 +384,7 @@ bool value_updater::read_held(const shape& type, const plan* how, std::string_vi
 }
 
 bool value_updater::insert(const part& container, const held& key, const held& element) {
-    const result<const void*> added = insert_entry(container, 0, [&](encoder& out) -> result<void> {
-        for (const part each : {key.view(), element.view()}) {
-            if (each.type != nullptr) {
-                each.type->actions->write(out, each.address);
-            }
-        }
-        return {};
-    });
+    const result<void> added = insert_held(container, 0, key, element);
     return added || in_.fail(added.error().code(), added.error().reason());
 }
 
